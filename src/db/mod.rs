@@ -1,0 +1,80 @@
+//! The query database: the only module that knows salsa.
+//!
+//! Each global is an input, and each pass's result on a function is a query. Queries never use
+//! rayon and never form a cycle; the driver asks for callees first, which keeps the stack shallow.
+
+mod callees;
+mod inputs;
+mod lowering;
+mod steps;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashSet;
+
+pub use inputs::Global;
+use inputs::{Globals, Settings};
+pub use steps::{Finished, finished};
+
+use crate::ir::Symbol;
+
+#[salsa::db]
+#[derive(Clone, Default)]
+pub struct Db {
+    storage: salsa::Storage<Db>,
+    shared: Arc<Shared>,
+}
+
+/// What all clones of a database share beside the queries.
+#[derive(Default)]
+pub struct Shared {
+    globals: Globals,
+    settings: OnceLock<Settings>,
+    /// The functions on which a pass ran since the driver last asked.
+    recompiled: Mutex<FxHashSet<Symbol>>,
+    pub cancelled: Arc<AtomicBool>,
+}
+
+/// The payload with which a cancelled query unwinds.
+struct Interrupted;
+
+#[salsa::db]
+pub trait Database: salsa::Database {
+    fn shared(&self) -> &Shared;
+}
+
+#[salsa::db]
+impl salsa::Database for Db {}
+
+#[salsa::db]
+impl Database for Db {
+    fn shared(&self) -> &Shared {
+        &self.shared
+    }
+}
+
+impl Db {
+    pub fn take_recompiled(&self) -> FxHashSet<Symbol> {
+        std::mem::take(&mut self.shared.recompiled.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Runs queries, and returns `None` if they were cancelled. Finished results are kept.
+    pub fn cancellable<T>(run: impl FnOnce() -> T) -> Option<T> {
+        match std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)) {
+            Ok(result) => Some(result),
+            Err(payload) if is_cancellation(&*payload) => None,
+            Err(payload) => std::panic::resume_unwind(payload),
+        }
+    }
+}
+
+fn is_cancellation(payload: &(dyn std::any::Any + Send)) -> bool {
+    payload.is::<Interrupted>() || payload.is::<salsa::Cancelled>()
+}
+
+fn poll(db: &dyn Database) {
+    if db.shared().cancelled.load(Ordering::Relaxed) {
+        std::panic::resume_unwind(Box::new(Interrupted));
+    }
+}

@@ -1,0 +1,137 @@
+//! The one place that runs passes: each on each function is a query.
+
+use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, PoisonError};
+
+use super::inputs::{global, settings};
+use super::{Database, Global, is_cancellation, poll};
+use crate::diagnostic::{Diagnostic, INTERNAL_ERROR, Place};
+use crate::ir::{Function, Symbol, Target, Variable};
+use crate::llvm::Template;
+use crate::passes::{Context, Header, Kind, Pass, lower, optimize};
+use crate::verify;
+
+/// A function after the whole pipeline.
+#[derive(PartialEq, Eq)]
+pub struct Finished {
+    pub function: Arc<Function>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub text: Template,
+}
+
+#[salsa::tracked]
+pub fn finished(db: &dyn Database, input: Global) -> Option<Finished> {
+    let is_definition = input.header(db).as_ref()?.is_definition;
+    let stages = if is_definition { settings(db).pipeline(db).len() } else { 0 };
+    let mut diagnostics = Vec::new();
+    for stage in 0..stages {
+        diagnostics.extend_from_slice(&step(db, input, stage).as_ref()?.diagnostics);
+    }
+    let function = before(db, input, stages)?.clone();
+    let text = Template::new(&function);
+    Some(Finished { function, diagnostics, text })
+}
+
+/// A function as pass number `stage` of the pipeline finds it.
+pub fn before(db: &dyn Database, input: Global, stage: usize) -> Option<&Arc<Function>> {
+    match stage.checked_sub(1) {
+        Some(previous) => step(db, input, previous).as_ref().map(|step| &step.function),
+        None => input.function(db).as_ref(),
+    }
+}
+
+#[derive(PartialEq, Eq)]
+struct Step {
+    function: Arc<Function>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+#[salsa::tracked]
+fn step(db: &dyn Database, input: Global, stage: usize) -> Option<Step> {
+    poll(db);
+    let pass = *settings(db).pipeline(db).get(stage)?;
+    let function = before(db, input, stage)?;
+    let is_skipped =
+        !function.is_definition() || pass.kind == Kind::Optimize && !optimize::may_change(function);
+    if is_skipped {
+        return Some(Step { function: function.clone(), diagnostics: Vec::new() });
+    }
+    db.shared().recompiled.lock().unwrap_or_else(PoisonError::into_inner).insert(function.name);
+    let _span = tracing::info_span!("pass", pass = pass.name, function = %function.name).entered();
+    let target = settings(db).target(db);
+    let context = PassContext { db, input, stage, function, target, reports: RefCell::default() };
+    let changed = context.run(pass);
+    let function = changed.map_or_else(|| function.clone(), Arc::new);
+    Some(Step { function, diagnostics: context.reports.into_inner() })
+}
+
+/// One run of one pass on one function.
+pub struct PassContext<'db> {
+    pub db: &'db dyn Database,
+    pub input: Global,
+    pub stage: usize,
+    pub function: &'db Function,
+    target: &'db Target,
+    reports: RefCell<Vec<Diagnostic>>,
+}
+
+impl PassContext<'_> {
+    /// A pass that panics or breaks the function changes nothing, and is reported.
+    fn run(&self, pass: &Pass) -> Option<Function> {
+        let fault = match catch_unwind(AssertUnwindSafe(|| (pass.run)(self.function, self))) {
+            Ok(changed) => {
+                let changed = changed?;
+                if !settings(self.db).verify_each(self.db) {
+                    return Some(changed);
+                }
+                match verify::function(&changed, self.target).into_iter().find(|d| d.is_error()) {
+                    Some(error) => format!("left invalid IR: {}", error.message),
+                    None => return Some(changed),
+                }
+            }
+            Err(payload) if is_cancellation(&*payload) => resume_unwind(payload),
+            Err(payload) => {
+                // The panic may come from another query, whose dependencies are then lost.
+                self.db.report_untracked_read();
+                let text = payload.downcast_ref::<String>().map(String::as_str);
+                format!("panicked: {}", text.or(payload.downcast_ref().copied()).unwrap_or("?"))
+            }
+        };
+        let name = self.function.name;
+        let message = format!("pass `{}` on `{name}` {fault}", pass.name);
+        let error = Diagnostic::error(INTERNAL_ERROR, Place::Global(name), message);
+        self.report(error.note("this is a fault in respin"));
+        None
+    }
+}
+
+impl Context for PassContext<'_> {
+    fn target(&self) -> &Target {
+        self.target
+    }
+
+    fn header(&self, function: Symbol) -> Option<Header> {
+        *global(self.db, function).header(self.db)
+    }
+
+    fn variable(&self, name: Symbol) -> Option<&Arc<Variable>> {
+        global(self.db, name).variable(self.db).as_ref()
+    }
+
+    fn report(&self, diagnostic: Diagnostic) {
+        self.reports.borrow_mut().push(diagnostic);
+    }
+
+    fn poll(&self) {
+        poll(self.db);
+    }
+
+    fn lowering(&self) -> &dyn lower::Program {
+        self
+    }
+
+    fn callees(&self) -> &dyn optimize::Callees {
+        self
+    }
+}

@@ -1,0 +1,119 @@
+//! Messages as data.
+//!
+//! A [`Diagnostic`] names what it is about in terms that survive edits elsewhere, so it can be
+//! memoized. A [`Report`] is the same message with its places looked up in today's text.
+
+use std::ops::Range;
+
+use crate::ir::{Function, InstId, Origin, Symbol};
+
+/// The code of a fault in respin itself.
+pub const INTERNAL_ERROR: &str = "internal-error";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+/// A message about something at `P`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Message<P> {
+    pub severity: Severity,
+    /// A stable name in kebab case.
+    pub code: &'static str,
+    pub message: String,
+    pub place: P,
+    /// Other places that explain the message.
+    pub related: Vec<(P, String)>,
+    /// Lines to show below. Advice starts with `help: `.
+    pub notes: Vec<String>,
+}
+
+pub type Diagnostic = Message<Place>;
+pub type Report = Message<Position>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Place {
+    /// The input as a whole.
+    Module,
+    /// Bytes of the IR text. Only the reader knows these.
+    Text(Range<usize>),
+    /// A function's header, or a variable.
+    Global(Symbol),
+    /// An instruction of the input.
+    Inst { function: Symbol, ordinal: u32 },
+    /// `!number = ...`
+    Node(u32),
+    /// `!name = ...`
+    NamedMetadata(Symbol),
+}
+
+impl Place {
+    /// The instruction of the input that `inst` came from, or else its function.
+    pub fn of(function: &Function, inst: InstId) -> Place {
+        let origin = function[inst].origin;
+        let owner = function.origin_function(origin);
+        if origin.ordinal >= Origin::FUNCTION_LINE.ordinal {
+            return Place::Global(owner);
+        }
+        Place::Inst { function: owner, ordinal: origin.ordinal }
+    }
+}
+
+/// Where a [`Place`] is now.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Position {
+    /// Bytes of the IR text.
+    pub ir: Option<Range<usize>>,
+    /// What debug info or the front end says.
+    pub source: Option<SourcePosition>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct SourcePosition {
+    pub file: String,
+    /// What `file` is relative to; may be empty.
+    pub directory: String,
+    /// From 1.
+    pub line: u32,
+    /// In bytes, from 1; 0 if only the line is known.
+    pub column: u32,
+}
+
+impl<P> Message<P> {
+    pub fn error(code: &'static str, place: P, message: impl Into<String>) -> Message<P> {
+        let (message, related, notes) = (message.into(), Vec::new(), Vec::new());
+        Message { severity: Severity::Error, code, message, place, related, notes }
+    }
+
+    pub fn warning(code: &'static str, place: P, message: impl Into<String>) -> Message<P> {
+        Message { severity: Severity::Warning, ..Message::error(code, place, message) }
+    }
+
+    pub fn related(mut self, place: P, label: impl Into<String>) -> Message<P> {
+        self.related.push((place, label.into()));
+        self
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Message<P> {
+        self.notes.push(note.into());
+        self
+    }
+
+    pub fn help(self, help: impl AsRef<str>) -> Message<P> {
+        self.note(format!("help: {}", help.as_ref()))
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    pub fn map_places<Q>(self, mut map: impl FnMut(P) -> Q) -> Message<Q> {
+        let Message { severity, code, message, place, related, notes } = self;
+        let place = map(place);
+        let related = related.into_iter().map(|(place, label)| (map(place), label)).collect();
+        Message { severity, code, message, place, related, notes }
+    }
+}

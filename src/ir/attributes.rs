@@ -1,0 +1,183 @@
+//! Attribute sets, and the signatures that functions and calls share.
+
+use std::fmt;
+use std::ops::Deref;
+
+use super::intern::Interner;
+use super::{Symbol, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Attribute {
+    pub name: Symbol,
+    pub value: AttributeValue,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AttributeValue {
+    /// `nounwind`
+    None,
+    /// `align 4`, `dereferenceable(16)`
+    Int(u64),
+    /// `byval(%struct.s)`
+    Type(Type),
+    /// What stands between the brackets of `memory(argmem: read)` or `range(i32 0, 3)`.
+    Arguments(Symbol),
+    /// `"name"="value"`; the value of a lone `"name"` is empty.
+    String(Symbol),
+}
+
+impl Attribute {
+    pub fn flag(name: &str) -> Attribute {
+        Attribute { name: Symbol::new(name), value: AttributeValue::None }
+    }
+}
+
+/// An interned list of attributes, in the order written.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Attributes(u32);
+
+static SETS: Interner<Box<[Attribute]>> = Interner::new();
+
+impl Attributes {
+    pub const NONE: Attributes = Attributes(0);
+
+    pub fn new(list: &[Attribute]) -> Attributes {
+        if list.is_empty() {
+            return Attributes::NONE;
+        }
+        Attributes(1 + SETS.intern(list, |known| **known == *list, || list.into()))
+    }
+
+    /// A set of attributes that have no values.
+    pub fn flags(names: &[&str]) -> Attributes {
+        Attributes::new(&names.iter().map(|name| Attribute::flag(name)).collect::<Vec<_>>())
+    }
+
+    #[inline]
+    pub fn list(self) -> &'static [Attribute] {
+        self.0.checked_sub(1).map_or(&[], |index| SETS.get(index))
+    }
+
+    pub fn is_empty(self) -> bool {
+        self == Attributes::NONE
+    }
+
+    /// The value of a keyword attribute such as `byval`.
+    pub fn get(self, name: &str) -> Option<AttributeValue> {
+        let is_keyword = |a: &&Attribute| !matches!(a.value, AttributeValue::String(_));
+        self.list().iter().filter(is_keyword).find(|a| a.name == name).map(|a| a.value)
+    }
+
+    /// Whether a keyword attribute is present.
+    pub fn has(self, name: &str) -> bool {
+        self.get(name).is_some()
+    }
+
+    /// The value of a quoted attribute such as `"denormal-fp-math"`.
+    pub fn string(self, name: &str) -> Option<&'static str> {
+        self.list().iter().find_map(|attribute| match attribute.value {
+            AttributeValue::String(value) if attribute.name == name => Some(value.as_str()),
+            _ => None,
+        })
+    }
+
+    /// This set with `attribute` in place of any of the same name.
+    pub fn with(self, attribute: Attribute) -> Attributes {
+        let mut list = self.list().to_vec();
+        match list.iter_mut().find(|known| known.name == attribute.name) {
+            Some(known) => *known = attribute,
+            None => list.push(attribute),
+        }
+        Attributes::new(&list)
+    }
+
+    pub fn filter(self, keep: impl Fn(&Attribute) -> bool) -> Attributes {
+        Attributes::new(&self.list().iter().copied().filter(keep).collect::<Vec<_>>())
+    }
+}
+
+impl fmt::Debug for Attributes {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.list().fmt(f)
+    }
+}
+
+/// A calling convention, by its spelling. `None` is C's.
+pub type Convention = Option<Symbol>;
+
+/// How a function is called: the part that a function's header and a call have in common.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct SignatureData {
+    /// The function type.
+    pub ty: Type,
+    pub convention: Convention,
+    pub attributes: Attributes,
+    pub result_attributes: Attributes,
+    /// One for each parameter or, in a call, each argument.
+    pub param_attributes: Vec<Attributes>,
+    /// The tag and operand count of each operand bundle of a call.
+    pub bundles: Vec<(Symbol, u32)>,
+}
+
+/// An interned [`SignatureData`]. To change one, clone the data and intern it again.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Signature(u32);
+
+static SIGNATURES: Interner<SignatureData> = Interner::new();
+
+impl SignatureData {
+    /// A signature with C's convention and no attributes.
+    pub fn new(result: Type, params: &[Type]) -> SignatureData {
+        SignatureData {
+            ty: Type::function(result, params),
+            convention: None,
+            attributes: Attributes::NONE,
+            result_attributes: Attributes::NONE,
+            param_attributes: vec![Attributes::NONE; params.len()],
+            bundles: Vec::new(),
+        }
+    }
+
+    pub fn intern(&self) -> Signature {
+        Signature(SIGNATURES.intern(self, |known| known == self, || self.clone()))
+    }
+
+    pub fn result(&self) -> Type {
+        self.ty.as_function().map_or(Type::VOID, |function| function.0)
+    }
+
+    #[inline]
+    pub fn params(&self) -> &'static [Type] {
+        self.ty.as_function().map_or(&[], |function| function.1)
+    }
+
+    pub fn is_variadic(&self) -> bool {
+        self.ty.as_function().is_some_and(|function| function.2)
+    }
+
+    pub fn is_kernel(&self) -> bool {
+        let kernels = ["spir_kernel", "amdgpu_kernel", "ptx_kernel"];
+        self.convention.is_some_and(|convention| kernels.contains(&convention.as_str()))
+    }
+}
+
+impl Signature {
+    pub fn data(self) -> SignatureData {
+        (*self).clone()
+    }
+}
+
+impl Deref for Signature {
+    type Target = SignatureData;
+
+    #[inline]
+    fn deref(&self) -> &SignatureData {
+        SIGNATURES.get(self.0)
+    }
+}
+
+impl fmt::Debug for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}

@@ -1,0 +1,56 @@
+//! Process-wide tables that turn small immutable values into `Copy` handles.
+//!
+//! Entries are never freed, so only things with few distinct values belong here: names, types and
+//! attribute lists. An index depends on thread timing, so nothing may be ordered by one.
+
+use std::hash::{BuildHasher, Hash};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+const RECENT: usize = 1 << 13;
+
+pub(super) struct Interner<T> {
+    items: boxcar::Vec<T>,
+    index: Mutex<HashTable<(u64, u32)>>,
+    /// The last index found for each hash bucket, so that most look-ups take no lock.
+    recent: [AtomicU32; RECENT],
+}
+
+impl<T> Interner<T> {
+    pub const fn new() -> Self {
+        Interner {
+            items: boxcar::Vec::new(),
+            index: Mutex::new(HashTable::new()),
+            recent: [const { AtomicU32::new(0) }; RECENT],
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, index: u32) -> &T {
+        &self.items[index as usize]
+    }
+
+    /// The index of the entry that `matches` the key, made by `create` if there is none.
+    #[inline]
+    pub fn intern(
+        &self,
+        key: impl Hash,
+        matches: impl Fn(&T) -> bool,
+        create: impl FnOnce() -> T,
+    ) -> u32 {
+        let hash = FxBuildHasher.hash_one(key);
+        let recent = &self.recent[hash as usize % RECENT];
+        let guess = recent.load(Ordering::Relaxed);
+        if self.items.get(guess as usize).is_some_and(&matches) {
+            return guess;
+        }
+        let mut index = self.index.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let entry = index.entry(hash, |&(_, i)| matches(self.get(i)), |&(hash, _)| hash);
+        let found = entry.or_insert_with(|| (hash, self.items.push(create()) as u32)).get().1;
+        recent.store(found, Ordering::Relaxed);
+        found
+    }
+}

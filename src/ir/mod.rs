@@ -1,0 +1,58 @@
+//! Types, constants, functions and modules as plain values.
+//!
+//! A [`Function`] is self-contained: it holds no metadata number, no line and no name that the
+//! front end may change because of an edit elsewhere. Those live in its [`Binding`] and in the
+//! [`Module`], which passes never see.
+
+mod attributes;
+mod builder;
+mod constant;
+mod editor;
+mod function;
+mod global;
+mod instruction;
+mod intern;
+mod layout;
+mod metadata;
+mod module;
+mod role;
+mod symbol;
+mod types;
+
+pub use attributes::*;
+pub use builder::*;
+pub use constant::*;
+pub use editor::*;
+pub use function::*;
+pub use global::*;
+pub use instruction::*;
+pub use layout::*;
+pub use metadata::*;
+pub use module::*;
+pub use role::*;
+pub use symbol::*;
+pub use types::*;
+
+/// Declares an enum whose variants each have one spelling in LLVM's language.
+macro_rules! keywords {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident = $text:literal),* $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub enum $name { $($variant),* }
+
+        impl $name {
+            pub const ALL: &[$name] = &[$($name::$variant),*];
+
+            pub fn keyword(self) -> &'static str {
+                match self { $($name::$variant => $text),* }
+            }
+
+            #[inline]
+            pub fn from_keyword(word: &[u8]) -> Option<$name> {
+                $(if word == $text.as_bytes() { return Some($name::$variant); })*
+                None
+            }
+        }
+    };
+}
+use keywords;

@@ -1,0 +1,144 @@
+//! A whole module: its globals, and everything about them that passes must not see.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::*;
+
+/// The facts about a module that every pass may rely on.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Target {
+    pub layout: DataLayout,
+    pub triple: Option<String>,
+    pub typed_pointers: bool,
+    /// The highest entry of `!opencl.ocl.version`, as major and minor.
+    pub opencl_version: Option<(u32, u32)>,
+    /// Whether the module has `!llvm.dbg.cu`. Line tables that respin asked for do not count.
+    pub debug_info: bool,
+}
+
+impl Target {
+    /// A pointer type in the module's dialect.
+    pub fn pointer(&self, pointee: Type, space: u32) -> Type {
+        Type::new(TypeKind::Pointer { space, pointee: self.typed_pointers.then_some(pointee) })
+    }
+}
+
+/// Spellings that differ between LLVM versions and mean the same.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Dialect {
+    /// `#dbg_value(...)` rather than `call void @llvm.dbg.value(...)`.
+    pub debug_records: bool,
+    /// `splat (i32 1)` rather than `<i32 1, i32 1>`.
+    pub splats: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub target: Target,
+    pub dialect: Dialect,
+    pub source_filename: Option<String>,
+    pub layout_text: Option<String>,
+    /// The lines of `module asm`.
+    pub assembly: Vec<String>,
+    /// Each named type, as spelled after `%`.
+    pub types: Vec<(String, Type)>,
+    /// Each comdat and its selection kind.
+    pub comdats: Vec<(Symbol, Symbol)>,
+    pub variables: Vec<Bound<Variable>>,
+    pub functions: Vec<Bound<Function>>,
+    /// The names of the globals whose symbols stand for their content; `None` if unnamed.
+    pub renamed: FxHashMap<Symbol, Option<Symbol>>,
+    pub metadata: Metadata,
+    /// Whether the debug info is there only to place diagnostics, and is left out of the output.
+    pub hidden_lines: bool,
+}
+
+/// A global as it was read, and what its slots and origins mean in this revision.
+#[derive(Debug)]
+pub struct Bound<T> {
+    pub item: Arc<T>,
+    pub binding: Arc<Binding>,
+}
+
+impl<T> Clone for Bound<T> {
+    fn clone(&self) -> Bound<T> {
+        Bound { item: self.item.clone(), binding: self.binding.clone() }
+    }
+}
+
+/// The part of a global that changes when the front end renumbers metadata.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Binding {
+    /// The node behind each [`Slot`] that the global owns.
+    pub slots: Vec<Md>,
+    /// The function's `DISubprogram`, even if it is hidden.
+    pub subprogram: Option<Md>,
+    /// The number of each instruction's `!dbg`, by ordinal. The end may be missing.
+    pub locations: Vec<Option<u32>>,
+    /// The `!dbg` nodes that were written in place, by ordinal.
+    pub inline_locations: FxHashMap<u32, Md>,
+    /// The number that the input gave each unnamed block, and the block's ordinal.
+    pub block_numbers: Vec<(u32, u32)>,
+}
+
+impl Binding {
+    pub fn location(&self, ordinal: u32) -> Option<Md> {
+        match self.locations.get(ordinal as usize) {
+            Some(&Some(number)) => Some(Md::Ref(number)),
+            _ => self.inline_locations.get(&ordinal).cloned(),
+        }
+    }
+}
+
+/// A module's numbered and named metadata.
+#[derive(Clone, Debug, Default)]
+pub struct Metadata {
+    /// Sorted by number. Shared, so that a copy with other named metadata is cheap.
+    pub nodes: Arc<Vec<(u32, MdNode)>>,
+    pub named: Vec<(Symbol, Vec<Md>)>,
+}
+
+impl Metadata {
+    /// The place of `!number` in [`nodes`](Metadata::nodes).
+    #[inline]
+    pub fn position(&self, number: u32) -> Option<usize> {
+        match self.nodes.get(number as usize) {
+            Some(entry) if entry.0 == number => Some(number as usize),
+            _ => self.nodes.binary_search_by_key(&number, |entry| entry.0).ok(),
+        }
+    }
+
+    /// The node that `md` is or refers to.
+    #[inline]
+    pub fn node<'a>(&'a self, md: &'a Md) -> Option<&'a MdNode> {
+        match md {
+            Md::Node(node) => Some(node),
+            Md::Ref(number) => Some(&self.nodes[self.position(*number)?].1),
+            _ => None,
+        }
+    }
+
+    /// The operands of the node that `md` is or refers to; otherwise none.
+    pub fn operands<'a>(&'a self, md: &'a Md) -> &'a [Md] {
+        self.node(md).map_or(&[], MdNode::operands)
+    }
+
+    /// A field of the specialised node that `md` is or refers to.
+    pub fn field<'a>(&'a self, md: &'a Md, name: &str) -> Option<&'a Md> {
+        self.node(md)?.field(name)
+    }
+
+    /// The operands of `!name`; none if it is absent.
+    pub fn named(&self, name: &str) -> &[Md] {
+        self.named.iter().find(|entry| entry.0 == name).map_or(&[], |entry| &entry.1)
+    }
+
+    pub fn set_named(&mut self, name: &str, operands: Vec<Md>) {
+        match self.named.iter_mut().find(|entry| entry.0 == name) {
+            Some(entry) => entry.1 = operands,
+            None => self.named.push((Symbol::new(name), operands)),
+        }
+    }
+}

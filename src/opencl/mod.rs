@@ -1,0 +1,1 @@
+//! OpenCL's builtins: their names, and what each does.

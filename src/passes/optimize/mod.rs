@@ -1,0 +1,9 @@
+//! The optimiser.
+
+/// What the optimiser may ask about other functions.
+pub trait Callees {}
+
+/// Whether the optimiser may touch a function.
+pub fn may_change(function: &crate::ir::Function) -> bool {
+    !function.signature.attributes.has("optnone")
+}
