@@ -1,0 +1,4 @@
+//! The second tier of tests, which needs clang, LLVM and `../shared`. `tests/external/run` sets
+//! those up and runs it. A missing tool fails a test; nothing is skipped.
+
+pub mod support;
