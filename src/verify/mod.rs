@@ -1,14 +1,97 @@
 //! Checks that IR is well formed.
+//!
+//! It accepts what any LLVM from 14 to 22 accepts. Debug info is not checked, as LLVM only drops
+//! it when it is broken. Each instruction and each global gets at most one error about its types,
+//! and as every value keeps its stated type, one mistake does not cause others.
 
-use crate::diagnostic::Diagnostic;
+mod attachments;
+mod attributes;
+mod body;
+mod calls;
+mod exceptions;
+mod flow;
+mod globals;
+mod headers;
+mod intrinsics;
+mod memory;
+mod operations;
+
+use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::{Function, Module, Target};
 
 /// Checks a function by itself. Its blocks are not empty, and its ids are in range.
-pub fn function(_function: &Function, _target: &Target) -> Vec<Diagnostic> {
-    Vec::new()
+pub fn function(function: &Function, target: &Target) -> Vec<Diagnostic> {
+    let mut errors = Vec::new();
+    if let Err(fault) = headers::function(function, target) {
+        errors.push(fault.at(Place::Global(function.name)));
+    }
+    if function.is_definition() {
+        body::check(function, target, &mut errors);
+    }
+    errors
 }
 
 /// Checks what no function can check alone.
-pub fn module(_module: &Module) -> Vec<Diagnostic> {
-    Vec::new()
+pub fn module(module: &Module) -> Vec<Diagnostic> {
+    globals::check(module)
 }
+
+const TYPE: &str = "type-mismatch";
+const OPERANDS: &str = "invalid-operands";
+const CAST: &str = "invalid-cast";
+const FLAG: &str = "invalid-flag";
+const ATOMIC: &str = "invalid-atomic";
+const PHI: &str = "invalid-phi";
+const DOMINANCE: &str = "undominated-use";
+const FLOW: &str = "invalid-control-flow";
+const CALL: &str = "invalid-call";
+const CALLEE_TYPE: &str = "callee-type-mismatch";
+const INTRINSIC: &str = "invalid-intrinsic";
+const ATTRIBUTE: &str = "invalid-attribute";
+const METADATA: &str = "invalid-metadata";
+const GLOBAL: &str = "invalid-global";
+const EXCEPTION: &str = "invalid-exception-pad";
+
+/// An error that has no place yet. Boxed, so that success is one register.
+struct Fault(Box<Diagnostic>);
+
+type Check<T = ()> = Result<T, Fault>;
+
+impl Fault {
+    #[cold]
+    fn new(code: &'static str, message: std::fmt::Arguments) -> Fault {
+        Fault(Box::new(Diagnostic::error(code, Place::Module, message.to_string())))
+    }
+
+    #[cold]
+    fn help(self, help: impl AsRef<str>) -> Fault {
+        Fault(Box::new(self.0.help(help)))
+    }
+
+    #[cold]
+    fn related(self, place: Place, label: &str) -> Fault {
+        Fault(Box::new(self.0.related(place, label)))
+    }
+
+    #[cold]
+    fn at(self, place: Place) -> Diagnostic {
+        Diagnostic { place, ..*self.0 }
+    }
+}
+
+macro_rules! fault {
+    ($code:expr, $($message:tt)*) => {
+        $crate::verify::Fault::new($code, format_args!($($message)*))
+    };
+}
+
+macro_rules! require {
+    ($condition:expr, $($fault:tt)*) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::verify::fault!($($fault)*));
+        }
+    };
+}
+
+use {fault, require};

@@ -1,0 +1,90 @@
+//! The metadata on instructions that passes may rely on or must keep in its place.
+
+use super::operations::holds_floats;
+use super::{Check, METADATA, require};
+use crate::ir::*;
+
+/// What each of a function's attachment lists asks of an instruction.
+pub(super) struct Attachments<'a> {
+    function: &'a Function,
+    needs: Vec<Need>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Need {
+    Nothing,
+    MemoryAccess,
+    CloserLook,
+}
+
+impl<'a> Attachments<'a> {
+    pub fn new(function: &'a Function) -> Attachments<'a> {
+        let need = |(kind, _): &Attachment| match kind.as_str() {
+            "tbaa" => Need::MemoryAccess,
+            "range" | "nonnull" | "align" | "fpmath" => Need::CloserLook,
+            "dereferenceable" | "dereferenceable_or_null" => Need::CloserLook,
+            _ => Need::Nothing,
+        };
+        let ids = (0..function.attachment_list_count() as u32).map(AttachmentsId);
+        let needs = ids.map(|id| function.attachment_list(id).iter().map(need).max());
+        Attachments { function, needs: needs.map(|need| need.unwrap_or(Need::Nothing)).collect() }
+    }
+
+    #[inline(always)]
+    pub fn check(&self, inst: &Inst) -> Check {
+        match (self.needs[inst.attachments.index()], inst.op) {
+            (Need::Nothing, _) | (Need::MemoryAccess, Op::Load(_) | Op::Store(_)) => Ok(()),
+            _ => {
+                let list = self.function.attachment_list(inst.attachments);
+                list.iter().try_for_each(|(kind, node)| attachment(inst, *kind, node))
+            }
+        }
+    }
+}
+
+fn attachment(inst: &Inst, kind: Symbol, node: &Md) -> Check {
+    let Inst { op, ty, .. } = *inst;
+    let is_load = matches!(op, Op::Load(_));
+    let fits = match kind.as_str() {
+        "tbaa" => {
+            matches!(op, Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..))
+                || matches!(op, Op::Call(_) | Op::Debug(..) | Op::VaArg)
+        }
+        "range" => (is_load || matches!(op, Op::Call(_) | Op::Invoke(_))) && ty.scalar().is_int(),
+        "nonnull" | "align" => is_load && ty.is_pointer(),
+        "dereferenceable" | "dereferenceable_or_null" => {
+            (is_load || op == Op::Cast(CastOp::IntToPtr)) && ty.is_pointer()
+        }
+        "fpmath" => holds_floats(ty),
+        _ => return Ok(()),
+    };
+    require!(fits, METADATA, "`!{kind}` does not apply to `{}` of `{ty}`", op.keyword());
+
+    // A slot is opaque to passes too, so they cannot be misled by it.
+    let Md::Node(node) = node else { return Ok(()) };
+    let is_number = |md: &Md, ty: Type| matches!(md, Md::Const(value) if value.ty == ty && value.children().is_empty() && !value.is_undefined());
+    let (fits, shape) = match (kind.as_str(), node.operands()) {
+        ("range", bounds) => {
+            let is_pair = |pair: &[Md]| {
+                pair.len() == 2
+                    && pair[0] != pair[1]
+                    && pair.iter().all(|md| is_number(md, ty.scalar()))
+            };
+            let fits = !bounds.is_empty() && bounds.chunks(2).all(is_pair);
+            (fits, "pairs of different integers of the result's type")
+        }
+        ("nonnull", operands) => (operands.is_empty(), "nothing"),
+        ("align", operands) => {
+            let is_power = |md: &Md| md.as_int().is_some_and(|n| n > 0 && n.count_ones() == 1);
+            let fits = matches!(operands, [md] if is_number(md, Type::I64) && is_power(md));
+            (fits, "one `i64`, a power of two")
+        }
+        ("fpmath", operands) => {
+            (matches!(operands, [md] if is_number(md, Type::FLOAT)), "one `float`")
+        }
+        ("tbaa", _) => return Ok(()),
+        (_, operands) => (matches!(operands, [md] if is_number(md, Type::I64)), "one `i64`"),
+    };
+    require!(fits, METADATA, "`!{kind}` must hold {shape}");
+    Ok(())
+}

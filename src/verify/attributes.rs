@@ -1,0 +1,169 @@
+//! Where each attribute may stand, on what types, and beside which others.
+
+use std::fmt;
+
+use super::operations::holds_floats;
+use super::{ATTRIBUTE, Check, require};
+use crate::ir::*;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Position {
+    Function,
+    Result,
+    /// From 1.
+    Param(usize),
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Position::Function => f.write_str("a function"),
+            Position::Result => f.write_str("the result"),
+            Position::Param(number) => write!(f, "parameter {number}"),
+        }
+    }
+}
+
+/// At most one of each group may stand in one position.
+const EXCLUSIVE: &[&[&str]] = &[
+    &["byval", "inalloca", "preallocated", "nest", "byref", "sret"],
+    &["byval", "inalloca", "preallocated", "nest", "byref", "inreg"],
+    &["zeroext", "signext"],
+    &["sret", "returned"],
+    &["inalloca", "readonly"],
+    &["writable", "readonly", "readnone"],
+    &["noinline", "alwaysinline"],
+    &["optnone", "optdebug", "optsize"],
+    &["optnone", "optdebug", "minsize"],
+];
+
+/// Checks the attributes of a header or a call, apart from those of variadic arguments.
+pub(super) fn signature(signature: &SignatureData, is_intrinsic: bool) -> Check {
+    let SignatureData { attributes, result_attributes, param_attributes, .. } = signature;
+    set(*attributes, Position::Function, signature.ty)?;
+    let fits = !attributes.has("optnone") || attributes.has("noinline");
+    require!(fits, ATTRIBUTE, "`optnone` needs `noinline`");
+    let result = signature.result();
+    set(*result_attributes, Position::Result, result)?;
+    for ((&attributes, &ty), number) in param_attributes.iter().zip(signature.params()).zip(1..) {
+        set(attributes, Position::Param(number), ty)?;
+        let fits = number <= 2 || !attributes.has("sret");
+        require!(fits, ATTRIBUTE, "`sret` must be on the first or second parameter");
+        let fits = is_intrinsic || !attributes.has("immarg");
+        require!(fits, ATTRIBUTE, "`immarg` applies only to intrinsics");
+        let is_same_size =
+            ty.is_vector() && result.is_vector() && ty.primitive_bits() == result.primitive_bits();
+        let is_same_space = ty.is_pointer() && ty.address_space() == result.address_space();
+        let fits = ty == result || is_same_size || is_same_space || !attributes.has("returned");
+        require!(fits, ATTRIBUTE, "a `{ty}` cannot be `returned` as `{result}`");
+    }
+    for name in ["nest", "returned", "sret", "swiftself", "swiftasync", "swifterror"] {
+        let count = param_attributes.iter().filter(|attributes| attributes.has(name)).count();
+        require!(count < 2, ATTRIBUTE, "only one parameter can be `{name}`");
+    }
+    Ok(())
+}
+
+/// Checks the attributes of an argument that no parameter stands for.
+pub(super) fn variadic(attributes: Attributes, ty: Type, number: usize) -> Check {
+    if attributes.is_empty() {
+        return Ok(());
+    }
+    require!(!attributes.has("sret"), ATTRIBUTE, "a variadic argument cannot be `sret`");
+    set(attributes, Position::Param(number), ty)
+}
+
+fn set(attributes: Attributes, position: Position, ty: Type) -> Check {
+    for &Attribute { name, value } in attributes.list() {
+        if matches!(value, AttributeValue::String(_)) {
+            continue;
+        }
+        let fits = may_stand(name.as_str(), position);
+        require!(fits, ATTRIBUTE, "`{name}` does not apply to {position}");
+        if position == Position::Function {
+            continue;
+        }
+        let fits = suits(name.as_str(), value, ty);
+        require!(fits, ATTRIBUTE, "`{name}` does not apply to {position}, of type `{ty}`");
+        if let AttributeValue::Type(pointee) = value {
+            let fits = ty.pointee().is_none_or(|actual| actual == pointee);
+            require!(fits, ATTRIBUTE, "`{name}({pointee})` does not match `{ty}`");
+            let fits = pointee.is_sized() || name == "sret" || name == "elementtype";
+            require!(fits, ATTRIBUTE, "`{name}` needs a type with a size, not `{pointee}`");
+        }
+    }
+    if attributes.list().len() > 1 {
+        // On a function, these three only narrow what it does to memory.
+        let access: &[&str] = &["readnone", "readonly", "writeonly"];
+        for group in EXCLUSIVE.iter().chain((position != Position::Function).then_some(&access)) {
+            let present: Vec<_> = group.iter().filter(|name| attributes.has(name)).collect();
+            let fits = present.len() < 2;
+            require!(fits, ATTRIBUTE, "`{}` and `{}` exclude each other", present[0], present[1]);
+        }
+    }
+    Ok(())
+}
+
+fn may_stand(name: &str, position: Position) -> bool {
+    let (on_function, on_result, on_param) = match name {
+        "align" | "alignstack" => (true, true, true),
+        "nofree" | "preallocated" | "readnone" | "readonly" | "writeonly" => (true, false, true),
+        "noundef"
+        | "dereferenceable"
+        | "dereferenceable_or_null"
+        | "inreg"
+        | "nofpclass"
+        | "noalias"
+        | "noext"
+        | "nonnull"
+        | "range"
+        | "signext"
+        | "zeroext" => (false, true, true),
+        "allocalign" | "allocptr" | "byval" | "byref" | "elementtype" | "inalloca"
+        | "initializes" | "nest" | "captures" | "nocapture" | "dead_on_unwind"
+        | "dead_on_return" | "returned" | "immarg" | "sret" | "swifterror" | "swiftself"
+        | "swiftasync" | "writable" => (false, false, true),
+        _ => (true, false, false),
+    };
+    match position {
+        Position::Function => on_function,
+        Position::Result => on_result,
+        Position::Param(_) => on_param,
+    }
+}
+
+fn suits(name: &str, value: AttributeValue, ty: Type) -> bool {
+    match name {
+        "allocalign" | "signext" | "zeroext" => ty.is_int(),
+        "range" => {
+            let AttributeValue::Arguments(bounds) = value else { return false };
+            let stated = bounds.as_str().split_whitespace().next();
+            ty.scalar().is_int() && stated == Some(&ty.scalar().to_string())
+        }
+        "noalias"
+        | "nonnull"
+        | "readnone"
+        | "readonly"
+        | "dereferenceable"
+        | "dereferenceable_or_null"
+        | "writable"
+        | "dead_on_unwind"
+        | "dead_on_return"
+        | "initializes"
+        | "captures"
+        | "nocapture"
+        | "nest"
+        | "swifterror"
+        | "preallocated"
+        | "inalloca"
+        | "byval"
+        | "sret"
+        | "byref"
+        | "elementtype"
+        | "allocptr" => ty.is_pointer(),
+        "align" => ty.scalar().is_pointer(),
+        "nofpclass" => holds_floats(ty),
+        "noundef" => ty != Type::VOID,
+        _ => true,
+    }
+}

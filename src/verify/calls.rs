@@ -1,0 +1,121 @@
+//! `call`, `invoke` and `callbr`.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use super::body::InstOperands;
+use super::intrinsics::{self, Form};
+use super::operations::{Operands, is_data, points_at, result};
+use super::{CALL, Check, attributes, headers, require};
+use crate::ir::*;
+
+/// A call's signature, and the intrinsic that it calls, if any.
+type Key = (Signature, Option<Symbol>);
+
+thread_local! {
+    /// Those found valid. This keeps string work out of the walk over instructions.
+    static VALID: RefCell<FxHashMap<Key, Option<Form>>> = RefCell::default();
+}
+
+pub(super) fn check(id: InstId, signature: Signature, operands: InstOperands) -> Check {
+    let function = operands.function;
+    let Inst { op, ty, flags, .. } = function[id];
+    let call = &*signature;
+    let arguments = call.param_attributes.len();
+    let values = 1 + arguments + call.bundles.iter().map(|bundle| bundle.1 as usize).sum::<usize>();
+    let targets = operands.count().checked_sub(values);
+    let count_fits = match op {
+        Op::Call(_) => targets == Some(0),
+        Op::Invoke(_) => targets == Some(2),
+        _ => targets > Some(0),
+    };
+    operands.expect(op, count_fits)?;
+    if !matches!(op, Op::Call(_)) {
+        operands.blocks_from(op, values)?;
+    }
+
+    let callee = operands.constant(0);
+    let intrinsic = callee.and_then(Const::as_global).filter(|&name| intrinsics::is_reserved(name));
+    let form = match VALID.with_borrow(|valid| valid.get(&(signature, intrinsic)).copied()) {
+        Some(form) => form,
+        None => {
+            let form = check_signature(call, intrinsic)?;
+            VALID.with_borrow_mut(|valid| valid.insert((signature, intrinsic), form));
+            form
+        }
+    };
+    points_at(op, operands.ty(0), call.ty)?;
+    let params = call.params();
+    for (at, number) in (0..arguments).zip(1..) {
+        let found = operands.ty(number);
+        if let Some(&expected) = params.get(at) {
+            let fits = found == expected || expected == Type::METADATA;
+            require!(fits, CALL, "argument {number} has type `{found}`, not `{expected}`");
+        } else {
+            let fits = is_data(found) || intrinsic.is_some() && found != Type::VOID;
+            require!(fits, CALL, "argument {number} cannot have type `{found}`");
+            attributes::variadic(call.param_attributes[at], found, number)?;
+        }
+    }
+    result(op, ty, call.result())?;
+    if let (Some(name), Some(form)) = (intrinsic, form) {
+        require!(matches!(op, Op::Call(_)), CALL, "`@{name}` needs a plain `call`");
+        form.check_arguments(name, function, function.arguments(id))?;
+    }
+    if matches!(op, Op::CallBr(_)) && intrinsic.is_none() {
+        let is_assembly = callee.is_some_and(|c| matches!(c.kind, ConstKind::InlineAsm(_)));
+        require!(is_assembly, CALL, "`callbr` can only call inline assembly");
+    }
+    if flags.contains(Flags::MUSTTAIL) {
+        must_tail(function, id, call, intrinsic.is_some())?;
+    }
+    Ok(())
+}
+
+/// Checks all that a call's signature and the name of its intrinsic decide.
+#[cold]
+fn check_signature(call: &SignatureData, intrinsic: Option<Symbol>) -> Check<Option<Form>> {
+    let (given, wanted) = (call.param_attributes.len(), call.params().len());
+    let fits = given == wanted || given > wanted && call.is_variadic();
+    let plural = if given == 1 { "" } else { "s" };
+    require!(fits, CALL, "a function of type `{}` cannot take {given} argument{plural}", call.ty);
+    headers::function_type(call.ty, intrinsic.is_some(), CALL)?;
+    attributes::signature(call, intrinsic.is_some())?;
+    for tag in ["deopt", "funclet", "gc-transition", "gc-live", "cfguardtarget", "kcfi", "ptrauth"]
+    {
+        let count = call.bundles.iter().filter(|bundle| bundle.0 == tag).count();
+        require!(count < 2, CALL, "a call has one \"{tag}\" bundle at most");
+    }
+    intrinsic.map_or(Ok(None), |name| intrinsics::form(name, call.ty))
+}
+
+fn must_tail(function: &Function, id: InstId, call: &SignatureData, is_intrinsic: bool) -> Check {
+    let caller = &*function.signature;
+    let later = (id.0 + 1..function.inst_count() as u32).map(InstId);
+    let mut later = later.filter(|&inst| !function[inst].op.is_debug()).peekable();
+    let is_cast = |&inst: &InstId| {
+        function[inst].op == Op::Cast(CastOp::BitCast) && function.operands(inst) == [id.into()]
+    };
+    let value = later.next_if(is_cast).unwrap_or(id);
+    let is_result = |&returned: &Value| {
+        returned == value.into() || function.as_const(returned).is_some_and(Const::is_undefined)
+    };
+    let returns = later.next().is_some_and(|inst| {
+        function[inst].op == Op::Ret && function.operands(inst).iter().all(is_result)
+    });
+    require!(returns, CALL, "a `musttail` call must be followed by a `ret` of its result");
+
+    let alike =
+        |a: Type, b: Type| a == b || a.is_pointer() && a.address_space() == b.address_space();
+    let frees_params =
+        call.convention.is_some_and(|name| name == "tailcc" || name == "swifttailcc");
+    let params_fit = caller.params().len() == call.params().len()
+        && caller.params().iter().zip(call.params()).all(|(&a, &b)| alike(a, b));
+    let fits = (params_fit || frees_params || is_intrinsic)
+        && alike(caller.result(), call.result())
+        && caller.is_variadic() == call.is_variadic()
+        && caller.convention == call.convention;
+    require!(fits, CALL, "a `musttail` call must have its caller's type and calling convention");
+    Ok(())
+}

@@ -1,0 +1,176 @@
+//! Variables, aliases, module flags, and calls against what they call.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::operations::{self, is_data};
+use super::{CALLEE_TYPE, Check, GLOBAL, INTRINSIC, METADATA, TYPE, fault, require};
+use super::{headers, intrinsics};
+use crate::diagnostic::{Diagnostic, Place};
+use crate::ir::*;
+
+#[derive(Clone, Copy)]
+enum Global<'a> {
+    Function(&'a Function),
+    Variable(&'a Variable),
+}
+
+struct Globals<'a> {
+    by_name: FxHashMap<Symbol, Global<'a>>,
+    layout: &'a DataLayout,
+}
+
+pub(super) fn check(module: &Module) -> Vec<Diagnostic> {
+    let functions = module.functions.iter().map(|bound| &*bound.item);
+    let variables = module.variables.iter().map(|bound| &*bound.item);
+    let by_name = (functions.clone().map(|function| (function.name, Global::Function(function))))
+        .chain(variables.clone().map(|variable| (variable.name, Global::Variable(variable))));
+    let globals = Globals { by_name: by_name.collect(), layout: &module.target.layout };
+
+    let mut found = Vec::new();
+    for variable in variables {
+        found.extend(globals.variable(variable).err().map(|f| f.at(Place::Global(variable.name))));
+    }
+    functions.for_each(|function| globals.calls(function, &mut found));
+    let mut seen = FxHashSet::default();
+    for flag in module.metadata.named("llvm.module.flags") {
+        if let Err(fault) = module_flag(module.metadata.operands(flag), &mut seen) {
+            found.push(fault.at(match flag {
+                Md::Ref(number) => Place::Node(*number),
+                _ => Place::NamedMetadata(Symbol::new("llvm.module.flags")),
+            }));
+        }
+    }
+    found
+}
+
+impl<'a> Globals<'a> {
+    fn variable(&self, variable: &Variable) -> Check {
+        let Variable { name, kind, placement, ty, value, .. } = variable;
+        headers::linkage(*name, placement, value.is_some())?;
+        value.iter().try_for_each(|value| operations::constant(value, self.layout))?;
+        match (kind, value) {
+            (VariableKind::Alias | VariableKind::IFunc, Some(value)) => {
+                return self.alias(variable, value);
+            }
+            (_, Some(value)) => {
+                let found = value.ty;
+                require!(found == *ty, TYPE, "the initialiser has type `{found}`, not `{ty}`");
+                require!(ty.is_sized(), GLOBAL, "`{ty}` has no size, so it cannot be initialised");
+            }
+            (_, None) => {}
+        }
+        let is_scalable = ty.is_vector() && ty.lanes().is_none();
+        require!(is_data(*ty) && !is_scalable, GLOBAL, "a variable cannot have type `{ty}`");
+        let element = match ty.kind() {
+            TypeKind::Array { element, .. } => Some(element),
+            _ => None,
+        };
+        let is_appending = placement.linkage == Linkage::Appending;
+        require!(!is_appending || element.is_some(), GLOBAL, "only an array can be `appending`");
+        if placement.linkage == Linkage::Common {
+            let fits = *kind == VariableKind::Global
+                && value.as_ref().is_some_and(Const::is_zero)
+                && placement.comdat(*name).is_none();
+            require!(fits, GLOBAL, "a `common` variable is zero, not constant and in no comdat");
+        }
+
+        let (fits, members) = match name.as_str() {
+            "llvm.used" | "llvm.compiler.used" => {
+                (element.is_none_or(Type::is_pointer), "pointers")
+            }
+            "llvm.global_ctors" | "llvm.global_dtors" => {
+                let is_entry = |entry: Type| matches!(entry.struct_body(), Some(([Type::I32, run, data], _)) if run.is_pointer() && data.is_pointer());
+                (element.is_none_or(is_entry), "`{ i32, ptr, ptr }`")
+            }
+            _ => return Ok(()),
+        };
+        let fits = fits && (is_appending || value.is_none());
+        require!(fits, GLOBAL, "`@{name}` must be an `appending` array of {members}");
+        Ok(())
+    }
+
+    fn alias(&self, alias: &Variable, value: &Const) -> Check {
+        let (kind, linkage) = (alias.kind.keyword(), alias.placement.linkage);
+        let fits = !matches!(linkage, Linkage::Common | Linkage::Appending);
+        require!(fits, GLOBAL, "an {kind} cannot have `{}` linkage", linkage.keyword());
+        let is_address = matches!(value.kind, ConstKind::Global(_) | ConstKind::Expr(_));
+        require!(is_address && value.ty.is_pointer(), GLOBAL, "an {kind} must point at a global");
+        let mut names = Vec::new();
+        value.for_each_global(&mut |name| names.push(name));
+        if alias.kind == VariableKind::IFunc {
+            let fits = names.iter().any(|name| match self.by_name.get(name) {
+                Some(Global::Function(f)) => f.is_definition() && f.signature.result().is_pointer(),
+                Some(Global::Variable(variable)) => variable.is_alias(),
+                None => false,
+            });
+            require!(fits, GLOBAL, "a resolver must be a defined function that returns a pointer");
+            return Ok(());
+        }
+        let (ty, found) = (alias.ty, value.ty);
+        let fits = found.pointee().is_none_or(|pointee| pointee == ty);
+        require!(fits, TYPE, "an alias of `{ty}` cannot point at a `{found}`");
+
+        let mut seen = FxHashSet::default();
+        while let Some(name) = names.pop() {
+            require!(name != alias.name, GLOBAL, "the alias `@{name}` points at itself");
+            let (is_defined, placement) = match self.by_name.get(&name) {
+                Some(Global::Function(function)) => (function.is_definition(), &function.placement),
+                Some(Global::Variable(variable)) => {
+                    if variable.kind == VariableKind::Alias && seen.insert(name) {
+                        let fits = !variable.placement.linkage.is_interposable();
+                        require!(fits, GLOBAL, "the linker may replace the alias `@{name}`");
+                        let mut add = |name| names.push(name);
+                        variable.value.iter().for_each(|value| value.for_each_global(&mut add));
+                    }
+                    (variable.value.is_some(), &variable.placement)
+                }
+                None => continue,
+            };
+            let is_copy = |linkage| linkage == Linkage::AvailableExternally;
+            let fits = is_defined && is_copy(placement.linkage) == is_copy(linkage);
+            require!(fits, GLOBAL, "an alias must point at a definition, which `@{name}` is not");
+        }
+        Ok(())
+    }
+
+    /// Compares each direct call with its callee's header.
+    fn calls(&self, function: &Function, found: &mut Vec<Diagnostic>) {
+        let callee = |name| match self.by_name.get(&name) {
+            Some(Global::Function(callee)) => Some(callee.signature),
+            _ => None,
+        };
+        if !function.mentions(|name| callee(name).is_some()) {
+            return;
+        }
+        for inst in function.inst_ids() {
+            let Some(call) = function[inst].op.signature() else { continue };
+            let Some(name) = function.callee(inst) else { continue };
+            let Some(declared) = callee(name).filter(|declared| declared.ty != call.ty) else {
+                continue;
+            };
+            let (declared, called, place) = (declared.ty, call.ty, Place::of(function, inst));
+            let message = format!("`@{name}` has type `{declared}`, but is called as `{called}`");
+            let diagnostic = match intrinsics::is_reserved(name) {
+                true => Diagnostic::error(INTRINSIC, place, message),
+                false => Diagnostic::warning(CALLEE_TYPE, place, message)
+                    .note("what such a call does is undefined, or depends on the target"),
+            };
+            found.push(diagnostic.related(Place::Global(name), "it is declared here"));
+        }
+    }
+}
+
+fn module_flag<'a>(operands: &'a [Md], seen: &mut FxHashSet<&'a str>) -> Check {
+    const REQUIRE: i64 = 3;
+    let [behaviour, Md::String(name), _] = operands else {
+        return Err(fault!(METADATA, "a module flag must hold a behaviour, a name and a value"));
+    };
+    let behaviour = behaviour.as_int().unwrap_or(0);
+    require!((1..=8).contains(&behaviour), METADATA, "a flag's behaviour is a number from 1 to 8");
+    require!(
+        behaviour == REQUIRE || seen.insert(name),
+        METADATA,
+        "the flag \"{name}\" is set twice"
+    );
+    Ok(())
+}

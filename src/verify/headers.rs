@@ -1,0 +1,105 @@
+//! Functions' headers, and the linkage of any global.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashSet;
+
+use super::operations::{self, is_data};
+use super::{ATTRIBUTE, Check, GLOBAL, INTRINSIC, attributes, intrinsics, require};
+use crate::ir::*;
+
+thread_local! {
+    /// The signatures found valid for a function that is no intrinsic.
+    static VALID: RefCell<FxHashSet<Signature>> = RefCell::default();
+}
+
+pub(super) fn function(function: &Function, target: &Target) -> Check {
+    let Function { name, signature, placement, .. } = function;
+    if intrinsics::is_reserved(*name) {
+        require!(!function.is_definition(), INTRINSIC, "the intrinsic `@{name}` cannot be defined");
+        // LLVM replaces an intrinsic's attributes, and looks at its type only where it is called.
+        function_type(signature.ty, true, GLOBAL)?;
+    } else if !VALID.with_borrow(|valid| valid.contains(signature)) {
+        check_signature(signature)?;
+        VALID.with_borrow_mut(|valid| valid.insert(*signature));
+    }
+    let kind = placement.linkage;
+    let fits = !matches!(kind, Linkage::Common | Linkage::Appending);
+    require!(fits, GLOBAL, "a function cannot have `{}` linkage", kind.keyword());
+    linkage(*name, placement, function.is_definition())?;
+    for property in &placement.properties {
+        if let Property::Const(keyword, constant) = property {
+            let fits = function.is_definition() || *keyword != "personality";
+            require!(fits, GLOBAL, "a declaration cannot have a `personality`");
+            operations::constant(constant, &target.layout)?;
+        }
+    }
+    Ok(())
+}
+
+fn check_signature(signature: &SignatureData) -> Check {
+    let fits = signature.param_attributes.len() == signature.params().len();
+    require!(fits, ATTRIBUTE, "the attribute lists do not match the parameters");
+    function_type(signature.ty, false, GLOBAL)?;
+    attributes::signature(signature, false)?;
+    let has = |name| signature.param_attributes.iter().any(|attributes| attributes.has(name));
+    require!(!has("elementtype"), ATTRIBUTE, "`elementtype` applies only to calls");
+    require!(!signature.attributes.has("builtin"), ATTRIBUTE, "`builtin` applies only to calls");
+    let result = signature.result();
+    require!(!has("sret") || result == Type::VOID, ATTRIBUTE, "`sret` needs a `void` result");
+
+    let convention = signature.convention.map_or("ccc", Symbol::as_str);
+    let is_kernel = matches!(convention, "spir_kernel" | "amdgpu_kernel");
+    let is_shader =
+        matches!(convention.strip_prefix("amdgpu_"), Some("vs" | "hs" | "gs" | "ps" | "cs"));
+    require!(!is_kernel || result == Type::VOID, GLOBAL, "a kernel must return `void`");
+    if is_kernel || is_shader {
+        let in_memory = ["sret", "byval", "inalloca", "preallocated"];
+        for name in &in_memory[..if convention == "spir_kernel" { 1 } else { 4 }] {
+            require!(!has(name), ATTRIBUTE, "`{convention}` does not allow `{name}`");
+        }
+    }
+    let is_fixed = is_kernel
+        || is_shader
+        || matches!(
+            convention,
+            "fastcc" | "coldcc" | "intel_ocl_bicc" | "ptx_kernel" | "ptx_device"
+        );
+    require!(!is_fixed || !signature.is_variadic(), GLOBAL, "`{convention}` cannot be variadic");
+    Ok(())
+}
+
+pub(super) fn function_type(ty: Type, is_intrinsic: bool, code: &'static str) -> Check {
+    require!(ty.as_function().is_some(), code, "`{ty}` is not a function type");
+    let (result, params, _) = ty.as_function().unwrap_or((Type::VOID, &[], false));
+    for &param in params {
+        let is_special = matches!(param, Type::TOKEN | Type::METADATA);
+        require!(is_data(param) || is_special, code, "a parameter cannot have type `{param}`");
+        require!(is_intrinsic || !is_special, code, "only an intrinsic can take `{param}`");
+    }
+    let fits = result == Type::VOID || is_data(result) || result == Type::TOKEN && is_intrinsic;
+    require!(fits, code, "a function cannot return `{result}`");
+    Ok(())
+}
+
+pub(super) fn linkage(name: Symbol, placement: &Placement, is_definition: bool) -> Check {
+    let (linkage, keyword) = (placement.linkage, placement.linkage.keyword());
+    if is_definition {
+        require!(linkage != Linkage::ExternWeak, GLOBAL, "a definition cannot be `extern_weak`");
+    } else {
+        let fits = matches!(linkage, Linkage::External | Linkage::ExternWeak);
+        require!(fits, GLOBAL, "a declaration cannot have `{keyword}` linkage");
+    }
+    let is_elsewhere = !is_definition || linkage == Linkage::AvailableExternally;
+    let fits = !is_elsewhere || placement.comdat(name).is_none();
+    require!(fits, GLOBAL, "what is defined in another module cannot be in a comdat");
+    for qualifier in &placement.qualifiers {
+        let is_exported =
+            matches!(qualifier.as_str(), "hidden" | "protected" | "dllimport" | "dllexport");
+        let fits = !is_exported || !linkage.is_local();
+        require!(fits, GLOBAL, "`{qualifier}` does not apply to `{keyword}` linkage");
+        let fits = is_elsewhere || *qualifier != "dllimport";
+        require!(fits, GLOBAL, "a definition cannot be `dllimport`");
+    }
+    Ok(())
+}
