@@ -1,6 +1,32 @@
 //! An incremental compiler middle-end for GPU kernels.
+//!
+//! A [`Session`] compiles one file of LLVM IR or OpenCL C to IR text. Keep it between edits, and
+//! each build redoes only the functions that an edit can affect.
+//!
+//! ```
+//! use respin::{Options, Session, report};
+//!
+//! let text = "define i32 @answer() {\n  ret i32 41\n}\n";
+//! let mut session = Session::open("example.ll", Options::default())?;
+//! session.set_text("example.ll", text); // Without this, the file is read from disk.
+//! let build = session.build().expect("nobody cancels");
+//! assert!(build.output.unwrap().text().contains("ret i32 41"));
+//!
+//! let number = text.find("41").unwrap();
+//! session.edit("example.ll", number..number + 2, "%x")?;
+//! let build = session.build().expect("nobody cancels");
+//! assert!(build.output.is_none());
+//! let error = &build.diagnostics[0];
+//! assert_eq!(error.place.span.line, 2);
+//! eprint!("{}", report::render(error, report::Format::Human));
+//! # Ok::<(), std::io::Error>(())
+//! ```
+//!
+//! The names at the top of this crate and [`report`] are all that an embedder needs. The other
+//! modules are the compiler's layers, for those who work on it.
 
 pub mod analysis;
+pub mod cli;
 mod db;
 pub mod diagnostic;
 pub mod driver;
@@ -8,4 +34,13 @@ pub mod ir;
 pub mod llvm;
 pub mod opencl;
 pub mod passes;
+pub mod report;
+mod toolchain;
 pub mod verify;
+
+pub use diagnostic::Severity;
+pub use driver::{
+    Build, Cancelled, Canceller, ClangOptions, Dependencies, Excerpt, Language, Located, Location,
+    Options, Output, Session, Span, Stats,
+};
+pub use passes::{Abi, OptLevel, Recipe};

@@ -1,0 +1,272 @@
+//! The commands and their options.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use super::passes::{PassList, parse_list};
+use crate::driver::{Language, Options};
+use crate::passes::{Abi, OptLevel, Recipe, lower};
+use crate::report::Format;
+use crate::toolchain::ClangOptions;
+
+const EXAMPLES: &str = "\
+Examples:
+  respin compile kernel.cl -o kernel.ll
+  respin compile module.ll --target-env opencl1.2 -O0
+  respin watch kernel.cl -I include -o kernel.ll
+
+Exit status: 0 on success, 1 if the input has errors, 2 for a wrong call or a missing tool,
+101 for a fault in respin.";
+
+const COMPILE_EXAMPLES: &str = "\
+Examples:
+  respin compile kernel.cl -cl-std=CL2.0 -D WIDTH=4 -o kernel.ll
+  respin compile module.ll --passes none           Read, verify and print
+  respin compile kernel.cl -- -include config.h    Pass arguments on to clang
+  llvm-dis module.bc -o - | respin compile -";
+
+const WATCH_EXAMPLES: &str = "\
+Examples:
+  respin watch kernel.cl -I include -o kernel.ll
+  respin watch module.ll -o out.ll --stats builds.jsonl    Log what each build redid";
+
+/// An incremental compiler middle-end for GPU kernels
+#[derive(Parser)]
+#[command(name = "respin", version, after_help = EXAMPLES, args_override_self = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Compile one module
+    #[command(after_help = COMPILE_EXAMPLES)]
+    Compile(JobArgs),
+    /// Compile, then again whenever the input or a header it includes changes
+    #[command(after_help = WATCH_EXAMPLES, mut_arg("output", |arg| arg.required(true)))]
+    Watch(JobArgs),
+    /// List the passes
+    Passes,
+}
+
+#[derive(Args)]
+pub struct JobArgs {
+    /// LLVM IR text (.ll) or OpenCL C (.cl); `-` is standard input
+    pub input: PathBuf,
+    /// Where to write the result; `-` is standard output, the default of `compile`
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// The output's format [default: by its extension, or ll]
+    #[arg(long, value_name = "FORMAT")]
+    pub emit: Option<Emit>,
+    /// Write the signature of the module's coarse phase
+    #[arg(long, value_name = "FILE", help_heading = "Lowering")]
+    pub emit_phase_signature: Option<PathBuf>,
+    /// How diagnostics are shown on standard error
+    #[arg(long, value_name = "FORMAT", default_value = "human", help_heading = "Reports")]
+    pub message_format: Format,
+    /// Append one line of JSON for each build
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    pub stats: Option<PathBuf>,
+    /// Write a Chrome trace, which Perfetto opens
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    pub trace: Option<PathBuf>,
+    #[command(flatten)]
+    pub session: SessionArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Emit {
+    Ll,
+    #[value(hide = true)]
+    Bc,
+    #[value(hide = true)]
+    Spv,
+}
+
+/// The options that decide the result of a build.
+#[derive(Clone, Parser)]
+#[command(name = "respin", about = None, long_about = None, args_override_self = true)]
+pub struct SessionArgs {
+    /// The input's language [default: cl for a .cl file, otherwise ll]
+    #[arg(short = 'x', long, value_parser = one_of([("ll", Language::Ir), ("cl", Language::OpenClC)]))]
+    language: Option<Language>,
+    /// Threads; the output never depends on them [default: all cores]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(..=1024))]
+    jobs: Option<u16>,
+
+    /// How much to optimise; -O0 only lowers [default: 2]
+    #[arg(short = 'O', value_name = "LEVEL", help_heading = "Passes")]
+    #[arg(value_parser = one_of([("0", OptLevel::O0), ("1", OptLevel::O1), ("2", OptLevel::O2)]))]
+    level: Option<OptLevel>,
+    /// Run exactly these passes, or `none`; see `respin passes`
+    #[arg(long, value_name = "A,B,...", value_parser = parse_list, help_heading = "Passes")]
+    passes: Option<PassList>,
+    /// Verify each function after each pass
+    #[arg(long, help_heading = "Passes")]
+    verify_each: bool,
+
+    /// The device's OpenCL version [default: the module's own]
+    #[arg(long, value_name = "ENV", value_parser = one_of(TARGET_ENVS), help_heading = "Lowering")]
+    target_env: Option<(u32, u32)>,
+    /// The 1.2 device's mem_fence also orders memory between work-groups
+    #[arg(long, help_heading = "Lowering")]
+    assume_device_fences: bool,
+    /// With `intel`, work-item and device-enqueue builtins become implicit arguments
+    #[arg(long, default_value = "generic", help_heading = "Lowering")]
+    #[arg(value_parser = one_of([("generic", Abi::Generic), ("intel", Abi::Intel)]))]
+    abi: Abi,
+    /// Number implicit arguments as Intel's compiler does now, or as it did in 2022
+    #[arg(long, value_name = "SCHEME", default_value = "current", help_heading = "Lowering")]
+    #[arg(value_parser = ["current", "2022"])]
+    implicit_ids: String,
+    /// Test the condition of __builtin_bf16_select by its bit 0, or as OpenCL's select does
+    #[arg(long, value_name = "TEST", default_value = "bit0", help_heading = "Lowering")]
+    #[arg(value_parser = ["bit0", "compare"])]
+    bf16_select: String,
+    /// Read the signature of a coarse phase that was compiled separately
+    #[arg(long, value_name = "FILE", help_heading = "Lowering")]
+    phase_signature: Option<PathBuf>,
+
+    /// Search DIR for headers
+    #[arg(short = 'I', value_name = "DIR", help_heading = "OpenCL C")]
+    include_dirs: Vec<PathBuf>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", help_heading = "OpenCL C")]
+    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    defines: Vec<String>,
+    /// Put debug info in the output
+    #[arg(short = 'g', help_heading = "OpenCL C")]
+    debug_info: bool,
+    /// The language version; -cl-std=... and the other -cl-* options work too [default: CL1.2]
+    #[arg(long, value_name = "VERSION", value_parser = parse_standard, help_heading = "OpenCL C")]
+    cl_std: Option<String>,
+    /// Where [`respell`] puts the other `-cl-*` options.
+    #[arg(long, hide = true)]
+    cl_option: Vec<String>,
+    /// Switch clang's warnings off
+    #[arg(short = 'w', help_heading = "OpenCL C")]
+    no_warnings: bool,
+    /// Control clang's warnings, as in -Wall or -Werror
+    #[arg(short = 'W', value_name = "WARNING", help_heading = "OpenCL C")]
+    warnings: Vec<String>,
+    /// Further arguments for clang
+    #[arg(last = true, value_name = "CLANG_ARGS", help_heading = "OpenCL C")]
+    clang_args: Vec<OsString>,
+}
+
+const TARGET_ENVS: [(&str, (u32, u32)); 7] = [
+    ("opencl1.0", (1, 0)),
+    ("opencl1.1", (1, 1)),
+    ("opencl1.2", (1, 2)),
+    ("opencl2.0", (2, 0)),
+    ("opencl2.1", (2, 1)),
+    ("opencl2.2", (2, 2)),
+    ("opencl3.0", (3, 0)),
+];
+
+/// Reads the process's arguments, or prints why not and exits.
+pub fn parse(words: impl IntoIterator<Item = OsString>) -> Command {
+    Cli::parse_from(respell(words)).command
+}
+
+/// Reads options as `respin compile` does, without those that name the input and the outputs.
+///
+/// ```
+/// let options = respin::cli::parse_options(&["-O0", "--target-env", "opencl1.2"]).unwrap();
+/// assert_eq!(options.recipe.lowering.target_env, Some((1, 2)));
+/// ```
+///
+/// # Errors
+///
+/// The message that the command line would print.
+pub fn parse_options(words: &[&str]) -> Result<Options, String> {
+    let words = respell(["respin"].iter().chain(words).map(OsString::from));
+    SessionArgs::try_parse_from(words).map(SessionArgs::options).map_err(|error| error.to_string())
+}
+
+/// Gives OpenCL's long options with a single dash a form that clap reads.
+fn respell(words: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
+    let mut is_for_clang = false;
+    let respell = |word: OsString| {
+        is_for_clang |= word == "--";
+        match word.to_str().filter(|word| !is_for_clang && word.starts_with("-cl-")) {
+            Some(option) if option.split('=').next() == Some("-cl-std") => {
+                format!("-{option}").into()
+            }
+            Some(option) => format!("--cl-option={option}").into(),
+            None => word,
+        }
+    };
+    words.into_iter().map(respell).collect()
+}
+
+fn one_of<T, const N: usize>(choices: [(&'static str, T); N]) -> impl TypedValueParser<Value = T>
+where
+    T: Copy + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(choices.map(|(name, _)| name)).map(move |given| {
+        choices.iter().find(|(name, _)| *name == given).expect("clap checked the name").1
+    })
+}
+
+fn parse_standard(given: &str) -> Result<String, String> {
+    const STANDARDS: [&str; 8] =
+        ["CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CLC++", "CLC++1.0", "CLC++2021"];
+    let matches = |name: &&str| name.eq_ignore_ascii_case(given) || name[2..] == *given;
+    let found = STANDARDS.into_iter().find(matches);
+    found.map(String::from).ok_or_else(|| format!("the versions are {}", STANDARDS.join(", ")))
+}
+
+impl SessionArgs {
+    pub fn options(self) -> Options {
+        let mut level = OptLevel::default();
+        let mut arguments: Vec<OsString> = Vec::new();
+        for option in self.cl_option {
+            match &*option {
+                "-cl-opt-disable" => level = OptLevel::O0,
+                // A hint to the device's scheduler, which clang does not know.
+                "-cl-no-subgroup-ifp" => {}
+                // The driver of clang 14 does not pass this one on.
+                _ if option.starts_with("-cl-ext=") => {
+                    arguments.extend(["-Xclang".into(), option.into()]);
+                }
+                _ => arguments.push(option.into()),
+            }
+        }
+        arguments.extend(self.no_warnings.then(|| "-w".into()));
+        arguments.extend(self.warnings.iter().map(|warning| format!("-W{warning}").into()));
+        arguments.extend(self.clang_args);
+        let lowering = lower::Options {
+            target_env: self.target_env,
+            assume_device_fences: self.assume_device_fences,
+            implicit_ids_2022: self.implicit_ids == "2022",
+            bf16_select_compare: self.bf16_select == "compare",
+            phase_signature: None,
+        };
+        Options {
+            recipe: Recipe {
+                passes: self.passes.map(|list| list.0),
+                level: self.level.unwrap_or(level),
+                abi: self.abi,
+                lowering,
+                verify_each: self.verify_each,
+            },
+            clang: ClangOptions {
+                program: None,
+                standard: self.cl_std,
+                include_dirs: self.include_dirs,
+                defines: self.defines,
+                debug_info: self.debug_info,
+                arguments,
+            },
+            language: self.language,
+            phase_signature: self.phase_signature,
+            threads: self.jobs.map_or(0, usize::from),
+        }
+    }
+}

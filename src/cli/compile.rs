@@ -1,0 +1,26 @@
+//! `respin compile`.
+
+use std::time::Instant;
+
+use super::args::JobArgs;
+use super::job::{Fallible, Job};
+use super::{Status, signals};
+
+pub fn run(args: JobArgs) -> Status {
+    let status = Job::run(args, compile);
+    signals::die_if_signalled();
+    status
+}
+
+fn compile(job: &mut Job) -> Fallible<Status> {
+    if job.is_from_stdin() {
+        job.read_stdin()?;
+    }
+    job.stop_on_signal(|| {})?;
+    let started = Instant::now();
+    // Only a signal cancels, and it then ends the process.
+    let Ok(build) = job.session.build() else { return Ok(Status::Fault) };
+    let status = job.publish(&build, started);
+    std::mem::forget(build);
+    Ok(status)
+}

@@ -1,0 +1,40 @@
+//! Standard error.
+
+use std::io::{IsTerminal, Write};
+
+use super::Status;
+use crate::driver::Located;
+use crate::report::termcolor::{BufferWriter, ColorChoice};
+use crate::report::{self, Format};
+
+/// Failures to write are ignored: there is nowhere left to report them.
+#[derive(Clone, Copy)]
+pub struct Console(pub Format);
+
+impl Console {
+    /// Shows diagnostics, and returns the status that they call for.
+    pub fn report(self, diagnostics: &[Located]) -> Status {
+        if !diagnostics.is_empty() {
+            // `Auto` respects NO_COLOR and TERM, but does not look at the stream.
+            let on_terminal = std::io::stderr().is_terminal();
+            let stderr = BufferWriter::stderr(if on_terminal {
+                ColorChoice::Auto
+            } else {
+                ColorChoice::Never
+            });
+            let mut buffer = stderr.buffer();
+            for diagnostic in diagnostics {
+                let _ = report::write(&mut buffer, diagnostic, self.0);
+            }
+            let _ = stderr.print(&buffer);
+        }
+        Status::of(diagnostics)
+    }
+
+    /// A line of progress, which only people get to see.
+    pub fn say(self, line: &str) {
+        if self.0 == Format::Human {
+            let _ = writeln!(std::io::stderr(), "{line}");
+        }
+    }
+}

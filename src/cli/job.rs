@@ -1,0 +1,204 @@
+//! What `compile` and `watch` share: a session, and where the results of its builds go.
+
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::args::{Emit, JobArgs};
+use super::console::Console;
+use super::output::{self, Replaced, Staged};
+use super::trace::Trace;
+use super::{SYSTEM_ERROR, Status, UNWRITABLE_OUTPUT, WRONG_CALL, signals};
+use crate::driver::{
+    Build, Language, Located, Location, Session, UNREADABLE_INPUT, UNSUPPORTED_FORMAT,
+};
+use crate::report;
+
+/// What diagnostics call standard input.
+const STDIN: &str = "<stdin>";
+
+pub type Fallible<T> = Result<T, Box<Located>>;
+
+pub struct Job {
+    pub session: Session,
+    pub console: Console,
+    pub output: PathBuf,
+    signature: Option<PathBuf>,
+    stats: Option<PathBuf>,
+    trace: Option<Arc<Trace>>,
+}
+
+impl Job {
+    /// Sets a job up, hands it to `command`, and completes its trace.
+    pub fn run(args: JobArgs, command: fn(&mut Job) -> Fallible<Status>) -> Status {
+        let console = Console(args.message_format);
+        let report = |error: Box<Located>| console.report(&[*error]);
+        let mut job = match Job::open(args) {
+            Ok(job) => job,
+            Err(error) => return report(error),
+        };
+        let mut status = command(&mut job).unwrap_or_else(report);
+        if let Some(trace) = &job.trace
+            && let Err(error) = trace.finish()
+        {
+            status = status.max(report(unwritable(&trace.path, error)));
+        }
+        // The process is about to end, and freeing a large module piece by piece takes long.
+        std::mem::forget(job);
+        status
+    }
+
+    fn open(args: JobArgs) -> Fallible<Job> {
+        let output = args.output.unwrap_or_else(|| "-".into());
+        check_format(&output, args.emit)?;
+        let options = args.session.options();
+        let written = [
+            ("the output", Some(&output)),
+            ("the statistics", args.stats.as_ref()),
+            ("the trace", args.trace.as_ref()),
+            ("the phase signature", args.emit_phase_signature.as_ref()),
+        ];
+        // A phase signature may be read and then written back.
+        let old_signature = args.emit_phase_signature.iter().all(|new| {
+            options.phase_signature.as_ref().is_none_or(|old| !output::is_same_file(old, new))
+        });
+        let old_signature = options.phase_signature.as_ref().filter(|_| old_signature);
+        let read = [("the input", Some(&args.input)), ("the phase signature", old_signature)];
+        check_distinct(&[&read[..], &written].concat(), read.len())?;
+
+        let start = |path: PathBuf| Trace::start(&path).map_err(|error| unwritable(&path, error));
+        let trace = args.trace.map(start).transpose()?.map(Arc::new);
+        let input = if args.input == Path::new("-") { STDIN.into() } else { args.input };
+        let session = Session::open(&input, options)
+            .map_err(|error| system_error(&input, "cannot start threads", error))?;
+        let (console, signature) = (Console(args.message_format), args.emit_phase_signature);
+        Ok(Job { session, console, output, signature, stats: args.stats, trace })
+    }
+
+    pub fn is_from_stdin(&self) -> bool {
+        self.session.input() == Path::new(STDIN)
+    }
+
+    pub fn read_stdin(&mut self) -> Fallible<()> {
+        let mut text = Vec::new();
+        std::io::stdin().read_to_end(&mut text).map_err(|error| {
+            let message = format!("cannot read `{STDIN}`: {error}");
+            Located::error(UNREADABLE_INPUT, Location::file(STDIN), message)
+        })?;
+        self.session.set_text(STDIN, text);
+        Ok(())
+    }
+
+    /// On Ctrl-C or SIGTERM, calls `wake` and cancels the build.
+    pub fn stop_on_signal(&self, wake: impl FnOnce() + Send + 'static) -> Fallible<()> {
+        let canceller = self.session.canceller();
+        let stop = move || {
+            wake();
+            canceller.cancel();
+        };
+        signals::on_signal(self.trace.clone(), stop)
+            .map_err(|error| system_error(self.session.input(), "cannot handle signals", error))
+    }
+
+    /// Shows a build's diagnostics, puts its outputs in place, and then logs it.
+    pub fn publish(&self, build: &Build, started: Instant) -> Status {
+        let mut status = self.console.report(&build.diagnostics);
+        let replaced = self.write_outputs(build).unwrap_or_else(|error| {
+            status = status.max(self.console.report(&[*error]));
+            Vec::new()
+        });
+        if let Some(path) = &self.stats {
+            let ok = status == Status::Success;
+            let line = report::stats_line(ok, &build.stats, started.elapsed()) + "\n";
+            // In one write, so that neither a reader nor another build sees half a line.
+            let file = File::options().create(true).append(true).open(path);
+            if let Err(error) = file.and_then(|mut file| file.write_all(line.as_bytes())) {
+                status = status.max(self.console.report(&[*unwritable(path, error)]));
+            }
+        }
+        drop(replaced);
+        status
+    }
+
+    fn write_outputs(&self, build: &Build) -> Fallible<Vec<Replaced>> {
+        let Some(text) = &build.output else { return Ok(Vec::new()) };
+        let _span = tracing::info_span!("write").entered();
+        self.check_headers(build)?;
+        let module = output::stage(&self.output, &|out| text.write_to(out))
+            .map_err(|error| unwritable(&self.output, error))?;
+        // The signature goes first: a coarse phase whose writes were folded is useless without it.
+        let staged = self.stage_signature(build)?.into_iter().chain([(&*self.output, module)]);
+        staged.map(|(path, file)| file.commit().map_err(|error| unwritable(path, error))).collect()
+    }
+
+    fn stage_signature(&self, build: &Build) -> Fallible<Option<(&Path, Staged)>> {
+        let Some(path) = &self.signature else { return Ok(None) };
+        let Some(signature) = &build.phase_signature else {
+            let place = Location::file(self.session.input());
+            let message = format!("`{}` was not written", path.display());
+            let note = "the module has no coarse phase, or the cross-phase pass did not run";
+            self.console
+                .report(&[Located::warning("no-phase-signature", place, message).note(note)]);
+            return Ok(None);
+        };
+        let text = signature.to_text();
+        // Rewriting an equal signature would make whoever watches it compile again.
+        if path.is_file() && fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
+            return Ok(None);
+        }
+        let staged = output::stage(path, &|out| out.write_all(text.as_bytes()));
+        Ok(Some((path, staged.map_err(|error| unwritable(path, error))?)))
+    }
+
+    /// Which headers the input includes is known only after a build.
+    fn check_headers(&self, build: &Build) -> Fallible<()> {
+        let signature = self.session.options().phase_signature.as_ref();
+        let is_header = |file: &&PathBuf| *file != self.session.input() && Some(*file) != signature;
+        build.dependencies.read.iter().filter(is_header).try_for_each(|header| {
+            let files = [
+                ("an included file", Some(header)),
+                ("the output", Some(&self.output)),
+                ("the phase signature", self.signature.as_ref()),
+            ];
+            check_distinct(&files, 1)
+        })
+    }
+}
+
+fn check_format(output: &Path, emit: Option<Emit>) -> Fallible<()> {
+    let name = match (emit, Language::of_path(output)) {
+        (Some(Emit::Bc), _) | (None, Some(Language::Bitcode)) => "LLVM bitcode",
+        (Some(Emit::Spv), _) | (None, Some(Language::SpirV)) => "SPIR-V",
+        _ => return Ok(()),
+    };
+    let message = format!("cannot write `{}`: {name} output is not supported", output.display());
+    let error = Located::error(UNSUPPORTED_FORMAT, Location::file(output), message);
+    Err(error.help("write IR text (.ll), which `llvm-as` turns into bitcode").into())
+}
+
+/// Refuses to write any of `files` over another. The first `read` of them are not written.
+fn check_distinct(files: &[(&str, Option<&PathBuf>)], read: usize) -> Fallible<()> {
+    for (index, &(role, path)) in files.iter().enumerate().skip(read) {
+        for &(other_role, other) in &files[..index] {
+            if let (Some(path), Some(other)) = (path, other)
+                && output::is_same_file(path, other)
+            {
+                let message = format!("{role} `{}` would overwrite {other_role}", path.display());
+                return Err(Located::error(WRONG_CALL, Location::file(path), message).into());
+            }
+        }
+    }
+    Ok(())
+}
+
+fn unwritable(path: &Path, error: impl Display) -> Box<Located> {
+    let message = format!("cannot write `{}`: {error}", path.display());
+    Located::error(UNWRITABLE_OUTPUT, Location::file(path), message).into()
+}
+
+pub fn system_error(input: &Path, what: &str, error: impl Display) -> Box<Located> {
+    Located::error(SYSTEM_ERROR, Location::file(input), format!("{what}: {error}")).into()
+}

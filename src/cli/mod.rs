@@ -1,0 +1,60 @@
+//! The command line.
+
+mod args;
+mod compile;
+mod console;
+mod job;
+mod monitor;
+mod output;
+mod passes;
+mod signals;
+mod trace;
+mod watch;
+
+use std::process::ExitCode;
+
+use args::Command;
+pub use args::parse_options;
+
+use crate::diagnostic::INTERNAL_ERROR;
+use crate::driver::{Located, UNREADABLE_INPUT, UNSUPPORTED_FORMAT};
+use crate::toolchain::{CLANG_ARGUMENT, CLANG_FAILED, CLANG_NOT_FOUND};
+
+/// The code for options that contradict each other or the files.
+const WRONG_CALL: &str = "wrong-call";
+const UNWRITABLE_OUTPUT: &str = "unwritable-output";
+/// The code for threads, signals or file watches that the system refuses.
+const SYSTEM_ERROR: &str = "system-error";
+
+/// Runs the command that the process was given.
+pub fn main() -> ExitCode {
+    let status = match args::parse(std::env::args_os()) {
+        Command::Compile(args) => compile::run(args),
+        Command::Watch(args) => watch::run(args),
+        Command::Passes => passes::run(),
+    };
+    ExitCode::from(status as u8)
+}
+
+/// An exit status. Where several apply, the highest wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Success = 0,
+    BadInput = 1,
+    WrongCall = 2,
+    Fault = 101,
+}
+
+impl Status {
+    fn of(diagnostics: &[Located]) -> Status {
+        let status = |error: &Located| match error.code {
+            INTERNAL_ERROR => Status::Fault,
+            WRONG_CALL | UNWRITABLE_OUTPUT | SYSTEM_ERROR | UNREADABLE_INPUT
+            | UNSUPPORTED_FORMAT | CLANG_ARGUMENT | CLANG_FAILED | CLANG_NOT_FOUND => {
+                Status::WrongCall
+            }
+            _ => Status::BadInput,
+        };
+        diagnostics.iter().filter(|d| d.is_error()).map(status).max().unwrap_or(Status::Success)
+    }
+}

@@ -1,0 +1,292 @@
+//! Noticing that files changed.
+//!
+//! A path can come to mean other bytes through any folder or link on the way to it, so the monitor
+//! watches each step of that way from the folder above. That covers saves by rename, files and
+//! folders that come and go, and links that are pointed elsewhere.
+
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
+
+use notify::event::{AccessKind, AccessMode, ModifyKind, RenameMode};
+use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::driver::{Canceller, Dependencies};
+
+/// How long to wait for more when a save may be unfinished. Linux says when a writer is done, so
+/// there it only delays deletions and writers that keep the file open.
+const SETTLE: Duration = Duration::from_millis(if cfg!(target_os = "linux") { 100 } else { 20 });
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wake {
+    Build,
+    Stop,
+}
+
+pub struct Monitor {
+    shared: Arc<Shared>,
+    watcher: Option<RecommendedWatcher>,
+    /// The folders that `watcher` watches.
+    folders: FxHashSet<PathBuf>,
+    /// The paths that were followed before the current build began.
+    known: FxHashSet<PathBuf>,
+}
+
+struct Shared {
+    state: Mutex<State>,
+    changed: Condvar,
+    canceller: Canceller,
+}
+
+#[derive(Default)]
+struct State {
+    /// Every step on the way to a file, and whether it is a folder or link before the last.
+    steps: FxHashMap<PathBuf, bool>,
+    /// When to build, if anything changed since the last build began.
+    due: Option<Instant>,
+    /// A watched folder may have gone, or events were lost.
+    is_stale: bool,
+    /// When the last build began.
+    began: Option<SystemTime>,
+    /// The last build failed, perhaps for want of a permission.
+    has_failed: bool,
+    may_cancel: bool,
+    is_stopped: bool,
+}
+
+impl Monitor {
+    pub fn new(canceller: Canceller) -> Monitor {
+        let shared =
+            Arc::new(Shared { state: Mutex::default(), changed: Condvar::new(), canceller });
+        Monitor {
+            shared,
+            watcher: None,
+            folders: FxHashSet::default(),
+            known: FxHashSet::default(),
+        }
+    }
+
+    /// A function that ends the waiting for good.
+    pub fn stopper(&self) -> impl FnOnce() + Send + 'static {
+        let shared = self.shared.clone();
+        move || {
+            shared.lock().is_stopped = true;
+            shared.changed.notify_all();
+        }
+    }
+
+    /// Call this before a build. Every later change to `files` ends the next [`wait`](Self::wait),
+    /// and cancels the build if `may_cancel`.
+    pub fn begin(&mut self, files: &Dependencies, may_cancel: bool) -> notify::Result<Wake> {
+        let mut state = self.shared.lock();
+        if state.is_stopped {
+            return Ok(Wake::Stop);
+        }
+        self.shared.canceller.reset();
+        (state.due, state.may_cancel) = (None, may_cancel);
+        (state.began, state.has_failed) = (Some(SystemTime::now()), false);
+        let is_stale = std::mem::take(&mut state.is_stale);
+        drop(state);
+        if is_stale || self.watcher.is_none() {
+            let shared = self.shared.clone();
+            let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
+            let config = Config::default().with_event_kinds(kinds);
+            self.watcher =
+                Some(RecommendedWatcher::new(move |event| shared.handle(event), config)?);
+            self.folders.clear();
+        }
+        self.known = files.paths().map(Path::to_owned).collect();
+        let steps = self.follow(files.paths())?;
+        self.shared.lock().steps.retain(|step, _| steps.contains_key(step));
+        Ok(Wake::Build)
+    }
+
+    /// Call this after a build, with the files that it turned out to need.
+    pub fn catch_up(&mut self, files: &Dependencies, has_failed: bool) -> notify::Result<()> {
+        let mut state = self.shared.lock();
+        state.has_failed = has_failed;
+        let began = state.began;
+        drop(state);
+        let new: Vec<_> = files.paths().filter(|file| !self.known.contains(*file)).collect();
+        self.follow(new.iter().copied())?;
+        // Nobody was watching these while the build read them.
+        let has_changed = |file: &&Path| match file.metadata() {
+            Ok(metadata) => last_change(&metadata) >= began,
+            Err(_) => files.read.contains(*file),
+        };
+        if new.iter().any(has_changed) {
+            self.shared.lock().due.get_or_insert_with(Instant::now);
+        }
+        Ok(())
+    }
+
+    /// Blocks until a change is complete.
+    pub fn wait(&self) -> Wake {
+        let Shared { changed, .. } = &*self.shared;
+        let mut state = self.shared.lock();
+        while !state.is_stopped {
+            state = match state.due.map(|due| due.saturating_duration_since(Instant::now())) {
+                Some(Duration::ZERO) => return Wake::Build,
+                Some(time) => {
+                    changed.wait_timeout(state, time).unwrap_or_else(|e| e.into_inner()).0
+                }
+                None => changed.wait(state).unwrap_or_else(PoisonError::into_inner),
+            };
+        }
+        Wake::Stop
+    }
+
+    fn follow<'a>(&mut self, files: impl Iterator<Item = &'a Path>) -> notify::Result<Seen> {
+        let mut seen = Seen::default();
+        for file in files {
+            self.walk(&std::path::absolute(file)?, &mut seen)?;
+        }
+        Ok(seen)
+    }
+
+    /// Resolves `path` as the system would, as far as it exists. Each step is watched before it is
+    /// looked at, so no change falls in between.
+    fn walk(&mut self, path: &Path, seen: &mut Seen) -> notify::Result<()> {
+        const MOST_LINKS: usize = 40;
+        let (mut folder, mut rest, mut links) = (PathBuf::new(), path.to_owned(), 0);
+        loop {
+            let mut parts = rest.components();
+            let Some(part) = parts.next() else { return Ok(()) };
+            let mut after = parts.as_path().to_owned();
+            match part {
+                Component::Normal(name) => {
+                    let step = folder.join(name);
+                    let leads_on = parts.next().is_some();
+                    if leads_on || !seen.contains_key(&step) {
+                        *self.shared.lock().steps.entry(step.clone()).or_default() |= leads_on;
+                        self.watch(&folder, leads_on)?;
+                    }
+                    match seen.entry(step.clone()).or_insert_with(|| Entry::at(&step)) {
+                        Entry::Folder => folder = step,
+                        Entry::Link(target) if links < MOST_LINKS => {
+                            after = target.join(after);
+                            links += 1;
+                        }
+                        _ => return Ok(()),
+                    }
+                }
+                Component::ParentDir => _ = folder.pop(),
+                Component::CurDir => {}
+                Component::RootDir | Component::Prefix(_) => folder.push(part),
+            }
+            rest = after;
+        }
+    }
+
+    fn watch(&mut self, folder: &Path, is_optional: bool) -> notify::Result<()> {
+        let Some(watcher) = self.watcher.as_mut().filter(|_| !self.folders.contains(folder)) else {
+            return Ok(());
+        };
+        let Err(error) = watcher.watch(folder, RecursiveMode::NonRecursive) else {
+            self.folders.insert(folder.to_owned());
+            return Ok(());
+        };
+        match &error.kind {
+            // It has just gone, and the folder above says so.
+            notify::ErrorKind::PathNotFound => Ok(()),
+            notify::ErrorKind::Io(cause) => match cause.kind() {
+                ErrorKind::NotFound | ErrorKind::NotADirectory => Ok(()),
+                // Folders such as /home can often be entered but not read.
+                ErrorKind::PermissionDenied if is_optional => Ok(()),
+                _ => Err(error),
+            },
+            _ => Err(error),
+        }
+    }
+}
+
+type Seen = FxHashMap<PathBuf, Entry>;
+
+enum Entry {
+    Folder,
+    Link(PathBuf),
+    /// A file, or nothing.
+    End,
+}
+
+impl Entry {
+    fn at(path: &Path) -> Entry {
+        match path.symlink_metadata() {
+            Ok(metadata) if metadata.is_dir() => Entry::Folder,
+            Ok(metadata) if metadata.is_symlink() => {
+                path.read_link().map_or(Entry::End, Entry::Link)
+            }
+            _ => Entry::End,
+        }
+    }
+}
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn handle(&self, event: notify::Result<Event>) {
+        let mut state = self.lock();
+        let delay = match event {
+            Ok(event) if !event.need_rescan() => {
+                let steps = event.paths.iter().filter_map(|path| state.steps.get(path));
+                let (Some(&leads_on), Some(delay)) = (steps.max(), delay(event.kind)) else {
+                    return;
+                };
+                if matches!(event.kind, EventKind::Modify(ModifyKind::Metadata(_))) {
+                    // Many tools set permissions or times just after saving, which is no new edit.
+                    let is_touched = |path: &PathBuf| {
+                        path.metadata().and_then(|file| file.modified()).ok() > state.began
+                    };
+                    let matters =
+                        state.has_failed || !leads_on && event.paths.iter().any(is_touched);
+                    if !matters || state.due.is_some() {
+                        return;
+                    }
+                } else {
+                    state.is_stale |= leads_on;
+                }
+                delay
+            }
+            _ => {
+                state.is_stale = true;
+                SETTLE
+            }
+        };
+        state.due = Some(Instant::now() + delay);
+        if state.may_cancel {
+            self.canceller.cancel();
+        }
+        self.changed.notify_all();
+    }
+}
+
+/// How long after an event to build, if at all.
+fn delay(kind: EventKind) -> Option<Duration> {
+    match kind {
+        EventKind::Access(AccessKind::Close(AccessMode::Write))
+        | EventKind::Modify(ModifyKind::Name(RenameMode::To)) => Some(Duration::ZERO),
+        EventKind::Access(_) => None,
+        // It repeats the two events before it.
+        EventKind::Modify(ModifyKind::Name(RenameMode::Both)) if cfg!(target_os = "linux") => None,
+        _ => Some(SETTLE),
+    }
+}
+
+/// Unlike the time of modification, this one also moves when a file is renamed into place.
+#[cfg(unix)]
+fn last_change(metadata: &std::fs::Metadata) -> Option<SystemTime> {
+    use std::os::unix::fs::MetadataExt;
+    // No fraction means a file system that rounds to seconds.
+    let fraction = if metadata.ctime_nsec() == 0 { 999_999_999 } else { metadata.ctime_nsec() };
+    let age = Duration::new(metadata.ctime().try_into().ok()?, fraction.try_into().ok()?);
+    SystemTime::UNIX_EPOCH.checked_add(age)
+}
+
+#[cfg(not(unix))]
+fn last_change(metadata: &std::fs::Metadata) -> Option<SystemTime> {
+    metadata.modified().ok()
+}

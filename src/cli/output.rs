@@ -1,0 +1,119 @@
+//! Replacing files atomically.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+/// New contents for a file, written but not yet in place. Dropping it leaves the old file alone.
+pub struct Staged(Option<(TempPath, PathBuf)>);
+
+/// The file that was replaced. Freeing a large one takes milliseconds, which dropping this pays.
+pub struct Replaced(#[expect(dead_code, reason = "only held open")] Option<File>);
+
+type Contents<'a> = &'a dyn Fn(&mut (dyn Write + Send)) -> io::Result<()>;
+
+/// Writes beside `path`. What cannot be replaced, such as a pipe or a device, is written at once.
+pub fn stage(path: &Path, contents: Contents) -> io::Result<Staged> {
+    let write = |out: &mut (dyn Write + Send)| {
+        let mut out = BufWriter::with_capacity(1 << 16, out);
+        contents(&mut out)?;
+        out.flush()
+    };
+    let streamed = match Destination::of(path)? {
+        Destination::Stdout => write(&mut stdout()?),
+        Destination::Stream => write(&mut File::options().append(true).open(path)?),
+        Destination::File(target) => {
+            let mut temporary = create_beside(&target)?;
+            write(temporary.as_file_mut())?;
+            return Ok(Staged(Some((temporary.into_temp_path(), target))));
+        }
+    };
+    match streamed {
+        // The reader has all that it wants.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error),
+        _ => Ok(Staged(None)),
+    }
+}
+
+impl Staged {
+    pub fn commit(self) -> io::Result<Replaced> {
+        let Some((temporary, target)) = self.0 else { return Ok(Replaced(None)) };
+        // Only Unix can replace a file that is open.
+        let old = cfg!(unix).then(|| File::open(&target).ok()).flatten();
+        temporary.persist(target)?;
+        Ok(Replaced(old))
+    }
+}
+
+/// Whether writing to one path would damage the file at the other.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    let resolved = |path: &Path| {
+        let Ok(Destination::File(path)) = Destination::of(path) else { return None };
+        Some(folder_of(&path).canonicalize().ok()?.join(path.file_name()?))
+    };
+    if a.is_file() && b.is_file() {
+        let is_file = resolved(a).is_some() || resolved(b).is_some();
+        return is_file && same_file::is_same_file(a, b).unwrap_or(false);
+    }
+    resolved(a).is_some_and(|a| Some(a) == resolved(b))
+}
+
+enum Destination {
+    Stdout,
+    Stream,
+    /// A regular file or none yet, at the end of any symbolic links.
+    File(PathBuf),
+}
+
+impl Destination {
+    fn of(path: &Path) -> io::Result<Destination> {
+        const MOST_LINKS: usize = 40;
+        if path == Path::new("-") || path == Path::new("/dev/stdout") {
+            return Ok(Destination::Stdout);
+        }
+        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+            return Ok(Destination::Stream);
+        }
+        let mut path = path.to_owned();
+        for _ in 0..MOST_LINKS {
+            // A descriptor that the shell redirected to a file stands for the open file.
+            if path.starts_with("/dev/fd") || path.starts_with("/proc/self/fd") {
+                return Ok(Destination::Stream);
+            }
+            match fs::read_link(&path) {
+                Ok(target) => path = folder_of(&path).join(target),
+                Err(_) => return Ok(Destination::File(path)),
+            }
+        }
+        Err(io::Error::other("too many levels of symbolic links"))
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// An empty file with the permissions that `target` has, or that a new file would get.
+fn create_beside(target: &Path) -> io::Result<tempfile::NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    let temporary =
+        builder.prefix(".respin-").make_in(folder_of(target), |path| File::create_new(path))?;
+    if let Ok(old) = target.metadata() {
+        // Some file systems have no permissions to keep.
+        let _ = temporary.as_file().set_permissions(old.permissions());
+    }
+    Ok(temporary)
+}
+
+/// Standard output, without the search for line ends that Rust's handle does.
+#[cfg(unix)]
+fn stdout() -> io::Result<File> {
+    std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned().map(File::from)
+}
+
+#[cfg(not(unix))]
+fn stdout() -> io::Result<io::Stdout> {
+    Ok(io::stdout())
+}

@@ -1,0 +1,49 @@
+//! Ending tidily on Ctrl-C and SIGTERM.
+
+use std::io;
+use std::sync::Arc;
+
+use super::trace::Trace;
+
+/// Calls `stop` on the first signal, so that the main thread can end clang and remove temporary
+/// files. If that thread is stuck, as on a pipe, the process ends without it.
+#[cfg(unix)]
+pub fn on_signal(
+    trace: Option<Arc<Trace>>,
+    stop: impl FnOnce() + Send + 'static,
+) -> io::Result<()> {
+    use signal_hook::consts::{SIGINT, SIGTERM};
+    const GRACE: std::time::Duration = std::time::Duration::from_secs(2);
+
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
+    let wait = move || {
+        let Some(signal) = signals.forever().next() else { return };
+        let _ = RECEIVED.set(signal);
+        stop();
+        std::thread::sleep(GRACE);
+        if let Some(trace) = trace {
+            let _ = trace.finish();
+        }
+        die_if_signalled();
+    };
+    std::thread::Builder::new().name("signals".into()).spawn(wait).map(drop)
+}
+
+#[cfg(unix)]
+static RECEIVED: std::sync::OnceLock<i32> = std::sync::OnceLock::new();
+
+/// Ends the process as the signal would have, which tells a shell or make to stop too.
+#[cfg(unix)]
+pub fn die_if_signalled() {
+    if let Some(&signal) = RECEIVED.get() {
+        let _ = signal_hook::low_level::emulate_default_handler(signal);
+    }
+}
+
+#[cfg(not(unix))]
+pub fn on_signal(_: Option<Arc<Trace>>, _: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    Ok(())
+}
+
+#[cfg(not(unix))]
+pub fn die_if_signalled() {}

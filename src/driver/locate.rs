@@ -1,0 +1,246 @@
+//! Turning positions into files, lines, columns and excerpts.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::files::{Text, Unsaved, normalized};
+use crate::diagnostic::{Message, Position, Report, SourcePosition};
+use crate::toolchain::ClangMessage;
+
+/// A diagnostic with all that is needed to show it, whatever becomes of the files.
+pub type Located = Message<Location>;
+
+/// What a diagnostic points at.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// The OpenCL C source if it is known, and otherwise the input.
+    pub span: Span,
+    /// The place in the input as well, if that is IR and `span` is its source.
+    pub ir: Option<Span>,
+}
+
+/// Part of one line of a file. A file as a whole is line 1, column 1, with no width.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub file: PathBuf,
+    /// From 1.
+    pub line: u32,
+    /// In bytes, from 1.
+    pub column: u32,
+    /// The columns to underline, which include `column`. Empty if they are not known.
+    pub underline: Range<u32>,
+    /// `None` if the line could not be read.
+    pub excerpt: Option<Excerpt>,
+}
+
+/// A line made fit for a terminal: of bounded length, valid UTF-8 and without control characters.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Excerpt {
+    pub text: String,
+    /// Bytes of `text`.
+    pub underline: Range<usize>,
+}
+
+impl Location {
+    /// A file as a whole.
+    pub fn file(file: impl Into<PathBuf>) -> Location {
+        Span::unread(file.into(), 1, 1).into()
+    }
+}
+
+impl From<Span> for Location {
+    fn from(span: Span) -> Location {
+        Location { span, ir: None }
+    }
+}
+
+impl Span {
+    fn unread(file: PathBuf, line: u32, column: u32) -> Span {
+        let (line, column) = (line.max(1), column.max(1));
+        Span { file, line, column, underline: column..column, excerpt: None }
+    }
+}
+
+/// Locates the messages of one build. It reads each file once, and only if a message needs it.
+pub struct Locator<'a> {
+    input: &'a Path,
+    texts: &'a Unsaved,
+    files: FxHashMap<PathBuf, Option<Rc<Lines>>>,
+}
+
+impl<'a> Locator<'a> {
+    /// `texts` holds the input as it was compiled.
+    pub fn new(input: &'a Path, texts: &'a Unsaved) -> Locator<'a> {
+        Locator { input, texts, files: FxHashMap::default() }
+    }
+
+    /// A report on IR that the user wrote or gave.
+    pub fn in_ir(&mut self, report: Report) -> Located {
+        report.map_places(|Position { ir, source }| {
+            let ir = ir.and_then(|range| self.bytes_of_input(range));
+            match (source.and_then(|source| self.source(&source)), ir) {
+                (Some(span), ir) => Location { span, ir },
+                (None, Some(span)) => span.into(),
+                (None, None) => Location::file(self.input),
+            }
+        })
+    }
+
+    /// A report on `ir`, which clang made of the input and the user never sees.
+    pub fn in_generated(&mut self, mut report: Report, ir: &[u8]) -> Located {
+        if let Position { ir: Some(range), source: None } = &report.place {
+            let (before, after) = ir.split_at(range.start.min(ir.len()));
+            let start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
+            let end = before.len() + memchr::memchr(b'\n', after).unwrap_or(after.len());
+            let at = before.len() - start;
+            report
+                .notes
+                .insert(0, format!("in clang's IR: {}", excerpt(&ir[start..end], at..at).text));
+        }
+        report.map_places(|position| {
+            let span = position.source.and_then(|source| self.source(&source));
+            span.map_or_else(|| Location::file(self.input), Location::from)
+        })
+    }
+
+    pub fn of_clang(&mut self, message: ClangMessage) -> Located {
+        message.map_places(|place| match place {
+            Some(place) => {
+                let file = self.spelling(&place.file);
+                self.span(file, place.line, place.column, place.underline).into()
+            }
+            None => Location::file(self.input),
+        })
+    }
+
+    /// A whole line of any file.
+    pub fn line(&mut self, file: &Path, line: u32) -> Location {
+        self.span(file.to_owned(), line, 0, None).into()
+    }
+
+    fn source(&mut self, source: &SourcePosition) -> Option<Span> {
+        let named = Path::new(&source.directory).join(&source.file);
+        let mut file = self.spelling(&named);
+        // IR often travels with its source, away from where it was compiled.
+        if self.lines(&file).is_none() && named.is_relative() {
+            let beside_input = self.spelling(&self.input.with_file_name("").join(&named));
+            if self.lines(&beside_input).is_some() {
+                file = beside_input;
+            }
+        }
+        (source.line > 0).then(|| self.span(file, source.line, source.column, None))
+    }
+
+    /// The input as the user spelled it; other files without a leading `./`.
+    fn spelling(&self, file: &Path) -> PathBuf {
+        if normalized(file) == normalized(self.input) {
+            return self.input.to_owned();
+        }
+        file.strip_prefix(".").unwrap_or(file).components().collect()
+    }
+
+    /// The token at `column` together with `extent`, or the whole line if `column` is 0.
+    fn span(&mut self, file: PathBuf, line: u32, column: u32, extent: Option<Range<u32>>) -> Span {
+        let lines = self.lines(&file);
+        let text = lines.as_ref().and_then(|lines| lines.get(line as usize));
+        // A column past the end means that the file has changed since it was compiled.
+        let Some(text) = text.filter(|text| column as usize <= text.len() + 1) else {
+            return Span::unread(file, line, column);
+        };
+        let token = match (column as usize).checked_sub(1) {
+            Some(start) => start..start + token_length(&text[start..]),
+            None => text.len() - text.trim_ascii_start().len()..text.len(),
+        };
+        let offset = |column: u32| (column.saturating_sub(1) as usize).min(text.len());
+        let underline = extent.map_or(token.clone(), |extent| {
+            offset(extent.start).min(token.start)..offset(extent.end).max(token.end)
+        });
+        span_in(file, line, text, token.start, underline)
+    }
+
+    fn bytes_of_input(&mut self, range: Range<usize>) -> Option<Span> {
+        let lines = self.lines(self.input)?;
+        // The end of the file is best shown on the last line that there is.
+        let last = lines.text.trim_ascii_end().len();
+        let line = lines.starts.partition_point(|&start| start <= range.start.min(last));
+        let text = lines.get(line)?;
+        let offset = |byte: usize| byte.saturating_sub(lines.starts[line - 1]).min(text.len());
+        let (start, end) = (offset(range.start), offset(range.end.max(range.start)));
+        let end = if start == end { start + token_length(&text[start..]) } else { end };
+        Some(span_in(self.input.to_owned(), line as u32, text, start, start..end))
+    }
+
+    fn lines(&mut self, file: &Path) -> Option<Rc<Lines>> {
+        /// Debug info can name any file at all.
+        const LARGEST_SOURCE: u64 = 1 << 28;
+        let read = || {
+            let metadata = file.metadata().ok()?;
+            let is_source = metadata.is_file() && (1..=LARGEST_SOURCE).contains(&metadata.len());
+            is_source.then(|| std::fs::read(file).ok().map(Arc::new))?
+        };
+        let load = || self.texts.get(file).cloned().or_else(read).map(Lines::new).map(Rc::new);
+        self.files.entry(file.to_owned()).or_insert_with(load).clone()
+    }
+}
+
+struct Lines {
+    text: Text,
+    starts: Vec<usize>,
+}
+
+impl Lines {
+    fn new(text: Text) -> Lines {
+        // As in clang, a carriage return on its own ends a line too.
+        let ends = memchr::memchr2_iter(b'\n', b'\r', &text)
+            .filter(|&end| !text[end..].starts_with(b"\r\n"));
+        let starts = std::iter::once(0).chain(ends.map(|end| end + 1)).collect();
+        Lines { text, starts }
+    }
+
+    /// The line of that number, without its ending.
+    fn get(&self, line: usize) -> Option<&[u8]> {
+        let start = *self.starts.get(line.checked_sub(1)?)?;
+        let text =
+            &self.text[start..self.starts.get(line).map_or(self.text.len(), |next| next - 1)];
+        Some(text.strip_suffix(b"\r").unwrap_or(text))
+    }
+}
+
+fn span_in(file: PathBuf, line: u32, text: &[u8], caret: usize, underline: Range<usize>) -> Span {
+    let column = |offset: usize| u32::try_from(offset + 1).unwrap_or(u32::MAX);
+    let excerpt = Some(excerpt(text, underline.clone()));
+    let underline = column(underline.start)..column(underline.end);
+    Span { file, line, column: column(caret), underline, excerpt }
+}
+
+fn token_length(text: &[u8]) -> usize {
+    let in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_' || !byte.is_ascii();
+    text.iter().take_while(in_word).count().max(1).min(text.len())
+}
+
+fn excerpt(line: &[u8], underline: Range<usize>) -> Excerpt {
+    const LONGEST_LINE: usize = 320;
+    const CONTEXT: usize = 60;
+    let shown = if line.len() <= LONGEST_LINE {
+        0..line.len()
+    } else {
+        let end = underline.end.min(underline.start + 2 * CONTEXT) + CONTEXT;
+        underline.start.saturating_sub(CONTEXT)..end.min(line.len())
+    };
+    let mut text = String::from(if shown.start > 0 { "..." } else { "" });
+    let mut append = |range: Range<usize>| {
+        let piece = String::from_utf8_lossy(&line[range]);
+        let visible = |c: char| if c.is_control() && c != '\t' { '\u{fffd}' } else { c };
+        text.extend(piece.chars().filter(|&c| c != '\u{feff}').map(visible));
+        text.len()
+    };
+    let underline_end = underline.end.min(shown.end);
+    let marked = append(shown.start..underline.start)..append(underline.start..underline_end);
+    append(underline_end..shown.end);
+    text.push_str(if shown.end < line.len() { "..." } else { "" });
+    Excerpt { text, underline: marked }
+}

@@ -1,0 +1,54 @@
+//! What a session is asked to do.
+
+use std::path::{Path, PathBuf};
+
+use crate::passes::Recipe;
+use crate::toolchain::ClangOptions;
+
+/// The settings of a [`Session`](super::Session). The default is that of `respin compile`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    /// Which passes run, and their settings.
+    pub recipe: Recipe,
+    /// How OpenCL C is compiled. IR input ignores it.
+    pub clang: ClangOptions,
+    /// The input's language. The default follows its name.
+    pub language: Option<Language>,
+    /// A file with the signature of a coarse phase, read by each build in place of the recipe's.
+    pub phase_signature: Option<PathBuf>,
+    /// 0 means one for each core. A session keeps the threads that it was opened with.
+    pub threads: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// LLVM IR text.
+    Ir,
+    OpenClC,
+    /// Recognised, but not supported.
+    Bitcode,
+    /// Recognised, but not supported.
+    SpirV,
+}
+
+impl Language {
+    /// The language that a file's extension stands for, in either case.
+    pub fn of_path(path: &Path) -> Option<Language> {
+        match &*path.extension()?.to_str()?.to_ascii_lowercase() {
+            "ll" => Some(Language::Ir),
+            "cl" | "ocl" => Some(Language::OpenClC),
+            "bc" => Some(Language::Bitcode),
+            "spv" => Some(Language::SpirV),
+            _ => None,
+        }
+    }
+
+    /// The binary format that `bytes` begin like.
+    pub(super) fn of_magic(bytes: &[u8]) -> Option<Language> {
+        match bytes.first_chunk()? {
+            b"BC\xc0\xde" | b"\xde\xc0\x17\x0b" => Some(Language::Bitcode),
+            b"\x03\x02\x23\x07" | b"\x07\x23\x02\x03" => Some(Language::SpirV),
+            _ => None,
+        }
+    }
+}

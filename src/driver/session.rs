@@ -1,0 +1,269 @@
+//! One input file's compiler, from its text or its source to output and located diagnostics.
+
+use std::io;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::files::{Text, Unsaved};
+use super::locate::{Located, Location, Locator};
+use super::{Cancelled, Canceller, Engine, IrText, Language, Options, Output};
+use crate::passes::Recipe;
+use crate::passes::lower::PhaseSignature;
+use crate::toolchain::{Clang, Dependencies, Stopped};
+
+/// The code for an input that cannot be read.
+pub const UNREADABLE_INPUT: &str = "unreadable-input";
+/// The code for bitcode or SPIR-V.
+pub const UNSUPPORTED_FORMAT: &str = "unsupported-format";
+
+/// Compiles one input again and again, and redoes only what changed.
+///
+/// Each build reads the input and its headers from disk, except those that were given a text.
+/// Whatever came before, its output and diagnostics are those of a fresh session.
+pub struct Session {
+    input: PathBuf,
+    options: Options,
+    unsaved: Unsaved,
+    engine: Engine,
+    clang: Clang,
+}
+
+/// The result of [`Session::build`].
+#[derive(Default)]
+pub struct Build {
+    /// `None` if any diagnostic is an error.
+    pub output: Option<Output>,
+    /// clang's first, then respin's in the order of the module.
+    pub diagnostics: Vec<Located>,
+    /// What the module's coarse phase passes to a pixel phase, if it has one.
+    pub phase_signature: Option<PhaseSignature>,
+    /// Complete after an error too.
+    pub dependencies: Dependencies,
+    pub stats: Stats,
+}
+
+/// How much work a build was.
+#[derive(Clone, Debug, Default)]
+pub struct Stats {
+    /// How many functions the input defines.
+    pub functions: usize,
+    /// How many of them had to be parsed.
+    pub parsed: usize,
+    /// The functions on which some pass really ran, in the order of the module.
+    pub recompiled: Vec<String>,
+    /// Time in clang.
+    pub frontend: Duration,
+    /// Time to read, parse and verify.
+    pub load: Duration,
+    pub passes: Duration,
+    pub print: Duration,
+}
+
+impl Session {
+    /// Starts the session's threads. Nothing is read yet, and `input` need not exist.
+    pub fn open(input: impl Into<PathBuf>, options: Options) -> io::Result<Session> {
+        let engine = Engine::new(options.threads)?;
+        let (unsaved, clang) = Default::default();
+        Ok(Session { input: input.into(), options, unsaved, engine, clang })
+    }
+
+    pub fn input(&self) -> &Path {
+        &self.input
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// Changes take effect in the next build, which keeps the results that they leave valid.
+    pub fn options_mut(&mut self) -> &mut Options {
+        &mut self.options
+    }
+
+    /// Uses `text` in place of a file on disk: the input, a header or the phase signature.
+    pub fn set_text(&mut self, file: impl AsRef<Path>, text: impl Into<Vec<u8>>) {
+        self.unsaved.insert(file.as_ref(), Arc::new(text.into()));
+    }
+
+    /// Replaces a range of bytes in a file's text, starting from the disk's if it has none yet.
+    /// The disk is never written.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, or does not contain `range`. Nothing has changed then.
+    pub fn edit(
+        &mut self,
+        file: impl AsRef<Path>,
+        range: Range<usize>,
+        replacement: impl AsRef<[u8]>,
+    ) -> io::Result<()> {
+        let old = self.read(file.as_ref())?;
+        if old.get(range.clone()).is_none() {
+            let message = format!("{range:?} is not a range of a text of {} bytes", old.len());
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
+        }
+        self.set_text(
+            file,
+            [&old[..range.start], replacement.as_ref(), &old[range.end..]].concat(),
+        );
+        Ok(())
+    }
+
+    /// Forgets the text that a file was given.
+    pub fn use_disk(&mut self, file: impl AsRef<Path>) {
+        self.unsaved.remove(file.as_ref());
+    }
+
+    /// A handle with which any thread can stop a build, clang included.
+    pub fn canceller(&self) -> Canceller {
+        self.engine.canceller()
+    }
+
+    /// Compiles the input as it is now. Every problem, a missing file too, is a diagnostic.
+    ///
+    /// # Errors
+    ///
+    /// If the [`canceller`](Session::canceller) was used and has not been reset since.
+    pub fn build(&mut self) -> Result<Build, Cancelled> {
+        let _span = tracing::info_span!("build").entered();
+        let mut build = Build::default();
+        // Diagnostics must quote the texts that were compiled, even if the disk has moved on.
+        let mut texts = self.unsaved.clone();
+        let started = Instant::now();
+        let text = self.load(&self.input, &mut texts, &mut build);
+        let recipe = self.recipe(&mut texts, &mut build);
+        build.stats.load = started.elapsed();
+        if let (Some(text), Some(recipe)) = (text, recipe) {
+            self.compile(text, &recipe, &texts, &mut build)?;
+        }
+        if self.canceller().is_cancelled() { Err(Cancelled) } else { Ok(build) }
+    }
+
+    fn compile(
+        &mut self,
+        text: Text,
+        recipe: &Recipe,
+        texts: &Unsaved,
+        build: &mut Build,
+    ) -> Result<(), Cancelled> {
+        let input = self.input.clone();
+        let mut locator = Locator::new(&input, texts);
+        let named = self.options.language.or(Language::of_path(&input));
+        let language = Language::of_magic(&text).or(named).unwrap_or(Language::Ir);
+        let ir = match language {
+            Language::Ir => Some(IrText { bytes: text, hidden_lines: false }),
+            Language::OpenClC => self.translate(&text, &mut locator, build)?,
+            Language::Bitcode | Language::SpirV => {
+                build.diagnostics.push(unsupported(&input, language));
+                None
+            }
+        };
+        let Some(ir) = ir else { return Ok(()) };
+
+        let compiled = self.engine.build(&ir, recipe)?;
+        build.diagnostics.extend(compiled.reports.into_iter().map(|report| match language {
+            Language::OpenClC => locator.in_generated(report, &ir.bytes),
+            _ => locator.in_ir(report),
+        }));
+        if let (None, 0, Some(first)) = (named, compiled.functions, build.diagnostics.first_mut()) {
+            first
+                .notes
+                .push("help: this was read as LLVM IR; pass `-x cl` if it is OpenCL C".into());
+        }
+        build.output = compiled.output;
+        build.phase_signature = compiled.phase_signature;
+        build.stats = Stats {
+            functions: compiled.functions,
+            parsed: compiled.parsed,
+            recompiled: compiled.recompiled,
+            frontend: build.stats.frontend,
+            load: build.stats.load + compiled.timings.load,
+            passes: compiled.timings.passes,
+            print: compiled.timings.print,
+        };
+        Ok(())
+    }
+
+    fn translate(
+        &mut self,
+        text: &Text,
+        locator: &mut Locator,
+        build: &mut Build,
+    ) -> Result<Option<IrText>, Cancelled> {
+        let _span = tracing::info_span!("clang").entered();
+        let started = Instant::now();
+        let mut unsaved = self.unsaved.clone();
+        if !self.input.is_file() {
+            // A pipe cannot be read a second time.
+            unsaved.insert(&self.input, text.clone());
+        }
+        let (options, canceller) = (&self.options.clang, self.engine.canceller());
+        let translation = (self.clang)
+            .translate(&self.input, options, &unsaved.list(), &|| canceller.is_cancelled())
+            .map_err(|Stopped| Cancelled)?;
+        build.stats.frontend = started.elapsed();
+        build.diagnostics.extend(translation.messages.into_iter().map(|m| locator.of_clang(m)));
+        build.dependencies.read.extend(translation.dependencies.read);
+        build.dependencies.sought.extend(translation.dependencies.sought);
+        let hidden_lines = !options.wants_debug_info();
+        Ok(translation.ir.map(|bytes| IrText { bytes: Arc::new(bytes), hidden_lines }))
+    }
+
+    /// The options' recipe, with the signature that their file holds now.
+    fn recipe(&self, texts: &mut Unsaved, build: &mut Build) -> Option<Recipe> {
+        let mut recipe = self.options.recipe.clone();
+        if let Some(file) = &self.options.phase_signature {
+            let text = self.load(file, texts, build)?;
+            match PhaseSignature::parse(&String::from_utf8_lossy(&text)) {
+                Ok(signature) => recipe.lowering.phase_signature = Some(signature),
+                Err(error) => {
+                    let place = Locator::new(file, texts).line(file, error.line);
+                    let error = Located::error("invalid-phase-signature", place, error.message);
+                    build.diagnostics.push(error);
+                    return None;
+                }
+            }
+        }
+        Some(recipe)
+    }
+
+    /// Reads a file for a build, which then depends on it.
+    fn load(&self, file: &Path, texts: &mut Unsaved, build: &mut Build) -> Option<Text> {
+        match self.read(file) {
+            Ok(text) => {
+                build.dependencies.read.insert(file.to_owned());
+                texts.insert(file, text.clone());
+                Some(text)
+            }
+            Err(error) => {
+                build.dependencies.sought.insert(file.to_owned());
+                let message = format!("cannot read `{}`: {error}", file.display());
+                build.diagnostics.push(Located::error(
+                    UNREADABLE_INPUT,
+                    Location::file(file),
+                    message,
+                ));
+                None
+            }
+        }
+    }
+
+    fn read(&self, file: &Path) -> io::Result<Text> {
+        let _span = tracing::info_span!("read").entered();
+        match self.unsaved.get(file) {
+            Some(text) => Ok(text.clone()),
+            None => self.engine.read_file(file).map(Arc::new),
+        }
+    }
+}
+
+fn unsupported(input: &Path, language: Language) -> Located {
+    let (name, help) = match language {
+        Language::SpirV => ("SPIR-V", "convert it to IR text with `llvm-spirv -r` and `llvm-dis`"),
+        _ => ("LLVM bitcode", "convert it to IR text with `llvm-dis`"),
+    };
+    let message = format!("`{}` is {name}, which is not supported", input.display());
+    Located::error(UNSUPPORTED_FORMAT, Location::file(input), message).help(help)
+}

@@ -1,0 +1,8 @@
+//! The `respin` command.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    respin::cli::main()
+}

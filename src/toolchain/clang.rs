@@ -1,0 +1,220 @@
+//! Turning OpenCL C into IR on which no pass has run.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{fs, io};
+
+use serde_json::json;
+
+use super::headers::{self, Dependencies};
+use super::process::{self, Finished, Stopped};
+use super::{CLANG_FAILED, ClangMessage, find, messages};
+
+/// How OpenCL C is compiled.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ClangOptions {
+    /// The clang to run. The default is `RESPIN_CLANG`, or else the newest on `PATH`.
+    pub program: Option<PathBuf>,
+    /// The language version as clang names it. The default is `CL1.2`.
+    pub standard: Option<String>,
+    pub include_dirs: Vec<PathBuf>,
+    /// Each is `NAME` or `NAME=VALUE`.
+    pub defines: Vec<String>,
+    pub debug_info: bool,
+    /// Passed on as they are, after all of the above.
+    pub arguments: Vec<OsString>,
+}
+
+impl ClangOptions {
+    /// Whether debug info was asked for, here or among the raw arguments.
+    pub fn wants_debug_info(&self) -> bool {
+        const LEVELS: &str = "-g -g1 -g2 -g3 -gmlt -gline-tables-only -gline-directives-only \
+                              -gfull -glldb -gsce -gdbx --debug";
+        const FAMILIES: [&str; 3] = ["-ggdb", "-gdwarf", "-debug-info-kind="];
+        let verdict = |word: &str| match word {
+            "-g0" | "-ggdb0" => Some(false),
+            _ if LEVELS.split(' ').any(|level| level == word) => Some(true),
+            _ => FAMILIES.iter().any(|family| word.starts_with(family)).then_some(true),
+        };
+        let mut words = self.arguments.iter().rev().filter_map(|word| word.to_str());
+        words.find_map(verdict).unwrap_or(self.debug_info)
+    }
+
+    fn words(&self) -> Vec<OsString> {
+        // -O2 gives alias and lifetime information and no `optnone`, but its passes must not run.
+        let base = "--target=spir64 -O2 -Xclang -disable-llvm-passes -ferror-limit=0";
+        let mut words: Vec<OsString> = base.split(' ').map(OsString::from).collect();
+        words.push(format!("-cl-std={}", self.standard.as_deref().unwrap_or("CL1.2")).into());
+        words.extend(self.include_dirs.iter().map(|folder| joined("-I", &operand(folder))));
+        words.extend(self.defines.iter().map(|define| format!("-D{define}").into()));
+        words.extend(self.debug_info.then(|| "-g".into()));
+        words.extend(self.arguments.iter().cloned());
+        if !self.wants_debug_info() {
+            // Only to place diagnostics, so paths stay as the user spelled them.
+            words.extend(["-gline-tables-only", "-fdebug-compilation-dir=."].map(OsString::from));
+        }
+        // In one process, so that killing it ends the work; and leaving no crash report behind.
+        words.extend(["-fintegrated-cc1", "-fno-crash-diagnostics"].map(OsString::from));
+        words.extend(messages::FORMAT.iter().map(OsString::from));
+        words
+    }
+}
+
+/// Runs clang, and remembers where it is.
+#[derive(Default)]
+pub struct Clang {
+    /// What the options named, and what that led to.
+    found: Option<(Option<PathBuf>, PathBuf)>,
+}
+
+#[derive(Default)]
+pub struct Translation {
+    /// `None` if there is an error among the messages.
+    pub ir: Option<Vec<u8>>,
+    pub messages: Vec<ClangMessage>,
+    pub dependencies: Dependencies,
+}
+
+impl Clang {
+    /// Compiles `source`. The texts in `unsaved`, by absolute path, stand in for those files.
+    pub fn translate(
+        &mut self,
+        source: &Path,
+        options: &ClangOptions,
+        unsaved: &[(&Path, &[u8])],
+        stop: &dyn Fn() -> bool,
+    ) -> Result<Translation, Stopped> {
+        let failed = |message| Translation { messages: vec![message], ..Translation::default() };
+        let known = self.found.take().filter(|(name, at)| *name == options.program && at.exists());
+        let program = match known {
+            Some((_, program)) => program,
+            None => match find::find(options.program.as_deref(), stop)? {
+                Ok(program) => program,
+                Err(message) => return Ok(failed(message)),
+            },
+        };
+        self.found = Some((options.program.clone(), program.clone()));
+
+        let job = Job { program: &program, source, words: options.words(), unsaved, stop };
+        match job.run() {
+            Ok(translation) => Ok(translation),
+            Err(Failure::Stopped) => Err(Stopped),
+            Err(Failure::Io(error)) => {
+                let text = format!("cannot run `{}`: {error}", program.display());
+                Ok(failed(ClangMessage::error(CLANG_FAILED, None, text)))
+            }
+        }
+    }
+}
+
+struct Job<'a> {
+    program: &'a Path,
+    source: &'a Path,
+    words: Vec<OsString>,
+    unsaved: &'a [(&'a Path, &'a [u8])],
+    stop: &'a dyn Fn() -> bool,
+}
+
+enum Failure {
+    Stopped,
+    Io(io::Error),
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Failure {
+        Failure::Io(error)
+    }
+}
+
+impl Job<'_> {
+    fn run(mut self) -> Result<Translation, Failure> {
+        let scratch = tempfile::Builder::new().prefix("respin-").tempdir()?;
+        if !self.unsaved.is_empty() {
+            let overlay = self.write_overlay(scratch.path())?;
+            self.words.extend(["-ivfsoverlay".into(), overlay.into()]);
+        }
+        let rule = scratch.path().join("headers.d");
+        let finished = self.clang(&["-S", "-emit-llvm", "-o", "-", "-MD"], &rule)?;
+        let mut messages = messages::parse(&finished.stderr);
+        let has_error = messages.iter().any(ClangMessage::is_error);
+        let succeeded = finished.status.success() && !finished.stdout.is_empty() && !has_error;
+        if !succeeded {
+            let gave_up = |message: &ClangMessage| message.message.contains("command failed");
+            if !has_error || finished.status.code() != Some(1) || messages.iter().any(gave_up) {
+                messages = vec![self.crash(&finished)];
+            }
+            if !rule.exists() {
+                // After a missing header clang writes no rule, unless it only preprocesses.
+                self.clang(&["-M", "-MG"], &rule)?;
+            }
+        }
+
+        let listed = headers::parse_rule(&fs::read(&rule).unwrap_or_default());
+        let search_path = headers::search_path(&self.words);
+        let dependencies =
+            headers::dependencies(&listed, &search_path, &|file| self.contents(file));
+        Ok(Translation { ir: succeeded.then_some(finished.stdout), messages, dependencies })
+    }
+
+    fn clang(&self, action: &[&str], rule: &Path) -> Result<Finished, Failure> {
+        let mut command = Command::new(self.program);
+        command.args(&self.words).args(action).args(["-MT", headers::TARGET, "-MF"]).arg(rule);
+        command.args(["-x", "cl"]).arg(operand(self.source));
+        Ok(process::run(&mut command, self.stop).map_err(|Stopped| Failure::Stopped)??)
+    }
+
+    /// Describes the unsaved texts as a virtual file system, in which they keep their own names.
+    fn write_overlay(&self, scratch: &Path) -> io::Result<PathBuf> {
+        let mut roots = Vec::new();
+        for (index, (path, text)) in self.unsaved.iter().enumerate() {
+            let copy = scratch.join(index.to_string());
+            fs::write(&copy, text)?;
+            let (name, copy) = (serde_json::to_value(path)?, serde_json::to_value(copy)?);
+            roots.push(json!({"type": "file", "name": name, "external-contents": copy}));
+        }
+        let overlay = scratch.join("overlay.json");
+        // LLVM wants the settings before the roots.
+        let roots = json!(roots);
+        fs::write(
+            &overlay,
+            format!(r#"{{"version":0,"use-external-names":false,"roots":{roots}}}"#),
+        )?;
+        Ok(overlay)
+    }
+
+    fn contents(&self, file: &Path) -> Option<Vec<u8>> {
+        let absolute = std::path::absolute(file).ok()?;
+        match self.unsaved.iter().find(|(path, _)| *path == absolute) {
+            Some((_, text)) => Some(text.to_vec()),
+            None => file.is_file().then(|| fs::read(file).unwrap_or_default()),
+        }
+    }
+
+    fn crash(&self, finished: &Finished) -> ClangMessage {
+        const LINES_SHOWN: usize = 8;
+        let program = self.program.display();
+        let text = if finished.status.success() {
+            format!("`{program}` wrote no IR")
+        } else {
+            format!("`{program}` crashed or failed ({})", finished.status)
+        };
+        let stderr = String::from_utf8_lossy(&finished.stderr);
+        let lines = stderr.lines().filter(|line| !line.trim().is_empty()).take(LINES_SHOWN);
+        lines
+            .fold(ClangMessage::error(CLANG_FAILED, None, text), ClangMessage::note)
+            .help("set RESPIN_CLANG to try another clang")
+    }
+}
+
+/// `path`, spelled so that clang cannot take it for an option, a response file or a sysroot.
+fn operand(path: &Path) -> PathBuf {
+    match path.as_os_str().as_encoded_bytes() {
+        [] | [b'-' | b'@' | b'=', ..] => Path::new(".").join(path),
+        _ => path.to_owned(),
+    }
+}
+
+fn joined(flag: &str, path: &Path) -> OsString {
+    [OsStr::new(flag), path.as_os_str()].into_iter().collect()
+}

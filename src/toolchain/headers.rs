@@ -1,0 +1,151 @@
+//! Which files a translation depends on.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+
+use memchr::memmem;
+
+use super::path_from_bytes;
+
+/// The files on which a result depends.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Dependencies {
+    /// The files that were read.
+    pub read: BTreeSet<PathBuf>,
+    /// Where a new file could change the result: a missing input or header, or a header that would
+    /// be found before one that was read.
+    pub sought: BTreeSet<PathBuf>,
+}
+
+impl Dependencies {
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.read.iter().chain(&self.sought).map(PathBuf::as_path)
+    }
+}
+
+/// The target of the make rule that clang is asked to write.
+pub const TARGET: &str = "respin-output";
+
+/// The prerequisites of [`TARGET`].
+pub fn parse_rule(rule: &[u8]) -> Vec<PathBuf> {
+    let Some(target) = memmem::find(rule, format!("{TARGET}:").as_bytes()) else {
+        return Vec::new();
+    };
+    let mut rest = &rule[target + TARGET.len() + 1..];
+    let mut words = vec![Vec::new()];
+    loop {
+        let (byte, after) = match rest {
+            [] | [b'\n' | b'\r', ..] => break,
+            [b'\\', b'\r', b'\n', after @ ..] | [b'\\', b'\n', after @ ..] | [b' ', after @ ..] => {
+                (None, after)
+            }
+            [b'\\', byte @ (b' ' | b'#'), after @ ..]
+            | [b'$', byte @ b'$', after @ ..]
+            | [byte, after @ ..] => (Some(*byte), after),
+        };
+        match (byte, words.last_mut()) {
+            (Some(byte), Some(word)) => word.push(byte),
+            _ => words.push(Vec::new()),
+        }
+        rest = after;
+    }
+    words.iter().filter(|word| !word.is_empty()).map(|word| path_from_bytes(word)).collect()
+}
+
+/// The folders that clang searches for headers when given `arguments`.
+pub fn search_path(arguments: &[OsString]) -> Vec<PathBuf> {
+    const FLAGS: [&str; 6] =
+        ["-I", "-iquote", "-isystem", "-idirafter", "--include-directory=", "--include-directory"];
+    let mut folders = Vec::new();
+    let mut words =
+        arguments.iter().map(|word| word.as_encoded_bytes()).filter(|w| w != b"-Xclang");
+    while let Some(word) = words.next() {
+        if word.starts_with(b"-include") || word.starts_with(b"-imacros") {
+            folders.push(PathBuf::new());
+        }
+        match FLAGS.iter().find_map(|flag| word.strip_prefix(flag.as_bytes())) {
+            Some([]) => folders.extend(words.next().map(path_from_bytes)),
+            joined => folders.extend(joined.map(path_from_bytes)),
+        }
+    }
+    for list in ["CPATH", "C_INCLUDE_PATH"].into_iter().filter_map(std::env::var_os) {
+        folders.extend(std::env::split_paths(&list));
+    }
+    folders
+}
+
+/// Completes the files that clang `listed` with the places where it may have looked in vain.
+///
+/// clang does not say how each header was spelled or who included it, so every possible spelling
+/// is tried in every possible folder. A path too many costs nothing unless that file appears.
+pub fn dependencies(
+    listed: &[PathBuf],
+    search_path: &[PathBuf],
+    contents: &dyn Fn(&Path) -> Option<Vec<u8>>,
+) -> Dependencies {
+    let (mut read, mut names) = (BTreeSet::new(), BTreeSet::new());
+    for file in listed.iter().map(|file| tidy(file)) {
+        if let Some(text) = contents(&file) {
+            names.extend(probed_names(&text));
+            read.insert(file);
+        } else {
+            names.insert(file);
+        }
+    }
+    let includers = read.iter().filter_map(|file| file.parent());
+    let folders: BTreeSet<_> =
+        includers.chain(search_path.iter().map(|f| &**f)).map(tidy).collect();
+    for file in &read {
+        let spellings = folders.iter().filter_map(|folder| file.strip_prefix(folder).ok());
+        names.extend(spellings.map(Path::to_owned));
+    }
+    let places = folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
+    let sought = places.filter(|place| !read.contains(place)).collect();
+    Dependencies { read, sought }
+}
+
+/// The operands of `__has_include`, which clang lists only if they exist.
+fn probed_names(text: &[u8]) -> impl Iterator<Item = PathBuf> {
+    const OPERATOR: &str = "__has_include";
+    memmem::find_iter(text, OPERATOR).filter_map(|start| {
+        let rest = &text[start + OPERATOR.len()..];
+        let rest = rest.strip_prefix(b"_next").unwrap_or(rest).trim_ascii_start();
+        let [b'"' | b'<', rest @ ..] = rest.strip_prefix(b"(")?.trim_ascii_start() else {
+            return None;
+        };
+        Some(path_from_bytes(&rest[..memchr::memchr3(b'"', b'>', b'\n', rest)?]))
+    })
+}
+
+fn tidy(path: &Path) -> PathBuf {
+    path.components().filter(|part| *part != Component::CurDir).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rules_are_unescaped() {
+        let rule = b"other respin-output: a\\ b:c/k.cl \\\n  h\\ \\#$$.h\n\nh.h:\n";
+        assert_eq!(parse_rule(rule), ["a b:c/k.cl", "h #$.h"].map(PathBuf::from));
+    }
+
+    #[test]
+    fn shadowing_missing_and_probed_headers_are_sought() {
+        let contents = |file: &Path| match file.to_str()? {
+            "src/k.cl" => Some(b"#if __has_include ( <maybe.h> )".to_vec()),
+            "b/sub/gain.h" => Some(Vec::new()),
+            _ => None,
+        };
+        let listed = ["src/k.cl", "./b/sub/gain.h", "missing.h"].map(PathBuf::from);
+        let folders = search_path(&["-I./a", "-isystem", "b"].map(OsString::from));
+        let found = dependencies(&listed, &folders, &contents);
+        assert_eq!(found.read, ["src/k.cl", "b/sub/gain.h"].map(PathBuf::from).into());
+        for path in ["a/sub/gain.h", "src/sub/gain.h", "a/missing.h", "src/missing.h", "b/maybe.h"]
+        {
+            assert!(found.sought.contains(Path::new(path)), "{path}");
+        }
+    }
+}

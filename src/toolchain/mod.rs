@@ -1,0 +1,27 @@
+//! Outside programs: clang, which turns OpenCL C into IR.
+
+mod clang;
+mod find;
+mod headers;
+mod messages;
+mod process;
+
+pub use clang::{Clang, ClangOptions};
+pub use headers::Dependencies;
+pub use messages::ClangMessage;
+pub use process::Stopped;
+
+/// The code for a clang that is missing, too old or cannot be started.
+pub const CLANG_NOT_FOUND: &str = "clang-not-found";
+/// The code for a clang that crashed, or failed without saying why.
+pub const CLANG_FAILED: &str = "clang-failed";
+/// The code for options that clang rejects.
+pub const CLANG_ARGUMENT: &str = "clang-argument";
+
+/// A path as a program printed it.
+fn path_from_bytes(bytes: &[u8]) -> std::path::PathBuf {
+    #[cfg(unix)]
+    return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
+    #[cfg(not(unix))]
+    return String::from_utf8_lossy(bytes).into_owned().into();
+}
