@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Setter;
 
 use super::{Database, Db, lowering};
-use crate::ir::{Function, Module, Symbol, Target, Variable};
+use crate::ir::{Dialect, Function, Module, Symbol, Target, Variable};
 use crate::passes::{Header, Pass, Recipe, lower};
 
 /// A name in the module, and what it stands for. If the module lacks it, every field is empty.
@@ -27,6 +27,7 @@ pub struct Global {
 pub struct Settings {
     pub pipeline: Vec<&'static Pass>,
     pub target: Target,
+    pub dialect: Dialect,
     pub lowering: lower::Options,
     pub module_facts: lower::ModuleFacts,
     pub verify_each: bool,
@@ -90,10 +91,19 @@ impl Db {
         let (facts, mut uses) = lowering::survey(module, &pipeline);
         let settings = *self.shared.settings.get_or_init(|| {
             let (target, options) = (Target::default(), lower::Options::default());
-            Settings::new(self, Vec::new(), target, options, lower::ModuleFacts::default(), false)
+            Settings::new(
+                self,
+                Vec::new(),
+                target,
+                module.dialect,
+                options,
+                lower::ModuleFacts::default(),
+                false,
+            )
         });
         update!(self, settings, pipeline, set_pipeline, pipeline);
         update!(self, settings, target, set_target, module.target.clone());
+        update!(self, settings, dialect, set_dialect, module.dialect);
         update!(self, settings, lowering, set_lowering, recipe.lowering.clone());
         update!(self, settings, module_facts, set_module_facts, facts);
         update!(self, settings, verify_each, set_verify_each, recipe.verify_each);

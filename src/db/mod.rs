@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 
 pub use inputs::Global;
 use inputs::{Globals, Settings};
-pub use steps::{Finished, finished};
+pub use steps::finished;
 
 use crate::ir::Symbol;
 
@@ -33,7 +33,7 @@ pub struct Shared {
     settings: OnceLock<Settings>,
     /// The functions on which a pass ran since the driver last asked.
     recompiled: Mutex<FxHashSet<Symbol>>,
-    pub cancelled: Arc<AtomicBool>,
+    cancelled: Arc<AtomicBool>,
 }
 
 /// The payload with which a cancelled query unwinds.
@@ -55,6 +55,11 @@ impl Database for Db {
 }
 
 impl Db {
+    /// Queries unwind while this is set.
+    pub fn cancelled_flag(&self) -> Arc<AtomicBool> {
+        self.shared.cancelled.clone()
+    }
+
     pub fn take_recompiled(&self) -> FxHashSet<Symbol> {
         std::mem::take(&mut self.shared.recompiled.lock().unwrap_or_else(PoisonError::into_inner))
     }

@@ -17,7 +17,7 @@ use crate::verify;
 pub struct Finished {
     pub function: Arc<Function>,
     pub diagnostics: Vec<Diagnostic>,
-    pub text: Template,
+    pub text: Arc<Template>,
 }
 
 #[salsa::tracked]
@@ -29,7 +29,9 @@ pub fn finished(db: &dyn Database, input: Global) -> Option<Finished> {
         diagnostics.extend_from_slice(&step(db, input, stage).as_ref()?.diagnostics);
     }
     let function = before(db, input, stages)?.clone();
-    let text = Template::new(&function);
+    let _span = tracing::info_span!("template", function = %function.name).entered();
+    let text =
+        Arc::new(Template::new(&function, settings(db).target(db), *settings(db).dialect(db)));
     Some(Finished { function, diagnostics, text })
 }
 

@@ -1,16 +1,29 @@
 //! One module's incremental compiler, from IR text to IR text.
 
-use std::io::{self, Write};
+use std::io;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use crate::diagnostic::Report;
+use tracing::info_span;
+
+use super::graph::References;
+use super::workers::{self, CurrentPool};
+use super::{Output, schedule};
+use crate::db::{Db, Global, finished};
+use crate::diagnostic::{Diagnostic, Report};
+use crate::ir::Module;
+use crate::llvm::{self, Checks, Reader, Templates};
 use crate::passes::Recipe;
 use crate::passes::lower::PhaseSignature;
+use crate::verify;
 
 /// Compiles successive versions of one module, and redoes only what changed.
 pub struct Engine {
+    pool: Arc<rayon::ThreadPool>,
+    reader: Reader,
+    db: Db,
     canceller: Canceller,
 }
 
@@ -45,19 +58,6 @@ pub struct Timings {
     pub print: Duration,
 }
 
-/// IR text, in pieces.
-pub struct Output(Vec<String>);
-
-impl Output {
-    pub fn write_to(&self, out: &mut (dyn Write + Send)) -> io::Result<()> {
-        self.0.iter().try_for_each(|piece| out.write_all(piece.as_bytes()))
-    }
-
-    pub fn text(&self) -> String {
-        self.0.concat()
-    }
-}
-
 /// The build was cancelled. What it had finished is kept for the next one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cancelled;
@@ -79,12 +79,19 @@ impl Canceller {
     pub fn is_cancelled(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
+
+    fn check(&self) -> Result<(), Cancelled> {
+        if self.is_cancelled() { Err(Cancelled) } else { Ok(()) }
+    }
 }
 
 impl Engine {
     /// An engine with its own threads; 0 means one for each core.
-    pub fn new(_threads: usize) -> io::Result<Engine> {
-        Ok(Engine { canceller: Canceller::default() })
+    pub fn new(threads: usize) -> io::Result<Engine> {
+        let db = Db::default();
+        let canceller = Canceller(db.cancelled_flag());
+        let reader = Reader::new(Checks { function: verify::function, module: verify::module });
+        Ok(Engine { pool: Arc::new(workers::pool(threads)?), reader, db, canceller })
     }
 
     pub fn canceller(&self) -> Canceller {
@@ -92,11 +99,82 @@ impl Engine {
     }
 
     /// Reads a file with all threads.
-    pub fn read_file(&self, path: &std::path::Path) -> io::Result<Vec<u8>> {
-        std::fs::read(path)
+    pub fn read_file(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.pool.install(|| workers::read_file(path))
     }
 
-    pub fn build(&mut self, _input: &IrText, _recipe: &Recipe) -> Result<Compiled, Cancelled> {
-        Err(Cancelled)
+    pub fn build(&mut self, input: &IrText, recipe: &Recipe) -> Result<Compiled, Cancelled> {
+        self.pool.clone().install(|| self.build_on_pool(input, recipe))
     }
+
+    fn build_on_pool(&mut self, input: &IrText, recipe: &Recipe) -> Result<Compiled, Cancelled> {
+        let mut timings = Timings::default();
+        self.canceller.check()?;
+        let mut revision = timed(&mut timings.load, info_span!("read"), || {
+            self.reader.read(&input.bytes, input.hidden_lines, &CurrentPool)
+        });
+        self.canceller.check()?;
+        let mut diagnostics = std::mem::take(&mut revision.diagnostics);
+        let module = revision.module();
+        let (mut output, mut phase_signature, mut recompiled) = (None, None, Vec::new());
+        if !diagnostics.iter().any(Diagnostic::is_error) {
+            let (references, inputs) = timed(&mut timings.load, info_span!("load"), || {
+                let references = References::new(module);
+                let inputs =
+                    self.db.load(module, recipe, &references.cycles(module.functions.len()));
+                (references, inputs)
+            });
+            let run = || {
+                Db::cancellable(|| self.run_passes(module, &references, &inputs, &mut diagnostics))
+            };
+            let (mut result, templates) =
+                timed(&mut timings.passes, info_span!("passes"), run).ok_or(Cancelled)?;
+            phase_signature = Db::cancellable(|| self.db.phase_signature()).ok_or(Cancelled)?;
+            let ran = self.db.take_recompiled();
+            let names = module.functions.iter().map(|function| function.item.name);
+            recompiled =
+                names.filter(|name| ran.contains(name)).map(|name| name.to_string()).collect();
+
+            if !diagnostics.iter().any(Diagnostic::is_error) {
+                let pieces = timed(&mut timings.print, info_span!("print"), || {
+                    llvm::roles::encode(&mut result);
+                    llvm::print(module, &result, &templates, &CurrentPool)
+                });
+                output = Some(Output { pieces, pool: self.pool.clone() });
+            }
+        }
+        let functions =
+            module.functions.iter().filter(|function| function.item.is_definition()).count();
+        let (reports, parsed) = (revision.locate(diagnostics), revision.parsed);
+        Ok(Compiled { output, reports, phase_signature, functions, parsed, recompiled, timings })
+    }
+
+    /// The module after the pipeline, and the text of each of its functions.
+    fn run_passes(
+        &self,
+        module: &Module,
+        references: &References,
+        inputs: &[Global],
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> (Module, Templates) {
+        schedule::callees_first(module, references, self.db.clone(), |db, index| {
+            finished(db, inputs[index]);
+        });
+        let (mut result, mut templates) = (module.clone(), Templates::default());
+        for (function, &input) in result.functions.iter_mut().zip(inputs) {
+            let done = finished(&self.db, input).as_ref().expect("the input is a function");
+            function.item = done.function.clone();
+            templates.insert(done.function.name, done.text.clone());
+            diagnostics.extend_from_slice(&done.diagnostics);
+        }
+        diagnostics.extend(self.db.lower_module(&mut result));
+        (result, templates)
+    }
+}
+
+fn timed<T>(total: &mut Duration, span: tracing::Span, run: impl FnOnce() -> T) -> T {
+    let start = Instant::now();
+    let result = span.in_scope(run);
+    *total += start.elapsed();
+    result
 }

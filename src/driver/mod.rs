@@ -2,13 +2,18 @@
 
 mod engine;
 mod files;
+mod graph;
 mod locate;
 mod options;
+mod output;
+mod schedule;
 mod session;
+mod workers;
 
-pub use engine::{Cancelled, Canceller, Compiled, Engine, IrText, Output, Timings};
+pub use engine::{Cancelled, Canceller, Compiled, Engine, IrText, Timings};
 pub use locate::{Excerpt, Located, Location, Span};
 pub use options::{Language, Options};
+pub use output::Output;
 pub use session::{Build, Session, Stats, UNREADABLE_INPUT, UNSUPPORTED_FORMAT};
 
 pub use crate::toolchain::{ClangOptions, Dependencies};

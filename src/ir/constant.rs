@@ -174,6 +174,27 @@ impl Const {
         }
     }
 
+    /// The integer that a scalar is, or that every lane of a vector is.
+    #[inline]
+    pub fn lane_int(&self) -> Option<u64> {
+        match &self.kind {
+            ConstKind::Int(value) => Some(*value),
+            ConstKind::Zero => (self.ty.is_vector() && self.ty.scalar().is_int()).then_some(0),
+            _ => self.repeated_lane()?.as_int(),
+        }
+    }
+
+    /// The one value in all lanes of a vector that is neither zero nor undefined as a whole.
+    pub fn repeated_lane(&self) -> Option<&Const> {
+        match &self.kind {
+            ConstKind::Splat(lane) => Some(lane),
+            ConstKind::Aggregate(lanes) if self.ty.is_vector() => {
+                lanes.first().filter(|first| lanes.iter().all(|lane| lane == *first))
+            }
+            _ => None,
+        }
+    }
+
     #[inline]
     pub fn as_signed(&self) -> Option<i64> {
         Some(sign_extend(self.as_int()?, self.ty.int_width()?))

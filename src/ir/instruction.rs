@@ -146,6 +146,12 @@ impl Inst {
         }
     }
 
+    /// This instruction with more flags.
+    #[inline]
+    pub fn with_flags(self, flags: Flags) -> Inst {
+        Inst { flags: self.flags | flags, ..self }
+    }
+
     #[inline]
     pub(super) fn range(&self) -> std::ops::Range<usize> {
         self.first as usize..(self.first + self.count) as usize

@@ -227,6 +227,18 @@ keywords! {
     }
 }
 
+impl super::DebugKind {
+    /// The operands of such a record, in the order written and without its location.
+    pub fn operands(self) -> &'static [DebugOperand] {
+        use DebugOperand::*;
+        match self {
+            Self::Label => &[Variable],
+            Self::Assign => DebugOperand::ALL,
+            _ => &[NoValue, Variable, Expression],
+        }
+    }
+}
+
 impl DebugOperand {
     pub fn kind(self) -> Symbol {
         Symbol::new(self.keyword())

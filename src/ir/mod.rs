@@ -18,6 +18,7 @@ mod module;
 mod role;
 mod symbol;
 mod types;
+mod typing;
 
 pub use attributes::*;
 pub use builder::*;
@@ -32,6 +33,7 @@ pub use module::*;
 pub use role::*;
 pub use symbol::*;
 pub use types::*;
+pub use typing::*;
 
 /// Declares an enum whose variants each have one spelling in LLVM's language.
 macro_rules! keywords {

@@ -32,6 +32,8 @@ pub struct Dialect {
     pub debug_records: bool,
     /// `splat (i32 1)` rather than `<i32 1, i32 1>`.
     pub splats: bool,
+    /// Whether instructions are printed with `!dbg`.
+    pub locations: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -42,8 +44,8 @@ pub struct Module {
     pub layout_text: Option<String>,
     /// The lines of `module asm`.
     pub assembly: Vec<String>,
-    /// Each named type, as spelled after `%`.
-    pub types: Vec<(String, Type)>,
+    /// Each named struct, with its name in this revision.
+    pub types: Vec<(Symbol, Type)>,
     /// Each comdat and its selection kind.
     pub comdats: Vec<(Symbol, Symbol)>,
     pub variables: Vec<Bound<Variable>>,
@@ -53,6 +55,23 @@ pub struct Module {
     pub metadata: Metadata,
     /// Whether the debug info is there only to place diagnostics, and is left out of the output.
     pub hidden_lines: bool,
+}
+
+impl Module {
+    /// The type of each global's address: variables first, as they are printed.
+    pub fn address_types(&self) -> impl Iterator<Item = (Symbol, Type)> {
+        let variables = self.variables.iter().map(|v| (v.item.name, v.item.ty, &v.item.placement));
+        let functions =
+            self.functions.iter().map(|f| (f.item.name, f.item.signature.ty, &f.item.placement));
+        variables
+            .chain(functions)
+            .map(|(name, ty, placement)| (name, self.target.pointer(ty, placement.address_space)))
+    }
+
+    pub fn bindings(&self) -> impl Iterator<Item = (Symbol, &Binding)> {
+        let variables = self.variables.iter().map(|v| (v.item.name, &*v.binding));
+        variables.chain(self.functions.iter().map(|f| (f.item.name, &*f.binding)))
+    }
 }
 
 /// A global as it was read, and what its slots and origins mean in this revision.
@@ -84,6 +103,10 @@ pub struct Binding {
 }
 
 impl Binding {
+    pub fn has_debug_info(&self) -> bool {
+        self.subprogram.is_some() || !self.locations.is_empty() || !self.inline_locations.is_empty()
+    }
+
     pub fn location(&self, ordinal: u32) -> Option<Md> {
         match self.locations.get(ordinal as usize) {
             Some(&Some(number)) => Some(Md::Ref(number)),
@@ -97,6 +120,8 @@ impl Binding {
 pub struct Metadata {
     /// Sorted by number. Shared, so that a copy with other named metadata is cheap.
     pub nodes: Arc<Vec<(u32, MdNode)>>,
+    /// For each node, its tree if functions hold it by content.
+    pub contents: Arc<Vec<Option<Md>>>,
     pub named: Vec<(Symbol, Vec<Md>)>,
 }
 

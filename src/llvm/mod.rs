@@ -1,12 +1,18 @@
 //! LLVM's text form: the reader and the printer.
 
+mod floats;
+mod lexer;
+mod nodes;
+mod parse;
+mod print;
+mod read;
 pub mod roles;
 
-#[derive(PartialEq, Eq)]
-pub struct Template;
+pub use print::{Piece, Template, Templates, print};
+pub use read::{Checks, Reader, Revision};
 
-impl Template {
-    pub fn new(_function: &crate::ir::Function) -> Template {
-        Template
-    }
+/// Runs independent jobs, perhaps at once.
+pub trait Workers: Sync {
+    /// The results, in the order of `items`.
+    fn map<T: Sync, R: Send>(&self, items: &[T], job: impl Fn(&T) -> R + Sync) -> Vec<R>;
 }

@@ -1,0 +1,42 @@
+//! A build's text, which is put together only as it is written.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use crate::llvm::Piece;
+
+/// Small enough to stay in a core's cache between being filled and being written.
+const BUFFER_BYTES: usize = 256 << 10;
+
+/// IR text.
+pub struct Output {
+    pub(super) pieces: Vec<Piece>,
+    pub(super) pool: Arc<rayon::ThreadPool>,
+}
+
+impl Output {
+    /// One thread writes a buffer while another fills the next.
+    pub fn write_to(&self, out: &mut (dyn Write + Send)) -> io::Result<()> {
+        let mut pieces = self.pieces.iter().peekable();
+        let (mut full, mut next) = (Vec::new(), Vec::new());
+        self.pool.install(|| {
+            while !full.is_empty() || pieces.peek().is_some() {
+                let fill = || {
+                    next.clear();
+                    while let Some(piece) = pieces.next_if(|_| next.len() < BUFFER_BYTES) {
+                        piece.append_to(&mut next);
+                    }
+                };
+                rayon::join(|| out.write_all(&full), fill).0?;
+                std::mem::swap(&mut full, &mut next);
+            }
+            Ok(())
+        })
+    }
+
+    pub fn text(&self) -> String {
+        let mut bytes = Vec::with_capacity(self.pieces.iter().map(Piece::size_hint).sum());
+        self.pieces.iter().for_each(|piece| piece.append_to(&mut bytes));
+        String::from_utf8(bytes).expect("templates and their fillings are text")
+    }
+}

@@ -1,0 +1,281 @@
+//! Attributes and calling conventions.
+
+use smallvec::SmallVec;
+
+use super::*;
+
+/// Every keyword attribute of LLVM 14 to 22, sorted.
+const KEYWORDS: &[&str] = &[
+    "align",
+    "alignstack",
+    "allocalign",
+    "allockind",
+    "allocptr",
+    "allocsize",
+    "alwaysinline",
+    "argmemonly",
+    "builtin",
+    "byref",
+    "byval",
+    "captures",
+    "cold",
+    "convergent",
+    "coro_elide_safe",
+    "coro_only_destroy_when_complete",
+    "dead_on_return",
+    "dead_on_unwind",
+    "dereferenceable",
+    "dereferenceable_or_null",
+    "disable_sanitizer_instrumentation",
+    "elementtype",
+    "fn_ret_thunk_extern",
+    "hot",
+    "hybrid_patchable",
+    "immarg",
+    "inaccessiblemem_or_argmemonly",
+    "inaccessiblememonly",
+    "inalloca",
+    "initializes",
+    "inlinehint",
+    "inreg",
+    "jumptable",
+    "memory",
+    "minsize",
+    "mustprogress",
+    "naked",
+    "nest",
+    "noalias",
+    "nobuiltin",
+    "nocallback",
+    "nocapture",
+    "nocf_check",
+    "nocreateundeforpoison",
+    "nodivergencesource",
+    "noduplicate",
+    "noext",
+    "nofpclass",
+    "nofree",
+    "noimplicitfloat",
+    "noinline",
+    "nomerge",
+    "nonlazybind",
+    "nonnull",
+    "noprofile",
+    "norecurse",
+    "noredzone",
+    "noreturn",
+    "nosanitize_bounds",
+    "nosanitize_coverage",
+    "nosync",
+    "noundef",
+    "nounwind",
+    "null_pointer_is_valid",
+    "optdebug",
+    "optforfuzzing",
+    "optnone",
+    "optsize",
+    "preallocated",
+    "presplitcoroutine",
+    "range",
+    "readnone",
+    "readonly",
+    "returned",
+    "returns_twice",
+    "safestack",
+    "sanitize_address",
+    "sanitize_alloc_token",
+    "sanitize_hwaddress",
+    "sanitize_memory",
+    "sanitize_memtag",
+    "sanitize_numerical_stability",
+    "sanitize_realtime",
+    "sanitize_realtime_blocking",
+    "sanitize_realtime_unsafe",
+    "sanitize_thread",
+    "sanitize_type",
+    "shadowcallstack",
+    "signext",
+    "skipprofile",
+    "speculatable",
+    "speculative_load_hardening",
+    "sret",
+    "ssp",
+    "sspreq",
+    "sspstrong",
+    "strictfp",
+    "swiftasync",
+    "swifterror",
+    "swiftself",
+    "uwtable",
+    "vscale_range",
+    "willreturn",
+    "writable",
+    "writeonly",
+    "zeroext",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Owner {
+    /// A parameter, an argument or a result.
+    Value,
+    /// A function, a call or a variable. These may name groups.
+    Function,
+    Group,
+}
+
+fn is_convention(word: &[u8]) -> bool {
+    let families = ["spir_", "amdgpu_", "ptx_", "x86_", "aarch64_", "hhvm_", "riscv_"];
+    let is_numbered = word.strip_prefix(b"cc").is_some_and(|n| n.iter().all(u8::is_ascii_digit));
+    (word.ends_with(b"cc")
+        || is_numbered
+        || families.iter().any(|f| word.starts_with(f.as_bytes())))
+        && Simple::from_keyword(word).is_none()
+}
+
+impl Parser<'_> {
+    #[inline]
+    pub(super) fn attributes(&mut self, owner: Owner) -> Parsed<Attributes> {
+        if !matches!(self.token.kind, Kind::Word | Kind::String | Kind::Group) {
+            return Ok(Attributes::NONE);
+        }
+        let mut list = SmallVec::<[Attribute; 8]>::new();
+        let mut group = Attributes::NONE;
+        loop {
+            match self.token.kind {
+                Kind::Group if owner == Owner::Function => {
+                    list.extend_from_slice(group.list());
+                    group = self.group_reference()?;
+                }
+                Kind::String => {
+                    let name = self.string_symbol()?;
+                    let value =
+                        if self.eat(b'=') { self.string_symbol()? } else { Symbol::new("") };
+                    list.push(Attribute { name, value: AttributeValue::String(value) });
+                }
+                // After a function's header, `align` is the function's own.
+                Kind::Word if self.word() == b"align" && owner == Owner::Function => break,
+                Kind::Word
+                    if KEYWORDS.binary_search_by(|k| k.as_bytes().cmp(self.word())).is_ok() =>
+                {
+                    let name = self.take_symbol();
+                    list.push(Attribute { name, value: self.attribute_value(name)? });
+                }
+                _ => break,
+            }
+        }
+        if list.is_empty() {
+            return Ok(group);
+        }
+        list.extend_from_slice(group.list());
+        Ok(Attributes::new(&list))
+    }
+
+    fn attribute_value(&mut self, name: Symbol) -> Parsed<AttributeValue> {
+        let bracketed = |parser: &mut Self, inner: fn(&mut Self) -> Parsed<AttributeValue>| {
+            parser.expect(b'(')?;
+            let value = inner(parser)?;
+            parser.expect(b')').map(|()| value)
+        };
+        match name.as_str() {
+            "align" | "alignstack" => {
+                let is_bracketed = !self.eat(b'=') && self.eat(b'(');
+                let bytes = self.alignment()?.bytes().unwrap_or(1);
+                if is_bracketed {
+                    self.expect(b')')?;
+                }
+                Ok(AttributeValue::Int(bytes))
+            }
+            "dereferenceable" | "dereferenceable_or_null" => {
+                bracketed(self, |parser| parser.unsigned(u64::MAX).map(AttributeValue::Int))
+            }
+            "byval" | "byref" | "sret" | "inalloca" | "preallocated" | "elementtype" => {
+                bracketed(self, |parser| parser.ty().map(AttributeValue::Type))
+            }
+            "allockind" | "allocsize" | "captures" | "initializes" | "memory" | "nofpclass"
+            | "range" | "vscale_range" => bracketed(self, Parser::attribute_arguments),
+            "uwtable" | "dead_on_return" if self.is(b'(') => {
+                bracketed(self, Parser::attribute_arguments)
+            }
+            _ => Ok(AttributeValue::None),
+        }
+    }
+
+    /// The tokens up to the closing bracket, spaced as LLVM prints them.
+    fn attribute_arguments(&mut self) -> Parsed<AttributeValue> {
+        let (mut text, mut depth) = (Vec::new(), 0);
+        while depth > 0 || !self.is(b')') || text.is_empty() {
+            match self.token.kind {
+                Kind::Mark(b'(') => depth += 1,
+                Kind::Mark(b')') if depth > 0 => depth -= 1,
+                Kind::Word | Kind::Label | Kind::Int | Kind::String | Kind::Mark(b',' | b':') => {}
+                _ => return Err(self.expected("the attribute's arguments")),
+            }
+            let is_glued = matches!(self.token.kind, Kind::Mark(b')' | b',' | b':'));
+            if !is_glued && text.last().is_some_and(|&last| last != b'(') {
+                text.push(b' ');
+            }
+            text.extend_from_slice(self.text());
+            self.advance();
+        }
+        Ok(AttributeValue::Arguments(Symbol::from_ascii(&text)))
+    }
+
+    #[inline]
+    pub(super) fn alignment(&mut self) -> Parsed<Align> {
+        let span = self.token.span();
+        let bytes = self.unsigned(1 << 32)?;
+        if !bytes.is_power_of_two() {
+            return Err(self.error(SYNTAX, span, "an alignment must be a power of two"));
+        }
+        Ok(Align::new(bytes))
+    }
+
+    /// LLVM reads a group that is not defined as empty.
+    fn group_reference(&mut self) -> Parsed<Attributes> {
+        let number = self.id()?;
+        Ok(*self.known_groups.entry(number).or_insert_with(|| {
+            let group = self.scope.groups.get(&number).copied();
+            self.lookups.groups.push((number, group));
+            group.unwrap_or_default()
+        }))
+    }
+
+    /// `attributes #0 = { ... }`
+    pub fn group_definition(&mut self) -> Parsed<(u32, Attributes)> {
+        self.expect_word("attributes")?;
+        if self.token.kind != Kind::Group {
+            return Err(self.expected("a number such as `#0`"));
+        }
+        let number = self.id()?;
+        self.expect(b'=')?;
+        self.expect(b'{')?;
+        let attributes = self.attributes(Owner::Group)?;
+        if !self.eat(b'}') {
+            return Err(self.expected("an attribute or `}`"));
+        }
+        Ok((number, attributes))
+    }
+
+    pub(super) fn convention(&mut self) -> Parsed<Convention> {
+        if !is_convention(self.word()) {
+            return Ok(None);
+        }
+        let word = self.take_symbol();
+        let spelling = match word.as_str() {
+            "cc" => format!("cc{}", self.unsigned(1023)?),
+            "riscv_vls_cc" if self.eat(b'(') => {
+                let bits = self.unsigned(1 << 16)?;
+                self.expect(b')')?;
+                format!("{word}({bits})")
+            }
+            text if text.starts_with("cc") => text.into(),
+            _ => return Ok(Some(word)),
+        };
+        Ok(match spelling.as_str() {
+            "ccc" | "cc0" => None,
+            "cc75" => Some(Symbol::new("spir_func")),
+            "cc76" => Some(Symbol::new("spir_kernel")),
+            other => Some(Symbol::new(other)),
+        })
+    }
+}

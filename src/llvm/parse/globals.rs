@@ -1,0 +1,191 @@
+//! Variables, aliases and the headers of functions.
+
+use super::attributes::Owner;
+use super::body::Body;
+use super::*;
+
+impl<'a> Parser<'a> {
+    /// `@name = ...`, whose symbol is `name`.
+    pub fn variable(&mut self, name: Symbol) -> Parsed<Variable> {
+        self.owner = name;
+        let spelling = symbol_of(&self.take(Kind::Global, "a name")?[1..]);
+        self.expect(b'=')?;
+        let is_declaration = matches!(self.word(), b"external" | b"extern_weak");
+        let mut placement = self.linkage()?;
+        placement.unnamed_addr = self.unnamed_addr();
+        placement.address_space = self.address_space()?.unwrap_or(0);
+        let externally_initialized = self.eat_word("externally_initialized");
+        let kind = self.keyword(VariableKind::from_keyword);
+        let kind = kind.ok_or_else(|| self.expected("`global`, `constant`, `alias` or `ifunc`"))?;
+        let ty = self.ty()?;
+        let value = if matches!(kind, VariableKind::Alias | VariableKind::IFunc) {
+            self.expect(b',')?;
+            let value = match self.word() {
+                b"bitcast" | b"getelementptr" | b"addrspacecast" | b"inttoptr" => {
+                    self.expression()?
+                }
+                _ => self.typed_constant()?,
+            };
+            placement.address_space = value.ty.address_space().unwrap_or(0);
+            Some(value)
+        } else {
+            (!is_declaration).then(|| self.constant(ty)).transpose()?
+        };
+        let mut attachments = Vec::new();
+        while self.eat(b',') {
+            if self.token.kind == Kind::MetadataName {
+                attachments.extend(self.attachment()?);
+            } else {
+                let property = self.property(spelling)?;
+                placement
+                    .properties
+                    .push(property.ok_or_else(|| self.expected("a property such as `align`"))?);
+            }
+        }
+        let attributes = self.attributes(Owner::Function)?;
+        Ok(Variable {
+            name,
+            kind,
+            placement,
+            externally_initialized,
+            ty,
+            value,
+            attributes,
+            attachments,
+        })
+    }
+
+    /// A declaration or definition whose symbol is `name`. With `spans`, notes where each
+    /// instruction stands.
+    pub fn function(&mut self, name: Symbol, spans: Option<&mut Spans>) -> Parsed<Function> {
+        self.owner = name;
+        let is_definition = self.eat_word("define");
+        let mut attachments = Vec::new();
+        if !is_definition {
+            self.expect_word("declare")?;
+            self.attachments(&mut attachments)?;
+        }
+        let mut placement = self.linkage()?;
+        let convention = self.convention()?;
+        let result_attributes = self.attributes(Owner::Value)?;
+        let start = self.token.start;
+        let result = self.result_type()?;
+        let spelling = symbol_of(&self.take(Kind::Global, "the function's name")?[1..]);
+
+        let (mut params, mut param_attributes, mut names) = (Vec::new(), Vec::new(), Vec::new());
+        let mut variadic = false;
+        self.expect(b'(')?;
+        self.list(b')', |parser| {
+            if variadic {
+                return Err(parser.expected("`)` after `...`"));
+            }
+            variadic = parser.token.kind == Kind::Dots;
+            if variadic {
+                parser.advance();
+                return Ok(());
+            }
+            params.push(parser.ty()?);
+            param_attributes.push(parser.attributes(Owner::Value)?);
+            let is_named = matches!(parser.token.kind, Kind::Local | Kind::LocalNumber);
+            names.push(is_named.then_some(parser.token).inspect(|_| parser.advance()));
+            Ok(())
+        })?;
+        // Before LLVM 6 this took an offset, which calls lose too.
+        if name == "llvm.dbg.value" && params.len() == 4 {
+            params.remove(1);
+            param_attributes.remove(1);
+        }
+        let ty = self.function_type(start, result, &params, variadic)?;
+
+        placement.unnamed_addr = self.unnamed_addr();
+        placement.address_space =
+            self.address_space()?.unwrap_or(self.target().layout.program_space);
+        let mut attributes = self.attributes(Owner::Function)?;
+        while let Some(property) = self.property(spelling)? {
+            placement.properties.push(property);
+            attributes = self
+                .attributes(Owner::Function)?
+                .list()
+                .iter()
+                .fold(attributes, |set, a| set.with(*a));
+        }
+        let bundles = Vec::new();
+        let signature = SignatureData {
+            ty,
+            convention,
+            attributes,
+            result_attributes,
+            param_attributes,
+            bundles,
+        };
+        let mut function = Function::new(name, signature.intern());
+        function.placement = placement;
+        function.role = self.scope.roles.get(&name).cloned().unwrap_or_default();
+        if is_definition {
+            self.attachments(&mut attachments)?;
+        }
+        function.attachments = attachments;
+        if is_definition { Body::parse(self, function, &names, spans) } else { Ok(function) }
+    }
+
+    fn attachments(&mut self, list: &mut Vec<Attachment>) -> Parsed<()> {
+        while self.token.kind == Kind::MetadataName {
+            list.extend(self.attachment()?);
+        }
+        Ok(())
+    }
+
+    fn linkage(&mut self) -> Parsed<Placement> {
+        let mut placement = Placement::external(0);
+        placement.linkage = self.keyword(Linkage::from_keyword).unwrap_or(Linkage::External);
+        while let b"dso_local" | b"dso_preemptable" | b"default" | b"hidden" | b"protected"
+        | b"dllimport" | b"dllexport" | b"thread_local" = self.word()
+        {
+            let mut qualifier = self.take_symbol();
+            if qualifier == "thread_local" && self.eat(b'(') {
+                if !matches!(self.word(), b"localdynamic" | b"initialexec" | b"localexec") {
+                    return Err(self.expected("a thread-local model"));
+                }
+                qualifier = Symbol::new(&format!("{qualifier}({})", self.take_symbol()));
+                self.expect(b')')?;
+            }
+            placement.qualifiers.push(qualifier);
+        }
+        Ok(placement)
+    }
+
+    fn unnamed_addr(&mut self) -> Option<Symbol> {
+        matches!(self.word(), b"unnamed_addr" | b"local_unnamed_addr").then(|| self.take_symbol())
+    }
+
+    /// A clause of the global that is spelled `owner`.
+    fn property(&mut self, owner: Symbol) -> Parsed<Option<Property>> {
+        Ok(Some(match self.word() {
+            b"align" => {
+                self.advance();
+                Property::Align(self.alignment()?)
+            }
+            b"comdat" => {
+                self.advance();
+                if !self.eat(b'(') {
+                    return Ok(Some(Property::Comdat((owner != self.owner).then_some(owner))));
+                }
+                let name = symbol_of(&self.take(Kind::Comdat, "a comdat")?[1..]);
+                self.expect(b')')?;
+                Property::Comdat(Some(name))
+            }
+            b"prefix" | b"prologue" | b"personality" => {
+                Property::Const(self.take_symbol(), self.typed_constant()?)
+            }
+            b"section" | b"partition" | b"gc" | b"code_model" => {
+                let keyword = self.take_symbol();
+                Property::Text(Symbol::new(&format!("{keyword} \"{}\"", self.string()?)))
+            }
+            b"no_sanitize_address"
+            | b"no_sanitize_hwaddress"
+            | b"sanitize_address_dyninit"
+            | b"sanitize_memtag" => Property::Text(self.take_symbol()),
+            _ => return Ok(None),
+        }))
+    }
+}

@@ -1,0 +1,234 @@
+//! Metadata nodes and attachments.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::*;
+
+const SPECIAL_NODES: &[&str] = &[
+    "DILocation",
+    "DILocalVariable",
+    "DIExpression",
+    "DILexicalBlock",
+    "DIDerivedType",
+    "DISubprogram",
+    "DIBasicType",
+    "DICompositeType",
+    "DISubroutineType",
+    "DIFile",
+    "DISubrange",
+    "DIEnumerator",
+    "DICompileUnit",
+    "DIGlobalVariable",
+    "DIGlobalVariableExpression",
+    "DILexicalBlockFile",
+    "DINamespace",
+    "DIModule",
+    "DITemplateTypeParameter",
+    "DITemplateValueParameter",
+    "DILabel",
+    "DIObjCProperty",
+    "DIImportedEntity",
+    "DIMacro",
+    "DIMacroFile",
+    "DICommonBlock",
+    "DIStringType",
+    "DIGenericSubrange",
+    "DISubrangeType",
+    "DIFixedPointType",
+    "DIAssignID",
+    "GenericDINode",
+];
+
+/// Words that start a typed constant rather than stand for themselves.
+fn is_type_word(word: &[u8]) -> bool {
+    matches!(word, [b'i', b'0'..=b'9', ..] | b"ptr" | b"target")
+        || Simple::from_keyword(word).is_some()
+}
+
+impl Parser<'_> {
+    /// `!12 = ...`
+    pub fn node_definition(&mut self) -> Parsed<(u32, MdNode)> {
+        self.knows_nodes = false;
+        let number = self.id()?;
+        self.expect(b'=')?;
+        let distinct = self.eat_word("distinct");
+        Ok((number, self.node(distinct)?))
+    }
+
+    /// `!name = !{...}`
+    pub fn named_metadata(&mut self) -> Parsed<(Symbol, Vec<Md>)> {
+        let name = self.metadata_name()?;
+        self.expect(b'=')?;
+        self.expect(b'!')?;
+        self.expect(b'{')?;
+        let mut operands = Vec::new();
+        self.list(b'}', |parser| parser.node_or_reference().map(|operand| operands.push(operand)))?;
+        Ok((name, operands))
+    }
+
+    fn metadata_name(&mut self) -> Parsed<Symbol> {
+        Ok(symbol_of(&self.take(Kind::MetadataName, "a name such as `!dbg`")?[1..]))
+    }
+
+    fn node_or_reference(&mut self) -> Parsed<Md> {
+        if self.token.kind == Kind::MetadataNumber {
+            return self.reference().map(Md::Ref);
+        }
+        Ok(Md::Node(Arc::new(self.nested(|parser| parser.node(false))?)))
+    }
+
+    #[inline]
+    fn reference(&mut self) -> Parsed<u32> {
+        let span = self.token.span();
+        let number = self.id()?;
+        if self.knows_nodes && self.scope.module.metadata.position(number).is_none() {
+            self.errors.push(error_at(UNDEFINED, span, format!("`!{number}` is not defined")));
+        }
+        Ok(number)
+    }
+
+    fn node(&mut self, distinct: bool) -> Parsed<MdNode> {
+        let (mut fields, mut operands) = (SmallVec::<[Symbol; 16]>::new(), Vec::new());
+        if self.eat(b'!') {
+            self.expect(b'{')?;
+            self.list(b'}', |parser| parser.metadata().map(|operand| operands.push(operand)))?;
+            return Ok(MdNode::new(NodeKind::Tuple, distinct, [].into(), operands.into()));
+        }
+        let is_known = |name: &&str| name.as_bytes() == &self.text()[1..];
+        if self.token.kind != Kind::MetadataName || !SPECIAL_NODES.iter().any(is_known) {
+            return Err(self.expected("a metadata node"));
+        }
+        let name = self.metadata_name()?;
+        self.expect(b'(')?;
+        self.list(b')', |parser| {
+            if name != "DIExpression" {
+                let label = parser.take(Kind::Label, "a field such as `name:`")?;
+                fields.push(Symbol::from_ascii(&unquote(&label[..label.len() - 1])));
+            }
+            parser.field_value().map(|operand| operands.push(operand))
+        })?;
+        Ok(MdNode::new(NodeKind::Special(name), distinct, fields[..].into(), operands.into()))
+    }
+
+    fn field_value(&mut self) -> Parsed<Md> {
+        match self.token.kind {
+            Kind::String => Ok(Md::String(self.string()?.into())),
+            Kind::Int | Kind::Word if self.word() != b"null" && !is_type_word(self.word()) => {
+                let (mut text, kind) = (Cow::Borrowed(self.text()), self.token.kind);
+                self.advance();
+                while self.eat(b'|') {
+                    let kind = if self.token.kind == Kind::Int { Kind::Int } else { Kind::Word };
+                    text.to_mut().extend([b" | ", self.take(kind, "a flag")?].concat());
+                }
+                let number = (kind == Kind::Int).then(|| str::from_utf8(&text).ok()?.parse().ok());
+                Ok(number.flatten().map_or_else(|| Md::Word(Symbol::from_ascii(&text)), Md::Int))
+            }
+            // The operands of a `GenericDINode`.
+            Kind::Mark(b'{') => {
+                self.advance();
+                let mut operands = Vec::new();
+                self.list(b'}', |parser| parser.metadata().map(|operand| operands.push(operand)))?;
+                Ok(Md::tuple(operands))
+            }
+            _ => self.metadata(),
+        }
+    }
+
+    /// An operand of a tuple.
+    fn metadata(&mut self) -> Parsed<Md> {
+        match self.token.kind {
+            Kind::Mark(b'!') if self.peek().kind == Kind::String => {
+                self.advance();
+                Ok(Md::String(self.string()?.into()))
+            }
+            Kind::Mark(b'!') | Kind::MetadataNumber | Kind::MetadataName => {
+                self.node_or_reference()
+            }
+            _ if self.word() == b"null" => {
+                self.advance();
+                Ok(Md::Null)
+            }
+            _ => self.typed_constant().map(Md::Const),
+        }
+    }
+
+    pub(super) fn starts_metadata(&self) -> bool {
+        matches!(self.token.kind, Kind::Mark(b'!') | Kind::MetadataNumber | Kind::MetadataName)
+    }
+
+    /// A string or a node, in the form that a function or variable holds.
+    pub(super) fn held_metadata(&mut self) -> Parsed<Md> {
+        match self.metadata()? {
+            md @ (Md::Ref(_) | Md::Node(_)) => Ok(self.hold(md)),
+            md => Ok(md),
+        }
+    }
+
+    fn hold(&mut self, md: Md) -> Md {
+        let number = if let Md::Ref(number) = md { Some(number) } else { None };
+        if let Some(held) = number.and_then(|number| self.known_nodes.get(&number)) {
+            return held.clone();
+        }
+        let Some(meaning) = classify(&self.scope.module.metadata, &md) else { return Md::Null };
+        match &md {
+            Md::Node(node) => self.note_inline(node),
+            _ => self.lookups.nodes.extend(number.map(|number| (number, meaning.clone()))),
+        }
+        let held = match meaning {
+            Meaning::Content(content) => content,
+            Meaning::Opaque(facts) => {
+                let index = self.binding.slots.len() as u32;
+                self.binding.slots.push(md);
+                Md::Slot(Arc::new(Slot { owner: self.owner, index, facts }))
+            }
+        };
+        self.known_nodes.extend(number.map(|number| (number, held.clone())));
+        held
+    }
+
+    fn note_inline(&mut self, node: &MdNode) {
+        crate::llvm::nodes::for_each_reference(node, &mut |_| self.lookups.is_partial = true);
+    }
+
+    /// The location of the instruction with that ordinal.
+    #[inline]
+    pub(super) fn location(&mut self, ordinal: u32) -> Parsed<()> {
+        match self.node_or_reference()? {
+            Md::Ref(number) => {
+                self.binding.locations.resize(ordinal as usize, None);
+                self.binding.locations.push(Some(number));
+            }
+            inline => {
+                self.lookups.is_partial = true;
+                self.binding.inline_locations.insert(ordinal, inline);
+            }
+        }
+        Ok(())
+    }
+
+    /// `!kind !node`; nothing if it is there only because of hidden line tables.
+    pub(super) fn attachment(&mut self) -> Parsed<Option<Attachment>> {
+        let kind = self.metadata_name()?;
+        let md = self.node_or_reference()?;
+        let is_hidden = self.scope.module.hidden_lines;
+        if kind == "dbg" {
+            self.lookups.is_partial |= matches!(md, Md::Node(_));
+            self.binding.subprogram = Some(md.clone());
+            if is_hidden {
+                return Ok(None);
+            }
+        }
+        if is_hidden && kind == "llvm.loop" {
+            let bare_loop = Meaning::Opaque(SlotFacts::Loop(Vec::new()));
+            if let Md::Ref(number) = md
+                && classify(&self.scope.module.metadata, &md).as_ref() == Some(&bare_loop)
+            {
+                self.lookups.nodes.push((number, bare_loop));
+                return Ok(None);
+            }
+        }
+        Ok(Some((kind, self.hold(md))))
+    }
+}

@@ -1,0 +1,232 @@
+//! Types.
+
+use smallvec::SmallVec;
+
+use super::*;
+
+const MAX_LANES: u64 = 1 << 16;
+
+fn is_member(ty: Type) -> bool {
+    !matches!(ty, Type::VOID | Type::LABEL | Type::METADATA | Type::TOKEN)
+        && ty.as_function().is_none()
+}
+
+impl Parser<'_> {
+    /// Any type but `void`.
+    #[inline]
+    pub(super) fn ty(&mut self) -> Parsed<Type> {
+        let start = self.token.start;
+        match self.result_type()? {
+            Type::VOID => Err(self.error(SYNTAX, self.since(start), "only a result can be `void`")),
+            ty => Ok(ty),
+        }
+    }
+
+    #[inline]
+    pub(super) fn result_type(&mut self) -> Parsed<Type> {
+        let start = self.token.start;
+        let base = match self.word() {
+            b"i32" => {
+                self.advance();
+                Type::I32
+            }
+            b"ptr" if !self.target().typed_pointers => {
+                self.advance();
+                let space = self.address_space()?.unwrap_or(0);
+                if self.is(b'*') {
+                    return Err(self.error(SYNTAX, self.token.span(), "`ptr*` is written `ptr`"));
+                }
+                Type::opaque_pointer(space)
+            }
+            _ => self.base_type()?,
+        };
+        if self.is(b'*') || self.is(b'(') || self.word() == b"addrspace" {
+            return self.suffixes(start, base);
+        }
+        Ok(base)
+    }
+
+    /// `T*`, `T addrspace(1)*` or `T (...)`, and any more of them.
+    fn suffixes(&mut self, start: usize, base: Type) -> Parsed<Type> {
+        let ty = if self.eat(b'(') {
+            let (mut params, mut variadic) = (SmallVec::<[Type; 8]>::new(), false);
+            self.list(b')', |parser| {
+                if variadic {
+                    return Err(parser.expected("`)` after `...`"));
+                }
+                variadic = parser.token.kind == Kind::Dots;
+                match variadic {
+                    true => parser.advance(),
+                    false => params.push(parser.nested(Parser::ty)?),
+                }
+                Ok(())
+            })?;
+            self.function_type(start, base, &params, variadic)?
+        } else if self.is(b'*') || self.word() == b"addrspace" {
+            let space = self.address_space()?.unwrap_or(0);
+            self.expect(b'*')?;
+            if matches!(base, Type::VOID | Type::LABEL | Type::METADATA | Type::TOKEN) {
+                let message = format!("there are no pointers to `{base}`");
+                return Err(self.error(SYNTAX, self.since(start), message));
+            }
+            self.target().pointer(base, space)
+        } else {
+            return Ok(base);
+        };
+        self.nested(|parser| parser.suffixes(start, ty))
+    }
+
+    pub(super) fn function_type(
+        &self,
+        start: usize,
+        result: Type,
+        params: &[Type],
+        variadic: bool,
+    ) -> Parsed<Type> {
+        let is_function = |ty: &Type| ty.as_function().is_some();
+        if matches!(result, Type::LABEL | Type::METADATA) || is_function(&result) {
+            let message = format!("a function cannot return `{result}`");
+            return Err(self.error(SYNTAX, self.since(start), message));
+        }
+        if let Some(param) = params.iter().find(|&ty| is_function(ty) || *ty == Type::LABEL) {
+            let message = format!("a function cannot take `{param}`");
+            return Err(self.error(SYNTAX, self.since(start), message));
+        }
+        Ok(Type::new(TypeKind::Function { result, params, variadic }))
+    }
+
+    #[inline]
+    pub(super) fn address_space(&mut self) -> Parsed<Option<u32>> {
+        if !self.eat_word("addrspace") {
+            return Ok(None);
+        }
+        self.expect(b'(')?;
+        let layout = &self.target().layout;
+        let symbolic = match self.text() {
+            b"\"A\"" => Some(layout.alloca_space),
+            b"\"G\"" => Some(layout.global_space),
+            b"\"P\"" => Some(layout.program_space),
+            _ => None,
+        };
+        let space = match symbolic.inspect(|_| self.advance()) {
+            Some(space) => space,
+            None => self.unsigned(MAX_ADDRESS_SPACE.into())? as u32,
+        };
+        self.expect(b')')?;
+        Ok(Some(space))
+    }
+
+    fn base_type(&mut self) -> Parsed<Type> {
+        let text = self.text();
+        let ty = match (self.token.kind, text) {
+            (Kind::Word, [b'i', digits @ ..]) if digits.iter().all(u8::is_ascii_digit) => {
+                let add =
+                    |n: u32, digit: &u8| n.saturating_mul(10).saturating_add((digit - b'0').into());
+                let width = digits.iter().fold(0, add);
+                if !(1..=MAX_INT_WIDTH).contains(&width) {
+                    let message = format!("an integer has 1 to {MAX_INT_WIDTH} bits");
+                    return Err(self.error(LIMIT, self.token.span(), message));
+                }
+                Type::int(width)
+            }
+            (Kind::Word, b"target") => return self.nested(Parser::target_type),
+            (Kind::Word, _) => {
+                Type::simple(Simple::from_keyword(text).ok_or_else(|| self.expected("a type"))?)
+            }
+            (Kind::Local | Kind::LocalNumber, _) => self.named_type()?,
+            (Kind::Mark(b'{' | b'[' | b'<'), _) => return self.nested(Parser::compound_type),
+            _ => return Err(self.expected("a type")),
+        };
+        self.advance();
+        Ok(ty)
+    }
+
+    fn named_type(&mut self) -> Parsed<Type> {
+        let text = self.text();
+        if let Some(&ty) = self.known_types.get(text) {
+            return Ok(ty);
+        }
+        let name = symbol_of(&text[1..]);
+        let Some(&ty) = self.scope.types.get(&name) else {
+            let message = format!("the type `{}` is not defined", shown(text));
+            return Err(self.error(UNDEFINED, self.token.span(), message));
+        };
+        self.known_types.insert(text, ty);
+        self.lookups.types.push((name, ty));
+        Ok(ty)
+    }
+
+    fn member_type(&mut self, is_allowed: impl Fn(Type) -> bool, container: &str) -> Parsed<Type> {
+        let start = self.token.start;
+        let ty = self.ty()?;
+        if !is_allowed(ty) {
+            let message = format!("{container} cannot hold `{ty}`");
+            return Err(self.error(SYNTAX, self.since(start), message));
+        }
+        Ok(ty)
+    }
+
+    fn compound_type(&mut self) -> Parsed<Type> {
+        if self.eat(b'[') {
+            let length = self.unsigned(u64::MAX)?;
+            self.expect_word("x")?;
+            let element = self.member_type(is_member, "an array")?;
+            self.expect(b']')?;
+            return Ok(Type::array(element, length));
+        }
+        let is_angled = self.eat(b'<');
+        let ty = if self.eat(b'{') {
+            let mut fields = SmallVec::<[Type; 8]>::new();
+            self.list(b'}', |parser| {
+                parser.member_type(is_member, "a struct").map(|ty| fields.push(ty))
+            })?;
+            Type::new(TypeKind::Struct { fields: &fields, packed: is_angled })
+        } else {
+            let scalable = self.eat_word("vscale");
+            if scalable {
+                self.expect_word("x")?;
+            }
+            if self.token.kind == Kind::Int && self.token.number == 0 {
+                return Err(self.expected("at least one lane"));
+            }
+            let lanes = self.unsigned(MAX_LANES)? as u32;
+            self.expect_word("x")?;
+            let is_lane = |ty: Type| {
+                ty.is_int()
+                    || ty.is_float()
+                    || ty.is_pointer()
+                    || matches!(ty.kind(), TypeKind::Target { .. })
+            };
+            let element = self.member_type(is_lane, "a vector")?;
+            Type::new(TypeKind::Vector { element, lanes, scalable })
+        };
+        if is_angled {
+            self.expect(b'>')?;
+        }
+        Ok(ty)
+    }
+
+    fn target_type(&mut self) -> Parsed<Type> {
+        self.advance();
+        self.expect(b'(')?;
+        let name = self.string_symbol()?;
+        let (mut types, mut ints) = (Vec::new(), Vec::new());
+        while self.eat(b',') {
+            if self.token.kind == Kind::Int || !ints.is_empty() {
+                ints.push(self.unsigned(u32::MAX.into())? as u32);
+            } else {
+                types.push(self.result_type()?);
+            }
+        }
+        self.expect(b')')?;
+        Ok(Type::new(TypeKind::Target { name, types: &types, ints: &ints }))
+    }
+
+    /// `%name = type ...`: what follows, or `None` for `opaque`.
+    pub fn type_definition(&mut self) -> Parsed<Option<Type>> {
+        self.advance();
+        self.expect(b'=')?;
+        self.expect_word("type")?;
+        if self.eat_word("opaque") { Ok(None) } else { self.ty().map(Some) }
+    }
+}

@@ -1,0 +1,200 @@
+//! Filling the holes of templates for one revision.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Templates;
+use super::locations::Locations;
+use super::numbering::Numbering;
+use super::writer::{Hole, Template, Writer, put_name};
+use crate::ir::*;
+
+/// A part of the output: a template, and what fills each of its holes.
+pub struct Piece {
+    template: Arc<Template>,
+    fillings: String,
+    ends: Vec<u32>,
+}
+
+impl Piece {
+    /// Roughly the length of the text.
+    pub fn size_hint(&self) -> usize {
+        self.template.text.len() + self.template.gaps.len() * 8
+    }
+
+    pub fn append_to(&self, out: &mut Vec<u8>) {
+        let (text, fillings) = (self.template.text.as_bytes(), self.fillings.as_bytes());
+        let mut done = 0;
+        for &(offset, hole) in &self.template.gaps {
+            out.extend_from_slice(&text[done..offset as usize]);
+            out.extend_from_slice(
+                &fillings[self.ends[hole as usize] as usize..self.ends[hole as usize + 1] as usize],
+            );
+            done = offset as usize;
+        }
+        out.extend_from_slice(&text[done..]);
+    }
+}
+
+pub struct Filler<'a> {
+    pub numbering: Numbering<'a>,
+    /// The attribute groups, by number.
+    pub groups: Vec<Attributes>,
+    group_numbers: FxHashMap<Attributes, usize>,
+    module: &'a Module,
+    type_names: FxHashMap<Type, String>,
+    /// The spelling of each global whose symbol is not its name.
+    names: FxHashMap<Symbol, String>,
+    functions: FxHashMap<Symbol, (&'a Function, &'a Template)>,
+}
+
+impl<'a> Filler<'a> {
+    pub fn new(input: &'a Module, output: &'a Module, templates: &'a Templates) -> Filler<'a> {
+        // LLVM 18 and older want unnamed things numbered without gaps.
+        let spell = |sigil: &str, name: Option<Symbol>, unnamed: &mut u32| {
+            let mut text = String::new();
+            match name.filter(|name| !name.as_str().starts_with(CONTENT_MARK)) {
+                Some(name) => put_name(&mut text, sigil, name.as_str()),
+                None => text = format!("{sigil}{}", std::mem::replace(unnamed, *unnamed + 1)),
+            }
+            text
+        };
+        let mut unnamed = 0;
+        let type_names = output
+            .types
+            .iter()
+            .map(|&(name, ty)| (ty, spell("%", Some(name), &mut unnamed)))
+            .collect();
+        let mut unnamed = 0;
+        let renamed = output
+            .address_types()
+            .filter_map(|(symbol, _)| Some((symbol, *output.renamed.get(&symbol)?)));
+        let functions = output.functions.iter().map(|bound| (bound, &templates[&bound.item.name]));
+        Filler {
+            numbering: Numbering::new(input, output),
+            groups: Vec::new(),
+            group_numbers: FxHashMap::default(),
+            module: output,
+            type_names,
+            names: renamed.map(|(symbol, name)| (symbol, spell("@", name, &mut unnamed))).collect(),
+            functions: functions
+                .map(|(bound, text)| (bound.item.name, (&*bound.item, &**text)))
+                .collect(),
+        }
+    }
+
+    /// `function` is the one whose origins the template holds.
+    pub fn fill(&mut self, template: Arc<Template>, function: Option<&Function>) -> Piece {
+        let has_locations = self.module.dialect.locations;
+        let mut locations =
+            function.filter(|_| has_locations).map(|f| Locations::new(f, &mut self.numbering));
+        let (mut out, mut ends) = (String::new(), Vec::with_capacity(template.holes.len() + 1));
+        ends.push(0);
+        for hole in &template.holes {
+            match *hole {
+                Hole::Type(ty) => out.push_str(&self.type_names[&ty]),
+                Hole::Name(name) => self.name(&mut out, name),
+                Hole::Global(name, stated) => self.global(&mut out, name, stated),
+                Hole::Group(attributes) => {
+                    let number = *self.group_numbers.entry(attributes).or_insert_with(|| {
+                        self.groups.push(attributes);
+                        self.groups.len() - 1
+                    });
+                    out.extend(["#", itoa::Buffer::new().format(number)]);
+                }
+                Hole::Node(ref md) => self.node(&mut out, md),
+                Hole::Location(origin) => {
+                    if let Some(md) =
+                        locations.as_mut().and_then(|all| all.get(origin, &mut self.numbering))
+                    {
+                        out.push_str(", !dbg ");
+                        self.node(&mut out, &md);
+                    }
+                }
+                Hole::RecordLocation(origin) => {
+                    let known = |all: &mut Locations| {
+                        all.get(origin, &mut self.numbering)
+                            .or_else(|| all.unknown_line(&self.numbering))
+                    };
+                    let md = locations.as_mut().and_then(known).unwrap_or_else(|| Md::tuple([]));
+                    self.node(&mut out, &md);
+                }
+                Hole::BlockAddress(function, label, ty) => {
+                    self.block_address(&mut out, function, label, ty)
+                }
+            }
+            ends.push(out.len() as u32);
+        }
+        Piece { template, fillings: out, ends }
+    }
+
+    fn node(&mut self, out: &mut String, md: &Md) {
+        match self.numbering.visit(md) {
+            u32::MAX => {
+                let mut writer = Writer::new(&self.module.target, self.module.dialect);
+                writer.numbering = Some(&self.numbering);
+                out.push_str(&writer.metadata(md).template.text);
+            }
+            number => out.extend(["!", itoa::Buffer::new().format(number)]),
+        }
+    }
+
+    fn name(&self, out: &mut String, symbol: Symbol) {
+        match self.names.get(&symbol) {
+            Some(name) => out.push_str(name),
+            None => put_name(out, "@", symbol.as_str()),
+        }
+    }
+
+    fn ty(&self, out: &mut String, ty: Type) {
+        let mut named =
+            |out: &mut String, ty| std::fmt::Write::write_str(out, &self.type_names[&ty]);
+        ty.write(out, &mut named).expect("writing to a string cannot fail");
+    }
+
+    /// With typed pointers, a function that gained parameters needs a cast to its old type.
+    fn global(&self, out: &mut String, name: Symbol, stated: Type) {
+        let Some(&actual) =
+            self.numbering.address_types.get(&name).filter(|&&actual| actual != stated)
+        else {
+            return self.name(out, name);
+        };
+        out.push_str("bitcast (");
+        self.ty(out, actual);
+        out.push(' ');
+        self.name(out, name);
+        out.push_str(" to ");
+        self.ty(out, stated);
+        out.push(')');
+    }
+
+    fn block_address(&self, out: &mut String, function: Symbol, label: Symbol, ty: Type) {
+        let spelling = self.functions.get(&function).and_then(|&(body, template)| {
+            let mut text = String::new();
+            let Some(digits) = label.as_str().strip_prefix(CONTENT_MARK) else {
+                body.blocks
+                    .iter()
+                    .find(|block| body.name_text(block.name) == Some(label.as_str()))?;
+                put_name(&mut text, "%", label.as_str());
+                return Some(text);
+            };
+            let find = |pairs: &[(u32, u32)], key| Some(pairs.iter().find(|pair| pair.0 == key)?.1);
+            let ordinal = find(
+                &self.numbering.bindings[&function].block_numbers,
+                digits.parse().unwrap_or(0),
+            )?;
+            Some(format!("%{}", find(&template.block_numbers, ordinal)?))
+        });
+        if let Some(spelling) = spelling {
+            out.push_str("blockaddress(");
+            self.name(out, function);
+            out.extend([", ", &spelling, ")"]);
+        } else {
+            // What LLVM leaves of the address of a block that it removed.
+            out.push_str("inttoptr (i32 1 to ");
+            self.ty(out, ty);
+            out.push(')');
+        }
+    }
+}

@@ -1,0 +1,424 @@
+//! A function's blocks and instructions.
+
+use std::ops::{Deref, DerefMut};
+
+use rustc_hash::FxHashMap;
+
+use super::writer::{Hole, Stretch, Template, Writer};
+use crate::ir::*;
+
+impl Template {
+    /// Prints a function in canonical form.
+    pub fn new(function: &Function, target: &Target, dialect: Dialect) -> Template {
+        let mut writer = Writer::new(target, dialect);
+        if function.is_definition() {
+            writer.template.text.reserve(function.inst_count() * 56);
+            Printer::new(&mut writer, function).definition();
+        } else {
+            writer.put("\n").header(function, |_, _| {});
+            writer.put("\n");
+        }
+        writer.template.text.shrink_to_fit();
+        writer.template.gaps.shrink_to_fit();
+        writer.template
+    }
+}
+
+struct Printer<'w, 'a> {
+    writer: &'w mut Writer<'a>,
+    function: &'w Function,
+    /// The number of each unnamed value.
+    params: Vec<u32>,
+    blocks: Vec<u32>,
+    insts: Vec<u32>,
+    consts: Vec<Option<Stretch>>,
+    attachments: Vec<Option<Stretch>>,
+    types: FxHashMap<Type, Option<Stretch>>,
+}
+
+impl<'w, 'a> Printer<'w, 'a> {
+    fn new(writer: &'w mut Writer<'a>, function: &'w Function) -> Self {
+        let mut next = 0;
+        let mut number = |is_numbered: bool| {
+            next += u32::from(is_numbered);
+            next.wrapping_sub(1)
+        };
+        let params = function.param_names.iter().map(|&name| number(name == NameId(0))).collect();
+        let (mut blocks, mut insts) = (Vec::new(), vec![0; function.inst_count()]);
+        for block in &function.blocks {
+            blocks.push(number(block.name == NameId(0)));
+            for &id in &block.insts {
+                insts[id.index()] =
+                    number(function[id].name == NameId(0) && function[id].ty != Type::VOID);
+            }
+        }
+        let consts = vec![None; function.consts().len()];
+        let attachments = vec![None; function.attachment_list_count()];
+        Printer {
+            writer,
+            function,
+            params,
+            blocks,
+            insts,
+            consts,
+            attachments,
+            types: FxHashMap::default(),
+        }
+    }
+
+    fn definition(&mut self) {
+        let (function, params) = (self.function, &self.params);
+        self.writer.put("\n").header(function, |writer, index| {
+            local(
+                writer.put(" "),
+                function,
+                "%",
+                function.param_names[index as usize],
+                params[index as usize],
+            );
+        });
+        self.put(" {\n");
+        for (index, block) in function.blocks.iter().enumerate() {
+            let number = self.blocks[index];
+            if index > 0 || block.name != NameId(0) {
+                local(self.put_if(index > 0, "\n"), function, "", block.name, number).put(":\n");
+            }
+            if let Some(ordinal) = block.ordinal.filter(|_| block.name == NameId(0)) {
+                self.template.block_numbers.push((ordinal, number));
+            }
+            block.insts.iter().for_each(|&inst| self.instruction(inst));
+        }
+        self.put("}\n");
+    }
+
+    #[inline]
+    fn ty(&mut self, ty: Type) -> &mut Self {
+        if ty == Type::I32 {
+            self.put("i32");
+        } else if ty == Type::opaque_pointer(0) {
+            self.put("ptr");
+        } else {
+            self.writer.cached(self.types.entry(ty).or_default(), |writer| _ = writer.ty(ty));
+        }
+        self
+    }
+
+    #[inline(always)]
+    fn put(&mut self, text: &str) -> &mut Self {
+        self.writer.put(text);
+        self
+    }
+
+    #[inline]
+    fn value(&mut self, value: Value) -> &mut Self {
+        let function = self.function;
+        let (name, number) = match value.kind() {
+            ValueKind::Inst(inst) => (function[inst].name, self.insts[inst.index()]),
+            ValueKind::Param(index) => {
+                (function.param_names[index as usize], self.params[index as usize])
+            }
+            ValueKind::Block(block) => (function[block].name, self.blocks[block.index()]),
+            ValueKind::Const(id) => {
+                self.writer.cached(&mut self.consts[id.index()], |writer| {
+                    _ = writer.constant(&function[id])
+                });
+                return self;
+            }
+        };
+        local(self.writer, function, "%", name, number);
+        self
+    }
+
+    #[inline]
+    fn typed(&mut self, value: Value) -> &mut Self {
+        self.ty(self.function.type_of(value)).put(" ").value(value)
+    }
+
+    #[inline]
+    fn typed_list(&mut self, values: &[Value]) -> &mut Self {
+        for (index, &value) in values.iter().enumerate() {
+            self.put_if(index > 0, ", ");
+            self.typed(value);
+        }
+        self
+    }
+
+    #[inline]
+    fn align(&mut self, align: Align) -> &mut Self {
+        if let Some(bytes) = align.bytes() {
+            self.put(", align ").number(bytes);
+        }
+        self
+    }
+
+    #[inline]
+    fn atomicity(&mut self, access: Access) -> &mut Self {
+        if let Some(ordering) = access.ordering {
+            if let Some(scope) = access.scope.name() {
+                self.put(" syncscope(").quoted(scope.as_str()).put(")");
+            }
+            self.put(" ").put(ordering.keyword());
+        }
+        self
+    }
+
+    fn instruction(&mut self, id: InstId) {
+        let function = self.function;
+        let (inst, operands) = (&function[id], function.operands(id));
+        self.put("  ");
+        if inst.ty != Type::VOID {
+            self.value(id.into()).put(" = ");
+        }
+        match inst.op {
+            Op::Debug(kind, attributes) => return self.debug(id, kind, attributes),
+            Op::Load(access) | Op::Store(access) => {
+                self.put(inst.op.keyword())
+                    .put_if(access.ordering.is_some(), " atomic")
+                    .flags(inst.flags)
+                    .put(" ");
+                if inst.ty != Type::VOID {
+                    self.ty(inst.ty).put(", ");
+                }
+                self.typed_list(operands).atomicity(access).align(access.align);
+            }
+            Op::Call(signature) | Op::Invoke(signature) | Op::CallBr(signature) => {
+                self.call(inst, signature, operands)
+            }
+            _ => {
+                self.operation(inst.op, inst.flags);
+                self.operands(inst, operands);
+            }
+        }
+        self.end_line(inst, |_| true);
+    }
+
+    #[inline]
+    fn end_line(&mut self, inst: &Inst, is_shown: impl Fn(&&Attachment) -> bool) {
+        if self.dialect.locations && inst.origin != Origin::NONE {
+            self.hole(Hole::Location(inst.origin));
+        }
+        if inst.attachments != AttachmentsId(0) {
+            let list = self.function.attachment_list(inst.attachments);
+            self.writer.cached(&mut self.attachments[inst.attachments.index()], |writer| {
+                writer
+                    .attachments(", ", &list.iter().filter(is_shown).cloned().collect::<Vec<_>>());
+            });
+        }
+        self.put("\n");
+    }
+
+    /// What follows the keyword and the flags.
+    #[inline]
+    fn operands(&mut self, inst: &Inst, operands: &[Value]) -> &mut Self {
+        match (inst.op, operands) {
+            (Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_), &[left, right]) => {
+                self.put(" ").typed(left).put(", ").value(right)
+            }
+            (Op::Gep(source), _) => self.put(" ").ty(source).put(", ").typed_list(operands),
+            (Op::Cast(_), _) => self.put(" ").typed_list(operands).put(" to ").ty(inst.ty),
+            (Op::Phi, _) => {
+                self.put(" ").ty(inst.ty);
+                for (index, pair) in operands.chunks_exact(2).enumerate() {
+                    self.put(if index == 0 { " [ " } else { ", [ " });
+                    self.value(pair[0]).put(", ").value(pair[1]).put(" ]");
+                }
+                self
+            }
+            (Op::Alloca(ty, align), _) => {
+                self.put_if(inst.flags.contains(Flags::INALLOCA), " inalloca");
+                self.put_if(inst.flags.contains(Flags::SWIFTERROR), " swifterror");
+                self.put(" ").ty(ty).put_if(!operands.is_empty(), ", ");
+                self.typed_list(operands).align(align);
+                if let Some(space @ 1..) = inst.ty.address_space() {
+                    self.put(", addrspace(").number(space).put(")");
+                }
+                self
+            }
+            (Op::ExtractValue | Op::InsertValue, _) => {
+                let (values, indices) =
+                    operands.split_at(if inst.op == Op::InsertValue { 2 } else { 1 });
+                indices.iter().fold(self.put(" ").typed_list(values), |printer, &index| {
+                    printer.put(", ").value(index)
+                })
+            }
+            (Op::AtomicRmw(op, access), _) => self
+                .put(" ")
+                .put(op.keyword())
+                .put(" ")
+                .typed_list(operands)
+                .atomicity(access)
+                .align(access.align),
+            (Op::CmpXchg(failure, access), _) => self
+                .put(" ")
+                .typed_list(operands)
+                .atomicity(access)
+                .put(" ")
+                .put(failure.keyword())
+                .align(access.align),
+            (Op::Fence(access), _) => self.atomicity(access),
+            (Op::VaArg, _) => self.put(" ").typed_list(operands).put(", ").ty(inst.ty),
+            (Op::Ret, []) => self.put(" void"),
+            (Op::Switch, _) => {
+                self.put(" ").typed_list(&operands[..2]).put(" [\n");
+                operands[2..]
+                    .chunks_exact(2)
+                    .for_each(|case| _ = self.put("    ").typed_list(case).put("\n"));
+                self.put("  ]")
+            }
+            (Op::IndirectBr, [address, targets @ ..]) => {
+                self.put(" ").typed(*address).put(", [").typed_list(targets).put("]")
+            }
+            (Op::LandingPad, clauses) => {
+                self.put(" ")
+                    .ty(inst.ty)
+                    .put_if(inst.flags.contains(Flags::CLEANUP), "\n          cleanup");
+                for &clause in clauses {
+                    let is_filter = self.function.type_of(clause).is_aggregate();
+                    self.put(if is_filter { "\n          filter " } else { "\n          catch " })
+                        .typed(clause);
+                }
+                self
+            }
+            (Op::CatchPad | Op::CleanupPad, [parent, arguments @ ..]) => {
+                self.put(" within ").value(*parent).put(" [").typed_list(arguments).put("]")
+            }
+            (Op::CatchSwitch, [parent, targets @ ..]) => {
+                let unwinds = usize::from(!inst.flags.contains(Flags::TO_CALLER));
+                let (handlers, unwind) = targets.split_at(targets.len() - unwinds);
+                self.put(" within ")
+                    .value(*parent)
+                    .put(" [")
+                    .typed_list(handlers)
+                    .put("]")
+                    .unwind(unwind)
+            }
+            (Op::CatchRet, &[pad, target]) => {
+                self.put(" from ").value(pad).put(" to ").typed(target)
+            }
+            (Op::CleanupRet, [pad, unwind @ ..]) => self.put(" from ").value(*pad).unwind(unwind),
+            (_, []) => self,
+            _ => self.put(" ").typed_list(operands),
+        }
+    }
+
+    fn unwind(&mut self, target: &[Value]) -> &mut Self {
+        self.put(if target.is_empty() { " unwind to caller" } else { " unwind " })
+            .typed_list(target)
+    }
+
+    fn tail(&mut self, flags: Flags) -> &mut Self {
+        self.put_if(flags.contains(Flags::TAIL), "tail ")
+            .put_if(flags.contains(Flags::MUSTTAIL), "musttail ");
+        self.put_if(flags.contains(Flags::NOTAIL), "notail ");
+        self
+    }
+
+    fn call(&mut self, inst: &Inst, signature: Signature, operands: &[Value]) {
+        let function = self.function;
+        let (signature, callee) = (&*signature, operands[0]);
+        let (arguments, mut rest) = operands[1..].split_at(signature.param_attributes.len());
+        self.tail(inst.flags).operation(inst.op, inst.flags).convention(signature.convention);
+        self.attributes(signature.result_attributes, false);
+        self.code_space(function.type_of(callee).address_space().unwrap_or(0));
+        // A result that is a function pointer would read as the callee's type in old parsers.
+        let result = signature.result();
+        let needs_type = signature.is_variadic()
+            || result.pointee().is_some_and(|ty| ty.as_function().is_some());
+        self.put(" ")
+            .ty(if needs_type { signature.ty } else { result })
+            .put(" ")
+            .value(callee)
+            .put("(");
+        for (index, (&argument, &attributes)) in
+            arguments.iter().zip(&signature.param_attributes).enumerate()
+        {
+            let ty = function.type_of(argument);
+            let is_wrapped =
+                signature.params().get(index) == Some(&Type::METADATA) && ty != Type::METADATA;
+            self.put_if(index > 0, ", ").put_if(is_wrapped, "metadata ");
+            self.ty(ty).attributes(attributes, false);
+            self.put(" ").value(argument);
+        }
+        if inst.flags.contains(Flags::MUSTTAIL) && function.signature.is_variadic() {
+            self.put_if(!arguments.is_empty(), ", ").put("...");
+        }
+        self.put(")").group(signature.attributes);
+        for (index, &(tag, count)) in signature.bundles.iter().enumerate() {
+            self.put(if index == 0 { " [ " } else { ", " }).quoted(tag.as_str());
+            self.put("(").typed_list(rest.split_off(..count as usize).unwrap_or_default()).put(")");
+        }
+        self.put_if(!signature.bundles.is_empty(), " ]");
+        if let [first, others @ ..] = rest {
+            self.put("\n          to ").typed(*first);
+            match inst.op {
+                Op::Invoke(_) => self.unwind(others),
+                _ => self.put(" [").typed_list(others).put("]"),
+            };
+        }
+    }
+
+    fn debug(&mut self, id: InstId, kind: DebugKind, attributes: Attributes) {
+        let function = self.function;
+        let (inst, mut values) = (&function[id], function.operands(id));
+        let is_call = !self.dialect.debug_records;
+        if is_call && !self.template.debug_intrinsics.contains(&kind) {
+            self.template.debug_intrinsics.push(kind);
+        }
+        match is_call {
+            true => self.tail(inst.flags).put("call void @llvm.dbg."),
+            false => self.put("  #dbg_"),
+        };
+        self.put(kind.keyword());
+        let held = |role: DebugOperand| function.attachment(id, role.keyword());
+        let has_address = kind == DebugKind::Assign && held(DebugOperand::NoAddress).is_none();
+        let address =
+            values.split_off(values.len() - usize::from(has_address)..).unwrap_or_default();
+        for (index, &role) in kind.operands().iter().enumerate() {
+            self.put(if index == 0 { "(" } else { ", " }).put_if(is_call, "metadata ");
+            match held(role) {
+                Some(md) => _ = self.metadata(md),
+                None if role == DebugOperand::NoAddress => _ = self.typed_list(address),
+                None if inst.flags.contains(Flags::ARG_LIST) => {
+                    _ = self.put("!DIArgList(").typed_list(values).put(")")
+                }
+                None => _ = self.typed_list(values),
+            }
+        }
+        if is_call {
+            self.put(")").group(attributes);
+            self.end_line(inst, |attachment| !attachment.0.as_str().starts_with('#'));
+        } else {
+            self.put(", ").hole(Hole::RecordLocation(inst.origin)).put(")\n");
+        }
+    }
+}
+
+#[inline]
+fn local<'w, 'a>(
+    writer: &'w mut Writer<'a>,
+    function: &Function,
+    sigil: &str,
+    name: NameId,
+    number: u32,
+) -> &'w mut Writer<'a> {
+    match function.name_text(name) {
+        Some(name) => writer.name(sigil, name),
+        None => writer.put(sigil).number(number),
+    }
+}
+
+impl<'a> Deref for Printer<'_, 'a> {
+    type Target = Writer<'a>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Writer<'a> {
+        self.writer
+    }
+}
+
+impl<'a> DerefMut for Printer<'_, 'a> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Writer<'a> {
+        self.writer
+    }
+}

@@ -1,0 +1,82 @@
+//! Variables, and the headers of functions.
+
+use super::writer::Writer;
+use crate::ir::*;
+
+impl Writer<'_> {
+    /// Linkage and qualifiers, each after a space.
+    fn linkage(&mut self, placement: &Placement, says_external: bool) -> &mut Self {
+        if placement.linkage != Linkage::External || says_external {
+            self.put(" ").put(placement.linkage.keyword());
+        }
+        placement.qualifiers.iter().fold(self, |writer, word| writer.put(" ").put(word.as_str()))
+    }
+
+    fn unnamed_addr(&mut self, placement: &Placement) -> &mut Self {
+        placement.unnamed_addr.iter().fold(self, |writer, word| writer.put(" ").put(word.as_str()))
+    }
+
+    fn properties(&mut self, separator: &str, placement: &Placement) -> &mut Self {
+        for property in &placement.properties {
+            self.put(separator);
+            match property {
+                Property::Align(align) => self.put("align ").number(align.bytes().unwrap_or(1)),
+                Property::Comdat(None) => self.put("comdat"),
+                Property::Comdat(Some(name)) => {
+                    self.put("comdat(").name("$", name.as_str()).put(")")
+                }
+                Property::Const(keyword, constant) => {
+                    self.put(keyword.as_str()).put(" ").typed_constant(constant)
+                }
+                Property::Text(text) => self.put(text.as_str()),
+            };
+        }
+        self
+    }
+
+    pub fn variable(&mut self, variable: &Variable) {
+        let placement = &variable.placement;
+        self.global_name(variable.name).put(" =");
+        self.linkage(placement, variable.value.is_none()).unnamed_addr(placement);
+        if placement.address_space != 0 && !variable.is_alias() {
+            self.put(" addrspace(").number(placement.address_space).put(")");
+        }
+        self.put_if(variable.externally_initialized, " externally_initialized");
+        self.put(" ").put(variable.kind.keyword()).put(" ").ty(variable.ty);
+        match &variable.value {
+            Some(value @ Const { kind: ConstKind::Expr(_), .. }) if variable.is_alias() => {
+                self.put(", ").constant(value)
+            }
+            Some(value) if variable.is_alias() => self.put(", ").typed_constant(value),
+            Some(value) => self.put(" ").constant(value),
+            None => self,
+        };
+        self.properties(", ", placement).attachments(", ", &variable.attachments);
+        self.group(variable.attributes).put("\n");
+    }
+
+    /// Up to the `{` of a definition. `param` writes a parameter's name.
+    pub fn header(&mut self, function: &Function, mut param: impl FnMut(&mut Self, u32)) {
+        let (signature, placement) = (&*function.signature, &function.placement);
+        let is_definition = function.is_definition();
+        match is_definition {
+            true => self.put("define"),
+            false => self.put("declare").attachments(" ", &function.attachments),
+        };
+        self.linkage(placement, false).convention(signature.convention);
+        self.attributes(signature.result_attributes, false).put(" ").ty(signature.result());
+        self.put(" ").global_name(function.name).put("(");
+        let params = signature.params().iter().zip(&signature.param_attributes).zip(0..);
+        self.list(params, |writer, ((&ty, &attributes), index)| {
+            param(writer.ty(ty).attributes(attributes, false), index)
+        });
+        if signature.is_variadic() {
+            self.put_if(!signature.params().is_empty(), ", ").put("...");
+        }
+        self.put(")").unnamed_addr(placement).code_space(placement.address_space);
+        self.group(signature.attributes).properties(" ", placement);
+        if is_definition {
+            self.attachments(" ", &function.attachments);
+        }
+    }
+}

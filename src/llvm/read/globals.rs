@@ -1,0 +1,272 @@
+//! Functions and variables: parsed in parallel, or taken over from the last revision.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::split::{Item, ItemKind};
+use super::tables::MetadataUses;
+use super::{Checks, Revision, clang_version, global_token};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::ir::*;
+use crate::llvm::Workers;
+use crate::llvm::lexer::{Kind, Lexer, Token};
+use crate::llvm::parse::{
+    Lookups, Parser, Seen, TYPE_MISMATCH, UNDEFINED, error_at, shown, symbol_of,
+};
+
+/// The globals of the last revision that parsed.
+#[derive(Default)]
+pub struct Memory {
+    text: Arc<Vec<u8>>,
+    /// What every parse depends on: the layout, and whether lines are hidden.
+    settings: (DataLayout, bool),
+    entries: FxHashMap<Symbol, Entry>,
+}
+
+#[derive(Clone)]
+struct Entry {
+    span: Range<usize>,
+    global: Global,
+    binding: Arc<Binding>,
+    lookups: Arc<Lookups>,
+    seen: Seen,
+    /// Whether each `!` before a digit starts a metadata number.
+    can_renumber: bool,
+    verdict: Vec<Diagnostic>,
+    parsed_in: u64,
+}
+
+#[derive(Clone)]
+enum Global {
+    Function(Arc<Function>),
+    Variable(Arc<Variable>),
+}
+
+impl Revision {
+    pub(super) fn read_globals(
+        &mut self,
+        memory: &mut Memory,
+        revision: u64,
+        checks: Checks,
+        metadata_uses: &[MetadataUses],
+        workers: &impl Workers,
+    ) {
+        let settings = (self.module().target.layout.clone(), self.module().hidden_lines);
+        if memory.settings != settings {
+            *memory = Memory { settings, ..Memory::default() };
+        }
+        // The largest first, so that no thread is left with one at the end.
+        let mut order: Vec<usize> = (0..self.global_items.len()).collect();
+        order.sort_by_key(|&at| std::cmp::Reverse(self.items[self.global_items[at].1].span.len()));
+        let results = workers.map(&order, |&at| {
+            let (name, item) = (self.global_items[at].0, &self.items[self.global_items[at].1]);
+            let old = memory.entries.get(&name);
+            match old.and_then(|old| self.reuse(old, &memory.text, item)) {
+                Some(entry) => Ok(entry),
+                None => self.parse(name, item, old, revision, checks),
+            }
+        });
+        let mut results: Vec<_> = order.into_iter().zip(results).collect();
+        results.sort_unstable_by_key(|result| result.0);
+
+        let mut entries = Vec::with_capacity(results.len());
+        for (at, result) in results {
+            match result {
+                Ok(entry) => entries.push((self.global_items[at].0, entry)),
+                Err(errors) => self.diagnostics.extend(errors),
+            }
+        }
+        self.assemble(&entries, revision);
+        self.check_uses(&entries, metadata_uses);
+        (memory.text, memory.entries) = (self.text.clone(), entries.into_iter().collect());
+    }
+
+    fn parse(
+        &self,
+        name: Symbol,
+        item: &Item,
+        old: Option<&Entry>,
+        revision: u64,
+        checks: Checks,
+    ) -> Result<Entry, Vec<Diagnostic>> {
+        let _span = tracing::info_span!("parse", function = %name).entered();
+        let mut parser = Parser::new(&self.text, item.span.clone(), &self.scope);
+        let global = parser.item(|parser| match item.kind {
+            ItemKind::Function => parser.function(name, None).map(Arc::new).map(Global::Function),
+            _ => parser.variable(name).map(Arc::new).map(Global::Variable),
+        });
+        let Some(mut global) = global.filter(|_| parser.errors.is_empty()) else {
+            return Err(parser.errors);
+        };
+        let mut verdict = Vec::new();
+        if let Global::Function(function) = &mut global {
+            verdict = (checks.function)(function, &self.module().target);
+            // Sharing the old value spares the database a serial comparison, and a second copy.
+            if let Some(Entry { global: Global::Function(old), .. }) = old
+                && old == function
+            {
+                *function = old.clone();
+            }
+        }
+        Ok(Entry {
+            span: item.span.clone(),
+            global,
+            binding: Arc::new(parser.binding),
+            lookups: Arc::new(parser.lookups),
+            seen: parser.seen,
+            can_renumber: !parser.lexer.saw_quoted_bang,
+            verdict,
+            parsed_in: revision,
+        })
+    }
+
+    /// The old entry, if parsing `item` would give the same global.
+    fn reuse(&self, old: &Entry, old_text: &[u8], item: &Item) -> Option<Entry> {
+        let (before, now) = (&old_text[old.span.clone()], &self.text[item.span.clone()]);
+        let mut entry = Entry { span: item.span.clone(), ..old.clone() };
+        if before != now {
+            entry.renumber(&renumbering(before, now).filter(|_| old.can_renumber)?)?;
+        }
+        let metadata = &self.module().metadata;
+        let has_same_role = match &entry.global {
+            Global::Function(function) => {
+                function.role == self.scope.roles.get(&function.name).cloned().unwrap_or_default()
+            }
+            Global::Variable(_) => true,
+        };
+        let holds = has_same_role
+            && entry.lookups.hold(&self.scope)
+            && entry
+                .binding
+                .locations
+                .iter()
+                .flatten()
+                .all(|&number| metadata.position(number).is_some())
+            && entry.binding.subprogram.iter().all(|md| metadata.node(md).is_some());
+        holds.then_some(entry)
+    }
+
+    fn assemble(&mut self, entries: &[(Symbol, Entry)], revision: u64) {
+        let module = &mut self.scope.module;
+        let mut has_intrinsics = false;
+        for (_, entry) in entries {
+            let binding = entry.binding.clone();
+            let dialect = &mut module.dialect;
+            has_intrinsics |= entry.seen.debug_intrinsics;
+            dialect.debug_records |= entry.seen.debug_records;
+            dialect.splats |= entry.seen.splats;
+            dialect.locations |= !module.hidden_lines && binding.has_debug_info();
+            self.diagnostics.extend_from_slice(&entry.verdict);
+            match entry.global.clone() {
+                Global::Function(item) => {
+                    self.parsed += usize::from(entry.parsed_in == revision && item.is_definition());
+                    module.functions.push(Bound { item, binding });
+                }
+                Global::Variable(item) => module.variables.push(Bound { item, binding }),
+            }
+        }
+        let producers =
+            module.metadata.named("llvm.ident").iter().flat_map(|md| module.metadata.operands(md));
+        let version = producers.filter_map(|md| clang_version(md.as_str()?.as_bytes())).max();
+        module.dialect.debug_records |= !has_intrinsics && version >= Some(19);
+        module.dialect.splats |= version >= Some(20);
+    }
+
+    /// Checks that each use of a global has its type, and that groups and comdats are defined.
+    fn check_uses(&mut self, entries: &[(Symbol, Entry)], metadata_uses: &[MetadataUses]) {
+        let types: FxHashMap<Symbol, Type> = self.module().address_types().collect();
+        let comdats: FxHashSet<Symbol> =
+            self.module().comdats.iter().map(|comdat| comdat.0).collect();
+        let text = &self.text[..];
+        let mut errors = Vec::new();
+        let mut undefined_groups = FxHashSet::default();
+        let mut check = |lookups: &Lookups, items: &[Item]| {
+            let find = |test: &dyn Fn(&Token) -> bool| {
+                let mut tokens = items.iter().flat_map(|item| Lexer::new(text, item.span.clone()));
+                tokens.find(test).map_or(0..0, |token| token.span())
+            };
+            for &(spelling, symbol, stated) in &lookups.globals {
+                let Some(&actual) = symbol.and_then(|symbol| types.get(&symbol)) else { continue };
+                if stated != actual && stated != Type::VOID {
+                    let span = find(&|t| {
+                        t.kind == Kind::Global && symbol_of(&text[t.span()][1..]) == spelling
+                    });
+                    let message = format!(
+                        "`{}` has type `{actual}`, not `{stated}`",
+                        shown(&text[span.clone()])
+                    );
+                    errors.push(error_at(TYPE_MISMATCH, span, message));
+                }
+            }
+            for &(number, group) in &lookups.groups {
+                if group.is_none() && undefined_groups.insert(number) {
+                    let span = find(&|token| {
+                        token.kind == Kind::Group && token.number == u64::from(number)
+                    });
+                    let error = error_at(
+                        UNDEFINED,
+                        span,
+                        format!("`#{number}` is not defined, so it is empty"),
+                    );
+                    errors.push(Diagnostic { severity: Severity::Warning, ..error });
+                }
+            }
+        };
+        let item = |entry: &Entry| Item { kind: ItemKind::Function, span: entry.span.clone() };
+        entries.iter().for_each(|(_, entry)| check(&entry.lookups, &[item(entry)]));
+        metadata_uses.iter().for_each(|uses| check(&uses.lookups, &uses.items));
+        for (name, entry) in entries {
+            let placement = match &entry.global {
+                Global::Function(function) => &function.placement,
+                Global::Variable(variable) => &variable.placement,
+            };
+            if let Some(comdat) = placement.comdat(*name).filter(|comdat| !comdats.contains(comdat))
+            {
+                let span = global_token(text, &item(entry)).map_or(0..0, |token| token.span());
+                errors.push(error_at(
+                    UNDEFINED,
+                    span,
+                    format!("the comdat `${comdat}` is not defined"),
+                ));
+            }
+        }
+        self.diagnostics.extend(errors);
+    }
+}
+
+impl Entry {
+    fn renumber(&mut self, numbers: &FxHashMap<u32, u32>) -> Option<()> {
+        let Binding { slots, subprogram, locations, .. } = Arc::make_mut(&mut self.binding);
+        let references = slots.iter_mut().chain(subprogram).filter_map(|md| match md {
+            Md::Ref(number) => Some(number),
+            _ => None,
+        });
+        let nodes = Arc::make_mut(&mut self.lookups).nodes.iter_mut().map(|node| &mut node.0);
+        for number in references.chain(locations.iter_mut().flatten()).chain(nodes) {
+            *number = *numbers.get(number)?;
+        }
+        // Two slots must not have become one.
+        let mut distinct = FxHashSet::default();
+        self.lookups.nodes.iter().all(|node| distinct.insert(node.0)).then_some(())
+    }
+}
+
+/// If two texts differ only in metadata numbers, and consistently, the new number of each.
+fn renumbering(mut before: &[u8], mut now: &[u8]) -> Option<FxHashMap<u32, u32>> {
+    fn number(text: &mut &[u8]) -> Option<u32> {
+        let length = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let digits = text.split_off(..length)?;
+        str::from_utf8(digits).ok()?.parse().ok()
+    }
+    let mut numbers = FxHashMap::default();
+    while let Some(at) = memchr::memchr(b'!', before) {
+        (before.split_off(..=at)? == now.split_off(..=at)?).then_some(())?;
+        if before.first().is_some_and(u8::is_ascii_digit) {
+            let (old, new) = (number(&mut before)?, number(&mut now)?);
+            (*numbers.entry(old).or_insert(new) == new).then_some(())?;
+        }
+    }
+    (before == now).then_some(numbers)
+}

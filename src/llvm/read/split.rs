@@ -1,0 +1,106 @@
+//! Cutting a module's text into top-level items, so that each can be parsed, or not, by itself.
+
+use std::ops::Range;
+
+use memchr::memmem;
+
+use crate::llvm::lexer::{Kind, Lexer, Token};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ItemKind {
+    Type,
+    Variable,
+    Function,
+    Group,
+    Node,
+    NamedMetadata,
+    /// Target, source name, comdats, directives, and whatever is no item at all.
+    Other,
+}
+
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub kind: ItemKind,
+    pub span: Range<usize>,
+}
+
+fn classify(text: &[u8]) -> ItemKind {
+    match text {
+        [b'!', b'0'..=b'9', ..] => ItemKind::Node,
+        [b'!', ..] => ItemKind::NamedMetadata,
+        [b'%', ..] => ItemKind::Type,
+        [b'@', ..] => ItemKind::Variable,
+        _ if text.starts_with(b"define") || text.starts_with(b"declare") => ItemKind::Function,
+        _ if text.starts_with(b"attributes") => ItemKind::Group,
+        _ => ItemKind::Other,
+    }
+}
+
+fn first_byte(text: &[u8]) -> usize {
+    if text.starts_with(b"\xEF\xBB\xBF") { 3 } else { 0 }
+}
+
+/// Assumes LLVM's own layout: an item a line, and a body that ends with `}` in the first column.
+/// If the guess is wrong, some item fails to parse.
+pub fn by_lines(text: &[u8]) -> Vec<Item> {
+    let body_end = memmem::Finder::new(b"\n}");
+    let mut items = Vec::new();
+    let mut at = first_byte(text);
+    while let Some(&byte) = text.get(at) {
+        if byte.is_ascii_whitespace() {
+            at += 1;
+            continue;
+        }
+        let rest = &text[at..];
+        let length = if rest.starts_with(b"define") {
+            body_end.find(rest).map(|length| length + 2)
+        } else {
+            memchr::memchr2(b'\n', b'\r', rest)
+        };
+        let end = length.map_or(text.len(), |length| at + length);
+        if byte != b';' {
+            items.push(Item { kind: classify(rest), span: at..end });
+        }
+        at = end;
+    }
+    items
+}
+
+/// Looks at every token, so it is right for any layout. After an unclosed bracket it finds its
+/// feet at the next item that starts a line.
+pub fn by_tokens(text: &[u8]) -> Vec<Item> {
+    let mut tokens = Lexer::new(text, first_byte(text)..text.len()).peekable();
+    let mut items: Vec<Item> = Vec::new();
+    let mut depth = 0usize;
+    while let Some(token) = tokens.next() {
+        let next = tokens.peek().copied();
+        let is_assigned = next.is_some_and(|next| next.kind == Kind::Mark(b'='));
+        let word = |token: Option<Token>| token.map_or(&[][..], |token| &text[token.span()]);
+        let can_start = match token.kind {
+            Kind::Local | Kind::LocalNumber => is_assigned && depth == 0,
+            Kind::Global | Kind::Comdat | Kind::Summary => is_assigned,
+            Kind::MetadataName | Kind::MetadataNumber => is_assigned,
+            Kind::Word => match word(Some(token)) {
+                b"define" | b"declare" | b"attributes" | b"source_filename" | b"module" => true,
+                b"target" => matches!(word(next), b"triple" | b"datalayout"),
+                b"uselistorder" | b"uselistorder_bb" | b"deplibs" => depth == 0,
+                _ => false,
+            },
+            _ => false,
+        };
+        let starts_line = token.start == 0 || text[token.start - 1] == b'\n';
+        match items.last_mut() {
+            Some(item) if !(can_start && (depth == 0 || starts_line)) => item.span.end = token.end,
+            _ => {
+                depth = 0;
+                items.push(Item { kind: classify(&text[token.start..]), span: token.span() });
+            }
+        }
+        match token.kind {
+            Kind::Mark(b'{' | b'(' | b'[') => depth += 1,
+            Kind::Mark(b'}' | b')' | b']') => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    items
+}
