@@ -15,6 +15,8 @@ mod headers;
 mod intrinsics;
 mod memory;
 mod operations;
+#[cfg(test)]
+mod tests;
 
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::{Function, Module, Target};

@@ -1,4 +1,7 @@
 //! The second tier of tests, which needs clang, LLVM and `../shared`. `tests/external/run` sets
 //! those up and runs it. A missing tool fails a test; nothing is skipped.
 
+mod execute;
+pub mod files;
+mod round_trip;
 pub mod support;

@@ -1,0 +1,6 @@
+; A module flag has three parts and its own name.
+; ARGS: --passes none
+
+!llvm.module.flags = !{!0, !1}
+!0 = !{i32 1, !"wchar_size", i32 4}
+!1 = !{i32 1, !"a"} ; error: invalid-metadata: a behaviour, a name and a value

@@ -1,0 +1,53 @@
+//! LLVM agrees with the data-file tests.
+
+#[path = "../suite/files/case.rs"]
+pub mod case;
+
+use std::process::Command;
+
+use case::{Case, cases};
+
+use crate::round_trip::round_trip;
+use crate::support::*;
+
+/// The version of LLVM that a case is written for: `; LLVM: 14`, or else 22.
+fn version(case: &Case) -> u32 {
+    case.directives("LLVM:").next().map_or(22, |version| version.trim().parse().unwrap())
+}
+
+fn succeeds(case: &Case) -> bool {
+    case.expected().iter().all(|expected| expected.severity != "error")
+}
+
+#[test]
+fn outputs_of_passes_are_valid() {
+    let cases: Vec<Case> = cases("passes").into_iter().filter(succeeds).collect();
+    for_each(&cases, |case| {
+        let output =
+            run(respin().arg("compile").arg(project("").join(&case.path)).args(case.arguments()))?;
+        llvm_accepts(version(case), output)
+    });
+}
+
+/// LLVM stops at the first error, so each paragraph that expects one is tried by itself, together
+/// with all paragraphs that expect none.
+#[test]
+fn verdicts_on_input_are_those_of_llvm() {
+    let cases: Vec<Case> = ["reader", "verifier"].into_iter().flat_map(cases).collect();
+    for_each(&cases, |case| {
+        let opt = || Command::new(format!("opt-{}", version(case)));
+        let verify = |module: &str| pipe(opt().args(["-disable-output", "-passes=verify"]), module);
+        let (invalid, valid): (Vec<&str>, Vec<&str>) =
+            case.text.split("\n\n").partition(|paragraph| paragraph.contains("; error: "));
+        let valid = valid.join("\n\n");
+        verify(&valid)?;
+        pipe(
+            opt().args(["-disable-output", "-passes=verify"]),
+            round_trip(version(case), &valid)?,
+        )?;
+        match invalid.iter().find(|paragraph| verify(&format!("{valid}\n\n{paragraph}")).is_ok()) {
+            Some(paragraph) => Err(format!("LLVM accepts this:\n{paragraph}")),
+            None => Ok(()),
+        }
+    });
+}

@@ -1,0 +1,139 @@
+//! After any edits, with any thread count, output and diagnostics are those of a fresh
+//! single-threaded compile; and an edit that only renames or renumbers reruns no pass.
+
+mod edits;
+pub mod program;
+mod render;
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use program::Program;
+use respin::diagnostic::INTERNAL_ERROR;
+use respin::driver::{Compiled, Engine, IrText};
+
+use crate::support::{self, seeds};
+
+const EDITS: usize = 40;
+const RECIPES: &[&str] = &[
+    "--verify-each",
+    "-O1",
+    "-O0 --verify-each",
+    "--abi intel --verify-each",
+    "--abi intel -O0",
+    "--target-env opencl1.2 --verify-each",
+    "--target-env opencl1.2 --assume-device-fences --abi intel",
+    "--passes none",
+];
+
+/// Shows that the test reaches the cases that it is about.
+#[derive(Debug, Default)]
+struct Coverage {
+    succeeded: usize,
+    failed: usize,
+    partly_reused: usize,
+    cosmetic: usize,
+    cancelled: usize,
+}
+
+#[test]
+fn every_build_equals_a_fresh_one() {
+    let mut coverage = Coverage::default();
+    seeds(24).for_each(|seed| edit_session(seed, &mut coverage));
+    let Coverage { succeeded, failed, partly_reused, cosmetic, cancelled } = coverage;
+    let is_varied = [failed, partly_reused, cosmetic, cancelled].iter().all(|&count| count > 0);
+    assert!(is_varied && succeeded > failed, "{coverage:?}");
+}
+
+fn edit_session(seed: u64, coverage: &mut Coverage) {
+    let rng = &mut Rng::with_seed(seed);
+    let mut program = Program::random(rng);
+    let mut options = RECIPES[seed as usize % RECIPES.len()];
+    let mut hidden_lines = false;
+    let mut engine = Engine::new(rng.usize(1..=4)).unwrap();
+    let (mut history, mut last_text) = (Vec::new(), String::new());
+    let mut earlier = vec![program.clone()];
+    // Whether the engine holds every result for the program as it was before this edit.
+    let mut is_warm = false;
+    for _ in 0..EDITS {
+        let mut is_cosmetic = false;
+        history.push(match rng.u8(..20) {
+            0 => {
+                options = rng.choice(RECIPES).unwrap();
+                options
+            }
+            1 if rng.bool() => {
+                hidden_lines = !hidden_lines;
+                "hide or show line tables"
+            }
+            2 => {
+                program = rng.choice(&earlier).unwrap().clone();
+                "undo"
+            }
+            3..7 => {
+                is_cosmetic = true;
+                edits::cosmetic(&mut program, rng)
+            }
+            _ => edits::real(&mut program, rng),
+        });
+        earlier.push(program.clone());
+        let text = program.text();
+        let input = IrText { bytes: Arc::new(text.clone().into()), hidden_lines };
+        let recipe = support::options(&options.split(' ').collect::<Vec<_>>()).recipe;
+
+        if rng.u8(..8) == 0 {
+            history.push("cancel");
+            let (canceller, delay) = (engine.canceller(), rng.u32(..4).pow(3) * 20_000);
+            if delay == 0 {
+                canceller.cancel();
+            }
+            // Wherever the cancellation lands, the next build must be right.
+            std::thread::scope(|scope| {
+                scope.spawn(|| {
+                    (0..delay).for_each(|_| std::hint::spin_loop());
+                    canceller.cancel();
+                });
+                coverage.cancelled += usize::from(engine.build(&input, &recipe).is_err());
+            });
+            canceller.reset();
+            is_warm = false;
+            if rng.bool() {
+                continue;
+            }
+        }
+
+        let compiled = engine.build(&input, &recipe).unwrap();
+        let fresh = Engine::new(1).unwrap().build(&input, &recipe).unwrap();
+        let print = |compiled: &Compiled| compiled.output.as_ref().map(|output| output.text());
+        let (output, expected) = (print(&compiled), print(&fresh));
+        let fail = |why: String| -> ! {
+            let folder = format!("{}/incremental-{seed}", env!("CARGO_TARGET_TMPDIR"));
+            std::fs::create_dir_all(&folder).unwrap();
+            let save = |name, text: &str| std::fs::write(format!("{folder}/{name}"), text).unwrap();
+            save("before.ll", &last_text);
+            save("after.ll", &text);
+            save("incremental.ll", output.as_deref().unwrap_or(""));
+            save("fresh.ll", expected.as_deref().unwrap_or(""));
+            panic!("seed {seed} with `{options}`: {why}\nedits: {history:?}\nfiles: {folder}");
+        };
+        if compiled.reports != fresh.reports {
+            fail(format!("reports {:#?}, not {:#?}", compiled.reports, fresh.reports));
+        } else if output != expected {
+            fail("the output differs from that of a fresh compile".into());
+        } else if compiled.phase_signature != fresh.phase_signature {
+            fail("the phase signature differs from that of a fresh compile".into());
+        } else if compiled.reports.iter().any(|report| report.code == INTERNAL_ERROR) {
+            fail(format!("respin is at fault: {:#?}", compiled.reports));
+        } else if options == "--passes none" && output.is_none() != program.is_broken() {
+            fail(format!("the wrong verdict on the input: {:#?}", compiled.reports));
+        } else if is_cosmetic && is_warm && !compiled.recompiled.is_empty() {
+            fail(format!("{:?} were recompiled", compiled.recompiled));
+        }
+        coverage.cosmetic += usize::from(is_cosmetic && is_warm && !fresh.recompiled.is_empty());
+        coverage.partly_reused +=
+            usize::from((1..fresh.recompiled.len()).contains(&compiled.recompiled.len()));
+        is_warm = output.is_some();
+        *if is_warm { &mut coverage.succeeded } else { &mut coverage.failed } += 1;
+        last_text = text;
+    }
+}
