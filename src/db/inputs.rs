@@ -88,7 +88,7 @@ impl Db {
         cycles: &FxHashMap<Symbol, Arc<[Symbol]>>,
     ) -> Vec<Global> {
         let pipeline = recipe.pipeline(&module.target);
-        let (facts, mut uses) = lowering::survey(module, &pipeline);
+        let (facts, mut uses) = lowering::survey(module, &pipeline, &recipe.lowering);
         let settings = *self.shared.settings.get_or_init(|| {
             let (target, options) = (Target::default(), lower::Options::default());
             Settings::new(

@@ -1,6 +1,6 @@
 //! Which passes run, and in what order.
 
-use super::{Pass, lower};
+use super::{Pass, find, lower};
 use crate::ir::Target;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,7 +34,28 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    pub fn pipeline(&self, _target: &Target) -> Vec<&'static Pass> {
-        self.passes.clone().unwrap_or_default()
+    pub fn pipeline(&self, target: &Target) -> Vec<&'static Pass> {
+        if let Some(passes) = &self.passes {
+            return passes.clone();
+        }
+        let intel = self.abi == Abi::Intel;
+        let debugger = intel && target.debug_info;
+        let steps = [
+            ("ocl20to12", lower::ocl20to12::applies(target, &self.lowering)),
+            ("igc-add-implicit-gid", debugger),
+            ("intel-bridge", intel),
+            ("igc-wi-func-analysis", intel),
+            ("igc-device-enqueue-func-analysis", intel),
+            ("igc-callgraphscc-analysis", intel),
+            ("igc-add-implicit-args", intel),
+            ("igc-wi-func-resolution", intel),
+            ("igc-bfloat-funcs-resolution", true),
+            ("igc-device-enqueue-func-resolution", intel),
+            ("igc-implicit-gid-restoring", intel),
+            ("igc-clear-implicit-ids", intel),
+            ("igc-crossphaseconstprop", true),
+        ];
+        let wanted = steps.into_iter().filter(|step| step.1);
+        wanted.map(|step| find(step.0).expect("the pass is in the table")).collect()
     }
 }

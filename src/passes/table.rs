@@ -1,8 +1,108 @@
 //! Every pass, once.
 
-use super::Pass;
+use super::lower::{bfloat, cross_phase, gid, implicit, ocl20to12};
+use super::{Kind, Pass};
 
-pub static PASSES: &[Pass] = &[];
+pub static PASSES: &[Pass] = &[
+    Pass {
+        name: ocl20to12::NAME,
+        aliases: &["OCL20To12"],
+        summary: "Turns OpenCL 2.0 fences into 1.2 ones, and reports other 2.0 features",
+        kind: Kind::Lower,
+        run: ocl20to12::run,
+    },
+    Pass {
+        name: gid::INSERT,
+        aliases: &["ImplicitGlobalId"],
+        summary: "Adds variables that show a work-item's ids in a debugger",
+        kind: Kind::Lower,
+        run: gid::insert,
+    },
+    Pass {
+        name: implicit::BRIDGE,
+        aliases: &["IntelBridge"],
+        summary: "Lists kernels for Intel's ABI, and maps OpenCL's queries to its builtins",
+        kind: Kind::Lower,
+        run: implicit::bridge,
+    },
+    Pass {
+        name: "igc-wi-func-analysis",
+        aliases: &["WIFuncsAnalysis", "WIFuncAnalysis"],
+        summary: "Lists the implicit arguments that work-item builtins need",
+        kind: Kind::Lower,
+        run: implicit::analyze_work_items,
+    },
+    Pass {
+        name: "igc-device-enqueue-func-analysis",
+        aliases: &["DeviceEnqueueFuncsAnalysis"],
+        summary: "Lists the implicit arguments that device-enqueue builtins need",
+        kind: Kind::Lower,
+        run: implicit::analyze_enqueue,
+    },
+    Pass {
+        name: "igc-callgraphscc-analysis",
+        aliases: &["BuiltinCallGraphAnalysis"],
+        summary: "Adds the implicit arguments of callees to their callers' lists",
+        kind: Kind::Lower,
+        run: implicit::propagate,
+    },
+    Pass {
+        name: implicit::ADD_PARAMETERS,
+        aliases: &["AddImplicitArgs"],
+        summary: "Appends the listed implicit arguments to signatures and calls",
+        kind: Kind::Lower,
+        run: implicit::add_parameters,
+    },
+    Pass {
+        name: "igc-wi-func-resolution",
+        aliases: &["WIFuncResolution", "WIFuncsResolution"],
+        summary: "Replaces work-item builtins with implicit arguments",
+        kind: Kind::Lower,
+        run: implicit::resolve_work_items,
+    },
+    Pass {
+        name: "igc-bfloat-funcs-resolution",
+        aliases: &["BfloatFuncsResolution"],
+        summary: "Expands __builtin_bf16_* calls into bfloat instructions",
+        kind: Kind::Lower,
+        run: bfloat::run,
+    },
+    Pass {
+        name: "igc-device-enqueue-func-resolution",
+        aliases: &["DeviceEnqueueFuncsResolution"],
+        summary: "Replaces device-enqueue builtins with implicit arguments",
+        kind: Kind::Lower,
+        run: implicit::resolve_enqueue,
+    },
+    Pass {
+        name: "igc-implicit-gid-restoring",
+        aliases: &["ImplicitGIDRestoring"],
+        summary: "Marks again the values that hold the debugger's work-item ids",
+        kind: Kind::Lower,
+        run: gid::restore,
+    },
+    Pass {
+        name: "igc-clear-implicit-ids",
+        aliases: &["CleanImplicitIds"],
+        summary: "Merges the copies of the debugger's work-item ids that inlining made",
+        kind: Kind::Lower,
+        run: gid::clean,
+    },
+    Pass {
+        name: cross_phase::NAME,
+        aliases: &["CrossPhaseConstProp"],
+        summary: "Moves constants from a shader's coarse phase into its pixel phase",
+        kind: Kind::Lower,
+        run: cross_phase::run,
+    },
+    Pass {
+        name: "igc-serialize-metadata",
+        aliases: &["SerializeMetadata"],
+        summary: "Does nothing: Intel's metadata is always written to the output",
+        kind: Kind::Lower,
+        run: |_, _| None,
+    },
+];
 
 /// The pass with that name or alias.
 pub fn find(name: &str) -> Option<&'static Pass> {

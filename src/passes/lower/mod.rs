@@ -1,5 +1,18 @@
 //! The OpenCL and Intel lowering passes.
 
+pub(crate) mod bfloat;
+mod calls;
+pub(crate) mod cross_phase;
+pub(crate) mod gid;
+pub(crate) mod implicit;
+pub(crate) mod ocl20to12;
+
+use std::collections::BTreeSet;
+
+pub use cross_phase::{PhaseInputs, PhaseSignature, SignatureError};
+
+use crate::ir::{Function, ImplicitArg, Signature, Symbol};
+
 /// The settings of the lowering passes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
@@ -15,38 +28,48 @@ pub struct Options {
     pub phase_signature: Option<PhaseSignature>,
 }
 
-/// What a coarse phase writes to each slot.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct PhaseSignature {}
-
-/// Why a signature file cannot be read.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SignatureError {
-    /// From 1.
-    pub line: u32,
-    pub message: String,
-}
-
-impl PhaseSignature {
-    pub fn parse(_text: &str) -> Result<PhaseSignature, SignatureError> {
-        Ok(PhaseSignature {})
-    }
-
-    /// The contents of a signature file.
-    pub fn to_text(&self) -> String {
-        String::new()
-    }
-}
-
 /// How the rest of the module uses one function.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Uses {}
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Uses {
+    /// Something other than a direct call of the right type refers to it.
+    pub is_address_taken: bool,
+    /// It, or a transitive caller, keeps its signature because it is called through the stack.
+    pub is_under_stack_call: bool,
+    /// It is part of the module's own definition of the debugger's id functions.
+    pub computes_debugger_ids: bool,
+}
 
 /// What the lowering passes need to know of the module as a whole.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct ModuleFacts {}
+pub struct ModuleFacts {
+    /// The input has been through `igc-add-implicit-args` already.
+    pub has_implicit_params: bool,
+    /// Every definition, callees first, if the module has anything to do with shader phases.
+    pub phase_functions: Vec<Symbol>,
+}
 
-/// What the lowering passes may ask about other functions.
+/// What the lowering passes may ask about other functions. Unless it says otherwise, each answer
+/// is about the module as the running pass finds it.
 pub trait Program {
     fn options(&self) -> &Options;
+
+    fn uses(&self, function: Symbol) -> Uses;
+
+    /// See [`ModuleFacts::has_implicit_params`].
+    fn input_has_implicit_params(&self) -> bool;
+
+    /// The signature of a definition, which earlier passes may have extended.
+    fn signature(&self, definition: Symbol) -> Option<Signature>;
+
+    /// The implicit arguments of a function that `caller` calls, as this pass leaves them.
+    fn propagated_args(&self, caller: &Function, callee: Symbol) -> &[ImplicitArg];
+
+    /// The parameters that `igc-add-implicit-args` gives a function.
+    fn added_params(&self, function: Symbol) -> &[ImplicitArg];
+
+    /// What is known of the phase slots, if there is a coarse phase here or elsewhere.
+    fn phase_inputs(&self) -> Option<&PhaseInputs>;
+
+    /// The constant slots that no reader needs once this pass has run.
+    fn freed_slots(&self) -> &BTreeSet<u32>;
 }

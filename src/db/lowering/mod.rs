@@ -1,0 +1,103 @@
+//! What the lowering passes learn about other functions.
+//!
+//! Each answer is a query of its own, so an edit that leaves it equal goes no further.
+
+mod implicit;
+mod phases;
+mod survey;
+
+use std::collections::BTreeSet;
+
+pub use survey::survey;
+
+use super::inputs::{global, settings};
+use super::steps::{PassContext, before};
+use super::{Database, Db, Global};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Function, ImplicitArg, Module, Signature, Symbol};
+use crate::passes::lower::{Options, PhaseInputs, PhaseSignature, Program, Uses, ocl20to12};
+
+impl Db {
+    /// Lowers what belongs to no function. `module` holds the finished functions.
+    pub fn lower_module(&self, module: &mut Module) -> Vec<Diagnostic> {
+        if settings(self).pipeline(self).iter().all(|pass| pass.name != ocl20to12::NAME) {
+            return Vec::new();
+        }
+        ocl20to12::lower_module(module, settings(self).lowering(self))
+    }
+
+    /// The signature of the module's coarse phase, if it has one and the pass ran.
+    pub fn phase_signature(&self) -> Option<PhaseSignature> {
+        phases::final_signature(self)
+    }
+}
+
+/// A place in the pipeline from which to look at the module: a pass, or a query on its behalf.
+trait Viewpoint {
+    fn at(&self) -> (&dyn Database, usize);
+}
+
+impl Viewpoint for PassContext<'_> {
+    fn at(&self) -> (&dyn Database, usize) {
+        (self.db, self.stage)
+    }
+}
+
+impl Viewpoint for (&dyn Database, usize) {
+    fn at(&self) -> (&dyn Database, usize) {
+        *self
+    }
+}
+
+impl<T: Viewpoint> Program for T {
+    fn options(&self) -> &Options {
+        let (db, _) = self.at();
+        settings(db).lowering(db)
+    }
+
+    fn uses(&self, function: Symbol) -> Uses {
+        let (db, _) = self.at();
+        *global(db, function).uses(db)
+    }
+
+    fn input_has_implicit_params(&self) -> bool {
+        let (db, _) = self.at();
+        *implicit::input_has_params(db, settings(db))
+    }
+
+    fn signature(&self, name: Symbol) -> Option<Signature> {
+        let (db, stage) = self.at();
+        *signature(db, definition(db, name)?, stage)
+    }
+
+    fn propagated_args(&self, caller: &Function, callee: Symbol) -> &[ImplicitArg] {
+        let (db, stage) = self.at();
+        implicit::propagated(db, caller, callee, stage)
+    }
+
+    fn added_params(&self, function: Symbol) -> &[ImplicitArg] {
+        let (db, stage) = self.at();
+        definition(db, function).map_or(&[], |input| implicit::added_params(db, input, stage))
+    }
+
+    fn phase_inputs(&self) -> Option<&PhaseInputs> {
+        let (db, stage) = self.at();
+        phases::inputs(db, settings(db), stage).as_ref()
+    }
+
+    fn freed_slots(&self) -> &BTreeSet<u32> {
+        let (db, stage) = self.at();
+        phases::freed(db, settings(db), stage)
+    }
+}
+
+/// The input of a function that has a body.
+fn definition(db: &dyn Database, name: Symbol) -> Option<Global> {
+    let input = global(db, name);
+    input.header(db).is_some_and(|header| header.is_definition).then_some(input)
+}
+
+#[salsa::tracked]
+fn signature(db: &dyn Database, input: Global, stage: usize) -> Option<Signature> {
+    Some(before(db, input, stage)?.signature)
+}

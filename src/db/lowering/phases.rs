@@ -1,0 +1,45 @@
+//! The phase signature. The plan looks at every function, but only at the stage before, and each
+//! phase depends on just its own part of it.
+
+use std::collections::BTreeSet;
+
+use super::super::Database;
+use super::super::inputs::{Settings, global, settings};
+use super::super::steps::before;
+use crate::ir::Function;
+use crate::passes::lower::cross_phase::{self, Plan};
+use crate::passes::lower::{PhaseInputs, PhaseSignature};
+
+#[salsa::tracked]
+fn plan(db: &dyn Database, settings: Settings, stage: usize) -> Plan {
+    // Callees come first, as they do in the driver, to keep the stack shallow.
+    let names = settings.module_facts(db).phase_functions.iter();
+    let functions: Vec<&Function> =
+        names.filter_map(|&name| Some(&**before(db, global(db, name), stage)?)).collect();
+    let earlier = match last_run_before(db, stage) {
+        Some(previous) => inputs(db, settings, previous).as_ref().map(|inputs| &inputs.signature),
+        None => settings.lowering(db).phase_signature.as_ref(),
+    };
+    let initializer = |name| global(db, name).variable(db).as_ref()?.value.as_ref();
+    cross_phase::plan(&functions, initializer, earlier)
+}
+
+#[salsa::tracked]
+pub fn inputs(db: &dyn Database, settings: Settings, stage: usize) -> Option<PhaseInputs> {
+    plan(db, settings, stage).inputs.clone()
+}
+
+#[salsa::tracked]
+pub fn freed(db: &dyn Database, settings: Settings, stage: usize) -> BTreeSet<u32> {
+    plan(db, settings, stage).freed.clone()
+}
+
+pub fn final_signature(db: &dyn Database) -> Option<PhaseSignature> {
+    let plan = plan(db, settings(db), last_run_before(db, usize::MAX)?);
+    Some(plan.inputs.as_ref().filter(|_| plan.has_coarse_phase)?.signature.clone())
+}
+
+fn last_run_before(db: &dyn Database, stage: usize) -> Option<usize> {
+    let mut earlier = settings(db).pipeline(db).iter().take(stage);
+    earlier.rposition(|pass| pass.name == cross_phase::NAME)
+}

@@ -1,0 +1,95 @@
+//! Implicit arguments: values that Intel's runtime passes to a kernel as trailing parameters.
+//!
+//! The analyses list what each function needs, propagation extends the lists of callers,
+//! [`add_parameters`] makes the parameters, and the resolutions use them. With `P` parameters and
+//! `L` entries, entry `i` is parameter `P - L + i`.
+
+mod analysis;
+mod bridge;
+mod builtins;
+mod parameters;
+mod propagation;
+mod resolution;
+mod table;
+mod trace;
+
+pub use analysis::{analyze_enqueue, analyze_work_items};
+pub use bridge::bridge;
+pub use parameters::{add_parameters, added_params, ends_in_implicit_params};
+pub use propagation::{Lists, propagate, propagate_together};
+pub use resolution::{resolve_enqueue, resolve_work_items};
+use table::Row;
+
+use super::Program;
+use crate::diagnostic::{Diagnostic, Place};
+use crate::ir::{Function, FunctionKind, ImplicitArg};
+use crate::passes::Context;
+
+pub const BRIDGE: &str = "intel-bridge";
+pub const ADD_PARAMETERS: &str = "igc-add-implicit-args";
+
+/// The attribute of a function that is called through a pointer.
+pub const REFERENCED_INDIRECTLY: &str = "referenced-indirectly";
+/// The attribute of a function that is called through the stack.
+pub const STACK_CALL: &str = "visaStackCall";
+
+/// The row of each entry in the function's list. `None`, with an error, if one has none.
+fn checked_rows(function: &Function, cx: &dyn Context) -> Option<Vec<&'static Row>> {
+    let row = |&arg: &ImplicitArg| Row::of(arg, cx.lowering().options()).ok_or(arg.id);
+    let rows: Result<_, i64> = function.role.implicit_args.iter().map(row).collect();
+    let report = |id| {
+        let name = function.name;
+        let message = match id {
+            -1 => format!("`{name}` lists an implicit argument that has no id"),
+            _ => format!("`{name}` lists the unknown implicit argument {id}"),
+        };
+        let error = Diagnostic::error("implicit-arg-id", Place::Global(name), message);
+        cx.report(error.help(NUMBERING_ADVICE));
+    };
+    rows.map_err(report).ok()
+}
+
+const NUMBERING_ADVICE: &str = "`--implicit-ids 2022` selects the ids that IGC used in 2022";
+
+/// Whether the function's list has been turned into parameters.
+fn has_params(function: &Function, program: &dyn Program) -> bool {
+    !function.role.implicit_args.is_empty()
+        && function.role.has_implicit_params.unwrap_or_else(|| program.input_has_implicit_params())
+}
+
+/// The function with another list, which has every entry of the old one.
+fn with_list(function: &Function, list: Vec<ImplicitArg>, cx: &dyn Context) -> Option<Function> {
+    let old = &function.role.implicit_args;
+    if list == *old {
+        return None;
+    }
+    if has_params(function, cx.lowering()) {
+        // Parameters are found by position, so the list can no longer change.
+        let new = list.into_iter().find(|arg| !old.contains(arg))?;
+        let (name, new) = (function.name, describe(new, cx));
+        let message = format!("`{name}` needs {new}, but has its implicit parameters already");
+        let error = Diagnostic::error("implicit-arg-order", Place::Global(name), message);
+        cx.report(error.help(format!("run every analysis before `{ADD_PARAMETERS}`")));
+        return None;
+    }
+    let mut function = function.clone();
+    function.role.implicit_args = list;
+    function.role.has_implicit_params = Some(false);
+    function.role.kind.get_or_insert(FunctionKind::Other);
+    Some(function)
+}
+
+/// An entry, for messages.
+fn describe(arg: ImplicitArg, cx: &dyn Context) -> String {
+    let name = Row::of(arg, cx.lowering().options()).map_or("?", |row| row.name);
+    match arg.number {
+        Some(number) => format!("the implicit argument `{name}` with number {number}"),
+        None => format!("the implicit argument `{name}`"),
+    }
+}
+
+fn variadic_error(function: &Function) -> Diagnostic {
+    let message = format!("Invalid user defined function being processed: {}()", function.name);
+    Diagnostic::error("variadic-definition", Place::Global(function.name), message)
+        .help("implicit arguments come last, so a definition cannot be variadic")
+}
