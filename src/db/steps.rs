@@ -28,6 +28,9 @@ pub fn finished(db: &dyn Database, input: Global) -> Option<Finished> {
     for stage in 0..stages {
         diagnostics.extend_from_slice(&step(db, input, stage).as_ref()?.diagnostics);
     }
+    // What one pass cannot lower stays in place, where later passes object to it again.
+    let mut seen = rustc_hash::FxHashSet::default();
+    diagnostics.retain(|diagnostic| seen.insert(diagnostic.clone()));
     let function = before(db, input, stages)?.clone();
     let _span = tracing::info_span!("template", function = %function.name).entered();
     let text =
