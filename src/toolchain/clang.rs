@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::headers::{self, Dependencies};
 use super::process::{self, Finished, Stopped};
-use super::{CLANG_FAILED, ClangMessage, find, messages};
+use super::{CLANG_FAILED, ClangMessage, find, messages, path_from_bytes};
 
 /// How OpenCL C is compiled.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -56,6 +56,8 @@ impl ClangOptions {
         }
         // In one process, so that killing it ends the work; and leaving no crash report behind.
         words.extend(["-fintegrated-cc1", "-fno-crash-diagnostics"].map(OsString::from));
+        // Some clangs have no use for a valid option such as -cl-denorms-are-zero.
+        words.push("-Qunused-arguments".into());
         words.extend(messages::FORMAT.iter().map(OsString::from));
         words
     }
@@ -158,10 +160,33 @@ impl Job<'_> {
     }
 
     fn clang(&self, action: &[&str], rule: &Path) -> Result<Finished, Failure> {
-        let mut command = Command::new(self.program);
-        command.args(&self.words).args(action).args(["-MT", headers::TARGET, "-MF"]).arg(rule);
-        command.args(["-x", "cl"]).arg(operand(self.source));
-        Ok(process::run(&mut command, self.stop).map_err(|Stopped| Failure::Stopped)??)
+        let run = |command: &mut Command| -> Result<Finished, Failure> {
+            Ok(process::run(command, self.stop).map_err(|Stopped| Failure::Stopped)??)
+        };
+        let driver = || {
+            let mut command = Command::new(self.program);
+            command.args(&self.words).args(action).args(["-MT", headers::TARGET, "-MF"]).arg(rule);
+            command.args(["-x", "cl"]);
+            command
+        };
+        if self.source.exists() {
+            return run(driver().arg(operand(self.source)));
+        }
+        // The driver looks for its input on the real disk. So ask what it would run for an empty
+        // file of the same name, and run that on the unsaved one.
+        let folder = rule.with_file_name("empty");
+        let empty = folder.join(self.source.file_name().unwrap_or_default());
+        fs::create_dir_all(folder)?;
+        fs::write(&empty, "")?;
+        let plan = run(driver().arg("-###").arg(&empty))?;
+        let rename = |word: PathBuf| if word == empty { operand(self.source) } else { word };
+        let mut words = planned_command(&plan.stderr).into_iter().map(rename);
+        let is_refused = messages::parse(&plan.stderr).iter().any(ClangMessage::is_error);
+        match words.next().filter(|_| !is_refused) {
+            Some(program) => run(Command::new(program).args(words)),
+            // Once more for the complaint, without the banner that comes with a plan.
+            None => run(driver().arg(empty)),
+        }
     }
 
     /// Describes the unsaved texts as a virtual file system, in which they keep their own names.
@@ -200,11 +225,31 @@ impl Job<'_> {
             format!("`{program}` crashed or failed ({})", finished.status)
         };
         let stderr = String::from_utf8_lossy(&finished.stderr);
-        let lines = stderr.lines().filter(|line| !line.trim().is_empty()).take(LINES_SHOWN);
+        // Stack frames and the long command line would bury the place of the crash.
+        let is_noise = |line: &str| line.starts_with('#') || line.contains("Program arguments:");
+        let lines =
+            stderr.lines().map(str::trim).filter(|line| !line.is_empty() && !is_noise(line));
         lines
+            .take(LINES_SHOWN)
             .fold(ClangMessage::error(CLANG_FAILED, None, text), ClangMessage::note)
             .help("set RESPIN_CLANG to try another clang")
     }
+}
+
+/// The command that `clang -###` printed, with each word in quotes.
+fn planned_command(stderr: &[u8]) -> Vec<PathBuf> {
+    let start = memchr::memmem::find(stderr, b"\n \"").map_or(stderr.len(), |start| start + 1);
+    let mut bytes = stderr[start..].iter().copied();
+    let mut words = Vec::new();
+    while (bytes.next(), bytes.next()) == (Some(b' '), Some(b'"')) {
+        let next = || match bytes.next()? {
+            b'"' => None,
+            b'\\' => bytes.next(),
+            byte => Some(byte),
+        };
+        words.push(path_from_bytes(&std::iter::from_fn(next).collect::<Vec<_>>()));
+    }
+    words
 }
 
 /// `path`, spelled so that clang cannot take it for an option, a response file or a sysroot.
