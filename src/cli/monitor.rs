@@ -48,6 +48,8 @@ struct State {
     due: Option<Instant>,
     /// A watched folder may have gone, or events were lost.
     is_stale: bool,
+    /// The file that was last renamed into place, unless something was written since.
+    renamed: Vec<PathBuf>,
     /// When the last build began.
     began: Option<SystemTime>,
     /// The last build failed, perhaps for want of a permission.
@@ -124,7 +126,7 @@ impl Monitor {
 
     /// Blocks until a change is complete.
     pub fn wait(&self) -> Wake {
-        let Shared { changed, .. } = &*self.shared;
+        let changed = &self.shared.changed;
         let mut state = self.shared.lock();
         while !state.is_stopped {
             state = match state.due.map(|due| due.saturating_duration_since(Instant::now())) {
@@ -230,32 +232,7 @@ impl Shared {
 
     fn handle(&self, event: notify::Result<Event>) {
         let mut state = self.lock();
-        let delay = match event {
-            Ok(event) if !event.need_rescan() => {
-                let steps = event.paths.iter().filter_map(|path| state.steps.get(path));
-                let (Some(&leads_on), Some(delay)) = (steps.max(), delay(event.kind)) else {
-                    return;
-                };
-                if matches!(event.kind, EventKind::Modify(ModifyKind::Metadata(_))) {
-                    // Many tools set permissions or times just after saving, which is no new edit.
-                    let is_touched = |path: &PathBuf| {
-                        path.metadata().and_then(|file| file.modified()).ok() > state.began
-                    };
-                    let matters =
-                        state.has_failed || !leads_on && event.paths.iter().any(is_touched);
-                    if !matters || state.due.is_some() {
-                        return;
-                    }
-                } else {
-                    state.is_stale |= leads_on;
-                }
-                delay
-            }
-            _ => {
-                state.is_stale = true;
-                SETTLE
-            }
-        };
+        let Some(delay) = state.delay(event) else { return };
         state.due = Some(Instant::now() + delay);
         if state.may_cancel {
             self.canceller.cancel();
@@ -264,15 +241,45 @@ impl Shared {
     }
 }
 
-/// How long after an event to build, if at all.
-fn delay(kind: EventKind) -> Option<Duration> {
-    match kind {
-        EventKind::Access(AccessKind::Close(AccessMode::Write))
-        | EventKind::Modify(ModifyKind::Name(RenameMode::To)) => Some(Duration::ZERO),
-        EventKind::Access(_) => None,
-        // It repeats the two events before it.
-        EventKind::Modify(ModifyKind::Name(RenameMode::Both)) if cfg!(target_os = "linux") => None,
-        _ => Some(SETTLE),
+impl State {
+    /// How long after an event to build, if at all. One save should make one build.
+    fn delay(&mut self, event: notify::Result<Event>) -> Option<Duration> {
+        let Some(Event { kind, paths, .. }) = event.ok().filter(|event| !event.need_rescan())
+        else {
+            self.is_stale = true;
+            return Some(SETTLE);
+        };
+        let leads_on = *paths.iter().filter_map(|path| self.steps.get(path)).max()?;
+        let began = self.began;
+        let is_newer =
+            |path: &PathBuf| path.metadata().and_then(|file| file.modified()).ok() > began;
+        let is_touched = || !leads_on && paths.iter().any(is_newer);
+        let delay = match kind {
+            // clang renames its output into place first, and closes it afterwards.
+            EventKind::Access(AccessKind::Close(AccessMode::Write)) => {
+                let was_renamed = std::mem::take(&mut self.renamed) == paths;
+                return (!was_renamed || is_touched()).then_some(Duration::ZERO);
+            }
+            EventKind::Access(_) => return None,
+            // Many tools set permissions or times just after saving, which is no new edit.
+            EventKind::Modify(ModifyKind::Metadata(_)) => {
+                return (self.due.is_none() && (self.has_failed || is_touched())).then_some(SETTLE);
+            }
+            // It repeats the two events before it.
+            EventKind::Modify(ModifyKind::Name(RenameMode::Both)) if cfg!(target_os = "linux") => {
+                return None;
+            }
+            EventKind::Modify(ModifyKind::Name(RenameMode::To)) => {
+                self.renamed = paths;
+                Duration::ZERO
+            }
+            _ => {
+                self.renamed.clear();
+                SETTLE
+            }
+        };
+        self.is_stale |= leads_on;
+        Some(delay)
     }
 }
 
