@@ -14,6 +14,7 @@ use super::trace::Trace;
 use super::{SYSTEM_ERROR, Status, UNWRITABLE_OUTPUT, WRONG_CALL, signals};
 use crate::driver::{
     Build, Language, Located, Location, Session, UNREADABLE_INPUT, UNSUPPORTED_FORMAT,
+    signature_comments,
 };
 use crate::report;
 
@@ -62,10 +63,9 @@ impl Job {
             ("the phase signature", args.emit_phase_signature.as_ref()),
         ];
         // A phase signature may be read and then written back.
-        let old_signature = args.emit_phase_signature.iter().all(|new| {
-            options.phase_signature.as_ref().is_none_or(|old| !output::is_same_file(old, new))
+        let old_signature = options.phase_signature.as_ref().filter(|old| {
+            args.emit_phase_signature.as_ref().is_none_or(|new| !output::is_same_file(old, new))
         });
-        let old_signature = options.phase_signature.as_ref().filter(|_| old_signature);
         let read = [("the input", Some(&args.input)), ("the phase signature", old_signature)];
         check_distinct(&[&read[..], &written].concat(), read.len())?;
 
@@ -127,8 +127,12 @@ impl Job {
         let Some(text) = &build.output else { return Ok(Vec::new()) };
         let _span = tracing::info_span!("write").entered();
         self.check_headers(build)?;
-        let module = output::stage(&self.output, &|out| text.write_to(out))
-            .map_err(|error| unwritable(&self.output, error))?;
+        let emitted = build.phase_signature.as_ref().filter(|_| self.signature.is_some());
+        let comments = emitted.map(signature_comments).unwrap_or_default();
+        let module = output::stage(&self.output, &|out| {
+            text.write_to(out).and_then(|()| out.write_all(comments.as_bytes()))
+        })
+        .map_err(|error| unwritable(&self.output, error))?;
         // The signature goes first: a coarse phase whose writes were folded is useless without it.
         let staged = self.stage_signature(build)?.into_iter().chain([(&*self.output, module)]);
         staged.map(|(path, file)| file.commit().map_err(|error| unwritable(path, error))).collect()

@@ -123,7 +123,9 @@ impl<'a> Locator<'a> {
     }
 
     fn source(&mut self, source: &SourcePosition) -> Option<Span> {
-        let named = Path::new(&source.directory).join(&source.file);
+        let folder = Path::new(&source.directory);
+        let is_here = normalized(&folder.join(".")) == normalized(Path::new("."));
+        let named = if is_here { source.file.clone().into() } else { folder.join(&source.file) };
         let mut file = self.spelling(&named);
         // IR often travels with its source, away from where it was compiled.
         if self.lines(&file).is_none() && named.is_relative() {

@@ -2,6 +2,7 @@
 
 mod engine;
 mod files;
+mod folded;
 mod graph;
 mod locate;
 mod options;
@@ -11,6 +12,7 @@ mod session;
 mod workers;
 
 pub use engine::{Cancelled, Canceller, Compiled, Engine, IrText, Timings};
+pub use folded::signature_comments;
 pub use locate::{Excerpt, Located, Location, Span};
 pub use options::{Language, Options};
 pub use output::Output;

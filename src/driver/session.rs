@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::files::{Text, Unsaved};
 use super::locate::{Located, Location, Locator};
-use super::{Cancelled, Canceller, Engine, IrText, Language, Options, Output};
+use super::{Cancelled, Canceller, Engine, IrText, Language, Options, Output, folded};
 use crate::passes::Recipe;
 use crate::passes::lower::PhaseSignature;
 use crate::toolchain::{Clang, Dependencies, Stopped};
@@ -127,18 +127,21 @@ impl Session {
     ///
     /// If the [`canceller`](Session::canceller) was used and has not been reset since.
     pub fn build(&mut self) -> Result<Build, Cancelled> {
+        if self.canceller().is_cancelled() {
+            return Err(Cancelled);
+        }
         let _span = tracing::info_span!("build").entered();
         let mut build = Build::default();
         // Diagnostics must quote the texts that were compiled, even if the disk has moved on.
         let mut texts = self.unsaved.clone();
         let started = Instant::now();
         let text = self.load(&self.input, &mut texts, &mut build);
-        let recipe = self.recipe(&mut texts, &mut build);
+        let recipe = self.recipe(text.as_ref().map_or(&[], |text| text), &mut texts, &mut build);
         build.stats.load = started.elapsed();
         if let (Some(text), Some(recipe)) = (text, recipe) {
             self.compile(text, &recipe, &texts, &mut build)?;
         }
-        if self.canceller().is_cancelled() { Err(Cancelled) } else { Ok(build) }
+        Ok(build)
     }
 
     fn compile(
@@ -167,7 +170,10 @@ impl Session {
             Language::OpenClC => locator.in_generated(report, &ir.bytes),
             _ => locator.in_ir(report),
         }));
-        if let (None, 0, Some(first)) = (named, compiled.functions, build.diagnostics.first_mut()) {
+        // IR that is worth compiling has a global in it.
+        if let (None, Some(first)) = (named, build.diagnostics.first_mut())
+            && !ir.bytes.contains(&b'@')
+        {
             first
                 .notes
                 .push("help: this was read as LLVM IR; pass `-x cl` if it is OpenCL C".into());
@@ -211,19 +217,27 @@ impl Session {
         Ok(translation.ir.map(|bytes| IrText { bytes: Arc::new(bytes), hidden_lines }))
     }
 
-    /// The options' recipe, with the signature that their file holds now.
-    fn recipe(&self, texts: &mut Unsaved, build: &mut Build) -> Option<Recipe> {
+    /// The options' recipe, with the signature that their file or else the `input` holds now.
+    fn recipe(&self, input: &[u8], texts: &mut Unsaved, build: &mut Build) -> Option<Recipe> {
         let mut recipe = self.options.recipe.clone();
-        if let Some(file) = &self.options.phase_signature {
-            let text = self.load(file, texts, build)?;
-            match PhaseSignature::parse(&String::from_utf8_lossy(&text)) {
-                Ok(signature) => recipe.lowering.phase_signature = Some(signature),
-                Err(error) => {
-                    let place = Locator::new(file, texts).line(file, error.line);
-                    let error = Located::error("invalid-phase-signature", place, error.message);
-                    build.diagnostics.push(error);
-                    return None;
-                }
+        let (file, text, lines_before) = if let Some(file) = &self.options.phase_signature {
+            (file, String::from_utf8_lossy(&self.load(file, texts, build)?).into_owned(), 0)
+        } else if recipe.lowering.phase_signature.is_none()
+            && let Some(text) = folded::signature_text(input)
+        {
+            let lines = memchr::memchr_iter(b'\n', input.trim_ascii_end()).count() + 1;
+            let lines_before = lines - text.split('\n').count();
+            (&self.input, text, lines_before as u32)
+        } else {
+            return Some(recipe);
+        };
+        match PhaseSignature::parse(&text) {
+            Ok(signature) => recipe.lowering.phase_signature = Some(signature),
+            Err(error) => {
+                let place = Locator::new(file, texts).line(file, lines_before + error.line);
+                let error = Located::error("invalid-phase-signature", place, error.message);
+                build.diagnostics.push(error);
+                return None;
             }
         }
         Some(recipe)
@@ -251,7 +265,7 @@ impl Session {
     }
 
     fn read(&self, file: &Path) -> io::Result<Text> {
-        let _span = tracing::info_span!("read").entered();
+        let _span = tracing::info_span!("open").entered();
         match self.unsaved.get(file) {
             Some(text) => Ok(text.clone()),
             None => self.engine.read_file(file).map(Arc::new),
