@@ -1,7 +1,11 @@
 //! The second tier of tests, which needs clang, LLVM and `../shared`. `tests/external/run` sets
 //! those up and runs it. A missing tool fails a test; nothing is skipped.
 
+mod clang;
 mod execute;
 pub mod files;
 mod round_trip;
+#[path = "../suite/sandbox.rs"]
+mod sandbox;
 pub mod support;
+mod watch;

@@ -1,6 +1,10 @@
 //! The first tier of tests, which needs only Rust. One binary, as linking is slow.
 
+mod cli;
 mod damage;
 mod files;
 mod incremental;
+mod sandbox;
+mod session;
 pub mod support;
+mod watch;

@@ -1,0 +1,106 @@
+//! `respin watch` with a real clang.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::process::Command;
+
+use crate::sandbox::Sandbox;
+use crate::support::run;
+
+const SOURCE: &str = r#"// top
+int leaf(int x) {
+  // inside
+  return x * 3;
+}
+int middle(int x) { return leaf(x) + 1; }
+int apart(global int *p) {
+  struct { int a; float b; } pair = { p[0], 2.0f };
+  printf("apart %d", pair.a);
+  for (int i = 0; i < p[1]; i++) p[i] += pair.b;
+  return pair.a;
+}
+kernel void caller(global int *p) { p[0] = middle(p[1]); }
+kernel void bystander(global int *p) { p[0] = apart(p); }
+"#;
+
+const EARLIER: &str = r#"int earlier(global char *p) {
+  struct { char c; long d; } pair = { p[0], 4 };
+  printf("earlier %d", pair.c);
+  return pair.d;
+}"#;
+
+/// Makes each edit in turn. `save` must turn a source into the watched input.
+fn check_edits(sandbox: &Sandbox, arguments: &str, clang: &str, save: impl Fn(&str)) {
+    let mut source = SOURCE.to_owned();
+    save(&source);
+    let mut watch = sandbox.watch_with(arguments, |command| _ = command.env("RESPIN_CLANG", clang));
+    assert_eq!(watch.next()["ok"], true);
+    let mut edit = |old: &str, new: &str| -> BTreeSet<String> {
+        source = source.replacen(old, new, 1);
+        save(&source);
+        let build = watch.next();
+        let fresh =
+            run(sandbox.command(&format!("compile {arguments}")).env("RESPIN_CLANG", clang));
+        assert_eq!(sandbox.read("out.ll"), fresh.unwrap(), "{clang} {arguments}: {new}");
+        let names = build["recompiled"].as_array().unwrap().iter();
+        names.map(|name| name.as_str().unwrap().replace("__clang_ocl_kern_imp_", "")).collect()
+    };
+    let set = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect::<BTreeSet<_>>();
+
+    assert_eq!(edit("// top", "\n// top"), set(&[]), "{clang} {arguments}");
+    assert_eq!(edit("// inside", "// inside\n\n  // a comment"), set(&[]), "{clang} {arguments}");
+    let recompiled = edit("x * 3", "x * 5");
+    assert!(recompiled.contains("leaf"), "{clang} {arguments}");
+    assert!(recompiled.is_subset(&set(&["leaf", "middle", "caller"])), "{clang}: {recompiled:?}");
+    assert_eq!(edit("// top", EARLIER), set(&["earlier"]), "{clang} {arguments}");
+}
+
+#[test]
+fn only_edited_functions_of_a_source_are_recompiled() {
+    for clang in ["clang-14", "clang-22"] {
+        for arguments in ["k.cl", "k.cl -g"] {
+            let sandbox = Sandbox::new();
+            check_edits(&sandbox, arguments, clang, |source| sandbox.save("k.cl", source));
+        }
+    }
+}
+
+#[test]
+fn only_edited_functions_of_regenerated_ir_are_recompiled() {
+    for clang in ["clang-14", "clang-15", "clang-19", "clang-22"] {
+        let sandbox = Sandbox::new();
+        check_edits(&sandbox, "k.ll", clang, |source| {
+            sandbox.write("k.cl", source);
+            let flags = "--target=spir64 -g -O2 -Xclang -disable-llvm-passes -S -emit-llvm k.cl";
+            run(Command::new(clang).args(flags.split(' ')).current_dir(sandbox.path(""))).unwrap();
+        });
+    }
+}
+
+#[test]
+fn headers_are_followed_as_they_come_and_go() {
+    let source = "#include \"lib/gain.h\"\n\
+                  #if __has_include(\"bias.h\")\n#include \"bias.h\"\n#else\n#define BIAS 0\n#endif\n\
+                  kernel void k(global int *out) { *out = GAIN * 100 + BIAS; }\n";
+    let sandbox = Sandbox::with(&[("src/k.cl", source)]);
+    let mut watch = sandbox.watch("src/k.cl -Ia -Ib");
+    watch.fails("'lib/gain.h' file not found");
+    let mut stores = |header: &str, text: &str, value: u32| {
+        sandbox.write(header, text);
+        watch.outputs(&format!("store i32 {value},"));
+    };
+    stores("b/lib/gain.h", "#define GAIN 1", 100);
+    stores("b/lib/gain.h", "#define GAIN 2", 200);
+    stores("a/lib/gain.h", "#define GAIN 3", 300);
+    stores("src/lib/gain.h", "#define GAIN 4", 400);
+    stores("b/bias.h", "#define BIAS 1", 401);
+
+    sandbox.write("src/lib/gain.h", "#include \"../../deep/er.h\"");
+    watch.fails("er.h' file not found");
+    sandbox.write("deep/er.h", "#error broken header");
+    watch.fails("broken header");
+    sandbox.write("deep/er.h", "#define GAIN 5");
+    watch.outputs("store i32 501,");
+    fs::remove_dir_all(sandbox.path("src/lib")).unwrap();
+    watch.outputs("store i32 301,");
+}
