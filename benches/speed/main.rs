@@ -1,0 +1,91 @@
+//! respin's benchmarks. `cargo bench -- --help` lists the options.
+
+mod generated;
+mod process;
+mod versus;
+mod watch;
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::{Parser, ValueEnum};
+
+type Fallible<T = ()> = Result<T, Box<dyn Error>>;
+
+/// Without arguments, times the library on a generated module. With modules, compares whole
+/// processes of respin and of LLVM's opt, taking turns so that both meet the same conditions.
+#[derive(Parser)]
+#[command(bin_name = "cargo bench --")]
+struct Args {
+    /// Folders of .ll files, or single files; each is reported as one set
+    sets: Vec<PathBuf>,
+    /// Time `respin watch` from saving EDITED over a copy of MODULE to the new output
+    #[arg(long, num_args = 2, value_names = ["MODULE", "EDITED"])]
+    edit: Vec<PathBuf>,
+    /// Which comparisons to run on the sets [default: all]
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<Comparison>,
+    /// How often to measure; the median is reported
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
+    runs: u32,
+    /// How often to run opt -O2, which is slow [default: as --runs]
+    #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
+    opt_runs: Option<u32>,
+    #[arg(long, default_value = "opt-22")]
+    opt: PathBuf,
+    /// The binary to measure [default: this build's]
+    #[arg(long, default_value = env!("CARGO_BIN_EXE_respin"), hide_default_value = true)]
+    respin: PathBuf,
+    /// Cargo passes this.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Comparison {
+    /// --passes none against opt -passes=verify
+    Read,
+    /// -O2 against opt -O2
+    Optimize,
+    /// -j2 against -j1, with --passes none and with -O2
+    Threads,
+    /// Static instructions after -O2 against opt -O2
+    Size,
+}
+
+impl Args {
+    fn wants(&self, comparison: Comparison) -> bool {
+        self.only.is_empty() || self.only.contains(&comparison)
+    }
+}
+
+fn main() -> ExitCode {
+    match run(&Args::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(args: &Args) -> Fallible {
+    let cores = std::thread::available_parallelism()?;
+    println!("{cores} cores; medians of {} runs", args.runs);
+    if args.sets.is_empty() && args.edit.is_empty() {
+        return generated::run(args);
+    }
+    args.sets.iter().try_for_each(|set| versus::run(args, set))?;
+    args.edit.chunks(2).try_for_each(|pair| watch::run(args, &pair[0], &pair[1]))
+}
+
+fn median(mut times: Vec<Duration>) -> Duration {
+    times.sort();
+    (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2
+}
+
+fn ms(time: Duration) -> String {
+    format!("{:.1} ms", time.as_secs_f64() * 1e3)
+}
