@@ -2,6 +2,10 @@
 
 mod cfg;
 mod dominators;
+mod known_bits;
+mod math_intrinsic;
 
 pub use cfg::{Adjacency, Cfg};
 pub use dominators::Dominators;
+pub use known_bits::{Bits, KnownBits, lane_width};
+pub use math_intrinsic::MathIntrinsic;

@@ -1,5 +1,8 @@
 //! The optimiser.
 
+pub mod fold;
+pub mod rules;
+
 /// What the optimiser may ask about other functions.
 pub trait Callees {}
 

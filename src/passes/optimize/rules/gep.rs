@@ -1,0 +1,124 @@
+//! `getelementptr`.
+
+use smallvec::SmallVec;
+
+use super::{Rewriter, Rule, Shape, Step};
+use crate::ir::*;
+
+/// A merged instruction has at most this many, so that a long chain stays linear.
+const MAX_OPERANDS: usize = 8;
+
+type Operands = SmallVec<[Value; MAX_OPERANDS]>;
+
+impl Rewriter<'_> {
+    /// The operand of a `bitcast`, or of a `getelementptr` that only changes a pointer's type.
+    pub(super) fn same_bits(&self, value: Value) -> Option<Value> {
+        if let Shape::Cast(CastOp::BitCast, x) = self.shape(value) {
+            return Some(x);
+        }
+        let (_, operands) = self.as_gep(value)?;
+        self.are_zero(&operands[1..]).then_some(operands[0])
+    }
+
+    /// The source type and operands of a `getelementptr` that gives one pointer.
+    fn as_gep(&self, value: Value) -> Option<(Type, &[Value])> {
+        let inst = value.as_inst()?;
+        match self.editor[inst] {
+            Inst { op: Op::Gep(source), ty, .. } if ty.is_pointer() => {
+                Some((source, self.editor.operands(inst)))
+            }
+            _ => None,
+        }
+    }
+
+    fn are_zero(&self, indices: &[Value]) -> bool {
+        indices.iter().all(|&index| self.editor.as_int(index) == Some(0))
+    }
+
+    pub(super) fn gep(&mut self, source: Type) -> Step {
+        let (&base, indices) = self.as_gep(self.inst.into())?.1.split_first()?;
+        if self.are_zero(indices) && self.type_of(base) == self.ty {
+            return self.replace(Rule::GepZero, base);
+        }
+        if self.are_zero(indices)
+            && let Shape::Cast(CastOp::BitCast, x) = self.shape(base)
+        {
+            return self.rewrite(Rule::GepOfBitCast, Op::Cast(CastOp::BitCast), &[x]);
+        }
+        let (inner_source, inner) = self.as_gep(base)?;
+        // Merging would repeat the arithmetic on variable indices for each user.
+        let is_constant = inner[1..].iter().all(|index| index.is_const());
+        (is_constant || self.is_single(base)).then_some(())?;
+        (inner.len() > 1 && !indices.is_empty() && inner.len() + indices.len() <= MAX_OPERANDS)
+            .then_some(())?;
+        let (inner, indices) = (Operands::from_slice(inner), Operands::from_slice(indices));
+        let flags = self.flags & self.flags_of(base) & (Flags::INBOUNDS | Flags::NUW);
+        if let Some(operands) = self.joined_indices(inner_source, &inner, source, &indices) {
+            return self.rewrite_with(Rule::GepIndices, Op::Gep(inner_source), flags, &operands);
+        }
+        self.ty.pointee().is_none().then_some(())?;
+        let first = self.constant_offset(inner_source, &inner[1..])?;
+        let offset =
+            self.index_constant(first.checked_add(self.constant_offset(source, &indices)?)?)?;
+        self.rewrite_with(Rule::GepOffsets, Op::Gep(Type::I8), flags, &[inner[0], offset])
+    }
+
+    /// The operands of one instruction on the inner source type that does the work of both.
+    fn joined_indices(
+        &mut self,
+        inner_source: Type,
+        inner: &[Value],
+        source: Type,
+        indices: &[Value],
+    ) -> Option<Operands> {
+        let (mut reached, mut is_element) = (inner_source, true);
+        for &index in &inner[2..] {
+            is_element = matches!(reached.kind(), TypeKind::Array { .. });
+            reached = reached.member(self.editor.as_int(index).unwrap_or(0))?;
+        }
+        let (last, first) = (inner[inner.len() - 1], indices[0]);
+        let mut operands = Operands::from_slice(inner);
+        if reached != source {
+            // An opaque pointer to an array also points at its first element.
+            matches!(reached.kind(), TypeKind::Array { element, .. } if element == source)
+                .then(|| operands.push(first))?;
+        } else if !self.are_zero(&[first]) {
+            let signed = |index| self.editor.as_const(index)?.as_signed();
+            is_element.then_some(())?;
+            operands[inner.len() - 1] = match self.are_zero(&[last]) {
+                true => first,
+                false => self.index_constant(signed(last)?.checked_add(signed(first)?)?)?,
+            };
+        }
+        operands.extend_from_slice(&indices[1..]);
+        Some(operands)
+    }
+
+    /// A constant of the pointer's index type, if it fits.
+    fn index_constant(&mut self, index: i64) -> Option<Value> {
+        let width = self.state.target.layout.index_bits(self.ty.address_space()?);
+        (matches!(width, 16 | 32 | 64) && sign_extend(index as u64, width) == index)
+            .then(|| self.editor.int(Type::int(width), index))
+    }
+
+    fn constant_offset(&self, source: Type, indices: &[Value]) -> Option<i64> {
+        let layout = &self.state.target.layout;
+        let (mut ty, mut total) = (source, 0i64);
+        for (position, &index) in indices.iter().enumerate() {
+            let index = self.editor.as_const(index)?.as_signed()?;
+            let offset = if position > 0 && ty.struct_body().is_some() {
+                let offset = *layout.field_offsets(ty)?.get(usize::try_from(index).ok()?)?;
+                ty = ty.member(index as u64)?;
+                i64::try_from(offset).ok()?
+            } else {
+                if position > 0 {
+                    let TypeKind::Array { element, .. } = ty.kind() else { return None };
+                    ty = element;
+                }
+                index.checked_mul(layout.alloc_size(ty)?.try_into().ok()?)?
+            };
+            total = total.checked_add(offset)?;
+        }
+        Some(total)
+    }
+}

@@ -1,0 +1,197 @@
+//! Algebraic simplification of one instruction at a time.
+//!
+//! Each rule gives a refinement: the same value, or less poison. None adds to the number of
+//! instructions, as far as the use counts are right. None uses a value more often than before unless
+//! it is known to be defined, since each use of `undef` may differ.
+
+mod aggregate;
+mod arithmetic;
+mod bit_field;
+mod call;
+mod cast;
+mod compare;
+mod conditions;
+mod defined;
+mod demanded;
+mod float;
+mod funnel;
+mod gep;
+mod interval;
+mod logic;
+mod narrow;
+mod rewriter;
+mod rule;
+mod select;
+mod shift;
+mod shuffle;
+mod truth_table;
+mod uses;
+mod vector;
+
+use smallvec::SmallVec;
+
+use self::call::Callees;
+use self::rewriter::{Rewriter, Shape, Step};
+pub use self::rule::Rule;
+use self::uses::UseCounts;
+use super::fold::{self, FloatMode};
+use crate::analysis::{KnownBits, lane_width};
+use crate::ir::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Unchanged,
+    /// The instruction was rewritten in place. More rules may apply to it now.
+    Changed,
+    /// The instruction equals this value, which existed before.
+    Replace(Value),
+}
+
+/// The state of one walk over one function.
+pub struct Simplifier {
+    target: Target,
+    float_mode: FloatMode,
+    known: KnownBits,
+    uses: UseCounts,
+    callees: Callees,
+    last_rule: Option<Rule>,
+}
+
+impl Simplifier {
+    pub fn new(function: &Function, target: &Target) -> Simplifier {
+        Simplifier {
+            target: target.clone(),
+            float_mode: FloatMode::of(function),
+            known: KnownBits::default(),
+            uses: UseCounts::new(function),
+            callees: Callees::default(),
+            last_rule: None,
+        }
+    }
+
+    /// Applies at most one rule to a reachable instruction. Its operands, and those of the
+    /// instructions that dominate it but for phis, must be up to date.
+    ///
+    /// New instructions go to `created`, unplaced and in order. The caller simplifies each and
+    /// places it before `inst`, and removes what becomes dead.
+    pub fn simplify(
+        &mut self,
+        editor: &mut Editor,
+        inst: InstId,
+        created: &mut Vec<InstId>,
+    ) -> Outcome {
+        let Inst { op, ty, flags, .. } = editor[inst];
+        // What a phi found out about it came from operands that were not simplified yet.
+        self.known.forget(inst);
+        let width = lane_width(ty).unwrap_or(0);
+        let mut rewriter = Rewriter { state: self, editor, created, inst, ty, flags, width };
+        let outcome = rewriter.apply(op).unwrap_or(Outcome::Unchanged);
+        if outcome == Outcome::Unchanged {
+            self.uses.remember(editor, inst);
+        }
+        outcome
+    }
+
+    /// Tells that the uses of `inst` now mean `value`. It is harmless after [`Outcome::Replace`].
+    #[inline]
+    pub fn note_replaced(&mut self, inst: InstId, value: Value) {
+        self.uses.transfer(inst, value);
+    }
+
+    /// The rule behind the latest outcome other than [`Outcome::Unchanged`].
+    pub fn last_rule(&self) -> Option<Rule> {
+        self.last_rule
+    }
+}
+
+impl Rewriter<'_> {
+    #[inline]
+    fn apply(&mut self, op: Op) -> Step {
+        let operands = self.editor.operands(self.inst);
+        if operands.iter().all(|operand| operand.is_const())
+            && let Some(step) = self.fold_operands(op)
+        {
+            return Some(step);
+        }
+        match (op, self.editor.operands(self.inst)) {
+            (Op::Binary(op), &[a, b]) => self.binary(op, a, b),
+            (Op::Cast(op), &[value]) => self.cast(op, value),
+            (Op::ICmp(predicate), &[a, b]) => self.icmp(predicate, a, b),
+            (Op::FCmp(predicate), &[a, b]) => self.fcmp(predicate, a, b),
+            (Op::FNeg, &[value]) => self.fneg(value),
+            (Op::Freeze, &[value]) if self.is_defined(value) => {
+                self.replace(Rule::FreezeDefined, value)
+            }
+            (Op::Select, &[condition, a, b]) => self.select(condition, a, b),
+            (Op::Gep(source), _) => self.gep(source),
+            (Op::ExtractElement, &[vector, index]) => self.extract_element(vector, index),
+            (Op::InsertElement, &[vector, element, index]) => {
+                self.insert_element(vector, element, index)
+            }
+            (Op::ShuffleVector, &[a, b, mask]) => self.shuffle(a, b, mask),
+            (Op::ExtractValue, _) => self.extract_value(),
+            (Op::InsertValue, _) => self.insert_value(),
+            (Op::Call(_), _) => self.call(),
+            _ => None,
+        }
+    }
+
+    fn fold_operands(&mut self, op: Op) -> Step {
+        let result = self.folded(op, self.ty, self.editor.operands(self.inst))?;
+        self.replace_by(Rule::Fold, result)
+    }
+
+    /// The result of `op`, if all operands are constants and it has one.
+    fn folded(&self, op: Op, ty: Type, operands: &[Value]) -> Option<Const> {
+        let operands: SmallVec<[&Const; 4]> =
+            operands.iter().map(|&value| self.editor.as_const(value)).collect::<Option<_>>()?;
+        let result = fold::fold(op, Flags::empty(), ty, &operands, &self.state.target)?;
+        let only_moves_bits = !matches!(op, Op::Binary(_) | Op::FCmp(_) | Op::Cast(_))
+            || op == Op::Cast(CastOp::BitCast);
+        (only_moves_bits || self.state.float_mode.permits(&operands, &result)).then_some(result)
+    }
+
+    fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Step {
+        use BinaryOp::*;
+        if op.is_float() && self.state.float_mode.is_strict {
+            return None;
+        }
+        if a.is_const() || b.is_const() {
+            if !b.is_const() && op.is_commutative() {
+                return self.swap_operands(Op::Binary(op), 0);
+            }
+            if let Some(step) = self.binary_with_constant(op, a, b) {
+                return Some(step);
+            }
+        }
+        let step = match op {
+            FAdd | FSub | FMul | FDiv | FRem => self.float_binary(op, a, b),
+            _ if self.width == 0 => None,
+            Add => self.add(a, b),
+            Sub => self.sub(a, b),
+            Mul => self.mul(a, b),
+            UDiv | SDiv | URem | SRem => self.divide(op, a, b),
+            Shl | LShr | AShr => self.shift(op, a, b),
+            And | Or | Xor => self.logic(op, a, b),
+        };
+        step.or_else(|| self.binary_of_vectors(op, a, b))
+    }
+
+    /// The rules that all operations share when an operand is a constant.
+    fn binary_with_constant(&mut self, op: BinaryOp, a: Value, b: Value) -> Step {
+        use BinaryOp::*;
+        if self.is_poison(a) || self.is_poison(b) {
+            return self.replace_by(Rule::PoisonOperand, Const::poison(self.ty));
+        }
+        if self.is_undef(a) || self.is_undef(b) {
+            let result = match op {
+                Add | Sub | Xor => Const::undef(self.ty),
+                Or => Const::int(self.ty, -1),
+                And | Mul => Const::zero(self.ty),
+                _ => return None,
+            };
+            return self.replace_by(Rule::UndefOperand, result);
+        }
+        self.fold_into_select(Op::Binary(op), &[a, b])
+    }
+}
