@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{Simple, Type, TypeKind};
+use super::{MAX_ADDRESS_SPACE, Simple, Type, TypeKind};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct DataLayout {
@@ -11,6 +11,8 @@ pub struct DataLayout {
     pub program_space: u32,
     pub global_space: u32,
     pointers: Vec<PointerSpec>,
+    /// The address spaces that have names.
+    names: Vec<(String, u32)>,
     /// Width in bits and alignment in bytes, sorted by width.
     ints: Vec<(u64, u64)>,
     floats: Vec<(u64, u64)>,
@@ -57,6 +59,7 @@ impl Default for DataLayout {
             program_space: 0,
             global_space: 0,
             pointers: vec![PointerSpec { space: 0, bits: 64, align: 8, index_bits: 64 }],
+            names: Vec::new(),
             ints: vec![(1, 1), (8, 1), (16, 2), (32, 4), (64, 4)],
             floats: vec![(16, 2), (32, 4), (64, 8), (128, 16)],
             vectors: vec![(64, 8), (128, 16)],
@@ -105,7 +108,11 @@ impl DataLayout {
             "a" => self.aggregate_align = if number(1)? == 0 { 1 } else { align(1)? },
             "p" => {
                 let space = fields[0].trim_start_matches(['u', 'e']);
+                let named = space.strip_suffix(')').and_then(|space| space.split_once('('));
+                let space = named.map_or(space, |named| named.0);
                 let space = if space.is_empty() { 0 } else { space.parse().ok()? };
+                (space <= MAX_ADDRESS_SPACE).then_some(())?;
+                self.names.extend(named.map(|named| (named.1.into(), space)));
                 let bits = number(1).filter(|&bits| bits > 0)?;
                 let index_bits = if fields.len() > 4 { number(4)? } else { bits };
                 (1..=bits).contains(&index_bits).then_some(())?;
@@ -117,6 +124,16 @@ impl DataLayout {
             _ => return None,
         }
         Some(())
+    }
+
+    /// The meaning of `addrspace("name")`.
+    pub fn named_space(&self, name: &str) -> Option<u32> {
+        match name {
+            "A" => Some(self.alloca_space),
+            "G" => Some(self.global_space),
+            "P" => Some(self.program_space),
+            _ => self.names.iter().find(|entry| entry.0 == name).map(|entry| entry.1),
+        }
     }
 
     fn pointer(&self, space: u32) -> &PointerSpec {

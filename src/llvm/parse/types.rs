@@ -101,16 +101,13 @@ impl Parser<'_> {
             return Ok(None);
         }
         self.expect(b'(')?;
-        let layout = &self.target().layout;
-        let symbolic = match self.text() {
-            b"\"A\"" => Some(layout.alloca_space),
-            b"\"G\"" => Some(layout.global_space),
-            b"\"P\"" => Some(layout.program_space),
-            _ => None,
-        };
-        let space = match symbolic.inspect(|_| self.advance()) {
-            Some(space) => space,
-            None => self.unsigned(MAX_ADDRESS_SPACE.into())? as u32,
+        let space = if self.token.kind == Kind::String {
+            let (span, name) = (self.token.span(), self.string()?);
+            let message = || format!("the data layout names no address space \"{name}\"");
+            let space = self.target().layout.named_space(&name);
+            space.ok_or_else(|| self.error(UNDEFINED, span, message()))?
+        } else {
+            self.unsigned(MAX_ADDRESS_SPACE.into())? as u32
         };
         self.expect(b')')?;
         Ok(Some(space))
