@@ -62,8 +62,9 @@ impl Token {
 pub struct Lexer<'a> {
     pub text: &'a [u8],
     pub at: usize,
-    /// Whether a `!` stood in quotes, where it starts no metadata number.
-    pub saw_quoted_bang: bool,
+    /// Whether a `!` stood in quotes, or apart from its number. Otherwise the metadata numbers are
+    /// just the digits that follow each `!`.
+    pub saw_odd_bang: bool,
 }
 
 const WORD: u8 = 1;
@@ -92,7 +93,7 @@ pub fn is_name_byte(byte: u8) -> bool {
 impl<'a> Lexer<'a> {
     /// Reads `span` of `text`. Offsets count from the start of `text`.
     pub fn new(text: &'a [u8], span: Range<usize>) -> Lexer<'a> {
-        Lexer { text: &text[..span.end], at: span.start, saw_quoted_bang: false }
+        Lexer { text: &text[..span.end], at: span.start, saw_odd_bang: false }
     }
 
     #[inline(always)]
@@ -187,7 +188,7 @@ impl<'a> Lexer<'a> {
     /// The end of the string that opens at `start`.
     fn quoted(&mut self, start: usize) -> Option<usize> {
         let length = memchr::memchr(b'"', &self.text[start + 1..])?;
-        self.saw_quoted_bang |= self.text[start + 1..][..length].contains(&b'!');
+        self.saw_odd_bang |= self.text[start + 1..][..length].contains(&b'!');
         Some(start + length + 2)
     }
 
@@ -207,7 +208,7 @@ impl<'a> Lexer<'a> {
     }
 
     #[inline(always)]
-    fn metadata(&self, start: usize) -> (Kind, usize, u64) {
+    fn metadata(&mut self, start: usize) -> (Kind, usize, u64) {
         let (mut end, number) = self.digits(start + 1);
         if end > start + 1 {
             return (Kind::MetadataNumber, end, number);
@@ -216,7 +217,18 @@ impl<'a> Lexer<'a> {
         while self.byte(end) == b'\\' {
             end = self.run_end(end + 1, NAME);
         }
-        (if end > start + 1 { Kind::MetadataName } else { Kind::Mark(b'!') }, end, 0)
+        if end > start + 1 {
+            return (Kind::MetadataName, end, 0);
+        }
+        // `! 12` is `!12`.
+        let blanks = self.text[end..].iter().take_while(|&&byte| byte == b' ').count();
+        match self.digits(end + blanks) {
+            (digits_end, number) if digits_end > end + blanks => {
+                self.saw_odd_bang = true;
+                (Kind::MetadataNumber, digits_end, number)
+            }
+            _ => (Kind::Mark(b'!'), end, 0),
+        }
     }
 
     #[inline(always)]

@@ -10,7 +10,7 @@ use crate::ir::*;
 
 #[derive(Clone, Copy)]
 enum Global<'a> {
-    Function(&'a Function),
+    Function(&'a Bound<Function>),
     Variable(&'a Variable),
 }
 
@@ -20,17 +20,28 @@ struct Globals<'a> {
 }
 
 pub(super) fn check(module: &Module) -> Vec<Diagnostic> {
-    let functions = module.functions.iter().map(|bound| &*bound.item);
+    let functions = module.functions.iter();
     let variables = module.variables.iter().map(|bound| &*bound.item);
-    let by_name = (functions.clone().map(|function| (function.name, Global::Function(function))))
-        .chain(variables.clone().map(|variable| (variable.name, Global::Variable(variable))));
+    let by_name =
+        (functions.clone().map(|function| (function.item.name, Global::Function(function))))
+            .chain(variables.clone().map(|variable| (variable.name, Global::Variable(variable))));
     let globals = Globals { by_name: by_name.collect(), layout: &module.target.layout };
 
     let mut found = Vec::new();
     for variable in variables {
         found.extend(globals.variable(variable).err().map(|f| f.at(Place::Global(variable.name))));
     }
-    functions.for_each(|function| globals.calls(function, &mut found));
+    for Bound { item: function, .. } in functions {
+        globals.calls(function, &mut found);
+        for (constant, id) in function.consts().iter().zip(0..) {
+            if let Err(fault) = globals.block_addresses(constant) {
+                let uses = |&inst: &InstId| function.operands(inst).contains(&ConstId(id).into());
+                let user = function.inst_ids().find(uses);
+                let place = user.map_or(Place::Global(function.name), |i| Place::of(function, i));
+                found.push(fault.at(place));
+            }
+        }
+    }
     let mut seen = FxHashSet::default();
     for flag in module.metadata.named("llvm.module.flags") {
         if let Err(fault) = module_flag(module.metadata.operands(flag), &mut seen) {
@@ -48,6 +59,7 @@ impl<'a> Globals<'a> {
         let Variable { name, kind, placement, ty, value, .. } = variable;
         headers::linkage(*name, placement, value.is_some())?;
         value.iter().try_for_each(|value| operations::constant(value, self.layout))?;
+        value.iter().try_for_each(|value| self.block_addresses(value))?;
         match (kind, value) {
             (VariableKind::Alias | VariableKind::IFunc, Some(value)) => {
                 return self.alias(variable, value);
@@ -99,7 +111,9 @@ impl<'a> Globals<'a> {
         value.for_each_global(&mut |name| names.push(name));
         if alias.kind == VariableKind::IFunc {
             let fits = names.iter().any(|name| match self.by_name.get(name) {
-                Some(Global::Function(f)) => f.is_definition() && f.signature.result().is_pointer(),
+                Some(Global::Function(Bound { item: f, .. })) => {
+                    f.is_definition() && f.signature.result().is_pointer()
+                }
                 Some(Global::Variable(variable)) => variable.is_alias(),
                 None => false,
             });
@@ -114,7 +128,9 @@ impl<'a> Globals<'a> {
         while let Some(name) = names.pop() {
             require!(name != alias.name, GLOBAL, "the alias `@{name}` points at itself");
             let (is_defined, placement) = match self.by_name.get(&name) {
-                Some(Global::Function(function)) => (function.is_definition(), &function.placement),
+                Some(Global::Function(Bound { item, .. })) => {
+                    (item.is_definition(), &item.placement)
+                }
                 Some(Global::Variable(variable)) => {
                     if variable.kind == VariableKind::Alias && seen.insert(name) {
                         let fits = !variable.placement.linkage.is_interposable();
@@ -133,10 +149,30 @@ impl<'a> Globals<'a> {
         Ok(())
     }
 
+    fn block_addresses(&self, constant: &Const) -> Check {
+        let ConstKind::BlockAddress(name, label) = constant.kind else {
+            return constant.children().iter().try_for_each(|child| self.block_addresses(child));
+        };
+        let Some(Global::Function(Bound { item, binding })) = self.by_name.get(&name) else {
+            return Err(fault!(GLOBAL, "`blockaddress` needs a function, which `@{name}` is not"));
+        };
+        let block = match label.as_str().strip_prefix(CONTENT_MARK) {
+            Some(digits) => {
+                let number = digits.parse().unwrap_or(0);
+                let found = binding.block_numbers.iter().find(|block| block.0 == number);
+                found.map(|block| block.1 as usize)
+            }
+            None => item.blocks.iter().position(|b| item.name_text(b.name) == Some(label.as_str())),
+        };
+        require!(block.is_some(), GLOBAL, "`blockaddress` names a block that `@{name}` lacks");
+        require!(block != Some(0), GLOBAL, "the entry block has no address");
+        Ok(())
+    }
+
     /// Compares each direct call with its callee's header.
     fn calls(&self, function: &Function, found: &mut Vec<Diagnostic>) {
         let callee = |name| match self.by_name.get(&name) {
-            Some(Global::Function(callee)) => Some(callee.signature),
+            Some(Global::Function(callee)) => Some(callee.item.signature),
             _ => None,
         };
         if !function.mentions(|name| callee(name).is_some()) {

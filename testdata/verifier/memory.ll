@@ -65,17 +65,17 @@ define void @wide_field_number(ptr %p) {
 }
 
 define void @variable_field_number(ptr %p, i32 %i) {
-  %r = getelementptr %pair, ptr %p, i32 0, i32 %i ; error: type-mismatch: index 2 is no field
+  %r = getelementptr %pair, ptr %p, i32 0, i32 %i ; error: type-mismatch: not constant
   ret void
 }
 
 define void @missing_field(ptr %p) {
-  %r = getelementptr %pair, ptr %p, i32 0, i32 2 ; error: type-mismatch: index 2 is no field
+  %r = getelementptr %pair, ptr %p, i32 0, i32 2 ; error: type-mismatch: has no member 2
   ret void
 }
 
 define void @too_many_indices(ptr %p) {
-  %r = getelementptr i32, ptr %p, i32 0, i32 0 ; error: type-mismatch: one too many
+  %r = getelementptr i32, ptr %p, i32 0, i32 0 ; error: type-mismatch: `i32` has no member
   ret void
 }
 

@@ -114,6 +114,6 @@ define void @insert_past_the_end([2 x i8] %a) {
 }
 
 define void @insert_into_vector(<2 x i8> %a) {
-  %r = insertvalue <2 x i8> %a, i8 0, 0 ; error: type-mismatch: a struct or an array
+  %r = insertvalue <2 x i8> %a, i8 0, 0 ; error: type-mismatch: has no member 0
   ret void
 }

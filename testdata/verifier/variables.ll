@@ -42,3 +42,9 @@ define ptr @resolver() {
 @common_alias = common alias i8, ptr @defined ; error: invalid-global: `common` linkage
 
 @unresolved = ifunc void (), ptr @defined ; error: invalid-global: a resolver
+
+@of_missing_block = global ptr blockaddress(@resolver, %nowhere) ; error: invalid-global: `@resolver` lacks
+
+define ptr @of_entry_block() {
+  ret ptr blockaddress(@of_entry_block, %0) ; error: invalid-global: the entry block has no address
+}

@@ -4,6 +4,7 @@
 mod clang;
 mod execute;
 pub mod files;
+mod languages;
 mod round_trip;
 #[path = "../suite/sandbox.rs"]
 mod sandbox;

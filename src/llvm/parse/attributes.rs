@@ -132,6 +132,39 @@ fn is_convention(word: &[u8]) -> bool {
         && Simple::from_keyword(word).is_none()
 }
 
+fn is_quoted(attribute: &Attribute) -> bool {
+    matches!(attribute.value, AttributeValue::String(_))
+}
+
+fn is_about_memory(attribute: &Attribute) -> bool {
+    let name = attribute.name.as_str();
+    !is_quoted(attribute)
+        && (matches!(name, "memory" | "readnone" | "readonly" | "writeonly")
+            || name.ends_with("memonly"))
+}
+
+/// A later attribute replaces an earlier one of the same name.
+fn add(list: &mut SmallVec<[Attribute; 8]>, new: Attribute) {
+    list.retain(|old| old.name != new.name || is_quoted(old) != is_quoted(&new));
+    list.push(new);
+}
+
+/// Whether `word`, without a colon, may stand in the brackets of that attribute.
+fn is_argument(attribute: Symbol, word: &[u8]) -> bool {
+    let words = match attribute.as_str() {
+        "memory" => {
+            "none read write readwrite argmem inaccessiblemem errnomem target_mem0 target_mem1"
+        }
+        "captures" => "none address address_is_null provenance read_provenance ret",
+        "nofpclass" => {
+            "all nan snan qnan inf ninf pinf norm nnorm pnorm sub nsub psub zero nzero pzero"
+        }
+        "uwtable" => "sync async",
+        _ => return true,
+    };
+    words.split(' ').any(|known| known.as_bytes() == word)
+}
+
 impl Parser<'_> {
     #[inline]
     pub(super) fn attributes(&mut self, owner: Owner) -> Parsed<Attributes> {
@@ -139,18 +172,15 @@ impl Parser<'_> {
             return Ok(Attributes::NONE);
         }
         let mut list = SmallVec::<[Attribute; 8]>::new();
-        let mut group = Attributes::NONE;
+        let mut groups = SmallVec::<[Attributes; 2]>::new();
         loop {
             match self.token.kind {
-                Kind::Group if owner == Owner::Function => {
-                    list.extend_from_slice(group.list());
-                    group = self.group_reference()?;
-                }
+                Kind::Group if owner == Owner::Function => groups.push(self.group_reference()?),
                 Kind::String => {
                     let name = self.string_symbol()?;
                     let value =
                         if self.eat(b'=') { self.string_symbol()? } else { Symbol::new("") };
-                    list.push(Attribute { name, value: AttributeValue::String(value) });
+                    add(&mut list, Attribute { name, value: AttributeValue::String(value) });
                 }
                 // After a function's header, `align` is the function's own.
                 Kind::Word if self.word() == b"align" && owner == Owner::Function => break,
@@ -158,24 +188,31 @@ impl Parser<'_> {
                     if KEYWORDS.binary_search_by(|k| k.as_bytes().cmp(self.word())).is_ok() =>
                 {
                     let name = self.take_symbol();
-                    list.push(Attribute { name, value: self.attribute_value(name)? });
+                    add(&mut list, Attribute { name, value: self.attribute_value(name)? });
                 }
                 _ => break,
             }
         }
-        if list.is_empty() {
-            return Ok(group);
+        if list.is_empty() && groups.len() < 2 {
+            return Ok(groups.pop().unwrap_or_default());
         }
-        list.extend_from_slice(group.list());
+        for group in groups {
+            // To LLVM these are all one attribute, which a group replaces like any other.
+            if group.list().iter().any(is_about_memory) {
+                list.retain(|attribute| !is_about_memory(attribute));
+            }
+            group.list().iter().for_each(|&attribute| add(&mut list, attribute));
+        }
         Ok(Attributes::new(&list))
     }
 
     fn attribute_value(&mut self, name: Symbol) -> Parsed<AttributeValue> {
-        let bracketed = |parser: &mut Self, inner: fn(&mut Self) -> Parsed<AttributeValue>| {
-            parser.expect(b'(')?;
-            let value = inner(parser)?;
-            parser.expect(b')').map(|()| value)
-        };
+        let bracketed =
+            |parser: &mut Self, inner: fn(&mut Self, Symbol) -> Parsed<AttributeValue>| {
+                parser.expect(b'(')?;
+                let value = inner(parser, name)?;
+                parser.expect(b')').map(|()| value)
+            };
         match name.as_str() {
             "align" | "alignstack" => {
                 let is_bracketed = !self.eat(b'=') && self.eat(b'(');
@@ -186,10 +223,10 @@ impl Parser<'_> {
                 Ok(AttributeValue::Int(bytes))
             }
             "dereferenceable" | "dereferenceable_or_null" => {
-                bracketed(self, |parser| parser.unsigned(u64::MAX).map(AttributeValue::Int))
+                bracketed(self, |parser, _| parser.unsigned(u64::MAX).map(AttributeValue::Int))
             }
             "byval" | "byref" | "sret" | "inalloca" | "preallocated" | "elementtype" => {
-                bracketed(self, |parser| parser.ty().map(AttributeValue::Type))
+                bracketed(self, |parser, _| parser.ty().map(AttributeValue::Type))
             }
             "allockind" | "allocsize" | "captures" | "initializes" | "memory" | "nofpclass"
             | "range" | "vscale_range" => bracketed(self, Parser::attribute_arguments),
@@ -201,13 +238,15 @@ impl Parser<'_> {
     }
 
     /// The tokens up to the closing bracket, spaced as LLVM prints them.
-    fn attribute_arguments(&mut self) -> Parsed<AttributeValue> {
+    fn attribute_arguments(&mut self, name: Symbol) -> Parsed<AttributeValue> {
         let (mut text, mut depth) = (Vec::new(), 0);
         while depth > 0 || !self.is(b')') || text.is_empty() {
             match self.token.kind {
                 Kind::Mark(b'(') => depth += 1,
                 Kind::Mark(b')') if depth > 0 => depth -= 1,
-                Kind::Word | Kind::Label | Kind::Int | Kind::String | Kind::Mark(b',' | b':') => {}
+                Kind::Word if is_argument(name, self.text()) => {}
+                Kind::Label if is_argument(name, &self.text()[..self.text().len() - 1]) => {}
+                Kind::Int | Kind::String | Kind::Mark(b',' | b':') => {}
                 _ => return Err(self.expected("the attribute's arguments")),
             }
             let is_glued = matches!(self.token.kind, Kind::Mark(b')' | b',' | b':'));

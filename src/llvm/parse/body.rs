@@ -67,7 +67,28 @@ impl<'p, 'a> Body<'p, 'a> {
             }
         }
         body.resolve_forward();
+        if (body.seen.debug_records || body.seen.debug_intrinsics)
+            && body.errors.is_empty()
+            && body.drop_records_before_phis()
+        {
+            return Ok(body.editor.finish());
+        }
         Ok(body.editor.finish_unchanged())
+    }
+
+    /// LLVM accepts a debug record before a phi, and drops it. Returns whether there was one.
+    fn drop_records_before_phis(&mut self) -> bool {
+        let mut misplaced = Vec::new();
+        for block in &self.editor.blocks {
+            let op = |inst: &InstId| self.editor[*inst].op;
+            let top =
+                block.insts.iter().take_while(|inst| matches!(op(inst), Op::Phi | Op::Debug(..)));
+            let end = block.insts[..top.count()].iter().rposition(|inst| op(inst) == Op::Phi);
+            misplaced
+                .extend(block.insts[..end.unwrap_or(0)].iter().filter(|inst| op(inst).is_debug()));
+        }
+        misplaced.iter().for_each(|&inst| self.editor.remove(inst));
+        !misplaced.is_empty()
     }
 
     fn use_list_order(&mut self) -> Parsed<()> {

@@ -48,7 +48,8 @@ impl Body<'_, '_> {
             let ty = body.ty()?;
             types.push(ty);
             param_attributes.push(body.attributes(Owner::Value)?);
-            if ty == Type::METADATA { body.metadata_argument() } else { body.operand(ty) }
+            let is_param = stated.as_function().is_none_or(|call| types.len() <= call.1.len());
+            if ty == Type::METADATA { body.metadata_argument(is_param) } else { body.operand(ty) }
         })?;
         let ty = match stated.as_function() {
             Some(_) => stated,
@@ -93,9 +94,10 @@ impl Body<'_, '_> {
             (_, b"asm") => drop(self.inline_asm(Type::VOID)?),
             (_, b"dso_local_equivalent" | b"no_cfi") => (0..2).for_each(|_| self.advance()),
             (Kind::Word, _) => {
-                let mut depth = 0;
-                while depth != 1 || !self.is(b')') {
+                let (mut depth, mut in_range) = (0, false);
+                while depth != 1 || !self.is(b')') || std::mem::take(&mut in_range) {
                     match self.token.kind {
+                        Kind::Word if depth == 0 => in_range = self.word() == b"inrange",
                         Kind::Mark(b'(') => depth += 1,
                         Kind::Mark(b')') => depth -= 1,
                         Kind::End => return Err(self.expected("`)`")),
@@ -128,8 +130,13 @@ impl Body<'_, '_> {
     }
 
     /// What follows `metadata` in a call. A plain value there is a plain operand.
-    fn metadata_argument(&mut self) -> Parsed<()> {
+    /// Only its parameter's type then tells that it is wrapped, so it must have one.
+    fn metadata_argument(&mut self, is_param: bool) -> Parsed<()> {
         if !self.starts_metadata() {
+            if !is_param {
+                let message = "`metadata` can wrap a value only for a declared parameter";
+                return Err(self.error(LIMIT, self.token.span(), message));
+            }
             return self.typed_operand().map(drop);
         }
         let kind = ConstKind::Metadata(Arc::new(self.held_metadata()?));
@@ -144,7 +151,7 @@ impl Body<'_, '_> {
                 let (tag, before) = (body.string_symbol()?, body.operands.len());
                 body.expect(b'(')?;
                 body.operand_list(b')', |body| match body.ty()? {
-                    Type::METADATA => body.metadata_argument(),
+                    Type::METADATA => body.metadata_argument(false),
                     ty => body.operand(ty),
                 })?;
                 bundles.push((tag, (body.operands.len() - before) as u32));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigInt;
 
 use super::*;
 use crate::llvm::floats;
@@ -280,18 +280,24 @@ impl Parser<'_> {
 }
 
 fn float(ty: Type, text: &[u8]) -> Option<Const> {
-    let wide = |wanted: Simple, digits: &[u8]| {
-        let bits = BigUint::parse_bytes(digits, 16).filter(|_| ty == Type::simple(wanted))?;
-        (bits.bits() <= ty.float_width()?.into())
-            .then(|| Const { ty, kind: ConstKind::Wide(Arc::new(bits)) })
-    };
     let hex = |digits: &[u8]| u64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok();
+    // Two numbers: the first `head` digits, and the rest, however few they are.
+    let wide = |wanted: Simple, digits: &[u8], head: usize| {
+        (ty == Type::simple(wanted) && (1..=head + 16).contains(&digits.len())).then_some(())?;
+        let (first, second) = digits.split_at_checked(head).unwrap_or(match wanted {
+            Simple::X86Fp80 => (digits, &[]),
+            _ => (&[], digits),
+        });
+        let number = |digits: &[u8]| if digits.is_empty() { Some(0) } else { hex(digits) };
+        let bits = u128::from(number(first)?) << 64 | u128::from(number(second)?);
+        Some(Const { ty, kind: ConstKind::Wide(Arc::new(bits.into())) })
+    };
     let short =
         |wanted: Type, digits: &[u8]| hex(digits).filter(|&bits| ty == wanted && bits <= 0xffff);
     let bits = match text {
-        [b'0', b'x', b'K', digits @ ..] => return wide(Simple::X86Fp80, digits),
-        [b'0', b'x', b'L', digits @ ..] => return wide(Simple::Fp128, digits),
-        [b'0', b'x', b'M', digits @ ..] => return wide(Simple::PpcFp128, digits),
+        [b'0', b'x', b'K', digits @ ..] => return wide(Simple::X86Fp80, digits, 4),
+        [b'0', b'x', b'L', digits @ ..] => return wide(Simple::Fp128, digits, 16),
+        [b'0', b'x', b'M', digits @ ..] => return wide(Simple::PpcFp128, digits, 16),
         [b'0', b'x', b'H', digits @ ..] => short(Type::HALF, digits)?,
         [b'0', b'x', b'R', digits @ ..] => short(Type::BFLOAT, digits)?,
         [b'0', b'x', digits @ ..] => floats::narrow(ty, hex(digits)?)?,

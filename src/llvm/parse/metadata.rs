@@ -125,6 +125,11 @@ impl Parser<'_> {
                 let number = (kind == Kind::Int).then(|| str::from_utf8(&text).ok()?.parse().ok());
                 Ok(number.flatten().map_or_else(|| Md::Word(Symbol::from_ascii(&text)), Md::Int))
             }
+            // A field that takes any metadata spells a string with its `!`, which must stay.
+            Kind::Mark(b'!') if self.peek().kind == Kind::String => {
+                self.advance();
+                Ok(Md::word(&format!("!\"{}\"", self.string()?)))
+            }
             // The operands of a `GenericDINode`.
             Kind::Mark(b'{') => {
                 self.advance();

@@ -18,6 +18,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 pub use body::Spans;
+pub use preamble::Preamble;
 
 use super::lexer::{Kind, Lexer, Token};
 use super::nodes::{Meaning, classify};

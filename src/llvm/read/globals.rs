@@ -116,7 +116,7 @@ impl Revision {
             binding: Arc::new(parser.binding),
             lookups: Arc::new(parser.lookups),
             seen: parser.seen,
-            can_renumber: !parser.lexer.saw_quoted_bang,
+            can_renumber: !parser.lexer.saw_odd_bang,
             verdict,
             parsed_in: revision,
         })

@@ -60,8 +60,9 @@ impl Locator<'_> {
                 source: self.source(function, Some(ordinal)),
             },
             Place::Node(number) => {
-                let is_it =
-                    |name: &[u8]| str::from_utf8(name).is_ok_and(|name| name.parse() == Ok(number));
+                let is_it = |name: &[u8]| {
+                    str::from_utf8(name).is_ok_and(|name| name.trim().parse() == Ok(number))
+                };
                 in_text(self.definition(ItemKind::Node, is_it))
             }
             Place::NamedMetadata(name) => in_text(

@@ -26,7 +26,7 @@ pub struct Item {
 
 fn classify(text: &[u8]) -> ItemKind {
     match text {
-        [b'!', b'0'..=b'9', ..] => ItemKind::Node,
+        [b'!', b'0'..=b'9' | b' ', ..] => ItemKind::Node,
         [b'!', ..] => ItemKind::NamedMetadata,
         [b'%', ..] => ItemKind::Type,
         [b'@', ..] => ItemKind::Variable,

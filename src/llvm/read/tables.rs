@@ -10,7 +10,9 @@ use crate::diagnostic::Place;
 use crate::ir::*;
 use crate::llvm::lexer::{Kind, Lexer};
 use crate::llvm::nodes::{find_contents, for_each_reference};
-use crate::llvm::parse::{Lookups, Parser, REDEFINED, UNDEFINED, error_at, shown, symbol_of};
+use crate::llvm::parse::{
+    Lookups, Parser, Preamble, REDEFINED, UNDEFINED, error_at, shown, symbol_of,
+};
 use crate::llvm::{Workers, roles};
 
 const NODES_PER_JOB: usize = 2048;
@@ -27,10 +29,17 @@ impl Revision {
     }
 
     pub(super) fn read_preamble(&mut self) {
+        let mut comdats = FxHashSet::default();
         for item in self.items_of(ItemKind::Other) {
-            let mut parser = Parser::new(&self.text, item.span, &self.scope);
+            let mut parser = Parser::new(&self.text, item.span.clone(), &self.scope);
             let preamble = parser.item(Parser::preamble);
             self.diagnostics.append(&mut parser.errors);
+            if let Some(Preamble::Comdat(name, _)) = preamble
+                && !comdats.insert(name)
+            {
+                let message = format!("the comdat `${name}` is defined twice");
+                self.diagnostics.push(error_at(REDEFINED, item.span, message));
+            }
             preamble.into_iter().for_each(|preamble| preamble.add_to(&mut self.scope.module));
         }
     }
@@ -40,11 +49,8 @@ impl Revision {
             let mut parser = Parser::new(&self.text, item.span, &self.scope);
             let group = parser.item(Parser::group_definition);
             self.diagnostics.append(&mut parser.errors);
-            if let Some((number, added)) = group {
-                let group = self.scope.groups.entry(number).or_default();
-                *group =
-                    added.list().iter().fold(*group, |group, attribute| group.with(*attribute));
-            }
+            // As in LLVM, the last definition of a number holds.
+            self.scope.groups.extend(group);
         }
     }
 

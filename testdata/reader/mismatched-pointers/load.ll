@@ -1,0 +1,9 @@
+; Like LLVM 22, read typed pointers that do not fit as opaque ones.
+; ARGS: --passes none
+
+declare void @callee(i8*)
+
+define void @f(i32* %p) { ; CHECK: @f(ptr %p)
+  %x = load i64, i32* %p ; CHECK-NEXT: ptr %p
+  ret void
+}
