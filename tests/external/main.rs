@@ -2,9 +2,12 @@
 //! those up and runs it. A missing tool fails a test; nothing is skipped.
 
 mod clang;
+mod bfloat;
+mod conformance;
 mod execute;
 pub mod files;
 mod languages;
+mod lowering;
 mod round_trip;
 #[path = "../suite/sandbox.rs"]
 mod sandbox;

@@ -6,5 +6,7 @@ mod files;
 mod incremental;
 mod sandbox;
 mod session;
+mod pass_orders;
+mod phases;
 pub mod support;
 mod watch;

@@ -69,7 +69,7 @@ pub fn add_parameters(function: &Function, cx: &dyn Context) -> Option<Function>
     for (call, callee) in call_sites(function) {
         extend_call(&mut editor, function, call, callee, cx);
     }
-    check_tail_calls(&editor, function, cx);
+    check_tail_calls(&mut editor, function, cx);
     Some(editor.finish()).filter(|changed| changed != function)
 }
 
@@ -137,7 +137,7 @@ fn extend_call(
 }
 
 /// `musttail` requires the caller and the callee to have the same parameters.
-fn check_tail_calls(new: &Function, old: &Function, cx: &dyn Context) {
+fn check_tail_calls(new: &mut Function, old: &Function, cx: &dyn Context) {
     let added = |new: Signature, old: Signature| &new.params()[old.params().len()..];
     for call in old.inst_ids().filter(|&inst| old[inst].flags.contains(Flags::MUSTTAIL)) {
         if let (Op::Call(now), Op::Call(before)) = (new[call].op, old[call].op)
@@ -145,6 +145,7 @@ fn check_tail_calls(new: &Function, old: &Function, cx: &dyn Context) {
         {
             let message = "the two ends of this `musttail` call need different implicit arguments";
             cx.report(Diagnostic::error("implicit-arg-musttail", Place::of(old, call), message));
+            new[call].flags.remove(Flags::MUSTTAIL);
         }
     }
 }

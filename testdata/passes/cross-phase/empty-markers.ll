@@ -1,0 +1,23 @@
+; ARGS: --passes igc-crossphaseconstprop
+; UNCHANGED
+define void @coarse() {
+  call void @llvm.genx.GenISA.PHASE.OUTPUT.f32(float 1.0, i32 0)
+  ret void
+}
+
+define void @pixel() {
+  %s0 = call float @llvm.genx.GenISA.PHASE.INPUT.f32(i32 0)
+  call void @sink(float %s0)
+  ret void
+}
+
+declare void @llvm.genx.GenISA.PHASE.OUTPUT.f32(float, i32)
+declare float @llvm.genx.GenISA.PHASE.INPUT.f32(i32)
+declare void @sink(float)
+
+!igc.functions = !{!100, !101}
+!100 = !{ptr @coarse, !{!{!"function_type", i32 0}}}
+!101 = !{ptr @pixel, !{!{!"function_type", i32 0}}}
+!coarse_phase = !{}
+!pixel_phase = !{!0}
+!0 = !{}

@@ -1,0 +1,5 @@
+; ARGS: --passes igc-add-implicit-gid
+; UNCHANGED
+define spir_kernel void @k() {
+  ret void
+}

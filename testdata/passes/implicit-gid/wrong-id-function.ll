@@ -1,0 +1,13 @@
+; ARGS: --passes igc-add-implicit-gid
+define void @k() !dbg !3 { ; error: builtin-conflict: `<3 x i64> ()`
+  ret void
+}
+
+declare <3 x i32> @_Z19__intel_WorkgroupIdv()
+
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!0 = distinct !DICompileUnit(language: DW_LANG_OpenCL, file: !1, emissionKind: FullDebug)
+!1 = !DIFile(filename: "k.cl", directory: "")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = distinct !DISubprogram(name: "k", file: !1, line: 12, spFlags: DISPFlagDefinition, unit: !0)

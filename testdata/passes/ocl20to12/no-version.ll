@@ -1,0 +1,8 @@
+; ARGS: --passes OCL20To12
+; CHECK: call spir_func void @_Z9mem_fencej(i32 3)
+define spir_kernel void @k() {
+  call spir_func void @_Z22atomic_work_item_fencej12memory_order12memory_scope(i32 3, i32 0, i32 1)
+  ret void
+}
+
+declare spir_func void @_Z22atomic_work_item_fencej12memory_order12memory_scope(i32, i32, i32)
