@@ -5,7 +5,6 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 
 const FUNCTIONS: &str = "igc.functions";
@@ -17,7 +16,7 @@ const NEW_FIELDS: [&str; 2] = ["explicitArgNum", "structArgOffset"];
 
 /// The role of each function that the metadata mentions. Every `!N` in it is defined. What is
 /// malformed is still valid IR, so it is left for the passes that use it to report.
-pub fn decode(metadata: &Metadata, _errors: &mut Vec<Diagnostic>) -> FxHashMap<Symbol, Role> {
+pub fn decode(metadata: &Metadata) -> FxHashMap<Symbol, Role> {
     Tree(metadata).roles()
 }
 

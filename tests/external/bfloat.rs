@@ -61,7 +61,9 @@ fn cases() -> Vec<Case> {
     ["log", "exp", "sqrt", "sin", "cos"].into_iter().for_each(|name| add(name, H, &[H]));
     for (suffix, result) in [("", H), ("f", F)] {
         for params in [[H, H], [F, H], [H, F]] {
-            ["add", "sub", "mul"].iter().for_each(|name| add(&format!("{name}{suffix}"), result, &params));
+            ["add", "sub", "mul"]
+                .iter()
+                .for_each(|name| add(&format!("{name}{suffix}"), result, &params));
         }
         for params in [[H, H, H], [F, H, H], [H, F, H], [H, H, F]] {
             add(&format!("mad{suffix}"), result, &params);
@@ -83,7 +85,9 @@ fn column(position: usize, kind: Kind) -> Vec<u32> {
         });
         match kind {
             Kind::Half => half,
-            Kind::Single => half << 16 | [0, 0x8000, 0x7fff, 0x8001, random.u32(..0x10000)][row % 5],
+            Kind::Single => {
+                half << 16 | [0, 0x8000, 0x7fff, 0x8001, random.u32(..0x10000)][row % 5]
+            }
             Kind::Int => [0, 1, 2, u32::MAX, random.u32(..)][row % 5],
         }
     };
@@ -171,7 +175,8 @@ fn program(case: &Case, columns: &[Vec<u32>], lanes: usize) -> String {
         arguments.push(format!("{ty} %x{i}"));
     }
     let (name, arguments) = (format!("__builtin_bf16_{}", case.name), arguments.join(", "));
-    let (result, element, bytes) = (case.result.name(lanes), case.result.name(1), case.result.bytes());
+    let (result, element, bytes) =
+        (case.result.name(lanes), case.result.name(1), case.result.bytes());
     text + &format!(
         "@out = global [{ROWS} x {element}] zeroinitializer
 declare {result} @{name}({arguments})
@@ -196,12 +201,14 @@ done:
 }
 
 fn check(case: &Case, lanes: usize, compares: bool) -> Outcome {
-    let columns: Vec<_> = case.params.iter().enumerate().map(|(i, &kind)| column(i, kind)).collect();
+    let columns: Vec<_> =
+        case.params.iter().enumerate().map(|(i, &kind)| column(i, kind)).collect();
     let select = if compares { "compare" } else { "bit0" };
     let arguments = ["compile", "-", "--passes", "BfloatFuncsResolution", "--bf16-select", select];
     let lowered = pipe(respin().args(arguments), program(case, &columns, lanes))?;
     // The bfloat instructions of newer CPUs flush denormals.
-    let ran = spawn(Command::new("lli-22").arg("-mattr=-avx512bf16,-avxneconvert"), lowered.as_bytes());
+    let ran =
+        spawn(Command::new("lli-22").arg("-mattr=-avx512bf16,-avxneconvert"), lowered.as_bytes());
     if !ran.status.success() || ran.stdout.len() != ROWS * case.result.bytes() {
         return Err(format!("lli-22: {}\n{}", ran.status, String::from_utf8_lossy(&ran.stderr)));
     }
@@ -219,7 +226,9 @@ fn check(case: &Case, lanes: usize, compares: bool) -> Outcome {
 
 #[test]
 fn expansions_compute_the_right_values() {
-    for_each(&cases(), |case| [1, 3, 16].into_iter().try_for_each(|lanes| check(case, lanes, false)));
+    for_each(&cases(), |case| {
+        [1, 3, 16].into_iter().try_for_each(|lanes| check(case, lanes, false))
+    });
 }
 
 #[test]

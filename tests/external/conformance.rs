@@ -16,15 +16,21 @@ const RESOLVED: [(&str, &str); 3] = [
 #[test]
 fn every_case_passes() {
     let table = String::from_utf8(read(&shared("conformance/cases.tsv"))).unwrap();
-    let cases: Vec<Vec<&str>> = table.lines().skip(1).map(|row| row.split('\t').collect()).collect();
+    let cases: Vec<Vec<&str>> =
+        table.lines().skip(1).map(|row| row.split('\t').collect()).collect();
     assert_eq!(cases.len(), 71);
     for_each(&cases, |case| {
         let (file, passes, prefixes) = (shared("conformance").join(case[0]), case[1], case[2]);
         let output = compile(&file, &["--passes", passes, "--verify-each"])?;
-        pipe(Command::new("FileCheck-22").arg(&file).args(["--check-prefixes", prefixes]), &output)?;
+        pipe(
+            Command::new("FileCheck-22").arg(&file).args(["--check-prefixes", prefixes]),
+            &output,
+        )?;
         llvm_accepts(22, &output)?;
         for (_, builtin) in RESOLVED.iter().filter(|(pass, _)| passes.contains(pass)) {
-            if let Some(call) = Regex::new(&format!(r"call .*@\w*{builtin}.*")).unwrap().find(&output) {
+            if let Some(call) =
+                Regex::new(&format!(r"call .*@\w*{builtin}.*")).unwrap().find(&output)
+            {
                 return Err(format!("a builtin is still called: {}", call.as_str()));
             }
         }

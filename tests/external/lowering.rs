@@ -5,18 +5,22 @@ use std::process::Command;
 
 use regex::Regex;
 
-use crate::support::{compile, corpus, files, for_each, llvm_accepts, pipe, respin, scratch, spawn};
+use crate::support::{
+    compile, corpus, files, for_each, llvm_accepts, pipe, respin, scratch, spawn,
+};
 
 const CLANGS: [u32; 4] = [14, 15, 19, 22];
 
 #[test]
 fn the_intel_abi_lowers_real_kernels() {
     let modules = ["apps", "debug", "dialects"].map(|set| files(&corpus(set), "ll")).concat();
-    let query = r"call .*@(__builtin_IB_|_Z\d+(__intel_|get_(global|local|group|num_groups|work_dim)))";
+    let query =
+        r"call .*@(__builtin_IB_|_Z\d+(__intel_|get_(global|local|group|num_groups|work_dim)))";
     let query = Regex::new(query).unwrap();
     for_each(&modules, |module| {
         let name = module.file_name().unwrap().to_string_lossy();
-        let version = CLANGS.into_iter().find(|v| name.contains(&format!("clang{v}"))).unwrap_or(22);
+        let version =
+            CLANGS.into_iter().find(|v| name.contains(&format!("clang{v}"))).unwrap_or(22);
         let arguments = ["-O0", "--abi", "intel", "--verify-each"];
         let output = compile(module, &arguments)?;
         llvm_accepts(version, &output)?;
@@ -76,7 +80,11 @@ kernel void overload(global float *p) {
     ];
     let expected = expected.map(|(line, what)| (line, format!("OCL 2.0 {what} used in 1.2")));
     for clang in CLANGS {
-        assert_eq!(lower(source, clang, &["--target-env", "opencl1.2"]).1, expected, "clang {clang}");
+        assert_eq!(
+            lower(source, clang, &["--target-env", "opencl1.2"]).1,
+            expected,
+            "clang {clang}"
+        );
     }
 }
 
@@ -94,7 +102,10 @@ kernel void k(global struct pair *p, local int *l, read_only image2d_t i) {
     for clang in CLANGS {
         let (output, errors) = lower(source, clang, &["--target-env", "opencl1.2"]);
         assert_eq!(errors, [], "clang {clang}");
-        assert!(output.contains("@_Z9mem_fencej(") && output.contains("!{i32 1, i32 2}"), "{output}");
+        assert!(
+            output.contains("@_Z9mem_fencej(") && output.contains("!{i32 1, i32 2}"),
+            "{output}"
+        );
         assert!(!output.contains("work_item_fence"), "{output}");
         llvm_accepts(clang, output).unwrap();
     }
@@ -112,7 +123,9 @@ kernel void k(global uint *p) {
         let (output, errors) = lower(source, clang, &["--abi", "intel", "-g"]);
         assert_eq!(errors, [], "clang {clang}");
         let kernel = output.lines().find(|line| line.contains("spir_kernel void @k(")).unwrap();
-        assert!(kernel.contains("%deviceEnqueueDefaultDeviceQueue, i32 %deviceEnqueueMaxWorkgroupSize"));
+        assert!(
+            kernel.contains("%deviceEnqueueDefaultDeviceQueue, i32 %deviceEnqueueMaxWorkgroupSize")
+        );
         llvm_accepts(clang, output).unwrap();
     }
 }
@@ -121,7 +134,8 @@ kernel void k(global uint *p) {
 #[test]
 fn queries_give_opencl_s_values_in_every_dimension() {
     let (group, local, offset) = ([3, 70_000, 5], [1, 2, 40_000], [100, 200, 300]);
-    let (groups, global, size, enqueued) = ([11, 12, 13], [21, 22, 23], [31, 32, 33], [41, 80_000, 43]);
+    let (groups, global, size, enqueued) =
+        ([11, 12, 13], [21, 22, 23], [31, 32, 33], [41, 80_000, 43]);
     let id = [0, 1, 2].map(|d| group[d] * enqueued[d] + local[d]);
     let queries: [(&str, [u64; 3], u64); 8] = [
         ("get_global_id", [0, 1, 2].map(|d| id[d] + offset[d]), 0),
@@ -149,7 +163,9 @@ fn queries_give_opencl_s_values_in_every_dimension() {
             show(callee.clone(), &format!("i32 %d{d}"), value);
         }
     }
-    for (name, id, size) in [("get_global_linear_id", id, global), ("get_local_linear_id", local, size)] {
+    for (name, id, size) in
+        [("get_global_linear_id", id, global), ("get_local_linear_id", local, size)]
+    {
         let callee = format!("@_Z{}{name}v", name.len());
         declarations += &format!("declare i64 {callee}()\n");
         show(callee, "", (id[2] * size[1] + id[1]) * size[0] + id[0]);

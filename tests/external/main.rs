@@ -1,8 +1,8 @@
 //! The second tier of tests, which needs clang, LLVM and `../shared`. `tests/external/run` sets
 //! those up and runs it. A missing tool fails a test; nothing is skipped.
 
-mod clang;
 mod bfloat;
+mod clang;
 mod conformance;
 mod execute;
 pub mod files;

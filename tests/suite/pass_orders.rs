@@ -11,11 +11,13 @@ use crate::support::{compile, output, seeds};
 #[test]
 fn random_lists_never_break_a_module() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata/passes");
-    let folders = ["ocl20to12", "bfloat", "implicit-args", "intel-bridge", "implicit-gid", "cross-phase"];
+    let folders =
+        ["ocl20to12", "bfloat", "implicit-args", "intel-bridge", "implicit-gid", "cross-phase"];
     let entries = folders.iter().flat_map(|folder| fs::read_dir(root.join(folder)).unwrap());
     let mut files: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
     files.sort();
-    let names: Vec<&str> = PASSES.iter().filter(|p| p.kind == Kind::Lower).map(|p| p.name).collect();
+    let names: Vec<&str> =
+        PASSES.iter().filter(|p| p.kind == Kind::Lower).map(|p| p.name).collect();
 
     let mut successes = 0;
     for seed in seeds(400) {
@@ -34,7 +36,8 @@ fn random_lists_never_break_a_module() {
 
         // Reading the result again finds any call that no longer fits its callee.
         let Some(lowered) = output(&build) else { continue };
-        let [before, after] = [text, lowered.into()].map(|text| compile(text, &["--passes", "none"]));
+        let [before, after] =
+            [text, lowered.into()].map(|text| compile(text, &["--passes", "none"]));
         assert_eq!(after.diagnostics.len(), before.diagnostics.len(), "{context}");
         successes += 1;
     }

@@ -44,7 +44,8 @@ fn shader(functions: &str) -> String {
         }
     }
     let entries = ["!10", "!11"].into_iter().zip(["coarse", "pixel"]);
-    let entries: Vec<_> = entries.filter(|(_, name)| functions.contains(&format!("@{name}("))).collect();
+    let entries: Vec<_> =
+        entries.filter(|(_, name)| functions.contains(&format!("@{name}("))).collect();
     for (node, name) in &entries {
         text += &format!("{node} = !{{ptr @{name}, !{{!{{!\"function_type\", i32 0}}}}}}\n");
     }
@@ -63,7 +64,8 @@ fn build(session: &mut Session, text: &str) -> Build {
 
 fn with_signature(signature: &str, module: &str) -> Build {
     let mut session = session(&FOLD);
-    session.options_mut().recipe.lowering.phase_signature = Some(PhaseSignature::parse(signature).unwrap());
+    session.options_mut().recipe.lowering.phase_signature =
+        Some(PhaseSignature::parse(signature).unwrap());
     build(&mut session, module)
 }
 
@@ -210,7 +212,8 @@ fn under_the_intel_abi_an_edit_reaches_only_callers() {
 fn a_long_chain_of_calls_does_not_overflow_the_stack() {
     const DEPTH: usize = 10_000;
     let module = |query: &str, last: &str| {
-        let link = |i| format!("define void @f{i}() {{\n  call void @f{}()\n  ret void\n}}\n", i + 1);
+        let link =
+            |i| format!("define void @f{i}() {{\n  call void @f{}()\n  ret void\n}}\n", i + 1);
         let chain: String = (0..DEPTH).map(link).collect();
         let coarse = coarse("0.5", "2.0").replace("  ret void", "  call void @f0()\n  ret void");
         shader(&format!(

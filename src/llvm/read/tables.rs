@@ -193,7 +193,7 @@ impl Revision {
             metadata.named("opencl.ocl.version").iter().filter_map(version).max();
         target.debug_info = !*hidden_lines && !metadata.named("llvm.dbg.cu").is_empty();
         if !self.diagnostics.iter().any(|error| matches!(error.place, Place::Text(_))) {
-            self.scope.roles = roles::decode(metadata, &mut self.diagnostics);
+            self.scope.roles = roles::decode(metadata);
         }
     }
 }

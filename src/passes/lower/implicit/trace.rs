@@ -78,14 +78,20 @@ fn stored_in(function: &Function, variable: Value, ty: Type) -> Option<Vec<Value
     if !matches!(function[variable.as_inst()?].op, Op::Alloca(..)) {
         return None;
     }
+    let users = |value| function.inst_ids().filter(move |&i| function.operands(i).contains(&value));
+    let marks_lifetime = |inst| {
+        function.callee(inst).is_some_and(|name| name.as_str().starts_with("llvm.lifetime."))
+    };
     let mut stored = Vec::new();
-    for user in function.inst_ids().filter(|&inst| function.operands(inst).contains(&variable)) {
+    for user in users(variable) {
         match (function[user].op, function.operands(user)) {
             (Op::Store(_), &[value, _]) if value != variable && function.type_of(value) == ty => {
                 stored.push(value);
             }
             (Op::Load(_) | Op::Debug(..), _) => {}
-            _ if function.callee(user)?.as_str().starts_with("llvm.lifetime.") => {}
+            // Typed pointers need a cast to `i8*` for that.
+            (Op::Cast(CastOp::BitCast), _) if users(user.into()).all(marks_lifetime) => {}
+            _ if marks_lifetime(user) => {}
             _ => return None,
         }
     }

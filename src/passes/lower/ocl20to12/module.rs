@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::features::{in_const, noun};
-use super::{advice, feature_error, generic_space, targets_version1};
+use super::{advice, claims_version1, feature_error, generic_space, targets_version1};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::opencl::{version2_builtin, version2_type};
@@ -13,15 +13,15 @@ const GLOBAL_SPACE: u32 = 1;
 
 /// For a 1.x device: checks the variables, drops unused 2.0 declarations and sets the version.
 pub fn lower_module(module: &mut Module, options: &Options) -> Vec<Diagnostic> {
-    let Some(version) = options.target_env.filter(|_| targets_version1(options)) else {
+    if !targets_version1(options) {
         return Vec::new();
-    };
+    }
     remove_unused_declarations(module);
-    if module.target.opencl_version.is_none_or(|own| own > version) {
-        let node = Md::tuple([Md::i32(version.0.into()), Md::i32(version.1.into())]);
+    if !claims_version1(&module.target) {
+        let node = Md::tuple([Md::i32(1), Md::i32(2)]);
         module.metadata.set_named("opencl.ocl.version", vec![node.clone()]);
         module.metadata.set_named("opencl.spir.version", vec![node]);
-        module.target.opencl_version = Some(version);
+        module.target.opencl_version = Some((1, 2));
     }
     let generic = generic_space(&module.target);
     module.variables.iter().filter_map(|bound| check(&bound.item, generic)).collect()
