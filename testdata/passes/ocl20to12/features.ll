@@ -46,6 +46,15 @@ define spir_kernel void @instructions(ptr addrspace(1) %p) {
   ret void
 }
 
+define internal spir_func void @__k_block_invoke(ptr addrspace(4) %captures) { ; error: ocl20-feature: OCL 2.0 block used in 1.2
+  ret void
+}
+
+define spir_kernel void @__k_block_invoke_kernel(ptr addrspace(4) %captures) {
+  call spir_func void @__k_block_invoke(ptr addrspace(4) %captures)
+  ret void
+}
+
 declare spir_func void @_Z7barrierj(i32)
 
 !opencl.ocl.version = !{!0}

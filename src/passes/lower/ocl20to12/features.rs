@@ -14,7 +14,8 @@ use crate::passes::Context;
 /// `rejected` holds the calls that have an error already.
 pub fn check(function: &Function, cx: &dyn Context, rejected: Vec<(InstId, Feature)>) {
     let name = function.name.as_str();
-    if function.signature.is_kernel() && name.starts_with("__") && name.contains("_block_invoke") {
+    let is_block = name.starts_with("__") && name.contains("_block_invoke");
+    if is_block && function.signature.is_kernel() {
         // clang's wrapper around a block, which has its own error.
         return;
     }
@@ -25,6 +26,12 @@ pub fn check(function: &Function, cx: &dyn Context, rejected: Vec<(InstId, Featu
         is_covered: vec![false; function.inst_count()],
         reported: Vec::new(),
     };
+    if is_block {
+        // It takes its captures by a generic pointer that the user never wrote.
+        checker.reported.push(Feature::GenericPointers);
+        let error = feature_error("block", Place::Global(function.name));
+        cx.report(error.help("use a function, and pass it what the block captures"));
+    }
     for (call, feature) in rejected {
         checker.cover(call);
         match feature {
