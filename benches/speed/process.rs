@@ -41,7 +41,9 @@ impl<'a> Contender<'a> {
         // Nobody is charged for deleting what the run before wrote.
         let _ = std::fs::remove_file(output);
         let mut command = Command::new(self.program);
-        command.args(&self.arguments).arg(input).arg("-o").arg(output).stdin(Stdio::null());
+        command.args(&self.arguments).arg(input).arg("-o").arg(output);
+        // opt warns on every run that it has no back end for SPIR.
+        command.stdin(Stdio::null()).stderr(Stdio::null());
         let started = Instant::now();
         let child = command.spawn().map_err(|error| format!("cannot run {command:?}: {error}"))?;
         let used = child.wait4()?;

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{Read, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
@@ -12,6 +13,7 @@ use super::console::Console;
 use super::output::{self, Replaced, Staged};
 use super::trace::Trace;
 use super::{SYSTEM_ERROR, Status, UNWRITABLE_OUTPUT, WRONG_CALL, signals};
+use crate::diagnostic::INTERNAL_ERROR;
 use crate::driver::{
     Build, Language, Located, Location, Session, UNREADABLE_INPUT, UNSUPPORTED_FORMAT,
     signature_comments,
@@ -41,7 +43,12 @@ impl Job {
             Ok(job) => job,
             Err(error) => return report(error),
         };
-        let mut status = command(&mut job).unwrap_or_else(report);
+        // The engine reports a panic in a pass itself. After any other, its state is not to be trusted.
+        let result = catch_unwind(AssertUnwindSafe(|| command(&mut job))).unwrap_or_else(|_| {
+            let place = Location::file(job.session.input());
+            Err(Located::error(INTERNAL_ERROR, place, "respin panicked").into())
+        });
+        let mut status = result.unwrap_or_else(report);
         if let Some(trace) = &job.trace
             && let Err(error) = trace.finish()
         {

@@ -58,3 +58,18 @@ impl Status {
         diagnostics.iter().filter(|d| d.is_error()).map(status).max().unwrap_or(Status::Success)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::driver::Location;
+
+    #[test]
+    fn the_gravest_error_decides_the_status() {
+        let error = |code| Located::error(code, Location::file("k.cl"), "");
+        let warning = Located::warning("clang-warning", Location::file("k.cl"), "");
+        let diagnostics = [warning, error("syntax"), error(INTERNAL_ERROR), error(CLANG_FAILED)];
+        let statuses = [1, 2, 3, 4].map(|count| Status::of(&diagnostics[..count]) as u8);
+        assert_eq!(statuses, [0, 1, 101, 101]);
+    }
+}
