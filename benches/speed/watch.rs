@@ -47,7 +47,10 @@ pub fn run(args: &Args, module: &Path, edited: &Path) -> Fallible {
     let latency = median(times);
     let recompiled = build["recompiled"].as_array().map_or(0, Vec::len);
     println!("  save to output: {} (the first time, {})", ms(latency), ms(first));
-    println!("  recompiled {recompiled} of {} functions; ms: {}", build["functions"], build["ms"]);
+    println!(
+        "  recompiled {recompiled} of {} functions; the first time in ms: {}",
+        build["functions"], build["ms"]
+    );
     let [opt] = race([Contender::opt_o2(args)], &[edited.to_owned()], |_| Ok(()))?;
     let speed = opt.wall.as_secs_f64() / latency.as_secs_f64();
     println!("  {speed:.1}x as fast as opt -O2 ({})", ms(opt.wall));
