@@ -104,3 +104,9 @@ impl Cfg {
         self.positions.len()
     }
 }
+
+/// Whether control can come back to a block. It needs no [`Cfg`], and errs towards yes unless the
+/// blocks are in reverse postorder.
+pub fn may_have_cycle(function: &Function) -> bool {
+    function.block_ids().any(|block| function.successors(block).any(|successor| successor <= block))
+}

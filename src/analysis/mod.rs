@@ -1,11 +1,16 @@
 //! Facts about a function that passes and the verifier share.
 
+mod address;
 mod cfg;
 mod dominators;
 mod known_bits;
+mod loops;
 mod math_intrinsic;
+pub mod tbaa;
 
-pub use cfg::{Adjacency, Cfg};
+pub use address::{Address, Addresses, Root, constant_offset, derives_pointer};
+pub use cfg::{Adjacency, Cfg, may_have_cycle};
 pub use dominators::Dominators;
 pub use known_bits::{Bits, KnownBits, lane_width};
+pub use loops::{Loop, Loops};
 pub use math_intrinsic::MathIntrinsic;

@@ -50,25 +50,36 @@ pub fn before(db: &dyn Database, input: Global, stage: usize) -> Option<&Arc<Fun
 struct Step {
     function: Arc<Function>,
     diagnostics: Vec<Diagnostic>,
+    /// The last stage that changed the function.
+    changed_at: Option<usize>,
 }
 
 #[salsa::tracked]
 fn step(db: &dyn Database, input: Global, stage: usize) -> Option<Step> {
     poll(db);
-    let pass = *settings(db).pipeline(db).get(stage)?;
-    let function = before(db, input, stage)?;
-    let is_skipped =
-        !function.is_definition() || pass.kind == Kind::Optimize && !optimize::may_change(function);
-    if is_skipped {
-        return Some(Step { function: function.clone(), diagnostics: Vec::new() });
+    let (pass, earlier) = settings(db).pipeline(db).get(..=stage)?.split_last()?;
+    let (function, changed_at) = match stage.checked_sub(1) {
+        Some(previous) => {
+            step(db, input, previous).as_ref().map(|step| (&step.function, step.changed_at))?
+        }
+        None => (input.function(db).as_ref()?, None),
+    };
+    let mut step = Step { function: function.clone(), diagnostics: Vec::new(), changed_at };
+    // An optimisation has nothing to find in its own result.
+    let has_seen_it = || earlier[changed_at.unwrap_or(0)..].contains(pass);
+    if !function.is_definition()
+        || pass.kind == Kind::Optimize && (has_seen_it() || !optimize::may_change(function))
+    {
+        return Some(step);
     }
     db.shared().recompiled.lock().unwrap_or_else(PoisonError::into_inner).insert(function.name);
     let _span = tracing::info_span!("pass", pass = pass.name, function = %function.name).entered();
-    let target = settings(db).target(db);
-    let context = PassContext { db, input, stage, function, target, reports: RefCell::default() };
-    let changed = context.run(pass);
-    let function = changed.map_or_else(|| function.clone(), Arc::new);
-    Some(Step { function, diagnostics: context.reports.into_inner() })
+    let context = PassContext::new(db, input, stage, function);
+    if let Some(changed) = context.run(pass) {
+        (step.function, step.changed_at) = (Arc::new(changed), Some(stage));
+    }
+    step.diagnostics = context.reports.into_inner();
+    Some(step)
 }
 
 /// One run of one pass on one function.
@@ -81,7 +92,17 @@ pub struct PassContext<'db> {
     reports: RefCell<Vec<Diagnostic>>,
 }
 
-impl PassContext<'_> {
+impl<'db> PassContext<'db> {
+    pub fn new(
+        db: &'db dyn Database,
+        input: Global,
+        stage: usize,
+        function: &'db Function,
+    ) -> Self {
+        let target = settings(db).target(db);
+        PassContext { db, input, stage, function, target, reports: RefCell::default() }
+    }
+
     /// A pass that panics or breaks the function changes nothing, and is reported.
     fn run(&self, pass: &Pass) -> Option<Function> {
         let fault = match catch_unwind(AssertUnwindSafe(|| (pass.run)(self.function, self))) {

@@ -10,13 +10,14 @@ use tracing::info_span;
 
 use super::graph::References;
 use super::workers::{self, CurrentPool};
-use super::{Output, schedule};
+use super::{Output, prune, schedule};
 use crate::db::{Db, Global, finished};
 use crate::diagnostic::{Diagnostic, Report};
 use crate::ir::Module;
 use crate::llvm::{self, Checks, Reader, Templates};
 use crate::passes::Recipe;
 use crate::passes::lower::PhaseSignature;
+use crate::passes::optimize::GLOBAL_DCE;
 use crate::verify;
 
 /// Compiles successive versions of one module, and redoes only what changed.
@@ -137,6 +138,9 @@ impl Engine {
 
             if !diagnostics.iter().any(Diagnostic::is_error) {
                 let pieces = timed(&mut timings.print, info_span!("print"), || {
+                    if recipe.pipeline(&module.target).iter().any(|pass| pass.name == GLOBAL_DCE) {
+                        prune::remove_unused(&mut result, &revision.metadata_globals);
+                    }
                     llvm::roles::encode(&mut result);
                     llvm::print(module, &result, &templates, &CurrentPool)
                 });

@@ -7,6 +7,7 @@ mod graph;
 mod locate;
 mod options;
 mod output;
+mod prune;
 mod schedule;
 mod session;
 mod workers;

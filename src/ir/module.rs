@@ -19,6 +19,16 @@ pub struct Target {
 }
 
 impl Target {
+    /// Whether address spaces 0 to 4 are private, global, constant, local and generic.
+    pub fn is_spir(&self) -> bool {
+        self.triple.as_ref().is_some_and(|triple| triple.starts_with("spir"))
+    }
+
+    /// Whether the names of OpenCL's builtins mean those builtins.
+    pub fn is_opencl(&self) -> bool {
+        self.is_spir() || self.opencl_version.is_some()
+    }
+
     /// A pointer type in the module's dialect.
     pub fn pointer(&self, pointee: Type, space: u32) -> Type {
         Type::new(TypeKind::Pointer { space, pointee: self.typed_pointers.then_some(pointee) })

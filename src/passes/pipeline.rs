@@ -40,6 +40,7 @@ impl Recipe {
         }
         let intel = self.abi == Abi::Intel;
         let debugger = intel && target.debug_info;
+        let (o1, o2) = (self.level >= OptLevel::O1, self.level >= OptLevel::O2);
         let steps = [
             ("ocl20to12", lower::ocl20to12::applies(target, &self.lowering)),
             ("igc-add-implicit-gid", debugger),
@@ -51,9 +52,27 @@ impl Recipe {
             ("igc-wi-func-resolution", intel),
             ("igc-bfloat-funcs-resolution", true),
             ("igc-device-enqueue-func-resolution", intel),
-            ("igc-implicit-gid-restoring", intel),
-            ("igc-clear-implicit-ids", intel),
+            ("sroa", o1),
+            ("simplify", o1),
+            // After promotion, more of what a phase writes is a literal.
             ("igc-crossphaseconstprop", true),
+            ("inline", o1),
+            ("sroa", o1),
+            ("simplify", o1),
+            ("sccp", o2),
+            ("loop-unroll", o2),
+            // Unrolling makes the indices of private arrays constant.
+            ("sroa", o1),
+            ("loop-rotate", o2),
+            ("simplify", o1),
+            ("licm", o2),
+            ("dse", o1),
+            ("loop-deletion", o2),
+            ("sroa", o2),
+            ("simplify", o2),
+            ("globaldce", o1),
+            ("igc-clear-implicit-ids", intel),
+            ("igc-implicit-gid-restoring", intel),
         ];
         let wanted = steps.into_iter().filter(|step| step.1);
         wanted.map(|step| find(step.0).expect("the pass is in the table")).collect()

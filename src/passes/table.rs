@@ -1,6 +1,7 @@
 //! Every pass, once.
 
 use super::lower::{bfloat, cross_phase, gid, implicit, ocl20to12};
+use super::optimize::{GLOBAL_DCE, cfg, dce, dse, inline, loops, sccp, simplify, sroa};
 use super::{Kind, Pass};
 
 pub static PASSES: &[Pass] = &[
@@ -100,6 +101,90 @@ pub static PASSES: &[Pass] = &[
         aliases: &["SerializeMetadata"],
         summary: "Does nothing: Intel's metadata is always written to the output",
         kind: Kind::Lower,
+        run: |_, _| None,
+    },
+    Pass {
+        name: "sroa",
+        aliases: &["mem2reg"],
+        summary: "Splits private variables, structs and arrays into SSA values",
+        kind: Kind::Optimize,
+        run: sroa::run,
+    },
+    Pass {
+        name: "simplify",
+        aliases: &["instcombine", "gvn", "early-cse"],
+        summary: "Folds, simplifies and numbers values, forwards memory, and tidies control flow",
+        kind: Kind::Optimize,
+        run: simplify::run,
+    },
+    Pass {
+        name: "inline",
+        aliases: &[],
+        summary: "Inlines the calls that a cost model picks",
+        kind: Kind::Optimize,
+        run: inline::run,
+    },
+    Pass {
+        name: "sccp",
+        aliases: &[],
+        summary: "Finds the values that stay constant round loops",
+        kind: Kind::Optimize,
+        run: sccp::run,
+    },
+    Pass {
+        name: "simplifycfg",
+        aliases: &[],
+        summary: "Merges blocks, threads jumps, and turns branches into selects",
+        kind: Kind::Optimize,
+        run: cfg::run,
+    },
+    Pass {
+        name: "dce",
+        aliases: &["adce"],
+        summary: "Removes instructions that nothing needs",
+        kind: Kind::Optimize,
+        run: dce::run,
+    },
+    Pass {
+        name: "dse",
+        aliases: &[],
+        summary: "Removes stores that nothing reads",
+        kind: Kind::Optimize,
+        run: dse::run,
+    },
+    Pass {
+        name: "loop-unroll",
+        aliases: &[],
+        summary: "Unrolls loops with a constant trip count or a pragma",
+        kind: Kind::Optimize,
+        run: loops::unroll::run,
+    },
+    Pass {
+        name: "loop-rotate",
+        aliases: &[],
+        summary: "Moves each loop's test to its bottom",
+        kind: Kind::Optimize,
+        run: loops::rotate::run,
+    },
+    Pass {
+        name: "licm",
+        aliases: &[],
+        summary: "Moves invariant code and repeated stores out of loops",
+        kind: Kind::Optimize,
+        run: loops::licm::run,
+    },
+    Pass {
+        name: "loop-deletion",
+        aliases: &[],
+        summary: "Removes finite loops that do nothing",
+        kind: Kind::Optimize,
+        run: loops::delete::run,
+    },
+    Pass {
+        name: GLOBAL_DCE,
+        aliases: &[],
+        summary: "Removes the functions and variables that nothing reaches",
+        kind: Kind::Optimize,
         run: |_, _| None,
     },
 ];

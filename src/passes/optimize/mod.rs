@@ -1,12 +1,59 @@
 //! The optimiser.
+//!
+//! No decision may depend on debug records, origins or names, so that `-g` changes no code.
 
+mod alias;
+mod calls;
+pub mod cfg;
+mod copier;
+pub mod dce;
+pub mod dse;
+mod effects;
+mod evaluate;
 pub mod fold;
+pub mod inline;
+pub mod loops;
+mod memory;
 pub mod rules;
+pub mod sccp;
+mod session;
+pub mod simplify;
+pub mod sroa;
+mod ssa;
 
-/// What the optimiser may ask about other functions.
-pub trait Callees {}
+use std::sync::Arc;
 
-/// Whether the optimiser may touch a function.
-pub fn may_change(function: &crate::ir::Function) -> bool {
-    !function.signature.attributes.has("optnone")
+pub use effects::Effects;
+pub use inline::Inlinable;
+use session::Session;
+
+use crate::ir::{Function, Op, Symbol, Type};
+
+/// The pass that removes unused globals. It has no work on any one function.
+pub const GLOBAL_DCE: &str = "globaldce";
+
+/// What the optimiser may ask about other functions. It sees them as the current run of
+/// optimisation passes leaves them, unless they can call back.
+pub trait Callees {
+    /// The type of a function, and what a call of it may do.
+    fn effects(&self, function: Symbol) -> Option<(Type, Effects)>;
+
+    fn inlinable(&self, function: Symbol) -> Option<Inlinable>;
+
+    /// The body of a function that is inlinable. Any edit to it then reruns the pass.
+    fn body(&self, function: Symbol) -> Option<&Arc<Function>>;
+}
+
+/// Whether the optimiser may touch a function. GPUs have neither exceptions nor computed jumps, so
+/// functions with those stay as they are.
+pub fn may_change(function: &Function) -> bool {
+    let attributes = function.signature.attributes;
+    let is_plain = |block| {
+        matches!(
+            function[function.terminator(block)].op,
+            Op::Br | Op::CondBr | Op::Switch | Op::Ret | Op::Unreachable
+        )
+    };
+    !["optnone", "naked", "presplitcoroutine"].iter().any(|name| attributes.has(name))
+        && function.block_ids().all(is_plain)
 }

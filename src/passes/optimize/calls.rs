@@ -1,0 +1,149 @@
+//! The effects of each instruction of one function, with each callee looked up once.
+
+use std::cell::RefCell;
+
+use super::effects::{Does, Effects, Intrinsic};
+use crate::ir::*;
+use crate::passes::Context;
+
+pub struct Calls<'a> {
+    context: &'a dyn Context,
+    /// By the callee's [`ConstId`]: the last signature that it was called with, and its effects.
+    known: RefCell<Vec<Option<(Signature, Effects)>>>,
+}
+
+impl<'a> Calls<'a> {
+    pub fn new(context: &'a dyn Context) -> Calls<'a> {
+        Calls { context, known: RefCell::default() }
+    }
+
+    /// Positions count arguments in a call, and operands otherwise.
+    #[inline]
+    pub fn effects_of(&self, function: &Function, inst: InstId) -> Effects {
+        match function[inst].op.signature() {
+            Some(signature) => self.call(function, inst, signature),
+            None => Effects::of_plain(&function[inst]),
+        }
+    }
+
+    #[inline]
+    pub fn intrinsic(&self, function: &Function, inst: InstId) -> Option<Intrinsic> {
+        self.call(function, inst, function[inst].op.signature()?).intrinsic
+    }
+
+    fn call(&self, function: &Function, inst: InstId, signature: Signature) -> Effects {
+        let Some(callee) = function.operands(inst)[0].as_const() else { return Effects::UNKNOWN };
+        let known = self.known.borrow().get(callee.index()).copied().flatten();
+        let effects =
+            known.filter(|known| known.0 == signature).map(|known| known.1).unwrap_or_else(|| {
+                let effects = self.look_up(function, callee, signature);
+                let mut known = self.known.borrow_mut();
+                known.resize(function.consts().len(), None);
+                known[callee.index()] = Some((signature, effects));
+                effects
+            });
+        let is_volatile =
+            || function.arguments(inst).get(3).is_none_or(|&flag| function.as_int(flag) != Some(0));
+        if matches!(effects.intrinsic, Some(Intrinsic::Copy | Intrinsic::Fill)) && is_volatile() {
+            return Effects { does: Does::all() - Does::CONVERGE, ..Effects::UNKNOWN };
+        }
+        effects
+    }
+
+    fn look_up(&self, function: &Function, callee: ConstId, signature: Signature) -> Effects {
+        let Some(name) = function[callee].as_global().filter(|_| signature.bundles.is_empty())
+        else {
+            return Effects::UNKNOWN;
+        };
+        let mut effects = match self.context.callees().effects(name) {
+            Some((ty, effects)) if ty == signature.ty => effects,
+            None if self.context.variable(name).is_none() => {
+                let introduced = function.introduced.iter().find(|known| known.0 == name);
+                Effects::of_declaration(
+                    name,
+                    introduced.map_or(signature, |known| known.1),
+                    self.context.target(),
+                )
+            }
+            _ => Effects::UNKNOWN,
+        };
+        // clang marks every call `convergent`; that counts only where the callee is a mystery.
+        let is_marked =
+            ["convergent", "noduplicate"].iter().any(|name| signature.attributes.has(name));
+        let is_mystery = || {
+            self.context.header(name).is_none_or(|header| !header.is_definition)
+                && crate::opencl::builtin(name.as_str()).is_none()
+        };
+        if is_marked && is_mystery() {
+            effects.does |= Does::CONVERGE;
+        }
+        effects
+    }
+
+    /// Whether a global is memory that nothing writes.
+    pub fn is_constant(&self, name: Symbol) -> bool {
+        self.context.variable(name).is_some_and(|variable| variable.kind == VariableKind::Constant)
+    }
+
+    /// Whether an instruction with an unused result may go.
+    #[inline]
+    pub fn is_removable(&self, function: &Function, inst: InstId) -> bool {
+        !function[inst].op.is_terminator() && self.effects_of(function, inst).is_removable()
+    }
+
+    #[inline]
+    pub fn is_convergent(&self, function: &Function, inst: InstId) -> bool {
+        // A token cannot pass through a phi, so whatever makes one cannot be copied either.
+        function[inst].ty == Type::TOKEN
+            || self.effects_of(function, inst).does.contains(Does::CONVERGE)
+    }
+
+    /// Whether an instruction may run where it did not before, at no risk but that of poison.
+    pub fn is_speculatable(&self, function: &Function, inst: InstId) -> bool {
+        use BinaryOp::*;
+        let operands = function.operands(inst);
+        match function[inst].op {
+            Op::Binary(op @ (UDiv | URem | SDiv | SRem)) => {
+                let all_ones =
+                    function[inst].ty.scalar().int_width().map(|width| low_bits(width.min(64)));
+                let divisor = function.as_const(operands[1]).and_then(Const::lane_int);
+                divisor.is_some_and(|divisor| {
+                    divisor != 0 && (matches!(op, UDiv | URem) || Some(divisor) != all_ones)
+                })
+            }
+            Op::Binary(_)
+            | Op::Cast(_)
+            | Op::ICmp(_)
+            | Op::FCmp(_)
+            | Op::FNeg
+            | Op::Freeze
+            | Op::Select
+            | Op::Gep(_)
+            | Op::ExtractElement
+            | Op::InsertElement
+            | Op::ShuffleVector
+            | Op::ExtractValue
+            | Op::InsertValue => true,
+            Op::Call(_) => {
+                // A builtin's parameters are `noundef`, so that passing poison is undefined.
+                let is_defined = |&argument: &Value| function.as_int(argument).is_some();
+                self.effects_of(function, inst) == Effects::default()
+                    && (function.arguments(inst).iter().all(is_defined)
+                        || is_plain_intrinsic(function, inst))
+            }
+            _ => false,
+        }
+    }
+}
+
+fn is_plain_intrinsic(function: &Function, call: InstId) -> bool {
+    let has_no_promises = |signature: Signature| {
+        signature
+            .param_attributes
+            .iter()
+            .chain([&signature.result_attributes])
+            .all(|set| !set.has("noundef"))
+    };
+    function.callee(call).is_some_and(|name| name.as_str().starts_with("llvm."))
+        && function[call].op.signature().is_some_and(has_no_promises)
+}

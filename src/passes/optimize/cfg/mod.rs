@@ -1,0 +1,111 @@
+//! Simplifies control flow.
+
+mod edges;
+mod empty_blocks;
+mod selects;
+mod threading;
+
+pub(super) use edges::{known_target, remove_unreachable, retarget, split_predecessors};
+
+use super::{Session, dce};
+use crate::analysis::Cfg;
+use crate::ir::*;
+use crate::passes::Context;
+
+/// Each round takes linear time and at least halves any chain of needless blocks.
+const MAX_ROUNDS: usize = 8;
+
+pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
+    Session::run(function, context, |session| {
+        tidy(session);
+        if session.step(restructure) {
+            dce::sweep(session);
+        }
+    })
+}
+
+/// Removes the phis and blocks that do nothing.
+pub(super) fn tidy(session: &mut Session) {
+    for _ in 0..MAX_ROUNDS {
+        if session.editor.successors(BlockId(0)).next().is_none() {
+            return;
+        }
+        session.step(remove_trivial_phis);
+        session.step(merge_chains);
+        if !session.step(empty_blocks::bypass) {
+            return;
+        }
+        remove_unreachable(session);
+    }
+}
+
+/// Turns branches into selects, and skips those whose outcome an edge decides.
+pub(super) fn restructure(session: &mut Session) {
+    for _ in 0..MAX_ROUNDS {
+        if session.editor.successors(BlockId(0)).next().is_none() {
+            return;
+        }
+        if !(session.step(threading::thread) | session.step(selects::convert)) {
+            return;
+        }
+        tidy(session);
+    }
+}
+
+/// Replaces each phi that merges just one value.
+pub(super) fn remove_trivial_phis(session: &mut Session) {
+    let editor = &mut session.editor;
+    let mut phis: Vec<InstId> = editor.block_ids().flat_map(|block| editor.phis(block)).collect();
+    let count = phis.len();
+    for _ in 0..MAX_ROUNDS {
+        let before = phis.len();
+        phis.retain(|&phi| {
+            let mut values = editor
+                .incoming(phi)
+                .map(|entry| editor.resolve(entry.0))
+                .filter(|&value| value != phi.into());
+            let only = values.next().filter(|&first| values.all(|value| value == first));
+            drop(values);
+            only.inspect(|&value| editor.replace(phi, value)).is_none()
+        });
+        if phis.len() == before {
+            break;
+        }
+        // What a late phi stood for may make an earlier one trivial.
+        phis.reverse();
+    }
+    if phis.len() < count {
+        editor.flush();
+        session.changed = true;
+    }
+}
+
+/// Joins each block to its only successor, if that has no other predecessor.
+fn merge_chains(session: &mut Session) {
+    let editor = &mut session.editor;
+    let cfg = Cfg::new(editor);
+    let mut merged_into: Vec<BlockId> = editor.block_ids().collect();
+    let mut has_merged = false;
+    for &block in &cfg.order {
+        while let Some(&branch) =
+            editor[block].insts.last().filter(|&&last| editor[last].op == Op::Br)
+        {
+            let next = editor.successors(block).next().unwrap_or(block);
+            if cfg.predecessors(next).len() != 1 {
+                break;
+            }
+            for phi in editor.phis(next).collect::<Vec<_>>() {
+                editor.replace(phi, editor.operands(phi)[0]);
+            }
+            editor.remove(branch);
+            let mut insts = std::mem::take(&mut editor[next].insts);
+            editor[block].insts.append(&mut insts);
+            (merged_into[next.index()], has_merged) = (block, true);
+        }
+    }
+    if has_merged {
+        editor.flush();
+        edges::rename_incoming(editor, |block| merged_into[block.index()]);
+        session.changed = true;
+    }
+}

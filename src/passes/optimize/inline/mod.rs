@@ -1,0 +1,49 @@
+//! Inlines calls. Callees are optimised first, so their bodies need no further look.
+//!
+//! No decision depends on how many callers a function has, or an edit to one caller would
+//! recompile the others.
+
+mod cost;
+mod splice;
+
+pub use cost::Inlinable;
+pub(super) use cost::private_object;
+
+use self::splice::Splicer;
+use super::{Session, cfg};
+use crate::ir::*;
+use crate::passes::Context;
+
+pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
+    function.mentions(|name| context.callees().inlinable(name).is_some()).then_some(())?;
+    Session::run(function, context, |session| {
+        let mut plans = cost::choose(session).into_iter().peekable();
+        if plans.peek().is_none() {
+            return;
+        }
+        let editor = &mut session.editor;
+        let mut splicer = Splicer::new(context.target());
+        let mut last_parts: Vec<BlockId> = editor.block_ids().collect();
+        let mut phis = Vec::new();
+        for block in editor.block_ids() {
+            context.poll();
+            phis.extend(editor.phis(block));
+            let current = &mut last_parts[block.index()];
+            for inst in std::mem::take(&mut editor[block].insts) {
+                match plans.next_if(|plan| plan.call == inst) {
+                    Some(plan) => *current = splicer.splice(editor, *current, &plan),
+                    None => editor[*current].insts.push(inst),
+                }
+            }
+        }
+        for phi in phis {
+            for source in editor.operands_mut(phi).iter_mut().skip(1).step_by(2) {
+                *source =
+                    source.as_block().map_or(*source, |block| last_parts[block.index()].into());
+            }
+        }
+        splicer.finish(editor);
+        session.changed = true;
+        cfg::remove_unreachable(session);
+    })
+}

@@ -1,0 +1,240 @@
+//! Puts a copy of a callee's body in the place of a call.
+
+use rustc_hash::FxHashMap;
+
+use super::cost::Plan;
+use crate::ir::*;
+
+pub struct Splicer<'a> {
+    target: &'a Target,
+    /// The callees' `alloca`s, which move to the entry block.
+    allocas: Vec<InstId>,
+    tables: FxHashMap<Symbol, Tables>,
+}
+
+/// A callee's constants and attachment lists, as far as the caller has them yet.
+struct Tables {
+    consts: Vec<Option<Value>>,
+    attachments: Vec<Option<AttachmentsId>>,
+}
+
+impl<'a> Splicer<'a> {
+    pub fn new(target: &'a Target) -> Splicer<'a> {
+        Splicer { target, allocas: Vec::new(), tables: FxHashMap::default() }
+    }
+
+    /// Adds the callee's code at the end of `block`. Returns the block where the caller goes on.
+    pub fn splice(&mut self, editor: &mut Editor, block: BlockId, plan: &Plan) -> BlockId {
+        let (callee, call) = (&**plan.callee, plan.call);
+        let arguments = self.arguments(editor, block, plan);
+        let first_site = add_sites(editor, callee, editor[call].origin);
+        let tables = self.tables.entry(callee.name).or_insert_with(|| {
+            let new = callee
+                .introduced
+                .iter()
+                .filter(|entry| editor.introduced.iter().all(|known| known.0 != entry.0));
+            let new: Vec<_> = new.copied().collect();
+            editor.introduced.extend(new);
+            Tables {
+                consts: vec![None; callee.consts().len()],
+                attachments: vec![None; callee.attachment_list_count()],
+            }
+        });
+        let mut blocks = vec![None; callee.blocks.len()];
+        for (index, &(original, _)) in plan.blocks.iter().enumerate() {
+            blocks[original.index()] = Some(if index == 0 { block } else { editor.add_block() });
+        }
+
+        let keeps_records = editor.subprogram().is_some();
+        let mut insts = vec![None; callee.inst_count()];
+        let (first, mut operands, mut returns) =
+            (editor.inst_count() as u32, Vec::new(), Vec::new());
+        for &(original, taken) in &plan.blocks {
+            let copy = blocks[original.index()].unwrap_or(block);
+            for &id in
+                callee[original].insts.iter().filter(|&&id| is_copied(callee, id, keeps_records))
+            {
+                let mut inst = callee[id];
+                operands.clear();
+                match (inst.op, taken) {
+                    (Op::Phi, _) => {
+                        let entries =
+                            callee.incoming(id).filter(|entry| blocks[entry.1.index()].is_some());
+                        operands.extend(entries.flat_map(|(value, source)| [value, source.into()]));
+                    }
+                    (Op::CondBr | Op::Switch, Some(target)) => {
+                        (inst.op, inst.attachments) = (Op::Br, AttachmentsId(0));
+                        operands.push(target.into());
+                    }
+                    _ => operands.extend_from_slice(callee.operands(id)),
+                }
+                // The callee's pointers may now lead into the caller's frame.
+                inst.flags -= Flags::TAIL;
+                inst.origin.site += first_site;
+                inst.name = callee
+                    .name_text(inst.name)
+                    .map_or(NameId(0), |name| editor.unique_name(&format!("{name}.i")));
+                inst.attachments = *tables.attachments[inst.attachments.index()]
+                    .get_or_insert_with(|| {
+                        editor
+                            .intern_attachments(&portable(callee.attachment_list(inst.attachments)))
+                    });
+                let new = editor.create(inst, &operands);
+                insts[id.index()] = Some(new);
+                match inst.op {
+                    Op::Alloca(..) => self.allocas.push(new),
+                    Op::Ret => returns.push((new, copy)),
+                    _ => editor[copy].insts.push(new),
+                }
+            }
+        }
+        for inst in (first..editor.inst_count() as u32).map(InstId) {
+            for index in 0..editor.operands(inst).len() {
+                editor.operands_mut(inst)[index] = match editor.operands(inst)[index].kind() {
+                    // Only a debug record can mention what was not copied.
+                    ValueKind::Inst(id) => insts[id.index()]
+                        .map_or_else(|| editor.constant(Const::poison(callee[id].ty)), Value::from),
+                    ValueKind::Param(index) => arguments[index as usize],
+                    ValueKind::Const(id) => *tables.consts[id.index()]
+                        .get_or_insert_with(|| editor.constant(callee[id].clone())),
+                    ValueKind::Block(id) => {
+                        blocks[id.index()].expect("a reached block branches to reached ones").into()
+                    }
+                };
+            }
+        }
+        join_returns(editor, call, &returns)
+    }
+
+    /// The call's arguments, with a copy of each that is passed `byval`.
+    fn arguments(&mut self, editor: &mut Editor, block: BlockId, plan: &Plan) -> Vec<Value> {
+        let layout = &self.target.layout;
+        let mut arguments = editor.arguments(plan.call).to_vec();
+        for (argument, attributes) in
+            arguments.iter_mut().zip(&plan.callee.signature.param_attributes)
+        {
+            let Some(AttributeValue::Type(ty)) = attributes.get("byval") else { continue };
+            let stated = if let Some(AttributeValue::Int(align)) = attributes.get("align") {
+                align
+            } else {
+                1
+            };
+            let align = Align::new(stated.max(layout.align(ty).unwrap_or(1)));
+            let copy =
+                editor.create(Inst::new(Op::Alloca(ty, align), editor.type_of(*argument)), &[]);
+            self.allocas.push(copy);
+
+            let origin = editor[plan.call].origin;
+            let append = |editor: &mut Editor, op, ty, operands: &[Value]| {
+                let mut inst = Inst::new(op, ty);
+                inst.origin = origin;
+                Value::from(editor.append(block, inst, operands))
+            };
+            let bytes = self.target.pointer(Type::I8, layout.alloca_space);
+            let [to, from] =
+                [copy.into(), *argument].map(|pointer| match editor.type_of(pointer) == bytes {
+                    true => pointer,
+                    false => append(editor, Op::Cast(CastOp::BitCast), bytes, &[pointer]),
+                });
+            let suffix = format!(
+                "p{}{}",
+                layout.alloca_space,
+                if self.target.typed_pointers { "i8" } else { "" }
+            );
+            let declared = SignatureData::new(Type::VOID, &[bytes, bytes, Type::I64, Type::I1]);
+            let memcpy = editor.introduce(
+                Symbol::new(&format!("llvm.memcpy.{suffix}.{suffix}.i64")),
+                declared.intern(),
+                self.target,
+            );
+            let aligned = |align| {
+                Attributes::new(&[Attribute {
+                    name: Symbol::new("align"),
+                    value: AttributeValue::Int(align),
+                }])
+            };
+            let mut signature = declared;
+            signature.param_attributes[..2]
+                .copy_from_slice(&[aligned(align.bytes().unwrap_or(1)), aligned(stated)]);
+            let size = editor.int(Type::I64, layout.alloc_size(ty).unwrap_or(0) as i64);
+            let operands = [memcpy, to, from, size, editor.int(Type::I1, 0)];
+            append(editor, Op::Call(signature.intern()), Type::VOID, &operands);
+            *argument = copy.into();
+        }
+        arguments
+    }
+
+    pub fn finish(self, editor: &mut Editor) {
+        editor[BlockId(0)].insts.splice(..0, self.allocas);
+        editor.flush();
+    }
+}
+
+/// Adds the call and the callee's own sites. Returns the number of the first.
+fn add_sites(editor: &mut Editor, callee: &Function, call: Origin) -> u32 {
+    editor.sites.push(Site { callee: callee.name, call });
+    let first = editor.sites.len() as u32;
+    let moved =
+        |site: &Site| Site { call: Origin { site: site.call.site + first, ..site.call }, ..*site };
+    editor.sites.extend(callee.sites.iter().map(moved));
+    first
+}
+
+fn is_copied(callee: &Function, inst: InstId, keeps_records: bool) -> bool {
+    match callee[inst].op {
+        // An assignment's id may not be shared between functions.
+        Op::Debug(kind, _) => keeps_records && kind != DebugKind::Assign,
+        Op::Call(_) => {
+            callee.callee(inst).is_none_or(|name| name != "llvm.experimental.noalias.scope.decl")
+        }
+        _ => true,
+    }
+}
+
+/// The attachments that still hold in another function, and beside other copies of this one.
+fn portable(attachments: &[Attachment]) -> Vec<Attachment> {
+    let keep = |(kind, md): &Attachment| match md {
+        _ if *kind == "llvm.loop" => {
+            (!md.loop_properties().is_empty()).then(|| (*kind, Md::loop_id(md.loop_properties())))
+        }
+        _ if ["alias.scope", "noalias", "llvm.access.group", "DIAssignID"]
+            .contains(&kind.as_str()) =>
+        {
+            None
+        }
+        _ => Some((*kind, md.clone())),
+    };
+    attachments.iter().filter_map(keep).collect()
+}
+
+/// Gives the call's users its result, and returns the block where they go on.
+fn join_returns(editor: &mut Editor, call: InstId, returns: &[(InstId, BlockId)]) -> BlockId {
+    let ty = editor[call].ty;
+    let result = |editor: &Editor, ret| editor.operands(ret).first().copied();
+    let (value, block) = if let [(ret, block)] = *returns {
+        let value = result(editor, ret);
+        editor.remove(ret);
+        (value, block)
+    } else {
+        let join = editor.add_block();
+        let entries: Vec<Value> = returns
+            .iter()
+            .flat_map(|&(ret, block)| result(editor, ret).into_iter().chain([block.into()]))
+            .collect();
+        for &(ret, block) in returns {
+            editor[ret].op = Op::Br;
+            editor.set_operands(ret, &[join.into()]);
+            editor[block].insts.push(ret);
+        }
+        (
+            (ty != Type::VOID)
+                .then(|| editor.append(join, Inst::new(Op::Phi, ty), &entries).into()),
+            join,
+        )
+    };
+    match value {
+        Some(value) => editor.replace(call, value),
+        None => editor.remove(call),
+    }
+    block
+}

@@ -1,0 +1,70 @@
+//! Loop passes.
+
+pub mod delete;
+pub mod licm;
+mod promote;
+pub mod rotate;
+pub mod unroll;
+
+use super::{Session, cfg};
+use crate::analysis::{Cfg, Dominators, Loops, may_have_cycle};
+use crate::ir::*;
+use crate::passes::Context;
+
+/// A function's loops and the graph that they were found in.
+struct Nest {
+    cfg: Cfg,
+    dominators: Dominators,
+    loops: Loops,
+}
+
+impl Nest {
+    fn new(function: &Function) -> Nest {
+        let cfg = Cfg::new(function);
+        let dominators = Dominators::new(&cfg);
+        Nest { loops: Loops::new(&cfg, &dominators), cfg, dominators }
+    }
+
+    /// Gives a loop a new block that is the only way into it. It may be called once for each loop.
+    fn add_preheader(&self, editor: &mut Editor, number: usize) -> BlockId {
+        cfg::split_predecessors(
+            editor,
+            &self.loops.entries(&self.cfg, number),
+            self.loops.all[number].header,
+        )
+    }
+
+    /// A property such as `llvm.loop.unroll.count`, by the end of its name.
+    fn hint<'a>(&self, function: &'a Function, number: usize, name: &str) -> Option<&'a [Md]> {
+        let ids = self
+            .loops
+            .latches(&self.cfg, number)
+            .into_iter()
+            .filter_map(|latch| function.attachment(function.terminator(latch), "llvm.loop"));
+        ids.flat_map(Md::loop_properties).find_map(|property| {
+            let (key, values) = property.operands().split_first()?;
+            (key.as_str()?.strip_prefix("llvm.loop.")? == name).then_some(values)
+        })
+    }
+}
+
+/// Like [`Session::run`], but quick for a function without loops.
+fn run_on_loops(
+    function: &Function,
+    context: &dyn Context,
+    steps: impl FnOnce(&mut Session),
+) -> Option<Function> {
+    may_have_cycle(function).then(|| Session::run(function, context, steps))?
+}
+
+/// Whether a block's instructions may be copied.
+fn can_copy(session: &Session, block: BlockId) -> bool {
+    let editor = &session.editor;
+    // A copy would share its alias scopes with the original.
+    let declares_scope = |inst| {
+        session.calls.intrinsic(editor, inst) == Some(super::effects::Intrinsic::ScopeDeclaration)
+    };
+    session
+        .code(block)
+        .all(|inst| !session.calls.is_convergent(editor, inst) && !declares_scope(inst))
+}

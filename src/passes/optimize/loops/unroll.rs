@@ -1,0 +1,244 @@
+//! Unrolls loops whose trip count is a constant, and those that `#pragma unroll N` names.
+//!
+//! The trip count is found by running the loop on what is known, so any recurrence will do.
+
+use super::{Nest, can_copy, run_on_loops};
+use crate::analysis::Addresses;
+use crate::ir::*;
+use crate::passes::Context;
+use crate::passes::optimize::copier::Copier;
+use crate::passes::optimize::evaluate::{Evaluator, Known};
+use crate::passes::optimize::inline::private_object;
+use crate::passes::optimize::ssa::Variables;
+use crate::passes::optimize::{Session, cfg, simplify};
+
+/// What the unrolled loop may cost.
+const THRESHOLD: usize = 160;
+/// The same, if a private array could then live in registers.
+const PRIVATE_THRESHOLD: usize = 1_200;
+const PRAGMA_THRESHOLD: usize = 32_768;
+/// How many instructions unrolling may copy in one function, without and with a pragma.
+const GROWTH_BUDGET: usize = 16_384;
+const PRAGMA_GROWTH_BUDGET: usize = 1 << 19;
+/// Each round unrolls one level of a nest.
+const MAX_ROUNDS: usize = 6;
+
+struct Plan {
+    number: usize,
+    /// In reverse postorder.
+    blocks: Vec<BlockId>,
+    copies: usize,
+    /// Whether the copies are all the iterations there can be.
+    is_full: bool,
+}
+
+pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
+    run_on_loops(function, context, |session| {
+        let mut growth = 0;
+        for _ in 0..MAX_ROUNDS {
+            let nest = Nest::new(&session.editor);
+            let plans = choose(session, &nest, &mut growth);
+            if plans.is_empty() {
+                break;
+            }
+            unroll(session, &nest, &plans);
+            session.clean_up();
+            simplify::simplify(session);
+        }
+    })
+}
+
+/// Loops that do not contain each other, inner ones before outer ones.
+fn choose(session: &Session, nest: &Nest, growth: &mut usize) -> Vec<Plan> {
+    let (editor, loops) = (&session.editor, &nest.loops);
+    if loops.all.is_empty() {
+        return Vec::new();
+    }
+    let mut evaluator = Evaluator::new(editor, session.context.target());
+    let mut addresses = Addresses::default();
+    let mut private = Vec::new();
+    for &inst in editor.blocks.iter().flat_map(|block| &block.insts) {
+        private.extend(
+            private_object(editor, session.layout, &mut addresses, inst.into())
+                .map(|object| (inst, object)),
+        );
+    }
+    private
+        .iter()
+        .for_each(|&(inst, object)| evaluator.values[inst.index()] = Known::Private(object));
+
+    let mut plans = Vec::new();
+    // Whether a loop holds one that is chosen or cannot be copied, and its size.
+    let mut inner = vec![(false, 0); loops.all.len()];
+    for number in (0..loops.all.len()).rev() {
+        session.context.poll();
+        let own = || {
+            loops.blocks(number).iter().take_while(|&&block| loops.around(block) == Some(number))
+        };
+        let mut is_blocked = inner[number].0 || !own().all(|&block| can_copy(session, block));
+        let size = inner[number].1 + own().map(|&block| session.code(block).count()).sum::<usize>();
+        if !is_blocked
+            && let Some(plan) = plan(session, nest, number, size, *growth, &mut evaluator)
+        {
+            *growth += plan.copies * size;
+            plans.push(plan);
+            is_blocked = true;
+        }
+        if let Some(parent) = loops.all[number].parent {
+            inner[parent] = (inner[parent].0 || is_blocked, inner[parent].1 + size);
+        }
+    }
+    plans
+}
+
+fn plan(
+    session: &Session,
+    nest: &Nest,
+    number: usize,
+    size: usize,
+    growth: usize,
+    evaluator: &mut Evaluator,
+) -> Option<Plan> {
+    let editor = &session.editor;
+    let hint = |name| nest.hint(editor, number, name);
+    let count =
+        hint("unroll.count").and_then(|values| usize::try_from(values.first()?.as_int()?).ok());
+    let is_asked =
+        count.is_some() || hint("unroll.full").is_some() || hint("unroll.enable").is_some();
+    let is_small_code =
+        ["optsize", "minsize"].iter().any(|name| editor.signature.attributes.has(name));
+    if hint("unroll.disable").is_some()
+        || count == Some(1)
+        || !is_asked && (is_small_code || hint("disable_nonforced").is_some())
+    {
+        return None;
+    }
+    let most_copies =
+        if is_asked { PRAGMA_GROWTH_BUDGET } else { GROWTH_BUDGET }.saturating_sub(growth) / size;
+    (most_copies > 0 && (is_asked || size <= PRIVATE_THRESHOLD)).then_some(())?;
+    let mut blocks = nest.loops.blocks(number).to_vec();
+    blocks.sort_by_key(|&block| nest.cfg.position(block));
+
+    let limit = if is_asked { PRAGMA_THRESHOLD } else { PRIVATE_THRESHOLD };
+    let run = run_iterations(
+        editor,
+        nest,
+        number,
+        &blocks,
+        evaluator,
+        limit,
+        count.unwrap_or(most_copies).min(most_copies),
+    );
+    let (removed, kept) = evaluator.take_private_accesses();
+    // What the last iteration left must not pass for a constant in another loop.
+    for &inst in blocks.iter().flat_map(|&block| &editor[block].insts) {
+        evaluator.values[inst.index()] = Known::Nothing;
+    }
+    if let Some((copies, cost)) = run {
+        let frees_array = removed > 0 && indexes_private(editor, &blocks, evaluator);
+        if is_asked || cost + kept <= if frees_array { PRIVATE_THRESHOLD } else { THRESHOLD } {
+            return Some(Plan { number, blocks, copies, is_full: true });
+        }
+    }
+    let copies = count
+        .filter(|&count| count > 1 && count <= most_copies && count * size <= PRAGMA_THRESHOLD)?
+        - 1;
+    Some(Plan { number, blocks, copies, is_full: false })
+}
+
+/// Whether the blocks index a private object by something other than a constant.
+fn indexes_private(function: &Function, blocks: &[BlockId], evaluator: &Evaluator) -> bool {
+    blocks.iter().flat_map(|&block| &function[block].insts).any(|&inst| {
+        match (function[inst].op, function.operands(inst)) {
+            (Op::Gep(_), [base, indices @ ..]) => {
+                matches!(evaluator.value_of(*base), Known::Private(_))
+                    && !indices.iter().all(|index| index.is_const())
+            }
+            _ => false,
+        }
+    })
+}
+
+/// How often the header can run at most, and the cost of all those iterations.
+fn run_iterations(
+    function: &Function,
+    nest: &Nest,
+    number: usize,
+    blocks: &[BlockId],
+    evaluator: &mut Evaluator,
+    limit: usize,
+    most: usize,
+) -> Option<(usize, usize)> {
+    let header = blocks[0];
+    let latches = nest.loops.latches(&nest.cfg, number);
+    let is_inside = |block| nest.loops.contains(number, block);
+    let mut state: Vec<Known> =
+        function.phis(header).map(|phi| evaluator.merge(phi, |from| !is_inside(from))).collect();
+    let mut cost = 0;
+    // A loop that tests at its top runs its header once more than its body.
+    for iteration in 1..=most + 1 {
+        function
+            .phis(header)
+            .zip(&state)
+            .for_each(|(phi, known)| evaluator.values[phi.index()] = known.clone());
+        let decided = evaluator.decided;
+        cost += evaluator.run(blocks, limit.checked_sub(cost)?)?;
+        if !latches.iter().any(|&latch| evaluator.may_take(latch, header)) {
+            return Some((iteration, cost));
+        }
+        let comes_back = |from| is_inside(from) && evaluator.may_take(from, header);
+        let next: Vec<Known> =
+            function.phis(header).map(|phi| evaluator.merge(phi, comes_back)).collect();
+        (evaluator.decided > decided && next != state).then_some(())?;
+        state = next;
+    }
+    None
+}
+
+fn unroll(session: &mut Session, nest: &Nest, plans: &[Plan]) {
+    let editor = &mut session.editor;
+    let preheaders: Vec<BlockId> =
+        plans.iter().map(|plan| nest.add_preheader(editor, plan.number)).collect();
+    let mut regions = vec![None; editor.blocks.len()];
+    for plan in plans {
+        plan.blocks.iter().for_each(|block| regions[block.index()] = Some(plan.number));
+    }
+    let mut copier = Copier::new(Variables::demote(editor, |block| regions[block.index()]));
+    for (plan, preheader) in plans.iter().zip(preheaders) {
+        let latches = nest.loops.latches(&nest.cfg, plan.number);
+        let mut kept_hints = vec![Md::tuple([Md::string("llvm.loop.unroll.disable")])];
+        kept_hints.extend(
+            nest.hint(editor, plan.number, "mustprogress")
+                .map(|_| Md::tuple([Md::string("llvm.loop.mustprogress")])),
+        );
+        for &latch in &latches {
+            let branch = editor.terminator(latch);
+            editor.retain_attachments(branch, |attachment| attachment.0 != "llvm.loop");
+        }
+        // The original stays as it is until the last copy is made.
+        let first = copier.copy(editor, &plan.blocks, None);
+        let mut last_latches = first.latches.clone();
+        for _ in 1..plan.copies {
+            let copy = copier.copy(editor, &plan.blocks, None);
+            copy.take_edges(editor, &last_latches);
+            last_latches = copy.latches;
+        }
+        if plan.is_full {
+            let nowhere = editor.add_block();
+            editor.append(nowhere, Inst::new(Op::Unreachable, Type::VOID), &[]);
+            cfg::retarget(editor, &last_latches, plan.blocks[0], nowhere);
+            first.take_edges(editor, &[preheader]);
+        } else {
+            first.take_edges(editor, &latches);
+            for latch in last_latches {
+                editor.attach(
+                    editor.terminator(latch),
+                    Symbol::new("llvm.loop"),
+                    Md::loop_id(kept_hints.clone()),
+                );
+            }
+        }
+    }
+    session.changed = true;
+    copier.finish(session);
+}

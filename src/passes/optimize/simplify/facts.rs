@@ -1,0 +1,184 @@
+//! What the branches that lead to the current block say about values.
+
+use super::Flow;
+use crate::ir::*;
+
+/// How many of the nearest comparisons are tried on a new one.
+const MAX_COMPARISONS: usize = 8;
+/// How many values one condition may decide.
+const MAX_IMPLIED: usize = 8;
+
+/// A scalar integer comparison that is known to hold.
+type Comparison = (IntPredicate, Value, Value);
+
+pub struct Facts {
+    /// The constant that each parameter, and then each instruction, is known to equal.
+    constants: Vec<Option<Value>>,
+    param_count: usize,
+    /// The entries of `constants` that are set, oldest first.
+    assigned: Vec<usize>,
+    comparisons: Vec<Comparison>,
+    /// The blocks that added facts, with the lengths of the two lists before them.
+    scopes: Vec<(BlockId, usize, usize)>,
+    /// For a block with one predecessor: a value, and the constant that it equals on that edge.
+    on_entry: Vec<Option<(Value, Value)>>,
+}
+
+impl Facts {
+    pub fn new(function: &Function) -> Facts {
+        Facts {
+            constants: Vec::new(),
+            param_count: function.param_names.len(),
+            assigned: Vec::new(),
+            comparisons: Vec::new(),
+            scopes: Vec::new(),
+            on_entry: vec![None; function.blocks.len()],
+        }
+    }
+
+    #[inline]
+    fn slot(&self, value: Value) -> Option<usize> {
+        match value.kind() {
+            ValueKind::Inst(inst) => Some(self.param_count + inst.index()),
+            ValueKind::Param(index) => Some(index as usize),
+            _ => None,
+        }
+    }
+
+    pub fn note_edges(&mut self, editor: &mut Editor, flow: &Flow, terminator: InstId) {
+        let mut note = |target: Value, fact| {
+            let target =
+                target.as_block().filter(|&target| flow.cfg.predecessors(target).len() == 1);
+            target.into_iter().for_each(|target| self.on_entry[target.index()] = Some(fact));
+        };
+        match (editor[terminator].op, editor.operands(terminator)) {
+            (Op::CondBr, &[condition, if_true, if_false]) => {
+                note(if_true, (condition, editor.constant(Const::bool(true))));
+                note(if_false, (condition, editor.constant(Const::bool(false))));
+            }
+            (Op::Switch, [value, _, cases @ ..]) => {
+                cases.chunks_exact(2).for_each(|case| note(case[1], (*value, case[0])))
+            }
+            _ => {}
+        }
+    }
+
+    /// Forgets what held only in other blocks, and learns what the edge into this one says.
+    pub fn enter(&mut self, editor: &mut Editor, flow: &Flow) {
+        while let Some((_, assigned, comparisons)) =
+            self.scopes.pop_if(|scope| !flow.is_available(scope.0))
+        {
+            self.assigned.drain(assigned..).for_each(|slot| self.constants[slot] = None);
+            self.comparisons.truncate(comparisons);
+        }
+        let Some(fact) = self.on_entry[flow.current.index()] else { return };
+        self.scopes.push((flow.current, self.assigned.len(), self.comparisons.len()));
+        let mut implied: smallvec::SmallVec<[_; 4]> = smallvec::smallvec![fact];
+        for _ in 0..MAX_IMPLIED {
+            let Some((value, constant)) = implied.pop() else { break };
+            let Some(slot) = self.slot(value) else { continue };
+            if self.constants.len() <= slot {
+                self.constants.resize(self.param_count + editor.inst_count(), None);
+            }
+            if self.constants[slot].is_some() {
+                continue;
+            }
+            self.constants[slot] = Some(constant);
+            self.assigned.push(slot);
+            let Some(inst) = value.as_inst().filter(|&inst| editor[inst].ty == Type::I1) else {
+                continue;
+            };
+            let holds = editor.as_int(constant) == Some(1);
+            match (editor[inst].op, editor.operands(inst)) {
+                (Op::Binary(BinaryOp::And), &[a, b]) if holds => {
+                    implied.extend([(a, constant), (b, constant)])
+                }
+                (Op::Binary(BinaryOp::Or), &[a, b]) if !holds => {
+                    implied.extend([(a, constant), (b, constant)])
+                }
+                (Op::Select, &[a, b, c]) if holds && editor.as_int(c) == Some(0) => {
+                    implied.extend([(a, constant), (b, constant)])
+                }
+                (Op::Select, &[a, b, c]) if !holds && editor.as_int(b) == Some(1) => {
+                    implied.extend([(a, constant), (c, constant)])
+                }
+                (Op::ICmp(predicate), &[a, b]) => {
+                    let predicate = if holds { predicate } else { predicate.inverse() };
+                    self.comparisons.push((predicate, a, b));
+                    implied.extend(
+                        (predicate == IntPredicate::Eq && editor.as_int(b).is_some())
+                            .then_some((a, b)),
+                    );
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Puts constants for the operands that are known. Returns whether there were any.
+    #[inline]
+    pub fn apply(&self, editor: &mut Editor, inst: InstId) -> bool {
+        let mut changed = false;
+        for operand in editor.operands_mut(inst).iter_mut().filter(|_| !self.assigned.is_empty()) {
+            if let Some(&Some(constant)) =
+                self.slot(*operand).and_then(|slot| self.constants.get(slot))
+            {
+                (*operand, changed) = (constant, true);
+            }
+        }
+        changed
+    }
+
+    /// The outcome of a comparison, if earlier ones imply it.
+    #[inline]
+    pub fn decide(&self, function: &Function, inst: InstId) -> Option<bool> {
+        let (Op::ICmp(predicate), &[a, b]) = (function[inst].op, function.operands(inst)) else {
+            return None;
+        };
+        self.comparisons.iter().rev().take(MAX_COMPARISONS).find_map(|&known| {
+            let holds = |predicate| implies(function, known, (predicate, a, b));
+            holds(predicate).then_some(true).or_else(|| holds(predicate.inverse()).then_some(false))
+        })
+    }
+}
+
+fn implies(function: &Function, known: Comparison, (predicate, a, b): Comparison) -> bool {
+    use IntPredicate::*;
+    let known = if (known.1, known.2) == (b, a) { (known.0.swapped(), a, b) } else { known };
+    if known.1 != a {
+        return false;
+    }
+    if known.2 == b {
+        return known.0 == predicate
+            || matches!(
+                (known.0, predicate),
+                (Eq, Uge | Ule | Sge | Sle)
+                    | (Ugt, Uge | Ne)
+                    | (Ult, Ule | Ne)
+                    | (Sgt, Sge | Ne)
+                    | (Slt, Sle | Ne)
+            );
+    }
+    // Two bounds of one kind: the values that the first allows must all satisfy the second.
+    let bound = |value| match known.0.is_signed() {
+        true => function.as_const(value)?.as_signed().map(i128::from),
+        false => function.as_int(value).map(i128::from),
+    };
+    let Some((first, second)) = bound(known.2).zip(bound(b)) else { return false };
+    let (low, high) = match known.0 {
+        Ugt | Sgt => (first + 1, i128::MAX),
+        Uge | Sge => (first, i128::MAX),
+        Ult | Slt => (i128::MIN, first - 1),
+        Ule | Sle => (i128::MIN, first),
+        Eq | Ne => return false,
+    };
+    match predicate {
+        Ne => second < low || high < second,
+        _ if predicate.is_signed() != known.0.is_signed() => false,
+        Ugt | Sgt => low > second,
+        Uge | Sge => low >= second,
+        Ult | Slt => high < second,
+        Ule | Sle => high <= second,
+        Eq => false,
+    }
+}

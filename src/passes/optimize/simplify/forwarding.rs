@@ -1,0 +1,310 @@
+//! Gives a load the value that was last stored or loaded at its address.
+//!
+//! A table says what an address held at some earlier point. Only on a hit are the instructions
+//! between there and here searched for one that may have changed it.
+
+use rustc_hash::FxHashMap;
+
+use super::{Flow, Reach};
+use crate::analysis::{Address, Root};
+use crate::ir::*;
+use crate::passes::optimize::alias::{Aliases, Location, Object};
+use crate::passes::optimize::effects::{Effects, Intrinsic};
+use crate::passes::optimize::memory::{filled, is_reinterpretable};
+use crate::passes::optimize::{Session, fold};
+
+/// How many writers and blocks one search may look at.
+const MAX_STEPS: usize = 256;
+const NONE: u32 = u32::MAX;
+
+/// An instruction that may write memory.
+struct Writer {
+    inst: InstId,
+    effects: Effects,
+    /// For a plain store that the walk has passed.
+    location: Option<Location>,
+}
+
+/// Between two writers of a block.
+#[derive(Clone, Copy)]
+struct Point {
+    block: BlockId,
+    next_writer: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Content {
+    /// The value; in `Memory::blocks`, the call that filled or copied them.
+    value: Value,
+    point: Point,
+    /// What this hides, and what may hold again once the walk leaves this block's subtree.
+    hidden: u32,
+}
+
+pub struct Memory<'a> {
+    aliases: Aliases<'a>,
+    writers: Vec<Writer>,
+    /// Where each block's writers start, and where the last one's end.
+    starts: Vec<u32>,
+    next_writer: u32,
+    contents: Vec<Content>,
+    /// The newest content of each address and size.
+    values: FxHashMap<(Address, u64), u32>,
+    /// The newest `memset` or `memcpy` to each base.
+    blocks: FxHashMap<Root, u32>,
+    visited: Vec<u32>,
+    searches: u32,
+    stack: Vec<BlockId>,
+}
+
+impl<'a> Memory<'a> {
+    pub fn new(session: &Session<'a>) -> Memory<'a> {
+        let editor = &session.editor;
+        let (mut writers, mut starts) = (Vec::new(), vec![0]);
+        for block in &editor.blocks {
+            for &inst in &block.insts {
+                let effects = session.calls.effects_of(editor, inst);
+                if effects.writes_memory() {
+                    writers.push(Writer { inst, effects, location: None });
+                }
+            }
+            starts.push(writers.len() as u32);
+        }
+        Memory {
+            aliases: Aliases::new(editor, &session.calls, session.context),
+            values: FxHashMap::with_capacity_and_hasher(writers.len().min(256), Default::default()),
+            contents: Vec::with_capacity(2 * writers.len()),
+            writers,
+            starts,
+            next_writer: 0,
+            blocks: FxHashMap::default(),
+            visited: vec![0; editor.blocks.len()],
+            searches: 0,
+            stack: Vec::new(),
+        }
+    }
+
+    pub fn enter(&mut self, block: BlockId) {
+        self.next_writer = self.starts[block.index()];
+    }
+
+    /// Moves past an instruction.
+    #[inline]
+    pub fn pass(&mut self, session: &Session, flow: &Flow, inst: InstId) {
+        self.aliases.addresses.forget(inst);
+        let Some(writer) =
+            self.writers.get(self.next_writer as usize).filter(|writer| writer.inst == inst)
+        else {
+            return;
+        };
+        self.next_writer += 1;
+        let editor = &session.editor;
+        if matches!(writer.effects.intrinsic, Some(Intrinsic::Copy | Intrinsic::Fill))
+            && editor[inst].op != Op::Nop
+        {
+            let base = self.aliases.address(editor, editor.arguments(inst)[0]).base;
+            let hidden = self.blocks.insert(base, self.contents.len() as u32).unwrap_or(NONE);
+            let point = Point { block: flow.current, next_writer: self.next_writer };
+            self.contents.push(Content { value: inst.into(), point, hidden });
+        }
+    }
+
+    /// What a plain load gives, perhaps as another type of the same bits, if that is known.
+    #[inline]
+    pub fn load(&mut self, session: &mut Session, flow: &Flow, load: InstId) -> Option<Value> {
+        let location = self.aliases.accessed(&session.editor, load);
+        let ty = session.editor[load].ty;
+        if let Some(constant) = read_constant(session, &location, location.address.offset, ty) {
+            return Some(session.editor.constant(constant));
+        }
+        let earlier = self.remember(flow, &location, load.into(), 0)?;
+        let editor = &session.editor;
+        let fits = |content: &Content| {
+            let value = editor.resolve(content.value);
+            let other = editor.type_of(value);
+            (other == ty || is_reinterpretable(other, ty)) && promises_no_more(editor, value, load)
+        };
+        if let Some(content) = earlier
+            .filter(fits)
+            .filter(|content| self.is_unchanged(editor, flow, content.point, &location))
+        {
+            return Some(editor.resolve(content.value));
+        }
+        if self.blocks.is_empty() {
+            return None;
+        }
+        self.read_block(session, flow, &location, ty)
+    }
+
+    /// Notes a plain store. Returns whether it writes what is there already.
+    #[inline]
+    pub fn store(&mut self, editor: &Editor, flow: &Flow, store: InstId) -> bool {
+        let (location, value) = (self.aliases.accessed(editor, store), editor.operands(store)[0]);
+        self.writers[self.next_writer as usize].location = Some(location);
+        let earlier = self.remember(flow, &location, value, 1).flatten();
+        // A store may change the type of memory, so types prove nothing about what came between.
+        earlier.is_some_and(|content| {
+            editor.resolve(content.value) == value
+                && self.is_unchanged(editor, flow, content.point, &location.untyped())
+        })
+    }
+
+    /// Says that the location holds `value` after `skipped` more writers. Returns what it held at
+    /// an earlier point on every path; the outer `None` is for a location without a size.
+    #[inline]
+    fn remember(
+        &mut self,
+        flow: &Flow,
+        location: &Location,
+        value: Value,
+        skipped: u32,
+    ) -> Option<Option<Content>> {
+        (location.size != Location::ANYWHERE).then_some(())?;
+        let newest = self.values.entry((location.address, location.size)).or_insert(NONE);
+        let hidden = available(&self.contents, flow, *newest);
+        let earlier = self.contents.get(hidden as usize).copied();
+        let point = Point { block: flow.current, next_writer: self.next_writer + skipped };
+        match earlier {
+            Some(content) if content.point.block == flow.current => {
+                (self.contents[hidden as usize], *newest) =
+                    (Content { value, point, ..content }, hidden);
+            }
+            _ => {
+                *newest = self.contents.len() as u32;
+                self.contents.push(Content { value, point, hidden });
+            }
+        }
+        Some(earlier)
+    }
+
+    /// What a load reads from a `memset`, or from a `memcpy` out of a constant.
+    fn read_block(
+        &mut self,
+        session: &mut Session,
+        flow: &Flow,
+        location: &Location,
+        ty: Type,
+    ) -> Option<Value> {
+        let editor = &session.editor;
+        let newest = self.blocks.get_mut(&location.address.base)?;
+        *newest = available(&self.contents, flow, *newest);
+        let content = *self.contents.get(*newest as usize)?;
+        let call = content.value.as_inst()?;
+        let effects = session.calls.effects_of(editor, call);
+        let written = self.aliases.argument(editor, call, &effects, 0);
+        written.covers(location).then_some(())?;
+        let constant = match effects.intrinsic? {
+            Intrinsic::Fill => {
+                filled(session.layout, ty, editor.as_int(editor.arguments(call)[1])? as u8)?
+            }
+            _ => {
+                let source = self.aliases.argument(editor, call, &effects, 1);
+                let offset = source
+                    .address
+                    .offset
+                    .checked_add(location.address.offset - written.address.offset)?;
+                read_constant(session, &source, offset, ty)?
+            }
+        };
+        self.is_unchanged(editor, flow, content.point, location)
+            .then(|| session.editor.constant(constant))
+    }
+
+    /// Whether nothing may write the location on any path from `since`, which dominates here.
+    fn is_unchanged(
+        &mut self,
+        editor: &Editor,
+        flow: &Flow,
+        since: Point,
+        location: &Location,
+    ) -> bool {
+        if location.object == Object::Constant {
+            return true;
+        }
+        let mut steps = 0;
+        let (aliases, writers) = (&mut self.aliases, &self.writers);
+        let mut are_harmless = |range: std::ops::Range<u32>| {
+            steps += range.len() + 1;
+            let may_write = |writer: &Writer| {
+                editor[writer.inst].op != Op::Nop
+                    && match &writer.location {
+                        Some(written) => aliases.may_alias(editor, written, location),
+                        None => aliases.may_write(editor, writer.inst, &writer.effects, location),
+                    }
+            };
+            steps <= MAX_STEPS
+                && !writers[range.start as usize..range.end as usize].iter().rev().any(may_write)
+        };
+        if since.block == flow.current {
+            return are_harmless(since.next_writer..self.next_writer);
+        }
+        if !are_harmless(self.starts[flow.current.index()]..self.next_writer) {
+            return false;
+        }
+        self.searches += 1;
+        self.stack.clear();
+        self.stack.push(flow.current);
+        while let Some(block) = self.stack.pop() {
+            let sources = flow.cfg.predecessors(block);
+            if sources.len() > MAX_STEPS {
+                return false;
+            }
+            for &source in sources.iter().filter(|source| flow.reach[source.index()] != Reach::Dead)
+            {
+                if std::mem::replace(&mut self.visited[source.index()], self.searches)
+                    == self.searches
+                {
+                    continue;
+                }
+                let start = if source == since.block {
+                    since.next_writer
+                } else {
+                    self.starts[source.index()]
+                };
+                if !are_harmless(start..self.starts[source.index() + 1]) {
+                    return false;
+                }
+                self.stack.extend((source != since.block).then_some(source));
+            }
+        }
+        true
+    }
+}
+
+/// The first content of a chain whose point dominates the current block.
+#[inline]
+fn available(contents: &[Content], flow: &Flow, mut index: u32) -> u32 {
+    while let Some(content) =
+        contents.get(index as usize).filter(|content| !flow.is_available(content.point.block))
+    {
+        index = content.hidden;
+    }
+    index
+}
+
+/// The `ty` at `offset` from the base of a location in a constant variable.
+#[inline]
+fn read_constant(session: &Session, location: &Location, offset: i64, ty: Type) -> Option<Const> {
+    let (Object::Constant, Root::Global(name)) = (location.object, location.address.object) else {
+        return None;
+    };
+    location.address.object_offset()?;
+    fold::load(
+        session.context.variable(name)?.constant_value()?,
+        offset.try_into().ok()?,
+        ty,
+        session.layout,
+    )
+}
+
+/// False if `value` is a load that metadata such as `!range` makes poison where `load` is not.
+fn promises_no_more(function: &Function, value: Value, load: InstId) -> bool {
+    let Some(earlier) = value.as_inst().filter(|&inst| matches!(function[inst].op, Op::Load(_)))
+    else {
+        return true;
+    };
+    let makes_poison =
+        |attachment: &Attachment| ["range", "nonnull", "align"].contains(&attachment.0.as_str());
+    function[earlier].attachments == function[load].attachments
+        || !function.attachment_list(function[earlier].attachments).iter().any(makes_poison)
+}

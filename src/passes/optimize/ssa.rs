@@ -1,0 +1,212 @@
+//! Turns reads and writes of variables into SSA values.
+//!
+//! SROA's variables are the parts of `alloca`s. Passes that copy code make variables of the values
+//! that are used outside it, and so need no SSA repair of their own.
+
+use crate::analysis::{Adjacency, Cfg, Dominators};
+use crate::ir::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Variable(pub u32);
+
+/// A read is a load, and a write is a store of its first operand; their pointers do not matter.
+#[derive(Default)]
+pub struct Variables {
+    types: Vec<Type>,
+    /// For each instruction, one more than the variable that it accesses.
+    accessed: Vec<u32>,
+}
+
+/// A phi that [`Variables::promote`] made.
+pub struct Merge {
+    pub variable: Variable,
+    pub block: BlockId,
+    pub phi: InstId,
+}
+
+impl Variables {
+    pub fn add(&mut self, ty: Type) -> Variable {
+        self.types.push(ty);
+        Variable(self.types.len() as u32 - 1)
+    }
+
+    #[inline]
+    pub fn mark(&mut self, access: InstId, variable: Variable) {
+        if self.accessed.len() <= access.index() {
+            self.accessed.resize((access.index() + 1).next_power_of_two(), 0);
+        }
+        self.accessed[access.index()] = variable.0 + 1;
+    }
+
+    #[inline]
+    pub fn accessed_by(&self, inst: InstId) -> Option<Variable> {
+        self.accessed.get(inst.index())?.checked_sub(1).map(Variable)
+    }
+
+    /// Creates a read that is in no block yet.
+    pub fn read(&mut self, editor: &mut Editor, variable: Variable) -> InstId {
+        let read = editor
+            .create(Inst::new(Op::Load(Access::default()), self.types[variable.0 as usize]), &[]);
+        self.mark(read, variable);
+        read
+    }
+
+    /// Creates a write that is in no block yet.
+    pub fn write(&mut self, editor: &mut Editor, variable: Variable, value: Value) -> InstId {
+        let write = editor.create(Inst::new(Op::Store(Access::default()), Type::VOID), &[value]);
+        self.mark(write, variable);
+        write
+    }
+
+    /// Makes a variable of each value that is defined in a region and used outside it. `region_of`
+    /// gives a block's region, if it is in one. A phi uses its operand at the end of the edge's
+    /// source.
+    pub fn demote(editor: &mut Editor, region_of: impl Fn(BlockId) -> Option<usize>) -> Variables {
+        let blocks = editor.inst_blocks();
+        let mut uses = Vec::new();
+        let mut escapes = vec![false; editor.inst_count()];
+        for block in editor.block_ids() {
+            for &user in &editor[block].insts {
+                let operands = editor.operands(user);
+                for (index, operand) in operands.iter().enumerate() {
+                    // A debug record may still mention what was removed.
+                    let is_there = |&inst: &InstId| editor[inst].op != Op::Nop;
+                    let Some(definition) = operand.as_inst().filter(is_there) else { continue };
+                    let Some(region) = region_of(blocks[definition.index()]) else { continue };
+                    let source = (editor[user].op == Op::Phi)
+                        .then(|| operands[index + 1].as_block())
+                        .flatten();
+                    if region_of(source.unwrap_or(block)) != Some(region) {
+                        escapes[definition.index()] = true;
+                        uses.push((user, index, definition, source));
+                    }
+                }
+            }
+        }
+        // In order of definition, which uses by debug records cannot change.
+        let mut variables = Variables::default();
+        let mut variable_of = vec![Variable(0); escapes.len()];
+        for definition in editor.inst_ids().filter(|inst| escapes[inst.index()]) {
+            variable_of[definition.index()] = variables.add(editor[definition].ty);
+            let write = variables.write(editor, variable_of[definition.index()], definition.into());
+            editor.insert_before(editor.terminator(blocks[definition.index()]), write);
+        }
+        // A phi's entries for one block must stay equal, so they share a read.
+        let mut edge_reads = rustc_hash::FxHashMap::default();
+        for (user, index, definition, source) in uses {
+            let anchor = source.map_or(user, |source| editor.terminator(source));
+            let read = *edge_reads.entry((anchor, definition)).or_insert_with(|| {
+                let read = variables.read(editor, variable_of[definition.index()]);
+                editor.insert_before(anchor, read);
+                read
+            });
+            editor.operands_mut(user)[index] = read.into();
+        }
+        editor.flush_blocks();
+        variables
+    }
+
+    /// Replaces all reads and writes. It may leave phis that nothing uses. The function has no
+    /// unreachable blocks, and no insertion is pending.
+    pub fn promote(&self, editor: &mut Editor) -> Vec<Merge> {
+        if self.types.is_empty() {
+            return Vec::new();
+        }
+        let cfg = Cfg::new(editor);
+        let dominators = Dominators::new(&cfg);
+        let merges = self.place_phis(editor, &cfg, &dominators);
+        let pairs: Vec<_> =
+            merges.iter().map(|merge| (merge.block.0, (merge.variable.0, merge.phi))).collect();
+        let phis = Adjacency::new(cfg.block_count(), &pairs);
+
+        let mut current: Vec<Value> =
+            self.types.iter().map(|&ty| editor.constant(Const::undef(ty))).collect();
+        // What to restore on leaving each block of the path from the entry.
+        let (mut undo, mut path) = (Vec::<(u32, Value)>::new(), Vec::<(BlockId, usize)>::new());
+        let mut edges_seen = vec![0; cfg.block_count()];
+        let (mut insts, mut successors) = (Vec::new(), Vec::new());
+        for &block in &dominators.preorder {
+            while let Some((_, mark)) = path.pop_if(|top| top.0 != dominators.parent(block)) {
+                undo.drain(mark..)
+                    .rev()
+                    .for_each(|(variable, value)| current[variable as usize] = value);
+            }
+            path.push((block, undo.len()));
+            let mut set = |current: &mut [Value], variable: u32, value| {
+                undo.push((variable, std::mem::replace(&mut current[variable as usize], value)));
+            };
+            for &(variable, phi) in &phis[block.index()] {
+                set(&mut current, variable, phi.into());
+                insts.push(phi);
+            }
+            for index in 0..editor[block].insts.len() {
+                let inst = editor[block].insts[index];
+                match self.accessed_by(inst) {
+                    None => insts.push(inst),
+                    Some(variable) if editor[inst].ty == Type::VOID => {
+                        set(&mut current, variable.0, editor.operands(inst)[0]);
+                        editor.remove(inst);
+                    }
+                    Some(variable) => editor.replace(inst, current[variable.0 as usize]),
+                }
+            }
+            editor[block].insts.clear();
+            editor[block].insts.append(&mut insts);
+            successors.extend(editor.successors(block));
+            for successor in successors.drain(..) {
+                let slot = 2 * edges_seen[successor.index()];
+                edges_seen[successor.index()] += 1;
+                for &(variable, phi) in &phis[successor.index()] {
+                    editor.operands_mut(phi)[slot..slot + 2]
+                        .copy_from_slice(&[current[variable as usize], block.into()]);
+                }
+            }
+        }
+        editor.flush();
+        merges
+    }
+
+    /// Creates a phi at the iterated dominance frontier of each variable's writes, unless the
+    /// variable never lives past the end of a block.
+    fn place_phis(&self, editor: &mut Editor, cfg: &Cfg, dominators: &Dominators) -> Vec<Merge> {
+        let mut merges = Vec::new();
+        if cfg.order.len() == 1 {
+            return merges;
+        }
+        let mut last_write = vec![None; self.types.len()];
+        let mut lives_on = vec![false; self.types.len()];
+        let mut writes = Vec::new();
+        for &block in &cfg.order {
+            for &inst in &editor[block].insts {
+                let Some(Variable(variable)) = self.accessed_by(inst) else { continue };
+                if last_write[variable as usize] == Some(block) {
+                } else if editor[inst].ty == Type::VOID {
+                    last_write[variable as usize] = Some(block);
+                    writes.push((variable, block));
+                } else {
+                    lives_on[variable as usize] = true;
+                }
+            }
+        }
+        let writes = Adjacency::new(self.types.len(), &writes);
+        let frontiers = dominators.frontiers(cfg);
+        let mut has_phi = vec![u32::MAX; cfg.block_count()];
+        let (mut stack, mut operands) = (Vec::new(), Vec::new());
+        for variable in (0..self.types.len() as u32).filter(|&variable| lives_on[variable as usize])
+        {
+            stack.extend_from_slice(&writes[variable as usize]);
+            while let Some(block) = stack.pop() {
+                for &block in &frontiers[block.index()] {
+                    if std::mem::replace(&mut has_phi[block.index()], variable) != variable {
+                        operands.resize(2 * cfg.predecessors(block).len(), block.into());
+                        let phi = editor
+                            .create(Inst::new(Op::Phi, self.types[variable as usize]), &operands);
+                        merges.push(Merge { variable: Variable(variable), block, phi });
+                        stack.push(block);
+                    }
+                }
+            }
+        }
+        merges
+    }
+}
