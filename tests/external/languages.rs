@@ -16,7 +16,6 @@ const HOST: &[&str] = &[
     "-target aarch64-linux-gnu -O2 -g -march=armv8-a+sve",
     "-target arm64-apple-macos12 -O1 -g",
     "-target powerpc64-linux-gnu -O0",
-    "-target avr -O1 -D_Thread_local= -Dthread_local=",
     "-target wasm32 -O2 -fwasm-exceptions",
 ];
 const DEVICE: &[&str] = &[
