@@ -137,8 +137,10 @@ fn suits(name: &str, value: AttributeValue, ty: Type) -> bool {
         "allocalign" | "signext" | "zeroext" => ty.is_int(),
         "range" => {
             let AttributeValue::Arguments(bounds) = value else { return false };
-            let stated = bounds.as_str().split_whitespace().next();
-            ty.scalar().is_int() && stated == Some(&ty.scalar().to_string())
+            let is_number = |text: &str| text.parse::<num_bigint::BigInt>().is_ok();
+            let bounds = bounds.as_str().strip_prefix(&format!("{} ", ty.scalar()));
+            let bounds = bounds.and_then(|bounds| bounds.split_once(", "));
+            ty.scalar().is_int() && bounds.is_some_and(|(a, b)| is_number(a) && is_number(b))
         }
         "noalias"
         | "nonnull"

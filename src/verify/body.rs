@@ -24,7 +24,10 @@ impl Operands for InstOperands<'_> {
 
     #[inline(always)]
     fn ty(self, index: usize) -> Type {
-        self.function.type_of(self.values[index])
+        match self.values[index].as_inst() {
+            Some(inst) => self.function[inst].ty,
+            None => self.function.type_of(self.values[index]),
+        }
     }
 
     #[inline(always)]
@@ -48,46 +51,69 @@ pub(super) fn check(function: &Function, target: &Target, errors: &mut Vec<Diagn
         errors.push(fault.at(Place::Global(function.name)));
         return;
     }
-    let is_special = |constant: &Const| operand_constant(constant, false, target).is_err();
-    let special: Vec<bool> = function.consts().iter().map(is_special).collect();
-    let attachments = Attachments::new(function);
-    let mut flow = Flow::new(function);
-    let mut pads = exceptions::Pads::default();
+    let is_special = |constant: &Const| {
+        is_only_called(constant) || operations::constant(constant, &target.layout).is_err()
+    };
+    let mut walk = Walk {
+        function,
+        target,
+        special: function.consts().iter().map(is_special).collect(),
+        attachments: Attachments::new(function),
+        flow: Flow::new(function),
+        pads: exceptions::Pads::default(),
+    };
     for block in function.block_ids() {
-        flow.enter(block);
+        walk.flow.enter(block);
         for &id in &function[block].insts {
-            let inst = &function[id];
-            let operands = InstOperands { function, values: function.operands(id) };
-            // Most operands need no closer look.
-            let (mut has_special, mut is_local) = (false, true);
-            for value in operands.values {
-                if let Some(definition) = value.as_inst() {
-                    is_local &= flow.is_just_before(definition, id);
-                } else if let Some(constant) = value.as_const() {
-                    has_special |= special[constant.index()];
-                }
-            }
-            let mut check = || {
-                if has_special {
-                    constants(inst.op, operands, &special, target)?;
-                }
-                types(id, inst, operands, target)?;
-                operations::flags(inst.op, inst.ty, inst.flags)?;
-                attachments.check(inst)?;
-                if inst.op == Op::Phi {
-                    return flow.phi(id);
-                } else if inst.op.is_terminator() {
-                    flow.edges(id)?;
-                }
-                if exceptions::takes_part(inst.op) {
-                    pads.check(function, flow.cfg(), block, id)?;
-                }
-                if is_local { Ok(()) } else { flow.uses(id) }
-            };
-            if let Err(fault) = check() {
+            if let Err(fault) = walk.instruction(block, id) {
                 errors.push(fault.at(Place::of(function, id)));
             }
         }
+    }
+}
+
+struct Walk<'a> {
+    function: &'a Function,
+    target: &'a Target,
+    /// For each constant, whether it is invalid, or valid only as a callee.
+    special: Vec<bool>,
+    attachments: Attachments<'a>,
+    flow: Flow<'a>,
+    pads: exceptions::Pads,
+}
+
+impl Walk<'_> {
+    #[inline(always)]
+    fn instruction(&mut self, block: BlockId, id: InstId) -> Check {
+        let Walk { function, target, .. } = *self;
+        let inst = &function[id];
+        let operands = InstOperands { function, values: function.operands(id) };
+        // Most operands need no closer look.
+        let (mut has_special, mut is_near) = (false, true);
+        for value in operands.values {
+            if let Some(definition) = value.as_inst() {
+                is_near &= self.flow.is_just_before(definition, id);
+            } else if let Some(constant) = value.as_const() {
+                has_special |= self.special[constant.index()];
+            }
+        }
+        if has_special {
+            constants(inst.op, operands, &self.special, target)?;
+        }
+        types(id, inst, operands, target)?;
+        if !inst.flags.is_empty() {
+            operations::flags(inst.op, inst.ty, inst.flags)?;
+        }
+        self.attachments.check(inst)?;
+        if matches!(inst.op, Op::Phi) {
+            return self.flow.phi(id);
+        } else if inst.op.is_terminator() {
+            self.flow.edges(id)?;
+        }
+        if exceptions::takes_part(inst.op) {
+            self.pads.check(function, self.flow.cfg(), block, id)?;
+        }
+        if is_near { Ok(()) } else { self.flow.uses(id) }
     }
 }
 
@@ -106,27 +132,24 @@ fn layout(function: &Function) -> Check {
     Ok(())
 }
 
+fn is_only_called(constant: &Const) -> bool {
+    matches!(constant.kind, ConstKind::InlineAsm(_))
+        || constant.as_global().and_then(intrinsics::find).is_some()
+}
+
 fn constants(op: Op, operands: InstOperands, special: &[bool], target: &Target) -> Check {
     for (at, value) in operands.values.iter().enumerate() {
-        if let Some(constant) = value.as_const().filter(|constant| special[constant.index()]) {
-            let is_callee = at == 0 && op.signature().is_some();
-            if !is_callee || !operands.function[constant].children().is_empty() {
-                operand_constant(&operands.function[constant], op.is_debug(), target)?;
-            }
+        let Some(id) = value.as_const().filter(|id| special[id.index()]) else { continue };
+        let constant = &operands.function[id];
+        operations::constant(constant, &target.layout)?;
+        // Debug info may name what code may not.
+        let may_stand = at == 0 && op.signature().is_some() || op.is_debug();
+        match constant.as_global() {
+            Some(name) => require!(may_stand, INTRINSIC, "`@{name}` can only be called"),
+            None => require!(may_stand, OPERANDS, "inline assembly can only be called"),
         }
     }
     Ok(())
-}
-
-/// Checks a constant that is not called. Metadata may name what code may not.
-fn operand_constant(constant: &Const, in_metadata: bool, target: &Target) -> Check {
-    match constant.kind {
-        ConstKind::InlineAsm(_) => Err(fault!(OPERANDS, "inline assembly can only be called")),
-        ConstKind::Global(name) if !in_metadata && intrinsics::find(name).is_some() => {
-            Err(fault!(INTRINSIC, "the intrinsic `@{name}` can only be called"))
-        }
-        _ => operations::constant(constant, &target.layout),
-    }
 }
 
 #[inline(always)]

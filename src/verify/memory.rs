@@ -66,7 +66,12 @@ fn other(op: Op, ty: Type, operands: impl Operands, layout: &DataLayout) -> Chec
 
 #[inline(always)]
 fn accessible(op: Op, pointer: Type, value: Type) -> Check {
-    require!(value.is_sized(), TYPE, "cannot `{}` a `{value}`, which has no size", op.keyword());
+    require!(
+        value.is_int() || value.is_sized(),
+        TYPE,
+        "cannot `{}` a `{value}`, which has no size",
+        op.keyword()
+    );
     points_at(op, pointer, value)
 }
 

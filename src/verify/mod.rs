@@ -88,12 +88,12 @@ macro_rules! fault {
 }
 
 macro_rules! require {
-    ($condition:expr, $($fault:tt)*) => {
+    ($condition:expr, $($fault:tt)*) => {{
         let holds: bool = $condition;
         if !holds {
             return Err($crate::verify::fault!($($fault)*));
         }
-    };
+    }};
 }
 
 use {fault, require};

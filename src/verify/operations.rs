@@ -326,12 +326,8 @@ pub(super) fn holds_floats(ty: Type) -> bool {
     }
 }
 
-#[inline]
 pub(super) fn flags(op: Op, ty: Type, flags: Flags) -> Check {
     use BinaryOp::*;
-    if flags.is_empty() {
-        return Ok(());
-    }
     let fast = || if holds_floats(ty) { Flags::FAST } else { Flags::empty() };
     let tail = Flags::TAIL | Flags::MUSTTAIL | Flags::NOTAIL;
     let allowed = match op {

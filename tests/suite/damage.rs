@@ -4,36 +4,43 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use fastrand::Rng;
+use respin::Recipe;
 use respin::diagnostic::INTERNAL_ERROR;
 use respin::driver::{Engine, IrText};
 
-use crate::files::case::cases;
+use crate::files::case::{Case, cases};
 use crate::incremental::program::Program;
 use crate::support::{options, seeds};
 
 #[test]
 fn damage_is_reported_in_its_place() {
-    let files = ["reader", "verifier"].into_iter().flat_map(cases).map(|case| case.text);
-    let programs = (0..8).map(|seed| Program::random(&mut Rng::with_seed(seed)).text());
-    let valid_part = |text: String| {
-        let paragraphs = text.split("\n\n").filter(|paragraph| !paragraph.contains("; error: "));
-        paragraphs.collect::<Vec<_>>().join("\n\n").into_bytes()
+    let file = |case: Case| {
+        let valid = case.text.split("\n\n").filter(|paragraph| !paragraph.contains("; error: "));
+        let lines = valid.flat_map(str::lines).filter(|line| !line.starts_with(';'));
+        (lines.collect::<Vec<_>>().join("\n"), options(&case.arguments()).recipe)
     };
-    let samples: Vec<Vec<u8>> = files.chain(programs).map(valid_part).collect();
-    let recipe = options(&["--verify-each"]).recipe;
+    let program = |seed| {
+        let text = Program::random(&mut Rng::with_seed(seed)).text();
+        let abi = if seed % 2 == 0 { "intel" } else { "generic" };
+        (text, options(&["--verify-each", "--abi", abi]).recipe)
+    };
+    let files = ["passes", "reader", "verifier"].into_iter().flat_map(cases).map(file);
+    let samples: Vec<(String, Recipe)> = files.chain((0..8).map(program)).collect();
+    let only_read = options(&["--passes", "none"]).recipe;
     let mut engine = Engine::new(1).unwrap();
-    let mut build = |bytes: &[u8]| {
+    let mut build = |bytes: &[u8], recipe: &Recipe| {
         let input = IrText { bytes: Arc::new(bytes.to_vec()), hidden_lines: false };
-        let build = catch_unwind(AssertUnwindSafe(|| engine.build(&input, &recipe).unwrap()));
+        let build = catch_unwind(AssertUnwindSafe(|| engine.build(&input, recipe).unwrap()));
         build.map_err(|_| "it panics".to_string())
     };
     let mut rejected = 0;
     for seed in seeds(3000) {
         let rng = &mut Rng::with_seed(seed);
-        let mut text = rng.choice(&samples).unwrap().clone();
-        let donor = rng.choice(&samples).unwrap();
+        let (sample, recipe) = rng.choice(&samples).unwrap();
+        let (mut text, donor) =
+            (sample.clone().into_bytes(), rng.choice(&samples).unwrap().0.as_bytes());
         (0..rng.u8(1..3)).for_each(|_| damage(&mut text, donor, rng));
-        let verdict = build(&text).and_then(|compiled| {
+        let verdict = build(&text, recipe).and_then(|compiled| {
             for report in &compiled.reports {
                 let is_located = report.place.ir.as_ref().is_some_and(|ir| ir.end <= text.len());
                 if report.code == INTERNAL_ERROR || !is_located {
@@ -44,7 +51,7 @@ fn damage_is_reported_in_its_place() {
             rejected += usize::from(has_error);
             match compiled.output {
                 None if has_error => Ok(()),
-                Some(output) if !has_error => match build(output.text().as_bytes())? {
+                Some(output) if !has_error => match build(output.text().as_bytes(), &only_read)? {
                     again if again.output.is_some() => Ok(()),
                     again => Err(format!("its output is rejected: {:?}", again.reports)),
                 },
@@ -54,7 +61,7 @@ fn damage_is_reported_in_its_place() {
         if let Err(why) = verdict {
             let path = format!("{}/damage-{seed}.ll", env!("CARGO_TARGET_TMPDIR"));
             std::fs::write(&path, text).unwrap();
-            panic!("seed {seed} made {path}, and {why}");
+            panic!("seed {seed} made {path}, and with {recipe:?} {why}");
         }
     }
     assert!(rejected > 0, "no damage was noticed");
