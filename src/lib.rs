@@ -22,7 +22,7 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 //!
-//! The names at the top of this crate and [`report`] are all that an embedder needs. The other
+//! The names at the top of this crate, [`report`] and [`reflect`] are all that an embedder needs. The other
 //! modules are the compiler's layers, for those who work on it.
 
 pub mod analysis;
@@ -34,13 +34,14 @@ pub mod ir;
 pub mod llvm;
 pub mod opencl;
 pub mod passes;
+pub mod reflect;
 pub mod report;
 mod toolchain;
 pub mod verify;
 
 pub use diagnostic::Severity;
 pub use driver::{
-    Build, Cancelled, Canceller, ClangOptions, Dependencies, Excerpt, Language, Located, Location,
-    Options, Output, Session, Span, Stats,
+    Build, Cancelled, Canceller, ClangOptions, Dependencies, Excerpt, Format, Language, Located,
+    Location, Options, Output, Session, Span, Stats,
 };
 pub use passes::{Abi, OptLevel, Recipe};

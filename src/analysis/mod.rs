@@ -3,6 +3,7 @@
 mod address;
 mod cfg;
 mod dominators;
+mod footprint;
 mod known_bits;
 mod loops;
 mod math_intrinsic;
@@ -11,6 +12,9 @@ pub mod tbaa;
 pub use address::{Address, Addresses, Root, constant_offset, derives_pointer};
 pub use cfg::{Adjacency, Cfg, may_have_cycle};
 pub use dominators::Dominators;
+pub use footprint::{
+    Bytes, Footprint, Footprints, Frame, LOCAL_SPACE, Unbounded, by_value, stated_align,
+};
 pub use known_bits::{Bits, KnownBits, lane_width};
 pub use loops::{Loop, Loops};
 pub use math_intrinsic::MathIntrinsic;

@@ -4,10 +4,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand};
 
 use super::passes::{PassList, parse_list};
-use crate::driver::{Language, Options};
+use crate::driver::{self, Language, Options};
 use crate::passes::{Abi, OptLevel, Recipe, lower};
 use crate::report::Format;
 use crate::toolchain::ClangOptions;
@@ -26,7 +26,7 @@ Examples:
   respin compile kernel.cl -cl-std=CL2.0 -D WIDTH=4 -o kernel.ll
   respin compile module.ll --passes none           Read, verify and print
   respin compile kernel.cl -- -include config.h    Pass arguments on to clang
-  llvm-dis module.bc -o - | respin compile -";
+  respin compile module.bc -o module.spv           Bitcode in, SPIR-V out";
 
 const WATCH_EXAMPLES: &str = "\
 Examples:
@@ -55,14 +55,18 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct JobArgs {
-    /// LLVM IR text (.ll) or OpenCL C (.cl); `-` is standard input
+    /// LLVM IR text (.ll), OpenCL C (.cl) or bitcode (.bc); `-` is standard input
     pub input: PathBuf,
     /// Where to write the result; `-` is standard output, the default of `compile`
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// The output's format [default: by its extension, or ll]
     #[arg(long, value_name = "FORMAT")]
-    pub emit: Option<Emit>,
+    #[arg(value_parser = one_of(FORMATS))]
+    pub emit: Option<driver::Format>,
+    /// Write each kernel's arguments and its local and private memory as JSON
+    #[arg(long, value_name = "FILE")]
+    pub reflect: Option<PathBuf>,
     /// Write the signature of the module's coarse phase
     #[arg(long, value_name = "FILE", help_heading = "Lowering")]
     pub emit_phase_signature: Option<PathBuf>,
@@ -77,15 +81,6 @@ pub struct JobArgs {
     pub trace: Option<PathBuf>,
     #[command(flatten)]
     pub session: SessionArgs,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Emit {
-    Ll,
-    #[value(hide = true)]
-    Bc,
-    #[value(hide = true)]
-    Spv,
 }
 
 /// The options that decide the result of a build.
@@ -158,6 +153,9 @@ pub struct SessionArgs {
     #[arg(last = true, value_name = "CLANG_ARGS", help_heading = "OpenCL C")]
     clang_args: Vec<OsString>,
 }
+
+const FORMATS: [(&str, driver::Format); 3] =
+    [("ll", driver::Format::Ir), ("bc", driver::Format::Bitcode), ("spv", driver::Format::SpirV)];
 
 const TARGET_ENVS: [(&str, (u32, u32)); 7] = [
     ("opencl1.0", (1, 0)),
@@ -265,6 +263,7 @@ impl SessionArgs {
                 arguments,
             },
             language: self.language,
+            format: driver::Format::Ir,
             phase_signature: self.phase_signature,
             threads: self.jobs.map_or(0, usize::from),
         }

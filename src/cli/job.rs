@@ -1,22 +1,21 @@
 //! What `compile` and `watch` share: a session, and where the results of its builds go.
 
 use std::fmt::Display;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::args::{Emit, JobArgs};
+use super::args::JobArgs;
 use super::console::Console;
 use super::output::{self, Replaced, Staged};
 use super::trace::Trace;
 use super::{SYSTEM_ERROR, Status, UNWRITABLE_OUTPUT, WRONG_CALL, signals};
 use crate::diagnostic::INTERNAL_ERROR;
 use crate::driver::{
-    Build, Language, Located, Location, Session, UNREADABLE_INPUT, UNSUPPORTED_FORMAT,
-    signature_comments,
+    Build, Format, Located, Location, Session, UNREADABLE_INPUT, signature_comments,
 };
 use crate::report;
 
@@ -30,6 +29,7 @@ pub struct Job {
     pub console: Console,
     pub output: PathBuf,
     signature: Option<PathBuf>,
+    reflect: Option<PathBuf>,
     stats: Option<PathBuf>,
     trace: Option<Arc<Trace>>,
 }
@@ -61,11 +61,17 @@ impl Job {
 
     fn open(args: JobArgs) -> Fallible<Job> {
         let output = args.output.unwrap_or_else(|| "-".into());
-        check_format(&output, args.emit)?;
-        let options = args.session.options();
+        let mut options = args.session.options();
+        options.format = args.emit.unwrap_or(Format::of_path(&output));
+        check_destinations(&output, options.format, args.reflect.as_deref())?;
+        if args.reflect.is_some() {
+            // Otherwise clang leaves out the names of the arguments.
+            options.clang.arguments.insert(0, "-cl-kernel-arg-info".into());
+        }
         let written = [
             ("the output", Some(&output)),
             ("the statistics", args.stats.as_ref()),
+            ("the reflection", args.reflect.as_ref()),
             ("the trace", args.trace.as_ref()),
             ("the phase signature", args.emit_phase_signature.as_ref()),
         ];
@@ -82,7 +88,15 @@ impl Job {
         let session = Session::open(&input, options)
             .map_err(|error| system_error(&input, "cannot start threads", error))?;
         let (console, signature) = (Console(args.message_format), args.emit_phase_signature);
-        Ok(Job { session, console, output, signature, stats: args.stats, trace })
+        Ok(Job {
+            session,
+            console,
+            output,
+            signature,
+            reflect: args.reflect,
+            stats: args.stats,
+            trace,
+        })
     }
 
     pub fn is_from_stdin(&self) -> bool {
@@ -134,14 +148,21 @@ impl Job {
         let Some(text) = &build.output else { return Ok(Vec::new()) };
         let _span = tracing::info_span!("write").entered();
         self.check_headers(build)?;
-        let emitted = build.phase_signature.as_ref().filter(|_| self.signature.is_some());
+        let has_comments = self.signature.is_some() && self.session.options().format == Format::Ir;
+        let emitted = build.phase_signature.as_ref().filter(|_| has_comments);
         let comments = emitted.map(signature_comments).unwrap_or_default();
         let module = output::stage(&self.output, &|out| {
             text.write_to(out).and_then(|()| out.write_all(comments.as_bytes()))
         })
         .map_err(|error| unwritable(&self.output, error))?;
         // The signature goes first: a coarse phase whose writes were folded is useless without it.
-        let staged = self.stage_signature(build)?.into_iter().chain([(&*self.output, module)]);
+        let signature = self.stage_signature(build)?;
+        // So does the reflection, for whoever loads the module as soon as it changes.
+        let reflection = match &self.reflect {
+            Some(path) => stage_text(path, &text.reflection().to_json())?,
+            None => None,
+        };
+        let staged = signature.into_iter().chain(reflection).chain([(&*self.output, module)]);
         staged.map(|(path, file)| file.commit().map_err(|error| unwritable(path, error))).collect()
     }
 
@@ -155,13 +176,7 @@ impl Job {
                 .report(&[Located::warning("no-phase-signature", place, message).note(note)]);
             return Ok(None);
         };
-        let text = signature.to_text();
-        // Rewriting an equal signature would make whoever watches it compile again.
-        if path.is_file() && fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
-            return Ok(None);
-        }
-        let staged = output::stage(path, &|out| out.write_all(text.as_bytes()));
-        Ok(Some((path, staged.map_err(|error| unwritable(path, error))?)))
+        stage_text(path, &signature.to_text())
     }
 
     /// Which headers the input includes is known only after a build.
@@ -173,21 +188,28 @@ impl Job {
                 ("an included file", Some(header)),
                 ("the output", Some(&self.output)),
                 ("the phase signature", self.signature.as_ref()),
+                ("the reflection", self.reflect.as_ref()),
             ];
             check_distinct(&files, 1)
         })
     }
 }
 
-fn check_format(output: &Path, emit: Option<Emit>) -> Fallible<()> {
-    let name = match (emit, Language::of_path(output)) {
-        (Some(Emit::Bc), _) | (None, Some(Language::Bitcode)) => "LLVM bitcode",
-        (Some(Emit::Spv), _) | (None, Some(Language::SpirV)) => "SPIR-V",
-        _ => return Ok(()),
+fn check_destinations(output: &Path, format: Format, reflect: Option<&Path>) -> Fallible<()> {
+    let message = if format != Format::Ir && output::is_terminal(output) {
+        "binary output is not written to a terminal"
+    } else if reflect.is_some_and(|reflect| output::share_stdout(output, reflect)) {
+        "the output and the reflection cannot both go to standard output"
+    } else {
+        return Ok(());
     };
-    let message = format!("cannot write `{}`: {name} output is not supported", output.display());
-    let error = Located::error(UNSUPPORTED_FORMAT, Location::file(output), message);
-    Err(error.help("write IR text (.ll), which `llvm-as` turns into bitcode").into())
+    let error = Located::error(WRONG_CALL, Location::file(output), message);
+    Err(error.help("name a file with `-o`").into())
+}
+
+fn stage_text<'a>(path: &'a Path, text: &str) -> Fallible<Option<(&'a Path, Staged)>> {
+    let staged = output::stage_if_changed(path, text).map_err(|error| unwritable(path, error))?;
+    Ok(staged.map(|staged| (path, staged)))
 }
 
 /// Refuses to write any of `files` over another. The first `read` of them are not written.

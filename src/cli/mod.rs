@@ -18,7 +18,9 @@ pub use args::parse_options;
 
 use crate::diagnostic::INTERNAL_ERROR;
 use crate::driver::{Located, UNREADABLE_INPUT, UNSUPPORTED_FORMAT};
-use crate::toolchain::{CLANG_ARGUMENT, CLANG_FAILED, CLANG_NOT_FOUND};
+use crate::toolchain::{
+    CLANG_ARGUMENT, CLANG_FAILED, CLANG_NOT_FOUND, TOOL_FAILED, TOOL_NOT_FOUND,
+};
 
 /// The code for options that contradict each other or the files.
 const WRONG_CALL: &str = "wrong-call";
@@ -50,9 +52,8 @@ impl Status {
         let status = |error: &Located| match error.code {
             INTERNAL_ERROR => Status::Fault,
             WRONG_CALL | UNWRITABLE_OUTPUT | SYSTEM_ERROR | UNREADABLE_INPUT
-            | UNSUPPORTED_FORMAT | CLANG_ARGUMENT | CLANG_FAILED | CLANG_NOT_FOUND => {
-                Status::WrongCall
-            }
+            | UNSUPPORTED_FORMAT | CLANG_ARGUMENT | CLANG_FAILED | CLANG_NOT_FOUND
+            | TOOL_FAILED | TOOL_NOT_FOUND => Status::WrongCall,
             _ => Status::BadInput,
         };
         diagnostics.iter().filter(|d| d.is_error()).map(status).max().unwrap_or(Status::Success)

@@ -1,7 +1,7 @@
 //! Replacing files atomically.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
@@ -58,6 +58,44 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
         return is_file && same_file::is_same_file(a, b).unwrap_or(false);
     }
     resolved(a).is_some_and(|a| Some(a) == resolved(b))
+}
+
+pub fn is_terminal(path: &Path) -> bool {
+    match Destination::of(path) {
+        Ok(Destination::Stdout) => io::stdout().is_terminal(),
+        // Opening a pipe would wait for its reader, and then hang up on it.
+        Ok(Destination::Stream) if is_device(path) => {
+            File::options().append(true).open(path).is_ok_and(|file| file.is_terminal())
+        }
+        _ => false,
+    }
+}
+
+#[cfg(unix)]
+fn is_device(path: &Path) -> bool {
+    use std::os::unix::fs::FileTypeExt;
+    path.metadata().is_ok_and(|metadata| metadata.file_type().is_char_device())
+}
+
+#[cfg(not(unix))]
+fn is_device(_: &Path) -> bool {
+    false
+}
+
+/// Like [`stage`], but `None` if the file has that text already: rewriting it would wake whoever
+/// watches it.
+pub fn stage_if_changed(path: &Path, text: &str) -> io::Result<Option<Staged>> {
+    if matches!(Destination::of(path)?, Destination::File(_))
+        && fs::read(path).is_ok_and(|old| old == text.as_bytes())
+    {
+        return Ok(None);
+    }
+    stage(path, &|out| out.write_all(text.as_bytes())).map(Some)
+}
+
+/// Whether both paths are standard output.
+pub fn share_stdout(a: &Path, b: &Path) -> bool {
+    [a, b].iter().all(|path| matches!(Destination::of(path), Ok(Destination::Stdout)))
 }
 
 enum Destination {

@@ -7,7 +7,7 @@ use super::job::{Fallible, Job, system_error};
 use super::monitor::{Monitor, Wake};
 use super::{Status, WRONG_CALL};
 use crate::driver::{Build, Dependencies, Located, Location};
-use crate::toolchain::{CLANG_ARGUMENT, CLANG_NOT_FOUND};
+use crate::toolchain::{CLANG_ARGUMENT, CLANG_NOT_FOUND, TOOL_NOT_FOUND};
 
 pub fn run(args: JobArgs) -> Status {
     Job::run(args, watch)
@@ -56,7 +56,7 @@ fn watch(job: &mut Job) -> Fallible<Status> {
 
 /// Whether no edit can mend this.
 fn is_hopeless(diagnostic: &Located) -> bool {
-    [CLANG_NOT_FOUND, CLANG_ARGUMENT].contains(&diagnostic.code)
+    [CLANG_NOT_FOUND, CLANG_ARGUMENT, TOOL_NOT_FOUND].contains(&diagnostic.code)
 }
 
 fn summary(job: &Job, build: &Build, status: Status, started: Instant) -> String {

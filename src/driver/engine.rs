@@ -144,7 +144,8 @@ impl Engine {
                     llvm::roles::encode(&mut result);
                     llvm::print(module, &result, &templates, &CurrentPool)
                 });
-                output = Some(Output { pieces, pool: self.pool.clone() });
+                let (pool, lowering) = (self.pool.clone(), recipe.lowering.clone());
+                output = Some(Output { pieces, pool, module: result, lowering, binary: None });
             }
         }
         let functions =

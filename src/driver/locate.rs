@@ -107,6 +107,25 @@ impl<'a> Locator<'a> {
         })
     }
 
+    /// A report on `ir`, which `llvm-dis` made of the input. Places without a source become notes.
+    pub fn in_disassembly(&mut self, report: Report, ir: &[u8]) -> Located {
+        let Message { severity, code, message, place, related, notes } = report;
+        let mut quotes = Vec::new();
+        let mut locate = |label: &str, Position { ir: range, source }| {
+            let span = source.and_then(|source| self.source(&source));
+            if span.as_ref().is_none_or(|span| span.excerpt.is_none()) {
+                quotes.extend(range.map(|range| format!("{label}{}", quote(ir, range.start))));
+            }
+            span.map(Location::from)
+        };
+        let place = locate("", place);
+        let related = (related.into_iter())
+            .filter_map(|(place, label)| Some((locate(&format!("{label}: "), place)?, label)))
+            .collect();
+        let place = place.unwrap_or_else(|| Location::file(self.input));
+        Message { severity, code, message, place, related, notes: [quotes, notes].concat() }
+    }
+
     pub fn of_clang(&mut self, message: ClangMessage) -> Located {
         message.map_places(|place| match place {
             Some(place) => {
@@ -217,6 +236,23 @@ fn span_in(file: PathBuf, line: u32, text: &[u8], caret: usize, underline: Range
     let excerpt = Some(excerpt(text, underline.clone()));
     let underline = column(underline.start)..column(underline.end);
     Span { file, line, column: column(caret), underline, excerpt }
+}
+
+/// The line of `llvm-dis`'s output that holds the byte `at`, with its number and its function.
+fn quote(ir: &[u8], at: usize) -> String {
+    let (before, after) = ir.split_at(at.min(ir.len()));
+    let start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
+    let end = before.len() + memchr::memchr(b'\n', after).unwrap_or(after.len());
+    let number = memchr::memchr_iter(b'\n', before).count() + 1;
+    let column = before.len() - start;
+    let line = excerpt(&ir[start..end], column..column).text;
+    let header = memchr::memmem::rfind(before, b"\ndefine ").filter(|_| line.starts_with(' '));
+    let name = header.and_then(|header| {
+        let name = &before[header + memchr::memchr(b'@', &before[header..])?..];
+        Some(excerpt(&name[..memchr::memchr(b'(', name)?], 0..0).text)
+    });
+    let function = name.map(|name| format!(", in {name}")).unwrap_or_default();
+    format!("line {number} of the disassembly{function}: {}", line.trim_start())
 }
 
 fn token_length(text: &[u8]) -> usize {

@@ -1,5 +1,6 @@
 //! Loading, scheduling and sessions: the only module that knows rayon.
 
+mod binary;
 mod engine;
 mod files;
 mod folded;
@@ -15,7 +16,7 @@ mod workers;
 pub use engine::{Cancelled, Canceller, Compiled, Engine, IrText, Timings};
 pub use folded::signature_comments;
 pub use locate::{Excerpt, Located, Location, Span};
-pub use options::{Language, Options};
+pub use options::{Format, Language, Options};
 pub use output::Output;
 pub use session::{Build, Session, Stats, UNREADABLE_INPUT, UNSUPPORTED_FORMAT};
 

@@ -14,10 +14,33 @@ pub struct Options {
     pub clang: ClangOptions,
     /// The input's language. The default follows its name.
     pub language: Option<Language>,
+    /// The form of the output.
+    pub format: Format,
     /// A file with the signature of a coarse phase, read by each build in place of the recipe's.
     pub phase_signature: Option<PathBuf>,
     /// 0 means one for each core. A session keeps the threads that it was opened with.
     pub threads: usize,
+}
+
+/// The form of the output. The binary ones need LLVM's tools.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    /// LLVM IR text.
+    #[default]
+    Ir,
+    Bitcode,
+    SpirV,
+}
+
+impl Format {
+    /// The format that a file's extension stands for; text if it is no binary one.
+    pub fn of_path(path: &Path) -> Format {
+        match Language::of_path(path) {
+            Some(Language::Bitcode) => Format::Bitcode,
+            Some(Language::SpirV) => Format::SpirV,
+            _ => Format::Ir,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +48,7 @@ pub enum Language {
     /// LLVM IR text.
     Ir,
     OpenClC,
-    /// Recognised, but not supported.
+    /// LLVM bitcode, which needs `llvm-dis`.
     Bitcode,
     /// Recognised, but not supported.
     SpirV,

@@ -3,20 +3,31 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
+use crate::ir::Module;
 use crate::llvm::Piece;
+use crate::passes::lower;
+use crate::reflect::Reflection;
 
 /// Small enough to stay in a core's cache between being filled and being written.
 const BUFFER_BYTES: usize = 256 << 10;
 
-/// IR text.
+/// A compiled module.
 pub struct Output {
     pub(super) pieces: Vec<Piece>,
     pub(super) pool: Arc<rayon::ThreadPool>,
+    pub(super) module: Module,
+    pub(super) lowering: lower::Options,
+    /// The bitcode or SPIR-V, if that was asked for.
+    pub(super) binary: Option<Vec<u8>>,
 }
 
 impl Output {
-    /// One thread writes a buffer while another fills the next.
+    /// Writes the module in the [`Format`](super::Format) that was asked for.
     pub fn write_to(&self, out: &mut (dyn Write + Send)) -> io::Result<()> {
+        if let Some(binary) = &self.binary {
+            return out.write_all(binary);
+        }
+        // One thread writes a buffer while another fills the next.
         let mut pieces = self.pieces.iter().peekable();
         let (mut full, mut next) = (Vec::new(), Vec::new());
         self.pool.install(|| {
@@ -34,6 +45,12 @@ impl Output {
         })
     }
 
+    /// Each kernel's arguments and memory.
+    pub fn reflection(&self) -> Reflection {
+        Reflection::of(&self.module, &self.lowering)
+    }
+
+    /// The IR text, whatever the format.
     pub fn text(&self) -> String {
         let mut bytes = Vec::with_capacity(self.pieces.iter().map(Piece::size_hint).sum());
         self.pieces.iter().for_each(|piece| piece.append_to(&mut bytes));

@@ -8,14 +8,14 @@ use std::time::{Duration, Instant};
 
 use super::files::{Text, Unsaved};
 use super::locate::{Located, Location, Locator};
-use super::{Cancelled, Canceller, Engine, IrText, Language, Options, Output, folded};
+use super::{Cancelled, Canceller, Engine, IrText, Language, Options, Output, binary, folded};
 use crate::passes::Recipe;
 use crate::passes::lower::PhaseSignature;
 use crate::toolchain::{Clang, Dependencies, Stopped};
 
 /// The code for an input that cannot be read.
 pub const UNREADABLE_INPUT: &str = "unreadable-input";
-/// The code for bitcode or SPIR-V.
+/// The code for SPIR-V input.
 pub const UNSUPPORTED_FORMAT: &str = "unsupported-format";
 
 /// Compiles one input again and again, and redoes only what changed.
@@ -53,11 +53,12 @@ pub struct Stats {
     pub parsed: usize,
     /// The functions on which some pass really ran, in the order of the module.
     pub recompiled: Vec<String>,
-    /// Time in clang.
+    /// Time in clang or `llvm-dis`.
     pub frontend: Duration,
     /// Time to read, parse and verify.
     pub load: Duration,
     pub passes: Duration,
+    /// Time to print, and to convert to a binary format.
     pub print: Duration,
 }
 
@@ -155,11 +156,21 @@ impl Session {
         let mut locator = Locator::new(&input, texts);
         let named = self.options.language.or(Language::of_path(&input));
         let language = Language::of_magic(&text).or(named).unwrap_or(Language::Ir);
+        let (canceller, mut llvm_version) = (self.canceller(), None);
         let ir = match language {
             Language::Ir => Some(IrText { bytes: text, hidden_lines: false }),
             Language::OpenClC => self.translate(&text, &mut locator, build)?,
-            Language::Bitcode | Language::SpirV => {
-                build.diagnostics.push(unsupported(&input, language));
+            Language::Bitcode => {
+                let started = Instant::now();
+                let result = binary::disassemble(&text, Location::file(&input), &canceller)?;
+                build.stats.frontend = started.elapsed();
+                result.map_err(|error| build.diagnostics.push(error)).ok().map(|(ir, version)| {
+                    llvm_version = version;
+                    IrText { bytes: Arc::new(ir), hidden_lines: false }
+                })
+            }
+            Language::SpirV => {
+                build.diagnostics.push(unsupported(&input));
                 None
             }
         };
@@ -168,17 +179,24 @@ impl Session {
         let compiled = self.engine.build(&ir, recipe)?;
         build.diagnostics.extend(compiled.reports.into_iter().map(|report| match language {
             Language::OpenClC => locator.in_generated(report, &ir.bytes),
+            Language::Bitcode => locator.in_disassembly(report, &ir.bytes),
             _ => locator.in_ir(report),
         }));
         // IR that is worth compiling has a global in it.
         if let (None, Some(first)) = (named, build.diagnostics.first_mut())
+            && language == Language::Ir
             && !ir.bytes.contains(&b'@')
         {
             first
                 .notes
                 .push("help: this was read as LLVM IR; pass `-x cl` if it is OpenCL C".into());
         }
-        build.output = compiled.output;
+        let started = Instant::now();
+        if let Some(output) = compiled.output {
+            let (format, place) = (self.options.format, Location::file(&input));
+            let result = binary::encode(output, format, llvm_version, place, &canceller)?;
+            build.output = result.map_err(|error| build.diagnostics.push(error)).ok();
+        }
         build.phase_signature = compiled.phase_signature;
         build.stats = Stats {
             functions: compiled.functions,
@@ -187,7 +205,7 @@ impl Session {
             frontend: build.stats.frontend,
             load: build.stats.load + compiled.timings.load,
             passes: compiled.timings.passes,
-            print: compiled.timings.print,
+            print: compiled.timings.print + started.elapsed(),
         };
         Ok(())
     }
@@ -273,11 +291,8 @@ impl Session {
     }
 }
 
-fn unsupported(input: &Path, language: Language) -> Located {
-    let (name, help) = match language {
-        Language::SpirV => ("SPIR-V", "convert it to IR text with `llvm-spirv -r` and `llvm-dis`"),
-        _ => ("LLVM bitcode", "convert it to IR text with `llvm-dis`"),
-    };
-    let message = format!("`{}` is {name}, which is not supported", input.display());
+fn unsupported(input: &Path) -> Located {
+    let help = "convert it to bitcode with `llvm-spirv -r`";
+    let message = format!("`{}` is SPIR-V, which is not supported", input.display());
     Located::error(UNSUPPORTED_FORMAT, Location::file(input), message).help(help)
 }

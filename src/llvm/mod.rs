@@ -9,7 +9,7 @@ mod read;
 pub mod roles;
 
 pub use print::{Piece, Template, Templates, print};
-pub use read::{Checks, Reader, Revision};
+pub use read::{Checks, Reader, Revision, producer_version};
 
 /// Runs independent jobs, perhaps at once.
 pub trait Workers: Sync {

@@ -217,20 +217,13 @@ impl Job<'_> {
     }
 
     fn crash(&self, finished: &Finished) -> ClangMessage {
-        const LINES_SHOWN: usize = 8;
         let program = self.program.display();
         let text = if finished.status.success() {
             format!("`{program}` wrote no IR")
         } else {
             format!("`{program}` crashed or failed ({})", finished.status)
         };
-        let stderr = String::from_utf8_lossy(&finished.stderr);
-        // Stack frames and the long command line would bury the place of the crash.
-        let is_noise = |line: &str| line.starts_with('#') || line.contains("Program arguments:");
-        let lines =
-            stderr.lines().map(str::trim).filter(|line| !line.is_empty() && !is_noise(line));
-        lines
-            .take(LINES_SHOWN)
+        (finished.complaints().into_iter())
             .fold(ClangMessage::error(CLANG_FAILED, None, text), ClangMessage::note)
             .help("set RESPIN_CLANG to try another clang")
     }

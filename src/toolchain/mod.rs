@@ -1,8 +1,9 @@
-//! Outside programs: clang, which turns OpenCL C into IR.
+//! Outside programs: clang for OpenCL C, and LLVM's tools for bitcode and SPIR-V.
 
 mod clang;
 mod find;
 mod headers;
+pub mod llvm;
 mod messages;
 mod process;
 
@@ -17,6 +18,12 @@ pub const CLANG_NOT_FOUND: &str = "clang-not-found";
 pub const CLANG_FAILED: &str = "clang-failed";
 /// The code for options that clang rejects.
 pub const CLANG_ARGUMENT: &str = "clang-argument";
+/// The code for one of LLVM's tools that is missing in the version needed.
+pub const TOOL_NOT_FOUND: &str = "tool-not-found";
+/// The code for such a tool that crashed, or rejected respin's output.
+pub const TOOL_FAILED: &str = "tool-failed";
+const INVALID_BITCODE: &str = "invalid-bitcode";
+const SPIRV_TARGET: &str = "spirv-target";
 
 /// A path as a program printed it.
 fn path_from_bytes(bytes: &[u8]) -> std::path::PathBuf {

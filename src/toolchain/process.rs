@@ -1,6 +1,6 @@
 //! Running a program so that it can be stopped.
 
-use std::io::{self, Read, Seek};
+use std::io::{self, Read, Seek, Write};
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
@@ -14,18 +14,61 @@ pub struct Finished {
     pub stderr: Vec<u8>,
 }
 
+impl Finished {
+    /// The first lines of standard error that say something.
+    pub fn complaints(&self) -> Vec<String> {
+        const LINES_SHOWN: usize = 8;
+        const LONGEST_LINE: usize = 400;
+        // Stack frames and the long command line would bury the place of a crash.
+        let is_noise = |line: &str| {
+            line.is_empty()
+                || line.starts_with('#')
+                || line.starts_with("PLEASE submit")
+                || line.contains("Program arguments:")
+        };
+        let stderr = String::from_utf8_lossy(&self.stderr);
+        let lines = stderr.lines().map(str::trim);
+        let lines = lines.take_while(|line| !line.starts_with("Stack dump without symbol names"));
+        let shown = |line: &str| {
+            line.chars().filter(|c| *c == '\t' || !c.is_control()).take(LONGEST_LINE).collect()
+        };
+        lines.filter(|line| !is_noise(line)).take(LINES_SHOWN).map(shown).collect()
+    }
+}
+
 /// Runs `command` to its end, or until `stop` returns true.
 pub fn run(
     command: &mut Command,
     stop: &dyn Fn() -> bool,
 ) -> Result<io::Result<Finished>, Stopped> {
-    run_or_kill(command, stop).transpose().ok_or(Stopped)
+    feed(command, &[], stop)
 }
 
-fn run_or_kill(command: &mut Command, stop: &dyn Fn() -> bool) -> io::Result<Option<Finished>> {
+/// The same, with `input` as its standard input.
+pub fn feed(
+    command: &mut Command,
+    input: &[u8],
+    stop: &dyn Fn() -> bool,
+) -> Result<io::Result<Finished>, Stopped> {
+    run_or_kill(command, input, stop).transpose().ok_or(Stopped)
+}
+
+fn run_or_kill(
+    command: &mut Command,
+    input: &[u8],
+    stop: &dyn Fn() -> bool,
+) -> io::Result<Option<Finished>> {
     // Unlike pipes, files need no reading threads, and a wrapper's children cannot hold them open.
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    let stdin = if input.is_empty() {
+        Stdio::null()
+    } else {
+        let mut file = tempfile::tempfile()?;
+        file.write_all(input)?;
+        file.rewind()?;
+        file.into()
+    };
+    command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
     let mut child = command.spawn()?;
     let status = loop {
         let status = child.try_wait()?;

@@ -117,9 +117,7 @@ fn debug_info_leads_to_the_source() {
 #[test]
 fn wrong_calls_have_status_2() {
     let sandbox = good();
-    sandbox.write("bitcode.ll", b"BC\xc0\xde\x35\x14");
     sandbox.write("spirv", b"\x03\x02\x23\x07\0\0");
-    sandbox.write("empty.BC", "");
     for (line, message) in [
         ("", "Usage"),
         ("compile", "<INPUT>"),
@@ -131,11 +129,9 @@ fn wrong_calls_have_status_2() {
         ("compile in.ll --passes ocl20to21", "Did you mean `ocl20to12`"),
         ("compile absent.ll", "cannot read `absent.ll`"),
         ("compile .", "cannot read `.`"),
-        ("compile bitcode.ll", "LLVM bitcode, which is not supported"),
-        ("compile empty.BC", "LLVM bitcode, which is not supported"),
         ("compile spirv", "SPIR-V, which is not supported"),
-        ("compile in.ll -o out.bc", "bitcode output is not supported"),
-        ("compile in.ll --emit spv", "SPIR-V output is not supported"),
+        ("compile in.ll -o x --reflect x", "would overwrite the output"),
+        ("compile in.ll --reflect -", "both go to standard output"),
         ("compile in.ll -o no/such/folder.ll", "cannot write `no/such/folder.ll`"),
         ("compile in.ll -o .", "cannot write `.`"),
         ("compile in.ll -o ./in.ll", "would overwrite the input"),
@@ -146,7 +142,7 @@ fn wrong_calls_have_status_2() {
         sandbox.run(line).fails(2, message);
     }
     assert_eq!(sandbox.read("in.ll"), returning(7));
-    assert_eq!(sandbox.names(), ["bitcode.ll", "empty.BC", "in.ll", "spirv"]);
+    assert_eq!(sandbox.names(), ["in.ll", "spirv"]);
 }
 
 #[test]

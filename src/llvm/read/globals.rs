@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::split::{Item, ItemKind};
 use super::tables::MetadataUses;
-use super::{Checks, Revision, clang_version, global_token};
+use super::{Checks, Revision, global_token, producer_version};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::ir::*;
 use crate::llvm::Workers;
@@ -167,9 +167,7 @@ impl Revision {
                 Global::Variable(item) => module.variables.push(Bound { item, binding }),
             }
         }
-        let producers =
-            module.metadata.named("llvm.ident").iter().flat_map(|md| module.metadata.operands(md));
-        let version = producers.filter_map(|md| clang_version(md.as_str()?.as_bytes())).max();
+        let version = producer_version(module);
         module.dialect.debug_records |= !has_intrinsics && version >= Some(19);
         module.dialect.splats |= version >= Some(20);
     }

@@ -147,6 +147,13 @@ fn looks_typed(text: &[u8]) -> bool {
     clang_version(text).is_some_and(|version| version <= 15)
 }
 
+/// The newest clang that `!llvm.ident` names.
+pub fn producer_version(module: &Module) -> Option<u64> {
+    let metadata = &module.metadata;
+    let producers = metadata.named("llvm.ident").iter().flat_map(|md| metadata.operands(md));
+    producers.filter_map(|md| clang_version(md.as_str()?.as_bytes())).max()
+}
+
 /// The major version in the first `clang version N`.
 fn clang_version(text: &[u8]) -> Option<u64> {
     const MARKER: &[u8] = b"clang version ";

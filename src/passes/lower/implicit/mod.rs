@@ -20,7 +20,7 @@ pub use propagation::{Lists, propagate, propagate_together};
 pub use resolution::{resolve_enqueue, resolve_work_items};
 use table::Row;
 
-use super::Program;
+use super::{Options, Program};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::{Function, FunctionKind, ImplicitArg};
 use crate::passes::Context;
@@ -79,9 +79,14 @@ fn with_list(function: &Function, list: Vec<ImplicitArg>, cx: &dyn Context) -> O
     Some(function)
 }
 
+/// The ABI's name for an entry.
+pub fn name_of(arg: ImplicitArg, options: &Options) -> Option<&'static str> {
+    Row::of(arg, options).map(|row| row.name)
+}
+
 /// An entry, for messages.
 fn describe(arg: ImplicitArg, cx: &dyn Context) -> String {
-    let name = Row::of(arg, cx.lowering().options()).map_or("?", |row| row.name);
+    let name = name_of(arg, cx.lowering().options()).unwrap_or("?");
     match arg.number {
         Some(number) => format!("the implicit argument `{name}` with number {number}"),
         None => format!("the implicit argument `{name}`"),

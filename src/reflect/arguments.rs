@@ -1,0 +1,166 @@
+//! A kernel's parameters, as the host sees them.
+
+use serde::Serialize;
+
+use super::properties::{Properties, plain};
+use crate::analysis::{by_value, stated_align};
+use crate::ir::{Function, ImplicitArg, Target, Type, TypeKind};
+use crate::passes::lower::{Options, implicit};
+
+/// A parameter that the host sets.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Argument {
+    pub index: usize,
+    pub name: Option<String>,
+    pub kind: Kind,
+    /// In OpenCL C, as written.
+    #[serde(rename = "type")]
+    pub source_type: Option<String>,
+    /// The same without typedefs.
+    pub base_type: Option<String>,
+    pub ir_type: String,
+    pub address_space: Option<&'static str>,
+    /// Of an image or a pipe.
+    pub access: Option<String>,
+    pub qualifiers: Vec<String>,
+    /// Of the argument itself: a pointer, a handle, or the whole value.
+    pub size: Option<u64>,
+    pub align: Option<u64>,
+    /// What the kernel may assume of a pointer's buffer.
+    pub pointee_align: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Value,
+    Pointer,
+    Image,
+    Sampler,
+    Pipe,
+    Queue,
+}
+
+/// A parameter that the runtime fills in.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct ImplicitArgument {
+    pub index: usize,
+    /// The ABI's name, whatever the parameter's.
+    pub name: &'static str,
+    pub id: i64,
+    /// For most ids that have one, the explicit argument that this describes.
+    pub number: Option<i64>,
+    /// Of a field in that argument.
+    pub offset: Option<i64>,
+    pub ir_type: String,
+    pub address_space: Option<&'static str>,
+    pub size: Option<u64>,
+    pub align: Option<u64>,
+}
+
+impl Argument {
+    pub(super) fn of(
+        kernel: &Function,
+        index: usize,
+        properties: &Properties,
+        target: &Target,
+    ) -> Argument {
+        let (layout, text) = (&target.layout, |property| properties.text(property, index));
+        let param = kernel.signature.params()[index];
+        let attributes = kernel.signature.param_attributes[index];
+        let copied = by_value(attributes).or_else(|| match attributes.get("byref")? {
+            crate::ir::AttributeValue::Type(ty) => Some(ty),
+            _ => None,
+        });
+        let ty = copied.unwrap_or(param);
+        let qualifiers = text("kernel_arg_type_qual").unwrap_or_default();
+        let qualifiers: Vec<String> = qualifiers.split_whitespace().map(String::from).collect();
+        let (source_type, base_type) = (text("kernel_arg_type"), text("kernel_arg_base_type"));
+
+        let is_pipe = qualifiers.iter().any(|qualifier| qualifier == "pipe");
+        let kind = (is_pipe.then_some(Kind::Pipe))
+            .or_else(|| handle_in_ir(ty))
+            .or_else(|| handle_in_source(base_type.as_ref().or(source_type.as_ref())?))
+            .unwrap_or(if ty.is_pointer() { Kind::Pointer } else { Kind::Value });
+        let address_space = match kind {
+            Kind::Value | Kind::Sampler => Some("private"),
+            // The metadata has SPIR's numbers on every target.
+            Kind::Pointer => match properties.number("kernel_arg_addr_space", index) {
+                Some(space) => space_name(space),
+                None => ty.address_space().and_then(|space| space_name(space.into())),
+            },
+            Kind::Image | Kind::Pipe | Kind::Queue => Some("global"),
+        };
+        let (size, align) = (layout.alloc_size(ty), layout.align(ty));
+        let pointee_align = || stated_align(attributes).or_else(|| layout.align(ty.pointee()?));
+        Argument {
+            index,
+            name: text("kernel_arg_name")
+                .or_else(|| kernel.name_text(kernel.param_names[index]).map(plain)),
+            kind,
+            source_type,
+            base_type,
+            ir_type: ty.to_string(),
+            address_space,
+            access: text("kernel_arg_access_qual").filter(|access| access != "none"),
+            qualifiers,
+            size,
+            align: copied.and(stated_align(attributes)).or(align),
+            pointee_align: (kind == Kind::Pointer).then(pointee_align).flatten(),
+        }
+    }
+}
+
+fn space_name(space: u64) -> Option<&'static str> {
+    ["private", "global", "constant", "local", "generic"].get(usize::try_from(space).ok()?).copied()
+}
+
+/// Up to LLVM 16 a handle points at a struct with a telling name; later it is a target type.
+fn handle_in_ir(ty: Type) -> Option<Kind> {
+    let name = match ty.pointee().unwrap_or(ty).kind() {
+        TypeKind::Target { name, .. } => name,
+        TypeKind::Named { stem, .. } if ty.is_pointer() => stem,
+        _ => return None,
+    };
+    let name = name.as_str().strip_prefix("opencl.").or(name.as_str().strip_prefix("spirv."))?;
+    let kinds = [
+        ("image", Kind::Image),
+        ("sampler", Kind::Sampler),
+        ("pipe", Kind::Pipe),
+        ("queue", Kind::Queue),
+    ];
+    let name = name.to_ascii_lowercase();
+    kinds.into_iter().find(|(prefix, _)| name.starts_with(prefix)).map(|(_, kind)| kind)
+}
+
+/// Where a handle is a plain pointer or an integer, only its source type tells.
+fn handle_in_source(name: &str) -> Option<Kind> {
+    let is_image = ["image1d_", "image2d_", "image3d_"].iter().any(|start| name.starts_with(start));
+    match name {
+        "sampler_t" => Some(Kind::Sampler),
+        "queue_t" => Some(Kind::Queue),
+        _ => (is_image && name.ends_with("_t")).then_some(Kind::Image),
+    }
+}
+
+/// The parameters behind the kernel's list. It has none while only the analyses have run.
+pub fn implicit(kernel: &Function, target: &Target, options: &Options) -> Vec<ImplicitArgument> {
+    let (params, list) = (kernel.signature.params(), &kernel.role.implicit_args);
+    let has_params = (kernel.role.has_implicit_params)
+        .unwrap_or_else(|| implicit::ends_in_implicit_params(kernel, target, options));
+    let Some(first) = params.len().checked_sub(list.len()).filter(|_| has_params) else {
+        return Vec::new();
+    };
+    let argument = |(&arg, index): (&ImplicitArg, usize)| ImplicitArgument {
+        index,
+        name: implicit::name_of(arg, options).expect("only a known id becomes a parameter"),
+        id: arg.id,
+        number: arg.number,
+        offset: arg.offset,
+        ir_type: params[index].to_string(),
+        address_space: params[index].address_space().and_then(|space| space_name(space.into())),
+        size: target.layout.alloc_size(params[index]),
+        align: target.layout.align(params[index]),
+    };
+    list.iter().zip(first..).map(argument).collect()
+}

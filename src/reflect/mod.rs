@@ -1,0 +1,136 @@
+//! What a runtime needs to know to launch a module's kernels. `docs/intel-abi.md` has the JSON.
+
+mod arguments;
+mod properties;
+
+use serde::Serialize;
+
+pub use self::arguments::{Argument, ImplicitArgument, Kind};
+use self::properties::Properties;
+use crate::analysis::{Bytes, Footprints, Unbounded};
+use crate::ir::{Function, Module, Symbol, Variable};
+use crate::passes::lower::Options;
+
+/// Fields may be added without a new version.
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Reflection {
+    pub version: u32,
+    /// The width of a pointer to global memory.
+    pub address_bits: u32,
+    /// The numbering of [`ImplicitArgument::id`]: `current` or `2022`.
+    pub implicit_ids: &'static str,
+    pub kernels: Vec<Kernel>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Kernel {
+    pub name: String,
+    pub arguments: Vec<Argument>,
+    pub implicit_arguments: Vec<ImplicitArgument>,
+    pub local_memory: LocalMemory,
+    pub private_memory: PrivateMemory,
+    pub required_work_group_size: Option<[u64; 3]>,
+    pub work_group_size_hint: Option<[u64; 3]>,
+    pub required_sub_group_size: Option<u64>,
+    /// The functions that the kernel reaches and the driver must supply, without LLVM's own.
+    pub imports: Vec<String>,
+}
+
+/// For each work-group, without the buffers of `local` arguments.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct LocalMemory {
+    pub size: Option<u64>,
+    pub variables: Vec<LocalVariable>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct LocalVariable {
+    pub name: Option<String>,
+    pub offset: Option<u64>,
+    pub size: Option<u64>,
+    pub align: Option<u64>,
+}
+
+/// For each work-item. Exactly one of the fields is present.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct PrivateMemory {
+    pub size: Option<u64>,
+    pub unbounded: Option<&'static str>,
+}
+
+impl Reflection {
+    /// Describes the kernels of a module that was lowered with those options.
+    pub fn of(module: &Module, options: &Options) -> Reflection {
+        let footprints = Footprints::new(module);
+        let functions = module.functions.iter().map(|bound| &*bound.item);
+        let kernels = functions.filter(|f| f.signature.is_kernel() || f.role.is_entry());
+        Reflection {
+            version: VERSION,
+            address_bits: module.target.layout.pointer_bits(1),
+            implicit_ids: if options.implicit_ids_2022 { "2022" } else { "current" },
+            kernels: kernels.filter_map(|f| Kernel::of(f, module, &footprints, options)).collect(),
+        }
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("every key is a string") + "\n"
+    }
+}
+
+impl Kernel {
+    fn of(
+        function: &Function,
+        module: &Module,
+        footprints: &Footprints,
+        options: &Options,
+    ) -> Option<Kernel> {
+        let footprint = footprints.of(function.name)?;
+        let properties = Properties::of(function, module);
+        let implicit_arguments = arguments::implicit(function, &module.target, options);
+        let explicit = 0..function.signature.params().len() - implicit_arguments.len();
+        let argument = |index| Argument::of(function, index, &properties, &module.target);
+        let layout = &module.target.layout;
+        let variable = |&(variable, offset): &(&Variable, _)| LocalVariable {
+            name: spelling(variable.name, module),
+            offset,
+            size: layout.alloc_size(variable.ty),
+            align: variable.placement.align().or_else(|| layout.align(variable.ty)),
+        };
+        let is_for_driver =
+            |name: &String| !name.starts_with("llvm.") || name.starts_with("llvm.genx.");
+        let imports = footprint.imports.iter().filter_map(|&name| spelling(name, module));
+        Some(Kernel {
+            name: spelling(function.name, module).unwrap_or_default(),
+            arguments: explicit.map(argument).collect(),
+            implicit_arguments,
+            local_memory: LocalMemory {
+                size: footprint.local.ok(),
+                variables: footprint.local_variables.iter().map(variable).collect(),
+            },
+            private_memory: PrivateMemory::of(footprint.private),
+            required_work_group_size: properties.numbers("reqd_work_group_size"),
+            work_group_size_hint: properties.numbers("work_group_size_hint"),
+            required_sub_group_size: properties.numbers("intel_reqd_sub_group_size").map(|[n]| n),
+            imports: imports.filter(is_for_driver).collect(),
+        })
+    }
+}
+
+impl PrivateMemory {
+    fn of(bytes: Bytes) -> PrivateMemory {
+        let unbounded = bytes.err().map(|reason| match reason {
+            Unbounded::Recursion => "recursion",
+            Unbounded::IndirectCall => "indirect-call",
+            Unbounded::DynamicAllocation => "dynamic-allocation",
+            Unbounded::UnknownSize => "unknown-size",
+        });
+        PrivateMemory { size: bytes.ok(), unbounded }
+    }
+}
+
+/// A global's name in the output, unless it has only a number.
+fn spelling(name: Symbol, module: &Module) -> Option<String> {
+    module.renamed.get(&name).copied().unwrap_or(Some(name)).map(|name| name.to_string())
+}
