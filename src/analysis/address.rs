@@ -34,6 +34,12 @@ impl Address {
         self.base == other.base && self.index == other.index && self.scale == other.scale
     }
 
+    /// The object, if it is an `alloca`.
+    pub fn alloca(&self, function: &Function) -> Option<InstId> {
+        let Root::Value(object) = self.object else { return None };
+        object.as_inst().filter(|&object| matches!(function[object].op, Op::Alloca(..)))
+    }
+
     /// The offset from the start of the object, if it is constant.
     pub fn object_offset(&self) -> Option<i64> {
         (self.base == self.object && self.scale == 0).then_some(self.offset)

@@ -2,7 +2,9 @@
 
 mod edges;
 mod empty_blocks;
+mod linear_switch;
 mod selects;
+mod switches;
 mod threading;
 
 pub(super) use edges::{known_target, remove_unreachable, retarget, split_predecessors};
@@ -39,13 +41,18 @@ pub(super) fn tidy(session: &mut Session) {
     }
 }
 
-/// Turns branches into selects, and skips those whose outcome an edge decides.
+/// Turns branches into switches, arithmetic or selects, and skips those that an edge decides.
 pub(super) fn restructure(session: &mut Session) {
     for _ in 0..MAX_ROUNDS {
         if session.editor.successors(BlockId(0)).next().is_none() {
             return;
         }
-        if !(session.step(threading::thread) | session.step(selects::convert)) {
+        let mut changed = session.step(switches::form) | session.step(switches::prune);
+        if changed {
+            tidy(session);
+        }
+        changed |= session.step(linear_switch::convert);
+        if !(changed | session.step(threading::thread) | session.step(selects::convert)) {
             return;
         }
         tidy(session);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::analysis::{Addresses, Cfg, Dominators, Loops, Root, may_have_cycle};
+use crate::analysis::{Addresses, Cfg, Dominators, Loops, may_have_cycle};
 use crate::ir::*;
 use crate::passes::optimize::evaluate::{Evaluator, Known, is_definite};
 use crate::passes::optimize::session::cost;
@@ -196,7 +196,7 @@ fn code_size(function: &Function) -> usize {
 }
 
 /// The `alloca` that a pointer leads into at a constant offset.
-pub fn private_object(
+fn private_object(
     editor: &Editor,
     layout: &DataLayout,
     addresses: &mut Addresses,
@@ -204,8 +204,7 @@ pub fn private_object(
 ) -> Option<u32> {
     editor.type_of(pointer).is_pointer().then_some(())?;
     let address = addresses.get(editor, layout, pointer);
-    let Root::Value(object) = address.object else { return None };
-    let object = object.as_inst().filter(|&object| matches!(editor[object].op, Op::Alloca(..)))?;
+    let object = address.alloca(editor)?;
     address.object_offset().map(|_| object.0)
 }
 

@@ -7,7 +7,6 @@ mod cost;
 mod splice;
 
 pub use cost::Inlinable;
-pub(super) use cost::private_object;
 
 use self::splice::Splicer;
 use super::{Session, cfg};

@@ -8,7 +8,7 @@ use crate::ir::*;
 use crate::passes::Context;
 use crate::passes::optimize::copier::Copier;
 use crate::passes::optimize::evaluate::{Evaluator, Known};
-use crate::passes::optimize::inline::private_object;
+use crate::passes::optimize::memory::is_simple_access;
 use crate::passes::optimize::ssa::Variables;
 use crate::passes::optimize::{Session, cfg, simplify};
 
@@ -55,17 +55,9 @@ fn choose(session: &Session, nest: &Nest, growth: &mut usize) -> Vec<Plan> {
         return Vec::new();
     }
     let mut evaluator = Evaluator::new(editor, session.context.target());
-    let mut addresses = Addresses::default();
-    let mut private = Vec::new();
-    for &inst in editor.blocks.iter().flat_map(|block| &block.insts) {
-        private.extend(
-            private_object(editor, session.layout, &mut addresses, inst.into())
-                .map(|object| (inst, object)),
-        );
+    for (pointer, object) in promotable_pointers(session, nest) {
+        evaluator.values[pointer.index()] = Known::Private(object.0);
     }
-    private
-        .iter()
-        .for_each(|&(inst, object)| evaluator.values[inst.index()] = Known::Private(object));
 
     let mut plans = Vec::new();
     // Whether a loop holds one that is chosen or cannot be copied, and its size.
@@ -89,6 +81,41 @@ fn choose(session: &Session, nest: &Nest, growth: &mut usize) -> Vec<Plan> {
         }
     }
     plans
+}
+
+/// Each pointer at a constant offset into an `alloca` that only loops keep in memory.
+fn promotable_pointers(session: &Session, nest: &Nest) -> Vec<(InstId, InstId)> {
+    let editor = &session.editor;
+    let mut addresses = Addresses::default();
+    let mut alloca_of = |pointer: Value| {
+        editor.type_of(pointer).is_pointer().then_some(())?;
+        let address = addresses.get(editor, session.layout, pointer);
+        Some((address.alloca(editor)?, address.object_offset().is_some()))
+    };
+    let (mut pointers, mut stays) = (Vec::new(), vec![false; editor.inst_count()]);
+    for &block in &nest.cfg.order {
+        for inst in session.code(block) {
+            let operands = editor.operands(inst);
+            let escaping = match (editor[inst].op, alloca_of(inst.into())) {
+                (_, Some((object, true))) => {
+                    pointers.push((inst, object));
+                    continue;
+                }
+                (_, Some(_)) if nest.loops.around(block).is_some() => continue,
+                (Op::Load(_) | Op::Store(_), _) if is_simple_access(&editor[inst]) => {
+                    &operands[..operands.len() - 1]
+                }
+                _ if session.calls.intrinsic(editor, inst).is_some() => continue,
+                _ => operands,
+            };
+            escaping
+                .iter()
+                .filter_map(|&operand| alloca_of(operand))
+                .for_each(|(object, _)| stays[object.index()] = true);
+        }
+    }
+    pointers.retain(|pointer| !stays[pointer.1.index()]);
+    pointers
 }
 
 fn plan(
