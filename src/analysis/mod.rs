@@ -9,7 +9,7 @@ mod loops;
 mod math_intrinsic;
 pub mod tbaa;
 
-pub use address::{Address, Addresses, Root, constant_offset, derives_pointer};
+pub use address::{Address, Addresses, Root, Step, constant_offset, derives_pointer, gep_steps};
 pub use cfg::{Adjacency, Cfg, may_have_cycle};
 pub use dominators::Dominators;
 pub use footprint::{

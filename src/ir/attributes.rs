@@ -73,6 +73,11 @@ impl Attributes {
         self.get(name).is_some()
     }
 
+    /// The alignment that a pointer is stated to have; 1 if there is none.
+    pub fn align(self) -> u64 {
+        if let Some(AttributeValue::Int(bytes)) = self.get("align") { bytes } else { 1 }
+    }
+
     /// The value of a quoted attribute such as `"denormal-fp-math"`.
     pub fn string(self, name: &str) -> Option<&'static str> {
         self.list().iter().find_map(|attribute| match attribute.value {

@@ -60,6 +60,7 @@ impl Recipe {
             ("sroa", o1),
             ("simplify", o1),
             ("sccp", o2),
+            ("loop-idiom", o2),
             ("loop-unroll", o2),
             // Unrolling makes the indices of private arrays constant.
             ("sroa", o1),

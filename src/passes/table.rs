@@ -153,6 +153,13 @@ pub static PASSES: &[Pass] = &[
         run: dse::run,
     },
     Pass {
+        name: "loop-idiom",
+        aliases: &[],
+        summary: "Turns loops that copy or clear an array into memcpy or memset",
+        kind: Kind::Optimize,
+        run: loops::idiom::run,
+    },
+    Pass {
         name: "loop-unroll",
         aliases: &[],
         summary: "Unrolls loops with a constant trip count or a pragma",

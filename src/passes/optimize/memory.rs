@@ -72,3 +72,60 @@ pub fn filled(layout: &DataLayout, ty: Type, byte: u8) -> Option<Const> {
     let size = layout.store_size(ty).filter(|&size| size <= 1024)?;
     super::fold::load(&Const::bytes(&vec![byte; size as usize]), 0, ty, layout)
 }
+
+/// What a block of memory is set to.
+pub enum Source {
+    Zeros,
+    /// A pointer and its alignment. The two blocks do not overlap.
+    Memory((Value, u64)),
+}
+
+/// Calls `memcpy` or `memset` on `to`, which is a pointer and its alignment.
+pub fn write_block(
+    builder: &mut Builder,
+    target: &Target,
+    to: (Value, u64),
+    source: Source,
+    bytes: u64,
+) {
+    let space = |builder: &Builder, pointer| builder.type_of(pointer).address_space().unwrap_or(0);
+    let length =
+        if target.layout.index_bits(space(builder, to.0)) > 32 { Type::I64 } else { Type::I32 };
+    let (mut name, pointers) = match source {
+        Source::Zeros => ("llvm.memset".to_string(), vec![to]),
+        Source::Memory(from) => ("llvm.memcpy".to_string(), vec![to, from]),
+    };
+    let (mut arguments, mut attributes) = (Vec::new(), vec![Attributes::NONE; 4]);
+    for (position, (pointer, align)) in pointers.into_iter().enumerate() {
+        name += &format!(
+            ".p{}{}",
+            space(builder, pointer),
+            if target.typed_pointers { "i8" } else { "" }
+        );
+        arguments.push(builder.cast(
+            CastOp::BitCast,
+            pointer,
+            builder.type_of(pointer).repoint(Type::I8),
+        ));
+        attributes[position] = Attributes::new(&[Attribute {
+            name: Symbol::new("align"),
+            value: AttributeValue::Int(align),
+        }]);
+    }
+    if arguments.len() == 1 {
+        arguments.push(builder.int(Type::I8, 0));
+    }
+    arguments.extend([builder.int(length, bytes as i64), builder.int(Type::I1, 0)]);
+    let types: Vec<Type> = arguments.iter().map(|&argument| builder.type_of(argument)).collect();
+    let declared = SignatureData::new(Type::VOID, &types);
+    let callee = builder.editor.introduce(
+        Symbol::new(&format!("{name}.{length}")),
+        declared.intern(),
+        target,
+    );
+    builder.call(
+        callee,
+        SignatureData { param_attributes: attributes, ..declared }.intern(),
+        &arguments,
+    );
+}

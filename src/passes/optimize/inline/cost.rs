@@ -9,7 +9,7 @@ use crate::passes::optimize::session::cost;
 use crate::passes::optimize::{Session, may_change};
 
 /// What a callee may cost, given the arguments of the call.
-const THRESHOLD: usize = 60;
+const THRESHOLD: usize = 50;
 const HINTED_THRESHOLD: usize = 90;
 const SMALL_CODE_THRESHOLD: usize = 8;
 /// How many accesses to the caller's `alloca`s, which promotion then removes, earn one more.
@@ -161,7 +161,8 @@ pub fn choose<'a>(session: &Session<'a>) -> Vec<Plan<'a>> {
             let is_forced = callee.body.signature.attributes.has("alwaysinline")
                 || signature.attributes.has("alwaysinline");
             let is_in_loop = loops.as_ref().is_some_and(|loops| loops.around(block).is_some());
-            let threshold = callee.threshold * if is_in_loop { 2 } else { 1 } + cost(editor, call);
+            let threshold =
+                callee.threshold * if is_in_loop { 3 } else { 2 } / 2 + cost(editor, call);
             let left =
                 callee.evaluator.run(&callee.order, if is_forced { MAX_SIZE } else { MAX_COST });
             let (removed, kept) = callee.evaluator.take_private_accesses();

@@ -16,12 +16,15 @@ use crate::passes::Context;
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     function.mentions(|name| context.callees().inlinable(name).is_some()).then_some(())?;
     Session::run(function, context, |session| {
-        let mut plans = cost::choose(session).into_iter().peekable();
-        if plans.peek().is_none() {
+        let plans = cost::choose(session);
+        if plans.is_empty() {
             return;
         }
         let editor = &mut session.editor;
-        let mut splicer = Splicer::new(context.target());
+        let mut splicer = Splicer::default();
+        plans.iter().for_each(|plan| splicer.copy_arguments(editor, context.target(), plan));
+        editor.flush_blocks();
+        let mut plans = plans.into_iter().peekable();
         let mut last_parts: Vec<BlockId> = editor.block_ids().collect();
         let mut phis = Vec::new();
         for block in editor.block_ids() {

@@ -4,9 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::cost::Plan;
 use crate::ir::*;
+use crate::passes::optimize::memory::{Source, write_block};
 
-pub struct Splicer<'a> {
-    target: &'a Target,
+#[derive(Default)]
+pub struct Splicer {
     /// The callees' `alloca`s, which move to the entry block.
     allocas: Vec<InstId>,
     tables: FxHashMap<Symbol, Tables>,
@@ -18,15 +19,11 @@ struct Tables {
     attachments: Vec<Option<AttachmentsId>>,
 }
 
-impl<'a> Splicer<'a> {
-    pub fn new(target: &'a Target) -> Splicer<'a> {
-        Splicer { target, allocas: Vec::new(), tables: FxHashMap::default() }
-    }
-
+impl Splicer {
     /// Adds the callee's code at the end of `block`. Returns the block where the caller goes on.
     pub fn splice(&mut self, editor: &mut Editor, block: BlockId, plan: &Plan) -> BlockId {
         let (callee, call) = (&**plan.callee, plan.call);
-        let arguments = self.arguments(editor, block, plan);
+        let arguments = editor.arguments(call).to_vec();
         let first_site = add_sites(editor, callee, editor[call].origin);
         let tables = self.tables.entry(callee.name).or_insert_with(|| {
             let new = callee
@@ -106,62 +103,22 @@ impl<'a> Splicer<'a> {
         join_returns(editor, call, &returns)
     }
 
-    /// The call's arguments, with a copy of each that is passed `byval`.
-    fn arguments(&mut self, editor: &mut Editor, block: BlockId, plan: &Plan) -> Vec<Value> {
-        let layout = &self.target.layout;
-        let mut arguments = editor.arguments(plan.call).to_vec();
-        for (argument, attributes) in
-            arguments.iter_mut().zip(&plan.callee.signature.param_attributes)
-        {
+    /// Makes the call pass a copy of each argument that is `byval`. The copying is left pending.
+    pub fn copy_arguments(&mut self, editor: &mut Editor, target: &Target, plan: &Plan) {
+        for (position, attributes) in plan.callee.signature.param_attributes.iter().enumerate() {
             let Some(AttributeValue::Type(ty)) = attributes.get("byval") else { continue };
-            let stated = if let Some(AttributeValue::Int(align)) = attributes.get("align") {
-                align
-            } else {
-                1
-            };
-            let align = Align::new(stated.max(layout.align(ty).unwrap_or(1)));
-            let copy =
-                editor.create(Inst::new(Op::Alloca(ty, align), editor.type_of(*argument)), &[]);
+            let (original, stated) = (editor.arguments(plan.call)[position], attributes.align());
+            let align = stated.max(target.layout.align(ty).unwrap_or(1));
+            let copy = editor.create(
+                Inst::new(Op::Alloca(ty, Align::new(align)), editor.type_of(original)),
+                &[],
+            );
             self.allocas.push(copy);
-
-            let origin = editor[plan.call].origin;
-            let append = |editor: &mut Editor, op, ty, operands: &[Value]| {
-                let mut inst = Inst::new(op, ty);
-                inst.origin = origin;
-                Value::from(editor.append(block, inst, operands))
-            };
-            let bytes = self.target.pointer(Type::I8, layout.alloca_space);
-            let [to, from] =
-                [copy.into(), *argument].map(|pointer| match editor.type_of(pointer) == bytes {
-                    true => pointer,
-                    false => append(editor, Op::Cast(CastOp::BitCast), bytes, &[pointer]),
-                });
-            let suffix = format!(
-                "p{}{}",
-                layout.alloca_space,
-                if self.target.typed_pointers { "i8" } else { "" }
-            );
-            let declared = SignatureData::new(Type::VOID, &[bytes, bytes, Type::I64, Type::I1]);
-            let memcpy = editor.introduce(
-                Symbol::new(&format!("llvm.memcpy.{suffix}.{suffix}.i64")),
-                declared.intern(),
-                self.target,
-            );
-            let aligned = |align| {
-                Attributes::new(&[Attribute {
-                    name: Symbol::new("align"),
-                    value: AttributeValue::Int(align),
-                }])
-            };
-            let mut signature = declared;
-            signature.param_attributes[..2]
-                .copy_from_slice(&[aligned(align.bytes().unwrap_or(1)), aligned(stated)]);
-            let size = editor.int(Type::I64, layout.alloc_size(ty).unwrap_or(0) as i64);
-            let operands = [memcpy, to, from, size, editor.int(Type::I1, 0)];
-            append(editor, Op::Call(signature.intern()), Type::VOID, &operands);
-            *argument = copy.into();
+            let (source, size) =
+                (Source::Memory((original, stated)), target.layout.alloc_size(ty).unwrap_or(0));
+            write_block(&mut editor.before(plan.call), target, (copy.into(), align), source, size);
+            editor.operands_mut(plan.call)[1 + position] = copy.into();
         }
-        arguments
     }
 
     pub fn finish(self, editor: &mut Editor) {

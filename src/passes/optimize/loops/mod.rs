@@ -1,6 +1,7 @@
 //! Loop passes.
 
 pub mod delete;
+pub mod idiom;
 pub mod licm;
 mod promote;
 pub mod rotate;

@@ -217,10 +217,7 @@ fn split_copy(session: &mut Session, copy: &Use, pieces: &[Part]) {
     let mut builder = editor.before(copy.inst);
     let address = |builder: &mut Builder, position: usize, piece: &Part| {
         let offset = u64::from(piece.offset - copy.offset);
-        let align = match signature.param_attributes[position].get("align") {
-            Some(AttributeValue::Int(align)) => align,
-            _ => 1,
-        };
+        let align = signature.param_attributes[position].align();
         (
             offset_pointer(builder, layout, [to, from][position], offset, piece.ty),
             align_at(align, offset),
