@@ -36,7 +36,15 @@ impl Writer<'_> {
             ConstKind::Zero => self.put(if ty == Type::TOKEN { "none" } else { "zeroinitializer" }),
             ConstKind::Undef => self.put("undef"),
             ConstKind::Poison => self.put("poison"),
-            ConstKind::Splat(lane) => self.put("splat (").typed_constant(lane).put(")"),
+            ConstKind::Splat(lane) if self.dialect.splats => {
+                self.put("splat (").typed_constant(lane).put(")")
+            }
+            // Before `splat`, this was the only way to spell a scalable vector.
+            ConstKind::Splat(lane) => {
+                self.put("shufflevector (").ty(ty).put(" insertelement (").ty(ty);
+                self.put(" poison, ").typed_constant(lane).put(", i32 0), ").ty(ty);
+                self.put(" poison, ").ty(ty.with_scalar(Type::I32)).put(" zeroinitializer)")
+            }
             ConstKind::Aggregate(members) => {
                 let is_number =
                     |lane: &&Const| matches!(lane.kind, ConstKind::Int(_) | ConstKind::Float(_));
