@@ -2,10 +2,12 @@
 
 mod cli;
 mod damage;
+mod evaluator;
 mod files;
 mod incremental;
 mod pass_orders;
 mod phases;
+mod rules;
 mod sandbox;
 mod session;
 pub mod support;

@@ -54,7 +54,8 @@ impl Rewriter<'_> {
             return self.rewrite(Rule::BitCasts, Op::Cast(BitCast), &[x]);
         }
         let Select(condition, a, b) = self.shape(value) else { return None };
-        let is_lanewise = self.type_of(value).lanes() == self.ty.lanes();
+        let lanes = self.type_of(condition).lanes();
+        let is_lanewise = !self.type_of(condition).is_vector() || lanes.is_some() && lanes == self.ty.lanes();
         (self.is_single(value) && is_lanewise && self.ty.primitive_bits().is_some())
             .then_some(())?;
         let mut uncast = |arm| match self.shape(arm) {

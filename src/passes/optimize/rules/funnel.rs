@@ -1,6 +1,6 @@
 //! Funnel shifts, rotations and byte swaps that are spelled with shifts and masks.
 
-use super::bit_field::rotate_left;
+use super::bit_field::{Field, rotate_left};
 use super::{Rewriter, Rule, Shape::*, Step};
 use crate::analysis::MathIntrinsic;
 use crate::ir::{BinaryOp, BinaryOp::*, CastOp, Value};
@@ -13,6 +13,11 @@ const MAX_SWAP_NODES: u32 = 40;
 type Provenance = u64;
 
 const UNMOVED: Provenance = 0x0807_0605_0403_0201;
+
+struct Search {
+    source: Option<Value>,
+    budget: u32,
+}
 
 /// All ones in each byte that is not zero.
 fn occupied(bytes: Provenance) -> u64 {
@@ -68,38 +73,39 @@ impl Rewriter<'_> {
         (self.bits(total)? & low == 0 && (m == amount || unextend(m) == unextend(n))).then_some(n)
     }
 
-    pub(super) fn byte_swap(&mut self) -> Step {
-        self.width.is_multiple_of(16).then_some(())?;
-        let (mut source, mut budget) = (None, MAX_SWAP_NODES);
-        let bytes = self.provenance(self.inst.into(), &mut source, &mut budget)?;
-        (bytes == UNMOVED.swap_bytes() >> (64 - self.width)).then_some(())?;
-        self.become_call(Rule::ByteSwap, MathIntrinsic::Bswap, &[source?])
+    /// Whether the value may be part of a byte swap.
+    #[inline]
+    pub(super) fn moves_bits(&self, value: Value) -> bool {
+        matches!(self.shape(value), Binary(Or, ..)) || self.field(value).is_some()
     }
 
-    fn provenance(
-        &self,
-        value: Value,
-        source: &mut Option<Value>,
-        budget: &mut u32,
-    ) -> Option<Provenance> {
-        *budget = budget.checked_sub(1)?;
+    pub(super) fn byte_swap(&mut self) -> Step {
+        self.width.is_multiple_of(16).then_some(())?;
+        let mut search = Search { source: None, budget: MAX_SWAP_NODES };
+        let bytes = self.provenance(self.inst.into(), u32::MAX, &mut search)?;
+        (bytes == UNMOVED.swap_bytes() >> (64 - self.width)).then_some(())?;
+        self.become_call(Rule::ByteSwap, MathIntrinsic::Bswap, &[search.source?])
+    }
+
+    /// `uses` is how often the user mentions the value.
+    fn provenance(&self, value: Value, uses: u32, search: &mut Search) -> Option<Provenance> {
+        search.budget = search.budget.checked_sub(1)?;
         // The source has several users, and may itself be made of shifts and masks.
-        let is_inner =
-            *source != Some(value) && (value == self.inst.into() || self.is_single(value));
+        let is_inner = search.source != Some(value) && self.state.uses.is_at_most(value, uses);
         let shape = self.shape(value);
         if let (true, Binary(Or, a, b)) = (is_inner, shape) {
-            let (a, b) = (self.provenance(a, source, budget)?, self.provenance(b, source, budget)?);
+            let (a, b) = (self.provenance(a, 1, search)?, self.provenance(b, 1, search)?);
             return (occupied(a) & occupied(b) == 0).then_some(a | b);
         }
         let is_bytewise =
-            |rotation: u32, mask| rotation.is_multiple_of(8) && occupied(mask) == mask;
-        match self.field(value).filter(|field| is_inner && is_bytewise(field.rotation, field.mask))
-        {
+            |field: &Field| field.rotation.is_multiple_of(8) && occupied(field.mask) == field.mask;
+        match is_inner.then(|| self.field(value)).flatten().filter(is_bytewise) {
             Some(field) => {
-                let bytes = self.provenance(field.source, source, budget)?;
+                let uses = if matches!(shape, Binary(..)) { 1 } else { 2 };
+                let bytes = self.provenance(field.source, uses, search)?;
                 Some(rotate_left(bytes, field.rotation, self.width) & field.mask)
             }
-            None => (*source.get_or_insert(value) == value).then_some(UNMOVED & self.ones()),
+            None => (*search.source.get_or_insert(value) == value).then_some(UNMOVED & self.ones()),
         }
     }
 }

@@ -37,7 +37,7 @@ impl Rewriter<'_> {
         };
         step.or_else(|| match op {
             And => self.mask_by_boolean(a, b).or_else(|| self.mask_by_boolean(b, a)),
-            Or if matches!((left, right), (Binary(..), Binary(..))) => self.byte_swap(),
+            Or if self.moves_bits(a) && self.moves_bits(b) => self.byte_swap(),
             _ => None,
         })
     }
@@ -139,12 +139,14 @@ impl Rewriter<'_> {
         self.become_binary(Rule::BitSelect, Xor, masked, y)
     }
 
-    /// `x & sext c` and `x & ~sext c`, which is how OpenCL selects between vectors.
+    /// `x & sext c` and `x & (c ? 0 : -1)`, which is how OpenCL selects between vectors.
     fn mask_by_boolean(&mut self, mask: Value, x: Value) -> Step {
-        let inverted = self.not_of(mask);
-        let condition = self.extended_bool(SExt, inverted.unwrap_or(mask))?;
+        let (condition, is_inverted) = match self.shape(mask) {
+            Select(c, a, b) if self.bits(a) == Some(0) && self.bits(b) == Some(self.ones()) => (c, true),
+            _ => (self.extended_bool(SExt, mask)?, false),
+        };
         let zero = self.constant(self.ty, 0);
-        let [yes, no] = if inverted.is_some() { [zero, x] } else { [x, zero] };
+        let [yes, no] = if is_inverted { [zero, x] } else { [x, zero] };
         self.rewrite(Rule::MaskByBoolean, Op::Select, &[condition, yes, no])
     }
 

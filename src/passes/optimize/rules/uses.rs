@@ -25,7 +25,12 @@ impl UseCounts {
     /// Whether the value is an instruction that dies with its user.
     #[inline]
     pub fn is_single(&self, value: Value) -> bool {
-        value.as_inst().is_some_and(|inst| self.counts.get(inst.index()).is_none_or(|&n| n <= 1))
+        self.is_at_most(value, 1)
+    }
+
+    #[inline]
+    pub fn is_at_most(&self, value: Value, uses: u32) -> bool {
+        value.as_inst().is_some_and(|inst| self.counts.get(inst.index()).is_none_or(|&n| n <= uses))
     }
 
     #[inline]
