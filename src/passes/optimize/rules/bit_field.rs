@@ -54,11 +54,13 @@ impl Rewriter<'_> {
             let inner = self.field(field.source)?;
             is_dying &= self.is_single(field.source);
             freed += u32::from(is_dying);
+            let passed = rotate_left(inner.mask, field.rotation, width);
             field = Field {
                 source: inner.source,
                 rotation: (field.rotation + inner.rotation) % width,
-                mask: field.mask & rotate_left(inner.mask, field.rotation, width),
-                zeros: field.zeros | rotate_left(inner.zeros, field.rotation, width),
+                mask: field.mask & passed,
+                // An outer flag says nothing of the bits that the inner mask cleared.
+                zeros: field.zeros & passed | rotate_left(inner.zeros, field.rotation, width),
             };
             if let Some(step) = self.become_field(field, freed) {
                 return Some(step);

@@ -160,7 +160,9 @@ impl Rewriter<'_> {
     }
 
     fn fabs(&mut self, value: Value) -> Step {
-        if let Some((FAbs, _)) = self.intrinsic_call(value) {
+        if let Some((FAbs, _)) = self.intrinsic_call(value)
+            && !self.flags_of(value).contains(Flags::NSZ)
+        {
             return self.replace(Rule::AbsOfSign, value);
         }
         let Shape::FNeg(x) = self.shape(value) else { return None };

@@ -45,6 +45,58 @@ impl Rewriter<'_> {
         {
             return self.rewrite(Rule::GepOfBitCast, Op::Cast(CastOp::BitCast), &[x]);
         }
+        let step = self.merge_geps(source);
+        step.or_else(|| self.split_constant_offset(source))
+    }
+
+    /// `&p[i + c]` as `&(&p[i])[c]`, so that neighbouring accesses share `&p[i]`.
+    fn split_constant_offset(&mut self, source: Type) -> Step {
+        let operands = self.editor.operands(self.inst);
+        let last = *operands[1..].last()?;
+        self.is_single(last).then_some(())?;
+        let (extension, sum) = match self.shape(last) {
+            Shape::Cast(op @ (CastOp::SExt | CastOp::ZExt), sum) => (Some(op), sum),
+            _ => (None, last),
+        };
+        let Shape::Binary(op @ (BinaryOp::Add | BinaryOp::Or), x, c) = self.shape(sum) else {
+            return None;
+        };
+        let (c, width) = (self.editor.as_int(c)?, self.width_of(sum)?);
+        self.is_single(sum).then_some(())?;
+        let mut operands = Operands::from_slice(operands);
+        let mut element = source;
+        for &index in &operands[2..] {
+            (!element.is_vector()).then_some(())?;
+            element = element.member(self.editor.as_int(index).unwrap_or(0))?;
+        }
+        // An index is sign-extended to the width of an address, and the sum must commute with that.
+        let address_width = self.state.target.layout.index_bits(self.ty.address_space()?);
+        let is_unsigned = extension == Some(CastOp::ZExt);
+        let no_wrap = if is_unsigned { Flags::NUW } else { Flags::NSW };
+        let bits = self.known(x, width);
+        let commutes = match op {
+            BinaryOp::Or => bits.max() & c == 0,
+            _ => width >= address_width || self.flags_of(sum).contains(no_wrap),
+        };
+        commutes.then_some(())?;
+        let c = if is_unsigned { i64::try_from(c).ok()? } else { sign_extend(c, width) };
+        let offset = self.index_constant(c)?;
+        // Only then does `&p[i]` lie between `p` and the result.
+        let is_between = c >= 0
+            && width < address_width
+            && (is_unsigned || bits.is_non_negative())
+            && self.width_of(last)? <= address_width;
+        let flags = if is_between { self.flags & Flags::INBOUNDS } else { Flags::empty() };
+        *operands.last_mut()? = match extension {
+            Some(op) => self.emit(Op::Cast(op), self.type_of(last), Flags::empty(), &[x]),
+            None => x,
+        };
+        let inner = self.emit(Op::Gep(source), self.ty, flags, &operands);
+        self.rewrite_with(Rule::GepSplit, Op::Gep(element), flags, &[inner, offset])
+    }
+
+    fn merge_geps(&mut self, source: Type) -> Step {
+        let (&base, indices) = self.editor.operands(self.inst).split_first()?;
         let (inner_source, inner) = self.as_gep(base)?;
         // Merging would repeat the arithmetic on variable indices for each user.
         let is_constant = inner[1..].iter().all(|index| index.is_const());

@@ -16,6 +16,7 @@ mod demanded;
 mod float;
 mod funnel;
 mod gep;
+mod insertions;
 mod interval;
 mod logic;
 mod narrow;

@@ -34,24 +34,20 @@ pub enum Shape {
     Other,
 }
 
-/// The bits of a scalar, or those of every lane of a vector.
-#[inline]
-fn uniform_bits(constant: &Const) -> Option<u64> {
-    let scalar = |constant: &Const| match constant.kind {
-        ConstKind::Int(bits) | ConstKind::Float(bits) => Some(bits),
-        _ => None,
+/// The bits that every lane of a vector has.
+fn splat_bits(constant: &Const) -> Option<u64> {
+    constant.ty.scalar().primitive_bits().filter(|&bits| bits <= 64)?;
+    let (first, rest) = match &constant.kind {
+        ConstKind::Zero => return Some(0),
+        ConstKind::Splat(_) | ConstKind::Aggregate(_) => constant.children().split_first()?,
+        _ => return None,
     };
-    scalar(constant).or_else(|| {
-        constant.ty.scalar().primitive_bits().filter(|&bits| bits <= 64)?;
-        match &constant.kind {
-            ConstKind::Zero => Some(0),
-            ConstKind::Splat(lane) => scalar(lane),
-            ConstKind::Aggregate(lanes) => {
-                scalar(lanes.first()?).filter(|&bits| lanes.iter().all(|l| scalar(l) == Some(bits)))
-            }
-            _ => None,
+    match first.kind {
+        ConstKind::Int(bits) | ConstKind::Float(bits) if rest.iter().all(|lane| lane == first) => {
+            Some(bits)
         }
-    })
+        _ => None,
+    }
 }
 
 /// If two pairs share a value: that value, the rest of the first and the rest of the second.
@@ -67,7 +63,7 @@ pub fn other(value: Value, a: Value, b: Value) -> Option<Value> {
 }
 
 impl Rewriter<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn shape(&self, value: Value) -> Shape {
         let Some(inst) = value.as_inst() else { return Shape::Other };
         match (self.editor[inst].op, self.editor.operands(inst)) {
@@ -87,7 +83,10 @@ impl Rewriter<'_> {
     /// The bits of an integer or float constant, which may be a splat.
     #[inline]
     pub fn bits(&self, value: Value) -> Option<u64> {
-        uniform_bits(self.editor.as_const(value)?)
+        match self.editor.as_const(value)? {
+            &Const { kind: ConstKind::Int(bits) | ConstKind::Float(bits), .. } => Some(bits),
+            constant => splat_bits(constant),
+        }
     }
 
     /// `x` and `c` of `op x, c`.

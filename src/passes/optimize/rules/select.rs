@@ -23,6 +23,9 @@ impl Rewriter<'_> {
                 return self.replace(Rule::SelectUndefined, rest);
             }
         }
+        if condition.is_const() {
+            return self.select_as_shuffle(condition, a, b);
+        }
         if let Some((inner, 1)) = self.with_constant(Xor, condition) {
             return self.rewrite_with(Rule::SelectNot, Op::Select, self.flags, &[inner, b, a]);
         }

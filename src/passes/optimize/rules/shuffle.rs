@@ -7,7 +7,7 @@ use crate::ir::{Const, ConstKind, Op, Type, Value};
 
 /// The most instructions that a lane is followed through.
 const MAX_STEPS: usize = 20;
-const MAX_LANES: u32 = 32;
+pub(super) const MAX_LANES: u32 = 32;
 
 /// Where a lane's value comes from. The types are those of the lane.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,7 +52,7 @@ impl Rewriter<'_> {
     }
 
     /// The lane that an `extractelement` reads.
-    fn extracted(&self, element: Value) -> Option<Lane> {
+    pub(super) fn extracted(&self, element: Value) -> Option<Lane> {
         let Extract(vector, index) = self.shape(element) else { return None };
         let count = self.type_of(vector).lanes()?;
         let lane = self.editor.as_int(index).filter(|&lane| lane < count.into())?;
@@ -86,6 +86,12 @@ impl Rewriter<'_> {
         let count = self.ty.lanes().filter(|&count| count <= MAX_LANES)?;
         let lanes: Lanes =
             (0..count).map(|lane| self.shuffled(a, b, mask, lane)).collect::<Option<_>>()?;
+        if [a, b].iter().any(|&operand| matches!(self.shape(operand), Insert(..) | Shuffle(..))) {
+            let traced: Lanes = lanes.iter().map(|&lane| self.follow(lane, true)).collect();
+            if let Some(step) = self.shuffle_as_insertions(a, b, &traced) {
+                return Some(step);
+            }
+        }
         // Each way of looking through the operands, the deepest first.
         for deep in [[a, b], [a, a], [b, b]] {
             let look = |&lane: &Lane| match lane {
@@ -108,6 +114,18 @@ impl Rewriter<'_> {
             }
             None => None,
         }
+    }
+
+    /// A `select` whose condition is a constant vector.
+    pub(super) fn select_as_shuffle(&mut self, condition: Value, a: Value, b: Value) -> Step {
+        let condition = self.editor.as_const(condition).filter(|c| is_listed(c))?;
+        let lane = |(lane, bit): (u32, &Const)| match bit.kind {
+            ConstKind::Int(1) => Some(self.lane_of(a, lane)),
+            ConstKind::Int(_) | ConstKind::Undef | ConstKind::Poison => Some(self.lane_of(b, lane)),
+            _ => None,
+        };
+        let lanes: Lanes = (0..).zip(condition.children()).map(lane).collect::<Option<_>>()?;
+        self.become_shuffle(Rule::SelectToShuffle, &lanes)
     }
 
     pub(super) fn insert_as_shuffle(&mut self, vector: Value, element: Value, place: u32) -> Step {

@@ -29,7 +29,7 @@ impl Rewriter<'_> {
     }
 
     /// The value in a lane, if that takes no instruction.
-    fn scalar_in(&mut self, lane: Lane) -> Option<Value> {
+    pub(super) fn scalar_in(&mut self, lane: Lane) -> Option<Value> {
         let constant = match lane {
             Lane::Of(vector, lane) => match self.shape(vector) {
                 Insert(_, element, place) if self.editor.as_int(place) == Some(lane.into()) => {
@@ -82,16 +82,8 @@ impl Rewriter<'_> {
         if lane >= lanes.into() {
             return self.replace_by(Rule::LaneOutOfRange, Const::poison(self.ty));
         }
-        if let Insert(older, _, place) = self.shape(vector)
-            && self.editor.as_int(place) == Some(lane)
-        {
-            return self.rewrite(
-                Rule::InsertOverwrites,
-                Op::InsertElement,
-                &[older, element, index],
-            );
-        }
-        self.insert_as_shuffle(vector, element, lane as u32)
+        let step = self.insert_as_shuffle(vector, element, lane as u32);
+        step.or_else(|| self.shorten_insertions(vector, element, lane as u32))
     }
 
     /// Moves an operation above two equal shuffles or insertions.
