@@ -102,7 +102,8 @@ pub fn evaluate(
     choices: &mut Choices,
 ) -> Result<Val, Stop> {
     if let (false, Val::Bits(bits)) = (from.is_float(), &inputs[0]) {
-        let whole = if name == "sitofp" { integers::signed(*bits, width(from)) } else { (*bits).into() };
+        let whole =
+            if name == "sitofp" { integers::signed(*bits, width(from)) } else { (*bits).into() };
         let error = if to == Type::DOUBLE { 0 } else { whole - whole as f64 as i128 };
         return Ok(Val::Bits(encode(to, to_odd(whole as f64, error as f64))));
     }
@@ -130,7 +131,9 @@ pub fn evaluate(
             return match (name, inputs) {
                 ("fneg", &[Val::Bits(bits)]) => Ok(Val::Bits(bits ^ sign)),
                 ("fabs", &[Val::Bits(bits)]) => Ok(Val::Bits(bits & !sign)),
-                (_, &[Val::Bits(bits), Val::Bits(other)]) => Ok(Val::Bits(bits & !sign | other & sign)),
+                (_, &[Val::Bits(bits), Val::Bits(other)]) => {
+                    Ok(Val::Bits(bits & !sign | other & sign))
+                }
                 (_, [_]) => Ok(Val::SomeNan),
                 _ => Err(Stop::TooOpen),
             };
@@ -154,7 +157,11 @@ pub fn evaluate(
             let size = 1i128 << width(to);
             let least = if name == "fptosi" { -size / 2 } else { 0 };
             let fits = !a.is_nan() && (least..least + size).contains(&(a as i128));
-            return Ok(if fits { Val::Bits((a as i128).rem_euclid(size) as u64) } else { Val::Poison });
+            return Ok(if fits {
+                Val::Bits((a as i128).rem_euclid(size) as u64)
+            } else {
+                Val::Poison
+            });
         }
         "fneg" => -a,
         "fabs" => a.abs(),

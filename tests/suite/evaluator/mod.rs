@@ -86,7 +86,12 @@ pub fn outcomes(machine: Machine, function: &Function, inputs: &[Val]) -> Result
 }
 
 /// Whether all that `after` may do, `before` may do too. `None` if that cannot be told.
-pub fn refines(machine: Machine, before: &Function, after: &Function, inputs: &[Val]) -> Option<bool> {
+pub fn refines(
+    machine: Machine,
+    before: &Function,
+    after: &Function,
+    inputs: &[Val],
+) -> Option<bool> {
     let allowed = match outcomes(machine, before, inputs) {
         Ok(allowed) => allowed,
         Err(stop) => return (stop == Stop::UndefinedBehaviour).then_some(true),
@@ -94,7 +99,9 @@ pub fn refines(machine: Machine, before: &Function, after: &Function, inputs: &[
     let types: Vec<Type> = run::observed(before).map(|value| before.type_of(value)).collect();
     let ty = Type::new(TypeKind::Struct { fields: &types, packed: false });
     match outcomes(machine, after, inputs) {
-        Ok(results) => Some(results.iter().all(|new| allowed.iter().any(|old| allows(ty, old, new)))),
+        Ok(results) => {
+            Some(results.iter().all(|new| allowed.iter().any(|old| allows(ty, old, new))))
+        }
         Err(stop) => (stop == Stop::UndefinedBehaviour).then_some(false),
     }
 }

@@ -13,7 +13,12 @@ pub fn observed(function: &Function) -> impl Iterator<Item = Value> {
     effects.map(|&inst| function.operands(inst)[0])
 }
 
-pub fn run(machine: Machine, function: &Function, inputs: &[Val], choices: &mut Choices) -> Outcome {
+pub fn run(
+    machine: Machine,
+    function: &Function,
+    inputs: &[Val],
+    choices: &mut Choices,
+) -> Outcome {
     let settled = vec![None; function.inst_count()];
     let mut run = Run { machine, function, inputs, choices, settled, undefs: 0 };
     observed(function).map(|value| run.value(value)).collect::<Result<_, _>>().map(Val::List)
@@ -84,7 +89,8 @@ impl Run<'_> {
     fn pick(&mut self, ty: Type, value: &Val, open: &Val) -> Outcome {
         match value {
             Val::List(members) => {
-                let picked = (0..).zip(members).map(|(i, m)| self.pick(ty.member(i).unwrap(), m, open));
+                let picked =
+                    (0..).zip(members).map(|(i, m)| self.pick(ty.member(i).unwrap(), m, open));
                 picked.collect::<Result<_, _>>().map(Val::List)
             }
             _ if value != open => Ok(value.clone()),
@@ -111,7 +117,9 @@ impl Run<'_> {
         };
         Ok(match op {
             Op::Freeze => self.pick(ty, &inputs[0], &Val::Poison)?,
-            Op::ExtractElement => lane(&inputs[1]).map_or(Val::Poison, |i| members(&inputs[0])[i].clone()),
+            Op::ExtractElement => {
+                lane(&inputs[1]).map_or(Val::Poison, |i| members(&inputs[0])[i].clone())
+            }
             Op::InsertElement if lane(&inputs[2]).is_none() => fill(ty, &mut |_| Val::Poison),
             Op::InsertElement | Op::InsertValue => {
                 let mut whole = inputs[0].clone();
@@ -194,10 +202,19 @@ impl Run<'_> {
     fn reassociated(&mut self, inst: InstId, inputs: &[Val]) -> Option<Outcome> {
         let (function, Inst { op, ty, flags, .. }) = (self.function, self.function[inst]);
         let inner = function.operands(inst)[0].as_inst()?;
-        let is_allowed = function[inner].op == op && (function[inner].flags & flags).contains(Flags::REASSOC);
+        let is_allowed =
+            function[inner].op == op && (function[inner].flags & flags).contains(Flags::REASSOC);
         (is_allowed && self.choices.choose(2) == 1).then(|| {
             let [x, a] = [0, 1].map(|i| self.value(function.operands(inner)[i]));
-            let joined = floats::evaluate(op.keyword(), op, flags, ty, ty, &[a?, inputs[1].clone()], self.choices)?;
+            let joined = floats::evaluate(
+                op.keyword(),
+                op,
+                flags,
+                ty,
+                ty,
+                &[a?, inputs[1].clone()],
+                self.choices,
+            )?;
             match x? {
                 Val::Poison => Ok(Val::Poison),
                 x => floats::evaluate(op.keyword(), op, flags, ty, ty, &[x, joined], self.choices),
@@ -211,7 +228,8 @@ impl Run<'_> {
             return Ok(value.clone());
         }
         let big_endian = self.machine.layout.big_endian;
-        let order = |width: u32| (0..width).map(move |i| if big_endian { width - 1 - i } else { i });
+        let order =
+            |width: u32| (0..width).map(move |i| if big_endian { width - 1 - i } else { i });
         let mut memory = Vec::new();
         for lane in members(value) {
             for place in order(width(from.scalar())) {
@@ -224,7 +242,8 @@ impl Run<'_> {
         }
         let mut memory = memory.into_iter();
         Ok(fill(to, &mut |ty| {
-            let bits: Vec<_> = order(width(ty)).map(|place| Some(memory.next()?? << place)).collect();
+            let bits: Vec<_> =
+                order(width(ty)).map(|place| Some(memory.next()?? << place)).collect();
             bits.into_iter().sum::<Option<u64>>().map_or(Val::Poison, Val::Bits)
         }))
     }

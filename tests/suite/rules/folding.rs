@@ -43,8 +43,20 @@ fn cases(ty: Type) -> Vec<Case> {
             (true, false, _) => &[FpToSi, FpToUi],
             (false, true, _) => &[SiToFp, UiToFp],
             (.., std::cmp::Ordering::Equal) => &[],
-            (true, _, order) => if order.is_lt() { &[FpTrunc] } else { &[FpExt] },
-            (false, _, order) => if order.is_lt() { &[Trunc] } else { &[ZExt, SExt] },
+            (true, _, order) => {
+                if order.is_lt() {
+                    &[FpTrunc]
+                } else {
+                    &[FpExt]
+                }
+            }
+            (false, _, order) => {
+                if order.is_lt() {
+                    &[Trunc]
+                } else {
+                    &[ZExt, SExt]
+                }
+            }
         };
         cases.extend(ops.iter().map(|&op| case(Op::Cast(op), ty.with_scalar(to), &[ty])));
         let (total, part) = (ty.primitive_bits().unwrap() as u32, evaluator::width(to));
@@ -101,7 +113,9 @@ fn check(case: &Case, operands: &[Const], target: &Target) {
             result.ty == case.ty && evaluator::refines(machine, &before, &after, &[]) != Some(false)
         }
         // These are left alone on NaNs and negative numbers.
-        None if case.callee.as_ref().is_some_and(|n| n.contains("sqrt") || n.contains("num.")) => true,
+        None if case.callee.as_ref().is_some_and(|n| n.contains("sqrt") || n.contains("num.")) => {
+            true
+        }
         None => matches!(expected(), Err(Stop::UndefinedBehaviour | Stop::TooOpen)),
     };
     assert!(is_right, "{case:?} of {operands:x?} is {:x?}, not {folded:x?}", expected());
@@ -113,7 +127,9 @@ fn number(ty: Type, bits: u64) -> Const {
 
 fn random(ty: Type, rng: &mut Rng) -> Const {
     match (ty.lanes(), rng.u8(..30)) {
-        (Some(lanes), _) => Const::aggregate(ty, (0..lanes).map(|_| random(ty.scalar(), rng)).collect()),
+        (Some(lanes), _) => {
+            Const::aggregate(ty, (0..lanes).map(|_| random(ty.scalar(), rng)).collect())
+        }
         (_, 0) => Const::poison(ty),
         (_, 1) => Const::undef(ty),
         _ => number(ty, evaluator::interesting(ty, rng)),
@@ -128,11 +144,15 @@ fn folding_is_right_for_all_narrow_integers() {
         for &ty in &case.operands {
             let numbers = (0..1 << evaluator::width(ty)).map(|bits| number(ty, bits));
             let all: Vec<Const> = numbers.chain([Const::poison(ty), Const::undef(ty)]).collect();
-            let longer = |list: &Vec<Const>| all.iter().map(|c| [list.clone(), vec![c.clone()]].concat()).collect::<Vec<_>>();
+            let longer = |list: &Vec<Const>| {
+                all.iter().map(|c| [list.clone(), vec![c.clone()]].concat()).collect::<Vec<_>>()
+            };
             lists = lists.iter().flat_map(longer).collect();
         }
         // Several `undef`s of four bits take too long to try.
-        lists.retain(|list| list.len() < 3 || list.iter().filter(|c| c.kind == ConstKind::Undef).count() < 2);
+        lists.retain(|list| {
+            list.len() < 3 || list.iter().filter(|c| c.kind == ConstKind::Undef).count() < 2
+        });
         lists.iter().for_each(|operands| check(&case, operands, &target));
     }
 }
@@ -140,8 +160,10 @@ fn folding_is_right_for_all_narrow_integers() {
 #[test]
 fn folding_is_right_for_edge_and_random_values() {
     let scalars = [3, 8, 16, 32, 33, 64].map(Type::int).into_iter().chain(FLOATS);
-    let cases: Vec<Case> = scalars.flat_map(|ty| [ty, Type::vector(ty, 3)]).flat_map(cases).collect();
-    let targets = ["e", "E"].map(|text| Target { layout: DataLayout::parse(text).unwrap(), ..Target::default() });
+    let cases: Vec<Case> =
+        scalars.flat_map(|ty| [ty, Type::vector(ty, 3)]).flat_map(cases).collect();
+    let targets = ["e", "E"]
+        .map(|text| Target { layout: DataLayout::parse(text).unwrap(), ..Target::default() });
     for seed in seeds(30) {
         let rng = &mut Rng::with_seed(seed);
         for case in &cases {
@@ -162,10 +184,20 @@ fn convert(op: CastOp, value: &Const, ty: Type) -> u64 {
 fn conversions_round_to_nearest_even_around_every_half_and_bfloat() {
     for ty in [Type::HALF, Type::BFLOAT] {
         for bits in 0..floats::encode(ty, f64::INFINITY) {
-            let (low, step) = (floats::decode(ty, bits), floats::decode(ty, bits | 1) - floats::decode(ty, bits & !1));
-            assert_eq!(convert(CastOp::FpExt, &Const::float(ty, bits), Type::FLOAT), u64::from((low as f32).to_bits()));
+            let (low, step) = (
+                floats::decode(ty, bits),
+                floats::decode(ty, bits | 1) - floats::decode(ty, bits & !1),
+            );
+            assert_eq!(
+                convert(CastOp::FpExt, &Const::float(ty, bits), Type::FLOAT),
+                u64::from((low as f32).to_bits())
+            );
             let middle = low + step / 2.0;
-            for (number, nearest) in [(middle.next_down(), bits), (middle, bits + bits % 2), (middle.next_up(), bits + 1)] {
+            for (number, nearest) in [
+                (middle.next_down(), bits),
+                (middle, bits + bits % 2),
+                (middle.next_up(), bits + 1),
+            ] {
                 let wide = Const::float(Type::DOUBLE, number.to_bits());
                 assert_eq!(convert(CastOp::FpTrunc, &wide, ty), nearest, "{number:e} to {ty}");
                 assert_eq!(floats::encode(ty, number), nearest);
@@ -180,9 +212,15 @@ fn conversions_round_to_nearest_even_around_every_half_and_bfloat() {
 
 #[test]
 fn what_only_the_target_or_the_linker_knows_is_left() {
-    let fold = |op, ty, operands: &[&Const]| fold::fold(op, Flags::empty(), ty, operands, &Target::default());
+    let fold = |op, ty, operands: &[&Const]| {
+        fold::fold(op, Flags::empty(), ty, operands, &Target::default())
+    };
     let (local, generic) = (Type::opaque_pointer(3), Type::opaque_pointer(4));
-    let (null, a, b) = (Const::zero(local), Const::global(local, Symbol::new("a")), Const::global(local, Symbol::new("b")));
+    let (null, a, b) = (
+        Const::zero(local),
+        Const::global(local, Symbol::new("a")),
+        Const::global(local, Symbol::new("b")),
+    );
     let equal = Op::ICmp(IntPredicate::Eq);
     assert_eq!(fold(Op::Cast(CastOp::AddrSpaceCast), generic, &[&null]), None);
     assert_eq!(fold(equal, Type::I1, &[&a, &null]), None);

@@ -10,10 +10,32 @@ use crate::support::seeds;
 
 fn random_tree(depth: u32, width: u32, rng: &mut Rng) -> String {
     let forms = [
-        "(add _ _)", "(sub _ _)", "(mul _ _)", "(udiv _ _)", "(urem _ _)", "(shl _ _)", "(lshr _ _)", "(ashr _ _)",
-        "(and _ #)", "(or _ #)", "(and _ _)", "(xor _ _)", "(shl _ 2)", "(lshr _ 1)", "(ashr _ 2)", "(select b _ _)",
-        "(zext (trunc _))", "(sext (trunc _))", "(umin _ _)", "(umax _ _)", "(smin _ _)", "(smax _ _)", "(ctpop _)",
-        "(fshl _ _ #)", "(add.nsw _ _)", "(shl.nuw _ _)",
+        "(add _ _)",
+        "(sub _ _)",
+        "(mul _ _)",
+        "(udiv _ _)",
+        "(urem _ _)",
+        "(shl _ _)",
+        "(lshr _ _)",
+        "(ashr _ _)",
+        "(and _ #)",
+        "(or _ #)",
+        "(and _ _)",
+        "(xor _ _)",
+        "(shl _ 2)",
+        "(lshr _ 1)",
+        "(ashr _ 2)",
+        "(select b _ _)",
+        "(zext (trunc _))",
+        "(sext (trunc _))",
+        "(umin _ _)",
+        "(umax _ _)",
+        "(smin _ _)",
+        "(smax _ _)",
+        "(ctpop _)",
+        "(fshl _ _ #)",
+        "(add.nsw _ _)",
+        "(shl.nuw _ _)",
     ];
     let form = if depth == 0 { rng.choice(["x", "y", "#"]) } else { rng.choice(forms) };
     let expand = |letter| match letter {
@@ -75,7 +97,8 @@ fn a_phi_is_known_through_a_cycle_and_through_replaced_operands() {
 fn a_range_counts_only_with_noundef() {
     let signature = SignatureData::new(Type::VOID, &[Type::opaque_pointer(0)]).intern();
     let mut editor = Editor::new(Function::new(Symbol::new("test"), signature));
-    let load = editor.create(Inst::new(Op::Load(Access::aligned(4)), Type::I32), &[Value::param(0)]);
+    let load =
+        editor.create(Inst::new(Op::Load(Access::aligned(4)), Type::I32), &[Value::param(0)]);
     editor.attach(load, Symbol::new("range"), Md::tuple([Md::i32(0), Md::i32(2)]));
     assert_eq!(KnownBits::default().get(&editor, load.into(), 32), Bits::unknown(32));
     editor.attach(load, Symbol::new("noundef"), Md::tuple([]));

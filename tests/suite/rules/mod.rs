@@ -59,7 +59,8 @@ fn parse_example(line: &str, place: String) -> Example {
             None => setting.attributes = setting.attributes.with(Attribute::flag(word)),
             Some((name, value)) => {
                 let value = AttributeValue::String(Symbol::new(value));
-                setting.attributes = setting.attributes.with(Attribute { name: Symbol::new(name), value });
+                setting.attributes =
+                    setting.attributes.with(Attribute { name: Symbol::new(name), value });
             }
         }
     }
@@ -72,7 +73,9 @@ fn inputs(function: &Function, limit: u64, rng: &mut Rng) -> Vec<Vec<Val>> {
     let (params, promises) = (function.signature.params(), &function.signature.param_attributes);
     let make = |scalar: &mut dyn FnMut(Type, bool) -> Val| -> Vec<Val> {
         let params = params.iter().zip(promises);
-        params.map(|(&ty, promise)| evaluator::fill(ty, &mut |ty| scalar(ty, promise.is_empty()))).collect()
+        params
+            .map(|(&ty, promise)| evaluator::fill(ty, &mut |ty| scalar(ty, promise.is_empty())))
+            .collect()
     };
     let mut total = 0;
     make(&mut |ty, _| {
@@ -89,7 +92,9 @@ fn inputs(function: &Function, limit: u64, rng: &mut Rng) -> Vec<Vec<Val>> {
             }));
         }
     } else {
-        all.extend((0..limit / 8).map(|_| make(&mut |ty, _| Val::Bits(evaluator::interesting(ty, rng)))));
+        all.extend(
+            (0..limit / 8).map(|_| make(&mut |ty, _| Val::Bits(evaluator::interesting(ty, rng)))),
+        );
     }
     all.extend((0..limit / 32).map(|_| {
         make(&mut |ty, may_be_undefined| match rng.u8(..4) {
@@ -119,13 +124,20 @@ struct Checked {
 }
 
 /// Simplifies an expression, unless it is ill-typed, and checks all that the rules promise.
-fn check(tree: &Tree, setting: &Setting, limit: u64, rng: &mut Rng) -> Result<Option<Checked>, String> {
+fn check(
+    tree: &Tree,
+    setting: &Setting,
+    limit: u64,
+    rng: &mut Rng,
+) -> Result<Option<Checked>, String> {
     let Some((before, names)) = notation::build(tree, setting) else { return Ok(None) };
     let (after, fired) = walk::simplify(&before, &setting.target);
     let result = notation::show(&after, &names, setting);
     let fail = |why: String| {
         let Setting { widths, lanes, .. } = setting;
-        Err(format!("{tree} => {result}\n  widths {widths:?}, lanes {lanes:?}, by {fired:?}: {why}"))
+        Err(format!(
+            "{tree} => {result}\n  widths {widths:?}, lanes {lanes:?}, by {fired:?}: {why}"
+        ))
     };
     if let Some(error) = respin::verify::function(&after, &setting.target).first() {
         return fail(error.message.to_string());
@@ -177,7 +189,8 @@ fn each_rule_has_an_example() {
 fn debug_records_change_nothing() {
     for Example { place, setting, before, .. } in examples() {
         let [plain, described] = [false, true].map(|debug| {
-            let (function, _) = notation::build(&before, &Setting { debug, ..setting.clone() }).unwrap();
+            let (function, _) =
+                notation::build(&before, &Setting { debug, ..setting.clone() }).unwrap();
             walk::simplify(&function, &setting.target)
         });
         assert!(plain == described, "{place}");
@@ -188,8 +201,10 @@ fn debug_records_change_nothing() {
 fn rules_refine_random_variants_of_the_examples() {
     let examples = examples();
     // The evaluator knows only some of what these flags allow.
-    let is_loose = |tree: &Tree| ["reassoc", "arcp"].iter().any(|flag| tree.to_string().contains(flag));
-    let trees: Vec<&Tree> = examples.iter().map(|e| &e.before).filter(|tree| !is_loose(tree)).collect();
+    let is_loose =
+        |tree: &Tree| ["reassoc", "arcp"].iter().any(|flag| tree.to_string().contains(flag));
+    let trees: Vec<&Tree> =
+        examples.iter().map(|e| &e.before).filter(|tree| !is_loose(tree)).collect();
     let mut checked: BTreeMap<Rule, usize> = Rule::ALL.iter().map(|&rule| (rule, 0)).collect();
     let mut failures = Vec::new();
     let seeds = seeds(12);

@@ -21,7 +21,10 @@ const FAMILIES: &[(&str, &str)] = &[
     ("fma fmuladd", "nnan ninf nsz"),
     ("fneg fabs", "nnan ninf nsz"),
     ("fadd fsub fmul fdiv", "nnan ninf nsz"),
-    ("ffalse foeq fogt foge folt fole fone ford funo fueq fugt fuge fult fule fune ftrue", "nnan ninf"),
+    (
+        "ffalse foeq fogt foge folt fole fone ford funo fueq fugt fuge fult fule fune ftrue",
+        "nnan ninf",
+    ),
     ("shl", "nsw nuw"),
     ("trunc", "nsw nuw"),
     ("lshr ashr udiv sdiv", "exact"),
@@ -66,9 +69,11 @@ pub fn mutate(tree: &Tree, examples: &[&Tree], setting: &Setting, rng: &mut Rng)
     nodes(tree, &mut all);
     let old = all[rng.usize(..all.len())];
     let mut new = old.clone();
-    let random_int = |rng: &mut Rng| Tree::leaf(interesting(Type::int(setting.widths[1]), rng) as i64);
+    let random_int =
+        |rng: &mut Rng| Tree::leaf(interesting(Type::int(setting.widths[1]), rng) as i64);
     if old.operands.is_empty() {
-        let ty = VARIABLES.iter().find(|variable| variable.0 == old.head).map(|variable| variable.1);
+        let ty =
+            VARIABLES.iter().find(|variable| variable.0 == old.head).map(|variable| variable.1);
         let alike: Vec<_> = VARIABLES.iter().filter(|variable| Some(variable.1) == ty).collect();
         new = match (rng.u8(..12), ty) {
             (0, _) => Tree::leaf(pick("undef poison", rng).unwrap()),
@@ -94,7 +99,8 @@ pub fn mutate(tree: &Tree, examples: &[&Tree], setting: &Setting, rng: &mut Rng)
     } else {
         let (head, ty) = old.head.split_at(old.head.find(':').unwrap_or(old.head.len()));
         let name = head.split('.').next().unwrap();
-        let families: Vec<_> = FAMILIES.iter().filter(|f| f.0.split(' ').any(|op| op == name)).collect();
+        let families: Vec<_> =
+            FAMILIES.iter().filter(|f| f.0.split(' ').any(|op| op == name)).collect();
         let flags: String = families.iter().map(|family| format!("{} ", family.1)).collect();
         match rng.u8(..8) {
             0 if !old.is_constant() => new = Tree { head: "keep".into(), operands: vec![new] },

@@ -21,7 +21,11 @@ impl Tree {
     }
 
     pub fn parse(text: &str) -> Tree {
-        let spaced = text.replace('(', " ( ").replace(')', " ) ").replace('[', " ( vector ").replace(']', " ) ");
+        let spaced = text
+            .replace('(', " ( ")
+            .replace(')', " ) ")
+            .replace('[', " ( vector ")
+            .replace(']', " ) ");
         let mut open = vec![Tree::leaf("")];
         let mut words = spaced.split_whitespace();
         while let Some(word) = words.next() {
@@ -61,20 +65,47 @@ impl fmt::Display for Tree {
 
 /// Each variable and its type. Those in capitals are `noundef`.
 pub const VARIABLES: &[(&str, &str)] = &[
-    ("x", "int"), ("y", "int"), ("z", "int"), ("X", "int"), ("Y", "int"), ("n", "narrow"), ("m", "narrow"),
-    ("l", "long"), ("b", "bool"), ("c", "bool"), ("C", "bool"), ("f", "float"), ("g", "float"), ("d", "double"),
-    ("h", "half"), ("u", "int4"), ("v", "int4"), ("w", "int4"), ("t", "int3"), ("p", "pointer"), ("s", "record"),
+    ("x", "int"),
+    ("y", "int"),
+    ("z", "int"),
+    ("X", "int"),
+    ("Y", "int"),
+    ("n", "narrow"),
+    ("m", "narrow"),
+    ("l", "long"),
+    ("b", "bool"),
+    ("c", "bool"),
+    ("C", "bool"),
+    ("f", "float"),
+    ("g", "float"),
+    ("d", "double"),
+    ("h", "half"),
+    ("u", "int4"),
+    ("v", "int4"),
+    ("w", "int4"),
+    ("t", "int3"),
+    ("p", "pointer"),
+    ("s", "record"),
 ];
 
 pub const FLAGS: &[(&str, Flags)] = &[
-    ("inbounds", Flags::INBOUNDS), ("nuw", Flags::NUW), ("nsw", Flags::NSW), ("exact", Flags::EXACT),
-    ("disjoint", Flags::DISJOINT), ("nneg", Flags::NNEG), ("samesign", Flags::SAMESIGN), ("nnan", Flags::NNAN),
-    ("ninf", Flags::NINF), ("nsz", Flags::NSZ), ("arcp", Flags::ARCP), ("reassoc", Flags::REASSOC),
+    ("inbounds", Flags::INBOUNDS),
+    ("nuw", Flags::NUW),
+    ("nsw", Flags::NSW),
+    ("exact", Flags::EXACT),
+    ("disjoint", Flags::DISJOINT),
+    ("nneg", Flags::NNEG),
+    ("samesign", Flags::SAMESIGN),
+    ("nnan", Flags::NNAN),
+    ("ninf", Flags::NINF),
+    ("nsz", Flags::NSZ),
+    ("arcp", Flags::ARCP),
+    ("reassoc", Flags::REASSOC),
 ];
 
 const TYPES: &[&str] = &[
-    "int", "narrow", "long", "bool", "float", "double", "half", "bfloat", "int4", "int3", "bytes", "pointer", "generic",
-    "record", "array", "i8", "i64", "float*", "int*", "array*",
+    "int", "narrow", "long", "bool", "float", "double", "half", "bfloat", "int4", "int3", "bytes",
+    "pointer", "generic", "record", "array", "i8", "i64", "float*", "int*", "array*",
 ];
 
 /// What the names of types stand for, and where the expression stands.
@@ -116,7 +147,10 @@ impl Setting {
             "bytes" => return Type::vector(narrow, (self.widths[1] / self.widths[0]).max(1)),
             "array" => return Type::array(int, 2),
             "record" => {
-                return Type::new(TypeKind::Struct { fields: &[int, self.ty("array")], packed: false });
+                return Type::new(TypeKind::Struct {
+                    fields: &[int, self.ty("array")],
+                    packed: false,
+                });
             }
             "pointer" => return self.target.pointer(self.ty("record"), 0),
             "generic" => return self.target.pointer(self.ty("record"), 4),
@@ -126,7 +160,10 @@ impl Setting {
     }
 
     fn name_of(&self, ty: Type) -> String {
-        TYPES.iter().find(|name| self.ty(name) == ty).map_or(ty.to_string(), |name| name.to_string())
+        TYPES
+            .iter()
+            .find(|name| self.ty(name) == ty)
+            .map_or(ty.to_string(), |name| name.to_string())
     }
 }
 
@@ -170,7 +207,8 @@ fn constant(tree: &Tree, ty: Type) -> Option<Const> {
         "undef" => Const::undef(ty),
         "poison" => Const::poison(ty),
         "vector" => {
-            let lanes = tree.operands.iter().map(|lane| constant(lane, scalar).filter(|c| c.ty == scalar));
+            let lanes =
+                tree.operands.iter().map(|lane| constant(lane, scalar).filter(|c| c.ty == scalar));
             let ty = Type::vector(scalar, tree.operands.len() as u32);
             (scalar.is_int() || scalar.is_float()).then_some(())?;
             Const::aggregate(ty, lanes.collect::<Option<_>>()?)
@@ -191,8 +229,14 @@ fn constant(tree: &Tree, ty: Type) -> Option<Const> {
 fn operation(name: &str, ty: Option<Type>) -> Option<Op> {
     let word = name.as_bytes();
     let others = [
-        ("fneg", Op::FNeg), ("freeze", Op::Freeze), ("select", Op::Select), ("extract", Op::ExtractElement),
-        ("insert", Op::InsertElement), ("shuffle", Op::ShuffleVector), ("get", Op::ExtractValue), ("put", Op::InsertValue),
+        ("fneg", Op::FNeg),
+        ("freeze", Op::Freeze),
+        ("select", Op::Select),
+        ("extract", Op::ExtractElement),
+        ("insert", Op::InsertElement),
+        ("shuffle", Op::ShuffleVector),
+        ("get", Op::ExtractValue),
+        ("put", Op::InsertValue),
     ];
     (BinaryOp::from_keyword(word).map(Op::Binary))
         .or(CastOp::from_keyword(word).map(Op::Cast))
@@ -209,7 +253,10 @@ impl Maker<'_> {
             return Some(Value::param(index as u32));
         }
         if tree.is_constant() {
-            let (head, ty) = tree.head.split_once(':').map_or((&*tree.head, hint), |(head, ty)| (head, self.setting.ty(ty)));
+            let (head, ty) = tree
+                .head
+                .split_once(':')
+                .map_or((&*tree.head, hint), |(head, ty)| (head, self.setting.ty(ty)));
             let tree = Tree { head: head.into(), ..tree.clone() };
             return Some(self.editor.constant(constant(&tree, ty)?));
         }
@@ -226,10 +273,14 @@ impl Maker<'_> {
     }
 
     fn instruction(&mut self, tree: &Tree) -> Option<Value> {
-        let (head, stated) = tree.head.split_once(':').map_or((&*tree.head, None), |(head, ty)| (head, Some(self.setting.ty(ty))));
+        let (head, stated) = tree
+            .head
+            .split_once(':')
+            .map_or((&*tree.head, None), |(head, ty)| (head, Some(self.setting.ty(ty))));
         let mut words = head.split('.');
         let name = words.next()?;
-        let flags = words.map(|word| FLAGS.iter().find(|flag| flag.0 == word).expect(word).1).collect();
+        let flags =
+            words.map(|word| FLAGS.iter().find(|flag| flag.0 == word).expect(word).1).collect();
         let op = operation(name, stated);
 
         // A constant has the type of the first operand that has one of its own.
@@ -240,7 +291,13 @@ impl Maker<'_> {
                 like = Some(self.editor.type_of(value));
             }
         }
-        let like = like.unwrap_or(self.setting.ty(if name.starts_with('f') && name != "freeze" && !name.starts_with("fsh") { "float" } else { "int" }));
+        let like = like.unwrap_or(self.setting.ty(
+            if name.starts_with('f') && name != "freeze" && !name.starts_with("fsh") {
+                "float"
+            } else {
+                "int"
+            },
+        ));
         let mut operands = Vec::new();
         for (index, operand) in tree.operands.iter().enumerate() {
             let hint = match (name, index) {
@@ -274,7 +331,8 @@ impl Maker<'_> {
             Some(op @ Op::Gep(source)) => (op, first.repoint(member(source, &operands[2..])?)),
             Some(op) => (op, first),
             None if name == "keep" => {
-                let place = self.editor.constant(Const::zero(self.setting.target.pointer(first, 0)));
+                let place =
+                    self.editor.constant(Const::zero(self.setting.target.pointer(first, 0)));
                 let store = Inst::new(Op::Store(Access::aligned(1)), Type::VOID);
                 self.editor.append(BlockId(0), store, &[operands[0], place]);
                 return Some(operands[0]);
@@ -326,7 +384,9 @@ fn show_constant(constant: &Const) -> Tree {
             let operands = (0..lanes.into()).map(|i| show_constant(&constant.member(i).unwrap()));
             Tree { head: "vector".into(), operands: operands.collect() }
         }
-        (&ConstKind::Float(bits), _) => Tree::leaf(format!("{:?}", floats::decode(constant.ty, bits))),
+        (&ConstKind::Float(bits), _) => {
+            Tree::leaf(format!("{:?}", floats::decode(constant.ty, bits)))
+        }
         (&ConstKind::Int(bits), _) => match constant.as_signed().unwrap() {
             number @ -1024..=1024 if constant.ty != Type::I1 => Tree::leaf(number),
             _ if bits <= 1 => Tree::leaf(bits),
@@ -352,14 +412,22 @@ fn show_value(function: &Function, value: Value, names: &[&str], setting: &Setti
         Op::Gep(_) => "gep".into(),
         _ => op.keyword().trim_end_matches("element").trim_end_matches("vector").into(),
     };
-    FLAGS.iter().filter(|flag| flags.contains(flag.1)).for_each(|flag| head += &format!(".{}", flag.0));
+    FLAGS
+        .iter()
+        .filter(|flag| flags.contains(flag.1))
+        .for_each(|flag| head += &format!(".{}", flag.0));
     match op {
-        Op::Cast(cast) if ty != setting.ty(if cast == CastOp::Trunc { "narrow" } else { "int" }) => {
+        Op::Cast(cast)
+            if ty != setting.ty(if cast == CastOp::Trunc { "narrow" } else { "int" }) =>
+        {
             head += &format!(":{}", setting.name_of(ty));
         }
         Op::Gep(source) => head += &format!(":{}", setting.name_of(source)),
         _ => {}
     }
     let operands = &function.operands(inst)[usize::from(op.signature().is_some())..];
-    Tree { head, operands: operands.iter().map(|&v| show_value(function, v, names, setting)).collect() }
+    Tree {
+        head,
+        operands: operands.iter().map(|&v| show_value(function, v, names, setting)).collect(),
+    }
 }

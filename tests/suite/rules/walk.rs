@@ -53,7 +53,8 @@ impl Walk {
             created.into_iter().for_each(|helper| self.visit(helper));
             self.editor.refresh(inst);
         }
-        let key = |inst: InstId| (self.editor[inst].op, self.editor[inst].ty, self.editor.operands(inst));
+        let key =
+            |inst: InstId| (self.editor[inst].op, self.editor[inst].ty, self.editor.operands(inst));
         match self.placed.iter().find(|&&earlier| key(earlier) == key(inst)) {
             Some(&earlier) => {
                 let flags = self.editor[inst].flags;

@@ -55,7 +55,8 @@ impl Rewriter<'_> {
         }
         let Select(condition, a, b) = self.shape(value) else { return None };
         let lanes = self.type_of(condition).lanes();
-        let is_lanewise = !self.type_of(condition).is_vector() || lanes.is_some() && lanes == self.ty.lanes();
+        let is_lanewise =
+            !self.type_of(condition).is_vector() || lanes.is_some() && lanes == self.ty.lanes();
         (self.is_single(value) && is_lanewise && self.ty.primitive_bits().is_some())
             .then_some(())?;
         let mut uncast = |arm| match self.shape(arm) {

@@ -19,7 +19,12 @@ impl Rewriter<'_> {
     }
 
     /// Drops what a chain of insertions overwrites, and moves constants into a constant base.
-    pub(super) fn shorten_insertions(&mut self, mut base: Value, element: Value, lane: u32) -> Step {
+    pub(super) fn shorten_insertions(
+        &mut self,
+        mut base: Value,
+        element: Value,
+        lane: u32,
+    ) -> Step {
         let count = self.ty.lanes().filter(|&count| count <= MAX_LANES)?;
         let mut chain = Insertions::from_slice(&[(lane, element)]);
         let mut written = 1 << lane;
@@ -74,7 +79,9 @@ impl Rewriter<'_> {
                 let poison = Const::poison(self.ty.scalar());
                 let mut constant = |&lane: &Lane| match lane {
                     Lane::Of(vector, _) if !vector.is_const() => Some(poison.clone()),
-                    _ => self.scalar_in(lane).and_then(|value| self.editor.as_const(value).cloned()),
+                    _ => {
+                        self.scalar_in(lane).and_then(|value| self.editor.as_const(value).cloned())
+                    }
                 };
                 let members = lanes.iter().map(&mut constant).collect::<Option<_>>()?;
                 self.editor.constant(Const::aggregate(self.ty, members))
@@ -88,7 +95,8 @@ impl Rewriter<'_> {
         let (&(last, element), earlier) = chain.split_first()?;
         for &(lane, element) in earlier.iter().rev() {
             let index = self.editor.int(Type::I32, lane.into());
-            vector = self.emit(Op::InsertElement, self.ty, Flags::empty(), &[vector, element, index]);
+            vector =
+                self.emit(Op::InsertElement, self.ty, Flags::empty(), &[vector, element, index]);
         }
         let index = self.editor.int(Type::I32, last.into());
         self.rewrite(rule, Op::InsertElement, &[vector, element, index])

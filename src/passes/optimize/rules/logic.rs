@@ -142,7 +142,9 @@ impl Rewriter<'_> {
     /// `x & sext c` and `x & (c ? 0 : -1)`, which is how OpenCL selects between vectors.
     fn mask_by_boolean(&mut self, mask: Value, x: Value) -> Step {
         let (condition, is_inverted) = match self.shape(mask) {
-            Select(c, a, b) if self.bits(a) == Some(0) && self.bits(b) == Some(self.ones()) => (c, true),
+            Select(c, a, b) if self.bits(a) == Some(0) && self.bits(b) == Some(self.ones()) => {
+                (c, true)
+            }
             _ => (self.extended_bool(SExt, mask)?, false),
         };
         let zero = self.constant(self.ty, 0);
