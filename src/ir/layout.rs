@@ -80,6 +80,13 @@ impl DataLayout {
         Ok(layout)
     }
 
+    /// For a module that names a target and leaves the layout to its back end. Unlike LLVM's
+    /// default, those align 64-bit integers naturally, apart from 32-bit x86's.
+    pub fn implied_by(triple: &str) -> DataLayout {
+        let is_x86 = ["i386", "i486", "i586", "i686"].iter().any(|name| triple.starts_with(name));
+        DataLayout::parse(if is_x86 { "p:32:32-f64:32" } else { "i64:64" }).unwrap_or_default()
+    }
+
     fn apply(&mut self, part: &str) -> Option<()> {
         let (letter, rest) = part.split_at_checked(1)?;
         let fields: Vec<&str> = rest.split(':').collect();

@@ -42,6 +42,10 @@ impl Revision {
             }
             preamble.into_iter().for_each(|preamble| preamble.add_to(&mut self.scope.module));
         }
+        let Module { target, layout_text, .. } = &mut self.scope.module;
+        if let (None, Some(triple)) = (layout_text, &target.triple) {
+            target.layout = DataLayout::implied_by(triple);
+        }
     }
 
     pub(super) fn read_groups(&mut self) {

@@ -45,12 +45,11 @@ impl Survey {
         for number in (0..loops.all.len()).rev() {
             // Control is sure to get to the furthest target so far, until something may stop it.
             let (mut furthest, mut flows) = (loops.all[number].header, true);
-            let mut next_position = cfg.position(furthest);
-            for &block in loops
+            let own = loops
                 .blocks(number)
                 .iter()
-                .take_while(|&&block| loops.around(block) == Some(number))
-            {
+                .take_while(|&&block| loops.around(block) == Some(number));
+            for (&block, next_position) in own.zip(cfg.position(furthest)..) {
                 flows &= cfg.position(block) == next_position;
                 for inst in session.code(block) {
                     let effects = session.calls.effects_of(editor, inst);
@@ -73,7 +72,6 @@ impl Survey {
                         && cfg.position(next) > cfg.position(block);
                     furthest = std::cmp::max_by_key(furthest, next, |&block| cfg.position(block));
                 }
-                next_position += 1;
             }
             survey.accesses[number].take_if(|list| list.len() > MAX_ACCESSES);
             if let Some(parent) = loops.all[number].parent {

@@ -23,7 +23,7 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
             let survey = uses::survey(session);
             let did_split = session.step(|session| split::block_accesses(session, &survey));
             let did_promote = session.step(|session| promote::scalars(session, &survey));
-            if !did_split && !(did_promote && survey.may_reveal_more) {
+            if !(did_split || did_promote && survey.may_reveal_more) {
                 break;
             }
         }

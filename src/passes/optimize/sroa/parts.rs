@@ -110,7 +110,9 @@ impl View {
         let lanes = || {
             let vector = vector_of(access.ty.scalar(), part.size)?;
             let lane_size = part.size / vector.lanes()?;
-            (start % lane_size == 0).then_some(View::Lanes { vector, first: start / lane_size })
+            start
+                .is_multiple_of(lane_size)
+                .then_some(View::Lanes { vector, first: start / lane_size })
         };
         let bits = || {
             let is_usual = matches!(part.size, 2 | 4 | 8) && matches!(access.size, 1 | 2 | 4);

@@ -137,7 +137,7 @@ fn plan_copies(
         for part in overlapping(&parts, copy)
             .iter()
             .map(|part| part.offset..part.end())
-            .chain([copy.end()..copy.end()])
+            .chain(std::iter::once(copy.end()..copy.end()))
         {
             if at < part.start {
                 fill_gap(layout, candidate.ty, at..part.start, &mut extra)?;
