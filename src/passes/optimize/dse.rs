@@ -4,7 +4,7 @@ use super::alias::{Aliases, Location, Object};
 use super::effects::{Does, Effects, Intrinsic};
 use super::memory::is_simple_access;
 use super::{Session, dce};
-use crate::analysis::Root;
+use crate::analysis::{Cfg, Root};
 use crate::ir::*;
 use crate::passes::Context;
 
@@ -15,9 +15,12 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     Session::run(function, context, |session| {
         let mut aliases = Aliases::new(&session.editor, &session.calls, context);
         let is_read = find_read_objects(session, &mut aliases);
-        for block in session.editor.block_ids() {
+        let mut at_starts = vec![None; session.editor.blocks.len()];
+        for block in Cfg::new(&session.editor).order.into_iter().rev() {
             context.poll();
-            remove_in_block(session, &mut aliases, &is_read, block);
+            let at_end = Unneeded::at_end(&session.editor, block, &at_starts);
+            at_starts[block.index()] =
+                Some(remove_in_block(session, &mut aliases, &is_read, block, at_end));
         }
         if session.changed {
             session.editor.flush_blocks();
@@ -72,21 +75,52 @@ fn overwritten(
     }
 }
 
-/// Walks backwards, with the locations that will be overwritten before they are read.
-fn remove_in_block(session: &mut Session, aliases: &mut Aliases, is_read: &[bool], block: BlockId) {
-    let editor = &mut session.editor;
-    let mut pending: Vec<Location> = Vec::new();
-    // The private objects whose lives end before they are read again.
-    let mut ending: Vec<InstId> = Vec::new();
-    if editor[block].insts.last().is_some_and(|&last| editor[last].op == Op::Ret)
-        && !is_read.is_empty()
-    {
-        let allocas = editor[BlockId(0)]
-            .insts
-            .iter()
-            .filter(|&&inst| matches!(editor[inst].op, Op::Alloca(..)));
-        ending.extend(allocas.take(MAX_PENDING));
+/// The memory whose contents do not matter at some point.
+#[derive(Clone, Default)]
+struct Unneeded {
+    /// What will be overwritten before it is read.
+    pending: Vec<Location>,
+    /// The private objects whose lives end before they are read again.
+    ending: Vec<InstId>,
+}
+
+impl Unneeded {
+    /// What all successors agree on. One that closes a cycle is not known yet, so nothing is.
+    fn at_end(function: &Function, block: BlockId, at_starts: &[Option<Unneeded>]) -> Unneeded {
+        if function[function.terminator(block)].op == Op::Ret {
+            let allocas = function[BlockId(0)]
+                .insts
+                .iter()
+                .copied()
+                .filter(|&inst| !function[inst].op.is_debug())
+                .take(4 * MAX_PENDING);
+            let allocas = allocas.filter(|&inst| matches!(function[inst].op, Op::Alloca(..)));
+            return Unneeded { pending: Vec::new(), ending: allocas.take(MAX_PENDING).collect() };
+        }
+        let mut successors =
+            function.successors(block).map(|next| at_starts[next.index()].as_ref());
+        let mut common = successors.next().flatten().cloned().unwrap_or_default();
+        for other in successors {
+            let Some(other) = other else { return Unneeded::default() };
+            common
+                .pending
+                .retain(|location| other.pending.iter().any(|wider| wider.covers(location)));
+            common.ending.retain(|object| other.ending.contains(object));
+        }
+        common
     }
+}
+
+/// Walks a block backwards, and returns what is unneeded at its start.
+fn remove_in_block(
+    session: &mut Session,
+    aliases: &mut Aliases,
+    is_read: &[bool],
+    block: BlockId,
+    at_end: Unneeded,
+) -> Unneeded {
+    let editor = &mut session.editor;
+    let Unneeded { mut pending, mut ending } = at_end;
     for index in (0..editor[block].insts.len()).rev() {
         let inst = editor[block].insts[index];
         let effects = session.calls.effects_of(editor, inst);
@@ -137,6 +171,7 @@ fn remove_in_block(session: &mut Session, aliases: &mut Aliases, is_read: &[bool
             });
         }
     }
+    Unneeded { pending, ending }
 }
 
 /// Before LLVM 22 a lifetime marker has a size, which may be that of a part.

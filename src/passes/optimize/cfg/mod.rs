@@ -1,5 +1,6 @@
 //! Simplifies control flow.
 
+mod common_code;
 mod edges;
 mod empty_blocks;
 mod linear_switch;
@@ -51,7 +52,7 @@ pub(super) fn restructure(session: &mut Session) {
         if changed {
             tidy(session);
         }
-        changed |= session.step(linear_switch::convert);
+        changed |= session.step(linear_switch::convert) | session.step(common_code::merge);
         if !(changed | session.step(threading::thread) | session.step(selects::convert)) {
             return;
         }

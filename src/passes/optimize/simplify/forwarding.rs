@@ -15,6 +15,8 @@ use crate::passes::optimize::{Session, fold};
 
 /// How many writers and blocks one search may look at.
 const MAX_STEPS: usize = 256;
+/// How many edges a block may have for a load in it to become a phi.
+const MAX_MERGED_EDGES: usize = 4;
 const NONE: u32 = u32::MAX;
 
 /// An instruction that may write memory.
@@ -39,6 +41,8 @@ struct Content {
     point: Point,
     /// What this hides, and what may hold again once the walk leaves this block's subtree.
     hidden: u32,
+    /// The content before this one in the walk, wherever that was.
+    previous: u32,
 }
 
 pub struct Memory<'a> {
@@ -105,7 +109,7 @@ impl<'a> Memory<'a> {
             let base = self.aliases.address(editor, editor.arguments(inst)[0]).base;
             let hidden = self.blocks.insert(base, self.contents.len() as u32).unwrap_or(NONE);
             let point = Point { block: flow.current, next_writer: self.next_writer };
-            self.contents.push(Content { value: inst.into(), point, hidden });
+            self.contents.push(Content { value: inst.into(), point, hidden, previous: hidden });
         }
     }
 
@@ -134,6 +138,43 @@ impl<'a> Memory<'a> {
             return None;
         }
         self.read_block(session, flow, &location, ty)
+    }
+
+    /// The operands of a phi that can stand for a load which [`Memory::load`] just left, if every
+    /// edge into the block brings a known value.
+    pub fn merged(&mut self, editor: &Editor, flow: &Flow, load: InstId) -> Option<Vec<Value>> {
+        let sources = flow.cfg.predecessors(flow.current);
+        let own = self
+            .contents
+            .last()
+            .filter(|content| content.value == load.into() && content.previous != NONE)?;
+        let (newest, ty) = (own.previous, editor[load].ty);
+        (2..=MAX_MERGED_EDGES).contains(&sources.len()).then_some(())?;
+        let location = self.aliases.accessed(editor, load);
+        let start = Point { block: flow.current, next_writer: self.starts[flow.current.index()] };
+        self.is_unchanged(editor, flow, start, &location).then_some(())?;
+        let mut operands = Vec::new();
+        for &source in sources {
+            let is_passed = matches!(flow.reach[source.index()], Reach::Live | Reach::Towards(_));
+            let history = std::iter::successors(self.contents.get(newest as usize), |content| {
+                self.contents.get(content.previous as usize)
+            });
+            let content = *history
+                .take(2 * MAX_MERGED_EDGES)
+                .find(|content| flow.dominators.dominates(content.point.block, source))?;
+            let (value, end) = (
+                editor.resolve(content.value),
+                Point { block: source, next_writer: self.starts[source.index() + 1] },
+            );
+            let fits = is_passed
+                && editor.type_of(value) == ty
+                && ty.primitive_bits().is_some()
+                && promises_no_more(editor, value, load);
+            (fits && self.is_unchanged_until(editor, flow, content.point, end, &location))
+                .then_some(())?;
+            operands.extend([value, source.into()]);
+        }
+        Some(operands)
     }
 
     /// Notes a plain store. Returns whether it writes what is there already.
@@ -170,8 +211,8 @@ impl<'a> Memory<'a> {
                     (Content { value, point, ..content }, hidden);
             }
             _ => {
-                *newest = self.contents.len() as u32;
-                self.contents.push(Content { value, point, hidden });
+                let previous = std::mem::replace(newest, self.contents.len() as u32);
+                self.contents.push(Content { value, point, hidden, previous });
             }
         }
         Some(earlier)
@@ -210,12 +251,25 @@ impl<'a> Memory<'a> {
             .then(|| session.editor.constant(constant))
     }
 
-    /// Whether nothing may write the location on any path from `since`, which dominates here.
     fn is_unchanged(
         &mut self,
         editor: &Editor,
         flow: &Flow,
         since: Point,
+        location: &Location,
+    ) -> bool {
+        let here = Point { block: flow.current, next_writer: self.next_writer };
+        self.is_unchanged_until(editor, flow, since, here, location)
+    }
+
+    /// Whether nothing may write the location on any path between two points, of which the first
+    /// dominates the second.
+    fn is_unchanged_until(
+        &mut self,
+        editor: &Editor,
+        flow: &Flow,
+        since: Point,
+        until: Point,
         location: &Location,
     ) -> bool {
         if location.object == Object::Constant {
@@ -235,15 +289,15 @@ impl<'a> Memory<'a> {
             steps <= MAX_STEPS
                 && !writers[range.start as usize..range.end as usize].iter().rev().any(may_write)
         };
-        if since.block == flow.current {
-            return are_harmless(since.next_writer..self.next_writer);
+        if since.block == until.block {
+            return are_harmless(since.next_writer..until.next_writer);
         }
-        if !are_harmless(self.starts[flow.current.index()]..self.next_writer) {
+        if !are_harmless(self.starts[until.block.index()]..until.next_writer) {
             return false;
         }
         self.searches += 1;
         self.stack.clear();
-        self.stack.push(flow.current);
+        self.stack.push(until.block);
         while let Some(block) = self.stack.pop() {
             let sources = flow.cfg.predecessors(block);
             if sources.len() > MAX_STEPS {

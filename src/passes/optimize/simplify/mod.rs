@@ -254,8 +254,14 @@ impl Walk<'_, '_> {
     }
 
     fn load(&mut self, load: InstId) -> Option<Value> {
-        let value = self.memory.load(self.session, &self.flow, load)?;
+        let known = self.memory.load(self.session, &self.flow, load);
         let editor = &mut self.session.editor;
+        let Some(value) = known else {
+            let operands = self.memory.merged(editor, &self.flow, load)?;
+            let phi = editor.create(Inst::new(Op::Phi, editor[load].ty), &operands);
+            self.placed.insert(0, phi);
+            return Some(phi.into());
+        };
         if editor.type_of(value) == editor[load].ty {
             return Some(value);
         }
