@@ -31,6 +31,7 @@ mod db;
 pub mod diagnostic;
 pub mod driver;
 pub mod ir;
+pub mod lints;
 pub mod llvm;
 pub mod opencl;
 pub mod passes;

@@ -262,6 +262,7 @@ impl SessionArgs {
                 debug_info: self.debug_info,
                 arguments,
             },
+            lints: Default::default(),
             language: self.language,
             format: driver::Format::Ir,
             phase_signature: self.phase_signature,

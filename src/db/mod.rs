@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 
 pub use inputs::Global;
 use inputs::{Globals, Settings};
-pub use steps::finished;
+pub use steps::{finished, lowered};
 
 use crate::ir::Symbol;
 

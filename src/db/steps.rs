@@ -24,6 +24,33 @@ pub struct Finished {
 pub fn finished(db: &dyn Database, input: Global) -> Option<Finished> {
     let is_definition = input.header(db).as_ref()?.is_definition;
     let stages = if is_definition { settings(db).pipeline(db).len() } else { 0 };
+    let (function, diagnostics) = after(db, input, stages)?;
+    let _span = tracing::info_span!("template", function = %function.name).entered();
+    let text =
+        Arc::new(Template::new(&function, settings(db).target(db), *settings(db).dialect(db)));
+    Some(Finished { function, diagnostics, text })
+}
+
+/// A function after the lowering passes that can object to it, and what they report.
+#[salsa::tracked]
+pub fn lowered(db: &dyn Database, input: Global) -> Option<(Arc<Function>, Vec<Diagnostic>)> {
+    let pipeline = settings(db).pipeline(db);
+    let stages = if !input.header(db).as_ref()?.is_definition {
+        0
+    } else if settings(db).module_facts(db).phase_functions.is_empty() {
+        pipeline.iter().take_while(|pass| pass.kind == Kind::Lower).count()
+    } else {
+        // The phases of a shader are lowered among the optimisations.
+        pipeline.iter().rposition(|pass| pass.kind == Kind::Lower).map_or(0, |last| last + 1)
+    };
+    after(db, input, stages)
+}
+
+fn after(
+    db: &dyn Database,
+    input: Global,
+    stages: usize,
+) -> Option<(Arc<Function>, Vec<Diagnostic>)> {
     let mut diagnostics = Vec::new();
     for stage in 0..stages {
         diagnostics.extend_from_slice(&step(db, input, stage).as_ref()?.diagnostics);
@@ -31,11 +58,7 @@ pub fn finished(db: &dyn Database, input: Global) -> Option<Finished> {
     // What one pass cannot lower stays in place, where later passes object to it again.
     let mut seen = rustc_hash::FxHashSet::default();
     diagnostics.retain(|diagnostic| seen.insert(diagnostic.clone()));
-    let function = before(db, input, stages)?.clone();
-    let _span = tracing::info_span!("template", function = %function.name).entered();
-    let text =
-        Arc::new(Template::new(&function, settings(db).target(db), *settings(db).dialect(db)));
-    Some(Finished { function, diagnostics, text })
+    Some((before(db, input, stages)?.clone(), diagnostics))
 }
 
 /// A function as pass number `stage` of the pipeline finds it.

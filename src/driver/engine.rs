@@ -11,7 +11,7 @@ use tracing::info_span;
 use super::graph::References;
 use super::workers::{self, CurrentPool};
 use super::{Output, prune, schedule};
-use crate::db::{Db, Global, finished};
+use crate::db::{Db, Global, finished, lowered};
 use crate::diagnostic::{Diagnostic, Report};
 use crate::ir::Module;
 use crate::llvm::{self, Checks, Reader, Templates};
@@ -35,6 +35,14 @@ pub struct IrText {
     pub bytes: Arc<Vec<u8>>,
     /// The debug info is there only to place diagnostics: no pass sees it, nor does the output.
     pub hidden_lines: bool,
+}
+
+/// How far a build goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    Output,
+    /// Only as far as the passes that can object to the input.
+    Diagnostics,
 }
 
 pub struct Compiled {
@@ -105,10 +113,24 @@ impl Engine {
     }
 
     pub fn build(&mut self, input: &IrText, recipe: &Recipe) -> Result<Compiled, Cancelled> {
-        self.pool.clone().install(|| self.build_on_pool(input, recipe))
+        self.run(input, recipe, Goal::Output)
     }
 
-    fn build_on_pool(&mut self, input: &IrText, recipe: &Recipe) -> Result<Compiled, Cancelled> {
+    pub fn run(
+        &mut self,
+        input: &IrText,
+        recipe: &Recipe,
+        goal: Goal,
+    ) -> Result<Compiled, Cancelled> {
+        self.pool.clone().install(|| self.build_on_pool(input, recipe, goal))
+    }
+
+    fn build_on_pool(
+        &mut self,
+        input: &IrText,
+        recipe: &Recipe,
+        goal: Goal,
+    ) -> Result<Compiled, Cancelled> {
         let mut timings = Timings::default();
         self.canceller.check()?;
         let mut revision = timed(&mut timings.load, info_span!("read"), || {
@@ -126,7 +148,9 @@ impl Engine {
                 (references, inputs)
             });
             let run = || {
-                Db::cancellable(|| self.run_passes(module, &references, &inputs, &mut diagnostics))
+                Db::cancellable(|| {
+                    self.run_passes(module, &references, &inputs, goal, &mut diagnostics)
+                })
             };
             let (mut result, templates) =
                 timed(&mut timings.passes, info_span!("passes"), run).ok_or(Cancelled)?;
@@ -136,7 +160,7 @@ impl Engine {
             recompiled =
                 names.filter(|name| ran.contains(name)).map(|name| name.to_string()).collect();
 
-            if !diagnostics.iter().any(Diagnostic::is_error) {
+            if goal == Goal::Output && !diagnostics.iter().any(Diagnostic::is_error) {
                 let pieces = timed(&mut timings.print, info_span!("print"), || {
                     if recipe.pipeline(&module.target).iter().any(|pass| pass.name == GLOBAL_DCE) {
                         prune::remove_unused(&mut result, &revision.metadata_globals);
@@ -160,13 +184,21 @@ impl Engine {
         module: &Module,
         references: &References,
         inputs: &[Global],
+        goal: Goal,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> (Module, Templates) {
-        schedule::callees_first(module, references, self.db.clone(), |db, index| {
-            finished(db, inputs[index]);
+        schedule::callees_first(module, references, self.db.clone(), |db, index| match goal {
+            Goal::Output => _ = finished(db, inputs[index]),
+            Goal::Diagnostics => _ = lowered(db, inputs[index]),
         });
         let (mut result, mut templates) = (module.clone(), Templates::default());
         for (function, &input) in result.functions.iter_mut().zip(inputs) {
+            if goal == Goal::Diagnostics {
+                let done = lowered(&self.db, input).as_ref().expect("the input is a function");
+                function.item = done.0.clone();
+                diagnostics.extend_from_slice(&done.1);
+                continue;
+            }
             let done = finished(&self.db, input).as_ref().expect("the input is a function");
             function.item = done.function.clone();
             templates.insert(done.function.name, done.text.clone());

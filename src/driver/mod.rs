@@ -13,7 +13,7 @@ mod schedule;
 mod session;
 mod workers;
 
-pub use engine::{Cancelled, Canceller, Compiled, Engine, IrText, Timings};
+pub use engine::{Cancelled, Canceller, Compiled, Engine, Goal, IrText, Timings};
 pub use folded::signature_comments;
 pub use locate::{Excerpt, Located, Location, Span};
 pub use options::{Format, Language, Options};

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::lints;
 use crate::passes::Recipe;
 use crate::toolchain::ClangOptions;
 
@@ -10,6 +11,8 @@ use crate::toolchain::ClangOptions;
 pub struct Options {
     /// Which passes run, and their settings.
     pub recipe: Recipe,
+    /// Which lints are reported, and the limits of the device.
+    pub lints: lints::Settings,
     /// How OpenCL C is compiled. IR input ignores it.
     pub clang: ClangOptions,
     /// The input's language. The default follows its name.

@@ -8,7 +8,9 @@ use std::time::{Duration, Instant};
 
 use super::files::{Text, Unsaved};
 use super::locate::{Located, Location, Locator};
-use super::{Cancelled, Canceller, Engine, IrText, Language, Options, Output, binary, folded};
+use super::{
+    Cancelled, Canceller, Engine, Goal, IrText, Language, Options, Output, binary, folded,
+};
 use crate::passes::Recipe;
 use crate::passes::lower::PhaseSignature;
 use crate::toolchain::{Clang, Dependencies, Stopped};
@@ -33,7 +35,7 @@ pub struct Session {
 /// The result of [`Session::build`].
 #[derive(Default)]
 pub struct Build {
-    /// `None` if any diagnostic is an error.
+    /// `None` if any diagnostic is an error, and after a check.
     pub output: Option<Output>,
     /// clang's first, then respin's in the order of the module.
     pub diagnostics: Vec<Located>,
@@ -128,6 +130,21 @@ impl Session {
     ///
     /// If the [`canceller`](Session::canceller) was used and has not been reset since.
     pub fn build(&mut self) -> Result<Build, Cancelled> {
+        self.run(Goal::Output)
+    }
+
+    /// Finds the input's diagnostics, lints included, but neither optimises it nor makes an output.
+    ///
+    /// Checks and builds share their results, so they may alternate at no cost.
+    ///
+    /// # Errors
+    ///
+    /// As for [`build`](Session::build).
+    pub fn check(&mut self) -> Result<Build, Cancelled> {
+        self.run(Goal::Diagnostics)
+    }
+
+    fn run(&mut self, goal: Goal) -> Result<Build, Cancelled> {
         if self.canceller().is_cancelled() {
             return Err(Cancelled);
         }
@@ -140,7 +157,7 @@ impl Session {
         let recipe = self.recipe(text.as_ref().map_or(&[], |text| text), &mut texts, &mut build);
         build.stats.load = started.elapsed();
         if let (Some(text), Some(recipe)) = (text, recipe) {
-            self.compile(text, &recipe, &texts, &mut build)?;
+            self.compile(text, &recipe, goal, &texts, &mut build)?;
         }
         Ok(build)
     }
@@ -149,6 +166,7 @@ impl Session {
         &mut self,
         text: Text,
         recipe: &Recipe,
+        goal: Goal,
         texts: &Unsaved,
         build: &mut Build,
     ) -> Result<(), Cancelled> {
@@ -176,7 +194,7 @@ impl Session {
         };
         let Some(ir) = ir else { return Ok(()) };
 
-        let compiled = self.engine.build(&ir, recipe)?;
+        let compiled = self.engine.run(&ir, recipe, goal)?;
         build.diagnostics.extend(compiled.reports.into_iter().map(|report| match language {
             Language::OpenClC => locator.in_generated(report, &ir.bytes),
             Language::Bitcode => locator.in_disassembly(report, &ir.bytes),
