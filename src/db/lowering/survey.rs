@@ -68,6 +68,7 @@ fn uses(module: &Module, marks_indirect: bool) -> FxHashMap<Symbol, Uses> {
     for value in variables.filter_map(|variable| variable.item.value.as_ref()) {
         value.for_each_global(&mut take_address);
     }
+    let mut has_mistyped_call = false;
     for caller in calls.node_indices() {
         let function = calls[caller];
         function.placement.constants().for_each(|value| value.for_each_global(&mut take_address));
@@ -83,6 +84,8 @@ fn uses(module: &Module, marks_indirect: bool) -> FxHashMap<Symbol, Uses> {
             if let Some(&callee) = callee {
                 calls.add_edge(caller, callee, ());
             }
+            has_mistyped_call |= callee.is_none()
+                && function.callee(inst).is_some_and(|name| nodes.contains_key(&name));
             let others = &function.operands(inst)[usize::from(callee.is_some())..];
             for constant in others.iter().filter_map(|&value| function.as_const(value)) {
                 if !matches!(constant.kind, ConstKind::BlockAddress(..)) {
@@ -90,6 +93,17 @@ fn uses(module: &Module, marks_indirect: bool) -> FxHashMap<Symbol, Uses> {
                 }
             }
         }
+    }
+
+    // clang stores the address of a block's body in its literal, but calls the body directly, and
+    // gives `enqueue_kernel` a kernel that does the same.
+    let blocks: Vec<_> = calls.node_indices().filter(|&node| is_block_body(calls[node])).collect();
+    if marks_indirect
+        && !blocks.is_empty()
+        && !has_mistyped_call
+        && !calls.node_weights().any(|f| calls_indirectly(f))
+    {
+        blocks.into_iter().for_each(|node| uses[node.index()].is_address_taken = false);
     }
 
     let mut stack_calls = Vec::new();
@@ -112,6 +126,15 @@ fn uses(module: &Module, marks_indirect: bool) -> FxHashMap<Symbol, Uses> {
         uses[node.index()].computes_debugger_ids = true;
     }
     calls.node_weights().map(|function| function.name).zip(uses).collect()
+}
+
+fn is_block_body(function: &Function) -> bool {
+    function.placement.linkage.is_local() && function.name.as_str().contains("_block_invoke")
+}
+
+fn calls_indirectly(function: &Function) -> bool {
+    let mut calls = function.inst_ids().filter(|&inst| function[inst].op.signature().is_some());
+    calls.any(|call| function.callee(call).is_none())
 }
 
 fn reachable(graph: &DiGraph<&Function, ()>, roots: Vec<NodeIndex>) -> Vec<NodeIndex> {

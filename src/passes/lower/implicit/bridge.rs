@@ -75,7 +75,7 @@ pub fn bridge(function: &Function, cx: &dyn Context) -> Option<Function> {
         let kind = if is_kernel { FunctionKind::Entry } else { FunctionKind::Other };
         changed.get_or_insert_with(|| function.clone()).role.kind = Some(kind);
     }
-    // A block's body, for one. It must keep its signature, and so gets its ids from getters.
+    // What is called through a pointer must keep its signature, and so gets its ids from getters.
     let attributes = function.signature.attributes;
     if !is_kernel
         && attributes.string(REFERENCED_INDIRECTLY).is_none()
