@@ -252,6 +252,7 @@ impl SessionArgs {
                 level: self.level.unwrap_or(level),
                 abi: self.abi,
                 lowering,
+                for_spirv: false,
                 verify_each: self.verify_each,
             },
             clang: ClangOptions {

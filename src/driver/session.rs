@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::files::{Text, Unsaved};
 use super::locate::{Located, Location, Locator};
 use super::{
-    Cancelled, Canceller, Engine, Goal, IrText, Language, Options, Output, binary, folded,
+    Cancelled, Canceller, Engine, Format, Goal, IrText, Language, Options, Output, binary, folded,
 };
 use crate::passes::Recipe;
 use crate::passes::lower::PhaseSignature;
@@ -256,6 +256,7 @@ impl Session {
     /// The options' recipe, with the signature that their file or else the `input` holds now.
     fn recipe(&self, input: &[u8], texts: &mut Unsaved, build: &mut Build) -> Option<Recipe> {
         let mut recipe = self.options.recipe.clone();
+        recipe.for_spirv |= self.options.format == Format::SpirV;
         let (file, text, lines_before) = if let Some(file) = &self.options.phase_signature {
             (file, String::from_utf8_lossy(&self.load(file, texts, build)?).into_owned(), 0)
         } else if recipe.lowering.phase_signature.is_none()

@@ -29,6 +29,8 @@ pub struct Recipe {
     pub level: OptLevel,
     pub abi: Abi,
     pub lowering: lower::Options,
+    /// The result becomes SPIR-V. A session sets this from its format.
+    pub for_spirv: bool,
     /// Verify each function after each pass.
     pub verify_each: bool,
 }
@@ -74,6 +76,7 @@ impl Recipe {
             ("globaldce", o1),
             ("igc-clear-implicit-ids", intel),
             ("igc-implicit-gid-restoring", intel),
+            ("spirv-prepare", self.for_spirv && target.typed_pointers),
         ];
         let wanted = steps.into_iter().filter(|step| step.1);
         wanted.map(|step| find(step.0).expect("the pass is in the table")).collect()

@@ -1,6 +1,6 @@
 //! Every pass, once.
 
-use super::lower::{bfloat, cross_phase, gid, implicit, ocl20to12};
+use super::lower::{bfloat, cross_phase, gid, implicit, ocl20to12, spirv};
 use super::optimize::{GLOBAL_DCE, cfg, dce, dse, inline, loops, sccp, simplify, sroa};
 use super::{Kind, Pass};
 
@@ -102,6 +102,13 @@ pub static PASSES: &[Pass] = &[
         summary: "Does nothing: Intel's metadata is always written to the output",
         kind: Kind::Lower,
         run: |_, _| None,
+    },
+    Pass {
+        name: spirv::NAME,
+        aliases: &[],
+        summary: "Rewrites what the SPIR-V translators for typed pointers get wrong",
+        kind: Kind::Lower,
+        run: spirv::run,
     },
     Pass {
         name: "sroa",

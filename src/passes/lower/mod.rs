@@ -6,6 +6,7 @@ pub(crate) mod cross_phase;
 pub(crate) mod gid;
 pub(crate) mod implicit;
 pub(crate) mod ocl20to12;
+pub(crate) mod spirv;
 
 use std::collections::BTreeSet;
 

@@ -135,7 +135,15 @@ pub fn to_spirv(text: &Text, stop: &dyn Fn() -> bool) -> Result<Vec<u8>, Failure
     };
     if uses_back_end && let Some(llc) = Tool::Llc.find(BACK_END, stop)?.last() {
         let triple = format!("-mtriple={triple}");
-        return convert(llc, &["-O0", &triple, "-filetype=obj"], text.bytes, stop);
+        // LLVM promises to read older bitcode, but not older text.
+        let readable = text.versions_up_to(llc.version);
+        let is_older = llc.version > Some(text.best());
+        let bitcode = match is_older && !Tool::As.find(readable.clone(), stop)?.is_empty() {
+            true => Some(assemble_with(text, readable, stop)?.1),
+            false => None,
+        };
+        let input = bitcode.as_deref().unwrap_or(text.bytes);
+        return convert(llc, &["-O0", &triple, "-filetype=obj"], input, stop);
     }
     let versions = if text.typed_pointers { TYPED } else { OPAQUE_TRANSLATOR };
     let translators = Tool::Translator.find(versions.clone(), stop)?;
@@ -150,18 +158,22 @@ pub fn to_spirv(text: &Text, stop: &dyn Fn() -> bool) -> Result<Vec<u8>, Failure
         }
         .into());
     };
-    // A translator reads the bitcode of its own LLVM and of older ones.
-    let all = text.versions();
-    let readable =
-        *all.start()..=newest.version.unwrap_or(u32::MAX).clamp(*all.start(), *all.end());
-    let (version, bitcode) = assemble_with(text, readable, stop)?;
+    let (version, bitcode) = assemble_with(text, text.versions_up_to(newest.version), stop)?;
     let translator = translators.iter().find(|program| program.version >= version);
-    convert(translator.unwrap_or(newest), &[], &bitcode, stop)
+    // The old translators choose 1.4 for any `nsw`, and then break its rules. This mostly gives 1.0.
+    let limit = text.typed_pointers.then_some("--spirv-max-version=1.3");
+    convert(translator.unwrap_or(newest), limit.as_slice(), &bitcode, stop)
 }
 
 impl Text<'_> {
     fn versions(&self) -> RangeInclusive<u32> {
         if self.typed_pointers { TYPED } else { OPAQUE }
+    }
+
+    /// Those whose bitcode a program of that version reads.
+    fn versions_up_to(&self, reader: Option<u32>) -> RangeInclusive<u32> {
+        let (oldest, newest) = self.versions().into_inner();
+        oldest..=reader.unwrap_or(newest).clamp(oldest, newest)
     }
 
     /// Without a usable version, typed pointers are for old readers and opaque ones for new.
@@ -226,7 +238,7 @@ fn first_accepted<'a>(
     let mut verdict = Verdict::NoProgram;
     for &(program, switch) in attempts {
         let finished = run(program, switch.as_slice(), input, stop)?;
-        if finished.status.success() {
+        if finished.status.success() && !finished.stdout.is_empty() {
             return Ok(Verdict::Accepted(program, finished.stdout));
         } else if let Verdict::NoProgram = verdict {
             verdict = Verdict::Rejected(program, finished);
@@ -266,7 +278,8 @@ fn run(
         ToolMessage::error(TOOL_FAILED, (), message)
     })?;
     let starts_like_its_format = match program.tool {
-        Tool::Dis => !finished.stdout.is_empty(),
+        // It prints nothing for a file that holds no module.
+        Tool::Dis => true,
         Tool::As => producer::is_bitcode(&finished.stdout),
         Tool::Llc | Tool::Translator => finished.stdout.starts_with(b"\x03\x02\x23\x07"),
     };

@@ -1,7 +1,7 @@
 //! Simplifies control flow.
 
 mod common_code;
-mod edges;
+pub mod edges;
 mod empty_blocks;
 mod linear_switch;
 mod selects;
