@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::properties::{Properties, plain};
 use crate::analysis::{by_value, stated_align};
-use crate::ir::{Function, ImplicitArg, Target, Type, TypeKind};
+use crate::ir::{AttributeValue, Function, ImplicitArg, Target, Type, TypeKind};
 use crate::passes::lower::{Options, implicit};
 
 /// A parameter that the host sets.
@@ -19,6 +19,8 @@ pub struct Argument {
     /// The same without typedefs.
     pub base_type: Option<String>,
     pub ir_type: String,
+    /// Whether the parameter is a pointer to a copy of that type.
+    pub indirect: bool,
     pub address_space: Option<&'static str>,
     /// Of an image or a pipe.
     pub access: Option<String>,
@@ -69,7 +71,7 @@ impl Argument {
         let param = kernel.signature.params()[index];
         let attributes = kernel.signature.param_attributes[index];
         let copied = by_value(attributes).or_else(|| match attributes.get("byref")? {
-            crate::ir::AttributeValue::Type(ty) => Some(ty),
+            AttributeValue::Type(ty) => Some(ty),
             _ => None,
         });
         let ty = copied.unwrap_or(param);
@@ -101,6 +103,7 @@ impl Argument {
             source_type,
             base_type,
             ir_type: ty.to_string(),
+            indirect: copied.is_some(),
             address_space,
             access: text("kernel_arg_access_qual").filter(|access| access != "none"),
             qualifiers,

@@ -6,6 +6,8 @@ mod clang;
 mod conformance;
 mod execute;
 pub mod files;
+mod formats;
+mod intel;
 mod languages;
 mod lowering;
 mod round_trip;

@@ -114,6 +114,12 @@ pub fn llvm_accepts(version: u32, module: impl AsRef<[u8]>) -> Outcome {
     Err(format!("LLVM {version} rejects the module:\n{said}"))
 }
 
+/// Every `step`th of some slow cases, or all of them if `RESPIN_FULL` is set.
+pub fn sample<T>(cases: Vec<T>, step: usize) -> Vec<T> {
+    let step = if env::var_os("RESPIN_FULL").is_some() { 1 } else { step };
+    cases.into_iter().step_by(step).collect()
+}
+
 /// Checks all cases in parallel, then fails with every failure. There must be some cases.
 pub fn for_each<T: Debug + Sync>(cases: &[T], check: impl Fn(&T) -> Outcome + Sync) {
     assert!(!cases.is_empty(), "there are no cases");
