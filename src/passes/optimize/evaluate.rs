@@ -130,6 +130,10 @@ impl<'a> Evaluator<'a> {
     /// Runs `blocks`, which are in reverse postorder and are entered only at the first. Returns the
     /// cost of what is left beside private accesses, unless that passes `limit`.
     pub fn run(&mut self, blocks: &[BlockId], limit: usize) -> Option<usize> {
+        self.walk(blocks, limit, true)
+    }
+
+    fn walk(&mut self, blocks: &[BlockId], limit: usize, decides: bool) -> Option<usize> {
         let function = self.function;
         self.run += 1;
         blocks
@@ -162,16 +166,19 @@ impl<'a> Evaluator<'a> {
             let condition = function
                 .operands(terminator)
                 .first()
-                .and_then(|&condition| self.constant(condition));
+                .and_then(|&condition| self.constant(condition).filter(|_| decides));
             let taken =
                 condition.and_then(|condition| cfg::known_target(function, terminator, condition));
             self.taken[block.index()] = taken;
             self.decided += usize::from(taken.is_some());
-            match taken {
-                Some(next) => self.reached[next.index()] = self.run,
-                None => function
-                    .successors(block)
-                    .for_each(|next| self.reached[next.index()] = self.run),
+            for next in function.successors(block).filter(|&next| taken.is_none_or(|it| it == next))
+            {
+                // A cycle with several entries can lead back to a block that was passed over.
+                let is_behind = blocks[..position].get(self.positions[next.index()] as usize);
+                if is_behind == Some(&next) && !self.is_reached(next) {
+                    return self.walk(blocks, limit, false);
+                }
+                self.reached[next.index()] = self.run;
             }
         }
         Some(total)
