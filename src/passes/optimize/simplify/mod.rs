@@ -221,6 +221,11 @@ impl Walk<'_, '_> {
     fn phi(&mut self, phi: InstId) -> Option<Value> {
         let (editor, flow) = (&mut self.session.editor, &self.flow);
         let (mut only, mut has_undef, mut has_poison) = (None, false, false);
+        // A cycle with several entries may yet turn out dead, and then defines values by themselves.
+        let is_entered = |(_, from): (Value, BlockId)| {
+            flow.reach[from.index()] != Reach::Unvisited && flow.may_take(from, flow.current)
+        };
+        editor.incoming(phi).any(is_entered).then_some(())?;
         for (value, from) in editor
             .incoming(phi)
             .filter(|entry| entry.0 != phi.into() && flow.may_take(entry.1, flow.current))
