@@ -124,7 +124,7 @@ fn remove_in_block(
     for index in (0..editor[block].insts.len()).rev() {
         let inst = editor[block].insts[index];
         let effects = session.calls.effects_of(editor, inst);
-        if effects.does.is_empty() {
+        if effects.does.is_empty() && !effects.reads_memory() {
             continue;
         }
         if let Some(marker @ (Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)) =
