@@ -116,11 +116,14 @@ impl Effects {
             return effects;
         }
         let (faults, pointers) = (Effects::only(Does::FAULT), pointer_params(signature));
+        // A CPU's calling convention passes and returns long vectors through further pointers.
+        let is_direct = !signature.param_attributes.iter().any(|p| p.has("byval") || p.has("sret"));
+        let has_one_pointer = pointers.0.is_power_of_two();
         match opencl::builtin(name).filter(|_| target.is_opencl()) {
             Some(Builtin::Pure) if pointers.is_empty() => Effects::default(),
-            Some(Builtin::ReadsImage) => faults,
-            Some(Builtin::Loads) => Effects { reads: pointers, ..faults },
-            Some(Builtin::Stores) => Effects { writes: pointers, ..faults },
+            Some(Builtin::ReadsImage) if is_direct => faults,
+            Some(Builtin::Loads) if has_one_pointer => Effects { reads: pointers, ..faults },
+            Some(Builtin::Stores) if has_one_pointer => Effects { writes: pointers, ..faults },
             Some(Builtin::Memory) => {
                 Effects { does: Does::all() - Does::CONVERGE, ..Effects::UNKNOWN }
             }
