@@ -9,6 +9,7 @@ use crate::ir::*;
 use crate::passes::Context;
 
 const CONSTANT_SPACE: u32 = 2;
+const GENERIC_SPACE: u32 = 4;
 
 /// What kind of object a pointer points into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -294,20 +295,31 @@ impl<'a> Aliases<'a> {
         }
     }
 
-    /// Whether a load of the location, with that alignment, is defined wherever it stands.
-    pub fn is_always_loadable(&self, editor: &Editor, location: &Location, align: u64) -> bool {
-        let (ty, stated) = match location.address.object {
+    /// Whether a load of the location, through a pointer of that address space and with that
+    /// alignment, is defined wherever it stands.
+    pub fn is_always_loadable(
+        &self,
+        editor: &Editor,
+        location: &Location,
+        space: Option<u32>,
+        align: u64,
+    ) -> bool {
+        let (ty, stated, home) = match location.address.object {
             Root::Global(name) => {
                 match self.context.variable(name).filter(|v| v.value.is_some() && !v.is_alias()) {
-                    Some(variable) if !variable.placement.linkage.is_interposable() => {
-                        (variable.ty, variable.placement.align())
-                    }
+                    Some(variable) if !variable.placement.linkage.is_interposable() => (
+                        variable.ty,
+                        variable.placement.align(),
+                        Some(variable.placement.address_space),
+                    ),
                     _ => return false,
                 }
             }
             Root::Value(object) => {
                 match object.as_inst().map(|inst| (editor[inst].op, editor.operands(inst))) {
-                    Some((Op::Alloca(ty, align), [])) => (ty, align.bytes()),
+                    Some((Op::Alloca(ty, align), [])) => {
+                        (ty, align.bytes(), editor.type_of(object).address_space())
+                    }
                     _ => return false,
                 }
             }
@@ -317,7 +329,9 @@ impl<'a> Aliases<'a> {
         else {
             return false;
         };
-        offset % align == 0
+        // A cast to another named space is valid only behind the test that guards it.
+        (space == home || self.knows_spaces && space == Some(GENERIC_SPACE))
+            && offset % align == 0
             && stated.or(self.layout.align(ty)) >= Some(align)
             && offset
                 .checked_add(location.size)

@@ -116,11 +116,9 @@ fn hoist(session: &mut Session) {
             match editor[inst].op {
                 Op::Load(access) if is_simple_access(&editor[inst]) => {
                     let accessed = location.insert(aliases.accessed(editor, inst));
-                    is_safe = aliases.is_always_loadable(
-                        editor,
-                        accessed,
-                        access_align(session.layout, access, editor[inst].ty),
-                    );
+                    let align = access_align(session.layout, access, editor[inst].ty);
+                    let space = editor.type_of(editor.operands(inst)[0]).address_space();
+                    is_safe = aliases.is_always_loadable(editor, accessed, space, align);
                 }
                 Op::Binary(_) => {}
                 Op::Call(_) if session.calls.effects_of(editor, inst).is_pure() => {}
@@ -151,9 +149,7 @@ fn hoist(session: &mut Session) {
             let Some(number) = left else { return true };
             if !was_certain {
                 // The others may state what only the branches around it made true.
-                editor.retain_attachments(inst, |attachment| {
-                    attachment.0 == "fpmath" || attachment.0 == "tbaa"
-                });
+                editor.retain_attachments(inst, |attachment| attachment.0 == "fpmath");
             }
             homes[inst.index()] = loops.all[number].parent;
             hoisted[number].push(inst);
