@@ -151,8 +151,11 @@ pub fn choose<'a>(session: &Session<'a>) -> Vec<Plan<'a>> {
             if !callee.accepts(editor, call, signature, session.layout) {
                 continue;
             }
-            for (param, &argument) in callee.evaluator.params.iter_mut().zip(arguments) {
-                *param = match editor.as_const(argument) {
+            let params =
+                callee.evaluator.params.iter_mut().zip(&callee.body.signature.param_attributes);
+            for ((param, attributes), &argument) in params.zip(arguments) {
+                // A `byval` parameter is the address of a copy.
+                *param = match editor.as_const(argument).filter(|_| !attributes.has("byval")) {
                     Some(constant) if is_definite(constant) => Known::Const(constant.clone()),
                     _ => private_object(editor, session.layout, &mut addresses, argument)
                         .map_or(Known::Nothing, Known::Private),
