@@ -34,6 +34,10 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
             for inst in std::mem::take(&mut editor[block].insts) {
                 match plans.next_if(|plan| plan.call == inst) {
                     Some(plan) => *current = splicer.splice(editor, *current, &plan),
+                    // Outside the entry block it would be allocated at run time.
+                    None if block == BlockId(0) && *current != block && is_static(editor, inst) => {
+                        splicer.allocas.push(inst)
+                    }
                     None => editor[*current].insts.push(inst),
                 }
             }
@@ -48,4 +52,9 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
         session.changed = true;
         cfg::remove_unreachable(session);
     })
+}
+
+fn is_static(function: &Function, inst: InstId) -> bool {
+    matches!(function[inst].op, Op::Alloca(..))
+        && function.operands(inst).iter().all(|count| count.is_const())
 }

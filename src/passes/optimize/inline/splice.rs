@@ -8,8 +8,8 @@ use crate::passes::optimize::memory::{Source, write_block};
 
 #[derive(Default)]
 pub struct Splicer {
-    /// The callees' `alloca`s, which move to the entry block.
-    allocas: Vec<InstId>,
+    /// The `alloca`s that move to the entry block.
+    pub allocas: Vec<InstId>,
     tables: FxHashMap<Symbol, Tables>,
 }
 
@@ -32,6 +32,14 @@ impl Splicer {
                 .filter(|entry| editor.introduced.iter().all(|known| known.0 != entry.0));
             let new: Vec<_> = new.copied().collect();
             editor.introduced.extend(new);
+            // The caller's promise would come to cover loops that may be endless.
+            if editor.signature.attributes.has("mustprogress")
+                && !callee.signature.attributes.has("mustprogress")
+                && crate::analysis::may_have_cycle(callee)
+            {
+                let attributes = editor.signature.attributes.filter(|it| it.name != "mustprogress");
+                editor.signature = SignatureData { attributes, ..editor.signature.data() }.intern();
+            }
             Tables {
                 consts: vec![None; callee.consts().len()],
                 attachments: vec![None; callee.attachment_list_count()],
