@@ -91,6 +91,16 @@ impl<'a> Calls<'a> {
         !function[inst].op.is_terminator() && self.effects_of(function, inst).is_removable()
     }
 
+    /// Whether an instruction may be duplicated.
+    #[inline]
+    pub fn can_copy(&self, function: &Function, inst: InstId) -> bool {
+        // A lifetime marker cannot take a phi of `alloca`s, and a copy of a declaration would share
+        // its alias scopes with the original.
+        !matches!(function[inst].op, Op::Alloca(..))
+            && !self.is_convergent(function, inst)
+            && self.intrinsic(function, inst) != Some(Intrinsic::ScopeDeclaration)
+    }
+
     #[inline]
     pub fn is_convergent(&self, function: &Function, inst: InstId) -> bool {
         // A token cannot pass through a phi, so whatever makes one cannot be copied either.

@@ -83,6 +83,7 @@ fn routes(session: &Session, block: BlockId) -> Option<Routes> {
     editor.phis(block).find(|&own| own == phi)?;
     let costs = session.code(block).filter(|&inst| inst != branch).map(|inst| cost(editor, inst));
     (costs.sum::<usize>() <= MAX_COST).then_some(())?;
+    session.code(block).all(|inst| session.calls.can_copy(editor, inst)).then_some(())?;
 
     let mut routes = Routes::new();
     for (value, source) in editor.incoming(phi) {

@@ -60,12 +60,5 @@ fn run_on_loops(
 
 /// Whether a block's instructions may be copied.
 fn can_copy(session: &Session, block: BlockId) -> bool {
-    let editor = &session.editor;
-    // A copy would share its alias scopes with the original.
-    let declares_scope = |inst| {
-        session.calls.intrinsic(editor, inst) == Some(super::effects::Intrinsic::ScopeDeclaration)
-    };
-    session
-        .code(block)
-        .all(|inst| !session.calls.is_convergent(editor, inst) && !declares_scope(inst))
+    session.code(block).all(|inst| session.calls.can_copy(&session.editor, inst))
 }
