@@ -57,6 +57,11 @@ const COLLECTIVE_FAMILIES: &[&str] = &[
     "__builtin_IB_thread_group_barrier",
     "__builtin_IB_sub_group_",
     "__builtin_IB_simd_",
+    "__builtin_IB_work_group_",
+    "__builtin_spirv_OpControlBarrier",
+    "__builtin_spirv_OpGroup",
+    "__builtin_spirv_OpSubgroup",
+    "__syncthreads",
 ];
 
 /// Whether a function is a barrier or a collective, mangled or not, whatever its attributes say.

@@ -42,8 +42,7 @@ impl<'a> Calls<'a> {
                 known[callee.index()] = Some((signature, effects));
                 effects
             });
-        let is_volatile =
-            || function.arguments(inst).get(3).is_none_or(|&flag| function.as_int(flag) != Some(0));
+        let is_volatile = || !matches!(*function.arguments(inst), [_, _, _, flag] if function.as_int(flag) == Some(0));
         if matches!(effects.intrinsic, Some(Intrinsic::Copy | Intrinsic::Fill)) && is_volatile() {
             return Effects { does: Does::all() - Does::CONVERGE, ..Effects::UNKNOWN };
         }

@@ -43,7 +43,9 @@ pub fn bypass(session: &mut Session) {
             added.extend_from_slice(cfg.predecessors(empty));
             let (branch, source) =
                 (editor.terminator(empty), editor.terminator(cfg.predecessors(empty)[0]));
-            if let Some(id) = editor.attachment(branch, "llvm.loop").cloned()
+            // On a branch that no longer goes back, the hints are of a loop that is gone.
+            if cfg.position(target) <= cfg.position(empty)
+                && let Some(id) = editor.attachment(branch, "llvm.loop").cloned()
                 && editor
                     .attachment(source, "llvm.loop")
                     .is_none_or(|id| id.loop_properties().is_empty())
