@@ -1,7 +1,7 @@
 //! Every pass, once.
 
 use super::lower::{bfloat, cross_phase, gid, implicit, ocl20to12, spirv};
-use super::optimize::{GLOBAL_DCE, cfg, dce, dse, inline, loops, sccp, simplify, sroa};
+use super::optimize::{GLOBAL_DCE, cfg, dce, dse, globaldce, inline, loops, sccp, simplify, sroa};
 use super::{Kind, Pass};
 
 pub static PASSES: &[Pass] = &[
@@ -199,7 +199,7 @@ pub static PASSES: &[Pass] = &[
         aliases: &[],
         summary: "Removes the functions and variables that nothing reaches",
         kind: Kind::Optimize,
-        run: |_, _| None,
+        run: globaldce::run,
     },
 ];
 

@@ -11,6 +11,7 @@ pub mod dse;
 mod effects;
 mod evaluate;
 pub mod fold;
+pub mod globaldce;
 pub mod inline;
 pub mod loops;
 mod memory;
@@ -29,7 +30,7 @@ use session::Session;
 
 use crate::ir::{Function, Op, Symbol, Type};
 
-/// The pass that removes unused globals. It has no work on any one function.
+/// The pass that removes unused globals.
 pub const GLOBAL_DCE: &str = "globaldce";
 
 /// What the optimiser may ask about other functions. It sees them as the current run of
