@@ -61,21 +61,10 @@ impl Dominators {
         &self.children[block.index()]
     }
 
-    /// For each block, the blocks where its dominance ends.
-    pub fn frontiers(&self, cfg: &Cfg) -> Adjacency<BlockId> {
-        let mut last_join = vec![None; cfg.block_count()];
-        let mut pairs = Vec::new();
-        for &join in cfg.order.iter().filter(|&&block| cfg.predecessors(block).len() > 1) {
-            for mut at in
-                cfg.predecessors(join).iter().copied().filter(|&block| cfg.is_reachable(block))
-            {
-                while at != self.parent(join) && last_join[at.index()].replace(join) != Some(join) {
-                    pairs.push((at.0, join));
-                    at = self.parent(at);
-                }
-            }
-        }
-        Adjacency::new(cfg.block_count(), &pairs)
+    /// The places in [`preorder`](Dominators::preorder) of the blocks that a block dominates.
+    #[inline]
+    pub fn subtree(&self, block: BlockId) -> std::ops::Range<u32> {
+        self.intervals[block.index()].0..self.intervals[block.index()].1
     }
 
     /// The block's place in [`preorder`](Dominators::preorder).

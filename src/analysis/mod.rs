@@ -4,6 +4,7 @@ mod address;
 mod cfg;
 mod dominators;
 mod footprint;
+mod frontiers;
 mod known_bits;
 mod loops;
 mod math_intrinsic;
@@ -15,6 +16,7 @@ pub use dominators::Dominators;
 pub use footprint::{
     Bytes, Footprint, Footprints, Frame, LOCAL_SPACE, Unbounded, by_value, stated_align,
 };
+pub use frontiers::Frontiers;
 pub use known_bits::{Bits, KnownBits, lane_width};
 pub use loops::{Loop, Loops};
 pub use math_intrinsic::MathIntrinsic;

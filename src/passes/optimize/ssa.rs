@@ -3,7 +3,7 @@
 //! SROA's variables are the parts of `alloca`s. Passes that copy code make variables of the values
 //! that are used outside it, and so need no SSA repair of their own.
 
-use crate::analysis::{Adjacency, Cfg, Dominators};
+use crate::analysis::{Adjacency, Cfg, Dominators, Frontiers};
 use crate::ir::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -175,37 +175,46 @@ impl Variables {
         }
         let mut last_write = vec![None; self.types.len()];
         let mut lives_on = vec![false; self.types.len()];
+        // The block of a write that dominates all other accesses, if there is one.
+        let mut first_write = vec![None; self.types.len()];
         let mut writes = Vec::new();
-        for &block in &cfg.order {
+        for &block in &dominators.preorder {
             for &inst in &editor[block].insts {
                 let Some(Variable(variable)) = self.accessed_by(inst) else { continue };
-                if last_write[variable as usize] == Some(block) {
-                } else if editor[inst].ty == Type::VOID {
-                    last_write[variable as usize] = Some(block);
-                    writes.push((variable, block));
-                } else {
-                    lives_on[variable as usize] = true;
+                let index = variable as usize;
+                if last_write[index] == Some(block) {
+                    continue;
                 }
+                first_write[index].take_if(|first| !dominators.dominates(*first, block));
+                if editor[inst].ty != Type::VOID {
+                    lives_on[index] = true;
+                    continue;
+                }
+                if last_write[index].replace(block).is_none() && !lives_on[index] {
+                    first_write[index] = Some(block);
+                }
+                writes.push((variable, block));
             }
         }
         let writes = Adjacency::new(self.types.len(), &writes);
-        let frontiers = dominators.frontiers(cfg);
-        let mut has_phi = vec![u32::MAX; cfg.block_count()];
-        let (mut stack, mut operands) = (Vec::new(), Vec::new());
-        for variable in (0..self.types.len() as u32).filter(|&variable| lives_on[variable as usize])
-        {
-            stack.extend_from_slice(&writes[variable as usize]);
-            while let Some(block) = stack.pop() {
-                for &block in &frontiers[block.index()] {
-                    if std::mem::replace(&mut has_phi[block.index()], variable) != variable {
-                        operands.resize(2 * cfg.predecessors(block).len(), block.into());
-                        let phi = editor
-                            .create(Inst::new(Op::Phi, self.types[variable as usize]), &operands);
-                        merges.push(Merge { variable: Variable(variable), block, phi });
-                        stack.push(block);
-                    }
-                }
-            }
+        let mut frontiers = Frontiers::new(cfg, dominators);
+        // Above its first write a variable is dead, and needs no phis.
+        let floor = |index: usize| first_write[index].map_or(0, |block| frontiers.depth(block));
+        let mut live: Vec<(u32, usize)> = (0..self.types.len())
+            .filter(|&index| lives_on[index])
+            .map(|index| (floor(index), index))
+            .collect();
+        live.sort_unstable();
+        let (mut places, mut blocks, mut operands) = (Vec::new(), Vec::new(), Vec::new());
+        for &(floor, index) in live.iter().rev() {
+            blocks.extend_from_slice(&writes[index]);
+            frontiers.iterated(&mut blocks, floor, |block| places.push((index, block)));
+        }
+        places.sort_unstable();
+        for (index, block) in places {
+            operands.resize(2 * cfg.predecessors(block).len(), block.into());
+            let phi = editor.create(Inst::new(Op::Phi, self.types[index]), &operands);
+            merges.push(Merge { variable: Variable(index as u32), block, phi });
         }
         merges
     }
