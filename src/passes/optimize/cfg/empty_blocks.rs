@@ -19,6 +19,10 @@ pub fn bypass(session: &mut Session) {
     // A block that gains predecessors stays for this round, as `cfg` does not know them.
     let mut has_gained = vec![false; cfg.block_count()];
     let needed_phis = OnceCell::new();
+    let is_header = |block| {
+        cfg.predecessors(block).iter().any(|&source| cfg.position(block) <= cfg.position(source))
+    };
+    let headers: Vec<bool> = session.editor.block_ids().map(is_header).collect();
     for &target in cfg.order.iter().rev() {
         if leads_to[target.index()] != target {
             continue;
@@ -30,7 +34,7 @@ pub fn bypass(session: &mut Session) {
             let is_needed =
                 |phi: InstId| needed_phis.get_or_init(|| find_needed_phis(editor))[phi.index()];
             if has_gained[empty.index()]
-                || !is_bypassable(session, &cfg, empty, target)
+                || !is_bypassable(session, &cfg, &headers, empty, target)
                 || editor.phis(empty).any(is_needed)
             {
                 continue;
@@ -81,7 +85,13 @@ pub fn bypass(session: &mut Session) {
     }
 }
 
-fn is_bypassable(session: &Session, cfg: &Cfg, block: BlockId, target: BlockId) -> bool {
+fn is_bypassable(
+    session: &Session,
+    cfg: &Cfg,
+    headers: &[bool],
+    block: BlockId,
+    target: BlockId,
+) -> bool {
     let editor = &session.editor;
     if block == BlockId(0)
         || !session.code(block).all(|inst| matches!(editor[inst].op, Op::Phi | Op::Br))
@@ -89,7 +99,6 @@ fn is_bypassable(session: &Session, cfg: &Cfg, block: BlockId, target: BlockId) 
         return false;
     }
     let goes_back = |from: BlockId, to: BlockId| cfg.position(to) <= cfg.position(from);
-    let is_header = |block| cfg.predecessors(block).iter().any(|&source| goes_back(source, block));
     let has_hints = |block| {
         editor
             .attachment(editor.terminator(block), "llvm.loop")
@@ -102,7 +111,7 @@ fn is_bypassable(session: &Session, cfg: &Cfg, block: BlockId, target: BlockId) 
             !(goes_back(block, target) && (has_hints(block) || has_hints(source)) && ends_a_loop())
         }
         // Work-items that diverged meet here again before they go round a loop.
-        _ => !is_header(block) && !is_header(target),
+        _ => !headers[block.index()] && !headers[target.index()],
     }
 }
 

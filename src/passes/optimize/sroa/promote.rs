@@ -8,6 +8,9 @@ use crate::ir::*;
 use crate::passes::optimize::Session;
 use crate::passes::optimize::ssa::{Variable, Variables};
 
+/// Each start of a lifetime writes every part; an `alloca` with more starts does without.
+const MAX_RESTARTS: usize = 64;
+
 /// A source variable, or a fragment of one, that a part holds.
 struct Description {
     variable: Md,
@@ -37,6 +40,8 @@ pub fn scalars(session: &mut Session, survey: &Survey) {
                 ));
             }
         }
+        let starts = uses.iter().filter(|each| each.kind == UseKind::LifetimeStart);
+        let restarts = starts.count() <= MAX_RESTARTS;
         for each in uses {
             match each.accessed_type(editor) {
                 Some(ty) => {
@@ -57,8 +62,10 @@ pub fn scalars(session: &mut Session, survey: &Survey) {
                 }
                 None => {
                     // Starting afresh keeps a value from being carried round a loop for nothing.
-                    for (part, &number) in
-                        parts.iter().zip(&numbers).filter(|_| each.kind == UseKind::LifetimeStart)
+                    for (part, &number) in parts
+                        .iter()
+                        .zip(&numbers)
+                        .take_while(|_| restarts && each.kind == UseKind::LifetimeStart)
                     {
                         let undef = editor.constant(Const::undef(part.ty));
                         let write = variables.write(editor, number, undef);
@@ -77,9 +84,12 @@ pub fn scalars(session: &mut Session, survey: &Survey) {
         return;
     }
     editor.flush_blocks();
+    let mut anchors = FxHashMap::default();
     for merge in variables.promote(editor) {
         let Some(descriptions) = descriptions.get(&merge.variable.0) else { continue };
-        let anchor = editor[merge.block].insts[editor.phis(merge.block).count()];
+        let anchor = *anchors
+            .entry(merge.block)
+            .or_insert_with(|| editor[merge.block].insts[editor.phis(merge.block).count()]);
         descriptions
             .iter()
             .for_each(|description| description.emit(editor, anchor, merge.phi.into()));

@@ -12,6 +12,8 @@ use crate::passes::optimize::memory::{
 
 /// How many values that the function never names one copy or aggregate access may turn into.
 const MAX_EXTRA_PIECES: usize = 64;
+/// Many copies of many parts would multiply.
+const MAX_PIECES_PER_USE: usize = 2 * MAX_EXTRA_PIECES;
 
 /// A member of an aggregate: where it lies, and the indices that lead to it.
 struct Leaf {
@@ -131,6 +133,8 @@ fn plan_copies(
     let named = || scalar_accesses(editor, uses);
     // Bytes that are only ever copied need parts too, if they are copied out again.
     let mut parts = partition(layout, named())?;
+    let most_pieces = MAX_PIECES_PER_USE * (parts.len() + copies.len());
+    let mut piece_count = 0;
     for copy in copies.iter().filter(|copy| copy.kind == UseKind::CopyOut) {
         let mut extra = Parts::new();
         let mut at = copy.offset;
@@ -145,9 +149,17 @@ fn plan_copies(
             at = part.end;
         }
         (extra.len() <= MAX_EXTRA_PIECES).then_some(())?;
-        parts.extend(extra);
-        parts.sort_by_key(|part| part.offset);
+        piece_count += overlapping(&parts, copy).len();
+        (piece_count <= most_pieces).then_some(())?;
+        if let Some(first) = extra.first() {
+            let start = parts.partition_point(|part| part.offset < first.offset);
+            parts.insert_from_slice(start, &extra);
+            let end = parts.partition_point(|part| part.offset < copy.end());
+            parts[start..end].sort_by_key(|part| part.offset);
+        }
     }
+    let piece_count: usize = copies.iter().map(|copy| overlapping(&parts, copy).len()).sum();
+    (piece_count <= most_pieces).then_some(())?;
     let plan = |copy: &&Use| {
         let mut pieces = Parts::new();
         for part in overlapping(&parts, copy) {
