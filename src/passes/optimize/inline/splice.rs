@@ -6,6 +6,9 @@ use super::cost::Plan;
 use crate::ir::*;
 use crate::passes::optimize::memory::{Source, write_block};
 
+/// A longer chain of inlined calls loses its outer links, or a chain of calls would be quadratic.
+const MAX_SITE_DEPTH: usize = 64;
+
 #[derive(Default)]
 pub struct Splicer {
     /// The `alloca`s that move to the entry block.
@@ -76,9 +79,11 @@ impl Splicer {
                 // The callee's pointers may now lead into the caller's frame.
                 inst.flags -= Flags::TAIL;
                 inst.origin.site += first_site;
-                inst.name = callee
-                    .name_text(inst.name)
-                    .map_or(NameId(0), |name| editor.unique_name(&format!("{name}.i")));
+                // One suffix, however deep the calls were.
+                inst.name = callee.name_text(inst.name).map_or(NameId(0), |name| {
+                    let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+                    editor.unique_name(&format!("{}.i", stem.strip_suffix(".i").unwrap_or(name)))
+                });
                 inst.attachments = *tables.attachments[inst.attachments.index()]
                     .get_or_insert_with(|| {
                         editor
@@ -139,8 +144,13 @@ impl Splicer {
 fn add_sites(editor: &mut Editor, callee: &Function, call: Origin) -> u32 {
     editor.sites.push(Site { callee: callee.name, call });
     let first = editor.sites.len() as u32;
-    let moved =
-        |site: &Site| Site { call: Origin { site: site.call.site + first, ..site.call }, ..*site };
+    let mut depths = vec![0];
+    callee.sites.iter().for_each(|site| depths.push(depths[site.call.site as usize] + 1));
+    let is_too_deep = depths.contains(&MAX_SITE_DEPTH);
+    let moved = |site: &Site| match site.call.site {
+        0 if is_too_deep => Site { call, ..*site },
+        outer => Site { call: Origin { site: outer + first, ..site.call }, ..*site },
+    };
     editor.sites.extend(callee.sites.iter().map(moved));
     first
 }
