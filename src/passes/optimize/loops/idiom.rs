@@ -37,7 +37,9 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
         if loops.is_empty() {
             return;
         }
-        let survey = Survey::new(session, &nest, |effects| !effects.does.is_empty());
+        let survey = Survey::new(session, &nest, |effects| {
+            !effects.does.is_empty() || effects.reads_memory()
+        });
         let mut aliases = Aliases::new(&session.editor, &session.calls, context);
         for each in loops {
             let Some(accesses) = &survey.accesses[each.number] else { continue };
