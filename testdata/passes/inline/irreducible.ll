@@ -5,13 +5,13 @@
 ; CHECK: call i1 @more(i32 1)
 ; CHECK: ret i32 7
 define i32 @caller() {
-  %r = call i32 @twisted(i1 false)
+  %r = call i32 @twisted(i1 true)
   ret i32 %r
 }
 
 define i32 @twisted(i1 %c) alwaysinline {
 entry:
-  br i1 %c, label %first, label %second
+  br i1 %c, label %second, label %first
 first:
   %again = call i1 @more(i32 1)
   br i1 %again, label %second, label %done

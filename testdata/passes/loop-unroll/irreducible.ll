@@ -8,8 +8,8 @@ entry:
   br label %head
 head:
   %i = phi i32 [ 0, %entry ], [ %next, %latch ]
-  %odd = trunc i32 %i to i1
-  br i1 %odd, label %first, label %second
+  %starts = icmp eq i32 %i, 0
+  br i1 %starts, label %second, label %first
 first:
   %again = call i1 @more(i32 %i)
   br i1 %again, label %second, label %latch

@@ -16,7 +16,6 @@ a:
 b:
   %pb = phi ptr [ %p, %entry ], [ %ga, %a ]
   %gb = getelementptr i32, ptr %pb, i64 %n
-  store i32 2, ptr %gb
   br label %a
 done:
   ret void
