@@ -2,14 +2,17 @@
 //! those up and runs it. A missing tool fails a test; nothing is skipped.
 
 mod bfloat;
+mod cases;
 mod clang;
 mod conformance;
+mod csmith;
 mod execute;
 pub mod files;
 mod formats;
 mod intel;
 mod languages;
 mod lowering;
+mod optimizer;
 mod round_trip;
 #[path = "../suite/sandbox.rs"]
 mod sandbox;

@@ -128,3 +128,23 @@ pub fn for_each<T: Debug + Sync>(cases: &[T], check: impl Fn(&T) -> Outcome + Sy
     let (failed, all) = (failures.len(), cases.len());
     assert!(failures.is_empty(), "{}\n\n{failed} of {all} cases failed", failures.join("\n\n"));
 }
+
+/// The first `count` seeds, unless `RESPIN_SEEDS=FIRST..END` chooses others.
+pub fn seeds(count: u64) -> Vec<u64> {
+    let Ok(chosen) = env::var("RESPIN_SEEDS") else { return (0..count).collect() };
+    let (first, end) = chosen.split_once("..").expect("RESPIN_SEEDS is FIRST..END");
+    (first.parse().unwrap()..end.parse().unwrap()).collect()
+}
+
+/// That clang, set to turn OpenCL C on its standard input into unoptimised IR.
+pub fn opencl_clang(version: u32) -> Command {
+    let mut clang = Command::new(format!("clang-{version}"));
+    clang.args("-target spir64 -cl-std=CL1.2 -w -O2 -Xclang -disable-llvm-passes".split(' '));
+    clang.args("-S -emit-llvm -x cl - -o -".split(' '));
+    clang
+}
+
+/// A module without its target, so that `lli` runs it.
+pub fn for_host(module: &str) -> String {
+    module.split_inclusive('\n').filter(|line| !line.starts_with("target ")).collect()
+}

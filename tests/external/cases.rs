@@ -1,0 +1,109 @@
+//! The shared folder's reproducers of other compilers' mistakes hold at each level.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::support::*;
+
+const LEVELS: [&str; 2] = ["-O1", "-O2"];
+
+/// The results that the cases' headers state, in the format of the corpus's oracle.
+const RUNS: &[(&str, u32, &str)] = &[
+    (
+        "barrier-not-duplicated.ll",
+        4,
+        "arg_in: 0 buffer int[4] 0\narg_in: 1 buffer int[4] NULL\narg_out: 0 buffer int[4] 0 7 0 7",
+    ),
+    ("local-reload-after-barrier.ll", 4, "arg_in: 1 int 42\narg_out: 0 buffer int[4] 42"),
+    (
+        "vec3-packed.cl",
+        2,
+        "arg_in: 0 buffer float[7] 1 2 3 4 5 6 7\narg_out: 0 buffer float[7] 3 2 1 6 5 4 7",
+    ),
+    ("volatile-accesses.cl", 1, "arg_out: 0 buffer int[2] 2 4"),
+];
+
+fn optimize(case: &Path, level: &str) -> Outcome<String> {
+    let text = String::from_utf8(read(case)).unwrap();
+    let input = match text.lines().find_map(|line| line.strip_prefix("// FLAGS:")) {
+        Some(flags) => pipe(opencl_clang(22).args(flags.split_whitespace()), &text)?,
+        None => text,
+    };
+    pipe(respin().args(["compile", "-", "--verify-each", level]), input)
+}
+
+fn case(name: &str) -> PathBuf {
+    shared("cases").join(name)
+}
+
+#[test]
+fn check_lines_hold() {
+    let mut cases = [files(&shared("cases"), "cl"), files(&shared("cases"), "ll")].concat();
+    cases.retain(|case| case.parent() == Some(&shared("cases")));
+    for_each(&cases, |case| {
+        LEVELS.into_iter().try_for_each(|level| {
+            let output = optimize(case, level)?;
+            llvm_accepts(22, &output)?;
+            pipe(Command::new("FileCheck-22").arg(case), output).map(drop)
+        })
+    });
+}
+
+#[test]
+fn inlining_stops_at_its_budget() {
+    for level in LEVELS {
+        assert!(optimize(&case("inline-doubling.cl"), level).unwrap().lines().count() < 20_000);
+    }
+}
+
+#[test]
+fn kernels_give_the_stated_results() {
+    let folder = scratch();
+    let set = folder.path().join("set");
+    fs::create_dir(&set).unwrap();
+    // The oracle builds its runtime beside the set, unless it is there.
+    let runtime = corpus("").join("runtime.so");
+    if runtime.exists() {
+        fs::copy(runtime, folder.path().join("runtime.so")).unwrap();
+    }
+    for (name, items, arguments) in RUNS {
+        for level in LEVELS {
+            let test = format!(
+                "kernel_name: k\nglobal_size: {items}\nlocal_size: {items}\n[test]\n{arguments}\n"
+            );
+            fs::write(set.join(format!("{name}{level}.test")), test).unwrap();
+            let output = optimize(&case(name), level).unwrap();
+            fs::write(set.join(format!("{name}{level}.ll")), output).unwrap();
+        }
+    }
+    let verdict = run(Command::new("python3").arg(shared("corpus/execute")).arg(set)).unwrap();
+    assert_eq!(verdict.trim(), format!("{} passed, 0 failed", RUNS.len() * LEVELS.len()));
+}
+
+#[test]
+fn functions_give_the_stated_results() {
+    let calls = [
+        ("bf16-round.ll", "i16", "tie_down()", "16384"),
+        ("bf16-round.ll", "i16", "tie_up()", "16386"),
+        ("bf16-round.ll", "i16", "overflow()", "32640"),
+        ("bf16-round.ll", "i1", "full_nan()", "true"),
+        ("bf16-round.ll", "i1", "low_nan()", "true"),
+        ("nan-compare.ll", "i1", "not_less(float 0x7FF8000000000000, float 1.0)", "true"),
+        ("nan-compare.ll", "i1", "self_equal(float 0x7FF8000000000000)", "false"),
+    ];
+    for_each(&calls, |(name, ty, call, expected)| {
+        let main = format!(
+            "define i32 @main() {{
+               %found = call spir_func {ty} @{call}
+               %differs = icmp ne {ty} %found, {expected}
+               %status = zext i1 %differs to i32
+               ret i32 %status
+             }}"
+        );
+        LEVELS.into_iter().try_for_each(|level| {
+            let module = for_host(&optimize(&case(name), level)?) + &main;
+            pipe(Command::new("lli-22").arg("-O0"), module).map(drop)
+        })
+    });
+}
