@@ -1,7 +1,7 @@
 ; ARGS: --passes loop-unroll
 ; The first iteration reaches the latch only through the edge from %second back to %first.
 ; CHECK-LABEL: @k(
-; CHECK-NOT: unreachable
+; CHECK: {{icmp ult i32 %next, 3|@more\(i32 2\)}}
 ; CHECK: ret void
 define void @k() {
 entry:
