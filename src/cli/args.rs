@@ -245,6 +245,7 @@ impl SessionArgs {
             implicit_ids_2022: self.implicit_ids == "2022",
             bf16_select_compare: self.bf16_select == "compare",
             phase_signature: None,
+            exports_phase_signature: false,
         };
         Options {
             recipe: Recipe {

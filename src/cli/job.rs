@@ -63,6 +63,7 @@ impl Job {
         let output = args.output.unwrap_or_else(|| "-".into());
         let mut options = args.session.options();
         options.format = args.emit.unwrap_or(Format::of_path(&output));
+        options.recipe.lowering.exports_phase_signature = args.emit_phase_signature.is_some();
         check_destinations(&output, options.format, args.reflect.as_deref())?;
         if args.reflect.is_some() {
             // Otherwise clang leaves out the names of the arguments.

@@ -52,8 +52,8 @@ impl PassContext<'_> {
     }
 
     fn finished_callee(&self, name: Symbol) -> Option<Global> {
-        let input = global(self.db, name);
-        (input.header(self.db).as_ref()?.is_definition && self.may_wait_for(name)).then_some(input)
+        let input = self.may_wait_for(name).then(|| global(self.db, name))?;
+        input.header(self.db).as_ref()?.is_definition.then_some(input)
     }
 }
 

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Setter;
 
 use super::{Database, Db, lowering};
-use crate::ir::{Dialect, Function, Module, Symbol, Target, Variable};
+use crate::ir::{Dialect, Function, Module, Signature, Symbol, Target, Variable};
 use crate::passes::{Header, Pass, Recipe, lower};
 
 /// A name in the module, and what it stands for. If the module lacks it, every field is empty.
@@ -63,6 +63,25 @@ pub fn global(db: &dyn Database, name: Symbol) -> Global {
     });
     input.lease(db);
     input
+}
+
+// These two go by name, so that their answers stay equal when a declaration comes or goes.
+
+#[salsa::tracked]
+pub fn variable_named(db: &dyn Database, _: Settings, name: Symbol) -> Option<Arc<Variable>> {
+    global(db, name).variable(db).clone()
+}
+
+#[salsa::tracked(returns(copy))]
+pub fn header_unlike(
+    db: &dyn Database,
+    _: Settings,
+    name: Symbol,
+    signature: Signature,
+) -> Option<Header> {
+    global(db, name)
+        .header(db)
+        .filter(|header| header.is_definition || !header.signature.is_called_like(&signature))
 }
 
 pub fn settings(db: &dyn Database) -> Settings {

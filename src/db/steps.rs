@@ -4,10 +4,10 @@ use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, PoisonError};
 
-use super::inputs::{global, settings};
+use super::inputs::{global, header_unlike, settings, variable_named};
 use super::{Database, Global, is_cancellation, poll};
 use crate::diagnostic::{Diagnostic, INTERNAL_ERROR, Place};
-use crate::ir::{Function, Symbol, Target, Variable};
+use crate::ir::{Function, Signature, Symbol, Target, Variable};
 use crate::llvm::Template;
 use crate::passes::{Context, Header, Kind, Pass, lower, optimize};
 use crate::verify;
@@ -164,8 +164,12 @@ impl Context for PassContext<'_> {
         *global(self.db, function).header(self.db)
     }
 
+    fn header_unlike(&self, function: Symbol, signature: Signature) -> Option<Header> {
+        header_unlike(self.db, settings(self.db), function, signature)
+    }
+
     fn variable(&self, name: Symbol) -> Option<&Arc<Variable>> {
-        global(self.db, name).variable(self.db).as_ref()
+        variable_named(self.db, settings(self.db), name).as_ref()
     }
 
     fn report(&self, diagnostic: Diagnostic) {

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::passes::Recipe;
 use crate::passes::lower::PhaseSignature;
-use crate::toolchain::{Clang, Dependencies, Stopped};
+use crate::toolchain::{Clang, ClangMessage, ClangOptions, Dependencies, Stopped};
 
 /// The code for an input that cannot be read.
 pub const UNREADABLE_INPUT: &str = "unreadable-input";
@@ -242,9 +242,26 @@ impl Session {
             unsaved.insert(&self.input, text.clone());
         }
         let (options, canceller) = (&self.options.clang, self.engine.canceller());
-        let translation = (self.clang)
-            .translate(&self.input, options, &unsaved.list(), &|| canceller.is_cancelled())
-            .map_err(|Stopped| Cancelled)?;
+        let mut run = |options: &ClangOptions| {
+            let stop = || canceller.is_cancelled();
+            self.clang
+                .translate(&self.input, options, &unsaved.list(), &stop)
+                .map_err(|Stopped| Cancelled)
+        };
+        let mut translation = run(options)?;
+        // Whoever asks for a lowering to 1.2 may well have 2.0 source, and not have said so.
+        if translation.ir.is_none()
+            && !options.names_standard()
+            && self.options.recipe.lowering.target_env.is_some()
+        {
+            let second = run(&ClangOptions { standard: Some("CL2.0".into()), ..options.clone() })?;
+            let errors = |messages: &[ClangMessage]| {
+                messages.iter().filter(|message| message.is_error()).count()
+            };
+            if errors(&second.messages) < errors(&translation.messages) {
+                translation = second;
+            }
+        }
         build.stats.frontend = started.elapsed();
         build.diagnostics.extend(translation.messages.into_iter().map(|m| locator.of_clang(m)));
         build.dependencies.read.extend(translation.dependencies.read);

@@ -160,6 +160,20 @@ impl SignatureData {
         self.ty.as_function().is_some_and(|function| function.2)
     }
 
+    /// Whether the two pass their arguments and result in the same way.
+    pub fn is_called_like(&self, other: &SignatureData) -> bool {
+        let passing = |set: &Attributes| {
+            ["zeroext", "signext", "inreg", "byval", "byref", "sret"].map(|name| set.get(name))
+        };
+        (self.ty, self.convention) == (other.ty, other.convention)
+            && passing(&self.result_attributes) == passing(&other.result_attributes)
+            && self
+                .param_attributes
+                .iter()
+                .map(passing)
+                .eq(other.param_attributes.iter().map(passing))
+    }
+
     pub fn is_kernel(&self) -> bool {
         let kernels = ["spir_kernel", "amdgpu_kernel", "ptx_kernel"];
         self.convention.is_some_and(|convention| kernels.contains(&convention.as_str()))

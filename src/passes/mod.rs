@@ -55,6 +55,10 @@ pub trait Context {
     /// The header of a function as the input has it.
     fn header(&self, function: Symbol) -> Option<Header>;
 
+    /// The header of a function, unless the module lacks it or just declares it to be called like
+    /// this. Whether another function happens to call it too then makes no difference.
+    fn header_unlike(&self, function: Symbol, signature: Signature) -> Option<Header>;
+
     fn variable(&self, name: Symbol) -> Option<&Arc<Variable>>;
 
     fn report(&self, diagnostic: Diagnostic);

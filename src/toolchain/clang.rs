@@ -41,6 +41,15 @@ impl ClangOptions {
         words.find_map(verdict).unwrap_or(self.debug_info)
     }
 
+    /// Whether the user chose the language's version.
+    pub fn names_standard(&self) -> bool {
+        let is_standard = |word: &OsString| {
+            word.to_str()
+                .is_some_and(|word| word.starts_with("-cl-std=") || word.starts_with("-std="))
+        };
+        self.standard.is_some() || self.arguments.iter().any(is_standard)
+    }
+
     fn words(&self) -> Vec<OsString> {
         // -O2 gives alias and lifetime information and no `optnone`, but its passes must not run.
         let base = "--target=spir64 -O2 -Xclang -disable-llvm-passes -ferror-limit=0";

@@ -107,15 +107,26 @@ pub fn dependencies(
 
 /// The operands of `__has_include`, which clang lists only if they exist.
 fn probed_names(text: &[u8]) -> impl Iterator<Item = PathBuf> {
-    const OPERATOR: &str = "__has_include";
-    memmem::find_iter(text, OPERATOR).filter_map(|start| {
-        let rest = &text[start + OPERATOR.len()..];
-        let rest = rest.strip_prefix(b"_next").unwrap_or(rest).trim_ascii_start();
-        let [b'"' | b'<', rest @ ..] = rest.strip_prefix(b"(")?.trim_ascii_start() else {
-            return None;
-        };
-        Some(path_from_bytes(&rest[..memchr::memchr3(b'"', b'>', b'\n', rest)?]))
-    })
+    let header = |text: &[u8]| match text.trim_ascii_start() {
+        [b'"' | b'<', rest @ ..] => {
+            Some(path_from_bytes(&rest[..memchr::memchr3(b'"', b'>', b'\n', rest)?]))
+        }
+        _ => None,
+    };
+    let after = |word: &'static str| {
+        memmem::find_iter(text, word).map(move |start| &text[start + word.len()..])
+    };
+    let operands = after("__has_include").filter_map(|rest| {
+        rest.strip_prefix(b"_next").unwrap_or(rest).trim_ascii_start().strip_prefix(b"(")
+    });
+    // An operand may be a macro from another file, so every macro that could be one counts.
+    let macros = after("define ").filter_map(|rest| {
+        let rest = rest.trim_ascii_start();
+        Some(&rest[rest.iter().position(u8::is_ascii_whitespace)?..])
+    });
+    operands
+        .filter_map(header)
+        .chain(macros.filter_map(header).filter(|name| name.extension().is_some()))
 }
 
 fn tidy(path: &Path) -> PathBuf {

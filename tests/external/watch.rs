@@ -104,3 +104,50 @@ fn headers_are_followed_as_they_come_and_go() {
     fs::remove_dir_all(sandbox.path("src/lib")).unwrap();
     watch.outputs("store i32 301,");
 }
+
+/// Each edit makes clang rename, renumber or newly declare something that `other` uses.
+#[test]
+fn what_an_edit_shifts_in_another_function_does_not_recompile_it() {
+    let cases = [
+        (
+            "",
+            "int a[32] = {0}; a[i] = 1; return a[2];",
+            "int a[32]; for (int j = 0; j < 32; j++) a[j] = 0; a[i] = 1; return a[2];",
+        ),
+        (
+            "",
+            "struct { int b; } t[2] = {{5}, {6}}; return t[i].b;",
+            "struct { int a, c; } t[2] = {{1, 2}, {3, 4}}; return t[i].a;",
+        ),
+        ("-O0", "return \"new\"[i];", "constant char *t[2] = {\"a\", \"bc\"}; return t[i][0];"),
+        (
+            "-O0",
+            "struct S { int a, b; } s; s.b = i; return s.b;",
+            "struct S { int a, b; } s; s.b = i; return s.b;",
+        ),
+        ("", "return i + 100000;", "__asm__ volatile(\"\"); return i;"),
+    ];
+    for (level, edited, other) in cases {
+        let source =
+            |body| format!("int edited(int i) {{ {body} }}\nint other(int i) {{ {other} }}\n");
+        let sandbox = Sandbox::with(&[("k.cl", &source("return i;"))]);
+        let mut watch = sandbox.watch(format!("k.cl -g {level}").trim_end());
+        assert_eq!(watch.next()["ok"], true);
+        for body in [edited, "return i;"] {
+            sandbox.save("k.cl", &source(body));
+            assert_eq!(watch.next()["recompiled"], serde_json::json!(["edited"]), "{other}");
+        }
+    }
+}
+
+#[test]
+fn a_header_that_a_macro_names_is_noticed_when_it_appears() {
+    let source = "#define NAME \"bias.h\"\n\
+                  #if __has_include(NAME)\n#include NAME\n#else\n#define BIAS 7\n#endif\n\
+                  kernel void k(global int *out) { *out = BIAS; }\n";
+    let sandbox = Sandbox::with(&[("k.cl", source)]);
+    let mut watch = sandbox.watch("k.cl");
+    watch.outputs("store i32 7,");
+    sandbox.write("bias.h", "#define BIAS 8");
+    watch.outputs("store i32 8,");
+}

@@ -116,7 +116,10 @@ fn a_bad_signature_file_is_an_error_at_its_line() {
 
 #[test]
 fn the_phases_compile_separately() {
-    let first = compile(shader(&coarse("0.5", "2.0")), &FOLD);
+    let mut exporting = options(&FOLD);
+    exporting.recipe.lowering.exports_phase_signature = true;
+    let mut writer = Session::open("test.ll", exporting).unwrap();
+    let first = build(&mut writer, &shader(&coarse("0.5", "2.0")));
     assert_eq!(first.phase_signature.as_ref().unwrap().to_text(), SIGNATURE);
     assert!(!output(&first).unwrap().contains("i32 0)"));
 
@@ -232,4 +235,18 @@ declare i64 @_Z14get_local_sizej(i32)\ndeclare i64 @_Z14get_num_groupsj(i32)\n"
         let first = text.lines().find(|line| line.starts_with("define void @f0(")).unwrap();
         assert!(first.contains(header), "{first}");
     }
+}
+
+#[test]
+fn writes_stay_unless_every_reader_can_be_told() {
+    let keeps_write =
+        |text: &str| output(&compile(text, &FOLD)).unwrap().contains("5.000000e-01, i32 0)");
+    let writer = coarse("0.5", "2.0");
+    assert!(keeps_write(&shader(&writer)));
+    assert!(keeps_write(&shader(&format!("{writer}declare float @pixel()\n"))));
+    let both = shader(&format!("{writer}{PIXEL}"));
+    assert!(!keeps_write(&both));
+    assert!(keeps_write(&format!(
+        "{both}declare void @sample()\n!sample_phase = !{{!20}}\n!20 = !{{ptr @sample}}\n"
+    )));
 }

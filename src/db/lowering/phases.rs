@@ -21,7 +21,10 @@ fn plan(db: &dyn Database, settings: Settings, stage: usize) -> Plan {
         None => settings.lowering(db).phase_signature.as_ref(),
     };
     let initializer = |name| global(db, name).variable(db).as_ref()?.value.as_ref();
-    cross_phase::plan(&functions, initializer, earlier)
+    let has_all_phases = functions.iter().any(|function| cross_phase::is_pixel_entry(function))
+        && !settings.module_facts(db).declares_phase;
+    let tells_every_reader = has_all_phases || settings.lowering(db).exports_phase_signature;
+    cross_phase::plan(&functions, initializer, earlier, tells_every_reader)
 }
 
 #[salsa::tracked]

@@ -5,7 +5,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::Dfs;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{ConstKind, Function, Module, Symbol};
+use crate::ir::{ConstKind, Function, Md, Module, Symbol};
 use crate::passes::Pass;
 use crate::passes::lower::implicit::{REFERENCED_INDIRECTLY, STACK_CALL};
 use crate::passes::lower::{ModuleFacts, Options, Uses, cross_phase, gid, implicit};
@@ -30,6 +30,11 @@ pub fn survey(
     let is_shader = |f: &Function| f.role.is_coarse_phase || cross_phase::is_intrinsic(f.name);
     if runs(cross_phase::NAME) && functions().any(is_shader) {
         facts.phase_functions = callees_first(module);
+        let markers = ["pixel_phase", "sample_phase"].map(|name| module.metadata.named(name));
+        let mut marked = markers.into_iter().flatten().flat_map(|md| module.metadata.operands(md));
+        facts.declares_phase = marked.any(|md| {
+            matches!(md, Md::Const(phase) if functions().any(|f| !f.is_definition() && phase.as_global() == Some(f.name)))
+        });
     }
     let needs_uses = runs(implicit::BRIDGE) || runs(implicit::ADD_PARAMETERS) || runs(gid::INSERT);
     (facts, if needs_uses { uses(module, runs(implicit::BRIDGE)) } else { FxHashMap::default() })

@@ -24,7 +24,7 @@ pub(super) struct Body<'p, 'a> {
 pub(super) struct Forward {
     inst: InstId,
     pub operand: u32,
-    token: Token,
+    pub token: Token,
     pub ty: Type,
 }
 
@@ -53,9 +53,10 @@ impl<'p, 'a> Body<'p, 'a> {
         for (index, token) in params.iter().enumerate() {
             body.editor.param_names[index] = body.define(*token, Value::param(index as u32))?;
         }
+        let start = body.token.start;
         body.expect(b'{')?;
         loop {
-            body.block(&mut spans)?;
+            body.block(&mut spans).inspect_err(|_| body.recover(start))?;
             while body.word() == b"uselistorder" {
                 body.use_list_order()?;
             }
@@ -188,7 +189,7 @@ impl<'p, 'a> Body<'p, 'a> {
 
     /// The name in a label or a `%name`, unless it is a number.
     #[inline]
-    fn name_in(&self, token: Token) -> Option<Cow<'a, [u8]>> {
+    pub fn name_in(&self, token: Token) -> Option<Cow<'a, [u8]>> {
         let text = &self.lexer.text[token.span()];
         let spelling = match token.kind {
             Kind::LocalNumber => return None,
@@ -245,9 +246,18 @@ impl<'p, 'a> Body<'p, 'a> {
         let actual = self.editor.type_of(value);
         if actual != stated {
             let name = shown(&self.lexer.text[token.span()]);
+            let (actual, stated) = (self.spelled(actual), self.spelled(stated));
             let message = format!("`{name}` has type `{actual}`, not `{stated}`");
             self.errors.push(error_at(TYPE_MISMATCH, token.span(), message));
         }
+    }
+
+    pub fn undefined(&self, token: Token) -> Diagnostic {
+        error_at(
+            UNDEFINED,
+            token.span(),
+            format!("`{}` is not defined", shown(&self.lexer.text[token.span()])),
+        )
     }
 
     fn resolve_forward(&mut self) {
@@ -256,8 +266,8 @@ impl<'p, 'a> Body<'p, 'a> {
                 self.check_type(token, value, ty);
                 self.editor.operands_mut(inst)[operand as usize] = value;
             } else {
-                let message = format!("`{}` is not defined", shown(&self.lexer.text[token.span()]));
-                self.errors.push(error_at(UNDEFINED, token.span(), message));
+                let error = self.undefined(token);
+                self.errors.push(error);
             }
         }
     }

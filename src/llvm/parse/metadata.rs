@@ -183,14 +183,16 @@ impl Parser<'_> {
         }
         let held = match meaning {
             Meaning::Content(content) => content,
-            Meaning::Opaque(facts) => {
-                let index = self.binding.slots.len() as u32;
-                self.binding.slots.push(md);
-                Md::Slot(Arc::new(Slot { owner: self.owner, index, facts }))
-            }
+            Meaning::Opaque(facts) => self.slot(md, facts),
         };
         self.known_nodes.extend(number.map(|number| (number, held.clone())));
         held
+    }
+
+    fn slot(&mut self, md: Md, facts: SlotFacts) -> Md {
+        let index = self.binding.slots.len() as u32;
+        self.binding.slots.push(md);
+        Md::Slot(Arc::new(Slot { owner: self.owner, index, facts }))
     }
 
     fn note_inline(&mut self, node: &MdNode) {
@@ -233,6 +235,11 @@ impl Parser<'_> {
                 self.lookups.nodes.push((number, bare_loop));
                 return Ok(None);
             }
+        }
+        // An offset in the source, which any edit above it changes.
+        if kind == "srcloc" {
+            self.lookups.is_partial = true;
+            return Ok(Some((kind, self.slot(md, SlotFacts::None))));
         }
         Ok(Some((kind, self.hold(md))))
     }

@@ -10,6 +10,7 @@ mod instructions;
 mod memory;
 mod metadata;
 mod preamble;
+mod recovery;
 mod types;
 
 use std::borrow::Cow;

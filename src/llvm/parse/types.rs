@@ -138,6 +138,26 @@ impl Parser<'_> {
         Ok(ty)
     }
 
+    /// A type for a message, with the names that its structs have in this text.
+    pub(super) fn spelled(&self, ty: Type) -> String {
+        let mut text = String::new();
+        let mut named = |out: &mut String, ty: Type| {
+            let name = self
+                .scope
+                .module
+                .types
+                .iter()
+                .find(|entry| entry.1 == ty)
+                .map_or("", |entry| entry.0.as_str());
+            let number = name
+                .strip_prefix(CONTENT_MARK)
+                .map(|digits| if digits.is_empty() { "0" } else { digits });
+            out.extend(["%", number.unwrap_or(name)]);
+            Ok(())
+        };
+        ty.write(&mut text, &mut named).map_or_else(|_| ty.to_string(), |()| text)
+    }
+
     fn named_type(&mut self) -> Parsed<Type> {
         let text = self.text();
         if let Some(&ty) = self.known_types.get(text) {

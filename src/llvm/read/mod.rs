@@ -5,6 +5,7 @@ mod locate;
 mod named_types;
 mod split;
 mod tables;
+mod twins;
 
 use std::sync::{Arc, OnceLock};
 
@@ -30,7 +31,7 @@ pub struct Reader {
     revisions: u64,
     /// For opaque and for typed pointers, as a module with errors is tried both ways.
     memories: [Memory; 2],
-    twins: [named_types::Twins; 2],
+    twins: [twins::Twins; 2],
     known_trees: FxHashSet<Md>,
 }
 

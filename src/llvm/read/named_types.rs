@@ -1,26 +1,22 @@
 //! Gives each named struct an identity that does not depend on the number in its name.
 
 use std::hash::Hash;
+use std::sync::Arc;
 
-use memchr::memmem;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::split::{Item, ItemKind};
-use super::{global_token, stem};
+use super::stem;
+use super::twins::Twins;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Symbol, Type, TypeKind};
-use crate::llvm::lexer::{Kind, Lexer, is_name_byte};
+use crate::ir::{Symbol, Target, Type, TypeKind};
+use crate::llvm::lexer::{Kind, Lexer};
 use crate::llvm::parse::{LIMIT, Parser, REDEFINED, SYNTAX, Scope, error_at, shown, symbol_of};
 
 /// How deep types may nest through names.
 const MAX_DEPTH: usize = 2000;
-
-/// Structs with the same stem and content are twins, told apart by a serial number. It follows
-/// the twin's first user from one revision to the next, and never shows in the output.
-#[derive(Default)]
-pub struct Twins(FxHashMap<u128, Vec<(Symbol, u32)>>);
 
 struct Definition<'a> {
     item: &'a Item,
@@ -42,8 +38,8 @@ impl Definition<'_> {
 
 /// Adds the module's named types to `scope`.
 pub fn define(
-    text: &[u8],
-    items: &[Item],
+    text: &Arc<Vec<u8>>,
+    items: &Arc<Vec<Item>>,
     scope: &mut Scope,
     twins: &mut Twins,
 ) -> Vec<Diagnostic> {
@@ -64,10 +60,21 @@ pub fn define(
         petgraph::algo::kosaraju_scc(&graph).into_iter().map(sorted).collect();
 
     let stem_of = |index: usize| Symbol::new(stem(definitions[index].name.as_str()));
-    let contents =
-        keys(&definitions, &groups, |index| (stem_of(index), scope.module.target.typed_pointers));
-    let serials = twins.assign(&contents, &anchors(text, items, &definitions));
-    let keys = keys(&definitions, &groups, |index| (contents[index], serials[index]));
+    // The tokens of a type can name the layout's address spaces.
+    let Target { typed_pointers, layout, .. } = &scope.module.target;
+    let meaning = (typed_pointers, layout.alloca_space, layout.global_space, layout.program_space);
+    let contents = keys(&definitions, &groups, |index| (stem_of(index), meaning));
+    let types = definitions
+        .iter()
+        .map(|definition| definition.name)
+        .zip(contents.iter().copied())
+        .collect();
+    let previous = std::mem::replace(
+        twins,
+        Twins { text: text.clone(), items: items.clone(), types, serials: Vec::new() },
+    );
+    twins.number(&previous);
+    let keys = keys(&definitions, &groups, |index| (contents[index], twins.serials[index]));
 
     let mut depths = vec![0; definitions.len()];
     for group in &groups {
@@ -204,64 +211,4 @@ fn keys<T: Hash>(
         group.iter().zip(0..).for_each(|(&index, place)| keys[index] = digest.wrapping_add(place));
     }
     keys
-}
-
-/// For an anonymous struct, the first global or type that mentions it; otherwise its name.
-fn anchors(text: &[u8], items: &[Item], definitions: &[Definition]) -> Vec<Symbol> {
-    let mut anchors: Vec<Symbol> = definitions.iter().map(|definition| definition.name).collect();
-    let mut open: FxHashMap<&[u8], usize> = (definitions.iter().zip(0..))
-        .filter(|(definition, _)| stem(definition.name.as_str()).ends_with(".anon"))
-        .map(|(definition, index)| (definition.spelling, index))
-        .collect();
-    let finder = memmem::Finder::new(b".anon");
-    for item in items {
-        if open.is_empty() {
-            break;
-        }
-        let body = &text[item.span.clone()];
-        for at in finder.find_iter(body) {
-            let start = body[..at].iter().rposition(|&byte| !is_name_byte(byte)).unwrap_or(0);
-            let length = body[at..].iter().take_while(|&&byte| is_name_byte(byte)).count();
-            if let Some(index) =
-                (start > 0).then(|| open.remove(&body[start..at + length])).flatten()
-            {
-                let user = match item.kind {
-                    ItemKind::Function => global_token(text, item),
-                    _ => Lexer::new(text, item.span.clone()).next(),
-                };
-                anchors[index] =
-                    user.map_or(anchors[index], |user| symbol_of(&text[user.span()][1..]));
-            }
-        }
-    }
-    anchors
-}
-
-impl Twins {
-    fn assign(&mut self, contents: &[u128], anchors: &[Symbol]) -> Vec<u32> {
-        let mut previous = std::mem::take(&mut self.0);
-        let mut kept = |(content, anchor): (&u128, &Symbol)| {
-            let known = previous.get_mut(content)?;
-            Some(known.remove(known.iter().position(|twin| twin.0 == *anchor)?).1)
-        };
-        let serials: Vec<Option<u32>> = contents.iter().zip(anchors).map(&mut kept).collect();
-        let mut taken: rustc_hash::FxHashSet<(u128, u32)> = contents
-            .iter()
-            .zip(&serials)
-            .filter_map(|(&content, &serial)| Some((content, serial?)))
-            .collect();
-        let mut lowest_free = FxHashMap::<u128, u32>::default();
-        let mut assign = |((&content, &anchor), serial): ((&u128, &Symbol), Option<u32>)| {
-            let serial = serial.unwrap_or_else(|| {
-                let next = lowest_free.entry(content).or_default();
-                while !taken.insert((content, *next)) {
-                    *next += 1;
-                }
-                *next
-            });
-            self.0.entry(content).or_default().push((anchor, serial));
-            serial
-        };
-        contents.iter().zip(anchors).zip(serials).map(&mut assign).collect()
-    }
 }

@@ -73,11 +73,8 @@ impl Revision {
             };
             let spelling = symbol_of(&text[token.span()][1..]);
             let is_numbered = spelling.as_str().starts_with(CONTENT_MARK);
-            let rest = &text[token.end..item.span.end];
             let mut symbol = spelling;
-            if item.kind == ItemKind::Variable && rest.starts_with(b" = private ") {
-                let content = &rest[..memchr::memmem::find(rest, b", !").unwrap_or(rest.len())];
-                let digest = xxhash_rust::xxh3::xxh3_64(content.trim_ascii_end());
+            if let Some(digest) = self.content_digest(item, spelling) {
                 let name = format!("{}{CONTENT_MARK}{digest:016x}", stem(spelling.as_str()));
                 let count = twins.entry(name.clone()).or_default();
                 *count += 1;
@@ -94,6 +91,34 @@ impl Revision {
             self.scope.globals.insert(spelling, symbol);
             self.global_items.push((symbol, index));
         }
+    }
+
+    /// For a variable whose name the front end made up: a digest that ignores such names.
+    fn content_digest(&self, item: &Item, spelling: Symbol) -> Option<u64> {
+        let text = &self.text[..];
+        let mut tokens = Lexer::new(text, item.span.clone()).skip(2).peekable();
+        let is_made_up =
+            match &text[tokens.peek().filter(|_| item.kind == ItemKind::Variable)?.span()] {
+                b"private" => true,
+                linkage => linkage == b"internal" && spelling.as_str().starts_with(['.', '_']),
+            };
+        is_made_up.then_some(())?;
+        let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
+        for token in tokens.take_while(|token| token.kind != Kind::MetadataName) {
+            let name = || symbol_of(&text[token.span()][1..]);
+            hasher.update(match token.kind {
+                Kind::Local | Kind::LocalNumber => stem(name().as_str()).as_bytes(),
+                Kind::Global => self
+                    .scope
+                    .globals
+                    .get(&name())
+                    .map_or(stem(name().as_str()), |known| known.as_str())
+                    .as_bytes(),
+                Kind::Mark(b',') | Kind::Group => continue,
+                _ => &text[token.span()],
+            });
+        }
+        Some(hasher.digest())
     }
 
     pub(super) fn read_metadata(
@@ -172,6 +197,7 @@ impl Revision {
     }
 
     fn read_named_metadata(&mut self, uses: &mut Vec<MetadataUses>) {
+        let mut positions = FxHashMap::default();
         for item in self.items_of(ItemKind::NamedMetadata) {
             let mut parser = Parser::new(&self.text, item.span.clone(), &self.scope);
             let named = parser.item(Parser::named_metadata);
@@ -181,9 +207,10 @@ impl Revision {
             uses.push(MetadataUses { items: vec![item], lookups: parser.lookups });
             if let Some((name, operands)) = named {
                 // A repeated name adds to the list.
-                let metadata = &mut self.scope.module.metadata;
-                metadata
-                    .set_named(name.as_str(), [metadata.named(name.as_str()), &operands].concat());
+                let lists = &mut self.scope.module.metadata.named;
+                let position = *positions.entry(name).or_insert(lists.len());
+                lists.resize_with(lists.len().max(position + 1), || (name, Vec::new()));
+                lists[position].1.extend(operands);
             }
         }
         let Module { metadata, target, hidden_lines, .. } = &mut self.scope.module;

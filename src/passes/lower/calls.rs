@@ -44,7 +44,7 @@ pub fn signature(result: Type, params: &[Type], attributes: &[&str]) -> Signatur
 #[derive(Clone, Copy)]
 pub struct Callee {
     pub address: Value,
-    /// That of the module's own declaration, if it has one.
+    /// That of the module's own declaration, if that is called differently.
     pub signature: Signature,
 }
 
@@ -58,7 +58,7 @@ impl Callee {
         place: Place,
     ) -> Result<Callee, Box<Diagnostic>> {
         let symbol = Symbol::new(name);
-        let known = match cx.header(symbol) {
+        let known = match cx.header_unlike(symbol, wanted.intern()) {
             Some(header) if header.is_definition => cx.lowering().signature(symbol),
             header => header.map(|header| header.signature),
         };

@@ -27,6 +27,9 @@ pub struct Options {
     pub bf16_select_compare: bool,
     /// The signature of a coarse phase that was compiled separately.
     pub phase_signature: Option<PhaseSignature>,
+    /// The caller keeps the build's phase signature, and gives it to the phases that are compiled
+    /// separately. Otherwise a write goes only if all phases are defined in this module.
+    pub exports_phase_signature: bool,
 }
 
 /// How the rest of the module uses one function.
@@ -47,6 +50,8 @@ pub struct ModuleFacts {
     pub has_implicit_params: bool,
     /// Every definition, callees first, if the module has anything to do with shader phases.
     pub phase_functions: Vec<Symbol>,
+    /// Whether a later phase is only declared, so that its reads cannot be seen.
+    pub declares_phase: bool,
 }
 
 /// What the lowering passes may ask about other functions. Unless it says otherwise, each answer

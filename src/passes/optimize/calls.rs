@@ -54,15 +54,17 @@ impl<'a> Calls<'a> {
         else {
             return Effects::UNKNOWN;
         };
+        if let Some(&(_, declared)) = function.introduced.iter().find(|known| known.0 == name)
+            && declared.ty == signature.ty
+            && self.context.header_unlike(name, declared).is_none()
+        {
+            return Effects::of_declaration(name, declared, self.context.target());
+        }
         let mut effects = match self.context.callees().effects(name) {
             Some((ty, effects)) if ty == signature.ty => effects,
-            None if self.context.variable(name).is_none() => {
-                let introduced = function.introduced.iter().find(|known| known.0 == name);
-                Effects::of_declaration(
-                    name,
-                    introduced.map_or(signature, |known| known.1),
-                    self.context.target(),
-                )
+            // LLVM declares an intrinsic by itself.
+            None if name.as_str().starts_with("llvm.") => {
+                Effects::of_declaration(name, signature, self.context.target())
             }
             _ => Effects::UNKNOWN,
         };

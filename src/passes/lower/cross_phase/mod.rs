@@ -70,7 +70,7 @@ fn is_coarse_entry(function: &Function) -> bool {
     function.role.is_coarse_phase && function.role.is_entry() && !function.role.is_pixel_phase
 }
 
-fn is_pixel_entry(function: &Function) -> bool {
+pub fn is_pixel_entry(function: &Function) -> bool {
     function.role.is_pixel_phase && function.role.is_entry()
 }
 

@@ -28,11 +28,13 @@ pub struct PhaseInputs {
 }
 
 /// `functions` holds every definition, callees first. `earlier` is the signature from an earlier
-/// run of the pass, in this pipeline or another.
+/// run of the pass, in this pipeline or another. Unless the pass `tells_every_reader`, by rewriting
+/// it or through the signature, no write goes.
 pub fn plan<'a>(
     functions: &[&Function],
     initializer: impl Fn(Symbol) -> Option<&'a Const>,
     earlier: Option<&PhaseSignature>,
+    tells_every_reader: bool,
 ) -> Plan {
     let coarse = functions.iter().copied().find(|function| is_coarse_entry(function));
     if coarse.is_none() && earlier.is_none() {
@@ -74,7 +76,9 @@ pub fn plan<'a>(
     for (slot, record) in slots.iter_mut() {
         record.constant.take_if(|_| !certain.contains(slot));
     }
-    let is_free = |slot: &&u32| slots[slot].constant.is_some() && !needed.contains(slot);
+    let is_free = |slot: &&u32| {
+        tells_every_reader && slots[slot].constant.is_some() && !needed.contains(slot)
+    };
     let freed = certain.iter().filter(is_free).copied().collect();
     for (&slot, record) in earlier.into_iter().flat_map(|signature| &signature.slots) {
         // Only constants vanish from a coarse phase; any other record of a lost write is stale.
