@@ -8,8 +8,8 @@ mod print;
 mod read;
 pub mod roles;
 
-pub use print::{Piece, Template, Templates, print};
-pub use read::{Checks, Reader, Revision, producer_version};
+pub use print::{Piece, Template, Templates, print, print_functions};
+pub use read::{Checks, Entry, EntryKind, Outline, Reader, Revision, producer_version};
 
 /// Runs independent jobs, perhaps at once.
 pub trait Workers: Sync {

@@ -58,6 +58,13 @@ impl<'a> Parser<'a> {
     /// A declaration or definition whose symbol is `name`. With `spans`, notes where each
     /// instruction stands.
     pub fn function(&mut self, name: Symbol, spans: Option<&mut Spans>) -> Parsed<Function> {
+        let is_definition = self.word() == b"define";
+        let (function, names) = self.header(name)?;
+        if is_definition { Body::parse(self, function, &names, spans) } else { Ok(function) }
+    }
+
+    /// A function up to its body, and the token that names each parameter.
+    pub fn header(&mut self, name: Symbol) -> Parsed<(Function, Vec<Option<Token>>)> {
         self.owner = name;
         let is_definition = self.eat_word("define");
         let mut attachments = Vec::new();
@@ -125,7 +132,7 @@ impl<'a> Parser<'a> {
             self.attachments(&mut attachments)?;
         }
         function.attachments = attachments;
-        if is_definition { Body::parse(self, function, &names, spans) } else { Ok(function) }
+        Ok((function, names))
     }
 
     fn attachments(&mut self, list: &mut Vec<Attachment>) -> Parsed<()> {

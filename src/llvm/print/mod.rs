@@ -87,6 +87,20 @@ pub fn print(
     pieces
 }
 
+/// The text of some of `output`'s functions, without what they refer to.
+pub fn print_functions(
+    input: &Module,
+    output: &Module,
+    templates: &Templates,
+    functions: &[&Function],
+) -> String {
+    let (mut filler, mut bytes) = (Filler::new(input, output, templates), Vec::new());
+    for function in functions {
+        filler.fill(templates[&function.name].clone(), Some(function)).append_to(&mut bytes);
+    }
+    String::from_utf8(bytes).expect("templates and their fillings are text")
+}
+
 fn preamble(writer: &mut Writer, module: &Module) {
     let settings = [
         ("source_filename = ", &module.source_filename),

@@ -20,6 +20,11 @@ struct Locator<'a> {
 }
 
 impl Revision {
+    /// Where debug info says that a global is defined.
+    pub fn source_of(&self, binding: &Binding) -> Option<SourcePosition> {
+        source_position(&self.module().metadata, binding.subprogram.as_ref()?)
+    }
+
     /// The diagnostics with their positions, in the order of the text, and each only once.
     pub fn locate(&self, diagnostics: Vec<Diagnostic>) -> Vec<Report> {
         if diagnostics.is_empty() {

@@ -3,15 +3,18 @@
 mod globals;
 mod locate;
 mod named_types;
+mod outline;
+mod recover;
 mod split;
 mod tables;
 mod twins;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use self::globals::Memory;
+pub use self::outline::{Entry, EntryKind, Outline};
 use self::split::{Item, ItemKind};
 use super::Workers;
 use super::lexer::{Kind, Lexer, Token};
@@ -42,9 +45,11 @@ pub struct Revision {
     scope: Scope,
     /// The item of each function and variable.
     global_items: Vec<(Symbol, usize)>,
+    has_faulty_metadata: bool,
     /// The globals that metadata mentions.
     pub metadata_globals: Vec<Symbol>,
-    /// If any is an error, the module is incomplete and is good only for locating them.
+    /// If any is an error, the module is incomplete and is good only for locating them, until
+    /// it is [salvaged](Revision::salvage).
     pub diagnostics: Vec<Diagnostic>,
     /// How many definitions had to be parsed.
     pub parsed: usize,
@@ -81,19 +86,24 @@ impl Reader {
     ) -> Revision {
         self.revisions += 1;
         let by_lines = Arc::new(tracing::info_span!("split").in_scope(|| split::by_lines(text)));
-        let by_tokens = OnceLock::new();
         let mut read_as = |typed_pointers: bool| {
             let revision = self.attempt(text, &by_lines, typed_pointers, hidden_lines, workers);
             if !revision.has_syntax_errors() {
                 return revision;
             }
-            let items = by_tokens.get_or_init(|| Arc::new(split::by_tokens(text)));
-            self.attempt(text, items, typed_pointers, hidden_lines, workers)
+            let items = Arc::new(split::by_tokens(text, &revision.whole_definitions()));
+            if split::agree(&by_lines, &items) {
+                return revision;
+            }
+            let second = self.attempt(text, &items, typed_pointers, hidden_lines, workers);
+            if revision.is_likelier_than(&second) { revision } else { second }
         };
         // Like LLVM 22, read typed pointers that are mixed or mismatched as opaque ones.
         let typed =
             looks_typed(text).then(|| read_as(true)).filter(|revision| !revision.has_errors());
-        typed.unwrap_or_else(|| read_as(false))
+        let mut revision = typed.unwrap_or_else(|| read_as(false));
+        revision.excuse_truncation();
+        revision
     }
 
     fn attempt(
@@ -109,6 +119,7 @@ impl Reader {
             items: items.clone(),
             scope: Scope::default(),
             global_items: Vec::new(),
+            has_faulty_metadata: false,
             metadata_globals: Vec::new(),
             diagnostics: Vec::new(),
             parsed: 0,

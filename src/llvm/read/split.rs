@@ -66,9 +66,17 @@ pub fn by_lines(text: &[u8]) -> Vec<Item> {
     items
 }
 
+/// Whether two splits put the same tokens together. One by lines also has trailing comments.
+pub fn agree(by_lines: &[Item], by_tokens: &[Item]) -> bool {
+    let agree = |(a, b): (&Item, &Item)| a.span.start == b.span.start && a.span.end >= b.span.end;
+    by_lines.len() == by_tokens.len() && by_lines.iter().zip(by_tokens).all(agree)
+}
+
 /// Looks at every token, so it is right for any layout. After an unclosed bracket it finds its
-/// feet at the next item that starts a line.
-pub fn by_tokens(text: &[u8]) -> Vec<Item> {
+/// feet at the next item that starts a line. It steps over the definitions in `whole`, which are
+/// in order and known to end where they seem to.
+pub fn by_tokens(text: &[u8], whole: &[Item]) -> Vec<Item> {
+    let mut whole = whole.iter().peekable();
     let mut tokens = Lexer::new(text, first_byte(text)..text.len()).peekable();
     let mut items: Vec<Item> = Vec::new();
     let mut depth = 0usize;
@@ -93,6 +101,12 @@ pub fn by_tokens(text: &[u8]) -> Vec<Item> {
             Some(item) if !(can_start && (depth == 0 || starts_line)) => item.span.end = token.end,
             _ => {
                 depth = 0;
+                while whole.next_if(|item| item.span.start < token.start).is_some() {}
+                if let Some(item) = whole.next_if(|item| item.span.start == token.start) {
+                    tokens = Lexer::new(text, item.span.end..text.len()).peekable();
+                    items.push(item.clone());
+                    continue;
+                }
                 items.push(Item { kind: classify(&text[token.start..]), span: token.span() });
             }
         }

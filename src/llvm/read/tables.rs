@@ -6,7 +6,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::split::{Item, ItemKind};
 use super::{Revision, global_token, stem};
-use crate::diagnostic::Place;
 use crate::ir::*;
 use crate::llvm::lexer::{Kind, Lexer};
 use crate::llvm::nodes::{find_contents, for_each_reference};
@@ -126,7 +125,7 @@ impl Revision {
         known_trees: &mut FxHashSet<Md>,
         workers: &impl Workers,
     ) -> Vec<MetadataUses> {
-        let items = self.items_of(ItemKind::Node);
+        let (items, earlier_errors) = (self.items_of(ItemKind::Node), self.diagnostics.len());
         let jobs: Vec<&[Item]> = items.chunks(NODES_PER_JOB).collect();
         let results = workers.map(&jobs, |items| {
             let mut parser = Parser::new(&self.text, 0..0, &self.scope);
@@ -166,6 +165,10 @@ impl Revision {
         self.check_references(&items, workers);
         find_contents(&mut self.scope.module.metadata, known_trees);
         self.read_named_metadata(&mut uses);
+        self.has_faulty_metadata = self.diagnostics.len() > earlier_errors;
+        if !self.has_faulty_metadata {
+            self.scope.roles = roles::decode(&self.scope.module.metadata);
+        }
         uses
     }
 
@@ -223,8 +226,5 @@ impl Revision {
         target.opencl_version =
             metadata.named("opencl.ocl.version").iter().filter_map(version).max();
         target.debug_info = !*hidden_lines && !metadata.named("llvm.dbg.cu").is_empty();
-        if !self.diagnostics.iter().any(|error| matches!(error.place, Place::Text(_))) {
-            self.scope.roles = roles::decode(metadata);
-        }
     }
 }
