@@ -9,11 +9,12 @@ use std::time::{Duration, Instant};
 use tracing::info_span;
 
 use super::graph::References;
+use super::inspect::{Definition, Loaded, Optimized};
 use super::workers::{self, CurrentPool};
 use super::{Output, prune, schedule};
 use crate::db::{Db, Global, finished, lowered};
 use crate::diagnostic::{Diagnostic, Report};
-use crate::ir::Module;
+use crate::ir::{Module, Symbol};
 use crate::llvm::{self, Checks, Reader, Templates};
 use crate::passes::Recipe;
 use crate::passes::lower::PhaseSignature;
@@ -26,7 +27,11 @@ pub struct Engine {
     reader: Reader,
     db: Db,
     canceller: Canceller,
+    /// What the last run left, if it was a check.
+    loaded: Option<Loaded>,
 }
+
+const CHECKS: Checks = Checks { function: verify::function, module: verify::module };
 
 /// The input of a build.
 #[derive(Clone, Debug)]
@@ -99,8 +104,8 @@ impl Engine {
     pub fn new(threads: usize) -> io::Result<Engine> {
         let db = Db::default();
         let canceller = Canceller(db.cancelled_flag());
-        let reader = Reader::new(Checks { function: verify::function, module: verify::module });
-        Ok(Engine { pool: Arc::new(workers::pool(threads)?), reader, db, canceller })
+        let reader = Reader::new(CHECKS);
+        Ok(Engine { pool: Arc::new(workers::pool(threads)?), reader, db, canceller, loaded: None })
     }
 
     pub fn canceller(&self) -> Canceller {
@@ -122,7 +127,24 @@ impl Engine {
         recipe: &Recipe,
         goal: Goal,
     ) -> Result<Compiled, Cancelled> {
+        self.unload();
         self.pool.clone().install(|| self.build_on_pool(input, recipe, goal))
+    }
+
+    /// Says that the module of the last check is out of date.
+    pub fn unload(&mut self) {
+        self.loaded = None;
+    }
+
+    /// The functions of the last check that the source calls `name`.
+    pub fn definitions(&self, name: &str) -> Vec<Definition> {
+        self.loaded.as_ref().map(|loaded| loaded.definitions(name)).unwrap_or_default()
+    }
+
+    /// Runs the rest of the pipeline on one function of the last check, and on those it needs.
+    pub fn optimize(&self, symbol: Symbol) -> Result<Option<Optimized>, Cancelled> {
+        let (Some(loaded), db) = (&self.loaded, self.db.clone()) else { return Ok(None) };
+        self.pool.install(move || loaded.optimize(&db, symbol))
     }
 
     fn build_on_pool(
@@ -137,10 +159,12 @@ impl Engine {
             self.reader.read(&input.bytes, input.hidden_lines, &CurrentPool)
         });
         self.canceller.check()?;
-        let mut diagnostics = std::mem::take(&mut revision.diagnostics);
+        let is_usable =
+            !revision.has_errors() || goal == Goal::Diagnostics && revision.salvage(CHECKS);
+        let (mut diagnostics, mut loaded) = (std::mem::take(&mut revision.diagnostics), None);
         let module = revision.module();
         let (mut output, mut phase_signature, mut recompiled) = (None, None, Vec::new());
-        if !diagnostics.iter().any(Diagnostic::is_error) {
+        if is_usable {
             let (references, inputs) = timed(&mut timings.load, info_span!("load"), || {
                 let references = References::new(module);
                 let inputs =
@@ -171,10 +195,17 @@ impl Engine {
                 let (pool, lowering) = (self.pool.clone(), recipe.lowering.clone());
                 output = Some(Output { pieces, pool, module: result, lowering, binary: None });
             }
+            loaded = (goal == Goal::Diagnostics).then(|| (references, inputs, recipe.clone()));
         }
         let functions =
             module.functions.iter().filter(|function| function.item.is_definition()).count();
         let (reports, parsed) = (revision.locate(diagnostics), revision.parsed);
+        self.loaded = loaded.map(|(references, inputs, recipe)| Loaded {
+            revision,
+            references,
+            inputs,
+            recipe,
+        });
         Ok(Compiled { output, reports, phase_signature, functions, parsed, recompiled, timings })
     }
 

@@ -1,8 +1,10 @@
 //! The texts that stand in for files on disk.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+pub use crate::toolchain::normalized;
 
 pub type Text = Arc<Vec<u8>>;
 
@@ -25,18 +27,4 @@ impl Unsaved {
     pub fn list(&self) -> Vec<(&Path, &[u8])> {
         self.0.iter().map(|(path, text)| (path.as_path(), text.as_slice())).collect()
     }
-}
-
-/// An absolute path without `.` and `..`, which is how clang looks up unsaved files too.
-pub fn normalized(path: &Path) -> PathBuf {
-    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let mut result = PathBuf::new();
-    for part in absolute.components() {
-        if part == Component::ParentDir {
-            result.pop();
-        } else {
-            result.push(part);
-        }
-    }
-    result
 }

@@ -70,12 +70,19 @@ pub struct Locator<'a> {
     input: &'a Path,
     texts: &'a Unsaved,
     files: FxHashMap<PathBuf, Option<Rc<Lines>>>,
+    /// How each header is spelled, by its absolute path.
+    spellings: FxHashMap<PathBuf, PathBuf>,
 }
 
 impl<'a> Locator<'a> {
     /// `texts` holds the input as it was compiled.
     pub fn new(input: &'a Path, texts: &'a Unsaved) -> Locator<'a> {
-        Locator { input, texts, files: FxHashMap::default() }
+        Locator { input, texts, files: FxHashMap::default(), spellings: FxHashMap::default() }
+    }
+
+    /// Names these files so, however clang names them: a precompiled header has absolute paths.
+    pub fn spell_as<'p>(&mut self, files: impl IntoIterator<Item = &'p PathBuf>) {
+        self.spellings.extend(files.into_iter().map(|file| (normalized(file), file.clone())));
     }
 
     /// A report on IR that the user wrote or gave.
@@ -161,6 +168,7 @@ impl<'a> Locator<'a> {
         if normalized(file) == normalized(self.input) {
             return self.input.to_owned();
         }
+        let file = self.spellings.get(&normalized(file)).map_or(file, PathBuf::as_path);
         file.strip_prefix(".").unwrap_or(file).components().collect()
     }
 

@@ -1,10 +1,12 @@
 //! Loading, scheduling and sessions: the only module that knows rayon.
 
 mod binary;
+mod config;
 mod engine;
 mod files;
 mod folded;
 mod graph;
+mod inspect;
 mod locate;
 mod options;
 mod output;
@@ -13,11 +15,13 @@ mod schedule;
 mod session;
 mod workers;
 
+pub use config::{Config, Configured, INVALID_CONFIG};
 pub use engine::{Cancelled, Canceller, Compiled, Engine, Goal, IrText, Timings};
 pub use folded::signature_comments;
+pub use inspect::{Definition, Optimized};
 pub use locate::{Excerpt, Located, Location, Span};
 pub use options::{Format, Language, Options};
 pub use output::Output;
 pub use session::{Build, Session, Stats, UNREADABLE_INPUT, UNSUPPORTED_FORMAT};
 
-pub use crate::toolchain::{ClangOptions, Dependencies};
+pub use crate::toolchain::{ClangOptions, Dependencies, normalized};

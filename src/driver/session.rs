@@ -9,8 +9,10 @@ use std::time::{Duration, Instant};
 use super::files::{Text, Unsaved};
 use super::locate::{Located, Location, Locator};
 use super::{
-    Cancelled, Canceller, Engine, Format, Goal, IrText, Language, Options, Output, binary, folded,
+    Cancelled, Canceller, Definition, Engine, Format, Goal, IrText, Language, Optimized, Options,
+    Output, binary, folded,
 };
+use crate::ir::Symbol;
 use crate::passes::Recipe;
 use crate::passes::lower::PhaseSignature;
 use crate::toolchain::{Clang, ClangMessage, ClangOptions, Dependencies, Stopped};
@@ -90,6 +92,11 @@ impl Session {
         self.unsaved.insert(file.as_ref(), Arc::new(text.into()));
     }
 
+    /// As [`set_text`](Session::set_text), without a copy.
+    pub fn share_text(&mut self, file: impl AsRef<Path>, text: Arc<Vec<u8>>) {
+        self.unsaved.insert(file.as_ref(), text);
+    }
+
     /// Replaces a range of bytes in a file's text, starting from the disk's if it has none yet.
     /// The disk is never written.
     ///
@@ -135,6 +142,7 @@ impl Session {
 
     /// Finds the input's diagnostics, lints included, but neither optimises it nor makes an output.
     ///
+    /// A function with an error in its IR counts as a declaration, and the others are checked.
     /// Checks and builds share their results, so they may alternate at no cost.
     ///
     /// # Errors
@@ -144,7 +152,36 @@ impl Session {
         self.run(Goal::Diagnostics)
     }
 
+    /// After a [`check`](Session::check), the functions that the source calls `name`.
+    pub fn definitions(&self, name: &str) -> Vec<Definition> {
+        self.engine.definitions(name)
+    }
+
+    /// After a [`check`](Session::check), runs the rest of the pipeline on one function and on
+    /// those that it needs. `None` if the input has no valid definition of it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`build`](Session::build).
+    pub fn optimize(&self, function: Symbol) -> Result<Option<Optimized>, Cancelled> {
+        self.engine.optimize(function)
+    }
+
+    /// Uses idle time to precompile the leading `#include`s of OpenCL C, which the next build
+    /// would otherwise begin with.
+    ///
+    /// # Errors
+    ///
+    /// As for [`build`](Session::build).
+    pub fn prepare(&mut self) -> Result<(), Cancelled> {
+        let (options, canceller) = (&self.options.clang, self.engine.canceller());
+        (self.clang)
+            .prepare(&self.input, options, &self.unsaved.list(), &|| canceller.is_cancelled())
+            .map_err(|Stopped| Cancelled)
+    }
+
     fn run(&mut self, goal: Goal) -> Result<Build, Cancelled> {
+        self.engine.unload();
         if self.canceller().is_cancelled() {
             return Err(Cancelled);
         }
@@ -263,6 +300,7 @@ impl Session {
             }
         }
         build.stats.frontend = started.elapsed();
+        locator.spell_as(&translation.dependencies.read);
         build.diagnostics.extend(translation.messages.into_iter().map(|m| locator.of_clang(m)));
         build.dependencies.read.extend(translation.dependencies.read);
         build.dependencies.sought.extend(translation.dependencies.sought);

@@ -1,5 +1,7 @@
 //! Turning OpenCL C into IR on which no pass has run.
 
+mod preamble;
+
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -7,9 +9,12 @@ use std::{fs, io};
 
 use serde_json::json;
 
+use self::preamble::Preamble;
 use super::headers::{self, Dependencies};
 use super::process::{self, Finished, Stopped};
-use super::{CLANG_FAILED, ClangMessage, find, messages, path_from_bytes};
+use super::{
+    CLANG_ARGUMENT, CLANG_FAILED, ClangMessage, find, messages, normalized, path_from_bytes,
+};
 
 /// How OpenCL C is compiled.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -77,6 +82,7 @@ impl ClangOptions {
 pub struct Clang {
     /// What the options named, and what that led to.
     found: Option<(Option<PathBuf>, PathBuf)>,
+    preamble: Option<Preamble>,
 }
 
 #[derive(Default)]
@@ -97,6 +103,13 @@ impl Clang {
         stop: &dyn Fn() -> bool,
     ) -> Result<Translation, Stopped> {
         let failed = |message| Translation { messages: vec![message], ..Translation::default() };
+        // The driver passes the bare name on, where it stands for the arguments in that other file.
+        let name = source.file_name().unwrap_or_default().as_encoded_bytes();
+        if name.strip_prefix(b"@").is_some_and(|rest| path_from_bytes(rest).exists()) {
+            let text = "clang would take this file's name for a list of arguments";
+            let error = ClangMessage::error(CLANG_ARGUMENT, None, text);
+            return Ok(failed(error.help("rename it, so that it does not start with `@`")));
+        }
         let known = self.found.take().filter(|(name, at)| *name == options.program && at.exists());
         let program = match known {
             Some((_, program)) => program,
@@ -108,7 +121,13 @@ impl Clang {
         self.found = Some((options.program.clone(), program.clone()));
 
         let job = Job { program: &program, source, words: options.words(), unsaved, stop };
-        match job.run() {
+        // Debug info would name the headers by other paths.
+        let result = if options.wants_debug_info() {
+            job.run()
+        } else {
+            preamble::translate(&mut self.preamble, &job)
+        };
+        match result {
             Ok(translation) => Ok(translation),
             Err(Failure::Stopped) => Err(Stopped),
             Err(Failure::Io(error)) => {
@@ -117,8 +136,24 @@ impl Clang {
             }
         }
     }
+
+    /// Precompiles the leading `#include`s of the last translation, if they are still the same.
+    pub fn prepare(
+        &mut self,
+        source: &Path,
+        options: &ClangOptions,
+        unsaved: &[(&Path, &[u8])],
+        stop: &dyn Fn() -> bool,
+    ) -> Result<(), Stopped> {
+        let (Some((_, program)), Some(known)) = (&self.found, &mut self.preamble) else {
+            return Ok(());
+        };
+        let job = Job { program, source, words: options.words(), unsaved, stop };
+        preamble::prepare(known, &job).map_err(|_| Stopped)
+    }
 }
 
+#[derive(Clone)]
 struct Job<'a> {
     program: &'a Path,
     source: &'a Path,
@@ -218,7 +253,7 @@ impl Job<'_> {
     }
 
     fn contents(&self, file: &Path) -> Option<Vec<u8>> {
-        let absolute = std::path::absolute(file).ok()?;
+        let absolute = normalized(file);
         match self.unsaved.iter().find(|(path, _)| *path == absolute) {
             Some((_, text)) => Some(text.to_vec()),
             None => file.is_file().then(|| fs::read(file).unwrap_or_default()),

@@ -7,6 +7,8 @@ pub mod llvm;
 mod messages;
 mod process;
 
+use std::path::{Component, Path, PathBuf};
+
 pub use clang::{Clang, ClangOptions};
 pub use headers::Dependencies;
 pub use messages::ClangMessage;
@@ -26,9 +28,23 @@ const INVALID_BITCODE: &str = "invalid-bitcode";
 const SPIRV_TARGET: &str = "spirv-target";
 
 /// A path as a program printed it.
-fn path_from_bytes(bytes: &[u8]) -> std::path::PathBuf {
+fn path_from_bytes(bytes: &[u8]) -> PathBuf {
     #[cfg(unix)]
     return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
     #[cfg(not(unix))]
     return String::from_utf8_lossy(bytes).into_owned().into();
+}
+
+/// An absolute path without `.` and `..`, which is how clang looks up unsaved files too.
+pub fn normalized(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let mut result = PathBuf::new();
+    for part in absolute.components() {
+        if part == Component::ParentDir {
+            result.pop();
+        } else {
+            result.push(part);
+        }
+    }
+    result
 }

@@ -1,0 +1,177 @@
+//! The settings that a project's files give an input: `respin.toml` and `compile_commands.json`.
+//!
+//! Those files may be a stranger's, so nothing in them can name a program, a plug-in or a file to
+//! write. Most settings become options of the command line, which knows what their values mean.
+
+mod build_options;
+mod commands;
+mod file;
+
+use std::path::{Path, PathBuf};
+
+use self::build_options::BuildOption;
+use super::files::{Unsaved, normalized};
+use super::locate::Locator;
+use super::{Dependencies, Located, Location, Options};
+use crate::diagnostic::{Message, Position};
+
+/// The code for a mistake in one of those files.
+pub const INVALID_CONFIG: &str = "invalid-config";
+
+const FILE_NAME: &str = "respin.toml";
+
+/// Says what is wrong with an option of the command line.
+pub type Validator<'a> = &'a dyn Fn(&str) -> Result<(), String>;
+
+/// The settings for one input. Later ones win.
+#[derive(Debug, Default)]
+pub struct Config {
+    settings: Vec<Setting>,
+    /// The files that were read, and those that would have been.
+    pub files: Dependencies,
+    pub errors: Vec<Located>,
+}
+
+/// An input's options, or why it has none.
+pub struct Configured {
+    pub options: Result<Options, Vec<Located>>,
+    /// A change to any of these may change the options.
+    pub files: Dependencies,
+}
+
+#[derive(Clone, Debug)]
+enum Setting {
+    /// A key that has one value, and the option that it stands for unless it is `false`.
+    Key(&'static str, Option<String>),
+    /// A lint or `all`, and its level.
+    Lint(String, String),
+    Build(BuildOption),
+    Commands(Option<PathBuf>),
+}
+
+impl Config {
+    /// With `finds_commands`, a `compile_commands.json` counts even if `respin.toml` names none.
+    pub fn find(input: &Path, finds_commands: bool, validate: Validator) -> Config {
+        let (mut config, input) = (Config::default(), normalized(input));
+        if let Some(path) = config.nearest(&input, &[FILE_NAME])
+            && let Some(text) = config.read(&path)
+        {
+            let (settings, errors) = file::parse(&text, &path, &input, validate);
+            config.settings = settings;
+            config.report(&path, text, errors);
+        }
+        let named = config.settings.iter().rev().find_map(|setting| match setting {
+            Setting::Commands(path) => Some(path.clone()),
+            _ => None,
+        });
+        let path = named.unwrap_or_else(|| {
+            let names = ["compile_commands.json", "build/compile_commands.json"];
+            finds_commands.then(|| config.nearest(&input, &names)).flatten()
+        });
+        if let Some(path) = path
+            && let Some(text) = config.read(&path)
+        {
+            match commands::options(&text, &path, &input, validate) {
+                Ok(options) => _ = config.settings.splice(..0, options.map(Setting::Build)),
+                Err(error) => config.report(&path, text, vec![*error]),
+            }
+        }
+        config
+    }
+
+    /// The options to put before those of the command line, without the keys in `overruled`.
+    pub fn words(&self, overruled: &[&str]) -> Vec<String> {
+        let mut words = Vec::new();
+        for (index, setting) in self.settings.iter().enumerate() {
+            let is_set_later = |key: &str| {
+                // A level replaces a list of passes, but only from another table.
+                let replaces =
+                    |later: &str| later == key || (key, later) == ("passes", "opt-level");
+                let mut later = self.settings[index + 1..].iter();
+                later.any(|later| matches!(later, Setting::Key(later, _) if replaces(later)))
+            };
+            match setting {
+                Setting::Key(key, word) if !overruled.contains(key) && !is_set_later(key) => {
+                    words.extend(word.clone());
+                }
+                Setting::Lint(lint, level) => words.push(format!("--{level}={lint}")),
+                Setting::Build(BuildOption::Word(word)) => words.push(word.clone()),
+                _ => {}
+            }
+        }
+        words
+    }
+
+    /// Adds the settings that are no [`words`](Config::words), behind those that `options` has.
+    pub fn complete(&self, options: &mut Options) {
+        let clang = &mut options.clang;
+        let name = |define: &str| define.split(['=', '(']).next().unwrap_or_default().to_owned();
+        let mut decided: Vec<String> = clang.defines.iter().map(|define| name(define)).collect();
+        let mut is_open = |name: String| !decided.contains(&name) && (decided.push(name), true).1;
+        let build_options = self.settings.iter().filter_map(|setting| match setting {
+            Setting::Build(option) => Some(option),
+            _ => None,
+        });
+        for option in build_options.clone().rev() {
+            match option {
+                BuildOption::Define(define) if is_open(name(define)) => {
+                    clang.defines.insert(0, define.clone());
+                }
+                BuildOption::Undefine(name) if is_open(name.clone()) => {
+                    clang.arguments.insert(0, format!("-U{name}").into());
+                }
+                BuildOption::Clang(words) => _ = clang.arguments.splice(..0, words.clone()),
+                _ => {}
+            }
+        }
+        // The first folder wins, so the later tables come first.
+        for option in build_options.rev() {
+            if let BuildOption::Include(folders) = option {
+                clang.include_dirs.extend(folders.iter().map(|folder| shown(folder)));
+            }
+        }
+    }
+
+    fn nearest(&mut self, input: &Path, names: &[&str]) -> Option<PathBuf> {
+        let folders = input.ancestors().skip(1);
+        let mut paths = folders.flat_map(|folder| names.iter().map(|name| folder.join(name)));
+        paths.find(|path| path.is_file() || !self.files.sought.insert(path.clone()))
+    }
+
+    fn read(&mut self, path: &Path) -> Option<String> {
+        let not_a_file = || Err(std::io::Error::other("there is no such file"));
+        match if path.is_file() { std::fs::read_to_string(path) } else { not_a_file() } {
+            Ok(text) => {
+                self.files.read.insert(path.to_owned());
+                Some(text)
+            }
+            Err(error) => {
+                self.files.sought.insert(path.to_owned());
+                let message = format!("cannot read `{}`: {error}", shown(path).display());
+                let place = Location::file(shown(path));
+                self.errors.push(Located::error(INVALID_CONFIG, place, message));
+                None
+            }
+        }
+    }
+
+    fn report(&mut self, path: &Path, text: String, errors: Vec<Mistake>) {
+        let (path, mut texts) = (shown(path), Unsaved::default());
+        texts.insert(&path, text.into_bytes().into());
+        let mut locator = Locator::new(&path, &texts);
+        let position = |span| Position { ir: Some(span), source: None };
+        self.errors.extend(errors.into_iter().map(|e| locator.in_ir(e.map_places(position))));
+    }
+}
+
+/// An error at some bytes of the file.
+type Mistake = Message<std::ops::Range<usize>>;
+
+/// An absolute path, shortened if it lies in the current folder.
+fn shown(path: &Path) -> PathBuf {
+    match path.strip_prefix(normalized(Path::new("."))) {
+        Ok(inside) if inside.as_os_str().is_empty() => ".".into(),
+        Ok(inside) => inside.into(),
+        Err(_) => path.into(),
+    }
+}
