@@ -6,7 +6,6 @@ mod check;
 use std::panic::catch_unwind;
 
 use case::{Case, Expected};
-use rayon::prelude::*;
 use respin::Located;
 
 use crate::support::{compile, output};
@@ -20,7 +19,7 @@ fn data_files() {
         let verdict = catch_unwind(|| run(case)).unwrap_or_else(|_| Err("panicked".into()));
         verdict.err().map(|error| format!("--- {case:?}: {error}"))
     };
-    let failures: Vec<String> = cases.par_iter().filter_map(failure).collect();
+    let failures: Vec<String> = cases.iter().filter_map(failure).collect();
     let (failed, all) = (failures.len(), cases.len());
     assert!(failures.is_empty(), "{}\n{failed} of {all} files failed", failures.join("\n"));
 }
