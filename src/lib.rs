@@ -33,6 +33,7 @@ pub mod driver;
 pub mod ir;
 pub mod lints;
 pub mod llvm;
+pub mod lsp;
 pub mod opencl;
 pub mod passes;
 pub mod reflect;

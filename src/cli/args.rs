@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::passes::{PassList, parse_list};
 use crate::driver::{self, Language, Options};
@@ -49,6 +49,8 @@ pub enum Command {
     /// Compile, then again whenever the input or a header it includes changes
     #[command(after_help = WATCH_EXAMPLES, mut_arg("output", |arg| arg.required(true)))]
     Watch(JobArgs),
+    /// Serve an editor, by the Language Server Protocol on standard input and output
+    Lsp(LspArgs),
     /// List the passes
     Passes,
 }
@@ -83,6 +85,15 @@ pub struct JobArgs {
     pub session: SessionArgs,
 }
 
+#[derive(Args)]
+pub struct LspArgs {
+    /// Some editors pass this.
+    #[arg(long, hide = true)]
+    stdio: bool,
+    #[command(flatten)]
+    pub session: SessionArgs,
+}
+
 /// The options that decide the result of a build.
 #[derive(Clone, Parser)]
 #[command(name = "respin", about = None, long_about = None, args_override_self = true)]
@@ -93,6 +104,9 @@ pub struct SessionArgs {
     /// Threads; the output never depends on them [default: all cores]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(..=1024))]
     jobs: Option<u16>,
+    /// Ignore respin.toml and compile_commands.json
+    #[arg(long)]
+    pub no_config: bool,
 
     /// How much to optimise; -O0 only lowers [default: 2]
     #[arg(short = 'O', value_name = "LEVEL", help_heading = "Passes")]
@@ -183,8 +197,7 @@ pub fn parse(words: impl IntoIterator<Item = OsString>) -> Command {
 ///
 /// The message that the command line would print.
 pub fn parse_options(words: &[&str]) -> Result<Options, String> {
-    let words = respell(["respin"].iter().chain(words).map(OsString::from));
-    SessionArgs::try_parse_from(words).map(SessionArgs::options).map_err(|error| error.to_string())
+    SessionArgs::of_words(words).map(SessionArgs::options).map_err(|error| error.to_string())
 }
 
 /// Gives OpenCL's long options with a single dash a form that clap reads.
@@ -221,6 +234,22 @@ fn parse_standard(given: &str) -> Result<String, String> {
 }
 
 impl SessionArgs {
+    pub fn of_words(words: &[&str]) -> Result<SessionArgs, clap::Error> {
+        SessionArgs::try_parse_from(respell(["respin"].iter().chain(words).map(OsString::from)))
+    }
+
+    /// The process's own, as if `defaults` came first among them.
+    pub fn with_defaults(defaults: Vec<String>) -> Result<SessionArgs, clap::Error> {
+        let mut words: Vec<OsString> = std::env::args_os().collect();
+        words.splice(2..2, defaults.into_iter().map(OsString::from));
+        let matches = Cli::command().try_get_matches_from(respell(words))?;
+        SessionArgs::from_arg_matches(matches.subcommand().map_or(&matches, |command| command.1))
+    }
+
+    pub fn has_level(&self) -> bool {
+        self.level.is_some() || self.cl_option.iter().any(|option| option == "-cl-opt-disable")
+    }
+
     pub fn options(self) -> Options {
         let mut level = OptLevel::default();
         let mut arguments: Vec<OsString> = Vec::new();

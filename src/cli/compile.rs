@@ -19,7 +19,7 @@ fn compile(job: &mut Job) -> Fallible<Status> {
     job.stop_on_signal(|| {})?;
     let started = Instant::now();
     // Only a signal cancels, and it then ends the process.
-    let Ok(build) = job.session.build() else { return Ok(Status::Fault) };
+    let Ok(build) = job.build() else { return Ok(Status::Fault) };
     let status = job.publish(&build, started);
     std::mem::forget(build);
     Ok(status)

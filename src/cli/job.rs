@@ -2,20 +2,22 @@
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::args::JobArgs;
+use super::args::{JobArgs, SessionArgs};
+use super::config::configure;
 use super::console::Console;
 use super::output::{self, Replaced, Staged};
 use super::trace::Trace;
 use super::{SYSTEM_ERROR, Status, UNWRITABLE_OUTPUT, WRONG_CALL, signals};
 use crate::diagnostic::INTERNAL_ERROR;
 use crate::driver::{
-    Build, Format, Located, Location, Session, UNREADABLE_INPUT, signature_comments,
+    Build, Cancelled, Configured, Format, Located, Location, Session, UNREADABLE_INPUT,
+    signature_comments,
 };
 use crate::report;
 
@@ -28,6 +30,7 @@ pub struct Job {
     pub session: Session,
     pub console: Console,
     pub output: PathBuf,
+    args: SessionArgs,
     signature: Option<PathBuf>,
     reflect: Option<PathBuf>,
     stats: Option<PathBuf>,
@@ -61,14 +64,10 @@ impl Job {
 
     fn open(args: JobArgs) -> Fallible<Job> {
         let output = args.output.unwrap_or_else(|| "-".into());
-        let mut options = args.session.options();
+        let mut options = args.session.clone().options();
         options.format = args.emit.unwrap_or(Format::of_path(&output));
         options.recipe.lowering.exports_phase_signature = args.emit_phase_signature.is_some();
         check_destinations(&output, options.format, args.reflect.as_deref())?;
-        if args.reflect.is_some() {
-            // Otherwise clang leaves out the names of the arguments.
-            options.clang.arguments.insert(0, "-cl-kernel-arg-info".into());
-        }
         let written = [
             ("the output", Some(&output)),
             ("the statistics", args.stats.as_ref()),
@@ -93,11 +92,36 @@ impl Job {
             session,
             console,
             output,
+            args: args.session,
             signature,
             reflect: args.reflect,
             stats: args.stats,
             trace,
         })
+    }
+
+    /// Builds with the settings that the project's files give now.
+    pub fn build(&mut self) -> Result<Build, Cancelled> {
+        let Configured { options, files } = configure(&self.args, self.session.input(), false);
+        let mut build = match options {
+            Ok(mut options) => {
+                options.format = self.session.options().format;
+                if self.reflect.is_some() {
+                    // Otherwise clang leaves out the names of the arguments.
+                    options.clang.arguments.insert(0, "-cl-kernel-arg-info".into());
+                }
+                *self.session.options_mut() = options;
+                self.session.build()?
+            }
+            Err(diagnostics) => Build { diagnostics, ..Build::default() },
+        };
+        // Folders such as /home can often be entered but not watched.
+        let is_forbidden = |error: std::io::Error| error.kind() == ErrorKind::PermissionDenied;
+        let can_watch =
+            |file: &PathBuf| !file.with_file_name("").read_dir().is_err_and(is_forbidden);
+        build.dependencies.read.extend(files.read.into_iter().filter(can_watch));
+        build.dependencies.sought.extend(files.sought.into_iter().filter(can_watch));
+        Ok(build)
     }
 
     pub fn is_from_stdin(&self) -> bool {

@@ -2,8 +2,10 @@
 
 mod args;
 mod compile;
+mod config;
 mod console;
 mod job;
+mod lsp;
 mod monitor;
 mod output;
 mod passes;
@@ -17,7 +19,7 @@ use args::Command;
 pub use args::parse_options;
 
 use crate::diagnostic::INTERNAL_ERROR;
-use crate::driver::{Located, UNREADABLE_INPUT, UNSUPPORTED_FORMAT};
+use crate::driver::{INVALID_CONFIG, Located, UNREADABLE_INPUT, UNSUPPORTED_FORMAT};
 use crate::toolchain::{
     CLANG_ARGUMENT, CLANG_FAILED, CLANG_NOT_FOUND, TOOL_FAILED, TOOL_NOT_FOUND,
 };
@@ -33,6 +35,7 @@ pub fn main() -> ExitCode {
     let status = match args::parse(std::env::args_os()) {
         Command::Compile(args) => compile::run(args),
         Command::Watch(args) => watch::run(args),
+        Command::Lsp(args) => lsp::run(args),
         Command::Passes => passes::run(),
     };
     ExitCode::from(status as u8)
@@ -53,7 +56,7 @@ impl Status {
             INTERNAL_ERROR => Status::Fault,
             WRONG_CALL | UNWRITABLE_OUTPUT | SYSTEM_ERROR | UNREADABLE_INPUT
             | UNSUPPORTED_FORMAT | CLANG_ARGUMENT | CLANG_FAILED | CLANG_NOT_FOUND
-            | TOOL_FAILED | TOOL_NOT_FOUND => Status::WrongCall,
+            | TOOL_FAILED | TOOL_NOT_FOUND | INVALID_CONFIG => Status::WrongCall,
             _ => Status::BadInput,
         };
         diagnostics.iter().filter(|d| d.is_error()).map(status).max().unwrap_or(Status::Success)

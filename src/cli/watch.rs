@@ -33,7 +33,7 @@ fn watch(job: &mut Job) -> Fallible<Status> {
             return Ok(Status::Success);
         }
         let started = Instant::now();
-        let result = job.session.build();
+        let result = job.build();
         was_cancelled = result.is_err();
         if let Ok(build) = result {
             // A failed build may have stopped before it reached some of the headers.
@@ -47,6 +47,8 @@ fn watch(job: &mut Job) -> Fallible<Status> {
                 return Ok(status);
             }
             job.console.say(&summary(job, &build, status, started));
+            // An edit may cancel this, and is then built as usual.
+            let _ = job.session.prepare();
         }
         if monitor.wait() == Wake::Stop {
             return Ok(Status::Success);

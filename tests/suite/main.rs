@@ -1,11 +1,14 @@
 //! The first tier of tests, which needs only Rust. One binary, as linking is slow.
 
 mod cli;
+mod config;
 mod damage;
+mod editor;
 mod evaluator;
 mod files;
 mod formats;
 mod incremental;
+mod lsp;
 mod pass_orders;
 mod phases;
 mod reflect;

@@ -1,0 +1,108 @@
+//! The editor: what it can do, and sending to it.
+
+use std::cell::Cell;
+use std::path::PathBuf;
+
+use crossbeam_channel::Sender;
+use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::text::Encoding;
+use super::{uri, view};
+
+pub type Outcome<T = Value> = Result<T, (ErrorCode, String)>;
+
+pub struct Client {
+    sender: Sender<Message>,
+    requests: Cell<i32>,
+    pub encoding: Encoding,
+    pub folders: Vec<PathBuf>,
+    pub has_related_information: bool,
+    pub has_markdown: bool,
+    pub has_nested_symbols: bool,
+    pub has_action_literals: bool,
+    pub shows_documents: bool,
+    pub refreshes_lenses: bool,
+    /// It takes the optimised IR as text, in place of a file.
+    pub shows_ir: bool,
+    /// It wants to hear how much work each check was.
+    pub wants_stats: bool,
+}
+
+impl Client {
+    /// Whatever is missing from the `initialize` request, or malformed, counts as unsupported.
+    pub fn new(sender: Sender<Message>, params: &Value) -> Client {
+        let capability = |path| params["capabilities"].pointer(path).unwrap_or(&Value::Null);
+        let has = |path| capability(path) == true;
+        let list = |path| capability(path).as_array().into_iter().flatten();
+        let encodings = list("/general/positionEncodings").filter_map(Value::as_str);
+        let folders = params["workspaceFolders"].as_array().into_iter().flatten();
+        let folders = folders.map(|folder| &folder["uri"]).chain([&params["rootUri"]]);
+        Client {
+            sender,
+            requests: Cell::new(0),
+            encoding: encodings.filter_map(Encoding::named).next().unwrap_or(Encoding::Utf16),
+            folders: folders.filter_map(|folder| uri::to_path(folder.as_str()?)).collect(),
+            has_related_information: has("/textDocument/publishDiagnostics/relatedInformation"),
+            has_markdown: list("/textDocument/hover/contentFormat").any(|kind| kind == "markdown"),
+            has_nested_symbols: has(
+                "/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport",
+            ),
+            has_action_literals: capability("/textDocument/codeAction/codeActionLiteralSupport")
+                .is_object(),
+            shows_documents: has("/window/showDocument/support"),
+            refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
+            shows_ir: has("/experimental/optimizedIr"),
+            wants_stats: has("/experimental/checkStats"),
+        }
+    }
+
+    pub fn initialize_result(&self) -> Value {
+        const INCREMENTAL: u32 = 2;
+        json!({
+            "serverInfo": {"name": "respin", "version": env!("CARGO_PKG_VERSION")},
+            "capabilities": {
+                "positionEncoding": self.encoding.name(),
+                "textDocumentSync": {"openClose": true, "change": INCREMENTAL, "save": true},
+                "hoverProvider": true,
+                "definitionProvider": true,
+                "referencesProvider": true,
+                "documentSymbolProvider": true,
+                "codeActionProvider": true,
+                "codeLensProvider": {"resolveProvider": true},
+                "executeCommandProvider": {"commands": [view::COMMAND]},
+            },
+        })
+    }
+
+    pub fn respond(&self, id: RequestId, outcome: Outcome) {
+        self.send(match outcome {
+            Ok(result) => Response::new_ok(id, result),
+            Err((code, message)) => Response::new_err(id, code as i32, message),
+        });
+    }
+
+    pub fn notify(&self, method: &str, params: impl Serialize) {
+        self.send(Notification::new(method.into(), params));
+    }
+
+    /// Sends a request whose answer does not matter.
+    pub fn request(&self, method: &str, params: impl Serialize) {
+        let id = self.requests.replace(self.requests.get().wrapping_add(1));
+        self.send(Request::new(id.into(), method.into(), params));
+    }
+
+    pub fn log_error(&self, message: &str) {
+        self.notify("window/logMessage", json!({"type": 1, "message": message}));
+    }
+
+    pub fn show(&self, message: &str) {
+        self.notify("window/showMessage", json!({"type": 3, "message": message}));
+    }
+
+    /// If the client has gone, the main loop finds that out by itself.
+    fn send(&self, message: impl Into<Message>) {
+        let _ = self.sender.send(message.into());
+    }
+}
