@@ -63,7 +63,8 @@ impl Callees for PassContext<'_> {
         let header = input.header(self.db).as_ref()?;
         match header.is_definition {
             false => declared_effects(self.db, input),
-            true if self.may_wait_for(function) => {
+            // The lowering for 1.2 promotes variables before there is any pipeline.
+            true if self.end_of_run() > 0 && self.may_wait_for(function) => {
                 defined_effects(self.db, input, self.end_of_run())
             }
             true => Some((header.signature.ty, Effects::UNKNOWN)),

@@ -7,6 +7,7 @@ mod callees;
 mod inputs;
 mod lowering;
 mod steps;
+mod version1;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -58,6 +59,12 @@ impl Db {
     /// Queries unwind while this is set.
     pub fn cancelled_flag(&self) -> Arc<AtomicBool> {
         self.shared.cancelled.clone()
+    }
+
+    /// An empty database that is cancelled together with this one.
+    pub fn sibling(&self) -> Db {
+        let shared = Shared { cancelled: self.cancelled_flag(), ..Shared::default() };
+        Db { storage: salsa::Storage::default(), shared: Arc::new(shared) }
     }
 
     pub fn take_recompiled(&self) -> FxHashSet<Symbol> {

@@ -11,13 +11,13 @@ use tracing::info_span;
 use super::graph::References;
 use super::inspect::{Definition, Loaded, Optimized};
 use super::workers::{self, CurrentPool};
-use super::{Output, prune, schedule};
+use super::{Output, prune, schedule, version1};
 use crate::db::{Db, Global, finished, lowered};
 use crate::diagnostic::{Diagnostic, Report};
 use crate::ir::{Module, Symbol};
 use crate::llvm::{self, Checks, Reader, Templates};
 use crate::passes::Recipe;
-use crate::passes::lower::PhaseSignature;
+use crate::passes::lower::{PhaseSignature, generic};
 use crate::passes::optimize::GLOBAL_DCE;
 use crate::verify;
 
@@ -26,6 +26,8 @@ pub struct Engine {
     pool: Arc<rayon::ThreadPool>,
     reader: Reader,
     db: Db,
+    /// Makes the 1.2 program that `db` then compiles, for a device that needs one.
+    version1_db: Db,
     canceller: Canceller,
     /// What the last run left, if it was a check.
     loaded: Option<Loaded>,
@@ -105,7 +107,15 @@ impl Engine {
         let db = Db::default();
         let canceller = Canceller(db.cancelled_flag());
         let reader = Reader::new(CHECKS);
-        Ok(Engine { pool: Arc::new(workers::pool(threads)?), reader, db, canceller, loaded: None })
+        let version1_db = db.sibling();
+        Ok(Engine {
+            pool: Arc::new(workers::pool(threads)?),
+            reader,
+            db,
+            version1_db,
+            canceller,
+            loaded: None,
+        })
     }
 
     pub fn canceller(&self) -> Canceller {
@@ -159,11 +169,28 @@ impl Engine {
             self.reader.read(&input.bytes, input.hidden_lines, &CurrentPool)
         });
         self.canceller.check()?;
-        let is_usable =
-            !revision.has_errors() || goal == Goal::Diagnostics && revision.salvage(CHECKS);
+        let is_faulty = revision.has_errors();
+        let mut is_usable = !is_faulty || goal == Goal::Diagnostics && revision.salvage(CHECKS);
         let (mut diagnostics, mut loaded) = (std::mem::take(&mut revision.diagnostics), None);
-        let module = revision.module();
-        let (mut output, mut phase_signature, mut recompiled) = (None, None, Vec::new());
+        let (read, mut program) = (revision.module(), None);
+        if is_usable && recipe.makes_version1(&read.target) {
+            let has_uses = !revision.metadata_globals.is_empty();
+            let lower = || {
+                Db::cancellable(|| version1::lower(&mut self.version1_db, read, recipe, has_uses))
+            };
+            match timed(&mut timings.passes, info_span!("version1"), lower).ok_or(Cancelled)? {
+                Ok(lowered) => program = Some(lowered),
+                Err(mut errors) => {
+                    // A faulty function was replaced by its declaration.
+                    errors.retain(|error| !(is_faulty && generic::blames_declaration(error)));
+                    diagnostics.extend(errors);
+                    // A check goes on with the module as it is.
+                    is_usable = goal == Goal::Diagnostics;
+                }
+            }
+        }
+        let module = program.as_ref().map_or(read, |program| &program.module);
+        let (mut output, mut phase_signature) = (None, None);
         if is_usable {
             let (references, inputs) = timed(&mut timings.load, info_span!("load"), || {
                 let references = References::new(module);
@@ -179,10 +206,6 @@ impl Engine {
             let (mut result, templates) =
                 timed(&mut timings.passes, info_span!("passes"), run).ok_or(Cancelled)?;
             phase_signature = Db::cancellable(|| self.db.phase_signature()).ok_or(Cancelled)?;
-            let ran = self.db.take_recompiled();
-            let names = module.functions.iter().map(|function| function.item.name);
-            recompiled =
-                names.filter(|name| ran.contains(name)).map(|name| name.to_string()).collect();
 
             if goal == Goal::Output && !diagnostics.iter().any(Diagnostic::is_error) {
                 let pieces = timed(&mut timings.print, info_span!("print"), || {
@@ -197,11 +220,22 @@ impl Engine {
             }
             loaded = (goal == Goal::Diagnostics).then(|| (references, inputs, recipe.clone()));
         }
+        let mut ran = self.db.take_recompiled();
+        ran.extend(self.version1_db.take_recompiled());
+        let names = module.functions.iter().map(|function| function.item.name);
+        let recompiled =
+            names.filter(|name| ran.contains(name)).map(|name| name.to_string()).collect();
         let functions =
-            module.functions.iter().filter(|function| function.item.is_definition()).count();
+            read.functions.iter().filter(|function| function.item.is_definition()).count();
+        if let Some(program) = &program {
+            let in_input =
+                |diagnostic: Diagnostic| diagnostic.map_places(|at| program.in_input(at));
+            diagnostics = diagnostics.into_iter().map(in_input).collect();
+        }
         let (reports, parsed) = (revision.locate(diagnostics), revision.parsed);
         self.loaded = loaded.map(|(references, inputs, recipe)| Loaded {
             revision,
+            program,
             references,
             inputs,
             recipe,
@@ -235,7 +269,6 @@ impl Engine {
             templates.insert(done.function.name, done.text.clone());
             diagnostics.extend_from_slice(&done.diagnostics);
         }
-        diagnostics.extend(self.db.lower_module(&mut result));
         (result, templates)
     }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::files::normalized;
 use super::graph::References;
+use super::version1::Program;
 use super::{Cancelled, schedule};
 use crate::analysis::{Bytes, Footprints};
 use crate::db::{Db, Global, finished};
@@ -13,9 +14,7 @@ use crate::llvm::{self, Revision, Templates};
 use crate::opencl;
 use crate::passes::Recipe;
 use crate::passes::lower::implicit;
-
-/// clang 22 moves a kernel's body to a function with this before its name.
-const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
+use crate::passes::lower::ocl20to12::KERNEL_BODY;
 
 /// A function that the input defines.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,12 +45,22 @@ pub struct Optimized {
 /// The module that the database holds.
 pub(super) struct Loaded {
     pub revision: Revision,
+    /// What stands in for the revision's module on a 1.2 device.
+    pub program: Option<Program>,
     pub references: References,
     pub inputs: Vec<Global>,
     pub recipe: Recipe,
 }
 
 impl Loaded {
+    fn module(&self) -> &Module {
+        self.program.as_ref().map_or(self.revision.module(), |program| &program.module)
+    }
+
+    fn original(&self, name: Symbol) -> Symbol {
+        self.program.as_ref().map_or(name, |program| program.original(name))
+    }
+
     /// The definitions that the source calls `name`.
     pub fn definitions(&self, name: &str) -> Vec<Definition> {
         let module = self.revision.module();
@@ -71,10 +80,10 @@ impl Loaded {
         found
     }
 
-    /// Runs on the current pool.
+    /// Runs on the current pool. Of a function that has copies, it describes the first.
     pub fn optimize(&self, db: &Db, symbol: Symbol) -> Result<Option<Optimized>, Cancelled> {
-        let module = self.revision.module();
-        let root = module.functions.iter().position(|function| function.item.name == symbol);
+        let module = self.module();
+        let root = module.functions.iter().position(|it| self.original(it.item.name) == symbol);
         let Some(root) = root.filter(|&root| module.functions[root].item.is_definition()) else {
             return Ok(None);
         };
@@ -99,7 +108,7 @@ impl Loaded {
                 let panics = done.diagnostics.iter().filter(|found| found.code == INTERNAL_ERROR);
                 faults.extend(panics.map(|fault| fault.message.clone()));
             }
-            self.describe(&result, &templates, symbol, faults)
+            self.describe(&result, &templates, module.functions[root].item.name, faults)
         };
         Db::cancellable(run).ok_or(Cancelled)
     }
@@ -120,8 +129,9 @@ impl Loaded {
                 function.for_each_global(&mut |name| work.push(name));
             }
         }
-        let is_body =
-            |name: &&Symbol| name.as_str().strip_prefix(KERNEL_BODY) == Some(symbol.as_str());
+        let is_body = |name: &&Symbol| {
+            self.original(**name).as_str().strip_prefix(KERNEL_BODY) == Some(symbol.as_str())
+        };
         let body = reached.iter().find(is_body).map(|name| by_name[name]);
         let shown: Vec<&Function> = [function].into_iter().chain(body).collect();
         let instructions = |f: &&Function| f.inst_ids().filter(|&i| !f[i].op.is_debug()).count();
@@ -139,7 +149,7 @@ impl Loaded {
             implicit_arguments: implicit_args
                 .filter_map(|&argument| implicit::name_of(argument, &self.recipe.lowering))
                 .collect(),
-            text: llvm::print_functions(self.revision.module(), result, templates, &shown),
+            text: llvm::print_functions(self.module(), result, templates, &shown),
             faults,
         })
     }

@@ -13,6 +13,7 @@ mod output;
 mod prune;
 mod schedule;
 mod session;
+mod version1;
 mod workers;
 
 pub use config::{Config, Configured, INVALID_CONFIG};

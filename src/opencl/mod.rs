@@ -5,5 +5,7 @@ mod mangle;
 mod version2;
 
 pub use effects::{Builtin, builtin, is_collective};
-pub use mangle::{base_name, split_mangled};
-pub use version2::{Feature, GENERIC_SPACE, version2_builtin, version2_type};
+pub use mangle::{Param, base_name, demangle, mangle, split_mangled};
+pub use version2::{
+    Feature, GENERIC_SPACE, Space, has_generic_overload, version2_builtin, version2_type,
+};

@@ -1,10 +1,38 @@
 //! The builtins and types that OpenCL C 2.0 added.
 
-use super::split_mangled;
+use super::{Builtin, builtin, split_mangled};
 use crate::ir::{Type, TypeKind};
 
 /// The address space of generic pointers in SPIR.
 pub const GENERIC_SPACE: u32 = 4;
+
+/// The address spaces that 1.2 has, with their numbers in SPIR.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Space {
+    Private = 0,
+    Global = 1,
+    Constant = 2,
+    Local = 3,
+}
+
+impl Space {
+    pub const ALL: [Space; 4] = [Space::Private, Space::Global, Space::Constant, Space::Local];
+
+    /// The space of a pointer type.
+    pub fn of(ty: Type) -> Option<Space> {
+        Space::ALL.get(ty.address_space()? as usize).copied()
+    }
+
+    pub fn keyword(self) -> &'static str {
+        ["private", "global", "constant", "local"][self as usize]
+    }
+}
+
+/// Whether this is a builtin of 1.2 that later versions give a generic pointer.
+pub fn has_generic_overload(symbol: &str) -> bool {
+    matches!(builtin(symbol), Some(Builtin::Loads | Builtin::Stores))
+        || split_mangled(symbol).is_some_and(|(name, _)| name == "wait_group_events")
+}
 
 /// A part of OpenCL C 2.0 that 1.2 lacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

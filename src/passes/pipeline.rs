@@ -36,6 +36,12 @@ pub struct Recipe {
 }
 
 impl Recipe {
+    /// Whether the module is made a 1.2 program before the pipeline runs.
+    pub fn makes_version1(&self, target: &Target) -> bool {
+        lower::ocl20to12::targets_version1(&self.lowering)
+            && self.pipeline(target).iter().any(|pass| pass.name == lower::ocl20to12::NAME)
+    }
+
     pub fn pipeline(&self, target: &Target) -> Vec<&'static Pass> {
         if let Some(passes) = &self.passes {
             return passes.clone();
@@ -43,6 +49,7 @@ impl Recipe {
         let intel = self.abi == Abi::Intel;
         let debugger = intel && target.debug_info;
         let (o1, o2) = (self.level >= OptLevel::O1, self.level >= OptLevel::O2);
+        let generic = target.is_spir() && target.opencl_version >= Some((2, 0));
         let steps = [
             ("ocl20to12", lower::ocl20to12::applies(target, &self.lowering)),
             ("igc-add-implicit-gid", debugger),
@@ -60,12 +67,14 @@ impl Recipe {
             ("igc-crossphaseconstprop", true),
             ("inline", o1),
             ("sroa", o1),
+            ("infer-address-spaces", o1 && generic),
             ("simplify", o1),
             ("sccp", o2),
             ("loop-idiom", o2),
             ("loop-unroll", o2),
             // Unrolling makes the indices of private arrays constant.
             ("sroa", o1),
+            ("infer-address-spaces", o1 && generic),
             ("loop-rotate", o2),
             ("simplify", o1),
             ("licm", o2),

@@ -1,14 +1,16 @@
 //! Every pass, once.
 
 use super::lower::{bfloat, cross_phase, gid, implicit, ocl20to12, spirv};
-use super::optimize::{GLOBAL_DCE, cfg, dce, dse, globaldce, inline, loops, sccp, simplify, sroa};
+use super::optimize::{
+    GLOBAL_DCE, cfg, dce, dse, globaldce, inline, loops, sccp, simplify, spaces, sroa,
+};
 use super::{Kind, Pass};
 
 pub static PASSES: &[Pass] = &[
     Pass {
         name: ocl20to12::NAME,
         aliases: &["OCL20To12"],
-        summary: "Turns OpenCL 2.0 fences into 1.2 ones, and reports other 2.0 features",
+        summary: "Lowers OpenCL 2.0 for a 1.2 device, or repairs the fences of a 1.x module",
         kind: Kind::Lower,
         run: ocl20to12::run,
     },
@@ -130,6 +132,13 @@ pub static PASSES: &[Pass] = &[
         summary: "Inlines the calls that a cost model picks",
         kind: Kind::Optimize,
         run: inline::run,
+    },
+    Pass {
+        name: "infer-address-spaces",
+        aliases: &[],
+        summary: "Accesses memory in its own address space instead of through generic pointers",
+        kind: Kind::Optimize,
+        run: spaces::run,
     },
     Pass {
         name: "sccp",

@@ -52,43 +52,6 @@ fn lower(source: &str, clang: u32, arguments: &[&str]) -> (String, Vec<(u64, Str
 }
 
 #[test]
-fn each_use_of_opencl_2_is_one_error_at_its_line() {
-    let source = "\
-kernel void fence(void) {
-  atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_seq_cst, memory_scope_device);
-}
-kernel void atomics(global atomic_int *p) {
-  atomic_fetch_add(p, 1);
-}
-kernel void pointer(global int *p) {
-  int *q = p;
-  q[0] = q[1] + 1;
-}
-kernel void image(read_write image2d_t i) {
-  write_imagef(i, (int2)(0), read_imagef(i, (int2)(1)));
-}
-kernel void overload(global float *p) {
-  p[0] = vload4(0, p).x;
-}
-";
-    let expected = [
-        (2, "builtin atomic_work_item_fence"),
-        (5, "builtin atomic_fetch_add"),
-        (8, "generic pointer"),
-        (11, "read_write image"),
-        (15, "builtin vload4"),
-    ];
-    let expected = expected.map(|(line, what)| (line, format!("OCL 2.0 {what} used in 1.2")));
-    for clang in CLANGS {
-        assert_eq!(
-            lower(source, clang, &["--target-env", "opencl1.2"]).1,
-            expected,
-            "clang {clang}"
-        );
-    }
-}
-
-#[test]
 fn a_module_without_such_uses_becomes_1_2() {
     let source = "\
 struct pair { int a[8]; };

@@ -12,6 +12,7 @@ mod formats;
 mod intel;
 mod languages;
 mod lowering;
+mod opencl12;
 mod optimizer;
 mod round_trip;
 #[path = "../suite/sandbox.rs"]

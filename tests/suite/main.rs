@@ -9,6 +9,7 @@ mod files;
 mod formats;
 mod incremental;
 mod lsp;
+mod opencl12;
 mod pass_orders;
 mod phases;
 mod reflect;

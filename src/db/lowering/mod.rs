@@ -13,19 +13,10 @@ pub use survey::survey;
 use super::inputs::{global, settings};
 use super::steps::{PassContext, before};
 use super::{Database, Db, Global};
-use crate::diagnostic::Diagnostic;
-use crate::ir::{Function, ImplicitArg, Module, Signature, Symbol};
-use crate::passes::lower::{Options, PhaseInputs, PhaseSignature, Program, Uses, ocl20to12};
+use crate::ir::{Function, ImplicitArg, Signature, Symbol};
+use crate::passes::lower::{Options, PhaseInputs, PhaseSignature, Program, Uses};
 
 impl Db {
-    /// Lowers what belongs to no function. `module` holds the finished functions.
-    pub fn lower_module(&self, module: &mut Module) -> Vec<Diagnostic> {
-        if settings(self).pipeline(self).iter().all(|pass| pass.name != ocl20to12::NAME) {
-            return Vec::new();
-        }
-        ocl20to12::lower_module(module, settings(self).lowering(self))
-    }
-
     /// The signature of the module's coarse phase, if it has one and the pass ran.
     pub fn phase_signature(&self) -> Option<PhaseSignature> {
         phases::final_signature(self)

@@ -3,6 +3,7 @@
 pub(crate) mod bfloat;
 mod calls;
 pub(crate) mod cross_phase;
+pub(crate) mod generic;
 pub(crate) mod gid;
 pub(crate) mod implicit;
 pub(crate) mod ocl20to12;

@@ -19,6 +19,7 @@ pub mod rules;
 pub mod sccp;
 mod session;
 pub mod simplify;
+pub mod spaces;
 pub mod sroa;
 mod ssa;
 
@@ -49,12 +50,16 @@ pub trait Callees {
 /// functions with those stay as they are.
 pub fn may_change(function: &Function) -> bool {
     let attributes = function.signature.attributes;
+    !["optnone", "naked", "presplitcoroutine"].iter().any(|name| attributes.has(name))
+        && has_plain_flow(function)
+}
+
+pub fn has_plain_flow(function: &Function) -> bool {
     let is_plain = |block| {
         matches!(
             function[function.terminator(block)].op,
             Op::Br | Op::CondBr | Op::Switch | Op::Ret | Op::Unreachable
         )
     };
-    !["optnone", "naked", "presplitcoroutine"].iter().any(|name| attributes.has(name))
-        && function.block_ids().all(is_plain)
+    function.block_ids().all(is_plain)
 }

@@ -3,8 +3,8 @@
 ; UNCHANGED
 define spir_kernel void @k() {
   %events = alloca ptr
-  %g = addrspacecast ptr %events to ptr addrspace(4)
-  call spir_func void @_Z17wait_group_eventsiPU3AS49ocl_event(i32 1, ptr addrspace(4) %g)
+  %1 = addrspacecast ptr %events to ptr addrspace(4)
+  call spir_func void @_Z17wait_group_eventsiPU3AS49ocl_event(i32 1, ptr addrspace(4) %1)
   ret void
 }
 

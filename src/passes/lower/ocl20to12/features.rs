@@ -1,129 +1,54 @@
-//! The uses of OpenCL 2.0 that a builtin's name does not give away.
+//! What 1.2 lacks, and a builtin's name does not give away.
 //!
-//! One pointer or pipe shows in many instructions, so each such feature is reported once in a
+//! One pipe or image shows in many instructions, so each such feature is reported once in a
 //! function, and not at all where an error about a call already covers it.
 
 use super::super::calls::builtin_calls;
 use super::fence::{IMAGE_ADVICE, IMAGE_FLAG};
-use super::{advice, builtin_error, claims_version1, feature_error, generic_space};
-use crate::diagnostic::Place;
+use super::{KERNEL_BODY, advice, feature_error};
+use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::opencl::{Feature, split_mangled, version2_type};
 use crate::passes::Context;
 
-/// `rejected` holds the calls that have an error already.
-pub fn check(function: &Function, cx: &dyn Context, rejected: Vec<(InstId, Feature)>) {
-    let name = function.name.as_str();
-    let is_block = name.starts_with("__") && name.contains("_block_invoke");
-    if is_block && function.signature.is_kernel() {
-        // clang's wrapper around a block, which has its own error.
-        return;
-    }
-    let mut checker = Checker {
-        function,
-        cx,
-        generic: generic_space(cx.target()),
-        is_covered: vec![false; function.inst_count()],
-        reported: Vec::new(),
-    };
-    if is_block {
-        // It takes its captures by a generic pointer that the user never wrote.
-        checker.reported.push(Feature::GenericPointers);
-        let error = feature_error("block", Place::Global(function.name));
-        cx.report(error.help("use a function, and pass it what the block captures"));
-    }
-    for (call, feature) in rejected {
-        checker.cover(call);
-        match feature {
-            // clang passes blocks and packets by generic pointer.
-            Feature::DeviceEnqueue => checker.reported.extend([feature, Feature::GenericPointers]),
-            Feature::Pipes => checker.reported.push(feature),
-            _ => {}
-        }
-    }
-    checker.overloads();
-    checker.atomic_instructions();
+/// `builtins` are the function's calls of 2.0 builtins.
+pub fn check(
+    function: &Function,
+    cx: &dyn Context,
+    builtins: &[(InstId, (&str, Feature))],
+) -> Vec<Diagnostic> {
+    let reported = builtins.iter().map(|(_, (_, feature))| *feature).collect();
+    let mut checker = Checker { function, cx, reported, errors: Vec::new() };
+    checker.image_fences();
     checker.header();
     checker.values();
+    checker.errors
 }
 
 struct Checker<'a> {
     function: &'a Function,
     cx: &'a dyn Context,
-    generic: Option<u32>,
-    /// By instruction: it needs no error of its own.
-    is_covered: Vec<bool>,
     reported: Vec<Feature>,
+    errors: Vec<Diagnostic>,
+}
+
+fn feature_of(ty: Type) -> Option<Feature> {
+    version2_type(ty, None)
 }
 
 impl Checker<'_> {
-    /// Covers an instruction, and the casts and offsets that make its pointers.
-    fn cover(&mut self, inst: InstId) {
+    fn image_fences(&mut self) {
         let function = self.function;
-        self.is_covered[inst.index()] = true;
-        for &operand in function.operands(inst) {
-            let mut value = operand;
-            while let Some(inst) = value.as_inst().filter(|inst| !self.is_covered[inst.index()])
-                && matches!(function[inst].op, Op::Cast(_) | Op::Gep(_))
-            {
-                self.is_covered[inst.index()] = true;
-                value = function.operands(inst)[0];
-            }
-        }
-    }
-
-    /// 1.2 builtins with arguments that 1.2 lacks.
-    fn overloads(&mut self) {
-        let function = self.function;
-        let known = |symbol| {
+        let fence = |symbol| {
             let (name, _) = split_mangled(symbol)?;
-            let is_fence =
-                matches!(name, "barrier" | "mem_fence" | "read_mem_fence" | "write_mem_fence");
-            let takes_pointer = name.starts_with("vload")
-                || name.starts_with("vstore")
-                || matches!(name, "fract" | "frexp" | "lgamma_r" | "modf" | "remquo" | "sincos")
-                || name == "wait_group_events";
-            (is_fence || takes_pointer).then_some((name, is_fence))
+            matches!(name, "barrier" | "mem_fence" | "read_mem_fence" | "write_mem_fence")
+                .then_some(())
         };
-        for (call, (name, is_fence)) in builtin_calls(function, self.cx, known) {
-            let (place, arguments) = (Place::of(function, call), function.arguments(call));
-            let is_generic = |&value: &Value| {
-                self.generic.is_some() && function.type_of(value).address_space() == self.generic
-            };
-            if is_fence {
-                let flags = arguments.first().and_then(|&flags| function.as_int(flags));
-                if flags.is_some_and(|flags| flags & IMAGE_FLAG != 0) {
-                    self.cx.report(feature_error("image fence", place).help(IMAGE_ADVICE));
-                }
-            } else if arguments.iter().any(is_generic) {
-                self.cover(call);
-                // clang 14 and 15 use this overload in 1.2 as well.
-                if name != "wait_group_events" || !claims_version1(self.cx.target()) {
-                    let error =
-                        builtin_error(name, place).note("this overload takes a generic pointer");
-                    self.cx.report(error.help(advice(Feature::GenericPointers)));
-                }
-            }
-        }
-    }
-
-    /// What clang makes of `__opencl_atomic_*`. In a 1.x module these come from `__sync_*`.
-    fn atomic_instructions(&mut self) {
-        if claims_version1(self.cx.target()) {
-            return;
-        }
-        for inst in self.function.inst_ids() {
-            let op = self.function[inst].op;
-            let is_atomic = match op {
-                Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::Fence(_) => true,
-                Op::Load(access) | Op::Store(access) => access.ordering.is_some(),
-                _ => false,
-            };
-            if is_atomic {
-                self.cover(inst);
-                let what = format!("atomic operation `{}`", op.keyword());
-                let error = feature_error(&what, Place::of(self.function, inst));
-                self.cx.report(error.help(advice(Feature::Atomics)));
+        for (call, ()) in builtin_calls(function, self.cx, fence) {
+            let flags = function.arguments(call).first().and_then(|&flags| function.as_int(flags));
+            if flags.is_some_and(|flags| flags & IMAGE_FLAG != 0) {
+                let error = feature_error("image fence", Place::of(function, call));
+                self.errors.push(error.help(IMAGE_ADVICE));
             }
         }
     }
@@ -132,7 +57,7 @@ impl Checker<'_> {
         let function = self.function;
         let types =
             function.signature.params().iter().copied().chain([function.signature.result()]);
-        let mut features: Vec<_> = types.filter_map(|ty| version2_type(ty, self.generic)).collect();
+        let mut features: Vec<_> = types.filter_map(feature_of).collect();
         // With opaque pointers and no target types, only the kernel's metadata tells.
         let described = [
             ("kernel_arg_access_qual", "read_write", Feature::ReadWriteImages),
@@ -147,8 +72,8 @@ impl Checker<'_> {
                 features.push(feature);
             }
         }
-        // clang 22 gives a kernel's body a function of its own, with the same parameters.
-        let kernel = function.name.as_str().strip_prefix("__clang_ocl_kern_imp_");
+        // The kernel has the same parameters as its body, and the error for them.
+        let kernel = function.name.as_str().strip_prefix(KERNEL_BODY);
         let kernel = kernel.and_then(|name| self.cx.header(Symbol::new(name)));
         if kernel.is_some_and(|kernel| kernel.is_definition) {
             self.reported.extend(features);
@@ -161,24 +86,19 @@ impl Checker<'_> {
 
     fn values(&mut self) {
         let function = self.function;
-        let feature_of = |ty| version2_type(ty, self.generic);
         let in_consts: Vec<_> =
             function.consts().iter().map(|c| in_const(c, &feature_of)).collect();
         let (mut in_code, mut in_allocas) = (Vec::new(), Vec::new());
-        for inst in function.inst_ids().filter(|inst| !self.is_covered[inst.index()]) {
-            let op = function[inst].op;
-            let of_operand = |&value: &Value| match value.as_const() {
-                Some(constant) => in_consts[constant.index()],
-                None => feature_of(function.type_of(value)),
-            };
-            match op {
+        for inst in function.inst_ids() {
+            match function[inst].op {
                 Op::Debug(..) => {}
                 // These have no position, so any other instruction makes a better error.
                 Op::Alloca(ty, _) => in_allocas.extend(feature_of(ty).map(|found| (found, inst))),
                 _ if is_lifetime_marker(function, inst) => {}
                 _ => {
-                    let operands = function.operands(inst).iter().filter_map(of_operand);
-                    let found = feature_of(function[inst].ty).into_iter().chain(operands);
+                    let constants = function.operands(inst).iter().filter_map(|it| it.as_const());
+                    let constants = constants.filter_map(|constant| in_consts[constant.index()]);
+                    let found = feature_of(function[inst].ty).into_iter().chain(constants);
                     in_code.extend(found.map(|feature| (feature, inst)));
                 }
             }
@@ -191,7 +111,7 @@ impl Checker<'_> {
     fn report(&mut self, feature: Feature, place: Place) {
         if !self.reported.contains(&feature) {
             self.reported.push(feature);
-            self.cx.report(feature_error(noun(feature), place).help(advice(feature)));
+            self.errors.push(feature_error(noun(feature), place).help(advice(feature)));
         }
     }
 }
@@ -216,7 +136,6 @@ pub fn noun(feature: Feature) -> &'static str {
     match feature {
         Feature::Pipes => "pipe",
         Feature::DeviceEnqueue => "device queue or event",
-        Feature::ReadWriteImages => "read_write image",
-        _ => "generic pointer",
+        _ => "read_write image",
     }
 }

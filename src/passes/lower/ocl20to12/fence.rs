@@ -1,20 +1,26 @@
 //! `atomic_work_item_fence(flags, order, scope)` as `mem_fence(flags)`.
 
 use super::super::calls::Callee;
-use super::{builtin_error, is_spir};
+use super::super::generic::is_spir;
+use super::builtin_error;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::passes::Context;
 
-// As clang numbers them.
-const GLOBAL_FLAG: u64 = 2;
+// Flags, orders and scopes, as clang numbers them.
+pub const LOCAL_FLAG: u64 = 1;
+pub const GLOBAL_FLAG: u64 = 2;
+pub const BOTH_FLAGS: u64 = 3;
 pub const IMAGE_FLAG: u64 = 4;
-const RELAXED: u64 = 0;
-const WORK_ITEM: u64 = 0;
-const WORK_GROUP: u64 = 1;
-const DEVICE: u64 = 2;
+pub const RELAXED: u64 = 0;
+pub const ACQUIRE: u64 = 2;
+pub const RELEASE: u64 = 3;
+pub const SEQ_CST: u64 = 5;
+pub const WORK_ITEM: u64 = 0;
+pub const WORK_GROUP: u64 = 1;
+pub const DEVICE: u64 = 2;
 const ALL_SVM_DEVICES: u64 = 3;
-const SUB_GROUP: u64 = 4;
+pub const SUB_GROUP: u64 = 4;
 
 pub const IMAGE_ADVICE: &str = "1.2 has no `CLK_IMAGE_MEM_FENCE`; read the image in a later kernel";
 
@@ -27,8 +33,7 @@ pub fn lower(editor: &mut Editor, call: InstId, cx: &dyn Context) -> Result<(), 
     }
     let place = Place::of(editor, call);
     let [flags, order, scope] = [0, 1, 2].map(|i| editor.as_int(editor.arguments(call)[i]));
-    if let Some(help) = objection(flags, order, scope, cx.lowering().options().assume_device_fences)
-    {
+    if let Some(help) = objection(flags, order, scope, cx) {
         return Err(builtin_error("atomic_work_item_fence", place).help(help).into());
     }
 
@@ -54,11 +59,11 @@ pub fn lower(editor: &mut Editor, call: InstId, cx: &dyn Context) -> Result<(), 
 }
 
 /// Why `mem_fence` promises less than this fence, as advice. `None` stands for any value.
-fn objection(
+pub fn objection(
     flags: Option<u64>,
     order: Option<u64>,
     scope: Option<u64>,
-    assume_device_fences: bool,
+    cx: &dyn Context,
 ) -> Option<&'static str> {
     if flags.is_some_and(|flags| flags & IMAGE_FLAG != 0) {
         return Some(IMAGE_ADVICE);
@@ -68,7 +73,7 @@ fn objection(
     }
     match scope {
         Some(WORK_ITEM | WORK_GROUP | SUB_GROUP) => None,
-        Some(DEVICE) if assume_device_fences => None,
+        Some(DEVICE) if cx.lowering().options().assume_device_fences => None,
         Some(DEVICE) => Some(
             "1.2 orders memory only within a work-group; use `memory_order_relaxed` or \
              `memory_scope_work_group`, or pass `--assume-device-fences` if this device's \

@@ -19,16 +19,30 @@ const MAX_ROUNDS: usize = 16;
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     function[BlockId(0)].insts.iter().find(|&&inst| matches!(function[inst].op, Op::Alloca(..)))?;
     Session::run(function, context, |session| {
-        for _ in 0..MAX_ROUNDS {
-            let survey = uses::survey(session);
-            let did_split = session.step(|session| split::block_accesses(session, &survey));
-            let did_promote = session.step(|session| promote::scalars(session, &survey));
-            if !(did_split || did_promote && survey.may_reveal_more) {
-                break;
-            }
-        }
+        rounds(session, |_| true);
         if session.changed {
             dce::sweep(session);
         }
     })
+}
+
+/// Promotes only the variables of the `wanted` types, and leaves the dead code that this makes.
+pub fn promote_only(
+    function: &Function,
+    context: &dyn Context,
+    wanted: impl Fn(Type) -> bool,
+) -> Option<Function> {
+    Session::run(function, context, |session| rounds(session, wanted))
+}
+
+fn rounds(session: &mut Session, wanted: impl Fn(Type) -> bool) {
+    for _ in 0..MAX_ROUNDS {
+        let mut survey = uses::survey(session);
+        survey.candidates.iter_mut().for_each(|each| each.is_understood &= wanted(each.ty));
+        let did_split = session.step(|session| split::block_accesses(session, &survey));
+        let did_promote = session.step(|session| promote::scalars(session, &survey));
+        if !(did_split || did_promote && survey.may_reveal_more) {
+            break;
+        }
+    }
 }

@@ -1,0 +1,162 @@
+//! Generic address space resolution.
+//!
+//! It works like type inference. [`analyze`] finds, once for each function, which pointers must
+//! share a space, and sums that up for the callers. What the function leaves open is its *key*.
+//! [`rewrite`] then makes the copy for one choice of spaces.
+
+mod graph;
+mod infer;
+mod prepare;
+mod report;
+mod rewrite;
+mod summary;
+mod types;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+pub use report::{Reason, blames_declaration, place};
+pub use rewrite::{Rewritten, copy_name, intrinsic_for, rewrite, variable_error};
+pub use summary::Summary;
+pub use types::Retyper;
+
+use crate::diagnostic::{Diagnostic, Place};
+use crate::ir::*;
+use crate::opencl::{GENERIC_SPACE, Space};
+use crate::passes::Context;
+
+/// The summary of each definition.
+pub type Summaries<'a> = &'a dyn Fn(Symbol) -> Option<&'a Summary>;
+
+/// A function, and a space for each entry of its key. Other globals have no spaces.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Instance {
+    pub original: Symbol,
+    pub spaces: Vec<Space>,
+}
+
+impl Instance {
+    pub fn plain(original: Symbol) -> Instance {
+        Instance { original, spaces: Vec::new() }
+    }
+}
+
+/// The space of a pointer, in every copy of its function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Choice {
+    Fixed(Space),
+    Key(usize),
+}
+
+/// Where a pointer stands in its function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Position {
+    /// A parameter or an instruction.
+    Value(Value),
+    /// A constant, which may have another space at each use.
+    Operand(InstId, usize),
+    Result,
+    /// An entry of the key of the function that this calls.
+    Callee(InstId, usize),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Analysis {
+    pub summary: Summary,
+    /// The function with its pointer variables promoted.
+    pub function: Arc<Function>,
+    /// For each pointer whose type changes.
+    choices: FxHashMap<Position, Choice>,
+    /// What is wrong in every copy.
+    pub errors: Vec<Diagnostic>,
+}
+
+/// Analyses a function that does not lead back to itself.
+pub fn analyze(function: &Arc<Function>, cx: &dyn Context, callees: Summaries) -> Analysis {
+    infer::run(&prepare::run(function, cx), cx, callees, false)
+}
+
+/// Analyses functions that refer to each other, until their summaries settle.
+pub fn analyze_cycle(
+    functions: &[&Arc<Function>],
+    cx: &dyn Context,
+    outside: Summaries,
+) -> Vec<Analysis> {
+    let functions: Vec<_> = functions.iter().map(|function| prepare::run(function, cx)).collect();
+    let mut known: FxHashMap<Symbol, Summary> =
+        functions.iter().map(|function| (function.name, Summary::default())).collect();
+    // A walk along a list or an array finds new memory in every round, so that is given up.
+    let patience = 2 * functions.len() + 8;
+    for round in 0.. {
+        cx.poll();
+        let (mut analyses, mut is_settled) = (Vec::new(), true);
+        for function in &functions {
+            let callees = |name| known.get(&name).or_else(|| outside(name));
+            let analysis = infer::run(function, cx, &callees, round >= patience);
+            let summary = analysis.summary.within_cycle();
+            is_settled &= known[&function.name] == summary;
+            known.insert(function.name, summary);
+            analyses.push(analysis);
+        }
+        if is_settled {
+            return analyses;
+        }
+    }
+    unreachable!("without memory, a summary can only grow so far")
+}
+
+/// Whether address spaces are numbered as in SPIR, which a module without a triple is taken for.
+pub fn is_spir(target: &Target) -> bool {
+    target.triple.as_deref().is_none_or(|triple| triple.is_empty() || triple.starts_with("spir"))
+}
+
+pub fn is_generic(ty: Type) -> bool {
+    ty.address_space() == Some(GENERIC_SPACE)
+}
+
+/// Whether this is a program-scope variable, which 1.2 has only in constant memory.
+pub fn is_program_scope(variable: &Variable) -> bool {
+    let is_for_tools = |property: &Property| matches!(property, Property::Text(text) if *text == "section \"llvm.metadata\"");
+    variable.placement.address_space == Space::Global as u32
+        && !variable.is_alias()
+        && !variable.name.as_str().starts_with("llvm.")
+        && !variable.placement.properties.iter().any(is_for_tools)
+}
+
+/// Whether the constant is the address of a variable that moves to constant memory.
+fn is_moved(constant: &Const, cx: &dyn Context) -> bool {
+    Space::of(constant.ty) == Some(Space::Global)
+        && constant
+            .as_global()
+            .and_then(|name| cx.variable(name))
+            .is_some_and(|v| is_program_scope(v))
+}
+
+/// The variable that a pointer is plainly derived from.
+fn variable_behind(function: &Function, mut pointer: Value) -> Option<Symbol> {
+    // The bound ends a cycle in unreachable code.
+    for _ in 0..function.inst_count() {
+        match pointer.as_inst().filter(|&inst| crate::analysis::derives_pointer(function, inst)) {
+            Some(inst) => pointer = function.operands(inst)[0],
+            None => break,
+        }
+    }
+    let mut constant = function.as_const(pointer)?;
+    while let ConstKind::Expr(expr) = &constant.kind {
+        constant = expr.operands.first()?;
+    }
+    constant.as_global()
+}
+
+/// The definition that a call names, if the call has its type.
+fn called_definition(function: &Function, call: InstId, cx: &dyn Context) -> Option<Symbol> {
+    let Op::Call(signature) = function[call].op else { return None };
+    let is_it =
+        |header: crate::passes::Header| header.is_definition && header.signature.ty == signature.ty;
+    function.callee(call).filter(|&name| cx.header(name).is_some_and(is_it))
+}
+
+pub fn feature_error(what: &str, place: Place) -> Diagnostic {
+    Diagnostic::error("ocl20-feature", place, format!("OCL 2.0 {what} used in 1.2"))
+}

@@ -1,0 +1,105 @@
+//! Brings a function's generic pointers into the open, as values of instructions.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::types::{holds, is_null_cast};
+use super::{is_generic, is_moved, is_spir};
+use crate::ir::*;
+use crate::opencl::Space;
+use crate::passes::Context;
+use crate::passes::optimize::{has_plain_flow, sroa};
+
+pub fn run(function: &Arc<Function>, cx: &dyn Context) -> Arc<Function> {
+    if !is_spir(cx.target()) {
+        return function.clone();
+    }
+    let promoted = promote(function, cx).map_or_else(|| function.clone(), Arc::new);
+    expand_constants(&promoted, cx).map_or(promoted, Arc::new)
+}
+
+/// One variable may point into different spaces at different times.
+fn promote(function: &Function, cx: &dyn Context) -> Option<Function> {
+    let has_variable = function.consts().iter().any(|c| contains(c, &|c| is_moved(c, cx)));
+    let wanted = |ty| holds(ty, is_generic) || has_variable && Space::of(ty) == Some(Space::Global);
+    let is_wanted = |&inst: &InstId| matches!(function[inst].op, Op::Alloca(ty, _) if wanted(ty));
+    (function[BlockId(0)].insts.iter().any(is_wanted) && has_plain_flow(function)).then_some(())?;
+    sroa::promote_only(function, cx, wanted).map(without_dead_pointers)
+}
+
+/// Pointers of different spaces may meet in a phi that nothing uses.
+fn without_dead_pointers(function: Function) -> Function {
+    let is_derived = |inst: InstId| {
+        function[inst].ty.is_pointer()
+            && matches!(function[inst].op, Op::Phi | Op::Select | Op::Gep(_) | Op::Cast(_))
+    };
+    let mut is_dead: Vec<bool> = function.inst_ids().map(is_derived).collect();
+    let is_user = |inst: &InstId| !is_dead[inst.index()] && !function[*inst].op.is_debug();
+    let mut pending: Vec<InstId> = function.inst_ids().filter(is_user).collect();
+    while let Some(user) = pending.pop() {
+        let used = function.operands(user).iter().filter_map(|value| value.as_inst());
+        pending.extend(used.filter(|inst| std::mem::take(&mut is_dead[inst.index()])));
+    }
+    let mut editor = Editor::new(function);
+    editor.inst_ids().filter(|inst| is_dead[inst.index()]).for_each(|inst| editor.remove(inst));
+    editor.finish()
+}
+
+fn contains(constant: &Const, test: &impl Fn(&Const) -> bool) -> bool {
+    test(constant) || constant.children().iter().any(|child| contains(child, test))
+}
+
+fn needs_expansion(constant: &Const, cx: &dyn Context) -> bool {
+    let changes_space = |part: &Const| is_generic(part.ty) || is_moved(part, cx);
+    matches!(constant.kind, ConstKind::Expr(_))
+        && !is_null_cast(constant)
+        && contains(constant, &changes_space)
+}
+
+/// Computes the expressions whose types may change at the top of the function.
+fn expand_constants(function: &Function, cx: &dyn Context) -> Option<Function> {
+    let is_expanded: Vec<bool> = function.consts().iter().map(|c| needs_expansion(c, cx)).collect();
+    is_expanded.contains(&true).then_some(())?;
+    let is_code = |inst: &&InstId| !matches!(function[**inst].op, Op::Alloca(..) | Op::Debug(..));
+    let is_fixed = |inst: &&InstId| {
+        function
+            .operands(**inst)
+            .iter()
+            .any(|value| value.as_const().is_some_and(|c| is_expanded[c.index()]))
+            && !function[**inst].op.is_debug()
+    };
+    let anchor = *function[BlockId(0)].insts.iter().find(|inst| is_code(inst) || is_fixed(inst))?;
+    let (mut editor, mut known) = (Editor::new(function.clone()), FxHashMap::default());
+    for inst in function.inst_ids().filter(|&inst| !function[inst].op.is_debug()) {
+        for (index, value) in function.operands(inst).iter().enumerate() {
+            if let Some(constant) = value.as_const().filter(|id| is_expanded[id.index()]) {
+                let mut builder = editor.before(anchor);
+                builder.origin = Origin::NONE;
+                let expanded = expand(&mut builder, &function[constant], cx, &mut known);
+                editor.operands_mut(inst)[index] = expanded;
+            }
+        }
+    }
+    Some(editor.finish())
+}
+
+fn expand(
+    builder: &mut Builder,
+    constant: &Const,
+    cx: &dyn Context,
+    known: &mut FxHashMap<Const, Value>,
+) -> Value {
+    let (ConstKind::Expr(expr), true) = (&constant.kind, needs_expansion(constant, cx)) else {
+        return builder.editor.constant(constant.clone());
+    };
+    if let Some(&value) = known.get(constant) {
+        return value;
+    }
+    let operands: Vec<Value> =
+        expr.operands.iter().map(|c| expand(builder, c, cx, known)).collect();
+    let inst = builder.inst(expr.op, constant.ty, &operands);
+    builder.editor[inst].flags = expr.flags;
+    known.insert(constant.clone(), inst.into());
+    inst.into()
+}

@@ -1,0 +1,138 @@
+//! The errors for generic pointers that have no one space.
+
+use super::graph::{Facts, Graph, Pointer};
+use super::{feature_error, is_generic};
+use crate::diagnostic::{Diagnostic, Place};
+use crate::ir::*;
+use crate::opencl::{Space, base_name};
+
+const UNDEFINED: &str = "which the module does not define";
+const NAME_IT: &str = "declare the pointer `global`, `local` or `private`";
+
+/// Why the space of a generic pointer is not known.
+pub enum Reason {
+    Header,
+    Integer,
+    Memory,
+    Indirect,
+    Declaration(Symbol),
+    Operation(&'static str),
+    Widths,
+}
+
+impl Reason {
+    pub fn at(self, place: Place) -> Diagnostic {
+        let (why, help) = match self {
+            Reason::Header => ("no caller says where this parameter points".into(), NAME_IT),
+            Reason::Integer => (
+                "it is made from an integer, which has no address space".into(),
+                "cast the integer to a `global`, `local` or `private` pointer",
+            ),
+            Reason::Memory => (
+                "it is kept in memory that is not private, or is also accessed in other ways"
+                    .into(),
+                "declare the stored pointer `global`, `local` or `private`, or store an index",
+            ),
+            Reason::Indirect => {
+                ("it passes through an indirect call".into(), "call the function by name")
+            }
+            Reason::Declaration(name) => (
+                format!("it passes through `{}`, {UNDEFINED}", base_name(&name.to_string())),
+                "link the definition in first, or declare its pointers with address spaces",
+            ),
+            Reason::Operation(keyword) => {
+                (format!("it cannot be followed through `{keyword}`"), NAME_IT)
+            }
+            Reason::Widths => ("the target's pointers differ in size".into(), NAME_IT),
+        };
+        feature_error("generic pointer", place).note(why).help(help)
+    }
+}
+
+/// Whether this is the error for [`Reason::Declaration`].
+pub fn blames_declaration(error: &Diagnostic) -> bool {
+    error.notes.iter().any(|note| note.ends_with(UNDEFINED))
+}
+
+/// The place of an instruction or, if it has none, of the first one that uses its result.
+pub fn place(function: &Function, mut inst: InstId) -> Place {
+    let mut seen = vec![inst];
+    while function[inst].origin == Origin::NONE {
+        let is_user = |user: &InstId| {
+            function.operands(*user).contains(&inst.into())
+                && !function[*user].op.is_debug()
+                && !seen.contains(user)
+        };
+        let users = || function.inst_ids().filter(is_user);
+        let placed = users().find(|&user| function[user].origin != Origin::NONE);
+        let Some(user) = placed.or_else(|| users().next()) else { break };
+        inst = user;
+        seen.push(user);
+    }
+    Place::of(function, inst)
+}
+
+/// One error for each class that is needed and has no one space.
+pub fn conflicts(
+    function: &Function,
+    graph: &mut Graph,
+    needs: &[(InstId, Pointer)],
+    values: &[Option<Pointer>],
+) -> Vec<Diagnostic> {
+    let is_wrong = |graph: &Graph, pointer| {
+        let facts = graph.facts(pointer);
+        facts.is_bad() && facts & (Facts::USED | Facts::REPORTED) == Facts::USED
+    };
+    let mut wrong: Vec<_> = needs.iter().copied().filter(|need| is_wrong(graph, need.1)).collect();
+    // Memory is accessed by these, so they make the best places.
+    wrong.sort_by_key(|&(inst, _)| {
+        (!matches!(function[inst].op, Op::Load(_) | Op::Store(_) | Op::Call(_)), inst)
+    });
+    let mut errors = Vec::new();
+    for (inst, pointer) in wrong {
+        if is_wrong(graph, pointer) {
+            graph.learn(pointer, Facts::REPORTED);
+            errors.push(match graph.facts(pointer).contains(Facts::UNKNOWN) {
+                true => Reason::Memory.at(place(function, inst)),
+                false => mixed(function, graph, inst, graph.class(pointer), values),
+            });
+        }
+    }
+    errors
+}
+
+fn mixed(
+    function: &Function,
+    graph: &Graph,
+    user: InstId,
+    number: usize,
+    values: &[Option<Pointer>],
+) -> Diagnostic {
+    let class = &graph.classes[number];
+    let describe = |space: Space| match space {
+        Space::Constant => "a program-scope variable".to_owned(),
+        _ => format!("{} memory", space.keyword()),
+    };
+    let spaces: Vec<String> = class.facts.spaces().map(describe).collect();
+    let at = place(function, class.mixed_at.unwrap_or(user));
+    let mut error = feature_error("generic pointer", at.clone())
+        .note(format!("it may point into {}, and 1.2 needs one address space", spaces.join(" or ")))
+        .help("keep a pointer for each address space, and choose between the accesses instead");
+    if let Some(joined) = class.joined_at.clone().filter(|joined| *joined != at) {
+        error = error.related(joined, "the pointers meet here");
+    }
+    for space in class.facts.spaces() {
+        let is_source = |inst: &InstId| {
+            function[*inst].op == Op::Cast(CastOp::AddrSpaceCast)
+                && is_generic(function[*inst].ty)
+                && Space::of(function.type_of(function.operands(*inst)[0])) == Some(space)
+                && function[*inst].origin != Origin::NONE
+                && values[inst.index()].is_some_and(|pointer| graph.class(pointer) == number)
+        };
+        if let Some(cast) = function.inst_ids().find(is_source) {
+            error =
+                error.related(Place::of(function, cast), format!("this is `{}`", space.keyword()));
+        }
+    }
+    error
+}

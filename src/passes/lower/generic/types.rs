@@ -1,0 +1,146 @@
+//! Types and constants without the generic space.
+//!
+//! A generic pointer inside another type becomes a private one. That only gives memory its
+//! layout: each load and store has the type of the pointer that really lies there.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{is_generic, is_spir};
+use crate::ir::*;
+use crate::opencl::Space;
+
+/// Tells a struct from the one that it was made of.
+const LOWERED_KEY: u128 = 0x6f70_656e_636c_312e_325f_7374_7275_6374;
+
+pub struct Retyper {
+    is_active: bool,
+    known: FxHashMap<Type, Type>,
+}
+
+impl Retyper {
+    pub fn new(target: &Target) -> Retyper {
+        Retyper { is_active: is_spir(target), known: FxHashMap::default() }
+    }
+
+    pub fn ty(&mut self, ty: Type) -> Type {
+        if !self.is_active || ty.is_int() || matches!(ty.kind(), TypeKind::Simple(_)) {
+            return ty;
+        }
+        if let Some(&known) = self.known.get(&ty) {
+            return known;
+        }
+        let mut list = |types: &[Type]| types.iter().map(|&ty| self.ty(ty)).collect::<Vec<_>>();
+        let lowered = match ty.kind() {
+            TypeKind::Pointer { space, pointee } => Type::new(TypeKind::Pointer {
+                space: if is_generic(ty) { Space::Private as u32 } else { space },
+                pointee: pointee.map(|pointee| self.ty(pointee)),
+            }),
+            TypeKind::Vector { element, .. } => ty.with_scalar(self.ty(element)),
+            TypeKind::Array { element, length } => Type::array(self.ty(element), length),
+            TypeKind::Struct { fields, packed } => {
+                Type::new(TypeKind::Struct { fields: &list(fields), packed })
+            }
+            TypeKind::Function { result, params, variadic } => {
+                let params = &list(params);
+                Type::new(TypeKind::Function { result: self.ty(result), params, variadic })
+            }
+            TypeKind::Named { stem, key } if leads_to_generic(ty) => {
+                // A field may point back at the struct.
+                let lowered = Type::new(TypeKind::Named { stem, key: key ^ LOWERED_KEY });
+                self.known.insert(ty, lowered);
+                let (fields, packed) = ty.struct_body().unwrap_or_default();
+                lowered.define(self.ty(Type::new(TypeKind::Struct { fields, packed })));
+                lowered
+            }
+            _ => ty,
+        };
+        self.known.insert(ty, lowered);
+        lowered
+    }
+
+    /// The type of a pointer that is known to point into `space`.
+    pub fn pointer(&mut self, ty: Type, space: Space) -> Type {
+        let pointee = ty.pointee().map(|pointee| self.ty(pointee));
+        Type::new(TypeKind::Pointer { space: space as u32, pointee })
+    }
+
+    pub fn signature(&mut self, signature: Signature) -> SignatureData {
+        let mut data = signature.data();
+        data.ty = self.ty(data.ty);
+        for attributes in &mut data.param_attributes {
+            for attribute in attributes.list() {
+                if let AttributeValue::Type(ty) = attribute.value {
+                    let value = AttributeValue::Type(self.ty(ty));
+                    *attributes = attributes.with(Attribute { value, ..*attribute });
+                }
+            }
+        }
+        data
+    }
+
+    /// `None` if the constant holds a generic pointer that is not null.
+    pub fn constant(&mut self, constant: &Const) -> Option<Const> {
+        let ty = self.ty(constant.ty);
+        let kind = match &constant.kind {
+            ConstKind::Zero | ConstKind::Undef | ConstKind::Poison => constant.kind.clone(),
+            _ if self.is_active && is_generic(constant.ty.scalar()) => return None,
+            ConstKind::Aggregate(members) => {
+                return Some(Const::aggregate(ty, self.constants(members)?));
+            }
+            // clang's `NULL` is a generic pointer.
+            ConstKind::Expr(_) if self.is_active && is_null_cast(constant) => ConstKind::Zero,
+            ConstKind::Expr(expr) => {
+                let op =
+                    if let Op::Gep(source) = expr.op { Op::Gep(self.ty(source)) } else { expr.op };
+                let operands = self.constants(&expr.operands)?;
+                ConstKind::Expr(ConstExpr { op, operands, ..**expr }.into())
+            }
+            kind => kind.clone(),
+        };
+        Some(Const { ty, kind })
+    }
+
+    fn constants(&mut self, constants: &[Const]) -> Option<Vec<Const>> {
+        constants.iter().map(|constant| self.constant(constant)).collect()
+    }
+}
+
+/// Whether this is a generic null that is cast to another space.
+pub fn is_null_cast(constant: &Const) -> bool {
+    matches!(&constant.kind, ConstKind::Expr(expr) if expr.op == Op::Cast(CastOp::AddrSpaceCast)
+        && is_generic(expr.operands[0].ty)
+        && expr.operands[0].is_zero())
+}
+
+/// Whether `ty` is a pointer that `test` accepts, or has one among its members.
+pub fn holds(ty: Type, test: impl Fn(Type) -> bool) -> bool {
+    if !ty.is_aggregate() {
+        return test(ty.scalar());
+    }
+    reaches(ty, test, |ty| !ty.is_pointer())
+}
+
+fn leads_to_generic(ty: Type) -> bool {
+    reaches(ty, is_generic, |_| true)
+}
+
+fn reaches(ty: Type, test: impl Fn(Type) -> bool, enters: impl Fn(Type) -> bool) -> bool {
+    let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
+    while let Some(ty) = pending.pop() {
+        if test(ty) {
+            return true;
+        }
+        match ty.kind() {
+            _ if !enters(ty) || !seen.insert(ty) => {}
+            TypeKind::Pointer { pointee, .. } => pending.extend(pointee),
+            TypeKind::Vector { element, .. } | TypeKind::Array { element, .. } => {
+                pending.push(element)
+            }
+            TypeKind::Function { result, params, .. } => {
+                pending.extend(params.iter().chain([&result]))
+            }
+            _ => pending.extend(ty.struct_body().unwrap_or_default().0),
+        }
+    }
+    false
+}

@@ -1,0 +1,289 @@
+//! One function of a 1.2 program, made from a function of the input and a choice of spaces.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::super::calls::builtin_calls;
+use super::super::generic::{self, Analysis, Instance, Rewritten, Summaries, copy_name};
+use super::emit::{Outcome, expand_all};
+use super::{atomics, builtins, claims_version1, collectives, feature_error, features};
+use crate::diagnostic::{Diagnostic, Place};
+use crate::ir::*;
+use crate::opencl::{Feature, Space, base_name, version2_builtin};
+use crate::passes::Context;
+
+const UNIFORM: &str = "uniform-work-group-size";
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct LoweredFunction {
+    /// Good for nothing if there are errors.
+    pub function: Arc<Function>,
+    /// The builtins that it calls now.
+    pub declarations: Vec<(Symbol, Signature)>,
+    /// The local memory of a kernel that reaches a collective.
+    pub scratch: Option<Arc<Variable>>,
+    /// What it refers to, and where it first does.
+    pub uses: Vec<(Instance, Place)>,
+    pub errors: Vec<Diagnostic>,
+}
+
+pub fn lower_function(
+    original: &Arc<Function>,
+    analysis: &Analysis,
+    spaces: &[Space],
+    cx: &dyn Context,
+    callees: Summaries,
+) -> LoweredFunction {
+    let function = &*analysis.function;
+    let found = builtin_calls(function, cx, version2_builtin);
+    let mut lowered = LoweredFunction {
+        function: original.clone(),
+        declarations: Vec::new(),
+        scratch: None,
+        uses: Vec::new(),
+        errors: features::check(function, cx, &found),
+    };
+    let Rewritten { mut editor, calls, overloads, errors } = generic::rewrite(analysis, spaces, cx);
+    // clang passes blocks by generic pointers that the user never wrote.
+    if found.iter().all(|(_, (_, feature))| *feature != Feature::DeviceEnqueue) {
+        let taken = taken_addresses(function, &calls, callees);
+        let has_block = taken.iter().any(|error| error.message.contains(" block "));
+        lowered.errors.extend(taken);
+        if !has_block {
+            lowered.errors.extend(analysis.errors.iter().cloned().chain(errors));
+        }
+    }
+
+    let takes_scratch = |name| callees(name).is_some_and(|summary| summary.takes_scratch);
+    let has_collective = found.iter().any(|(_, (_, feature))| *feature == Feature::Collectives)
+        || calls.iter().any(|(_, callee)| takes_scratch(callee.original));
+    let scratch = if analysis.summary.takes_scratch {
+        Some(add_scratch_parameter(&mut editor, cx.target()))
+    } else if has_collective {
+        let (variable, start) = collectives::scratch_variable(function.name, cx.target());
+        lowered.errors.extend(conflict(variable.name, function.name, cx));
+        lowered.scratch = Some(Arc::new(variable));
+        Some(editor.constant(start))
+    } else {
+        None
+    };
+    let mut copies = FxHashSet::default();
+    for (call, callee) in calls {
+        let scratch = scratch.filter(|_| takes_scratch(callee.original));
+        let name = copy_name(&callee, scratch.is_some());
+        redirect(&mut editor, call, name, scratch);
+        if copies.insert(name) {
+            lowered.uses.push((callee, Place::of(function, call)));
+        }
+    }
+
+    let (found, is_version1): (FxHashMap<_, _>, _) =
+        (found.into_iter().collect(), claims_version1(cx.target()));
+    let order = expand_all(&mut editor, cx, |out| {
+        let outcome = match found.get(&out.inst) {
+            Some(&(name, feature)) => builtins::lower(out, name, feature, scratch),
+            None if overloads.binary_search(&out.inst).is_ok() => builtins::choose_overload(out),
+            // In a 1.x module, atomic instructions come from `__sync_*`.
+            None if is_version1 => Ok(Outcome::Kept),
+            None => atomics::lower_instruction(out),
+        };
+        outcome.unwrap_or_else(|error| {
+            // A pointer of no known space has its error already.
+            if !overloads.contains(&out.inst)
+                || lowered.errors.iter().all(|it| it.place != error.place)
+            {
+                lowered.errors.push(*error);
+            }
+            Outcome::Kept
+        })
+    });
+    let name = copy_name(
+        &Instance { original: function.name, spaces: spaces.to_vec() },
+        analysis.summary.takes_scratch,
+    );
+    if name != function.name {
+        lowered.errors.extend(conflict(name, function.name, cx));
+    }
+    if !lowered.errors.is_empty() {
+        return lowered;
+    }
+
+    if !is_version1 {
+        mark_uniform(&mut editor);
+    }
+    if name != function.name {
+        adopt_metadata(&mut editor, name);
+    }
+    let mut result = editor.finish_in_order(&order);
+    lowered.declarations = std::mem::take(&mut result.introduced);
+    copies.extend(lowered.scratch.as_ref().map(|variable| variable.name));
+    lowered.uses.extend(other_uses(&result, copies));
+    if name != function.name {
+        (result.name, result.placement) = (name, internal(&result.placement));
+    }
+    if result != **original {
+        lowered.function = Arc::new(result);
+    }
+    lowered
+}
+
+fn conflict(name: Symbol, function: Symbol, cx: &dyn Context) -> Option<Diagnostic> {
+    (cx.header(name).is_some() || cx.variable(name).is_some()).then(|| {
+        let message = format!("lowering `{function}` needs the name `{name}`");
+        Diagnostic::error("builtin-conflict", Place::Global(function), message)
+            .related(Place::Global(name), "the module has something else of that name")
+    })
+}
+
+/// The error for the address of a function that exists only as copies.
+pub fn address_error(function: Symbol, place: Place) -> Diagnostic {
+    if is_block(function) {
+        return feature_error("block", place)
+            .help("use a function, and pass it what the block captures");
+    }
+    let name = function.to_string();
+    feature_error("function pointer", place)
+        .note(format!(
+            "`{}` has generic pointers or collectives, so its callers must be known",
+            base_name(&name)
+        ))
+        .help("call the function by name")
+}
+
+/// Whether clang made this function of a block.
+pub fn is_block(function: Symbol) -> bool {
+    function.as_str().starts_with("__") && function.as_str().contains("_block_invoke")
+}
+
+fn taken_addresses(
+    function: &Function,
+    calls: &[(InstId, Instance)],
+    callees: Summaries,
+) -> Vec<Diagnostic> {
+    let mut errors = Vec::new();
+    for inst in function.inst_ids().filter(|&inst| !function[inst].op.is_debug()) {
+        let is_call = function[inst].op.signature().is_some()
+            && calls.binary_search_by_key(&inst, |call| call.0).is_ok();
+        for constant in function.operands(inst)[usize::from(is_call)..]
+            .iter()
+            .filter_map(|&it| function.as_const(it))
+        {
+            constant.for_each_global(&mut |name| {
+                if callees(name).is_some_and(|summary| summary.needs_callers()) {
+                    errors.push(address_error(name, generic::place(function, inst)));
+                }
+            });
+        }
+    }
+    errors
+}
+
+/// The signature with one more parameter, before any variable arguments.
+fn with_parameter(signature: Signature, ty: Type) -> Signature {
+    let (mut data, params) = (signature.data(), &[signature.params(), &[ty]].concat());
+    data.param_attributes.insert(params.len() - 1, Attributes::NONE);
+    data.ty = Type::new(TypeKind::Function {
+        result: data.result(),
+        params,
+        variadic: data.is_variadic(),
+    });
+    data.intern()
+}
+
+fn add_scratch_parameter(editor: &mut Editor, target: &Target) -> Value {
+    editor.signature = with_parameter(editor.signature, collectives::scratch_type(target));
+    let name = editor.unique_name("scratch");
+    editor.param_names.push(name);
+    Value::param(editor.param_names.len() as u32 - 1)
+}
+
+/// Makes a call name a copy of its callee.
+fn redirect(editor: &mut Editor, call: InstId, name: Symbol, scratch: Option<Value>) {
+    let Op::Call(mut signature) = editor[call].op else { return };
+    if editor.callee(call) == Some(name) {
+        return;
+    }
+    let mut operands = editor.operands(call).to_vec();
+    if let Some(scratch) = scratch {
+        operands.insert(1 + signature.params().len(), scratch);
+        signature = with_parameter(signature, editor.type_of(scratch));
+    }
+    operands[0] =
+        editor.constant(Const::global(editor.type_of(operands[0]).repoint(signature.ty), name));
+    editor.set_operands(call, &operands);
+    editor[call].op = Op::Call(signature);
+    editor[call].flags.remove(Flags::MUSTTAIL);
+}
+
+/// 1.2 has no smaller groups at the edges of a range.
+fn mark_uniform(editor: &mut Editor) {
+    let value = AttributeValue::String(Symbol::new("true"));
+    let marked = |signature: Signature, always: bool| {
+        let attributes = signature.attributes;
+        if !always && attributes.string(UNIFORM).is_none() {
+            return signature;
+        }
+        let attributes = attributes.with(Attribute { name: Symbol::new(UNIFORM), value });
+        SignatureData { attributes, ..signature.data() }.intern()
+    };
+    editor.signature = marked(editor.signature, editor.signature.is_kernel());
+    for inst in editor.inst_ids() {
+        if let Op::Call(signature) = &mut editor[inst].op {
+            *signature = marked(*signature, false);
+        }
+    }
+}
+
+/// Makes the slots refer to the binding of the copy, which has debug info of its own.
+fn adopt_metadata(editor: &mut Editor, owner: Symbol) {
+    let adopt = |md: &Md| match md {
+        Md::Slot(slot) => Md::Slot(Arc::new(Slot { owner, ..(**slot).clone() })),
+        _ => md.clone(),
+    };
+    let adopt_all =
+        |list: &[Attachment]| list.iter().map(|(kind, md)| (*kind, adopt(md))).collect::<Vec<_>>();
+    editor.attachments = adopt_all(&editor.attachments);
+    let mut lists = FxHashMap::default();
+    for inst in editor.inst_ids() {
+        let old = editor[inst].attachments;
+        editor[inst].attachments = *lists.entry(old).or_insert_with(|| {
+            let list = adopt_all(editor.attachment_list(old));
+            editor.intern_attachments(&list)
+        });
+        for index in 0..editor.operands(inst).len() {
+            if let Some(Const { ty, kind: ConstKind::Metadata(md) }) =
+                editor.as_const(editor.operands(inst)[index])
+            {
+                let adopted = Const { ty: *ty, kind: ConstKind::Metadata(Arc::new(adopt(md))) };
+                editor.operands_mut(inst)[index] = editor.constant(adopted);
+            }
+        }
+    }
+}
+
+/// No other module knows of a copy.
+fn internal(original: &Placement) -> Placement {
+    let mut placement =
+        Placement { linkage: Linkage::Internal, qualifiers: Vec::new(), ..original.clone() };
+    placement.properties.retain(|property| !matches!(property, Property::Comdat(_)));
+    placement
+}
+
+/// The globals that a function refers to, beyond those in `seen`.
+fn other_uses(function: &Function, mut seen: FxHashSet<Symbol>) -> Vec<(Instance, Place)> {
+    let (mut uses, mut is_new) = (Vec::new(), vec![true; function.consts().len()]);
+    let mut add = |constant: &Const, place: &dyn Fn() -> Place| {
+        constant.for_each_global(&mut |name| {
+            uses.extend(seen.insert(name).then(|| (Instance::plain(name), place())))
+        });
+    };
+    for inst in function.inst_ids() {
+        let constants = function.operands(inst).iter().filter_map(|value| value.as_const());
+        for id in constants.filter(|id| std::mem::take(&mut is_new[id.index()])) {
+            add(&function[id], &|| generic::place(function, inst));
+        }
+    }
+    function.placement.constants().for_each(|it| add(it, &|| Place::Global(function.name)));
+    uses
+}

@@ -1,0 +1,238 @@
+//! Uses named address spaces instead of the generic one, wherever a pointer's origin is known.
+//!
+//! Unlike the lowering for 1.2 this need not succeed everywhere, so facts flow only forwards: a
+//! pointer that is also merged with one of another space keeps its own.
+
+use super::{Session, dce};
+use crate::analysis::Adjacency;
+use crate::ir::*;
+use crate::opencl::Space;
+use crate::passes::Context;
+use crate::passes::lower::generic::{intrinsic_for, is_generic, is_spir};
+
+/// What is known of a generic pointer.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Source {
+    /// A bit for each [`Space`], or all bits if there is no telling.
+    spaces: u8,
+    /// The generic null need not be any space's own, so such a pointer is only dereferenced.
+    may_be_null: bool,
+}
+
+impl Source {
+    const UNKNOWN: Source = Source { spaces: u8::MAX, may_be_null: true };
+
+    fn cast_from(ty: Type) -> Source {
+        Space::of(ty)
+            .map_or(Source::UNKNOWN, |it| Source { spaces: 1 << it as u8, may_be_null: false })
+    }
+
+    fn of_constant(constant: &Const) -> Source {
+        match &constant.kind {
+            ConstKind::Zero | ConstKind::Undef | ConstKind::Poison => {
+                Source { spaces: 0, may_be_null: true }
+            }
+            ConstKind::Expr(expr) => match expr.op {
+                Op::Cast(CastOp::AddrSpaceCast) => Source::cast_from(expr.operands[0].ty),
+                Op::Cast(CastOp::BitCast) | Op::Gep(_) => {
+                    Source::of_constant(&expr.operands[0]).derived()
+                }
+                _ => Source::UNKNOWN,
+            },
+            _ => Source::UNKNOWN,
+        }
+    }
+
+    /// An offset from null alone is an address in disguise.
+    fn derived(self) -> Source {
+        if self.spaces == 0 { Source::UNKNOWN } else { self }
+    }
+
+    fn space(self) -> Option<u32> {
+        self.spaces.is_power_of_two().then(|| self.spaces.trailing_zeros())
+    }
+}
+
+fn source_of(function: &Function, sources: &[Source], value: Value) -> Source {
+    match value.kind() {
+        _ if !is_generic(function.type_of(value)) => Source::UNKNOWN,
+        ValueKind::Inst(inst) => sources[inst.index()],
+        ValueKind::Const(constant) => Source::of_constant(&function[constant]),
+        _ => Source::UNKNOWN,
+    }
+}
+
+/// By instruction.
+fn find_sources(function: &Function) -> Vec<Source> {
+    let mut pending: Vec<InstId> =
+        function.inst_ids().rev().filter(|&inst| is_generic(function[inst].ty)).collect();
+    let used = |user: InstId| {
+        function.operands(user).iter().filter_map(move |it| Some((it.as_inst()?.0, user)))
+    };
+    let edges: Vec<(u32, InstId)> = pending.iter().flat_map(|&user| used(user)).collect();
+    let users = Adjacency::new(function.inst_count(), &edges);
+    let mut sources = vec![Source::default(); function.inst_count()];
+    while let Some(inst) = pending.pop() {
+        let operands = function.operands(inst);
+        let source = match function[inst].op {
+            Op::Cast(CastOp::AddrSpaceCast) => Source::cast_from(function.type_of(operands[0])),
+            Op::Gep(_) if operands[0].is_const() => {
+                source_of(function, &sources, operands[0]).derived()
+            }
+            Op::Cast(CastOp::BitCast) | Op::Gep(_) | Op::Phi | Op::Select => {
+                let pointers =
+                    operands.iter().filter(|&&value| function.type_of(value).is_pointer());
+                pointers.map(|&value| source_of(function, &sources, value)).fold(
+                    Source::default(),
+                    |a, b| Source {
+                        spaces: a.spaces | b.spaces,
+                        may_be_null: a.may_be_null | b.may_be_null,
+                    },
+                )
+            }
+            _ => Source::UNKNOWN,
+        };
+        if std::mem::replace(&mut sources[inst.index()], source) != source {
+            pending.extend_from_slice(&users[inst.index()]);
+        }
+    }
+    sources
+}
+
+pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
+    let is_cast = |inst: InstId| {
+        function[inst].op == Op::Cast(CastOp::AddrSpaceCast) && is_generic(function[inst].ty)
+    };
+    let is_named = |constant: &Const| {
+        is_generic(constant.ty) && Source::of_constant(constant).space().is_some()
+    };
+    (is_spir(context.target())
+        && (function.consts().iter().any(is_named) || function.inst_ids().any(is_cast)))
+    .then_some(())?;
+    Session::run(function, context, |session| {
+        let sources = find_sources(&session.editor);
+        let mut namer =
+            Namer { session, sources, named: Default::default(), unfinished: Vec::new() };
+        namer.session.editor.inst_ids().for_each(|inst| namer.visit(inst));
+        namer.finish();
+    })
+}
+
+/// Makes twins of generic pointers, in the spaces that they point into.
+struct Namer<'s, 'a> {
+    session: &'s mut Session<'a>,
+    sources: Vec<Source>,
+    named: rustc_hash::FxHashMap<(InstId, u32), Value>,
+    /// Twins that still have their originals' operands.
+    unfinished: Vec<(InstId, u32)>,
+}
+
+fn in_space(ty: Type, space: u32) -> Type {
+    Type::new(TypeKind::Pointer { space, pointee: ty.pointee() })
+}
+
+fn named_constant(constant: &Const, space: u32) -> Const {
+    let ty = in_space(constant.ty, space);
+    let ConstKind::Expr(expr) = &constant.kind else { return Const { ty, ..constant.clone() } };
+    let mut operands = expr.operands.clone();
+    match expr.op {
+        Op::Cast(CastOp::AddrSpaceCast) if operands[0].ty == ty => operands.remove(0),
+        Op::Cast(CastOp::AddrSpaceCast) => {
+            Const::expr(ty, Op::Cast(CastOp::BitCast), expr.flags, operands)
+        }
+        op => {
+            operands[0] = named_constant(&operands[0], space);
+            Const::expr(ty, op, expr.flags, operands)
+        }
+    }
+}
+
+impl Namer<'_, '_> {
+    fn source(&self, user: InstId, index: usize) -> Source {
+        let editor = &self.session.editor;
+        source_of(editor, &self.sources, editor.operands(user)[index])
+    }
+
+    fn visit(&mut self, inst: InstId) {
+        let Inst { op, ty, .. } = self.session.editor[inst];
+        let exact = |index| Some(self.source(inst, index)).filter(|it| !it.may_be_null)?.space();
+        match op {
+            Op::Load(_) | Op::AtomicRmw(..) | Op::CmpXchg(..) => self.access(inst, 0),
+            Op::Store(_) => self.access(inst, 1),
+            Op::ICmp(_) if let Some(space) = exact(0).filter(|&it| exact(1) == Some(it)) => {
+                (0..2).for_each(|index| self.rename(inst, index, space));
+            }
+            Op::Cast(CastOp::AddrSpaceCast)
+                if let Some(space) = exact(0).filter(|&it| ty.address_space() == Some(it)) =>
+            {
+                self.rename(inst, 0, space);
+                self.session.editor[inst].op = Op::Cast(CastOp::BitCast);
+            }
+            Op::Call(signature) => self.call(inst, signature),
+            _ => {}
+        }
+    }
+
+    fn access(&mut self, inst: InstId, index: usize) {
+        if let Some(space) = self.source(inst, index).space() {
+            self.rename(inst, index, space);
+        }
+    }
+
+    fn call(&mut self, call: InstId, signature: Signature) {
+        let name = self.session.editor.callee(call).map_or("", Symbol::as_str);
+        let is_block =
+            ["llvm.memcpy.", "llvm.memmove.", "llvm.memset."].iter().any(|it| name.starts_with(it));
+        if !is_block
+            || signature.params().len() != 4
+            || (1..=2).all(|index| self.source(call, index).space().is_none())
+        {
+            return;
+        }
+        (1..=2).for_each(|index| self.access(call, index));
+        let Session { editor, context, .. } = self.session;
+        let params: Vec<Type> =
+            editor.arguments(call).iter().map(|&it| editor.type_of(it)).collect();
+        let declared = SignatureData::new(signature.result(), &params);
+        let name = Symbol::new(&intrinsic_for(name, &params));
+        editor.operands_mut(call)[0] = editor.introduce(name, declared.intern(), context.target());
+        editor[call].op = Op::Call(SignatureData { ty: declared.ty, ..signature.data() }.intern());
+    }
+
+    /// Replaces a generic operand with its twin.
+    fn rename(&mut self, user: InstId, index: usize, space: u32) {
+        self.session.changed = true;
+        let editor = &mut self.session.editor;
+        let value = editor.operands(user)[index];
+        let ty = in_space(editor.type_of(value), space);
+        editor.operands_mut(user)[index] = match value.kind() {
+            ValueKind::Const(id) => editor.constant(named_constant(&editor[id], space)),
+            ValueKind::Inst(inst) => *self.named.entry((inst, space)).or_insert_with(|| {
+                let (original, operands) = (editor[inst], editor.operands(inst).to_vec());
+                if original.op == Op::Cast(CastOp::AddrSpaceCast) {
+                    return editor.before(inst).cast(CastOp::BitCast, operands[0], ty);
+                }
+                let twin = editor.before(inst).inst(original.op, ty, &operands);
+                editor[twin].flags = original.flags;
+                self.unfinished.push((twin, space));
+                twin.into()
+            }),
+            _ => value,
+        };
+    }
+
+    fn finish(mut self) {
+        while let Some((twin, space)) = self.unfinished.pop() {
+            for index in 0..self.session.editor.operands(twin).len() {
+                let editor = &self.session.editor;
+                if is_generic(editor.type_of(editor.operands(twin)[index])) {
+                    self.rename(twin, index, space);
+                }
+            }
+        }
+        if self.session.changed {
+            self.session.editor.flush();
+            dce::sweep(self.session);
+        }
+    }
+}
