@@ -162,10 +162,15 @@ impl Db {
                 && (input.header(self).is_some() || input.variable(self).is_some())
         };
         let gone: Vec<_> = self.shared.globals.write().by_name.extract_if(is_gone).collect();
-        for (_, input) in gone {
-            input.set_lease(self).to(());
+        for &(_, input) in &gone {
             self.set(input, None, None);
             self.shared.globals.write().spare.push(input);
+        }
+        // A name that is gone may get any spare input. If that had last changed earlier, a query
+        // on the name would seem to have changed then too, and its users would keep old results.
+        if !gone.is_empty() {
+            let spare = self.shared.globals.write().spare.clone();
+            spare.into_iter().for_each(|input| input.set_lease(self).to(()));
         }
     }
 }
