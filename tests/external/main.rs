@@ -15,6 +15,7 @@ mod lowering;
 mod opencl12;
 mod optimizer;
 mod round_trip;
+mod runtime;
 #[path = "../suite/sandbox.rs"]
 mod sandbox;
 pub mod support;
