@@ -127,17 +127,7 @@ impl Run<'_> {
                 whole
             }
             Op::ExtractValue => member_mut(&mut inputs[0].clone(), &inputs[1..]).clone(),
-            Op::ShuffleVector => {
-                let both = [members(&inputs[0]), members(&inputs[1])].concat();
-                let mask = constant(function.as_const(function.operands(inst)[2]).unwrap());
-                let lanes = members(&mask).iter().map(|entry| match *entry {
-                    Val::Bits(index) => both[index as usize].clone(),
-                    Val::Undef if !self.machine.mask_gives_poison => Val::Undef,
-                    _ => Val::Poison,
-                });
-                let lanes = Val::List(lanes.collect());
-                self.pick(ty, &lanes, &Val::Undef)?
-            }
+            Op::ShuffleVector => self.shuffle(inst, inputs)?,
             Op::Cast(CastOp::BitCast) => self.bitcast(from, ty, &inputs[0])?,
             Op::Gep(source) => self.gep(inst, source, &inputs),
             Op::Select if !from.is_vector() && !ty.scalar().is_float() => match inputs[0] {
@@ -156,6 +146,28 @@ impl Run<'_> {
                 }
             },
         })
+    }
+
+    /// As in LLVM's own folder, two copies of one lane are two uses of it.
+    fn shuffle(&mut self, inst: InstId, mut inputs: Vec<Val>) -> Outcome {
+        let (function, count) = (self.function, members(&inputs[0]).len());
+        let operands = function.operands(inst);
+        let mask = constant(function.as_const(operands[2]).unwrap());
+        let mut lanes = Vec::new();
+        for (place, entry) in members(&mask).iter().enumerate() {
+            lanes.push(match *entry {
+                Val::Bits(index) => {
+                    let (side, lane) = (index as usize / count, index as usize % count);
+                    if members(&mask)[..place].contains(entry) {
+                        inputs[side] = self.value(operands[side])?;
+                    }
+                    members(&inputs[side])[lane].clone()
+                }
+                Val::Undef if !self.machine.mask_gives_poison => Val::Undef,
+                _ => Val::Poison,
+            });
+        }
+        self.pick(function[inst].ty, &Val::List(lanes), &Val::Undef)
     }
 
     fn scalar(&mut self, inst: InstId, from: Type, ty: Type, inputs: &[Val]) -> Outcome {

@@ -71,7 +71,10 @@ impl Rewriter<'_> {
             (Op::Cast(op), &[a]) => Shape::Cast(op, a),
             (Op::ICmp(predicate), &[a, b]) => Shape::ICmp(predicate, a, b),
             (Op::FCmp(predicate), &[a, b]) => Shape::FCmp(predicate, a, b),
-            (Op::FNeg, &[a]) => Shape::FNeg(a),
+            // With `nsz` it may keep a zero's sign, and all of its users must agree on that.
+            (Op::FNeg, &[a]) if !(self.editor[inst].flags - self.flags).contains(Flags::NSZ) => {
+                Shape::FNeg(a)
+            }
             (Op::Select, &[condition, a, b]) => Shape::Select(condition, a, b),
             (Op::ExtractElement, &[vector, index]) => Shape::Extract(vector, index),
             (Op::InsertElement, &[vector, element, index]) => Shape::Insert(vector, element, index),
