@@ -38,6 +38,7 @@ pub mod opencl;
 pub mod passes;
 pub mod reflect;
 pub mod report;
+pub mod spirv;
 mod toolchain;
 pub mod verify;
 

@@ -57,7 +57,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct JobArgs {
-    /// LLVM IR text (.ll), OpenCL C (.cl) or bitcode (.bc); `-` is standard input
+    /// LLVM IR text (.ll), OpenCL C (.cl), bitcode (.bc) or SPIR-V (.spv); `-` is standard input
     pub input: PathBuf,
     /// Where to write the result; `-` is standard output, the default of `compile`
     #[arg(short, long, value_name = "FILE")]
@@ -140,6 +140,10 @@ pub struct SessionArgs {
     /// Read the signature of a coarse phase that was compiled separately
     #[arg(long, value_name = "FILE", help_heading = "Lowering")]
     phase_signature: Option<PathBuf>,
+
+    /// Give a specialisation constant a value other than its default
+    #[arg(long, value_name = "ID=VALUE", value_parser = parse_setting, help_heading = "SPIR-V")]
+    spec_constant: Vec<(u32, String)>,
 
     /// Search DIR for headers
     #[arg(short = 'I', value_name = "DIR", help_heading = "OpenCL C")]
@@ -225,6 +229,12 @@ where
     })
 }
 
+fn parse_setting(given: &str) -> Result<(u32, String), &'static str> {
+    let split = given.split_once('=').filter(|split| !split.1.is_empty());
+    let setting = split.and_then(|(id, value)| Some((id.parse().ok()?, value.to_owned())));
+    setting.ok_or("write a number, `=` and a value, as in 3=0.5")
+}
+
 fn parse_standard(given: &str) -> Result<String, String> {
     const STANDARDS: [&str; 8] =
         ["CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CLC++", "CLC++1.0", "CLC++2021"];
@@ -295,6 +305,7 @@ impl SessionArgs {
             },
             lints: Default::default(),
             language: self.language,
+            spec_constants: self.spec_constant.into_iter().collect(),
             format: driver::Format::Ir,
             phase_signature: self.phase_signature,
             threads: self.jobs.map_or(0, usize::from),

@@ -19,7 +19,7 @@ use args::Command;
 pub use args::parse_options;
 
 use crate::diagnostic::INTERNAL_ERROR;
-use crate::driver::{INVALID_CONFIG, Located, UNREADABLE_INPUT, UNSUPPORTED_FORMAT};
+use crate::driver::{INVALID_CONFIG, Located, UNREADABLE_INPUT};
 use crate::toolchain::{
     CLANG_ARGUMENT, CLANG_FAILED, CLANG_NOT_FOUND, TOOL_FAILED, TOOL_NOT_FOUND,
 };
@@ -54,9 +54,10 @@ impl Status {
     fn of(diagnostics: &[Located]) -> Status {
         let status = |error: &Located| match error.code {
             INTERNAL_ERROR => Status::Fault,
-            WRONG_CALL | UNWRITABLE_OUTPUT | SYSTEM_ERROR | UNREADABLE_INPUT
-            | UNSUPPORTED_FORMAT | CLANG_ARGUMENT | CLANG_FAILED | CLANG_NOT_FOUND
-            | TOOL_FAILED | TOOL_NOT_FOUND | INVALID_CONFIG => Status::WrongCall,
+            WRONG_CALL | UNWRITABLE_OUTPUT | SYSTEM_ERROR | UNREADABLE_INPUT | CLANG_ARGUMENT
+            | CLANG_FAILED | CLANG_NOT_FOUND | TOOL_FAILED | TOOL_NOT_FOUND | INVALID_CONFIG => {
+                Status::WrongCall
+            }
             _ => Status::BadInput,
         };
         diagnostics.iter().filter(|d| d.is_error()).map(status).max().unwrap_or(Status::Success)

@@ -10,21 +10,21 @@ use tracing::info_span;
 
 use super::graph::References;
 use super::inspect::{Definition, Loaded, Optimized};
+use super::readers::{Input, Readers};
 use super::workers::{self, CurrentPool};
 use super::{Output, prune, schedule, version1};
 use crate::db::{Db, Global, finished, lowered};
 use crate::diagnostic::{Diagnostic, Report};
 use crate::ir::{Module, Symbol};
-use crate::llvm::{self, Checks, Reader, Templates};
+use crate::llvm::{self, Templates};
 use crate::passes::Recipe;
 use crate::passes::lower::{PhaseSignature, generic};
 use crate::passes::optimize::GLOBAL_DCE;
-use crate::verify;
 
 /// Compiles successive versions of one module, and redoes only what changed.
 pub struct Engine {
     pool: Arc<rayon::ThreadPool>,
-    reader: Reader,
+    readers: Readers,
     db: Db,
     /// Makes the 1.2 program that `db` then compiles, for a device that needs one.
     version1_db: Db,
@@ -32,8 +32,6 @@ pub struct Engine {
     /// What the last run left, if it was a check.
     loaded: Option<Loaded>,
 }
-
-const CHECKS: Checks = Checks { function: verify::function, module: verify::module };
 
 /// The input of a build.
 #[derive(Clone, Debug)]
@@ -106,11 +104,11 @@ impl Engine {
     pub fn new(threads: usize) -> io::Result<Engine> {
         let db = Db::default();
         let canceller = Canceller(db.cancelled_flag());
-        let reader = Reader::new(CHECKS);
+        let readers = Readers::new();
         let version1_db = db.sibling();
         Ok(Engine {
             pool: Arc::new(workers::pool(threads)?),
-            reader,
+            readers,
             db,
             version1_db,
             canceller,
@@ -131,14 +129,14 @@ impl Engine {
         self.run(input, recipe, Goal::Output)
     }
 
-    pub fn run(
+    pub fn run<'a>(
         &mut self,
-        input: &IrText,
+        input: impl Into<Input<'a>> + Send,
         recipe: &Recipe,
         goal: Goal,
     ) -> Result<Compiled, Cancelled> {
         self.unload();
-        self.pool.clone().install(|| self.build_on_pool(input, recipe, goal))
+        self.pool.clone().install(|| self.build_on_pool(input.into(), recipe, goal))
     }
 
     /// Says that the module of the last check is out of date.
@@ -159,22 +157,21 @@ impl Engine {
 
     fn build_on_pool(
         &mut self,
-        input: &IrText,
+        input: Input,
         recipe: &Recipe,
         goal: Goal,
     ) -> Result<Compiled, Cancelled> {
         let mut timings = Timings::default();
         self.canceller.check()?;
-        let mut revision = timed(&mut timings.load, info_span!("read"), || {
-            self.reader.read(&input.bytes, input.hidden_lines, &CurrentPool)
-        });
+        let mut revision =
+            timed(&mut timings.load, info_span!("read"), || self.readers.read(input));
         self.canceller.check()?;
         let is_faulty = revision.has_errors();
-        let mut is_usable = !is_faulty || goal == Goal::Diagnostics && revision.salvage(CHECKS);
-        let (mut diagnostics, mut loaded) = (std::mem::take(&mut revision.diagnostics), None);
+        let mut is_usable = !is_faulty || goal == Goal::Diagnostics && revision.salvage();
+        let (mut diagnostics, mut loaded) = (revision.take_diagnostics(), None);
         let (read, mut program) = (revision.module(), None);
         if is_usable && recipe.makes_version1(&read.target) {
-            let has_uses = !revision.metadata_globals.is_empty();
+            let has_uses = !revision.metadata_globals().is_empty();
             let lower = || {
                 Db::cancellable(|| version1::lower(&mut self.version1_db, read, recipe, has_uses))
             };
@@ -210,7 +207,7 @@ impl Engine {
             if goal == Goal::Output && !diagnostics.iter().any(Diagnostic::is_error) {
                 let pieces = timed(&mut timings.print, info_span!("print"), || {
                     if recipe.pipeline(&module.target).iter().any(|pass| pass.name == GLOBAL_DCE) {
-                        prune::remove_unused(&mut result, &revision.metadata_globals);
+                        prune::remove_unused(&mut result, revision.metadata_globals());
                     }
                     llvm::roles::encode(&mut result);
                     llvm::print(module, &result, &templates, &CurrentPool)
@@ -232,7 +229,7 @@ impl Engine {
                 |diagnostic: Diagnostic| diagnostic.map_places(|at| program.in_input(at));
             diagnostics = diagnostics.into_iter().map(in_input).collect();
         }
-        let (reports, parsed) = (revision.locate(diagnostics), revision.parsed);
+        let (reports, parsed) = (revision.locate(diagnostics), revision.parsed());
         self.loaded = loaded.map(|(references, inputs, recipe)| Loaded {
             revision,
             program,

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use super::files::normalized;
 use super::graph::References;
+use super::readers::Revision;
 use super::version1::Program;
 use super::{Cancelled, schedule};
 use crate::analysis::{Bytes, Footprints};
 use crate::db::{Db, Global, finished};
 use crate::diagnostic::INTERNAL_ERROR;
 use crate::ir::{Function, Module, Symbol};
-use crate::llvm::{self, Revision, Templates};
+use crate::llvm::{self, Templates};
 use crate::opencl;
 use crate::passes::Recipe;
 use crate::passes::lower::implicit;

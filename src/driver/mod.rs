@@ -11,6 +11,7 @@ mod locate;
 mod options;
 mod output;
 mod prune;
+mod readers;
 mod schedule;
 mod session;
 mod version1;
@@ -23,6 +24,7 @@ pub use inspect::{Definition, Optimized};
 pub use locate::{Excerpt, Located, Location, Span};
 pub use options::{Format, Language, Options};
 pub use output::Output;
-pub use session::{Build, Session, Stats, UNREADABLE_INPUT, UNSUPPORTED_FORMAT};
+pub use readers::Input;
+pub use session::{Build, Session, Stats, UNREADABLE_INPUT};
 
 pub use crate::toolchain::{ClangOptions, Dependencies, normalized};

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::lints;
 use crate::passes::Recipe;
+use crate::spirv::SpecConstants;
 use crate::toolchain::ClangOptions;
 
 /// The settings of a [`Session`](super::Session). The default is that of `respin compile`.
@@ -19,6 +20,8 @@ pub struct Options {
     pub language: Option<Language>,
     /// The form of the output.
     pub format: Format,
+    /// Values for the specialisation constants of SPIR-V. Other input ignores them.
+    pub spec_constants: SpecConstants,
     /// A file with the signature of a coarse phase, read by each build in place of the recipe's.
     pub phase_signature: Option<PathBuf>,
     /// 0 means one for each core. A session keeps the threads that it was opened with.
@@ -53,7 +56,7 @@ pub enum Language {
     OpenClC,
     /// LLVM bitcode, which needs `llvm-dis`.
     Bitcode,
-    /// Recognised, but not supported.
+    /// SPIR-V for OpenCL.
     SpirV,
 }
 

@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use super::files::{Text, Unsaved};
 use super::locate::{Located, Location, Locator};
 use super::{
-    Cancelled, Canceller, Definition, Engine, Format, Goal, IrText, Language, Optimized, Options,
-    Output, binary, folded,
+    Cancelled, Canceller, Definition, Engine, Format, Goal, Input, IrText, Language, Optimized,
+    Options, Output, binary, folded,
 };
 use crate::ir::Symbol;
 use crate::passes::Recipe;
@@ -19,8 +19,6 @@ use crate::toolchain::{Clang, ClangMessage, ClangOptions, Dependencies, Stopped}
 
 /// The code for an input that cannot be read.
 pub const UNREADABLE_INPUT: &str = "unreadable-input";
-/// The code for SPIR-V input.
-pub const UNSUPPORTED_FORMAT: &str = "unsupported-format";
 
 /// Compiles one input again and again, and redoes only what changed.
 ///
@@ -213,7 +211,7 @@ impl Session {
         let language = Language::of_magic(&text).or(named).unwrap_or(Language::Ir);
         let (canceller, mut llvm_version) = (self.canceller(), None);
         let ir = match language {
-            Language::Ir => Some(IrText { bytes: text, hidden_lines: false }),
+            Language::Ir | Language::SpirV => Some(IrText { bytes: text, hidden_lines: false }),
             Language::OpenClC => self.translate(&text, &mut locator, build)?,
             Language::Bitcode => {
                 let started = Instant::now();
@@ -224,14 +222,14 @@ impl Session {
                     IrText { bytes: Arc::new(ir), hidden_lines: false }
                 })
             }
-            Language::SpirV => {
-                build.diagnostics.push(unsupported(&input));
-                None
-            }
         };
         let Some(ir) = ir else { return Ok(()) };
 
-        let compiled = self.engine.run(&ir, recipe, goal)?;
+        let source = match language {
+            Language::SpirV => Input::SpirV(&ir.bytes, &self.options.spec_constants),
+            _ => Input::Text(&ir),
+        };
+        let compiled = self.engine.run(source, recipe, goal)?;
         build.diagnostics.extend(compiled.reports.into_iter().map(|report| match language {
             Language::OpenClC => locator.in_generated(report, &ir.bytes),
             Language::Bitcode => locator.in_disassembly(report, &ir.bytes),
@@ -363,10 +361,4 @@ impl Session {
             None => self.engine.read_file(file).map(Arc::new),
         }
     }
-}
-
-fn unsupported(input: &Path) -> Located {
-    let help = "convert it to bitcode with `llvm-spirv -r`";
-    let message = format!("`{}` is SPIR-V, which is not supported", input.display());
-    Located::error(UNSUPPORTED_FORMAT, Location::file(input), message).help(help)
 }

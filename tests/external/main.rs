@@ -18,5 +18,6 @@ mod round_trip;
 mod runtime;
 #[path = "../suite/sandbox.rs"]
 mod sandbox;
+mod spirv;
 pub mod support;
 mod watch;

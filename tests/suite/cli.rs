@@ -117,7 +117,6 @@ fn debug_info_leads_to_the_source() {
 #[test]
 fn wrong_calls_have_status_2() {
     let sandbox = good();
-    sandbox.write("spirv", b"\x03\x02\x23\x07\0\0");
     for (line, message) in [
         ("", "Usage"),
         ("compile", "<INPUT>"),
@@ -129,7 +128,7 @@ fn wrong_calls_have_status_2() {
         ("compile in.ll --passes ocl20to21", "Did you mean `ocl20to12`"),
         ("compile absent.ll", "cannot read `absent.ll`"),
         ("compile .", "cannot read `.`"),
-        ("compile spirv", "SPIR-V, which is not supported"),
+        ("compile in.ll --spec-constant 3", "as in 3=0.5"),
         ("compile in.ll -o x --reflect x", "would overwrite the output"),
         ("compile in.ll --reflect -", "both go to standard output"),
         ("compile in.ll -o no/such/folder.ll", "cannot write `no/such/folder.ll`"),
@@ -142,7 +141,7 @@ fn wrong_calls_have_status_2() {
         sandbox.run(line).fails(2, message);
     }
     assert_eq!(sandbox.read("in.ll"), returning(7));
-    assert_eq!(sandbox.names(), ["in.ll", "spirv"]);
+    assert_eq!(sandbox.names(), ["in.ll"]);
 }
 
 #[test]

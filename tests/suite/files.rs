@@ -1,7 +1,7 @@
 //! Runs every `.ll` file in `testdata/{passes,reader,verifier}` as docs/testing.md describes.
 
 pub mod case;
-mod check;
+pub mod check;
 
 use std::panic::catch_unwind;
 

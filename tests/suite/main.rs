@@ -16,5 +16,6 @@ mod reflect;
 mod rules;
 mod sandbox;
 mod session;
+mod spirv;
 pub mod support;
 mod watch;

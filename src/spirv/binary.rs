@@ -1,0 +1,213 @@
+//! Words and instructions, read in place with `rspirv`'s grammar.
+//!
+//! `rspirv`'s own parser gives no offsets, reads only one byte order, and takes a single index for
+//! an access chain in `OpSpecConstantOp`.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use rspirv::grammar::{self, LogicalOperand, OperandKind, OperandQuantifier};
+use rspirv::spirv::{MAGIC_NUMBER, Op as Code};
+
+use super::error::*;
+
+pub type Id = u32;
+
+pub const HEADER_WORDS: usize = 5;
+/// The specification's limit on ids. Only a module that has more words may exceed it.
+const USUAL_BOUND: usize = 0x3f_ffff;
+
+/// The words of a file in either byte order, once its header is found good.
+pub fn words(bytes: &[u8]) -> Result<Vec<u32>> {
+    let (chunks, rest) = bytes.as_chunks();
+    let mut words: Vec<u32> = chunks.iter().map(|&chunk| u32::from_le_bytes(chunk)).collect();
+    if words.first() == Some(&MAGIC_NUMBER.swap_bytes()) {
+        words.iter_mut().for_each(|word| *word = word.swap_bytes());
+    }
+    if words.first() != Some(&MAGIC_NUMBER) {
+        return Err(invalid!("the file does not start with SPIR-V's magic number")
+            .help("if it is SPIR-V assembly, run `spirv-as` on it first"));
+    }
+    require!(rest.is_empty(), "the file is truncated: its length is not a multiple of 4");
+    require!(words.len() >= HEADER_WORDS, "the file is truncated: it ends inside the header");
+    require!(u32::try_from(words.len()).is_ok(), "the file is too large");
+    match words[1].to_be_bytes() {
+        [0, 1, ..=6, 0] => {}
+        [0, major, minor, 0] => {
+            return Err(unsupported!("SPIR-V {major}.{minor}").help("respin reads 1.0 to 1.6"));
+        }
+        _ => return Err(invalid!("{:#010x} in the header is not a version", words[1])),
+    }
+    let bound = words[3] as usize;
+    require!(bound <= USUAL_BOUND.max(words.len()), "the header's id bound, {bound}, is too large");
+    Ok(words)
+}
+
+struct Form {
+    code: Code,
+    has_type: bool,
+    has_id: bool,
+    /// Without the result and its type.
+    operands: &'static [LogicalOperand],
+}
+
+/// The grammar by opcode, as `rspirv` looks it up by linear search.
+fn form(opcode: u32) -> Result<&'static Form> {
+    static FORMS: LazyLock<Vec<Option<Form>>> = LazyLock::new(|| {
+        let mut forms = Vec::new();
+        for entry in grammar::INSTRUCTION_TABLE.iter() {
+            let has = |kind| entry.operands.iter().any(|operand| operand.kind == kind);
+            let (has_type, has_id) = (has(OperandKind::IdResultType), has(OperandKind::IdResult));
+            let operands = &entry.operands[usize::from(has_type) + usize::from(has_id)..];
+            forms.resize_with(forms.len().max(entry.opcode as usize + 1), || None);
+            forms[entry.opcode as usize] =
+                Some(Form { code: entry.opcode, has_type, has_id, operands });
+        }
+        forms
+    });
+    let form = FORMS.get(opcode as usize).and_then(Option::as_ref);
+    form.ok_or_else(|| invalid!("{opcode} is not an opcode"))
+}
+
+/// An instruction of `OpenCL.std`.
+pub fn extended(number: u32) -> Result<&'static grammar::ExtendedInstruction<'static>> {
+    let entry = grammar::OPENCL_STD_100_INSTRUCTION_TABLE.lookup_opcode(number);
+    entry.ok_or_else(|| invalid!("OpenCL.std has no instruction {number}"))
+}
+
+#[derive(Clone, Copy)]
+pub struct Instruction<'a> {
+    pub code: Code,
+    /// The offset of its first word.
+    pub at: usize,
+    /// The result's type, or 0.
+    pub ty: Id,
+    /// The result, or 0.
+    pub id: Id,
+    pub operands: &'a [u32],
+}
+
+impl<'a> Instruction<'a> {
+    pub const NOP: Instruction<'a> =
+        Instruction { code: Code::Nop, at: 0, ty: 0, id: 0, operands: &[] };
+
+    #[inline]
+    pub fn read(words: &'a [u32], at: usize) -> Result<Instruction<'a>> {
+        let count = (words[at] >> 16) as usize;
+        require!(count > 0, "an instruction has a length of 0");
+        let Form { code, has_type, has_id, .. } = *form(words[at] & 0xffff)?;
+        let Some(mut operands) = words.get(at + 1..at + count) else {
+            return Err(invalid!("the file is truncated: it ends inside Op{code:?}"));
+        };
+        let mut take = |is_there: bool| match is_there.then(|| operands.split_off_first()) {
+            None => Ok(0),
+            Some(Some(&id @ 1..)) => Ok(id),
+            Some(_) => Err(invalid!("Op{code:?} lacks its result or its type")),
+        };
+        let (ty, id) = (take(has_type)?, take(has_id)?);
+        Ok(Instruction { code, at, ty, id, operands })
+    }
+
+    /// The offset of the next instruction.
+    #[inline]
+    pub fn end(&self) -> usize {
+        self.at + 1 + usize::from(self.ty != 0) + usize::from(self.id != 0) + self.operands.len()
+    }
+
+    #[inline]
+    pub fn word(&self, index: usize) -> Result<u32> {
+        self.operands.get(index).copied().ok_or_else(|| self.too_short())
+    }
+
+    /// The operands from `index` on.
+    pub fn rest(&self, index: usize) -> &'a [u32] {
+        self.operands.get(index..).unwrap_or_default()
+    }
+
+    /// An operand that is one of `rspirv`'s enumerations.
+    pub fn choice<T>(&self, index: usize, from_word: fn(u32) -> Option<T>) -> Result<T> {
+        let word = self.word(index)?;
+        let kind = std::any::type_name::<T>().rsplit("::").next().unwrap_or_default();
+        from_word(word).ok_or_else(|| invalid!("{self} has an unknown {kind}, {word}"))
+    }
+
+    /// The string at `index`, and the index after it.
+    pub fn string(&self, index: usize) -> Result<(Vec<u8>, usize)> {
+        let bytes = self.rest(index).iter().flat_map(|word| word.to_le_bytes());
+        let text: Vec<u8> = bytes.take_while(|&byte| byte != 0).collect();
+        let next = index + text.len() / 4 + 1;
+        require!(next <= self.operands.len(), "a string in {self} has no end");
+        Ok((text, next))
+    }
+
+    /// The operation that an `OpSpecConstantOp` stands for.
+    pub fn operation(&self) -> Result<Instruction<'a>> {
+        let form = form(self.word(0)?)?;
+        let is_allowed = form.has_type && form.code != Code::SpecConstantOp;
+        require!(is_allowed, "Op{:?} cannot make a constant", form.code);
+        Ok(Instruction { code: form.code, operands: self.rest(1), ..*self })
+    }
+
+    /// Calls `visit` with each operand's word, and whether that is an id. An `OpExtInst` must be
+    /// of `OpenCL.std`, and `case_words` is the length of an `OpSwitch`'s literals.
+    #[inline]
+    pub fn for_each_word(&self, case_words: usize, visit: &mut impl FnMut(u32, bool)) -> Result {
+        use OperandKind::*;
+        let (mut words, mut operands) = (self.operands, form(self.code as u32)?.operands);
+        if self.code == Code::SpecConstantOp {
+            visit(self.word(0)?, false);
+            return self.operation()?.for_each_word(case_words, visit);
+        } else if self.code == Code::ExtInst {
+            visit(self.word(0)?, true);
+            visit(self.word(1)?, false);
+            (words, operands) = (self.rest(2), extended(self.word(1)?)?.operands);
+        }
+        for LogicalOperand { kind, quantifier } in operands {
+            while *quantifier == OperandQuantifier::One || !words.is_empty() {
+                let (literals, ids) = match kind {
+                    IdRef | IdScope | IdMemorySemantics => (0, 1),
+                    PairIdRefIdRef => (0, 2),
+                    PairLiteralIntegerIdRef => (case_words, 1),
+                    ImageOperands => (1, words.len().saturating_sub(1)),
+                    MemoryAccess | LoopControl | LiteralString | LiteralContextDependentNumber => {
+                        (words.len().max(1), 0)
+                    }
+                    _ => (1, 0),
+                };
+                let own = words.split_off(..literals + ids).ok_or_else(|| self.too_short())?;
+                own.iter().enumerate().for_each(|(index, &word)| visit(word, index >= literals));
+                if *quantifier != OperandQuantifier::ZeroOrMore {
+                    break;
+                }
+            }
+        }
+        require!(words.is_empty(), "{self} has too many operands");
+        Ok(())
+    }
+
+    #[cold]
+    fn too_short(&self) -> Error {
+        invalid!("{self} has too few operands")
+    }
+}
+
+impl fmt::Display for Instruction<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Op{:?}", self.code)
+    }
+}
+
+/// The instructions from `at` to the end of `words`, or up to the first error.
+pub fn instructions(words: &[u32], mut at: usize) -> impl Iterator<Item = Result<Instruction<'_>>> {
+    std::iter::from_fn(move || {
+        let next = (at < words.len()).then(|| Instruction::read(words, at))?;
+        let next = next.map_err(|error| error.at_word(at));
+        at = next.as_ref().map_or(words.len(), Instruction::end);
+        Some(next)
+    })
+}
+
+/// Text from the module, made safe to show.
+pub fn shown(text: &[u8]) -> String {
+    crate::ir::escape(&text[..text.len().min(200)])
+}

@@ -1,0 +1,126 @@
+//! Built-in variables, as calls of `get_global_id` and its kin.
+
+use rspirv::spirv::{BuiltIn, Op as Code};
+
+use super::calls::UNSIGNED;
+use super::memory::MAX_STEPS;
+use super::*;
+
+enum Shape {
+    /// A `size_t` for each dimension.
+    PerDimension,
+    Size,
+    Uint,
+    Uint4,
+}
+
+fn function_of(builtin: BuiltIn) -> Result<(&'static str, Shape)> {
+    use {BuiltIn::*, Shape::*};
+    Ok(match builtin {
+        GlobalInvocationId => ("get_global_id", PerDimension),
+        LocalInvocationId => ("get_local_id", PerDimension),
+        WorkgroupId => ("get_group_id", PerDimension),
+        GlobalSize => ("get_global_size", PerDimension),
+        WorkgroupSize => ("get_local_size", PerDimension),
+        EnqueuedWorkgroupSize => ("get_enqueued_local_size", PerDimension),
+        NumWorkgroups => ("get_num_groups", PerDimension),
+        GlobalOffset => ("get_global_offset", PerDimension),
+        GlobalLinearId => ("get_global_linear_id", Size),
+        LocalInvocationIndex => ("get_local_linear_id", Size),
+        WorkDim => ("get_work_dim", Uint),
+        SubgroupSize => ("get_sub_group_size", Uint),
+        SubgroupMaxSize => ("get_max_sub_group_size", Uint),
+        NumSubgroups => ("get_num_sub_groups", Uint),
+        NumEnqueuedSubgroups => ("get_enqueued_num_sub_groups", Uint),
+        SubgroupId => ("get_sub_group_id", Uint),
+        SubgroupLocalInvocationId => ("get_sub_group_local_id", Uint),
+        SubgroupEqMask => ("get_sub_group_eq_mask", Uint4),
+        SubgroupGeMask => ("get_sub_group_ge_mask", Uint4),
+        SubgroupGtMask => ("get_sub_group_gt_mask", Uint4),
+        SubgroupLeMask => ("get_sub_group_le_mask", Uint4),
+        SubgroupLtMask => ("get_sub_group_lt_mask", Uint4),
+        _ => return Err(unsupported!("the built-in {builtin:?}")),
+    })
+}
+
+impl Body<'_> {
+    /// The built-in that a pointer is into, and the id of the component's index if it has one.
+    pub(super) fn builtin_address(&self, mut id: Id) -> Option<(BuiltIn, Option<Id>)> {
+        let mut component = None;
+        for _ in 0..MAX_STEPS {
+            if let Entity::BuiltIn(builtin) = *self.entity(id) {
+                return Some((builtin, component));
+            }
+            let (inst, base) = (self.definition(id)?, self.derived_from(id)?);
+            let is_zero = |id| matches!(self.entity(id), Entity::Const(own) if own.is_zero());
+            let has_element =
+                matches!(inst.code, Code::PtrAccessChain | Code::InBoundsPtrAccessChain);
+            let is_scalar = || {
+                self.ty(inst.ty)
+                    .ok()
+                    .and_then(Type::pointee)
+                    .is_some_and(|own| own.is_int() && own != Type::I8)
+            };
+            match (has_element, inst.rest(1)) {
+                (_, []) => {}
+                (true, &[element]) if is_zero(element) => {}
+                (_, &[index]) if component.is_none() && is_scalar() => component = Some(index),
+                (true, &[element, index]) if component.is_none() && is_zero(element) => {
+                    component = Some(index);
+                }
+                _ => return None,
+            }
+            id = base;
+        }
+        None
+    }
+
+    /// The built-in that a value is the whole of.
+    pub(super) fn loaded_builtin(&self, id: Id) -> Option<BuiltIn> {
+        let load = self.definition(id).filter(|inst| inst.code == Code::Load)?;
+        let (builtin, component) = self.builtin_address(*load.operands.first()?)?;
+        component.is_none().then_some(builtin)
+    }
+
+    /// Most such loads only have components taken from them, and each of those is its own call.
+    pub(super) fn load_builtin(&mut self) -> Yield {
+        let Some((builtin, component)) = self.builtin_address(self.inst.word(0)?) else {
+            return Ok(None);
+        };
+        let (ty, index) = (self.result()?, component.map(|id| self.value(id)).transpose()?);
+        self.if_needed(|body| body.work_item(builtin, index, ty)).map(Some)
+    }
+
+    /// A built-in's value, or that of one component, as a `ty`.
+    pub(super) fn work_item(
+        &mut self,
+        builtin: BuiltIn,
+        index: Option<Value>,
+        ty: Type,
+    ) -> Result<Value> {
+        let ((name, shape), size_type) = (function_of(builtin)?, self.size_type());
+        let value = match (shape, index) {
+            (Shape::PerDimension, None) => {
+                let mut component = |lane| {
+                    let index = self.i32(lane);
+                    self.work_item(builtin, Some(index), ty.scalar())
+                };
+                let lanes = (0..ty.lanes().unwrap_or(1)).map(&mut component);
+                let lanes = lanes.collect::<Result<Vec<_>>>()?;
+                return self.assemble(ty, &lanes);
+            }
+            (Shape::PerDimension, Some(index)) => {
+                let dimension = self.resize(index, Type::I32, false)?;
+                self.builtin(name, size_type, &[(dimension, UNSIGNED)])?
+            }
+            (Shape::Uint4, _) => {
+                let mask = self.builtin(name, Type::vector(Type::I32, 4), &[])?;
+                index.map_or(Ok(mask), |index| self.compute(Op::ExtractElement, &[mask, index]))?
+            }
+            (Shape::Size, None) => self.builtin(name, size_type, &[])?,
+            (Shape::Uint, None) => self.builtin(name, Type::I32, &[])?,
+            _ => return Err(invalid!("the built-in {builtin:?} has no components")),
+        };
+        self.resize(value, ty.scalar(), false)
+    }
+}

@@ -1,0 +1,77 @@
+//! From what a diagnostic is about to a source line, or else to a word of the file.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::binary::Id;
+use super::index::Line;
+use super::stencil::Places;
+use crate::diagnostic::{Diagnostic, Place, Position, Report, SourcePosition};
+use crate::ir::Symbol;
+
+/// Where a function or a variable stands.
+pub struct Site {
+    pub word: usize,
+    pub line: Option<Line>,
+    pub places: Arc<Places>,
+}
+
+#[derive(Default)]
+pub struct Atlas {
+    pub sites: FxHashMap<Symbol, Site>,
+    pub files: FxHashMap<Id, Vec<u8>>,
+}
+
+impl Atlas {
+    /// The diagnostics with their positions, in the order of the file, and each only once. Where
+    /// there is no line, the text says where.
+    pub fn locate(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Report> {
+        let mut seen = FxHashSet::default();
+        diagnostics.retain(|diagnostic| seen.insert(diagnostic.clone()));
+        diagnostics.sort_by_key(|diagnostic| self.word(&diagnostic.place));
+        let report = |mut diagnostic: Diagnostic| {
+            self.say_where(&diagnostic.place, &mut diagnostic.message);
+            diagnostic.related.iter_mut().for_each(|(place, label)| self.say_where(place, label));
+            diagnostic.map_places(|place| Position { ir: None, source: self.source(&place) })
+        };
+        diagnostics.into_iter().map(report).collect()
+    }
+
+    fn word(&self, place: &Place) -> Option<usize> {
+        match place {
+            Place::Text(words) => Some(words.start),
+            Place::Global(name) => Some(self.sites.get(name)?.word),
+            Place::Inst { function, ordinal } => {
+                Some(*self.sites.get(function)?.places.offsets.get(*ordinal as usize)? as usize)
+            }
+            _ => None,
+        }
+    }
+
+    /// The place's own line.
+    fn line(&self, place: &Place) -> Option<Line> {
+        let line = match place {
+            Place::Global(name) => self.sites.get(name)?.line,
+            Place::Inst { function, ordinal } => self.sites.get(function)?.places.line(*ordinal),
+            _ => None,
+        };
+        line.filter(|line| line.line > 0)
+    }
+
+    fn source(&self, place: &Place) -> Option<SourcePosition> {
+        let Line { file, line, column } = self.line(place)?;
+        let file = String::from_utf8_lossy(self.files.get(&file)?).into_owned();
+        Some(SourcePosition { file, directory: String::new(), line, column })
+    }
+
+    fn say_where(&self, place: &Place, text: &mut String) {
+        let Some(word) = self.word(place).filter(|_| self.source(place).is_none()) else { return };
+        text.push_str(&match place {
+            Place::Global(name) | Place::Inst { function: name, .. } => {
+                format!(" (in `{name}`, at word {word})")
+            }
+            _ => format!(" (at word {word})"),
+        });
+    }
+}
