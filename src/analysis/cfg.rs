@@ -52,24 +52,35 @@ const UNREACHABLE: u32 = u32::MAX;
 
 impl Cfg {
     pub fn new(function: &Function) -> Cfg {
-        let count = function.blocks.len();
+        Cfg::of_graph(function.blocks.len(), |block| {
+            let operands =
+                function[block].insts.last().map_or(&[][..], |&last| function.operands(last));
+            operands.iter().filter_map(|value| value.as_block())
+        })
+    }
+
+    /// Of any graph with `count` nodes that is entered at node 0.
+    pub fn of_graph<I>(count: usize, successors_of: impl Fn(BlockId) -> I) -> Cfg
+    where
+        I: DoubleEndedIterator<Item = BlockId>,
+    {
         let mut edges = Vec::with_capacity(count * 2);
-        for block in function.block_ids().filter(|&block| !function[block].insts.is_empty()) {
-            edges.extend(function.successors(block).map(|successor| (successor.0, block)));
+        for block in (0..count as u32).map(BlockId) {
+            edges.extend(successors_of(block).map(|successor| (successor.0, block)));
         }
 
         // Last successor first, so that the reverse order follows the source.
         let entry = BlockId(0);
         let mut positions = vec![UNREACHABLE; count];
         let (mut order, mut preorder) = (Vec::with_capacity(count), vec![(entry, entry)]);
-        let mut stack = vec![(entry, function.successors(entry))];
+        let mut stack = vec![(entry, successors_of(entry))];
         positions[0] = 0;
         while let Some((block, successors)) = stack.last_mut() {
             match successors.next_back() {
                 Some(next) if positions[next.index()] == UNREACHABLE => {
                     positions[next.index()] = 0;
                     preorder.push((next, *block));
-                    stack.push((next, function.successors(next)));
+                    stack.push((next, successors_of(next)));
                 }
                 Some(_) => {}
                 None => {

@@ -8,9 +8,13 @@ mod frontiers;
 mod known_bits;
 mod loops;
 mod math_intrinsic;
+mod post_dominators;
 pub mod tbaa;
 
-pub use address::{Address, Addresses, Root, Step, constant_offset, derives_pointer, gep_steps};
+pub use address::{
+    Address, Addresses, Root, Step, constant_offset, derives_pointer, gep_steps,
+    of_constant as constant_address,
+};
 pub use cfg::{Adjacency, Cfg, may_have_cycle};
 pub use dominators::Dominators;
 pub use footprint::{
@@ -20,3 +24,4 @@ pub use frontiers::Frontiers;
 pub use known_bits::{Bits, KnownBits, lane_width};
 pub use loops::{Loop, Loops};
 pub use math_intrinsic::MathIntrinsic;
+pub use post_dominators::PostDominators;

@@ -6,10 +6,13 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use super::check::CheckArgs;
+use super::explain::parse_code;
+use super::lints::LintArgs;
 use super::passes::{PassList, parse_list};
 use crate::driver::{self, Language, Options};
 use crate::passes::{Abi, OptLevel, Recipe, lower};
-use crate::report::Format;
+use crate::report::{Explanation, Format};
 use crate::toolchain::ClangOptions;
 
 const EXAMPLES: &str = "\
@@ -17,6 +20,7 @@ Examples:
   respin compile kernel.cl -o kernel.ll
   respin compile module.ll --target-env opencl1.2 -O0
   respin watch kernel.cl -I include -o kernel.ll
+  respin check kernel.cl
 
 Exit status: 0 on success, 1 if the input has errors, 2 for a wrong call or a missing tool,
 101 for a fault in respin.";
@@ -32,6 +36,12 @@ const WATCH_EXAMPLES: &str = "\
 Examples:
   respin watch kernel.cl -I include -o kernel.ll
   respin watch module.ll -o out.ll --stats builds.jsonl    Log what each build redid";
+
+const CHECK_EXAMPLES: &str = "\
+Examples:
+  respin check kernels/*.cl -I include
+  respin check kernel.cl --no-fp64 --local-memory-limit 32768
+  respin check kernel.cl --deny all --sarif respin.sarif    Fail in CI, and keep a log";
 
 /// An incremental compiler middle-end for GPU kernels
 #[derive(Parser)]
@@ -49,6 +59,15 @@ pub enum Command {
     /// Compile, then again whenever the input or a header it includes changes
     #[command(after_help = WATCH_EXAMPLES, mut_arg("output", |arg| arg.required(true)))]
     Watch(JobArgs),
+    /// Report errors and lints, without compiling
+    #[command(after_help = CHECK_EXAMPLES)]
+    Check(CheckArgs),
+    /// Explain a diagnostic, with a wrong and a right example
+    Explain {
+        /// The code in the diagnostic's brackets; without one, all are listed
+        #[arg(value_parser = parse_code)]
+        code: Option<Explanation>,
+    },
     /// Serve an editor, by the Language Server Protocol on standard input and output
     Lsp(LspArgs),
     /// List the passes
@@ -144,6 +163,9 @@ pub struct SessionArgs {
     /// Give a specialisation constant a value other than its default
     #[arg(long, value_name = "ID=VALUE", value_parser = parse_setting, help_heading = "SPIR-V")]
     spec_constant: Vec<(u32, String)>,
+
+    #[command(flatten)]
+    lints: LintArgs,
 
     /// Search DIR for headers
     #[arg(short = 'I', value_name = "DIR", help_heading = "OpenCL C")]
@@ -303,7 +325,7 @@ impl SessionArgs {
                 debug_info: self.debug_info,
                 arguments,
             },
-            lints: Default::default(),
+            lints: self.lints.settings(),
             language: self.language,
             spec_constants: self.spec_constant.into_iter().collect(),
             format: driver::Format::Ir,

@@ -22,7 +22,7 @@ use crate::driver::{
 use crate::report;
 
 /// What diagnostics call standard input.
-const STDIN: &str = "<stdin>";
+pub const STDIN: &str = "<stdin>";
 
 pub type Fallible<T> = Result<T, Box<Located>>;
 
@@ -252,7 +252,7 @@ fn check_distinct(files: &[(&str, Option<&PathBuf>)], read: usize) -> Fallible<(
     Ok(())
 }
 
-fn unwritable(path: &Path, error: impl Display) -> Box<Located> {
+pub fn unwritable(path: &Path, error: impl Display) -> Box<Located> {
     let message = format!("cannot write `{}`: {error}", path.display());
     Located::error(UNWRITABLE_OUTPUT, Location::file(path), message).into()
 }

@@ -1,10 +1,13 @@
 //! The command line.
 
 mod args;
+mod check;
 mod compile;
 mod config;
 mod console;
+mod explain;
 mod job;
+mod lints;
 mod lsp;
 mod monitor;
 mod output;
@@ -35,6 +38,8 @@ pub fn main() -> ExitCode {
     let status = match args::parse(std::env::args_os()) {
         Command::Compile(args) => compile::run(args),
         Command::Watch(args) => watch::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Explain { code } => explain::run(code),
         Command::Lsp(args) => lsp::run(args),
         Command::Passes => passes::run(),
     };

@@ -5,6 +5,7 @@
 
 mod callees;
 mod inputs;
+mod lints;
 mod lowering;
 mod steps;
 mod version1;
@@ -16,6 +17,7 @@ use rustc_hash::FxHashSet;
 
 pub use inputs::Global;
 use inputs::{Globals, Settings};
+pub use lints::linted;
 pub use steps::{finished, lowered};
 
 use crate::ir::Symbol;

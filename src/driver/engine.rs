@@ -10,12 +10,14 @@ use tracing::info_span;
 
 use super::graph::References;
 use super::inspect::{Definition, Loaded, Optimized};
+use super::linter::{Linter, lint_alone};
 use super::readers::{Input, Readers};
 use super::workers::{self, CurrentPool};
 use super::{Output, prune, schedule, version1};
 use crate::db::{Db, Global, finished, lowered};
 use crate::diagnostic::{Diagnostic, Report};
 use crate::ir::{Module, Symbol};
+use crate::lints;
 use crate::llvm::{self, Templates};
 use crate::passes::Recipe;
 use crate::passes::lower::{PhaseSignature, generic};
@@ -28,9 +30,12 @@ pub struct Engine {
     db: Db,
     /// Makes the 1.2 program that `db` then compiles, for a device that needs one.
     version1_db: Db,
+    /// Holds the input for the lints, when `db` holds it lowered to OpenCL 1.2.
+    lint_db: Db,
     canceller: Canceller,
     /// What the last run left, if it was a check.
     loaded: Option<Loaded>,
+    lints: Option<lints::Settings>,
 }
 
 /// The input of a build.
@@ -105,19 +110,26 @@ impl Engine {
         let db = Db::default();
         let canceller = Canceller(db.cancelled_flag());
         let readers = Readers::new();
-        let version1_db = db.sibling();
+        let (version1_db, lint_db) = (db.sibling(), db.sibling());
         Ok(Engine {
             pool: Arc::new(workers::pool(threads)?),
             readers,
             db,
             version1_db,
+            lint_db,
             canceller,
             loaded: None,
+            lints: None,
         })
     }
 
     pub fn canceller(&self) -> Canceller {
         self.canceller.clone()
+    }
+
+    /// Has later builds of OpenCL modules run the lints, all at the level of a warning.
+    pub fn set_lints(&mut self, settings: Option<lints::Settings>) {
+        self.lints = settings;
     }
 
     /// Reads a file with all threads.
@@ -187,6 +199,8 @@ impl Engine {
             }
         }
         let module = program.as_ref().map_or(read, |program| &program.module);
+        let lints =
+            self.lints.as_ref().filter(|_| goal == Goal::Diagnostics || read.target.is_opencl());
         let (mut output, mut phase_signature) = (None, None);
         if is_usable {
             let (references, inputs) = timed(&mut timings.load, info_span!("load"), || {
@@ -195,9 +209,11 @@ impl Engine {
                     self.db.load(module, recipe, &references.cycles(module.functions.len()));
                 (references, inputs)
             });
+            let linter = lints.filter(|_| program.is_none());
+            let linter = linter.map(|settings| Linter::new(settings, module, &references, &inputs));
             let run = || {
                 Db::cancellable(|| {
-                    self.run_passes(module, &references, &inputs, goal, &mut diagnostics)
+                    self.run_passes(module, &references, &inputs, linter, goal, &mut diagnostics)
                 })
             };
             let (mut result, templates) =
@@ -228,6 +244,12 @@ impl Engine {
             let in_input =
                 |diagnostic: Diagnostic| diagnostic.map_places(|at| program.in_input(at));
             diagnostics = diagnostics.into_iter().map(in_input).collect();
+            // Lowering has promoted variables and replaced collectives, which hides mistakes.
+            if let Some(settings) = lints {
+                let run = || Db::cancellable(|| lint_alone(&mut self.lint_db, read, settings));
+                diagnostics
+                    .extend(timed(&mut timings.passes, info_span!("lints"), run).ok_or(Cancelled)?);
+            }
         }
         let (reports, parsed) = (revision.locate(diagnostics), revision.parsed());
         self.loaded = loaded.map(|(references, inputs, recipe)| Loaded {
@@ -246,12 +268,16 @@ impl Engine {
         module: &Module,
         references: &References,
         inputs: &[Global],
+        linter: Option<Linter>,
         goal: Goal,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> (Module, Templates) {
-        schedule::callees_first(module, references, self.db.clone(), |db, index| match goal {
-            Goal::Output => _ = finished(db, inputs[index]),
-            Goal::Diagnostics => _ = lowered(db, inputs[index]),
+        schedule::callees_first(module, references, self.db.clone(), |db, index| {
+            linter.iter().for_each(|linter| linter.visit(db, index));
+            match goal {
+                Goal::Output => _ = finished(db, inputs[index]),
+                Goal::Diagnostics => _ = lowered(db, inputs[index]),
+            }
         });
         let (mut result, mut templates) = (module.clone(), Templates::default());
         for (function, &input) in result.functions.iter_mut().zip(inputs) {
@@ -266,6 +292,7 @@ impl Engine {
             templates.insert(done.function.name, done.text.clone());
             diagnostics.extend_from_slice(&done.diagnostics);
         }
+        diagnostics.extend(linter.into_iter().flat_map(|linter| linter.finish(&self.db)));
         (result, templates)
     }
 }

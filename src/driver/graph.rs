@@ -53,6 +53,18 @@ impl References {
         self.graph.neighbors(NodeIndex::new(node)).map(NodeIndex::index)
     }
 
+    /// For each node, whether one of `roots` leads to it.
+    pub fn reached_from(&self, roots: impl Iterator<Item = usize>) -> Vec<bool> {
+        let (mut is_reached, mut work) =
+            (vec![false; self.node_count()], roots.collect::<Vec<_>>());
+        while let Some(node) = work.pop() {
+            if !std::mem::replace(&mut is_reached[node], true) {
+                work.extend(self.referenced_by(node));
+            }
+        }
+        is_reached
+    }
+
     /// For each function in a cycle, the cycle's functions by name.
     pub fn cycles(&self, function_count: usize) -> FxHashMap<Symbol, Arc<[Symbol]>> {
         let mut cycles = FxHashMap::default();

@@ -148,6 +148,17 @@ impl<'a> Locator<'a> {
         self.span(file.to_owned(), line, 0, None).into()
     }
 
+    /// Shows `look` the whole line of a span, and the line above it.
+    pub fn with_lines<T>(
+        &mut self,
+        span: &Span,
+        look: impl FnOnce(&[u8], &[u8]) -> T,
+    ) -> Option<T> {
+        let (lines, number) =
+            (span.excerpt.as_ref().and(self.lines(&span.file))?, span.line as usize);
+        Some(look(lines.get(number)?, lines.get(number - 1).unwrap_or_default()))
+    }
+
     fn source(&mut self, source: &SourcePosition) -> Option<Span> {
         let folder = Path::new(&source.directory);
         let is_here = normalized(&folder.join(".")) == normalized(Path::new("."));

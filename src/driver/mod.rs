@@ -7,6 +7,8 @@ mod files;
 mod folded;
 mod graph;
 mod inspect;
+mod levels;
+mod linter;
 mod locate;
 mod options;
 mod output;

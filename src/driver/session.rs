@@ -10,7 +10,7 @@ use super::files::{Text, Unsaved};
 use super::locate::{Located, Location, Locator};
 use super::{
     Cancelled, Canceller, Definition, Engine, Format, Goal, Input, IrText, Language, Optimized,
-    Options, Output, binary, folded,
+    Options, Output, binary, folded, levels,
 };
 use crate::ir::Symbol;
 use crate::passes::Recipe;
@@ -225,6 +225,10 @@ impl Session {
         };
         let Some(ir) = ir else { return Ok(()) };
 
+        // Whoever lists passes is testing them, and wants nothing else to run.
+        let lints = &self.options.lints;
+        let wants_lints = lints.enabled && (goal == Goal::Diagnostics || recipe.passes.is_none());
+        self.engine.set_lints(wants_lints.then(|| lints.clone()));
         let source = match language {
             Language::SpirV => Input::SpirV(&ir.bytes, &self.options.spec_constants),
             _ => Input::Text(&ir),
@@ -235,6 +239,7 @@ impl Session {
             Language::Bitcode => locator.in_disassembly(report, &ir.bytes),
             _ => locator.in_ir(report),
         }));
+        levels::apply(&mut build.diagnostics, &self.options.lints, &mut locator);
         // IR that is worth compiling has a global in it.
         if let (None, Some(first)) = (named, build.diagnostics.first_mut())
             && language == Language::Ir
@@ -245,7 +250,8 @@ impl Session {
                 .push("help: this was read as LLVM IR; pass `-x cl` if it is OpenCL C".into());
         }
         let started = Instant::now();
-        if let Some(output) = compiled.output {
+        let is_denied = build.diagnostics.iter().any(Located::is_error);
+        if let Some(output) = compiled.output.filter(|_| !is_denied) {
             let (format, place) = (self.options.format, Location::file(&input));
             let result = binary::encode(output, format, llvm_version, place, &canceller)?;
             build.output = result.map_err(|error| build.diagnostics.push(error)).ok();

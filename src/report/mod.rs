@@ -1,12 +1,16 @@
 //! Showing diagnostics and statistics to people and to programs.
 
+mod explain;
 mod json;
+mod sarif;
 mod text;
 
 use std::io;
 
 pub use codespan_reporting::term::termcolor;
+pub use explain::{Explanation, explanations};
 pub use json::stats_line;
+pub use sarif::sarif;
 use termcolor::{NoColor, WriteColor};
 
 use crate::driver::Located;

@@ -6,11 +6,14 @@ mod cases;
 mod clang;
 mod conformance;
 mod csmith;
+#[path = "../suite/explain/examples.rs"]
+mod examples;
 mod execute;
 pub mod files;
 mod formats;
 mod intel;
 mod languages;
+mod lints;
 mod lowering;
 mod opencl12;
 mod optimizer;

@@ -1,4 +1,4 @@
-//! Runs every `.ll` file in `testdata/{passes,reader,verifier}` as docs/testing.md describes.
+//! Runs every `.ll` file in `testdata/{lints,passes,reader,verifier}` as docs/testing.md describes.
 
 pub mod case;
 pub mod check;
@@ -13,7 +13,7 @@ use crate::support::{compile, output};
 #[test]
 fn data_files() {
     let cases: Vec<Case> =
-        ["passes", "reader", "verifier"].into_iter().flat_map(case::cases).collect();
+        ["lints", "passes", "reader", "verifier"].into_iter().flat_map(case::cases).collect();
     assert!(!cases.is_empty(), "RESPIN_FILES selects no file");
     let failure = |case: &Case| {
         let verdict = catch_unwind(|| run(case)).unwrap_or_else(|_| Err("panicked".into()));

@@ -14,7 +14,7 @@ fn kernel_in(sandbox: &Sandbox, name: &str) -> Value {
 
 fn reflect(options: &str) -> Sandbox {
     let sandbox = Sandbox::with(&[("k.ll", KERNELS)]);
-    sandbox.run(&format!("compile k.ll -o out.ll --reflect k.json {options}")).ok();
+    sandbox.run(&format!("compile k.ll -o out.ll --reflect k.json --no-lints {options}")).ok();
     sandbox
 }
 

@@ -6,7 +6,7 @@
 mod aggregate;
 mod bytes;
 mod float;
-mod integer;
+pub mod integer;
 mod intrinsic;
 
 use smallvec::SmallVec;

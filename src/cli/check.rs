@@ -1,0 +1,83 @@
+//! `respin check`.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::args::SessionArgs;
+use super::config::configure;
+use super::console::Console;
+use super::job::{Fallible, STDIN, system_error, unwritable};
+use super::{Status, WRONG_CALL, output};
+use crate::driver::{Build, Configured, Located, Location, Options, Session, UNREADABLE_INPUT};
+use crate::report::{self, Format};
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// LLVM IR text (.ll), OpenCL C (.cl), bitcode (.bc) or SPIR-V (.spv); `-` is standard input
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// How diagnostics are shown on standard error
+    #[arg(long, value_name = "FORMAT", default_value = "human", help_heading = "Reports")]
+    message_format: Format,
+    /// Also write the diagnostics as SARIF, for code scanning; `-` is standard output
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    sarif: Option<PathBuf>,
+    #[command(flatten)]
+    session: SessionArgs,
+}
+
+pub fn run(args: CheckArgs) -> Status {
+    let console = Console(args.message_format);
+    let (mut all, mut read) = (Vec::<Located>::new(), Vec::new());
+    for input in &args.inputs {
+        let input = if input == Path::new("-") { Path::new(STDIN) } else { input };
+        let Configured { options, files } = configure(&args.session, input, false);
+        read.extend(files.read);
+        let mut diagnostics = match options.map(|options| check(input, options)) {
+            Ok(Ok(build)) => {
+                read.extend(build.dependencies.read);
+                build.diagnostics
+            }
+            Ok(Err(error)) => vec![*error],
+            Err(errors) => errors,
+        };
+        // Inputs that include the same header share its mistakes.
+        let is_same = |a: &Located, b: &Located| {
+            (a.code, &a.place, &a.message) == (b.code, &b.place, &b.message)
+        };
+        diagnostics.retain(|new| !all.iter().any(|old| is_same(old, new)));
+        console.report(&diagnostics);
+        all.extend(diagnostics);
+    }
+    let failure = args.sarif.and_then(|path| write_sarif(&path, &all, &read).err());
+    Status::of(&all).max(failure.map_or(Status::Success, |error| console.report(&[*error])))
+}
+
+fn check(input: &Path, options: Options) -> Fallible<Build> {
+    let mut session = Session::open(input, options)
+        .map_err(|error| system_error(input, "cannot start threads", error))?;
+    if input == Path::new(STDIN) {
+        let mut text = Vec::new();
+        std::io::stdin().read_to_end(&mut text).map_err(|error| {
+            Located::error(
+                UNREADABLE_INPUT,
+                Location::file(STDIN),
+                format!("cannot read `{STDIN}`: {error}"),
+            )
+        })?;
+        session.set_text(STDIN, text);
+    }
+    Ok(session.check().expect("nobody cancels"))
+}
+
+fn write_sarif(path: &Path, diagnostics: &[Located], read: &[PathBuf]) -> Fallible<()> {
+    if let Some(input) = read.iter().find(|input| output::is_same_file(path, input)) {
+        let message = format!("the SARIF log would overwrite `{}`", input.display());
+        return Err(Located::error(WRONG_CALL, Location::file(path), message).into());
+    }
+    let log = report::sarif(diagnostics);
+    let staged = output::stage(path, &|out| out.write_all(log.as_bytes()));
+    staged.and_then(|staged| staged.commit()).map(drop).map_err(|error| unwritable(path, error))
+}

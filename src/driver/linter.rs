@@ -1,0 +1,57 @@
+//! Runs the lints on what a module's kernels reach.
+
+use super::graph::References;
+use super::schedule;
+use crate::db::{Db, Global, linted};
+use crate::diagnostic::Diagnostic;
+use crate::ir::Module;
+use crate::lints::{self, Settings};
+use crate::passes::Recipe;
+
+pub struct Linter<'a> {
+    settings: &'a Settings,
+    module: &'a Module,
+    inputs: &'a [Global],
+    is_reached: Vec<bool>,
+}
+
+impl<'a> Linter<'a> {
+    pub fn new(
+        settings: &'a Settings,
+        module: &'a Module,
+        references: &References,
+        inputs: &'a [Global],
+    ) -> Linter<'a> {
+        let kernels =
+            (0..inputs.len()).filter(|&index| lints::is_kernel(&module.functions[index].item));
+        Linter { settings, module, inputs, is_reached: references.reached_from(kernels) }
+    }
+
+    /// Lints one function. Its callees must come first.
+    pub fn visit(&self, db: &Db, index: usize) {
+        if self.is_reached[index] {
+            _ = linted(db, self.inputs[index], self.settings.no_fp64);
+        }
+    }
+
+    pub fn finish(self, db: &Db) -> Vec<Diagnostic> {
+        let (mut functions, mut faults) = (Vec::new(), Vec::new());
+        for (&input, _) in self.inputs.iter().zip(self.is_reached).filter(|entry| entry.1) {
+            match linted(db, input, self.settings.no_fp64) {
+                Ok(function) => functions.extend(function),
+                Err(fault) => faults.push(*fault),
+            }
+        }
+        [faults, lints::diagnostics(self.module, &functions, self.settings)].concat()
+    }
+}
+
+/// Lints a module on which no pass runs in `db`.
+pub fn lint_alone(db: &mut Db, module: &Module, settings: &Settings) -> Vec<Diagnostic> {
+    let (references, recipe) =
+        (References::new(module), Recipe { passes: Some(Vec::new()), ..Recipe::default() });
+    let inputs = db.load(module, &recipe, &references.cycles(module.functions.len()));
+    let linter = Linter::new(settings, module, &references, &inputs);
+    schedule::callees_first(module, &references, db.clone(), |db, index| linter.visit(db, index));
+    linter.finish(db)
+}

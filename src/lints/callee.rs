@@ -1,0 +1,82 @@
+//! What a call does to memory, by the name of its callee.
+
+use super::Program;
+use crate::ir::*;
+use crate::opencl::{self, Builtin};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Callee {
+    /// Has no use for what its pointers point at, like `llvm.lifetime.start`.
+    Marker,
+    /// `memcpy` and `memmove`
+    Copy,
+    /// `memset`
+    Fill,
+    /// `vloadN` and its like.
+    VectorLoad(Lanes),
+    VectorStore(Lanes),
+    /// Reads what its first argument points at, and then writes it.
+    Atomic,
+    Defined(Symbol),
+    /// May do anything with its pointers.
+    Other,
+}
+
+/// How the lanes of a `vload` or `vstore` lie in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lanes {
+    pub are_halves: bool,
+    /// Three of them take the room of four.
+    pub are_aligned: bool,
+}
+
+/// The kind of each function that one function calls, by [`ConstId`].
+pub struct Callees(Vec<Option<Callee>>);
+
+impl Callees {
+    pub fn new(function: &Function, program: &dyn Program) -> Callees {
+        let mut kinds = vec![None; function.consts().len()];
+        for (call, name) in function.direct_calls() {
+            if let Some(constant) = function.operands(call)[0].as_const() {
+                let kind = &mut kinds[constant.index()];
+                kind.get_or_insert_with(|| classify(name, program));
+            }
+        }
+        Callees(kinds)
+    }
+
+    #[inline]
+    pub fn of(&self, function: &Function, call: InstId) -> Callee {
+        let callee = function.operands(call)[0].as_const();
+        callee.and_then(|callee| self.0[callee.index()]).unwrap_or(Callee::Other)
+    }
+}
+
+fn classify(symbol: Symbol, program: &dyn Program) -> Callee {
+    const UPDATES: &str = "add sub inc dec min max and or xor cmpxchg";
+    if let Some(name) = symbol.as_str().strip_prefix("llvm.") {
+        return match name.split('.').next() {
+            Some("lifetime" | "invariant" | "assume" | "prefetch") => Callee::Marker,
+            Some("memcpy" | "memmove") => Callee::Copy,
+            Some("memset") => Callee::Fill,
+            _ => Callee::Other,
+        };
+    }
+    if program.is_defined(symbol) {
+        return Callee::Defined(symbol);
+    }
+    let name = opencl::base_name(symbol.as_str());
+    let lanes =
+        || Lanes { are_halves: name.contains("_half"), are_aligned: name.contains("a_half") };
+    let update = ["atomic_fetch_", "atomic_", "atom_"].iter().find_map(|s| name.strip_prefix(s));
+    if update
+        .is_some_and(|rest| UPDATES.split(' ').any(|op| op == rest.trim_end_matches("_explicit")))
+    {
+        return Callee::Atomic;
+    }
+    match name.starts_with('v').then(|| opencl::builtin(symbol.as_str())).flatten() {
+        Some(Builtin::Loads) => Callee::VectorLoad(lanes()),
+        Some(Builtin::Stores) => Callee::VectorStore(lanes()),
+        _ => Callee::Other,
+    }
+}

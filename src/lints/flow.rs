@@ -1,0 +1,159 @@
+//! A function's control flow, without the paths that are known never to be taken.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::callee::{Callee, Callees};
+use crate::analysis::{Cfg, Dominators, Loops, PostDominators};
+use crate::ir::*;
+
+/// The successors of each block, in the order of its terminator.
+pub type Edges = Vec<SmallVec<[BlockId; 2]>>;
+
+pub struct Flow {
+    pub edges: Edges,
+    pub cfg: Cfg,
+    pub dominators: Dominators,
+    /// The reachable blocks that return.
+    pub exits: Vec<BlockId>,
+    post_dominators: OnceCell<PostDominators>,
+    loops: OnceCell<Loops>,
+}
+
+impl Flow {
+    pub fn new(function: &Function, mut edges: Edges) -> Flow {
+        let search =
+            |edges: &Edges| Cfg::of_graph(edges.len(), |at| edges[at.index()].iter().copied());
+        let mut cfg = search(&edges);
+        if cfg.order.len() < edges.len() {
+            // So that every predecessor is reachable.
+            let dead = function.block_ids().filter(|&block| !cfg.is_reachable(block));
+            dead.for_each(|block| edges[block.index()].clear());
+            cfg = search(&edges);
+        }
+        let returns = |block: &BlockId| function[function.terminator(*block)].op == Op::Ret;
+        let exits = cfg.order.iter().copied().filter(returns).collect();
+        let (post_dominators, loops) = Default::default();
+        Flow { edges, dominators: Dominators::new(&cfg), cfg, exits, post_dominators, loops }
+    }
+
+    pub fn successors(&self, block: BlockId) -> &[BlockId] {
+        &self.edges[block.index()]
+    }
+
+    pub fn post_dominators(&self) -> &PostDominators {
+        self.post_dominators.get_or_init(|| PostDominators::new(&self.cfg, &self.exits))
+    }
+
+    pub fn loops(&self) -> &Loops {
+        self.loops.get_or_init(|| Loops::new(&self.cfg, &self.dominators))
+    }
+
+    /// The loops around a block, innermost first.
+    pub fn loops_around(&self, block: BlockId) -> impl Iterator<Item = usize> {
+        let loops = self.loops();
+        std::iter::successors(loops.around(block), |&number| loops.all[number].parent)
+    }
+
+    /// The blocks of a loop that can leave it, other than for `unreachable`.
+    pub fn exiting(&self, number: usize) -> impl Iterator<Item = BlockId> {
+        let is_outside = move |&to: &BlockId| {
+            !self.loops().contains(number, to)
+                && (!self.successors(to).is_empty() || self.exits.contains(&to))
+        };
+        let blocks = self.loops().blocks(number).iter().copied();
+        blocks.filter(move |&block| self.successors(block).iter().any(is_outside))
+    }
+
+    /// Adds to `blocks` each block that decides whether one of them runs, nearest first, as far as
+    /// `is_within` allows.
+    pub fn add_deciders(&self, blocks: &mut Vec<BlockId>, is_within: impl Fn(BlockId) -> bool) {
+        let mut seen: FxHashSet<BlockId> = blocks.iter().copied().collect();
+        let mut next = 0;
+        while let Some(&block) = blocks.get(next) {
+            let deciders = self.post_dominators().deciders(block);
+            blocks.extend(deciders.filter(|&decider| is_within(decider) && seen.insert(decider)));
+            next += 1;
+        }
+    }
+
+    /// For each block, whether a path of at least one edge leads from it to `block`.
+    pub fn reaching(&self, block: BlockId) -> Vec<bool> {
+        let mut reaches = vec![false; self.edges.len()];
+        let mut work = self.cfg.predecessors(block).to_vec();
+        while let Some(at) = work.pop() {
+            if !std::mem::replace(&mut reaches[at.index()], true) {
+                work.extend(self.cfg.predecessors(at));
+            }
+        }
+        reaches
+    }
+}
+
+/// A function's edges, with each way out of a scope leading straight to where it ends up.
+///
+/// clang sends `break`, `continue` and `return` through shared blocks that end the lifetimes of
+/// variables and then switch on a number stored before. Taken literally, any of them could be any
+/// other.
+pub fn edges(function: &Function, callees: &Callees) -> Edges {
+    let of_block = |block| match past_cleanups(function, callees, block) {
+        Some(target) => [target].into_iter().collect(),
+        None => function.successors(block).collect(),
+    };
+    function.block_ids().map(of_block).collect()
+}
+
+fn past_cleanups(function: &Function, callees: &Callees, block: BlockId) -> Option<BlockId> {
+    /// Deeper than any nest of scopes; it ends a cycle of empty blocks.
+    const MAX_HOPS: usize = 256;
+    let code = |block: BlockId| {
+        function[block].insts.iter().rev().copied().filter(|&inst| match function[inst].op {
+            Op::Debug(..) => false,
+            Op::Cast(CastOp::BitCast) => !function[inst].ty.is_pointer(),
+            Op::Call(_) => callees.of(function, inst) != Callee::Marker,
+            _ => true,
+        })
+    };
+    let mut last = code(block);
+    let jump = last.next().filter(|&jump| function[jump].op == Op::Br)?;
+    let store = last.next().filter(|&store| matches!(function[store].op, Op::Store(_)))?;
+    let (number, slot) = (function.operands(store)[0], function.operands(store)[1]);
+    function.as_int(number)?;
+    slot.as_inst().filter(|&slot| matches!(function[slot].op, Op::Alloca(..)))?;
+
+    let (mut at, mut target) = (function.operands(jump)[0].as_block()?, None);
+    for _ in 0..MAX_HOPS {
+        let rest: SmallVec<[InstId; 3]> = code(at).take(3).collect();
+        match rest[..] {
+            [jump] if function[jump].op == Op::Br => at = function.operands(jump)[0].as_block()?,
+            [switch, load]
+                if function[switch].op == Op::Switch
+                    && matches!(function[load].op, Op::Load(_))
+                    && function[load].ty == function.type_of(number)
+                    && function.operands(switch)[0] == load.into()
+                    && function.operands(load)[0] == slot =>
+            {
+                at = taken(function, switch, function.as_int(number)?)?;
+                target = function.phis(at).next().is_none().then_some(at).or(target);
+            }
+            _ => break,
+        }
+    }
+    target
+}
+
+/// Where a branch or a switch goes for that value of its condition.
+pub fn taken(function: &Function, terminator: InstId, condition: u64) -> Option<BlockId> {
+    let operands = function.operands(terminator);
+    match function[terminator].op {
+        Op::CondBr => operands[if condition == 0 { 2 } else { 1 }].as_block(),
+        Op::Switch => {
+            let mut cases = operands[2..].chunks_exact(2);
+            let case = cases.find(|case| function.as_int(case[0]) == Some(condition));
+            case.map_or(operands[1], |case| case[1]).as_block()
+        }
+        _ => None,
+    }
+}

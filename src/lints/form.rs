@@ -1,0 +1,335 @@
+//! A function as the lints see it: in SSA form, with constants and pointers propagated.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::Program;
+use super::callee::{Callee, Callees};
+use super::definitions::{Def, Definitions, Event};
+use super::flow::{self, Flow};
+use super::objects::{Access, Objects};
+use super::propagation::{Fact, Propagation};
+use crate::diagnostic::Place;
+use crate::ir::*;
+
+/// A value, or what a variable holds where paths meet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Node {
+    Value(Value),
+    Merge(u32),
+    /// What a variable holds before it is written.
+    Undefined,
+}
+
+pub type Incoming = SmallVec<[(BlockId, Node); 4]>;
+
+/// The function's variables: its `alloca`s that are only ever loaded and stored as a whole.
+pub struct Variables {
+    /// For each such `alloca`, its number.
+    numbers: Vec<Option<u32>>,
+    /// For each load of a variable, what it reads.
+    reads: Vec<Option<Def>>,
+    pub definitions: Definitions,
+}
+
+pub struct Form<'a> {
+    pub function: &'a Function,
+    pub program: &'a dyn Program,
+    pub layout: &'a DataLayout,
+    pub callees: Callees,
+    pub flow: Flow,
+    pub blocks: Vec<BlockId>,
+    pub variables: Variables,
+    pub objects: Objects,
+    /// By [`InstId`], then by merge, and then by [`ConstId`].
+    pub facts: Vec<Fact>,
+    /// To the objects that are not variables, in the order of the dominator tree's preorder.
+    pub accesses: Vec<Access>,
+}
+
+impl<'a> Form<'a> {
+    /// `None` if the function's constants take too long to settle.
+    pub fn new(function: &'a Function, program: &'a dyn Program) -> Option<Form<'a>> {
+        const MAX_ROUNDS: usize = 32;
+        let callees = Callees::new(function, program);
+        let flow = Flow::new(function, flow::edges(function, &callees));
+        let variables = Variables::new(function, &flow, number_variables(function, &callees));
+        let (layout, blocks) = (&program.target().layout, function.inst_blocks());
+        let (objects, facts, accesses) = Default::default();
+        let mut form = Form {
+            function,
+            program,
+            layout,
+            callees,
+            flow,
+            blocks,
+            variables,
+            objects,
+            facts,
+            accesses,
+        };
+        let mut wandering = FxHashSet::default();
+        for _ in 0..MAX_ROUNDS {
+            program.poll();
+            let known = wandering.len();
+            let decided = Propagation::run(&mut form, &mut wandering);
+            if !decided.is_empty() {
+                let mut edges = std::mem::take(&mut form.flow.edges);
+                for (block, target) in decided {
+                    edges[block.index()] = [target].into_iter().collect();
+                }
+                form.flow = Flow::new(function, edges);
+                let numbers = std::mem::take(&mut form.variables.numbers);
+                form.variables = Variables::new(function, &form.flow, numbers);
+                wandering.clear();
+            } else if wandering.len() == known {
+                return Some(form);
+            }
+        }
+        None
+    }
+
+    pub fn place(&self, inst: InstId) -> Place {
+        Place::of(self.function, inst)
+    }
+
+    pub fn block(&self, inst: InstId) -> BlockId {
+        self.blocks[inst.index()]
+    }
+
+    /// The reachable instructions, each after those that dominate it.
+    pub fn insts(&self) -> impl Iterator<Item = InstId> {
+        self.flow.dominators.preorder.iter().flat_map(|&block| &self.function[block].insts).copied()
+    }
+
+    /// Whether `first` has always run when `second` does. True if they are the same.
+    pub fn precedes(&self, first: InstId, second: InstId) -> bool {
+        match self.block(first) == self.block(second) {
+            true => first <= second,
+            false => self.flow.dominators.dominates(self.block(first), self.block(second)),
+        }
+    }
+
+    #[inline]
+    pub fn fact(&self, value: Value) -> Fact {
+        match value.kind() {
+            ValueKind::Inst(inst) => self.facts[inst.index()],
+            ValueKind::Const(constant) => self.facts[self.first_constant() + constant.index()],
+            ValueKind::Param(index) if self.function.type_of(value).is_pointer() => {
+                Fact::Pointer { object: index, offset: Some(0) }
+            }
+            _ => Fact::Unknown,
+        }
+    }
+
+    #[inline]
+    pub fn first_constant(&self) -> usize {
+        self.function.inst_count() + self.variables.definitions.merges.len()
+    }
+
+    #[inline]
+    pub fn node_fact(&self, node: Node) -> Fact {
+        match node {
+            Node::Value(value) => self.fact(value),
+            Node::Merge(merge) => self.facts[self.function.inst_count() + merge as usize],
+            Node::Undefined => Fact::Unknown,
+        }
+    }
+
+    pub fn int(&self, value: Value) -> Option<u64> {
+        if let Fact::Int(bits) = self.fact(value) { Some(bits) } else { None }
+    }
+
+    #[inline]
+    pub fn node_of(&self, def: Def) -> Node {
+        match def {
+            Def::Start => Node::Undefined,
+            Def::Write(store) => Node::Value(self.function.operands(store)[0]),
+            Def::Merge(merge) => Node::Merge(merge),
+        }
+    }
+
+    /// Looks through loads of variables.
+    pub fn resolve(&self, mut node: Node) -> Node {
+        while let Some(def) = node.as_inst().and_then(|load| self.variables.read_by(load)) {
+            node = self.node_of(def);
+        }
+        node
+    }
+
+    /// Looks through loads of variables, and through changes of an integer's width.
+    pub fn resolve_int(&self, value: Value) -> Node {
+        let mut node = self.resolve(Node::Value(value));
+        while let Some(cast) = node.as_inst()
+            && matches!(
+                self.function[cast].op,
+                Op::Cast(CastOp::ZExt | CastOp::SExt | CastOp::Trunc)
+            )
+        {
+            node = self.resolve(Node::Value(self.function.operands(cast)[0]));
+        }
+        node
+    }
+
+    /// The block and the entries of a merge or a phi.
+    pub fn phi(&self, node: Node) -> Option<(BlockId, Incoming)> {
+        if let Node::Merge(merge) = node {
+            let merge = &self.variables.definitions.merges[merge as usize];
+            let entries = merge.incoming.iter().map(|&(from, def)| (from, self.node_of(def)));
+            return Some((merge.block, entries.collect()));
+        }
+        let phi = node.as_inst().filter(|&phi| self.function[phi].op == Op::Phi)?;
+        let block = self.block(phi);
+        let entries = self.function.incoming(phi);
+        let taken = entries.filter(|entry| {
+            // A block that lost an edge has at most one left.
+            let successors = self.flow.successors(entry.1);
+            successors.len() > 1 || successors == [block]
+        });
+        Some((block, taken.map(|(value, from)| (from, Node::Value(value))).collect()))
+    }
+
+    /// The first value of a phi at the head of a loop, and the value of each way round.
+    pub fn recurrence(&self, node: Node) -> Option<(usize, Value, SmallVec<[Node; 2]>)> {
+        let ((block, incoming), loops) = (self.phi(node)?, self.flow.loops());
+        let number = loops.around(block).filter(|&number| loops.all[number].header == block)?;
+        let entries = |inside| {
+            let chosen = incoming.iter().filter(move |e| loops.contains(number, e.0) == inside);
+            chosen.map(|entry| entry.1)
+        };
+        let Some(Node::Value(start)) = entries(false).next() else { return None };
+        let is_one = entries(false).all(|other| other == Node::Value(start));
+        is_one.then(|| (number, start, entries(true).collect()))
+    }
+
+    /// The first value of a loop's counter, and the constant that each iteration adds.
+    pub fn counter(&self, node: Node) -> Option<(usize, Value, i64)> {
+        let (number, start, rounds) = self.recurrence(node)?;
+        let step = |&next: &Node| {
+            let Node::Value(next) = next else { return None };
+            let add = self.resolve_int(next).as_inst()?;
+            let &[old, step] = self.function.operands(add) else { return None };
+            let step = sign_extend(self.int(step)?, self.function[add].ty.int_width()?);
+            match self.function[add].op {
+                _ if self.resolve_int(old) != node => None,
+                Op::Binary(BinaryOp::Add) => Some(step),
+                Op::Binary(BinaryOp::Sub) => step.checked_neg(),
+                _ => None,
+            }
+        };
+        let first = step(rounds.first()?).filter(|&step| step != 0)?;
+        rounds.iter().all(|next| step(next) == Some(first)).then_some((number, start, first))
+    }
+
+    /// The operand that one lane of a vector is copied from, and its lane there if it has lanes.
+    pub fn lane_source(&self, inst: InstId, lane: u32) -> Option<(Value, Option<u32>)> {
+        match (self.function[inst].op, self.function.operands(inst)) {
+            (Op::InsertElement, &[vector, element, index]) => {
+                Some(if self.int(index)? == u64::from(lane) {
+                    (element, None)
+                } else {
+                    (vector, Some(lane))
+                })
+            }
+            (Op::ShuffleVector, &[left, right, mask]) => {
+                let chosen = self.function.as_const(mask)?.member(lane.into())?.as_int()? as u32;
+                let second = chosen.checked_sub(self.function.type_of(left).lanes()?);
+                Some(second.map_or((left, Some(chosen)), |lane| (right, Some(lane))))
+            }
+            _ => None,
+        }
+    }
+
+    /// The object that a pointer points into, and the bytes of it that `bytes` from there are.
+    pub fn target(&self, pointer: Value, bytes: &Range<i64>) -> Option<(u32, Range<i64>)> {
+        let Fact::Pointer { object, offset } = self.fact(pointer) else { return None };
+        Some((object, super::objects::shifted(bytes, offset)))
+    }
+}
+
+impl Node {
+    #[inline]
+    pub fn as_inst(self) -> Option<InstId> {
+        if let Node::Value(value) = self { value.as_inst() } else { None }
+    }
+}
+
+impl Variables {
+    fn new(function: &Function, flow: &Flow, numbers: Vec<Option<u32>>) -> Variables {
+        let mut events = Vec::with_capacity(function.inst_count() / 2);
+        let mut count = 0;
+        for &block in &flow.dominators.preorder {
+            for &inst in &function[block].insts {
+                let (pointer, reads) = match function[inst].op {
+                    Op::Load(_) => (function.operands(inst)[0], true),
+                    Op::Store(_) => (function.operands(inst)[1], false),
+                    _ => continue,
+                };
+                if let Some(variable) = pointer.as_inst().and_then(|at| numbers[at.index()]) {
+                    count = count.max(variable as usize + 1);
+                    events.push(Event { block, inst, variable, reads, writes: !reads });
+                }
+            }
+        }
+        let definitions = Definitions::new(flow, count, &events);
+        let mut reads = vec![None; function.inst_count()];
+        for (event, &def) in events.iter().zip(&definitions.before).filter(|pair| pair.0.reads) {
+            reads[event.inst.index()] = Some(def);
+        }
+        Variables { numbers, reads, definitions }
+    }
+
+    #[inline]
+    pub fn is_variable(&self, alloca: InstId) -> bool {
+        self.numbers[alloca.index()].is_some()
+    }
+
+    /// What an instruction reads, if it is a load of a variable.
+    #[inline]
+    pub fn read_by(&self, load: InstId) -> Option<Def> {
+        self.reads[load.index()]
+    }
+}
+
+fn number_variables(function: &Function, callees: &Callees) -> Vec<Option<u32>> {
+    let mut numbers = vec![None; function.inst_count()];
+    let is_scalar = |&&inst: &&InstId| {
+        matches!(function[inst].op, Op::Alloca(ty, _) if !ty.is_aggregate())
+            && function.operands(inst).iter().all(|&count| function.as_int(count) == Some(1))
+    };
+    for (alloca, number) in function[BlockId(0)].insts.iter().filter(is_scalar).zip(0..) {
+        numbers[alloca.index()] = Some(number);
+    }
+    let holds = |pointer: Value, ty: Type| {
+        pointer
+            .as_inst()
+            .is_some_and(|at| matches!(function[at].op, Op::Alloca(held, _) if held == ty))
+    };
+    for inst in function.inst_ids() {
+        let operands = function.operands(inst);
+        let other_uses = match function[inst].op {
+            Op::Load(_) if holds(operands[0], function[inst].ty) => continue,
+            Op::Store(_) if holds(operands[1], function.type_of(operands[0])) => &operands[..1],
+            Op::Call(_) if callees.of(function, inst) == Callee::Marker => continue,
+            // With typed pointers, markers take a cast. Any other use of that counts below.
+            Op::Cast(CastOp::BitCast)
+                if operands[0]
+                    .as_inst()
+                    .is_some_and(|at| matches!(function[at].op, Op::Alloca(..))) =>
+            {
+                continue;
+            }
+            Op::Debug(..) | Op::Binary(_) => continue,
+            _ => operands,
+        };
+        for mut used in other_uses.iter().filter_map(|value| value.as_inst()) {
+            if function[used].op == Op::Cast(CastOp::BitCast) {
+                used = function.operands(used)[0].as_inst().unwrap_or(used);
+            }
+            numbers[used.index()] = None;
+        }
+    }
+    numbers
+}

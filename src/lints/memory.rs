@@ -1,0 +1,49 @@
+//! What a function does to memory, as its callers and the lints on memory need to know it.
+
+use std::ops::Range;
+
+use super::bounds::{self, Touch};
+use super::expr::Expr;
+use super::form::Form;
+use super::objects::{Base, hull};
+use super::uninitialized::{self, Need};
+use super::witness::Witness;
+use super::{Finding, Program};
+use crate::ir::*;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Memory {
+    /// For each parameter, the bytes from it that the function may write.
+    pub(super) written: Vec<Option<Range<i64>>>,
+    /// The integer that it returns.
+    pub(super) result: Option<Expr>,
+    /// The accesses that only a caller can tell to be within bounds.
+    pub(super) touches: Vec<Touch>,
+    /// What it reads before it can have written it.
+    pub(super) needs: Vec<Need>,
+    pub(super) findings: Vec<Finding>,
+}
+
+impl Memory {
+    /// `None` if nothing is known.
+    pub fn of(function: &Function, program: &dyn Program) -> Option<Memory> {
+        let form = Form::new(function, program)?;
+        let mut written: Vec<Option<Range<i64>>> = vec![None; function.signature.params().len()];
+        for access in form.accesses.iter().filter(|access| access.kind.may_write()) {
+            if let Base::Param(index) = form.objects[access.object].base {
+                let old = &mut written[index as usize];
+                *old = Some(hull(old.as_ref().unwrap_or(&access.bytes), &access.bytes));
+            }
+        }
+        let mut findings = Vec::new();
+        let touches = bounds::check(&form, &mut findings);
+        let needs = uninitialized::check(&form, &mut findings);
+        Some(Memory { written, result: result(&form), touches, needs, findings })
+    }
+}
+
+fn result(form: &Form) -> Option<Expr> {
+    let &[exit] = &form.flow.exits[..] else { return None };
+    let value = *form.function.operands(form.function.terminator(exit)).first()?;
+    Witness::new(form, exit, &[]).value(value)
+}

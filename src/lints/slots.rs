@@ -1,0 +1,120 @@
+//! SSA form for parts of private structs and arrays, made when a part is first asked for.
+
+use std::ops::{Index, Range};
+
+use rustc_hash::FxHashMap;
+
+use super::definitions::{Def, Definitions, Event, Merge};
+use super::form::Form;
+use super::objects::{ANYWHERE, Access, Base, Kind, overlap};
+use crate::ir::*;
+use crate::opencl::GENERIC_SPACE;
+
+/// Each takes a pass over the function.
+const MAX_SLOTS: usize = 512;
+
+/// Some bytes of one object.
+pub struct Slot {
+    pub object: u32,
+    pub bytes: Range<i64>,
+    pub merges: Vec<Merge>,
+    before: FxHashMap<InstId, Def>,
+}
+
+impl Slot {
+    /// What the slot holds just before an access to its object, or a `ret`.
+    pub fn before(&self, inst: InstId) -> Def {
+        self.before.get(&inst).copied().unwrap_or_default()
+    }
+}
+
+pub struct Slots<'a> {
+    form: &'a Form<'a>,
+    all: Vec<Slot>,
+}
+
+impl<'a> Slots<'a> {
+    pub fn new(form: &'a Form<'a>) -> Slots<'a> {
+        Slots { form, all: Vec::new() }
+    }
+
+    /// Whether each work-item has its own copy of an object.
+    pub fn is_private(&self, object: u32) -> bool {
+        let (form, function) = (self.form, self.form.function);
+        match form.objects[object].base {
+            Base::Private(_) => true,
+            Base::Global(_) => false,
+            Base::Param(index) => match function.signature.params()[index as usize].address_space()
+            {
+                // A function that waits for other work-items probably shares this with them.
+                Some(GENERIC_SPACE) if form.program.target().is_spir() => {
+                    !form.program.synchronizes(function.name)
+                }
+                space => space == Some(form.layout.alloca_space),
+            },
+        }
+    }
+
+    /// `None` if the bytes are not private, or cannot be followed.
+    pub fn slot(&mut self, object: u32, bytes: Range<i64>) -> Option<usize> {
+        let known = self.all.iter().position(|slot| slot.object == object && slot.bytes == bytes);
+        if known.is_some() {
+            return known;
+        }
+        let is_vague = bytes == ANYWHERE && !self.is_plain_array(object);
+        (self.is_private(object) && !is_vague && self.all.len() < MAX_SLOTS).then_some(())?;
+        let form = self.form;
+        let event = |inst, writes| Event {
+            block: form.block(inst),
+            inst,
+            variable: 0,
+            reads: true,
+            writes,
+        };
+        let accesses = form.accesses.iter().filter(|access| access.object == object);
+        let mut events: Vec<Event> =
+            accesses.map(|a| event(a.inst, self.changes(a, &bytes))).collect();
+        events.extend(
+            form.flow.exits.iter().map(|&exit| event(form.function.terminator(exit), false)),
+        );
+        events.sort_by_key(|event| {
+            (form.flow.dominators.position(event.block), event.inst, !event.writes)
+        });
+        events.dedup_by_key(|event| event.inst);
+        let Definitions { before, merges, .. } = Definitions::new(&form.flow, 1, &events);
+        let before = events.iter().map(|event| event.inst).zip(before).collect();
+        self.all.push(Slot { object, bytes, merges, before });
+        Some(self.all.len() - 1)
+    }
+
+    /// The access by which an instruction changes those bytes.
+    pub fn write_by(&self, inst: InstId, object: u32, bytes: &Range<i64>) -> Option<&'a Access> {
+        let form = self.form;
+        let key = |inst: InstId| (form.flow.dominators.position(form.block(inst)), inst);
+        let first = form.accesses.partition_point(|access| key(access.inst) < key(inst));
+        let mut own = form.accesses[first..].iter().take_while(|access| access.inst == inst);
+        own.find(|access| access.object == object && self.changes(access, bytes))
+    }
+
+    /// A store to `s.array[i]` is taken to miss the other members of `s`.
+    fn changes(&self, access: &Access, bytes: &Range<i64>) -> bool {
+        let is_vague = access.kind != Kind::MayWrite && access.bytes == ANYWHERE;
+        access.kind.may_write()
+            && overlap(&access.bytes, bytes)
+            && (!is_vague || self.is_plain_array(access.object))
+    }
+
+    /// Whether an index that is not constant may well mean any part of the object.
+    fn is_plain_array(&self, object: u32) -> bool {
+        let ty = self.form.objects[object].shape.map(|shape| shape.ty);
+        matches!(ty.map(Type::kind), Some(TypeKind::Array { element, .. }) if !element.is_aggregate())
+    }
+}
+
+impl Index<usize> for Slots<'_> {
+    type Output = Slot;
+
+    fn index(&self, slot: usize) -> &Slot {
+        &self.all[slot]
+    }
+}

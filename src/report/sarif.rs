@@ -1,0 +1,100 @@
+//! SARIF 2.1.0, which code-scanning services read.
+
+use std::path::{Component, Path};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use serde_json::{Value, json};
+
+use super::Explanation;
+use crate::diagnostic::Severity;
+use crate::driver::{Located, Span, normalized};
+
+/// The name under which a log refers to the current folder.
+const ROOT: &str = "%SRCROOT%";
+
+/// One log of all the diagnostics. Files in the current folder are named relative to it.
+pub fn sarif(diagnostics: &[Located]) -> String {
+    let root = normalized(Path::new("."));
+    let mut codes: Vec<&str> = diagnostics.iter().map(|diagnostic| diagnostic.code).collect();
+    codes.sort_unstable();
+    codes.dedup();
+    let result = |diagnostic: &Located| {
+        let location = |span| json!({"physicalLocation": physical_location(span, &root)});
+        let related = diagnostic.related.iter().zip(0..).map(|((place, label), id)| {
+            let mut related = location(&place.span);
+            (related["id"], related["message"]) = (json!(id), json!({"text": plain(label)}));
+            related
+        });
+        let lines = [&diagnostic.message].into_iter().chain(&diagnostic.notes);
+        json!({
+            "ruleId": diagnostic.code,
+            "ruleIndex": codes.partition_point(|&code| code < diagnostic.code),
+            "level": match diagnostic.severity {
+                Severity::Error => "error",
+                Severity::Warning => "warning",
+                Severity::Note => "note",
+            },
+            "message": {"text": lines.map(|line| plain(line)).collect::<Vec<_>>().join("\n")},
+            "locations": [location(&diagnostic.place.span)],
+            "relatedLocations": related.collect::<Vec<_>>(),
+        })
+    };
+    let run = json!({
+        "tool": {"driver": {
+            "name": "respin",
+            "version": env!("CARGO_PKG_VERSION"),
+            "rules": codes.iter().map(|code| rule(code)).collect::<Vec<_>>(),
+        }},
+        "originalUriBaseIds": {ROOT: {"uri": format!("file:///{}/", encoded(&root)).replace("////", "///")}},
+        "columnKind": "unicodeCodePoints",
+        "results": diagnostics.iter().map(result).collect::<Vec<_>>(),
+    });
+    let schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+    format!("{:#}\n", json!({"$schema": schema, "version": "2.1.0", "runs": [run]}))
+}
+
+fn rule(code: &str) -> Value {
+    let Some(explanation) = Explanation::of(code) else { return json!({"id": code}) };
+    json!({
+        "id": code,
+        "shortDescription": {"text": explanation.summary()},
+        "help": {"text": explanation.to_string(), "markdown": explanation.text},
+    })
+}
+
+/// In a message, single braces would mark a placeholder.
+fn plain(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
+}
+
+fn physical_location(span: &Span, root: &Path) -> Value {
+    let mut region = json!({"startLine": span.line});
+    // Columns count bytes, and the excerpt tells the characters only if it is the line as it is.
+    if let Some(excerpt) = &span.excerpt
+        && !excerpt.underline.is_empty()
+        && excerpt.underline == (span.underline.start as usize - 1..span.underline.end as usize - 1)
+    {
+        let column = |byte: usize| json!(excerpt.text[..byte].chars().count() + 1);
+        region["startColumn"] = column(excerpt.underline.start);
+        region["endColumn"] = column(excerpt.underline.end);
+    }
+    json!({"artifactLocation": artifact(&span.file, root), "region": region})
+}
+
+fn artifact(file: &Path, root: &Path) -> Value {
+    let file = normalized(file);
+    match file.strip_prefix(root) {
+        Ok(relative) => json!({"uri": encoded(relative), "uriBaseId": ROOT}),
+        Err(_) => json!({"uri": format!("file:///{}", encoded(&file))}),
+    }
+}
+
+/// The parts of a path as those of a URI, without a slash at either end.
+fn encoded(path: &Path) -> String {
+    const RESERVED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+    let parts = path.components().filter(|part| *part != Component::RootDir);
+    let encode =
+        |part: Component| percent_encode(part.as_os_str().as_encoded_bytes(), RESERVED).to_string();
+    parts.map(encode).collect::<Vec<_>>().join("/")
+}

@@ -1,0 +1,90 @@
+//! The lints on OpenCL C, and on real kernels.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::process::Command;
+
+use respin::lints::Lint;
+use serde_json::Value;
+
+use crate::examples;
+use crate::support::{
+    Outcome, corpus, files, for_each, project, read, respin, run, scratch, shared, spawn,
+};
+
+/// The line and the code of each diagnostic, sorted.
+fn findings(command: &mut Command) -> Vec<(u64, String)> {
+    let stderr = spawn(command.args(["-w", "--message-format", "json"]), b"").stderr;
+    let finding = |line| {
+        let json: Value = serde_json::from_str(line).unwrap_or_else(|_| panic!("{line}"));
+        (json["line"].as_u64().unwrap(), json["code"].as_str().unwrap().to_owned())
+    };
+    let mut all: Vec<_> = str::from_utf8(&stderr).unwrap().lines().map(finding).collect();
+    all.sort();
+    all
+}
+
+/// Each `// expect: CODE` must be reported on its line, and nothing else.
+fn check_case(path: &Path, clang: &str) -> Outcome {
+    let text = String::from_utf8(read(path)).unwrap();
+    let marked =
+        |(line, number): (&str, u64)| Some((number, line.split_once("// expect: ")?.1.to_owned()));
+    let expected: Vec<_> = text.lines().zip(1..).filter_map(marked).collect();
+    let mut words: Vec<&str> = text
+        .lines()
+        .filter_map(|line| line.strip_prefix("// ARGS: "))
+        .flat_map(|line| line.split(' '))
+        .collect();
+    words.extend(text.contains("// device: no-fp64").then_some("--no-fp64"));
+
+    // At -O0 clang marks each function `optnone`, and emits no lifetimes.
+    let folder = scratch();
+    let ir = folder.path().join("case.ll");
+    let standard =
+        words.iter().find(|word| word.starts_with("-cl-std")).unwrap_or(&"-cl-std=CL1.2");
+    run(Command::new(clang)
+        .args(["--target=spir64", "-O0", "-g", "-w", "-S", "-emit-llvm", standard])
+        .arg(path)
+        .arg("-o")
+        .arg(&ir))?;
+    for (command, input) in [("check", path), ("compile", &ir)] {
+        let found =
+            findings(respin().env("RESPIN_CLANG", clang).arg(command).arg(input).args(&words));
+        if found != expected {
+            return Err(format!("{command} {input:?} gives {found:?}, not {expected:?}"));
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn the_cases_match_exactly() {
+    let paths =
+        [files(&shared("cases/lints"), "cl"), files(&project("testdata/lints"), "cl")].concat();
+    let cases: Vec<_> =
+        paths.iter().flat_map(|path| [(path, "clang-14"), (path, "clang-22")]).collect();
+    for_each(&cases, |(path, clang)| check_case(path, clang));
+}
+
+#[test]
+fn the_examples_in_opencl_do_what_they_say() {
+    let checked = examples::check_all("c", "example.cl");
+    assert!(Lint::ALL.iter().all(|lint| checked.contains(&lint.code())), "{checked:?}");
+}
+
+/// `edge.cl` adds to a variable that it never set. Twelve kernels in `reductor.cl` let some
+/// work-items return before two barriers.
+#[test]
+fn the_corpus_has_just_its_real_mistakes() {
+    let mut counts = BTreeMap::<String, usize>::new();
+    for path in [files(&corpus("apps"), "ll"), files(&corpus("hashcat"), "ll")].concat() {
+        for (_, code) in findings(respin().arg("check").arg(&path)) {
+            *counts
+                .entry(format!("{} {code}", path.file_stem().unwrap().display()))
+                .or_default() += 1;
+        }
+    }
+    let expected =
+        [("ufo-edge uninitialized-read".into(), 1), ("ufo-reductor divergent-barrier".into(), 24)];
+    assert_eq!(counts, expected.into());
+}
