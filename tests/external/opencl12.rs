@@ -85,6 +85,8 @@ fn lowered_kernels_give_their_answers() {
             let output = pipe(&mut command, clang(version, options, source)?)?;
             check_is_version1(&output)?;
             llvm_accepts(version, &output)?;
+            // The oracle's LLVM has another name for this.
+            let output = output.replace("cc: DW_CC_LLVM_OpenCLKernel, ", "");
             fs::write(set.join(format!("{name}.ll")), output).map_err(|error| error.to_string())
         });
     };

@@ -68,9 +68,9 @@ arg_out: 0 buffer int[1031] repeat 0
 [test]
 kernel_name: others
 dimensions: 3
-local_size: 1031 1 1
-global_size: 1031 1 1
-arg_out: 0 buffer int[1031] repeat 0
+local_size: 13 11 1
+global_size: 13 11 1
+arg_out: 0 buffer int[143] repeat 0
 [test]
 kernel_name: fixed
 local_size: 5
