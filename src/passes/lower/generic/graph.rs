@@ -236,7 +236,7 @@ impl Graph {
     /// Whether the object's slots are beyond following: only private memory has one user.
     pub fn is_shared(&self, pointer: Pointer) -> bool {
         self.objects[self.find(pointer).object].has_escaped
-            || self.facts(pointer).intersects(Facts::SPACES - Facts::PRIVATE | Facts::UNKNOWN)
+            || self.facts(pointer).intersects((Facts::SPACES - Facts::PRIVATE) | Facts::UNKNOWN)
     }
 
     /// Makes unknown every pointer that lies in shared memory.
