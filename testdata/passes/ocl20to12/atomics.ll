@@ -1,6 +1,8 @@
 ; ARGS: -O0 --target-env opencl1.2
 ; CHECK-LABEL: define spir_kernel void @orders(
 define spir_kernel void @orders(ptr addrspace(3) %l, ptr addrspace(1) %g, i32 %order) {
+; CHECK-NEXT: store i32 9,
+  store i32 9, ptr addrspace(3) %l
   %p = addrspacecast ptr addrspace(3) %l to ptr addrspace(4)
   %q = addrspacecast ptr addrspace(1) %g to ptr addrspace(4)
 ; Relaxed needs no fence, even across the device.
