@@ -1,4 +1,4 @@
-; ARGS: -O0 --target-env opencl1.2 --no-lints
+; ARGS: -O0 --target-env opencl1.2
 ; CHECK-LABEL: define spir_kernel void @orders(
 define spir_kernel void @orders(ptr addrspace(3) %l, ptr addrspace(1) %g, i32 %order) {
 ; CHECK-NEXT: store i32 9,
