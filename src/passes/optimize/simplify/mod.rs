@@ -152,6 +152,10 @@ impl Walk<'_, '_> {
         }
         let replacement = match op {
             Op::Phi => self.phi(inst),
+            Op::CondBr => {
+                self.session.changed |= swap_if_negated(editor, inst);
+                None
+            }
             Op::Load(_) if is_simple_access(&editor[inst]) => self.load(inst),
             Op::Store(_) if is_simple_access(&editor[inst]) => {
                 if self.memory.store(editor, &self.flow, inst) {
@@ -289,4 +293,16 @@ impl Walk<'_, '_> {
             _ => false,
         }
     }
+}
+
+/// Branches on `c` rather than on its negation.
+fn swap_if_negated(editor: &mut Editor, branch: InstId) -> bool {
+    let &[condition, if_true, if_false] = editor.operands(branch) else { return false };
+    let xor = condition.as_inst().filter(|&inst| editor[inst].op == Op::Binary(BinaryOp::Xor));
+    let Some(not) = xor.filter(|&xor| editor.as_int(editor.operands(xor)[1]) == Some(1)) else {
+        return false;
+    };
+    editor.set_operands(branch, &[editor.operands(not)[0], if_false, if_true]);
+    editor.retain_attachments(branch, |attachment| attachment.0 != "prof");
+    true
 }

@@ -7,6 +7,7 @@
 mod parts;
 mod promote;
 mod split;
+mod tables;
 mod uses;
 
 use super::{Session, dce};
@@ -20,6 +21,7 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     function[BlockId(0)].insts.iter().find(|&&inst| matches!(function[inst].op, Op::Alloca(..)))?;
     Session::run(function, context, |session| {
         rounds(session, |_| true);
+        tables::share(session);
         if session.changed {
             dce::sweep(session);
         }
