@@ -66,7 +66,6 @@ impl Job {
         let output = args.output.unwrap_or_else(|| "-".into());
         let mut options = args.session.clone().options();
         options.format = args.emit.unwrap_or(Format::of_path(&output));
-        options.recipe.lowering.exports_phase_signature = args.emit_phase_signature.is_some();
         check_destinations(&output, options.format, args.reflect.as_deref())?;
         let written = [
             ("the output", Some(&output)),
@@ -106,6 +105,7 @@ impl Job {
         let mut build = match options {
             Ok(mut options) => {
                 options.format = self.session.options().format;
+                options.recipe.lowering.exports_phase_signature = self.signature.is_some();
                 if self.reflect.is_some() {
                     // Otherwise clang leaves out the names of the arguments.
                     options.clang.arguments.insert(0, "-cl-kernel-arg-info".into());
