@@ -34,3 +34,10 @@ kernel void as_bytes(global int *g, global char *bytes) {
   for (int i = 0; i < g[0]; i++) ((char *)&box)[i] = bytes[i];
   open(&box); // error: generic pointer
 }
+
+kernel void as_halves(global int *g, global uint *halves) {
+  union { Box box; uint half_of[2]; } both;
+  both.box.p = g;
+  for (int i = 0; i < g[0]; i++) both.half_of[i] = halves[i];
+  open(&both.box); // error: generic pointer
+}

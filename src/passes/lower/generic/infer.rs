@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::graph::{Facts, Graph, Pointer};
 use super::report::{self, Reason};
-use super::types::holds;
+use super::types::{has_union, holds};
 use super::*;
 use crate::analysis::{Step, gep_steps};
 use crate::opencl::{Feature, has_generic_overload, version2_builtin};
@@ -177,8 +177,12 @@ impl Inference<'_> {
             return self.opaque(inst, Reason::Operation(op.keyword()));
         }
         match op {
-            Op::Alloca(..) if !is_generic(ty) => {
+            Op::Alloca(contents, _) if !is_generic(ty) => {
                 let pointer = self.graph.fresh(stated(ty));
+                // Only through a union may numbers of any type overwrite a pointer.
+                if has_union(contents) {
+                    self.graph.escape(pointer);
+                }
                 self.define(inst, pointer);
             }
             Op::Gep(source) => self.gep(inst, source),
