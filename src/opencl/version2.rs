@@ -1,5 +1,7 @@
 //! The builtins and types that OpenCL C 2.0 added.
 
+use rustc_hash::FxHashSet;
+
 use super::{Builtin, builtin, split_mangled};
 use crate::ir::{Type, TypeKind};
 
@@ -126,6 +128,15 @@ fn built_into_clang(symbol: &str) -> Option<(&str, Feature)> {
 /// The 2.0 feature that a value of this type needs. `generic_space` is `None` on targets that
 /// number their address spaces differently.
 pub fn version2_type(ty: Type, generic_space: Option<u32>) -> Option<Feature> {
+    find_feature(ty, generic_space, &mut FxHashSet::default())
+}
+
+/// `seen` keeps a struct that many others hold from being searched for each of them.
+fn find_feature(
+    ty: Type,
+    generic_space: Option<u32>,
+    seen: &mut FxHashSet<Type>,
+) -> Option<Feature> {
     match ty.kind() {
         TypeKind::Pointer { space, .. } if Some(space) == generic_space => {
             Some(Feature::GenericPointers)
@@ -133,10 +144,10 @@ pub fn version2_type(ty: Type, generic_space: Option<u32>) -> Option<Feature> {
         TypeKind::Pointer { pointee, .. } => match pointee?.kind() {
             // Fields are not followed from here, as they may lead back to this pointer.
             TypeKind::Named { stem, .. } => opaque_type(stem.as_str().strip_prefix("opencl.")?),
-            _ => version2_type(pointee?, generic_space),
+            _ => find_feature(pointee?, generic_space, seen),
         },
         TypeKind::Vector { element, .. } | TypeKind::Array { element, .. } => {
-            version2_type(element, generic_space)
+            find_feature(element, generic_space, seen)
         }
         TypeKind::Target { name, ints, .. } => match name.as_str() {
             "spirv.Pipe" | "spirv.ReserveId" => Some(Feature::Pipes),
@@ -144,7 +155,10 @@ pub fn version2_type(ty: Type, generic_space: Option<u32>) -> Option<Feature> {
             "spirv.Image" if ints.get(6) == Some(&2) => Some(Feature::ReadWriteImages),
             _ => None,
         },
-        _ => ty.struct_body()?.0.iter().find_map(|&field| version2_type(field, generic_space)),
+        _ => {
+            let (fields, _) = ty.struct_body().filter(|_| seen.insert(ty))?;
+            fields.iter().find_map(|&field| find_feature(field, generic_space, seen))
+        }
     }
 }
 

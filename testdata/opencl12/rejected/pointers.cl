@@ -41,3 +41,10 @@ kernel void as_halves(global int *g, global uint *halves) {
   for (int i = 0; i < g[0]; i++) both.half_of[i] = halves[i];
   open(&both.box); // error: generic pointer
 }
+
+kernel void as_vectors(global int *g, global uchar *bytes) {
+  Box box;
+  box.p = g;
+  vstore8(vload8(0, bytes), 0, (uchar *)&box);
+  open(&box); // error: generic pointer
+}

@@ -391,6 +391,14 @@ impl Inference<'_> {
             }
             _ if builtin.is_some() || keeps_no_pointer(name) => {
                 self.inspect(call);
+                // It can copy the bytes of a pointer, at an offset of its own.
+                if let Some(&pointer) = arguments.last()
+                    && crate::opencl::base_name(name).starts_with("vstore")
+                    && is_followed(function.type_of(pointer))
+                {
+                    let written = self.operand(call, arguments.len());
+                    self.graph.escape(written);
+                }
                 if ty.is_pointer() {
                     let result = self.unseen(ty);
                     self.define(call, result);

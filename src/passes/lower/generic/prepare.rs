@@ -16,7 +16,52 @@ pub fn run(function: &Arc<Function>, cx: &dyn Context) -> Arc<Function> {
         return function.clone();
     }
     let promoted = promote(function, cx).map_or_else(|| function.clone(), Arc::new);
-    expand_constants(&promoted, cx).map_or(promoted, Arc::new)
+    let expanded = expand_constants(&promoted, cx).map_or(promoted, Arc::new);
+    compare_pointers(&expanded, cx).map_or(expanded, Arc::new)
+}
+
+/// Compares generic pointers themselves rather than their bits, which is how SPIR-V before 1.4 has
+/// to say it. In their own spaces, different pointers may have the same bits.
+fn compare_pointers(function: &Function, cx: &dyn Context) -> Option<Function> {
+    let pointer_behind = |value: Value| {
+        let cast =
+            value.as_inst().filter(|&cast| function[cast].op == Op::Cast(CastOp::PtrToInt))?;
+        let (pointer, layout) = (function.operands(cast)[0], &cx.target().layout);
+        let ty = function.type_of(pointer);
+        (is_generic(ty) && layout.bits(function[cast].ty) >= layout.bits(ty)).then_some(pointer)
+    };
+    // `None` stands for null.
+    let side = |value| {
+        pointer_behind(value).map(Some).or((function.as_int(value) == Some(0)).then_some(None))
+    };
+    let plan = |inst: InstId| match (function[inst].op, function.operands(inst)) {
+        (Op::ICmp(predicate), &[left, right]) if !predicate.is_signed() => {
+            let sides = [side(left)?, side(right)?];
+            Some((inst, sides, function.type_of(sides[0].or(sides[1])?)))
+        }
+        _ => None,
+    };
+    let plans: Vec<_> = function.inst_ids().filter_map(plan).collect();
+    (!plans.is_empty()).then_some(())?;
+    let mut editor = Editor::new(function.clone());
+    let mut unused = rustc_hash::FxHashSet::default();
+    for (compare, sides, ty) in plans {
+        unused.extend(function.operands(compare).iter().filter_map(|cast| cast.as_inst()));
+        let operands = sides.map(|side| match side {
+            Some(pointer) => editor.before(compare).cast(CastOp::BitCast, pointer, ty),
+            None => editor.constant(Const::zero(ty)),
+        });
+        editor.set_operands(compare, &operands);
+    }
+    for user in editor.inst_ids().filter(|&user| !editor[user].op.is_debug()) {
+        editor
+            .operands(user)
+            .iter()
+            .filter_map(|used| used.as_inst())
+            .for_each(|used| _ = unused.remove(&used));
+    }
+    unused.into_iter().for_each(|cast| editor.remove(cast));
+    Some(editor.finish())
 }
 
 /// One variable may point into different spaces at different times.

@@ -49,7 +49,11 @@ pub fn share(session: &mut Session) {
                         )
                 }
             };
-            if only_reads { users.push((user, alloca)) } else { drop(tables.remove(&alloca)) }
+            if only_reads {
+                users.push((user, alloca))
+            } else {
+                tables.remove(&alloca);
+            }
         }
     }
 
