@@ -68,12 +68,13 @@ impl<'a> Frontiers<'a> {
     }
 
     /// Visits each block of the iterated frontier of `blocks` that is deeper than `floor`, which
-    /// may not rise from one call to the next. It empties `blocks`.
+    /// may not rise from one call to the next. `visit` says whether that block's frontier counts
+    /// too. It empties `blocks`.
     pub fn iterated(
         &mut self,
         blocks: &mut Vec<BlockId>,
         floor: u32,
-        mut visit: impl FnMut(BlockId),
+        mut visit: impl FnMut(BlockId) -> bool,
     ) {
         while let Some(edge) =
             self.waiting.pop_if(|edge| self.depths[self.targets[*edge].index()] > floor)
@@ -98,8 +99,7 @@ impl<'a> Frontiers<'a> {
                 let target = self.targets[edge];
                 if self.answered[target.index()] != self.question {
                     self.answered[target.index()] = self.question;
-                    visit(target);
-                    blocks.push(target);
+                    blocks.extend(visit(target).then_some(target));
                 }
             }
         }

@@ -121,6 +121,7 @@ fn place_merges(flow: &Flow, variables: usize, events: &[Event]) -> Vec<Merge> {
             frontiers.get_or_insert_with(|| Frontiers::new(&flow.cfg, &flow.dominators));
         frontiers.iterated(&mut blocks, 0, |block| {
             merges.push(Merge { block, variable, incoming: SmallVec::new(), is_live: false });
+            true
         });
     }
     merges

@@ -3,8 +3,13 @@
 //! SROA's variables are the parts of `alloca`s. Passes that copy code make variables of the values
 //! that are used outside it, and so need no SSA repair of their own.
 
+use rustc_hash::FxHashSet;
+
 use crate::analysis::{Adjacency, Cfg, Dominators, Frontiers};
 use crate::ir::*;
+
+/// How many phis a variable gets without a look at where it is live.
+const FIRST_PHI_BUDGET: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Variable(pub u32);
@@ -175,6 +180,7 @@ impl Variables {
         }
         let mut last_write = vec![None; self.types.len()];
         let mut lives_on = vec![false; self.types.len()];
+        let mut reads = Vec::new();
         // The block of a write that dominates all other accesses, if there is one.
         let mut first_write = vec![None; self.types.len()];
         let mut writes = Vec::new();
@@ -188,6 +194,9 @@ impl Variables {
                 first_write[index].take_if(|first| !dominators.dominates(*first, block));
                 if editor[inst].ty != Type::VOID {
                     lives_on[index] = true;
+                    reads.extend(
+                        (reads.last() != Some(&(variable, block))).then_some((variable, block)),
+                    );
                     continue;
                 }
                 if last_write[index].replace(block).is_none() && !lives_on[index] {
@@ -206,9 +215,30 @@ impl Variables {
             .collect();
         live.sort_unstable();
         let (mut places, mut blocks, mut operands) = (Vec::new(), Vec::new(), Vec::new());
+        let reads = Adjacency::new(self.types.len(), &reads);
         for &(floor, index) in live.iter().rev() {
-            blocks.extend_from_slice(&writes[index]);
-            frontiers.iterated(&mut blocks, floor, |block| places.push((index, block)));
+            // Either the frontier or the live range may be far larger than the other, so each
+            // gets a turn with a growing budget.
+            let start = places.len();
+            for budget in (0..).map(|turn| FIRST_PHI_BUDGET << (2 * turn)) {
+                blocks.extend_from_slice(&writes[index]);
+                frontiers.iterated(&mut blocks, floor, |block| {
+                    places.push((index, block));
+                    places.len() - start <= budget
+                });
+                if places.len() - start <= budget {
+                    break;
+                }
+                places.truncate(start);
+                if let Some(live) = live_blocks(cfg, &reads[index], &writes[index], 8 * budget) {
+                    blocks.extend_from_slice(&writes[index]);
+                    frontiers.iterated(&mut blocks, floor, |block| {
+                        places.extend(live.contains(&block).then_some((index, block)));
+                        live.contains(&block)
+                    });
+                    break;
+                }
+            }
         }
         places.sort_unstable();
         for (index, block) in places {
@@ -218,4 +248,23 @@ impl Variables {
         }
         merges
     }
+}
+
+/// The blocks at whose start a variable is live, unless that takes more than `budget` edges.
+/// `reads` are the blocks that read it before they write it.
+fn live_blocks(
+    cfg: &Cfg,
+    reads: &[BlockId],
+    writes: &[BlockId],
+    mut budget: usize,
+) -> Option<FxHashSet<BlockId>> {
+    let writes: FxHashSet<BlockId> = writes.iter().copied().collect();
+    let (mut live, mut stack) = (FxHashSet::default(), reads.to_vec());
+    while let Some(block) = stack.pop() {
+        if live.insert(block) {
+            budget = budget.checked_sub(cfg.predecessors(block).len())?;
+            stack.extend(cfg.predecessors(block).iter().filter(|source| !writes.contains(source)));
+        }
+    }
+    Some(live)
 }
