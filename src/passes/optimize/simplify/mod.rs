@@ -84,6 +84,8 @@ struct Walk<'s, 'a> {
     memory: Memory<'a>,
     /// The current block's instructions so far.
     placed: Vec<InstId>,
+    /// The phis that stand for its loads.
+    new_phis: Vec<InstId>,
 }
 
 fn walk(session: &mut Session) {
@@ -103,6 +105,7 @@ fn walk(session: &mut Session) {
             current: BlockId(0),
         },
         placed: Vec::new(),
+        new_phis: Vec::new(),
         session,
     };
     order.into_iter().for_each(|block| walk.block(block));
@@ -128,6 +131,7 @@ impl Walk<'_, '_> {
         }
         let editor = &mut self.session.editor;
         editor[block].insts.clear();
+        editor[block].insts.extend(self.new_phis.drain(..).rev());
         editor[block].insts.append(&mut self.placed);
 
         let terminator = editor.terminator(block);
@@ -268,7 +272,7 @@ impl Walk<'_, '_> {
         let Some(value) = known else {
             let operands = self.memory.merged(editor, &self.flow, load)?;
             let phi = editor.create(Inst::new(Op::Phi, editor[load].ty), &operands);
-            self.placed.insert(0, phi);
+            self.new_phis.push(phi);
             return Some(phi.into());
         };
         if editor.type_of(value) == editor[load].ty {
