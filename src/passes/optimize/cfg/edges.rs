@@ -1,5 +1,6 @@
 //! Removing and redirecting edges, with the phis that go with them.
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::analysis::Cfg;
@@ -153,4 +154,39 @@ pub fn split_predecessors(editor: &mut Editor, sources: &[BlockId], block: Block
     branch.origin = editor[editor.terminator(sources[0])].origin;
     editor.append(between, branch, &[block.into()]);
     between
+}
+
+/// New blocks on single edges. The phis learn of them all at once, as many edges may share a target.
+#[derive(Default)]
+pub struct Landings(FxHashMap<(BlockId, BlockId), BlockId>);
+
+impl Landings {
+    /// A block that branches to `to`, whose phis take it for `from`. Nothing leads to it yet.
+    pub fn get(&mut self, editor: &mut Editor, from: BlockId, to: BlockId) -> BlockId {
+        *self.0.entry((from, to)).or_insert_with(|| {
+            let (landing, mut branch) = (editor.add_block(), Inst::new(Op::Br, Type::VOID));
+            branch.origin = editor[editor.terminator(from)].origin;
+            editor.append(landing, branch, &[to.into()]);
+            landing
+        })
+    }
+
+    pub fn finish(self, editor: &mut Editor) {
+        let mut targets: Vec<BlockId> = self.0.keys().map(|edge| edge.1).collect();
+        targets.sort_unstable();
+        targets.dedup();
+        for target in targets {
+            for phi in editor.phis(target).collect::<Vec<_>>() {
+                let mut seen = FxHashSet::default();
+                let rename = |(value, source): (Value, BlockId)| match self.0.get(&(source, target))
+                {
+                    Some(&landing) => seen.insert(landing).then_some([value, landing.into()]),
+                    None => Some([value, source.into()]),
+                };
+                let operands: Vec<Value> =
+                    editor.incoming(phi).filter_map(rename).flatten().collect();
+                editor.set_operands(phi, &operands);
+            }
+        }
+    }
 }

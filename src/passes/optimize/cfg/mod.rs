@@ -8,7 +8,7 @@ mod selects;
 mod switches;
 mod threading;
 
-pub(super) use edges::{known_target, remove_unreachable, retarget, split_predecessors};
+pub(super) use edges::{Landings, known_target, remove_unreachable, retarget, split_predecessors};
 
 use super::{Session, dce};
 use crate::analysis::Cfg;

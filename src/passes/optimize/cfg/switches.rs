@@ -1,8 +1,8 @@
 //! Makes one `switch` of a chain of tests of one value, and drops the cases that cannot occur.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::{remove_unreachable, split_predecessors};
+use super::{Landings, remove_unreachable};
 use crate::analysis::{Cfg, KnownBits};
 use crate::ir::*;
 use crate::passes::optimize::Session;
@@ -57,6 +57,7 @@ impl Test {
 
 pub fn form(session: &mut Session) {
     let cfg = Cfg::new(&session.editor);
+    let mut landings = Landings::default();
     let mut is_absorbed = vec![false; cfg.block_count()];
     for &head in &cfg.order {
         if is_absorbed[head.index()] {
@@ -67,10 +68,11 @@ pub fn form(session: &mut Session) {
             && chain.iter().map(|link| link.1.cases.len()).sum::<usize>() >= MIN_CASES
         {
             chain.iter().for_each(|link| is_absorbed[link.0.index()] = true);
-            join(&mut session.editor, &chain);
+            join(&mut session.editor, &mut landings, &chain);
             session.changed = true;
         }
     }
+    landings.finish(&mut session.editor);
     if session.changed {
         remove_unreachable(session);
     }
@@ -100,7 +102,7 @@ fn chain(session: &Session, cfg: &Cfg, head: BlockId) -> Vec<(BlockId, Test)> {
 }
 
 /// Leaves all but the first block of the chain unreachable.
-fn join(editor: &mut Editor, chain: &[(BlockId, Test)]) {
+fn join(editor: &mut Editor, landings: &mut Landings, chain: &[(BlockId, Test)]) {
     let (head, (last, Test { value, default, .. })) = (chain[0].0, &chain[chain.len() - 1]);
     let mut cases = FxHashSet::default();
     let edges = chain.iter().flat_map(|(source, test)| {
@@ -110,13 +112,10 @@ fn join(editor: &mut Editor, chain: &[(BlockId, Test)]) {
         [(None, *last, *default)].into_iter().chain(edges.filter(|edge| cases.insert(edge.0)));
 
     // A phi can tell the tests apart only if their edges go through blocks of their own.
-    let mut landings = FxHashMap::<(BlockId, BlockId), BlockId>::default();
     let mut operands = vec![*value];
     for (case, source, mut target) in edges.collect::<Vec<_>>() {
         if editor.phis(target).next().is_some() {
-            target = *landings
-                .entry((source, target))
-                .or_insert_with(|| split_predecessors(editor, &[source], target));
+            target = landings.get(editor, source, target);
         }
         operands.extend(case.into_iter().chain([target.into()]));
     }

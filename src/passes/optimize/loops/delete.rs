@@ -53,15 +53,17 @@ fn delete_innermost(session: &mut Session) {
     };
     let plans: Vec<_> =
         (0..loops.all.len()).filter(|&number| is_dead[number]).filter_map(exit_of).collect();
+    let mut landings = cfg::Landings::default();
     for (number, (from, to)) in plans {
         // The header alone is left, and leaves at once.
         let (editor, header) = (&mut session.editor, loops.all[number].header);
-        let landing = cfg::split_predecessors(editor, &[from], to);
+        let landing = landings.get(editor, from, to);
         let branch = editor.terminator(header);
         (editor[branch].op, editor[branch].attachments) = (Op::Br, AttachmentsId(0));
         editor.set_operands(branch, &[landing.into()]);
         session.changed = true;
     }
+    landings.finish(&mut session.editor);
 }
 
 /// Whether a loop with one exit must end: by a promise, or as it counts up by one to a bound.

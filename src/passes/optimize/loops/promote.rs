@@ -62,11 +62,16 @@ pub fn memory(session: &mut Session) {
         return;
     }
 
-    let mut variables = Variables::default();
+    let (mut variables, mut all_landings) = (Variables::default(), cfg::Landings::default());
     for (number, groups, exits) in plans {
         let preheader = nest.add_preheader(editor, number);
-        let landings: Vec<BlockId> =
-            exits.iter().map(|&(from, to)| cfg::split_predecessors(editor, &[from], to)).collect();
+        let split = |&(from, to): &(BlockId, BlockId)| {
+            let (landing, branch) = (all_landings.get(editor, from, to), editor.terminator(from));
+            let edges = editor.operands_mut(branch).iter_mut().filter(|edge| **edge == to.into());
+            edges.for_each(|edge| *edge = landing.into());
+            landing
+        };
+        let landings: Vec<BlockId> = exits.iter().map(split).collect();
         for Group { store, accesses } in groups {
             let (model, &[value, pointer]) = (editor[store], editor.operands(store)) else {
                 continue;
@@ -89,6 +94,7 @@ pub fn memory(session: &mut Session) {
             }
         }
     }
+    all_landings.finish(editor);
     editor.flush_blocks();
     variables.promote(editor);
     session.changed = true;
