@@ -1,5 +1,7 @@
 //! Copies a region that has one entry: a block or a loop.
 
+use rustc_hash::FxHashMap;
+
 use super::ssa::Variables;
 use super::{Session, cfg};
 use crate::ir::*;
@@ -13,6 +15,8 @@ pub struct Copier {
     stamp: u32,
     /// The entries that phis outside the regions gain.
     new_entries: Vec<(InstId, Value, BlockId)>,
+    /// The entries that such phis had, as many regions may lead to one.
+    old_entries: FxHashMap<(InstId, BlockId), Value>,
 }
 
 /// A copy that nothing leads to yet. Its branches to the region's head lead to the original.
@@ -43,6 +47,7 @@ impl Copier {
             blocks: Vec::new(),
             stamp: 0,
             new_entries: Vec::new(),
+            old_entries: FxHashMap::default(),
         }
     }
 
@@ -103,8 +108,12 @@ impl Copier {
                 editor.successors(copy).filter(|&target| target < head_copy).collect::<Vec<_>>()
             {
                 for phi in editor.phis(target).collect::<Vec<_>>() {
-                    let entry = editor.incoming(phi).find(|entry| entry.1 == block);
-                    let value = self.map(entry.expect("a phi has an entry for each edge").0);
+                    if !self.old_entries.contains_key(&(phi, block)) {
+                        let entries =
+                            editor.incoming(phi).map(|(value, from)| ((phi, from), value));
+                        self.old_entries.extend(entries);
+                    }
+                    let value = self.map(self.old_entries[&(phi, block)]);
                     match target == head {
                         true => editor.set_operands(
                             phi,

@@ -37,13 +37,14 @@ pub fn thread(session: &mut Session) {
     let is_header = |block| {
         cfg.predecessors(block).iter().any(|&source| cfg.position(source) >= cfg.position(block))
     };
+    let is_header: Vec<bool> = editor.block_ids().map(is_header).collect();
     plans.retain_mut(|(block, routes)| {
         // A copy in front of a loop's header would be a second way round the loop.
-        routes.retain(|route| !is_header(route.0));
+        routes.retain(|route| !is_header[route.0.index()]);
         let mut neighbours =
             cfg.predecessors(*block).iter().copied().chain(editor.successors(*block));
         is_chosen[block.index()] = !routes.is_empty()
-            && !is_header(*block)
+            && !is_header[block.index()]
             && !neighbours.any(|other| is_chosen[other.index()]);
         is_chosen[block.index()]
     });
