@@ -21,6 +21,8 @@ const GROWTH_FACTOR: usize = 12;
 const GROWTH_FLOOR: usize = 8_000;
 /// Even `alwaysinline` stops here, as a chain of such calls can double at each level.
 const MAX_SIZE: usize = 1 << 19;
+/// How many blocks of large callees one caller looks through, as it does so for each call.
+const MAX_EVALUATED_BLOCKS: usize = 1 << 20;
 
 /// Attributes that change what instructions mean, or which ones may be used.
 const MUST_AGREE: &[&str] = &[
@@ -127,7 +129,7 @@ pub fn choose<'a>(session: &Session<'a>) -> Vec<Plan<'a>> {
     });
     let mut addresses = Addresses::default();
     let mut known = rustc_hash::FxHashMap::<Symbol, Option<Callee>>::default();
-    let mut plans = Vec::new();
+    let (mut plans, mut evaluated) = (Vec::new(), 0);
     for block in editor.block_ids() {
         for &call in &editor[block].insts {
             let (Op::Call(signature), Some(name)) = (editor[call].op, editor.callee(call)) else {
@@ -163,6 +165,12 @@ pub fn choose<'a>(session: &Session<'a>) -> Vec<Plan<'a>> {
             }
             let is_forced = callee.body.signature.attributes.has("alwaysinline")
                 || signature.attributes.has("alwaysinline");
+            if callee.order.len() > MAX_COST && !is_forced {
+                evaluated += callee.order.len();
+                if evaluated > MAX_EVALUATED_BLOCKS {
+                    continue;
+                }
+            }
             let is_in_loop = loops.as_ref().is_some_and(|loops| loops.around(block).is_some());
             let threshold =
                 callee.threshold * if is_in_loop { 3 } else { 2 } / 2 + cost(editor, call);
