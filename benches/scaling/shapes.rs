@@ -61,11 +61,11 @@ pub const ALL: &[(&str, Shape)] = &[
     ("insert-chain", |n| {
         let body = each(
             3 * n,
-            "%v^ = insertvalue [100000 x i32] %v#, i32 %x, #\n%e# = extractvalue [100000 x i32] %v^, 0\nstore volatile i32 %e#, ptr %p\n",
+            "%v^ = insertvalue ARRAY %v#, i32 %x, #\n%e# = extractvalue ARRAY %v^, 0\nstore volatile i32 %e#, ptr %p\n",
         );
         function(
-            format!("%v0 = load [100000 x i32], ptr %p\n{body}ret i32 0")
-                .replace("100000", &(3 * n).to_string()),
+            format!("%v0 = load ARRAY, ptr %p\n{body}ret i32 0")
+                .replace("ARRAY", &format!("[{} x i32]", 3 * n)),
         )
     }),
     ("loads-and-stores", |n| {
