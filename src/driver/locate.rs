@@ -206,9 +206,9 @@ impl<'a> Locator<'a> {
         let lines = self.lines(self.input)?;
         // The end of the file is best shown on the last line that there is.
         let last = lines.text.trim_ascii_end().len();
-        let line = lines.starts.partition_point(|&start| start <= range.start.min(last));
-        let text = lines.get(line)?;
-        let offset = |byte: usize| byte.saturating_sub(lines.starts[line - 1]).min(text.len());
+        let line = lines.number(range.start.min(last));
+        let (text, line_start) = (lines.get(line)?, lines.start(line)?);
+        let offset = |byte: usize| byte.saturating_sub(line_start).min(text.len());
         let (start, end) = (offset(range.start), offset(range.end.max(range.start)));
         let end = if start == end { start + token_length(&text[start..]) } else { end };
         Some(span_in(self.input.to_owned(), line as u32, text, start, start..end))
@@ -227,26 +227,54 @@ impl<'a> Locator<'a> {
     }
 }
 
+/// Finds lines without listing them all, which takes too long in a large module.
 struct Lines {
     text: Text,
-    starts: Vec<usize>,
+    /// How many lines end before each chunk of the text.
+    counts: Vec<usize>,
 }
 
 impl Lines {
+    const CHUNK: usize = 8 << 10;
+
     fn new(text: Text) -> Lines {
-        // As in clang, a carriage return on its own ends a line too.
-        let ends = memchr::memchr2_iter(b'\n', b'\r', &text)
-            .filter(|&end| !text[end..].starts_with(b"\r\n"));
-        let starts = std::iter::once(0).chain(ends.map(|end| end + 1)).collect();
-        Lines { text, starts }
+        let mut lines = Lines { text, counts: vec![0] };
+        let mut total = 0;
+        for (index, chunk) in lines.text.chunks(Lines::CHUNK).enumerate() {
+            let start = index * Lines::CHUNK;
+            total += match memchr::memchr(b'\r', chunk) {
+                None => memchr::memchr_iter(b'\n', chunk).count(),
+                Some(_) => lines.ends(start..start + chunk.len()).count(),
+            };
+            lines.counts.push(total);
+        }
+        lines
+    }
+
+    /// The last byte of each line ending. As in clang, a carriage return on its own is one too.
+    fn ends(&self, span: Range<usize>) -> impl Iterator<Item = usize> {
+        let start = span.start;
+        let ends = memchr::memchr2_iter(b'\n', b'\r', &self.text[span]).map(move |at| start + at);
+        ends.filter(|&end| !self.text[end..].starts_with(b"\r\n"))
+    }
+
+    /// The number of the line that holds a byte.
+    fn number(&self, offset: usize) -> usize {
+        let chunk = offset / Lines::CHUNK;
+        self.counts[chunk] + self.ends(chunk * Lines::CHUNK..offset).count() + 1
+    }
+
+    fn start(&self, line: usize) -> Option<usize> {
+        let Some(earlier) = line.checked_sub(1)?.checked_sub(1) else { return Some(0) };
+        let chunk = self.counts.partition_point(|&count| count <= earlier) - 1;
+        let rest = (chunk * Lines::CHUNK).min(self.text.len())..self.text.len();
+        Some(self.ends(rest).nth(earlier - self.counts[chunk])? + 1)
     }
 
     /// The line of that number, without its ending.
     fn get(&self, line: usize) -> Option<&[u8]> {
-        let start = *self.starts.get(line.checked_sub(1)?)?;
-        let text =
-            &self.text[start..self.starts.get(line).map_or(self.text.len(), |next| next - 1)];
-        Some(text.strip_suffix(b"\r").unwrap_or(text))
+        let rest = &self.text[self.start(line)?..];
+        Some(&rest[..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())])
     }
 }
 
@@ -300,4 +328,31 @@ fn excerpt(line: &[u8], underline: Range<usize>) -> Excerpt {
     append(underline_end..shown.end);
     text.push_str(if shown.end < line.len() { "..." } else { "" });
     Excerpt { text, underline: marked }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_are_found_across_chunks() {
+        let (mut rng, mut text, mut expected) =
+            (fastrand::Rng::with_seed(1), Vec::new(), Vec::new());
+        for index in 0..20_000 {
+            let line = "x".repeat(if index == 99 { 3 * Lines::CHUNK } else { rng.usize(1..9) });
+            let ending = if index < 9000 { "\n" } else { ["\n", "\r", "\r\n"][rng.usize(..3)] };
+            expected.push((text.len(), line.len()));
+            text.extend([&line, ending].concat().bytes());
+        }
+        expected.push((text.len(), 0));
+        let lines = Lines::new(Arc::new(text));
+        for (&(start, length), number) in expected.iter().zip(1..).step_by(10) {
+            assert_eq!([lines.number(start), lines.number(start + length)], [number; 2]);
+            assert_eq!(
+                (lines.start(number), lines.get(number).unwrap().len()),
+                (Some(start), length)
+            );
+        }
+        assert_eq!([lines.get(0), lines.get(expected.len() + 1)], [None; 2]);
+    }
 }
