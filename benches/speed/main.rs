@@ -1,6 +1,9 @@
 //! respin's benchmarks. `cargo bench -- --help` lists the options.
 
+#[path = "../../tests/suite/editor.rs"]
+mod editor;
 mod generated;
+mod lsp;
 mod process;
 mod versus;
 mod watch;
@@ -24,6 +27,17 @@ struct Args {
     /// Time `respin watch` from saving EDITED over a copy of MODULE to the new output
     #[arg(long, num_args = 2, value_names = ["MODULE", "EDITED"])]
     edit: Vec<PathBuf>,
+    /// Time `respin lsp` from an edit in this .ll or .cl file to its diagnostics
+    #[arg(long, value_name = "FILE")]
+    editor: Vec<PathBuf>,
+    /// With --editor on a .ll file, also follow the server's memory over this many edits
+    #[arg(long, default_value_t = 0)]
+    edits: usize,
+    /// With --editor on a .cl file, its build options, quoted as in a shell
+    #[arg(long, default_value = "", allow_hyphen_values = true)]
+    clang_options: String,
+    #[arg(long, default_value = "clang-22")]
+    clang: PathBuf,
     /// Which comparisons to run on the sets [default: all]
     #[arg(long, value_delimiter = ',')]
     only: Vec<Comparison>,
@@ -74,10 +88,11 @@ fn main() -> ExitCode {
 fn run(args: &Args) -> Fallible {
     let cores = std::thread::available_parallelism()?;
     println!("{cores} cores; medians of {} runs", args.runs);
-    if args.sets.is_empty() && args.edit.is_empty() {
+    if args.sets.is_empty() && args.edit.is_empty() && args.editor.is_empty() {
         return generated::run(args);
     }
     args.sets.iter().try_for_each(|set| versus::run(args, set))?;
+    args.editor.iter().try_for_each(|file| lsp::run(args, file))?;
     args.edit.chunks(2).try_for_each(|pair| watch::run(args, &pair[0], &pair[1]))
 }
 
