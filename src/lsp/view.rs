@@ -56,7 +56,7 @@ impl Server {
             let message = "this function is not compiled: it is unused, or there are errors";
             return Err((ErrorCode::RequestFailed, message.into()));
         };
-        let result = self.show(path, function.symbol, text_of(function, recipe))?;
+        let result = self.show(path, function.symbol, text_of(function, recipe), true)?;
         if let Some(file) = self.documents[path].view.as_ref().and_then(|view| view.file.as_ref()) {
             if self.client.shows_documents {
                 let params = json!({"uri": uri::of_path(file), "takeFocus": false});
@@ -88,10 +88,10 @@ impl Server {
             Some(function) => text_of(function, recipe),
             None => format!("{OUTDATED}{}", view.text.trim_start_matches(OUTDATED)),
         };
-        if text == view.text { Ok(json!(null)) } else { self.show(path, symbol, text) }
+        if text == view.text { Ok(json!(null)) } else { self.show(path, symbol, text, false) }
     }
 
-    fn show(&mut self, path: &Path, symbol: Symbol, text: String) -> Outcome {
+    fn show(&mut self, path: &Path, symbol: Symbol, text: String, is_requested: bool) -> Outcome {
         let file = (!self.client.shows_ir).then(|| self.views.write(path, &text)).transpose();
         let file = file.map_err(|error| {
             (ErrorCode::RequestFailed, format!("cannot write the optimised IR: {error}"))
@@ -101,6 +101,7 @@ impl Server {
             "source": document.uri,
             "function": symbol.to_string(),
             "text": text,
+            "requested": is_requested,
             "uri": file.as_deref().map(uri::of_path),
         });
         if file.is_none() {

@@ -6,6 +6,8 @@ mod cases;
 mod clang;
 mod conformance;
 mod csmith;
+#[path = "../suite/editor.rs"]
+mod editor;
 #[path = "../suite/explain/examples.rs"]
 mod examples;
 mod execute;
@@ -15,6 +17,7 @@ mod intel;
 mod languages;
 mod lints;
 mod lowering;
+mod lsp;
 mod opencl12;
 mod optimizer;
 mod round_trip;
