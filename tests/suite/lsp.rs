@@ -185,7 +185,8 @@ fn after_any_edits_the_diagnostics_are_those_of_a_fresh_check() {
             assert!(!found.contains(&"internal-error"), "{}", lines.join("\n"));
             editor.ask("references", &uri, (line, start));
             for lens in editor.ask("codeLens", &uri, (0, 0)).as_array().unwrap().iter().take(3) {
-                editor.request("codeLens/resolve", lens.clone()).expect(&lines.join("\n"));
+                let resolved = editor.request("codeLens/resolve", lens.clone());
+                assert!(resolved.is_ok(), "{resolved:?} in {}", lines.join("\n"));
             }
             editor.edit(&uri, (line, 0), (line + piece.matches('\n').count(), 9999), &old);
             lines[line] = old;
@@ -377,11 +378,13 @@ fn edits_and_cancellations_stop_endless_work() {
         function: &respin::ir::Function,
         context: &dyn respin::passes::Context,
     ) -> Option<respin::ir::Function> {
-        while function.name == "first" {
+        if function.name != "first" {
+            return None;
+        }
+        loop {
             context.poll();
             std::thread::sleep(std::time::Duration::from_millis(1));
         }
-        None
     }
     let mut editor = with_pass(Kind::Lower, endless);
     editor.open("file:///k.ll", TWO);
