@@ -37,14 +37,14 @@ kernel void as_bytes(global int *g, global char *bytes) {
 
 kernel void as_halves(global int *g, global uint *halves) {
   union { Box box; uint half_of[2]; } both;
-  both.box.p = g;
+  both.box.p = g; // error: generic pointer
   for (int i = 0; i < g[0]; i++) both.half_of[i] = halves[i];
-  open(&both.box); // error: generic pointer
+  open(&both.box);
 }
 
 kernel void as_vectors(global int *g, global uchar *bytes) {
   Box box;
-  box.p = g;
+  box.p = g; // error: generic pointer
   vstore8(vload8(0, bytes), 0, (uchar *)&box);
-  open(&box); // error: generic pointer
+  open(&box);
 }
