@@ -134,7 +134,7 @@ fn what_an_edit_shifts_in_another_function_does_not_recompile_it() {
         let mut watch = sandbox.watch(format!("k.cl -g {level}").trim_end());
         assert_eq!(watch.next()["ok"], true);
         for body in [edited, "return i;"] {
-            sandbox.save("k.cl", &source(body));
+            sandbox.save("k.cl", source(body));
             assert_eq!(watch.next()["recompiled"], serde_json::json!(["edited"]), "{other}");
         }
     }
