@@ -9,9 +9,13 @@ use crate::support::*;
 const REFERENCE_SECONDS: u32 = 2;
 const OPTIMIZED_SECONDS: u32 = 20;
 
-fn checksum(module: &str, seconds: u32) -> Outcome<String> {
-    let script = r#"ulimit -t "$0" && exec lli-22 -O0"#;
-    pipe(Command::new("sh").args(["-c", script, &seconds.to_string()]), module)
+/// LLVM 22 no longer reads some of the constant expressions that clang 14 writes.
+fn checksum(version: u32, module: &str, seconds: u32) -> Outcome<String> {
+    let script = r#"ulimit -t "$0" && exec "lli-$1" -O0"#;
+    pipe(
+        Command::new("sh").args(["-c", script, &seconds.to_string(), &version.to_string()]),
+        module,
+    )
 }
 
 #[test]
@@ -27,14 +31,15 @@ fn programs_keep_their_checksums() {
         clang.args("-w -I/usr/include/csmith -O2 -Xclang -disable-llvm-passes".split(' '));
         clang.args("-S -emit-llvm -x c - -o -".split(' ')).args((seed % 5 == 2).then_some("-g"));
         let input = pipe(&mut clang, source)?;
-        let Ok(expected) = checksum(&input, REFERENCE_SECONDS) else {
+        llvm_accepts(version, &input)?;
+        let Ok(expected) = checksum(version, &input, REFERENCE_SECONDS) else {
             unfinished.fetch_add(1, Ordering::Relaxed);
             return Ok(());
         };
         let level = if seed % 3 == 0 { "-O1" } else { "-O2" };
         let output = pipe(respin().args(["compile", "-", "--verify-each", level]), input)?;
         llvm_accepts(version, &output)?;
-        let found = checksum(&output, OPTIMIZED_SECONDS)?;
+        let found = checksum(version, &output, OPTIMIZED_SECONDS)?;
         if found == expected {
             Ok(())
         } else {
