@@ -274,6 +274,11 @@ impl Type {
         self.node().is_some_and(|n| matches!(n.kind, Array { .. } | Struct { .. } | Named { .. }))
     }
 
+    /// Whether clang made this struct of a union. It then shows only one of the members.
+    pub fn is_union(self) -> bool {
+        matches!(self.kind(), TypeKind::Named { stem, .. } if stem.as_str().starts_with("union."))
+    }
+
     /// How many members a struct, array or fixed vector has.
     pub fn member_count(self) -> Option<u64> {
         match self.kind() {

@@ -121,8 +121,7 @@ pub fn holds(ty: Type, test: impl Fn(Type) -> bool) -> bool {
 }
 
 pub fn has_union(ty: Type) -> bool {
-    let is_union = |ty: Type| matches!(ty.kind(), TypeKind::Named { stem, .. } if stem.as_str().starts_with("union."));
-    ty.is_aggregate() && reaches(ty, is_union, |ty| !ty.is_pointer())
+    ty.is_aggregate() && reaches(ty, Type::is_union, |ty| !ty.is_pointer())
 }
 
 fn leads_to_generic(ty: Type) -> bool {

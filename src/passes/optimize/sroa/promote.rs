@@ -47,8 +47,7 @@ pub fn scalars(session: &mut Session, survey: &Survey) {
                 Some(ty) => {
                     let index = parts.partition_point(|part| part.offset <= each.offset) - 1;
                     let view = (ty != parts[index].ty).then(|| {
-                        let access = Part { offset: each.offset, size: each.size, ty };
-                        View::of(layout, parts[index], access)
+                        View::of(layout, parts[index], Part::of(each, ty))
                             .expect("the part's type fits every access")
                     });
                     let written = rewrite(editor, &mut variables, each, numbers[index], view);

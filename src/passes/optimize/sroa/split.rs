@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::parts::{Part, Parts, partition, scalar_accesses};
+use super::parts::{Part, Parts, partition, scalar_accesses, vector_of};
 use super::uses::{Candidate, Survey, Use, UseKind};
 use crate::ir::*;
 use crate::passes::optimize::Session;
@@ -14,6 +14,8 @@ use crate::passes::optimize::memory::{
 const MAX_EXTRA_PIECES: usize = 64;
 /// Many copies of many parts would multiply.
 const MAX_PIECES_PER_USE: usize = 2 * MAX_EXTRA_PIECES;
+/// In bytes.
+const MAX_INTEGER: u32 = 8;
 
 /// A member of an aggregate: where it lies, and the indices that lead to it.
 struct Leaf {
@@ -56,8 +58,7 @@ pub fn block_accesses(session: &mut Session, survey: &Survey) {
 fn leaves(layout: &DataLayout, ty: Type, range: std::ops::Range<u32>) -> Option<Vec<Leaf>> {
     let size = |ty| layout.store_size(ty).map(|size| size as u32);
     let mut found = Vec::new();
-    let mut stack =
-        vec![Leaf { part: Part { offset: 0, size: size(ty)?, ty }, path: SmallVec::new() }];
+    let mut stack = vec![Leaf { part: Part::new(0, size(ty)?, ty), path: SmallVec::new() }];
     while let Some(leaf) = stack.pop() {
         let Part { offset, ty, .. } = leaf.part;
         if offset >= range.end || leaf.part.end() <= range.start || leaf.part.size == 0 {
@@ -83,7 +84,7 @@ fn leaves(layout: &DataLayout, ty: Type, range: std::ops::Range<u32>) -> Option<
             )?;
             let ty = ty.member(index.into())?;
             let path = leaf.path.iter().copied().chain([index]).collect();
-            stack.push(Leaf { part: Part { offset: offset + start, size: size(ty)?, ty }, path });
+            stack.push(Leaf { part: Part::new(offset + start, size(ty)?, ty), path });
         }
     }
     (found.len() <= MAX_EXTRA_PIECES).then_some(found)
@@ -131,8 +132,13 @@ fn plan_copies(
 ) -> Option<Vec<Parts>> {
     let (editor, layout) = (&session.editor, session.layout);
     let named = || scalar_accesses(editor, uses);
+    let has = |kind| copies.iter().any(|copy| copy.kind == kind);
+    // A copy may bring poison right beside any lane that is read.
+    let is_copied_in = has(UseKind::CopyIn);
+    let passes_through = is_copied_in && has(UseKind::CopyOut);
+    let mut parts =
+        partition(layout, named().map(|it| Part { writes: it.writes || is_copied_in, ..it }))?;
     // Bytes that are only ever copied need parts too, if they are copied out again.
-    let mut parts = partition(layout, named())?;
     let most_pieces = MAX_PIECES_PER_USE * (parts.len() + copies.len());
     let mut piece_count = 0;
     for copy in copies.iter().filter(|copy| copy.kind == UseKind::CopyOut) {
@@ -166,12 +172,19 @@ fn plan_copies(
             let range = part.offset.max(copy.offset)..part.end().min(copy.end());
             // A narrow integer need not keep the rest of its byte, which a copy does.
             let keeps_bits = layout.bits(part.ty).is_none_or(|bits| bits % 8 == 0);
-            if range.len() == part.size as usize && keeps_bits {
+            if passes_through
+                && is_plain_bits(part.ty)
+                && lies_in_union(layout, candidate.ty, range.start.into())
+            {
+                // Its type does not tell which member it holds, so any byte may be padding.
+                integers(range, 1, &mut pieces)
+            } else if range.len() == part.size as usize && keeps_bits {
                 pieces.push(*part)
             } else {
-                integers(range, &mut pieces)
+                integers(range, part.lane_size(), &mut pieces)
             }
         }
+        pieces.iter_mut().for_each(|piece| piece.writes = copy.kind != UseKind::CopyOut);
         let byte = (copy.kind == UseKind::Fill)
             .then(|| editor.as_int(editor.arguments(copy.inst)[1]))
             .flatten();
@@ -202,20 +215,41 @@ fn fill_gap(
             && part.end() <= range.end
             && (is_plain_bits(part.ty) || !part.ty.scalar().is_int())
         {
-            integers(at..part.offset, pieces);
+            integers(at..part.offset, MAX_INTEGER, pieces);
             pieces.push(part);
             at = part.end();
         }
     }
-    integers(at..range.end, pieces);
+    integers(at..range.end, MAX_INTEGER, pieces);
     Some(())
 }
 
-fn integers(range: std::ops::Range<u32>, pieces: &mut Parts) {
+fn lies_in_union(layout: &DataLayout, mut ty: Type, mut offset: u64) -> bool {
+    while !ty.is_union() {
+        let inner = match ty.kind() {
+            TypeKind::Array { element, .. } => layout
+                .alloc_size(element)
+                .and_then(|size| Some((element, offset.checked_rem(size)?))),
+            _ if ty.is_aggregate() => layout.field_offsets(ty).and_then(|starts| {
+                let index = starts.iter().rposition(|&start| start <= offset)?;
+                Some((ty.member(index as u64)?, offset - starts[index]))
+            }),
+            _ => None,
+        };
+        let Some(inner) = inner else { return false };
+        (ty, offset) = inner;
+    }
+    true
+}
+
+/// Covers `range` with integers, or with vectors of them where they would exceed `lane_size`.
+fn integers(range: std::ops::Range<u32>, lane_size: u32, pieces: &mut Parts) {
     let mut offset = range.start;
     while offset < range.end {
-        let size = (align_at(8, offset.into()) as u32).min(1 << (range.end - offset).ilog2());
-        pieces.push(Part { offset, size, ty: Type::int(size * 8) });
+        let align = align_at(MAX_INTEGER.into(), offset.into()) as u32;
+        let size = align.min(1 << (range.end - offset).ilog2());
+        let vector = vector_of(Type::int(lane_size.clamp(1, size) * 8), size);
+        pieces.push(Part::new(offset, size, vector.unwrap_or(Type::int(size * 8))));
         offset += size;
     }
 }
