@@ -1,4 +1,4 @@
-//! Facts about a function that passes and the verifier share.
+//! Facts about a function or a module that several layers share.
 
 mod address;
 mod cfg;
@@ -9,6 +9,7 @@ mod known_bits;
 mod loops;
 mod math_intrinsic;
 mod post_dominators;
+mod references;
 pub mod tbaa;
 
 pub use address::{
@@ -25,3 +26,4 @@ pub use known_bits::{Bits, KnownBits, lane_width};
 pub use loops::{Loop, Loops};
 pub use math_intrinsic::MathIntrinsic;
 pub use post_dominators::PostDominators;
+pub use references::References;

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Setter;
 
 use super::{Database, Db, lowering};
+use crate::analysis::References;
 use crate::ir::{Dialect, Function, Module, Signature, Symbol, Target, Variable};
 use crate::passes::{Header, Pass, Recipe, lower};
 
@@ -104,10 +105,11 @@ impl Db {
         &mut self,
         module: &Module,
         recipe: &Recipe,
-        cycles: &FxHashMap<Symbol, Arc<[Symbol]>>,
+        references: &References,
     ) -> Vec<Global> {
         let pipeline = recipe.pipeline(&module.target);
-        let (facts, mut uses) = lowering::survey(module, &pipeline, &recipe.lowering);
+        let (facts, mut uses) = lowering::survey(module, references, &pipeline, &recipe.lowering);
+        let cycles = references.cycles(module.functions.len());
         let settings = *self.shared.settings.get_or_init(|| {
             let (target, options) = (Target::default(), lower::Options::default());
             Settings::new(

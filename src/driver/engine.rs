@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 
 use tracing::info_span;
 
-use super::graph::References;
 use super::inspect::{Definition, Loaded, Optimized};
 use super::linter::{Linter, lint_alone};
 use super::readers::{Input, Readers};
 use super::workers::{self, CurrentPool};
 use super::{Output, prune, schedule, version1};
+use crate::analysis::References;
 use crate::db::{Db, Global, finished, lowered};
 use crate::diagnostic::{Diagnostic, Report};
 use crate::ir::{Module, Symbol};
@@ -205,8 +205,7 @@ impl Engine {
         if is_usable {
             let (references, inputs) = timed(&mut timings.load, info_span!("load"), || {
                 let references = References::new(module);
-                let inputs =
-                    self.db.load(module, recipe, &references.cycles(module.functions.len()));
+                let inputs = self.db.load(module, recipe, &references);
                 (references, inputs)
             });
             let linter = lints.filter(|_| program.is_none());

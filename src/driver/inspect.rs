@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::files::normalized;
-use super::graph::References;
 use super::readers::Revision;
 use super::version1::Program;
 use super::{Cancelled, schedule};
-use crate::analysis::{Bytes, Footprints};
+use crate::analysis::{Bytes, Footprints, References};
 use crate::db::{Db, Global, finished};
 use crate::diagnostic::INTERNAL_ERROR;
 use crate::ir::{Function, Module, Symbol};

@@ -1,7 +1,7 @@
 //! Runs the lints on what a module's kernels reach.
 
-use super::graph::References;
 use super::schedule;
+use crate::analysis::References;
 use crate::db::{Db, Global, linted};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Module;
@@ -50,7 +50,7 @@ impl<'a> Linter<'a> {
 pub fn lint_alone(db: &mut Db, module: &Module, settings: &Settings) -> Vec<Diagnostic> {
     let (references, recipe) =
         (References::new(module), Recipe { passes: Some(Vec::new()), ..Recipe::default() });
-    let inputs = db.load(module, &recipe, &references.cycles(module.functions.len()));
+    let inputs = db.load(module, &recipe, &references);
     let linter = Linter::new(settings, module, &references, &inputs);
     schedule::callees_first(module, &references, db.clone(), |db, index| linter.visit(db, index));
     linter.finish(db)

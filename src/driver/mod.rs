@@ -5,7 +5,6 @@ mod config;
 mod engine;
 mod files;
 mod folded;
-mod graph;
 mod inspect;
 mod levels;
 mod linter;

@@ -3,8 +3,7 @@
 use std::collections::BinaryHeap;
 use std::sync::{Mutex, PoisonError};
 
-use super::graph::References;
-use crate::analysis::Adjacency;
+use crate::analysis::{Adjacency, References};
 use crate::ir::Module;
 
 struct Schedule<'a, S, F> {

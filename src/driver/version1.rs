@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::graph::References;
 use super::schedule;
+use crate::analysis::References;
 use crate::db::Db;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::{Function, Module, Symbol, Variable};
@@ -51,7 +51,7 @@ pub fn lower(
 ) -> Result<Program, Vec<Diagnostic>> {
     let references = References::new(module);
     let recipe = Recipe { passes: Some(Vec::new()), ..recipe.clone() };
-    db.load(module, &recipe, &references.cycles(module.functions.len()));
+    db.load(module, &recipe, &references);
     let db = &*db;
     schedule::callees_first(module, &references, db.clone(), |db, index| {
         db.pointer_summary(module.functions[index].item.name);

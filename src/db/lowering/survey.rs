@@ -5,6 +5,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::Dfs;
 use rustc_hash::FxHashMap;
 
+use crate::analysis::References;
 use crate::ir::{ConstKind, Function, Md, Module, Symbol};
 use crate::passes::Pass;
 use crate::passes::lower::implicit::{REFERENCED_INDIRECTLY, STACK_CALL};
@@ -14,6 +15,7 @@ use crate::passes::lower::{ModuleFacts, Options, Uses, cross_phase, gid, implici
 /// bodies only if the pipeline needs that.
 pub fn survey(
     module: &Module,
+    references: &References,
     pipeline: &[&Pass],
     options: &Options,
 ) -> (ModuleFacts, FxHashMap<Symbol, Uses>) {
@@ -29,7 +31,9 @@ pub fn survey(
 
     let is_shader = |f: &Function| f.role.is_coarse_phase || cross_phase::is_intrinsic(f.name);
     if runs(cross_phase::NAME) && functions().any(is_shader) {
-        facts.phase_functions = callees_first(module);
+        let callees_first = references.components.iter().flatten();
+        let ordered = callees_first.filter_map(|&node| Some(&module.functions.get(node)?.item));
+        facts.phase_functions = ordered.filter(|f| f.is_definition()).map(|f| f.name).collect();
         let markers = ["pixel_phase", "sample_phase"].map(|name| module.metadata.named(name));
         let mut marked = markers.into_iter().flatten().flat_map(|md| module.metadata.operands(md));
         facts.declares_phase = marked.any(|md| {
@@ -40,30 +44,13 @@ pub fn survey(
     (facts, if needs_uses { uses(module, runs(implicit::BRIDGE)) } else { FxHashMap::default() })
 }
 
-/// The definitions as nodes, with no edges yet.
-fn definitions(module: &Module) -> (DiGraph<&Function, ()>, FxHashMap<Symbol, NodeIndex>) {
-    let mut graph = DiGraph::new();
-    let functions = module.functions.iter().map(|bound| &*bound.item).filter(|f| f.is_definition());
-    let nodes = functions.map(|function| (function.name, graph.add_node(function))).collect();
-    (graph, nodes)
-}
-
-fn callees_first(module: &Module) -> Vec<Symbol> {
-    let (mut graph, nodes) = definitions(module);
-    for user in graph.node_indices() {
-        let function = graph[user];
-        function.for_each_global(&mut |name| {
-            if let Some(&used) = nodes.get(&name) {
-                graph.add_edge(user, used, ());
-            }
-        });
-    }
-    kosaraju_scc(&graph).into_iter().flatten().map(|node| graph[node].name).collect()
-}
-
 /// With `marks_indirect`, the bridge will mark each subroutine whose address is taken.
 fn uses(module: &Module, marks_indirect: bool) -> FxHashMap<Symbol, Uses> {
-    let (mut calls, nodes) = definitions(module);
+    // Unlike the references, this graph has only the direct calls.
+    let mut calls = DiGraph::<&Function, ()>::new();
+    let functions = module.functions.iter().map(|bound| &*bound.item).filter(|f| f.is_definition());
+    let nodes: FxHashMap<Symbol, NodeIndex> =
+        functions.map(|function| (function.name, calls.add_node(function))).collect();
     let mut uses = vec![Uses::default(); calls.node_count()];
     let mut take_address = |name| {
         nodes.get(&name).into_iter().for_each(|node| uses[node.index()].is_address_taken = true);
