@@ -75,4 +75,14 @@ define void @copied_through(ptr %to, ptr %from) {
   ret void
 }
 
+; CHECK-LABEL: @loaded_with_wider_lanes(
+; CHECK: load i32, ptr %from
+; CHECK: load <4 x i8>, ptr %from
+define <4 x i8> @loaded_with_wider_lanes(ptr noalias %from, ptr noalias %out) {
+  %all = load i32, ptr %from
+  store i32 %all, ptr %out
+  %lanes = load <4 x i8>, ptr %from
+  ret <4 x i8> %lanes
+}
+
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)

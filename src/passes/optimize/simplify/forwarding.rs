@@ -126,7 +126,14 @@ impl<'a> Memory<'a> {
         let fits = |content: &Content| {
             let value = editor.resolve(content.value);
             let other = editor.type_of(value);
-            (other == ty || is_reinterpretable(other, ty)) && promises_no_more(editor, value, load)
+            // A load of wider lanes has spread any poison to the bytes beside it.
+            let is_exact = || {
+                other.scalar().primitive_bits() <= ty.scalar().primitive_bits()
+                    || (content.value.as_inst())
+                        .is_none_or(|inst| !matches!(editor[inst].op, Op::Load(_) | Op::Nop))
+            };
+            (other == ty || is_reinterpretable(other, ty) && is_exact())
+                && promises_no_more(editor, value, load)
         };
         if let Some(content) = earlier
             .filter(fits)
