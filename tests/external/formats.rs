@@ -124,6 +124,16 @@ fn each_clang_s_output_becomes_valid_spirv() {
 }
 
 #[test]
+fn lines_survive_from_spirv_to_valid_spirv() {
+    let sandbox = with_bitcode(14, SOURCE, &["-gline-tables-only"]);
+    run(Command::new("llvm-spirv-14").arg(sandbox.path("in.bc"))).unwrap();
+    sandbox.run("compile in.spv -o out.spv").ok();
+    run(Command::new("spirv-val").arg(sandbox.path("out.spv"))).unwrap();
+    let text = run(Command::new("spirv-dis").arg(sandbox.path("out.spv"))).unwrap();
+    assert!(text.contains("OpLine") && text.contains("k.cl"), "{text}");
+}
+
+#[test]
 fn errors_in_bitcode_say_where() {
     let source = "kernel void k() {\n  atomic_work_item_fence(2, memory_order_seq_cst, memory_scope_device);\n}\n";
     let line = "compile in.bc --target-env opencl1.2 --message-format json";

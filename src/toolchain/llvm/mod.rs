@@ -1,5 +1,6 @@
 //! Bitcode in and out, and SPIR-V out, through the LLVM that speaks the module's dialect.
 
+mod lines;
 mod producer;
 mod tools;
 
@@ -162,7 +163,9 @@ pub fn to_spirv(text: &Text, stop: &dyn Fn() -> bool) -> Result<Vec<u8>, Failure
     let translator = translators.iter().find(|program| program.version >= version);
     // The old translators choose 1.4 for any `nsw`, and then break its rules. This mostly gives 1.0.
     let limit = text.typed_pointers.then_some("--spirv-max-version=1.3");
-    convert(translator.unwrap_or(newest), limit.as_slice(), &bitcode, stop)
+    let binary = convert(translator.unwrap_or(newest), limit.as_slice(), &bitcode, stop)?;
+    let has_only_lines = text.typed_pointers && lines::has_only_lines(text.bytes);
+    Ok(has_only_lines.then(|| lines::without_debug_set(&binary)).flatten().unwrap_or(binary))
 }
 
 impl Text<'_> {
