@@ -4,6 +4,7 @@
 //! rayon and never form a cycle; the driver asks for callees first, which keeps the stack shallow.
 
 mod callees;
+mod faults;
 mod inputs;
 mod lints;
 mod lowering;

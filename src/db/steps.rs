@@ -1,16 +1,15 @@
 //! The one place that runs passes: each on each function is a query.
 
 use std::cell::RefCell;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, PoisonError};
 
+use super::faults::Attempt;
 use super::inputs::{global, header_unlike, settings, variable_named};
-use super::{Database, Global, is_cancellation, poll};
-use crate::diagnostic::{Diagnostic, INTERNAL_ERROR, Place};
+use super::{Database, Global, poll};
+use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, Signature, Symbol, Target, Variable};
 use crate::llvm::Template;
 use crate::passes::{Context, Header, Kind, Pass, lower, optimize};
-use crate::verify;
 
 /// A function after the whole pipeline.
 #[derive(PartialEq, Eq)]
@@ -128,30 +127,10 @@ impl<'db> PassContext<'db> {
 
     /// A pass that panics or breaks the function changes nothing, and is reported.
     fn run(&self, pass: &Pass) -> Option<Function> {
-        let fault = match catch_unwind(AssertUnwindSafe(|| (pass.run)(self.function, self))) {
-            Ok(changed) => {
-                let changed = changed?;
-                if !settings(self.db).verify_each(self.db) {
-                    return Some(changed);
-                }
-                match verify::function(&changed, self.target).into_iter().find(|d| d.is_error()) {
-                    Some(error) => format!("left invalid IR: {}", error.message),
-                    None => return Some(changed),
-                }
-            }
-            Err(payload) if is_cancellation(&*payload) => resume_unwind(payload),
-            Err(payload) => {
-                // The panic may come from another query, whose dependencies are then lost.
-                self.db.report_untracked_read();
-                let text = payload.downcast_ref::<String>().map(String::as_str);
-                format!("panicked: {}", text.or(payload.downcast_ref().copied()).unwrap_or("?"))
-            }
-        };
-        let name = self.function.name;
-        let message = format!("pass `{}` on `{name}` {fault}", pass.name);
-        let error = Diagnostic::error(INTERNAL_ERROR, Place::Global(name), message);
-        self.report(error.note("this is a fault in respin"));
-        None
+        let attempt = Attempt { db: self.db, pass: pass.name, function: self.function.name };
+        let result = attempt.run(|| (pass.run)(self.function, self)).transpose()?;
+        let verified = result.and_then(|changed| attempt.verify(&changed).map(|()| changed));
+        verified.map_err(|fault| self.report(*fault)).ok()
     }
 }
 

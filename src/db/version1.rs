@@ -1,29 +1,40 @@
-//! The queries that turn a 2.0 program into a 1.2 one.
+//! The queries that infer the spaces of generic pointers, and make a copy for each choice of them.
 //!
-//! They run in a database of their own, whose inputs are the functions as they were read. What
-//! they make is loaded into the main one, where a copy is a function like any other.
+//! They run in a database of their own. For a 1.2 device, its inputs are the functions as they were
+//! read, and the copies are loaded into the main one like any other function. For a 2.0 device, its
+//! inputs are what the pipeline made.
 
 use std::sync::{Arc, PoisonError};
 
+use super::faults::Attempt;
 use super::inputs::{global, settings};
 use super::steps::PassContext;
 use super::{Database, Db, Global, poll};
-use crate::diagnostic::{Diagnostic, INTERNAL_ERROR, Place};
+use crate::diagnostic::{Diagnostic, INTERNAL_ERROR};
 use crate::ir::{Function, Symbol};
-use crate::opencl::Space;
-use crate::passes::lower::generic::{self, Analysis, Instance, Summary};
+use crate::llvm::Template;
+use crate::passes::lower::generic::{
+    self, Analysis, Instance, Purpose, Specialized, Summary, Variant,
+};
 use crate::passes::lower::ocl20to12::{self, LoweredFunction};
-use crate::verify;
+use crate::passes::optimize::{may_change, spaces};
+
+/// A variant and its text, unless it is the original and stays as it is.
+pub type Specialization = Result<Option<Arc<(Specialized, Arc<Template>)>>, Box<Diagnostic>>;
 
 impl Db {
     /// What the callers of a definition need to know of its pointers.
-    pub fn pointer_summary(&self, function: Symbol) -> Option<&Summary> {
-        summary_of(self, function)
+    pub fn pointer_summary(&self, function: Symbol, purpose: Purpose) -> Option<&Summary> {
+        summary_of(self, function, purpose)
     }
 
-    /// `None` unless the original is a definition.
+    /// `None` unless the original is a definition, and has such an instance.
     pub fn lowered_function(&self, instance: &Instance) -> Option<Arc<LoweredFunction>> {
-        lowered(self, definition(self, instance.original)?, instance.spaces.clone()).clone()
+        lowered(self, definition(self, instance.original)?, instance.clone()).clone()
+    }
+
+    pub fn specialized_function(&self, variant: &Variant) -> Specialization {
+        specialized(self, global(self, variant.original), variant.clone()).clone()
     }
 }
 
@@ -32,67 +43,114 @@ fn definition(db: &dyn Database, name: Symbol) -> Option<Global> {
     input.header(db).is_some_and(|header| header.is_definition).then_some(input)
 }
 
-fn summary_of(db: &dyn Database, name: Symbol) -> Option<&Summary> {
-    summary(db, definition(db, name)?).as_ref()
+/// The optimisation takes a function that it must not copy or change for a declaration.
+fn body(db: &dyn Database, input: Global, purpose: Purpose) -> Option<&Arc<Function>> {
+    input.function(db).as_ref().filter(|function| {
+        function.is_definition()
+            && (purpose == Purpose::Lower
+                || may_change(function) && !function.placement.linkage.is_interposable())
+    })
+}
+
+fn attempt<'a>(db: &'a dyn Database, function: &Function, purpose: Purpose) -> Attempt<'a> {
+    let pass = if purpose == Purpose::Lower { ocl20to12::NAME } else { spaces::NAME };
+    Attempt { db, pass, function: function.name }
+}
+
+fn note_recompiled(db: &dyn Database, name: Symbol) {
+    db.shared().recompiled.lock().unwrap_or_else(PoisonError::into_inner).insert(name);
+}
+
+fn summary_of(db: &dyn Database, name: Symbol, purpose: Purpose) -> Option<&Summary> {
+    summary(db, definition(db, name)?, purpose).as_ref()
 }
 
 #[salsa::tracked]
-fn summary(db: &dyn Database, input: Global) -> Option<Summary> {
-    Some(analysis(db, input).as_ref()?.summary.clone())
+fn summary(db: &dyn Database, input: Global, purpose: Purpose) -> Option<Summary> {
+    Some(analysis(db, input, purpose).as_ref()?.summary.clone())
 }
 
 #[salsa::tracked]
-fn analysis(db: &dyn Database, input: Global) -> Option<Analysis> {
+fn analysis(db: &dyn Database, input: Global, purpose: Purpose) -> Option<Analysis> {
     poll(db);
-    let function = input.function(db).as_ref().filter(|function| function.is_definition())?;
+    let function = body(db, input, purpose)?;
     if let Some(&leader) = input.cycle(db).first() {
-        let all = cycle_analyses(db, global(db, leader));
+        let all = cycle_analyses(db, global(db, leader), purpose);
         return all.iter().find(|analysis| analysis.function.name == function.name).cloned();
     }
     let _span =
         tracing::info_span!("pass", pass = "infer-pointers", function = %function.name).entered();
     let context = PassContext::new(db, input, 0, function);
-    Some(generic::analyze(function, &context, &|name| summary_of(db, name)))
+    let callees = |name| summary_of(db, name, purpose);
+    let analyze = || generic::analyze(function, &context, &callees, purpose);
+    Some(attempt(db, function, purpose).run(analyze).unwrap_or_else(|it| failed(function, &it)))
 }
 
 #[salsa::tracked]
-fn cycle_analyses(db: &dyn Database, leader: Global) -> Vec<Analysis> {
+fn cycle_analyses(db: &dyn Database, leader: Global, purpose: Purpose) -> Vec<Analysis> {
     let members =
-        leader.cycle(db).iter().filter_map(|&name| definition(db, name)?.function(db).as_ref());
+        leader.cycle(db).iter().filter_map(|&name| body(db, definition(db, name)?, purpose));
     let members: Vec<&Arc<Function>> = members.collect();
     let Some(first) = members.first() else { return Vec::new() };
     let context = PassContext::new(db, leader, 0, first);
-    generic::analyze_cycle(&members, &context, &|name| summary_of(db, name))
+    let outside = |name| summary_of(db, name, purpose);
+    attempt(db, first, purpose)
+        .run(|| generic::analyze_cycle(&members, &context, &outside, purpose))
+        .unwrap_or_else(|fault| members.iter().map(|member| failed(member, &fault)).collect())
+}
+
+fn failed(function: &Arc<Function>, fault: &Diagnostic) -> Analysis {
+    let mut analysis = Analysis::empty(function);
+    analysis.errors.push(fault.clone());
+    analysis
+}
+
+fn fault_in(analysis: &Analysis) -> Result<(), Box<Diagnostic>> {
+    let fault = analysis.errors.iter().find(|error| error.code == INTERNAL_ERROR);
+    fault.map_or(Ok(()), |fault| Err(fault.clone().into()))
 }
 
 #[salsa::tracked]
-fn lowered(db: &dyn Database, input: Global, spaces: Vec<Space>) -> Option<Arc<LoweredFunction>> {
+fn lowered(db: &dyn Database, input: Global, instance: Instance) -> Option<Arc<LoweredFunction>> {
     poll(db);
-    let (original, analysis) = (input.function(db).as_ref()?, analysis(db, input).as_ref()?);
-    (spaces.len() == analysis.summary.key_length()).then_some(())?;
+    let original = input.function(db).as_ref()?;
+    let analysis = analysis(db, input, Purpose::Lower).as_ref()?;
+    let summary = &analysis.summary;
+    (instance.spaces.len() == summary.key_length()
+        && (instance.takes_scratch == summary.takes_scratch || summary.is_kernel))
+        .then_some(())?;
     let _span =
         tracing::info_span!("pass", pass = ocl20to12::NAME, function = %original.name).entered();
     let context = PassContext::new(db, input, 0, original);
-    let mut lowered = ocl20to12::lower_function(original, analysis, &spaces, &context, &|name| {
-        summary_of(db, name)
+    let (attempt, callees) =
+        (attempt(db, original, Purpose::Lower), |name| summary_of(db, name, Purpose::Lower));
+    let lower = || ocl20to12::lower_function(original, analysis, &instance, &context, &callees);
+    let result = fault_in(analysis).and_then(|()| attempt.run(lower)).and_then(|lowered| {
+        if lowered.errors.is_empty() {
+            attempt.verify(&lowered.function)?;
+        }
+        Ok(lowered)
     });
-    db.shared()
-        .recompiled
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .insert(lowered.function.name);
-    if *settings(db).verify_each(db) && lowered.errors.is_empty() {
-        let verdict = verify::function(&lowered.function, settings(db).target(db));
-        lowered.errors.extend(verdict.into_iter().find(Diagnostic::is_error).map(|error| {
-            let message = format!(
-                "pass `{}` on `{}` left invalid IR: {}",
-                ocl20to12::NAME,
-                original.name,
-                error.message
-            );
-            Diagnostic::error(INTERNAL_ERROR, Place::Global(original.name), message)
-                .note("this is a fault in respin")
-        }));
-    }
+    let lowered = result.unwrap_or_else(|fault| LoweredFunction::rejected(original, vec![*fault]));
+    note_recompiled(db, lowered.function.name);
     Some(Arc::new(lowered))
+}
+
+#[salsa::tracked]
+fn specialized(db: &dyn Database, input: Global, variant: Variant) -> Specialization {
+    poll(db);
+    let Some(analysis) = analysis(db, input, Purpose::Optimize) else { return Ok(None) };
+    fault_in(analysis)?;
+    let original = &analysis.function;
+    let _span =
+        tracing::info_span!("pass", pass = spaces::NAME, function = %original.name).entered();
+    let context = PassContext::new(db, input, 0, original);
+    let (attempt, callees) =
+        (attempt(db, original, Purpose::Optimize), |name| summary_of(db, name, Purpose::Optimize));
+    let specialize = || generic::specialize(analysis, &variant, &context, &callees);
+    let Some(result) = attempt.run(specialize)? else { return Ok(None) };
+    attempt.verify(&result.function)?;
+    note_recompiled(db, original.name);
+    let text = Template::new(&result.function, settings(db).target(db), *settings(db).dialect(db));
+    Ok(Some(Arc::new((result, Arc::new(text)))))
 }

@@ -12,7 +12,7 @@ use super::inspect::{Definition, Loaded, Optimized};
 use super::linter::{Linter, lint_alone};
 use super::readers::{Input, Readers};
 use super::workers::{self, CurrentPool};
-use super::{Output, prune, schedule, version1};
+use super::{Output, program, schedule, version1};
 use crate::analysis::References;
 use crate::db::{Db, Global, finished, lowered};
 use crate::diagnostic::{Diagnostic, Report};
@@ -21,14 +21,13 @@ use crate::lints;
 use crate::llvm::{self, Templates};
 use crate::passes::Recipe;
 use crate::passes::lower::{PhaseSignature, generic};
-use crate::passes::optimize::GLOBAL_DCE;
 
 /// Compiles successive versions of one module, and redoes only what changed.
 pub struct Engine {
     pool: Arc<rayon::ThreadPool>,
     readers: Readers,
     db: Db,
-    /// Makes the 1.2 program that `db` then compiles, for a device that needs one.
+    /// Infers address spaces: before `db` for a 1.2 device, and after it for a 2.0 one.
     version1_db: Db,
     /// Holds the input for the lints, when `db` holds it lowered to OpenCL 1.2.
     lint_db: Db,
@@ -215,15 +214,21 @@ impl Engine {
                     self.run_passes(module, &references, &inputs, linter, goal, &mut diagnostics)
                 })
             };
-            let (mut result, templates) =
+            let (mut result, mut templates) =
                 timed(&mut timings.passes, info_span!("passes"), run).ok_or(Cancelled)?;
             phase_signature = Db::cancellable(|| self.db.phase_signature()).ok_or(Cancelled)?;
 
             if goal == Goal::Output && !diagnostics.iter().any(Diagnostic::is_error) {
+                let (db, pinned) = (&mut self.version1_db, revision.metadata_globals());
+                let optimize =
+                    || program::optimize(db, &mut result, &mut templates, recipe, pinned);
+                let run = || Db::cancellable(optimize);
+                let done =
+                    timed(&mut timings.passes, info_span!("program"), run).ok_or(Cancelled)?;
+                diagnostics.extend(done.err().map(|fault| *fault));
+            }
+            if goal == Goal::Output && !diagnostics.iter().any(Diagnostic::is_error) {
                 let pieces = timed(&mut timings.print, info_span!("print"), || {
-                    if recipe.pipeline(&module.target).iter().any(|pass| pass.name == GLOBAL_DCE) {
-                        prune::remove_unused(&mut result, revision.metadata_globals());
-                    }
                     llvm::roles::encode(&mut result);
                     llvm::print(module, &result, &templates, &CurrentPool)
                 });

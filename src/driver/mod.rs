@@ -11,6 +11,7 @@ mod linter;
 mod locate;
 mod options;
 mod output;
+mod program;
 mod prune;
 mod readers;
 mod schedule;

@@ -8,11 +8,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::schedule;
 use crate::analysis::References;
 use crate::db::Db;
-use crate::diagnostic::{Diagnostic, Place};
+use crate::diagnostic::{Diagnostic, INTERNAL_ERROR, Place};
 use crate::ir::{Function, Module, Symbol, Variable};
 use crate::opencl::base_name;
 use crate::passes::Recipe;
-use crate::passes::lower::generic::Instance;
+use crate::passes::lower::generic::{self, Instance, Purpose};
 use crate::passes::lower::ocl20to12::{self, Globals, LoweredFunction, Survivors};
 
 /// How many calls an error shows of the chain that leads to it.
@@ -42,7 +42,7 @@ impl Program {
     }
 }
 
-/// `db` serves only this. `has_metadata_uses` says whether any metadata mentions a global.
+/// `db` serves only the inference of spaces. `has_metadata_uses` says whether any metadata mentions a global.
 pub fn lower(
     db: &mut Db,
     module: &Module,
@@ -54,10 +54,10 @@ pub fn lower(
     db.load(module, &recipe, &references);
     let db = &*db;
     schedule::callees_first(module, &references, db.clone(), |db, index| {
-        db.pointer_summary(module.functions[index].item.name);
+        db.pointer_summary(module.functions[index].item.name, Purpose::Lower);
     });
 
-    let summaries = |name| db.pointer_summary(name);
+    let summaries = |name| db.pointer_summary(name, Purpose::Lower);
     let mut search = Search {
         db,
         globals: Globals::new(module, &summaries),
@@ -68,7 +68,7 @@ pub fn lower(
     // Everything that could stay in the module without a caller.
     let functions = module.functions.iter().map(|bound| &*bound.item);
     let functions = functions.filter(|function| match summaries(function.name) {
-        Some(summary) => !summary.needs_callers() && !ocl20to12::is_block(function.name),
+        Some(summary) => !summary.needs_callers() && !generic::is_block(function.name),
         None => !ocl20to12::is_version2(function, &module.target),
     });
     let is_kernel =
@@ -89,6 +89,11 @@ pub fn lower(
     let variables = module.variables.iter().filter(|bound| !ocl20to12::is_list(&bound.item));
     let others = functions.map(|function| function.name).chain(variables.map(|it| it.item.name));
     roots.extend(search.explore(others.collect()));
+    // A function that no kernel reaches may be dropped for its own errors, but not for respin's.
+    let mut errors = search.nodes.iter().flat_map(Node::errors);
+    if let Some(fault) = errors.find(|error| error.code == INTERNAL_ERROR) {
+        return Err(vec![fault.clone()]);
+    }
     let (mut survivors, mut originals) = (Survivors::default(), FxHashMap::default());
     for node in search.survivors(roots).into_iter().map(|number| &search.nodes[number]) {
         let name = node.instance.original;
@@ -181,7 +186,7 @@ impl Search<'_> {
                 Err(error) => Content::Rejected(*error),
             },
             // The module defines a 1.2 builtin itself, and does so with 2.0's means.
-            (None, None) if self.db.pointer_summary(name).is_some() => {
+            (None, None) if self.db.pointer_summary(name, Purpose::Lower).is_some() => {
                 Content::Rejected(ocl20to12::address_error(name, Place::Global(name)))
             }
             (None, None) => Content::Declaration,

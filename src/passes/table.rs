@@ -134,7 +134,7 @@ pub static PASSES: &[Pass] = &[
         run: inline::run,
     },
     Pass {
-        name: "infer-address-spaces",
+        name: spaces::NAME,
         aliases: &[],
         summary: "Accesses memory in its own address space instead of through generic pointers",
         kind: Kind::Optimize,

@@ -24,6 +24,7 @@ mod round_trip;
 mod runtime;
 #[path = "../suite/sandbox.rs"]
 mod sandbox;
+mod spaces;
 mod spirv;
 pub mod support;
 mod watch;

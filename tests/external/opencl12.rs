@@ -34,7 +34,7 @@ fn clang(version: u32, options: &str, source: &Path) -> Outcome<String> {
 }
 
 fn check_is_version1(module: &str) -> Outcome {
-    let version2 = r"addrspace\(4\)|U3AS4|U7_Atomic|@_Z\d+(work_group_|ctz|get_\w+_linear_id)|@__to_|@__opencl_|addrspace\(1\) (global|constant)";
+    let version2 = r"addrspace\(4\)|U3AS4|U7_Atomic|@_Z\d+(work_group_|ctz|get_\w+_linear_id)|@__to_|@__opencl_|dwarfAddressSpace: 4|DW_OP_constu, 1, DW_OP_swap|addrspace\(1\) (global|constant)";
     match Regex::new(version2).unwrap().find(module) {
         Some(found) => Err(format!("`{}` is left", found.as_str())),
         None if !module.contains("!{i32 1, i32 2}") => Err("the version is not 1.2".into()),
@@ -77,7 +77,10 @@ fn lowered_kernels_give_their_answers() {
     let cases = sources.iter().flat_map(|source| {
         VARIANTS.iter().zip(0..).map(move |(variant, index)| (name(source, index), source, variant))
     });
-    let cases: Vec<_> = cases.collect();
+    let fits = |source, options: &str| {
+        !(options.contains("-O1") && text(source).contains("// Only unoptimised"))
+    };
+    let cases: Vec<_> = cases.filter(|case| fits(case.1, case.2.1)).collect();
     let lower = |set: &Path| {
         for_each(&cases, |&(ref name, source, &(version, options, level))| {
             let mut command = respin();
@@ -100,7 +103,7 @@ fn inference_for_2_0_keeps_the_answers() {
     let (code, _) = source.split_once("kernel void overloads").unwrap();
     let (cases, _) = code.split_once("[test]\nkernel_name: overloads").unwrap();
     let source = format!("{cases}!*/{}", code.split_once("!*/").unwrap().1);
-    let source = source.replace("__attribute__((noinline))", "");
+    let generic = Regex::new(r"(load|store) .*, [^,]*addrspace\(4\)\*? %[\w.]+, align").unwrap();
     let optimize = |set: &Path| {
         let file = set.join("pointers.cl");
         fs::write(&file, &source).unwrap();
@@ -108,6 +111,12 @@ fn inference_for_2_0_keeps_the_answers() {
             let input = clang(version, UNOPTIMIZED, &file)?;
             let output = pipe(respin().args(["compile", "-", "--verify-each"]), input)?;
             llvm_accepts(version, &output)?;
+            let copy = output
+                .split("\ndefine ")
+                .find(|it| it.lines().next().unwrap().contains("@sum.local("));
+            assert!(
+                !generic.is_match(copy.expect("`sum` has a copy")) && generic.is_match(&output)
+            );
             fs::write(set.join(format!("{version}.ll")), output).map_err(|error| error.to_string())
         });
     };
@@ -135,6 +144,17 @@ fn float_atomics_become_loops() {
         fs::write(set.join("k.ll"), output).unwrap();
     };
     execute(lower, &[("k".to_owned(), source.to_owned())]);
+}
+
+#[test]
+fn the_corpus_runs_as_2_0() {
+    let (inputs, outputs) = (corpus("exec-cl20"), scratch());
+    for_each(&files(&inputs, "ll"), |input| {
+        let output = compile(input, &["--verify-each"])?;
+        fs::write(outputs.path().join(input.file_name().unwrap()), output)
+            .map_err(|error| error.to_string())
+    });
+    assert_eq!(oracle(&inputs, outputs.path(), ""), "2625 passed, 0 failed");
 }
 
 #[test]
@@ -204,12 +224,18 @@ fn an_error_shows_the_calls_from_the_kernel() {
 }
 
 #[test]
-fn the_compare_exchange_case_is_lowered() {
+fn the_compare_exchange_case_gives_its_result() {
     let source = shared("cases/cl20-compare-exchange.cl");
-    let arguments = [&["--cl-std", "CL2.0", "--assume-device-fences"], &TARGET[..]].concat();
-    let output = compile(&source, &arguments).unwrap();
-    check_is_version1(&output).unwrap();
-    assert!(
-        output.contains("@_Z14atomic_cmpxchgPU3AS1Viii(") && !output.contains("compare_exchange")
-    );
+    let cases = "/*!\n[test]\nkernel_name: k\n\
+        arg_in: 0 buffer int[5] 5 0 0 0 0\narg_out: 0 buffer int[5] 9 0 5 1 5\n!*/";
+    let levels = ["-O0", "-O2"];
+    let lower = |set: &Path| {
+        for level in levels {
+            let options = [level, "--cl-std", "CL2.0", "--assume-device-fences"];
+            let output = compile(&source, &[&options, &TARGET[..]].concat()).unwrap();
+            check_is_version1(&output).unwrap();
+            fs::write(set.join(format!("k{level}.ll")), output).unwrap();
+        }
+    };
+    execute(lower, &levels.map(|level| (format!("k{level}"), cases.to_owned())));
 }

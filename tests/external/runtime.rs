@@ -45,6 +45,28 @@ fn the_documented_example_runs_only_after_lowering() {
 }
 
 #[test]
+fn a_kernel_may_call_one_with_a_collective() {
+    let source =
+        "kernel void inner(global int *out) { out[get_global_id(0)] = work_group_reduce_add(1); }
+kernel void outer(global int *out) { inner(out); }";
+    let sandbox = Sandbox::with(&[("k.cl", source)]);
+    for level in ["-O0", "-O2"] {
+        compile_for_oclgrind(&sandbox, "k", &format!("{level} --target-env opencl1.2"));
+        for kernel in ["inner", "outer"] {
+            sandbox.write(
+                "k.sim",
+                format!("k.bc\n{kernel}\n4 1 1\n4 1 1\n<size=16 int fill=0 dump>\n"),
+            );
+            assert_eq!(
+                buffer(&simulate(&sandbox, "k.sim").ok(), "out"),
+                [4; 4],
+                "{level} {kernel}"
+            );
+        }
+    }
+}
+
+#[test]
 fn collectives_are_right_and_free_of_races() {
     let source = "\
 kernel void k(global long *out) {

@@ -1,4 +1,4 @@
-//! The copies that `--target-env opencl1.2` makes stay incremental.
+//! The copies for each choice of address spaces stay incremental, for 1.2 and for 2.0 devices.
 
 use respin::{Build, Options, Session};
 
@@ -76,6 +76,19 @@ impl Statement {
 }
 
 impl Program {
+    fn edited(&self, rng: &mut fastrand::Rng) -> Program {
+        let mut program = Program { first_node: rng.usize(4..8), ..self.clone() };
+        for _ in 0..2 {
+            let function = rng.usize(..FUNCTIONS);
+            let body = &mut program.bodies[function];
+            if body.len() > 2 {
+                body.remove(rng.usize(..body.len()));
+            }
+            body.push(Statement::random(rng, function));
+        }
+        program
+    }
+
     fn text(&self) -> String {
         let cast = |name, space, from: &str| {
             format!("  %p{name} = addrspacecast ptr addrspace({space}) {from} to {GENERIC}\n")
@@ -145,15 +158,7 @@ fn edits_give_what_a_fresh_compile_gives() {
         let mut good = Program { bodies: vec![Vec::new(); FUNCTIONS], first_node: 4 };
         good.bodies[0].push(Statement::Call(1, 0, 1));
         for step in 0..25 {
-            let mut program = Program { first_node: rng.usize(4..8), ..good.clone() };
-            for _ in 0..2 {
-                let function = rng.usize(..FUNCTIONS);
-                let body = &mut program.bodies[function];
-                if body.len() > 2 {
-                    body.remove(rng.usize(..body.len()));
-                }
-                body.push(Statement::random(&mut rng, function));
-            }
+            let program = good.edited(&mut rng);
             let (warm, fresh) = (build(&mut session, &program), compile(program.text(), &words));
             let context = format!("seed {seed}, step {step}:\n{}", program.text());
             assert_eq!(
@@ -198,4 +203,47 @@ fn an_edit_recompiles_only_the_copies_that_it_touches() {
     assert_eq!(recompiled(&program), ["f2.global.global", "f2.local.local"]);
     program.bodies[0].push(Call(3, 2, 2));
     assert_eq!(recompiled(&program), ["k", "f3.private.private"]);
+}
+
+#[test]
+fn on_a_2_0_device_edits_give_what_a_fresh_compile_gives() {
+    let mut with_copies = 0;
+    for seed in seeds(6) {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let extra = [&["-O1"][..], &["-O2"], &["--abi", "intel"]][seed as usize % 3];
+        let words = [&["--verify-each"], extra].concat();
+        let mut session = open(&words);
+        let mut program = Program { bodies: vec![Vec::new(); FUNCTIONS], first_node: 4 };
+        program.bodies[0].push(Statement::Call(1, 0, 1));
+        for step in 0..20 {
+            program = program.edited(&mut rng);
+            let (warm, fresh) = (build(&mut session, &program), compile(program.text(), &words));
+            let context = format!("seed {seed}, step {step}:\n{}", program.text());
+            let text = output(&warm).unwrap_or_else(|| panic!("{:?}\n{context}", warm.diagnostics));
+            assert_eq!(Some(&text), output(&fresh).as_ref(), "{context}");
+            with_copies += usize::from(text.contains("define internal"));
+            assert_eq!(compile(text, &["--passes", "none"]).diagnostics, [], "{context}");
+        }
+    }
+    assert!(with_copies > 0);
+}
+
+#[test]
+fn on_a_2_0_device_an_edit_recompiles_only_what_it_touches() {
+    use Statement::{Call, Write};
+    let bodies = vec![
+        vec![Call(1, 0, 0), Call(3, 0, 1)],
+        vec![Call(2, 0, 1)],
+        vec![Write(0, 1)],
+        vec![Write(1, 2)],
+    ];
+    let mut program = Program { bodies, first_node: 4 };
+    let mut session = open(&["-O2"]);
+    assert!(output(&build(&mut session, &program)).unwrap().contains("@f2.global("));
+    let mut recompiled = |program: &Program| build(&mut session, program).stats.recompiled;
+
+    program.first_node = 9;
+    assert_eq!(recompiled(&program), [""; 0]);
+    program.bodies[2][0] = Write(0, 5);
+    assert_eq!(recompiled(&program), ["f2"]);
 }

@@ -30,7 +30,8 @@ impl<'a> Numbering<'a> {
         Numbering {
             metadata: &output.metadata,
             hidden_lines: input.hidden_lines,
-            bindings: input.bindings().collect(),
+            // The output lacks what was inlined everywhere, and the input lacks late copies.
+            bindings: input.bindings().chain(output.bindings()).collect(),
             address_types: output.address_types().collect(),
             added: Vec::new(),
             numbers: vec![UNNUMBERED; output.metadata.nodes.len()],

@@ -1,7 +1,9 @@
 //! Uses named address spaces instead of the generic one, wherever a pointer's origin is known.
 //!
-//! Unlike the lowering for 1.2 this need not succeed everywhere, so facts flow only forwards: a
-//! pointer that is also merged with one of another space keeps its own.
+//! Facts flow only forwards, so a pointer that is also merged with one of another space keeps its
+//! own. After the pipeline, the inference through calls and memory supplies more origins.
+
+use rustc_hash::FxHashMap;
 
 use super::{Session, dce};
 use crate::analysis::Adjacency;
@@ -9,6 +11,11 @@ use crate::ir::*;
 use crate::opencl::Space;
 use crate::passes::Context;
 use crate::passes::lower::generic::{intrinsic_for, is_generic, is_spir};
+
+pub const NAME: &str = "infer-address-spaces";
+
+/// Parameters, loads and calls whose generic pointers are null or in the given space.
+pub type Known = FxHashMap<Value, Space>;
 
 /// What is known of a generic pointer.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -23,8 +30,11 @@ impl Source {
     const UNKNOWN: Source = Source { spaces: u8::MAX, may_be_null: true };
 
     fn cast_from(ty: Type) -> Source {
-        Space::of(ty)
-            .map_or(Source::UNKNOWN, |it| Source { spaces: 1 << it as u8, may_be_null: false })
+        Space::of(ty).map_or(Source::UNKNOWN, Source::exactly)
+    }
+
+    fn exactly(space: Space) -> Source {
+        Source { spaces: 1 << space as u8, may_be_null: false }
     }
 
     fn of_constant(constant: &Const) -> Source {
@@ -53,9 +63,11 @@ impl Source {
     }
 }
 
-fn source_of(function: &Function, sources: &[Source], value: Value) -> Source {
+fn source_of(function: &Function, known: &Known, sources: &[Source], value: Value) -> Source {
     match value.kind() {
         _ if !is_generic(function.type_of(value)) => Source::UNKNOWN,
+        // Its twin is a cast, which takes care of null.
+        _ if let Some(&space) = known.get(&value) => Source::exactly(space),
         ValueKind::Inst(inst) => sources[inst.index()],
         ValueKind::Const(constant) => Source::of_constant(&function[constant]),
         _ => Source::UNKNOWN,
@@ -63,7 +75,7 @@ fn source_of(function: &Function, sources: &[Source], value: Value) -> Source {
 }
 
 /// By instruction.
-fn find_sources(function: &Function) -> Vec<Source> {
+fn find_sources(function: &Function, known: &Known) -> Vec<Source> {
     let mut pending: Vec<InstId> =
         function.inst_ids().rev().filter(|&inst| is_generic(function[inst].ty)).collect();
     let used = |user: InstId| {
@@ -77,12 +89,12 @@ fn find_sources(function: &Function) -> Vec<Source> {
         let source = match function[inst].op {
             Op::Cast(CastOp::AddrSpaceCast) => Source::cast_from(function.type_of(operands[0])),
             Op::Gep(_) if operands[0].is_const() => {
-                source_of(function, &sources, operands[0]).derived()
+                source_of(function, known, &sources, operands[0]).derived()
             }
             Op::Cast(CastOp::BitCast) | Op::Gep(_) | Op::Phi | Op::Select => {
                 let pointers =
                     operands.iter().filter(|&&value| function.type_of(value).is_pointer());
-                pointers.map(|&value| source_of(function, &sources, value)).fold(
+                pointers.map(|&value| source_of(function, known, &sources, value)).fold(
                     Source::default(),
                     |a, b| Source {
                         spaces: a.spaces | b.spaces,
@@ -109,20 +121,48 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     (is_spir(context.target())
         && (function.consts().iter().any(is_named) || function.inst_ids().any(is_cast)))
     .then_some(())?;
+    run_knowing(function, context, &Known::default())
+}
+
+pub fn run_knowing(function: &Function, context: &dyn Context, known: &Known) -> Option<Function> {
     Session::run(function, context, |session| {
-        let sources = find_sources(&session.editor);
-        let mut namer =
-            Namer { session, sources, named: Default::default(), unfinished: Vec::new() };
-        namer.session.editor.inst_ids().for_each(|inst| namer.visit(inst));
+        let (insts, sources) = (session.editor.inst_ids(), find_sources(&session.editor, known));
+        let named = cast_known(session, known);
+        let mut namer = Namer { session, known, sources, named, unfinished: Vec::new() };
+        insts.for_each(|inst| namer.visit(inst));
         namer.finish();
     })
+}
+
+/// Casts each known pointer to its space as soon as it exists. Unused casts are swept up later.
+fn cast_known(session: &mut Session, known: &Known) -> FxHashMap<(Value, u32), Value> {
+    let mut places = Vec::new();
+    if !known.is_empty() {
+        let editor = &session.editor;
+        let is_code = |&inst: &InstId| !matches!(editor[inst].op, Op::Alloca(..));
+        let params = (0..editor.signature.params().len() as u32).map(Value::param);
+        places.extend(params.zip(session.code(BlockId(0)).find(is_code).into_iter().cycle()));
+        for code in editor.block_ids().map(|block| session.code(block)) {
+            places.extend(code.clone().map(Value::from).zip(code.skip(1)));
+        }
+    }
+    let cast = |(pointer, next): (Value, InstId)| {
+        let space = *known.get(&pointer)? as u32;
+        let ty = in_space(session.editor.type_of(pointer), space);
+        Some((
+            (pointer, space),
+            session.editor.before(next).cast(CastOp::AddrSpaceCast, pointer, ty),
+        ))
+    };
+    places.into_iter().filter_map(cast).collect()
 }
 
 /// Makes twins of generic pointers, in the spaces that they point into.
 struct Namer<'s, 'a> {
     session: &'s mut Session<'a>,
+    known: &'s Known,
     sources: Vec<Source>,
-    named: rustc_hash::FxHashMap<(InstId, u32), Value>,
+    named: FxHashMap<(Value, u32), Value>,
     /// Twins that still have their originals' operands.
     unfinished: Vec<(InstId, u32)>,
 }
@@ -150,7 +190,7 @@ fn named_constant(constant: &Const, space: u32) -> Const {
 impl Namer<'_, '_> {
     fn source(&self, user: InstId, index: usize) -> Source {
         let editor = &self.session.editor;
-        source_of(editor, &self.sources, editor.operands(user)[index])
+        source_of(editor, self.known, &self.sources, editor.operands(user)[index])
     }
 
     fn visit(&mut self, inst: InstId) {
@@ -207,7 +247,7 @@ impl Namer<'_, '_> {
         let ty = in_space(editor.type_of(value), space);
         editor.operands_mut(user)[index] = match value.kind() {
             ValueKind::Const(id) => editor.constant(named_constant(&editor[id], space)),
-            ValueKind::Inst(inst) => *self.named.entry((inst, space)).or_insert_with(|| {
+            ValueKind::Inst(inst) => *self.named.entry((value, space)).or_insert_with(|| {
                 let (original, operands) = (editor[inst], editor.operands(inst).to_vec());
                 if original.op == Op::Cast(CastOp::AddrSpaceCast) {
                     return editor.before(inst).cast(CastOp::BitCast, operands[0], ty);
@@ -217,7 +257,7 @@ impl Namer<'_, '_> {
                 self.unfinished.push((twin, space));
                 twin.into()
             }),
-            _ => value,
+            _ => self.named[&(value, space)],
         };
     }
 

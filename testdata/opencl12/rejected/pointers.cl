@@ -48,3 +48,9 @@ kernel void as_vectors(global int *g, global uchar *bytes) {
   vstore8(vload8(0, bytes), 0, (uchar *)&box);
   open(&box);
 }
+
+kernel void as_words(global int *g) {
+  Box from = {g}, to;
+  for (int i = 0; i < g[0]; i++) ((uint *)&to)[i] = ((uint *)&from)[i];
+  open(&to); // error: generic pointer
+}

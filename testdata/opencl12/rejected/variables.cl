@@ -18,3 +18,9 @@ kernel void k(global int *out, global int *global *slot) {
 kernel void other(global int *out) {
   out[0] = outside; // error: program-scope global variable `outside`
 }
+
+int table[4];
+
+kernel void as_number(global ulong *out) {
+  out[0] = (ulong)&table[out[1]] & ~15ul; // error: program-scope global variable `table`
+}

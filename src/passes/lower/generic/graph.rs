@@ -10,17 +10,23 @@ use crate::opencl::Space;
 bitflags::bitflags! {
     /// What is known of a class of pointers. The low bits are the [`Space`]s that they come from.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Facts: u8 {
+    pub struct Facts: u16 {
         const PRIVATE = 1;
         const SPACES = 15;
         /// One comes from memory that cannot be followed.
         const UNKNOWN = 16;
         /// The class has its error already.
         const REPORTED = 32;
-        /// One is a generic pointer, so the class needs a space.
+        /// The class needs a space: one is generic or, when optimising, is accessed as such.
         const USED = 64;
         /// One is a parameter.
         const PARAMETER = 128;
+        /// One is read from memory.
+        const LOADED = 256;
+        /// One is null or undefined.
+        const NULL = 512;
+        /// One is not merely passed on, so its space makes a difference.
+        const MATTERS = 1024;
     }
 }
 
@@ -68,6 +74,8 @@ pub struct Object {
     pub period: u64,
     /// Code that is not seen may access it.
     pub has_escaped: bool,
+    /// It is cleared, or is given null pointers in bulk.
+    pub has_nulls: bool,
     /// The pointer at each offset.
     pub slots: BTreeMap<i64, Pointer>,
 }
@@ -150,6 +158,11 @@ impl Graph {
         self.objects[object].has_escaped = true;
     }
 
+    pub fn fill_with_nulls(&mut self, pointer: Pointer) {
+        let object = self.find(pointer).object;
+        self.objects[object].has_nulls = true;
+    }
+
     /// The pointer that is stored at `address`.
     pub fn slot(&mut self, address: Pointer) -> Pointer {
         let Pointer { object, offset } = self.find(address);
@@ -189,6 +202,7 @@ impl Graph {
             self.object_links[gone.object].0 = start;
             let old = std::mem::take(&mut self.objects[gone.object]);
             self.objects[kept.object].has_escaped |= old.has_escaped;
+            self.objects[kept.object].has_nulls |= old.has_nulls;
             self.shorten_period(kept.object, old.period);
             old.slots.into_iter().for_each(|(offset, slot)| self.put(start.plus(offset), slot));
         }
@@ -239,8 +253,11 @@ impl Graph {
             || self.facts(pointer).intersects((Facts::SPACES - Facts::PRIVATE) | Facts::UNKNOWN)
     }
 
-    /// Makes unknown every pointer that lies in shared memory.
+    /// Tells each pointer in memory what is known of that memory. If it is shared, nothing is.
     pub fn close(&mut self) {
+        let cleared = self.objects.iter().filter(|object| object.has_nulls);
+        let nulls: Vec<Pointer> = cleared.flat_map(|it| it.slots.values().copied()).collect();
+        nulls.into_iter().for_each(|stored| self.learn(stored, Facts::NULL));
         let mut holders: Vec<Pointer> = (0..self.objects.len())
             .filter(|&object| !self.objects[object].slots.is_empty())
             .map(|object| Pointer { object, offset: 0 })

@@ -2,13 +2,16 @@
 //!
 //! It works like type inference. [`analyze`] finds, once for each function, which pointers must
 //! share a space, and sums that up for the callers. What the function leaves open is its *key*.
-//! [`rewrite`] then makes the copy for one choice of spaces.
+//! [`rewrite`] then makes the copy for one choice of spaces. On a 2.0 device the same analysis
+//! serves [`specialize`], which may leave any pointer generic.
 
+mod copies;
 mod graph;
 mod infer;
 mod prepare;
 mod report;
 mod rewrite;
+mod specialize;
 mod summary;
 mod types;
 
@@ -16,8 +19,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use copies::{adopt_metadata, internal};
 pub use report::{Reason, blames_declaration, place};
 pub use rewrite::{Rewritten, copy_name, intrinsic_for, rewrite, variable_error};
+pub use specialize::{Specialized, Variant, has_generic_access, specialize};
 pub use summary::Summary;
 pub use types::Retyper;
 
@@ -29,16 +34,26 @@ use crate::passes::Context;
 /// The summary of each definition.
 pub type Summaries<'a> = &'a dyn Fn(Symbol) -> Option<&'a Summary>;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    /// Every generic pointer must go.
+    Lower,
+    /// Accesses get a named space where that is proven.
+    Optimize,
+}
+
 /// A function, and a space for each entry of its key. Other globals have no spaces.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Instance {
     pub original: Symbol,
     pub spaces: Vec<Space>,
+    /// It is called with scratch memory. Only a kernel exists both with and without.
+    pub takes_scratch: bool,
 }
 
 impl Instance {
     pub fn plain(original: Symbol) -> Instance {
-        Instance { original, spaces: Vec::new() }
+        Instance { original, spaces: Vec::new(), takes_scratch: false }
     }
 }
 
@@ -72,9 +87,21 @@ pub struct Analysis {
     pub errors: Vec<Diagnostic>,
 }
 
+impl Analysis {
+    pub fn empty(function: &Arc<Function>) -> Analysis {
+        let (summary, choices, errors) = Default::default();
+        Analysis { summary, function: function.clone(), choices, errors }
+    }
+}
+
 /// Analyses a function that does not lead back to itself.
-pub fn analyze(function: &Arc<Function>, cx: &dyn Context, callees: Summaries) -> Analysis {
-    infer::run(&prepare::run(function, cx), cx, callees, false)
+pub fn analyze(
+    function: &Arc<Function>,
+    cx: &dyn Context,
+    callees: Summaries,
+    purpose: Purpose,
+) -> Analysis {
+    infer::run(&prepare::run(function, cx, purpose), cx, callees, purpose, false)
 }
 
 /// Analyses functions that refer to each other, until their summaries settle.
@@ -82,8 +109,10 @@ pub fn analyze_cycle(
     functions: &[&Arc<Function>],
     cx: &dyn Context,
     outside: Summaries,
+    purpose: Purpose,
 ) -> Vec<Analysis> {
-    let functions: Vec<_> = functions.iter().map(|function| prepare::run(function, cx)).collect();
+    let functions: Vec<_> =
+        functions.iter().map(|function| prepare::run(function, cx, purpose)).collect();
     let mut known: FxHashMap<Symbol, Summary> =
         functions.iter().map(|function| (function.name, Summary::default())).collect();
     // A walk along a list or an array finds new memory in every round, so that is given up.
@@ -93,7 +122,7 @@ pub fn analyze_cycle(
         let (mut analyses, mut is_settled) = (Vec::new(), true);
         for function in &functions {
             let callees = |name| known.get(&name).or_else(|| outside(name));
-            let analysis = infer::run(function, cx, &callees, round >= patience);
+            let analysis = infer::run(function, cx, &callees, purpose, round >= patience);
             let summary = analysis.summary.within_cycle();
             is_settled &= known[&function.name] == summary;
             known.insert(function.name, summary);
@@ -109,6 +138,17 @@ pub fn analyze_cycle(
 /// Whether address spaces are numbered as in SPIR, which a module without a triple is taken for.
 pub fn is_spir(target: &Target) -> bool {
     target.triple.as_deref().is_none_or(|triple| triple.is_empty() || triple.starts_with("spir"))
+}
+
+/// Whether pointers have the same size in every space.
+pub fn has_one_width(target: &Target) -> bool {
+    let bits = |space| target.layout.pointer_bits(space);
+    Space::ALL.iter().all(|&space| bits(space as u32) == bits(GENERIC_SPACE))
+}
+
+/// Whether clang made this function of a block.
+pub fn is_block(function: Symbol) -> bool {
+    function.as_str().starts_with("__") && function.as_str().contains("_block_invoke")
 }
 
 pub fn is_generic(ty: Type) -> bool {

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::types::{holds, is_null_cast};
-use super::{is_generic, is_moved, is_spir};
+use super::types::{holds, is_block_address, is_null_cast};
+use super::{Purpose, is_generic, is_moved, is_spir};
 use crate::ir::*;
 use crate::opencl::Space;
 use crate::passes::Context;
 use crate::passes::optimize::{has_plain_flow, sroa};
 
-pub fn run(function: &Arc<Function>, cx: &dyn Context) -> Arc<Function> {
-    if !is_spir(cx.target()) {
+pub fn run(function: &Arc<Function>, cx: &dyn Context, purpose: Purpose) -> Arc<Function> {
+    if purpose == Purpose::Optimize || !is_spir(cx.target()) {
         return function.clone();
     }
     let promoted = promote(function, cx).map_or_else(|| function.clone(), Arc::new);
@@ -135,6 +135,9 @@ fn expand(
     cx: &dyn Context,
     known: &mut FxHashMap<Const, Value>,
 ) -> Value {
+    if is_block_address(constant) {
+        return builder.editor.constant(Const::zero(constant.ty));
+    }
     let (ConstKind::Expr(expr), true) = (&constant.kind, needs_expansion(constant, cx)) else {
         return builder.editor.constant(constant.clone());
     };

@@ -14,6 +14,7 @@ pub enum Reason {
     Header,
     Integer,
     Memory,
+    NoOrigin,
     Indirect,
     Declaration(Symbol),
     Operation(&'static str),
@@ -32,6 +33,10 @@ impl Reason {
                 "it is kept in memory that is not private, or is also accessed in other ways"
                     .into(),
                 "declare the stored pointer `global`, `local` or `private`, or store an index",
+            ),
+            Reason::NoOrigin => (
+                "it is read from memory to which no pointer is ever written".into(),
+                "initialise it, and copy it as a pointer or with its whole struct",
             ),
             Reason::Indirect => {
                 ("it passes through an indirect call".into(), "call the function by name")
@@ -79,26 +84,50 @@ pub fn conflicts(
     needs: &[(InstId, Pointer)],
     values: &[Option<Pointer>],
 ) -> Vec<Diagnostic> {
+    let wrong = take_wrong(function, graph, needs, Facts::is_bad);
+    let describe = |(inst, pointer)| match graph.facts(pointer).contains(Facts::UNKNOWN) {
+        true => Reason::Memory.at(place(function, inst)),
+        false => mixed(function, graph, inst, graph.class(pointer), values),
+    };
+    wrong.into_iter().map(describe).collect()
+}
+
+/// One error for each class that comes from nowhere, given the needs that no caller can meet.
+pub fn without_origin(
+    function: &Function,
+    graph: &mut Graph,
+    needs: &[(InstId, Pointer)],
+) -> Vec<Diagnostic> {
+    let wrong = take_wrong(function, graph, needs, |facts| {
+        facts.is_open()
+            && facts.contains(Facts::LOADED | Facts::MATTERS)
+            && !facts.contains(Facts::NULL)
+    });
+    wrong.into_iter().map(|(inst, _)| Reason::NoOrigin.at(place(function, inst))).collect()
+}
+
+/// One need of each class that has no error yet and deserves one.
+fn take_wrong(
+    function: &Function,
+    graph: &mut Graph,
+    needs: &[(InstId, Pointer)],
+    test: impl Fn(Facts) -> bool,
+) -> Vec<(InstId, Pointer)> {
     let is_wrong = |graph: &Graph, pointer| {
         let facts = graph.facts(pointer);
-        facts.is_bad() && facts & (Facts::USED | Facts::REPORTED) == Facts::USED
+        test(facts) && facts & (Facts::USED | Facts::REPORTED) == Facts::USED
     };
     let mut wrong: Vec<_> = needs.iter().copied().filter(|need| is_wrong(graph, need.1)).collect();
     // Memory is accessed by these, so they make the best places.
     wrong.sort_by_key(|&(inst, _)| {
         (!matches!(function[inst].op, Op::Load(_) | Op::Store(_) | Op::Call(_)), inst)
     });
-    let mut errors = Vec::new();
-    for (inst, pointer) in wrong {
-        if is_wrong(graph, pointer) {
-            graph.learn(pointer, Facts::REPORTED);
-            errors.push(match graph.facts(pointer).contains(Facts::UNKNOWN) {
-                true => Reason::Memory.at(place(function, inst)),
-                false => mixed(function, graph, inst, graph.class(pointer), values),
-            });
-        }
-    }
-    errors
+    wrong.retain(|&(_, pointer)| {
+        let is_first = is_wrong(graph, pointer);
+        graph.learn(pointer, Facts::REPORTED);
+        is_first
+    });
+    wrong
 }
 
 fn mixed(

@@ -1,5 +1,7 @@
 //! Gives each pointer of a function the space that it has in one copy.
 
+use rustc_hash::FxHashSet;
+
 use super::report::{Reason, place};
 use super::*;
 use crate::opencl::{Builtin, base_name, builtin, version2_builtin};
@@ -26,14 +28,9 @@ struct Rewriter<'a> {
 }
 
 /// The name of a copy: `sum.global.local`.
-pub fn copy_name(instance: &Instance, takes_scratch: bool) -> Symbol {
+pub fn copy_name(instance: &Instance) -> Symbol {
     let words = instance.spaces.iter().map(|space| space.keyword());
-    let words: Vec<&str> = words.chain(takes_scratch.then_some("scratch")).collect();
-    if words.is_empty() {
-        return instance.original;
-    }
-    let stem = instance.original.as_str().replace(CONTENT_MARK, "_");
-    Symbol::new(&format!("{stem}.{}", words.join(".")))
+    copies::name(instance.original, words.chain(instance.takes_scratch.then_some("scratch")))
 }
 
 /// The overload of an intrinsic for pointer arguments of these types.
@@ -65,9 +62,10 @@ pub fn rewrite(analysis: &Analysis, spaces: &[Space], cx: &dyn Context) -> Rewri
     let new = Rewritten { editor, calls: Vec::new(), overloads: Vec::new(), errors: Vec::new() };
     let mut rewriter = Rewriter { old, analysis, spaces, cx, types, constants: Vec::new(), new };
     rewriter.retype();
+    old.inst_ids().for_each(|inst| rewriter.constants_of(inst));
+    let leaks = rewriter.leaking_casts();
     for inst in old.inst_ids() {
-        rewriter.constants_of(inst);
-        rewriter.check_variables(inst);
+        rewriter.check_variables(inst, leaks.contains(&inst));
         rewriter.repair(inst);
     }
     rewriter.new.editor.flush();
@@ -143,8 +141,35 @@ impl Rewriter<'_> {
         }
     }
 
+    /// The casts of constant memory's addresses to integers that could become pointers again. The
+    /// others only give differences, comparisons and alignments.
+    fn leaking_casts(&self) -> FxHashSet<InstId> {
+        /// No larger number is taken for an alignment or an offset.
+        const PAGE: u64 = 4096;
+        let (old, editor) = (self.old, &self.new.editor);
+        let cast = |value: Value| {
+            value.as_inst().filter(|&cast| {
+                matches!(old[cast].op, Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr))
+                    && Space::of(editor.type_of(editor.operands(cast)[0])) == Some(Space::Constant)
+            })
+        };
+        let is_harmless = |user: InstId| match (old[user].op, old.operands(user)) {
+            (Op::Binary(BinaryOp::Sub) | Op::ICmp(_), &[left, right])
+                if cast(left).and(cast(right)).is_some() =>
+            {
+                true
+            }
+            (Op::Binary(BinaryOp::And | BinaryOp::URem) | Op::ICmp(_), &[_, right]) => {
+                old.as_int(right).is_some_and(|number| number <= PAGE)
+            }
+            (op, _) => op.is_debug(),
+        };
+        let users = old.inst_ids().filter(|&user| !is_harmless(user));
+        users.flat_map(|user| old.operands(user)).filter_map(|&value| cast(value)).collect()
+    }
+
     /// A pointer into a variable that moves to constant memory may only be read through.
-    fn check_variables(&mut self, inst: InstId) {
+    fn check_variables(&mut self, inst: InstId, is_leak: bool) {
         const WRITTEN: &str = "this one may be written here";
         const ESCAPES: &str = "the address of this one escapes here";
         let (old, editor) = (self.old, &self.new.editor);
@@ -167,6 +192,7 @@ impl Rewriter<'_> {
                 | Op::ICmp(_)
                 | Op::Debug(..) => continue,
                 Op::Cast(CastOp::BitCast) => continue,
+                Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr) if !is_leak => continue,
                 Op::Cast(CastOp::AddrSpaceCast) if is_generic(old[inst].ty) => continue,
                 Op::Store(_) if index == 1 => WRITTEN,
                 Op::AtomicRmw(..) | Op::CmpXchg(..) => WRITTEN,
@@ -251,7 +277,7 @@ impl Rewriter<'_> {
         if let Some(original) = called_definition(self.old, call, self.cx) {
             let spaces =
                 (0..).map_while(|index| self.space(Position::Callee(call, index))).collect();
-            self.new.calls.push((call, Instance { original, spaces }));
+            self.new.calls.push((call, Instance { spaces, ..Instance::plain(original) }));
             return;
         }
         let spaces = |signature: Signature| signature.params().iter().map(|ty| ty.address_space());

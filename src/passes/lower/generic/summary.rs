@@ -14,32 +14,30 @@ pub struct Summary {
     pub(super) classes: Vec<Class>,
     /// A pointer of each class whose space tells the copies apart.
     pub(super) key: Vec<Pointer>,
-    /// The function gets a last parameter: the local memory for work-group collectives.
+    /// Callers pass a last argument: the local memory for work-group collectives.
     pub takes_scratch: bool,
+    pub is_kernel: bool,
 }
 
 impl Summary {
-    /// `generic` are the parts of the interface that are in the key whatever is known of them.
-    /// Also returns the key as classes of `graph`.
+    /// Also returns each class of `graph` that callers can see, with its place in the key.
     pub(super) fn of(
         graph: &Graph,
         interface: &[Option<Pointer>],
-        generic: &[Pointer],
-    ) -> (Summary, Vec<usize>) {
+        is_key: impl Fn(usize) -> bool,
+    ) -> (Summary, FxHashMap<usize, Option<usize>>) {
         let mut walk = Walk { graph, numbers: FxHashMap::default(), reached: Vec::new() };
         let interface = interface.iter().map(|entry| entry.map(|at| walk.visit(at))).collect();
         let mut summary = Summary { interface, ..Summary::default() };
-        let (mut class_numbers, mut key) = (FxHashMap::default(), Vec::new());
+        let (mut class_numbers, mut visible) = (FxHashMap::default(), FxHashMap::default());
         while let Some(&start) = walk.reached.get(summary.objects.len()) {
             let (object, old_class) = (&graph.objects[start.object], graph.class(start));
             let class = *class_numbers.entry(old_class).or_insert_with(|| {
                 let Class { mut facts, ref joined_at, .. } = graph.classes[old_class];
-                if facts.contains(Facts::USED) && facts.is_open()
-                    || generic.iter().any(|&pointer| graph.class(pointer) == old_class)
-                {
-                    summary.key.push(Pointer { object: summary.objects.len(), offset: 0 });
-                    key.push(old_class);
-                }
+                let place = is_key(old_class).then_some(summary.key.len());
+                let first = Pointer { object: summary.objects.len(), offset: 0 };
+                summary.key.extend(place.map(|_| first));
+                visible.insert(old_class, place);
                 facts -= Facts::PARAMETER;
                 summary.classes.push(Class { facts, mixed_at: None, joined_at: joined_at.clone() });
                 summary.classes.len() - 1
@@ -55,7 +53,7 @@ impl Summary {
                 }
             });
         }
-        (summary, key)
+        (summary, visible)
     }
 
     /// Adds a copy to a caller's graph. Returns what to add to each object's number.
@@ -87,7 +85,7 @@ impl Summary {
             self.classes[self.objects[slot.object].class].facts.contains(Facts::USED)
         };
         !self.key.is_empty()
-            || self.takes_scratch
+            || self.takes_scratch && !self.is_kernel
             || self.objects.iter().flat_map(|object| object.slots.values()).any(is_used)
     }
 }

@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{is_generic, is_spir};
+use super::{is_block, is_generic, is_spir};
 use crate::ir::*;
 use crate::opencl::Space;
 
@@ -83,6 +83,7 @@ impl Retyper {
         let ty = self.ty(constant.ty);
         let kind = match &constant.kind {
             ConstKind::Zero | ConstKind::Undef | ConstKind::Poison => constant.kind.clone(),
+            _ if self.is_active && is_block_address(constant) => ConstKind::Zero,
             _ if self.is_active && is_generic(constant.ty.scalar()) => return None,
             ConstKind::Aggregate(members) => {
                 return Some(Const::aggregate(ty, self.constants(members)?));
@@ -110,6 +111,18 @@ pub fn is_null_cast(constant: &Const) -> bool {
     matches!(&constant.kind, ConstKind::Expr(expr) if expr.op == Op::Cast(CastOp::AddrSpaceCast)
         && is_generic(expr.operands[0].ty)
         && expr.operands[0].is_zero())
+}
+
+/// Whether this is the address of a block's body as its literal holds it. clang calls the body by
+/// name, so only `enqueue_kernel` would read it.
+pub fn is_block_address(constant: &Const) -> bool {
+    let mut inner = constant;
+    while let ConstKind::Expr(expr) = &inner.kind
+        && matches!(expr.op, Op::Cast(_))
+    {
+        inner = &expr.operands[0];
+    }
+    is_generic(constant.ty) && inner.as_global().is_some_and(is_block)
 }
 
 /// Whether `ty` is a pointer that `test` accepts, or has one among its members.

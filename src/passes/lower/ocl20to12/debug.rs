@@ -1,10 +1,11 @@
-//! Debug info for a copy of a function: a `DISubprogram` may describe only one.
+//! Debug info after lowering. A copy of a function needs its own, as a `DISubprogram` describes one.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use crate::ir::*;
+use crate::opencl::{GENERIC_SPACE, Space};
 
 /// The nodes that belong to one function, beside its subprogram and the tuples that list them.
 const OWNED: [&str; 7] = [
@@ -105,4 +106,37 @@ impl<'a> Duplicator<'a> {
             named: self.metadata.named.clone(),
         }
     }
+}
+
+/// Leaves open where generic pointers point, which differs between the copies that share a type,
+/// and says that program-scope variables lie in constant memory.
+pub fn restate_spaces(metadata: &mut Metadata) {
+    let changes = metadata.nodes.iter().enumerate().filter_map(|(at, (_, node))| {
+        Some((at, without_generic_space(node).or_else(|| in_constant_memory(node))?))
+    });
+    for (at, node) in changes.collect::<Vec<_>>() {
+        Arc::make_mut(&mut metadata.nodes)[at].1 = node;
+    }
+}
+
+fn without_generic_space(node: &MdNode) -> Option<MdNode> {
+    const FIELD: &str = "dwarfAddressSpace";
+    (node.is("DIDerivedType") && node.field(FIELD)?.as_int()? == i64::from(GENERIC_SPACE))
+        .then_some(())?;
+    let fields = node.fields().iter().copied().zip(node.operands().iter().cloned());
+    let (fields, operands): (Vec<_>, Vec<_>) = fields.filter(|field| field.0 != FIELD).unzip();
+    Some(MdNode::new(node.kind, node.distinct, fields.into(), operands.into()))
+}
+
+fn in_constant_memory(node: &MdNode) -> Option<MdNode> {
+    // This is how clang spells the address space of a variable.
+    let in_space = |space: Space| {
+        let [push, swap, follow] = ["DW_OP_constu", "DW_OP_swap", "DW_OP_xderef"].map(Md::word);
+        Md::expression([push, Md::Int(space as _), swap, follow])
+    };
+    node.is("DIGlobalVariableExpression").then_some(())?;
+    let at = node.operands().iter().position(|md| *md == in_space(Space::Global))?;
+    let mut operands: Box<[Md]> = node.operands().into();
+    operands[at] = in_space(Space::Constant);
+    Some(node.with_operands(operands))
 }

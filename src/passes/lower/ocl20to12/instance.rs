@@ -5,12 +5,14 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::calls::builtin_calls;
-use super::super::generic::{self, Analysis, Instance, Rewritten, Summaries, copy_name};
+use super::super::generic::{
+    self, Analysis, Instance, Rewritten, Summaries, adopt_metadata, copy_name, internal, is_block,
+};
 use super::emit::{Outcome, expand_all};
 use super::{atomics, builtins, claims_version1, collectives, feature_error, features};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
-use crate::opencl::{Feature, Space, base_name, version2_builtin};
+use crate::opencl::{Feature, base_name, version2_builtin};
 use crate::passes::Context;
 
 const UNIFORM: &str = "uniform-work-group-size";
@@ -28,23 +30,25 @@ pub struct LoweredFunction {
     pub errors: Vec<Diagnostic>,
 }
 
+impl LoweredFunction {
+    pub fn rejected(original: &Arc<Function>, errors: Vec<Diagnostic>) -> LoweredFunction {
+        let (declarations, scratch, uses) = Default::default();
+        LoweredFunction { function: original.clone(), declarations, scratch, uses, errors }
+    }
+}
+
 pub fn lower_function(
     original: &Arc<Function>,
     analysis: &Analysis,
-    spaces: &[Space],
+    instance: &Instance,
     cx: &dyn Context,
     callees: Summaries,
 ) -> LoweredFunction {
     let function = &*analysis.function;
     let found = builtin_calls(function, cx, version2_builtin);
-    let mut lowered = LoweredFunction {
-        function: original.clone(),
-        declarations: Vec::new(),
-        scratch: None,
-        uses: Vec::new(),
-        errors: features::check(function, cx, &found),
-    };
-    let Rewritten { mut editor, calls, overloads, errors } = generic::rewrite(analysis, spaces, cx);
+    let mut lowered = LoweredFunction::rejected(original, features::check(function, cx, &found));
+    let Rewritten { mut editor, calls, overloads, errors } =
+        generic::rewrite(analysis, &instance.spaces, cx);
     // clang passes blocks by generic pointers that the user never wrote.
     if found.iter().all(|(_, (_, feature))| *feature != Feature::DeviceEnqueue) {
         let taken = taken_addresses(function, &calls, callees);
@@ -58,7 +62,7 @@ pub fn lower_function(
     let takes_scratch = |name| callees(name).is_some_and(|summary| summary.takes_scratch);
     let has_collective = found.iter().any(|(_, (_, feature))| *feature == Feature::Collectives)
         || calls.iter().any(|(_, callee)| takes_scratch(callee.original));
-    let scratch = if analysis.summary.takes_scratch {
+    let scratch = if instance.takes_scratch {
         Some(add_scratch_parameter(&mut editor, cx.target()))
     } else if has_collective {
         let (variable, start) = collectives::scratch_variable(function.name, cx.target());
@@ -69,9 +73,9 @@ pub fn lower_function(
         None
     };
     let mut copies = FxHashSet::default();
-    for (call, callee) in calls {
-        let scratch = scratch.filter(|_| takes_scratch(callee.original));
-        let name = copy_name(&callee, scratch.is_some());
+    for (call, mut callee) in calls {
+        callee.takes_scratch = takes_scratch(callee.original);
+        let (name, scratch) = (copy_name(&callee), scratch.filter(|_| callee.takes_scratch));
         redirect(&mut editor, call, name, scratch);
         if copies.insert(name) {
             lowered.uses.push((callee, Place::of(function, call)));
@@ -98,10 +102,7 @@ pub fn lower_function(
             Outcome::Kept
         })
     });
-    let name = copy_name(
-        &Instance { original: function.name, spaces: spaces.to_vec() },
-        analysis.summary.takes_scratch,
-    );
+    let name = copy_name(instance);
     if name != function.name {
         lowered.errors.extend(conflict(name, function.name, cx));
     }
@@ -109,6 +110,9 @@ pub fn lower_function(
         return lowered;
     }
 
+    if instance.takes_scratch && function.signature.is_kernel() {
+        demote(&mut editor);
+    }
     if !is_version1 {
         mark_uniform(&mut editor);
     }
@@ -149,11 +153,6 @@ pub fn address_error(function: Symbol, place: Place) -> Diagnostic {
             base_name(&name)
         ))
         .help("call the function by name")
-}
-
-/// Whether clang made this function of a block.
-pub fn is_block(function: Symbol) -> bool {
-    function.as_str().starts_with("__") && function.as_str().contains("_block_invoke")
 }
 
 fn taken_addresses(
@@ -207,7 +206,7 @@ fn redirect(editor: &mut Editor, call: InstId, name: Symbol, scratch: Option<Val
     let mut operands = editor.operands(call).to_vec();
     if let Some(scratch) = scratch {
         operands.insert(1 + signature.params().len(), scratch);
-        signature = with_parameter(signature, editor.type_of(scratch));
+        signature = as_subroutine(with_parameter(signature, editor.type_of(scratch)));
     }
     operands[0] =
         editor.constant(Const::global(editor.type_of(operands[0]).repoint(signature.ty), name));
@@ -235,39 +234,21 @@ fn mark_uniform(editor: &mut Editor) {
     }
 }
 
-/// Makes the slots refer to the binding of the copy, which has debug info of its own.
-fn adopt_metadata(editor: &mut Editor, owner: Symbol) {
-    let adopt = |md: &Md| match md {
-        Md::Slot(slot) => Md::Slot(Arc::new(Slot { owner, ..(**slot).clone() })),
-        _ => md.clone(),
-    };
-    let adopt_all =
-        |list: &[Attachment]| list.iter().map(|(kind, md)| (*kind, adopt(md))).collect::<Vec<_>>();
-    editor.attachments = adopt_all(&editor.attachments);
-    let mut lists = FxHashMap::default();
-    for inst in editor.inst_ids() {
-        let old = editor[inst].attachments;
-        editor[inst].attachments = *lists.entry(old).or_insert_with(|| {
-            let list = adopt_all(editor.attachment_list(old));
-            editor.intern_attachments(&list)
-        });
-        for index in 0..editor.operands(inst).len() {
-            if let Some(Const { ty, kind: ConstKind::Metadata(md) }) =
-                editor.as_const(editor.operands(inst)[index])
-            {
-                let adopted = Const { ty: *ty, kind: ConstKind::Metadata(Arc::new(adopt(md))) };
-                editor.operands_mut(inst)[index] = editor.constant(adopted);
-            }
-        }
-    }
+/// Makes a subroutine of a kernel's copy.
+fn demote(editor: &mut Editor) {
+    editor.signature = as_subroutine(editor.signature);
+    editor.attachments.retain(|attachment| attachment.0 == "dbg");
+    editor.role = Role::default();
 }
 
-/// No other module knows of a copy.
-fn internal(original: &Placement) -> Placement {
-    let mut placement =
-        Placement { linkage: Linkage::Internal, qualifiers: Vec::new(), ..original.clone() };
-    placement.properties.retain(|property| !matches!(property, Property::Comdat(_)));
-    placement
+fn as_subroutine(signature: Signature) -> Signature {
+    match signature.is_kernel() {
+        true => {
+            let convention = Some(Symbol::new("spir_func"));
+            SignatureData { convention, ..signature.data() }.intern()
+        }
+        false => signature,
+    }
 }
 
 /// The globals that a function refers to, beyond those in `seen`.

@@ -11,7 +11,8 @@ mod fence;
 mod instance;
 mod module;
 
-pub use instance::{LoweredFunction, address_error, is_block, lower_function};
+pub use debug::Duplicator;
+pub use instance::{LoweredFunction, address_error, lower_function};
 pub use module::{Globals, Survivors, is_list, is_version2};
 
 use super::Options;

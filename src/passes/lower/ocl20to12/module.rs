@@ -5,9 +5,9 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::generic::{
-    Reason, Retyper, Summaries, is_generic, is_program_scope, is_spir, variable_error,
+    Reason, Retyper, Summaries, is_block, is_generic, is_program_scope, is_spir, variable_error,
 };
-use super::debug::Duplicator;
+use super::debug::{Duplicator, restate_spaces};
 use super::features::{in_const, noun};
 use super::instance::{LoweredFunction, address_error};
 use super::{advice, claims_version1, feature_error};
@@ -68,7 +68,9 @@ impl<'a> Globals<'a> {
                 if self.moved.contains(&used) {
                     let why = format!("the address of this one is stored in `{name}`");
                     error = Some(variable_error(Some(used), place.clone(), &why));
-                } else if (self.summaries)(used).is_some_and(|summary| summary.needs_callers()) {
+                } else if !is_block(used)
+                    && (self.summaries)(used).is_some_and(|summary| summary.needs_callers())
+                {
                     error = Some(address_error(used, place.clone()));
                 }
             });
@@ -142,6 +144,9 @@ impl<'a> Globals<'a> {
             }
         }
         module.metadata = duplicator.finish();
+        if module.target.debug_info && is_spir(self.target) {
+            restate_spaces(&mut module.metadata);
+        }
         let mut present: FxHashSet<Symbol> = module.address_types().map(|entry| entry.0).collect();
         for (name, signature) in wanted.into_iter().filter(|entry| present.insert(entry.0)) {
             let mut declaration = Function::new(name, signature);

@@ -1,0 +1,70 @@
+//! Turns respin's own faults into diagnostics.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use super::inputs::settings;
+use super::{Database, is_cancellation};
+use crate::diagnostic::{Diagnostic, INTERNAL_ERROR, Place};
+use crate::ir::{Function, Symbol};
+use crate::verify;
+
+/// One pass at work on one function.
+#[derive(Clone, Copy)]
+pub struct Attempt<'a> {
+    pub db: &'a dyn Database,
+    pub pass: &'a str,
+    pub function: Symbol,
+}
+
+impl Attempt<'_> {
+    /// The result of `work`, unless it panics.
+    pub fn run<T>(self, work: impl FnOnce() -> T) -> Result<T, Box<Diagnostic>> {
+        catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
+            if is_cancellation(&*payload) {
+                resume_unwind(payload);
+            }
+            // The panic may come from another query, whose dependencies are then lost.
+            self.db.report_untracked_read();
+            let text = payload.downcast_ref::<String>().map(String::as_str);
+            let text = text.or(payload.downcast_ref().copied()).unwrap_or("?");
+            self.fault(&format!("panicked: {text}"))
+        })
+    }
+
+    /// Checks a result under `--verify-each`.
+    pub fn verify(self, result: &Function) -> Result<(), Box<Diagnostic>> {
+        if !settings(self.db).verify_each(self.db) {
+            return Ok(());
+        }
+        let verdict = verify::function(result, settings(self.db).target(self.db));
+        match verdict.into_iter().find(Diagnostic::is_error) {
+            Some(error) => Err(self.fault(&format!("left invalid IR: {}", error.message))),
+            None => Ok(()),
+        }
+    }
+
+    fn fault(self, what: &str) -> Box<Diagnostic> {
+        let message = format!("pass `{}` on `{}` {what}", self.pass, self.function);
+        let error = Diagnostic::error(INTERNAL_ERROR, Place::Global(self.function), message);
+        error.note("this is a fault in respin").into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::db::{Db, Interrupted};
+
+    #[test]
+    fn a_panic_is_a_diagnostic_and_a_cancellation_is_not() {
+        let db = Db::default();
+        let attempt = Attempt { db: &db, pass: "p", function: Symbol::new("f") };
+        let error = attempt.run(|| panic!("no way")).unwrap_err();
+        assert_eq!(
+            (error.code, &*error.message),
+            (INTERNAL_ERROR, "pass `p` on `f` panicked: no way")
+        );
+        let cancelled = || attempt.run(|| resume_unwind(Box::new(Interrupted))).is_err();
+        assert_eq!(Db::cancellable(cancelled), None);
+    }
+}
