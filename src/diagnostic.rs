@@ -92,6 +92,10 @@ impl<P> Message<P> {
         Message { severity: Severity::Warning, ..Message::error(code, place, message) }
     }
 
+    pub fn remark(code: &'static str, place: P, message: impl Into<String>) -> Message<P> {
+        Message { severity: Severity::Note, ..Message::error(code, place, message) }
+    }
+
     pub fn related(mut self, place: P, label: impl Into<String>) -> Message<P> {
         self.related.push((place, label.into()));
         self

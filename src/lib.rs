@@ -36,6 +36,7 @@ pub mod llvm;
 pub mod lsp;
 pub mod opencl;
 pub mod passes;
+pub mod profile;
 pub mod reflect;
 pub mod report;
 pub mod spirv;

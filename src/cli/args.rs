@@ -8,8 +8,10 @@ use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::check::CheckArgs;
 use super::explain::parse_code;
+use super::inspect::InspectArgs;
 use super::lints::LintArgs;
 use super::passes::{PassList, parse_list};
+use super::profile::ProfileArgs;
 use crate::driver::{self, Language, Options};
 use crate::passes::{Abi, OptLevel, Recipe, lower};
 use crate::report::{Explanation, Format};
@@ -97,9 +99,8 @@ pub struct JobArgs {
     /// Append one line of JSON for each build
     #[arg(long, value_name = "FILE", help_heading = "Reports")]
     pub stats: Option<PathBuf>,
-    /// Write a Chrome trace, which Perfetto opens
-    #[arg(long, value_name = "FILE", help_heading = "Reports")]
-    pub trace: Option<PathBuf>,
+    #[command(flatten)]
+    pub profile: ProfileArgs,
     #[command(flatten)]
     pub session: SessionArgs,
 }
@@ -109,6 +110,8 @@ pub struct LspArgs {
     /// Some editors pass this.
     #[arg(long, hide = true)]
     stdio: bool,
+    #[command(flatten)]
+    pub profile: ProfileArgs,
     #[command(flatten)]
     pub session: SessionArgs,
 }
@@ -166,6 +169,8 @@ pub struct SessionArgs {
 
     #[command(flatten)]
     lints: LintArgs,
+    #[command(flatten)]
+    pub inspect: InspectArgs,
 
     /// Search DIR for headers
     #[arg(short = 'I', value_name = "DIR", help_heading = "OpenCL C")]
@@ -242,7 +247,9 @@ fn respell(words: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
     words.into_iter().map(respell).collect()
 }
 
-fn one_of<T, const N: usize>(choices: [(&'static str, T); N]) -> impl TypedValueParser<Value = T>
+pub fn one_of<T, const N: usize>(
+    choices: [(&'static str, T); N],
+) -> impl TypedValueParser<Value = T>
 where
     T: Copy + Send + Sync + 'static,
 {
@@ -316,6 +323,7 @@ impl SessionArgs {
                 lowering,
                 for_spirv: false,
                 verify_each: self.verify_each,
+                inspection: self.inspect.inspection(),
             },
             clang: ClangOptions {
                 program: None,

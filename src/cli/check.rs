@@ -8,7 +8,8 @@ use clap::Args;
 use super::args::SessionArgs;
 use super::config::configure;
 use super::console::Console;
-use super::job::{Fallible, STDIN, system_error, unwritable};
+use super::job::{Fallible, STDIN, check_distinct, system_error, unwritable};
+use super::profile::ProfileArgs;
 use super::{Status, WRONG_CALL, output};
 use crate::driver::{Build, Configured, Located, Location, Options, Session, UNREADABLE_INPUT};
 use crate::report::{self, Format};
@@ -25,11 +26,22 @@ pub struct CheckArgs {
     #[arg(long, value_name = "FILE", help_heading = "Reports")]
     sarif: Option<PathBuf>,
     #[command(flatten)]
+    profile: ProfileArgs,
+    #[command(flatten)]
     session: SessionArgs,
 }
 
 pub fn run(args: CheckArgs) -> Status {
     let console = Console(args.message_format);
+    let inputs = args.inputs.iter().map(|input| ("the input", Some(input)));
+    let written = [("the SARIF log", args.sarif.as_ref())];
+    let files: Vec<_> =
+        inputs.chain(written).chain(args.profile.files(&args.session.inspect)).collect();
+    let start = || args.profile.start(&args.session.inspect, console, false);
+    let profile = match check_distinct(&files, args.inputs.len() + 1).and_then(|()| start()) {
+        Ok(profile) => profile,
+        Err(error) => return console.report(&[*error]),
+    };
     let (mut all, mut read) = (Vec::<Located>::new(), Vec::new());
     for input in &args.inputs {
         let input = if input == Path::new("-") { Path::new(STDIN) } else { input };
@@ -52,7 +64,8 @@ pub fn run(args: CheckArgs) -> Status {
         all.extend(diagnostics);
     }
     let failure = args.sarif.and_then(|path| write_sarif(&path, &all, &read).err());
-    Status::of(&all).max(failure.map_or(Status::Success, |error| console.report(&[*error])))
+    let status = failure.map_or(Status::Success, |error| console.report(&[*error]));
+    Status::of(&all).max(status).max(profile.finish())
 }
 
 fn check(input: &Path, options: Options) -> Fallible<Build> {

@@ -12,7 +12,7 @@ use super::args::{JobArgs, SessionArgs};
 use super::config::configure;
 use super::console::Console;
 use super::output::{self, Replaced, Staged};
-use super::trace::Trace;
+use super::profile::Profile;
 use super::{SYSTEM_ERROR, Status, UNWRITABLE_OUTPUT, WRONG_CALL, signals};
 use crate::diagnostic::INTERNAL_ERROR;
 use crate::driver::{
@@ -34,11 +34,11 @@ pub struct Job {
     signature: Option<PathBuf>,
     reflect: Option<PathBuf>,
     stats: Option<PathBuf>,
-    trace: Option<Arc<Trace>>,
+    pub profile: Arc<Profile>,
 }
 
 impl Job {
-    /// Sets a job up, hands it to `command`, and completes its trace.
+    /// Sets a job up, hands it to `command`, and completes its profile.
     pub fn run(args: JobArgs, command: fn(&mut Job) -> Fallible<Status>) -> Status {
         let console = Console(args.message_format);
         let report = |error: Box<Located>| console.report(&[*error]);
@@ -51,12 +51,7 @@ impl Job {
             let place = Location::file(job.session.input());
             Err(Located::error(INTERNAL_ERROR, place, "respin panicked").into())
         });
-        let mut status = result.unwrap_or_else(report);
-        if let Some(trace) = &job.trace
-            && let Err(error) = trace.finish()
-        {
-            status = status.max(report(unwritable(&trace.path, error)));
-        }
+        let status = result.unwrap_or_else(report).max(job.profile.finish());
         // The process is about to end, and freeing a large module piece by piece takes long.
         std::mem::forget(job);
         status
@@ -71,7 +66,6 @@ impl Job {
             ("the output", Some(&output)),
             ("the statistics", args.stats.as_ref()),
             ("the reflection", args.reflect.as_ref()),
-            ("the trace", args.trace.as_ref()),
             ("the phase signature", args.emit_phase_signature.as_ref()),
         ];
         // A phase signature may be read and then written back.
@@ -79,10 +73,11 @@ impl Job {
             args.emit_phase_signature.as_ref().is_none_or(|new| !output::is_same_file(old, new))
         });
         let read = [("the input", Some(&args.input)), ("the phase signature", old_signature)];
-        check_distinct(&[&read[..], &written].concat(), read.len())?;
+        let profiled = args.profile.files(&args.session.inspect);
+        check_distinct(&[&read[..], &written, &profiled].concat(), read.len())?;
 
-        let start = |path: PathBuf| Trace::start(&path).map_err(|error| unwritable(&path, error));
-        let trace = args.trace.map(start).transpose()?.map(Arc::new);
+        let profile =
+            args.profile.start(&args.session.inspect, Console(args.message_format), false)?;
         let input = if args.input == Path::new("-") { STDIN.into() } else { args.input };
         let session = Session::open(&input, options)
             .map_err(|error| system_error(&input, "cannot start threads", error))?;
@@ -95,7 +90,7 @@ impl Job {
             signature,
             reflect: args.reflect,
             stats: args.stats,
-            trace,
+            profile,
         })
     }
 
@@ -145,7 +140,7 @@ impl Job {
             wake();
             canceller.cancel();
         };
-        signals::on_signal(self.trace.clone(), stop)
+        signals::on_signal(self.profile.clone(), stop)
             .map_err(|error| system_error(self.session.input(), "cannot handle signals", error))
     }
 
@@ -238,7 +233,7 @@ fn stage_text<'a>(path: &'a Path, text: &str) -> Fallible<Option<(&'a Path, Stag
 }
 
 /// Refuses to write any of `files` over another. The first `read` of them are not written.
-fn check_distinct(files: &[(&str, Option<&PathBuf>)], read: usize) -> Fallible<()> {
+pub fn check_distinct(files: &[(&str, Option<&PathBuf>)], read: usize) -> Fallible<()> {
     for (index, &(role, path)) in files.iter().enumerate().skip(read) {
         for &(other_role, other) in &files[..index] {
             if let (Some(path), Some(other)) = (path, other)

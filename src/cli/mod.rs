@@ -6,14 +6,15 @@ mod compile;
 mod config;
 mod console;
 mod explain;
+mod inspect;
 mod job;
 mod lints;
 mod lsp;
 mod monitor;
 mod output;
 mod passes;
+mod profile;
 mod signals;
-mod trace;
 mod watch;
 
 use std::process::ExitCode;

@@ -12,7 +12,7 @@ pub struct Staged(Option<(TempPath, PathBuf)>);
 /// The file that was replaced. Freeing a large one takes milliseconds, which dropping this pays.
 pub struct Replaced(#[expect(dead_code, reason = "only held open")] Option<File>);
 
-type Contents<'a> = &'a dyn Fn(&mut (dyn Write + Send)) -> io::Result<()>;
+pub type Contents<'a> = &'a dyn Fn(&mut (dyn Write + Send)) -> io::Result<()>;
 
 /// Writes beside `path`. What cannot be replaced, such as a pipe or a device, is written at once.
 pub fn stage(path: &Path, contents: Contents) -> io::Result<Staged> {

@@ -3,15 +3,12 @@
 use std::io;
 use std::sync::Arc;
 
-use super::trace::Trace;
+use super::profile::Profile;
 
 /// Calls `stop` on the first signal, so that the main thread can end clang and remove temporary
 /// files. If that thread is stuck, as on a pipe, the process ends without it.
 #[cfg(unix)]
-pub fn on_signal(
-    trace: Option<Arc<Trace>>,
-    stop: impl FnOnce() + Send + 'static,
-) -> io::Result<()> {
+pub fn on_signal(profile: Arc<Profile>, stop: impl FnOnce() + Send + 'static) -> io::Result<()> {
     use signal_hook::consts::{SIGINT, SIGTERM};
     const GRACE: std::time::Duration = std::time::Duration::from_secs(2);
 
@@ -21,9 +18,7 @@ pub fn on_signal(
         let _ = RECEIVED.set(signal);
         stop();
         std::thread::sleep(GRACE);
-        if let Some(trace) = trace {
-            let _ = trace.finish();
-        }
+        profile.finish();
         die_if_signalled();
     };
     std::thread::Builder::new().name("signals".into()).spawn(wait).map(drop)
@@ -41,7 +36,7 @@ pub fn die_if_signalled() {
 }
 
 #[cfg(not(unix))]
-pub fn on_signal(_: Option<Arc<Trace>>, _: impl FnOnce() + Send + 'static) -> io::Result<()> {
+pub fn on_signal(_: Arc<Profile>, _: impl FnOnce() + Send + 'static) -> io::Result<()> {
     Ok(())
 }
 

@@ -35,6 +35,9 @@ fn watch(job: &mut Job) -> Fallible<Status> {
         let started = Instant::now();
         let result = job.build();
         was_cancelled = result.is_err();
+        if was_cancelled {
+            tracing::info!("the build was cancelled");
+        }
         if let Ok(build) = result {
             // A failed build may have stopped before it reached some of the headers.
             let old = std::mem::replace(&mut files, build.dependencies.clone());
@@ -46,6 +49,7 @@ fn watch(job: &mut Job) -> Fallible<Status> {
             if std::mem::take(&mut is_first) && build.diagnostics.iter().any(is_hopeless) {
                 return Ok(status);
             }
+            job.profile.publish();
             job.console.say(&summary(job, &build, status, started));
             // An edit may cancel this, and is then built as usual.
             let _ = job.session.prepare();

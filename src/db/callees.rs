@@ -4,18 +4,25 @@
 
 use std::sync::Arc;
 
+use macro_rules_attribute::apply;
+
 use super::inputs::{global, settings};
 use super::steps::{PassContext, before};
+use super::why::query;
 use super::{Database, Global};
 use crate::ir::{Function, Symbol, Type};
 use crate::passes::Kind;
 use crate::passes::optimize::{Callees, Effects, Inlinable};
 
+#[apply(query!)]
+#[fact(Body)]
 #[salsa::tracked]
 fn optimized(db: &dyn Database, input: Global, end: usize) -> Option<Arc<Function>> {
     before(db, input, end).cloned()
 }
 
+#[apply(query!)]
+#[fact(Effects)]
 #[salsa::tracked(returns(copy))]
 fn declared_effects(db: &dyn Database, input: Global) -> Option<(Type, Effects)> {
     let function = input.function(db).as_ref()?;
@@ -24,6 +31,8 @@ fn declared_effects(db: &dyn Database, input: Global) -> Option<(Type, Effects)>
     Some((function.signature.ty, effects))
 }
 
+#[apply(query!)]
+#[fact(Effects)]
 #[salsa::tracked(returns(copy))]
 fn defined_effects(db: &dyn Database, input: Global, end: usize) -> Option<(Type, Effects)> {
     let function = optimized(db, input, end).as_ref()?;
@@ -31,6 +40,8 @@ fn defined_effects(db: &dyn Database, input: Global, end: usize) -> Option<(Type
     Some((function.signature.ty, Effects::of_definition(function, &context)))
 }
 
+#[apply(query!)]
+#[fact(Inlinable)]
 #[salsa::tracked(returns(copy))]
 fn inlinable(db: &dyn Database, input: Global, end: usize) -> Option<Inlinable> {
     Inlinable::of(optimized(db, input, end).as_ref()?)
@@ -73,6 +84,10 @@ impl Callees for PassContext<'_> {
 
     fn inlinable(&self, function: Symbol) -> Option<Inlinable> {
         inlinable(self.db, self.finished_callee(function)?, self.end_of_run())
+    }
+
+    fn can_call_back(&self, function: Symbol) -> bool {
+        self.input.cycle(self.db).binary_search(&function).is_ok()
     }
 
     fn body(&self, function: Symbol) -> Option<&Arc<Function>> {

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::inputs::settings;
-use super::{Database, is_cancellation};
+use super::{Database, is_cancellation, why};
 use crate::diagnostic::{Diagnostic, INTERNAL_ERROR, Place};
 use crate::ir::{Function, Symbol};
 use crate::verify;
@@ -25,6 +25,7 @@ impl Attempt<'_> {
             }
             // The panic may come from another query, whose dependencies are then lost.
             self.db.report_untracked_read();
+            why::read(self.db, || why::FAULT);
             let text = payload.downcast_ref::<String>().map(String::as_str);
             let text = text.or(payload.downcast_ref().copied()).unwrap_or("?");
             self.fault(&format!("panicked: {text}"))
@@ -33,7 +34,7 @@ impl Attempt<'_> {
 
     /// Checks a result under `--verify-each`.
     pub fn verify(self, result: &Function) -> Result<(), Box<Diagnostic>> {
-        if !settings(self.db).verify_each(self.db) {
+        if !settings(self.db).probes(self.db).verify_each {
             return Ok(());
         }
         let verdict = verify::function(result, settings(self.db).target(self.db));

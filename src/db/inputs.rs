@@ -2,37 +2,80 @@
 
 use std::sync::{Arc, PoisonError, RwLock, RwLockWriteGuard};
 
+use macro_rules_attribute::apply;
 use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Setter;
 
+use super::why::{self, Input, Key, Root, query};
 use super::{Database, Db, lowering};
 use crate::analysis::References;
 use crate::ir::{Dialect, Function, Module, Signature, Symbol, Target, Variable};
-use crate::passes::{Header, Pass, Recipe, lower};
+use crate::passes::{Header, Pass, Probes, Recipe, lower};
 
 /// A name in the module, and what it stands for. If the module lacks it, every field is empty.
 #[salsa::input]
 pub struct Global {
     /// Written when the input stops standing for its name, so that its users look again.
     lease: (),
+    #[get(stored_function)]
     pub function: Option<Arc<Function>>,
+    #[get(stored_header)]
     pub header: Option<Header>,
+    #[get(stored_variable)]
     pub variable: Option<Arc<Variable>>,
     /// The functions that refer to each other in a cycle with this one, itself included, by name.
     /// Empty if there is no such cycle.
+    #[get(stored_cycle)]
     pub cycle: Arc<[Symbol]>,
+    #[get(stored_uses)]
     pub uses: lower::Uses,
 }
 
 #[salsa::input]
 pub struct Settings {
+    #[get(stored_pipeline)]
     pub pipeline: Vec<&'static Pass>,
+    #[get(stored_target)]
     pub target: Target,
+    #[get(stored_dialect)]
     pub dialect: Dialect,
+    #[get(stored_lowering)]
     pub lowering: lower::Options,
+    #[get(stored_module_facts)]
     pub module_facts: lower::ModuleFacts,
-    pub verify_each: bool,
+    #[get(stored_probes)]
+    pub probes: Probes,
 }
+
+/// Defines the getters, which tell the journal of each read.
+macro_rules! getters {
+    ($input:ty { $($field:ident = $stored:ident: $ty:ty,)* }) => {
+        impl $input {$(
+            #[inline]
+            pub fn $field(self, db: &dyn Database) -> &$ty {
+                why::read(db, || Key::new(stringify!($field)).with(&self));
+                self.$stored(db)
+            }
+        )*}
+    };
+}
+
+getters!(Global {
+    function = stored_function: Option<Arc<Function>>,
+    header = stored_header: Option<Header>,
+    variable = stored_variable: Option<Arc<Variable>>,
+    cycle = stored_cycle: Arc<[Symbol]>,
+    uses = stored_uses: lower::Uses,
+});
+
+getters!(Settings {
+    pipeline = stored_pipeline: Vec<&'static Pass>,
+    target = stored_target: Target,
+    dialect = stored_dialect: Dialect,
+    lowering = stored_lowering: lower::Options,
+    module_facts = stored_module_facts: lower::ModuleFacts,
+    probes = stored_probes: Probes,
+});
 
 #[derive(Default)]
 pub struct Globals(RwLock<Table>);
@@ -60,23 +103,34 @@ pub fn global(db: &dyn Database, name: Symbol) -> Global {
         let Table { by_name, spare } = &mut *globals.write();
         let empty =
             || Global::new(db, (), None, None, None, Arc::default(), lower::Uses::default());
-        *by_name.entry(name).or_insert_with(|| spare.pop().unwrap_or_else(empty))
+        let input = *by_name.entry(name).or_insert_with(|| spare.pop().unwrap_or_else(empty));
+        db.shared().journal().iter_mut().for_each(|journal| journal.name(input, name));
+        input
     });
+    why::read(db, || Key::lookup(name));
     input.lease(db);
     input
 }
 
 // These two go by name, so that their answers stay equal when a declaration comes or goes.
 
+#[apply(query!)]
+#[fact(Input)]
 #[salsa::tracked]
-pub fn variable_named(db: &dyn Database, _: Settings, name: Symbol) -> Option<Arc<Variable>> {
+pub fn variable_named(
+    db: &dyn Database,
+    settings: Settings,
+    name: Symbol,
+) -> Option<Arc<Variable>> {
     global(db, name).variable(db).clone()
 }
 
+#[apply(query!)]
+#[fact(Input)]
 #[salsa::tracked(returns(copy))]
 pub fn header_unlike(
     db: &dyn Database,
-    _: Settings,
+    settings: Settings,
     name: Symbol,
     signature: Signature,
 ) -> Option<Header> {
@@ -93,7 +147,11 @@ pub fn settings(db: &dyn Database) -> Settings {
 macro_rules! update {
     ($db:expr, $input:expr, $getter:ident, $setter:ident, $value:expr) => {
         let value = $value;
-        if *$input.$getter($db) != value {
+        let old = $input.$getter($db);
+        if *old != value {
+            if let Some(mut journal) = $db.shared.journal() {
+                journal.set(Key::new(stringify!($getter)).with(&$input), old.change_to(&value));
+            }
             $input.$setter($db).to(value);
         }
     };
@@ -119,15 +177,21 @@ impl Db {
                 module.dialect,
                 options,
                 lower::ModuleFacts::default(),
-                false,
+                Probes::default(),
             )
         });
+        let old = settings.lowering(self);
+        let remade_by =
+            (old.target_env != recipe.lowering.target_env).then(|| old.change_to(&recipe.lowering));
+        if let Some(mut journal) = self.shared.journal() {
+            journal.begin_load(remade_by);
+        }
+        update!(self, settings, probes, set_probes, Probes::new(recipe, &pipeline, module));
         update!(self, settings, pipeline, set_pipeline, pipeline);
         update!(self, settings, target, set_target, module.target.clone());
         update!(self, settings, dialect, set_dialect, module.dialect);
         update!(self, settings, lowering, set_lowering, recipe.lowering.clone());
         update!(self, settings, module_facts, set_module_facts, facts);
-        update!(self, settings, verify_each, set_verify_each, recipe.verify_each);
 
         self.remove_absent(module);
         for variable in &module.variables {
@@ -164,7 +228,10 @@ impl Db {
                 && (input.header(self).is_some() || input.variable(self).is_some())
         };
         let gone: Vec<_> = self.shared.globals.write().by_name.extract_if(is_gone).collect();
-        for &(_, input) in &gone {
+        for &(name, input) in &gone {
+            if let Some(mut journal) = self.shared.journal() {
+                journal.set(Key::lookup(name), Root::Removed);
+            }
             self.set(input, None, None);
             self.shared.globals.write().spare.push(input);
         }

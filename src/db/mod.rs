@@ -8,23 +8,27 @@ mod faults;
 mod inputs;
 mod lints;
 mod lowering;
+mod observe;
 mod steps;
 mod version1;
+mod why;
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::FxHashSet;
 
 pub use inputs::Global;
 use inputs::{Globals, Settings};
 pub use lints::linted;
-pub use steps::{finished, lowered};
+pub use observe::{COUNTS, code_size};
+pub use steps::{before, finished, lowered, remarks};
+pub use why::{Cause, Fact, Link, Root, Stop, Why};
 
 use crate::ir::Symbol;
 
 #[salsa::db]
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Db {
     storage: salsa::Storage<Db>,
     shared: Arc<Shared>,
@@ -38,6 +42,19 @@ pub struct Shared {
     /// The functions on which a pass ran since the driver last asked.
     recompiled: Mutex<FxHashSet<Symbol>>,
     cancelled: Arc<AtomicBool>,
+    journal: OnceLock<Mutex<why::Journal>>,
+    tally: Option<Arc<observe::Tally>>,
+}
+
+impl Shared {
+    #[inline]
+    fn has_journal(&self) -> bool {
+        self.journal.get().is_some()
+    }
+
+    fn journal(&self) -> Option<MutexGuard<'_, why::Journal>> {
+        Some(self.journal.get()?.lock().unwrap_or_else(PoisonError::into_inner))
+    }
 }
 
 /// The payload with which a cancelled query unwinds.
@@ -58,7 +75,19 @@ impl Database for Db {
     }
 }
 
+impl Default for Db {
+    fn default() -> Db {
+        Db::new(Arc::default())
+    }
+}
+
 impl Db {
+    fn new(cancelled: Arc<AtomicBool>) -> Db {
+        let tally = observe::Tally::if_wanted();
+        let storage = salsa::Storage::new(tally.clone().map(observe::Tally::into_hook));
+        Db { storage, shared: Arc::new(Shared { cancelled, tally, ..Shared::default() }) }
+    }
+
     /// Queries unwind while this is set.
     pub fn cancelled_flag(&self) -> Arc<AtomicBool> {
         self.shared.cancelled.clone()
@@ -66,8 +95,12 @@ impl Db {
 
     /// An empty database that is cancelled together with this one.
     pub fn sibling(&self) -> Db {
-        let shared = Shared { cancelled: self.cancelled_flag(), ..Shared::default() };
-        Db { storage: salsa::Storage::default(), shared: Arc::new(shared) }
+        Db::new(self.cancelled_flag())
+    }
+
+    /// Whether a pass ran on the function since the last [`take_recompiled`](Db::take_recompiled).
+    pub fn has_recompiled(&self, function: Symbol) -> bool {
+        self.shared.recompiled.lock().unwrap_or_else(PoisonError::into_inner).contains(&function)
     }
 
     pub fn take_recompiled(&self) -> FxHashSet<Symbol> {

@@ -3,13 +3,16 @@
 use std::cell::RefCell;
 use std::sync::{Arc, PoisonError};
 
+use macro_rules_attribute::apply;
+
 use super::faults::Attempt;
 use super::inputs::{global, header_unlike, settings, variable_named};
-use super::{Database, Global, poll};
+use super::why::query;
+use super::{Database, Global, observe, poll};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, Signature, Symbol, Target, Variable};
 use crate::llvm::Template;
-use crate::passes::{Context, Header, Kind, Pass, lower, optimize};
+use crate::passes::{Context, Header, Kind, Pass, Remark, lower, optimize};
 
 /// A function after the whole pipeline.
 #[derive(PartialEq, Eq)]
@@ -68,14 +71,33 @@ pub fn before(db: &dyn Database, input: Global, stage: usize) -> Option<&Arc<Fun
     }
 }
 
-#[derive(PartialEq, Eq)]
+/// What the passes chose not to do to a definition, and why. Empty unless the recipe asks.
+pub fn remarks(db: &dyn Database, input: Global) -> Vec<Diagnostic> {
+    let end = settings(db).pipeline(db).len();
+    let steps = (0..end).filter_map(|stage| step(db, input, stage).as_ref());
+    let mut remarks: Vec<_> = steps.flat_map(|step| step.remarks.iter().cloned()).collect();
+    // Promotion is tried again and again, so only what is left at the end counts.
+    if let Some(function) = before(db, input, end)
+        && settings(db).pipeline(db).iter().any(|pass| pass.name == optimize::SROA)
+    {
+        let context = PassContext::new(db, input, end - 1, function);
+        optimize::unpromoted::remark(function, &context);
+        remarks.extend(context.remarks.into_inner());
+    }
+    remarks
+}
+
+#[derive(Clone, PartialEq, Eq)]
 struct Step {
     function: Arc<Function>,
     diagnostics: Vec<Diagnostic>,
+    remarks: Vec<Diagnostic>,
     /// The last stage that changed the function.
     changed_at: Option<usize>,
 }
 
+#[apply(query!)]
+#[fact(Code)]
 #[salsa::tracked]
 fn step(db: &dyn Database, input: Global, stage: usize) -> Option<Step> {
     poll(db);
@@ -86,21 +108,26 @@ fn step(db: &dyn Database, input: Global, stage: usize) -> Option<Step> {
         }
         None => (input.function(db).as_ref()?, None),
     };
-    let mut step = Step { function: function.clone(), diagnostics: Vec::new(), changed_at };
+    let (diagnostics, remarks) = Default::default();
+    let mut step = Step { function: function.clone(), diagnostics, remarks, changed_at };
     // An optimisation has nothing to find in its own result.
     let has_seen_it = || earlier[changed_at.unwrap_or(0)..].contains(pass);
+    let is_cut_off = || !settings(db).probes(db).allows(stage, function.name);
     if !function.is_definition()
-        || pass.kind == Kind::Optimize && (has_seen_it() || !optimize::may_change(function))
+        || pass.kind == Kind::Optimize
+            && (has_seen_it() || !optimize::may_change(function) || is_cut_off())
     {
+        observe::skip(db, input, stage);
         return Some(step);
     }
     db.shared().recompiled.lock().unwrap_or_else(PoisonError::into_inner).insert(function.name);
-    let _span = tracing::info_span!("pass", pass = pass.name, function = %function.name).entered();
+    let run = observe::Run::start(db, input, stage, pass, function);
     let context = PassContext::new(db, input, stage, function);
     if let Some(changed) = context.run(pass) {
         (step.function, step.changed_at) = (Arc::new(changed), Some(stage));
     }
-    step.diagnostics = context.reports.into_inner();
+    run.finish(&step.function);
+    (step.diagnostics, step.remarks) = (context.reports.into_inner(), context.remarks.into_inner());
     Some(step)
 }
 
@@ -112,6 +139,7 @@ pub struct PassContext<'db> {
     pub function: &'db Function,
     target: &'db Target,
     reports: RefCell<Vec<Diagnostic>>,
+    remarks: RefCell<Vec<Diagnostic>>,
 }
 
 impl<'db> PassContext<'db> {
@@ -122,7 +150,8 @@ impl<'db> PassContext<'db> {
         function: &'db Function,
     ) -> Self {
         let target = settings(db).target(db);
-        PassContext { db, input, stage, function, target, reports: RefCell::default() }
+        let (reports, remarks) = Default::default();
+        PassContext { db, input, stage, function, target, reports, remarks }
     }
 
     /// A pass that panics or breaks the function changes nothing, and is reported.
@@ -153,6 +182,14 @@ impl Context for PassContext<'_> {
 
     fn report(&self, diagnostic: Diagnostic) {
         self.reports.borrow_mut().push(diagnostic);
+    }
+
+    fn wants(&self, remark: Remark) -> bool {
+        settings(self.db).probes(self.db).remarks.contains(&remark)
+    }
+
+    fn remark(&self, remark: Diagnostic) {
+        self.remarks.borrow_mut().push(remark);
     }
 
     fn poll(&self) {

@@ -6,9 +6,13 @@
 
 use std::sync::{Arc, PoisonError};
 
+use macro_rules_attribute::apply;
+
 use super::faults::Attempt;
 use super::inputs::{global, settings};
+use super::observe::PassSpan;
 use super::steps::PassContext;
+use super::why::{self, query};
 use super::{Database, Db, Global, poll};
 use crate::diagnostic::{Diagnostic, INTERNAL_ERROR};
 use crate::ir::{Function, Symbol};
@@ -57,7 +61,8 @@ fn attempt<'a>(db: &'a dyn Database, function: &Function, purpose: Purpose) -> A
     Attempt { db, pass, function: function.name }
 }
 
-fn note_recompiled(db: &dyn Database, name: Symbol) {
+fn note_recompiled(db: &dyn Database, pass: &'static str, name: Symbol) {
+    why::note_run(db, pass, name);
     db.shared().recompiled.lock().unwrap_or_else(PoisonError::into_inner).insert(name);
 }
 
@@ -65,11 +70,15 @@ fn summary_of(db: &dyn Database, name: Symbol, purpose: Purpose) -> Option<&Summ
     summary(db, definition(db, name)?, purpose).as_ref()
 }
 
+#[apply(query!)]
+#[fact(Pointers)]
 #[salsa::tracked]
 fn summary(db: &dyn Database, input: Global, purpose: Purpose) -> Option<Summary> {
     Some(analysis(db, input, purpose).as_ref()?.summary.clone())
 }
 
+#[apply(query!)]
+#[fact(Analysis)]
 #[salsa::tracked]
 fn analysis(db: &dyn Database, input: Global, purpose: Purpose) -> Option<Analysis> {
     poll(db);
@@ -78,14 +87,15 @@ fn analysis(db: &dyn Database, input: Global, purpose: Purpose) -> Option<Analys
         let all = cycle_analyses(db, global(db, leader), purpose);
         return all.iter().find(|analysis| analysis.function.name == function.name).cloned();
     }
-    let _span =
-        tracing::info_span!("pass", pass = "infer-pointers", function = %function.name).entered();
+    let _span = PassSpan::enter(db, "infer-pointers", None, function);
     let context = PassContext::new(db, input, 0, function);
     let callees = |name| summary_of(db, name, purpose);
     let analyze = || generic::analyze(function, &context, &callees, purpose);
     Some(attempt(db, function, purpose).run(analyze).unwrap_or_else(|it| failed(function, &it)))
 }
 
+#[apply(query!)]
+#[fact(Analysis)]
 #[salsa::tracked]
 fn cycle_analyses(db: &dyn Database, leader: Global, purpose: Purpose) -> Vec<Analysis> {
     let members =
@@ -110,6 +120,8 @@ fn fault_in(analysis: &Analysis) -> Result<(), Box<Diagnostic>> {
     fault.map_or(Ok(()), |fault| Err(fault.clone().into()))
 }
 
+#[apply(query!)]
+#[fact(Code)]
 #[salsa::tracked]
 fn lowered(db: &dyn Database, input: Global, instance: Instance) -> Option<Arc<LoweredFunction>> {
     poll(db);
@@ -119,8 +131,7 @@ fn lowered(db: &dyn Database, input: Global, instance: Instance) -> Option<Arc<L
     (instance.spaces.len() == summary.key_length()
         && (instance.takes_scratch == summary.takes_scratch || summary.is_kernel))
         .then_some(())?;
-    let _span =
-        tracing::info_span!("pass", pass = ocl20to12::NAME, function = %original.name).entered();
+    let span = PassSpan::enter(db, ocl20to12::NAME, None, original);
     let context = PassContext::new(db, input, 0, original);
     let (attempt, callees) =
         (attempt(db, original, Purpose::Lower), |name| summary_of(db, name, Purpose::Lower));
@@ -132,25 +143,28 @@ fn lowered(db: &dyn Database, input: Global, instance: Instance) -> Option<Arc<L
         Ok(lowered)
     });
     let lowered = result.unwrap_or_else(|fault| LoweredFunction::rejected(original, vec![*fault]));
-    note_recompiled(db, lowered.function.name);
+    note_recompiled(db, ocl20to12::NAME, lowered.function.name);
+    span.record_result(&lowered.function);
     Some(Arc::new(lowered))
 }
 
+#[apply(query!)]
+#[fact(Code)]
 #[salsa::tracked]
 fn specialized(db: &dyn Database, input: Global, variant: Variant) -> Specialization {
     poll(db);
     let Some(analysis) = analysis(db, input, Purpose::Optimize) else { return Ok(None) };
     fault_in(analysis)?;
     let original = &analysis.function;
-    let _span =
-        tracing::info_span!("pass", pass = spaces::NAME, function = %original.name).entered();
+    let span = PassSpan::enter(db, spaces::NAME, None, original);
     let context = PassContext::new(db, input, 0, original);
     let (attempt, callees) =
         (attempt(db, original, Purpose::Optimize), |name| summary_of(db, name, Purpose::Optimize));
     let specialize = || generic::specialize(analysis, &variant, &context, &callees);
     let Some(result) = attempt.run(specialize)? else { return Ok(None) };
     attempt.verify(&result.function)?;
-    note_recompiled(db, original.name);
+    note_recompiled(db, spaces::NAME, original.name);
+    span.record_result(&result.function);
     let text = Template::new(&result.function, settings(db).target(db), *settings(db).dialect(db));
     Ok(Some(Arc::new((result, Arc::new(text)))))
 }

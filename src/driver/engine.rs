@@ -10,11 +10,12 @@ use tracing::info_span;
 
 use super::inspect::{Definition, Loaded, Optimized};
 use super::linter::{Linter, lint_alone};
+use super::observe::{self, Observed};
 use super::readers::{Input, Readers};
 use super::workers::{self, CurrentPool};
-use super::{Output, program, schedule, version1};
+use super::{Output, fork, program, schedule, version1};
 use crate::analysis::References;
-use crate::db::{Db, Global, finished, lowered};
+use crate::db::{Db, Global, Why, finished, lowered};
 use crate::diagnostic::{Diagnostic, Report};
 use crate::ir::{Module, Symbol};
 use crate::lints;
@@ -66,6 +67,8 @@ pub struct Compiled {
     pub parsed: usize,
     /// The functions on which some pass really ran, in the order of the module.
     pub recompiled: Vec<String>,
+    /// `None` unless the engine [records causes](Engine::record_causes).
+    pub why: Option<Why>,
     pub timings: Timings,
 }
 
@@ -131,9 +134,15 @@ impl Engine {
         self.lints = settings;
     }
 
+    /// Has each build say why it recompiled what it did. Call it before the first.
+    pub fn record_causes(&self) {
+        self.db.record_causes();
+        self.version1_db.record_causes();
+    }
+
     /// Reads a file with all threads.
     pub fn read_file(&self, path: &Path) -> io::Result<Vec<u8>> {
-        self.pool.install(|| workers::read_file(path))
+        fork::install(&self.pool, || workers::read_file(path))
     }
 
     pub fn build(&mut self, input: &IrText, recipe: &Recipe) -> Result<Compiled, Cancelled> {
@@ -147,7 +156,10 @@ impl Engine {
         goal: Goal,
     ) -> Result<Compiled, Cancelled> {
         self.unload();
-        self.pool.clone().install(|| self.build_on_pool(input.into(), recipe, goal))
+        if observe::wants_causes() {
+            self.record_causes();
+        }
+        fork::install(&self.pool.clone(), || self.build_on_pool(input.into(), recipe, goal))
     }
 
     /// Says that the module of the last check is out of date.
@@ -163,7 +175,7 @@ impl Engine {
     /// Runs the rest of the pipeline on one function of the last check, and on those it needs.
     pub fn optimize(&self, symbol: Symbol) -> Result<Option<Optimized>, Cancelled> {
         let (Some(loaded), db) = (&self.loaded, self.db.clone()) else { return Ok(None) };
-        self.pool.install(move || loaded.optimize(&db, symbol))
+        fork::install(&self.pool, move || loaded.optimize(&db, symbol))
     }
 
     fn build_on_pool(
@@ -204,6 +216,7 @@ impl Engine {
         if is_usable {
             let (references, inputs) = timed(&mut timings.load, info_span!("load"), || {
                 let references = References::new(module);
+                program.iter().for_each(|_| self.db.inherit_causes(&self.version1_db));
                 let inputs = self.db.load(module, recipe, &references);
                 (references, inputs)
             });
@@ -219,6 +232,7 @@ impl Engine {
             phase_signature = Db::cancellable(|| self.db.phase_signature()).ok_or(Cancelled)?;
 
             if goal == Goal::Output && !diagnostics.iter().any(Diagnostic::is_error) {
+                self.version1_db.inherit_causes(&self.db);
                 let (db, pinned) = (&mut self.version1_db, revision.metadata_globals());
                 let optimize =
                     || program::optimize(db, &mut result, &mut templates, recipe, pinned);
@@ -227,6 +241,17 @@ impl Engine {
                     timed(&mut timings.passes, info_span!("program"), run).ok_or(Cancelled)?;
                 diagnostics.extend(done.err().map(|fault| *fault));
             }
+            let observed = Observed {
+                db: &self.db,
+                module,
+                program: program.as_ref(),
+                references: &references,
+                inputs: &inputs,
+                recipe,
+                pinned: revision.metadata_globals(),
+            };
+            let remarks = Db::cancellable(|| observed.report(goal, &result, &templates));
+            diagnostics.extend(remarks.ok_or(Cancelled)?);
             if goal == Goal::Output && !diagnostics.iter().any(Diagnostic::is_error) {
                 let pieces = timed(&mut timings.print, info_span!("print"), || {
                     llvm::roles::encode(&mut result);
@@ -240,6 +265,9 @@ impl Engine {
         let mut ran = self.db.take_recompiled();
         ran.extend(self.version1_db.take_recompiled());
         let names = module.functions.iter().map(|function| function.item.name);
+        let why = self.db.take_why(&self.version1_db, names.clone());
+        why.iter().for_each(observe::emit_causes);
+        [&self.db, &self.version1_db, &self.lint_db].into_iter().for_each(Db::report_queries);
         let recompiled =
             names.filter(|name| ran.contains(name)).map(|name| name.to_string()).collect();
         let functions =
@@ -263,7 +291,16 @@ impl Engine {
             inputs,
             recipe,
         });
-        Ok(Compiled { output, reports, phase_signature, functions, parsed, recompiled, timings })
+        Ok(Compiled {
+            output,
+            reports,
+            phase_signature,
+            functions,
+            parsed,
+            recompiled,
+            why,
+            timings,
+        })
     }
 
     /// The module after the pipeline, and the text of each of its functions.

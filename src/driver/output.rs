@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
+use super::fork::{self, Fork};
 use crate::ir::Module;
 use crate::llvm::Piece;
 use crate::passes::lower;
@@ -30,7 +31,7 @@ impl Output {
         // One thread writes a buffer while another fills the next.
         let mut pieces = self.pieces.iter().peekable();
         let (mut full, mut next) = (Vec::new(), Vec::new());
-        self.pool.install(|| {
+        fork::install(&self.pool, || {
             while !full.is_empty() || pieces.peek().is_some() {
                 let fill = || {
                     next.clear();
@@ -38,7 +39,8 @@ impl Output {
                         piece.append_to(&mut next);
                     }
                 };
-                rayon::join(|| out.write_all(&full), fill).0?;
+                let write = || out.write_all(&full);
+                Fork::run(|fork| rayon::join(|| fork.job(write), || fork.job(fill))).0?;
                 std::mem::swap(&mut full, &mut next);
             }
             Ok(())

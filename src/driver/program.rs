@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::fork::Fork;
 use super::{prune, schedule};
 use crate::analysis::References;
 use crate::db::Db;
@@ -33,6 +34,9 @@ pub fn optimize(
     pinned: &[Symbol],
 ) -> Result<(), Box<Diagnostic>> {
     let pipeline = recipe.pipeline(&module.target);
+    if !recipe.inspection.allows_last_step(&pipeline, module) {
+        return Ok(());
+    }
     let runs = |name| pipeline.iter().any(|pass| pass.name == name);
     let prune =
         |module: &mut Module| runs(GLOBAL_DCE).then(|| prune::remove_unused(module, pinned));
@@ -71,8 +75,12 @@ fn find_variants(
         functions().map(|it| Variant { original: it.name, spaces: Vec::new() }).collect();
     let (mut variants, mut seen) = (Variants::default(), FxHashSet::default());
     while !level.is_empty() {
-        let results: Vec<_> =
-            level.par_iter().map_with(db.clone(), |db, it| db.specialized_function(it)).collect();
+        let results: Vec<_> = Fork::run(|fork| {
+            let specialize = |db: &mut Db, variant: &Variant| {
+                fork.function(variant.original, || db.specialized_function(variant))
+            };
+            level.par_iter().map_with(db.clone(), specialize).collect()
+        });
         for (variant, result) in std::mem::take(&mut level).into_iter().zip(results) {
             let Some(result) = result? else { continue };
             let (specialized, text) = &*result;

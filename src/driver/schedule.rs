@@ -3,6 +3,7 @@
 use std::collections::BinaryHeap;
 use std::sync::{Mutex, PoisonError};
 
+use super::fork::Fork;
 use crate::analysis::{Adjacency, References};
 use crate::ir::Module;
 
@@ -60,8 +61,13 @@ pub fn callees_first<S: Clone + Send>(
 
     let (count, function_count) = (ready.len(), module.functions.len());
     let state = Mutex::new(State { waiting, ready, handle });
-    let schedule = Schedule { components, users, priorities, function_count, state, job };
-    rayon::scope(|scope| (0..count).for_each(|_| scope.spawn(|scope| schedule.run_one(scope))));
+    Fork::run(|fork| {
+        let job = |handle: &S, index: usize| {
+            fork.function(module.functions[index].item.name, || job(handle, index))
+        };
+        let schedule = Schedule { components, users, priorities, function_count, state, job };
+        rayon::scope(|scope| (0..count).for_each(|_| scope.spawn(|scope| schedule.run_one(scope))));
+    });
 }
 
 impl<S: Clone + Send, F: Fn(&S, usize) + Sync> Schedule<'_, S, F> {

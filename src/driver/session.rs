@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use tracing::info_span;
+
 use super::files::{Text, Unsaved};
 use super::locate::{Located, Location, Locator};
 use super::{
@@ -162,6 +164,7 @@ impl Session {
     ///
     /// As for [`build`](Session::build).
     pub fn optimize(&self, function: Symbol) -> Result<Option<Optimized>, Cancelled> {
+        let _span = info_span!("optimize", module = %self.input.display()).entered();
         self.engine.optimize(function)
     }
 
@@ -183,7 +186,7 @@ impl Session {
         if self.canceller().is_cancelled() {
             return Err(Cancelled);
         }
-        let _span = tracing::info_span!("build").entered();
+        let _span = info_span!("build", module = %self.input.display()).entered();
         let mut build = Build::default();
         // Diagnostics must quote the texts that were compiled, even if the disk has moved on.
         let mut texts = self.unsaved.clone();
@@ -194,6 +197,10 @@ impl Session {
         if let (Some(text), Some(recipe)) = (text, recipe) {
             self.compile(text, &recipe, goal, &texts, &mut build)?;
         }
+        let (Stats { functions, parsed, .. }, recompiled) =
+            (&build.stats, build.stats.recompiled.len());
+        let diagnostics = build.diagnostics.len();
+        tracing::info!(?goal, functions, parsed, recompiled, diagnostics, "finished");
         Ok(build)
     }
 
@@ -275,7 +282,7 @@ impl Session {
         locator: &mut Locator,
         build: &mut Build,
     ) -> Result<Option<IrText>, Cancelled> {
-        let _span = tracing::info_span!("clang").entered();
+        let _span = info_span!("clang").entered();
         let started = Instant::now();
         let mut unsaved = self.unsaved.clone();
         if !self.input.is_file() {
@@ -361,7 +368,7 @@ impl Session {
     }
 
     fn read(&self, file: &Path) -> io::Result<Text> {
-        let _span = tracing::info_span!("open").entered();
+        let _span = info_span!("open").entered();
         match self.unsaved.get(file) {
             Some(text) => Ok(text.clone()),
             None => self.engine.read_file(file).map(Arc::new),

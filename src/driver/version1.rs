@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::fork::Fork;
 use super::schedule;
 use crate::analysis::References;
 use crate::db::Db;
@@ -159,9 +160,12 @@ impl Search<'_> {
         let roots = roots.into_iter().map(|name| self.add(Instance::plain(name), None)).collect();
         while done < self.nodes.len() {
             let level = self.nodes[done..].par_iter().with_max_len(1);
-            let functions: Vec<_> = level
-                .map_with(self.db.clone(), |db, node| db.lowered_function(&node.instance))
-                .collect();
+            let functions: Vec<_> = Fork::run(|fork| {
+                let lower = |db: &mut Db, Node { instance, .. }: &Node| {
+                    fork.function(instance.original, || db.lowered_function(instance))
+                };
+                level.map_with(self.db.clone(), lower).collect()
+            });
             for function in functions {
                 self.fill(done, function);
                 done += 1;

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
+use super::fork::Fork;
 use crate::llvm::Workers;
 
 /// Room for the deepest nesting that the reader accepts. It is only touched when used.
@@ -26,13 +27,15 @@ impl Workers for CurrentPool {
     /// Starts the jobs in order, so that a caller can put the long ones first.
     fn map<T: Sync, R: Send>(&self, items: &[T], job: impl Fn(&T) -> R + Sync) -> Vec<R> {
         let next = AtomicUsize::new(0);
-        let work = |_| {
+        let work = || {
             let claim =
                 || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < items.len());
             std::iter::from_fn(claim).map(|index| (index, job(&items[index]))).collect::<Vec<_>>()
         };
         let threads = rayon::current_num_threads().min(items.len());
-        let shares: Vec<_> = (0..threads).into_par_iter().with_max_len(1).map(work).collect();
+        let shares: Vec<_> = Fork::run(|fork| {
+            (0..threads).into_par_iter().with_max_len(1).map(|_| fork.job(work)).collect()
+        });
         let mut results: Vec<_> = shares.into_iter().flatten().collect();
         results.sort_by_key(|result| result.0);
         results.into_iter().map(|result| result.1).collect()
@@ -53,7 +56,10 @@ pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     };
     let identity = || std::fs::metadata(path).and_then(|data| Ok((data.len(), data.modified()?)));
     let before = identity()?;
-    let result = bytes.par_chunks_mut(READ_CHUNK_BYTES).enumerate().try_for_each(read_chunk);
+    let result = Fork::run(|fork| {
+        let chunks = bytes.par_chunks_mut(READ_CHUNK_BYTES).enumerate();
+        chunks.try_for_each(|chunk| fork.job(|| read_chunk(chunk)))
+    });
     // The parts of a file that changed meanwhile may not belong together.
     let is_whole = result.is_ok() && before.0 == length as u64 && identity()? == before;
     if is_whole { Ok(bytes) } else { std::fs::read(path) }

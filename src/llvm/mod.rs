@@ -8,7 +8,7 @@ mod print;
 mod read;
 pub mod roles;
 
-pub use print::{Piece, Template, Templates, print, print_functions};
+pub use print::{Lister, Piece, Template, Templates, print, print_functions};
 pub use read::{Checks, Entry, EntryKind, Outline, Reader, Revision, producer_version};
 
 /// Runs independent jobs, perhaps at once.

@@ -3,6 +3,7 @@
 //! A pass has never heard of salsa, files, threads or line numbers. All that it knows beyond its
 //! function comes through the [`Context`].
 
+mod inspection;
 pub mod lower;
 pub mod optimize;
 mod pipeline;
@@ -10,6 +11,7 @@ mod table;
 
 use std::sync::Arc;
 
+pub use inspection::{Changes, Inspection, Probes, Remark};
 pub use pipeline::{Abi, OptLevel, Recipe};
 pub use table::{PASSES, find};
 
@@ -62,6 +64,12 @@ pub trait Context {
     fn variable(&self, name: Symbol) -> Option<&Arc<Variable>>;
 
     fn report(&self, diagnostic: Diagnostic);
+
+    /// Whether the user asked for such remarks. The answer must not change what a pass does.
+    fn wants(&self, remark: Remark) -> bool;
+
+    /// Tells why something was not done, if that is [wanted](Context::wants).
+    fn remark(&self, remark: Diagnostic);
 
     /// Unwinds if the build was cancelled. Call it in long loops.
     fn poll(&self);

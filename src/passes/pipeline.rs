@@ -1,6 +1,6 @@
 //! Which passes run, and in what order.
 
-use super::{Pass, find, lower};
+use super::{Inspection, Pass, find, lower};
 use crate::ir::Target;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +33,7 @@ pub struct Recipe {
     pub for_spirv: bool,
     /// Verify each function after each pass.
     pub verify_each: bool,
+    pub inspection: Inspection,
 }
 
 impl Recipe {

@@ -2,7 +2,7 @@
 
 use super::lower::{bfloat, cross_phase, gid, implicit, ocl20to12, spirv};
 use super::optimize::{
-    GLOBAL_DCE, cfg, dce, dse, globaldce, inline, loops, sccp, simplify, spaces, sroa,
+    GLOBAL_DCE, SROA, cfg, dce, dse, globaldce, inline, loops, sccp, simplify, spaces, sroa,
 };
 use super::{Kind, Pass};
 
@@ -113,7 +113,7 @@ pub static PASSES: &[Pass] = &[
         run: spirv::run,
     },
     Pass {
-        name: "sroa",
+        name: SROA,
         aliases: &["mem2reg"],
         summary: "Splits private variables, structs and arrays into SSA values",
         kind: Kind::Optimize,

@@ -3,11 +3,12 @@
 use std::fmt;
 
 /// Each has sections that start with `## CODE` and a sentence that sums it up.
-const TEXTS: [&str; 4] = [
+const TEXTS: [&str; 5] = [
     include_str!("explanations/lints.md"),
     include_str!("explanations/running.md"),
     include_str!("explanations/ir.md"),
     include_str!("explanations/lowering.md"),
+    include_str!("explanations/remarks.md"),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -69,6 +69,7 @@ fn run_or_kill(
         file.into()
     };
     command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    tracing::debug!("running {command:?}");
     let mut child = command.spawn()?;
     let status = loop {
         let status = child.try_wait()?;

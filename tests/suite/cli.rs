@@ -203,12 +203,11 @@ fn the_trace_is_complete_after_success_and_after_an_error() {
     let events = |line, status| {
         assert_eq!(sandbox.run(line).status, status);
         let events: Vec<Value> = serde_json::from_str(&sandbox.read("trace")).unwrap();
-        let count = |phase| events.iter().filter(|event| event["ph"] == phase).count();
-        assert!(count("B") > 0 && count("B") == count("E"));
+        assert!(events.iter().any(|event| event["name"] == "build" && event["ph"] == "X"));
         events
     };
     let is_pass_on_relu =
-        |event: &Value| event["name"] == "pass" && event["args"]["function"] == "relu";
+        |event: &Value| event["cat"] == "pass" && event["args"]["function"] == "relu";
     assert!(events("compile scale.ll --trace trace", 0).iter().any(is_pass_on_relu));
     events("compile bad.ll --trace trace", 1);
 }

@@ -34,7 +34,7 @@ fn every_code_in_the_source_is_explained() {
     };
     let mut codes: BTreeSet<String> = Lint::ALL.iter().map(|lint| lint.code().into()).collect();
     // A code is the first argument of a message's constructor, as a literal or a constant.
-    let call = r"\b(?:error|error_at|warning|Error::new)\(\s*";
+    let call = r"\b(?:error|error_at|warning|remark|Error::new)\(\s*";
     codes.extend(captures(&format!(r#"{call}"([a-z0-9-]+)","#), &source));
     for name in BTreeSet::from_iter(captures(&format!(r"{call}(?:\w+::)*([A-Z_0-9]+),"), &source)) {
         codes.extend(captures(&format!(r#"const {name}: &str = "([a-z0-9-]+)";"#), &source));

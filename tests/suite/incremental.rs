@@ -1,7 +1,7 @@
 //! After any edits, with any thread count, output and diagnostics are those of a fresh
 //! single-threaded compile; and an edit that only renames or renumbers reruns no pass.
 
-mod edits;
+pub mod edits;
 pub mod program;
 mod render;
 
@@ -15,7 +15,7 @@ use respin::driver::{Compiled, Engine, IrText};
 use crate::support::{self, seeds};
 
 const EDITS: usize = 40;
-const RECIPES: &[&str] = &[
+pub const RECIPES: &[&str] = &[
     "--verify-each",
     "-O1",
     "-O0 --verify-each",

@@ -14,6 +14,7 @@ mod lsp;
 mod opencl12;
 mod pass_orders;
 mod phases;
+mod profile;
 mod reflect;
 mod rules;
 mod sandbox;

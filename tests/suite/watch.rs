@@ -142,7 +142,7 @@ fn a_signal_completes_the_trace() {
         watch.next();
         assert!(watch.stop(signal).success());
         let events: Vec<Value> = serde_json::from_str(&sandbox.read("trace")).unwrap();
-        assert_eq!(events.iter().filter(|e| e["name"] == "build" && e["ph"] == "E").count(), 2);
+        assert_eq!(events.iter().filter(|e| e["args"]["module"] == "in.ll").count(), 2);
         assert_eq!(sandbox.read("stderr"), "");
     }
 }

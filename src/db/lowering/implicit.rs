@@ -4,20 +4,26 @@
 //! the input's references, outside a function's `cycle`. Every other call is settled by a fixed
 //! point over the stage before.
 
+use macro_rules_attribute::apply;
 use rustc_hash::FxHashSet;
 
 use super::super::inputs::{Settings, global, settings};
 use super::super::steps::before;
+use super::super::why::query;
 use super::super::{Database, Global};
 use super::definition;
 use crate::ir::{Function, ImplicitArg, Symbol};
 use crate::passes::lower::implicit::{self, Lists};
 
+#[apply(query!)]
+#[fact(ImplicitArguments)]
 #[salsa::tracked]
 pub fn input_has_params(db: &dyn Database, settings: Settings) -> bool {
     settings.module_facts(db).has_implicit_params
 }
 
+#[apply(query!)]
+#[fact(ImplicitArguments)]
 #[salsa::tracked]
 pub fn added_params(db: &dyn Database, input: Global, stage: usize) -> Vec<ImplicitArg> {
     let Some(function) = before(db, input, stage) else { return Vec::new() };
@@ -47,17 +53,23 @@ fn is_introduced(caller: &Function, callee: Symbol) -> bool {
     caller.introduced.iter().any(|known| known.0 == callee)
 }
 
+#[apply(query!)]
+#[fact(ImplicitArguments)]
 #[salsa::tracked]
 fn list(db: &dyn Database, input: Global, stage: usize) -> Vec<ImplicitArg> {
     before(db, input, stage).map(|f| f.role.implicit_args.clone()).unwrap_or_default()
 }
 
+#[apply(query!)]
+#[fact(ImplicitArguments)]
 #[salsa::tracked]
 fn cycle_lists(db: &dyn Database, leader: Global, stage: usize) -> Lists {
     fixed_point(db, leader.cycle(db), true, stage)
 }
 
 /// For a definition that a pass made a call to: it may well lead back to that caller.
+#[apply(query!)]
+#[fact(ImplicitArguments)]
 #[salsa::tracked]
 fn introduced_lists(db: &dyn Database, callee: Global, stage: usize) -> Lists {
     let name = callee.function(db).as_ref().map(|function| function.name);

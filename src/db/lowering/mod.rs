@@ -10,8 +10,11 @@ use std::collections::BTreeSet;
 
 pub use survey::survey;
 
+use macro_rules_attribute::apply;
+
 use super::inputs::{global, settings};
 use super::steps::{PassContext, before};
+use super::why::query;
 use super::{Database, Db, Global};
 use crate::ir::{Function, ImplicitArg, Signature, Symbol};
 use crate::passes::lower::{Options, PhaseInputs, PhaseSignature, Program, Uses};
@@ -88,6 +91,8 @@ fn definition(db: &dyn Database, name: Symbol) -> Option<Global> {
     input.header(db).is_some_and(|header| header.is_definition).then_some(input)
 }
 
+#[apply(query!)]
+#[fact(Signature)]
 #[salsa::tracked]
 fn signature(db: &dyn Database, input: Global, stage: usize) -> Option<Signature> {
     Some(before(db, input, stage)?.signature)

@@ -3,13 +3,18 @@
 
 use std::collections::BTreeSet;
 
+use macro_rules_attribute::apply;
+
 use super::super::Database;
 use super::super::inputs::{Settings, global, settings};
 use super::super::steps::before;
+use super::super::why::query;
 use crate::ir::Function;
 use crate::passes::lower::cross_phase::{self, Plan};
 use crate::passes::lower::{PhaseInputs, PhaseSignature};
 
+#[apply(query!)]
+#[fact(Phases)]
 #[salsa::tracked]
 fn plan(db: &dyn Database, settings: Settings, stage: usize) -> Plan {
     // Callees come first, as they do in the driver, to keep the stack shallow.
@@ -27,11 +32,15 @@ fn plan(db: &dyn Database, settings: Settings, stage: usize) -> Plan {
     cross_phase::plan(&functions, initializer, earlier, tells_every_reader)
 }
 
+#[apply(query!)]
+#[fact(Phases)]
 #[salsa::tracked]
 pub fn inputs(db: &dyn Database, settings: Settings, stage: usize) -> Option<PhaseInputs> {
     plan(db, settings, stage).inputs.clone()
 }
 
+#[apply(query!)]
+#[fact(Phases)]
 #[salsa::tracked]
 pub fn freed(db: &dyn Database, settings: Settings, stage: usize) -> BTreeSet<u32> {
     plan(db, settings, stage).freed.clone()

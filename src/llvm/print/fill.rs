@@ -70,7 +70,8 @@ impl<'a> Filler<'a> {
         let renamed = output
             .address_types()
             .filter_map(|(symbol, _)| Some((symbol, *output.renamed.get(&symbol)?)));
-        let functions = output.functions.iter().map(|bound| (bound, &templates[&bound.item.name]));
+        let functions =
+            (output.functions.iter()).filter_map(|it| Some((it, templates.get(&it.item.name)?)));
         Filler {
             numbering: Numbering::new(input, output),
             groups: Vec::new(),

@@ -101,6 +101,24 @@ pub fn print_functions(
     String::from_utf8(bytes).expect("templates and their fillings are text")
 }
 
+/// Prints any versions of a module's functions, with one numbering of metadata for them all.
+pub struct Lister<'a>(Filler<'a>);
+
+impl<'a> Lister<'a> {
+    pub fn new(input: &'a Module, output: &'a Module, templates: &'a Templates) -> Lister<'a> {
+        let mut filler = Filler::new(input, output, templates);
+        // A callee's type differs from version to version, which needs no cast in a listing.
+        filler.numbering.address_types.clear();
+        Lister(filler)
+    }
+
+    pub fn text(&mut self, function: &Function, template: Arc<Template>) -> String {
+        let mut bytes = Vec::new();
+        self.0.fill(template, Some(function)).append_to(&mut bytes);
+        str::from_utf8(bytes.trim_ascii_start()).expect("templates and fillings are text").into()
+    }
+}
+
 fn preamble(writer: &mut Writer, module: &Module) {
     let settings = [
         ("source_filename = ", &module.source_filename),

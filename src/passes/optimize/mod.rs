@@ -15,6 +15,7 @@ pub mod globaldce;
 pub mod inline;
 pub mod loops;
 mod memory;
+mod remarks;
 pub mod rules;
 pub mod sccp;
 mod session;
@@ -22,17 +23,21 @@ pub mod simplify;
 pub mod spaces;
 pub mod sroa;
 mod ssa;
+pub mod unpromoted;
 
 use std::sync::Arc;
 
 pub use effects::Effects;
 pub use inline::Inlinable;
+pub use remarks::source_name;
 use session::Session;
 
 use crate::ir::{Function, Op, Symbol, Type};
 
 /// The pass that removes unused globals.
 pub const GLOBAL_DCE: &str = "globaldce";
+/// The pass that promotes variables.
+pub const SROA: &str = "sroa";
 
 /// What the optimiser may ask about other functions. It sees them as the current run of
 /// optimisation passes leaves them, unless they can call back.
@@ -41,6 +46,9 @@ pub trait Callees {
     fn effects(&self, function: Symbol) -> Option<(Type, Effects)>;
 
     fn inlinable(&self, function: Symbol) -> Option<Inlinable>;
+
+    /// Whether a function is in a cycle with the one being optimised.
+    fn can_call_back(&self, function: Symbol) -> bool;
 
     /// The body of a function that is inlinable. Any edit to it then reruns the pass.
     fn body(&self, function: Symbol) -> Option<&Arc<Function>>;

@@ -8,7 +8,7 @@ use super::signature::{PhaseSignature, Record};
 use super::{SlotAccess, accesses, is_coarse_entry, is_pixel_entry};
 use crate::ir::*;
 
-#[derive(Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Plan {
     /// `None` if there is neither a coarse phase nor an earlier signature.
     pub inputs: Option<PhaseInputs>,

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use super::Refusal;
 use crate::analysis::{Addresses, Cfg, Dominators, Loops, may_have_cycle};
 use crate::ir::*;
+use crate::passes::Remark;
 use crate::passes::optimize::evaluate::{Evaluator, Known, is_definite};
 use crate::passes::optimize::session::cost;
 use crate::passes::optimize::{Session, may_change};
@@ -46,9 +48,8 @@ const MUST_AGREE: &[&str] = &[
 /// What callers learn of a function that can be inlined, before they look at its body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Inlinable {
-    /// Whether no arguments could make it cheap enough. An edit to such a function stops here.
-    is_hopeless: bool,
     has_branches: bool,
+    /// Without branches, no arguments could make it cheap enough, so an edit to it stops here.
     is_large: bool,
 }
 
@@ -105,7 +106,7 @@ impl Inlinable {
         let is_large = !attributes.has("alwaysinline")
             && function.inst_ids().map(size).sum::<usize>() > 4 * MAX_COST;
         let has_branches = function.blocks.len() > 1;
-        Some(Inlinable { is_hopeless: is_large && !has_branches, has_branches, is_large })
+        Some(Inlinable { has_branches, is_large })
     }
 }
 
@@ -130,27 +131,35 @@ pub fn choose<'a>(session: &Session<'a>) -> Vec<Plan<'a>> {
     let mut addresses = Addresses::default();
     let mut known = rustc_hash::FxHashMap::<Symbol, Option<Callee>>::default();
     let (mut plans, mut evaluated) = (Vec::new(), 0);
+    let wants_remarks = context.wants(Remark::Inline);
     for block in editor.block_ids() {
         for &call in &editor[block].insts {
             let (Op::Call(signature), Some(name)) = (editor[call].op, editor.callee(call)) else {
                 continue;
             };
-            let Some(inlinable) =
-                context.callees().inlinable(name).filter(|inlinable| !inlinable.is_hopeless)
-            else {
+            let refuse = |why: Refusal| {
+                if wants_remarks {
+                    why.remark(editor, call, context);
+                }
+            };
+            let Some(inlinable) = context.callees().inlinable(name) else {
+                refuse(Refusal::Callee);
                 continue;
             };
             let arguments = editor.arguments(call);
             if inlinable.is_large
                 && !(inlinable.has_branches && arguments.iter().any(|argument| argument.is_const()))
             {
+                refuse(Refusal::Large { limit: MAX_COST });
                 continue;
             }
             let Some(callee) = known.entry(name).or_insert_with(|| Callee::new(session, name))
             else {
+                refuse(Refusal::Attributes);
                 continue;
             };
             if !callee.accepts(editor, call, signature, session.layout) {
+                refuse(Refusal::Call);
                 continue;
             }
             let params =
@@ -168,6 +177,7 @@ pub fn choose<'a>(session: &Session<'a>) -> Vec<Plan<'a>> {
             if callee.order.len() > MAX_COST && !is_forced {
                 evaluated += callee.order.len();
                 if evaluated > MAX_EVALUATED_BLOCKS {
+                    refuse(Refusal::Effort);
                     continue;
                 }
             }
@@ -177,10 +187,15 @@ pub fn choose<'a>(session: &Session<'a>) -> Vec<Plan<'a>> {
             let left =
                 callee.evaluator.run(&callee.order, if is_forced { MAX_SIZE } else { MAX_COST });
             let (removed, kept) = callee.evaluator.take_private_accesses();
-            let Some(left) = left.map(|left| left + kept) else { continue };
-            let is_wanted = left <= cost(editor, call)
-                || left <= threshold + removed * PRIVATE_ACCESS_BONUS && size <= budget;
+            let Some(left) = left.map(|left| left + kept) else {
+                refuse(Refusal::Large { limit: if is_forced { MAX_SIZE } else { MAX_COST } });
+                continue;
+            };
+            let limit = threshold + removed * PRIVATE_ACCESS_BONUS;
+            let is_wanted = left <= cost(editor, call) || left <= limit && size <= budget;
             if !(is_forced || is_wanted) {
+                let costly = Refusal::Costly { cost: left, limit };
+                refuse(if left > limit { costly } else { Refusal::Growth { size } });
                 continue;
             }
             let reached = callee.order.iter().filter(|&&block| callee.evaluator.is_reached(block));
@@ -192,6 +207,8 @@ pub fn choose<'a>(session: &Session<'a>) -> Vec<Plan<'a>> {
             if size + added <= MAX_SIZE {
                 size += added;
                 plans.push(Plan { call, callee: callee.body, blocks });
+            } else {
+                refuse(Refusal::Growth { size });
             }
         }
     }

@@ -4,17 +4,25 @@
 //! recompile the others.
 
 mod cost;
+mod refusal;
 mod splice;
 
 pub use cost::Inlinable;
 
+use self::refusal::Refusal;
 use self::splice::Splicer;
 use super::{Session, cfg};
 use crate::ir::*;
-use crate::passes::Context;
+use crate::passes::{Context, Remark};
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
-    function.mentions(|name| context.callees().inlinable(name).is_some()).then_some(())?;
+    if !function.mentions(|name| context.callees().inlinable(name).is_some()) {
+        if context.wants(Remark::Inline) {
+            let calls = function.direct_calls();
+            calls.for_each(|(call, _)| Refusal::Callee.remark(function, call, context));
+        }
+        return None;
+    }
     Session::run(function, context, |session| {
         let plans = cost::choose(session);
         if plans.is_empty() {

@@ -4,6 +4,7 @@ pub mod delete;
 pub mod idiom;
 pub mod licm;
 mod promote;
+mod refusal;
 pub mod rotate;
 pub mod unroll;
 

@@ -2,15 +2,16 @@
 //!
 //! The trip count is found by running the loop on what is known, so any recurrence will do.
 
+use super::refusal::Refusal;
 use super::{Nest, can_copy, run_on_loops};
 use crate::analysis::Addresses;
 use crate::ir::*;
-use crate::passes::Context;
 use crate::passes::optimize::copier::Copier;
 use crate::passes::optimize::evaluate::{Evaluator, Known};
 use crate::passes::optimize::memory::is_simple_access;
 use crate::passes::optimize::ssa::Variables;
 use crate::passes::optimize::{Session, cfg, simplify};
+use crate::passes::{Context, Remark};
 
 /// What the unrolled loop may cost.
 const THRESHOLD: usize = 160;
@@ -37,8 +38,12 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
         let mut growth = 0;
         for _ in 0..MAX_ROUNDS {
             let nest = Nest::new(&session.editor);
-            let plans = choose(session, &nest, &mut growth);
+            let mut refusals = Vec::new();
+            let plans = choose(session, &nest, &mut growth, &mut refusals);
             if plans.is_empty() {
+                if context.wants(Remark::Unroll) {
+                    refusals.iter().for_each(|(number, why)| why.remark(session, &nest, *number));
+                }
                 break;
             }
             unroll(session, &nest, &plans);
@@ -49,7 +54,12 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
 }
 
 /// Loops that do not contain each other, inner ones before outer ones.
-fn choose(session: &Session, nest: &Nest, growth: &mut usize) -> Vec<Plan> {
+fn choose(
+    session: &Session,
+    nest: &Nest,
+    growth: &mut usize,
+    refusals: &mut Vec<(usize, Refusal)>,
+) -> Vec<Plan> {
     let (editor, loops) = (&session.editor, &nest.loops);
     if loops.all.is_empty() {
         return Vec::new();
@@ -69,12 +79,17 @@ fn choose(session: &Session, nest: &Nest, growth: &mut usize) -> Vec<Plan> {
         };
         let mut is_blocked = inner[number].0 || !own().all(|&block| can_copy(session, block));
         let size = inner[number].1 + own().map(|&block| session.code(block).count()).sum::<usize>();
-        if !is_blocked
-            && let Some(plan) = plan(session, nest, number, size, *growth, &mut evaluator)
-        {
-            *growth += plan.copies * size;
-            plans.push(plan);
-            is_blocked = true;
+        let outcome = match is_blocked {
+            true => Err(Refusal::CannotCopy),
+            false => plan(session, nest, number, size, *growth, &mut evaluator),
+        };
+        match outcome {
+            Ok(plan) => {
+                *growth += plan.copies * size;
+                plans.push(plan);
+                is_blocked = true;
+            }
+            Err(refusal) => refusals.push((number, refusal)),
         }
         if let Some(parent) = loops.all[number].parent {
             inner[parent] = (inner[parent].0 || is_blocked, inner[parent].1 + size);
@@ -125,7 +140,7 @@ fn plan(
     size: usize,
     growth: usize,
     evaluator: &mut Evaluator,
-) -> Option<Plan> {
+) -> Result<Plan, Refusal> {
     let editor = &session.editor;
     let hint = |name| nest.hint(editor, number, name);
     let count =
@@ -136,13 +151,19 @@ fn plan(
         ["optsize", "minsize"].iter().any(|name| editor.signature.attributes.has(name));
     if hint("unroll.disable").is_some()
         || count == Some(1)
-        || !is_asked && (is_small_code || hint("disable_nonforced").is_some())
+        || !is_asked && hint("disable_nonforced").is_some()
     {
-        return None;
+        return Err(Refusal::Disabled);
+    } else if !is_asked && is_small_code {
+        return Err(Refusal::SmallCode);
     }
     let most_copies =
         if is_asked { PRAGMA_GROWTH_BUDGET } else { GROWTH_BUDGET }.saturating_sub(growth) / size;
-    (most_copies > 0 && (is_asked || size <= PRIVATE_THRESHOLD)).then_some(())?;
+    if !is_asked && size > PRIVATE_THRESHOLD {
+        return Err(Refusal::Large { limit: PRIVATE_THRESHOLD });
+    } else if most_copies == 0 {
+        return Err(Refusal::Growth);
+    }
     let mut blocks = nest.loops.blocks(number).to_vec();
     blocks.sort_by_key(|&block| nest.cfg.position(block));
 
@@ -161,16 +182,24 @@ fn plan(
     for &inst in blocks.iter().flat_map(|&block| &editor[block].insts) {
         evaluator.values[inst.index()] = Known::Nothing;
     }
-    if let Some((copies, cost)) = run {
-        let frees_array = removed > 0 && indexes_private(editor, &blocks, evaluator);
-        if is_asked || cost + kept <= if frees_array { PRIVATE_THRESHOLD } else { THRESHOLD } {
-            return Some(Plan { number, blocks, copies, is_full: true });
+    let refusal = match run {
+        Ok((copies, cost)) => {
+            let frees_array = removed > 0 && indexes_private(editor, &blocks, evaluator);
+            let limit = if frees_array { PRIVATE_THRESHOLD } else { THRESHOLD };
+            if is_asked || cost + kept <= limit {
+                return Ok(Plan { number, blocks, copies, is_full: true });
+            }
+            Refusal::Costly { cost: cost + kept, limit }
         }
+        Err(refusal) => refusal,
+    };
+    match count.filter(|&count| count > 1) {
+        Some(count) if count <= most_copies && count * size <= PRAGMA_THRESHOLD => {
+            Ok(Plan { number, blocks, copies: count - 1, is_full: false })
+        }
+        Some(_) => Err(Refusal::Large { limit }),
+        None => Err(refusal),
     }
-    let copies = count
-        .filter(|&count| count > 1 && count <= most_copies && count * size <= PRAGMA_THRESHOLD)?
-        - 1;
-    Some(Plan { number, blocks, copies, is_full: false })
 }
 
 /// Whether the blocks index a private object by something other than a constant.
@@ -195,7 +224,7 @@ fn run_iterations(
     evaluator: &mut Evaluator,
     limit: usize,
     most: usize,
-) -> Option<(usize, usize)> {
+) -> Result<(usize, usize), Refusal> {
     let header = blocks[0];
     let latches = nest.loops.latches(&nest.cfg, number);
     let is_inside = |block| nest.loops.contains(number, block);
@@ -209,17 +238,18 @@ fn run_iterations(
             .zip(&state)
             .for_each(|(phi, known)| evaluator.values[phi.index()] = known.clone());
         let decided = evaluator.decided;
-        cost += evaluator.run(blocks, limit.checked_sub(cost)?)?;
+        let more = limit.checked_sub(cost).and_then(|left| evaluator.run(blocks, left));
+        cost += more.ok_or(Refusal::Long { limit })?;
         if !latches.iter().any(|&latch| evaluator.may_take(latch, header)) {
-            return Some((iteration, cost));
+            return Ok((iteration, cost));
         }
         let comes_back = |from| is_inside(from) && evaluator.may_take(from, header);
         let next: Vec<Known> =
             function.phis(header).map(|phi| evaluator.merge(phi, comes_back)).collect();
-        (evaluator.decided > decided && next != state).then_some(())?;
+        (evaluator.decided > decided && next != state).then_some(()).ok_or(Refusal::TripCount)?;
         state = next;
     }
-    None
+    Err(Refusal::Iterations { most })
 }
 
 fn unroll(session: &mut Session, nest: &Nest, plans: &[Plan]) {

@@ -1,0 +1,144 @@
+//! The options of a profiled run, and where its results go.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::Args;
+use tracing_subscriber::filter::Targets;
+
+use super::args::one_of;
+use super::console::Console;
+use super::inspect::InspectArgs;
+use super::job::{Fallible, system_error, unwritable};
+use super::{Status, WRONG_CALL, output};
+use crate::driver::{Located, Location};
+use crate::profile::{Profiler, Settings, Spool, Style};
+use crate::report::Format;
+
+const LOG_VARIABLE: &str = "RESPIN_LOG";
+
+#[derive(Args, Clone)]
+pub struct ProfileArgs {
+    /// Write a Chrome trace, which Perfetto opens
+    #[arg(long, value_name = "FILE", help_heading = "Profiling")]
+    trace: Option<PathBuf>,
+    /// Show where the time went [default: as --message-format]
+    #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true)]
+    #[arg(value_parser = one_of([("table", Style::Text), ("json", Style::Json)]))]
+    #[arg(help_heading = "Profiling")]
+    time_passes: Option<Option<Style>>,
+    /// Show why each function was recompiled, and where a change stopped
+    #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true)]
+    #[arg(value_parser = one_of([("text", Style::Text), ("json", Style::Json)]))]
+    #[arg(help_heading = "Profiling")]
+    why: Option<Option<Style>>,
+    /// Write a page with the timeline, the times, the causes and what each pass changed
+    #[arg(long, value_name = "FILE.html", help_heading = "Profiling")]
+    report: Option<PathBuf>,
+}
+
+/// A profile of the whole process, which may well record nothing.
+pub struct Profile {
+    profiler: Profiler,
+    console: Console,
+    times: Option<Style>,
+    trace: Option<PathBuf>,
+    report: Option<PathBuf>,
+    cfg: Option<PathBuf>,
+    call_graph: Option<PathBuf>,
+}
+
+impl ProfileArgs {
+    /// The files that a profile writes, each with what messages call it.
+    pub fn files<'a>(
+        &'a self,
+        inspect: &'a InspectArgs,
+    ) -> [(&'static str, Option<&'a PathBuf>); 4] {
+        [
+            ("the trace", self.trace.as_ref()),
+            ("the report", self.report.as_ref()),
+            ("the control-flow graph", inspect.dot_cfg.as_ref()),
+            ("the call graph", inspect.dot_callgraph.as_ref()),
+        ]
+    }
+
+    /// Starts to record. The builds of a batch overlap, so what they say is shown in the end.
+    pub fn start(
+        &self,
+        inspect: &InspectArgs,
+        console: Console,
+        is_batch: bool,
+    ) -> Fallible<Arc<Profile>> {
+        let usual = if console.0 == Format::Json { Style::Json } else { Style::Text };
+        let [times, why] = [self.time_passes, self.why].map(|it| Some(it?.unwrap_or(usual)));
+        let create = |path: &PathBuf| File::create(path).map_err(|error| unwritable(path, error));
+        let settings = Settings {
+            log: log_filter()?,
+            trace: self.trace.as_ref().map(create).transpose()?,
+            times: times.is_some(),
+            page: self.report.is_some(),
+            why,
+            texts: inspect.inspection().is_on(),
+            is_batch,
+        };
+        let profiler = Profiler::install(settings)
+            .map_err(|error| system_error(Path::new("respin"), "cannot profile", error))?;
+        let (trace, report) = (self.trace.clone(), self.report.clone());
+        let (cfg, call_graph) = (inspect.dot_cfg.clone(), inspect.dot_callgraph.clone());
+        Ok(Arc::new(Profile { profiler, console, times, trace, report, cfg, call_graph }))
+    }
+}
+
+fn log_filter() -> Fallible<Option<Targets>> {
+    let Some(given) = std::env::var_os(LOG_VARIABLE).filter(|given| !given.is_empty()) else {
+        return Ok(None);
+    };
+    let targets = given.to_string_lossy().parse::<Targets>().map_err(|error| {
+        let message = format!("{LOG_VARIABLE} is malformed: {error}");
+        Located::error(WRONG_CALL, Location::file(LOG_VARIABLE), message)
+            .help("write a level, or a list such as `info,respin::toolchain=debug`")
+    })?;
+    // A bare level is respin's own: salsa logs every query.
+    let own = targets.default_level().map(|level| ("respin", level));
+    Ok(Some(Targets::new().with_targets(own).with_targets(targets.iter())))
+}
+
+impl Profile {
+    /// Shows and writes what was recorded since the last call.
+    pub fn publish(&self) -> Status {
+        self.profiler.flush_trace();
+        let Some(mut record) = self.profiler.take() else { return Status::Success };
+        let _ = std::mem::take(&mut record.messages).write_to(&mut io::stderr());
+        if let Some(style) = self.times {
+            let _ = io::stderr().write_all(record.summary(style).as_bytes());
+        }
+        let mut status = Status::Success;
+        if let Some(path) = &self.report {
+            let page = record.page();
+            status = self.write(path, &|out| out.write_all(page.as_bytes()));
+        }
+        for (path, spool) in [(&self.cfg, record.cfgs), (&self.call_graph, record.call_graphs)] {
+            if let Some(path) = path {
+                let spool: RefCell<Spool> = spool.into();
+                status = status.max(self.write(path, &|out| spool.take().write_to(out)));
+            }
+        }
+        status
+    }
+
+    /// Publishes what is left, and completes the trace.
+    pub fn finish(&self) -> Status {
+        let result = self.profiler.finish_trace();
+        let failure = self.trace.as_ref().zip(result.err());
+        let failure = failure.map(|(path, error)| *unwritable(path, error));
+        self.publish().max(self.console.report(failure.as_slice()))
+    }
+
+    fn write(&self, path: &Path, contents: output::Contents) -> Status {
+        let result = output::stage(path, contents).and_then(|staged| staged.commit());
+        self.console.report(result.err().map(|error| *unwritable(path, error)).as_slice())
+    }
+}

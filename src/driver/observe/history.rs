@@ -1,0 +1,81 @@
+//! What each pass changed, for as many of the recompiled functions as a page can hold.
+
+use std::sync::Arc;
+
+use tracing::info;
+
+use super::listing::{self, CONTEXT_LINES, FUNCTIONS_AT_ONCE, Style, Versions};
+use super::{HISTORY, Observed};
+use crate::driver::workers::CurrentPool;
+use crate::ir::Symbol;
+use crate::llvm::{Lister, Templates, Workers};
+use crate::passes::Pass;
+
+const MODULE_BYTES: usize = 8 << 20;
+/// So many of the largest functions go first, as they tend to be the slowest. Then the smallest do.
+const LARGEST: usize = 16;
+/// How many lines of a version are kept, if the user named the function and if not.
+const CHOSEN_LINES: usize = 20_000;
+const LINES: usize = 300;
+const LINE_BYTES: usize = 400;
+
+pub fn emit(observed: &Observed, templates: &Templates, passes: &[&Pass]) {
+    let was_recompiled = |&index: &usize| observed.db.has_recompiled(observed.name(index));
+    let mut order: Vec<usize> = observed.chosen().filter(was_recompiled).collect();
+    order.sort_by_key(|&index| observed.module.functions[index].item.inst_count());
+    let largest = LARGEST.min(order.len());
+    order.rotate_right(largest);
+    let most = if observed.recipe.inspection.functions.is_empty() { LINES } else { CHOSEN_LINES };
+
+    let (mut lister, mut bytes) = (Lister::new(observed.module, observed.module, templates), 0);
+    for chunk in order.chunks(FUNCTIONS_AT_ONCE) {
+        let versions = listing::versions(observed, &mut lister, chunk, passes.len(), Style::Steady);
+        let names = chunk.iter().map(|&index| observed.name(index));
+        let changes = CurrentPool.map(&versions, |texts| changes(texts, most));
+        for (function, changes) in names.zip(changes) {
+            bytes += changes.iter().map(|change| change.text.len()).sum::<usize>();
+            changes.iter().for_each(|change| change.emit(function, passes));
+            if bytes > MODULE_BYTES {
+                return;
+            }
+        }
+    }
+}
+
+/// The function as it was read, or a diff.
+struct Change {
+    stage: Option<usize>,
+    text: String,
+    lines_left_out: usize,
+}
+
+fn changes(texts: &Versions, most: usize) -> Vec<Change> {
+    let mut changes = vec![Change::new(None, &texts[0], most)];
+    for (stage, pair) in texts.windows(2).enumerate() {
+        if !Arc::ptr_eq(&pair[0], &pair[1]) {
+            // A function that fits is shown whole.
+            let lines = pair.iter().map(|text| text.lines().count()).sum::<usize>();
+            let context = if lines < most { lines } else { CONTEXT_LINES };
+            let diff = listing::diff(&pair[0], &pair[1], context);
+            changes.push(Change::new(Some(stage), &diff, most));
+        }
+    }
+    changes
+}
+
+impl Change {
+    fn new(stage: Option<usize>, whole: &str, most: usize) -> Change {
+        let (mut lines, mut text) = (whole.lines(), String::new());
+        for line in lines.by_ref().take(most) {
+            let kept = &line[..line.floor_char_boundary(LINE_BYTES)];
+            text.extend([kept, if kept.len() < line.len() { "...\n" } else { "\n" }]);
+        }
+        Change { stage, text, lines_left_out: lines.count() }
+    }
+
+    fn emit(&self, function: Symbol, passes: &[&Pass]) {
+        let Change { stage, text, lines_left_out } = self;
+        let pass = stage.map(|stage| passes[stage].name);
+        info!(name: "change", target: HISTORY, %function, stage, pass, text, lines_left_out);
+    }
+}

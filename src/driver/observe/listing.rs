@@ -1,0 +1,172 @@
+//! Functions as text, pass by pass.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use similar::TextDiff;
+use tracing::info;
+
+use super::{Observed, TEXTS};
+use crate::db::before;
+use crate::driver::workers::CurrentPool;
+use crate::ir::{Dialect, Editor, Function, NameId, Origin, Symbol, Type};
+use crate::llvm::{Lister, Template, Templates, Workers};
+use crate::passes::optimize::{GLOBAL_DCE, spaces};
+use crate::passes::{Changes, Inspection, Pass};
+
+/// How many functions have all their versions in memory as text.
+pub const FUNCTIONS_AT_ONCE: usize = 32;
+pub const CONTEXT_LINES: usize = 3;
+
+/// A function before each stage, and after the last. Stages that change nothing share the text.
+pub type Versions = Vec<Arc<str>>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    /// As in the output.
+    Plain,
+    /// Without what would make untouched lines differ: see [`with_steady_names`].
+    Steady,
+}
+
+/// Emits what `--print-*` and `--opt-bisect-limit` ask for.
+pub fn emit(observed: &Observed, templates: &Templates, pipeline: &[&'static Pass]) {
+    let inspection = &observed.recipe.inspection;
+    if let Some(limit) = inspection.bisect_limit {
+        info!(name: "listing", target: TEXTS, text = bisection(observed, pipeline, limit));
+    }
+    let Inspection { print_before, print_after, print_changed, .. } = inspection;
+    if print_before.is_empty() && print_after.is_empty() && print_changed.is_none() {
+        return;
+    }
+    let style = if *print_changed == Some(Changes::Diff) { Style::Steady } else { Style::Plain };
+    let mut lister = Lister::new(observed.module, observed.module, templates);
+    for chunk in Vec::from_iter(observed.chosen()).chunks(FUNCTIONS_AT_ONCE) {
+        let versions = versions(observed, &mut lister, chunk, pipeline.len(), style);
+        let jobs: Vec<_> = chunk.iter().map(|&index| observed.name(index)).zip(versions).collect();
+        let list = |(name, texts): &(Symbol, Versions)| {
+            let mut out = String::new();
+            let mut dump = |when: &str, text: &str| {
+                let _ = write!(out, "; *** IR Dump {when} on {} ***\n{text}", name.as_str());
+            };
+            if print_changed.is_some() {
+                dump("At Start", &texts[0]);
+            }
+            for (pass, pair) in pipeline.iter().zip(texts.windows(2)) {
+                if print_before.contains(pass) {
+                    dump(&format!("Before {}", pass.name), &pair[0]);
+                }
+                let (after, is_changed) = (format!("After {}", pass.name), pair[0] != pair[1]);
+                match print_changed.filter(|_| is_changed) {
+                    _ if print_after.contains(pass) => dump(&after, &pair[1]),
+                    Some(Changes::Full) => dump(&after, &pair[1]),
+                    Some(Changes::Diff) => dump(&after, &diff(&pair[0], &pair[1], CONTEXT_LINES)),
+                    None => {}
+                }
+            }
+            out
+        };
+        for text in CurrentPool.map(&jobs, list) {
+            info!(name: "listing", target: TEXTS, text);
+        }
+    }
+}
+
+fn bisection(observed: &Observed, pipeline: &[&Pass], limit: usize) -> String {
+    let (mut text, mut number) = (String::new(), 0);
+    let mut list = |number: usize, pass: &str, subject: &str| {
+        let not = if number > limit { "NOT " } else { "" };
+        let _ = writeln!(text, "BISECT: {not}running pass ({number}) {pass} on {subject}");
+    };
+    for (stage, function) in Inspection::steps(pipeline, observed.module) {
+        number += 1;
+        if observed.is_chosen(function) {
+            list(number, pipeline[stage].name, function.as_str());
+        }
+    }
+    let mut last = vec![GLOBAL_DCE, spaces::NAME];
+    last.retain(|&name| pipeline.iter().any(|pass| pass.name == name));
+    if !last.is_empty() {
+        list(number + 1, &last.join(" and "), "[module]");
+    }
+    text
+}
+
+/// The hunks of a unified diff.
+pub fn diff(old: &str, new: &str, context: usize) -> String {
+    TextDiff::from_lines(old, new).unified_diff().context_radius(context).to_string()
+}
+
+/// The versions of some of the module's functions, through the first `stages`.
+pub fn versions(
+    observed: &Observed,
+    lister: &mut Lister,
+    functions: &[usize],
+    stages: usize,
+    style: Style,
+) -> Vec<Versions> {
+    let bodies = |&index: &usize| {
+        let body = |stage| before(observed.db, observed.inputs[index], stage).cloned();
+        (0..=stages).filter_map(body).collect::<Vec<_>>()
+    };
+    let bodies: Vec<_> = functions.iter().map(bodies).collect();
+    let distinct = bodies.iter().flat_map(|all| all.chunk_by(Arc::ptr_eq).map(|same| &same[0]));
+    let distinct: Vec<&Arc<Function>> = distinct.collect();
+    let (target, dialect) = (&observed.module.target, observed.module.dialect);
+    let templates = CurrentPool.map(&distinct, |function| match style {
+        Style::Plain => Template::new(function, target, dialect),
+        Style::Steady => {
+            let dialect = Dialect { locations: false, ..dialect };
+            Template::new(&with_steady_names(function), target, dialect)
+        }
+    });
+    // One thread fills the holes, in order, as that gives the metadata its numbers.
+    let mut texts = (distinct.iter().zip(templates))
+        .map(|(function, template)| Arc::<str>::from(lister.text(function, template.into())));
+    let share = |all: &Vec<Arc<Function>>| {
+        let runs = all.chunk_by(Arc::ptr_eq).zip(&mut texts);
+        runs.flat_map(|(same, text)| std::iter::repeat_n(text, same.len())).collect()
+    };
+    bodies.iter().map(share).collect()
+}
+
+/// Names the unnamed values and blocks after their places in the input. Their numbers would change
+/// with every instruction that is removed above them.
+fn with_steady_names(function: &Function) -> Function {
+    let mut editor = Editor::new(function.clone());
+    let named = function.inst_ids().map(|inst| function[inst].name);
+    let named = named.chain(function.blocks.iter().map(|block| block.name));
+    let named = named.chain(function.param_names.iter().copied());
+    let taken: FxHashSet<&str> = named.filter_map(|name| function.name_text(name)).collect();
+    let mut copies = FxHashMap::<String, usize>::default();
+    let mut add = |editor: &mut Editor, stem: String| {
+        let count = copies.entry(stem.clone()).or_default();
+        let spell = |copy| if copy == 0 { stem.clone() } else { format!("{stem}.{copy}") };
+        while taken.contains(&*spell(*count)) {
+            *count += 1;
+        }
+        *count += 1;
+        editor.add_name(spell(*count - 1).into())
+    };
+    let place = |letter: char, origin: Origin| match origin {
+        _ if origin.ordinal >= Origin::FUNCTION_LINE.ordinal => letter.to_string(),
+        Origin { site: 0, ordinal } => format!("{letter}{ordinal}"),
+        Origin { site, ordinal } => format!("{letter}{ordinal}.i{site}"),
+    };
+    for block in function.block_ids() {
+        if function[block].name == NameId(0) && block.index() > 0 {
+            let stem = match function[block].ordinal {
+                Some(ordinal) => format!("b{ordinal}"),
+                None => place('l', function[function.terminator(block)].origin),
+            };
+            editor[block].name = add(&mut editor, stem);
+        }
+        for &inst in &function[block].insts {
+            if function[inst].name == NameId(0) && function[inst].ty != Type::VOID {
+                editor[inst].name = add(&mut editor, place('v', function[inst].origin));
+            }
+        }
+    }
+    editor.finish()
+}

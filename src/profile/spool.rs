@@ -1,0 +1,54 @@
+//! Text from builds that overlap, put in the order of their modules.
+
+use std::collections::BTreeMap;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::sync::Arc;
+
+use tempfile::SpooledTempFile;
+
+/// More than this goes to a temporary file.
+const MEMORY_BYTES: usize = 16 << 20;
+
+pub struct Spool {
+    file: io::Result<SpooledTempFile>,
+    length: u64,
+    pieces: BTreeMap<Arc<str>, Vec<Range<u64>>>,
+}
+
+impl Default for Spool {
+    fn default() -> Spool {
+        Spool { file: Ok(SpooledTempFile::new(MEMORY_BYTES)), length: 0, pieces: BTreeMap::new() }
+    }
+}
+
+impl Spool {
+    pub(super) fn add(&mut self, module: &Arc<str>, text: &str) {
+        if let Ok(Err(error)) = self.file.as_mut().map(|file| file.write_all(text.as_bytes())) {
+            self.file = Err(error);
+        }
+        let (start, end) = (self.length, self.length + text.len() as u64);
+        let pieces = self.pieces.entry(module.clone()).or_default();
+        match pieces.last_mut().filter(|last| last.end == start) {
+            Some(last) => last.end = end,
+            None => pieces.push(start..end),
+        }
+        self.length = end;
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.pieces.is_empty()
+    }
+
+    /// # Errors
+    ///
+    /// If `out` fails, or the temporary file did.
+    pub fn write_to(self, out: &mut dyn Write) -> io::Result<()> {
+        let mut file = self.file?;
+        for piece in self.pieces.into_values().flatten() {
+            file.seek(SeekFrom::Start(piece.start))?;
+            io::copy(&mut Read::by_ref(&mut file).take(piece.end - piece.start), out)?;
+        }
+        Ok(())
+    }
+}
