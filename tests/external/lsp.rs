@@ -104,6 +104,13 @@ fn a_compilation_database_is_found_and_reloaded() {
         sandbox.write("build/compile_commands.json", json!([entry]).to_string());
         editor.expect(&kernel, expected);
     }
+    // A malformed one hides the other diagnostics only if it may be meant for this file.
+    for unrelated in ["", "{}", r#"[{"file": 3}]"#] {
+        sandbox.write("build/compile_commands.json", r#"[{"file": "k.cl""#);
+        editor.expect(&kernel, &["invalid-config 0"]);
+        sandbox.write("build/compile_commands.json", unrelated);
+        editor.expect(&kernel, &["clang-error 0"]);
+    }
 }
 
 #[test]

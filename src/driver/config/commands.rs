@@ -10,10 +10,17 @@ use crate::driver::files::normalized;
 
 #[derive(Deserialize)]
 struct Entry {
+    #[serde(default)]
     directory: PathBuf,
+    #[serde(default)]
     file: PathBuf,
     arguments: Option<Vec<String>>,
     command: Option<String>,
+}
+
+/// Whether a database that cannot be read may have been meant for `input`.
+pub fn mentions(text: &str, input: &Path) -> bool {
+    input.file_name().is_some_and(|name| text.contains(&*name.to_string_lossy()))
 }
 
 /// The allowed options of the first command that compiles `input`. The program is never run.

@@ -64,6 +64,7 @@ impl Config {
             Setting::Commands(path) => Some(path.clone()),
             _ => None,
         });
+        let is_named = named.is_some();
         let path = named.unwrap_or_else(|| {
             let names = ["compile_commands.json", "build/compile_commands.json"];
             finds_commands.then(|| config.nearest(&input, &names)).flatten()
@@ -73,7 +74,10 @@ impl Config {
         {
             match commands::options(&text, &path, &input, validate) {
                 Ok(options) => _ = config.settings.splice(..0, options.map(Setting::Build)),
-                Err(error) => config.report(&path, text, vec![*error]),
+                Err(error) if is_named || commands::mentions(&text, &input) => {
+                    config.report(&path, text, vec![*error]);
+                }
+                Err(_) => {}
             }
         }
         config
