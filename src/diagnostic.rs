@@ -60,6 +60,11 @@ impl Place {
         }
         Place::Inst { function: owner, ordinal: origin.ordinal }
     }
+
+    /// The function that holds the place, if that is an instruction.
+    pub fn function(&self) -> Option<Symbol> {
+        if let Place::Inst { function, .. } = self { Some(*function) } else { None }
+    }
 }
 
 /// Where a [`Place`] is now.

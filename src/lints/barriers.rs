@@ -3,15 +3,21 @@
 use rustc_hash::FxHashMap;
 
 use super::callee::Callee;
+use super::causes::{Causes, Source};
 use super::form::Form;
 use super::groups::{self, Scope};
-use super::uniformity::{Causes, Input, Source, Uniformity};
+use super::kernels::is_launched;
+use super::spread::{Sizes, Spread};
+use super::uniformity::Uniformity;
+use super::witness::{Guards, necessary};
 use super::{Finding, Lint, Program, Proviso, source_name};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 
 /// How many barriers a function leaves to its callers to check.
 const MAX_HAZARDS: usize = 256;
+/// How many collectives with different guards stand for all that a function reaches.
+const MAX_REACHED: usize = 8;
 
 /// A call that all work-items of a group must make together.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +25,8 @@ struct Collective {
     scope: Scope,
     name: &'static str,
     place: Place,
+    /// It is not reached unless these hold, as when a flag says whether to wait.
+    guards: Guards,
 }
 
 /// A branch that decides whether a collective is reached.
@@ -29,14 +37,16 @@ struct Hazard {
     call: (Place, &'static str),
     branch: Place,
     ends_loop: bool,
+    /// An optimiser tests once before a loop, where the stride does not show.
+    likely_sizes: Option<Sizes>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Barriers {
-    /// The first collective of each scope that the function reaches.
+    /// The first collective that the function reaches, for each scope and set of guards.
     reached: Vec<Collective>,
-    /// The hazards that are real if one of these inputs differs between work-items.
-    open: Vec<(Hazard, Vec<Input>)>,
+    /// The hazards that callers decide, by their guards or by inputs that differ.
+    open: Vec<(Hazard, Causes)>,
     pub(super) findings: Vec<Finding>,
 }
 
@@ -54,68 +64,106 @@ impl Barriers {
         let mut of_branches = FxHashMap::<BlockId, Causes>::default();
         for call in form.insts().filter(|&inst| matches!(function[inst].op, Op::Call(_))) {
             let Some(name) = function.callee(call) else { continue };
-            let collective = if form.callees.of(function, call) == Callee::Defined(name)
+            let collectives: Vec<Collective> = if form.callees.of(function, call)
+                == Callee::Defined(name)
                 && !groups::is_reserved(name)
             {
                 let Some(callee) = form.program.barriers(name) else { continue };
-                for (hazard, inputs) in
-                    callee.open.iter().filter(|open| open.0.collective.scope == scope)
-                {
-                    self.judge(hazard, &uniformity.of_inputs(call, inputs), Some(form.place(call)));
+                for (hazard, causes) in &callee.open {
+                    let Some(collective) = hazard.collective.through(form, call, scope) else {
+                        continue;
+                    };
+                    let hazard = Hazard { collective, ..hazard.clone() };
+                    let own = Causes { sources: causes.sources.clone(), inputs: Vec::new() };
+                    self.judge(function, &hazard, own, None);
+                    let passed = uniformity.of_inputs(call, &causes.inputs);
+                    self.judge(function, &hazard, passed, Some(form.place(call)));
                 }
-                callee.reached.iter().find(|collective| collective.scope == scope).cloned()
+                callee
+                    .reached
+                    .iter()
+                    .filter_map(|reached| reached.through(form, call, scope))
+                    .collect()
             } else {
                 let first = function.arguments(call).first().and_then(|&first| form.int(first));
                 let is_collective = groups::collective(name, first) == Some(scope);
-                is_collective.then(|| Collective {
-                    scope,
-                    name: source_name(name),
-                    place: form.place(call),
-                })
+                let guards = is_collective.then(|| necessary(form, call, &[])).flatten();
+                let (name, place) = (source_name(name), form.place(call));
+                guards.map(|guards| Collective { scope, name, place, guards }).into_iter().collect()
             };
-            let Some(collective) = collective else { continue };
-            if self.reached.iter().all(|other| other.scope != scope) {
-                self.reached.push(collective.clone());
-            }
+            collectives.iter().for_each(|collective| self.reach(collective));
+            let Some(mut collective) = collectives.first().cloned() else { continue };
+            collective.guards.retain(|guard| collectives.iter().all(|c| c.guards.contains(guard)));
 
             let block = form.block(call);
             let mut deciders: Vec<BlockId> = flow.post_dominators().deciders(block).collect();
             flow.add_deciders(&mut deciders, |_| true);
+            let mut likely_sizes = None;
             for decider in deciders {
                 let causes =
                     of_branches.entry(decider).or_insert_with(|| uniformity.of_branch(decider));
+                let mut spreads = causes.sources.iter().filter_map(|source| source.spread.as_ref());
+                likely_sizes = likely_sizes.or_else(|| spreads.find_map(Spread::suggested_sizes));
                 let is_left = |number| flow.exiting(number).any(|exiting| exiting == decider);
                 let hazard = Hazard {
                     collective: collective.clone(),
                     call: (form.place(call), source_name(name)),
                     branch: condition_place(form, decider),
+                    likely_sizes,
                     ends_loop: *causes != Causes::default()
                         && flow.loops_around(block).any(is_left),
                 };
-                self.judge(&hazard, causes, None);
-                if causes.sources.iter().any(|source| source.beyond.is_none()) {
+                self.judge(function, &hazard, causes.clone(), None);
+                if causes.sources.iter().any(|source| source.spread.is_none()) {
                     break;
                 }
             }
         }
     }
 
-    /// `argument` is the call that passes the causes on, if the branch is in a callee.
-    fn judge(&mut self, hazard: &Hazard, causes: &Causes, argument: Option<Place>) {
-        for source in &causes.sources {
-            let diagnostic = warning(hazard, source, argument.clone());
-            self.findings.push(Finding { diagnostic, proviso: Proviso::Wider(source.beyond) });
-        }
-        if causes.inputs.is_empty() {
+    fn reach(&mut self, collective: &Collective) {
+        let alike: Vec<_> =
+            self.reached.iter().filter(|old| old.scope == collective.scope).collect();
+        if alike.iter().any(|old| old.guards.iter().all(|guard| collective.guards.contains(guard)))
+        {
             return;
         }
-        if let Some((_, inputs)) = self.open.iter_mut().find(|open| open.0 == *hazard) {
-            let new: Vec<Input> =
-                causes.inputs.iter().filter(|input| !inputs.contains(input)).cloned().collect();
-            inputs.extend(new);
-        } else if self.open.len() < MAX_HAZARDS {
-            self.open.push((hazard.clone(), causes.inputs.clone()));
+        let guards =
+            if alike.len() < MAX_REACHED { collective.guards.clone() } else { Guards::new() };
+        self.reached.push(Collective { guards, ..collective.clone() });
+    }
+
+    /// `argument` is the call that passes the causes on, if the branch is in a callee.
+    fn judge(
+        &mut self,
+        function: &Function,
+        hazard: &Hazard,
+        mut causes: Causes,
+        argument: Option<Place>,
+    ) {
+        let is_full = self.open.len() >= MAX_HAZARDS;
+        if hazard.collective.guards.is_empty() || is_launched(function) || is_full {
+            for source in std::mem::take(&mut causes.sources) {
+                let diagnostic = warning(hazard, &source, argument.clone());
+                let proviso =
+                    Proviso::Differs(hazard.collective.scope, source.spread, hazard.likely_sizes);
+                self.findings.push(Finding { diagnostic, proviso });
+            }
         }
+        if let Some((_, old)) = self.open.iter_mut().find(|open| open.0 == *hazard) {
+            causes.sources.into_iter().for_each(|source| old.add_source(source));
+            causes.inputs.into_iter().for_each(|input| old.add_input(input));
+        } else if causes != Causes::default() && !is_full {
+            self.open.push((hazard.clone(), causes));
+        }
+    }
+}
+
+impl Collective {
+    /// A callee's collective as its caller sees it, if it has that scope and the call can reach it.
+    fn through(&self, form: &Form, call: InstId, scope: Scope) -> Option<Collective> {
+        (self.scope == scope).then_some(())?;
+        Some(Collective { guards: necessary(form, call, &self.guards)?, ..self.clone() })
     }
 }
 
@@ -131,7 +179,9 @@ fn condition_place(form: &Form, block: BlockId) -> Place {
 }
 
 fn warning(hazard: &Hazard, source: &Source, argument: Option<Place>) -> Diagnostic {
-    let Hazard { collective: Collective { scope, name, place }, call, branch, ends_loop } = hazard;
+    let Hazard {
+        collective: Collective { scope, name, place, .. }, call, branch, ends_loop, ..
+    } = hazard;
     let (group, is_direct) = (scope.name(), *place == call.0);
     let what =
         if is_direct { format!("this `{name}`") } else { format!("the `{name}` in `{}`", call.1) };
@@ -152,7 +202,7 @@ fn warning(hazard: &Hazard, source: &Source, argument: Option<Place>) -> Diagnos
     if !is_direct {
         warning = warning.related(place.clone(), format!("the `{name}`"));
     }
-    if let Some(argument) = argument {
+    if let Some(argument) = argument.filter(|_| source.place.function() != branch.function()) {
         warning = warning.related(argument, "this call passes the difference on");
     }
     warning

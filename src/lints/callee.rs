@@ -10,11 +10,17 @@ pub enum Callee {
     Marker,
     /// `memcpy` and `memmove`
     Copy,
+    /// `async_work_group_copy`, strided or not.
+    GroupCopy,
     /// `memset`
     Fill,
     /// `vloadN` and its like.
     VectorLoad(Lanes),
     VectorStore(Lanes),
+    /// Writes a second result through its last argument, like `sincos`. `frexp`'s is of `int`s.
+    TwoResults {
+        is_int: bool,
+    },
     /// Reads what its first argument points at, and then writes it.
     Atomic,
     Defined(Symbol),
@@ -73,6 +79,14 @@ fn classify(symbol: Symbol, program: &dyn Program) -> Callee {
         .is_some_and(|rest| UPDATES.split(' ').any(|op| op == rest.trim_end_matches("_explicit")))
     {
         return Callee::Atomic;
+    }
+    if matches!(name, "async_work_group_copy" | "async_work_group_strided_copy") {
+        return Callee::GroupCopy;
+    }
+    if ["fract", "modf", "sincos", "frexp", "lgamma_r", "remquo"].contains(&name)
+        && opencl::builtin(symbol.as_str()).is_some()
+    {
+        return Callee::TwoResults { is_int: matches!(name, "frexp" | "lgamma_r" | "remquo") };
     }
     match name.starts_with('v').then(|| opencl::builtin(symbol.as_str())).flatten() {
         Some(Builtin::Loads) => Callee::VectorLoad(lanes()),

@@ -2,24 +2,62 @@
 
 use super::{Level, Lint};
 
-/// The level that a comment on `line` gives a lint, or else one that has the line `above` to itself.
-pub fn level_by_comment(lint: Lint, line: &[u8], above: &[u8]) -> Option<Level> {
-    let above = String::from_utf8_lossy(above);
-    let is_alone = ["//", "/*", ";"].iter().any(|opener| above.trim_start().starts_with(opener));
-    level_in(lint, &String::from_utf8_lossy(line))
-        .or_else(|| level_in(lint, &above).filter(|_| is_alone))
+const OPENERS: [&str; 3] = ["//", "/*", ";"];
+
+/// What the comments that apply to a line say.
+#[derive(Default)]
+pub struct Comments {
+    /// Later ones win.
+    levels: Vec<(Lint, Level)>,
+    /// What is wrong with the rest.
+    pub mistakes: Vec<String>,
 }
 
-fn level_in(lint: Lint, line: &str) -> Option<Level> {
-    let (code, directives) = line.split_once("respin:")?;
-    ["//", "/*", ";"].iter().find(|opener| code.trim_end().ends_with(*opener))?;
-    let level = |directive: &str| {
-        let (level, names) = directive.split_once('(')?;
-        let is_named =
-            |name: &str| Lint::group(name.trim()).is_ok_and(|group| group.contains(&lint));
-        level.trim_matches([' ', '\t', ',']).parse().ok().filter(|_| names.split(',').any(is_named))
-    };
-    directives.split(')').filter_map(level).next_back()
+impl Comments {
+    /// A comment applies to its own line, and to the next if it has its line to itself.
+    pub fn new(line: &[u8], above: &[u8]) -> Comments {
+        let (mut comments, above) = (Comments::default(), String::from_utf8_lossy(above));
+        if OPENERS.iter().any(|opener| above.trim_start().starts_with(opener)) {
+            comments.read(&above);
+        }
+        comments.read(&String::from_utf8_lossy(line));
+        comments
+    }
+
+    pub fn level(&self, lint: Lint) -> Option<Level> {
+        self.levels.iter().rfind(|entry| entry.0 == lint).map(|entry| entry.1)
+    }
+
+    fn read(&mut self, line: &str) {
+        let Some((before, mut rest)) = line.split_once("respin:") else { return };
+        let opener = OPENERS.iter().filter_map(|opener| before.rfind(opener)).max();
+        // An odd number of quotes after it means that this is a string.
+        if opener.is_none_or(|opener| before[opener..].matches('"').count() % 2 == 1) {
+            return;
+        }
+        let mut is_first = true;
+        while let Some((directive, after)) = rest.split_once(')')
+            && let Some((level, names)) = directive.split_once('(')
+        {
+            match level.trim_matches([' ', '\t', ',']).parse::<Level>() {
+                Ok(level) => names.split(',').for_each(|name| self.set(name.trim(), level)),
+                Err(mistake) if is_first => self.mistakes.push(mistake),
+                // The reason for a directive may follow it.
+                Err(_) => {}
+            }
+            (rest, is_first) = (after, false);
+        }
+        if is_first {
+            self.mistakes.push("expected `allow(CODE)`, `warn(CODE)` or `deny(CODE)`".into());
+        }
+    }
+
+    fn set(&mut self, name: &str, level: Level) {
+        match Lint::group(name) {
+            Ok(lints) => self.levels.extend(lints.into_iter().map(|lint| (lint, level))),
+            Err(mistake) => self.mistakes.push(mistake.to_string()),
+        }
+    }
 }
 
 #[cfg(test)]
@@ -29,7 +67,7 @@ mod tests {
     #[test]
     fn comments_name_lints_and_levels() {
         let level = |line: &str, above: &str| {
-            level_by_comment(Lint::Recursion, line.as_bytes(), above.as_bytes())
+            Comments::new(line.as_bytes(), above.as_bytes()).level(Lint::Recursion)
         };
         assert_eq!(level("f(); // respin: allow(recursion)", ""), Some(Level::Allow));
         assert_eq!(
@@ -41,6 +79,8 @@ mod tests {
             Some(Level::Warn)
         );
         assert_eq!(level("f();", "  // respin: allow(recursion)"), Some(Level::Allow));
+        assert_eq!(level("f(); // bounded; respin: allow(recursion)", ""), Some(Level::Allow));
+        assert_eq!(level("g(); f(\"respin: allow(recursion)\");", ""), None);
         assert_eq!(level("f();", "g(); // respin: allow(recursion)"), None);
         assert_eq!(level("f(); // respin: allow(out-of-bounds)", ""), None);
         assert_eq!(level("f(\"respin: allow(recursion)\");", ""), None);

@@ -44,7 +44,14 @@ impl Flow {
     }
 
     pub fn post_dominators(&self) -> &PostDominators {
-        self.post_dominators.get_or_init(|| PostDominators::new(&self.cfg, &self.exits))
+        self.post_dominators.get_or_init(|| {
+            // A loop with no way out, as in a persistent kernel, counts as ending after each round.
+            let endless =
+                (0..self.loops().all.len()).filter(|&number| self.exiting(number).next().is_none());
+            let mut ends = self.exits.clone();
+            ends.extend(endless.flat_map(|number| self.loops().latches(&self.cfg, number)));
+            PostDominators::new(&self.cfg, &ends)
+        })
     }
 
     pub fn loops(&self) -> &Loops {

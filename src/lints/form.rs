@@ -9,7 +9,7 @@ use super::Program;
 use super::callee::{Callee, Callees};
 use super::definitions::{Def, Definitions, Event};
 use super::flow::{self, Flow};
-use super::objects::{Access, Objects};
+use super::objects::{ANYWHERE, Access, Base, Kind, Objects, overlap};
 use super::propagation::{Fact, Propagation};
 use crate::diagnostic::Place;
 use crate::ir::*;
@@ -191,22 +191,63 @@ impl<'a> Form<'a> {
         Some((block, taken.map(|(value, from)| (from, Node::Value(value))).collect()))
     }
 
+    /// The block that defines a value.
+    pub fn home(&self, node: Node) -> Option<BlockId> {
+        match node {
+            Node::Merge(merge) => Some(self.variables.definitions.merges[merge as usize].block),
+            _ => node.as_inst().map(|inst| self.block(inst)),
+        }
+    }
+
+    /// The writes that can have put there what a load gives, and the bytes read.
+    pub fn writes_for(&self, load: InstId) -> Option<(SmallVec<[&Access; 2]>, Range<i64>)> {
+        /// The search is linear.
+        const MAX_ACCESSES: usize = 256;
+        (self.accesses.len() <= MAX_ACCESSES).then_some(())?;
+        let size = self.layout.store_size(self.function[load].ty)?;
+        let (object, bytes) = self.target(self.function.operands(load)[0], &(0..size as i64))?;
+        let writes = self.accesses.iter().filter(|write| {
+            write.object == object && write.kind.may_write() && overlap(&write.bytes, &bytes)
+        });
+        Some((writes.collect(), bytes))
+    }
+
+    /// The same, for private memory, if there is one and it has certainly run.
+    pub fn sole_write(&self, load: InstId) -> Option<(&Access, Range<i64>)> {
+        let (writes, bytes) = self.writes_for(load)?;
+        let &[write] = &writes[..] else { return None };
+        (matches!(self.objects[write.object].base, Base::Private(_))
+            && bytes != ANYWHERE
+            && write.kind == Kind::Write
+            && write.bytes != ANYWHERE
+            && self.precedes(write.inst, load))
+        .then_some((write, bytes))
+    }
+
+    /// What a load gives, if its sole write is a store of the same.
+    pub fn stored_value(&self, load: InstId) -> Option<Value> {
+        let ((write, bytes), function) = (self.sole_write(load)?, self.function);
+        let value = function.operands(write.inst)[0];
+        let is_same = write.bytes == bytes && function.type_of(value) == function[load].ty;
+        (matches!(function[write.inst].op, Op::Store(_)) && is_same).then_some(value)
+    }
+
     /// The first value of a phi at the head of a loop, and the value of each way round.
-    pub fn recurrence(&self, node: Node) -> Option<(usize, Value, SmallVec<[Node; 2]>)> {
+    pub fn recurrence(&self, node: Node) -> Option<(usize, Node, SmallVec<[Node; 2]>)> {
         let ((block, incoming), loops) = (self.phi(node)?, self.flow.loops());
         let number = loops.around(block).filter(|&number| loops.all[number].header == block)?;
         let entries = |inside| {
             let chosen = incoming.iter().filter(move |e| loops.contains(number, e.0) == inside);
             chosen.map(|entry| entry.1)
         };
-        let Some(Node::Value(start)) = entries(false).next() else { return None };
-        let is_one = entries(false).all(|other| other == Node::Value(start));
+        let start = entries(false).next().filter(|&start| start != Node::Undefined)?;
+        let is_one = entries(false).all(|other| other == start);
         is_one.then(|| (number, start, entries(true).collect()))
     }
 
-    /// The first value of a loop's counter, and the constant that each iteration adds.
-    pub fn counter(&self, node: Node) -> Option<(usize, Value, i64)> {
-        let (number, start, rounds) = self.recurrence(node)?;
+    /// The loop of a counter, and the constant that each iteration adds.
+    pub fn counter(&self, node: Node) -> Option<(usize, i64)> {
+        let (number, _, rounds) = self.recurrence(node)?;
         let step = |&next: &Node| {
             let Node::Value(next) = next else { return None };
             let add = self.resolve_int(next).as_inst()?;
@@ -220,7 +261,7 @@ impl<'a> Form<'a> {
             }
         };
         let first = step(rounds.first()?).filter(|&step| step != 0)?;
-        rounds.iter().all(|next| step(next) == Some(first)).then_some((number, start, first))
+        rounds.iter().all(|next| step(next) == Some(first)).then_some((number, first))
     }
 
     /// The operand that one lane of a vector is copied from, and its lane there if it has lanes.

@@ -28,7 +28,7 @@ pub enum Variance {
     Uniform,
     /// As its arguments do.
     OfArguments,
-    /// Along the dimension that its argument names.
+    /// As the ids that it is made of do.
     Id,
     Always,
 }
@@ -66,11 +66,12 @@ pub fn collective(symbol: Symbol, first: Option<u64>) -> Option<Scope> {
 pub fn variance(symbol: Symbol, scope: Scope) -> Variance {
     let name = opencl::base_name(symbol.as_str());
     match name {
-        "get_local_id" | "get_global_id" => return Variance::Id,
-        "get_local_linear_id" | "get_global_linear_id" | "get_sub_group_local_id" => {
-            return Variance::Always;
-        }
-        "get_sub_group_id" if scope == Scope::WorkGroup => return Variance::Always,
+        "get_local_id"
+        | "get_global_id"
+        | "get_local_linear_id"
+        | "get_global_linear_id"
+        | "get_sub_group_local_id"
+        | "get_sub_group_id" => return Variance::Id,
         "__builtin_IB_get_local_id_x"
         | "llvm.amdgcn.workitem.id.x"
         | "llvm.nvvm.read.ptx.sreg.tid.x" => {
@@ -108,6 +109,19 @@ pub fn variance(symbol: Symbol, scope: Scope) -> Variance {
         }
         _ => Variance::Uniform,
     }
+}
+
+/// Whether each lane of a builtin's result depends only on the same lane of its vectors.
+pub fn is_lanewise(symbol: Symbol) -> bool {
+    let name = opencl::base_name(symbol.as_str());
+    opencl::builtin(symbol.as_str()) == Some(Builtin::Pure)
+        && !is_among("shuffle shuffle2 cross normalize fast_normalize", name)
+}
+
+/// Whether an atomic only loads if its operand is 0, which is how OpenCL 1.2 spells a load.
+pub fn is_load_with_zero(symbol: Symbol) -> bool {
+    let name = opencl::base_name(symbol.as_str()).trim_end_matches("_explicit");
+    name.starts_with("atom") && (name.ends_with("_add") || name.ends_with("_or"))
 }
 
 /// The scope of `work_group_NAME` or `sub_group_NAME`, and that name.

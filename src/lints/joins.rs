@@ -4,7 +4,73 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::Flow;
 use super::form::{Form, Node};
-use crate::ir::{BlockId, Op};
+use super::objects::{Access, Base};
+use super::propagation::Fact;
+use crate::ir::{BlockId, Op, Value};
+
+/// How many values one comparison may look at.
+const FUEL: u32 = 48;
+
+/// Whether two values are worked out alike, as when both arms of a branch say `i += 2`.
+pub fn are_equal(form: &Form, a: Node, b: Node) -> bool {
+    Comparison { form, fuel: FUEL }.are_equal(a, b)
+}
+
+/// What a phi gives whichever way it is reached.
+pub fn sole_entry(form: &Form, phi: Node) -> Option<Node> {
+    Comparison { form, fuel: FUEL }.sole_entry(phi)
+}
+
+struct Comparison<'a> {
+    form: &'a Form<'a>,
+    fuel: u32,
+}
+
+impl Comparison<'_> {
+    fn are_equal(&mut self, a: Node, b: Node) -> bool {
+        let (form, function) = (self.form, self.form.function);
+        let (a, b) = (form.resolve(a), form.resolve(b));
+        if a == b || matches!(form.node_fact(a), Fact::Int(_)) {
+            return form.node_fact(a) == form.node_fact(b);
+        }
+        let Some(fuel) = self.fuel.checked_sub(1) else { return false };
+        self.fuel = fuel;
+        for (phi, other) in [(a, b), (b, a)] {
+            if let Some(entry) = self.sole_entry(phi) {
+                return self.are_equal(entry, other);
+            }
+        }
+        let Some((a, b)) = a.as_inst().zip(b.as_inst()) else { return false };
+        let is_private = |&pointer: &Value| match form.fact(pointer) {
+            Fact::Pointer { object, .. } => matches!(form.objects[object].base, Base::Private(_)),
+            _ => false,
+        };
+        let (left, right) = (function.operands(a), function.operands(b));
+        let is_repeatable = match function[a].op {
+            Op::Phi | Op::Alloca(..) | Op::AtomicRmw(..) | Op::CmpXchg(..) => false,
+            // Shared memory is taken to look the same from both arms of a branch.
+            Op::Load(_) if is_private(&left[0]) || form.precedes(a, b) || form.precedes(b, a) => {
+                let is_past =
+                    |write: &&Access| form.precedes(write.inst, a) && form.precedes(write.inst, b);
+                form.writes_for(a).is_some_and(|(writes, _)| writes.iter().all(is_past))
+            }
+            Op::Call(_) => left.iter().skip(1).all(|&value| !function.type_of(value).is_pointer()),
+            _ => true,
+        };
+        is_repeatable
+            && (function[a].op, function[a].ty, left.len())
+                == (function[b].op, function[b].ty, right.len())
+            && left.iter().zip(right).all(|(&a, &b)| self.are_equal(Node::Value(a), Node::Value(b)))
+    }
+
+    fn sole_entry(&mut self, phi: Node) -> Option<Node> {
+        let (block, incoming) = self.form.phi(phi)?;
+        let (&(_, first), dominators) = (incoming.first()?, &self.form.flow.dominators);
+        let is_round = incoming.iter().any(|entry| dominators.dominates(block, entry.0));
+        (!is_round && incoming[1..].iter().all(|entry| self.are_equal(first, entry.1)))
+            .then_some(first)
+    }
+}
 
 /// The branches that choose between different entries of a phi in `join`.
 ///
@@ -17,7 +83,11 @@ pub fn deciders<T: Copy>(
 ) -> Vec<BlockId> {
     let (round, entering): (Vec<_>, Vec<_>) =
         incoming.iter().copied().partition(|entry| flow.dominators.dominates(join, entry.0));
-    let mut all = among(flow, join, flow.dominators.parent(join), &entering, &are_equal);
+    // Those that stay in a loop when others leave it come to the join too, later.
+    let (loops, above) = (flow.loops(), flow.dominators.parent(join));
+    let left = flow.loops_around(above).take_while(|&number| !loops.contains(number, join)).last();
+    let top = left.map_or(above, |number| flow.dominators.parent(loops.all[number].header));
+    let mut all = among(flow, join, top, &entering, &are_equal);
     all.extend(among(flow, join, join, &round, &are_equal));
     all
 }

@@ -7,6 +7,7 @@ use petgraph::visit::Dfs;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::objects::source_name as variable_name;
+use super::spread::Sizes;
 use super::{
     Barriers, Finding, KERNEL_BODY, Lint, Memory, Outline, Proviso, Settings, source_name,
 };
@@ -33,6 +34,11 @@ pub fn is_kernel_body(function: &Function) -> bool {
     function.signature.is_kernel() || function.name.as_str().starts_with(KERNEL_BODY)
 }
 
+/// Whether a function's arguments may come from the host.
+pub fn is_launched(function: &Function) -> bool {
+    is_kernel(function) || is_kernel_body(function)
+}
+
 struct Calls<'a> {
     graph: DiGraph<&'a Linted<'a>, &'a Place>,
     /// Each kernel, and the functions that it reaches, itself first.
@@ -54,7 +60,10 @@ pub fn diagnostics(module: &Module, functions: &[Linted], settings: &Settings) -
             for Finding { diagnostic, proviso } in
                 findings.chain(linted.barriers.iter().flat_map(|b| &b.findings))
             {
-                let key = (diagnostic.code, diagnostic.place.clone());
+                // A comment may allow a callee's mistake at one call and not at another.
+                let is_own = diagnostic.place.function() == Some(linted.function.name);
+                let key =
+                    (diagnostic.code, &diagnostic.place, (!is_own).then_some(&diagnostic.related));
                 if !reported.contains(&key) && calls.holds(proviso, node, reached, module) {
                     reported.insert(key);
                     diagnostics.push(diagnostic.clone());
@@ -109,10 +118,11 @@ impl<'a> Calls<'a> {
         let kernel = self.graph[reached[0]];
         match *proviso {
             Proviso::None => true,
-            Proviso::Wider(beyond) => match (required_size(kernel.function), beyond) {
-                (Some(size), Some((dimension, count))) => size[dimension] > count,
-                (size, _) => size != Some([1; 3]),
-            },
+            Proviso::Differs(scope, ref spread, likely) => {
+                let sizes = stated_sizes(kernel.function);
+                sizes[..3] != [Some(1); 3]
+                    && spread.as_ref().is_none_or(|spread| spread.differs(scope, sizes, likely))
+            }
             Proviso::SoleUser(variable) => {
                 let mut is_in_initializer = false;
                 for value in module.variables.iter().filter_map(|other| other.item.value.as_ref()) {
@@ -227,7 +237,18 @@ impl<'a> Calls<'a> {
 }
 
 pub fn required_size(kernel: &Function) -> Option<[u64; 3]> {
-    let sizes = find_attachment(&kernel.attachments, "reqd_work_group_size")?.operands();
+    stated(kernel, "reqd_work_group_size")
+}
+
+fn stated_sizes(kernel: &Function) -> Sizes {
+    let [x, y, z] = required_size(kernel).map_or([None; 3], |size| size.map(Some));
+    let lanes = stated(kernel, "intel_reqd_sub_group_size").map(|[lanes]| lanes);
+    let sub_groups = || Some(x?.checked_mul(y?)?.checked_mul(z?)?.div_ceil(lanes?.max(1)));
+    [x, y, z, lanes, sub_groups()]
+}
+
+fn stated<const N: usize>(kernel: &Function, attribute: &str) -> Option<[u64; N]> {
+    let sizes = find_attachment(&kernel.attachments, attribute)?.operands();
     let sizes: Option<Vec<u64>> = sizes.iter().map(|size| size.as_int()?.try_into().ok()).collect();
     sizes?.try_into().ok()
 }

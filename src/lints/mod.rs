@@ -3,16 +3,17 @@
 //! They look at the input, before any pass can erase a mistake, and see other functions through
 //! summaries. Each reports only what it has evidence for, and stays silent when in doubt.
 
+mod affine;
 mod barriers;
 mod bounds;
 mod callee;
+mod causes;
 mod comments;
 mod definitions;
 mod expr;
 mod flow;
 mod form;
 mod groups;
-mod idioms;
 mod joins;
 mod kernels;
 mod memory;
@@ -21,12 +22,14 @@ mod outline;
 mod propagation;
 mod settings;
 mod slots;
+mod spread;
+mod sum;
 mod uniformity;
 mod uninitialized;
 mod witness;
 
 pub(crate) use barriers::Barriers;
-pub(crate) use comments::level_by_comment;
+pub(crate) use comments::Comments;
 pub(crate) use groups::Scope;
 pub(crate) use kernels::{Linted, diagnostics, is_kernel};
 pub(crate) use memory::Memory;
@@ -69,11 +72,12 @@ struct Finding {
     proviso: Proviso,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 enum Proviso {
     None,
-    /// The work-group may have several work-items: more than this many, in this dimension.
-    Wider(Option<(usize, u64)>),
+    /// The group may have several work-items, and this, if given, differs between them. The sizes
+    /// are those that other conditions round the same barrier suggest.
+    Differs(Scope, Option<spread::Spread>, Option<spread::Sizes>),
     /// No other function mentions this variable.
     SoleUser(Symbol),
     /// The function's arguments come from the host.

@@ -256,11 +256,20 @@ impl<'f, 'a> Propagation<'f, 'a> {
                 }
                 self.access(call, Kind::Write, to, size, None);
             }
+            (Callee::GroupCopy, &[to, from, ..]) => {
+                self.access(call, Kind::Read, from, None, None);
+                self.lose(call, self.form.fact(to));
+            }
             (Callee::VectorLoad(lanes), &[index, pointer]) => {
                 self.vector(call, Kind::Read, pointer, index, ty, lanes);
             }
             (Callee::VectorStore(lanes), &[value, index, pointer]) => {
                 self.vector(call, Kind::Write, pointer, index, function.type_of(value), lanes);
+            }
+            (Callee::TwoResults { is_int }, &[.., pointer]) => {
+                let lane = if is_int { Some(4) } else { self.form.layout.store_size(ty.scalar()) };
+                let size = lane.map(|lane| lane * u64::from(ty.lanes().unwrap_or(1)));
+                self.access(call, Kind::Write, pointer, size, None);
             }
             (Callee::Atomic, &[pointer, ..]) => self.typed(call, Kind::Update, pointer, ty),
             (Callee::Defined(name), _) => return self.call_of_definition(call, name),

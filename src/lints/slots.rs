@@ -1,8 +1,9 @@
 //! SSA form for parts of private structs and arrays, made when a part is first asked for.
 
+use std::cell::OnceCell;
 use std::ops::{Index, Range};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::definitions::{Def, Definitions, Event, Merge};
 use super::form::Form;
@@ -31,11 +32,13 @@ impl Slot {
 pub struct Slots<'a> {
     form: &'a Form<'a>,
     all: Vec<Slot>,
+    /// The objects that are indexed as if they had members or rows.
+    structured: OnceCell<FxHashSet<u32>>,
 }
 
 impl<'a> Slots<'a> {
     pub fn new(form: &'a Form<'a>) -> Slots<'a> {
-        Slots { form, all: Vec::new() }
+        Slots { form, all: Vec::new(), structured: OnceCell::new() }
     }
 
     /// Whether each work-item has its own copy of an object.
@@ -89,11 +92,14 @@ impl<'a> Slots<'a> {
 
     /// The access by which an instruction changes those bytes.
     pub fn write_by(&self, inst: InstId, object: u32, bytes: &Range<i64>) -> Option<&'a Access> {
+        self.accesses_by(inst).find(|access| access.object == object && self.changes(access, bytes))
+    }
+
+    pub fn accesses_by(&self, inst: InstId) -> impl Iterator<Item = &'a Access> + use<'a> {
         let form = self.form;
         let key = |inst: InstId| (form.flow.dominators.position(form.block(inst)), inst);
         let first = form.accesses.partition_point(|access| key(access.inst) < key(inst));
-        let mut own = form.accesses[first..].iter().take_while(|access| access.inst == inst);
-        own.find(|access| access.object == object && self.changes(access, bytes))
+        form.accesses[first..].iter().take_while(move |access| access.inst == inst)
     }
 
     /// A store to `s.array[i]` is taken to miss the other members of `s`.
@@ -105,10 +111,24 @@ impl<'a> Slots<'a> {
     }
 
     /// Whether an index that is not constant may well mean any part of the object.
-    fn is_plain_array(&self, object: u32) -> bool {
-        let ty = self.form.objects[object].shape.map(|shape| shape.ty);
-        matches!(ty.map(Type::kind), Some(TypeKind::Array { element, .. }) if !element.is_aggregate())
+    pub fn is_plain_array(&self, object: u32) -> bool {
+        match self.form.objects[object].shape.map(|shape| (shape.ty, shape.ty.kind())) {
+            Some((_, TypeKind::Array { element, .. })) => !element.is_aggregate(),
+            Some((ty, _)) => !ty.is_aggregate(),
+            None => !self.structured.get_or_init(|| structured(self.form)).contains(&object),
+        }
     }
+}
+
+fn structured(form: &Form) -> FxHashSet<u32> {
+    let object = |inst: InstId| {
+        let Op::Gep(source) = form.function[inst].op else { return None };
+        let operands = form.function.operands(inst);
+        // An optimiser reaches members by their offsets in bytes.
+        let is_member = source.int_width() == Some(8) && form.int(*operands.last()?).is_some();
+        (source.is_aggregate() || is_member).then_some(form.target(operands[0], &ANYWHERE)?.0)
+    };
+    form.insts().filter_map(object).collect()
 }
 
 impl Index<usize> for Slots<'_> {

@@ -10,49 +10,27 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::affine::{Formula, Reader, Reading, Unknown};
 use super::callee::Callee;
+use super::causes::{Causes, Input, Source};
 use super::definitions::Def;
 use super::form::{Form, Node};
 use super::groups::{self, Scope, Variance};
-use super::idioms::{self, Idiom};
-use super::joins;
+use super::joins::{self, are_equal};
+use super::kernels::is_launched;
 use super::objects::{ANYWHERE, Base, Kind, overlap, shifted};
 use super::propagation::Fact;
 use super::slots::Slots;
+use super::sum::Atom;
 use super::{Program, source_name};
-use crate::diagnostic::Place;
 use crate::ir::*;
-
-/// Where work-items come to differ.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Source {
-    pub place: Place,
-    /// The builtin or the instruction.
-    pub name: &'static str,
-    /// They differ only if the group has more than this many work-items in this dimension.
-    pub beyond: Option<(usize, u64)>,
-}
-
-/// Something that a caller decides.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Input {
-    Param(u32),
-    /// Bytes of the private memory that a parameter points at.
-    Memory(u32, Range<i64>),
-}
-
-/// Why a value may differ between work-items.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Causes {
-    /// The nearest source for each dimension, and for none.
-    pub sources: Vec<Source>,
-    pub inputs: Vec<Input>,
-}
 
 /// How divergence passes through a function.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Transfer {
     result: Causes,
+    /// The result as a formula, and why the unknowns in that may differ.
+    formula: Option<(Formula, Causes)>,
     /// What it leaves in these bytes of a parameter's private memory.
     writes: Vec<(u32, Range<i64>, Causes)>,
 }
@@ -70,11 +48,18 @@ impl Transfer {
             };
             let values: Vec<_> = returns.iter().filter_map(value).collect();
             values.iter().for_each(|&(block, value)| search.node(value, None, block));
-            if values.iter().any(|other| !search.are_equal(other.1, values[0].1)) {
+            if values.iter().any(|other| !are_equal(&form, other.1, values[0].1)) {
                 let mut deciders = form.flow.exits.clone();
                 form.flow.add_deciders(&mut deciders, |_| true);
                 deciders.into_iter().for_each(|block| search.branch(block));
             }
+        });
+
+        let reading =
+            if let [ret] = returns[..] { Reader::of_result(&form, scope, ret) } else { None };
+        let formula = reading.map(|reading| {
+            let causes = search.causes(|search| search.unknowns(&reading, returns[0]));
+            (reading.0, causes)
         });
 
         let mut written: Vec<(u32, Range<i64>)> = Vec::new();
@@ -89,7 +74,7 @@ impl Transfer {
             if access.kind == Kind::Write {
                 parts.push(access.bytes.clone());
             }
-            for bytes in parts.into_iter().filter(|bytes| *bytes != ANYWHERE) {
+            for bytes in parts {
                 if written.len() < MAX_WRITES && !written.contains(&(param, bytes.clone())) {
                     written.push((param, bytes));
                 }
@@ -101,7 +86,11 @@ impl Transfer {
             });
             (param, bytes, causes)
         };
-        Some(Transfer { result, writes: written.into_iter().map(write).collect() })
+        Some(Transfer { result, formula, writes: written.into_iter().map(write).collect() })
+    }
+
+    pub(super) fn formula(&self) -> Option<&Formula> {
+        self.formula.as_ref().map(|formula| &formula.0)
     }
 }
 
@@ -109,6 +98,12 @@ impl Transfer {
 enum Question {
     /// A value, or one lane of it.
     Node(Node, Option<u32>),
+    /// See [`Unknown::Quotient`].
+    Quotient(InstId),
+    /// See [`Unknown::Result`].
+    Result(InstId),
+    /// See [`Unknown::Choice`].
+    Choice(Node),
     /// What a slot of private memory holds.
     Slot(usize, Def),
     /// Which way a block's terminator goes.
@@ -151,6 +146,9 @@ impl<'a> Uniformity<'a> {
         while let Some(question) = self.open.pop_front() {
             match question {
                 Question::Node(node, lane) => self.visit_node(node, lane),
+                Question::Quotient(inst) => self.visit_quotient(inst),
+                Question::Result(call) => self.visit_result(call),
+                Question::Choice(node) => self.visit_choice(node),
                 Question::Slot(slot, def) => self.visit_slot(slot, def),
                 Question::Branch(block) => self.visit_branch(block),
                 Question::Exit(number) => self.visit_exit(number),
@@ -183,7 +181,7 @@ impl<'a> Uniformity<'a> {
         }
         self.ask(Question::Node(node, lane));
         // Work-items that leave a loop at different times take different values with them.
-        let home = node.as_inst().map(|inst| form.block(inst)).or_else(|| Some(form.phi(node)?.0));
+        let home = form.home(node);
         for number in
             home.into_iter().flat_map(|home| self.loops_left(home, user)).collect::<Vec<_>>()
         {
@@ -209,26 +207,50 @@ impl<'a> Uniformity<'a> {
         }
     }
 
-    fn source(&mut self, source: Source) {
-        let dimension = |source: &Source| source.beyond.map(|beyond| beyond.0);
-        match self.found.sources.iter_mut().find(|old| dimension(old) == dimension(&source)) {
-            Some(old) if source.beyond < old.beyond => *old = source,
-            Some(_) => {}
-            None => self.found.sources.push(source),
+    /// Asks for an expression as `user` sees it.
+    fn reading(&mut self, reading: Reading, user: InstId) {
+        self.unknowns(&reading, user);
+        let formula = reading.0;
+        let is_open = formula.spread.sum.has_param();
+        // What the host passes is the same for all, and may be anything.
+        if let Some(id) = formula.ids.first()
+            && (!is_open || is_launched(self.form.function))
+        {
+            let spread = Some(formula.spread.clone());
+            self.found.add_source(Source { place: id.place.clone(), name: id.name, spread });
+        }
+        if is_open {
+            self.found.add_input(Input::Formula(formula));
         }
     }
 
-    fn input(&mut self, input: Input) {
-        const MAX_INPUTS: usize = 64;
-        if self.found.inputs.len() < MAX_INPUTS && !self.found.inputs.contains(&input) {
-            self.found.inputs.push(input);
+    fn unknowns(&mut self, (formula, unknowns): &Reading, user: InstId) {
+        for atom in formula.spread.sum.atoms() {
+            let Atom::Unknown(number) = atom else { continue };
+            match unknowns[number as usize] {
+                Unknown::Node(node) => self.node(node, None, self.form.block(user)),
+                Unknown::Quotient(inst) => self.ask(Question::Quotient(inst)),
+                Unknown::Result(call) => self.ask(Question::Result(call)),
+                Unknown::Exit(number) => self.ask(Question::Exit(number)),
+                Unknown::Choice(node, _) => self.ask(Question::Choice(node)),
+                Unknown::Round(_) | Unknown::Settled => {}
+            }
         }
     }
 
-    fn are_equal(&self, a: Node, b: Node) -> bool {
-        let (a, b) = (self.form.resolve(a), self.form.resolve(b));
-        let fact = self.form.node_fact(a);
-        a == b || matches!(fact, Fact::Int(_)) && fact == self.form.node_fact(b)
+    fn visit_quotient(&mut self, inst: InstId) {
+        match Reader::of_quotient(self.form, self.scope, inst) {
+            Some(reading) => self.reading(reading, inst),
+            None => self.operands(self.form.function.operands(inst), None, inst),
+        }
+    }
+
+    fn visit_result(&mut self, call: InstId) {
+        let (form, callee) = (self.form, self.form.function.callee(call));
+        let transfer = callee.and_then(|name| form.program.transfer(name, self.scope));
+        if let Some((_, causes)) = transfer.and_then(|transfer| transfer.formula.as_ref()) {
+            self.through(call, causes);
+        }
     }
 
     fn visit_branch(&mut self, block: BlockId) {
@@ -245,16 +267,26 @@ impl<'a> Uniformity<'a> {
         deciders.into_iter().for_each(|block| self.branch(block));
     }
 
-    fn visit_node(&mut self, node: Node, lane: Option<u32>) {
-        if let Some((block, mut incoming)) = self.form.phi(node) {
+    /// `min` and `max` choose by the difference of their operands, which is asked for anyway.
+    fn visit_choice(&mut self, node: Node) {
+        let form = self.form;
+        if let Some((block, mut incoming)) = form.phi(node) {
             incoming.retain(|entry| entry.1 != Node::Undefined);
-            incoming.iter().for_each(|entry| self.node(entry.1, lane, block));
             let deciders =
-                joins::deciders(&self.form.flow, block, &incoming, |a, b| self.are_equal(a, b));
+                joins::deciders(&form.flow, block, &incoming, |a, b| are_equal(form, a, b));
             deciders.into_iter().for_each(|block| self.branch(block));
+        } else if let Some(select) = node.as_inst().filter(|&i| form.function[i].op == Op::Select) {
+            self.operands(&form.function.operands(select)[..1], None, select);
+        }
+    }
+
+    fn visit_node(&mut self, node: Node, lane: Option<u32>) {
+        if let Some((block, incoming)) = self.form.phi(node) {
+            incoming.iter().for_each(|entry| self.node(entry.1, lane, block));
+            self.visit_choice(node);
         } else if let Node::Value(value) = node {
             match value.kind() {
-                ValueKind::Param(index) => self.input(Input::Param(index)),
+                ValueKind::Param(index) => self.found.add_input(Input::Param(index)),
                 ValueKind::Inst(inst) => self.visit_inst(inst, lane),
                 _ => {}
             }
@@ -270,10 +302,10 @@ impl<'a> Uniformity<'a> {
         if let Some((value, lane)) = lane.and_then(|lane| form.lane_source(inst, lane)) {
             return self.operands(&[value], lane, inst);
         }
-        match idioms::recognize(form, inst, self.scope) {
-            Some(Idiom::Uniform) => return,
-            Some(Idiom::Threshold { id, beyond }) => return self.id(id, beyond),
-            None => {}
+        if matches!(function[inst].op, Op::Binary(_) | Op::ICmp(_) | Op::Gep(_))
+            && let Some(reading) = Reader::of_inst(form, self.scope, inst)
+        {
+            return self.reading(reading, inst);
         }
         match function[inst].op {
             Op::Alloca(..) => {}
@@ -282,14 +314,21 @@ impl<'a> Uniformity<'a> {
                 let size = form.layout.store_size(function[inst].ty);
                 self.pointee(operands[0], size.map_or(ANYWHERE, |size| 0..size as i64), inst);
             }
+            Op::AtomicRmw(RmwOp::Add | RmwOp::Or, _) if form.int(operands[1]) == Some(0) => {
+                self.operands(operands, None, inst);
+            }
             op @ (Op::AtomicRmw(..) | Op::CmpXchg(..)) => {
-                self.source(Source { place: form.place(inst), name: op.keyword(), beyond: None });
+                self.found.add_source(Source {
+                    place: form.place(inst),
+                    name: op.keyword(),
+                    spread: None,
+                });
             }
             Op::ExtractElement if let Some(lane) = form.int(operands[1]) => {
                 self.operands(&operands[..1], Some(lane as u32), inst);
             }
-            Op::Call(_) => self.visit_call(inst),
-            Op::Select if self.are_equal(Node::Value(operands[1]), Node::Value(operands[2])) => {
+            Op::Call(_) => self.visit_call(inst, lane),
+            Op::Select if are_equal(form, Node::Value(operands[1]), Node::Value(operands[2])) => {
                 self.operands(&operands[1..], lane, inst);
             }
             Op::Cast(CastOp::BitCast) | Op::ShuffleVector | Op::InsertElement => {
@@ -299,7 +338,7 @@ impl<'a> Uniformity<'a> {
         }
     }
 
-    fn visit_call(&mut self, call: InstId) {
+    fn visit_call(&mut self, call: InstId, lane: Option<u32>) {
         let (form, function) = (self.form, self.form.function);
         let Some(name) = function.callee(call) else { return };
         if form.callees.of(function, call) == Callee::Defined(name) && !groups::is_reserved(name) {
@@ -308,47 +347,59 @@ impl<'a> Uniformity<'a> {
             }
             return;
         }
+        let arguments = function.arguments(call);
         match groups::variance(name, self.scope) {
             Variance::Uniform => {}
-            Variance::OfArguments => self.operands(function.arguments(call), None, call),
-            Variance::Id => self.id(call, 1),
-            Variance::Always => self.source(Source {
-                place: form.place(call),
-                name: source_name(name),
-                beyond: None,
-            }),
-        }
-    }
-
-    /// A call of `get_local_id` or `get_global_id`, whose values below `beyond` are all alike.
-    fn id(&mut self, call: InstId, beyond: u64) {
-        let function = self.form.function;
-        let dimension = function.arguments(call).first().and_then(|&first| self.form.int(first));
-        match (dimension, self.scope) {
-            // A sub-group usually lies within one row.
-            (Some(3..), _) | (Some(1..), Scope::SubGroup) => {}
-            _ => {
-                let name = function.callee(call).map_or("", source_name);
-                let beyond = dimension.map(|dimension| (dimension as usize, beyond));
-                self.source(Source { place: self.form.place(call), name, beyond });
+            Variance::OfArguments => {
+                self.operands(arguments, lane.filter(|_| groups::is_lanewise(name)), call);
+                for read in self.slots.accesses_by(call).filter(|access| access.kind == Kind::Read)
+                {
+                    self.contents(read.object, read.bytes.clone(), call);
+                }
+            }
+            Variance::Id if let Some(reading) = Reader::of_inst(form, self.scope, call) => {
+                self.reading(reading, call);
+            }
+            Variance::Always
+                if groups::is_load_with_zero(name)
+                    && arguments.get(1).is_some_and(|&value| form.int(value) == Some(0)) =>
+            {
+                self.operands(arguments, None, call);
+            }
+            Variance::Id | Variance::Always => {
+                self.found.add_source(Source {
+                    place: form.place(call),
+                    name: source_name(name),
+                    spread: None,
+                });
             }
         }
     }
 
     /// Takes over what a callee found.
     fn through(&mut self, call: InstId, causes: &Causes) {
-        causes.sources.iter().for_each(|source| self.source(source.clone()));
+        causes.sources.iter().for_each(|source| self.found.add_source(source.clone()));
         causes.inputs.iter().for_each(|input| self.argument(call, input));
     }
 
     fn argument(&mut self, call: InstId, input: &Input) {
-        let (Input::Param(index) | Input::Memory(index, _)) = input;
-        let Some(&argument) = self.form.function.arguments(call).get(*index as usize) else {
-            return;
-        };
-        match input {
-            Input::Param(_) => self.operands(&[argument], None, call),
-            Input::Memory(_, bytes) => self.pointee(argument, bytes.clone(), call),
+        let (form, arguments) = (self.form, self.form.function.arguments(call));
+        let argument = |index: u32| arguments.get(index as usize).copied();
+        match *input {
+            Input::Param(index) => self.operands(argument(index).as_slice(), None, call),
+            Input::Memory(index, ref bytes) => {
+                argument(index).into_iter().for_each(|to| self.pointee(to, bytes.clone(), call));
+            }
+            Input::Formula(ref formula) => match Reader::of_call(form, self.scope, call, formula) {
+                Some(reading) => self.reading(reading, call),
+                None => {
+                    for atom in formula.spread.sum.atoms() {
+                        if let Atom::Param(index) = atom {
+                            self.argument(call, &Input::Param(index));
+                        }
+                    }
+                }
+            },
         }
     }
 
@@ -379,7 +430,7 @@ impl<'a> Uniformity<'a> {
         match def {
             Def::Start => {
                 if let Base::Param(index) = self.form.objects[object].base {
-                    self.input(Input::Memory(index, bytes));
+                    self.found.add_input(Input::Memory(index, bytes));
                 }
             }
             Def::Merge(merge) => {
@@ -405,10 +456,16 @@ impl<'a> Uniformity<'a> {
         };
         let Some(write) = self.slots.write_by(inst, object, bytes) else { return true };
         if write.kind == Kind::MayWrite {
-            for (_, causes) in
+            for (written, causes) in
                 self.callee_writes(inst, object).filter(|write| overlap(&write.0, bytes))
             {
                 self.through(inst, causes);
+                if written == ANYWHERE {
+                    let arguments = function.arguments(inst).iter().copied();
+                    let is_into =
+                        |&to: &Value| form.target(to, &ANYWHERE).is_some_and(|to| to.0 == object);
+                    self.operands(&arguments.filter(is_into).collect::<Vec<_>>(), None, inst);
+                }
             }
             // What cannot be followed may have put anything there.
             return true;
@@ -434,14 +491,15 @@ impl<'a> Uniformity<'a> {
         object: u32,
     ) -> impl Iterator<Item = (Range<i64>, &'a Causes)> + use<'a> {
         let form = self.form;
+        let is_plain = self.slots.is_plain_array(object);
         let callee = form.function.callee(call).filter(|&name| form.program.is_defined(name));
         let transfer = callee.and_then(|name| form.program.transfer(name, self.scope));
         transfer.into_iter().flat_map(|transfer| &transfer.writes).filter_map(
             move |(param, bytes, causes)| {
                 let (target, at) =
                     form.target(*form.function.arguments(call).get(*param as usize)?, &(0..0))?;
-                (target == object && at != ANYWHERE)
-                    .then(|| (shifted(bytes, Some(at.start)), causes))
+                let bytes = shifted(bytes, (at != ANYWHERE).then_some(at.start));
+                (target == object && (is_plain || bytes != ANYWHERE)).then_some((bytes, causes))
             },
         )
     }

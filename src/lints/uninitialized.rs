@@ -18,6 +18,7 @@ use super::{Finding, Lint, Proviso, source_name};
 use crate::analysis::{Adjacency, LOCAL_SPACE};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
+use crate::opencl::GENERIC_SPACE;
 
 /// How many reads of each parameter a function leaves to its callers to check.
 const MAX_NEEDS: usize = 16;
@@ -30,6 +31,8 @@ pub struct Need {
     param: u32,
     bytes: Range<i64>,
     guards: Guards,
+    /// If not, more must hold. Only reads of local memory are kept then.
+    is_certain: bool,
     place: Place,
 }
 
@@ -40,7 +43,7 @@ struct Checker<'a> {
     writes: Adjacency<u32>,
     needs: Vec<Need>,
     need_counts: Vec<usize>,
-    guards: FxHashMap<BlockId, Option<Guards>>,
+    guards: FxHashMap<(BlockId, bool), Option<Guards>>,
     /// The blocks that lead to the block of the last read.
     reaching: Option<(BlockId, Vec<bool>)>,
     users: OnceCell<Adjacency<InstId>>,
@@ -166,6 +169,10 @@ impl Checker<'_> {
         let (form, inst) = (self.form, access.inst);
         match access.kind {
             Kind::Read | Kind::Update => self.read(access, access.bytes.clone(), None),
+            // A copy between variables may be of one that is not in use yet.
+            Kind::CopyOut if self.copies_to_shared_memory(inst) => {
+                self.read(access, access.bytes.clone(), None);
+            }
             Kind::Passed(index) => {
                 let Callee::Defined(name) = form.callees.of(form.function, inst) else { return };
                 let needs = form.program.memory(name).into_iter().flat_map(|callee| &callee.needs);
@@ -178,6 +185,32 @@ impl Checker<'_> {
             }
             _ => {}
         }
+    }
+
+    fn copies_to_shared_memory(&self, copy: InstId) -> bool {
+        let function = self.form.function;
+        let space = function.type_of(function.arguments(copy)[0]).address_space();
+        space != Some(self.form.layout.alloca_space) && space != Some(GENERIC_SPACE)
+    }
+
+    /// What must hold for a read of an object in this block to count.
+    fn guards(&mut self, block: BlockId, is_local: bool) -> &Option<Guards> {
+        let first = Witness::new(self.form, block, &[]);
+        let find = || if is_local { first.known_guards() } else { first.guards(true) };
+        self.guards.entry((block, is_local)).or_insert_with(find)
+    }
+
+    fn is_local(&self, object: &Object) -> bool {
+        let space = match object.base {
+            Base::Private(_) => None,
+            Base::Global(name) => {
+                self.form.program.variable(name).map(|v| v.placement.address_space)
+            }
+            Base::Param(index) => {
+                self.form.function.signature.params()[index as usize].address_space()
+            }
+        };
+        space == Some(LOCAL_SPACE)
     }
 
     /// A read by the function itself, or else by a callee that has this `need`.
@@ -195,10 +228,8 @@ impl Checker<'_> {
             return;
         }
         let block = form.block(inst);
-        let first = || Witness::new(form, block, &[]);
-        if proviso.is_none()
-            && self.guards.entry(block).or_insert_with(|| first().guards(true)).is_none()
-        {
+        let is_local = self.is_local(&object);
+        if proviso.is_none() && self.guards(block, is_local).is_none() {
             return;
         }
         let is_shared = !matches!(proviso, Some(Proviso::None) | None);
@@ -206,19 +237,30 @@ impl Checker<'_> {
         if need.is_none() && !self.is_used_quickly(inst, is_written_later) {
             return;
         }
-        let (mut guards, witness) = (Guards::new(), first());
+        let (mut guards, witness) = (Guards::new(), Witness::new(form, block, &[]));
+        let mut is_certain = need.is_none_or(|need| need.is_certain);
         for guard in need.iter().flat_map(|need| &need.guards) {
-            if witness.called(inst, guard).and_then(|guard| require(&mut guards, guard)).is_none() {
-                return;
+            match witness.called(inst, guard) {
+                Some(guard) => {
+                    let Some(()) = require(&mut guards, guard) else { return };
+                }
+                None if is_local => is_certain = false,
+                None => return,
             }
         }
-        if let Some(proviso) = proviso.filter(|_| guards.is_empty()) {
+        // Nobody passes local memory that is never filled so that it may go unread.
+        let writes = &self.writes[access.object as usize];
+        let is_blank = is_local && writes.iter().all(|&w| form.accesses[w as usize].inst == inst);
+        if !is_certain && !is_blank {
+            return;
+        }
+        if let Some(proviso) = proviso.filter(|_| guards.is_empty() || is_blank) {
             // A guard that held in the first iteration counts only if the call is made then.
             if !witness.used_a_loop() || witness.guards(false).is_some_and(|g| g.is_empty()) {
                 self.report(inst, &object, &bytes, need, proviso);
             }
         } else if let Some(param) = param
-            && let Some(around) = self.guards.entry(block).or_insert_with(|| first().guards(true))
+            && let Some(around) = self.guards(block, is_local)
             && around.iter().all(|guard| require(&mut guards, guard.clone()).is_some())
         {
             let is_known =
@@ -226,7 +268,8 @@ impl Checker<'_> {
             if !self.needs.iter().any(is_known) {
                 let place = need.map_or_else(|| form.place(inst), |need| need.place.clone());
                 self.need_counts[param as usize] += 1;
-                self.needs.push(Need { param, bytes, guards, place });
+                is_certain &= self.guards(block, false).is_some();
+                self.needs.push(Need { param, bytes, guards, is_certain, place });
             }
         }
     }
@@ -255,14 +298,11 @@ impl Checker<'_> {
             Base::Private(_) => Some(Proviso::None),
             Base::Global(name) => {
                 let variable = self.form.program.variable(name)?;
-                let is_blank = variable.placement.address_space == LOCAL_SPACE
-                    && variable.value.as_ref().is_some_and(Const::is_undefined);
-                is_blank.then_some(Proviso::SoleUser(name))
+                let is_blank = variable.value.as_ref().is_some_and(Const::is_undefined);
+                (is_blank && self.is_local(object)).then_some(Proviso::SoleUser(name))
             }
-            Base::Param(index) => {
-                let is_local = function.signature.params()[index as usize].address_space()
-                    == Some(LOCAL_SPACE);
-                (is_local && is_kernel_body(function)).then_some(Proviso::Launched)
+            Base::Param(_) => {
+                (self.is_local(object) && is_kernel_body(function)).then_some(Proviso::Launched)
             }
         }
     }

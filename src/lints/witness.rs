@@ -7,7 +7,7 @@ use std::cell::Cell;
 use super::callee::Callee;
 use super::expr::{Expr, Operation};
 use super::form::{Form, Node};
-use super::objects::{ANYWHERE, Base, Kind, overlap};
+use super::objects::Base;
 use super::propagation::Fact;
 use super::source_name;
 use crate::analysis::{Step, gep_steps};
@@ -49,6 +49,43 @@ pub fn require(guards: &mut Guards, guard: Expr) -> Option<()> {
         _ if guards.contains(&guard) => Some(()),
         _ => (guards.len() < MAX_GUARDS).then(|| guards.push(guard)),
     }
+}
+
+/// Conditions on the parameters without which a call is not made in any iteration, or does not
+/// meet the guards of its `callee`. `None` if one is known not to hold.
+pub fn necessary(form: &Form, call: InstId, callee: &[Expr]) -> Option<Guards> {
+    let (block, mut guards) = (form.block(call), Guards::new());
+    let always = |find: &dyn Fn(&Witness) -> Option<Expr>| {
+        let witness = Witness::new(form, block, &[]);
+        find(&witness).filter(|_| !witness.used_a_loop())
+    };
+    let above = |&at: &BlockId| (at != BlockId(0)).then(|| form.flow.dominators.parent(at));
+    let own = std::iter::successors(Some(block), above).take(MAX_STEPS as usize).filter_map(|at| {
+        let (condition, test) = entry_test(form, at)?;
+        always(&|witness| Expr::apply(test, witness.value(condition)?, Expr::Int(0)))
+    });
+    for guard in own.chain(callee.iter().filter_map(|g| always(&|witness| witness.called(call, g))))
+    {
+        (guard != Expr::Int(0)).then_some(())?;
+        if guard.in_work_item([0; 3]).is_none() {
+            _ = require(&mut guards, guard);
+        }
+    }
+    Some(guards)
+}
+
+/// The condition of the one branch that leads to a block, and how it must compare with 0.
+fn entry_test(form: &Form, block: BlockId) -> Option<(Value, Operation)> {
+    let (function, &[above]) = (form.function, form.flow.cfg.predecessors(block)) else {
+        return None;
+    };
+    let branch = function.terminator(above);
+    let (Op::CondBr, &[condition, yes, _]) = (function[branch].op, function.operands(branch))
+    else {
+        return None;
+    };
+    let predicate = if yes == block.into() { IntPredicate::Ne } else { IntPredicate::Eq };
+    Some((condition, Operation { op: Op::ICmp(predicate), from: 1, to: 1 }))
 }
 
 impl<'a> Witness<'a> {
@@ -105,7 +142,7 @@ impl<'a> Witness<'a> {
     /// How far into its object a pointer points.
     pub fn offset(&self, pointer: Value) -> Option<Expr> {
         let (form, function) = (self.form, self.form.function);
-        let Fact::Pointer { offset, .. } = form.fact(pointer) else { return None };
+        let Fact::Pointer { object, offset } = form.fact(pointer) else { return None };
         if let Some(offset) = offset {
             return Some(Expr::signed(offset));
         }
@@ -119,10 +156,16 @@ impl<'a> Witness<'a> {
         };
         let constants = indices.iter().map(|&index| form.int(index).map(|bits| bits as i64));
         let mut offset = self.offset(base)?;
-        for (step, &index) in gep_steps(form.layout, source, constants).zip(indices) {
+        let steps = gep_steps(form.layout, source, constants).zip(indices);
+        for (position, (step, &index)) in steps.enumerate() {
+            // No index into a row helps if the row is outside.
+            let is_in_row = position > 0 && form.objects[object].shape.is_some();
             offset = match step? {
                 Step::Field { offset: field } => offset.binary(BinaryOp::Add, Expr::Int(field))?,
-                Step::Element { size } => self.indexed(offset, index, size)?,
+                Step::Element { size } => {
+                    let start = (is_in_row && offset != Expr::Int(0)).then(|| offset.clone());
+                    self.indexed(offset, index, size).or(start)?
+                }
             };
         }
         let width = form.layout.index_bits(function[inst].ty.address_space()?).min(64);
@@ -137,27 +180,11 @@ impl<'a> Witness<'a> {
 
     /// What a load of private memory gives, if just one write can have put it there.
     fn loaded(&self, load: InstId) -> Option<Expr> {
-        /// The search is linear.
-        const MAX_ACCESSES: usize = 256;
         let (form, function, ty) = (self.form, self.form.function, self.form.function[load].ty);
-        let size = form.layout.store_size(ty).filter(|_| form.accesses.len() <= MAX_ACCESSES)?;
-        let (object, bytes) = form.target(function.operands(load)[0], &(0..size as i64))?;
-        (bytes != ANYWHERE && matches!(form.objects[object].base, Base::Private(_)))
-            .then_some(())?;
-        let mut writes = form.accesses.iter().filter(|write| {
-            let is_lost = write.bytes == ANYWHERE;
-            write.object == object
-                && write.kind.may_write()
-                && (is_lost || overlap(&write.bytes, &bytes))
-        });
-        let write =
-            writes.next().filter(|w| w.kind == Kind::Write && form.precedes(w.inst, load))?;
-        (writes.next().is_none() && write.bytes != ANYWHERE).then_some(())?;
-        if let Op::Store(_) = function[write.inst].op {
-            let value = function.operands(write.inst)[0];
-            return (write.bytes == bytes && function.type_of(value) == ty)
-                .then(|| self.value(value))?;
+        if let Some(value) = form.stored_value(load) {
+            return self.value(value);
         }
+        let (write, bytes) = form.sole_write(load)?;
         // clang copies the initialiser of an array or a struct from a constant.
         let is_copy = matches!(function[write.inst].op, Op::Call(_))
             && form.callees.of(function, write.inst) == Callee::Copy;
@@ -174,7 +201,7 @@ impl<'a> Witness<'a> {
 
     /// A phi at the head of a loop: in the chosen iteration, or after the loop.
     fn in_loop(&self, phi: Node, width: u32) -> Option<Expr> {
-        let (number, start, _) = self.form.recurrence(phi)?;
+        let (number, Node::Value(start), _) = self.form.recurrence(phi)? else { return None };
         let is_inside = self.form.flow.loops().contains(number, self.block);
         self.outermost.set(Some(self.outermost.get().map_or(number, |other| other.min(number))));
         let start = self.value(start)?;
@@ -184,7 +211,7 @@ impl<'a> Witness<'a> {
         let Count { passes, runs, tests_last } = self.count(number)?;
         (is_inside || runs == Expr::Int(1)).then_some(())?;
         let rounds = passes.binary(BinaryOp::Sub, Expr::Int((is_inside && !tests_last).into()))?;
-        let moved = rounds.binary(BinaryOp::Mul, Expr::signed(self.form.counter(phi)?.2))?;
+        let moved = rounds.binary(BinaryOp::Mul, Expr::signed(self.form.counter(phi)?.1))?;
         start.cast(CastOp::ZExt, width, 64)?.binary(BinaryOp::Add, moved)?.cast(
             CastOp::Trunc,
             64,
@@ -223,7 +250,7 @@ impl<'a> Witness<'a> {
         if counter_of(counter).is_none() {
             (predicate, counter, bound) = (predicate.swapped(), bound, counter);
         }
-        let step = counter_of(counter)?.2;
+        let step = counter_of(counter)?.1;
         predicate = match (predicate, step) {
             (Ne, 1) => Slt,
             (Ne, -1) => Sgt,
@@ -264,7 +291,16 @@ impl<'a> Witness<'a> {
     /// What must hold for this execution to happen once the function is entered or, without
     /// `from_entry`, once the outermost loop is that a value depended on.
     pub fn guards(&self, from_entry: bool) -> Option<Guards> {
-        let (function, flow) = (self.form.function, &self.form.flow);
+        self.find_guards(from_entry, false)
+    }
+
+    /// The guards from the entry, without those that depend on more than the parameters.
+    pub fn known_guards(&self) -> Option<Guards> {
+        self.find_guards(true, true)
+    }
+
+    fn find_guards(&self, from_entry: bool, skips_unknown: bool) -> Option<Guards> {
+        let flow = &self.form.flow;
         let (mut guards, mut at) = (Guards::new(), self.block);
         self.fuel.set(FUEL);
         let mut steps = 0..MAX_STEPS;
@@ -281,13 +317,11 @@ impl<'a> Witness<'a> {
             }
             let above = flow.dominators.parent(at);
             if !self.must_follow(above, at) {
-                let branch = function.terminator(above);
-                let is_only_way = flow.cfg.predecessors(at) == [above];
-                (is_only_way && function[branch].op == Op::CondBr).then_some(())?;
-                let &[condition, yes, _] = function.operands(branch) else { return None };
-                let predicate = if yes == at.into() { IntPredicate::Ne } else { IntPredicate::Eq };
-                let test = Operation { op: Op::ICmp(predicate), from: 1, to: 1 };
-                require(&mut guards, Expr::apply(test, self.value(condition)?, Expr::Int(0))?)?;
+                let (condition, test) = entry_test(self.form, at)?;
+                match self.value(condition) {
+                    None if skips_unknown => {}
+                    value => require(&mut guards, Expr::apply(test, value?, Expr::Int(0))?)?,
+                }
             }
             at = above;
         }

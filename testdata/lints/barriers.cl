@@ -155,3 +155,27 @@ __attribute__((reqd_work_group_size(64, 1, 1))) kernel void of_a_known_size(glob
   if (get_local_id(0) < 63)
     SYNC; // expect: divergent-barrier
 }
+
+void wait_on_request(bool wanted) {
+  if (wanted)
+    SYNC;
+}
+void leader_work(bool waits) {
+  if (get_local_id(0) == 0)
+    wait_on_request(waits);
+}
+void other_leader_work(bool waits) {
+  if (get_local_id(0) == 0)
+    wait_on_request(waits); // expect: divergent-barrier
+}
+
+kernel void switched_by_a_flag(global int *out, int n) {
+  leader_work(false);
+  other_leader_work(false);
+  other_leader_work(n);
+  if (get_local_id(0))
+    wait_on_request(false);
+  for (int i = 0; i < n; i++)
+    if (get_local_id(0))
+      wait_on_request(i); // expect: divergent-barrier
+}

@@ -66,6 +66,40 @@ fn the_cases_match_exactly() {
     for_each(&cases, |(path, clang)| check_case(path, clang));
 }
 
+/// The line and the code of each diagnostic on a source that may include `wait.h`.
+fn check_source(source: &str) -> Vec<String> {
+    let folder = scratch();
+    let header =
+        "void wait_if(int wanted) {\n  if (wanted)\n    barrier(CLK_LOCAL_MEM_FENCE);\n}\n";
+    std::fs::write(folder.path().join("wait.h"), header).unwrap();
+    std::fs::write(folder.path().join("k.cl"), source).unwrap();
+    let mut command = respin();
+    command.args(["check", "k.cl", "--message-format", "json"]).current_dir(folder.path());
+    let summary = |line| {
+        let json: Value = serde_json::from_str(line).unwrap();
+        format!("{} {}", json["line"], json["code"].as_str().unwrap())
+    };
+    str::from_utf8(&spawn(&mut command, b"").stderr).unwrap().lines().map(summary).collect()
+}
+
+#[test]
+fn a_lint_replaces_the_same_warning_of_clang() {
+    let kernel = "kernel void k(global int *out) {\n  int a[2] = {0};\n  *out = a[2];\n}\n";
+    assert_eq!(check_source(kernel), ["3 out-of-bounds"]);
+    assert_eq!(check_source(&kernel.replace("kernel ", "")), ["3 clang-warning"]);
+}
+
+#[test]
+fn a_mistake_in_a_header_can_be_allowed_at_each_call() {
+    let call = |comment: &str| format!("  wait_if(get_local_id(0)); {comment}\n");
+    let (allowed, plain) = (call("// respin: allow(divergent-barrier)"), call(""));
+    let check = |calls: &str| {
+        check_source(&format!("#include \"wait.h\"\nkernel void k() {{\n{calls}}}\n"))
+    };
+    assert_eq!(check(&allowed), [""; 0]);
+    assert_eq!(check(&[&*allowed, &plain, &plain].concat()), ["3 divergent-barrier"]);
+}
+
 #[test]
 fn the_examples_in_opencl_do_what_they_say() {
     let checked = examples::check_all("c", "example.cl");

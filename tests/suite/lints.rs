@@ -39,6 +39,19 @@ fn options_and_comments_set_the_level() {
 }
 
 #[test]
+fn a_misspelt_comment_is_pointed_out() {
+    let cases = [
+        ("allow(out_of_bounds)", "unknown lint `out_of_bounds`"),
+        ("alow(out-of-bounds)", "unknown level `alow`"),
+        ("allow out-of-bounds", "expected `allow(CODE)`"),
+    ];
+    for (comment, note) in cases {
+        let found = compile(overflowing(&format!("; respin: {comment}")), &["-O0"]).diagnostics;
+        assert!(found[0].notes.iter().any(|text| text.contains(note)), "{found:?}");
+    }
+}
+
+#[test]
 fn lints_change_neither_the_output_nor_the_statistics() {
     let text = include_str!("../../testdata/lints/ssa.ll");
     let [with, without] = [&["-O2"], &["--no-lints"]].map(|words| compile(text, words));

@@ -1,0 +1,537 @@
+//! Reads integers and addresses as [`Sum`]s of ids, sizes, parameters and unknowns.
+
+use super::callee::Callee;
+use super::form::{Form, Node};
+use super::groups::Scope;
+use super::joins::{are_equal, sole_entry};
+use super::propagation::Fact;
+use super::source_name;
+use super::spread::{GRANULE, Spread};
+use super::sum::{Atom, LANES, SUB_GROUPS, Sum};
+use crate::analysis::{Step, gep_steps};
+use crate::diagnostic::Place;
+use crate::ir::*;
+use crate::opencl::GENERIC_SPACE;
+
+/// How many values one expression may look at.
+const FUEL: u32 = 96;
+
+/// What an [`Atom::Unknown`] or an [`Atom::Round`] stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unknown {
+    Node(Node),
+    /// The quotient within a division, a remainder, a shift or a mask.
+    Quotient(InstId),
+    /// An unknown in the result of a call.
+    Result(InstId),
+    /// The iteration of a loop that is still running.
+    Round(usize),
+    /// The iteration in which a loop ended.
+    Exit(usize),
+    /// Whether a phi, a `select`, `min` or `max` takes the alternative with this number.
+    Choice(Node, usize),
+    /// One that a callee has already asked about.
+    Settled,
+}
+
+/// A call of a builtin that gives an id.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct IdCall {
+    pub dimension: usize,
+    pub place: Place,
+    pub name: &'static str,
+}
+
+/// An expression that can leave its function, and where its ids come from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Formula {
+    pub spread: Spread,
+    pub ids: Vec<IdCall>,
+}
+
+pub struct Reader<'a> {
+    form: &'a Form<'a>,
+    scope: Scope,
+    /// Where the expression is used.
+    user: BlockId,
+    unknowns: Vec<Unknown>,
+    ids: Vec<IdCall>,
+    /// What was read before, so that it cancels even if the fuel has run out since.
+    known: Vec<(Node, Sum)>,
+    /// The counters whose steps are being read.
+    counters: Vec<Node>,
+    /// Whether `x % d` is read as `x - x / d * d`.
+    splits_remainders: bool,
+    fuel: u32,
+}
+
+/// A formula, and what its unknowns stand for.
+pub type Reading = (Formula, Vec<Unknown>);
+
+impl<'a> Reader<'a> {
+    /// The shorter reading of an expression, with remainders whole or split.
+    fn read(
+        form: &'a Form<'a>,
+        scope: Scope,
+        user: InstId,
+        spread: impl Fn(&mut Reader) -> Option<Spread>,
+    ) -> Option<Reading> {
+        let attempt = |splits_remainders| {
+            let (user, (unknowns, ids, known, counters)) = (form.block(user), Default::default());
+            let mut reader = Reader {
+                form,
+                scope,
+                user,
+                unknowns,
+                ids,
+                known,
+                counters,
+                splits_remainders,
+                fuel: FUEL,
+            };
+            let spread = spread(&mut reader)?;
+            Some((reader, spread))
+        };
+        let mut best = attempt(false)?;
+        if best.0.unknowns.iter().any(|&unknown| best.0.as_remainder(unknown).is_some())
+            && let Some(split) = attempt(true)
+            && split.1.sum.terms().len() < best.1.sum.terms().len()
+        {
+            best = split;
+        }
+        let (mut reader, mut spread) = best;
+        if spread.is_sign {
+            spread.sum = reader.without_small_parts(spread.sum)?;
+            spread.sum = reader.without_stored_id(&spread.sum).unwrap_or(spread.sum);
+        }
+        reader.ids.retain(|id| spread.sum.atoms().any(|atom| atom == Atom::Id(id.dimension)));
+        Some((Formula { spread, ids: reader.ids }, reader.unknowns))
+    }
+
+    /// What decides the result of an instruction, if that is more than its operands.
+    pub fn of_inst(form: &'a Form<'a>, scope: Scope, inst: InstId) -> Option<Reading> {
+        Reader::read(form, scope, inst, |reader| match form.function[inst].op {
+            Op::ICmp(predicate) => reader.comparison(predicate, form.function.operands(inst)),
+            _ => Some(Spread { sum: reader.inst(inst)?, is_sign: false }),
+        })
+    }
+
+    /// What decides an [`Unknown::Quotient`].
+    pub fn of_quotient(form: &'a Form<'a>, scope: Scope, inst: InstId) -> Option<Reading> {
+        Reader::read(form, scope, inst, |reader| {
+            let dividend = reader.value(form.function.operands(inst)[0]);
+            let sum = dividend.plus(reader.divisor(inst)?.times(Atom::Multiple)?)?;
+            Some(Spread { sum, is_sign: true })
+        })
+    }
+
+    pub fn of_result(form: &'a Form<'a>, scope: Scope, ret: InstId) -> Option<Reading> {
+        let value = *form.function.operands(ret).first()?;
+        is_wide(form.function.type_of(value)).then_some(())?;
+        Reader::read(form, scope, ret, |reader| {
+            Some(Spread { sum: reader.value(value), is_sign: false })
+        })
+    }
+
+    /// A callee's formula, with the arguments of one call.
+    pub fn of_call(
+        form: &'a Form<'a>,
+        scope: Scope,
+        call: InstId,
+        formula: &Formula,
+    ) -> Option<Reading> {
+        Reader::read(form, scope, call, |reader| {
+            Some(Spread { sum: reader.import(call, formula, Unknown::Settled)?, ..formula.spread })
+        })
+    }
+
+    fn comparison(&mut self, predicate: IntPredicate, operands: &[Value]) -> Option<Spread> {
+        use IntPredicate::*;
+        is_wide(self.form.function.type_of(operands[0])).then_some(())?;
+        let (left, right) = (self.value(operands[0]), self.value(operands[1]));
+        // `id - 1 < 8u` tests both ends of a range.
+        let wraps = |side: &Sum| {
+            side.has_id()
+                && side.terms().len() == 2
+                && matches!(side.terms().next(), Some(([], ..0)))
+        };
+        let is_sign = !matches!(predicate, Eq | Ne)
+            && (predicate.is_signed() || !wraps(&left) && !wraps(&right));
+        let includes_equal = matches!(predicate, Ule | Sle | Ugt | Sgt);
+        let sum = left.minus(right)?.minus(i64::from(includes_equal))?;
+        let undivided = is_sign.then(|| self.undivided(&sum)).flatten();
+        Some(Spread { sum: undivided.unwrap_or(sum), is_sign })
+    }
+
+    /// `lid / 16 + rest` has the sign of `lid + 16 * rest`.
+    fn undivided(&mut self, sum: &Sum) -> Option<Sum> {
+        let (atom, inst) = sum.terms().find_map(|term| match term {
+            (&[atom @ Atom::Unknown(number)], 1)
+                if let Unknown::Quotient(inst) = self.unknowns[number as usize] =>
+            {
+                Some((atom, inst))
+            }
+            _ => None,
+        })?;
+        let dividend = self.value(self.form.function.operands(inst)[0]);
+        let is_local = dividend.atoms().all(|atom| matches!(atom, Atom::Id(_) | Atom::Size(_)));
+        (is_local && dividend.has_id()).then_some(())?;
+        sum.clone().minus(atom)?.times(self.divisor(inst)?)?.plus(dividend)
+    }
+
+    /// Drops the remainders that are too small to change the sign: `lid % 16` in `lid % 16 + 16 * k`.
+    fn without_small_parts(&self, sum: Sum) -> Option<Sum> {
+        let count = |atom| {
+            let Atom::Unknown(number) = atom else { return None };
+            let inst = self.as_remainder(self.unknowns[number as usize])?;
+            let right = self.form.int(self.form.function.operands(inst)[1])?;
+            right.checked_add((self.form.function[inst].op == Op::Binary(BinaryOp::And)).into())
+        };
+        if sum.may_change_sign(count) {
+            return Some(sum);
+        }
+        sum.substitute(|atom| Some(if count(atom).is_some() { 0.into() } else { atom.into() }))
+    }
+
+    /// Ids are not followed through the members of a struct that calls fill or receive. A member that
+    /// starts a loop whose bound is a multiple of its stride is taken for an id below that stride.
+    fn without_stored_id(&self, sum: &Sum) -> Option<Sum> {
+        let (form, function) = (self.form, self.form.function);
+        let meaning = |atom: &Atom| match *atom {
+            Atom::Unknown(number) | Atom::Round(number) => Some(self.unknowns[number as usize]),
+            _ => None,
+        };
+        let is_member = |atom: &Atom| {
+            let Some(Unknown::Node(node)) = meaning(atom) else { return false };
+            node.as_inst().filter(|&load| matches!(function[load].op, Op::Load(_))).is_some_and(
+                |load| {
+                    let pointer = function.operands(load)[0];
+                    let space = function.type_of(pointer).address_space();
+                    matches!(form.fact(pointer), Fact::Pointer { offset: Some(_), .. })
+                        && [Some(form.layout.alloca_space), Some(GENERIC_SPACE)].contains(&space)
+                },
+            )
+        };
+        let is_round = |atom: &Atom| matches!(meaning(atom), Some(Unknown::Round(_)));
+        let (start, _) = sum.terms().find(|term| matches!(term, ([atom], 1) if is_member(atom)))?;
+        let rest = sum.clone().minus(start[0])?;
+        let (stride, factor) = rest.terms().find(|term| term.0.iter().any(is_round))?;
+        let is_multiple = |(product, coefficient): (&[Atom], i64)| {
+            coefficient.checked_rem(factor) == Some(0)
+                && stride.iter().all(|atom| is_round(atom) || product.contains(atom))
+        };
+        let may_be_size = stride.len() > 1 || factor % GRANULE as i64 == 0;
+        (may_be_size && rest.terms().all(is_multiple)).then_some(rest)
+    }
+
+    fn as_remainder(&self, unknown: Unknown) -> Option<InstId> {
+        use BinaryOp::*;
+        let Unknown::Node(node) = unknown else { return None };
+        node.as_inst()
+            .filter(|&i| matches!(self.form.function[i].op, Op::Binary(URem | SRem | And)))
+    }
+
+    fn number(&mut self, unknown: Unknown) -> u32 {
+        let is_same = |old: &Unknown| match (*old, unknown) {
+            (Unknown::Node(a), Unknown::Node(b)) => are_equal(self.form, a, b),
+            (Unknown::Quotient(a), Unknown::Quotient(b)) => {
+                are_equal(self.form, Node::Value(a.into()), Node::Value(b.into()))
+            }
+            (old, new) => old == new,
+        };
+        self.unknowns.iter().position(is_same).unwrap_or_else(|| {
+            self.unknowns.push(unknown);
+            self.unknowns.len() - 1
+        }) as u32
+    }
+
+    fn unknown(&mut self, unknown: Unknown) -> Sum {
+        Atom::Unknown(self.number(unknown)).into()
+    }
+
+    fn value(&mut self, value: Value) -> Sum {
+        match self.form.int(value).zip(self.form.function.type_of(value).int_width()) {
+            Some((bits, width @ ..=64)) => sign_extend(bits, width).into(),
+            _ => self.node(Node::Value(value)),
+        }
+    }
+
+    fn node(&mut self, node: Node) -> Sum {
+        let node = self.form.resolve(node);
+        if !self.counters.is_empty() {
+            return self.expand(node).unwrap_or_else(|| self.unknown(Unknown::Node(node)));
+        }
+        if let Some((_, sum)) = self.known.iter().find(|entry| entry.0 == node) {
+            return sum.clone();
+        }
+        let sum = self.expand(node).unwrap_or_else(|| self.unknown(Unknown::Node(node)));
+        self.known.push((node, sum.clone()));
+        sum
+    }
+
+    fn expand(&mut self, node: Node) -> Option<Sum> {
+        let form = self.form;
+        if let Node::Value(value) = node {
+            if let Some(index) = value.as_param() {
+                return Some(Atom::Param(index).into());
+            }
+            if form.int(value).is_some() && is_wide(form.function.type_of(value)) {
+                return form.function.type_of(value).is_int().then(|| self.value(value));
+            }
+        }
+        self.fuel = self.fuel.checked_sub(1)?;
+        let (home, dominators) = (form.home(node)?, &form.flow.dominators);
+        // What comes out of a loop depends on when the loop ended, which only a counter can say.
+        let is_left = |&number: &usize| !form.flow.loops().contains(number, self.user);
+        let loops_left = form.flow.loops_around(home).take_while(is_left).count();
+        match (form.phi(node), loops_left) {
+            (Some((_, incoming)), 0 | 1)
+                if incoming.iter().any(|e| dominators.dominates(home, e.0)) =>
+            {
+                self.counter(node, loops_left == 1)
+            }
+            (Some(_), 0) if let Some(entry) = sole_entry(form, node) => Some(self.node(entry)),
+            (Some((_, incoming)), 0) => self.choice(node, incoming.iter().map(|entry| entry.1)),
+            (None, 0) => self.inst(node.as_inst()?),
+            _ => None,
+        }
+    }
+
+    /// The first alternative, plus the difference to each other one if that is taken.
+    fn choice(&mut self, node: Node, alternatives: impl Iterator<Item = Node>) -> Option<Sum> {
+        let mut alternatives = alternatives.filter(|&other| other != Node::Undefined).enumerate();
+        let first = self.node(alternatives.next()?.1);
+        alternatives.try_fold(first.clone(), |sum, (index, other)| {
+            let difference = self.node(other).minus(first.clone())?;
+            sum.plus(difference.times(self.unknown(Unknown::Choice(node, index)))?)
+        })
+    }
+
+    /// A phi to which each way round its loop adds the same.
+    fn counter(&mut self, phi: Node, has_ended: bool) -> Option<Sum> {
+        let (number, start, rounds) = self.form.recurrence(phi)?;
+        (!self.counters.contains(&phi)).then_some(())?;
+        let old = Atom::Unknown(self.number(Unknown::Node(phi)));
+        let user = std::mem::replace(&mut self.user, self.form.home(phi)?);
+        self.counters.push(phi);
+        let nexts: Vec<Sum> = rounds.into_iter().map(|next| self.node(next)).collect();
+        self.counters.pop();
+        self.user = user;
+        let step = nexts.first()?.clone().minus(old)?;
+        (nexts.iter().all(|next| *next == nexts[0]) && step.atoms().all(|atom| atom != old))
+            .then_some(())?;
+        let start = self.node(start);
+        let round =
+            self.number(if has_ended { Unknown::Exit(number) } else { Unknown::Round(number) });
+        let is_strided = !has_ended && (start.has_id() || start.has_param());
+        start.plus(step.times(if is_strided {
+            Atom::Round(round)
+        } else {
+            Atom::Unknown(round)
+        })?)
+    }
+
+    fn inst(&mut self, inst: InstId) -> Option<Sum> {
+        let (form, function) = (self.form, self.form.function);
+        let operands = function.operands(inst);
+        is_wide(function[inst].ty).then_some(())?;
+        match function[inst].op {
+            Op::Binary(op) => self.binary(inst, op, operands[0], operands[1]),
+            Op::Cast(_) | Op::Freeze if is_wide(function.type_of(operands[0])) => {
+                Some(self.value(operands[0]))
+            }
+            Op::Gep(source) => {
+                let indices = &operands[1..];
+                let constants =
+                    indices.iter().map(|&index| form.int(index).map(|bits| bits as i64));
+                let mut sum = self.value(operands[0]);
+                for (step, &index) in gep_steps(form.layout, source, constants).zip(indices) {
+                    sum = match step? {
+                        Step::Field { offset } => sum.plus(offset as i64)?,
+                        Step::Element { size } => {
+                            sum.plus(self.value(index).times(size as i64)?)?
+                        }
+                    };
+                }
+                Some(sum)
+            }
+            Op::Select => {
+                self.choice(Node::Value(inst.into()), operands[1..].iter().map(|&v| Node::Value(v)))
+            }
+            Op::Load(_) => Some(self.value(form.stored_value(inst)?)),
+            Op::ExtractElement => self.lane(operands[0], form.int(operands[1])? as u32),
+            Op::Call(_) => self.call(inst),
+            _ => None,
+        }
+    }
+
+    fn lane(&mut self, vector: Value, lane: u32) -> Option<Sum> {
+        self.fuel = self.fuel.checked_sub(1)?;
+        let inst = self.form.resolve(Node::Value(vector)).as_inst()?;
+        if let Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub)) = self.form.function[inst].op {
+            let operands = self.form.function.operands(inst);
+            let (left, right) = (self.lane(operands[0], lane)?, self.lane(operands[1], lane)?);
+            return if op == BinaryOp::Add { left.plus(right) } else { left.minus(right) };
+        }
+        match self.form.lane_source(inst, lane)? {
+            (vector, Some(lane)) => self.lane(vector, lane),
+            (element, None) => Some(self.value(element)),
+        }
+    }
+
+    fn binary(&mut self, inst: InstId, op: BinaryOp, left: Value, right: Value) -> Option<Sum> {
+        use BinaryOp::*;
+        match op {
+            Add => self.value(left).plus(self.value(right)),
+            Sub => self.value(left).minus(self.value(right)),
+            Mul => self.value(left).times(self.value(right)),
+            Shl => self.value(left).times(self.power(right)?),
+            Xor if self.value(right) == Sum::from(-1) => Sum::from(-1).minus(self.value(left)),
+            Xor if are_equal(self.form, Node::Value(left), Node::Value(right)) => Some(0.into()),
+            // `y << 4 | x`
+            Or => {
+                let high = self.value(left);
+                let is_shifted = high.terms().all(|term| !term.0.is_empty() && term.1 % 2 == 0);
+                is_shifted.then(|| high.plus(self.value(right)))?
+            }
+            And if [left, right].iter().any(|&side| self.form.int(side) == Some(0)) => {
+                Some(0.into())
+            }
+            UDiv | SDiv | LShr | AShr => {
+                self.divisor(inst)?;
+                Some(self.unknown(Unknown::Quotient(inst)))
+            }
+            And if self.is_high_mask(right) => self.rounded(inst),
+            URem | SRem | And if self.splits_remainders => {
+                self.value(left).minus(self.rounded(inst)?)
+            }
+            _ => None,
+        }
+    }
+
+    /// The first operand, rounded down to a multiple of the divisor.
+    fn rounded(&mut self, inst: InstId) -> Option<Sum> {
+        self.divisor(inst)?.times(self.unknown(Unknown::Quotient(inst)))
+    }
+
+    /// `~63`, or `~(size - 1)`.
+    fn is_high_mask(&mut self, mask: Value) -> bool {
+        match self.form.int(mask) {
+            Some(bits) => bits > u16::MAX.into() && bits % 2 == 0,
+            None => self.value(mask).terms().map(|term| term.1).eq([-1]),
+        }
+    }
+
+    fn divisor(&mut self, inst: InstId) -> Option<Sum> {
+        let right = self.form.function.operands(inst)[1];
+        match (self.form.function[inst].op, self.form.int(right)) {
+            (Op::Binary(BinaryOp::LShr | BinaryOp::AShr), _) => self.power(right),
+            (Op::Binary(BinaryOp::And), Some(bits)) if self.is_high_mask(right) => {
+                Some((1i64 << bits.trailing_zeros().min(62)).into())
+            }
+            (Op::Binary(BinaryOp::And), None) if self.is_high_mask(right) => {
+                self.value(right).times(-1)
+            }
+            (Op::Binary(BinaryOp::And), bits) => {
+                let size = self.value(right).plus(1)?;
+                let is_low_mask = bits.is_none_or(|bits| bits & bits.wrapping_add(1) == 0);
+                (is_low_mask && size.terms().len() == 1).then_some(size)
+            }
+            _ => Some(self.value(right)),
+        }
+    }
+
+    fn power(&self, exponent: Value) -> Option<Sum> {
+        self.form.int(exponent).filter(|&bits| bits < 63).map(|bits| (1i64 << bits).into())
+    }
+
+    fn call(&mut self, call: InstId) -> Option<Sum> {
+        let (form, function) = (self.form, self.form.function);
+        let (symbol, arguments) = (function.callee(call)?, function.arguments(call));
+        let name = source_name(symbol);
+        if let Some(query) = name.strip_prefix("get_")
+            && let Some(sum) =
+                work_item(query, arguments.first().and_then(|&first| form.int(first)))
+        {
+            for atom in sum.atoms() {
+                if let Atom::Id(dimension) = atom {
+                    self.note(IdCall { dimension, place: form.place(call), name });
+                }
+            }
+            return Some(sum);
+        }
+        match (name, arguments) {
+            _ if form.callees.of(function, call) == Callee::Defined(symbol) => {
+                let formula = form.program.transfer(symbol, self.scope)?.formula()?;
+                self.import(call, formula, Unknown::Result(call))
+            }
+            ("min" | "max", &[a, b]) => {
+                self.choice(Node::Value(call.into()), [a, b].map(Node::Value).into_iter())
+            }
+            ("mul24", &[a, b]) => self.value(a).times(self.value(b)),
+            ("mad24", &[a, b, c]) => self.value(a).times(self.value(b))?.plus(self.value(c)),
+            _ => None,
+        }
+    }
+
+    fn note(&mut self, id: IdCall) {
+        if self.ids.iter().all(|other| other.dimension != id.dimension) {
+            self.ids.push(id);
+        }
+    }
+
+    fn import(&mut self, call: InstId, formula: &Formula, unknown: Unknown) -> Option<Sum> {
+        formula.ids.iter().for_each(|id| self.note(id.clone()));
+        let (arguments, mut known) =
+            (self.form.function.arguments(call), Vec::<(Atom, Sum)>::new());
+        formula.spread.sum.substitute(|atom| {
+            if let Some((_, sum)) = known.iter().find(|entry| entry.0 == atom) {
+                return Some(sum.clone());
+            }
+            let fresh = self.unknowns.len() as u32;
+            let sum: Sum = match atom {
+                Atom::Param(index) => self.value(*arguments.get(index as usize)?),
+                Atom::Unknown(_) => Atom::Unknown(fresh).into(),
+                Atom::Round(_) => Atom::Round(fresh).into(),
+                _ => atom.into(),
+            };
+            if matches!(atom, Atom::Unknown(_) | Atom::Round(_)) {
+                self.unknowns.push(unknown);
+            }
+            known.push((atom, sum.clone()));
+            Some(sum)
+        })
+    }
+}
+
+/// Whether a type holds any id without wrapping.
+fn is_wide(ty: Type) -> bool {
+    ty.is_pointer() || matches!(ty.int_width(), Some(16..=64))
+}
+
+/// What `get_NAME(dimension)` gives. The global offset counts as 0.
+fn work_item(name: &str, dimension: Option<u64>) -> Option<Sum> {
+    let size = |dimension| Sum::from(Atom::Size(dimension));
+    let linear =
+        || size(1).times(Atom::Id(2))?.plus(Atom::Id(1))?.times(size(0))?.plus(Atom::Id(0));
+    match (name, dimension.and_then(|dimension| usize::try_from(dimension).ok())) {
+        ("local_id" | "global_id", Some(3..)) | ("global_offset", _) => Some(0.into()),
+        (_, Some(3..)) => None,
+        ("local_id", Some(d)) => Some(Atom::Id(d).into()),
+        ("global_id", Some(d)) => size(d).times(Atom::Group(d))?.plus(Atom::Id(d)),
+        ("group_id", Some(d)) => Some(Atom::Group(d).into()),
+        ("num_groups", Some(d)) => Some(Atom::GroupCount(d).into()),
+        ("local_size" | "enqueued_local_size", Some(d)) => Some(size(d)),
+        ("global_size", Some(d)) => size(d).times(Atom::GroupCount(d)),
+        ("local_linear_id", _) => linear(),
+        // Exact in one dimension, where it is mostly used.
+        ("global_linear_id", _) => {
+            size(0).times(size(1))?.times(size(2))?.times(Atom::Group(0))?.plus(linear()?)
+        }
+        ("sub_group_local_id", _) => Some(Atom::Id(LANES).into()),
+        ("sub_group_id", _) => Some(Atom::Id(SUB_GROUPS).into()),
+        ("sub_group_size" | "max_sub_group_size", _) => Some(size(LANES)),
+        ("num_sub_groups" | "enqueued_num_sub_groups", _) => Some(size(SUB_GROUPS)),
+        _ => None,
+    }
+}
