@@ -5,12 +5,20 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::ir::{Function, InstId, Origin, Symbol};
 
 /// The code of a fault in respin itself.
 pub const INTERNAL_ERROR: &str = "internal-error";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub type Code = &'static str;
+
+fn read_code<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Code, D::Error> {
+    Ok(Symbol::new(<&str>::deserialize(from)?).as_str())
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Severity {
     Note,
     Warning,
@@ -18,11 +26,12 @@ pub enum Severity {
 }
 
 /// A message about something at `P`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Message<P> {
     pub severity: Severity,
     /// A stable name in kebab case.
-    pub code: &'static str,
+    #[serde(deserialize_with = "read_code")]
+    pub code: Code,
     pub message: String,
     pub place: P,
     /// Other places that explain the message.
@@ -34,7 +43,7 @@ pub struct Message<P> {
 pub type Diagnostic = Message<Place>;
 pub type Report = Message<Position>;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Place {
     /// The input as a whole.
     Module,
@@ -68,7 +77,7 @@ impl Place {
 }
 
 /// Where a [`Place`] is now.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Position {
     /// Bytes of the IR text.
     pub ir: Option<Range<usize>>,
@@ -76,7 +85,7 @@ pub struct Position {
     pub source: Option<SourcePosition>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SourcePosition {
     pub file: String,
     /// What `file` is relative to; may be empty.

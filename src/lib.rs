@@ -26,6 +26,7 @@
 //! modules are the compiler's layers, for those who work on it.
 
 pub mod analysis;
+pub mod cache;
 pub mod cli;
 mod db;
 pub mod diagnostic;
@@ -43,6 +44,7 @@ pub mod spirv;
 mod toolchain;
 pub mod verify;
 
+pub use cache::CacheOptions;
 pub use diagnostic::Severity;
 pub use driver::{
     Build, Cancelled, Canceller, ClangOptions, Dependencies, Excerpt, Format, Language, Located,

@@ -1,5 +1,6 @@
 //! respin's benchmarks. `cargo bench -- --help` lists the options.
 
+mod batch;
 #[path = "../../tests/suite/editor.rs"]
 mod editor;
 mod generated;
@@ -27,6 +28,9 @@ struct Args {
     /// Time `respin watch` from saving EDITED over a copy of MODULE to the new output
     #[arg(long, num_args = 2, value_names = ["MODULE", "EDITED"])]
     edit: Vec<PathBuf>,
+    /// Time `respin batch` on this folder of .ll files, with an empty cache and a warm one
+    #[arg(long, value_name = "DIR")]
+    batch: Vec<PathBuf>,
     /// Time `respin lsp` from an edit in this .ll or .cl file to its diagnostics
     #[arg(long, value_name = "FILE")]
     editor: Vec<PathBuf>,
@@ -88,10 +92,11 @@ fn main() -> ExitCode {
 fn run(args: &Args) -> Fallible {
     let cores = std::thread::available_parallelism()?;
     println!("{cores} cores; medians of {} runs", args.runs);
-    if args.sets.is_empty() && args.edit.is_empty() && args.editor.is_empty() {
+    if [&args.sets, &args.edit, &args.editor, &args.batch].iter().all(|list| list.is_empty()) {
         return generated::run(args);
     }
     args.sets.iter().try_for_each(|set| versus::run(args, set))?;
+    args.batch.iter().try_for_each(|set| batch::run(args, set))?;
     args.editor.iter().try_for_each(|file| lsp::run(args, file))?;
     args.edit.chunks(2).try_for_each(|pair| watch::run(args, &pair[0], &pair[1]))
 }

@@ -42,17 +42,22 @@ impl<'a> Contender<'a> {
         let _ = std::fs::remove_file(output);
         let mut command = Command::new(self.program);
         command.args(&self.arguments).arg(input).arg("-o").arg(output);
-        // opt warns on every run that it has no back end for SPIR.
-        command.stdin(Stdio::null()).stderr(Stdio::null());
-        let started = Instant::now();
-        let child = command.spawn().map_err(|error| format!("cannot run {command:?}: {error}"))?;
-        let used = child.wait4()?;
-        let wall = started.elapsed();
-        if !used.status.success() {
-            return Err(format!("{command:?} failed: {}", used.status).into());
-        }
-        Ok(Cost { wall, peak_memory: used.rusage.maxrss })
+        measure(&mut command)
     }
+}
+
+/// Runs a command that must succeed.
+pub fn measure(command: &mut Command) -> Fallible<Cost> {
+    // opt warns on every run that it has no back end for SPIR.
+    command.stdin(Stdio::null()).stderr(Stdio::null());
+    let started = Instant::now();
+    let child = command.spawn().map_err(|error| format!("cannot run {command:?}: {error}"))?;
+    let used = child.wait4()?;
+    let wall = started.elapsed();
+    if !used.status.success() {
+        return Err(format!("{command:?} failed: {}", used.status).into());
+    }
+    Ok(Cost { wall, peak_memory: used.rusage.maxrss })
 }
 
 /// For each contender, the sum of its median times on `modules` and its highest peak of memory.

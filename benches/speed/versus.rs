@@ -39,7 +39,7 @@ pub fn run(args: &Args, set: &Path) -> Fallible {
     Ok(())
 }
 
-fn modules(set: &Path) -> Fallible<Vec<PathBuf>> {
+pub fn modules(set: &Path) -> Fallible<Vec<PathBuf>> {
     if set.is_file() {
         return Ok(vec![set.to_owned()]);
     }

@@ -1,17 +1,22 @@
 //! The commands and their options.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use super::batch::BatchArgs;
+use super::cache::{CacheArgs, CacheCommand};
 use super::check::CheckArgs;
 use super::explain::parse_code;
 use super::inspect::InspectArgs;
 use super::lints::LintArgs;
 use super::passes::{PassList, parse_list};
 use super::profile::ProfileArgs;
+use crate::cache::BUILD;
 use crate::driver::{self, Language, Options};
 use crate::passes::{Abi, OptLevel, Recipe, lower};
 use crate::report::{Explanation, Format};
@@ -23,6 +28,7 @@ Examples:
   respin compile module.ll --target-env opencl1.2 -O0
   respin watch kernel.cl -I include -o kernel.ll
   respin check kernel.cl
+  respin batch shaders -o out
 
 Exit status: 0 on success, 1 if the input has errors, 2 for a wrong call or a missing tool,
 101 for a fault in respin.";
@@ -45,9 +51,15 @@ Examples:
   respin check kernel.cl --no-fp64 --local-memory-limit 32768
   respin check kernel.cl --deny all --sarif respin.sarif    Fail in CI, and keep a log";
 
+const BATCH_EXAMPLES: &str = "\
+Examples:
+  respin batch shaders -o out
+  respin batch build/compile_commands.json -o out --emit spv
+  respin batch shaders -o out --shard 2/8 --cache /scratch/respin    One share of eight";
+
 /// An incremental compiler middle-end for GPU kernels
 #[derive(Parser)]
-#[command(name = "respin", version, after_help = EXAMPLES, args_override_self = true)]
+#[command(name = "respin", version = BUILD, after_help = EXAMPLES, args_override_self = true)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -64,6 +76,11 @@ pub enum Command {
     /// Report errors and lints, without compiling
     #[command(after_help = CHECK_EXAMPLES)]
     Check(CheckArgs),
+    /// Compile many modules, and each distinct function once
+    #[command(after_help = BATCH_EXAMPLES)]
+    Batch(BatchArgs),
+    /// Look after a cache
+    Cache(CacheCommand),
     /// Explain a diagnostic, with a wrong and a right example
     Explain {
         /// The code in the diagnostic's brackets; without one, all are listed
@@ -172,6 +189,9 @@ pub struct SessionArgs {
     #[command(flatten)]
     pub inspect: InspectArgs,
 
+    #[command(flatten)]
+    pub cache: CacheArgs,
+
     /// Search DIR for headers
     #[arg(short = 'I', value_name = "DIR", help_heading = "OpenCL C")]
     include_dirs: Vec<PathBuf>,
@@ -199,7 +219,7 @@ pub struct SessionArgs {
     clang_args: Vec<OsString>,
 }
 
-const FORMATS: [(&str, driver::Format); 3] =
+pub const FORMATS: [(&str, driver::Format); 3] =
     [("ll", driver::Format::Ir), ("bc", driver::Format::Bitcode), ("spv", driver::Format::SpirV)];
 
 const TARGET_ENVS: [(&str, (u32, u32)); 7] = [
@@ -277,12 +297,27 @@ impl SessionArgs {
         SessionArgs::try_parse_from(respell(["respin"].iter().chain(words).map(OsString::from)))
     }
 
-    /// The process's own, as if `defaults` came first among them.
-    pub fn with_defaults(defaults: Vec<String>) -> Result<SessionArgs, clap::Error> {
+    /// These, which are the process's own, as if `defaults` came first among them.
+    pub fn with_defaults(&self, defaults: Vec<String>) -> Result<SessionArgs, clap::Error> {
+        // A batch asks for each module, and may have as many arguments as modules.
+        static KNOWN: Mutex<BTreeMap<Vec<String>, SessionArgs>> = Mutex::new(BTreeMap::new());
+        if defaults.is_empty() {
+            return Ok(self.clone());
+        }
+        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(args) = known.get(&defaults) {
+            return Ok(args.clone());
+        }
         let mut words: Vec<OsString> = std::env::args_os().collect();
-        words.splice(2..2, defaults.into_iter().map(OsString::from));
+        words.splice(2..2, defaults.iter().map(OsString::from));
         let matches = Cli::command().try_get_matches_from(respell(words))?;
-        SessionArgs::from_arg_matches(matches.subcommand().map_or(&matches, |command| command.1))
+        let args = SessionArgs::from_arg_matches(matches.subcommand().map_or(&matches, |it| it.1))?;
+        Ok(known.entry(defaults).or_insert(args).clone())
+    }
+
+    /// 0 means one for each core.
+    pub fn threads(&self) -> usize {
+        self.jobs.map_or(0, usize::from)
     }
 
     pub fn has_level(&self) -> bool {
@@ -290,7 +325,7 @@ impl SessionArgs {
     }
 
     pub fn options(self) -> Options {
-        let mut level = OptLevel::default();
+        let (mut level, threads) = (OptLevel::default(), self.threads());
         let mut arguments: Vec<OsString> = Vec::new();
         for option in self.cl_option {
             match &*option {
@@ -338,7 +373,8 @@ impl SessionArgs {
             spec_constants: self.spec_constant.into_iter().collect(),
             format: driver::Format::Ir,
             phase_signature: self.phase_signature,
-            threads: self.jobs.map_or(0, usize::from),
+            threads,
+            cache: self.cache.named(),
         }
     }
 }

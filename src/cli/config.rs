@@ -11,16 +11,17 @@ use crate::driver::{Config, Configured, Language, Located, Location};
 
 /// With `finds_commands`, a `compile_commands.json` counts even if `respin.toml` names none.
 pub fn configure(args: &SessionArgs, input: &Path, finds_commands: bool) -> Configured {
-    if args.no_config {
-        return Configured { options: Ok(args.clone().options()), files: Default::default() };
-    }
     let finds_commands = finds_commands && Language::of_path(input) != Some(Language::Ir);
-    let config = Config::find(input, finds_commands, &validate);
+    let config = (!args.no_config).then(|| Config::find(input, finds_commands, &validate));
+    configure_with(args, input, config.unwrap_or_default())
+}
+
+pub fn configure_with(args: &SessionArgs, input: &Path, config: Config) -> Configured {
     if !config.errors.is_empty() {
         return Configured { options: Err(config.errors), files: config.files };
     }
     let overruled: &[_] = if args.has_level() { &["opt-level", "passes"] } else { &[] };
-    let options = match SessionArgs::with_defaults(config.words(overruled)) {
+    let options = match args.with_defaults(config.words(overruled)) {
         Ok(args) => {
             let mut options = args.options();
             config.complete(&mut options);
@@ -36,7 +37,7 @@ pub fn configure(args: &SessionArgs, input: &Path, finds_commands: bool) -> Conf
     Configured { options, files: config.files }
 }
 
-fn validate(word: &str) -> Result<(), String> {
+pub fn validate(word: &str) -> Result<(), String> {
     SessionArgs::of_words(&[word]).map(drop).map_err(|error| reason(&error))
 }
 

@@ -3,6 +3,7 @@
 use std::io::{IsTerminal, Write};
 
 use super::Status;
+use crate::cache::Cache;
 use crate::driver::Located;
 use crate::report::termcolor::{BufferWriter, ColorChoice};
 use crate::report::{self, Format};
@@ -31,10 +32,22 @@ impl Console {
         Status::of(diagnostics)
     }
 
+    /// Says so if the cache could not do its job. That changes no result, so it is no diagnostic.
+    pub fn warn_of(self, cache: &Cache) {
+        cache.take_trouble().inspect(|trouble| self.summarize(&format!("warning: {trouble}")));
+    }
+
+    /// Text that is left out only where every line must be JSON.
+    pub fn summarize(self, text: &str) {
+        if self.0 != Format::Json {
+            let _ = writeln!(std::io::stderr(), "{text}");
+        }
+    }
+
     /// A line of progress, which only people get to see.
     pub fn say(self, line: &str) {
         if self.0 == Format::Human {
-            let _ = writeln!(std::io::stderr(), "{line}");
+            self.summarize(line);
         }
     }
 }

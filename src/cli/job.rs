@@ -153,13 +153,12 @@ impl Job {
         });
         if let Some(path) = &self.stats {
             let ok = status == Status::Success;
-            let line = report::stats_line(ok, &build.stats, started.elapsed()) + "\n";
-            // In one write, so that neither a reader nor another build sees half a line.
-            let file = File::options().create(true).append(true).open(path);
-            if let Err(error) = file.and_then(|mut file| file.write_all(line.as_bytes())) {
-                status = status.max(self.console.report(&[*unwritable(path, error)]));
+            let line = report::stats_line(ok, &build.stats, started.elapsed());
+            if let Err(error) = append_line(path, &line) {
+                status = status.max(self.console.report(&[*error]));
             }
         }
+        self.session.cache().inspect(|cache| self.console.warn_of(cache));
         drop(replaced);
         status
     }
@@ -228,7 +227,8 @@ fn check_destinations(output: &Path, format: Format, reflect: Option<&Path>) -> 
 }
 
 fn stage_text<'a>(path: &'a Path, text: &str) -> Fallible<Option<(&'a Path, Staged)>> {
-    let staged = output::stage_if_changed(path, text).map_err(|error| unwritable(path, error))?;
+    let staged =
+        output::stage_if_changed(path, text.as_bytes()).map_err(|error| unwritable(path, error))?;
     Ok(staged.map(|staged| (path, staged)))
 }
 
@@ -245,6 +245,13 @@ pub fn check_distinct(files: &[(&str, Option<&PathBuf>)], read: usize) -> Fallib
         }
     }
     Ok(())
+}
+
+/// In one write, so that neither a reader nor another build sees half a line.
+pub fn append_line(path: &Path, line: &str) -> Fallible<()> {
+    let file = File::options().create(true).append(true).open(path);
+    let written = file.and_then(|mut file| file.write_all(format!("{line}\n").as_bytes()));
+    written.map_err(|error| unwritable(path, error))
 }
 
 pub fn unwritable(path: &Path, error: impl Display) -> Box<Located> {

@@ -1,6 +1,8 @@
 //! The command line.
 
 mod args;
+mod batch;
+mod cache;
 mod check;
 mod compile;
 mod config;
@@ -40,6 +42,8 @@ pub fn main() -> ExitCode {
         Command::Compile(args) => compile::run(args),
         Command::Watch(args) => watch::run(args),
         Command::Check(args) => check::run(args),
+        Command::Batch(args) => batch::run(args),
+        Command::Cache(args) => cache::run(args),
         Command::Explain { code } => explain::run(code),
         Command::Lsp(args) => lsp::run(args),
         Command::Passes => passes::run(),
@@ -48,8 +52,9 @@ pub fn main() -> ExitCode {
 }
 
 /// An exit status. Where several apply, the highest wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
+    #[default]
     Success = 0,
     BadInput = 1,
     WrongCall = 2,

@@ -3,11 +3,17 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use tempfile::TempPath;
+use tempfile::NamedTempFile;
+
+use crate::driver::normalized;
+
+const PREFIX: &str = ".respin-";
+const SUFFIX: &str = ".partial";
 
 /// New contents for a file, written but not yet in place. Dropping it leaves the old file alone.
-pub struct Staged(Option<(TempPath, PathBuf)>);
+pub struct Staged(Option<(NamedTempFile, PathBuf)>);
 
 /// The file that was replaced. Freeing a large one takes milliseconds, which dropping this pays.
 pub struct Replaced(#[expect(dead_code, reason = "only held open")] Option<File>);
@@ -27,7 +33,7 @@ pub fn stage(path: &Path, contents: Contents) -> io::Result<Staged> {
         Destination::File(target) => {
             let mut temporary = create_beside(&target)?;
             write(temporary.as_file_mut())?;
-            return Ok(Staged(Some((temporary.into_temp_path(), target))));
+            return Ok(Staged(Some((temporary, target))));
         }
     };
     match streamed {
@@ -49,15 +55,20 @@ impl Staged {
 
 /// Whether writing to one path would damage the file at the other.
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
-    let resolved = |path: &Path| {
-        let Ok(Destination::File(path)) = Destination::of(path) else { return None };
-        Some(folder_of(&path).canonicalize().ok()?.join(path.file_name()?))
-    };
     if a.is_file() && b.is_file() {
         let is_file = resolved(a).is_some() || resolved(b).is_some();
         return is_file && same_file::is_same_file(a, b).unwrap_or(false);
     }
     resolved(a).is_some_and(|a| Some(a) == resolved(b))
+}
+
+/// The one name of the file that writing to `path` would replace or make; `None` for a stream.
+pub fn resolved(path: &Path) -> Option<PathBuf> {
+    let Ok(Destination::File(path)) = Destination::of(path) else { return None };
+    let path = std::path::absolute(path).ok()?;
+    path.ancestors().skip(1).find_map(|folder| {
+        Some(normalized(&folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?)))
+    })
 }
 
 pub fn is_terminal(path: &Path) -> bool {
@@ -84,13 +95,28 @@ fn is_device(_: &Path) -> bool {
 
 /// Like [`stage`], but `None` if the file has that text already: rewriting it would wake whoever
 /// watches it.
-pub fn stage_if_changed(path: &Path, text: &str) -> io::Result<Option<Staged>> {
+pub fn stage_if_changed(path: &Path, text: &[u8]) -> io::Result<Option<Staged>> {
     if matches!(Destination::of(path)?, Destination::File(_))
-        && fs::read(path).is_ok_and(|old| old == text.as_bytes())
+        && path.metadata().is_ok_and(|old| old.len() == text.len() as u64)
+        && fs::read(path).is_ok_and(|old| old == text)
     {
         return Ok(None);
     }
-    stage(path, &|out| out.write_all(text.as_bytes())).map(Some)
+    stage(path, &|out| out.write_all(text)).map(Some)
+}
+
+/// Removes the temporary files that killed processes left in a folder. A live one holds a lock.
+pub fn remove_abandoned(folder: &Path) {
+    const MOMENT: Duration = Duration::from_secs(60);
+    let is_abandoned = |path: &Path| {
+        let (name, file) = (path.file_name()?.to_str()?, path.symlink_metadata().ok()?);
+        // A file is empty from its creation until it is locked.
+        let is_started = file.len() > 0 || file.modified().ok()?.elapsed().ok()? > MOMENT;
+        (name.starts_with(PREFIX) && name.ends_with(SUFFIX) && file.is_file() && is_started)
+            .then(|| File::open(path).ok()?.try_lock().ok())?
+    };
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.filter(|path| is_abandoned(path).is_some()).for_each(|path| _ = fs::remove_file(path));
 }
 
 /// Whether both paths are standard output.
@@ -134,10 +160,14 @@ fn folder_of(path: &Path) -> &Path {
 }
 
 /// An empty file with the permissions that `target` has, or that a new file would get.
-fn create_beside(target: &Path) -> io::Result<tempfile::NamedTempFile> {
+fn create_beside(target: &Path) -> io::Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
-    let temporary =
-        builder.prefix(".respin-").make_in(folder_of(target), |path| File::create_new(path))?;
+    let temporary = builder
+        .prefix(PREFIX)
+        .suffix(SUFFIX)
+        .make_in(folder_of(target), |path| File::create_new(path))?;
+    // Where there are no locks, nobody takes the file for abandoned either.
+    let _ = temporary.as_file().lock();
     if let Ok(old) = target.metadata() {
         // Some file systems have no permissions to keep.
         let _ = temporary.as_file().set_permissions(old.permissions());

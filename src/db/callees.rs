@@ -9,16 +9,19 @@ use macro_rules_attribute::apply;
 use super::inputs::{global, settings};
 use super::steps::{PassContext, before};
 use super::why::query;
-use super::{Database, Global};
+use super::{Database, Global, recall};
 use crate::ir::{Function, Symbol, Type};
 use crate::passes::Kind;
 use crate::passes::optimize::{Callees, Effects, Inlinable};
 
+/// The stage at which a pass sees a callee; `None` if it may not wait for that one.
+pub type Horizon = Option<usize>;
+
 #[apply(query!)]
 #[fact(Body)]
 #[salsa::tracked]
-fn optimized(db: &dyn Database, input: Global, end: usize) -> Option<Arc<Function>> {
-    before(db, input, end).cloned()
+pub fn optimized(db: &dyn Database, input: Global, end: usize) -> Option<Arc<Function>> {
+    recall::optimized(db, input, end).or_else(|| before(db, input, end).cloned())
 }
 
 #[apply(query!)]
@@ -43,47 +46,49 @@ fn defined_effects(db: &dyn Database, input: Global, end: usize) -> Option<(Type
 #[apply(query!)]
 #[fact(Inlinable)]
 #[salsa::tracked(returns(copy))]
-fn inlinable(db: &dyn Database, input: Global, end: usize) -> Option<Inlinable> {
+pub fn inlinable(db: &dyn Database, input: Global, end: usize) -> Option<Inlinable> {
     Inlinable::of(optimized(db, input, end).as_ref()?)
 }
 
+/// A callee whose body can be had, and the stage at which to take it.
+pub fn definition(db: &dyn Database, name: Symbol, horizon: Horizon) -> Option<(Global, usize)> {
+    let (end, input) = (horizon?, global(db, name));
+    input.header(db).as_ref()?.is_definition.then_some((input, end))
+}
+
+pub fn effects(db: &dyn Database, name: Symbol, horizon: Horizon) -> Option<(Type, Effects)> {
+    let input = global(db, name);
+    let header = input.header(db).as_ref()?;
+    match horizon {
+        _ if !header.is_definition => declared_effects(db, input),
+        Some(end) => defined_effects(db, input, end),
+        None => Some((header.signature.ty, Effects::UNKNOWN)),
+    }
+}
+
 impl PassContext<'_> {
-    /// The stage after the run of optimisation passes that this one is in.
-    fn end_of_run(&self) -> usize {
+    /// The stage after the run of optimisation passes that this one is in, if asking for the callee
+    /// there cannot lead back to this query.
+    pub fn horizon(&self, callee: Symbol) -> Horizon {
         let rest = &settings(self.db).pipeline(self.db)[self.stage..];
-        self.stage + rest.iter().take_while(|pass| pass.kind == Kind::Optimize).count()
-    }
-
-    /// Whether asking for a definition's final body cannot lead back to this query. The cycles
-    /// know nothing of the calls that passes introduce.
-    fn may_wait_for(&self, callee: Symbol) -> bool {
-        self.input.cycle(self.db).binary_search(&callee).is_err()
+        let end = self.stage + rest.iter().take_while(|pass| pass.kind == Kind::Optimize).count();
+        // The cycles know nothing of the calls that passes introduce.
+        let may_wait = self.input.cycle(self.db).binary_search(&callee).is_err()
             && self.function.introduced.iter().all(|introduced| introduced.0 != callee)
-            && !callee.as_str().starts_with("llvm.")
-    }
-
-    fn finished_callee(&self, name: Symbol) -> Option<Global> {
-        let input = self.may_wait_for(name).then(|| global(self.db, name))?;
-        input.header(self.db).as_ref()?.is_definition.then_some(input)
+            && !callee.as_str().starts_with("llvm.");
+        // The lowering for 1.2 promotes variables before there is any pipeline.
+        (may_wait && end > 0).then_some(end)
     }
 }
 
 impl Callees for PassContext<'_> {
     fn effects(&self, function: Symbol) -> Option<(Type, Effects)> {
-        let input = global(self.db, function);
-        let header = input.header(self.db).as_ref()?;
-        match header.is_definition {
-            false => declared_effects(self.db, input),
-            // The lowering for 1.2 promotes variables before there is any pipeline.
-            true if self.end_of_run() > 0 && self.may_wait_for(function) => {
-                defined_effects(self.db, input, self.end_of_run())
-            }
-            true => Some((header.signature.ty, Effects::UNKNOWN)),
-        }
+        effects(self.db, function, self.horizon(function))
     }
 
     fn inlinable(&self, function: Symbol) -> Option<Inlinable> {
-        inlinable(self.db, self.finished_callee(function)?, self.end_of_run())
+        let (input, end) = definition(self.db, function, self.horizon(function))?;
+        inlinable(self.db, input, end)
     }
 
     fn can_call_back(&self, function: Symbol) -> bool {
@@ -91,6 +96,7 @@ impl Callees for PassContext<'_> {
     }
 
     fn body(&self, function: Symbol) -> Option<&Arc<Function>> {
-        optimized(self.db, self.finished_callee(function)?, self.end_of_run()).as_ref()
+        let (input, end) = definition(self.db, function, self.horizon(function))?;
+        optimized(self.db, input, end).as_ref()
     }
 }

@@ -58,7 +58,7 @@ mod tests {
 
     #[test]
     fn a_panic_is_a_diagnostic_and_a_cancellation_is_not() {
-        let db = Db::default();
+        let db = Db::new(Default::default());
         let attempt = Attempt { db: &db, pass: "p", function: Symbol::new("f") };
         let error = attempt.run(|| panic!("no way")).unwrap_err();
         assert_eq!(

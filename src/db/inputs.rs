@@ -9,6 +9,7 @@ use salsa::Setter;
 use super::why::{self, Input, Key, Root, query};
 use super::{Database, Db, lowering};
 use crate::analysis::References;
+use crate::cache;
 use crate::ir::{Dialect, Function, Module, Signature, Symbol, Target, Variable};
 use crate::passes::{Header, Pass, Probes, Recipe, lower};
 
@@ -45,6 +46,8 @@ pub struct Settings {
     pub module_facts: lower::ModuleFacts,
     #[get(stored_probes)]
     pub probes: Probes,
+    /// Stands for all of the above, if results go through the disk cache.
+    pub cache_key: Option<cache::Key>,
 }
 
 /// Defines the getters, which tell the journal of each read.
@@ -165,9 +168,24 @@ impl Db {
         recipe: &Recipe,
         references: &References,
     ) -> Vec<Global> {
-        let pipeline = recipe.pipeline(&module.target);
+        let mut pipeline = recipe.pipeline(&module.target);
         let (facts, mut uses) = lowering::survey(module, references, &pipeline, &recipe.lowering);
         let cycles = references.cycles(module.functions.len());
+        if recipe.passes.is_none() && facts.phase_functions.is_empty() {
+            // The optimisations are then one run, and each callee is summed up only once.
+            pipeline.retain(|pass| pass.name != lower::cross_phase::NAME);
+        }
+        let is_stored = !pipeline.is_empty() && !recipe.inspection.is_on();
+        let cache_key = self.shared.shelf.get().filter(|_| is_stored).map(|_| {
+            let Module { target, dialect, .. } = module;
+            cache::Key::of_settings(&(
+                recipe,
+                &pipeline,
+                target,
+                dialect,
+                facts.has_implicit_params,
+            ))
+        });
         let settings = *self.shared.settings.get_or_init(|| {
             let (target, options) = (Target::default(), lower::Options::default());
             Settings::new(
@@ -178,6 +196,7 @@ impl Db {
                 options,
                 lower::ModuleFacts::default(),
                 Probes::default(),
+                None,
             )
         });
         let old = settings.lowering(self);
@@ -192,6 +211,9 @@ impl Db {
         update!(self, settings, dialect, set_dialect, module.dialect);
         update!(self, settings, lowering, set_lowering, recipe.lowering.clone());
         update!(self, settings, module_facts, set_module_facts, facts);
+        if *settings.cache_key(self) != cache_key {
+            settings.set_cache_key(self).to(cache_key);
+        }
 
         self.remove_absent(module);
         for variable in &module.variables {

@@ -9,6 +9,7 @@ mod inputs;
 mod lints;
 mod lowering;
 mod observe;
+mod recall;
 mod steps;
 mod version1;
 mod why;
@@ -22,6 +23,7 @@ pub use inputs::Global;
 use inputs::{Globals, Settings};
 pub use lints::linted;
 pub use observe::{COUNTS, code_size};
+pub use recall::{FunctionTally, Shelf};
 pub use steps::{before, finished, lowered, remarks};
 pub use why::{Cause, Fact, Link, Root, Stop, Why};
 
@@ -44,6 +46,8 @@ pub struct Shared {
     cancelled: Arc<AtomicBool>,
     journal: OnceLock<Mutex<why::Journal>>,
     tally: Option<Arc<observe::Tally>>,
+    shelf: OnceLock<Arc<Shelf>>,
+    recalls: Mutex<FunctionTally>,
 }
 
 impl Shared {
@@ -75,27 +79,12 @@ impl Database for Db {
     }
 }
 
-impl Default for Db {
-    fn default() -> Db {
-        Db::new(Arc::default())
-    }
-}
-
 impl Db {
-    fn new(cancelled: Arc<AtomicBool>) -> Db {
+    /// An empty database, whose queries unwind while `cancelled` is set.
+    pub fn new(cancelled: Arc<AtomicBool>) -> Db {
         let tally = observe::Tally::if_wanted();
         let storage = salsa::Storage::new(tally.clone().map(observe::Tally::into_hook));
         Db { storage, shared: Arc::new(Shared { cancelled, tally, ..Shared::default() }) }
-    }
-
-    /// Queries unwind while this is set.
-    pub fn cancelled_flag(&self) -> Arc<AtomicBool> {
-        self.shared.cancelled.clone()
-    }
-
-    /// An empty database that is cancelled together with this one.
-    pub fn sibling(&self) -> Db {
-        Db::new(self.cancelled_flag())
     }
 
     /// Whether a pass ran on the function since the last [`take_recompiled`](Db::take_recompiled).

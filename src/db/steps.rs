@@ -7,6 +7,7 @@ use macro_rules_attribute::apply;
 
 use super::faults::Attempt;
 use super::inputs::{global, header_unlike, settings, variable_named};
+use super::recall::{self, Question, Recorder};
 use super::why::query;
 use super::{Database, Global, observe, poll};
 use crate::diagnostic::Diagnostic;
@@ -15,22 +16,28 @@ use crate::llvm::Template;
 use crate::passes::{Context, Header, Kind, Pass, Remark, lower, optimize};
 
 /// A function after the whole pipeline.
-#[derive(PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Finished {
     pub function: Arc<Function>,
     pub diagnostics: Vec<Diagnostic>,
     pub text: Arc<Template>,
 }
 
+impl Finished {
+    pub(super) fn new(db: &dyn Database, function: Arc<Function>, found: Vec<Diagnostic>) -> Self {
+        let _span = tracing::info_span!("template", function = %function.name).entered();
+        let text = Template::new(&function, settings(db).target(db), *settings(db).dialect(db));
+        Finished { function, diagnostics: found, text: Arc::new(text) }
+    }
+}
+
 #[salsa::tracked]
 pub fn finished(db: &dyn Database, input: Global) -> Option<Finished> {
     let is_definition = input.header(db).as_ref()?.is_definition;
     let stages = if is_definition { settings(db).pipeline(db).len() } else { 0 };
-    let (function, diagnostics) = after(db, input, stages)?;
-    let _span = tracing::info_span!("template", function = %function.name).entered();
-    let text =
-        Arc::new(Template::new(&function, settings(db).target(db), *settings(db).dialect(db)));
-    Some(Finished { function, diagnostics, text })
+    recall::finished_or(db, input, || {
+        after(db, input, stages).map(|(function, found)| Finished::new(db, function, found))
+    })
 }
 
 /// A function after the lowering passes that can object to it, and what they report.
@@ -48,7 +55,7 @@ pub fn lowered(db: &dyn Database, input: Global) -> Option<(Arc<Function>, Vec<D
     after(db, input, stages)
 }
 
-fn after(
+pub(super) fn after(
     db: &dyn Database,
     input: Global,
     stages: usize,
@@ -87,6 +94,11 @@ pub fn remarks(db: &dyn Database, input: Global) -> Vec<Diagnostic> {
     remarks
 }
 
+/// What pass number `stage` asked about the rest of the module, if the disk cache is in use.
+pub(super) fn questions(db: &dyn Database, input: Global, stage: usize) -> &[Question] {
+    step(db, input, stage).as_ref().map_or(&[], |step| &step.questions)
+}
+
 #[derive(Clone, PartialEq, Eq)]
 struct Step {
     function: Arc<Function>,
@@ -94,6 +106,7 @@ struct Step {
     remarks: Vec<Diagnostic>,
     /// The last stage that changed the function.
     changed_at: Option<usize>,
+    questions: Vec<Question>,
 }
 
 #[apply(query!)]
@@ -108,8 +121,8 @@ fn step(db: &dyn Database, input: Global, stage: usize) -> Option<Step> {
         }
         None => (input.function(db).as_ref()?, None),
     };
-    let (diagnostics, remarks) = Default::default();
-    let mut step = Step { function: function.clone(), diagnostics, remarks, changed_at };
+    let (diagnostics, remarks, questions) = Default::default();
+    let mut step = Step { function: function.clone(), diagnostics, remarks, changed_at, questions };
     // An optimisation has nothing to find in its own result.
     let has_seen_it = || earlier[changed_at.unwrap_or(0)..].contains(pass);
     let is_cut_off = || !settings(db).probes(db).allows(stage, function.name);
@@ -123,10 +136,12 @@ fn step(db: &dyn Database, input: Global, stage: usize) -> Option<Step> {
     db.shared().recompiled.lock().unwrap_or_else(PoisonError::into_inner).insert(function.name);
     let run = observe::Run::start(db, input, stage, pass, function);
     let context = PassContext::new(db, input, stage, function);
-    if let Some(changed) = context.run(pass) {
+    let recorder = settings(db).cache_key(db).map(|_| Recorder::new(&context));
+    if let Some(changed) = context.run(pass, recorder.as_ref().map_or(&context, |it| it)) {
         (step.function, step.changed_at) = (Arc::new(changed), Some(stage));
     }
     run.finish(&step.function);
+    step.questions = recorder.map(Recorder::into_questions).unwrap_or_default();
     (step.diagnostics, step.remarks) = (context.reports.into_inner(), context.remarks.into_inner());
     Some(step)
 }
@@ -155,9 +170,9 @@ impl<'db> PassContext<'db> {
     }
 
     /// A pass that panics or breaks the function changes nothing, and is reported.
-    fn run(&self, pass: &Pass) -> Option<Function> {
+    fn run(&self, pass: &Pass, context: &dyn Context) -> Option<Function> {
         let attempt = Attempt { db: self.db, pass: pass.name, function: self.function.name };
-        let result = attempt.run(|| (pass.run)(self.function, self)).transpose()?;
+        let result = attempt.run(|| (pass.run)(self.function, context)).transpose()?;
         let verified = result.and_then(|changed| attempt.verify(&changed).map(|()| changed));
         verified.map_err(|fault| self.report(*fault)).ok()
     }

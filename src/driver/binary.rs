@@ -1,7 +1,6 @@
 //! Bitcode and SPIR-V, which LLVM's tools convert from and to text.
 
 use super::{Cancelled, Canceller, Format, Located, Location, Output};
-use crate::llvm;
 use crate::toolchain::llvm::{self as tools, Failure, Text};
 
 /// What a tool made, or the error to show.
@@ -29,12 +28,12 @@ pub fn encode(
         Format::Bitcode => tools::assemble,
         Format::SpirV => tools::to_spirv,
     };
-    let (bytes, module) = (output.text(), &output.module);
+    let (bytes, flavour) = (output.text_bytes(), &output.flavour);
     let text = Text {
-        bytes: bytes.as_bytes(),
-        typed_pointers: module.target.typed_pointers,
-        version: version.or_else(|| llvm::producer_version(module)?.try_into().ok()),
-        triple: module.target.triple.as_deref(),
+        bytes: &bytes,
+        typed_pointers: flavour.typed_pointers,
+        version: version.or_else(|| flavour.producer?.try_into().ok()),
+        triple: flavour.triple.as_deref(),
     };
     let binary = located(convert(&text, &|| canceller.is_cancelled()), input)?;
     Ok(binary.map(|binary| {

@@ -11,11 +11,12 @@ use tracing::info_span;
 use super::inspect::{Definition, Loaded, Optimized};
 use super::linter::{Linter, lint_alone};
 use super::observe::{self, Observed};
+use super::output::Printed;
 use super::readers::{Input, Readers};
 use super::workers::{self, CurrentPool};
-use super::{Output, fork, program, schedule, version1};
+use super::{Output, Resources, fork, program, schedule, version1};
 use crate::analysis::References;
-use crate::db::{Db, Global, Why, finished, lowered};
+use crate::db::{Db, FunctionTally, Global, Why, finished, lowered};
 use crate::diagnostic::{Diagnostic, Report};
 use crate::ir::{Module, Symbol};
 use crate::lints;
@@ -55,6 +56,7 @@ pub enum Goal {
     Diagnostics,
 }
 
+#[derive(Default)]
 pub struct Compiled {
     /// `None` if there is an error.
     pub output: Option<Output>,
@@ -70,6 +72,7 @@ pub struct Compiled {
     /// `None` unless the engine [records causes](Engine::record_causes).
     pub why: Option<Why>,
     pub timings: Timings,
+    pub tally: FunctionTally,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -109,20 +112,14 @@ impl Canceller {
 impl Engine {
     /// An engine with its own threads; 0 means one for each core.
     pub fn new(threads: usize) -> io::Result<Engine> {
-        let db = Db::default();
-        let canceller = Canceller(db.cancelled_flag());
-        let readers = Readers::new();
-        let (version1_db, lint_db) = (db.sibling(), db.sibling());
-        Ok(Engine {
-            pool: Arc::new(workers::pool(threads)?),
-            readers,
-            db,
-            version1_db,
-            lint_db,
-            canceller,
-            loaded: None,
-            lints: None,
-        })
+        Ok(Engine::with(&Resources::new(threads, None)?, Canceller::default()))
+    }
+
+    pub fn with(resources: &Resources, canceller: Canceller) -> Engine {
+        let [db, version1_db, lint_db] = [(); 3].map(|()| Db::new(canceller.0.clone()));
+        resources.shelf.iter().for_each(|shelf| db.use_shelf(shelf.clone()));
+        let (pool, readers) = (resources.pool.clone(), Readers::new());
+        Engine { pool, readers, db, version1_db, lint_db, canceller, loaded: None, lints: None }
     }
 
     pub fn canceller(&self) -> Canceller {
@@ -258,7 +255,7 @@ impl Engine {
                     llvm::print(module, &result, &templates, &CurrentPool)
                 });
                 let (pool, lowering) = (self.pool.clone(), recipe.lowering.clone());
-                output = Some(Output { pieces, pool, module: result, lowering, binary: None });
+                output = Some(Output::new(Printed { pieces, pool, module: result, lowering }));
             }
             loaded = (goal == Goal::Diagnostics).then(|| (references, inputs, recipe.clone()));
         }
@@ -291,6 +288,7 @@ impl Engine {
             inputs,
             recipe,
         });
+        let tally = self.db.take_tally();
         Ok(Compiled {
             output,
             reports,
@@ -300,6 +298,7 @@ impl Engine {
             recompiled,
             why,
             timings,
+            tally,
         })
     }
 

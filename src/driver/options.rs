@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::cache::CacheOptions;
 use crate::lints;
 use crate::passes::Recipe;
 use crate::spirv::SpecConstants;
@@ -26,6 +27,8 @@ pub struct Options {
     pub phase_signature: Option<PathBuf>,
     /// 0 means one for each core. A session keeps the threads that it was opened with.
     pub threads: usize,
+    /// The disk cache, which a session also keeps. The default is none.
+    pub cache: Option<CacheOptions>,
 }
 
 /// The form of the output. The binary ones need LLVM's tools.
@@ -45,6 +48,14 @@ impl Format {
             Some(Language::Bitcode) => Format::Bitcode,
             Some(Language::SpirV) => Format::SpirV,
             _ => Format::Ir,
+        }
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Format::Ir => "ll",
+            Format::Bitcode => "bc",
+            Format::SpirV => "spv",
         }
     }
 }

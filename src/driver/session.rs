@@ -10,10 +10,13 @@ use tracing::info_span;
 
 use super::files::{Text, Unsaved};
 use super::locate::{Located, Location, Locator};
+use super::recall::module::Lookup;
+use super::recall::translation;
 use super::{
-    Cancelled, Canceller, Definition, Engine, Format, Goal, Input, IrText, Language, Optimized,
-    Options, Output, binary, folded, levels,
+    CacheStats, Cancelled, Canceller, Definition, Engine, Format, Goal, Input, IrText, Language,
+    Optimized, Options, Output, Resources, binary, folded, levels,
 };
+use crate::cache::{Cache, Key};
 use crate::ir::Symbol;
 use crate::passes::Recipe;
 use crate::passes::lower::PhaseSignature;
@@ -32,6 +35,9 @@ pub struct Session {
     unsaved: Unsaved,
     engine: Engine,
     clang: Clang,
+    resources: Resources,
+    /// Whether nothing was compiled yet. Afterwards, memory is quicker than the cache's modules.
+    is_cold: bool,
 }
 
 /// The result of [`Session::build`].
@@ -64,14 +70,30 @@ pub struct Stats {
     pub passes: Duration,
     /// Time to print, and to convert to a binary format.
     pub print: Duration,
+    /// `None` if there is no disk cache.
+    pub cache: Option<CacheStats>,
 }
 
 impl Session {
     /// Starts the session's threads. Nothing is read yet, and `input` need not exist.
     pub fn open(input: impl Into<PathBuf>, options: Options) -> io::Result<Session> {
-        let engine = Engine::new(options.threads)?;
-        let (unsaved, clang) = Default::default();
-        Ok(Session { input: input.into(), options, unsaved, engine, clang })
+        let resources = Resources::new(options.threads, options.cache.clone())?;
+        Ok(Session::with(input, options, resources, Canceller::default()))
+    }
+
+    /// A session that uses these threads and this cache, in place of those in `options`.
+    pub fn with(
+        input: impl Into<PathBuf>,
+        options: Options,
+        resources: Resources,
+        canceller: Canceller,
+    ) -> Session {
+        let (engine, (unsaved, clang)) = (Engine::with(&resources, canceller), Default::default());
+        Session { input: input.into(), options, unsaved, engine, clang, resources, is_cold: true }
+    }
+
+    pub fn cache(&self) -> Option<&Cache> {
+        self.resources.cache()
     }
 
     pub fn input(&self) -> &Path {
@@ -165,7 +187,9 @@ impl Session {
     /// As for [`build`](Session::build).
     pub fn optimize(&self, function: Symbol) -> Result<Option<Optimized>, Cancelled> {
         let _span = info_span!("optimize", module = %self.input.display()).entered();
-        self.engine.optimize(function)
+        let optimized = self.engine.optimize(function);
+        self.cache().inspect(|cache| cache.commit());
+        optimized
     }
 
     /// Uses idle time to precompile the leading `#include`s of OpenCL C, which the next build
@@ -195,7 +219,10 @@ impl Session {
         let recipe = self.recipe(text.as_ref().map_or(&[], |text| text), &mut texts, &mut build);
         build.stats.load = started.elapsed();
         if let (Some(text), Some(recipe)) = (text, recipe) {
-            self.compile(text, &recipe, goal, &texts, &mut build)?;
+            let result = self.compile(text, &recipe, goal, &texts, &mut build);
+            // The functions that a cancelled build finished are kept too.
+            self.cache().inspect(|cache| cache.commit());
+            result?;
         }
         let (Stats { functions, parsed, .. }, recompiled) =
             (&build.stats, build.stats.recompiled.len());
@@ -217,9 +244,17 @@ impl Session {
         let named = self.options.language.or(Language::of_path(&input));
         let language = Language::of_magic(&text).or(named).unwrap_or(Language::Ir);
         let (canceller, mut llvm_version) = (self.canceller(), None);
+        let resources = self.resources.clone();
+        let cache = resources.cache().filter(|_| std::mem::take(&mut self.is_cold));
+        let clang = match cache {
+            Some(_) if language == Language::OpenClC => self.clang_identity()?,
+            _ => None,
+        };
         let ir = match language {
-            Language::Ir | Language::SpirV => Some(IrText { bytes: text, hidden_lines: false }),
-            Language::OpenClC => self.translate(&text, &mut locator, build)?,
+            Language::Ir | Language::SpirV => {
+                Some(IrText { bytes: text.clone(), hidden_lines: false })
+            }
+            Language::OpenClC => self.translate(&text, cache.zip(clang), &mut locator, build)?,
             Language::Bitcode => {
                 let started = Instant::now();
                 let result = binary::disassemble(&text, Location::file(&input), &canceller)?;
@@ -235,12 +270,27 @@ impl Session {
         // Whoever lists passes is testing them, and wants nothing else to run.
         let lints = &self.options.lints;
         let wants_lints = lints.enabled && (goal == Goal::Diagnostics || recipe.passes.is_none());
-        self.engine.set_lints(wants_lints.then(|| lints.clone()));
+        let lints = wants_lints.then(|| lints.clone());
+        let is_spirv = language == Language::SpirV;
+        let constants = is_spirv.then_some(&self.options.spec_constants);
+        let lookup =
+            cache.filter(|_| goal == Goal::Output && !recipe.inspection.is_on()).map(|cache| {
+                let settings = (recipe, &lints, constants, ir.hidden_lines);
+                let front_end =
+                    (language == Language::OpenClC).then_some((&self.options.clang, clang));
+                Lookup::new(cache, &text, &ir.bytes, &settings, front_end)
+            });
+        self.engine.set_lints(lints);
         let source = match language {
             Language::SpirV => Input::SpirV(&ir.bytes, &self.options.spec_constants),
             _ => Input::Text(&ir),
         };
-        let compiled = self.engine.run(source, recipe, goal)?;
+        let mut compile = || self.engine.run(source, recipe, goal);
+        let (compiled, stats) = match lookup {
+            Some(lookup) => lookup.get_or(compile)?,
+            None => (compile()?, CacheStats::default()),
+        };
+        let cache = resources.cache().map(|_| CacheStats { functions: compiled.tally, ..stats });
         build.diagnostics.extend(compiled.reports.into_iter().map(|report| match language {
             Language::OpenClC => locator.in_generated(report, &ir.bytes),
             Language::Bitcode => locator.in_disassembly(report, &ir.bytes),
@@ -272,13 +322,21 @@ impl Session {
             load: build.stats.load + compiled.timings.load,
             passes: compiled.timings.passes,
             print: compiled.timings.print + started.elapsed(),
+            cache,
         };
         Ok(())
+    }
+
+    fn clang_identity(&mut self) -> Result<Option<Key>, Cancelled> {
+        let canceller = self.engine.canceller();
+        let identity = self.clang.identity(&self.options.clang, &|| canceller.is_cancelled());
+        Ok(identity.map_err(|Stopped| Cancelled)?.map(Key))
     }
 
     fn translate(
         &mut self,
         text: &Text,
+        cache: Option<(&Cache, Key)>,
         locator: &mut Locator,
         build: &mut Build,
     ) -> Result<Option<IrText>, Cancelled> {
@@ -291,10 +349,16 @@ impl Session {
         }
         let (options, canceller) = (&self.options.clang, self.engine.canceller());
         let mut run = |options: &ClangOptions| {
-            let stop = || canceller.is_cancelled();
-            self.clang
-                .translate(&self.input, options, &unsaved.list(), &stop)
-                .map_err(|Stopped| Cancelled)
+            let (stop, unsaved) = (|| canceller.is_cancelled(), unsaved.list());
+            let mut translate = || self.clang.translate(&self.input, options, &unsaved, &stop);
+            let lookup = cache.filter(|_| unsaved.is_empty()).and_then(|(cache, clang)| {
+                Some((cache, translation::key(clang, options, &self.input, text)?))
+            });
+            match lookup {
+                Some((cache, key)) => translation::get_or(cache, key, translate),
+                None => translate(),
+            }
+            .map_err(|Stopped| Cancelled)
         };
         let mut translation = run(options)?;
         // Whoever asks for a lowering to 1.2 may well have 2.0 source, and not have said so.

@@ -3,16 +3,18 @@
 use std::fmt;
 use std::ops::Deref;
 
+use serde::{Deserialize, Serialize};
+
 use super::intern::Interner;
 use super::{Symbol, Type};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Attribute {
     pub name: Symbol,
     pub value: AttributeValue,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum AttributeValue {
     /// `nounwind`
     None,
@@ -111,7 +113,7 @@ impl fmt::Debug for Attributes {
 pub type Convention = Option<Symbol>;
 
 /// How a function is called: the part that a function's header and a call have in common.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SignatureData {
     /// The function type.
     pub ty: Type,

@@ -3,18 +3,19 @@
 use std::sync::Arc;
 
 use num_bigint::BigUint;
+use serde::{Deserialize, Serialize};
 
 use super::{Flags, Md, Op, Symbol, Type, TypeKind};
 
 /// A constant. Build one through the functions here, which keep one form for each value, so that
 /// equal values compare equal. Floats compare as bits.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Const {
     pub ty: Type,
     pub kind: ConstKind,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ConstKind {
     /// An integer of at most 64 bits, zero-extended.
     Int(u64),
@@ -45,7 +46,7 @@ pub enum ConstKind {
     Metadata(Arc<Md>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ConstExpr {
     pub op: Op,
     pub flags: Flags,
@@ -54,7 +55,7 @@ pub struct ConstExpr {
 }
 
 /// The two spellings of `inrange` on a constant `getelementptr`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum InRange {
     /// Before this operand, up to LLVM 18.
     Operand(u32),

@@ -3,6 +3,8 @@
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::*;
 
 /// A function's definition or, without blocks, its declaration.
@@ -10,7 +12,7 @@ use super::*;
 /// Outside an [`Editor`] a function is in canonical form: instructions are numbered in layout
 /// order, and each table holds just what is used, in order of first use. Functions that print
 /// alike and have the same origins are therefore equal.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Function {
     pub name: Symbol,
     pub signature: Signature,
@@ -34,7 +36,7 @@ pub struct Function {
     pub(super) last_suffix: u32,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Block {
     pub name: NameId,
     /// The block's place in the input's function, by which `blockaddress` finds it again.
@@ -43,7 +45,7 @@ pub struct Block {
 }
 
 /// An inlined call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Site {
     pub callee: Symbol,
     /// Where the call stood. It refers only to earlier sites.

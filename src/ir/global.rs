@@ -1,5 +1,7 @@
 //! What functions and variables have in common, and variables themselves.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Align, Attachment, Attributes, Const, Symbol, Type, keywords};
 
 keywords! {
@@ -30,7 +32,7 @@ impl Linkage {
 }
 
 /// How a global is linked and placed.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Placement {
     pub linkage: Linkage,
     /// `dso_local`, visibility, DLL storage and `thread_local`, as spelled.
@@ -42,7 +44,7 @@ pub struct Placement {
 }
 
 /// One of the clauses that follow a global's definition or header.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Property {
     Align(Align),
     /// The comdat's name; `None` if it is the global's own.
@@ -92,7 +94,7 @@ keywords! {
 }
 
 /// A global variable, an alias or an ifunc.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Variable {
     pub name: Symbol,
     pub kind: VariableKind,

@@ -2,13 +2,15 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::intern::Interner;
 use super::{Attributes, Signature, Symbol, Type, keywords};
 
 macro_rules! dense_id {
     ($($(#[$doc:meta])* $name:ident),*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
         pub struct $name(pub u32);
 
         impl $name {
@@ -32,7 +34,7 @@ dense_id! {
 }
 
 /// An operand. It only has meaning within one function.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Value(u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,7 +118,7 @@ impl fmt::Debug for Value {
 }
 
 /// One instruction. It is flat, so that keeping a version of a function is one copy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Inst {
     pub op: Op,
     /// The type of the result, or `void`.
@@ -160,7 +162,7 @@ impl Inst {
 
 /// Which instruction of the input this one stands for. It gives both the `!dbg` location and the
 /// position of a diagnostic, yet stays equal when lines move. No decision may depend on it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Origin {
     /// 0 for the function itself; otherwise one more than an index into its inlined sites.
     pub site: u32,
@@ -176,7 +178,7 @@ impl Origin {
 }
 
 /// What an instruction does. Each variant lists its operands; blocks are operands too.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Op {
     /// A removed instruction. It exists only inside an [`Editor`](super::Editor).
     Nop,
@@ -325,7 +327,7 @@ impl Op {
 }
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
     pub struct Flags: u32 {
         const INBOUNDS = 1;
         const NUSW = 1 << 1;
@@ -463,7 +465,7 @@ keywords! {
 }
 
 /// A power of two, or unstated, which means the type's own alignment.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Align(u8);
 
 impl Align {
@@ -499,7 +501,7 @@ impl SyncScope {
 }
 
 /// How memory is accessed. `volatile` is a flag of the instruction.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Access {
     pub align: Align,
     /// Present if the access is atomic.

@@ -8,10 +8,11 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
 use super::{Const, Symbol, Type, keywords};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Md {
     Null,
     /// Escaped like a [`Symbol`].
@@ -21,7 +22,7 @@ pub enum Md {
     Int(i128),
     /// Any other bare text there: `true`, `DW_ATE_signed`, `DIFlagA | DIFlagB`.
     Word(Symbol),
-    Node(Arc<MdNode>),
+    Node(#[serde(with = "super::encoding::shared")] Arc<MdNode>),
     /// `!N`. Never inside a function or a variable.
     Ref(u32),
     /// Never in a module's tables.
@@ -29,7 +30,7 @@ pub enum Md {
 }
 
 /// A node that passes cannot look into, with the little that they need to know of it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Slot {
     /// The global whose [`Binding`](super::Binding) says which node this is.
     pub owner: Symbol,
@@ -37,7 +38,7 @@ pub struct Slot {
     pub facts: SlotFacts,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum SlotFacts {
     None,
     /// A `DILocalVariable`, with its size if that is known.
@@ -49,7 +50,7 @@ pub enum SlotFacts {
     Loop(Vec<Md>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum NodeKind {
     /// `!{...}`
     Tuple,

@@ -8,6 +8,7 @@ mod attributes;
 mod builder;
 mod constant;
 mod editor;
+pub mod encoding;
 mod function;
 mod global;
 mod instruction;
@@ -40,6 +41,7 @@ macro_rules! keywords {
     ($(#[$doc:meta])* $name:ident { $($variant:ident = $text:literal),* $(,)? }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         pub enum $name { $($variant),* }
 
         impl $name {

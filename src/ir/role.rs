@@ -1,8 +1,10 @@
 //! What a module's Intel metadata says about one function.
 
+use serde::{Deserialize, Serialize};
+
 /// Decoded from `!igc.functions`, `!IGCMetadata` and the phase markers when the module is read,
 /// and encoded again when it is printed.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Role {
     /// `None` if `!igc.functions` does not list the function.
     pub kind: Option<FunctionKind>,
@@ -15,7 +17,7 @@ pub struct Role {
 }
 
 /// The `function_type` property.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum FunctionKind {
     /// An entry function, whatever its calling convention.
     Entry,
@@ -24,7 +26,7 @@ pub enum FunctionKind {
 }
 
 /// One entry of a function's list of implicit arguments.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ImplicitArg {
     /// In the module's own numbering. An entry that has none gets -1, which no table holds.
     pub id: i64,

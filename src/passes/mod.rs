@@ -15,6 +15,8 @@ pub use inspection::{Changes, Inspection, Probes, Remark};
 pub use pipeline::{Abi, OptLevel, Recipe};
 pub use table::{PASSES, find};
 
+use serde::{Deserialize, Serialize};
+
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, Linkage, Signature, Symbol, Target, Variable};
 
@@ -80,7 +82,7 @@ pub trait Context {
 }
 
 /// What a function's users need to know of it. An edit to the body leaves it equal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Header {
     pub signature: Signature,
     pub linkage: Linkage,

@@ -43,7 +43,7 @@ pub static PASSES: &[Pass] = &[
         run: implicit::analyze_enqueue,
     },
     Pass {
-        name: "igc-callgraphscc-analysis",
+        name: implicit::PROPAGATE,
         aliases: &["BuiltinCallGraphAnalysis"],
         summary: "Adds the implicit arguments of callees to their callers' lists",
         kind: Kind::Lower,

@@ -1,6 +1,6 @@
 //! A kernel's parameters, as the host sees them.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::properties::{Properties, plain};
 use crate::analysis::{by_value, stated_align};
@@ -8,7 +8,7 @@ use crate::ir::{AttributeValue, Function, ImplicitArg, Target, Type, TypeKind};
 use crate::passes::lower::{Options, implicit};
 
 /// A parameter that the host sets.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Argument {
     pub index: usize,
     pub name: Option<String>,
@@ -21,7 +21,7 @@ pub struct Argument {
     pub ir_type: String,
     /// Whether the parameter is a pointer to a copy of that type.
     pub indirect: bool,
-    pub address_space: Option<&'static str>,
+    pub address_space: Option<String>,
     /// Of an image or a pipe.
     pub access: Option<String>,
     pub qualifiers: Vec<String>,
@@ -32,7 +32,7 @@ pub struct Argument {
     pub pointee_align: Option<u64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Value,
@@ -44,18 +44,18 @@ pub enum Kind {
 }
 
 /// A parameter that the runtime fills in.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ImplicitArgument {
     pub index: usize,
     /// The ABI's name, whatever the parameter's.
-    pub name: &'static str,
+    pub name: String,
     pub id: i64,
     /// For most ids that have one, the explicit argument that this describes.
     pub number: Option<i64>,
     /// Of a field in that argument.
     pub offset: Option<i64>,
     pub ir_type: String,
-    pub address_space: Option<&'static str>,
+    pub address_space: Option<String>,
     pub size: Option<u64>,
     pub align: Option<u64>,
 }
@@ -104,7 +104,7 @@ impl Argument {
             base_type,
             ir_type: ty.to_string(),
             indirect: copied.is_some(),
-            address_space,
+            address_space: address_space.map(String::from),
             access: text("kernel_arg_access_qual").filter(|access| access != "none"),
             qualifiers,
             size,
@@ -156,12 +156,14 @@ pub fn implicit(kernel: &Function, target: &Target, options: &Options) -> Vec<Im
     };
     let argument = |(&arg, index): (&ImplicitArg, usize)| ImplicitArgument {
         index,
-        name: implicit::name_of(arg, options).expect("only a known id becomes a parameter"),
+        name: implicit::name_of(arg, options).expect("only a known id becomes a parameter").into(),
         id: arg.id,
         number: arg.number,
         offset: arg.offset,
         ir_type: params[index].to_string(),
-        address_space: params[index].address_space().and_then(|space| space_name(space.into())),
+        address_space: params[index]
+            .address_space()
+            .and_then(|space| Some(space_name(space.into())?.into())),
         size: target.layout.alloc_size(params[index]),
         align: target.layout.align(params[index]),
     };

@@ -3,7 +3,7 @@
 mod arguments;
 mod properties;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use self::arguments::{Argument, ImplicitArgument, Kind};
 use self::properties::Properties;
@@ -14,17 +14,17 @@ use crate::passes::lower::Options;
 /// Fields may be added without a new version.
 const VERSION: u32 = 1;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reflection {
     pub version: u32,
     /// The width of a pointer to global memory.
     pub address_bits: u32,
     /// The numbering of [`ImplicitArgument::id`]: `current` or `2022`.
-    pub implicit_ids: &'static str,
+    pub implicit_ids: String,
     pub kernels: Vec<Kernel>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Kernel {
     pub name: String,
     pub arguments: Vec<Argument>,
@@ -39,13 +39,13 @@ pub struct Kernel {
 }
 
 /// For each work-group, without the buffers of `local` arguments.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LocalMemory {
     pub size: Option<u64>,
     pub variables: Vec<LocalVariable>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LocalVariable {
     pub name: Option<String>,
     pub offset: Option<u64>,
@@ -54,10 +54,10 @@ pub struct LocalVariable {
 }
 
 /// For each work-item. Exactly one of the fields is present.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PrivateMemory {
     pub size: Option<u64>,
-    pub unbounded: Option<&'static str>,
+    pub unbounded: Option<String>,
 }
 
 impl Reflection {
@@ -69,7 +69,7 @@ impl Reflection {
         Reflection {
             version: VERSION,
             address_bits: module.target.layout.pointer_bits(1),
-            implicit_ids: if options.implicit_ids_2022 { "2022" } else { "current" },
+            implicit_ids: if options.implicit_ids_2022 { "2022" } else { "current" }.into(),
             kernels: kernels.filter_map(|f| Kernel::of(f, module, &footprints, options)).collect(),
         }
     }
@@ -126,7 +126,7 @@ impl PrivateMemory {
             Unbounded::DynamicAllocation => "dynamic-allocation",
             Unbounded::UnknownSize => "unknown-size",
         });
-        PrivateMemory { size: bytes.ok(), unbounded }
+        PrivateMemory { size: bytes.ok(), unbounded: unbounded.map(String::from) }
     }
 }
 

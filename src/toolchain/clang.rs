@@ -1,6 +1,7 @@
 //! Turning OpenCL C into IR on which no pass has run.
 
 mod preamble;
+mod repeatable;
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use std::{fs, io};
 use serde_json::json;
 
 use self::preamble::Preamble;
+pub use self::repeatable::is_repeatable;
 use super::headers::{self, Dependencies};
 use super::process::{self, Finished, Stopped};
 use super::{
@@ -110,15 +112,10 @@ impl Clang {
             let error = ClangMessage::error(CLANG_ARGUMENT, None, text);
             return Ok(failed(error.help("rename it, so that it does not start with `@`")));
         }
-        let known = self.found.take().filter(|(name, at)| *name == options.program && at.exists());
-        let program = match known {
-            Some((_, program)) => program,
-            None => match find::find(options.program.as_deref(), stop)? {
-                Ok(program) => program,
-                Err(message) => return Ok(failed(message)),
-            },
+        let program = match self.program(options, stop)? {
+            Ok(program) => program,
+            Err(message) => return Ok(failed(message)),
         };
-        self.found = Some((options.program.clone(), program.clone()));
 
         let job = Job { program: &program, source, words: options.words(), unsaved, stop };
         // Debug info would name the headers by other paths.
@@ -135,6 +132,29 @@ impl Clang {
                 Ok(failed(ClangMessage::error(CLANG_FAILED, None, text)))
             }
         }
+    }
+
+    /// A digest that tells this build of clang from others; `None` if there is no clang.
+    pub fn identity(
+        &mut self,
+        options: &ClangOptions,
+        stop: &dyn Fn() -> bool,
+    ) -> Result<Option<[u8; 32]>, Stopped> {
+        self.program(options, stop)?.map_or(Ok(None), |program| find::identity(&program, stop))
+    }
+
+    fn program(
+        &mut self,
+        options: &ClangOptions,
+        stop: &dyn Fn() -> bool,
+    ) -> Result<Result<PathBuf, ClangMessage>, Stopped> {
+        let known = self.found.take().filter(|(name, at)| *name == options.program && at.exists());
+        let program = match known {
+            Some((_, program)) => Ok(program),
+            None => find::find(options.program.as_deref(), stop)?,
+        };
+        self.found = program.as_ref().ok().map(|at| (options.program.clone(), at.clone()));
+        Ok(program)
     }
 
     /// Precompiles the leading `#include`s of the last translation, if they are still the same.

@@ -1,8 +1,12 @@
 //! Finding an installed clang.
 
+use std::collections::BTreeMap;
+use std::fs::File;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
 
 use super::process::{self, Stopped};
 use super::{CLANG_NOT_FOUND, ClangMessage};
@@ -44,11 +48,50 @@ pub fn find(
 }
 
 fn version(program: &Path, stop: &dyn Fn() -> bool) -> Result<Option<u32>, Stopped> {
+    static KNOWN: Memo<Option<u32>> = Mutex::new(BTreeMap::new());
+    once(&KNOWN, program, || {
+        let parse =
+            |text: String| text.split_once("clang version ")?.1.split('.').next()?.parse().ok();
+        Ok(banner(program, stop)?.and_then(parse))
+    })
+}
+
+/// A digest of the program's file, and of what it says it is: the file may be a mere wrapper.
+pub fn identity(program: &Path, stop: &dyn Fn() -> bool) -> Result<Option<[u8; 32]>, Stopped> {
+    static KNOWN: Memo<Option<[u8; 32]>> = Mutex::new(BTreeMap::new());
+    once(&KNOWN, program, || {
+        let Some(banner) = banner(program, stop)? else { return Ok(None) };
+        let mut hasher = blake3::Hasher::new();
+        for line in banner.lines().filter(|line| !line.starts_with("InstalledDir:")) {
+            let settings = line.strip_prefix("Configuration file: ").map(std::fs::read);
+            hasher
+                .update(line.as_bytes())
+                .update(&settings.and_then(Result::ok).unwrap_or_default());
+        }
+        let read = File::open(program).and_then(|file| hasher.update_reader(file).map(drop));
+        Ok(read.ok().map(|()| hasher.finalize().into()))
+    })
+}
+
+fn banner(program: &Path, stop: &dyn Fn() -> bool) -> Result<Option<String>, Stopped> {
     let finished = process::run(Command::new(program).arg("--version"), stop)?;
-    Ok(finished.ok().and_then(|finished| {
-        let text = String::from_utf8_lossy(&finished.stdout);
-        text.split_once("clang version ")?.1.split('.').next()?.parse().ok()
-    }))
+    Ok(finished.ok().map(|finished| String::from_utf8_lossy(&finished.stdout).into_owned()))
+}
+
+/// Answers by a program's path, size and time of modification.
+type Memo<T> = Mutex<BTreeMap<(PathBuf, Option<(u64, SystemTime)>), T>>;
+
+/// Asks once for all the modules of a batch.
+fn once<T: Copy>(
+    memo: &Memo<T>,
+    program: &Path,
+    ask: impl FnOnce() -> Result<T, Stopped>,
+) -> Result<T, Stopped> {
+    let stamp = program.metadata().and_then(|file| Ok((file.len(), file.modified()?)));
+    let (key, lock) =
+        ((program.to_owned(), stamp.ok()), || memo.lock().unwrap_or_else(PoisonError::into_inner));
+    let known = lock().get(&key).copied();
+    known.map_or_else(|| ask().inspect(|&answer| _ = lock().insert(key, answer)), Ok)
 }
 
 fn unsupported(program: &Path, version: u32) -> ClangMessage {

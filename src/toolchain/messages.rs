@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use memchr::memmem;
+use serde::{Deserialize, Serialize};
 
 use super::{CLANG_ARGUMENT, path_from_bytes};
 use crate::diagnostic::{Message, Severity};
@@ -11,7 +12,7 @@ use crate::diagnostic::{Message, Severity};
 /// A message of clang's, or about it. It has no place if it concerns the input as a whole.
 pub type ClangMessage = Message<Option<ClangPlace>>;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ClangPlace {
     pub file: PathBuf,
     pub line: u32,

@@ -9,7 +9,7 @@ mod process;
 
 use std::path::{Component, Path, PathBuf};
 
-pub use clang::{Clang, ClangOptions};
+pub use clang::{Clang, ClangOptions, Translation, is_repeatable};
 pub use headers::Dependencies;
 pub use messages::ClangMessage;
 pub use process::Stopped;

@@ -1,6 +1,7 @@
 //! The second tier of tests, which needs clang, LLVM and `../shared`. `tests/external/run` sets
 //! those up and runs it. A missing tool fails a test; nothing is skipped.
 
+mod batch;
 mod bfloat;
 mod cases;
 mod clang;

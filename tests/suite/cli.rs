@@ -147,7 +147,7 @@ fn wrong_calls_have_status_2() {
 #[test]
 fn version_help_and_passes_are_printed() {
     let sandbox = Sandbox::new();
-    assert_eq!(sandbox.run("--version").ok(), format!("respin {}\n", env!("CARGO_PKG_VERSION")));
+    assert_eq!(sandbox.run("--version").ok(), format!("respin {}\n", respin::cache::BUILD));
     for line in ["--help", "compile --help", "watch -h"] {
         assert!(sandbox.run(line).ok().contains("Examples:"));
     }

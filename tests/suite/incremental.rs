@@ -1,4 +1,4 @@
-//! After any edits, with any thread count, output and diagnostics are those of a fresh
+//! After any edits, with any thread count and cache, output and diagnostics are those of a fresh
 //! single-threaded compile; and an edit that only renames or renumbers reruns no pass.
 
 pub mod edits;
@@ -9,8 +9,9 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use program::Program;
+use respin::CacheOptions;
 use respin::diagnostic::INTERNAL_ERROR;
-use respin::driver::{Compiled, Engine, IrText};
+use respin::driver::{Canceller, Compiled, Engine, IrText, Resources};
 
 use crate::support::{self, seeds};
 
@@ -34,23 +35,32 @@ struct Coverage {
     partly_reused: usize,
     cosmetic: usize,
     cancelled: usize,
+    partly_recalled: usize,
 }
 
 #[test]
 fn every_build_equals_a_fresh_one() {
     let mut coverage = Coverage::default();
-    seeds(24).for_each(|seed| edit_session(seed, &mut coverage));
-    let Coverage { succeeded, failed, partly_reused, cosmetic, cancelled } = coverage;
-    let is_varied = [failed, partly_reused, cosmetic, cancelled].iter().all(|&count| count > 0);
+    let folder = tempfile::tempdir().unwrap();
+    let cache = CacheOptions::new(folder.path());
+    // Every recipe gets its turn with the cache, which all seeds share.
+    let cache = |seed| (seed / RECIPES.len() as u64 % 3 != 0).then(|| cache.clone());
+    seeds(24).for_each(|seed| edit_session(seed, cache(seed), &mut coverage));
+    let Coverage { succeeded, failed, partly_reused, cosmetic, cancelled, partly_recalled } =
+        coverage;
+    let is_varied = [failed, partly_reused, cosmetic, cancelled, partly_recalled]
+        .iter()
+        .all(|&count| count > 0);
     assert!(is_varied && succeeded > failed, "{coverage:?}");
 }
 
-fn edit_session(seed: u64, coverage: &mut Coverage) {
+fn edit_session(seed: u64, cache: Option<CacheOptions>, coverage: &mut Coverage) {
     let rng = &mut Rng::with_seed(seed);
     let mut program = Program::random(rng);
     let mut options = RECIPES[seed as usize % RECIPES.len()];
     let mut hidden_lines = false;
-    let mut engine = Engine::new(rng.usize(1..=4)).unwrap();
+    let mut resources = Resources::new(rng.usize(1..=4), cache.clone()).unwrap();
+    let mut engine = Engine::with(&resources, Canceller::default());
     let (mut history, mut last_text) = (Vec::new(), String::new());
     let mut earlier = vec![program.clone()];
     // Whether the engine holds every result for the program as it was before this edit.
@@ -81,6 +91,12 @@ fn edit_session(seed: u64, coverage: &mut Coverage) {
         let input = IrText { bytes: Arc::new(text.clone().into()), hidden_lines };
         let recipe = support::options(&options.split(' ').collect::<Vec<_>>()).recipe;
 
+        if cache.is_some() && rng.u8(..3) == 0 {
+            history.push("restart");
+            resources.cache().unwrap().finish();
+            resources = Resources::new(rng.usize(1..=4), cache.clone()).unwrap();
+            (engine, is_warm) = (Engine::with(&resources, Canceller::default()), false);
+        }
         if rng.u8(..8) == 0 {
             history.push("cancel");
             let (canceller, delay) = (engine.canceller(), rng.u32(..4).pow(3) * 20_000);
@@ -132,6 +148,7 @@ fn edit_session(seed: u64, coverage: &mut Coverage) {
         coverage.cosmetic += usize::from(is_cosmetic && is_warm && !fresh.recompiled.is_empty());
         coverage.partly_reused +=
             usize::from((1..fresh.recompiled.len()).contains(&compiled.recompiled.len()));
+        coverage.partly_recalled += usize::from(compiled.tally.hits * compiled.tally.affected > 0);
         is_warm = output.is_some();
         *if is_warm { &mut coverage.succeeded } else { &mut coverage.failed } += 1;
         last_text = text;

@@ -1,5 +1,7 @@
 //! The first tier of tests, which needs only Rust. One binary, as linking is slow.
 
+mod batch;
+mod cache;
 mod cli;
 mod config;
 mod damage;

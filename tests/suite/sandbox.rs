@@ -1,6 +1,7 @@
 //! A folder in which tests run the binary as a user would. Both tiers use it.
 #![allow(dead_code, reason = "each tier uses a part")]
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -65,6 +66,24 @@ impl Sandbox {
             entries.map(|e| e.unwrap().file_name().into_string().unwrap()).collect();
         names.sort();
         names
+    }
+
+    /// The text of every file in a folder, by its path there.
+    pub fn tree(&self, folder: &str) -> BTreeMap<String, String> {
+        let root = self.path(folder);
+        let entries = walkdir::WalkDir::new(&root).into_iter().map(Result::unwrap);
+        let read = |file: walkdir::DirEntry| {
+            let name = file.path().strip_prefix(&root).unwrap().to_str().unwrap().to_owned();
+            (name, String::from_utf8_lossy(&fs::read(file.path()).unwrap()).into_owned())
+        };
+        entries.filter(|entry| entry.file_type().is_file()).map(read).collect()
+    }
+
+    /// Runs a batch that must succeed, with the cache in `cache`, and returns its statistics.
+    #[track_caller]
+    pub fn batch(&self, line: &str) -> Value {
+        self.run(&format!("batch --cache cache --stats stats {line}")).fails(0, " 0 failed");
+        json_lines(&self.read("stats")).pop().unwrap()
     }
 
     /// `respin` with the words of `line`.

@@ -44,7 +44,7 @@ const WITH_OPERAND: [&str; 10] = [
     "-load",
 ];
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum BuildOption {
     /// An option of respin's own command line.
     Word(String),

@@ -3,12 +3,13 @@
 use std::ops::Range;
 use std::path::Path;
 
-use globset::GlobBuilder;
+use globset::{Glob, GlobBuilder, GlobSet};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::build_options::{self, ALLOWED, BuildOption};
-use super::{INVALID_CONFIG, Mistake, Setting, Validator};
+use super::permutations::{Choice, MAX_PERMUTATIONS};
+use super::{INVALID_CONFIG, Mistake, Setting, Validator, axes};
 use crate::driver::files::normalized;
 use crate::lints::{Level, Lint};
 
@@ -40,7 +41,8 @@ const OPTIONS: [(&str, Shape, &str); 11] = [
     ("debug-info", Shape::Switch, "-g"),
 ];
 
-const OTHER_KEYS: [&str; 5] = ["build-options", "include", "define", "compile-commands", "lints"];
+const OTHER_KEYS: [&str; 6] =
+    ["build-options", "include", "define", "compile-commands", "permutations", "lints"];
 
 type Value<'a> = Spanned<DeValue<'a>>;
 
@@ -93,6 +95,11 @@ impl Reader<'_> {
                 None => _ = self.error(value.span(), "an override needs `files`, a list of globs"),
             }
         }
+        let axes = axes(&settings).into_values().map(|choices| choices.len().max(1));
+        if axes.fold(1, usize::saturating_mul) > MAX_PERMUTATIONS {
+            let name = input.file_name().unwrap_or_default().display();
+            self.error(0..0, format!("`{name}` has more than {MAX_PERMUTATIONS} permutations"));
+        }
         settings
     }
 
@@ -115,6 +122,7 @@ impl Reader<'_> {
                 "include" => settings.extend(self.values("-I", value)),
                 "define" => settings.extend(self.values("-D", value)),
                 "compile-commands" => settings.extend(self.commands(value)),
+                "permutations" => settings.extend(self.permutations(value)),
                 _ => settings.extend(self.lints(value)),
             }
         }
@@ -183,6 +191,37 @@ impl Reader<'_> {
         Some(Setting::Commands(Some(normalized(&self.folder.join(path)))))
     }
 
+    fn permutations(&mut self, value: &Value) -> Vec<Setting> {
+        let table = self.expect(value, value.get_ref().as_table(), "a table of macros");
+        let mut settings = Vec::new();
+        for (name, list) in table.into_iter().flatten() {
+            if let Err(message) = build_options::with_value("-U", name.get_ref(), self.folder) {
+                self.error(name.span(), message);
+            }
+            let values = self.expect(list, list.get_ref().as_array(), "a list of values");
+            let mut choices = Vec::new();
+            for value in values.into_iter().flat_map(|values| values.iter()) {
+                let choice = match value.get_ref() {
+                    DeValue::Boolean(is_on) => Some(Choice::Switch(*is_on)),
+                    DeValue::String(text) if !text.contains(char::is_control) => {
+                        Some(Choice::Value(text.to_string()))
+                    }
+                    DeValue::Integer(integer) => {
+                        i128::from_str_radix(integer.as_str(), integer.radix())
+                            .ok()
+                            .map(|number| Choice::Value(number.to_string()))
+                    }
+                    _ => None,
+                };
+                let choice =
+                    self.expect(value, choice, "an integer, one line of text, `true` or `false`");
+                choices.extend(choice.filter(|choice| !choices.contains(choice)));
+            }
+            settings.push(Setting::Axis(name.get_ref().to_string(), choices));
+        }
+        settings
+    }
+
     fn lints(&mut self, value: &Value) -> Vec<Setting> {
         let table = self.expect(value, value.get_ref().as_table(), "a table of lints");
         let mut settings = Vec::new();
@@ -203,20 +242,12 @@ impl Reader<'_> {
         settings
     }
 
-    /// As in `.gitignore`, a glob without a slash matches at any depth, and one that matches a
-    /// folder matches all in it.
+    /// A glob that matches a folder matches all in it.
     fn matches(&mut self, globs: &Value, input: &Path) -> bool {
         let inside = input.strip_prefix(self.folder).unwrap_or(input);
         let mut matches = false;
         for (glob, span) in self.strings(globs) {
-            let glob = glob.trim_end_matches('/');
-            let glob = match glob.strip_prefix("./").or(glob.strip_prefix('/')) {
-                Some(anchored) => anchored.into(),
-                None if glob.contains('/') => glob.into(),
-                None => format!("**/{glob}"),
-            };
-            let glob = GlobBuilder::new(&glob).literal_separator(true).build();
-            match glob.and_then(|glob| globset::GlobSet::builder().add(glob).build()) {
+            match parse_glob(glob).and_then(|glob| GlobSet::new([glob])) {
                 Ok(glob) => matches |= inside.ancestors().any(|path| glob.is_match(path)),
                 Err(error) => _ = self.error(span, format!("invalid glob: {}", error.kind())),
             }
@@ -242,6 +273,21 @@ impl Reader<'_> {
     fn error(&mut self, span: Range<usize>, message: impl Into<String>) -> &mut Mistake {
         self.errors.push_mut(Mistake::error(INVALID_CONFIG, span, message))
     }
+}
+
+/// As in `.gitignore`, a glob without a slash matches at any depth.
+///
+/// # Errors
+///
+/// If it is no glob.
+pub fn parse_glob(text: &str) -> Result<Glob, globset::Error> {
+    let text = text.trim_end_matches('/');
+    let glob = match text.strip_prefix("./").or(text.strip_prefix('/')) {
+        Some(anchored) => anchored.into(),
+        None if text.contains('/') => text.into(),
+        None => format!("**/{text}"),
+    };
+    GlobBuilder::new(&glob).literal_separator(true).build()
 }
 
 /// A natural number, in decimal.

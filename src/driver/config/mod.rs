@@ -6,13 +6,19 @@
 mod build_options;
 mod commands;
 mod file;
+mod permutations;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use self::build_options::BuildOption;
+pub use self::commands::Compilation;
+pub use self::file::parse_glob;
+use self::permutations::Choice;
+pub use self::permutations::Permutation;
 use super::files::{Unsaved, normalized};
 use super::locate::Locator;
-use super::{Dependencies, Located, Location, Options};
+use super::{Dependencies, Language, Located, Location, Options};
 use crate::diagnostic::{Message, Position};
 
 /// The code for a mistake in one of those files.
@@ -47,19 +53,15 @@ enum Setting {
     Lint(String, String),
     Build(BuildOption),
     Commands(Option<PathBuf>),
+    /// A macro, and the values with which a batch compiles the input.
+    Axis(String, Vec<Choice>),
 }
 
 impl Config {
     /// With `finds_commands`, a `compile_commands.json` counts even if `respin.toml` names none.
     pub fn find(input: &Path, finds_commands: bool, validate: Validator) -> Config {
-        let (mut config, input) = (Config::default(), normalized(input));
-        if let Some(path) = config.nearest(&input, &[FILE_NAME])
-            && let Some(text) = config.read(&path)
-        {
-            let (settings, errors) = file::parse(&text, &path, &input, validate);
-            config.settings = settings;
-            config.report(&path, text, errors);
-        }
+        let input = normalized(input);
+        let mut config = Config::of_file(&input, validate);
         let named = config.settings.iter().rev().find_map(|setting| match setting {
             Setting::Commands(path) => Some(path.clone()),
             _ => None,
@@ -81,6 +83,34 @@ impl Config {
             }
         }
         config
+    }
+
+    /// The settings of one entry of a database, and with `reads_file` those of `respin.toml`.
+    pub fn of_compilation(entry: &Compilation, reads_file: bool, validate: Validator) -> Config {
+        let mut config =
+            if reads_file { Config::of_file(&entry.file, validate) } else { Config::default() };
+        let language = (entry.language == Some(Language::OpenClC)).then(|| "--language=cl".into());
+        let options = entry.options.iter().cloned().chain(language.map(BuildOption::Word));
+        config.settings.splice(..0, options.map(Setting::Build));
+        config
+    }
+
+    fn of_file(input: &Path, validate: Validator) -> Config {
+        let mut config = Config::default();
+        if let Some(path) = config.nearest(input, &[FILE_NAME])
+            && let Some(text) = config.read(&path)
+        {
+            let (settings, errors) = file::parse(&text, &path, input, validate);
+            config.settings = settings;
+            config.report(&path, text, errors);
+        }
+        config
+    }
+
+    /// The combinations of macros for a batch. There is one at least, which may be empty.
+    pub fn permutations(&self) -> Vec<Permutation> {
+        let settings = if self.errors.is_empty() { &self.settings[..] } else { &[] };
+        Permutation::all(axes(settings).into_iter())
     }
 
     /// The options to put before those of the command line, without the keys in `overruled`.
@@ -109,7 +139,7 @@ impl Config {
     /// Adds the settings that are no [`words`](Config::words), behind those that `options` has.
     pub fn complete(&self, options: &mut Options) {
         let clang = &mut options.clang;
-        let name = |define: &str| define.split(['=', '(']).next().unwrap_or_default().to_owned();
+        let name = |define: &str| macro_name(define).to_owned();
         let mut decided: Vec<String> = clang.defines.iter().map(|define| name(define)).collect();
         let mut is_open = |name: String| !decided.contains(&name) && (decided.push(name), true).1;
         let build_options = self.settings.iter().filter_map(|setting| match setting {
@@ -166,6 +196,19 @@ impl Config {
         let position = |span| Position { ir: Some(span), source: None };
         self.errors.extend(errors.into_iter().map(|e| locator.in_ir(e.map_places(position))));
     }
+}
+
+fn macro_name(define: &str) -> &str {
+    define.split(['=', '(']).next().unwrap_or_default()
+}
+
+/// The last list of choices for each macro.
+fn axes(settings: &[Setting]) -> BTreeMap<&str, &[Choice]> {
+    let axes = settings.iter().filter_map(|setting| match setting {
+        Setting::Axis(name, choices) => Some((&**name, &**choices)),
+        _ => None,
+    });
+    axes.collect()
 }
 
 /// An error at some bytes of the file.

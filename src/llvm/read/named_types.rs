@@ -63,7 +63,7 @@ pub fn define(
     // The tokens of a type can name the layout's address spaces.
     let Target { typed_pointers, layout, .. } = &scope.module.target;
     let meaning = (typed_pointers, layout.alloca_space, layout.global_space, layout.program_space);
-    let contents = keys(&definitions, &groups, |index| (stem_of(index), meaning));
+    let contents = keys(&definitions, &groups, |index| (stem_of(index).as_str(), meaning));
     let types = definitions
         .iter()
         .map(|definition| definition.name)
@@ -192,7 +192,8 @@ fn scan<'a>(
     definitions
 }
 
-/// A digest of each type's `own` data, its tokens, and all that it reaches.
+/// A digest of each type's `own` data, its tokens, and all that it reaches. The disk cache relies
+/// on it, so `own` must hold no interned handle.
 fn keys<T: Hash>(
     definitions: &[Definition],
     groups: &[Vec<usize>],

@@ -13,6 +13,8 @@ use std::collections::BTreeSet;
 
 pub use cross_phase::{PhaseInputs, PhaseSignature, SignatureError};
 
+use serde::{Deserialize, Serialize};
+
 use crate::ir::{Function, ImplicitArg, Signature, Symbol};
 
 /// The settings of the lowering passes.
@@ -34,7 +36,7 @@ pub struct Options {
 }
 
 /// How the rest of the module uses one function.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Uses {
     /// Something other than a direct call of the right type refers to it.
     pub is_address_taken: bool,

@@ -1,5 +1,7 @@
 //! What a call may do: from names and attributes for a declaration, and from the body otherwise.
 
+use serde::{Deserialize, Serialize};
+
 use super::Session;
 use crate::analysis::{Addresses, Root, derives_pointer, may_have_cycle};
 use crate::ir::*;
@@ -7,7 +9,7 @@ use crate::opencl::{self, Builtin};
 use crate::passes::Context;
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
     pub struct Does: u8 {
         /// Reads memory other than through its arguments.
         const READ = 1;
@@ -22,7 +24,7 @@ bitflags::bitflags! {
 }
 
 /// A set of argument positions. The last bit stands for all later ones too.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Arguments(u32);
 
 impl Arguments {
@@ -45,7 +47,7 @@ impl Arguments {
 }
 
 /// The intrinsics that passes treat specially.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Intrinsic {
     /// `memcpy` or `memmove`: `[to, from, length, is_volatile]`
     Copy,
@@ -59,7 +61,7 @@ pub enum Intrinsic {
 }
 
 /// An upper bound on what a call does.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Effects {
     pub does: Does,
     pub reads: Arguments,

@@ -4,18 +4,19 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use num_bigint::BigUint;
+use serde::{Deserialize, Serialize};
 
 use crate::ir::{Const, ConstKind, MAX_INT_WIDTH, Simple, Type};
 
 const HEADER: &str = "respin-phase-signature 1";
 
 /// What a coarse phase writes to each slot.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PhaseSignature {
     pub(super) slots: BTreeMap<u32, Record>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Record {
     /// `None` if the writes differ in type.
     pub ty: Option<Type>,

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use super::Refusal;
+use serde::{Deserialize, Serialize};
+
 use crate::analysis::{Addresses, Cfg, Dominators, Loops, may_have_cycle};
 use crate::ir::*;
 use crate::passes::Remark;
@@ -46,7 +48,7 @@ const MUST_AGREE: &[&str] = &[
 ];
 
 /// What callers learn of a function that can be inlined, before they look at its body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Inlinable {
     has_branches: bool,
     /// Without branches, no arguments could make it cheap enough, so an edit to it stops here.

@@ -1,0 +1,225 @@
+//! The disk cache: values by key, shared among threads, runs and processes.
+//!
+//! Nothing that goes wrong here fails a build. What cannot be read is a miss, and what cannot be
+//! written is dropped. `docs/cache.md` describes the file.
+
+mod database;
+mod key;
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use self::database::{Changes, Database};
+pub use self::key::{BUILD, Key};
+use crate::ir::encoding;
+
+/// The version of the file's tables and of the seal around each value. It is in the file's name.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// How long uses alone wait to be recorded.
+const USE_DELAY: Duration = Duration::from_secs(1);
+/// How long a file is left alone once another process has kept it locked.
+const LOCKED_REST: Duration = Duration::from_secs(60);
+
+/// Where a cache is, and how large it may grow.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CacheOptions {
+    /// It is made if it is missing. It may hold other files too.
+    pub folder: PathBuf,
+    /// In bytes.
+    pub size_limit: u64,
+}
+
+impl CacheOptions {
+    pub const DEFAULT_SIZE_LIMIT: u64 = 2 << 30;
+
+    pub fn new(folder: impl Into<PathBuf>) -> CacheOptions {
+        CacheOptions { folder: folder.into(), size_limit: CacheOptions::DEFAULT_SIZE_LIMIT }
+    }
+}
+
+/// What an entry holds. The numbers are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// What leads to other entries. A later value for the same key replaces it.
+    Index = 0,
+    Module = 1,
+    Function = 2,
+    /// The IR that clang made of a source.
+    Translation = 3,
+}
+
+/// What a cache holds.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Census {
+    pub modules: u64,
+    pub functions: u64,
+    pub translations: u64,
+    pub bytes: u64,
+}
+
+/// What [`Cache::verify`] found.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Verdict {
+    pub entries: usize,
+    /// How many of them were damaged, and are now gone.
+    pub damaged: usize,
+    /// Whether the file as a whole was damaged, and is now empty.
+    pub replaced: bool,
+}
+
+pub struct Cache {
+    options: CacheOptions,
+    disk: Mutex<Disk>,
+    pending: Mutex<Pending>,
+}
+
+struct Disk {
+    database: Database,
+    last_commit: Option<Instant>,
+    locked_at: Option<Instant>,
+    trouble: Option<String>,
+}
+
+#[derive(Default)]
+struct Pending {
+    sealed: FxHashMap<Key, (Kind, Arc<Vec<u8>>)>,
+    used: Vec<Key>,
+}
+
+impl Cache {
+    /// Touches no file yet.
+    pub fn new(options: CacheOptions) -> Cache {
+        let database = Database::new(&options.folder);
+        let disk = Mutex::new(Disk { database, last_commit: None, locked_at: None, trouble: None });
+        Cache { options, disk, pending: Mutex::default() }
+    }
+
+    pub fn options(&self) -> &CacheOptions {
+        &self.options
+    }
+
+    pub fn get_bytes(&self, key: Key) -> Option<Vec<u8>> {
+        let pending = lock(&self.pending).sealed.get(&key).map(|entry| entry.1.clone());
+        if let Some(sealed) = pending {
+            return key.unseal(&sealed);
+        }
+        let read = |file: &mut Database| if file.exists() { file.get(key) } else { Ok(None) };
+        let sealed = lock(&self.disk).attempt("read", read)??;
+        lock(&self.pending).used.push(key);
+        key.unseal(&sealed)
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
+        encoding::decode(&self.get_bytes(key)?)
+    }
+
+    /// This process finds the value at once, and others do after the next commit.
+    pub fn put_bytes(&self, key: Key, kind: Kind, value: &[u8]) {
+        // SQLite holds no more than a gigabyte in one value.
+        let sealed = (value.len() < 900 << 20).then(|| key.seal(value));
+        if let Some(sealed) = sealed.filter(|it| it.len() as u64 <= self.options.size_limit) {
+            lock(&self.pending).sealed.insert(key, (kind, Arc::new(sealed)));
+        }
+    }
+
+    pub fn put(&self, key: Key, kind: Kind, value: &impl Serialize) {
+        if let Some(bytes) = encoding::encode(value) {
+            self.put_bytes(key, kind, &bytes);
+        }
+    }
+
+    /// Writes what is new. If entries were only used, that may wait for a later commit.
+    pub fn commit(&self) {
+        let is_due = lock(&self.disk).last_commit.is_none_or(|last| last.elapsed() > USE_DELAY);
+        if is_due || !lock(&self.pending).sealed.is_empty() {
+            self.finish();
+        }
+    }
+
+    /// Writes all that is pending.
+    pub fn finish(&self) {
+        // Whoever finds an entry no longer pending then waits for this lock, and finds it on disk.
+        let mut disk = lock(&self.disk);
+        let Pending { sealed, used } = std::mem::take(&mut *lock(&self.pending));
+        if sealed.is_empty() && used.is_empty() {
+            return;
+        }
+        let _span = tracing::info_span!("cache", what = "store").entered();
+        let sealed: Vec<_> = sealed.iter().map(|(&key, it)| (key, it.0, &it.1[..])).collect();
+        let is_news = !sealed.is_empty();
+        let changes = Changes { sealed, used: &used, size_limit: self.options.size_limit };
+        // A cache that can only be read serves its hits without complaint.
+        disk.attempt("write", |file| {
+            file.commit(&changes).or_else(|e| is_news.then_some(e).map_or(Ok(0), Err))
+        });
+        disk.last_commit = Some(Instant::now());
+    }
+
+    /// What went wrong since the last call, as a sentence for the user.
+    pub fn take_trouble(&self) -> Option<String> {
+        let mut disk = lock(&self.disk);
+        let replaced = std::mem::take(&mut disk.database.was_replaced);
+        let trouble = disk.trouble.take().or(replaced.then(|| "was damaged, and is new".into()));
+        Some(format!("the cache in `{}` {}", self.options.folder.display(), trouble?))
+    }
+
+    /// # Errors
+    ///
+    /// Here and below, why the file cannot be read or written.
+    pub fn census(&self) -> Result<Census, String> {
+        self.maintain(Database::census)
+    }
+
+    /// Reads every entry, and removes what is damaged.
+    pub fn verify(&self) -> Result<Verdict, String> {
+        self.maintain(|file| {
+            let (entries, damaged) = file.verify()?;
+            Ok(Verdict { entries, damaged, replaced: std::mem::take(&mut file.was_replaced) })
+        })
+    }
+
+    /// Brings the cache under its size limit, and returns how many entries went.
+    pub fn collect(&self) -> Result<usize, String> {
+        let size_limit = self.options.size_limit;
+        self.maintain(|file| file.commit(&Changes { sealed: Vec::new(), used: &[], size_limit }))
+    }
+
+    pub fn clear(&self) -> Result<(), String> {
+        self.maintain(Database::clear)
+    }
+
+    fn maintain<T: Default>(
+        &self,
+        job: impl FnOnce(&mut Database) -> database::Result<T>,
+    ) -> Result<T, String> {
+        let database = &mut lock(&self.disk).database;
+        if database.exists() { job(database).map_err(|e| e.to_string()) } else { Ok(T::default()) }
+    }
+}
+
+impl Disk {
+    fn attempt<T>(
+        &mut self,
+        verb: &str,
+        job: impl FnOnce(&mut Database) -> database::Result<T>,
+    ) -> Option<T> {
+        if self.locked_at.is_some_and(|at| at.elapsed() < LOCKED_REST) {
+            return None;
+        }
+        let note = |error: rusqlite::Error| {
+            self.locked_at = database::is_locked(&error).then(Instant::now);
+            self.trouble.get_or_insert_with(|| format!("failed to {verb}: {error}"));
+        };
+        job(&mut self.database).map_err(note).ok()
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

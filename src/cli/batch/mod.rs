@@ -1,0 +1,166 @@
+//! `respin batch`.
+
+mod module;
+mod plan;
+mod progress;
+mod shard;
+mod summary;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use globset::GlobSet;
+
+use self::module::Builder;
+use self::plan::{Planner, Task};
+use self::progress::Progress;
+use self::shard::Shard;
+use self::summary::{Record, Summary};
+use super::args::{FORMATS, SessionArgs, one_of};
+use super::console::Console;
+use super::job::{Fallible, append_line, system_error, unwritable};
+use super::profile::{Profile, ProfileArgs};
+use super::{Status, WRONG_CALL, output, signals};
+use crate::diagnostic::INTERNAL_ERROR;
+use crate::driver::{self, Canceller, Lanes, Located, Location, Resources, Unfinished};
+use crate::report::Format;
+
+const TIME_LIMIT: &str = "time-limit";
+
+#[derive(Args)]
+pub struct BatchArgs {
+    /// Folders, modules in any input format, or a compile_commands.json
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// Where to mirror the inputs: a/b.cl in an input folder becomes DIR/a/b.ll
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// The outputs' format
+    #[arg(long, value_name = "FORMAT", default_value = "ll", value_parser = one_of(FORMATS))]
+    emit: driver::Format,
+    /// Leave out the files and folders that match, such as 'inc_*.cl'
+    #[arg(long, value_name = "GLOB", value_parser = driver::parse_glob)]
+    exclude: Vec<globset::Glob>,
+    /// Build only share I of N, counting from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Fail a module that takes longer
+    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = parse_seconds)]
+    time_limit: Duration,
+    /// How diagnostics are shown on standard error
+    #[arg(long, value_name = "FORMAT", default_value = "human", help_heading = "Reports")]
+    message_format: Format,
+    /// Append the summary as one line of JSON
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    stats: Option<PathBuf>,
+    #[command(flatten)]
+    profile: ProfileArgs,
+    #[command(flatten)]
+    session: SessionArgs,
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
+    seconds.filter(|it| !it.is_zero()).ok_or("write a number of seconds above 0")
+}
+
+pub fn run(args: BatchArgs) -> Status {
+    let (console, started) = (Console(args.message_format), Instant::now());
+    let tasks = match args.plan() {
+        Ok(tasks) => tasks,
+        Err(errors) => return console.report(&errors),
+    };
+    let finish = |summary: Summary| {
+        console.summarize(&summary.to_text(started.elapsed()));
+        let line = summary.to_json(started.elapsed());
+        args.stats.iter().try_for_each(|path| append_line(path, &line)).map(|()| summary.status)
+    };
+    let status = args.profile.start(&args.session.inspect, console, true).and_then(|profile| {
+        let summary = args.build(tasks, console, profile.clone());
+        let status = profile.finish();
+        Ok(finish(summary?)?.max(status))
+    });
+    signals::die_if_signalled();
+    status.unwrap_or_else(|error| console.report(&[*error]))
+}
+
+impl BatchArgs {
+    /// Every shard checks the whole batch, so that they all agree to run or to refuse.
+    fn plan(&self) -> Result<Vec<Task>, Vec<Located>> {
+        let wrong =
+            |message| vec![Located::error(WRONG_CALL, Location::file(&self.inputs[0]), message)];
+        let excluded = GlobSet::new(&self.exclude).map_err(|error| wrong(error.to_string()))?;
+        let reads_config = !self.session.no_config;
+        let planner = Planner { folder: &self.output, format: self.emit, excluded, reads_config };
+        let profiles = self.profile.files(&self.session.inspect).map(|file| file.1);
+        let logs: Vec<_> =
+            profiles.into_iter().flatten().chain(&self.stats).map(|it| &**it).collect();
+        let mut tasks = planner.plan(&self.inputs, &logs)?;
+        if let Some(shard) = self.shard {
+            tasks = tasks.drain(shard.range(tasks.len())).collect();
+        }
+        Ok(tasks)
+    }
+
+    fn build(
+        &self,
+        tasks: Vec<Task>,
+        console: Console,
+        profile: Arc<Profile>,
+    ) -> Fallible<Summary> {
+        let refused = |what| move |error| system_error(&self.inputs[0], what, error);
+        std::fs::create_dir_all(&self.output).map_err(|error| unwritable(&self.output, error))?;
+        let folders: BTreeSet<_> = tasks.iter().filter_map(|task| task.output.parent()).collect();
+        folders.into_iter().for_each(|it| output::remove_abandoned(&self.output.join(it)));
+
+        let (threads, cache) = (self.session.threads(), self.session.cache.named_or_default());
+        let resources = Resources::new(threads, cache).map_err(refused("cannot start threads"))?;
+        let interrupt = Canceller::default();
+        let stopper = interrupt.clone();
+        signals::on_signal(profile, move || stopper.cancel())
+            .map_err(refused("cannot handle signals"))?;
+
+        let size = |task: &Task| task.input.metadata().map_or(0, |file| file.len());
+        let (sizes, tasks) = (tasks.iter().map(size).collect(), Arc::new(tasks));
+        let builder =
+            Builder { args: self.session.clone(), folder: self.output.clone(), format: self.emit };
+        let list = tasks.clone();
+        let work = Box::new(move |index: usize, resources: &_, canceller: &_| {
+            builder.build(&list[index], resources, canceller)
+        });
+        let mut progress = Progress::new(console, tasks.len());
+        let report = |index: usize, result: Result<_, Unfinished>| {
+            let (record, diagnostics) =
+                result.unwrap_or_else(|why| self.failure(&tasks[index], why));
+            progress.add(index, record, diagnostics);
+        };
+        let lanes = Lanes { sizes, work, time_limit: self.time_limit, interrupt };
+        lanes.run(&resources, report).map_err(refused("cannot start threads"))?;
+        let summary = progress.finish();
+        if let Some(cache) = resources.cache() {
+            cache.finish();
+            console.warn_of(cache);
+        }
+        // The process is about to end, and freeing what the cache holds in memory takes long.
+        std::mem::forget(resources);
+        Ok(summary)
+    }
+
+    fn failure(&self, task: &Task, why: Unfinished) -> (Record, Vec<Located>) {
+        let (name, place) = (task.name(), Location::file(&task.input));
+        let errors = vec![match why {
+            Unfinished::Panicked => {
+                Located::error(INTERNAL_ERROR, place, format!("respin panicked on `{name}`"))
+            }
+            Unfinished::TimedOut => {
+                let message =
+                    format!("`{name}` took longer than {} s", self.time_limit.as_secs_f64());
+                Located::error(TIME_LIMIT, place, message).help("raise `--time-limit`")
+            }
+        }];
+        (Record::new(name, Status::of(&errors)), errors)
+    }
+}

@@ -1,0 +1,75 @@
+//! Building one module of a batch.
+
+use std::path::PathBuf;
+
+use super::super::args::SessionArgs;
+use super::super::config::{configure_with, validate};
+use super::super::job::{Fallible, unwritable};
+use super::super::{Status, output};
+use super::plan::Task;
+use super::summary::Record;
+use crate::driver::{Build, Canceller, Config, Format, Located, Output, Resources, Session};
+
+/// What all modules have in common.
+pub struct Builder {
+    pub args: SessionArgs,
+    pub folder: PathBuf,
+    pub format: Format,
+}
+
+impl Builder {
+    /// `None` if it was cancelled.
+    pub fn build(
+        &self,
+        task: &Task,
+        resources: &Resources,
+        canceller: &Canceller,
+    ) -> Option<(Record, Vec<Located>)> {
+        let mut build = self.compile(task, resources, canceller)?;
+        (!canceller.is_cancelled()).then_some(())?;
+        let written = build.output.as_ref().map_or(Ok(false), |output| self.write(task, output));
+        let is_written = written.unwrap_or_else(|error| {
+            build.diagnostics.push(*error);
+            false
+        });
+        let mut record = Record::new(task.name(), Status::of(&build.diagnostics));
+        record.is_written = is_written;
+        if let Some((stats, cache)) = build.stats.cache.zip(resources.cache()) {
+            (record.is_reused, record.functions) = (stats.is_hit, stats.functions);
+            record.missed = stats.explain(cache, &task.input, &task.output);
+        }
+        if !task.permutation.is_empty() {
+            let note = format!("compiled with {}", task.permutation);
+            build.diagnostics.iter_mut().for_each(|it| it.notes.push(note.clone()));
+        }
+        Some((record, build.diagnostics))
+    }
+
+    fn compile(&self, task: &Task, resources: &Resources, canceller: &Canceller) -> Option<Build> {
+        let config = match &task.compilation {
+            Some(compilation) => {
+                Config::of_compilation(compilation, !self.args.no_config, &validate)
+            }
+            None if self.args.no_config => Config::default(),
+            None => Config::find(&task.input, false, &validate),
+        };
+        let mut options = match configure_with(&self.args, &task.input, config).options {
+            Ok(options) => options,
+            Err(diagnostics) => return Some(Build { diagnostics, ..Build::default() }),
+        };
+        options.format = self.format;
+        task.permutation.apply(&mut options.clang);
+        Session::with(&task.input, options, resources.clone(), canceller.clone()).build().ok()
+    }
+
+    /// Returns whether the file had to change.
+    fn write(&self, task: &Task, module: &Output) -> Fallible<bool> {
+        let _span = tracing::info_span!("write").entered();
+        let path = self.folder.join(&task.output);
+        std::fs::create_dir_all(path.with_file_name(""))
+            .and_then(|()| output::stage_if_changed(&path, &module.bytes()))
+            .and_then(|staged| staged.map(output::Staged::commit).transpose())
+            .map(|replaced| replaced.is_some())
+            .map_err(|error| unwritable(&path, error))
+    }
+}

@@ -1,0 +1,140 @@
+//! `respin cache`, and the options that choose a cache.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use bytesize::ByteSize;
+use clap::{Args, Subcommand};
+use serde_json::json;
+
+use super::console::Console;
+use super::job::system_error;
+use super::{Status, WRONG_CALL};
+use crate::cache::{Cache, CacheOptions, FORMAT_VERSION};
+use crate::driver::{Located, Location};
+use crate::report::Format;
+
+#[derive(Args, Clone)]
+pub struct CacheArgs {
+    /// Keep results in DIR [default: for `batch` and `cache`, the user's cache folder]
+    #[arg(long, value_name = "DIR", global = true)]
+    #[arg(help_heading = "Cache")]
+    cache: Option<PathBuf>,
+    /// Use no disk cache
+    #[arg(long, overrides_with = "cache", help_heading = "Cache")]
+    no_cache: bool,
+    /// Evict the entries used longest ago beyond this size, such as 500MB [default: 2GiB]
+    #[arg(long, value_name = "SIZE", global = true, env = "RESPIN_CACHE_SIZE")]
+    #[arg(help_heading = "Cache")]
+    cache_size: Option<ByteSize>,
+}
+
+impl CacheArgs {
+    /// The cache that the user named.
+    pub fn named(&self) -> Option<CacheOptions> {
+        self.cache.clone().and_then(|folder| self.options(folder))
+    }
+
+    pub fn named_or_default(&self) -> Option<CacheOptions> {
+        let from_environment = std::env::var_os("RESPIN_CACHE_DIR").filter(|it| !it.is_empty());
+        let folder = self.cache.clone().or(from_environment.map(PathBuf::from));
+        self.options(folder.or_else(|| Some(dirs::cache_dir()?.join("respin")))?)
+    }
+
+    fn options(&self, folder: PathBuf) -> Option<CacheOptions> {
+        let size_limit = self.cache_size.map_or(CacheOptions::DEFAULT_SIZE_LIMIT, |it| it.as_u64());
+        (!self.no_cache).then_some(CacheOptions { folder, size_limit })
+    }
+}
+
+#[derive(Args)]
+#[command(mut_arg("no_cache", |arg| arg.hide(true)))]
+pub struct CacheCommand {
+    #[command(subcommand)]
+    action: Action,
+    /// Answer with one line of JSON
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(flatten)]
+    cache: CacheArgs,
+}
+
+#[derive(Clone, Copy, Subcommand)]
+enum Action {
+    /// Show where the cache is, and what it holds
+    Stats,
+    /// Read every entry, and remove the damaged ones; the status is 1 if there were any
+    Verify,
+    /// Bring the cache under its size limit
+    Gc,
+    /// Remove every entry
+    Clear,
+}
+
+pub fn run(args: CacheCommand) -> Status {
+    let console = Console(if args.json { Format::Json } else { Format::Human });
+    let Some(options) = args.cache.named_or_default() else {
+        let error = Located::error(WRONG_CALL, Location::file("."), "there is no cache folder");
+        return console.report(&[error.help("name one with `--cache`")]);
+    };
+    let cache = Cache::new(options);
+    match act(args.action, &cache) {
+        Ok((text, json, status)) => {
+            let answer = if args.json { json.to_string() } else { text };
+            let _ = writeln!(std::io::stdout(), "{answer}");
+            status
+        }
+        Err(error) => {
+            console.report(&[*system_error(&cache.options().folder, "cannot use the cache", error)])
+        }
+    }
+}
+
+/// The answer for people, that for programs, and the status.
+fn act(action: Action, cache: &Cache) -> Result<(String, serde_json::Value, Status), String> {
+    let CacheOptions { folder, size_limit } = cache.options();
+    let size = || cache.census().map(|census| ByteSize(census.bytes));
+    let (text, json) = match action {
+        Action::Stats => {
+            let census = cache.census()?;
+            let text = format!(
+                "folder        {}\nformat        {FORMAT_VERSION}\nsize          {} of {}\n\
+                 modules       {}\nfunctions     {}\ntranslations  {}",
+                folder.display(),
+                ByteSize(census.bytes),
+                ByteSize(*size_limit),
+                census.modules,
+                census.functions,
+                census.translations,
+            );
+            let mut json = json!(census);
+            json["folder"] = folder.to_string_lossy().into();
+            (json["format"], json["size_limit"]) = (FORMAT_VERSION.into(), (*size_limit).into());
+            (text, json)
+        }
+        Action::Verify => {
+            let verdict = cache.verify()?;
+            let (entries, damaged) = (verdict.entries, verdict.damaged);
+            let (text, status) = match damaged {
+                _ if verdict.replaced => {
+                    ("the file was damaged, and is now empty".into(), Status::BadInput)
+                }
+                0 => (format!("all {entries} entries are whole"), Status::Success),
+                _ => (format!("removed {damaged} damaged entries of {entries}"), Status::BadInput),
+            };
+            return Ok((text, json!(verdict), status));
+        }
+        Action::Gc => {
+            let (removed, size) = (cache.collect()?, size()?);
+            let text = format!("removed {removed} entries; {size} remain");
+            (text, json!({"removed": removed, "bytes": size.as_u64()}))
+        }
+        Action::Clear => {
+            let before = size()?;
+            cache.clear()?;
+            let freed = before.as_u64().saturating_sub(size()?.as_u64());
+            (format!("freed {}", ByteSize(freed)), json!({"freed_bytes": freed}))
+        }
+    };
+    Ok((text, json, Status::Success))
+}

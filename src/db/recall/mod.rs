@@ -1,0 +1,152 @@
+//! Taking a function's result from the disk cache, in place of running the passes.
+//!
+//! The key is the function and the settings. It leads to traces of earlier runs, and a run counts
+//! if each of its questions still has the same answer. Asking them makes them dependencies, so a
+//! recalled result follows edits as a computed one does.
+
+mod facts;
+mod shelf;
+
+use std::sync::{Arc, PoisonError};
+
+use rustc_hash::FxHashSet;
+
+pub(super) use self::facts::{Question, Recorder};
+use self::shelf::Outcome;
+pub use self::shelf::Shelf;
+use super::inputs::settings;
+use super::steps::{Finished, after, before, questions};
+use super::{Database, Db, Global};
+use crate::cache::Key;
+use crate::diagnostic::INTERNAL_ERROR;
+use crate::ir::Function;
+use crate::passes::lower::implicit;
+use crate::passes::{Kind, Pass};
+
+/// How the functions of a build fared in the disk cache.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FunctionTally {
+    pub hits: usize,
+    /// Misses because no such body was ever compiled with these settings.
+    pub new: usize,
+    /// Misses because a callee or a variable differs.
+    pub affected: usize,
+    /// Misses because the result was evicted or damaged.
+    pub lost: usize,
+}
+
+impl FunctionTally {
+    pub fn misses(&self) -> usize {
+        self.new + self.affected + self.lost
+    }
+}
+
+impl std::ops::AddAssign for FunctionTally {
+    fn add_assign(&mut self, other: FunctionTally) {
+        self.hits += other.hits;
+        self.new += other.new;
+        self.affected += other.affected;
+        self.lost += other.lost;
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Miss {
+    New,
+    Affected,
+    Lost,
+}
+
+impl Db {
+    /// Has later loads use the disk cache. Only the first call counts.
+    pub fn use_shelf(&self, shelf: Arc<Shelf>) {
+        self.shared.shelf.get_or_init(|| shelf);
+    }
+
+    pub fn take_tally(&self) -> FunctionTally {
+        std::mem::take(&mut self.shared.recalls.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+/// The first stage whose work is stored. The lowering before it reads other functions as it goes.
+fn first_stage(pipeline: &[&Pass]) -> usize {
+    let lowering = pipeline.iter().take_while(|pass| pass.kind == Kind::Lower).count();
+    let is_shared =
+        |pass: &&Pass| [implicit::PROPAGATE, implicit::ADD_PARAMETERS].contains(&pass.name);
+    pipeline[..lowering].iter().rposition(is_shared).map_or(0, |last| last + 1)
+}
+
+/// The stage after the last optimisation.
+fn last_horizon(pipeline: &[&Pass]) -> Option<usize> {
+    Some(pipeline.iter().rposition(|pass| pass.kind == Kind::Optimize)? + 1)
+}
+
+/// Where a definition's traces are; `None` if the cache is not in use.
+#[salsa::tracked(returns(copy))]
+pub fn key(db: &dyn Database, input: Global) -> Option<Key> {
+    let settings_key = (*settings(db).cache_key(db))?;
+    input.header(db).filter(|header| header.is_definition)?;
+    let lowered = after(db, input, first_stage(settings(db).pipeline(db)))?;
+    Some(Key::of(&(settings_key, input.cycle(db), lowered)))
+}
+
+#[salsa::tracked]
+fn recalled(db: &dyn Database, input: Global) -> Option<Result<Arc<Outcome>, Miss>> {
+    let (key, shelf) = (key(db, input)?, db.shared().shelf.get()?);
+    let traces = shelf.traces(key);
+    // In order, and no further than the first difference: the passes would have asked just that.
+    let holds = |facts: &[(Question, _)]| facts.iter().all(|fact| fact.0.ask(db) == Some(fact.1));
+    Some(match traces.iter().find(|trace| holds(&trace.facts)) {
+        Some(trace) => {
+            let finish = |function, diagnostics| Finished::new(db, function, diagnostics);
+            shelf.outcome(trace.outcome, finish).ok_or(Miss::Lost)
+        }
+        None if traces.is_empty() => Err(Miss::New),
+        None => Err(Miss::Affected),
+    })
+}
+
+/// A function as the optimisations before stage `end` leave it, if the cache has that.
+pub(super) fn optimized(db: &dyn Database, input: Global, end: usize) -> Option<Arc<Function>> {
+    settings(db).cache_key(db).filter(|_| last_horizon(settings(db).pipeline(db)) == Some(end))?;
+    Some(recalled(db, input).as_ref()?.as_ref().ok()?.optimized.clone())
+}
+
+/// A function's result from the cache, or else from `compile`, which the cache then gets.
+pub(super) fn finished_or(
+    db: &dyn Database,
+    input: Global,
+    compile: impl FnOnce() -> Option<Finished>,
+) -> Option<Finished> {
+    let Some(found) = settings(db).cache_key(db).and_then(|_| recalled(db, input).as_ref()) else {
+        return compile();
+    };
+    let finished = match found {
+        Ok(outcome) => outcome.finished.clone(),
+        Err(_) => compile().inspect(|finished| _ = remember(db, input, finished))?,
+    };
+    tracing::info!(name: "cache", function = %finished.function.name, hit = found.is_ok());
+    let mut tally = db.shared().recalls.lock().unwrap_or_else(PoisonError::into_inner);
+    match found {
+        Ok(_) => tally.hits += 1,
+        Err(Miss::New) => tally.new += 1,
+        Err(Miss::Affected) => tally.affected += 1,
+        Err(Miss::Lost) => tally.lost += 1,
+    }
+    Some(finished)
+}
+
+fn remember(db: &dyn Database, input: Global, finished: &Finished) -> Option<()> {
+    finished.diagnostics.iter().all(|found| found.code != INTERNAL_ERROR).then_some(())?;
+    let _span = tracing::info_span!("cache", what = "functions").entered();
+    let (pipeline, mut seen) = (settings(db).pipeline(db), FxHashSet::default());
+    let facts = (first_stage(pipeline)..pipeline.len())
+        .flat_map(|stage| questions(db, input, stage))
+        .filter(|question| seen.insert(*question))
+        .map(|&question| Some((question, question.ask(db)?)))
+        .collect::<Option<_>>()?;
+    let optimized = before(db, input, last_horizon(pipeline).unwrap_or(pipeline.len()))?.clone();
+    let outcome = Outcome { finished: finished.clone(), optimized };
+    db.shared().shelf.get()?.add(key(db, input)?, facts, outcome);
+    Some(())
+}

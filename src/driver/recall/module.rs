@@ -1,0 +1,105 @@
+//! Whole modules, by the bytes of their IR.
+//!
+//! An entry holds reports whose places are not yet looked up in any file. So it serves the same IR
+//! under any name, and follows the comments that allow a lint.
+
+use std::fmt::Debug;
+
+use serde::{Deserialize, Serialize};
+
+use super::super::Compiled;
+use super::super::output::{Flavour, Output, Text};
+use super::{CacheStats, Ingredients};
+use crate::cache::{Cache, Key, Kind};
+use crate::diagnostic::Report;
+use crate::ir::encoding;
+use crate::passes::lower::PhaseSignature;
+use crate::reflect::Reflection;
+use crate::toolchain::ClangOptions;
+
+/// In an entry this follows the text, and its length follows it.
+#[derive(Serialize, Deserialize)]
+struct Trailer {
+    reports: Vec<Report>,
+    phase_signature: Option<PhaseSignature>,
+    functions: usize,
+    flavour: Flavour,
+    reflection: Reflection,
+}
+
+/// The search for one module.
+pub struct Lookup<'a> {
+    cache: &'a Cache,
+    key: Key,
+    ingredients: Ingredients,
+}
+
+impl<'a> Lookup<'a> {
+    /// `settings` is all that the engine is told. `front_end` made `ir` of `input`.
+    pub fn new(
+        cache: &'a Cache,
+        input: &[u8],
+        ir: &[u8],
+        settings: &impl Debug,
+        front_end: Option<(&ClangOptions, Option<Key>)>,
+    ) -> Lookup<'a> {
+        let _span = tracing::info_span!("cache", what = "key").entered();
+        let digest = Key::of_bytes(ir);
+        let (options, clang) = front_end.unzip();
+        let ingredients = Ingredients {
+            compilers: Key::of_settings(&clang),
+            options: Key::of_settings(&(settings, options)),
+            input: if std::ptr::eq(input, ir) { digest } else { Key::of_bytes(input) },
+            ir: digest,
+        };
+        Lookup { cache, key: Key::of(&("module", Key::of_settings(settings), digest)), ingredients }
+    }
+
+    /// The module from the cache, or else from `compile`, which the cache then gets.
+    pub fn get_or<E>(
+        self,
+        compile: impl FnOnce() -> Result<Compiled, E>,
+    ) -> Result<(Compiled, CacheStats), E> {
+        let Lookup { cache, key, ingredients } = self;
+        let found = get(cache, key);
+        let stats = CacheStats { is_hit: found.is_some(), ingredients, ..CacheStats::default() };
+        let mut compiled = found.map_or_else(compile, Ok)?;
+        if !stats.is_hit {
+            put(cache, key, &mut compiled);
+        }
+        Ok((compiled, stats))
+    }
+}
+
+fn get(cache: &Cache, key: Key) -> Option<Compiled> {
+    let _span = tracing::info_span!("cache", what = "module").entered();
+    let mut bytes = cache.get_bytes(key)?;
+    let (rest, length) = bytes.split_last_chunk()?;
+    let start = rest.len().checked_sub(u32::from_le_bytes(*length) as usize)?;
+    let Trailer { reports, phase_signature, functions, flavour, reflection } =
+        encoding::decode(&rest[start..])?;
+    bytes.truncate(start);
+    let output = Some(Output { text: Text::Whole(bytes, reflection), flavour, binary: None });
+    Some(Compiled { output, reports, phase_signature, functions, ..Compiled::default() })
+}
+
+/// Stores a build that has an output. That keeps the text, which had to be put together.
+fn put(cache: &Cache, key: Key, compiled: &mut Compiled) -> Option<()> {
+    let _span = tracing::info_span!("cache", what = "module").entered();
+    let output = compiled.output.as_mut()?;
+    let trailer = Trailer {
+        reports: compiled.reports.clone(),
+        phase_signature: compiled.phase_signature.clone(),
+        functions: compiled.functions,
+        flavour: output.flavour.clone(),
+        reflection: output.reflection(),
+    };
+    let (encoded, mut bytes) = (encoding::encode(&trailer)?, output.text_bytes().into_owned());
+    let text_length = bytes.len();
+    bytes.extend(&encoded);
+    bytes.extend(u32::try_from(encoded.len()).ok()?.to_le_bytes());
+    cache.put_bytes(key, Kind::Module, &bytes);
+    bytes.truncate(text_length);
+    output.text = Text::Whole(bytes, trailer.reflection);
+    Some(())
+}

@@ -1,0 +1,114 @@
+//! What clang made of a source, so that it need not run again.
+//!
+//! The key is the source and the command. It leads to earlier runs, and one of them counts if every
+//! file that it read or might have read is as it was.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::cache::{BUILD, Cache, Key, Kind};
+use crate::toolchain::{ClangMessage, ClangOptions, Dependencies, Translation, is_repeatable};
+
+/// How many states of the headers are remembered for one source.
+const MAX_RUNS: usize = 16;
+
+#[derive(Serialize, Deserialize)]
+struct Run {
+    read: Vec<(PathBuf, Key)>,
+    /// With the digest of any file that is there.
+    sought: Vec<(PathBuf, Option<Key>)>,
+    messages: Vec<ClangMessage>,
+    ir: Key,
+}
+
+/// `None` if the options may make clang read what it does not list.
+pub fn key(clang: Key, options: &ClangOptions, source: &Path, text: &[u8]) -> Option<Key> {
+    let command = options.closed_command()?;
+    Some(Key::of(&("clang", BUILD, clang, command, source.as_os_str(), Key::of_bytes(text))))
+}
+
+/// The translation from the cache, or else from `translate`, which the cache then gets.
+pub fn get_or<E>(
+    cache: &Cache,
+    key: Key,
+    translate: impl FnOnce() -> Result<Translation, E>,
+) -> Result<Translation, E> {
+    let started = SystemTime::now();
+    let fresh = || translate().inspect(|done| _ = put(cache, key, done, started));
+    get(cache, key).map_or_else(fresh, Ok)
+}
+
+fn get(cache: &Cache, key: Key) -> Option<Translation> {
+    let _span = tracing::info_span!("cache", what = "translation").entered();
+    let mut known = FxHashMap::default();
+    let mut is = |path: &PathBuf, digest: Option<Key>| {
+        let look = || contents(path).map(|text| Key::of_bytes(&text));
+        *known.entry(path.clone()).or_insert_with(look) == digest
+    };
+    let run = cache.get::<Vec<Run>>(key)?.into_iter().find(|run| {
+        run.read.iter().all(|(path, digest)| is(path, Some(*digest)))
+            && run.sought.iter().all(|(path, digest)| is(path, *digest))
+    })?;
+    let dependencies = Dependencies {
+        read: run.read.into_iter().map(|file| file.0).collect(),
+        sought: run.sought.into_iter().map(|file| file.0).collect(),
+    };
+    Some(Translation { ir: Some(cache.get_bytes(run.ir)?), messages: run.messages, dependencies })
+}
+
+/// Stores a success, unless a file has changed since clang was `started`: clang may have seen it
+/// either way.
+fn put(cache: &Cache, key: Key, done: &Translation, started: SystemTime) -> Option<()> {
+    let _span = tracing::info_span!("cache", what = "translation").entered();
+    let (ir, mut read, mut sought) = (done.ir.as_ref()?, Vec::new(), Vec::new());
+    // Without a list from clang, not even the source is among them.
+    (!done.dependencies.read.is_empty()).then_some(())?;
+    for path in &done.dependencies.read {
+        let text = contents(path).filter(|text| is_repeatable(text) && is_older(path, started))?;
+        read.push((path.clone(), Key::of_bytes(&text)));
+    }
+    for path in &done.dependencies.sought {
+        let text = contents(path);
+        (text.is_none() || is_older(path, started)).then_some(())?;
+        sought.push((path.clone(), text.map(|text| Key::of_bytes(&text))));
+    }
+    let run = Run { read, sought, messages: done.messages.clone(), ir: Key::of_bytes(ir) };
+    cache.put_bytes(run.ir, Kind::Translation, ir);
+    let mut runs: Vec<Run> = cache.get(key).unwrap_or_default();
+    runs.retain(|old| (&old.read, &old.sought) != (&run.read, &run.sought));
+    runs.insert(0, run);
+    runs.truncate(MAX_RUNS);
+    cache.put(key, Kind::Index, &runs);
+    Some(())
+}
+
+fn contents(path: &Path) -> Option<Vec<u8>> {
+    path.is_file().then(|| fs::read(path).ok())?
+}
+
+/// Whether neither the file nor a link at that path has changed since `time`.
+fn is_older(path: &Path, time: SystemTime) -> bool {
+    let is_older = |metadata: std::io::Result<fs::Metadata>| {
+        let changed = last_change(&metadata.ok()?)?;
+        // A file system that counts in seconds rounds down by up to two.
+        let slack = Duration::from_secs(if changed.subsec_nanos() == 0 { 2 } else { 0 });
+        Some(SystemTime::UNIX_EPOCH.checked_add(changed + slack)? < time)
+    };
+    [path.metadata(), path.symlink_metadata()].into_iter().all(|it| is_older(it) == Some(true))
+}
+
+/// Unlike the time of modification, this one cannot be set.
+#[cfg(unix)]
+fn last_change(metadata: &fs::Metadata) -> Option<Duration> {
+    use std::os::unix::fs::MetadataExt;
+    Some(Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?))
+}
+
+#[cfg(not(unix))]
+fn last_change(metadata: &fs::Metadata) -> Option<Duration> {
+    metadata.modified().ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()
+}

@@ -1,0 +1,90 @@
+//! When clang's result follows from its command and from the files that it lists.
+
+use std::ffi::OsString;
+
+use memchr::memmem;
+
+use super::ClangOptions;
+
+/// The variables that change where clang looks, or what it is told.
+const ENVIRONMENT: [&str; 4] =
+    ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "CLANG_NO_DEFAULT_CONFIG"];
+
+/// Flags whose operand may be the next word.
+const WITH_OPERAND: [&str; 9] =
+    ["-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros", "-target"];
+
+impl ClangOptions {
+    /// All that clang is told, or `None` if an argument may name a file that it will not list.
+    pub fn closed_command(&self) -> Option<Vec<OsString>> {
+        let mut arguments = self.arguments.iter().filter(|word| *word != "-Xclang");
+        while let Some(word) = arguments.next() {
+            let word = word.to_str()?;
+            if WITH_OPERAND.contains(&word) {
+                arguments.next().filter(|it| !it.as_encoded_bytes().starts_with(b"@"))?;
+            } else {
+                is_closed(word).then_some(())?;
+            }
+        }
+        let mut command = self.words();
+        command.iter().all(|word| is_repeatable(word.as_encoded_bytes())).then_some(())?;
+        std::env::var_os("CCC_OVERRIDE_OPTIONS").is_none().then_some(())?;
+        command.extend(ENVIRONMENT.map(|name| format!("{:?}", std::env::var_os(name)).into()));
+        if self.wants_debug_info() {
+            // Debug info names the folder, and clang prefers the shell's spelling of it.
+            command.push(std::env::current_dir().ok()?.into());
+            command.extend(std::env::var_os("PWD"));
+        }
+        Some(command)
+    }
+}
+
+fn is_closed(word: &str) -> bool {
+    let has_prefix = |prefixes: &[&str]| prefixes.iter().any(|prefix| word.starts_with(prefix));
+    let is_plain = !word.contains([',', '=']);
+    has_prefix(&["-D", "-U", "-I", "-cl-", "-std=", "--target=", "-ffp-contract=", "-Werror="])
+        || is_plain && has_prefix(&["-W", "-O", "-g", "-fno-"])
+        || ["-w", "-ffast-math", "-finclude-default-header", "-fdeclare-opencl-builtins"]
+            .contains(&word)
+}
+
+/// Whether a source neither asks for the time, nor probes for a file that a macro names.
+pub fn is_repeatable(text: &[u8]) -> bool {
+    const PROBE: &[u8] = b"__has_include";
+    let has = |word: &str| memmem::find(text, word.as_bytes()).is_some();
+    let is_literal = |at: usize| {
+        let rest = &text[at + PROBE.len()..];
+        match rest.strip_prefix(b"_next").unwrap_or(rest).trim_ascii_start() {
+            [b'(', operand @ ..] => matches!(operand.trim_ascii_start(), [b'"' | b'<', ..]),
+            // `defined(__has_include)` probes nothing.
+            [b')', ..] => true,
+            _ => text[..at].trim_ascii_end().ends_with(b"ifdef"),
+        }
+    };
+    !["__DATE__", "__TIME__", "__TIMESTAMP__", "__has_embed"].into_iter().any(has)
+        && memmem::find_iter(text, PROBE).all(is_literal)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_known_arguments_are_closed() {
+        let is_closed = |line: &str| {
+            let arguments = line.split(' ').map(OsString::from).collect();
+            ClangOptions { arguments, ..ClangOptions::default() }.closed_command().is_some()
+        };
+        assert!(is_closed("-Xclang -include -Xclang a.h -Wall -cl-mad-enable -D A=1 -O1"));
+        for line in ["@more", "-include-pch a.pch", "-Wp,@more", "-fplugin=p.so", "-DT=__TIME__"] {
+            assert!(!is_closed(line), "{line}");
+        }
+    }
+
+    #[test]
+    fn probes_must_name_their_file() {
+        assert!(is_repeatable(b"#ifdef __has_include\n#if __has_include ( <a.h> )"));
+        assert!(!is_repeatable(b"#if __has_include(NAME)"));
+        assert!(!is_repeatable(b"#define HAS __has_include\n"));
+    }
+}

@@ -1,0 +1,230 @@
+//! The disk cache: what hits, and what must never hurt.
+
+use std::fs;
+use std::process::{Command, Stdio};
+
+use fastrand::Rng;
+use respin::cache::{Cache, CacheOptions, Key, Kind};
+use serde_json::{Value, json};
+
+use crate::batch::{expected, shader, shaders};
+use crate::sandbox::{Ran, Sandbox, json_lines};
+use crate::support::seeds;
+
+const FILE: &str = "cache/respin-cache-1.sqlite";
+
+fn ask(sandbox: &Sandbox, action: &str) -> Value {
+    json_lines(&sandbox.run(&format!("cache {action} --cache cache --json")).stdout).remove(0)
+}
+
+#[test]
+fn compile_shares_functions_across_processes_and_modules() {
+    let sandbox = Sandbox::with(&[("a.ll", &shader(1, 1))]);
+    // Other names come first, so this process numbers its symbols differently.
+    sandbox.write(
+        "b.ll",
+        format!("%first = type {{ i8 }}\n%second = type {{ i16 }}\n{}", shader(2, 1)),
+    );
+    for (name, recompiled) in
+        [("a", json!(["leaf", "helper", "kernel"])), ("b", json!(["kernel"])), ("b", json!([]))]
+    {
+        let output = sandbox.run(&format!("compile {name}.ll --cache cache --stats stats")).ok();
+        assert_eq!(output, sandbox.run(&format!("compile {name}.ll")).ok());
+        assert_eq!(json_lines(&sandbox.read("stats")).pop().unwrap()["recompiled"], recompiled);
+    }
+}
+
+#[test]
+fn watch_starts_from_the_cache_and_follows_edits() {
+    let sandbox = Sandbox::with(&[("a.ll", &shader(1, 1))]);
+    sandbox.run("compile a.ll --cache cache").ok();
+    let mut watch = sandbox.watch("a.ll --cache cache");
+    assert_eq!(watch.next()["recompiled"], json!([]));
+    for (leaf, recompiled) in [(3, json!(["leaf", "helper"])), (1, json!([]))] {
+        sandbox.save("a.ll", shader(1, leaf));
+        assert_eq!(watch.next()["recompiled"], recompiled);
+        assert_eq!(sandbox.read("out.ll"), sandbox.run("compile a.ll").ok());
+    }
+}
+
+#[test]
+fn every_ingredient_is_in_the_key() {
+    let base = shader(1, 1);
+    let sandbox = Sandbox::new();
+    let changes = [
+        (base.clone(), ""),
+        (base.replace("i32 5,", "i32 9,"), ""),
+        (base.replace("= constant", "= global"), ""),
+        (base.replace("{ i32, i32 }", "{ i64, i32 }"), ""),
+        (base.replace("@leaf(i32 %x) {", "@leaf(i32 %x) noinline {"), ""),
+        (base.replace("define i32 @leaf", "define weak i32 @leaf"), ""),
+        (format!("target datalayout = \"e-p:32:32-i32:64\"\n{base}"), ""),
+        (base.clone(), "-O0"),
+        (base.clone(), "--passes simplify"),
+        (base.clone(), "--abi intel"),
+    ];
+    for (text, options) in changes {
+        sandbox.write("m.ll", &text);
+        let fresh = sandbox.run(&format!("compile m.ll {options}")).ok();
+        assert_eq!(
+            sandbox.run(&format!("compile m.ll --cache cache {options}")).ok(),
+            fresh,
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_hit_replays_diagnostics_under_its_own_name_and_reflects() {
+    let text = "target triple = \"spir64\"\ndefine spir_kernel void @k(ptr addrspace(1) %out) {\n  \
+                %a = alloca i32\n  %x = load i32, ptr %a\n  store i32 %x, ptr addrspace(1) %out\n  \
+                ret void\n}\n";
+    let sandbox = Sandbox::with(&[("a.ll", text), ("elsewhere/b.ll", text)]);
+    for name in ["a.ll", "a.ll", "elsewhere/b.ll"] {
+        let run = |cache| {
+            let Ran { status, stdout, stderr } =
+                sandbox.run(&format!("compile {name} --reflect r.json {cache}"));
+            (status, stdout, stderr, sandbox.read("r.json"))
+        };
+        let fresh = run("");
+        assert!(fresh.2.contains("uninitialized-read") && fresh.2.contains(name), "{}", fresh.2);
+        assert_eq!(run("--cache cache"), fresh);
+    }
+    assert_eq!(ask(&sandbox, "stats")["modules"], 1);
+    sandbox.run("compile a.ll --cache cache --deny all").fails(1, "uninitialized-read");
+}
+
+#[test]
+fn damage_is_a_miss_and_heals() {
+    let sandbox = shaders(6);
+    let expected = expected(&sandbox);
+    sandbox.batch("in -o out");
+    let whole = fs::read(sandbox.path(FILE)).unwrap();
+    let used: Vec<usize> = (0..whole.len()).filter(|&at| whole[at] != 0).collect();
+    let mut missed = 0;
+    for seed in seeds(60) {
+        let (mut rng, mut bytes) = (Rng::with_seed(seed), whole.clone());
+        match seed % 6 {
+            0 => bytes.truncate(rng.usize(..whole.len())),
+            1 => bytes[rng.usize(..100)] ^= 1 << rng.u8(..8),
+            2 => bytes[rng.usize(..whole.len())..]
+                .iter_mut()
+                .take(4096)
+                .for_each(|it| *it = rng.u8(..)),
+            3 => sandbox.write(&format!("{FILE}-journal"), &whole[rng.usize(..whole.len())..]),
+            _ => (0..20).for_each(|_| bytes[*rng.choice(&used).unwrap()] ^= 1 << rng.u8(..8)),
+        }
+        sandbox.write(FILE, bytes);
+        let run = || {
+            fs::remove_dir_all(sandbox.path("out")).unwrap();
+            let hits = sandbox.batch("in -o out -j1")["module_hits"].clone();
+            assert_eq!(sandbox.tree("out"), expected, "seed {seed}");
+            hits
+        };
+        missed += usize::from(run() != 6);
+        // Damage that shows halfway through a run takes the hits before it along.
+        assert!(run() == 6 || run() == 6, "seed {seed}");
+    }
+    assert!(missed > 0);
+}
+
+#[test]
+fn verify_finds_and_removes_damage() {
+    let sandbox = shaders(2);
+    sandbox.batch("in -o out");
+    assert!(sandbox.run("cache verify --cache cache").ok().contains("whole"));
+    let mut bytes = fs::read(sandbox.path(FILE)).unwrap();
+    let at = bytes.windows(6).position(|it| it == b"define").unwrap();
+    bytes[at] ^= 1;
+    sandbox.write(FILE, bytes);
+    assert_eq!(ask(&sandbox, "verify")["damaged"], 1);
+    assert_eq!(ask(&sandbox, "verify")["damaged"], 0);
+    sandbox.write(FILE, "no database ".repeat(100));
+    assert_eq!(sandbox.run("cache verify --cache cache").status, 1);
+    sandbox.run("cache verify --cache cache").ok();
+}
+
+#[cfg(unix)]
+#[test]
+fn writers_may_race_and_be_killed() {
+    let sandbox = shaders(24);
+    let (expected, mut rng) = (expected(&sandbox), Rng::with_seed(1));
+    let start = |options: &str| {
+        let mut command = sandbox.command(&format!("batch in --cache cache {options}"));
+        command.stderr(Stdio::null()).spawn().unwrap()
+    };
+    for round in 0..6 {
+        sandbox.run("cache clear --cache cache").ok();
+        let outputs = ["a", "b", "a"].map(|name| format!("{name}{round}"));
+        let [mut victim, others @ ..] = outputs.each_ref().map(|name| start(&format!("-o {name}")));
+        std::thread::sleep(std::time::Duration::from_millis(rng.u64(5..120)));
+        victim.kill().unwrap();
+        victim.wait().unwrap();
+        others.into_iter().for_each(|mut child| assert!(child.wait().unwrap().success()));
+        for folder in &outputs[..2] {
+            let mut tree = sandbox.tree(folder);
+            tree.retain(|name, _| !name.ends_with(".partial"));
+            assert_eq!(tree, expected);
+        }
+        sandbox.run("cache verify --cache cache").ok();
+    }
+    assert_eq!(sandbox.batch("in -o last")["module_hits"], 24);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_cache_that_cannot_be_written_only_costs_time() {
+    let sandbox = shaders(24);
+    let expected = expected(&sandbox);
+    // No file may pass 24 KiB, as if the disk were full.
+    let script = r#"trap '' XFSZ; ulimit -f 48; exec "$0" batch in -o out --cache cache"#;
+    let mut shell = Command::new("sh");
+    let full = Ran::of(
+        shell.args(["-c", script, env!("CARGO_BIN_EXE_respin")]).current_dir(sandbox.path("")),
+    );
+    full.fails(0, "warning: the cache in `cache` failed to write");
+    assert_eq!(sandbox.tree("out"), expected);
+    sandbox.run("cache verify --cache cache").ok();
+
+    sandbox.write("file", "precious");
+    sandbox.run("batch in -o other --cache file").fails(0, "failed to write");
+    assert_eq!((sandbox.tree("other"), &*sandbox.read("file")), (expected, "precious"));
+}
+
+#[test]
+fn the_entries_used_longest_ago_are_evicted() {
+    let sandbox = Sandbox::new();
+    let cache = Cache::new(CacheOptions { folder: sandbox.path("cache"), size_limit: 200_000 });
+    let (mut rng, key) = (Rng::with_seed(1), |number: u8| Key::of_bytes(&[number]));
+    for number in 0..40 {
+        let value: Vec<u8> = std::iter::repeat_with(|| rng.u8(..)).take(20_000).collect();
+        cache.put_bytes(key(number), Kind::Module, &value);
+        cache.finish();
+        assert!(cache.get_bytes(key(0)).is_some());
+        cache.finish();
+        assert!(sandbox.path(FILE).metadata().unwrap().len() <= 200_000);
+    }
+    assert_eq!(
+        [1, 25, 38, 39].map(|it| cache.get_bytes(key(it)).is_some()),
+        [false, false, true, true]
+    );
+    assert_eq!(cache.take_trouble(), None);
+}
+
+#[test]
+fn maintenance_touches_only_the_caches_own() {
+    let sandbox = shaders(40);
+    assert_eq!(ask(&sandbox, "stats")["modules"], 0);
+    assert!(!sandbox.path("cache").exists());
+    sandbox.write("cache/notes.sqlite", "precious");
+    sandbox.batch("in -o out");
+    let stats = ask(&sandbox, "stats");
+    assert_eq!([&stats["modules"], &stats["functions"], &stats["format"]], [40, 42, 1]);
+    assert_eq!(ask(&sandbox, "gc")["removed"], 0);
+    assert!(ask(&sandbox, "gc --cache-size 50kB")["bytes"].as_u64().unwrap() <= 50_000);
+    assert!((1..40).contains(&ask(&sandbox, "stats")["modules"].as_u64().unwrap()));
+    ask(&sandbox, "clear");
+    assert_eq!(ask(&sandbox, "verify")["entries"], 0);
+    assert_eq!(sandbox.read("cache/notes.sqlite"), "precious");
+    assert_eq!(sandbox.batch("in -o out")["module_hits"], 0);
+}
