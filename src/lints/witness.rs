@@ -159,13 +159,15 @@ impl<'a> Witness<'a> {
         let steps = gep_steps(form.layout, source, constants).zip(indices);
         for (position, (step, &index)) in steps.enumerate() {
             // No index into a row helps if the row is outside.
-            let is_in_row = position > 0 && form.objects[object].shape.is_some();
+            let shape = form.objects[object].shape.filter(|_| position > 0);
+            let row = shape.zip(offset.as_signed()).filter(|(shape, at)| *at as u64 >= shape.size);
             offset = match step? {
                 Step::Field { offset: field } => offset.binary(BinaryOp::Add, Expr::Int(field))?,
-                Step::Element { size } => {
-                    let start = (is_in_row && offset != Expr::Int(0)).then(|| offset.clone());
-                    self.indexed(offset, index, size).or(start)?
-                }
+                Step::Element { size } => match self.indexed(offset.clone(), index, size) {
+                    Some(exact @ Expr::Int(_)) => exact,
+                    _ if row.is_some() => offset,
+                    indexed => indexed?,
+                },
             };
         }
         let width = form.layout.index_bits(function[inst].ty.address_space()?).min(64);

@@ -156,10 +156,12 @@ kernel void wide_store(global float4 *p) {
   p[1] = v[0];
 }
 
-kernel void row_past_the_end(global int *p) {
+kernel void row_past_the_end(global int *p, int n) {
   int m[4][4] = {0};
   int rows = 4;
   p[0] = m[rows][p[1] & 3]; // expect: out-of-bounds
+  p[1] = m[rows][n];        // expect: out-of-bounds
+  p[2] = m[rows - 1][n];
 }
 
 kernel void accumulator_not_cleared(global float *p, int n) {
