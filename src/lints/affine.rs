@@ -3,7 +3,7 @@
 use super::callee::Callee;
 use super::form::{Form, Node};
 use super::groups::Scope;
-use super::joins::{are_equal, sole_entry};
+use super::joins::are_equal;
 use super::propagation::Fact;
 use super::source_name;
 use super::spread::{GRANULE, Spread};
@@ -14,7 +14,7 @@ use crate::ir::*;
 use crate::opencl::GENERIC_SPACE;
 
 /// How many values one expression may look at.
-const FUEL: u32 = 96;
+const FUEL: u32 = 64;
 
 /// What an [`Atom::Unknown`] or an [`Atom::Round`] stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -232,8 +232,12 @@ impl<'a> Reader<'a> {
     }
 
     fn number(&mut self, unknown: Unknown) -> u32 {
+        let is_plain =
+            |node: Node| node.as_inst().is_some_and(|i| self.form.function[i].op != Op::Phi);
         let is_same = |old: &Unknown| match (*old, unknown) {
-            (Unknown::Node(a), Unknown::Node(b)) => are_equal(self.form, a, b),
+            (Unknown::Node(a), Unknown::Node(b)) if is_plain(a) && is_plain(b) => {
+                are_equal(self.form, a, b)
+            }
             (Unknown::Quotient(a), Unknown::Quotient(b)) => {
                 are_equal(self.form, Node::Value(a.into()), Node::Value(b.into()))
             }
@@ -290,7 +294,6 @@ impl<'a> Reader<'a> {
             {
                 self.counter(node, loops_left == 1)
             }
-            (Some(_), 0) if let Some(entry) = sole_entry(form, node) => Some(self.node(entry)),
             (Some((_, incoming)), 0) => self.choice(node, incoming.iter().map(|entry| entry.1)),
             (None, 0) => self.inst(node.as_inst()?),
             _ => None,

@@ -9,13 +9,15 @@ use super::groups::{self, Scope};
 use super::kernels::is_launched;
 use super::spread::{Sizes, Spread};
 use super::uniformity::Uniformity;
-use super::witness::{Guards, necessary};
+use super::witness::{Guards, necessary, necessary_within};
 use super::{Finding, Lint, Program, Proviso, source_name};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 
 /// How many barriers a function leaves to its callers to check.
 const MAX_HAZARDS: usize = 256;
+/// How many branches on ids round one barrier are looked at, nearest first.
+const MAX_SUSPECTS: usize = 16;
 /// How many collectives with different guards stand for all that a function reaches.
 const MAX_REACHED: usize = 8;
 
@@ -69,25 +71,36 @@ impl Barriers {
                 && !groups::is_reserved(name)
             {
                 let Some(callee) = form.program.barriers(name) else { continue };
+                if callee.reached.iter().all(|collective| collective.scope != scope) {
+                    continue;
+                }
+                let Some(guards) = necessary(form, form.block(call)) else { continue };
+                let through = |collective: &Collective| {
+                    (collective.scope == scope).then_some(())?;
+                    let guards = necessary_within(form, call, &guards, &collective.guards)?;
+                    Some(Collective { guards, ..collective.clone() })
+                };
+                let mut of_inputs = FxHashMap::default();
                 for (hazard, causes) in &callee.open {
-                    let Some(collective) = hazard.collective.through(form, call, scope) else {
-                        continue;
-                    };
+                    let Some(collective) = through(&hazard.collective) else { continue };
                     let hazard = Hazard { collective, ..hazard.clone() };
                     let own = Causes { sources: causes.sources.clone(), inputs: Vec::new() };
                     self.judge(function, &hazard, own, None);
-                    let passed = uniformity.of_inputs(call, &causes.inputs);
+                    let mut passed = Causes::default();
+                    for input in &causes.inputs {
+                        passed.add(
+                            of_inputs
+                                .entry(input)
+                                .or_insert_with(|| uniformity.of_input(call, input)),
+                        );
+                    }
                     self.judge(function, &hazard, passed, Some(form.place(call)));
                 }
-                callee
-                    .reached
-                    .iter()
-                    .filter_map(|reached| reached.through(form, call, scope))
-                    .collect()
+                callee.reached.iter().filter_map(through).collect()
             } else {
                 let first = function.arguments(call).first().and_then(|&first| form.int(first));
                 let is_collective = groups::collective(name, first) == Some(scope);
-                let guards = is_collective.then(|| necessary(form, call, &[])).flatten();
+                let guards = is_collective.then(|| necessary(form, form.block(call))).flatten();
                 let (name, place) = (source_name(name), form.place(call));
                 guards.map(|guards| Collective { scope, name, place, guards }).into_iter().collect()
             };
@@ -98,10 +111,14 @@ impl Barriers {
             let block = form.block(call);
             let mut deciders: Vec<BlockId> = flow.post_dominators().deciders(block).collect();
             flow.add_deciders(&mut deciders, |_| true);
-            let mut likely_sizes = None;
+            let (mut likely_sizes, mut suspects) = (None, 0);
             for decider in deciders {
                 let causes =
                     of_branches.entry(decider).or_insert_with(|| uniformity.of_branch(decider));
+                if *causes == Causes::default() {
+                    continue;
+                }
+                suspects += usize::from(!causes.sources.is_empty());
                 let mut spreads = causes.sources.iter().filter_map(|source| source.spread.as_ref());
                 likely_sizes = likely_sizes.or_else(|| spreads.find_map(Spread::suggested_sizes));
                 let is_left = |number| flow.exiting(number).any(|exiting| exiting == decider);
@@ -110,11 +127,14 @@ impl Barriers {
                     call: (form.place(call), source_name(name)),
                     branch: condition_place(form, decider),
                     likely_sizes,
-                    ends_loop: *causes != Causes::default()
-                        && flow.loops_around(block).any(is_left),
+                    ends_loop: flow.loops_around(block).any(is_left),
                 };
-                self.judge(function, &hazard, causes.clone(), None);
-                if causes.sources.iter().any(|source| source.spread.is_none()) {
+                if !causes.sources.is_empty() || self.open.len() < MAX_HAZARDS {
+                    self.judge(function, &hazard, causes.clone(), None);
+                }
+                if suspects == MAX_SUSPECTS
+                    || causes.sources.iter().any(|source| source.spread.is_none())
+                {
                     break;
                 }
             }
@@ -151,19 +171,10 @@ impl Barriers {
             }
         }
         if let Some((_, old)) = self.open.iter_mut().find(|open| open.0 == *hazard) {
-            causes.sources.into_iter().for_each(|source| old.add_source(source));
-            causes.inputs.into_iter().for_each(|input| old.add_input(input));
+            old.add(&causes);
         } else if causes != Causes::default() && !is_full {
             self.open.push((hazard.clone(), causes));
         }
-    }
-}
-
-impl Collective {
-    /// A callee's collective as its caller sees it, if it has that scope and the call can reach it.
-    fn through(&self, form: &Form, call: InstId, scope: Scope) -> Option<Collective> {
-        (self.scope == scope).then_some(())?;
-        Some(Collective { guards: necessary(form, call, &self.guards)?, ..self.clone() })
     }
 }
 

@@ -34,6 +34,11 @@ pub struct Causes {
 }
 
 impl Causes {
+    pub fn add(&mut self, other: &Causes) {
+        other.sources.iter().for_each(|source| self.add_source(source.clone()));
+        other.inputs.iter().for_each(|input| self.add_input(input.clone()));
+    }
+
     pub fn add_source(&mut self, source: Source) {
         const MAX_SIGNS: usize = 16;
         let sources = &mut self.sources;

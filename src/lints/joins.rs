@@ -9,16 +9,11 @@ use super::propagation::Fact;
 use crate::ir::{BlockId, Op, Value};
 
 /// How many values one comparison may look at.
-const FUEL: u32 = 48;
+const FUEL: u32 = 24;
 
 /// Whether two values are worked out alike, as when both arms of a branch say `i += 2`.
 pub fn are_equal(form: &Form, a: Node, b: Node) -> bool {
     Comparison { form, fuel: FUEL }.are_equal(a, b)
-}
-
-/// What a phi gives whichever way it is reached.
-pub fn sole_entry(form: &Form, phi: Node) -> Option<Node> {
-    Comparison { form, fuel: FUEL }.sole_entry(phi)
 }
 
 struct Comparison<'a> {
@@ -63,6 +58,7 @@ impl Comparison<'_> {
             && left.iter().zip(right).all(|(&a, &b)| self.are_equal(Node::Value(a), Node::Value(b)))
     }
 
+    /// What a phi gives whichever way it is reached.
     fn sole_entry(&mut self, phi: Node) -> Option<Node> {
         let (block, incoming) = self.form.phi(phi)?;
         let (&(_, first), dominators) = (incoming.first()?, &self.form.flow.dominators);

@@ -7,6 +7,7 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -119,6 +120,8 @@ pub struct Uniformity<'a> {
     /// The questions of earlier searches that found nothing.
     uniform: FxHashSet<Question>,
     changes: FxHashMap<(Node, usize), bool>,
+    /// By instruction, and whether it is its quotient that was read.
+    readings: FxHashMap<(InstId, bool), Option<Rc<Reading>>>,
     asked: FxHashSet<Question>,
     open: VecDeque<Question>,
     found: Causes,
@@ -126,8 +129,18 @@ pub struct Uniformity<'a> {
 
 impl<'a> Uniformity<'a> {
     pub fn new(form: &'a Form<'a>, scope: Scope) -> Uniformity<'a> {
-        let (uniform, changes, asked, open, found) = Default::default();
-        Uniformity { form, scope, slots: Slots::new(form), uniform, changes, asked, open, found }
+        let (uniform, changes, readings, asked, open, found) = Default::default();
+        Uniformity {
+            form,
+            scope,
+            slots: Slots::new(form),
+            uniform,
+            changes,
+            readings,
+            asked,
+            open,
+            found,
+        }
     }
 
     /// Why work-items may go different ways at the end of a block.
@@ -135,9 +148,9 @@ impl<'a> Uniformity<'a> {
         self.causes(|search| search.branch(block))
     }
 
-    /// Why the `inputs` of a callee may differ at a call.
-    pub fn of_inputs(&mut self, call: InstId, inputs: &[Input]) -> Causes {
-        self.causes(|search| inputs.iter().for_each(|input| search.argument(call, input)))
+    /// Why an input of a callee may differ at a call.
+    pub fn of_input(&mut self, call: InstId, input: &Input) -> Causes {
+        self.causes(|search| search.argument(call, input))
     }
 
     fn causes(&mut self, start: impl FnOnce(&mut Self)) -> Causes {
@@ -207,10 +220,17 @@ impl<'a> Uniformity<'a> {
         }
     }
 
+    /// Many searches pass the same instruction.
+    fn read(&mut self, inst: InstId, is_quotient: bool) -> Option<Rc<Reading>> {
+        let reader = if is_quotient { Reader::of_quotient } else { Reader::of_inst };
+        let read = || reader(self.form, self.scope, inst).map(Rc::new);
+        self.readings.entry((inst, is_quotient)).or_insert_with(read).clone()
+    }
+
     /// Asks for an expression as `user` sees it.
-    fn reading(&mut self, reading: Reading, user: InstId) {
-        self.unknowns(&reading, user);
-        let formula = reading.0;
+    fn reading(&mut self, reading: &Reading, user: InstId) {
+        self.unknowns(reading, user);
+        let formula = &reading.0;
         let is_open = formula.spread.sum.has_param();
         // What the host passes is the same for all, and may be anything.
         if let Some(id) = formula.ids.first()
@@ -220,7 +240,7 @@ impl<'a> Uniformity<'a> {
             self.found.add_source(Source { place: id.place.clone(), name: id.name, spread });
         }
         if is_open {
-            self.found.add_input(Input::Formula(formula));
+            self.found.add_input(Input::Formula(formula.clone()));
         }
     }
 
@@ -239,8 +259,8 @@ impl<'a> Uniformity<'a> {
     }
 
     fn visit_quotient(&mut self, inst: InstId) {
-        match Reader::of_quotient(self.form, self.scope, inst) {
-            Some(reading) => self.reading(reading, inst),
+        match self.read(inst, true) {
+            Some(reading) => self.reading(&reading, inst),
             None => self.operands(self.form.function.operands(inst), None, inst),
         }
     }
@@ -303,9 +323,9 @@ impl<'a> Uniformity<'a> {
             return self.operands(&[value], lane, inst);
         }
         if matches!(function[inst].op, Op::Binary(_) | Op::ICmp(_) | Op::Gep(_))
-            && let Some(reading) = Reader::of_inst(form, self.scope, inst)
+            && let Some(reading) = self.read(inst, false)
         {
-            return self.reading(reading, inst);
+            return self.reading(&reading, inst);
         }
         match function[inst].op {
             Op::Alloca(..) => {}
@@ -357,8 +377,8 @@ impl<'a> Uniformity<'a> {
                     self.contents(read.object, read.bytes.clone(), call);
                 }
             }
-            Variance::Id if let Some(reading) = Reader::of_inst(form, self.scope, call) => {
-                self.reading(reading, call);
+            Variance::Id if let Some(reading) = self.read(call, false) => {
+                self.reading(&reading, call);
             }
             Variance::Always
                 if groups::is_load_with_zero(name)
@@ -391,7 +411,7 @@ impl<'a> Uniformity<'a> {
                 argument(index).into_iter().for_each(|to| self.pointee(to, bytes.clone(), call));
             }
             Input::Formula(ref formula) => match Reader::of_call(form, self.scope, call, formula) {
-                Some(reading) => self.reading(reading, call),
+                Some(reading) => self.reading(&reading, call),
                 None => {
                     for atom in formula.spread.sum.atoms() {
                         if let Atom::Param(index) = atom {

@@ -51,26 +51,33 @@ pub fn require(guards: &mut Guards, guard: Expr) -> Option<()> {
     }
 }
 
-/// Conditions on the parameters without which a call is not made in any iteration, or does not
-/// meet the guards of its `callee`. `None` if one is known not to hold.
-pub fn necessary(form: &Form, call: InstId, callee: &[Expr]) -> Option<Guards> {
-    let (block, mut guards) = (form.block(call), Guards::new());
-    let always = |find: &dyn Fn(&Witness) -> Option<Expr>| {
-        let witness = Witness::new(form, block, &[]);
-        find(&witness).filter(|_| !witness.used_a_loop())
-    };
+/// Conditions on the parameters without which a block does not run in any iteration. `None` if one
+/// is known not to hold.
+pub fn necessary(form: &Form, block: BlockId) -> Option<Guards> {
+    let mut guards = Guards::new();
     let above = |&at: &BlockId| (at != BlockId(0)).then(|| form.flow.dominators.parent(at));
-    let own = std::iter::successors(Some(block), above).take(MAX_STEPS as usize).filter_map(|at| {
-        let (condition, test) = entry_test(form, at)?;
-        always(&|witness| Expr::apply(test, witness.value(condition)?, Expr::Int(0)))
-    });
-    for guard in own.chain(callee.iter().filter_map(|g| always(&|witness| witness.called(call, g))))
-    {
-        (guard != Expr::Int(0)).then_some(())?;
-        if guard.in_work_item([0; 3]).is_none() {
-            _ = require(&mut guards, guard);
-        }
+    let blocks = std::iter::successors(Some(block), above).take(MAX_STEPS as usize);
+    for (condition, test) in blocks.filter_map(|at| entry_test(form, at)) {
+        let witness = Witness::new(form, block, &[]);
+        let guard = witness.value(condition).and_then(|c| Expr::apply(test, c, Expr::Int(0)));
+        witness.add_necessary(&mut guards, guard)?;
     }
+    Some(guards)
+}
+
+/// The same for a place in a callee that has these guards, given those of the call itself.
+pub fn necessary_within(
+    form: &Form,
+    call: InstId,
+    own: &Guards,
+    callee: &Guards,
+) -> Option<Guards> {
+    let mut guards = Guards::new();
+    for guard in callee {
+        let witness = Witness::new(form, form.block(call), &[]);
+        witness.add_necessary(&mut guards, witness.called(call, guard))?;
+    }
+    own.iter().for_each(|guard| _ = require(&mut guards, guard.clone()));
     Some(guards)
 }
 
@@ -91,6 +98,16 @@ fn entry_test(form: &Form, block: BlockId) -> Option<(Value, Operation)> {
 impl<'a> Witness<'a> {
     pub fn new(form: &'a Form<'a>, block: BlockId, last: &'a [usize]) -> Witness<'a> {
         Witness { form, block, last, outermost: Cell::new(None), fuel: Cell::new(FUEL) }
+    }
+
+    /// Adds a guard that is the same in each iteration, if there is room. `None` if it fails.
+    fn add_necessary(&self, guards: &mut Guards, guard: Option<Expr>) -> Option<()> {
+        match guard.filter(|_| !self.used_a_loop()) {
+            Some(Expr::Int(0)) => return None,
+            Some(guard) if guard.in_work_item([0; 3]).is_none() => _ = require(guards, guard),
+            _ => {}
+        }
+        Some(())
     }
 
     /// Whether a value that was asked for depends on an iteration.
