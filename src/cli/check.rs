@@ -37,7 +37,10 @@ pub fn run(args: CheckArgs) -> Status {
     let written = [("the SARIF log", args.sarif.as_ref())];
     let files: Vec<_> =
         inputs.chain(written).chain(args.profile.files(&args.session.inspect)).collect();
-    let start = || args.profile.start(&args.session.inspect, console, false);
+    let start = || {
+        let profile = args.profile.start(&args.session.inspect, console, false)?;
+        profile.finish_on_signal().map(|()| profile)
+    };
     let profile = match check_distinct(&files, args.inputs.len() + 1).and_then(|()| start()) {
         Ok(profile) => profile,
         Err(error) => return console.report(&[*error]),

@@ -61,7 +61,9 @@ impl Job {
         let output = args.output.unwrap_or_else(|| "-".into());
         let mut options = args.session.clone().options();
         options.format = args.emit.unwrap_or(Format::of_path(&output));
-        check_destinations(&output, options.format, args.reflect.as_deref())?;
+        let profiled = args.profile.files(&args.session.inspect);
+        let others = [&[("the reflection", args.reflect.as_ref())][..], &profiled].concat();
+        check_destinations(&output, options.format, &others)?;
         let written = [
             ("the output", Some(&output)),
             ("the statistics", args.stats.as_ref()),
@@ -73,7 +75,6 @@ impl Job {
             args.emit_phase_signature.as_ref().is_none_or(|new| !output::is_same_file(old, new))
         });
         let read = [("the input", Some(&args.input)), ("the phase signature", old_signature)];
-        let profiled = args.profile.files(&args.session.inspect);
         check_distinct(&[&read[..], &written, &profiled].concat(), read.len())?;
 
         let profile =
@@ -214,11 +215,16 @@ impl Job {
     }
 }
 
-fn check_destinations(output: &Path, format: Format, reflect: Option<&Path>) -> Fallible<()> {
+fn check_destinations(
+    output: &Path,
+    format: Format,
+    others: &[(&str, Option<&PathBuf>)],
+) -> Fallible<()> {
+    let shares = |path: &PathBuf| output::share_stdout(output, path);
     let message = if format != Format::Ir && output::is_terminal(output) {
-        "binary output is not written to a terminal"
-    } else if reflect.is_some_and(|reflect| output::share_stdout(output, reflect)) {
-        "the output and the reflection cannot both go to standard output"
+        "binary output is not written to a terminal".into()
+    } else if let Some((role, _)) = others.iter().find(|other| other.1.is_some_and(shares)) {
+        format!("the output and {role} cannot both go to standard output")
     } else {
         return Ok(());
     };

@@ -1,14 +1,13 @@
 //! `respin lsp`.
 
 use std::io::Write;
-use std::path::Path;
 use std::sync::Arc;
 
 use super::args::{LspArgs, SessionArgs};
 use super::console::Console;
-use super::job::{Fallible, check_distinct, system_error};
+use super::job::{Fallible, check_distinct};
 use super::profile::Profile;
-use super::{Status, WRONG_CALL, config, output, signals};
+use super::{Status, WRONG_CALL, config, output};
 use crate::driver::{Located, Location};
 use crate::report::Format;
 
@@ -31,13 +30,7 @@ fn start_profile(args: &LspArgs, console: Console) -> Fallible<Arc<Profile>> {
     }
     let profile = args.profile.start(&args.session.inspect, console, false)?;
     // Editors often end a server with a signal.
-    let ending = profile.clone();
-    let end = move || {
-        ending.finish();
-        signals::die_if_signalled();
-    };
-    signals::on_signal(profile.clone(), end)
-        .map_err(|error| system_error(Path::new("respin"), "cannot handle signals", error))?;
+    profile.finish_on_signal()?;
     Ok(profile)
 }
 

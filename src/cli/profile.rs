@@ -13,7 +13,7 @@ use super::args::one_of;
 use super::console::Console;
 use super::inspect::InspectArgs;
 use super::job::{Fallible, system_error, unwritable};
-use super::{Status, WRONG_CALL, output};
+use super::{Status, WRONG_CALL, output, signals};
 use crate::driver::{Located, Location};
 use crate::profile::{Profiler, Settings, Spool, Style};
 use crate::report::Format;
@@ -72,6 +72,10 @@ impl ProfileArgs {
         console: Console,
         is_batch: bool,
     ) -> Fallible<Arc<Profile>> {
+        if let Some(path) = self.trace.as_ref().filter(|path| *path == Path::new("-")) {
+            let message = "the trace is written as the build goes, so it needs a file";
+            return Err(Located::error(WRONG_CALL, Location::file(path), message).into());
+        }
         let usual = if console.0 == Format::Json { Style::Json } else { Style::Text };
         let [times, why] = [self.time_passes, self.why].map(|it| Some(it?.unwrap_or(usual)));
         let create = |path: &PathBuf| File::create(path).map_err(|error| unwritable(path, error));
@@ -112,8 +116,8 @@ impl Profile {
         self.profiler.flush_trace();
         let Some(mut record) = self.profiler.take() else { return Status::Success };
         let _ = std::mem::take(&mut record.messages).write_to(&mut io::stderr());
-        if let Some(style) = self.times {
-            let _ = io::stderr().write_all(record.summary(style).as_bytes());
+        for text in record.why_in_all().into_iter().chain(self.times.map(|it| record.summary(it))) {
+            let _ = io::stderr().write_all(text.as_bytes());
         }
         let mut status = Status::Success;
         if let Some(path) = &self.report {
@@ -129,12 +133,28 @@ impl Profile {
         status
     }
 
+    /// Leaves what was recorded since the last call out of all but the trace.
+    pub fn skip(&self) {
+        self.profiler.take();
+    }
+
     /// Publishes what is left, and completes the trace.
     pub fn finish(&self) -> Status {
         let result = self.profiler.finish_trace();
         let failure = self.trace.as_ref().zip(result.err());
         let failure = failure.map(|(path, error)| *unwritable(path, error));
         self.publish().max(self.console.report(failure.as_slice()))
+    }
+
+    /// Completes the profile on Ctrl-C or SIGTERM, for a command that has nothing else to tidy.
+    pub fn finish_on_signal(self: &Arc<Self>) -> Fallible<()> {
+        let profile = self.clone();
+        let end = move || {
+            profile.finish();
+            signals::die_if_signalled();
+        };
+        signals::on_signal(self.clone(), end)
+            .map_err(|error| system_error(Path::new("respin"), "cannot handle signals", error))
     }
 
     fn write(&self, path: &Path, contents: output::Contents) -> Status {

@@ -53,6 +53,7 @@ fn watch(job: &mut Job) -> Fallible<Status> {
             job.console.say(&summary(job, &build, status, started));
             // An edit may cancel this, and is then built as usual.
             let _ = job.session.prepare();
+            job.profile.skip();
         }
         if monitor.wait() == Wake::Stop {
             return Ok(Status::Success);

@@ -8,7 +8,7 @@ use macro_rules_attribute::apply;
 
 use super::inputs::{global, settings};
 use super::steps::{PassContext, before};
-use super::why::query;
+use super::why::{self, query};
 use super::{Database, Global, recall};
 use crate::ir::{Function, Symbol, Type};
 use crate::passes::Kind;
@@ -21,7 +21,10 @@ pub type Horizon = Option<usize>;
 #[fact(Body)]
 #[salsa::tracked]
 pub fn optimized(db: &dyn Database, input: Global, end: usize) -> Option<Arc<Function>> {
-    recall::optimized(db, input, end).or_else(|| before(db, input, end).cloned())
+    let function = recall::optimized(db, input, end).or_else(|| before(db, input, end).cloned())?;
+    // The cache only knows which bodies the passes looked at.
+    why::note_inlining(db, |callee| function.sites.iter().any(|site| site.callee == callee));
+    Some(function)
 }
 
 #[apply(query!)]

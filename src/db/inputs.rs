@@ -47,6 +47,7 @@ pub struct Settings {
     #[get(stored_probes)]
     pub probes: Probes,
     /// Stands for all of the above, if results go through the disk cache.
+    #[get(stored_cache_key)]
     pub cache_key: Option<cache::Key>,
 }
 
@@ -78,6 +79,7 @@ getters!(Settings {
     lowering = stored_lowering: lower::Options,
     module_facts = stored_module_facts: lower::ModuleFacts,
     probes = stored_probes: Probes,
+    cache_key = stored_cache_key: Option<cache::Key>,
 });
 
 #[derive(Default)]
@@ -211,9 +213,7 @@ impl Db {
         update!(self, settings, dialect, set_dialect, module.dialect);
         update!(self, settings, lowering, set_lowering, recipe.lowering.clone());
         update!(self, settings, module_facts, set_module_facts, facts);
-        if *settings.cache_key(self) != cache_key {
-            settings.set_cache_key(self).to(cache_key);
-        }
+        update!(self, settings, cache_key, set_cache_key, cache_key);
 
         self.remove_absent(module);
         for variable in &module.variables {

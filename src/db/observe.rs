@@ -137,6 +137,11 @@ impl Tally {
 }
 
 impl Db {
+    /// The passes for the loaded module, which may need fewer than its recipe has.
+    pub fn pipeline(&self) -> &[&'static Pass] {
+        settings(self).pipeline(self)
+    }
+
     /// Reports how many results of each of `passes`, with which the pipeline begins, were reused.
     pub fn report_reuses(&self, definitions: impl Iterator<Item = Global>, passes: &[&Pass]) {
         let Some(mut results) = self.shared.tally.as_deref().map(Tally::results) else { return };

@@ -39,8 +39,7 @@ pub enum Remark {
 impl Inspection {
     /// Whether every pass must really have run on every function, so that no cache may be used.
     pub fn is_on(&self) -> bool {
-        // The choice of functions alone shows nothing.
-        *self != Inspection { functions: self.functions.clone(), ..Inspection::default() }
+        *self != Inspection::default()
     }
 
     /// What the bisection limit counts: each optimisation on each definition, stage by stage.

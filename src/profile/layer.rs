@@ -116,7 +116,7 @@ impl Shared {
     }
 
     pub fn take(&self) -> Option<Record> {
-        lock(self.record.as_ref()?).take()
+        Some(lock(self.record.as_ref()?).take())
     }
 
     pub fn flush_trace(&self, ends_spans: bool) {

@@ -96,7 +96,7 @@ impl Profiler {
 
     /// What happened since the last call; `None` if no module was built.
     pub fn take(&self) -> Option<Record> {
-        self.0.take()
+        self.0.take().filter(|record| record.counts.builds > 0)
     }
 
     /// Writes out what the threads have gathered of the trace.
@@ -112,6 +112,12 @@ impl Profiler {
     pub fn finish_trace(&self) -> io::Result<()> {
         self.0.flush_trace(true);
         self.0.trace.as_ref().map_or(Ok(()), |trace| lock(trace).finish())
+    }
+}
+
+impl Drop for Profiler {
+    fn drop(&mut self) {
+        let _ = self.finish_trace();
     }
 }
 

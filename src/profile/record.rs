@@ -24,6 +24,8 @@ pub struct Record {
     roots: (usize, Duration),
     /// How long there has been one.
     pub(super) wall: Duration,
+    /// How long there has been none.
+    idle: Duration,
     /// The process's, up to when the record began.
     cpu_before: Duration,
     pub(super) cpu: Duration,
@@ -32,6 +34,8 @@ pub struct Record {
     /// How long the threads of each name were busy.
     pub(super) threads: BTreeMap<Arc<str>, Duration>,
     pub(super) counts: Counts,
+    /// How many functions were recompiled for each kind of cause.
+    causes: BTreeMap<Arc<str>, u64>,
     pub(super) leaders: Leaders,
     pub(super) timeline: Timeline,
     pub(super) builds: page::Builds,
@@ -68,18 +72,26 @@ impl Record {
     }
 
     /// Leaves a record that goes on with what is still running.
-    pub(super) fn take(&mut self) -> Option<Record> {
-        (self.counts.builds > 0).then_some(())?;
+    pub(super) fn take(&mut self) -> Record {
         let cpu_before = ProcessTime::try_now().map(|it| it.as_duration()).unwrap_or_default();
         self.cpu = cpu_before.saturating_sub(self.cpu_before);
         let (keep, roots, open) = (self.keep, self.roots, std::mem::take(&mut self.open));
-        Some(std::mem::replace(self, Record { keep, roots, open, cpu_before, ..Record::default() }))
+        std::mem::replace(self, Record { keep, roots, open, cpu_before, ..Record::default() })
+    }
+
+    /// What `--why` says of a batch as a whole.
+    pub fn why_in_all(&self) -> Option<String> {
+        let style = self.keep.why.filter(|_| self.keep.is_batch)?;
+        Some(why::render_sum(&self.counts, &self.causes, style))
     }
 
     /// A span without a parent was entered.
     pub(super) fn begin(&mut self, now: Duration) {
         let (count, since) = self.roots;
         self.roots = (count + 1, if count == 0 { now } else { since });
+        if count == 0 {
+            self.idle = now.saturating_sub(self.wall);
+        }
     }
 
     pub(super) fn add(&mut self, slice: &Slice) {
@@ -92,6 +104,10 @@ impl Record {
         }
         if self.keep.times && span.kind != WAIT {
             self.add_times(slice);
+        }
+        if let Some(scope) = span.scope.as_ref().filter(|_| slice.fields.flag("hit")) {
+            self.build(scope).is_cached |=
+                slice.fields.text("what").is_some_and(|it| &**it == "module");
         }
         if let Some(scope) = span.scope.as_ref().filter(|_| span.opens_scope) {
             let build = self.open.remove(&scope.number);
@@ -117,7 +133,7 @@ impl Record {
             self.build(scope).add(slice, keeps_steps);
         }
         if self.keep.page {
-            self.timeline.add(slice);
+            self.timeline.add(slice, self.idle);
         }
     }
 
@@ -156,7 +172,12 @@ impl Record {
             counts.function_hits += u64::from(function.is_cached == Some(true));
             counts.function_misses += u64::from(function.is_cached == Some(false));
         }
-        if let Some(style) = self.keep.why.filter(|_| build.is_explained || build.is_cached) {
+        build.causes.iter().for_each(|it| *self.causes.entry(it.code.clone()).or_default() += 1);
+        let is_news = match self.keep.is_batch {
+            true => !build.causes.is_empty(),
+            false => build.is_explained || build.is_cached,
+        };
+        if let Some(style) = self.keep.why.filter(|_| is_news) {
             self.say(&build.module, &why::render(&build, style));
         }
         self.leaders.add(&build);

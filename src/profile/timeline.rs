@@ -32,7 +32,8 @@ struct Bar {
 }
 
 impl Timeline {
-    pub fn add(&mut self, slice: &Slice) {
+    /// Leaves out the `idle` time before it, of which a language server has much.
+    pub fn add(&mut self, slice: &Slice, idle: Duration) {
         let (kind, length) = (slice.span.kind, slice.end - slice.start);
         if length <= self.cutoff {
             return;
@@ -40,7 +41,7 @@ impl Timeline {
         self.bars.push(Bar {
             thread: slice.thread.clone(),
             depth: slice.depth,
-            start: slice.start,
+            start: slice.start.saturating_sub(idle),
             length,
             kind,
             label: slice.fields.text(kind).cloned(),

@@ -1,10 +1,13 @@
 //! `--why`.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::sync::Arc;
 
 use serde_json::json;
 
 use super::build::Build;
+use super::record::Counts;
 use super::{Style, printable};
 
 pub fn render(build: &Build, style: Style) -> String {
@@ -39,6 +42,20 @@ pub fn render(build: &Build, style: Style) -> String {
         let _ = writeln!(out, "  stopped: {}", printable(reason));
     }
     out
+}
+
+pub fn render_sum(counts: &Counts, causes: &BTreeMap<Arc<str>, u64>, style: Style) -> String {
+    let Counts { builds, module_hits, function_hits, .. } = counts;
+    if style == Style::Json {
+        let sum = json!({"modules": builds, "module_hits": module_hits, "function_hits": function_hits, "causes": causes});
+        return format!("{}\n", json!({ "why_in_all": sum }));
+    }
+    let recompiled: u64 = causes.values().sum();
+    let parts: String = causes.iter().map(|(code, count)| format!(", {code} {count}")).collect();
+    format!(
+        "why, in all: the cache had {module_hits} of {builds} modules, and {function_hits} \
+         functions of the others; recompiled {recompiled}{parts}\n"
+    )
 }
 
 fn wrapped(names: &[String]) -> String {

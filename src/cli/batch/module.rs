@@ -25,6 +25,8 @@ impl Builder {
         resources: &Resources,
         canceller: &Canceller,
     ) -> Option<(Record, Vec<Located>)> {
+        // One input may be built several times, so its path would not do as the module's name.
+        let _span = tracing::info_span!("task", module = %task.name()).entered();
         let mut build = self.compile(task, resources, canceller)?;
         (!canceller.is_cancelled()).then_some(())?;
         let written = build.output.as_ref().map_or(Ok(false), |output| self.write(task, output));

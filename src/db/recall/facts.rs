@@ -6,12 +6,14 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use macro_rules_attribute::apply;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::super::callees::{self, Horizon};
 use super::super::inputs::{global, header_unlike, settings, variable_named};
 use super::super::steps::PassContext;
+use super::super::why::query;
 use super::super::{Database, Global};
 use crate::cache::Key;
 use crate::diagnostic::Diagnostic;
@@ -69,11 +71,15 @@ impl Question {
     }
 }
 
+#[apply(query!)]
+#[fact(Input)]
 #[salsa::tracked(returns(copy))]
 fn variable_digest(db: &dyn Database, input: Global) -> Option<Key> {
     input.variable(db).as_ref().map(Key::of)
 }
 
+#[apply(query!)]
+#[fact(Body)]
 #[salsa::tracked(returns(copy))]
 fn body_digest(db: &dyn Database, input: Global, end: usize) -> Option<Key> {
     callees::optimized(db, input, end).as_ref().map(Key::of)

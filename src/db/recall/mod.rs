@@ -9,6 +9,7 @@ mod shelf;
 
 use std::sync::{Arc, PoisonError};
 
+use macro_rules_attribute::apply;
 use rustc_hash::FxHashSet;
 
 pub(super) use self::facts::{Question, Recorder};
@@ -16,6 +17,7 @@ use self::shelf::Outcome;
 pub use self::shelf::Shelf;
 use super::inputs::settings;
 use super::steps::{Finished, after, before, questions};
+use super::why::query;
 use super::{Database, Db, Global};
 use crate::cache::Key;
 use crate::diagnostic::INTERNAL_ERROR;
@@ -63,6 +65,11 @@ impl Db {
         self.shared.shelf.get_or_init(|| shelf);
     }
 
+    /// Whether a finished function came from the cache.
+    pub fn is_recalled(&self, input: Global) -> bool {
+        settings(self).cache_key(self).is_some() && matches!(recalled(self, input), Some(Ok(_)))
+    }
+
     pub fn take_tally(&self) -> FunctionTally {
         std::mem::take(&mut self.shared.recalls.lock().unwrap_or_else(PoisonError::into_inner))
     }
@@ -82,6 +89,8 @@ fn last_horizon(pipeline: &[&Pass]) -> Option<usize> {
 }
 
 /// Where a definition's traces are; `None` if the cache is not in use.
+#[apply(query!)]
+#[fact(Input)]
 #[salsa::tracked(returns(copy))]
 pub fn key(db: &dyn Database, input: Global) -> Option<Key> {
     let settings_key = (*settings(db).cache_key(db))?;
@@ -90,6 +99,8 @@ pub fn key(db: &dyn Database, input: Global) -> Option<Key> {
     Some(Key::of(&(settings_key, input.cycle(db), lowered)))
 }
 
+#[apply(query!)]
+#[fact(Code)]
 #[salsa::tracked]
 fn recalled(db: &dyn Database, input: Global) -> Option<Result<Arc<Outcome>, Miss>> {
     let (key, shelf) = (key(db, input)?, db.shared().shelf.get()?);

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Root;
+use crate::cache;
 use crate::ir::{Dialect, Function, Symbol, Target, Variable};
 use crate::passes::{Header, Pass, Probes, lower};
 
@@ -126,6 +127,12 @@ impl Input for lower::ModuleFacts {
             (*phase_functions != new.phase_functions, "the shader's list of functions"),
             (*declares_phase != new.declares_phase, "whether a phase is only declared"),
         ])
+    }
+}
+
+impl Input for Option<cache::Key> {
+    fn change_to(&self, _: &Self) -> Root {
+        setting([(true, "the options under which the cache keeps it")])
     }
 }
 

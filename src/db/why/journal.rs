@@ -113,7 +113,9 @@ impl Journal {
         let subject = self.subject(key);
         // An input that stood for one name may stand for another now.
         let memo = self.memos.get(&key).filter(|memo| memo.subject == subject);
-        let own = [Key { input: key.input, ..Key::new("function") }, Key::new("pipeline")];
+        // A query that never ran is needed now because of one of these, if any has changed.
+        let of_input = |what| Key { input: key.input, ..Key::new(what) };
+        let own = [of_input("function"), Key::new("pipeline"), of_input("recalled")];
         let (reads, since) = memo.map_or((&own[..], self.explained_at), |it| (&it.reads, it.at));
         let mut changes = reads.iter().filter_map(|read| self.changes.get(read));
         let cause = match changes.find(|change| change.at > since) {
@@ -172,7 +174,13 @@ impl Journal {
         if frame.subject != Some(result) && cause.root.is_edit() {
             cause = cause.through(Link { fact: Fact::Original, subject: frame.subject });
         }
-        self.build.ran.entry(result).or_insert_with(|| cause.clone());
+        let first = self.build.ran.entry(result).or_insert_with(|| cause.clone());
+        // After a hit in the cache, earlier passes run for a body that only this one inlines.
+        if let Some(link @ Link { fact: Fact::Inlined, .. }) = cause.links().next()
+            && first.links().next() == Some(Link { fact: Fact::Body, ..link })
+        {
+            *first = cause.clone();
+        }
         Some((result, cause))
     }
 

@@ -153,7 +153,7 @@ pub fn note_run(db: &dyn Database, pass: &'static str, result: Symbol) {
     }
 }
 
-/// Tells a callee that the running pass inlined from one that it only looked at.
+/// Tells a callee that was inlined, in the running query's cause, from one only looked at.
 pub fn note_inlining(db: &dyn Database, has_inlined: impl FnOnce(Symbol) -> bool) {
     if !db.shared().has_journal() {
         return;

@@ -6,6 +6,7 @@ use tracing::info;
 
 use super::listing::{self, CONTEXT_LINES, FUNCTIONS_AT_ONCE, Style, Versions};
 use super::{HISTORY, Observed};
+use crate::db::before;
 use crate::driver::workers::CurrentPool;
 use crate::ir::Symbol;
 use crate::llvm::{Lister, Templates, Workers};
@@ -13,19 +14,37 @@ use crate::passes::Pass;
 
 const MODULE_BYTES: usize = 8 << 20;
 /// So many of the largest functions go first, as they tend to be the slowest. Then the smallest do.
-const LARGEST: usize = 16;
-/// How many lines of a version are kept, if the user named the function and if not.
+const LARGEST: usize = 40;
+/// How many lines of a version are kept, if the user named the function, if the module is small,
+/// and otherwise.
 const CHOSEN_LINES: usize = 20_000;
+const SMALL_MODULE_LINES: usize = 3_000;
 const LINES: usize = 300;
+/// About what all the versions of a function take for each instruction.
+const BYTES_PER_INSTRUCTION: usize = 300;
 const LINE_BYTES: usize = 400;
 
 pub fn emit(observed: &Observed, templates: &Templates, passes: &[&Pass]) {
-    let was_recompiled = |&index: &usize| observed.db.has_recompiled(observed.name(index));
+    let was_recompiled = |&index: &usize| {
+        observed.db.has_recompiled(observed.name(index))
+            && !observed.db.is_recalled(observed.inputs[index])
+    };
     let mut order: Vec<usize> = observed.chosen().filter(was_recompiled).collect();
-    order.sort_by_key(|&index| observed.module.functions[index].item.inst_count());
+    let size = |index: &usize| observed.module.functions[*index].item.inst_count();
+    // Inlining and unrolling make work of a function that was small.
+    order.sort_by_cached_key(|&index| {
+        let body = |stage| before(observed.db, observed.inputs[index], stage);
+        (0..=passes.len()).filter_map(body).map(|it| it.inst_count()).sum::<usize>()
+    });
     let largest = LARGEST.min(order.len());
     order.rotate_right(largest);
-    let most = if observed.recipe.inspection.functions.is_empty() { LINES } else { CHOSEN_LINES };
+    order[..largest].reverse();
+    let fits = order.iter().map(size).sum::<usize>() * BYTES_PER_INSTRUCTION <= MODULE_BYTES;
+    let most = match observed.recipe.inspection.functions[..] {
+        [] if fits => SMALL_MODULE_LINES,
+        [] => LINES,
+        _ => CHOSEN_LINES,
+    };
 
     let (mut lister, mut bytes) = (Lister::new(observed.module, observed.module, templates), 0);
     for chunk in order.chunks(FUNCTIONS_AT_ONCE) {
@@ -55,7 +74,7 @@ fn changes(texts: &Versions, most: usize) -> Vec<Change> {
         if !Arc::ptr_eq(&pair[0], &pair[1]) {
             // A function that fits is shown whole.
             let lines = pair.iter().map(|text| text.lines().count()).sum::<usize>();
-            let context = if lines < most { lines } else { CONTEXT_LINES };
+            let context = if lines < most.min(SMALL_MODULE_LINES) { lines } else { CONTEXT_LINES };
             let diff = listing::diff(&pair[0], &pair[1], context);
             changes.push(Change::new(Some(stage), &diff, most));
         }

@@ -154,7 +154,8 @@ fn with_steady_names(function: &Function) -> Function {
         Origin { site: 0, ordinal } => format!("{letter}{ordinal}"),
         Origin { site, ordinal } => format!("{letter}{ordinal}.i{site}"),
     };
-    for block in function.block_ids() {
+    // Of the values that an instruction became, the last is most likely the one that replaces it.
+    for block in function.block_ids().rev() {
         if function[block].name == NameId(0) && block.index() > 0 {
             let stem = match function[block].ordinal {
                 Some(ordinal) => format!("b{ordinal}"),
@@ -162,7 +163,7 @@ fn with_steady_names(function: &Function) -> Function {
             };
             editor[block].name = add(&mut editor, stem);
         }
-        for &inst in &function[block].insts {
+        for &inst in function[block].insts.iter().rev() {
             if function[inst].name == NameId(0) && function[inst].ty != Type::VOID {
                 editor[inst].name = add(&mut editor, place('v', function[inst].origin));
             }

@@ -4,8 +4,9 @@
 mod graphs;
 mod history;
 mod listing;
+mod remarks;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use tracing::{Level, enabled, info, info_span};
 
 use super::version1::Program;
@@ -47,10 +48,10 @@ impl Observed<'_> {
         if !(is_inspected || counts || history) {
             return Vec::new();
         }
-        let _span = info_span!("observe").entered();
-        let pipeline = self.recipe.pipeline(&self.module.target);
+        let _span = info_span!("profile").entered();
+        let pipeline = self.db.pipeline();
         let lowering = pipeline.iter().take_while(|pass| pass.kind == Kind::Lower).count();
-        let done = if goal == Goal::Output { &pipeline[..] } else { &pipeline[..lowering] };
+        let done = if goal == Goal::Output { pipeline } else { &pipeline[..lowering] };
         if counts {
             self.count(result, done);
         }
@@ -59,10 +60,10 @@ impl Observed<'_> {
         }
         match goal {
             _ if !is_inspected => Vec::new(),
-            Goal::Output => self.inspect(&pipeline, result, templates),
+            Goal::Output => self.inspect(pipeline, result, templates),
             Goal::Diagnostics => {
-                let (output, templates) = self.finish(&pipeline);
-                self.inspect(&pipeline, &output, &templates)
+                let (output, templates) = self.finish(pipeline);
+                self.inspect(pipeline, &output, &templates)
             }
         }
     }
@@ -118,10 +119,7 @@ impl Observed<'_> {
         if inspection.call_graph {
             graphs::emit_call_graph(self, output);
         }
-        // What holds of a function that was inlined everywhere need not hold of the output.
-        let kept: FxHashSet<Symbol> = output.functions.iter().map(|it| it.item.name).collect();
-        let shown = self.chosen().filter(|&index| kept.contains(&self.name(index)));
-        shown.flat_map(|index| db::remarks(self.db, self.inputs[index])).collect()
+        if inspection.remarks.is_empty() { Vec::new() } else { remarks::gather(self) }
     }
 
     fn name(&self, index: usize) -> Symbol {

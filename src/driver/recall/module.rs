@@ -72,7 +72,7 @@ impl<'a> Lookup<'a> {
 }
 
 fn get(cache: &Cache, key: Key) -> Option<Compiled> {
-    let _span = tracing::info_span!("cache", what = "module").entered();
+    let span = tracing::info_span!("cache", what = "module", hit = false).entered();
     let mut bytes = cache.get_bytes(key)?;
     let (rest, length) = bytes.split_last_chunk()?;
     let start = rest.len().checked_sub(u32::from_le_bytes(*length) as usize)?;
@@ -80,6 +80,7 @@ fn get(cache: &Cache, key: Key) -> Option<Compiled> {
         encoding::decode(&rest[start..])?;
     bytes.truncate(start);
     let output = Some(Output { text: Text::Whole(bytes, reflection), flavour, binary: None });
+    span.record("hit", true);
     Some(Compiled { output, reports, phase_signature, functions, ..Compiled::default() })
 }
 

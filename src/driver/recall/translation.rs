@@ -43,7 +43,7 @@ pub fn get_or<E>(
 }
 
 fn get(cache: &Cache, key: Key) -> Option<Translation> {
-    let _span = tracing::info_span!("cache", what = "translation").entered();
+    let span = tracing::info_span!("cache", what = "translation", hit = false).entered();
     let mut known = FxHashMap::default();
     let mut is = |path: &PathBuf, digest: Option<Key>| {
         let look = || contents(path).map(|text| Key::of_bytes(&text));
@@ -57,7 +57,9 @@ fn get(cache: &Cache, key: Key) -> Option<Translation> {
         read: run.read.into_iter().map(|file| file.0).collect(),
         sought: run.sought.into_iter().map(|file| file.0).collect(),
     };
-    Some(Translation { ir: Some(cache.get_bytes(run.ir)?), messages: run.messages, dependencies })
+    let ir = Some(cache.get_bytes(run.ir)?);
+    span.record("hit", true);
+    Some(Translation { ir, messages: run.messages, dependencies })
 }
 
 /// Stores a success, unless a file has changed since clang was `started`: clang may have seen it

@@ -45,7 +45,9 @@ function duration(ms) {
 }
 
 // Spans that mostly wait for the ones inside them have no colour.
-const FRAMES = new Set(["build", "optimize", "read", "passes", "program", "version1", "lints", "queries"]);
+const FRAMES = new Set([
+  "task", "build", "optimize", "read", "passes", "program", "version1", "lints", "queries", "profile",
+]);
 const PASS_COLOURS = ["#5b9bef", "#f5a054", "#5cc48a", "#ef7f86", "#b493ee", "#e5c84a", "#4fc4d3", "#ee8fcf"];
 const OTHER_COLOURS = ["#a7bccf", "#cdbba0", "#a9c7b4", "#c6b0c2", "#bfc48f", "#9fc5c9"];
 const STATE_COLOURS = { recompiled: "#f5a054", reused: "#5cc48a", "from the cache": "#5b9bef" };
@@ -61,6 +63,9 @@ function painted(tag, className, colour, style = {}) {
   Object.assign(element.style, { background: colour ?? "var(--frame)" }, style);
   return element;
 }
+
+/** clang puts the body of a kernel in a function with a long prefix, which would hide its name. */
+const shortName = (name) => name.replace(/^__clang_ocl_kern_imp_(.+)/s, "$1 (body)");
 
 const swatch = (colour) => painted("span", "swatch", colour);
 const bar = (part, whole, colour) => painted("div", "bar", colour, { width: `${(100 * part) / (whole || 1)}%` });
@@ -82,7 +87,7 @@ function row(cells, onclick) {
 
 /** A link to a function, or just its name if the page does not list it. */
 function link(build, name) {
-  const [fn, text] = [build?.byName.get(name), make("code", {}, name)];
+  const [fn, text] = [build?.byName.get(name), make("code", { title: name }, shortName(name))];
   const onclick = (event) => {
     event.preventDefault();
     showFunction(fn, true);

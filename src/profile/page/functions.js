@@ -55,7 +55,7 @@ function listFunctions() {
 
 function functionRow(fn) {
   const place = hasSeveralBuilds && make("span", { className: "hint" }, ` ${fn.build.title}`);
-  const content = [swatch(STATE_COLOURS[fn.state]), fn.name, place];
+  const content = [swatch(STATE_COLOURS[fn.state]), shortName(fn.name), place];
   const cells = [
     { className: "fill name", content, title: `${fn.name} in ${fn.build.title}: ${fn.state}` },
     duration(fn.ms),
@@ -82,17 +82,20 @@ function showFunction(fn, scrolls) {
     const shown = joined(names.slice(0, ROWS_AT_ONCE).map((name) => link(build, name)), ", ");
     return names.length > 0 && make("p", { id }, title, shown, names.length > ROWS_AT_ONCE && ", …");
   };
+  const reason = fn.cause?.cause === "first-build" ? fn.cause.summary : fn.cause?.reason;
   const reuse = fn.is_cached ? "From the disk cache." : "Reused: no pass ran on it.";
+  const cause = reason ? ["Recompiled: ", sentence(build, reason), "."] : reuse;
   fill(
     byId("detail"),
     make("h2", { className: "name" }, fn.name),
     hint(facts.join(" · "), " ", make("button", { onclick: timeline.reveal }, "Find in the timeline")),
-    make("p", { id: "cause" }, swatch(STATE_COLOURS[fn.state]), fn.cause ? ["Recompiled: ", sentence(build, fn.cause.reason), "."] : reuse),
+    make("p", { id: "cause" }, swatch(STATE_COLOURS[fn.state]), cause),
     fn.stop && make("p", { id: "stop" }, "The change stops here: ", sentence(build, fn.stop), "."),
     links("callees", "Uses ", fn.callees),
     links("callers", "Used by ", callers.map((caller) => caller.name)),
     passByPass(fn),
   );
+  showFirstChange(byId("ir"));
   if (scrolls) byId("explorer").scrollIntoView({ block: "nearest" });
 }
 
@@ -106,6 +109,7 @@ function passByPass(fn) {
     button.onclick = () => {
       for (const other of buttons.children) other.ariaPressed = String(other === button);
       fill(view, listing(change));
+      showFirstChange(view);
     };
     buttons.append(button);
   };
@@ -117,7 +121,7 @@ function passByPass(fn) {
     add(step?.label ?? change.pass, note, change);
     steps.delete(stage);
   }
-  (buttons.children[1] ?? buttons.children[0])?.click();
+  buttons.lastChild?.click();
 
   const rest = new Map();
   for (const { label, ms } of steps.values()) rest.set(label, (rest.get(label) ?? 0) + ms);
@@ -130,6 +134,11 @@ function passByPass(fn) {
     isLeftOut && make("p", { id: "left-out" }, "Its IR was left out, to keep this page small. ", advice, " includes it."),
     others.length > 0 && hint("Other time: ", others.map(([label, ms]) => `${label} ${duration(ms)}`).join(", ")),
   ];
+}
+
+function showFirstChange(view) {
+  const line = view.querySelector(".added, .removed");
+  if (line) view.querySelector(".ir").scrollTop = line.offsetTop - 4 * line.offsetHeight;
 }
 
 function listing({ stage, text, lines_left_out }) {

@@ -9,7 +9,7 @@ function showFigures() {
   document.title = `${subject} – respin ${data.version} profile`;
   const figures = [
     ["Elapsed", duration(summary.wall_ms)],
-    ["CPU", duration(summary.cpu_ms)],
+    ["CPU in respin", duration(summary.cpu_ms)],
     ["Critical path", duration(summary.critical_path.ms)],
     ["Recompiled", `${count(summary.recompiled)} of ${count(summary.functions)}`],
     summary.builds > 1 && ["Builds", count(summary.builds)],
@@ -19,7 +19,10 @@ function showFigures() {
 }
 
 function showPasses() {
-  const rows = [...summary.passes, ...summary.phases].sort((a, b) => b.self_ms - a.self_ms);
+  const own = summary.phases.find((it) => it.name === "profile");
+  const rows = [...summary.passes, ...summary.phases.filter((it) => it !== own)];
+  rows.sort((a, b) => b.self_ms - a.self_ms);
+  if (own) byId("own-time").textContent = `Without the ${duration(own.self_ms)} spent gathering this profile.`;
   const total = sum(rows, (it) => it.self_ms);
   const titles = ["Pass or other work", "", "Self time", "Share", "Runs", "Changes", "Reuses", "Removed"];
   const heading = (title, index) => make("th", { className: index ? "" : "left" }, title);
@@ -76,12 +79,13 @@ function showReuse() {
 function showPath() {
   const path = summary.critical_path;
   const build = builds.get(path.build);
-  const step = (it) => make("span", {}, link(build, it.name), ` ${duration(it.ms)}`);
+  const step = (it) =>
+    row([{ className: "fill", content: link(build, it.name) }, duration(it.ms), track(it.ms, path.ms, "var(--accent)")]);
   const place = hasSeveralBuilds ? ` in ${path.module}` : "";
   fill(
     byId("path"),
-    hint(`Each function waits for the one before, so no number of threads gets below ${duration(path.ms)}${place}.`),
-    make("p", {}, joined(path.functions.slice(-ROWS_AT_ONCE).map(step), " → ")),
+    path.functions.length === 0 ? hint("No function was compiled.") : hint(`Each function waits for the one before, so no number of threads gets below ${duration(path.ms)}${place}.`),
+    make("div", { className: "scroll" }, make("table", {}, path.functions.slice(-ROWS_AT_ONCE).map(step))),
   );
 }
 

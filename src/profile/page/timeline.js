@@ -82,8 +82,8 @@ const timeline = (() => {
   }
 
   function caption(bar) {
-    if (bar.label === "build") return bar.build?.title ?? bar.label;
-    return bar.label === "queries" ? bar.name : bar.label;
+    if (bar.label === "build" || bar.label === "task") return bar.build?.title ?? bar.label;
+    return bar.label === "queries" ? shortName(bar.name) : bar.label;
   }
 
   function redraw() {

@@ -210,6 +210,8 @@ fn is_real(cause: &Cause, old: &Version, new: &Version) -> bool {
         return match &**words {
             words if words.starts_with("the list of passes") => {
                 differs(&|it| format!("{:?}", it.recipe.pipeline(&it.module.target)))
+                    // Only a shader needs that pass.
+                    || words.contains("crossphase") && has_functions(old) != has_functions(new)
             }
             words if words.starts_with("`--verify-each`") => {
                 old.recipe.verify_each != new.recipe.verify_each

@@ -36,6 +36,12 @@ fn a_function_is_printed_before_and_after_a_pass() {
 }
 
 #[test]
+fn a_change_is_put_down_to_its_own_pass_in_the_default_pipeline() {
+    let text = said(&sandbox(), "--print-changed --filter-print-funcs mix");
+    assert_eq!(banners(&text), ["At Start on mix", "After sroa on mix", "After inline on mix"]);
+}
+
+#[test]
 fn a_diff_marks_only_what_a_pass_changed() {
     let text = "define i32 @f(i32 %0) {\n  %2 = add i32 %0, 1\n  %3 = mul i32 %0, %0\n  \
                 %4 = sub i32 %3, 7\n  ret i32 %4\n}\n";

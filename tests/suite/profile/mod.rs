@@ -1,11 +1,12 @@
 //! Profiled runs.
 
 mod causes;
+mod commands;
 mod listings;
 mod reports;
 
 /// `k` inlines `mix`, which inlines `rot`. `wide` is never inlined, and `alone` has no callers.
-fn program(shift: u32, wide: u32) -> String {
+pub fn program(shift: u32, wide: u32) -> String {
     format!(
         "define internal i32 @rot(i32 %x) {{\n  %r = shl i32 %x, {shift}\n  ret i32 %r\n}}\n\
          define internal i32 @mix(i32 %x) {{\n  %p = alloca i32\n  store i32 %x, ptr %p\n  \

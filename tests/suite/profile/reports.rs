@@ -9,11 +9,11 @@ fn sandbox() -> Sandbox {
     Sandbox::with(&[("in.ll", &program(3, 5))])
 }
 
-fn list(value: &Value) -> &[Value] {
+pub fn list(value: &Value) -> &[Value] {
     value.as_array().unwrap_or_else(|| panic!("{value} is no array"))
 }
 
-fn named<'a>(rows: &'a Value, name: &str) -> &'a Value {
+pub fn named<'a>(rows: &'a Value, name: &str) -> &'a Value {
     list(rows)
         .iter()
         .find(|row| row["name"] == name)
@@ -22,7 +22,7 @@ fn named<'a>(rows: &'a Value, name: &str) -> &'a Value {
 
 /// The events of a trace, checked as the Trace Event Format asks: each has the fields of its
 /// phase, each thread has a name, and the spans of a thread nest.
-fn events(text: &str) -> Vec<Value> {
+pub fn events(text: &str) -> Vec<Value> {
     let events: Vec<Value> = serde_json::from_str(text).unwrap();
     let nanos = |time: &Value| (time.as_f64().unwrap() * 1000.0).round() as i64;
     let mut spans = Vec::new();
@@ -128,15 +128,15 @@ fn no_name_reaches_the_terminal_or_the_page_as_markup() {
     assert_eq!(data(&page)["builds"][0]["functions"][0]["name"], "</script><!--\x1b[2J");
 }
 
-fn data(page: &str) -> Value {
+pub fn data(page: &str) -> Value {
     let start = page.split_once(r#"<script id="data" type="application/json">"#).unwrap().1;
     serde_json::from_str(start.split_once("</script>").unwrap().0).unwrap()
 }
 
 #[test]
 fn the_page_lists_every_function_and_bounds_its_ir() {
-    let body = String::from_iter((0..400).map(|n| format!("  %v{} = add i32 %v{n}, 0\n", n + 1)));
-    let long = format!("define i32 @long(i32 %v0) {{\n{body}  ret i32 %v400\n}}\n");
+    let body = String::from_iter((0..3100).map(|n| format!("  %v{} = add i32 %v{n}, 0\n", n + 1)));
+    let long = format!("define i32 @long(i32 %v0) {{\n{body}  ret i32 %v3100\n}}\n");
     let sandbox = Sandbox::with(&[("in.ll", &(program(3, 5) + &long))]);
     let functions = |options: &str| {
         sandbox.run(&format!("compile in.ll -o out.ll --report page {options}")).ok();
@@ -163,6 +163,8 @@ fn a_failed_build_has_a_profile_and_a_failed_profile_is_an_error() {
         .run("compile in.ll -o out.ll --report nowhere/page")
         .fails(2, "cannot write `nowhere/page`");
     sandbox.run("check in.ll --report in.ll").fails(2, "would overwrite the input");
+    sandbox.run("compile in.ll --dot-cfg -").fails(2, "cannot both go to standard output");
+    sandbox.run("compile in.ll --trace - -o out.ll").fails(2, "needs a file");
     sandbox.run("lsp --report -").fails(2, "standard output");
 }
 

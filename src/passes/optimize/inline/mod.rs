@@ -8,6 +8,7 @@ mod refusal;
 mod splice;
 
 pub use cost::Inlinable;
+pub use refusal::NOT_INLINED;
 
 use self::refusal::Refusal;
 use self::splice::Splicer;

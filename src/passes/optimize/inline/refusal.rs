@@ -6,6 +6,8 @@ use crate::passes::lower::ocl20to12::KERNEL_BODY;
 use crate::passes::optimize::source_name;
 use crate::passes::{Context, Header};
 
+pub const NOT_INLINED: &str = "not-inlined";
+
 pub enum Refusal {
     /// No call of that function can be inlined here.
     Callee,
@@ -46,7 +48,7 @@ impl Refusal {
         };
         let [callee, into] = [callee, caller.name].map(source_name);
         let message = format!("`{callee}` is not inlined into `{into}`: {why}");
-        let remark = Diagnostic::remark("not-inlined", Place::of(caller, call), message);
+        let remark = Diagnostic::remark(NOT_INLINED, Place::of(caller, call), message);
         let can_force = matches!(self, Refusal::Large { .. } | Refusal::Costly { .. })
             && !header.signature.attributes.has("alwaysinline");
         context.remark(match can_force {

@@ -1,0 +1,125 @@
+//! Profiles of a batch, of builds that use the cache, and of the language server.
+
+use std::fs::File;
+
+use serde_json::{Value, json};
+
+use super::program;
+use super::reports::{data, events, list, named};
+use crate::editor::{self, Editor};
+use crate::sandbox::{Sandbox, json_lines, returning};
+
+/// Module number `n` defines `n + 1` functions, with names of its own.
+fn modules(count: usize) -> Sandbox {
+    let sandbox = Sandbox::new();
+    for module in 0..count {
+        let function = |n| {
+            format!(
+                "define i32 @m{module}f{n}(i32 %x) {{\n  %y = add i32 %x, 0\n  ret i32 %y\n}}\n"
+            )
+        };
+        sandbox
+            .write(&format!("in/m{module:02}.ll"), String::from_iter((0..=module).map(function)));
+    }
+    sandbox
+}
+
+fn find<'a>(lines: &'a [Value], key: &str) -> &'a Value {
+    lines.iter().find_map(|line| line.get(key)).unwrap_or_else(|| panic!("no {key} in {lines:?}"))
+}
+
+#[test]
+fn a_batch_is_summed_and_each_function_stays_with_its_module() {
+    let sandbox = modules(12);
+    let options =
+        "--cache cache -j4 --why --time-passes --message-format json --report page --trace trace";
+    let run = || sandbox.run(&format!("batch in -o out {options}")).diagnostics();
+    let lines = run();
+    assert_eq!([&find(&lines, "times")["builds"], &find(&lines, "times")["functions"]], [12, 78]);
+    assert_eq!(named(&find(&lines, "times")["passes"], "simplify")["removed"], 78);
+    assert_eq!(find(&lines, "why_in_all")["causes"], json!({"not-cached": 78}));
+    let explained = lines.iter().filter_map(|line| line.get("why"));
+    assert!(explained.map(|why| list(&why["recompiled"]).len()).eq(1..=12));
+    for (build, module) in list(&data(&sandbox.read("page"))["builds"]).iter().zip(0..) {
+        assert_eq!(list(&build["functions"]).len(), module + 1);
+        for function in list(&build["functions"]) {
+            assert!(function["name"].as_str().unwrap().starts_with(&format!("m{module}f")));
+            assert!(list(&function["steps"]).iter().any(|step| step[0] == "simplify"));
+        }
+    }
+
+    sandbox.write("in/m03.ll", sandbox.read("in/m03.ll") + &returning(1));
+    let lines = run();
+    let sum =
+        json!({"modules": 12, "module_hits": 11, "function_hits": 4, "causes": {"not-cached": 2}});
+    assert_eq!(*find(&lines, "why_in_all"), sum);
+    assert_eq!(find(&lines, "why")["recompiled"][0]["reason"], "`f` is not in the cache");
+    let events = events(&sandbox.read("trace"));
+    let hits = |key: &str, hit: bool| {
+        events.iter().filter(|it| it["args"]["hit"] == hit && it["args"][key].is_string()).count()
+    };
+    assert_eq!([hits("what", true), hits("what", false)], [11, 1]);
+    assert_eq!([hits("function", true), hits("function", false)], [4, 2]);
+}
+
+#[test]
+fn listings_of_a_batch_depend_on_neither_threads_nor_the_cache() {
+    let sandbox = modules(8);
+    let run = |threads: usize| {
+        let options = "--cache cache --print-changed --dot-cfg cfg --message-format short";
+        let said = sandbox.run(&format!("batch in -o out -j{threads} {options}")).stderr;
+        (said[..said.rfind("\n }\n").unwrap()].to_owned(), sandbox.read("cfg"))
+    };
+    assert_eq!(sandbox.run("batch in -o out --cache cache").status, 0);
+    let serial = run(1);
+    assert_eq!(
+        [serial.0.matches("After simplify").count(), serial.1.matches("digraph").count()],
+        [36; 2]
+    );
+    assert_eq!(serial, run(4));
+}
+
+#[test]
+fn a_chain_leads_through_functions_that_came_from_the_cache() {
+    let sandbox = Sandbox::with(&[("in.ll", &program(3, 5))]);
+    sandbox.run("compile in.ll -o out.ll --cache cache").ok();
+    let said = sandbox.run("compile in.ll -o out.ll --cache cache --why").stderr;
+    assert_eq!(said, "why in.ll: the whole module is in the cache\n");
+
+    sandbox.write("in.ll", program(3, 5) + "; another module\n");
+    let mut watch = sandbox.watch("in.ll --cache cache --why --message-format json");
+    assert_eq!(watch.next()["recompiled"], json!([]));
+    sandbox.save("in.ll", program(4, 5));
+    watch.next();
+    let lines = json_lines(&sandbox.read("stderr"));
+    let reasons = list(&lines[1]["why"]["recompiled"]).iter().map(|cause| &cause["reason"]);
+    let expected = [
+        "the body of `rot` changed",
+        "`mix` inlines `rot`, whose body changed",
+        "`k` inlines `mix`, which inlines `rot`, whose body changed",
+    ];
+    assert_eq!(Vec::from_iter(reasons), expected);
+}
+
+#[test]
+fn the_language_server_keeps_its_profile_off_the_protocol() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command("lsp --why --time-passes --trace trace --report page");
+    command.env("RESPIN_LOG", "info").stderr(File::create(sandbox.path("stderr")).unwrap());
+    let mut editor = Editor::start(&mut command, editor::capable());
+    let uri = editor::uri(&sandbox.path("in.ll"));
+    editor.open(&uri, &returning(1));
+    editor.expect(&uri, &[]);
+    editor.edit(&uri, (1, 10), (1, 11), "2");
+    editor.expect(&uri, &[]);
+    editor.request("shutdown", Value::Null).unwrap();
+    assert_eq!(editor.exit(), 0);
+    let said = sandbox.read("stderr");
+    for part in
+        ["the first build", "the body of `f` changed", "finished goal=Diagnostics", "other work"]
+    {
+        assert!(said.contains(part), "{said}");
+    }
+    assert!(events(&sandbox.read("trace")).iter().any(|event| event["cat"] == "pass"));
+    assert!(list(&data(&sandbox.read("page"))["builds"]).len() >= 2);
+}
