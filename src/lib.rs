@@ -38,6 +38,7 @@ pub mod lsp;
 pub mod opencl;
 pub mod passes;
 pub mod profile;
+mod recent;
 pub mod reflect;
 pub mod report;
 pub mod spirv;

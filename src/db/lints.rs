@@ -2,9 +2,10 @@
 //! nor they on any.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
 
 use super::inputs::{global, settings};
-use super::{Database, Global, is_cancellation, poll};
+use super::{Database, Global, is_cancellation, poll, recall};
 use crate::diagnostic::{Diagnostic, INTERNAL_ERROR, Place};
 use crate::ir::{Function, Symbol, Target, Variable};
 use crate::lints::{self, Barriers, Linted, Memory, Outline, Program, Scope, Transfer};
@@ -28,7 +29,7 @@ pub fn linted(
     let gather = || Linted {
         function,
         outline: outline(db, input),
-        memory: memory(db, input).as_ref(),
+        memory: memory(db, input).as_deref(),
         barriers: barriers(db, input).as_ref(),
         first_double: no_fp64.then(|| first_double(db, input).as_ref()).flatten(),
     };
@@ -71,8 +72,8 @@ fn reach(db: &dyn Database, input: Global) -> (bool, u32) {
 }
 
 #[salsa::tracked]
-fn memory(db: &dyn Database, input: Global) -> Option<Memory> {
-    with(db, input, Memory::of)
+fn memory(db: &dyn Database, input: Global) -> Option<Arc<Memory>> {
+    recall::memory_or(db, input, || with(db, input, Memory::of).map(Arc::new))
 }
 
 #[salsa::tracked]
@@ -124,7 +125,7 @@ impl Program for Viewpoint<'_> {
     }
 
     fn memory(&self, function: Symbol) -> Option<&Memory> {
-        memory(self.db, self.callee(function)?).as_ref()
+        memory(self.db, self.callee(function)?).as_deref()
     }
 
     fn synchronizes(&self, function: Symbol) -> bool {

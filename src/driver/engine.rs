@@ -118,7 +118,7 @@ impl Engine {
     pub fn with(resources: &Resources, canceller: Canceller) -> Engine {
         let [db, version1_db, lint_db] = [(); 3].map(|()| Db::new(canceller.0.clone()));
         resources.shelf.iter().for_each(|shelf| db.use_shelf(shelf.clone()));
-        let (pool, readers) = (resources.pool.clone(), Readers::new());
+        let (pool, readers) = (resources.pool.clone(), Readers::new(resources.library.clone()));
         Engine { pool, readers, db, version1_db, lint_db, canceller, loaded: None, lints: None }
     }
 

@@ -1,5 +1,7 @@
 //! The two readers, behind one face.
 
+use std::sync::Arc;
+
 use super::IrText;
 use super::workers::CurrentPool;
 use crate::diagnostic::{Diagnostic, Report, SourcePosition};
@@ -36,8 +38,11 @@ pub enum Revision {
 }
 
 impl Readers {
-    pub fn new() -> Readers {
-        Readers { text: llvm::Reader::new(CHECKS), spirv: spirv::Reader::new(CHECKS, fold) }
+    pub fn new(library: Option<Arc<llvm::Library>>) -> Readers {
+        Readers {
+            text: llvm::Reader::new(CHECKS, library),
+            spirv: spirv::Reader::new(CHECKS, fold),
+        }
     }
 
     pub fn read(&mut self, input: Input) -> Revision {

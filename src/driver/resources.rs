@@ -6,19 +6,31 @@ use std::sync::Arc;
 use super::workers;
 use crate::cache::{Cache, CacheOptions};
 use crate::db::Shelf;
+use crate::llvm::Library;
 
 /// What a [`Session`](super::Session) works with. A clone shares it all.
 #[derive(Clone)]
 pub struct Resources {
     pub(super) pool: Arc<rayon::ThreadPool>,
     pub(super) shelf: Option<Arc<Shelf>>,
+    pub(super) library: Option<Arc<Library>>,
 }
 
 impl Resources {
     /// Starts the threads; 0 means one for each core.
     pub fn new(threads: usize, cache: Option<CacheOptions>) -> io::Result<Resources> {
-        let shelf = cache.map(|options| Arc::new(Shelf::new(Cache::new(options))));
-        Ok(Resources { pool: Arc::new(workers::pool(threads)?), shelf })
+        Resources::start(threads, cache, false)
+    }
+
+    /// Sessions also share what they parse and lint, which pays if their modules are alike.
+    pub fn for_batch(threads: usize, cache: Option<CacheOptions>) -> io::Result<Resources> {
+        Resources::start(threads, cache, true)
+    }
+
+    fn start(threads: usize, cache: Option<CacheOptions>, is_batch: bool) -> io::Result<Resources> {
+        let shelf = cache.map(|options| Arc::new(Shelf::new(Cache::new(options), is_batch)));
+        let library = is_batch.then(Arc::default);
+        Ok(Resources { pool: Arc::new(workers::pool(threads)?), shelf, library })
     }
 
     pub fn cache(&self) -> Option<&Cache> {

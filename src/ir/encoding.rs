@@ -19,12 +19,40 @@ const MAX_DEPTH: u32 = 4096;
 
 /// `None` if the value has a path that is not Unicode.
 pub fn encode(value: &impl Serialize) -> Option<Vec<u8>> {
-    TABLES.take();
-    postcard::to_extend(value, Vec::with_capacity(1024)).ok()
+    TABLES.with_borrow_mut(Tables::clear);
+    postcard::serialize_with_flavor(value, Bytes(Vec::with_capacity(1024))).ok()
+}
+
+/// postcard's own buffer calls `memcpy` for each number, and most are one byte.
+struct Bytes(Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Bytes {
+    type Output = Vec<u8>;
+
+    #[inline(always)]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        match *bytes {
+            [byte] => self.0.push(byte),
+            [a, b] => self.0.extend([a, b]),
+            [a, b, c, d, e] => self.0.extend([a, b, c, d, e]),
+            _ => self.0.extend_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<Vec<u8>> {
+        Ok(self.0)
+    }
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
-    TABLES.take();
+    TABLES.with_borrow_mut(Tables::clear);
     postcard::from_bytes(bytes).ok()
 }
 
@@ -43,9 +71,26 @@ pub struct Tables {
     nodes: Table<Arc<MdNode>>,
 }
 
+impl Tables {
+    fn clear(&mut self) {
+        self.symbols.clear();
+        self.types.clear();
+        self.sets.clear();
+        self.signatures.clear();
+        self.nodes.clear();
+    }
+}
+
 pub struct Table<T> {
     written: FxHashMap<T, u32>,
     read: Vec<T>,
+}
+
+impl<T> Table<T> {
+    fn clear(&mut self) {
+        self.written.clear();
+        self.read.clear();
+    }
 }
 
 impl<T> Default for Table<T> {

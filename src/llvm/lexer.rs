@@ -62,8 +62,8 @@ impl Token {
 pub struct Lexer<'a> {
     pub text: &'a [u8],
     pub at: usize,
-    /// Whether a `!` stood in quotes, or apart from its number. Otherwise the metadata numbers are
-    /// just the digits that follow each `!`.
+    /// Whether a `!` or `#` stood in quotes, or a `!` apart from its number. Otherwise the numbers
+    /// of metadata and of groups are just the digits that follow each.
     pub saw_odd_bang: bool,
 }
 
@@ -188,7 +188,8 @@ impl<'a> Lexer<'a> {
     /// The end of the string that opens at `start`.
     fn quoted(&mut self, start: usize) -> Option<usize> {
         let length = memchr::memchr(b'"', &self.text[start + 1..])?;
-        self.saw_odd_bang |= self.text[start + 1..][..length].contains(&b'!');
+        self.saw_odd_bang |=
+            memchr::memchr2(b'!', b'#', &self.text[start + 1..][..length]).is_some();
         Some(start + length + 2)
     }
 

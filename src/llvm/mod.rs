@@ -9,7 +9,7 @@ mod read;
 pub mod roles;
 
 pub use print::{Lister, Piece, Template, Templates, print, print_functions};
-pub use read::{Checks, Entry, EntryKind, Outline, Reader, Revision, producer_version};
+pub use read::{Checks, Entry, EntryKind, Library, Outline, Reader, Revision, producer_version};
 
 /// Runs independent jobs, perhaps at once.
 pub trait Workers: Sync {

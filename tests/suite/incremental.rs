@@ -44,7 +44,7 @@ fn every_build_equals_a_fresh_one() {
     let folder = tempfile::tempdir().unwrap();
     let cache = CacheOptions::new(folder.path());
     // Every recipe gets its turn with the cache, which all seeds share.
-    let cache = |seed| (seed / RECIPES.len() as u64 % 3 != 0).then(|| cache.clone());
+    let cache = |seed| (!(seed / RECIPES.len() as u64).is_multiple_of(3)).then(|| cache.clone());
     seeds(24).for_each(|seed| edit_session(seed, cache(seed), &mut coverage));
     let Coverage { succeeded, failed, partly_reused, cosmetic, cancelled, partly_recalled } =
         coverage;
@@ -59,7 +59,7 @@ fn edit_session(seed: u64, cache: Option<CacheOptions>, coverage: &mut Coverage)
     let mut program = Program::random(rng);
     let mut options = RECIPES[seed as usize % RECIPES.len()];
     let mut hidden_lines = false;
-    let mut resources = Resources::new(rng.usize(1..=4), cache.clone()).unwrap();
+    let mut resources = Resources::for_batch(rng.usize(1..=4), cache.clone()).unwrap();
     let mut engine = Engine::with(&resources, Canceller::default());
     let (mut history, mut last_text) = (Vec::new(), String::new());
     let mut earlier = vec![program.clone()];
@@ -94,7 +94,10 @@ fn edit_session(seed: u64, cache: Option<CacheOptions>, coverage: &mut Coverage)
         if cache.is_some() && rng.u8(..3) == 0 {
             history.push("restart");
             resources.cache().unwrap().finish();
-            resources = Resources::new(rng.usize(1..=4), cache.clone()).unwrap();
+            // Otherwise it is the next module of a batch.
+            if rng.bool() {
+                resources = Resources::for_batch(rng.usize(1..=4), cache.clone()).unwrap();
+            }
             (engine, is_warm) = (Engine::with(&resources, Canceller::default()), false);
         }
         if rng.u8(..8) == 0 {

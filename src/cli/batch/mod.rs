@@ -117,7 +117,8 @@ impl BatchArgs {
         folders.into_iter().for_each(|it| output::remove_abandoned(&self.output.join(it)));
 
         let (threads, cache) = (self.session.threads(), self.session.cache.named_or_default());
-        let resources = Resources::new(threads, cache).map_err(refused("cannot start threads"))?;
+        let resources =
+            Resources::for_batch(threads, cache).map_err(refused("cannot start threads"))?;
         let interrupt = Canceller::default();
         let stopper = interrupt.clone();
         signals::on_signal(profile, move || stopper.cancel())

@@ -82,7 +82,7 @@ fn variable_digest(db: &dyn Database, input: Global) -> Option<Key> {
 #[fact(Body)]
 #[salsa::tracked(returns(copy))]
 fn body_digest(db: &dyn Database, input: Global, end: usize) -> Option<Key> {
-    callees::optimized(db, input, end).as_ref().map(Key::of)
+    Some(db.shared().shelf.get()?.digest(callees::optimized(db, input, end).as_ref()?))
 }
 
 /// A pass's context, which lists each question in the order in which it first comes.

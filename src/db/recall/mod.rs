@@ -4,6 +4,7 @@
 //! if each of its questions still has the same answer. Asking them makes them dependencies, so a
 //! recalled result follows edits as a computed one does.
 
+mod content;
 mod facts;
 mod shelf;
 
@@ -12,6 +13,7 @@ use std::sync::{Arc, PoisonError};
 use macro_rules_attribute::apply;
 use rustc_hash::FxHashSet;
 
+pub(super) use self::content::memory_or;
 pub(super) use self::facts::{Question, Recorder};
 use self::shelf::Outcome;
 pub use self::shelf::Shelf;
@@ -95,8 +97,9 @@ fn last_horizon(pipeline: &[&Pass]) -> Option<usize> {
 pub fn key(db: &dyn Database, input: Global) -> Option<Key> {
     let settings_key = (*settings(db).cache_key(db))?;
     input.header(db).filter(|header| header.is_definition)?;
-    let lowered = after(db, input, first_stage(settings(db).pipeline(db)))?;
-    Some(Key::of(&(settings_key, input.cycle(db), lowered)))
+    let (function, diagnostics) = after(db, input, first_stage(settings(db).pipeline(db)))?;
+    let digest = db.shared().shelf.get()?.digest(&function);
+    Some(Key::of(&(settings_key, input.cycle(db), digest, diagnostics)))
 }
 
 #[apply(query!)]

@@ -1,9 +1,7 @@
 //! Functions' results in the disk cache, with the latest ones kept decoded.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use quick_cache::Weighter;
-use quick_cache::sync::Cache as Recent;
 use serde::{Deserialize, Serialize};
 
 use super::super::steps::Finished;
@@ -11,11 +9,11 @@ use super::facts::{Answer, Question};
 use crate::cache::{Cache, Key, Kind};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Function;
+use crate::lints::Memory;
+use crate::recent::Recent;
 
 /// How many sets of callees and variables are remembered for one body.
 const MAX_TRACES: usize = 64;
-const RECENT_TRACE_BYTES: u64 = 4 << 20;
-const RECENT_OUTCOME_BYTES: u64 = 32 << 20;
 
 /// What the passes asked while they compiled a function, and where its outcome is.
 #[derive(PartialEq, Eq, Serialize, Deserialize)]
@@ -40,18 +38,36 @@ type Stored = (Arc<Function>, Option<Arc<Function>>, Vec<Diagnostic>);
 /// Any number of databases may share one.
 pub struct Shelf {
     cache: Cache,
-    traces: Recent<Key, Traces, Bytes>,
-    outcomes: Recent<Key, Arc<Outcome>, Bytes>,
+    traces: Recent<Key, Traces>,
+    outcomes: Recent<Key, Arc<Outcome>>,
+    /// By the function's address, which the weak pointer keeps from being used again.
+    digests: Recent<usize, (Key, Weak<Function>)>,
+    /// Only in a batch: under edits, each would depend on all that its function reaches.
+    pub(super) memories: Option<Recent<Key, Arc<Memory>>>,
     /// Held while a list of traces grows.
     growing: Mutex<()>,
 }
 
 impl Shelf {
-    pub fn new(cache: Cache) -> Shelf {
-        let traces = Recent::with_weighter(2048, RECENT_TRACE_BYTES, Bytes);
-        // So few items leave the memory undivided, where a large function can use much of it.
-        let outcomes = Recent::with_weighter(64, RECENT_OUTCOME_BYTES, Bytes);
-        Shelf { cache, traces, outcomes, growing: Mutex::default() }
+    pub fn new(cache: Cache, is_batch: bool) -> Shelf {
+        Shelf {
+            cache,
+            traces: Recent::new(4 << 20),
+            outcomes: Recent::new(32 << 20),
+            digests: Recent::new(2 << 20),
+            memories: is_batch.then(|| Recent::new(4 << 20)),
+            growing: Mutex::default(),
+        }
+    }
+
+    /// The modules of a batch share their functions, so most are encoded only once.
+    pub(super) fn digest(&self, function: &Arc<Function>) -> Key {
+        let address = Arc::as_ptr(function).addr();
+        self.digests.get(&address).map(|known| known.0).unwrap_or_else(|| {
+            let digest = Key::of(function);
+            self.digests.insert(address, (digest, Arc::downgrade(function)), size_of::<Function>());
+            digest
+        })
     }
 
     pub fn cache(&self) -> &Cache {
@@ -59,8 +75,11 @@ impl Shelf {
     }
 
     pub(super) fn traces(&self, key: Key) -> Traces {
-        let read = || Ok::<_, ()>(self.cache.get(key).unwrap_or_default());
-        self.traces.get_or_insert_with(&key, read).unwrap_or_default()
+        let read = || {
+            let traces = self.cache.get(key).unwrap_or_default();
+            Some((Arc::clone(&traces), size_of_traces(&traces)))
+        };
+        self.traces.get_or(&key, read).unwrap_or_default()
     }
 
     pub(super) fn outcome(
@@ -69,11 +88,13 @@ impl Shelf {
         finish: impl FnOnce(Arc<Function>, Vec<Diagnostic>) -> Finished,
     ) -> Option<Arc<Outcome>> {
         let read = || {
-            let (function, optimized, diagnostics): Stored = self.cache.get(key).ok_or(())?;
+            let (function, optimized, diagnostics): Stored = self.cache.get(key)?;
             let optimized = optimized.unwrap_or_else(|| function.clone());
-            Ok::<_, ()>(Arc::new(Outcome { finished: finish(function, diagnostics), optimized }))
+            let outcome = Outcome { finished: finish(function, diagnostics), optimized };
+            let size = outcome.size();
+            Some((Arc::new(outcome), size))
         };
-        self.outcomes.get_or_insert_with(&key, read).ok()
+        self.outcomes.get_or(&key, read)
     }
 
     pub(super) fn add(&self, key: Key, facts: Vec<(Question, Answer)>, outcome: Outcome) {
@@ -82,29 +103,25 @@ impl Shelf {
         let optimized = Some(outcome.optimized.clone()).filter(|it| !Arc::ptr_eq(it, function));
         let stored: Stored = (function.clone(), optimized, diagnostics.clone());
         self.cache.put(trace.outcome, Kind::Function, &stored);
-        self.outcomes.insert(trace.outcome, Arc::new(outcome));
+        let size = outcome.size();
+        self.outcomes.insert(trace.outcome, Arc::new(outcome), size);
 
         let _growing = self.growing.lock().unwrap_or_else(PoisonError::into_inner);
         let known = self.traces(key);
         let others = known.iter().filter(|it| it.outcome != trace.outcome).cloned();
         let traces: Traces = [trace.clone()].into_iter().chain(others).take(MAX_TRACES).collect();
         self.cache.put(key, Kind::Index, &traces);
-        self.traces.insert(key, traces);
+        self.traces.insert(key, traces.clone(), size_of_traces(&traces));
     }
 }
 
-#[derive(Clone)]
-struct Bytes;
-
-impl Weighter<Key, Traces> for Bytes {
-    fn weight(&self, _: &Key, traces: &Traces) -> u64 {
-        128 + traces.iter().map(|it| 80 + size_of_val(&it.facts[..]) as u64).sum::<u64>()
-    }
+fn size_of_traces(traces: &Traces) -> usize {
+    128 + traces.iter().map(|it| 80 + size_of_val(&it.facts[..])).sum::<usize>()
 }
 
-impl Weighter<Key, Arc<Outcome>> for Bytes {
-    fn weight(&self, _: &Key, outcome: &Arc<Outcome>) -> u64 {
-        // An instruction, its operands and its text.
-        1024 + 128 * outcome.optimized.inst_count() as u64
+impl Outcome {
+    /// For each instruction, its operands and its text.
+    fn size(&self) -> usize {
+        1024 + 128 * self.optimized.inst_count()
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::split::{Item, ItemKind};
 use super::tables::MetadataUses;
-use super::{Checks, Revision, global_token, producer_version};
+use super::{Checks, Library, Revision, global_token, producer_version};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::ir::*;
 use crate::llvm::Workers;
@@ -26,13 +26,13 @@ pub struct Memory {
 }
 
 #[derive(Clone)]
-struct Entry {
+pub(super) struct Entry {
     span: Range<usize>,
     global: Global,
     binding: Arc<Binding>,
     lookups: Arc<Lookups>,
     seen: Seen,
-    /// Whether each `!` before a digit starts a metadata number.
+    /// Whether each `!` or `#` before a digit starts the number of a node or a group.
     can_renumber: bool,
     verdict: Vec<Diagnostic>,
     parsed_in: u64,
@@ -50,6 +50,7 @@ impl Revision {
         memory: &mut Memory,
         revision: u64,
         checks: Checks,
+        library: Option<&Library>,
         metadata_uses: &[MetadataUses],
         workers: &impl Workers,
     ) {
@@ -60,13 +61,23 @@ impl Revision {
         // The largest first, so that no thread is left with one at the end.
         let mut order: Vec<usize> = (0..self.global_items.len()).collect();
         order.sort_by_key(|&at| std::cmp::Reverse(self.items[self.global_items[at].1].span.len()));
-        let results = workers.map(&order, |&at| {
+        let library = library.map(|library| (library, Library::settings(self.module())));
+        let results = workers.map(&order, |&at| -> Result<Entry, Vec<Diagnostic>> {
             let (name, item) = (self.global_items[at].0, &self.items[self.global_items[at].1]);
             let old = memory.entries.get(&name);
-            match old.and_then(|old| self.reuse(old, &memory.text, item)) {
-                Some(entry) => Ok(entry),
-                None => self.parse(name, item, old, revision, checks),
+            if let Some(entry) = old.and_then(|old| self.reuse(old, &memory.text, item)) {
+                return Ok(entry);
             }
+            let text = &self.text[item.span.clone()];
+            let search =
+                library.and_then(|(library, settings)| library.search(settings, name, text));
+            let found = search.as_ref().and_then(|search| search.found());
+            if let Some(entry) = found.filter(|entry| self.holds(entry)) {
+                return Ok(Entry { span: item.span.clone(), parsed_in: 0, ..entry });
+            }
+            let entry = self.parse(name, item, old, revision, checks)?;
+            search.into_iter().filter(|_| entry.can_renumber).for_each(|it| it.keep(&entry));
+            Ok(entry)
         });
         let mut results: Vec<_> = order.into_iter().zip(results).collect();
         results.sort_unstable_by_key(|result| result.0);
@@ -127,8 +138,14 @@ impl Revision {
         let (before, now) = (&old_text[old.span.clone()], &self.text[item.span.clone()]);
         let mut entry = Entry { span: item.span.clone(), ..old.clone() };
         if before != now {
-            entry.renumber(&renumbering(before, now).filter(|_| old.can_renumber)?)?;
+            let nodes = renumbering(before, now).filter(|_| old.can_renumber)?;
+            entry.renumber(&nodes, &FxHashMap::default())?;
         }
+        self.holds(&entry).then_some(entry)
+    }
+
+    /// Whether all that an entry's parse looked up still means the same.
+    fn holds(&self, entry: &Entry) -> bool {
         let metadata = &self.module().metadata;
         let has_same_role = match &entry.global {
             Global::Function(function) => {
@@ -136,7 +153,7 @@ impl Revision {
             }
             Global::Variable(_) => true,
         };
-        let holds = has_same_role
+        has_same_role
             && entry.lookups.hold(&self.scope)
             && entry
                 .binding
@@ -144,8 +161,7 @@ impl Revision {
                 .iter()
                 .flatten()
                 .all(|&number| metadata.position(number).is_some())
-            && entry.binding.subprogram.iter().all(|md| metadata.node(md).is_some());
-        holds.then_some(entry)
+            && entry.binding.subprogram.iter().all(|md| metadata.node(md).is_some())
     }
 
     fn assemble(&mut self, entries: &[(Symbol, Entry)], revision: u64) {
@@ -235,7 +251,15 @@ impl Revision {
 }
 
 impl Entry {
-    fn renumber(&mut self, numbers: &FxHashMap<u32, u32>) -> Option<()> {
+    /// Gives each node its new number, and each group that has one.
+    pub(super) fn renumber(
+        &mut self,
+        numbers: &FxHashMap<u32, u32>,
+        groups: &FxHashMap<u32, u32>,
+    ) -> Option<()> {
+        for (number, _) in &mut Arc::make_mut(&mut self.lookups).groups {
+            *number = *groups.get(number).unwrap_or(number);
+        }
         let Binding { slots, subprogram, locations, .. } = Arc::make_mut(&mut self.binding);
         let references = slots.iter_mut().chain(subprogram).filter_map(|md| match md {
             Md::Ref(number) => Some(number),

@@ -1,6 +1,7 @@
 //! Reading successive versions of a module, and parsing only the globals that changed.
 
 mod globals;
+mod library;
 mod locate;
 mod named_types;
 mod outline;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use self::globals::Memory;
+pub use self::library::Library;
 pub use self::outline::{Entry, EntryKind, Outline};
 use self::split::{Item, ItemKind};
 use super::Workers;
@@ -31,6 +33,7 @@ pub struct Checks {
 
 pub struct Reader {
     checks: Checks,
+    library: Option<Arc<Library>>,
     revisions: u64,
     /// For opaque and for typed pointers, as a module with errors is tried both ways.
     memories: [Memory; 2],
@@ -72,9 +75,9 @@ impl Revision {
 }
 
 impl Reader {
-    pub fn new(checks: Checks) -> Reader {
+    pub fn new(checks: Checks, library: Option<Arc<Library>>) -> Reader {
         let (memories, twins, known_trees) = Default::default();
-        Reader { checks, revisions: 0, memories, twins, known_trees }
+        Reader { checks, library, revisions: 0, memories, twins, known_trees }
     }
 
     /// Reads and verifies a module. See [`Module::hidden_lines`] for the flag.
@@ -139,7 +142,14 @@ impl Reader {
         drop(span);
 
         let memory = &mut self.memories[dialect];
-        revision.read_globals(memory, self.revisions, self.checks, &metadata_uses, workers);
+        revision.read_globals(
+            memory,
+            self.revisions,
+            self.checks,
+            self.library.as_deref(),
+            &metadata_uses,
+            workers,
+        );
         if !revision.has_syntax_errors() {
             revision.diagnostics.extend((self.checks.module)(&revision.scope.module));
         }

@@ -269,7 +269,7 @@ fn edit_session(seed: u64, seen: &mut BTreeMap<String, usize>) {
     let mut options = RECIPES[seed as usize % RECIPES.len()];
     let (mut engine, mut serial) = (recording(rng.usize(2..=4)), recording(1));
     let checks = Checks { function: respin::verify::function, module: respin::verify::module };
-    let mut reader = Reader::new(checks);
+    let mut reader = Reader::new(checks, None);
     // The last version that went through the whole pipeline, and those since.
     let (mut versions, mut is_warm) = (Vec::<Version>::new(), false);
     let mut history = Vec::new();
