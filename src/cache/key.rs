@@ -46,9 +46,13 @@ impl Key {
 
     /// `None` if the bytes are damaged, or belong to another key.
     pub(super) fn unseal(self, sealed: &[u8]) -> Option<Vec<u8>> {
+        lz4_flex::block::decompress_size_prepended(self.packed(sealed)?).ok()
+    }
+
+    /// The part before the checksum, if that holds.
+    pub(super) fn packed(self, sealed: &[u8]) -> Option<&[u8]> {
         let (packed, checksum) = sealed.split_last_chunk::<CHECKSUM_BYTES>()?;
-        (*checksum == self.checksum(packed)).then_some(())?;
-        lz4_flex::block::decompress_size_prepended(packed).ok()
+        (*checksum == self.checksum(packed)).then_some(packed)
     }
 
     fn checksum(self, bytes: &[u8]) -> [u8; CHECKSUM_BYTES] {

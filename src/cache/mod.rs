@@ -5,6 +5,7 @@
 
 mod database;
 mod key;
+mod remote;
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -16,6 +17,7 @@ use serde::de::DeserializeOwned;
 
 use self::database::{Changes, Database};
 pub use self::key::{BUILD, Key};
+pub use self::remote::{Address, RemoteCache, RemoteOptions};
 use crate::ir::encoding;
 
 /// The version of the file's tables and of the seal around each value. It is in the file's name.
@@ -33,13 +35,16 @@ pub struct CacheOptions {
     pub folder: PathBuf,
     /// In bytes.
     pub size_limit: u64,
+    /// Where to look after a miss, and to send what is new.
+    pub remote: Option<RemoteCache>,
 }
 
 impl CacheOptions {
     pub const DEFAULT_SIZE_LIMIT: u64 = 2 << 30;
 
     pub fn new(folder: impl Into<PathBuf>) -> CacheOptions {
-        CacheOptions { folder: folder.into(), size_limit: CacheOptions::DEFAULT_SIZE_LIMIT }
+        let size_limit = CacheOptions::DEFAULT_SIZE_LIMIT;
+        CacheOptions { folder: folder.into(), size_limit, remote: None }
     }
 }
 
@@ -122,15 +127,28 @@ impl Cache {
     /// This process finds the value at once, and others do after the next commit.
     pub fn put_bytes(&self, key: Key, kind: Kind, value: &[u8]) {
         // SQLite holds no more than a gigabyte in one value.
-        let sealed = (value.len() < 900 << 20).then(|| key.seal(value));
-        if let Some(sealed) = sealed.filter(|it| it.len() as u64 <= self.options.size_limit) {
-            lock(&self.pending).sealed.insert(key, (kind, Arc::new(sealed)));
+        if let Some(sealed) = (value.len() < 900 << 20).then(|| Arc::new(key.seal(value))) {
+            self.options.remote.iter().for_each(|remote| remote.upload(key, kind, &sealed));
+            self.keep(key, kind, sealed);
+        }
+    }
+
+    fn keep(&self, key: Key, kind: Kind, sealed: Arc<Vec<u8>>) {
+        if sealed.len() as u64 <= self.options.size_limit {
+            lock(&self.pending).sealed.insert(key, (kind, sealed));
         }
     }
 
     pub fn put(&self, key: Key, kind: Kind, value: &impl Serialize) {
         if let Some(bytes) = encoding::encode(value) {
             self.put_bytes(key, kind, &bytes);
+        }
+    }
+
+    /// Like [`put`](Cache::put), for an index that the remote cache has no use for.
+    pub fn put_local(&self, key: Key, index: &impl Serialize) {
+        if let Some(bytes) = encoding::encode(index) {
+            self.keep(key, Kind::Index, Arc::new(key.seal(&bytes)));
         }
     }
 

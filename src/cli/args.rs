@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -16,7 +17,8 @@ use super::inspect::InspectArgs;
 use super::lints::LintArgs;
 use super::passes::{PassList, parse_list};
 use super::profile::ProfileArgs;
-use crate::cache::BUILD;
+use super::remote::RemoteArgs;
+use crate::cache::{BUILD, CacheOptions};
 use crate::driver::{self, Language, Options};
 use crate::passes::{Abi, OptLevel, Recipe, lower};
 use crate::report::{Explanation, Format};
@@ -190,7 +192,9 @@ pub struct SessionArgs {
     pub inspect: InspectArgs,
 
     #[command(flatten)]
-    pub cache: CacheArgs,
+    cache: CacheArgs,
+    #[command(flatten)]
+    remote: RemoteArgs,
 
     /// Search DIR for headers
     #[arg(short = 'I', value_name = "DIR", help_heading = "OpenCL C")]
@@ -278,6 +282,11 @@ where
     })
 }
 
+pub fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
+    seconds.filter(|it| !it.is_zero()).ok_or("write a number of seconds above 0")
+}
+
 fn parse_setting(given: &str) -> Result<(u32, String), &'static str> {
     let split = given.split_once('=').filter(|split| !split.1.is_empty());
     let setting = split.and_then(|(id, value)| Some((id.parse().ok()?, value.to_owned())));
@@ -320,12 +329,22 @@ impl SessionArgs {
         self.jobs.map_or(0, usize::from)
     }
 
+    /// A remote cache needs a local one in front of it.
+    pub fn cache(&self, is_on_by_default: bool) -> Option<CacheOptions> {
+        let remote = self.remote.cache();
+        let local = match is_on_by_default || remote.is_some() {
+            true => self.cache.named_or_default(),
+            false => self.cache.named(),
+        };
+        local.map(|local| CacheOptions { remote, ..local })
+    }
+
     pub fn has_level(&self) -> bool {
         self.level.is_some() || self.cl_option.iter().any(|option| option == "-cl-opt-disable")
     }
 
     pub fn options(self) -> Options {
-        let (mut level, threads) = (OptLevel::default(), self.threads());
+        let (mut level, threads, cache) = (OptLevel::default(), self.threads(), self.cache(false));
         let mut arguments: Vec<OsString> = Vec::new();
         for option in self.cl_option {
             match &*option {
@@ -374,7 +393,7 @@ impl SessionArgs {
             format: driver::Format::Ir,
             phase_signature: self.phase_signature,
             threads,
-            cache: self.cache.named(),
+            cache,
         }
     }
 }

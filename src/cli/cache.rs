@@ -43,7 +43,7 @@ impl CacheArgs {
 
     fn options(&self, folder: PathBuf) -> Option<CacheOptions> {
         let size_limit = self.cache_size.map_or(CacheOptions::DEFAULT_SIZE_LIMIT, |it| it.as_u64());
-        (!self.no_cache).then_some(CacheOptions { folder, size_limit })
+        (!self.no_cache).then_some(CacheOptions { folder, size_limit, remote: None })
     }
 }
 
@@ -92,7 +92,7 @@ pub fn run(args: CacheCommand) -> Status {
 
 /// The answer for people, that for programs, and the status.
 fn act(action: Action, cache: &Cache) -> Result<(String, serde_json::Value, Status), String> {
-    let CacheOptions { folder, size_limit } = cache.options();
+    let CacheOptions { folder, size_limit, .. } = cache.options();
     let size = || cache.census().map(|census| ByteSize(census.bytes));
     let (text, json) = match action {
         Action::Stats => {

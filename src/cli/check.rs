@@ -66,6 +66,7 @@ pub fn run(args: CheckArgs) -> Status {
         console.report(&diagnostics);
         all.extend(diagnostics);
     }
+    super::remote::finish(console);
     let failure = args.sarif.and_then(|path| write_sarif(&path, &all, &read).err());
     let status = failure.map_or(Status::Success, |error| console.report(&[*error]));
     Status::of(&all).max(status).max(profile.finish())

@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, Write};
 
 use super::Status;
-use crate::cache::Cache;
+use crate::cache::{Cache, RemoteCache};
 use crate::driver::Located;
 use crate::report::termcolor::{BufferWriter, ColorChoice};
 use crate::report::{self, Format};
@@ -34,7 +34,12 @@ impl Console {
 
     /// Says so if the cache could not do its job. That changes no result, so it is no diagnostic.
     pub fn warn_of(self, cache: &Cache) {
-        cache.take_trouble().inspect(|trouble| self.summarize(&format!("warning: {trouble}")));
+        let remote = cache.options().remote.as_ref().and_then(RemoteCache::take_trouble);
+        cache.take_trouble().iter().chain(&remote).for_each(|trouble| self.warn(trouble));
+    }
+
+    pub fn warn(self, trouble: &str) {
+        self.summarize(&format!("warning: {trouble}"));
     }
 
     /// Text that is left out only where every line must be JSON.

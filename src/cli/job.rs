@@ -51,6 +51,7 @@ impl Job {
             let place = Location::file(job.session.input());
             Err(Located::error(INTERNAL_ERROR, place, "respin panicked").into())
         });
+        super::remote::finish(console);
         let status = result.unwrap_or_else(report).max(job.profile.finish());
         // The process is about to end, and freeing a large module piece by piece takes long.
         std::mem::forget(job);

@@ -16,6 +16,7 @@ mod monitor;
 mod output;
 mod passes;
 mod profile;
+mod remote;
 mod signals;
 mod watch;
 
@@ -23,6 +24,7 @@ use std::process::ExitCode;
 
 use args::Command;
 pub use args::parse_options;
+use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::INTERNAL_ERROR;
 use crate::driver::{INVALID_CONFIG, Located, UNREADABLE_INPUT};
@@ -32,6 +34,7 @@ use crate::toolchain::{
 
 /// The code for options that contradict each other or the files.
 const WRONG_CALL: &str = "wrong-call";
+const CLUSTER_FAILED: &str = "cluster-failed";
 const UNWRITABLE_OUTPUT: &str = "unwritable-output";
 /// The code for threads, signals or file watches that the system refuses.
 const SYSTEM_ERROR: &str = "system-error";
@@ -52,7 +55,7 @@ pub fn main() -> ExitCode {
 }
 
 /// An exit status. Where several apply, the highest wins.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum Status {
     #[default]
     Success = 0,
@@ -66,9 +69,8 @@ impl Status {
         let status = |error: &Located| match error.code {
             INTERNAL_ERROR => Status::Fault,
             WRONG_CALL | UNWRITABLE_OUTPUT | SYSTEM_ERROR | UNREADABLE_INPUT | CLANG_ARGUMENT
-            | CLANG_FAILED | CLANG_NOT_FOUND | TOOL_FAILED | TOOL_NOT_FOUND | INVALID_CONFIG => {
-                Status::WrongCall
-            }
+            | CLANG_FAILED | CLANG_NOT_FOUND | TOOL_FAILED | TOOL_NOT_FOUND | INVALID_CONFIG
+            | CLUSTER_FAILED => Status::WrongCall,
             _ => Status::BadInput,
         };
         diagnostics.iter().filter(|d| d.is_error()).map(status).max().unwrap_or(Status::Success)

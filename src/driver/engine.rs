@@ -312,6 +312,9 @@ impl Engine {
         goal: Goal,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> (Module, Templates) {
+        if goal == Goal::Output {
+            super::recall::functions::fetch(&self.db, module, references, inputs);
+        }
         schedule::callees_first(module, references, self.db.clone(), |db, index| {
             linter.iter().for_each(|linter| linter.visit(db, index));
             match goal {

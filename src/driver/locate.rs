@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::files::{Text, Unsaved, normalized};
 use crate::diagnostic::{Message, Position, Report, SourcePosition};
@@ -15,7 +16,7 @@ use crate::toolchain::ClangMessage;
 pub type Located = Message<Location>;
 
 /// What a diagnostic points at.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Location {
     /// The OpenCL C source if it is known, and otherwise the input.
     pub span: Span,
@@ -24,8 +25,9 @@ pub struct Location {
 }
 
 /// Part of one line of a file. A file as a whole is line 1, column 1, with no width.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
+    #[serde(serialize_with = "as_shown")]
     pub file: PathBuf,
     /// From 1.
     pub line: u32,
@@ -38,11 +40,15 @@ pub struct Span {
 }
 
 /// A line made fit for a terminal: of bounded length, valid UTF-8 and without control characters.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Excerpt {
     pub text: String,
     /// Bytes of `text`.
     pub underline: Range<usize>,
+}
+
+fn as_shown<S: Serializer>(file: &Path, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_str(&file.display())
 }
 
 impl Location {

@@ -5,6 +5,7 @@ mod batch;
 mod bfloat;
 mod cases;
 mod clang;
+mod cluster;
 mod conformance;
 mod csmith;
 #[path = "../suite/editor.rs"]
@@ -21,10 +22,12 @@ mod lowering;
 mod lsp;
 mod opencl12;
 mod optimizer;
+mod remote;
 mod round_trip;
 mod runtime;
 #[path = "../suite/sandbox.rs"]
 mod sandbox;
+mod servers;
 mod spaces;
 mod spirv;
 pub mod support;

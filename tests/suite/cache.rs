@@ -194,7 +194,11 @@ fn a_cache_that_cannot_be_written_only_costs_time() {
 #[test]
 fn the_entries_used_longest_ago_are_evicted() {
     let sandbox = Sandbox::new();
-    let cache = Cache::new(CacheOptions { folder: sandbox.path("cache"), size_limit: 200_000 });
+    let cache = Cache::new(CacheOptions {
+        folder: sandbox.path("cache"),
+        size_limit: 200_000,
+        remote: None,
+    });
     let (mut rng, key) = (Rng::with_seed(1), |number: u8| Key::of_bytes(&[number]));
     for number in 0..40 {
         let value: Vec<u8> = std::iter::repeat_with(|| rng.u8(..)).take(20_000).collect();
@@ -227,4 +231,12 @@ fn maintenance_touches_only_the_caches_own() {
     assert_eq!(ask(&sandbox, "verify")["entries"], 0);
     assert_eq!(sandbox.read("cache/notes.sqlite"), "precious");
     assert_eq!(sandbox.batch("in -o out")["module_hits"], 0);
+}
+
+#[test]
+#[cfg(not(feature = "remote-cache"))]
+fn a_remote_cache_needs_its_feature() {
+    let ran = Sandbox::new().run("batch in -o out --remote-cache redis://:hunter2@127.0.0.1");
+    ran.fails(2, "--features remote-cache");
+    assert!(!ran.stderr.contains("hunter2"));
 }

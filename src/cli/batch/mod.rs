@@ -1,5 +1,6 @@
 //! `respin batch`.
 
+mod cluster;
 mod module;
 mod plan;
 mod progress;
@@ -14,16 +15,17 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use globset::GlobSet;
 
+use self::cluster::ClusterArgs;
 use self::module::Builder;
 use self::plan::{Planner, Task};
 use self::progress::Progress;
 use self::shard::Shard;
 use self::summary::{Record, Summary};
-use super::args::{FORMATS, SessionArgs, one_of};
+use super::args::{FORMATS, SessionArgs, one_of, parse_seconds};
 use super::console::Console;
 use super::job::{Fallible, append_line, system_error, unwritable};
 use super::profile::{Profile, ProfileArgs};
-use super::{Status, WRONG_CALL, output, signals};
+use super::{Status, WRONG_CALL, output, remote, signals};
 use crate::diagnostic::INTERNAL_ERROR;
 use crate::driver::{self, Canceller, Lanes, Located, Location, Resources, Unfinished};
 use crate::report::Format;
@@ -57,14 +59,11 @@ pub struct BatchArgs {
     #[arg(long, value_name = "FILE", help_heading = "Reports")]
     stats: Option<PathBuf>,
     #[command(flatten)]
+    cluster: ClusterArgs,
+    #[command(flatten)]
     profile: ProfileArgs,
     #[command(flatten)]
     session: SessionArgs,
-}
-
-fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
-    seconds.filter(|it| !it.is_zero()).ok_or("write a number of seconds above 0")
 }
 
 pub fn run(args: BatchArgs) -> Status {
@@ -74,7 +73,9 @@ pub fn run(args: BatchArgs) -> Status {
         Err(errors) => return console.report(&errors),
     };
     let finish = |summary: Summary| {
-        console.summarize(&summary.to_text(started.elapsed()));
+        if !args.cluster.relay {
+            console.summarize(&summary.to_text(started.elapsed()));
+        }
         let line = summary.to_json(started.elapsed());
         args.stats.iter().try_for_each(|path| append_line(path, &line)).map(|()| summary.status)
     };
@@ -116,14 +117,19 @@ impl BatchArgs {
         let folders: BTreeSet<_> = tasks.iter().filter_map(|task| task.output.parent()).collect();
         folders.into_iter().for_each(|it| output::remove_abandoned(&self.output.join(it)));
 
-        let (threads, cache) = (self.session.threads(), self.session.cache.named_or_default());
-        let resources =
-            Resources::for_batch(threads, cache).map_err(refused("cannot start threads"))?;
         let interrupt = Canceller::default();
         let stopper = interrupt.clone();
         signals::on_signal(profile, move || stopper.cancel())
             .map_err(refused("cannot handle signals"))?;
+        if let Some(scheduler) = &self.cluster.scheduler {
+            return self.cluster.build(scheduler, &tasks, console, &interrupt);
+        } else if self.cluster.relay {
+            cluster::stop_with_input(interrupt.clone()).map_err(refused("cannot start threads"))?;
+        }
 
+        let (threads, cache) = (self.session.threads(), self.session.cache(true));
+        let resources =
+            Resources::for_batch(threads, cache).map_err(refused("cannot start threads"))?;
         let size = |task: &Task| task.input.metadata().map_or(0, |file| file.len());
         let (sizes, tasks) = (tasks.iter().map(size).collect(), Arc::new(tasks));
         let builder =
@@ -136,7 +142,10 @@ impl BatchArgs {
         let report = |index: usize, result: Result<_, Unfinished>| {
             let (record, diagnostics) =
                 result.unwrap_or_else(|why| self.failure(&tasks[index], why));
-            progress.add(index, record, diagnostics);
+            match self.cluster.relay {
+                true => cluster::relay(&tasks[index], record, diagnostics),
+                false => progress.add(index, record, diagnostics),
+            }
         };
         let lanes = Lanes { sizes, work, time_limit: self.time_limit, interrupt };
         lanes.run(&resources, report).map_err(refused("cannot start threads"))?;
@@ -145,6 +154,7 @@ impl BatchArgs {
             cache.finish();
             console.warn_of(cache);
         }
+        remote::finish(console);
         // The process is about to end, and freeing what the cache holds in memory takes long.
         std::mem::forget(resources);
         Ok(summary)

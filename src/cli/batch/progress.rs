@@ -47,6 +47,11 @@ impl Progress {
         self.bar.inc(1);
     }
 
+    /// Hides the bar while something else is shown.
+    pub fn suspend(&self, show: impl FnOnce()) {
+        self.bar.suspend(show);
+    }
+
     pub fn finish(mut self) -> Summary {
         self.bar.finish_and_clear();
         std::mem::take(&mut self.waiting).into_values().for_each(|next| self.show(next));

@@ -12,6 +12,7 @@ use std::sync::{Arc, PoisonError};
 
 use macro_rules_attribute::apply;
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 pub(super) use self::content::memory_or;
 pub(super) use self::facts::{Question, Recorder};
@@ -28,7 +29,7 @@ use crate::passes::lower::implicit;
 use crate::passes::{Kind, Pass};
 
 /// How the functions of a build fared in the disk cache.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FunctionTally {
     pub hits: usize,
     /// Misses because no such body was ever compiled with these settings.
@@ -70,6 +71,10 @@ impl Db {
     /// Whether a finished function came from the cache.
     pub fn is_recalled(&self, input: Global) -> bool {
         settings(self).cache_key(self).is_some() && matches!(recalled(self, input), Some(Ok(_)))
+    }
+
+    pub fn shelf(&self) -> Option<&Shelf> {
+        self.shared.shelf.get().map(Arc::as_ref)
     }
 
     pub fn take_tally(&self) -> FunctionTally {

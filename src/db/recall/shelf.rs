@@ -2,18 +2,21 @@
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::super::steps::Finished;
 use super::facts::{Answer, Question};
 use crate::cache::{Cache, Key, Kind};
 use crate::diagnostic::Diagnostic;
-use crate::ir::Function;
+use crate::ir::{Function, encoding};
 use crate::lints::Memory;
 use crate::recent::Recent;
 
 /// How many sets of callees and variables are remembered for one body.
 const MAX_TRACES: usize = 64;
+/// How many of one body's remote outcomes are fetched before it is known which one holds.
+const LIKELY_TRACES: usize = 4;
 
 /// What the passes asked while they compiled a function, and where its outcome is.
 #[derive(PartialEq, Eq, Serialize, Deserialize)]
@@ -46,6 +49,8 @@ pub struct Shelf {
     pub(super) memories: Option<Recent<Key, Arc<Memory>>>,
     /// Held while a list of traces grows.
     growing: Mutex<()>,
+    /// The lists that have the remote cache's traces in them.
+    merged: Mutex<FxHashSet<Key>>,
 }
 
 impl Shelf {
@@ -57,6 +62,7 @@ impl Shelf {
             digests: Recent::new(2 << 20),
             memories: is_batch.then(|| Recent::new(4 << 20)),
             growing: Mutex::default(),
+            merged: Mutex::default(),
         }
     }
 
@@ -74,6 +80,30 @@ impl Shelf {
         &self.cache
     }
 
+    /// Adds the remote cache's traces of these bodies to the local ones, and copies the outcomes of
+    /// the newest. That takes two rounds.
+    pub fn fetch(&self, mut keys: Vec<Key>) {
+        let merged = || self.merged.lock().unwrap_or_else(PoisonError::into_inner);
+        keys.retain(|key| !merged().contains(key));
+        let mut likely = Vec::new();
+        for (key, mut remote) in self.cache.remote_lists::<Arc<Trace>>(keys.clone()) {
+            likely.extend(remote.iter().take(LIKELY_TRACES).map(|trace| trace.outcome));
+            let _growing = self.growing.lock().unwrap_or_else(PoisonError::into_inner);
+            let known = self.traces(key);
+            remote.retain(|trace| known.iter().all(|it| it.outcome != trace.outcome));
+            if !remote.is_empty() {
+                // A full local list must not keep the remote traces out.
+                let kept = MAX_TRACES - remote.len().min(MAX_TRACES / 2);
+                let traces: Traces =
+                    known.iter().take(kept).cloned().chain(remote).take(MAX_TRACES).collect();
+                self.cache.put_local(key, &traces);
+                self.traces.insert(key, traces.clone(), size_of_traces(&traces));
+            }
+        }
+        self.cache.fetch(likely, Kind::Function);
+        merged().extend(keys);
+    }
+
     pub(super) fn traces(&self, key: Key) -> Traces {
         let read = || {
             let traces = self.cache.get(key).unwrap_or_default();
@@ -88,7 +118,8 @@ impl Shelf {
         finish: impl FnOnce(Arc<Function>, Vec<Diagnostic>) -> Finished,
     ) -> Option<Arc<Outcome>> {
         let read = || {
-            let (function, optimized, diagnostics): Stored = self.cache.get(key)?;
+            let bytes = self.cache.get_shared(key, Kind::Function)?;
+            let (function, optimized, diagnostics): Stored = encoding::decode(&bytes)?;
             let optimized = optimized.unwrap_or_else(|| function.clone());
             let outcome = Outcome { finished: finish(function, diagnostics), optimized };
             let size = outcome.size();

@@ -1,5 +1,6 @@
 //! The disk cache's upper levels: what clang made of a source, and whole modules.
 
+pub mod functions;
 pub mod module;
 pub mod translation;
 
@@ -7,7 +8,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::cache::{Cache, Key, Kind};
+use crate::cache::{Cache, Key};
 use crate::db::FunctionTally;
 
 /// How a build fared in the disk cache.
@@ -50,7 +51,7 @@ impl CacheStats {
         let key = Key::of(&("last build", input.as_os_str(), output.as_os_str()));
         let (last, now) = (cache.get::<Ingredients>(key), self.ingredients);
         if last != Some(now) {
-            cache.put(key, Kind::Index, &now);
+            cache.put_local(key, &now);
         }
         (!self.is_hit).then_some(match last {
             None => MissReason::New,

@@ -73,7 +73,7 @@ impl<'a> Lookup<'a> {
 
 fn get(cache: &Cache, key: Key) -> Option<Compiled> {
     let span = tracing::info_span!("cache", what = "module", hit = false).entered();
-    let mut bytes = cache.get_bytes(key)?;
+    let mut bytes = cache.get_shared(key, Kind::Module)?;
     let (rest, length) = bytes.split_last_chunk()?;
     let start = rest.len().checked_sub(u32::from_le_bytes(*length) as usize)?;
     let Trailer { reports, phase_signature, functions, flavour, reflection } =

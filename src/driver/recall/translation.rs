@@ -25,6 +25,12 @@ struct Run {
     ir: Key,
 }
 
+impl Run {
+    fn has_files_of(&self, other: &Run) -> bool {
+        (&self.read, &self.sought) == (&other.read, &other.sought)
+    }
+}
+
 /// `None` if the options may make clang read what it does not list.
 pub fn key(clang: Key, options: &ClangOptions, source: &Path, text: &[u8]) -> Option<Key> {
     let command = options.closed_command()?;
@@ -49,15 +55,26 @@ fn get(cache: &Cache, key: Key) -> Option<Translation> {
         let look = || contents(path).map(|text| Key::of_bytes(&text));
         *known.entry(path.clone()).or_insert_with(look) == digest
     };
-    let run = cache.get::<Vec<Run>>(key)?.into_iter().find(|run| {
+    let mut holds = |run: &Run| {
         run.read.iter().all(|(path, digest)| is(path, Some(*digest)))
             && run.sought.iter().all(|(path, digest)| is(path, *digest))
-    })?;
+    };
+    let mut runs: Vec<Run> = cache.get(key).unwrap_or_default();
+    if !runs.iter().any(&mut holds) {
+        // The remote runs stay in the list, as the next upload replaces the remote one.
+        let (_, mut remote) = cache.remote_lists(vec![key]).pop()?;
+        remote.sort_by_cached_key(|run| !holds(run));
+        runs.retain(|own| !remote.iter().any(|run| own.has_files_of(run)));
+        runs.splice(..0, remote);
+        runs.truncate(MAX_RUNS);
+        cache.put_local(key, &runs);
+    }
+    let run = runs.into_iter().find(holds)?;
     let dependencies = Dependencies {
         read: run.read.into_iter().map(|file| file.0).collect(),
         sought: run.sought.into_iter().map(|file| file.0).collect(),
     };
-    let ir = Some(cache.get_bytes(run.ir)?);
+    let ir = Some(cache.get_shared(run.ir, Kind::Translation)?);
     span.record("hit", true);
     Some(Translation { ir, messages: run.messages, dependencies })
 }
@@ -81,7 +98,7 @@ fn put(cache: &Cache, key: Key, done: &Translation, started: SystemTime) -> Opti
     let run = Run { read, sought, messages: done.messages.clone(), ir: Key::of_bytes(ir) };
     cache.put_bytes(run.ir, Kind::Translation, ir);
     let mut runs: Vec<Run> = cache.get(key).unwrap_or_default();
-    runs.retain(|old| (&old.read, &old.sought) != (&run.read, &run.sought));
+    runs.retain(|old| !old.has_files_of(&run));
     runs.insert(0, run);
     runs.truncate(MAX_RUNS);
     cache.put(key, Kind::Index, &runs);
