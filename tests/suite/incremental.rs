@@ -44,7 +44,8 @@ fn every_build_equals_a_fresh_one() {
     let folder = tempfile::tempdir().unwrap();
     let cache = CacheOptions::new(folder.path());
     // Every recipe gets its turn with the cache, which all seeds share.
-    let cache = |seed| (!(seed / RECIPES.len() as u64).is_multiple_of(3)).then(|| cache.clone());
+    let cache =
+        |seed: u64| (!(seed / RECIPES.len() as u64).is_multiple_of(3)).then(|| cache.clone());
     seeds(24).for_each(|seed| edit_session(seed, cache(seed), &mut coverage));
     let Coverage { succeeded, failed, partly_reused, cosmetic, cancelled, partly_recalled } =
         coverage;
