@@ -2,7 +2,7 @@
 [test]
 kernel_name: tables
 arg_in: 0 buffer int[1] 3
-arg_out: 1 buffer int[5] 3 2 1 0 0
+arg_out: 1 buffer int[7] 3 2 1 0 0 30 49
 [test]
 kernel_name: neighbours
 arg_in: 0 buffer int[3] 1 2 3
@@ -28,6 +28,9 @@ arg_out: 0 buffer int[4] 4 4 4 4
 int table[4] __attribute__((aligned(16))) = {10, 20, 30, 40};
 KEEP int length(const int *begin, const int *end) { return end - begin; }
 
+typedef struct { char bias; int *cell; float weights[2]; int *none; } Row;
+KEEP int weigh(Row *row) { return row->bias + *row->cell + row->weights[1] + (row->none != NULL); }
+
 kernel void tables(global int *in, global int *out) {
   global int *p = table + in[0];
   out[0] = length(table, p);
@@ -35,6 +38,10 @@ kernel void tables(global int *in, global int *out) {
   out[2] = (size_t)table < (size_t)p;
   out[3] = p == table;
   out[4] = (uintptr_t)table & 15;
+  const int *rows[2] = {table, table + 2};
+  out[5] = *rows[in[0] & 1];
+  Row row = {2, table + 3, {5, 7}};
+  out[6] = weigh(&row);
 }
 
 typedef struct { char tag[8]; int *p; ulong counts[2]; } Tagged;

@@ -8,6 +8,7 @@
 mod copies;
 mod graph;
 mod infer;
+mod initializers;
 mod prepare;
 mod report;
 mod rewrite;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::types::{holds, is_block_address, is_null_cast};
-use super::{Purpose, is_generic, is_moved, is_spir};
+use super::{Purpose, initializers, is_generic, is_moved, is_spir};
 use crate::ir::*;
 use crate::opencl::Space;
 use crate::passes::Context;
@@ -15,7 +15,8 @@ pub fn run(function: &Arc<Function>, cx: &dyn Context, purpose: Purpose) -> Arc<
     if purpose == Purpose::Optimize || !is_spir(cx.target()) {
         return function.clone();
     }
-    let promoted = promote(function, cx).map_or_else(|| function.clone(), Arc::new);
+    let stored = initializers::expand(function, cx).map_or_else(|| function.clone(), Arc::new);
+    let promoted = promote(&stored, cx).map_or(stored, Arc::new);
     let expanded = expand_constants(&promoted, cx).map_or(promoted, Arc::new);
     compare_pointers(&expanded, cx).map_or(expanded, Arc::new)
 }
@@ -91,7 +92,7 @@ fn without_dead_pointers(function: Function) -> Function {
     editor.finish()
 }
 
-fn contains(constant: &Const, test: &impl Fn(&Const) -> bool) -> bool {
+pub fn contains(constant: &Const, test: &impl Fn(&Const) -> bool) -> bool {
     test(constant) || constant.children().iter().any(|child| contains(child, test))
 }
 
