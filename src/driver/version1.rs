@@ -66,10 +66,12 @@ pub fn lower(
         nodes: Vec::new(),
         numbers: FxHashMap::default(),
     };
+    // clang wraps an enqueued block in a kernel, under a reserved name.
+    let is_for_enqueue = |name: Symbol| name.as_str().starts_with("__") && generic::is_block(name);
     // Everything that could stay in the module without a caller.
     let functions = module.functions.iter().map(|bound| &*bound.item);
     let functions = functions.filter(|function| match summaries(function.name) {
-        Some(summary) => !summary.needs_callers() && !generic::is_block(function.name),
+        Some(summary) => !summary.needs_callers() && !is_for_enqueue(function.name),
         None => !ocl20to12::is_version2(function, &module.target),
     });
     let is_kernel =

@@ -10,7 +10,7 @@ arg_out: 1 buffer int[5] 3 22 1 -1 -1
 [test]
 kernel_name: blocks
 arg_in: 0 buffer int[3] 1 2 3
-arg_out: 1 buffer int[3] 8 32 6
+arg_out: 1 buffer int[4] 8 32 6 42
 [test]
 kernel_name: outer
 global_size: 4
@@ -77,6 +77,9 @@ kernel void neighbours(global int *in, global int *out) {
   out[4] = open(&null);
 }
 
+int (^successor)(int) = ^(int x) { return x + 1; };
+int my_block_invoke = 41;
+
 kernel void blocks(global int *in, global int *out) {
   local int shared[1];
   shared[0] = 30;
@@ -87,6 +90,8 @@ kernel void blocks(global int *in, global int *out) {
   out[0] = twice(4);
   out[1] = offset();
   out[2] = scaled(in + 2);
+  p = &my_block_invoke;
+  out[3] = successor(*p);
 }
 
 kernel void inner(global int *out) { out[get_global_id(0)] = work_group_reduce_add(1); }

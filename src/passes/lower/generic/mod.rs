@@ -147,9 +147,9 @@ pub fn has_one_width(target: &Target) -> bool {
     Space::ALL.iter().all(|&space| bits(space as u32) == bits(GENERIC_SPACE))
 }
 
-/// Whether clang made this function of a block.
+/// Whether a function is named as clang names those of a block.
 pub fn is_block(function: Symbol) -> bool {
-    function.as_str().starts_with("__") && function.as_str().contains("_block_invoke")
+    function.as_str().contains("_block_invoke")
 }
 
 pub fn is_generic(ty: Type) -> bool {

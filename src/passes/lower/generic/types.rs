@@ -122,7 +122,10 @@ pub fn is_block_address(constant: &Const) -> bool {
     {
         inner = &expr.operands[0];
     }
-    is_generic(constant.ty) && inner.as_global().is_some_and(is_block)
+    // The variables in a block have its name too, but only functions are in space 0.
+    is_generic(constant.ty)
+        && inner.ty.address_space() == Some(0)
+        && inner.as_global().is_some_and(is_block)
 }
 
 /// Whether `ty` is a pointer that `test` accepts, or has one among its members.
