@@ -146,11 +146,14 @@ fn float_atomics_become_loops() {
     execute(lower, &[("k".to_owned(), source.to_owned())]);
 }
 
+/// The runtime has no generic overloads, so the optimised module is then lowered. That also makes
+/// null of any cast to the wrong space.
 #[test]
 fn the_corpus_runs_as_2_0() {
     let (inputs, outputs) = (corpus("exec-cl20"), scratch());
     for_each(&files(&inputs, "ll"), |input| {
-        let output = compile(input, &["--verify-each"])?;
+        let optimized = compile(input, &["--verify-each"])?;
+        let output = pipe(respin().args(["compile", "-", "-O0"]).args(TARGET), optimized)?;
         fs::write(outputs.path().join(input.file_name().unwrap()), output)
             .map_err(|error| error.to_string())
     });
