@@ -19,7 +19,7 @@ impl Inference<'_> {
         let (name, arguments) = (callee.as_str(), function.arguments(call));
         // The optimisation need not know which builtins write where.
         let builtin = version2_builtin(name).map(|it| it.1).filter(|_| self.is_lowering());
-        match arguments {
+        match *arguments {
             _ if builtin == Some(Feature::GenericPointers)
                 && Space::of(ty).is_some()
                 && arguments.len() == 1
@@ -30,13 +30,13 @@ impl Inference<'_> {
             _ if ty.is_pointer() && builtin.is_none() => {
                 self.opaque(call, Reason::Declaration(callee))
             }
-            &[_, _, length, _]
+            [_, _, length, _]
                 if (name.starts_with("llvm.memcpy.") || name.starts_with("llvm.memmove."))
                     && (1..=2).all(|index| self.type_at(call, index).is_pointer()) =>
             {
                 self.copy(call, function.as_int(length));
             }
-            &[_, _, _, _]
+            [_, _, _, _]
                 if name.starts_with("llvm.memset.") && self.type_at(call, 1).is_pointer() =>
             {
                 let filled = self.operand(call, 1);
