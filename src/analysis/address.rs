@@ -37,7 +37,7 @@ impl Address {
     /// The object, if it is an `alloca`.
     pub fn alloca(&self, function: &Function) -> Option<InstId> {
         let Root::Value(object) = self.object else { return None };
-        object.as_inst().filter(|&object| matches!(function[object].op, Op::Alloca(..)))
+        object.as_inst().filter(|&object| function[object].op.is_alloca())
     }
 
     /// The offset from the start of the object, if it is constant.

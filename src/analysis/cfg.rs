@@ -72,8 +72,10 @@ impl Cfg {
         // Last successor first, so that the reverse order follows the source.
         let entry = BlockId(0);
         let mut positions = vec![UNREACHABLE; count];
-        let (mut order, mut preorder) = (Vec::with_capacity(count), vec![(entry, entry)]);
-        let mut stack = vec![(entry, successors_of(entry))];
+        let (mut order, mut preorder) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let mut stack = Vec::with_capacity(count.min(64));
+        preorder.push((entry, entry));
+        stack.push((entry, successors_of(entry)));
         positions[0] = 0;
         while let Some((block, successors)) = stack.last_mut() {
             match successors.next_back() {
@@ -114,6 +116,17 @@ impl Cfg {
     pub fn block_count(&self) -> usize {
         self.positions.len()
     }
+}
+
+/// How many edges enter each block, if the order of the blocks shows that all are reachable. That
+/// is much quicker than a [`Cfg`]. Empty blocks count as removed.
+pub fn edge_counts(function: &Function) -> Option<Vec<u32>> {
+    let mut counts = vec![0; function.blocks.len()];
+    for block in function.block_ids().filter(|&block| !function[block].insts.is_empty()) {
+        (block.index() == 0 || counts[block.index()] > 0).then_some(())?;
+        function.successors(block).for_each(|successor| counts[successor.index()] += 1);
+    }
+    Some(counts)
 }
 
 /// Whether control can come back to a block. It needs no [`Cfg`], and errs towards yes unless the

@@ -16,7 +16,7 @@ pub use address::{
     Address, Addresses, Root, Step, constant_offset, derives_pointer, gep_steps,
     of_constant as constant_address,
 };
-pub use cfg::{Adjacency, Cfg, may_have_cycle};
+pub use cfg::{Adjacency, Cfg, edge_counts, may_have_cycle};
 pub use dominators::Dominators;
 pub use footprint::{
     Bytes, Footprint, Footprints, Frame, LOCAL_SPACE, Unbounded, by_value, stated_align,

@@ -59,6 +59,12 @@ Examples:
   respin batch build/compile_commands.json -o out --emit spv
   respin batch shaders -o out --shard 2/8 --cache /scratch/respin    One share of eight";
 
+const COMPLETIONS_EXAMPLES: &str = "\
+Examples:
+  respin completions bash > ~/.local/share/bash-completion/completions/respin
+  respin completions fish > ~/.config/fish/completions/respin.fish
+  respin completions zsh > ~/.zfunc/_respin    With ~/.zfunc in fpath";
+
 /// An incremental compiler middle-end for GPU kernels
 #[derive(Parser)]
 #[command(name = "respin", version = BUILD, after_help = EXAMPLES, args_override_self = true)]
@@ -93,6 +99,9 @@ pub enum Command {
     Lsp(LspArgs),
     /// List the passes
     Passes,
+    /// Print a script that completes respin's commands and options in a shell
+    #[command(after_help = COMPLETIONS_EXAMPLES)]
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
@@ -239,6 +248,13 @@ const TARGET_ENVS: [(&str, (u32, u32)); 7] = [
 /// Reads the process's arguments, or prints why not and exits.
 pub fn parse(words: impl IntoIterator<Item = OsString>) -> Command {
     Cli::parse_from(respell(words)).command
+}
+
+/// The script that completes the commands and options in `shell`.
+pub fn completions(shell: clap_complete::Shell) -> Vec<u8> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "respin", &mut script);
+    script
 }
 
 /// Reads options as `respin compile` does, without those that name the input and the outputs.

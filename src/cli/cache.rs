@@ -1,13 +1,12 @@
 //! `respin cache`, and the options that choose a cache.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use clap::{Args, Subcommand};
 use serde_json::json;
 
-use super::console::Console;
+use super::console::{self, Console};
 use super::job::system_error;
 use super::{Status, WRONG_CALL};
 use crate::cache::{Cache, CacheOptions, FORMAT_VERSION};
@@ -81,8 +80,7 @@ pub fn run(args: CacheCommand) -> Status {
     match act(args.action, &cache) {
         Ok((text, json, status)) => {
             let answer = if args.json { json.to_string() } else { text };
-            let _ = writeln!(std::io::stdout(), "{answer}");
-            status
+            status.max(console::answer(format!("{answer}\n").as_bytes()))
         }
         Err(error) => {
             console.report(&[*system_error(&cache.options().folder, "cannot use the cache", error)])

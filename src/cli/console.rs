@@ -1,8 +1,10 @@
 //! Standard error.
 
 use std::io::{IsTerminal, Write};
+use std::path::Path;
 
 use super::Status;
+use super::job::unwritable;
 use crate::cache::{Cache, RemoteCache};
 use crate::driver::Located;
 use crate::report::termcolor::{BufferWriter, ColorChoice};
@@ -54,5 +56,15 @@ impl Console {
         if self.0 == Format::Human {
             self.summarize(line);
         }
+    }
+}
+
+/// Writes a command's answer to standard output. A reader that has had enough is no error.
+pub fn answer(text: &[u8]) -> Status {
+    match std::io::stdout().write_all(text) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Console(Format::Human).report(&[*unwritable(Path::new("-"), error)])
+        }
+        _ => Status::Success,
     }
 }

@@ -1,16 +1,11 @@
 //! `respin explain`.
 
-use std::io::Write;
-
-use super::Status;
+use super::{Status, console};
 use crate::report::{Explanation, explanations};
 
 pub fn run(explanation: Option<Explanation>) -> Status {
     let text = explanation.map_or_else(table, |explanation| explanation.to_string());
-    match std::io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Status::WrongCall,
-        _ => Status::Success,
-    }
+    console::answer(text.as_bytes())
 }
 
 fn table() -> String {

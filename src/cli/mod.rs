@@ -50,6 +50,7 @@ pub fn main() -> ExitCode {
         Command::Explain { code } => explain::run(code),
         Command::Lsp(args) => lsp::run(args),
         Command::Passes => passes::run(),
+        Command::Completions { shell } => console::answer(&args::completions(shell)),
     };
     ExitCode::from(status as u8)
 }

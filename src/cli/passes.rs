@@ -1,8 +1,6 @@
 //! Passes by name: `respin passes` and `--passes`.
 
-use std::io::Write;
-
-use super::Status;
+use super::{Status, console};
 use crate::passes::{self, PASSES, Pass};
 
 #[derive(Clone)]
@@ -17,10 +15,7 @@ pub fn run() -> Status {
             table += &format!("{:width$}  also: {}\n", "", aliases.join(", "));
         }
     }
-    match std::io::stdout().write_all(table.as_bytes()) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Status::WrongCall,
-        _ => Status::Success,
-    }
+    console::answer(table.as_bytes())
 }
 
 pub fn parse_list(list: &str) -> Result<PassList, String> {

@@ -32,7 +32,7 @@ pub struct Engine {
     /// Infers address spaces: before `db` for a 1.2 device, and after it for a 2.0 one.
     version1_db: Db,
     /// Holds the input for the lints, when `db` holds it lowered to OpenCL 1.2.
-    lint_db: Db,
+    lint_db: Option<Db>,
     canceller: Canceller,
     /// What the last run left, if it was a check.
     loaded: Option<Loaded>,
@@ -116,10 +116,19 @@ impl Engine {
     }
 
     pub fn with(resources: &Resources, canceller: Canceller) -> Engine {
-        let [db, version1_db, lint_db] = [(); 3].map(|()| Db::new(canceller.0.clone()));
+        let [db, version1_db] = [(); 2].map(|()| Db::new(canceller.0.clone()));
         resources.shelf.iter().for_each(|shelf| db.use_shelf(shelf.clone()));
         let (pool, readers) = (resources.pool.clone(), Readers::new(resources.library.clone()));
-        Engine { pool, readers, db, version1_db, lint_db, canceller, loaded: None, lints: None }
+        Engine {
+            pool,
+            readers,
+            db,
+            version1_db,
+            lint_db: None,
+            canceller,
+            loaded: None,
+            lints: None,
+        }
     }
 
     pub fn canceller(&self) -> Canceller {
@@ -264,7 +273,7 @@ impl Engine {
         let names = module.functions.iter().map(|function| function.item.name);
         let why = self.db.take_why(&self.version1_db, names.clone());
         why.iter().for_each(observe::emit_causes);
-        [&self.db, &self.version1_db, &self.lint_db].into_iter().for_each(Db::report_queries);
+        [&self.db, &self.version1_db].into_iter().chain(&self.lint_db).for_each(Db::report_queries);
         let recompiled =
             names.filter(|name| ran.contains(name)).map(|name| name.to_string()).collect();
         let functions =
@@ -275,7 +284,8 @@ impl Engine {
             diagnostics = diagnostics.into_iter().map(in_input).collect();
             // Lowering has promoted variables and replaced collectives, which hides mistakes.
             if let Some(settings) = lints {
-                let run = || Db::cancellable(|| lint_alone(&mut self.lint_db, read, settings));
+                let db = self.lint_db.get_or_insert_with(|| Db::new(self.canceller.0.clone()));
+                let run = || Db::cancellable(|| lint_alone(db, read, settings));
                 diagnostics
                     .extend(timed(&mut timings.passes, info_span!("lints"), run).ok_or(Cancelled)?);
             }

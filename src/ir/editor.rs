@@ -257,7 +257,7 @@ impl Editor {
     /// Applies pending insertions and removals to the block lists.
     pub fn flush_blocks(&mut self) {
         let Function { blocks, insts, .. } = &mut self.function;
-        let is_live = |inst: &InstId| insts[inst.index()].op != Op::Nop;
+        let is_live = |inst: &InstId| !insts[inst.index()].op.is_nop();
         if self.pending.is_empty() {
             blocks.iter_mut().for_each(|block| block.insts.retain(is_live));
             return;

@@ -191,8 +191,8 @@ impl Function {
 
     /// The phis at the top of a block.
     pub fn phis(&self, block: BlockId) -> impl Iterator<Item = InstId> {
-        let live = self[block].insts.iter().copied().filter(|&inst| self[inst].op != Op::Nop);
-        live.take_while(|&inst| self[inst].op == Op::Phi)
+        let live = self[block].insts.iter().copied().filter(|&inst| !self[inst].op.is_nop());
+        live.take_while(|&inst| self[inst].op.is_phi())
     }
 
     /// A phi's value and block for each incoming edge.

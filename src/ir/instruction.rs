@@ -274,6 +274,32 @@ impl Op {
         matches!(self, Op::Debug(..))
     }
 
+    #[inline]
+    pub fn is_alloca(self) -> bool {
+        matches!(self, Op::Alloca(..))
+    }
+
+    // `==` on operations is a call, which these spare the loops over every instruction.
+
+    #[inline]
+    pub fn is_nop(self) -> bool {
+        matches!(self, Op::Nop)
+    }
+
+    #[inline]
+    pub fn is_phi(self) -> bool {
+        matches!(self, Op::Phi)
+    }
+
+    /// Whether the result follows from the operands alone, with no effect but a division's fault.
+    #[inline]
+    pub fn is_computation(self) -> bool {
+        use Op::*;
+        matches!(self, Binary(_) | Cast(_) | ICmp(_) | FCmp(_) | FNeg | Freeze | Select | Gep(_))
+            || matches!(self, ExtractElement | InsertElement | ShuffleVector)
+            || matches!(self, ExtractValue | InsertValue)
+    }
+
     /// The signature of a `call`, `invoke` or `callbr`.
     #[inline]
     pub fn signature(self) -> Option<Signature> {

@@ -233,7 +233,7 @@ impl<'a> Reader<'a> {
 
     fn number(&mut self, unknown: Unknown) -> u32 {
         let is_plain =
-            |node: Node| node.as_inst().is_some_and(|i| self.form.function[i].op != Op::Phi);
+            |node: Node| node.as_inst().is_some_and(|i| !self.form.function[i].op.is_phi());
         let is_same = |old: &Unknown| match (*old, unknown) {
             (Unknown::Node(a), Unknown::Node(b)) if is_plain(a) && is_plain(b) => {
                 are_equal(self.form, a, b)

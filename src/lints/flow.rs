@@ -128,7 +128,7 @@ fn past_cleanups(function: &Function, callees: &Callees, block: BlockId) -> Opti
     let store = last.next().filter(|&store| matches!(function[store].op, Op::Store(_)))?;
     let (number, slot) = (function.operands(store)[0], function.operands(store)[1]);
     function.as_int(number)?;
-    slot.as_inst().filter(|&slot| matches!(function[slot].op, Op::Alloca(..)))?;
+    slot.as_inst().filter(|&slot| function[slot].op.is_alloca())?;
 
     let (mut at, mut target) = (function.operands(jump)[0].as_block()?, None);
     for _ in 0..MAX_HOPS {

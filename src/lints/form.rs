@@ -180,7 +180,7 @@ impl<'a> Form<'a> {
             let entries = merge.incoming.iter().map(|&(from, def)| (from, self.node_of(def)));
             return Some((merge.block, entries.collect()));
         }
-        let phi = node.as_inst().filter(|&phi| self.function[phi].op == Op::Phi)?;
+        let phi = node.as_inst().filter(|&phi| self.function[phi].op.is_phi())?;
         let block = self.block(phi);
         let entries = self.function.incoming(phi);
         let taken = entries.filter(|entry| {
@@ -356,9 +356,7 @@ fn number_variables(function: &Function, callees: &Callees) -> Vec<Option<u32>> 
             Op::Call(_) if callees.of(function, inst) == Callee::Marker => continue,
             // With typed pointers, markers take a cast. Any other use of that counts below.
             Op::Cast(CastOp::BitCast)
-                if operands[0]
-                    .as_inst()
-                    .is_some_and(|at| matches!(function[at].op, Op::Alloca(..))) =>
+                if operands[0].as_inst().is_some_and(|at| function[at].op.is_alloca()) =>
             {
                 continue;
             }

@@ -139,7 +139,7 @@ pub fn changes_in(form: &Form, node: Node, number: usize) -> bool {
             }
         } else if let Some(inst) =
             node.as_inst().filter(|&inst| loops.contains(number, form.block(inst)))
-            && !matches!(form.function[inst].op, Op::Alloca(..))
+            && !form.function[inst].op.is_alloca()
         {
             work.extend(form.function.operands(inst).iter().map(|&operand| Node::Value(operand)));
         }

@@ -127,7 +127,7 @@ impl<'a> Witness<'a> {
         {
             return integer::width(function.type_of(value)).map(|_| Expr::Param(index));
         }
-        let Some(inst) = node.as_inst().filter(|&inst| function[inst].op != Op::Phi) else {
+        let Some(inst) = node.as_inst().filter(|&inst| !function[inst].op.is_phi()) else {
             return self.in_loop(node, integer::width(function.type_of(value))?);
         };
         let operands = function.operands(inst);

@@ -1,5 +1,9 @@
 //! What each builtin does, by name.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 use super::split_mangled;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +34,7 @@ const PURE: &str = "abs abs_diff acos acosh acospi add_sat all any asin asinh as
     mad_sat max maxmag min minmag mix mul24 mul_hi nan nextafter normalize popcount pow pown powr \
     radians remainder rhadd rint rootn rotate round rsqrt select shuffle shuffle2 sign signbit sin \
     sinh sinpi smoothstep sqrt step sub_sat tan tanh tanpi tgamma trunc upsample";
+static PURE_NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| PURE.split(' ').collect());
 const PURE_FAMILIES: &[&str] = &["convert_", "half_", "native_"];
 const IMAGE_READS: &[&str] = &["read_image", "get_image_"];
 const SECOND_RESULTS: &[&str] = &["fract", "frexp", "lgamma_r", "modf", "remquo", "sincos"];
@@ -89,8 +94,7 @@ pub fn builtin(symbol: &str) -> Option<Builtin> {
     };
     Some(match name {
         _ if is_collective(symbol) => Builtin::Collective,
-        _ if (is_in(PURE_FAMILIES) && is_math(name)
-            || PURE.split(' ').any(|pure| pure == name))
+        _ if (is_in(PURE_FAMILIES) && is_math(name) || PURE_NAMES.contains(name))
             && takes_only_numbers() =>
         {
             Builtin::Pure

@@ -159,7 +159,7 @@ impl Reader {
             module.metadata.set_named("opencl.enable.FP_CONTRACT", Vec::new());
         }
         if !revision.diagnostics.iter().any(Diagnostic::is_error) {
-            revision.diagnostics.extend((self.checks.module)(module));
+            revision.diagnostics.extend(self.checks.run_on(module, workers));
         }
         Ok(())
     }

@@ -19,19 +19,18 @@ struct Globals<'a> {
     layout: &'a DataLayout,
 }
 
-pub(super) fn check(module: &Module) -> Vec<Diagnostic> {
+pub(super) fn check(module: &Module, part: std::ops::Range<usize>) -> Vec<Diagnostic> {
     let functions = module.functions.iter();
     let variables = module.variables.iter().map(|bound| &*bound.item);
-    let by_name =
-        (functions.clone().map(|function| (function.item.name, Global::Function(function))))
-            .chain(variables.clone().map(|variable| (variable.name, Global::Variable(variable))));
+    let by_name = (functions.map(|function| (function.item.name, Global::Function(function))))
+        .chain(variables.clone().map(|variable| (variable.name, Global::Variable(variable))));
     let globals = Globals { by_name: by_name.collect(), layout: &module.target.layout };
 
     let mut found = Vec::new();
-    for variable in variables {
+    for variable in variables.filter(|_| part.start == 0) {
         found.extend(globals.variable(variable).err().map(|f| f.at(Place::Global(variable.name))));
     }
-    for Bound { item: function, .. } in functions {
+    for Bound { item: function, .. } in &module.functions[part.clone()] {
         globals.calls(function, &mut found);
         for (constant, id) in function.consts().iter().zip(0..) {
             if let Err(fault) = globals.block_addresses(constant) {
@@ -42,8 +41,8 @@ pub(super) fn check(module: &Module) -> Vec<Diagnostic> {
             }
         }
     }
-    let mut seen = FxHashSet::default();
-    for flag in module.metadata.named("llvm.module.flags") {
+    let (is_last, mut seen) = (part.end == module.functions.len(), FxHashSet::default());
+    for flag in module.metadata.named("llvm.module.flags").iter().filter(|_| is_last) {
         if let Err(fault) = module_flag(module.metadata.operands(flag), &mut seen) {
             found.push(fault.at(match flag {
                 Md::Ref(number) => Place::Node(*number),

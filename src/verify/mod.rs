@@ -33,9 +33,10 @@ pub fn function(function: &Function, target: &Target) -> Vec<Diagnostic> {
     errors
 }
 
-/// Checks what no function can check alone.
-pub fn module(module: &Module) -> Vec<Diagnostic> {
-    globals::check(module)
+/// Checks what no function can check alone, for some of the functions. The variables go with the
+/// first function, and the flags with the last.
+pub fn module(module: &Module, functions: std::ops::Range<usize>) -> Vec<Diagnostic> {
+    globals::check(module, functions)
 }
 
 const TYPE: &str = "type-mismatch";

@@ -151,6 +151,10 @@ fn version_help_and_passes_are_printed() {
     for line in ["--help", "compile --help", "watch -h"] {
         assert!(sandbox.run(line).ok().contains("Examples:"));
     }
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        let script = sandbox.run(&format!("completions {shell}")).ok();
+        assert!(script.contains("batch") && script.contains("target-env"), "{shell}");
+    }
     let table = sandbox.run("passes").ok();
     assert!(table.contains("ocl20to12"));
     assert!(respin::passes::PASSES.iter().all(|pass| table.contains(pass.summary)));

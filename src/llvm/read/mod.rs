@@ -10,6 +10,7 @@ mod split;
 mod tables;
 mod twins;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -28,7 +29,18 @@ use crate::ir::{Function, Md, Module, Symbol, Target};
 #[derive(Clone, Copy)]
 pub struct Checks {
     pub function: fn(&Function, &Target) -> Vec<Diagnostic>,
-    pub module: fn(&Module) -> Vec<Diagnostic>,
+    pub module: fn(&Module, Range<usize>) -> Vec<Diagnostic>,
+}
+
+impl Checks {
+    /// Checks a whole module, in parts if it is large.
+    pub fn run_on(&self, module: &Module, workers: &impl Workers) -> Vec<Diagnostic> {
+        let count = module.functions.len();
+        let parts = (count / 128).clamp(1, 8);
+        let parts: Vec<_> =
+            (0..parts).map(|n| n * count / parts..(n + 1) * count / parts).collect();
+        workers.map(&parts, |part| (self.module)(module, part.clone())).concat()
+    }
 }
 
 pub struct Reader {
@@ -151,7 +163,7 @@ impl Reader {
             workers,
         );
         if !revision.has_syntax_errors() {
-            revision.diagnostics.extend((self.checks.module)(&revision.scope.module));
+            revision.diagnostics.extend(self.checks.run_on(&revision.scope.module, workers));
         }
         revision
     }

@@ -71,7 +71,7 @@ impl Revision {
         }
         self.declare_faulty(checks);
         if self.has_syntax_errors() {
-            let found = (checks.module)(self.module());
+            let found = (checks.module)(self.module(), 0..self.module().functions.len());
             // A declaration that stands in for a definition is not the user's mistake.
             let is_about_user = |found: &Diagnostic| matches!(found.place, Place::Inst { .. });
             let faulty = self.owners(&found);

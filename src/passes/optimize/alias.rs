@@ -95,10 +95,7 @@ impl<'a> Aliases<'a> {
     }
 
     fn find_private(&mut self, editor: &Editor, calls: &Calls) {
-        let allocas = editor[BlockId(0)]
-            .insts
-            .iter()
-            .filter(|&&inst| matches!(editor[inst].op, Op::Alloca(..)));
+        let allocas = editor[BlockId(0)].insts.iter().filter(|&&inst| editor[inst].op.is_alloca());
         for alloca in allocas {
             self.is_private.resize(editor.inst_count(), false);
             self.is_private[alloca.index()] = true;
@@ -147,9 +144,7 @@ impl<'a> Aliases<'a> {
                 ValueKind::Inst(inst) if self.is_private.get(inst.index()) == Some(&true) => {
                     Object::Private
                 }
-                ValueKind::Inst(inst) if matches!(editor[inst].op, Op::Alloca(..)) => {
-                    Object::Escaped
-                }
+                ValueKind::Inst(inst) if editor[inst].op.is_alloca() => Object::Escaped,
                 _ => Object::Unknown,
             },
         };

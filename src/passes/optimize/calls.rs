@@ -97,7 +97,7 @@ impl<'a> Calls<'a> {
     pub fn can_copy(&self, function: &Function, inst: InstId) -> bool {
         // A lifetime marker cannot take a phi of `alloca`s, and a copy of a declaration would share
         // its alias scopes with the original.
-        !matches!(function[inst].op, Op::Alloca(..))
+        !function[inst].op.is_alloca()
             && !self.is_convergent(function, inst)
             && self.intrinsic(function, inst) != Some(Intrinsic::ScopeDeclaration)
     }
@@ -122,19 +122,6 @@ impl<'a> Calls<'a> {
                     divisor != 0 && (matches!(op, UDiv | URem) || Some(divisor) != all_ones)
                 })
             }
-            Op::Binary(_)
-            | Op::Cast(_)
-            | Op::ICmp(_)
-            | Op::FCmp(_)
-            | Op::FNeg
-            | Op::Freeze
-            | Op::Select
-            | Op::Gep(_)
-            | Op::ExtractElement
-            | Op::InsertElement
-            | Op::ShuffleVector
-            | Op::ExtractValue
-            | Op::InsertValue => true,
             Op::Call(_) => {
                 // A builtin's parameters are `noundef`, so that passing poison is undefined.
                 let is_defined = |&argument: &Value| function.as_int(argument).is_some();
@@ -142,7 +129,7 @@ impl<'a> Calls<'a> {
                     && (function.arguments(inst).iter().all(is_defined)
                         || is_plain_intrinsic(function, inst))
             }
-            _ => false,
+            op => op.is_computation(),
         }
     }
 }

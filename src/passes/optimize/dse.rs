@@ -39,7 +39,7 @@ fn alloca_of(location: &Location) -> Option<InstId> {
 /// Which private objects something reads.
 fn find_read_objects(session: &Session, aliases: &mut Aliases) -> Vec<bool> {
     let editor = &session.editor;
-    if !editor[BlockId(0)].insts.iter().any(|&inst| matches!(editor[inst].op, Op::Alloca(..))) {
+    if !editor[BlockId(0)].insts.iter().any(|&inst| editor[inst].op.is_alloca()) {
         return Vec::new();
     }
     let mut is_read = vec![false; editor.inst_count()];
@@ -94,7 +94,7 @@ impl Unneeded {
                 .copied()
                 .filter(|&inst| !function[inst].op.is_debug())
                 .take(4 * MAX_PENDING);
-            let allocas = allocas.filter(|&inst| matches!(function[inst].op, Op::Alloca(..)));
+            let allocas = allocas.filter(|&inst| function[inst].op.is_alloca());
             return Unneeded { pending: Vec::new(), ending: allocas.take(MAX_PENDING).collect() };
         }
         let mut successors =

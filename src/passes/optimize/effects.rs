@@ -274,8 +274,7 @@ impl Effects {
                     Root::Global(_) => None,
                 };
                 match object {
-                    Some(ValueKind::Inst(object))
-                        if matches!(editor[object].op, Op::Alloca(..)) => {}
+                    Some(ValueKind::Inst(object)) if editor[object].op.is_alloca() => {}
                     Some(ValueKind::Param(param))
                         if editor.signature.param_attributes[param as usize].has("byval") => {}
                     Some(ValueKind::Param(param)) => {

@@ -147,7 +147,7 @@ impl<'a> Evaluator<'a> {
                 continue;
             }
             for &inst in &function[block].insts {
-                if function[inst].op != Op::Phi {
+                if !function[inst].op.is_phi() {
                     total += self.instruction(inst);
                     (total <= limit).then_some(())?;
                 } else if position > 0 {

@@ -42,7 +42,7 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     (!constants.is_empty()).then_some(())?;
     Session::run(function, context, |session| {
         for (inst, constant) in constants {
-            if session.editor[inst].op != Op::Nop {
+            if !session.editor[inst].op.is_nop() {
                 let value = session.editor.constant(constant);
                 session.editor.replace(inst, value);
                 session.changed = true;

@@ -75,10 +75,10 @@ impl Variables {
                 let operands = editor.operands(user);
                 for (index, operand) in operands.iter().enumerate() {
                     // A debug record may still mention what was removed.
-                    let is_there = |&inst: &InstId| editor[inst].op != Op::Nop;
+                    let is_there = |&inst: &InstId| !editor[inst].op.is_nop();
                     let Some(definition) = operand.as_inst().filter(is_there) else { continue };
                     let Some(region) = region_of(blocks[definition.index()]) else { continue };
-                    let source = (editor[user].op == Op::Phi)
+                    let source = (editor[user].op.is_phi())
                         .then(|| operands[index + 1].as_block())
                         .flatten();
                     if region_of(source.unwrap_or(block)) != Some(region) {

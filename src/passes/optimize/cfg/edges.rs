@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::analysis::Cfg;
+use crate::analysis::{Cfg, edge_counts};
 use crate::ir::*;
 use crate::passes::optimize::Session;
 
@@ -33,6 +33,12 @@ pub fn remove_unreachable(session: &mut Session) {
         if let Some(&terminator) = editor[block].insts.last() {
             session.changed |= fold_terminator(editor, terminator);
         }
+    }
+    let has_no_spare_entry = |(block, count): (BlockId, u32)| {
+        editor.phis(block).all(|phi| editor.operands(phi).len() == 2 * count as usize)
+    };
+    if edge_counts(editor).is_some_and(|all| editor.block_ids().zip(all).all(has_no_spare_entry)) {
+        return;
     }
     let cfg = Cfg::new(editor);
     let mut edge_counts = vec![0u32; cfg.block_count()];

@@ -11,7 +11,7 @@ mod threading;
 pub(super) use edges::{Landings, known_target, remove_unreachable, retarget, split_predecessors};
 
 use super::{Session, dce};
-use crate::analysis::Cfg;
+use crate::analysis::{Cfg, edge_counts};
 use crate::ir::*;
 use crate::passes::Context;
 
@@ -91,6 +91,16 @@ pub(super) fn remove_trivial_phis(session: &mut Session) {
 /// Joins each block to its only successor, if that has no other predecessor.
 fn merge_chains(session: &mut Session) {
     let editor = &mut session.editor;
+    let has_chain = |counts: Vec<u32>| {
+        let mut ends = editor.blocks.iter().filter_map(|block| block.insts.last());
+        ends.any(|&end| match (editor[end].op, editor.operands(end)) {
+            (Op::Br, &[next]) => next.as_block().is_some_and(|next| counts[next.index()] == 1),
+            _ => false,
+        })
+    };
+    if !edge_counts(editor).is_none_or(has_chain) {
+        return;
+    }
     let cfg = Cfg::new(editor);
     let mut merged_into: Vec<BlockId> = editor.block_ids().collect();
     let mut has_merged = false;

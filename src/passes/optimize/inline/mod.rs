@@ -64,6 +64,5 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
 }
 
 fn is_static(function: &Function, inst: InstId) -> bool {
-    matches!(function[inst].op, Op::Alloca(..))
-        && function.operands(inst).iter().all(|count| count.is_const())
+    function[inst].op.is_alloca() && function.operands(inst).iter().all(|count| count.is_const())
 }

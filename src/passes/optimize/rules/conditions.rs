@@ -1,20 +1,13 @@
 //! Two comparisons that one can stand for.
 
 use super::interval::Interval;
+use super::truth_table::combine;
 use super::{Rewriter, Rule, Shape::*, Step};
 use crate::ir::{BinaryOp, BinaryOp::*, FloatPredicate, IntPredicate, IntPredicate::*, Op, Value};
 
 /// The outcomes that a predicate accepts: equal 1, greater 2 and less 4.
 fn outcomes(predicate: IntPredicate) -> u8 {
     [1, 6, 2, 3, 4, 5, 2, 3, 4, 5][predicate as usize]
-}
-
-fn combine(op: BinaryOp, a: u8, b: u8) -> u8 {
-    match op {
-        And => a & b,
-        Or => a | b,
-        _ => a ^ b,
-    }
 }
 
 impl Rewriter<'_> {

@@ -54,7 +54,7 @@ fn invert(table: u8, is_inverted: bool) -> u8 {
     if is_inverted { !table } else { table }
 }
 
-fn combine(op: BinaryOp, a: u8, b: u8) -> u8 {
+pub(super) fn combine(op: BinaryOp, a: u8, b: u8) -> u8 {
     match op {
         And => a & b,
         Or => a | b,

@@ -104,7 +104,7 @@ impl<'a> Memory<'a> {
         self.next_writer += 1;
         let editor = &session.editor;
         if matches!(writer.effects.intrinsic, Some(Intrinsic::Copy | Intrinsic::Fill))
-            && editor[inst].op != Op::Nop
+            && !editor[inst].op.is_nop()
         {
             let base = self.aliases.address(editor, editor.arguments(inst)[0]).base;
             let hidden = self.blocks.insert(base, self.contents.len() as u32).unwrap_or(NONE);
@@ -287,7 +287,7 @@ impl<'a> Memory<'a> {
         let mut are_harmless = |range: std::ops::Range<u32>| {
             steps += range.len() + 1;
             let may_write = |writer: &Writer| {
-                editor[writer.inst].op != Op::Nop
+                !editor[writer.inst].op.is_nop()
                     && match &writer.location {
                         Some(written) => aliases.may_alias(editor, written, location),
                         None => aliases.may_write(editor, writer.inst, &writer.effects, location),

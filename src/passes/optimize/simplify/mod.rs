@@ -151,7 +151,7 @@ impl Walk<'_, '_> {
             return self.placed.push(inst);
         }
         editor.refresh(inst);
-        if op != Op::Phi {
+        if !op.is_phi() {
             self.session.changed |= self.facts.apply(editor, inst);
         }
         let replacement = match op {
@@ -171,19 +171,7 @@ impl Walk<'_, '_> {
             Op::Call(_) if self.session.calls.effects_of(&self.session.editor, inst).is_pure() => {
                 self.value(inst, depth)
             }
-            Op::Binary(_)
-            | Op::Cast(_)
-            | Op::ICmp(_)
-            | Op::FCmp(_)
-            | Op::FNeg
-            | Op::Freeze
-            | Op::Select
-            | Op::Gep(_)
-            | Op::ExtractElement
-            | Op::InsertElement
-            | Op::ShuffleVector
-            | Op::ExtractValue
-            | Op::InsertValue => self.value(inst, depth),
+            _ if op.is_computation() => self.value(inst, depth),
             _ => None,
         };
         self.memory.pass(self.session, &self.flow, inst);

@@ -64,7 +64,7 @@ impl Numbering {
             Entry::Vacant(entry) => drop(entry.insert(new)),
             Entry::Occupied(mut entry) => {
                 let Leader { inst: leader, block, .. } = *entry.get();
-                if block == flow.current || op != Op::Phi && flow.is_available(block) {
+                if block == flow.current || !op.is_phi() && flow.is_available(block) {
                     // It now also serves users that were promised less.
                     editor[leader].flags &= flags;
                     return Some(leader);
