@@ -10,11 +10,12 @@ use std::time::{Duration, SystemTime};
 
 use rusqlite::{Connection, Error, ErrorCode, OptionalExtension, Transaction, TransactionBehavior};
 
-use super::{Census, FORMAT_VERSION, Key, Kind};
+use super::{Census, DEFAULT_SIZE_LIMIT, FORMAT_VERSION, Key, Kind};
 
 pub type Result<T> = rusqlite::Result<T>;
 
-const LOCK_PATIENCE: Duration = Duration::from_secs(10);
+/// A damaged limit could keep the cache empty for good, so it has a checksum too.
+const LIMIT_SEAL: Key = Key([0; 32]);
 
 /// A use is recorded apart from the value, so that it does not rewrite it.
 const SCHEMA: &str = "
@@ -22,10 +23,12 @@ const SCHEMA: &str = "
     BEGIN IMMEDIATE;
     CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, value BLOB);
     CREATE TABLE IF NOT EXISTS uses (key BLOB PRIMARY KEY, kind, size, time) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS settings (name PRIMARY KEY, value) WITHOUT ROWID;
     COMMIT";
 
 pub struct Database {
     path: PathBuf,
+    patience: Duration,
     connection: Option<Connection>,
     /// Whether a damaged file was thrown away.
     pub was_replaced: bool,
@@ -35,15 +38,20 @@ pub struct Database {
 pub struct Changes<'a> {
     pub sealed: Vec<(Key, Kind, &'a [u8])>,
     pub used: &'a [Key],
-    pub size_limit: u64,
+    pub size_limit: Option<u64>,
 }
 
 impl Database {
     /// Nothing is opened or created until it is needed.
-    pub fn new(folder: &Path) -> Database {
+    pub fn new(folder: &Path, patience: Duration) -> Database {
         let path = folder.join(format!("respin-cache-{FORMAT_VERSION}.sqlite"));
         // SQLite takes a name that starts with `file:` for a URI.
-        Database { path: Path::new(".").join(path), connection: None, was_replaced: false }
+        Database {
+            path: Path::new(".").join(path),
+            patience,
+            connection: None,
+            was_replaced: false,
+        }
     }
 
     pub fn exists(&self) -> bool {
@@ -71,7 +79,12 @@ impl Database {
                 put.execute((key.0, value))?;
                 list.execute((key.0, kind as u8, value.len() as i64, now))?;
             }
-            evict(change, changes.size_limit)
+            let stored = size_limit(change)?;
+            if let Some(limit) = changes.size_limit.filter(|&limit| Some(limit) != stored) {
+                let value = LIMIT_SEAL.seal(&limit.to_le_bytes());
+                change.execute("REPLACE INTO settings VALUES ('size-limit', ?)", [value])?;
+            }
+            evict(change, changes.size_limit.or(stored).unwrap_or(DEFAULT_SIZE_LIMIT))
         })
     }
 
@@ -90,6 +103,7 @@ impl Database {
                 functions: count(Kind::Function)? as u64,
                 translations: count(Kind::Translation)? as u64,
                 bytes: size(connection)?,
+                size_limit: size_limit(connection)?,
             })
         })
     }
@@ -132,7 +146,8 @@ impl Database {
     /// proves to be damaged, starts a new one.
     fn run<T>(&mut self, job: impl Fn(&mut Connection) -> Result<T>) -> Result<T> {
         let attempt = |this: &mut Database| {
-            let mut connection = this.connection.take().map_or_else(|| open(&this.path), Ok)?;
+            let mut connection =
+                this.connection.take().map_or_else(|| open(&this.path, this.patience), Ok)?;
             let result = job(&mut connection)?;
             this.connection = Some(connection);
             Ok(result)
@@ -171,14 +186,21 @@ pub fn is_locked(error: &Error) -> bool {
     error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
 }
 
-fn open(path: &Path) -> Result<Connection> {
+fn open(path: &Path, patience: Duration) -> Result<Connection> {
     let connection = Connection::open(path)?;
-    connection.busy_timeout(LOCK_PATIENCE)?;
+    connection.busy_timeout(patience)?;
     connection.execute_batch("PRAGMA synchronous = OFF; PRAGMA cell_size_check = ON")?;
     if connection.query_row("SELECT count(*) = 0 FROM sqlite_schema", [], |row| row.get(0))? {
         connection.execute_batch(SCHEMA)?;
     }
     Ok(connection)
+}
+
+fn size_limit(connection: &Connection) -> Result<Option<u64>> {
+    let mut query =
+        connection.prepare_cached("SELECT value FROM settings WHERE name = 'size-limit'")?;
+    let sealed: Option<Vec<u8>> = query.query_row([], |row| row.get(0)).optional()?;
+    Ok(sealed.and_then(|it| LIMIT_SEAL.unseal(&it)?.try_into().ok()).map(u64::from_le_bytes))
 }
 
 /// The size of the file, once the transaction has ended.

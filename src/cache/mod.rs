@@ -23,6 +23,8 @@ use crate::ir::encoding;
 /// The version of the file's tables and of the seal around each value. It is in the file's name.
 pub const FORMAT_VERSION: u32 = 1;
 
+pub const DEFAULT_SIZE_LIMIT: u64 = 2 << 30;
+
 /// How long uses alone wait to be recorded.
 const USE_DELAY: Duration = Duration::from_secs(1);
 /// How long a file is left alone once another process has kept it locked.
@@ -33,18 +35,18 @@ const LOCKED_REST: Duration = Duration::from_secs(60);
 pub struct CacheOptions {
     /// It is made if it is missing. It may hold other files too.
     pub folder: PathBuf,
-    /// In bytes.
-    pub size_limit: u64,
+    /// In bytes. The cache remembers it for those who give none.
+    pub size_limit: Option<u64>,
+    /// How long to wait for another process that has the file locked.
+    pub patience: Duration,
     /// Where to look after a miss, and to send what is new.
     pub remote: Option<RemoteCache>,
 }
 
 impl CacheOptions {
-    pub const DEFAULT_SIZE_LIMIT: u64 = 2 << 30;
-
     pub fn new(folder: impl Into<PathBuf>) -> CacheOptions {
-        let size_limit = CacheOptions::DEFAULT_SIZE_LIMIT;
-        CacheOptions { folder: folder.into(), size_limit, remote: None }
+        let patience = Duration::from_secs(10);
+        CacheOptions { folder: folder.into(), size_limit: None, patience, remote: None }
     }
 }
 
@@ -66,6 +68,8 @@ pub struct Census {
     pub functions: u64,
     pub translations: u64,
     pub bytes: u64,
+    /// The one that was last given.
+    pub size_limit: Option<u64>,
 }
 
 /// What [`Cache::verify`] found.
@@ -100,7 +104,7 @@ struct Pending {
 impl Cache {
     /// Touches no file yet.
     pub fn new(options: CacheOptions) -> Cache {
-        let database = Database::new(&options.folder);
+        let database = Database::new(&options.folder, options.patience);
         let disk = Mutex::new(Disk { database, last_commit: None, locked_at: None, trouble: None });
         Cache { options, disk, pending: Mutex::default() }
     }
@@ -134,7 +138,7 @@ impl Cache {
     }
 
     fn keep(&self, key: Key, kind: Kind, sealed: Arc<Vec<u8>>) {
-        if sealed.len() as u64 <= self.options.size_limit {
+        if self.options.size_limit.is_none_or(|limit| sealed.len() as u64 <= limit) {
             lock(&self.pending).sealed.insert(key, (kind, sealed));
         }
     }
@@ -179,12 +183,10 @@ impl Cache {
         disk.last_commit = Some(Instant::now());
     }
 
-    /// What went wrong since the last call, as a sentence for the user.
+    /// What kept it from working since the last call, as a sentence for the user.
     pub fn take_trouble(&self) -> Option<String> {
-        let mut disk = lock(&self.disk);
-        let replaced = std::mem::take(&mut disk.database.was_replaced);
-        let trouble = disk.trouble.take().or(replaced.then(|| "was damaged, and is new".into()));
-        Some(format!("the cache in `{}` {}", self.options.folder.display(), trouble?))
+        let trouble = lock(&self.disk).trouble.take()?;
+        Some(format!("the cache in `{}` {trouble}", self.options.folder.display()))
     }
 
     /// # Errors
@@ -197,8 +199,9 @@ impl Cache {
     /// Reads every entry, and removes what is damaged.
     pub fn verify(&self) -> Result<Verdict, String> {
         self.maintain(|file| {
+            file.was_replaced = false;
             let (entries, damaged) = file.verify()?;
-            Ok(Verdict { entries, damaged, replaced: std::mem::take(&mut file.was_replaced) })
+            Ok(Verdict { entries, damaged, replaced: file.was_replaced })
         })
     }
 

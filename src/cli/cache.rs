@@ -9,7 +9,7 @@ use serde_json::json;
 use super::console::{self, Console};
 use super::job::system_error;
 use super::{Status, WRONG_CALL};
-use crate::cache::{Cache, CacheOptions, FORMAT_VERSION};
+use crate::cache::{Cache, CacheOptions, DEFAULT_SIZE_LIMIT, FORMAT_VERSION};
 use crate::driver::{Located, Location};
 use crate::report::Format;
 
@@ -22,7 +22,7 @@ pub struct CacheArgs {
     /// Use no disk cache
     #[arg(long, overrides_with = "cache", help_heading = "Cache")]
     no_cache: bool,
-    /// Evict the entries used longest ago beyond this size, such as 500MB [default: 2GiB]
+    /// Evict the entries used longest ago beyond this size, such as 500MB [default: the last one given, or 2GiB]
     #[arg(long, value_name = "SIZE", global = true, env = "RESPIN_CACHE_SIZE")]
     #[arg(help_heading = "Cache")]
     cache_size: Option<ByteSize>,
@@ -41,8 +41,8 @@ impl CacheArgs {
     }
 
     fn options(&self, folder: PathBuf) -> Option<CacheOptions> {
-        let size_limit = self.cache_size.map_or(CacheOptions::DEFAULT_SIZE_LIMIT, |it| it.as_u64());
-        (!self.no_cache).then_some(CacheOptions { folder, size_limit, remote: None })
+        let size_limit = self.cache_size.map(|size| size.as_u64());
+        (!self.no_cache).then(|| CacheOptions { size_limit, ..CacheOptions::new(folder) })
     }
 }
 
@@ -95,19 +95,20 @@ fn act(action: Action, cache: &Cache) -> Result<(String, serde_json::Value, Stat
     let (text, json) = match action {
         Action::Stats => {
             let census = cache.census()?;
+            let size_limit = size_limit.or(census.size_limit).unwrap_or(DEFAULT_SIZE_LIMIT);
             let text = format!(
                 "folder        {}\nformat        {FORMAT_VERSION}\nsize          {} of {}\n\
                  modules       {}\nfunctions     {}\ntranslations  {}",
                 folder.display(),
                 ByteSize(census.bytes),
-                ByteSize(*size_limit),
+                ByteSize(size_limit),
                 census.modules,
                 census.functions,
                 census.translations,
             );
             let mut json = json!(census);
             json["folder"] = folder.to_string_lossy().into();
-            (json["format"], json["size_limit"]) = (FORMAT_VERSION.into(), (*size_limit).into());
+            (json["format"], json["size_limit"]) = (FORMAT_VERSION.into(), size_limit.into());
             (text, json)
         }
         Action::Verify => {

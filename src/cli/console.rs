@@ -6,7 +6,7 @@ use std::path::Path;
 use super::Status;
 use super::job::unwritable;
 use crate::cache::{Cache, RemoteCache};
-use crate::driver::Located;
+use crate::driver::{Located, Location};
 use crate::report::termcolor::{BufferWriter, ColorChoice};
 use crate::report::{self, Format};
 
@@ -34,14 +34,23 @@ impl Console {
         Status::of(diagnostics)
     }
 
-    /// Says so if the cache could not do its job. That changes no result, so it is no diagnostic.
+    /// Says so if the cache could not do its job.
     pub fn warn_of(self, cache: &Cache) {
         let remote = cache.options().remote.as_ref().and_then(RemoteCache::take_trouble);
         cache.take_trouble().iter().chain(&remote).for_each(|trouble| self.warn(trouble));
     }
 
     pub fn warn(self, trouble: &str) {
-        self.summarize(&format!("warning: {trouble}"));
+        match self.0 {
+            Format::Json => {
+                _ = self.report(&[Located::warning(
+                    "cache-unavailable",
+                    Location::file(""),
+                    trouble,
+                )])
+            }
+            _ => self.summarize(&format!("warning: {trouble}")),
+        }
     }
 
     /// Text that is left out only where every line must be JSON.

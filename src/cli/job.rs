@@ -1,8 +1,7 @@
 //! What `compile` and `watch` share: a session, and where the results of its builds go.
 
 use std::fmt::Display;
-use std::fs::File;
-use std::io::{ErrorKind, Read, Write};
+use std::io::{ErrorKind, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -256,8 +255,7 @@ pub fn check_distinct(files: &[(&str, Option<&PathBuf>)], read: usize) -> Fallib
 
 /// In one write, so that neither a reader nor another build sees half a line.
 pub fn append_line(path: &Path, line: &str) -> Fallible<()> {
-    let file = File::options().create(true).append(true).open(path);
-    let written = file.and_then(|mut file| file.write_all(format!("{line}\n").as_bytes()));
+    let written = output::append(path, format!("{line}\n").as_bytes());
     written.map_err(|error| unwritable(path, error))
 }
 

@@ -105,6 +105,16 @@ pub fn stage_if_changed(path: &Path, text: &[u8]) -> io::Result<Option<Staged>> 
     stage(path, &|out| out.write_all(text)).map(Some)
 }
 
+/// Adds to the end of a file, which is made if it is missing, or writes to a stream.
+pub fn append(path: &Path, text: &[u8]) -> io::Result<()> {
+    match Destination::of(path)? {
+        Destination::File(_) => {
+            File::options().create(true).append(true).open(path)?.write_all(text)
+        }
+        _ => stage(path, &|out| out.write_all(text)).map(drop),
+    }
+}
+
 /// Removes the temporary files that killed processes left in a folder. A live one holds a lock.
 pub fn remove_abandoned(folder: &Path) {
     const MOMENT: Duration = Duration::from_secs(60);

@@ -93,6 +93,8 @@ pub struct Translation {
     pub ir: Option<Vec<u8>>,
     pub messages: Vec<ClangMessage>,
     pub dependencies: Dependencies,
+    /// Whether clang listed what it read, and each of those files was still there afterwards.
+    pub has_every_file: bool,
 }
 
 impl Clang {
@@ -220,7 +222,14 @@ impl Job<'_> {
         let search_path = headers::search_path(&self.words);
         let dependencies =
             headers::dependencies(&listed, &search_path, &|file| self.contents(file));
-        Ok(Translation { ir: succeeded.then_some(finished.stdout), messages, dependencies })
+        let was_read = |file: &PathBuf| dependencies.read.contains(&headers::tidy(file));
+        let has_every_file = !listed.is_empty() && listed.iter().all(was_read);
+        Ok(Translation {
+            ir: succeeded.then_some(finished.stdout),
+            messages,
+            dependencies,
+            has_every_file,
+        })
     }
 
     fn clang(&self, action: &[&str], rule: &Path) -> Result<Finished, Failure> {

@@ -57,24 +57,33 @@ fn version(program: &Path, stop: &dyn Fn() -> bool) -> Result<Option<u32>, Stopp
 }
 
 /// A digest of the program's file, and of what it says it is: the file may be a mere wrapper.
+/// `None` if it has a configuration file, which can give it any argument.
 pub fn identity(program: &Path, stop: &dyn Fn() -> bool) -> Result<Option<[u8; 32]>, Stopped> {
     static KNOWN: Memo<Option<[u8; 32]>> = Mutex::new(BTreeMap::new());
     once(&KNOWN, program, || {
         let Some(banner) = banner(program, stop)? else { return Ok(None) };
-        let mut hasher = blake3::Hasher::new();
-        for line in banner.lines().filter(|line| !line.starts_with("InstalledDir:")) {
-            let settings = line.strip_prefix("Configuration file: ").map(std::fs::read);
-            hasher
-                .update(line.as_bytes())
-                .update(&settings.and_then(Result::ok).unwrap_or_default());
+        let is_settings = |file: std::fs::DirEntry| {
+            let name = file.file_name();
+            name.as_encoded_bytes().starts_with(b"spir")
+                && name.as_encoded_bytes().ends_with(b".cfg")
+        };
+        let siblings = program.canonicalize().and_then(|it| it.with_file_name("").read_dir());
+        if banner.contains("Configuration file:")
+            || siblings.into_iter().flatten().flatten().any(is_settings)
+        {
+            return Ok(None);
         }
+        let mut hasher = blake3::Hasher::new();
+        let lines = banner.lines().filter(|line| !line.starts_with("InstalledDir:"));
+        lines.for_each(|line| _ = hasher.update(line.as_bytes()));
         let read = File::open(program).and_then(|file| hasher.update_reader(file).map(drop));
         Ok(read.ok().map(|()| hasher.finalize().into()))
     })
 }
 
 fn banner(program: &Path, stop: &dyn Fn() -> bool) -> Result<Option<String>, Stopped> {
-    let finished = process::run(Command::new(program).arg("--version"), stop)?;
+    let finished =
+        process::run(Command::new(program).args(["--version", "--target=spir64"]), stop)?;
     Ok(finished.ok().map(|finished| String::from_utf8_lossy(&finished.stdout).into_owned()))
 }
 

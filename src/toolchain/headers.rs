@@ -129,7 +129,7 @@ fn probed_names(text: &[u8]) -> impl Iterator<Item = PathBuf> {
         .chain(macros.filter_map(header).filter(|name| name.extension().is_some()))
 }
 
-fn tidy(path: &Path) -> PathBuf {
+pub fn tidy(path: &Path) -> PathBuf {
     path.components().filter(|part| *part != Component::CurDir).collect()
 }
 

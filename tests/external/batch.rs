@@ -94,6 +94,48 @@ fn clang_runs_again_where_its_result_cannot_be_foreseen() {
 }
 
 #[test]
+fn no_trick_of_the_file_system_leaves_a_stale_translation() {
+    // Each case has a set-up, what happens just after clang has run, and what happens later.
+    let cases = [
+        (r"mkdir 'a\b'; cp one/h.h 'a\b'", "", r"cp two/h.h 'a\b'", r"-Ia\b"),
+        ("", "rm -f one/h.h", "", "-Ione -Itwo"),
+        ("ln -s one link", "ln -sfn two link", "", "-Ilink"),
+        ("", "if [ -d two ]; then mv one old; mv two one; fi", "", "-Ione"),
+        (
+            r#"printf '#pragma once\n#ifdef VALUE\n#undef VALUE\n#define VALUE 2\n#else\n#define VALUE 1\n#endif\n' >a.h
+               ln -s a.h b.h; printf '#include "a.h"\n#include "b.h"\n' >h.h"#,
+            "",
+            "rm b.h; cp a.h b.h",
+            "",
+        ),
+        (
+            r"printf '#define VALUE (1 + FOUND)\n#if HAS\n#define FOUND 1\n#else\n#define FOUND 0\n#endif\n' >h.h",
+            "",
+            "touch new.h",
+            r#"-DHAS=__has_include("new.h")"#,
+        ),
+    ];
+    for_each(&cases, |&(before, during, later, options)| {
+        let source = format!("#include \"h.h\"\n{KERNEL}");
+        let headers = [("one/h.h", "#define VALUE 1"), ("two/h.h", "#define VALUE 2")];
+        let sandbox = Sandbox::with(&[("k.cl", &source), headers[0], headers[1]]);
+        let shell = |script| {
+            support::run(Command::new("sh").args(["-c", script]).current_dir(sandbox.path("")))
+        };
+        shell(before)?;
+        sandbox.script(
+            "clang",
+            &format!(r#"clang-22 "$@"; case "$*" in *-emit-llvm*) {during};; esac"#),
+        );
+        let compile =
+            || counting(&sandbox, &format!("compile k.cl --cache cache {options}")).0.ok();
+        assert!(compile().contains("store i32 1,"));
+        shell(later)?;
+        compile().contains("store i32 2,").then_some(()).ok_or("the result is stale".into())
+    });
+}
+
+#[test]
 fn permutations_come_from_the_project_file() {
     let config = "define = ['VALUE=9']\n[[override]]\nfiles = ['k.cl']\n\
                   permutations = { VALUE = [1, '2+1'], FAST = [true, false] }\n";
@@ -119,6 +161,9 @@ fn permutations_come_from_the_project_file() {
         assert!(tree[name].contains(&format!("store i32 {value},")), "{name}");
         assert_eq!(tree[name].contains("@fast"), name.contains("FAST-on"));
     }
+    sandbox.batch("in/k.cl -o raw -- -DVALUE=7 -DFAST");
+    assert_eq!(sandbox.read("raw/k.FAST-off.VALUE-1.ll"), tree["k.FAST-off.VALUE-1.ll"]);
+    sandbox.batch("in -o out");
     sandbox.write("in/h.h", "#define H 2");
     assert_eq!(sandbox.batch("in -o out")["module_miss_reasons"], json!({"header_changed": 2}));
     sandbox.write("in/h.h", "#define H oops");

@@ -129,6 +129,9 @@ fn conflicts_are_refused_before_anything_is_written() {
     }
     sandbox.write("a/m.CL", "");
     refuses("a -o out", "would overwrite the output");
+    sandbox.write("a/x.cl", "");
+    sandbox.write("a/x.ll/y.ll", "");
+    refuses("a -o out", "needs a folder in place of the output of `a/x.cl`");
 }
 
 #[test]
@@ -137,6 +140,11 @@ fn an_output_folder_among_the_inputs_is_no_input() {
     for _ in 0..2 {
         assert_eq!(sandbox.batch("in -o in/out")["modules"], 2);
     }
+    sandbox.write("in/m0.ll", returning(1));
+    sandbox.run("batch in -o in/0 --no-cache").fails(2, "holds modules that respin did not write");
+    assert_eq!(sandbox.read("in/0/m0.ll"), shader(1, 1));
+    sandbox.run("batch in -o in --emit bc --no-cache").fails(2, "both an input and the output");
+    sandbox.run("batch in -o out --exclude *.ll --no-cache").fails(0, "nothing to compile");
 }
 
 #[test]
@@ -166,9 +174,10 @@ fn add_pipe(sandbox: &Sandbox, name: &str) {
 fn a_module_that_hangs_fails_alone() {
     let sandbox = shaders(2);
     let expected = expected(&sandbox);
-    add_pipe(&sandbox, "in/0/a.ll");
-    let ran = sandbox.run("batch in -o out --no-cache -j1 --time-limit 3");
-    ran.fails(1, "`in/0/a.ll` took longer than 3 s");
+    add_pipe(&sandbox, "a.ll");
+    add_pipe(&sandbox, "in/skipped.ll");
+    let ran = sandbox.run("batch a.ll in -o out --no-cache -j1 --time-limit 3");
+    ran.fails(1, "`a.ll` took longer than 3 s");
     assert_eq!(sandbox.tree("out"), expected);
 }
 
@@ -178,13 +187,13 @@ fn an_interrupted_run_resumes() {
     for name in ["INT", "KILL"] {
         let sandbox = shaders(4);
         let expected = expected(&sandbox);
-        add_pipe(&sandbox, "in/1/a.ll");
-        let mut command = sandbox.command("batch in -o out --cache cache -j1");
+        // In the order of the outputs, this comes between the two folders.
+        add_pipe(&sandbox, "0.ll");
+        let mut command = sandbox.command("batch in 0.ll -o out --cache cache -j1");
         let mut child = command.stderr(Stdio::null()).spawn().unwrap();
         eventually(|| sandbox.path("out/0/m2.ll").exists().then_some(())).unwrap();
         signal(&child, name);
         assert_eq!(child.wait().unwrap().code(), None);
-        fs::remove_file(sandbox.path("in/1/a.ll")).unwrap();
         sandbox.write("out/0/.respin-left.partial", "half a module");
         assert_eq!(sandbox.batch("in -o out")["module_hits"], 2);
         assert_eq!(sandbox.tree("out"), expected);

@@ -188,17 +188,28 @@ fn a_cache_that_cannot_be_written_only_costs_time() {
 
     sandbox.write("file", "precious");
     sandbox.run("batch in -o other --cache file").fails(0, "failed to write");
+    let ran = sandbox.run("batch in -o other --cache file --message-format json --stats -");
+    assert_eq!(ran.diagnostics()[0]["code"], "cache-unavailable");
+    assert_eq!(json_lines(&ran.stdout)[0]["ok"], true);
     assert_eq!((sandbox.tree("other"), &*sandbox.read("file")), (expected, "precious"));
+}
+
+#[test]
+fn a_locked_cache_fails_no_module() {
+    let sandbox = shaders(2);
+    sandbox.batch("in -o out");
+    let other = rusqlite::Connection::open(sandbox.path(FILE)).unwrap();
+    other.execute_batch("BEGIN EXCLUSIVE").unwrap();
+    let ran = sandbox.run("batch in -o again --cache cache --time-limit 8");
+    ran.fails(0, "database is locked");
+    assert_eq!(sandbox.tree("again"), sandbox.tree("out"));
 }
 
 #[test]
 fn the_entries_used_longest_ago_are_evicted() {
     let sandbox = Sandbox::new();
-    let cache = Cache::new(CacheOptions {
-        folder: sandbox.path("cache"),
-        size_limit: 200_000,
-        remote: None,
-    });
+    let options = CacheOptions::new(sandbox.path("cache"));
+    let cache = Cache::new(CacheOptions { size_limit: Some(200_000), ..options });
     let (mut rng, key) = (Rng::with_seed(1), |number: u8| Key::of_bytes(&[number]));
     for number in 0..40 {
         let value: Vec<u8> = std::iter::repeat_with(|| rng.u8(..)).take(20_000).collect();
@@ -227,6 +238,7 @@ fn maintenance_touches_only_the_caches_own() {
     assert_eq!(ask(&sandbox, "gc")["removed"], 0);
     assert!(ask(&sandbox, "gc --cache-size 50kB")["bytes"].as_u64().unwrap() <= 50_000);
     assert!((1..40).contains(&ask(&sandbox, "stats")["modules"].as_u64().unwrap()));
+    assert_eq!(ask(&sandbox, "stats")["size_limit"], 50_000);
     ask(&sandbox, "clear");
     assert_eq!(ask(&sandbox, "verify")["entries"], 0);
     assert_eq!(sandbox.read("cache/notes.sqlite"), "precious");

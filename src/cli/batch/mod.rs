@@ -114,6 +114,13 @@ impl BatchArgs {
     ) -> Fallible<Summary> {
         let refused = |what| move |error| system_error(&self.inputs[0], what, error);
         std::fs::create_dir_all(&self.output).map_err(|error| unwritable(&self.output, error))?;
+        plan::mark_if_nested(&self.output, &self.inputs)
+            .map_err(|it| unwritable(&self.output, it))?;
+        if tasks.is_empty() && self.shard.is_none() {
+            let place = Location::file(&self.inputs[0]);
+            let warning = Located::warning("no-modules", place, "there is nothing to compile");
+            console.report(&[warning.note("modules are named .cl, .ocl, .ll, .bc or .spv")]);
+        }
         let folders: BTreeSet<_> = tasks.iter().filter_map(|task| task.output.parent()).collect();
         folders.into_iter().for_each(|it| output::remove_abandoned(&self.output.join(it)));
 
@@ -127,7 +134,9 @@ impl BatchArgs {
             cluster::stop_with_input(interrupt.clone()).map_err(refused("cannot start threads"))?;
         }
 
-        let (threads, cache) = (self.session.threads(), self.session.cache(true));
+        let (threads, mut cache) = (self.session.threads(), self.session.cache(true));
+        // Waiting for a locked cache must not use up a module's time.
+        cache.iter_mut().for_each(|it| it.patience = it.patience.min(self.time_limit / 4));
         let resources =
             Resources::for_batch(threads, cache).map_err(refused("cannot start threads"))?;
         let size = |task: &Task| task.input.metadata().map_or(0, |file| file.len());

@@ -1,6 +1,7 @@
 //! Which modules a batch has, and where each one goes.
 
-use std::collections::hash_map::Entry;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -16,6 +17,8 @@ use crate::driver::{
     Compilation, Config, Format, Language, Located, Location, Permutation, UNREADABLE_INPUT,
     normalized,
 };
+
+const MARKER: &str = ".respin-output";
 
 /// One module to build.
 #[derive(Clone)]
@@ -73,22 +76,42 @@ impl Planner<'_> {
                 && output::is_same_file(&a.input, &b.input)
         });
         let conflicts = self.conflicts(&tasks, inputs, logs);
-        if conflicts.is_empty() { Ok(tasks) } else { Err(conflicts) }
+        if !conflicts.is_empty() {
+            return Err(conflicts);
+        }
+        self.check_folder(inputs).map(|()| tasks).map_err(|error| vec![*error])
+    }
+
+    /// Within an input folder, outputs need a place where none can be taken for a source.
+    fn check_folder(&self, inputs: &[PathBuf]) -> Fallible<()> {
+        let Some((input, depth)) = nesting(self.folder, inputs) else { return Ok(()) };
+        let has_sources = || self.walk(self.folder).is_ok_and(|modules| !modules.is_empty());
+        let message = match (self.folder.display(), input.display()) {
+            (folder, _) if depth == 0 => format!("`{folder}` is both an input and the output"),
+            (folder, input) if !self.folder.join(MARKER).exists() && has_sources() => {
+                format!("`{folder}` lies in `{input}`, and holds modules that respin did not write")
+            }
+            _ => return Ok(()),
+        };
+        let error = Located::error(WRONG_CALL, Location::file(self.folder), message);
+        Err(error.help("name another folder with `-o`").into())
     }
 
     fn walk(&self, root: &Path) -> Fallible<Vec<Task>> {
         let inside = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_owned();
+        let is_left_out = |path: &Path| {
+            path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+                || self.excluded.is_match(inside(path))
+        };
         let is_wanted = |entry: &walkdir::DirEntry| {
             let is_output = || same_file::is_same_file(entry.path(), self.folder).unwrap_or(false);
             entry.depth() == 0
-                || !(entry.file_name().as_encoded_bytes().starts_with(b".")
-                    || self.excluded.is_match(inside(entry.path()))
-                    || entry.file_type().is_dir() && is_output())
+                || !(is_left_out(entry.path()) || entry.file_type().is_dir() && is_output())
         };
         let mut tasks = Vec::new();
         for entry in WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_wanted) {
             let path = match entry {
-                Ok(entry) if entry.file_type().is_dir() => continue,
+                Ok(entry) if !entry.file_type().is_file() => continue,
                 Ok(entry) => entry.into_path(),
                 Err(error) if error.loop_ancestor().is_some() => continue,
                 // A link that leads nowhere fails when it is built.
@@ -97,9 +120,7 @@ impl Planner<'_> {
                     None => return Err(unreadable(error.path().unwrap_or(root), &error)),
                 },
             };
-            let is_hidden =
-                path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"."));
-            if Language::of_path(&path).is_some() && !is_hidden {
+            if Language::of_path(&path).is_some() && !is_left_out(&path) {
                 tasks.push(task(&path, &inside(&path)));
             }
         }
@@ -145,7 +166,7 @@ impl Planner<'_> {
 
     fn conflicts(&self, tasks: &[Task], named: &[PathBuf], logs: &[&Path]) -> Vec<Located> {
         let inputs = tasks.iter().map(|task| &task.input).chain(named);
-        let mut owners: FxHashMap<PathBuf, String> = inputs
+        let mut owners: BTreeMap<PathBuf, String> = inputs
             .filter_map(|it| Some((output::resolved(it)?, format!("the input `{}`", it.display()))))
             .collect();
         let outputs = tasks.iter().map(|task| {
@@ -163,8 +184,38 @@ impl Planner<'_> {
                 None => {}
             }
         }
+        for (file, writer) in &owners {
+            if let Some((folder, owner)) =
+                file.ancestors().skip(1).find_map(|it| owners.get_key_value(it))
+            {
+                let message = format!("{writer} needs a folder in place of {owner}");
+                errors.push(Located::error(WRONG_CALL, Location::file(folder), message));
+            }
+        }
         errors
     }
+}
+
+/// The input folder that `folder` lies in, and how deep.
+fn nesting<'a>(folder: &Path, inputs: &'a [PathBuf]) -> Option<(&'a PathBuf, usize)> {
+    let marker = output::resolved(&folder.join(MARKER))?;
+    let depth = |input: &Path| {
+        Some(marker.strip_prefix(input.canonicalize().ok()?).ok()?.iter().count() - 1)
+    };
+    inputs
+        .iter()
+        .filter(|input| input.is_dir())
+        .filter_map(|input| Some((input, depth(input)?)))
+        .min_by_key(|it| it.1)
+}
+
+/// Says of an output folder among the inputs that the modules in it are not sources.
+pub fn mark_if_nested(folder: &Path, inputs: &[PathBuf]) -> std::io::Result<()> {
+    let marker = folder.join(MARKER);
+    if nesting(folder, inputs).is_some() && !marker.exists() {
+        std::fs::write(marker, "respin batch writes its outputs to this folder.\n")?;
+    }
+    Ok(())
 }
 
 fn task(input: &Path, name: &Path) -> Task {

@@ -115,12 +115,17 @@ pub fn with_value(flag: &str, value: &str, folder: &Path) -> Result<BuildOption,
         "-include" | "-imacros" => {
             // A name that is not in the folder is looked for like any header.
             let is_searched = !path.exists() && value.starts_with(char::is_alphanumeric);
-            let file = if is_searched { value.into() } else { path };
+            let file = if is_searched { value.into() } else { operand(&path) };
             // Past the driver, which would load a precompiled header that lies beside the file.
             BuildOption::Clang(vec!["-Xclang".into(), flag.into(), "-Xclang".into(), file.into()])
         }
-        _ => BuildOption::Clang(vec![flag.into(), path.into()]),
+        _ => BuildOption::Clang(vec![flag.into(), operand(&path).into()]),
     })
+}
+
+/// Relative where it can be, so that checkouts share a cache, and never like an option.
+fn operand(path: &Path) -> PathBuf {
+    Path::new(".").join(super::shown(path))
 }
 
 fn alone(word: &str, folder: &Path, validate: Validator) -> Result<BuildOption, String> {

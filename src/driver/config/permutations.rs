@@ -38,15 +38,14 @@ impl Permutation {
         self.0.is_empty()
     }
 
-    /// Replaces any other definition, as the output is named after these.
+    /// Comes after any other definition, as the output is named after these.
     pub fn apply(&self, clang: &mut ClangOptions) {
         for (name, choice) in &self.0 {
-            clang.defines.retain(|define| super::macro_name(define) != name);
-            clang.arguments.retain(|word| *word != *format!("-U{name}"));
-            clang.defines.extend(match choice {
-                Choice::Switch(is_on) => is_on.then(|| name.clone()),
-                Choice::Value(value) => Some(format!("{name}={value}")),
-            });
+            let define = match choice {
+                Choice::Switch(is_on) => is_on.then(|| format!("-D{name}")),
+                Choice::Value(value) => Some(format!("-D{name}={value}")),
+            };
+            clang.arguments.extend([format!("-U{name}")].into_iter().chain(define).map(Into::into));
         }
     }
 

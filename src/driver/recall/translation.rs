@@ -21,13 +21,15 @@ struct Run {
     read: Vec<(PathBuf, Key)>,
     /// With the digest of any file that is there.
     sought: Vec<(PathBuf, Option<Key>)>,
+    /// The pairs among `read` that are one file, which `#pragma once` can tell.
+    twins: Vec<(usize, usize)>,
     messages: Vec<ClangMessage>,
     ir: Key,
 }
 
 impl Run {
     fn has_files_of(&self, other: &Run) -> bool {
-        (&self.read, &self.sought) == (&other.read, &other.sought)
+        (&self.read, &self.sought, &self.twins) == (&other.read, &other.sought, &other.twins)
     }
 }
 
@@ -58,6 +60,7 @@ fn get(cache: &Cache, key: Key) -> Option<Translation> {
     let mut holds = |run: &Run| {
         run.read.iter().all(|(path, digest)| is(path, Some(*digest)))
             && run.sought.iter().all(|(path, digest)| is(path, *digest))
+            && twins(&run.read) == run.twins
     };
     let mut runs: Vec<Run> = cache.get(key).unwrap_or_default();
     if !runs.iter().any(&mut holds) {
@@ -76,7 +79,7 @@ fn get(cache: &Cache, key: Key) -> Option<Translation> {
     };
     let ir = Some(cache.get_shared(run.ir, Kind::Translation)?);
     span.record("hit", true);
-    Some(Translation { ir, messages: run.messages, dependencies })
+    Some(Translation { ir, messages: run.messages, dependencies, has_every_file: true })
 }
 
 /// Stores a success, unless a file has changed since clang was `started`: clang may have seen it
@@ -84,8 +87,7 @@ fn get(cache: &Cache, key: Key) -> Option<Translation> {
 fn put(cache: &Cache, key: Key, done: &Translation, started: SystemTime) -> Option<()> {
     let _span = tracing::info_span!("cache", what = "translation").entered();
     let (ir, mut read, mut sought) = (done.ir.as_ref()?, Vec::new(), Vec::new());
-    // Without a list from clang, not even the source is among them.
-    (!done.dependencies.read.is_empty()).then_some(())?;
+    done.has_every_file.then_some(())?;
     for path in &done.dependencies.read {
         let text = contents(path).filter(|text| is_repeatable(text) && is_older(path, started))?;
         read.push((path.clone(), Key::of_bytes(&text)));
@@ -95,7 +97,8 @@ fn put(cache: &Cache, key: Key, done: &Translation, started: SystemTime) -> Opti
         (text.is_none() || is_older(path, started)).then_some(())?;
         sought.push((path.clone(), text.map(|text| Key::of_bytes(&text))));
     }
-    let run = Run { read, sought, messages: done.messages.clone(), ir: Key::of_bytes(ir) };
+    let (twins, messages) = (twins(&read), done.messages.clone());
+    let run = Run { read, sought, twins, messages, ir: Key::of_bytes(ir) };
     cache.put_bytes(run.ir, Kind::Translation, ir);
     let mut runs: Vec<Run> = cache.get(key).unwrap_or_default();
     runs.retain(|old| !old.has_files_of(&run));
@@ -109,15 +112,31 @@ fn contents(path: &Path) -> Option<Vec<u8>> {
     path.is_file().then(|| fs::read(path).ok())?
 }
 
-/// Whether neither the file nor a link at that path has changed since `time`.
+fn twins(files: &[(PathBuf, Key)]) -> Vec<(usize, usize)> {
+    let pairs = (0..files.len()).flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
+    let is_one = |&(a, b): &(usize, usize)| {
+        files[a].1 == files[b].1
+            && same_file::is_same_file(&files[a].0, &files[b].0).unwrap_or(false)
+    };
+    pairs.filter(is_one).collect()
+}
+
+/// Whether the path has led to the same content since `time`.
 fn is_older(path: &Path, time: SystemTime) -> bool {
-    let is_older = |metadata: std::io::Result<fs::Metadata>| {
-        let changed = last_change(&metadata.ok()?)?;
+    let is_older = |part: &Path| {
+        let metadata = part.symlink_metadata().ok()?;
+        let changed = last_change(&metadata)?;
         // A file system that counts in seconds rounds down by up to two.
         let slack = Duration::from_secs(if changed.subsec_nanos() == 0 { 2 } else { 0 });
-        Some(SystemTime::UNIX_EPOCH.checked_add(changed + slack)? < time)
+        let changed_at = SystemTime::UNIX_EPOCH.checked_add(changed)?;
+        // A new entry sets both of a folder's times. Moving the folder sets only one.
+        let has_only_new_entries = metadata.is_dir() && metadata.modified().ok()? == changed_at;
+        Some(changed_at.checked_add(slack)? < time || has_only_new_entries)
     };
-    [path.metadata(), path.symlink_metadata()].into_iter().all(|it| is_older(it) == Some(true))
+    path.canonicalize().is_ok_and(|target| {
+        let parts = path.ancestors().chain(target.ancestors());
+        parts.filter(|part| part.file_name().is_some()).all(|part| is_older(part) == Some(true))
+    })
 }
 
 /// Unlike the time of modification, this one cannot be set.

@@ -83,7 +83,7 @@ impl Preamble {
         words.extend(["-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp"].map(OsString::from));
         let result = tolerate(Job { source: &self.block.path, words, unsaved: &unsaved, ..*job })?;
         self.state = State::Unusable;
-        let Some(Translation { ir: Some(bytes), messages, dependencies }) = result else {
+        let Some(Translation { ir: Some(bytes), messages, dependencies, .. }) = result else {
             return Ok(());
         };
         let headers = without(&dependencies, &self.block.path);

@@ -10,24 +10,33 @@ use super::ClangOptions;
 const ENVIRONMENT: [&str; 4] =
     ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "CLANG_NO_DEFAULT_CONFIG"];
 
-/// Flags whose operand may be the next word.
-const WITH_OPERAND: [&str; 9] =
-    ["-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros", "-target"];
+const PROBE: &[u8] = b"__has_include";
+
+/// Flags whose operand may be joined or the next word.
+const WITH_OPERAND: [&str; 8] =
+    ["-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-imacros", "-target"];
 
 impl ClangOptions {
     /// All that clang is told, or `None` if an argument may name a file that it will not list.
     pub fn closed_command(&self) -> Option<Vec<OsString>> {
-        let mut arguments = self.arguments.iter().filter(|word| *word != "-Xclang");
-        while let Some(word) = arguments.next() {
+        let mut arguments = self.arguments.iter().peekable();
+        while let Some(mut word) = arguments.next() {
+            let is_past_driver = word == "-Xclang";
+            if is_past_driver {
+                word = arguments.next()?;
+            }
             let word = word.to_str()?;
-            if WITH_OPERAND.contains(&word) {
+            // The driver would prefer a precompiled header that lies beside the included one.
+            if WITH_OPERAND.contains(&word) || is_past_driver && word == "-include" {
+                arguments.next_if(|it| *it == "-Xclang");
                 arguments.next().filter(|it| !it.as_encoded_bytes().starts_with(b"@"))?;
             } else {
                 is_closed(word).then_some(())?;
             }
         }
         let mut command = self.words();
-        command.iter().all(|word| is_repeatable(word.as_encoded_bytes())).then_some(())?;
+        let is_plain = |word: &[u8]| is_repeatable(word) && memmem::find(word, PROBE).is_none();
+        command.iter().all(|word| is_plain(word.as_encoded_bytes())).then_some(())?;
         std::env::var_os("CCC_OVERRIDE_OPTIONS").is_none().then_some(())?;
         command.extend(ENVIRONMENT.map(|name| format!("{:?}", std::env::var_os(name)).into()));
         if self.wants_debug_info() {
@@ -42,7 +51,8 @@ impl ClangOptions {
 fn is_closed(word: &str) -> bool {
     let has_prefix = |prefixes: &[&str]| prefixes.iter().any(|prefix| word.starts_with(prefix));
     let is_plain = !word.contains([',', '=']);
-    has_prefix(&["-D", "-U", "-I", "-cl-", "-std=", "--target=", "-ffp-contract=", "-Werror="])
+    has_prefix(&WITH_OPERAND)
+        || has_prefix(&["-cl-", "-std=", "--target=", "-ffp-contract=", "-Werror="])
         || is_plain && has_prefix(&["-W", "-O", "-g", "-fno-"])
         || ["-w", "-ffast-math", "-finclude-default-header", "-fdeclare-opencl-builtins"]
             .contains(&word)
@@ -50,7 +60,6 @@ fn is_closed(word: &str) -> bool {
 
 /// Whether a source neither asks for the time, nor probes for a file that a macro names.
 pub fn is_repeatable(text: &[u8]) -> bool {
-    const PROBE: &[u8] = b"__has_include";
     let has = |word: &str| memmem::find(text, word.as_bytes()).is_some();
     let is_literal = |at: usize| {
         let rest = &text[at + PROBE.len()..];
@@ -75,8 +84,18 @@ mod tests {
             let arguments = line.split(' ').map(OsString::from).collect();
             ClangOptions { arguments, ..ClangOptions::default() }.closed_command().is_some()
         };
-        assert!(is_closed("-Xclang -include -Xclang a.h -Wall -cl-mad-enable -D A=1 -O1"));
-        for line in ["@more", "-include-pch a.pch", "-Wp,@more", "-fplugin=p.so", "-DT=__TIME__"] {
+        assert!(is_closed(
+            "-Xclang -include -Xclang a.h -Wall -cl-mad-enable -D A=1 -O1 -isystem/x"
+        ));
+        for line in [
+            "@more",
+            "-include-pch a.pch",
+            "-Wp,@more",
+            "-fplugin=p.so",
+            "-DT=__TIME__",
+            "-include a.h",
+            "-DH=__has_include(<a.h>)",
+        ] {
             assert!(!is_closed(line), "{line}");
         }
     }
