@@ -6,6 +6,7 @@ mod editor;
 mod generated;
 mod lsp;
 mod process;
+mod source;
 mod versus;
 mod watch;
 
@@ -34,10 +35,13 @@ struct Args {
     /// Time `respin lsp` from an edit in this .ll or .cl file to its diagnostics
     #[arg(long, value_name = "FILE")]
     editor: Vec<PathBuf>,
+    /// Time `respin compile` on this .cl file against clang -O2
+    #[arg(long, value_name = "FILE")]
+    source: Vec<PathBuf>,
     /// With --editor on a .ll file, also follow the server's memory over this many edits
     #[arg(long, default_value_t = 0)]
     edits: usize,
-    /// With --editor on a .cl file, its build options, quoted as in a shell
+    /// The build options of a .cl file, quoted as in a shell
     #[arg(long, default_value = "", allow_hyphen_values = true)]
     clang_options: String,
     #[arg(long, default_value = "clang-22")]
@@ -67,6 +71,8 @@ enum Comparison {
     Read,
     /// -O2 against opt -O2
     Optimize,
+    /// -O2 against a plain list of opt's passes
+    Plain,
     /// -j2 against -j1, with --passes none and with -O2
     Threads,
     /// Static instructions after -O2 against opt -O2
@@ -92,11 +98,15 @@ fn main() -> ExitCode {
 fn run(args: &Args) -> Fallible {
     let cores = std::thread::available_parallelism()?;
     println!("{cores} cores; medians of {} runs", args.runs);
-    if [&args.sets, &args.edit, &args.editor, &args.batch].iter().all(|list| list.is_empty()) {
+    if [&args.sets, &args.edit, &args.editor, &args.batch, &args.source]
+        .iter()
+        .all(|list| list.is_empty())
+    {
         return generated::run(args);
     }
     args.sets.iter().try_for_each(|set| versus::run(args, set))?;
     args.batch.iter().try_for_each(|set| batch::run(args, set))?;
+    args.source.iter().try_for_each(|file| source::run(args, file))?;
     args.editor.iter().try_for_each(|file| lsp::run(args, file))?;
     args.edit.chunks(2).try_for_each(|pair| watch::run(args, &pair[0], &pair[1]))
 }

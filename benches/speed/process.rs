@@ -37,6 +37,19 @@ impl<'a> Contender<'a> {
         Contender { program: &args.opt, arguments: vec!["-S", "-O2"], runs }
     }
 
+    /// The classic passes once each, which is nearer to what respin does.
+    pub fn opt_plain(args: &Args) -> Contender<'_> {
+        const PASSES: &str = "-passes=cgscc(inline,function(sroa,early-cse,\
+            instcombine<no-verify-fixpoint>,simplifycfg,sccp,gvn,loop-mssa(licm),adce)),globaldce";
+        Contender { arguments: vec!["-S", PASSES], ..Contender::opt_o2(args) }
+    }
+
+    pub fn clang_o2(args: &'a Args, options: &[&'a str]) -> Contender<'a> {
+        let arguments =
+            [&["--target=spir64", "-cl-std=CL1.2", "-O2", "-S", "-emit-llvm"], options].concat();
+        Contender { program: &args.clang, arguments, ..Contender::opt_o2(args) }
+    }
+
     pub fn run(&self, input: &Path, output: &Path) -> Fallible<Cost> {
         // Nobody is charged for deleting what the run before wrote.
         let _ = std::fs::remove_file(output);

@@ -30,6 +30,10 @@ pub fn run(args: &Args, set: &Path) -> Fallible {
             size_row(&sizes);
         }
     }
+    if args.wants(Comparison::Plain) {
+        let contenders = [respin(&["-O2"]), Contender::opt_plain(args)];
+        row("-O2 vs opt's plain list", race(contenders, &modules, |_| Ok(()))?);
+    }
     if args.wants(Comparison::Threads) {
         for work in ["--passes=none", "-O2"] {
             let contenders = [respin(&[work, "-j2"]), respin(&[work, "-j1"])];
@@ -50,7 +54,7 @@ pub fn modules(set: &Path) -> Fallible<Vec<PathBuf>> {
     if modules.is_empty() { Err("there is no .ll file".into()) } else { Ok(modules) }
 }
 
-fn row(name: &str, [ours, theirs]: [Cost; 2]) {
+pub fn row(name: &str, [ours, theirs]: [Cost; 2]) {
     let speed = theirs.wall.as_secs_f64() / ours.wall.as_secs_f64();
     let [our_peak, their_peak] = [ours, theirs].map(|cost| cost.peak_memory as f64 / 1e6);
     println!(

@@ -11,6 +11,7 @@ mod explain;
 mod files;
 mod formats;
 mod incremental;
+mod layers;
 mod lints;
 mod lsp;
 mod opencl12;

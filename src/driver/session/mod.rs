@@ -1,5 +1,7 @@
 //! One input file's compiler, from its text or its source to output and located diagnostics.
 
+mod source;
+
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -11,16 +13,15 @@ use tracing::info_span;
 use super::files::{Text, Unsaved};
 use super::locate::{Located, Location, Locator};
 use super::recall::module::Lookup;
-use super::recall::translation;
 use super::{
     CacheStats, Cancelled, Canceller, Definition, Engine, Format, Goal, Input, IrText, Language,
     Optimized, Options, Output, Resources, binary, folded, levels,
 };
-use crate::cache::{Cache, Key};
+use crate::cache::Cache;
 use crate::ir::Symbol;
 use crate::passes::Recipe;
 use crate::passes::lower::PhaseSignature;
-use crate::toolchain::{Clang, ClangMessage, ClangOptions, Dependencies, Stopped};
+use crate::toolchain::{Clang, Dependencies, Stopped};
 
 /// The code for an input that cannot be read.
 pub const UNREADABLE_INPUT: &str = "unreadable-input";
@@ -325,62 +326,6 @@ impl Session {
             cache,
         };
         Ok(())
-    }
-
-    fn clang_identity(&mut self) -> Result<Option<Key>, Cancelled> {
-        let canceller = self.engine.canceller();
-        let identity = self.clang.identity(&self.options.clang, &|| canceller.is_cancelled());
-        Ok(identity.map_err(|Stopped| Cancelled)?.map(Key))
-    }
-
-    fn translate(
-        &mut self,
-        text: &Text,
-        cache: Option<(&Cache, Key)>,
-        locator: &mut Locator,
-        build: &mut Build,
-    ) -> Result<Option<IrText>, Cancelled> {
-        let _span = info_span!("clang").entered();
-        let started = Instant::now();
-        let mut unsaved = self.unsaved.clone();
-        if !self.input.is_file() {
-            // A pipe cannot be read a second time.
-            unsaved.insert(&self.input, text.clone());
-        }
-        let (options, canceller) = (&self.options.clang, self.engine.canceller());
-        let mut run = |options: &ClangOptions| {
-            let (stop, unsaved) = (|| canceller.is_cancelled(), unsaved.list());
-            let mut translate = || self.clang.translate(&self.input, options, &unsaved, &stop);
-            let lookup = cache.filter(|_| unsaved.is_empty()).and_then(|(cache, clang)| {
-                Some((cache, translation::key(clang, options, &self.input, text)?))
-            });
-            match lookup {
-                Some((cache, key)) => translation::get_or(cache, key, translate),
-                None => translate(),
-            }
-            .map_err(|Stopped| Cancelled)
-        };
-        let mut translation = run(options)?;
-        // Whoever asks for a lowering to 1.2 may well have 2.0 source, and not have said so.
-        if translation.ir.is_none()
-            && !options.names_standard()
-            && self.options.recipe.lowering.target_env.is_some()
-        {
-            let second = run(&ClangOptions { standard: Some("CL2.0".into()), ..options.clone() })?;
-            let errors = |messages: &[ClangMessage]| {
-                messages.iter().filter(|message| message.is_error()).count()
-            };
-            if errors(&second.messages) < errors(&translation.messages) {
-                translation = second;
-            }
-        }
-        build.stats.frontend = started.elapsed();
-        locator.spell_as(&translation.dependencies.read);
-        build.diagnostics.extend(translation.messages.into_iter().map(|m| locator.of_clang(m)));
-        build.dependencies.read.extend(translation.dependencies.read);
-        build.dependencies.sought.extend(translation.dependencies.sought);
-        let hidden_lines = !options.wants_debug_info();
-        Ok(translation.ir.map(|bytes| IrText { bytes: Arc::new(bytes), hidden_lines }))
     }
 
     /// The options' recipe, with the signature that their file or else the `input` holds now.
