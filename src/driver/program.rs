@@ -68,8 +68,9 @@ fn find_variants(
     });
 
     let functions = || module.functions.iter().map(|it| &it.item).filter(|it| it.is_definition());
-    let size: usize = functions().map(|function| function.inst_count()).sum();
-    let mut budget = (size * GROWTH_FACTOR).max(GROWTH_FLOOR);
+    let sizes: FxHashMap<Symbol, usize> =
+        functions().map(|it| (it.name, it.inst_count())).collect();
+    let mut budget = (sizes.values().sum::<usize>() * GROWTH_FACTOR).max(GROWTH_FLOOR);
     let mut names: FxHashSet<Symbol> = module.address_types().map(|entry| entry.0).collect();
     let mut level: Vec<Variant> =
         functions().map(|it| Variant { original: it.name, spaces: Vec::new() }).collect();
@@ -85,14 +86,16 @@ fn find_variants(
             let Some(result) = result? else { continue };
             let (specialized, text) = &*result;
             let function = &specialized.function;
-            if function.name != variant.original {
-                match budget.checked_sub(function.inst_count()) {
-                    Some(rest) if names.insert(function.name) => budget = rest,
-                    _ => return Ok(Variants::default()),
-                }
+            if function.name != variant.original && !names.insert(function.name) {
+                return Ok(Variants::default());
             }
             level.extend(specialized.callees.iter().filter(|&it| seen.insert(it.clone())).cloned());
             variants.entry(variant.original).or_default().push((function.clone(), text.clone()));
+        }
+        // Before the copies are made, as one level can have any number of them.
+        match budget.checked_sub(level.iter().map(|variant| sizes[&variant.original]).sum()) {
+            Some(rest) => budget = rest,
+            None => return Ok(Variants::default()),
         }
     }
     Ok(variants)

@@ -54,3 +54,12 @@ kernel void as_words(global int *g) {
   for (int i = 0; i < g[0]; i++) ((uint *)&to)[i] = ((uint *)&from)[i];
   open(&to); // error: generic pointer
 }
+
+void unpack(int **p, ulong *words) { __builtin_memcpy(p, (char *)words + 4, sizeof *p); }
+
+kernel void unaligned(local int *scratch) {
+  ulong words[2] = {scratch[0], scratch[1]};
+  int *received = scratch; // error: generic pointer
+  unpack(&received, words);
+  *received = 1;
+}

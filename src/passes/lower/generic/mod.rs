@@ -117,7 +117,10 @@ pub fn analyze_cycle(
     let mut known: FxHashMap<Symbol, Summary> =
         functions.iter().map(|function| (function.name, Summary::default())).collect();
     // A walk along a list or an array finds new memory in every round, so that is given up.
-    let patience = 2 * functions.len() + 8;
+    let patience = match purpose {
+        Purpose::Lower => (2 * functions.len() + 8).min(32),
+        Purpose::Optimize => 2,
+    };
     for round in 0.. {
         cx.poll();
         let (mut analyses, mut is_settled) = (Vec::new(), true);
@@ -149,7 +152,11 @@ pub fn has_one_width(target: &Target) -> bool {
 
 /// Whether a function is named as clang names those of a block.
 pub fn is_block(function: Symbol) -> bool {
-    function.as_str().contains("_block_invoke")
+    let Some((owner, rest)) = function.as_str().rsplit_once("_block_invoke") else { return false };
+    let mut parts = rest.split(['_', '.']).skip(1);
+    !owner.is_empty()
+        && (rest.is_empty() || rest.starts_with(['_', '.']))
+        && parts.all(|part| part == "kernel" || part.parse::<u32>().is_ok())
 }
 
 pub fn is_generic(ty: Type) -> bool {

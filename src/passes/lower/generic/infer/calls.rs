@@ -36,14 +36,10 @@ impl Inference<'_> {
             {
                 self.copy(call, function.as_int(length));
             }
-            [_, _, _, _]
+            [_, byte, length, _]
                 if name.starts_with("llvm.memset.") && self.type_at(call, 1).is_pointer() =>
             {
-                let filled = self.operand(call, 1);
-                self.access(call, 1);
-                if function.as_int(arguments[1]) == Some(0) {
-                    self.graph.fill_with_nulls(filled);
-                }
+                self.fill(call, function.as_int(byte), function.as_int(length));
             }
             _ if name.starts_with("llvm.lifetime.") => self.inspect(call),
             _ if builtin.is_some() || self.is_lowering() && keeps_no_pointer(name) => {

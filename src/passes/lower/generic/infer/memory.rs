@@ -121,8 +121,10 @@ impl Inference<'_> {
     /// The pointer that a load or store of one accesses.
     fn slot(&mut self, inst: InstId, address: Pointer, ty: Type) -> Pointer {
         // Other accesses look for pointers only where their own alignment allows one.
-        if !self.is_lowering() && self.step_of(inst, ty) < self.word {
-            self.graph.escape(address);
+        match self.step_of(inst, ty) {
+            step if step == self.word => {}
+            step if self.is_lowering() => self.graph.fold(address, step),
+            _ => self.graph.escape(address),
         }
         self.graph.slot(address)
     }
@@ -165,14 +167,45 @@ impl Inference<'_> {
             self.needs.push((inst, stored));
         } else if is_followed(self.type_at(inst, 1)) && self.may_carry_pointer(ty) {
             let size = self.cx.target().layout.store_size(ty);
-            if !constant.is_some_and(|constant| constant.is_zero() || constant.is_undefined()) {
-                self.learn_within(address, size, self.step_of(inst, ty), Facts::UNKNOWN);
+            let step = self.step_of(inst, ty);
+            if !constant.is_some_and(|constant| constant.is_zero() || constant.is_undefined())
+                || self.may_cut_pointer(size, step)
+            {
+                self.overwrite(address, size, step);
             } else if size > Some(self.word) {
                 self.graph.fill_with_nulls(address);
             } else {
                 self.learn_within(address, size, self.word, Facts::NULL);
             }
         }
+    }
+
+    /// A `memset`.
+    pub(super) fn fill(&mut self, call: InstId, byte: Option<u64>, size: Option<u64>) {
+        let (filled, step) = (self.operand(call, 1), self.step_of_argument(call, 0));
+        self.access(call, 1);
+        if byte == Some(0) && !self.may_cut_pointer(size, step) {
+            self.graph.fill_with_nulls(filled);
+        } else if !self.is_lowering() {
+            self.overwrite(filled, size, step);
+        }
+    }
+
+    /// Whether zeros may clear just a part of a pointer, which C would then not use.
+    fn may_cut_pointer(&self, size: Option<u64>, step: u64) -> bool {
+        !self.is_lowering() && (step < self.word || size.is_none_or(|size| size % self.word != 0))
+    }
+
+    /// Spoils each pointer that overlaps the bytes, even if it starts before them.
+    fn overwrite(&mut self, start: Pointer, size: Option<u64>, step: u64) {
+        let before = self.word - step;
+        let size = size.map(|size| size.saturating_add(before));
+        self.learn_within(start.plus(-(before as i64)), size, step, Facts::UNKNOWN);
+    }
+
+    fn step_of_argument(&self, call: InstId, index: usize) -> u64 {
+        let signature = self.function[call].op.signature();
+        signature.map_or(1, |it| it.param_attributes[index].align()).clamp(1, self.word)
     }
 
     /// Tells each pointer that may lie in `size` bytes from `start`.
@@ -200,14 +233,19 @@ impl Inference<'_> {
         } else if !(1..=2).any(|index| is_followed(self.type_at(call, index))) {
             return;
         }
-        let attributes = self.function[call].op.signature().map(|it| it.param_attributes[0]);
-        let align = match attributes.and_then(|attributes| attributes.get("align")) {
-            Some(AttributeValue::Int(align)) => align.clamp(1, self.word),
-            _ => 1,
-        };
-        for offset in self.offsets(&[to, from], size, align) {
+        let step = self.step_of_argument(call, 0).min(self.step_of_argument(call, 1));
+        if step < self.word && !self.is_lowering() {
+            return [to, from].into_iter().for_each(|side| self.graph.escape(side));
+        }
+        let offsets = self.offsets(&[to, from], size, step);
+        // It may leave a pointer where aligned copies look for none, or fetch one from there.
+        let may_hide = step < self.word && offsets.len() > 1 && size >= Some(self.word);
+        for offset in offsets {
             let [written, read] = [to, from].map(|start| self.graph.slot(start.plus(offset)));
             self.graph.unify(written, read);
+            if may_hide {
+                self.graph.learn(written, Facts::UNKNOWN);
+            }
         }
     }
 }

@@ -90,11 +90,16 @@ impl Inference<'_> {
         let signature = self.function.signature;
         let params = (0..).map(|index| Position::Value(Value::param(index)));
         let params = params.zip(signature.params().iter().copied());
-        for (position, ty) in params.chain([(Position::Result, signature.result())]) {
+        let all = params.chain([(Position::Result, signature.result())]);
+        for (index, (position, ty)) in all.enumerate() {
+            // Such a parameter points at a copy, wherever the argument does.
+            let is_copy = signature.param_attributes.get(index).is_some_and(|set| {
+                ["byval", "inalloca", "preallocated"].iter().any(|name| set.has(name))
+            });
             let mut facts = stated(ty);
             facts.set(Facts::PARAMETER, position != Position::Result);
             facts.set(Facts::USED, is_generic(ty) && self.is_lowering());
-            if is_generic(ty.scalar()) && (signature.is_kernel() || ty.is_vector()) {
+            if is_generic(ty.scalar()) && (signature.is_kernel() || ty.is_vector() || is_copy) {
                 facts |= Facts::UNKNOWN | Facts::REPORTED;
                 self.errors.push(Reason::Header.at(Place::Global(self.function.name)));
             }
