@@ -67,9 +67,11 @@ struct Packed<'a> {
 #[derive(Serialize)]
 struct PackedThread<'a> {
     name: &'a str,
-    /// Depth, start, length, label, function and build.
-    bars: Vec<(usize, u64, u64, usize, Option<usize>, Option<u64>)>,
+    bars: Vec<PackedBar>,
 }
+
+/// Depth, start, length, label, function and build.
+type PackedBar = (usize, u64, u64, usize, Option<usize>, Option<u64>);
 
 impl Serialize for Timeline {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -16,7 +16,9 @@ pub fn render(build: &Build, style: Style) -> String {
         let stops = build.stops.iter();
         let stops = stops.map(|(function, reason)| json!({"function": function, "reason": reason}));
         let stops: Vec<_> = stops.collect();
-        let why = json!({"module": module, "cached": build.is_cached, "recompiled": causes, "stops": stops});
+        let why = json!({
+            "module": module, "cached": build.is_cached, "recompiled": causes, "stops": stops
+        });
         return format!("{}\n", json!({ "why": why }));
     }
     let mut out = format!("why {}: ", printable(module));
@@ -47,7 +49,10 @@ pub fn render(build: &Build, style: Style) -> String {
 pub fn render_sum(counts: &Counts, causes: &BTreeMap<Arc<str>, u64>, style: Style) -> String {
     let Counts { builds, module_hits, function_hits, .. } = counts;
     if style == Style::Json {
-        let sum = json!({"modules": builds, "module_hits": module_hits, "function_hits": function_hits, "causes": causes});
+        let sum = json!({
+            "modules": builds, "module_hits": module_hits, "function_hits": function_hits,
+            "causes": causes
+        });
         return format!("{}\n", json!({ "why_in_all": sum }));
     }
     let recompiled: u64 = causes.values().sum();

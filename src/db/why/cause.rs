@@ -69,7 +69,7 @@ pub enum Root {
     NotCompiledBefore,
     Added,
     Removed,
-    /// Whether it is reached, and the address spaces for which it is copied, follow from its callers.
+    /// Its callers decide whether it is needed, and for which address spaces it is copied.
     Program,
     Body,
     /// The signature, the attributes or the linkage.

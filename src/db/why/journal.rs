@@ -47,6 +47,8 @@ struct Memo {
 #[derive(Default)]
 pub struct Build {
     pub is_first: bool,
+    /// Whether the module was another database's result.
+    pub is_downstream: bool,
     /// Why the first pass ran on each function.
     pub ran: FxHashMap<Symbol, Cause>,
     pub reruns: FxHashMap<Symbol, Rerun>,
@@ -58,16 +60,19 @@ pub struct Build {
 pub struct Rerun {
     /// The pass since which the function is as it was.
     same_after: Option<&'static str>,
+    is_different: bool,
     same_facts: BTreeSet<Fact>,
 }
 
 impl Build {
-    pub fn has_spread(&self, function: Symbol) -> bool {
+    /// Whether the function's change had effects here that another database cannot see.
+    pub fn carries_on(&self, function: Symbol) -> bool {
         self.spread.contains(&function)
+            || self.is_downstream && self.reruns.get(&function).is_some_and(|it| it.is_different)
     }
 
     pub fn stop(&self, function: Symbol) -> Option<Stop> {
-        let rerun = self.reruns.get(&function).filter(|_| !self.has_spread(function))?;
+        let rerun = self.reruns.get(&function).filter(|_| !self.spread.contains(&function))?;
         let facts = Vec::from_iter(rerun.same_facts.iter().copied());
         let by_facts = (!facts.is_empty()).then_some(Stop::SameFacts(facts));
         rerun.same_after.map(Stop::SameAfter).or(by_facts)
@@ -79,6 +84,7 @@ impl Journal {
     pub fn begin_load(&mut self, remade_by: Option<Root>) {
         self.clock += 1;
         self.remade_by = remade_by;
+        self.build.is_downstream = self.inherited.is_some();
         self.set(FAULT, Root::Fault);
     }
 
@@ -113,13 +119,17 @@ impl Journal {
         let subject = self.subject(key);
         // An input that stood for one name may stand for another now.
         let memo = self.memos.get(&key).filter(|memo| memo.subject == subject);
-        // A query that never ran is needed now because of one of these, if any has changed.
+        let first_change = |reads: &[Key], since: u64| {
+            reads.iter().filter_map(|read| self.changes.get(read)).find(|it| it.at > since)
+        };
+        let change = memo.and_then(|memo| first_change(&memo.reads, memo.at));
+        // A query that the last build did not need is needed now because of one of these.
         let of_input = |what| Key { input: key.input, ..Key::new(what) };
         let own = [of_input("function"), Key::new("pipeline"), of_input("recalled")];
-        let (reads, since) = memo.map_or((&own[..], self.explained_at), |it| (&it.reads, it.at));
-        let mut changes = reads.iter().filter_map(|read| self.changes.get(read));
-        let cause = match changes.find(|change| change.at > since) {
-            _ if since == 0 => Cause::new(Root::FirstBuild, subject),
+        let is_old = change.map_or(memo.is_none(), |change| change.at <= self.explained_at);
+        let news = is_old.then(|| first_change(&own, self.explained_at)).flatten();
+        let cause = match news.or(change) {
+            _ if memo.is_none() && self.explained_at == 0 => Cause::new(Root::FirstBuild, subject),
             None if memo.is_none() => Cause::new(Root::NotCompiledBefore, subject),
             None => Cause::new(Root::Unknown, subject),
             Some(Change { link, cause, .. }) if link.subject == subject => cause.clone(),
@@ -155,7 +165,7 @@ impl Journal {
             let rerun = self.build.reruns.entry(name).or_default();
             match (fact, is_same) {
                 (Fact::Code, true) => rerun.same_after = rerun.same_after.or(run.map(|run| run.0)),
-                (Fact::Code, false) => rerun.same_after = None,
+                (Fact::Code, false) => (rerun.same_after, rerun.is_different) = (None, true),
                 (Fact::Input | Fact::Body | Fact::Analysis, _) | (_, false) => {}
                 (_, true) => _ = rerun.same_facts.insert(fact),
             }

@@ -45,7 +45,7 @@ impl Db {
                 (Some(cause), _) | (None, Some(cause)) => cause,
                 (None, None) => continue,
             };
-            if cause.root.is_edit() && !other.has_spread(name) {
+            if cause.root.is_edit() && !other.carries_on(name) {
                 let build = if own.reruns.contains_key(&name) { &own } else { &other };
                 why.stops.extend(build.stop(name).map(|stop| (name, stop)));
             }

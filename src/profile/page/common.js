@@ -37,6 +37,7 @@ const count = (number) => number.toLocaleString("en-US");
 const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 const percent = (part, whole) => `${(whole ? (100 * part) / whole : 0).toFixed(0)}%`;
 const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
+const code = (text) => make("code", {}, text);
 const hint = (...text) => make("p", { className: "hint" }, text);
 
 function duration(ms) {
@@ -69,7 +70,7 @@ const shortName = (name) => name.replace(/^__clang_ocl_kern_imp_(.+)/s, "$1 (bod
 
 const swatch = (colour) => painted("span", "swatch", colour);
 const bar = (part, whole, colour) => painted("div", "bar", colour, { width: `${(100 * part) / (whole || 1)}%` });
-const track = (...measures) => make("div", { className: "track" }, bar(...measures));
+const track = (part, whole) => make("div", { className: "track" }, bar(part, whole, "var(--accent)"));
 
 /** A table row. A cell is its content, or `{ className, content, title }`. */
 function row(cells, onclick) {

@@ -59,7 +59,7 @@ function functionRow(fn) {
   const cells = [
     { className: "fill name", content, title: `${fn.name} in ${fn.build.title}: ${fn.state}` },
     duration(fn.ms),
-    track(fn.ms, slowest, "var(--accent)"),
+    track(fn.ms, slowest),
     ...(fn.size?.map(count) ?? ["", ""]),
     fn.changes.length ? "✓" : "",
   ];
@@ -127,11 +127,11 @@ function passByPass(fn) {
   for (const { label, ms } of steps.values()) rest.set(label, (rest.get(label) ?? 0) + ms);
   const others = [...rest].sort((a, b) => b[1] - a[1]).slice(0, 6);
   const isLeftOut = fn.cause && !fn.changes.length;
-  const advice = make("code", {}, `--filter-print-funcs=${fn.name}`);
+  const advice = [code(`--filter-print-funcs=${fn.name}`), " includes it."];
   return [
     buttons,
     view,
-    isLeftOut && make("p", { id: "left-out" }, "Its IR was left out, to keep this page small. ", advice, " includes it."),
+    isLeftOut && make("p", { id: "left-out" }, "Its IR was left out, to keep this page small. ", advice),
     others.length > 0 && hint("Other time: ", others.map(([label, ms]) => `${label} ${duration(ms)}`).join(", ")),
   ];
 }
@@ -152,7 +152,7 @@ function listing({ stage, text, lines_left_out }) {
     const className = `line ${(stage !== null && kinds[line[0]]) || ""}`;
     return make("div", { className }, partner ? marked(line, partner) : line || " ");
   };
-  const advice = ["; ", make("code", {}, "--filter-print-funcs"), " keeps more, and ", make("code", {}, "--print-changed"), " shows all."];
+  const advice = ["; ", code("--filter-print-funcs"), " keeps more, and ", code("--print-changed"), " shows all."];
   return [
     lines.length > 0
       ? make("div", { className: "ir" }, make("div", {}, lines.map(element)))

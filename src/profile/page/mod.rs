@@ -97,7 +97,7 @@ impl Record {
         format!(
             include_str!("page.html"),
             style = include_str!("page.css"),
-            // Only a `<` could end the element or start a comment, and JSON has them only in strings.
+            // Only a `<` could end the element or start a comment. JSON has them only in strings.
             data = data.replace('<', "\\u003c"),
             script = concat!(
                 include_str!("common.js"),

@@ -56,23 +56,22 @@ function showReuse() {
   for (const { cause } of functions) {
     if (cause) causes.set(cause.summary, (causes.get(cause.summary) ?? 0) + 1);
   }
+  const words = (text) => ({ className: "fill", content: sentence(null, text), title: text });
   const cause = ([text, number]) =>
-    row([{ className: "fill", content: sentence(null, text), title: text }, counted(number, "function")], () =>
-      filterFunctions(text, (fn) => fn.cause?.summary === text),
-    );
-  const stop = (fn) =>
-    row([{ className: "fill", content: sentence(null, fn.stop), title: fn.stop }, "stopped"], () => showFunction(fn, true));
+    row([words(text), counted(number, "function")], () => filterFunctions(text, (fn) => fn.cause?.summary === text));
+  const stop = (fn) => row([words(fn.stop), "stopped"], () => showFunction(fn, true));
   const rows = [
     [...causes].sort((a, b) => b[1] - a[1]).slice(0, ROWS_AT_ONCE).map(cause),
     functions.filter((fn) => fn.stop).slice(0, ROWS_AT_ONCE).map(stop),
   ];
   const hits = `${count(summary.module_hits)} of ${counted(summary.builds, "module")} came whole from the cache. `;
+  const queries = `${count(summary.queries_run)} queries ran, and ${count(summary.queries_validated)} were still valid.`;
   fill(
     byId("reuse"),
     make("div", { className: "stack" }, states.map(part)),
     make("p", { className: "legend" }, states.map(legend)),
     make("div", { className: "scroll" }, make("table", { id: "causes" }, rows)),
-    hint(summary.module_hits > 0 && hits, `${count(summary.queries_run)} queries ran, and ${count(summary.queries_validated)} were still valid.`),
+    hint(summary.module_hits > 0 && hits, queries),
   );
 }
 
@@ -80,11 +79,12 @@ function showPath() {
   const path = summary.critical_path;
   const build = builds.get(path.build);
   const step = (it) =>
-    row([{ className: "fill", content: link(build, it.name) }, duration(it.ms), track(it.ms, path.ms, "var(--accent)")]);
+    row([{ className: "fill", content: link(build, it.name) }, duration(it.ms), track(it.ms, path.ms)]);
   const place = hasSeveralBuilds ? ` in ${path.module}` : "";
+  const limit = `no number of threads gets below ${duration(path.ms)}${place}`;
   fill(
     byId("path"),
-    path.functions.length === 0 ? hint("No function was compiled.") : hint(`Each function waits for the one before, so no number of threads gets below ${duration(path.ms)}${place}.`),
+    hint(path.functions.length > 0 ? `Each function waits for the one before, so ${limit}.` : "No pass ran."),
     make("div", { className: "scroll" }, make("table", {}, path.functions.slice(-ROWS_AT_ONCE).map(step))),
   );
 }
@@ -97,7 +97,7 @@ function showModules() {
       { className: "fill name", content: build.title, title: build.title },
       build.is_cached ? "from the cache" : counted(all, "function"),
       duration(build.ms),
-      track(build.ms, sorted[0].ms, "var(--accent)"),
+      track(build.ms, sorted[0].ms),
     ];
     return row(cells, () => filterFunctions(build.title, (fn) => fn.build === build));
   };

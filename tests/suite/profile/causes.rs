@@ -1,15 +1,15 @@
 //! `--why` is exact.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use fastrand::Rng;
 use respin::Recipe;
 use respin::analysis::References;
-use respin::driver::{Cause, Compiled, Engine, Fact, Goal, IrText, Root, Stop};
+use respin::driver::{Canceller, Cause, Compiled, Engine, Fact, Goal, IrText, Root, Stop};
 use respin::ir::{Function, Module, Symbol, Variable};
 use respin::llvm::{Checks, Reader, Workers};
-use respin::passes::Header;
+use respin::passes::{Context, Header, Kind, Pass};
 
 use super::program;
 use crate::incremental::program::Program;
@@ -99,6 +99,69 @@ fn summaries_variables_and_options_are_causes() {
         (&format!("{one}define void @g() {{\n  ret void\n}}\n"), ""),
         &["`g` is new"],
     );
+}
+
+#[test]
+fn a_chain_leads_through_the_copies_for_address_spaces() {
+    let module = |returned: &str| {
+        format!(
+            "target triple = \"spir64\"
+            define internal spir_func GENERIC @pick(GENERIC %a, GENERIC %b) noinline {{
+              store volatile i32 0, GENERIC %b
+              ret GENERIC {returned}
+            }}
+            define spir_kernel void @k(ptr addrspace(1) %g, ptr addrspace(3) %l) {{
+              %a = addrspacecast ptr addrspace(1) %g to GENERIC
+              %b = addrspacecast ptr addrspace(3) %l to GENERIC
+              %p = call spir_func GENERIC @pick(GENERIC %a, GENERIC %b)
+              store i32 1, GENERIC %p
+              ret void
+            }}
+            !opencl.ocl.version = !{{!0}}
+            !0 = !{{i32 2, i32 0}}"
+        )
+        .replace("GENERIC", "ptr addrspace(4)")
+    };
+    let (old, new, lowers) = (module("%a"), module("%b"), "--target-env opencl1.2");
+    let copy = "`pick.global.local` is a copy of `pick`, whose body changed";
+    let summary = "`k` uses the pointer summary of `pick`, whose body changed";
+    check((&old, lowers), (&new, lowers), &[copy, summary]);
+    // The pipeline leaves `k` as it was, but the step after it does not: nothing has stopped.
+    let effects = "`k` uses the memory effects of `pick`, whose body changed";
+    check((&old, ""), (&new, ""), &["the body of `pick` changed", effects]);
+}
+
+#[test]
+fn a_pass_that_panicked_is_a_cause() {
+    let run = |function: &Function, _: &dyn Context| {
+        assert!(function.name != "alone", "this pass is meant to panic");
+        None
+    };
+    let pass = Pass { name: "faulty", aliases: &[], summary: "", kind: Kind::Lower, run };
+    let recipe = Recipe { passes: Some(vec![Box::leak(Box::new(pass))]), ..Recipe::default() };
+    let mut engine = recording(1);
+    engine.build(&input(&program(3, 5)), &recipe).unwrap();
+    let again = sentences(&engine.build(&input(&program(4, 5)), &recipe).unwrap());
+    assert_eq!(again, ["the body of `rot` changed", "`alone` made a pass panic"]);
+}
+
+#[test]
+fn the_work_of_a_cancelled_build_is_explained_with_the_next() {
+    static CANCELLER: Mutex<Option<Canceller>> = Mutex::new(None);
+    let run = |_: &Function, context: &dyn Context| {
+        CANCELLER.lock().unwrap().take().inspect(Canceller::cancel);
+        context.poll();
+        None
+    };
+    let pass = Pass { name: "cancels", aliases: &[], summary: "", kind: Kind::Lower, run };
+    let recipe = Recipe { passes: Some(vec![Box::leak(Box::new(pass))]), ..Recipe::default() };
+    let mut engine = recording(1);
+    engine.build(&input(&program(3, 5)), &recipe).unwrap();
+    *CANCELLER.lock().unwrap() = Some(engine.canceller());
+    assert!(engine.build(&input(&program(4, 5)), &recipe).is_err());
+    engine.canceller().reset();
+    let next = sentences(&engine.build(&input(&program(4, 7)), &recipe).unwrap());
+    assert_eq!(next, ["the body of `rot` changed", "the body of `wide` changed"]);
 }
 
 #[test]
