@@ -6,6 +6,7 @@ mod editor;
 mod generated;
 mod lsp;
 mod process;
+mod profiling;
 mod source;
 mod versus;
 mod watch;
@@ -60,6 +61,9 @@ struct Args {
     /// The binary to measure [default: this build's]
     #[arg(long, default_value = env!("CARGO_BIN_EXE_respin"), hide_default_value = true)]
     respin: PathBuf,
+    /// For `profiling`: a respin that was built with `--features tracing/max_level_off`
+    #[arg(long, value_name = "PROGRAM")]
+    without_spans: Option<PathBuf>,
     /// Cargo passes this.
     #[arg(long, hide = true)]
     bench: bool,
@@ -77,6 +81,8 @@ enum Comparison {
     Threads,
     /// Static instructions after -O2 against opt -O2
     Size,
+    /// What spans cost without a profile and with --trace, and what --time-passes accounts for
+    Profiling,
 }
 
 impl Args {

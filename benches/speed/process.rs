@@ -28,6 +28,10 @@ impl<'a> Contender<'a> {
         Contender { program: &args.respin, arguments, runs: args.runs }
     }
 
+    pub fn run_by(self, program: &'a Path) -> Contender<'a> {
+        Contender { program, ..self }
+    }
+
     pub fn opt_verify(args: &Args) -> Contender<'_> {
         Contender { program: &args.opt, arguments: vec!["-S", "-passes=verify"], runs: args.runs }
     }

@@ -22,6 +22,7 @@ mod lowering;
 mod lsp;
 mod opencl12;
 mod optimizer;
+mod profile;
 mod remote;
 mod round_trip;
 mod runtime;
