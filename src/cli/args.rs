@@ -73,14 +73,16 @@ struct Cli {
     command: Command,
 }
 
+// Describing the options of every command would take a tenth of a small build.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Compile one module
     #[command(after_help = COMPILE_EXAMPLES)]
     Compile(JobArgs),
     /// Compile, then again whenever the input or a header it includes changes
-    #[command(after_help = WATCH_EXAMPLES, mut_arg("output", |arg| arg.required(true)))]
-    Watch(JobArgs),
+    #[command(after_help = WATCH_EXAMPLES)]
+    Watch(WatchArgs),
     /// Report errors and lints, without compiling
     #[command(after_help = CHECK_EXAMPLES)]
     Check(CheckArgs),
@@ -134,6 +136,13 @@ pub struct JobArgs {
 }
 
 #[derive(Args)]
+#[command(mut_arg("output", |arg| arg.required(true)))]
+pub struct WatchArgs {
+    #[command(flatten)]
+    pub job: JobArgs,
+}
+
+#[derive(Args)]
 pub struct LspArgs {
     /// Some editors pass this.
     #[arg(long, hide = true)]
@@ -144,9 +153,8 @@ pub struct LspArgs {
     pub session: SessionArgs,
 }
 
-/// The options that decide the result of a build.
-#[derive(Clone, Parser)]
-#[command(name = "respin", about = None, long_about = None, args_override_self = true)]
+// The options that decide the result of a build. A doc comment would become each command's help.
+#[derive(Args, Clone)]
 pub struct SessionArgs {
     /// The input's language [default: cl for a .cl file, otherwise ll]
     #[arg(short = 'x', long, value_parser = one_of([("ll", Language::Ir), ("cl", Language::OpenClC)]))]
@@ -319,7 +327,10 @@ fn parse_standard(given: &str) -> Result<String, String> {
 
 impl SessionArgs {
     pub fn of_words(words: &[&str]) -> Result<SessionArgs, clap::Error> {
-        SessionArgs::try_parse_from(respell(["respin"].iter().chain(words).map(OsString::from)))
+        let command =
+            SessionArgs::augment_args(clap::Command::new("respin").args_override_self(true));
+        let words = respell(["respin"].iter().chain(words).map(OsString::from));
+        SessionArgs::from_arg_matches(&command.try_get_matches_from(words)?)
     }
 
     /// These, which are the process's own, as if `defaults` came first among them.

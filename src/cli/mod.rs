@@ -43,7 +43,7 @@ const SYSTEM_ERROR: &str = "system-error";
 pub fn main() -> ExitCode {
     let status = match args::parse(std::env::args_os()) {
         Command::Compile(args) => compile::run(args),
-        Command::Watch(args) => watch::run(args),
+        Command::Watch(args) => watch::run(args.job),
         Command::Check(args) => check::run(args),
         Command::Batch(args) => batch::run(args),
         Command::Cache(args) => cache::run(args),

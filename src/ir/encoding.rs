@@ -100,8 +100,11 @@ impl<T> Default for Table<T> {
 }
 
 /// A value that is written once, however often it is used.
-pub trait Shared: Clone + Eq + Hash {
+pub trait Shared: Clone + Eq + Hash + 'static {
     type Content: Serialize + DeserializeOwned;
+
+    /// The commonest values, which every table starts with.
+    const COMMON: &[Self] = &[];
 
     fn table(tables: &mut Tables) -> &mut Table<Self>;
     fn content(&self) -> Self::Content;
@@ -118,7 +121,10 @@ pub(super) mod shared {
 
     #[inline]
     pub fn serialize<T: Shared, S: Serializer>(value: &T, out: S) -> Result<S::Ok, S::Error> {
-        match TABLES.with_borrow_mut(|tables| T::table(tables).written.get(value).copied()) {
+        let common = T::COMMON.iter().position(|it| it == value).map(|index| index as u32 + 1);
+        let written =
+            || TABLES.with_borrow_mut(|tables| T::table(tables).written.get(value).copied());
+        match common.or_else(written) {
             Some(number) => (number,).serialize(out),
             None => first_use(value, out),
         }
@@ -129,7 +135,7 @@ pub(super) mod shared {
         let result = (0u32, value.content()).serialize(out);
         TABLES.with_borrow_mut(|tables| {
             let written = &mut T::table(tables).written;
-            written.insert(value.clone(), written.len() as u32 + 1);
+            written.insert(value.clone(), (T::COMMON.len() + written.len()) as u32 + 1);
         });
         result
     }
@@ -151,8 +157,10 @@ pub(super) mod shared {
         #[inline]
         fn visit_seq<A: SeqAccess<'de>>(self, mut parts: A) -> Result<T, A::Error> {
             let value = match parts.next_element::<u32>()?.and_then(|n| n.checked_sub(1)) {
-                Some(index) => TABLES
-                    .with_borrow_mut(|tables| T::table(tables).read.get(index as usize).cloned()),
+                Some(index) => T::COMMON.get(index as usize).cloned().or_else(|| {
+                    let index = index as usize - T::COMMON.len();
+                    TABLES.with_borrow_mut(|tables| T::table(tables).read.get(index).cloned())
+                }),
                 None => {
                     let is_shallow = DEPTH.replace(DEPTH.get() + 1) < MAX_DEPTH;
                     let content = if is_shallow { parts.next_element() } else { Ok(None) };
@@ -268,6 +276,8 @@ pub enum TypeContent {
 
 impl Shared for Type {
     type Content = TypeContent;
+
+    const COMMON: &[Type] = &[Type::I32, Type::VOID, Type::opaque_pointer(0), Type::I64];
 
     fn table(tables: &mut Tables) -> &mut Table<Type> {
         &mut tables.types
