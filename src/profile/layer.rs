@@ -154,16 +154,22 @@ impl Shared {
     }
 
     fn add_track(&self) -> Arc<Mutex<Track>> {
-        let number = self.last_thread.fetch_add(1, Relaxed) + 1;
-        let name = Arc::from(std::thread::current().name().unwrap_or("thread"));
-        let events = Events::new(number, &name);
-        let thread = Thread { number, name };
-        let track = Arc::new(Mutex::new(Track { thread, stack: Vec::new(), events }));
         let mut tracks = lock(&self.tracks);
         // A language server's threads come and go.
         for ended in tracks.extract_if(.., |track| Arc::strong_count(track) == 1) {
             self.write(&mut lock(&ended));
         }
+        // Each pool has a "worker 0", and times are summed by name.
+        let own = std::thread::current().name().unwrap_or("thread").to_owned();
+        let (mut name, mut copy) = (own.clone(), 1);
+        while tracks.iter().any(|track| *lock(track).thread.name == *name) {
+            copy += 1;
+            name = format!("{own} ({copy})");
+        }
+        let number = self.last_thread.fetch_add(1, Relaxed) + 1;
+        let events = Events::new(number, &name);
+        let thread = Thread { number, name: name.into() };
+        let track = Arc::new(Mutex::new(Track { thread, stack: Vec::new(), events }));
         tracks.push(track.clone());
         track
     }

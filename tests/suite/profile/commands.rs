@@ -37,6 +37,9 @@ fn a_batch_is_summed_and_each_function_stays_with_its_module() {
     let lines = run();
     assert_eq!([&find(&lines, "times")["builds"], &find(&lines, "times")["functions"]], [12, 78]);
     assert_eq!(named(&find(&lines, "times")["passes"], "simplify")["removed"], 78);
+    let times = find(&lines, "times");
+    let is_one_thread = |it: &Value| it["ms"].as_f64() <= times["wall_ms"].as_f64();
+    assert!(list(&times["threads"]).iter().all(is_one_thread), "{times}");
     assert_eq!(find(&lines, "why_in_all")["causes"], json!({"not-cached": 78}));
     let explained = lines.iter().filter_map(|line| line.get("why"));
     assert!(explained.map(|why| list(&why["recompiled"]).len()).eq(1..=12));
