@@ -123,7 +123,7 @@ def run_shard(job: Job, shard: str) -> list[str]:
         ) as process,
     ):
         assert process.stdout
-        threading.Thread(target=stop_if_cancelled, args=(process, task), daemon=True).start()
+        threading.Thread(target=supervise, args=(process, task, worker), daemon=True).start()
         for line in process.stdout:
             events.append(line.rstrip("\n"))
             worker.log_event(job.topic, events[-1])
@@ -140,10 +140,10 @@ def run_shard(job: Job, shard: str) -> list[str]:
     return events
 
 
-def stop_if_cancelled(process: subprocess.Popen[str], task: Any) -> None:
-    """Dask only marks a running task that nobody wants any more, even if the client is killed."""
+def supervise(process: subprocess.Popen[str], task: Any, worker: Any) -> None:
+    """Dask never stops a running task, even if its client is gone or its worker is closing."""
     while process.poll() is None:
-        if task.state == "cancelled":
+        if task.state == "cancelled" or worker.status.name in ("closing", "closed"):
             process.terminate()
             return
         time.sleep(0.1)
