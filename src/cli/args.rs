@@ -211,7 +211,7 @@ pub struct SessionArgs {
     #[command(flatten)]
     cache: CacheArgs,
     #[command(flatten)]
-    remote: RemoteArgs,
+    pub remote: RemoteArgs,
 
     /// Search DIR for headers
     #[arg(short = 'I', value_name = "DIR", help_heading = "OpenCL C")]
@@ -255,7 +255,12 @@ const TARGET_ENVS: [(&str, (u32, u32)); 7] = [
 
 /// Reads the process's arguments, or prints why not and exits.
 pub fn parse(words: impl IntoIterator<Item = OsString>) -> Command {
-    Cli::parse_from(respell(words)).command
+    let words = respell(words);
+    if super::remote::has_stray_password(&words) {
+        let message = "a URL with a password must follow `--remote-cache`";
+        Cli::command().error(clap::error::ErrorKind::InvalidValue, message).exit();
+    }
+    Cli::parse_from(words).command
 }
 
 /// The script that completes the commands and options in `shell`.

@@ -155,7 +155,12 @@ impl Job {
         if let Some(path) = &self.stats {
             let ok = status == Status::Success;
             let line = report::stats_line(ok, &build.stats, started.elapsed());
-            if let Err(error) = append_line(path, &line) {
+            let is_header = |file: &PathBuf| output::is_same_file(file, path);
+            let result = match build.dependencies.read.iter().any(is_header) {
+                true => Err(unwritable(path, "the build reads it")),
+                false => append_line(path, &line),
+            };
+            if let Err(error) = result {
                 status = status.max(self.console.report(&[*error]));
             }
         }

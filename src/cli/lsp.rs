@@ -7,14 +7,18 @@ use super::args::{LspArgs, SessionArgs};
 use super::console::Console;
 use super::job::{Fallible, check_distinct};
 use super::profile::Profile;
-use super::{Status, WRONG_CALL, config, output};
+use super::{Status, WRONG_CALL, config, output, remote};
 use crate::driver::{Located, Location};
 use crate::report::Format;
 
 pub fn run(args: LspArgs) -> Status {
     let console = Console(Format::Short);
     match start_profile(&args, console) {
-        Ok(profile) => serve(args.session).max(profile.finish()),
+        Ok(profile) => {
+            let status = serve(args.session);
+            remote::finish(console);
+            status.max(profile.finish())
+        }
         Err(error) => console.report(&[*error]),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -76,6 +76,8 @@ impl ProfileArgs {
             let message = "the trace is written as the build goes, so it needs a file";
             return Err(Located::error(WRONG_CALL, Location::file(path), message).into());
         }
+        let mut files = self.files(inspect).into_iter();
+        files.try_for_each(|(role, path)| path.map_or(Ok(()), |path| check_file(role, path)))?;
         let usual = if console.0 == Format::Json { Style::Json } else { Style::Text };
         let [times, why] = [self.time_passes, self.why].map(|it| Some(it?.unwrap_or(usual)));
         let create = |path: &PathBuf| File::create(path).map_err(|error| unwritable(path, error));
@@ -94,6 +96,23 @@ impl ProfileArgs {
         let (cfg, call_graph) = (inspect.dot_cfg.clone(), inspect.dot_callgraph.clone());
         Ok(Arc::new(Profile { profiler, console, times, trace, report, cfg, call_graph }))
     }
+}
+
+/// Which headers a build reads is known too late, so a profile replaces only what looks like one.
+fn check_file(role: &str, path: &Path) -> Fallible<()> {
+    const EXTENSIONS: [&str; 6] = ["json", "html", "htm", "dot", "gv", "trace"];
+    const STARTS: [&[u8]; 3] = [b"[{\"ph\"", b"<!doctype html>", b"digraph "];
+    let Some(file) = output::resolved(path) else { return Ok(()) };
+    file.with_file_name("").metadata().map_err(|error| unwritable(path, error))?;
+    let mut start = Vec::new();
+    let _ = File::open(&file).and_then(|file| file.take(16).read_to_end(&mut start));
+    let is_named_so = path.extension().is_some_and(|own| EXTENSIONS.iter().any(|it| own == *it))
+        && !path.ends_with("compile_commands.json");
+    if start.is_empty() || is_named_so || STARTS.iter().any(|it| start.starts_with(it)) {
+        return Ok(());
+    }
+    let message = format!("{role} would overwrite `{}`, which is no profile", path.display());
+    Err(Located::error(WRONG_CALL, Location::file(path), message).into())
 }
 
 fn log_filter() -> Fallible<Option<Targets>> {
@@ -125,7 +144,8 @@ impl Profile {
             status = self.write(path, &|out| out.write_all(page.as_bytes()));
         }
         for (path, spool) in [(&self.cfg, record.cfgs), (&self.call_graph, record.call_graphs)] {
-            if let Some(path) = path {
+            // A build that failed leaves the old graphs.
+            if let Some(path) = path.as_ref().filter(|it| !spool.is_empty() || !it.exists()) {
                 let spool: RefCell<Spool> = spool.into();
                 status = status.max(self.write(path, &|out| spool.take().write_to(out)));
             }

@@ -1,6 +1,6 @@
 //! The options that choose a remote cache.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -35,6 +35,12 @@ pub struct RemoteArgs {
 }
 
 impl RemoteArgs {
+    /// Shortens the time-out, so that a dead server cannot use up a module's time.
+    pub fn wait_at_most(&mut self, time: Duration) {
+        let timeout = self.remote_timeout.unwrap_or(RemoteOptions::DEFAULT_TIMEOUT);
+        self.remote_timeout = Some(timeout.min(time));
+    }
+
     /// All sessions of the process get the same one, so a dead server is waited for only once.
     pub fn cache(&self) -> Option<RemoteCache> {
         let mut options = RemoteOptions::new(self.remote_cache.clone().flatten()?);
@@ -45,6 +51,18 @@ impl RemoteArgs {
         let known = in_use.iter().find(|cache| *cache.options() == options).cloned();
         Some(known.unwrap_or_else(|| in_use.push_mut(RemoteCache::new(options)).clone()))
     }
+}
+
+/// Whether an argument other than that of `--remote-cache` is a URL with a password, which an error
+/// or a folder's name would then show.
+pub fn has_stray_password(words: &[OsString]) -> bool {
+    let has_password = |word: &str| {
+        word.contains('@') && ["redis://", "rediss://", "s3://"].iter().any(|it| word.contains(it))
+    };
+    words.windows(2).any(|pair| {
+        let word = pair[1].to_string_lossy();
+        has_password(&word) && pair[0] != "--remote-cache" && !word.starts_with("--remote-cache=")
+    })
 }
 
 /// Waits for the uploads, and says so if a remote cache could not do its job.

@@ -153,14 +153,8 @@ impl Build {
             "cause" => {
                 let [culprit, via] = ["culprit", "via"].map(|name| fields.text(name).cloned());
                 let [reason, code, summary] = ["reason", "code", "summary"].map(text);
-                let mut cause =
-                    Cause { function: name.clone(), reason, code, summary, culprit, via };
-                // Whatever else is true of a first build, a hit would have spared it.
-                if function.is_cached == Some(false) && fields.flag("is_first") {
-                    cause.reason = format!("`{name}` is not in the cache").into();
-                    (cause.code, cause.summary) = ("not-cached".into(), "not in the cache".into());
-                }
-                let cause = Arc::new(cause);
+                let cause =
+                    Arc::new(Cause { function: name.clone(), reason, code, summary, culprit, via });
                 function.cause = Some(cause.clone());
                 self.causes.push(cause);
             }

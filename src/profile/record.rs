@@ -147,8 +147,12 @@ impl Record {
                 self.counts.queries_validated += number("validated");
             }
             "listing" => self.say(&scope.module, text("text")),
-            "cfg" => self.cfgs.add(&scope.module, text("text")),
-            "call-graph" => self.call_graphs.add(&scope.module, text("text")),
+            "cfg" | "call-graph" => {
+                let graphs = if event == "cfg" { &mut self.cfgs } else { &mut self.call_graphs };
+                // The permutations of a batch have one name.
+                let build = if self.keep.is_batch { 0 } else { scope.number };
+                graphs.renew(&scope.module, build, text("text"));
+            }
             _ => self.build(scope).note(event, fields),
         }
     }

@@ -14,11 +14,13 @@ pub struct Spool {
     file: io::Result<SpooledTempFile>,
     length: u64,
     pieces: BTreeMap<Arc<str>, Vec<Range<u64>>>,
+    builds: BTreeMap<Arc<str>, u64>,
 }
 
 impl Default for Spool {
     fn default() -> Spool {
-        Spool { file: Ok(SpooledTempFile::new(MEMORY_BYTES)), length: 0, pieces: BTreeMap::new() }
+        let (length, pieces, builds) = Default::default();
+        Spool { file: Ok(SpooledTempFile::new(MEMORY_BYTES)), length, pieces, builds }
     }
 }
 
@@ -34,6 +36,17 @@ impl Spool {
             None => pieces.push(start..end),
         }
         self.length = end;
+    }
+
+    /// Adds to what build number `build` said, which replaces what the module's earlier ones did.
+    pub(super) fn renew(&mut self, module: &Arc<str>, build: u64, text: &str) {
+        if self.builds.insert(module.clone(), build) != Some(build) {
+            self.pieces.remove(module);
+            if self.is_empty() {
+                *self = Spool { builds: std::mem::take(&mut self.builds), ..Spool::default() };
+            }
+        }
+        self.add(module, text);
     }
 
     pub fn is_empty(&self) -> bool {

@@ -252,3 +252,13 @@ fn a_remote_cache_needs_its_feature() {
     ran.fails(2, "--features remote-cache");
     assert!(!ran.stderr.contains("hunter2"));
 }
+
+#[test]
+fn a_misplaced_password_is_neither_shown_nor_stored() {
+    let sandbox = Sandbox::new();
+    for line in ["batch -o out --remote-read-only URL", "compile m.ll --cache=URL"] {
+        let ran = sandbox.run(&line.replace("URL", "redis://:SECRET@127.0.0.1:1"));
+        ran.fails(2, "must follow `--remote-cache`");
+        assert!(!ran.stderr.contains("SECRET") && sandbox.names().is_empty());
+    }
+}

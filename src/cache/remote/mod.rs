@@ -34,8 +34,10 @@ pub struct RemoteOptions {
 }
 
 impl RemoteOptions {
+    pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(2);
+
     pub fn new(address: Address) -> RemoteOptions {
-        let timeout = Duration::from_secs(2);
+        let timeout = RemoteOptions::DEFAULT_TIMEOUT;
         RemoteOptions { address, is_read_only: false, uses_cloud_metadata: false, timeout }
     }
 }

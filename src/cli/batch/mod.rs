@@ -66,12 +66,16 @@ pub struct BatchArgs {
     session: SessionArgs,
 }
 
-pub fn run(args: BatchArgs) -> Status {
+pub fn run(mut args: BatchArgs) -> Status {
+    args.session.remote.wait_at_most(args.time_limit / 8);
     let (console, started) = (Console(args.message_format), Instant::now());
     let tasks = match args.plan() {
         Ok(tasks) => tasks,
         Err(errors) => return console.report(&errors),
     };
+    if let Err(error) = std::fs::create_dir_all(&args.output) {
+        return console.report(&[*unwritable(&args.output, error)]);
+    }
     let finish = |summary: Summary| {
         if !args.cluster.relay {
             console.summarize(&summary.to_text(started.elapsed()));
@@ -113,7 +117,6 @@ impl BatchArgs {
         profile: Arc<Profile>,
     ) -> Fallible<Summary> {
         let refused = |what| move |error| system_error(&self.inputs[0], what, error);
-        std::fs::create_dir_all(&self.output).map_err(|error| unwritable(&self.output, error))?;
         plan::mark_if_nested(&self.output, &self.inputs)
             .map_err(|it| unwritable(&self.output, it))?;
         if tasks.is_empty() && self.shard.is_none() {

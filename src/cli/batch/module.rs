@@ -36,9 +36,9 @@ impl Builder {
         });
         let mut record = Record::new(task.name(), Status::of(&build.diagnostics));
         record.is_written = is_written;
-        if let Some((stats, cache)) = build.stats.cache.zip(resources.cache()) {
+        if let Some(stats) = build.stats.cache {
             (record.is_reused, record.functions) = (stats.is_hit, stats.functions);
-            record.missed = stats.explain(cache, &task.input, &task.output);
+            record.missed = stats.missed;
         }
         if !task.permutation.is_empty() {
             let note = format!("compiled with {}", task.permutation);
@@ -61,7 +61,9 @@ impl Builder {
         };
         options.format = self.format;
         task.permutation.apply(&mut options.clang);
-        Session::with(&task.input, options, resources.clone(), canceller.clone()).build().ok()
+        let mut session = Session::with(&task.input, options, resources.clone(), canceller.clone());
+        session.set_variant(&task.output);
+        session.build().ok()
     }
 
     /// Returns whether the file had to change.

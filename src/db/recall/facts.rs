@@ -14,7 +14,7 @@ use super::super::callees::{self, Horizon};
 use super::super::inputs::{global, header_unlike, settings, variable_named};
 use super::super::steps::PassContext;
 use super::super::why::query;
-use super::super::{Database, Global};
+use super::super::{Database, Fact, Global, Link};
 use crate::cache::Key;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, ImplicitArg, Signature, Symbol, Target, Type, Variable};
@@ -45,6 +45,23 @@ pub enum Answer {
 }
 
 impl Question {
+    /// How the passes that made `result` used the answer.
+    pub fn link(self, result: &Function) -> Option<Link> {
+        let is_inlined = |name| result.sites.iter().any(|site| site.callee == name);
+        let (fact, name) = match self {
+            Question::Header(name)
+            | Question::HeaderUnlike(name, _)
+            | Question::Variable(name)
+            | Question::Uses(name) => (Fact::Input, name),
+            Question::Effects(name, _) => (Fact::Effects, name),
+            Question::Inlinable(name, _) => (Fact::Inlinable, name),
+            Question::Body(name, _) if is_inlined(name) => (Fact::Inlined, name),
+            Question::Body(name, _) => (Fact::Body, name),
+            Question::Unrepeatable => return None,
+        };
+        Some(Link { fact, subject: Some(name) })
+    }
+
     pub fn ask(self, db: &dyn Database) -> Option<Answer> {
         Some(match self {
             Question::Header(name) => Answer::Header(*global(db, name).header(db)),

@@ -16,8 +16,8 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use self::content::memory_or;
 pub(super) use self::facts::{Question, Recorder};
-use self::shelf::Outcome;
 pub use self::shelf::Shelf;
+use self::shelf::{Outcome, Trace};
 use super::inputs::settings;
 use super::steps::{Finished, after, before, questions};
 use super::why::query;
@@ -58,7 +58,8 @@ impl std::ops::AddAssign for FunctionTally {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Miss {
     New,
-    Affected,
+    /// With the first question that the newest trace has another answer to.
+    Affected(Question),
     Lost,
 }
 
@@ -114,14 +115,15 @@ fn recalled(db: &dyn Database, input: Global) -> Option<Result<Arc<Outcome>, Mis
     let (key, shelf) = (key(db, input)?, db.shared().shelf.get()?);
     let traces = shelf.traces(key);
     // In order, and no further than the first difference: the passes would have asked just that.
-    let holds = |facts: &[(Question, _)]| facts.iter().all(|fact| fact.0.ask(db) == Some(fact.1));
-    Some(match traces.iter().find(|trace| holds(&trace.facts)) {
+    let objection = |trace: &Trace| {
+        trace.facts.iter().find(|fact| fact.0.ask(db) != Some(fact.1)).map(|fact| fact.0)
+    };
+    Some(match traces.iter().find(|trace| objection(trace).is_none()) {
         Some(trace) => {
             let finish = |function, diagnostics| Finished::new(db, function, diagnostics);
             shelf.outcome(trace.outcome, finish).ok_or(Miss::Lost)
         }
-        None if traces.is_empty() => Err(Miss::New),
-        None => Err(Miss::Affected),
+        None => Err(traces.first().and_then(|it| objection(it)).map_or(Miss::New, Miss::Affected)),
     })
 }
 
@@ -145,11 +147,15 @@ pub(super) fn finished_or(
         Err(_) => compile().inspect(|finished| _ = remember(db, input, finished))?,
     };
     tracing::info!(name: "cache", function = %finished.function.name, hit = found.is_ok());
+    if let (Err(miss), Some(mut journal)) = (found, db.shared().journal()) {
+        let link = if let Miss::Affected(it) = miss { it.link(&finished.function) } else { None };
+        journal.miss(finished.function.name, link);
+    }
     let mut tally = db.shared().recalls.lock().unwrap_or_else(PoisonError::into_inner);
     match found {
         Ok(_) => tally.hits += 1,
         Err(Miss::New) => tally.new += 1,
-        Err(Miss::Affected) => tally.affected += 1,
+        Err(Miss::Affected(_)) => tally.affected += 1,
         Err(Miss::Lost) => tally.lost += 1,
     }
     Some(finished)

@@ -67,6 +67,10 @@ pub enum Root {
     FirstBuild,
     /// Earlier builds were only checks, failed, or found the function in the cache.
     NotCompiledBefore,
+    /// The disk cache has no result for this body.
+    NotCached,
+    /// It is not what it was when the caller's result went into the disk cache.
+    UnlikeCached,
     Added,
     Removed,
     /// Its callers decide whether it is needed, and for which address spaces it is copied.
@@ -145,6 +149,7 @@ impl Cause {
         match &self.root {
             Root::FirstBuild => "the first build".into(),
             Root::NotCompiledBefore => "not compiled this far before".into(),
+            Root::NotCached => "not in the cache".into(),
             Root::Setting(setting) => format!("a change to {setting}"),
             root => root.said_of(self.culprit),
         }
@@ -208,6 +213,8 @@ impl Root {
         match self {
             Root::FirstBuild => "first-build",
             Root::NotCompiledBefore => "not-compiled-before",
+            Root::NotCached => "not-cached",
+            Root::UnlikeCached => "unlike-cached",
             Root::Added => "added",
             Root::Removed => "removed",
             Root::Program => "program",
@@ -243,6 +250,8 @@ impl Root {
             Root::Cycle => return Words::Part("cycle of recursive calls"),
             Root::FirstBuild => "is in the first build".into(),
             Root::NotCompiledBefore => "was not compiled this far before".into(),
+            Root::NotCached => "is not in the cache".into(),
+            Root::UnlikeCached => "differs from what the cached result was made with".into(),
             Root::Added => "is new".into(),
             Root::Removed => "was removed".into(),
             Root::Program => "is used differently by the rest of the program".into(),

@@ -51,6 +51,10 @@ pub struct Build {
     pub is_downstream: bool,
     /// Why the first pass ran on each function.
     pub ran: FxHashMap<Symbol, Cause>,
+    /// Why the disk cache did not have each function.
+    pub missed: FxHashMap<Symbol, Cause>,
+    /// What has changed since the last build of this module, if that explains every miss.
+    pub new_setting: Option<Root>,
     pub reruns: FxHashMap<Symbol, Rerun>,
     /// The globals whose change reached a query on something else.
     spread: FxHashSet<Symbol>,
@@ -95,7 +99,8 @@ impl Journal {
     /// Records that an input was given another value.
     pub fn set(&mut self, key: Key, root: Root) {
         let subject = self.subject(key);
-        let is_made = root.is_edit() && !matches!(root, Root::Cycle | Root::Uses);
+        let is_made =
+            root.is_edit() && !matches!(root, Root::Cycle | Root::Uses | Root::Definition);
         let cause = match (&self.remade_by, &self.inherited) {
             (Some(option), _) if root.is_edit() => Cause::new(option.clone(), subject),
             (_, Some(causes)) if is_made => {
@@ -109,6 +114,26 @@ impl Journal {
         };
         let link = Link { fact: Fact::Input, subject };
         self.changes.insert(key, Change { at: self.clock, link, cause });
+    }
+
+    /// Records a miss in the disk cache: of a body that it lacks, or else because of `link`. Those
+    /// of the callees come first.
+    pub fn miss(&mut self, function: Symbol, link: Option<Link>) {
+        let Build { missed, new_setting, .. } = &mut self.build;
+        let cause = match link {
+            None => Cause::new(new_setting.clone().unwrap_or(Root::NotCached), Some(function)),
+            Some(link) => {
+                // Only what the passes made of a callee can differ for that one's own reasons.
+                let known = link.subject.and_then(|name| missed.get(&name));
+                let known = known.filter(|_| link.fact != Fact::Input).cloned();
+                known.unwrap_or(Cause::new(Root::UnlikeCached, link.subject)).through(link)
+            }
+        };
+        missed.insert(function, cause);
+    }
+
+    pub fn blame_misses_on(&mut self, setting: Root) {
+        self.build.new_setting = Some(setting);
     }
 
     fn subject(&self, key: Key) -> Option<Symbol> {

@@ -24,6 +24,13 @@ impl Db {
         self.shared.journal.get_or_init(Default::default);
     }
 
+    /// Says that a setting, in words, differs from that of the last build in the disk cache.
+    pub fn blame_misses_on(&self, setting: &str) {
+        if let Some(mut journal) = self.shared.journal() {
+            journal.blame_misses_on(Root::Setting(setting.into()));
+        }
+    }
+
     /// Says that a module which this build loads is what `maker` made, whose causes then hold.
     pub fn inherit_causes(&self, maker: &Db) {
         if let Some((mut own, mut theirs)) = self.shared.journal().zip(maker.shared.journal()) {
@@ -45,6 +52,8 @@ impl Db {
                 (Some(cause), _) | (None, Some(cause)) => cause,
                 (None, None) => continue,
             };
+            // Whatever else is true of a first build, a hit would have spared it.
+            let cause = own.missed.remove(&name).filter(|_| cause.root.is_first()).unwrap_or(cause);
             if cause.root.is_edit() && !other.carries_on(name) {
                 let build = if own.reruns.contains_key(&name) { &own } else { &other };
                 why.stops.extend(build.stop(name).map(|stop| (name, stop)));

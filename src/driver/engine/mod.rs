@@ -11,7 +11,7 @@ use std::time::Duration;
 use self::run::Run;
 use super::inspect::{Definition, Loaded, Optimized};
 use super::readers::{Input, Readers};
-use super::{Output, Resources, fork, observe, workers};
+use super::{MissReason, Output, Resources, fork, observe, workers};
 use crate::db::{Db, FunctionTally, Why};
 use crate::diagnostic::Report;
 use crate::ir::Symbol;
@@ -130,6 +130,17 @@ impl Engine {
     pub fn record_causes(&self) {
         self.db.record_causes();
         self.spaces_db.record_causes();
+    }
+
+    /// Says why the disk cache did not have the module of the next build.
+    pub(super) fn explain_misses(&self, reason: Option<MissReason>) {
+        let setting = match reason.filter(|_| observe::wants_causes()) {
+            Some(MissReason::OptionsChanged) => "an option",
+            Some(MissReason::CompilerChanged) => "the build of respin or clang",
+            _ => return,
+        };
+        self.record_causes();
+        self.db.blame_misses_on(setting);
     }
 
     /// Reads a file with all threads.

@@ -156,7 +156,6 @@ pub fn emit_causes(why: &Why) {
             %function,
             reason = cause.sentence(*function),
             code = cause.root.code(),
-            is_first = cause.root.is_first(),
             summary = cause.summary(),
             culprit = cause.culprit.map(tracing::field::display),
             via = cause.links().find_map(|link| link.subject).map(tracing::field::display),

@@ -4,8 +4,6 @@ pub mod functions;
 pub mod module;
 pub mod translation;
 
-use std::path::Path;
-
 use serde::{Deserialize, Serialize};
 
 use crate::cache::{Cache, Key};
@@ -18,7 +16,7 @@ pub struct CacheStats {
     pub is_hit: bool,
     /// All zero if it was.
     pub functions: FunctionTally,
-    pub(super) ingredients: Ingredients,
+    pub missed: Option<MissReason>,
 }
 
 /// What went into a module, in parts that mean something to a user.
@@ -45,21 +43,20 @@ pub enum MissReason {
     Lost,
 }
 
-impl CacheStats {
-    /// Compares the build with the last one of the same names, and takes that one's place.
-    pub fn explain(&self, cache: &Cache, input: &Path, output: &Path) -> Option<MissReason> {
-        let key = Key::of(&("last build", input.as_os_str(), output.as_os_str()));
-        let (last, now) = (cache.get::<Ingredients>(key), self.ingredients);
+impl Ingredients {
+    /// Takes the place of the last build under `name`, and says how it differs from that.
+    pub fn replace_last(self, cache: &Cache, name: Key) -> MissReason {
+        let (last, now) = (cache.get::<Ingredients>(name), self);
         if last != Some(now) {
-            cache.put_local(key, &now);
+            cache.put_local(name, &now);
         }
-        (!self.is_hit).then_some(match last {
+        match last {
             None => MissReason::New,
             Some(last) if last.compilers != now.compilers => MissReason::CompilerChanged,
             Some(last) if last.options != now.options => MissReason::OptionsChanged,
             Some(last) if last.input != now.input => MissReason::InputChanged,
             Some(last) if last.ir != now.ir => MissReason::HeaderChanged,
             Some(_) => MissReason::Lost,
-        })
+        }
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::super::Compiled;
 use super::super::output::{Flavour, Output, Text};
-use super::{CacheStats, Ingredients};
+use super::{CacheStats, Ingredients, MissReason};
 use crate::cache::{Cache, Key, Kind};
 use crate::diagnostic::Report;
 use crate::ir::encoding;
@@ -55,15 +55,18 @@ impl<'a> Lookup<'a> {
         Lookup { cache, key: Key::of(&("module", Key::of_settings(settings), digest)), ingredients }
     }
 
-    /// The module from the cache, or else from `compile`, which the cache then gets.
+    /// The module from the cache, or else from `compile`, which the cache then gets. A miss is
+    /// explained by the last build that had this `name`.
     pub fn get_or<E>(
         self,
-        compile: impl FnOnce() -> Result<Compiled, E>,
+        name: Key,
+        compile: impl FnOnce(Option<MissReason>) -> Result<Compiled, E>,
     ) -> Result<(Compiled, CacheStats), E> {
         let Lookup { cache, key, ingredients } = self;
         let found = get(cache, key);
-        let stats = CacheStats { is_hit: found.is_some(), ingredients, ..CacheStats::default() };
-        let mut compiled = found.map_or_else(compile, Ok)?;
+        let missed = Some(ingredients.replace_last(cache, name)).filter(|_| found.is_none());
+        let stats = CacheStats { is_hit: found.is_some(), missed, ..CacheStats::default() };
+        let mut compiled = found.map_or_else(|| compile(missed), Ok)?;
         if !stats.is_hit {
             put(cache, key, &mut compiled);
         }

@@ -2,6 +2,7 @@
 
 mod source;
 
+use std::ffi::OsString;
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -17,7 +18,7 @@ use super::{
     CacheStats, Cancelled, Canceller, Definition, Engine, Format, Goal, Input, IrText, Language,
     Optimized, Options, Output, Resources, binary, folded, levels,
 };
-use crate::cache::Cache;
+use crate::cache::{Cache, Key};
 use crate::ir::Symbol;
 use crate::passes::Recipe;
 use crate::passes::lower::PhaseSignature;
@@ -39,6 +40,7 @@ pub struct Session {
     resources: Resources,
     /// Whether nothing was compiled yet. Afterwards, memory is quicker than the cache's modules.
     is_cold: bool,
+    variant: OsString,
 }
 
 /// The result of [`Session::build`].
@@ -90,7 +92,21 @@ impl Session {
         canceller: Canceller,
     ) -> Session {
         let (engine, (unsaved, clang)) = (Engine::with(&resources, canceller), Default::default());
-        Session { input: input.into(), options, unsaved, engine, clang, resources, is_cold: true }
+        Session {
+            input: input.into(),
+            options,
+            unsaved,
+            engine,
+            clang,
+            resources,
+            is_cold: true,
+            variant: OsString::new(),
+        }
+    }
+
+    /// Tells these builds from others of the same input, when a miss in the cache is explained.
+    pub fn set_variant(&mut self, name: impl Into<OsString>) {
+        self.variant = name.into();
     }
 
     pub fn cache(&self) -> Option<&Cache> {
@@ -286,10 +302,14 @@ impl Session {
             Language::SpirV => Input::SpirV(&ir.bytes, &self.options.spec_constants),
             _ => Input::Text(&ir),
         };
-        let mut compile = || self.engine.run(source, recipe, goal);
+        let name = Key::of(&("last build", input.as_os_str(), &self.variant));
+        let mut compile = |missed| {
+            self.engine.explain_misses(missed);
+            self.engine.run(source, recipe, goal)
+        };
         let (compiled, stats) = match lookup {
-            Some(lookup) => lookup.get_or(compile)?,
-            None => (compile()?, CacheStats::default()),
+            Some(lookup) => lookup.get_or(name, compile)?,
+            None => (compile(None)?, CacheStats::default()),
         };
         let cache = resources.cache().map(|_| CacheStats { functions: compiled.tally, ..stats });
         build.diagnostics.extend(compiled.reports.into_iter().map(|report| match language {

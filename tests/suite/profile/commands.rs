@@ -126,3 +126,58 @@ fn the_language_server_keeps_its_profile_off_the_protocol() {
     assert!(events(&sandbox.read("trace")).iter().any(|event| event["cat"] == "pass"));
     assert!(list(&data(&sandbox.read("page"))["builds"]).len() >= 2);
 }
+
+#[test]
+fn a_miss_in_the_disk_cache_has_a_chain() {
+    let sandbox = Sandbox::with(&[("m.ll", &crate::batch::shader(1, 1))]);
+    let reasons = |options: &str| -> Vec<String> {
+        let lines =
+            sandbox.run(&format!("compile m.ll --cache cache --why=json {options}")).diagnostics();
+        let causes = find(&lines, "why")["recompiled"].as_array().unwrap().clone();
+        causes.iter().map(|cause| cause["reason"].as_str().unwrap().into()).collect()
+    };
+    assert_eq!(reasons("").len(), 3);
+    sandbox.write("m.ll", crate::batch::shader(1, 2));
+    assert_eq!(
+        reasons(""),
+        ["`leaf` is not in the cache", "`helper` inlines `leaf`, which is not in the cache"]
+    );
+    sandbox.write("m.ll", crate::batch::shader(1, 2).replace("i32 5", "i32 6"));
+    assert_eq!(
+        reasons(""),
+        ["`helper` refers to `table`, which differs from what the cached result was made with"]
+    );
+    assert_eq!(reasons("-O1")[0], "`leaf` depends on an option, which changed");
+}
+
+#[test]
+fn a_changed_variable_is_named_under_a_lowering_too() {
+    let text = |value| {
+        format!(
+            "target triple = \"spir64\"\n@g = addrspace(2) constant i32 {value}\n\
+         define spir_kernel void @k(ptr addrspace(1) %p) {{\n  %x = load i32, ptr addrspace(2) @g\n  \
+         store i32 %x, ptr addrspace(1) %p\n  ret void\n}}\n"
+        )
+    };
+    let sandbox = Sandbox::with(&[("m.ll", &text(7))]);
+    let mut watch = sandbox.watch("m.ll --target-env opencl1.2 --why");
+    watch.next();
+    sandbox.save("m.ll", text(8));
+    watch.expect(|| {
+        sandbox.read("stderr").contains("`k` refers to `g`, whose definition changed").then_some(())
+    });
+}
+
+#[test]
+fn a_profile_destroys_neither_a_source_nor_an_old_graph() {
+    let files =
+        [("m.ll", &*returning(1)), ("bad.ll", "oops"), ("h.h", "#define A"), ("g.dot", "old")];
+    let sandbox = Sandbox::with(&files);
+    for option in ["--trace", "--report", "--dot-cfg", "--dot-callgraph"] {
+        sandbox.run(&format!("compile m.ll {option} h.h")).fails(2, "which is no profile");
+    }
+    sandbox.run("compile bad.ll --dot-cfg g.dot").fails(1, "error");
+    assert_eq!([sandbox.read("h.h"), sandbox.read("g.dot")], ["#define A", "old"]);
+    sandbox.batch("m.ll -o out --trace out/t.json");
+    assert!(sandbox.read("out/t.json").ends_with("]\n"));
+}
