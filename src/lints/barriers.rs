@@ -1,15 +1,18 @@
 //! `divergent-barrier`
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashMap;
 
 use super::callee::Callee;
-use super::causes::{Causes, Source};
+use super::causes::{Causes, Source, asks_less};
+use super::conditions::{necessary, necessary_within};
 use super::form::Form;
 use super::groups::{self, Scope};
 use super::kernels::is_launched;
 use super::spread::{Sizes, Spread};
 use super::uniformity::Uniformity;
-use super::witness::{Guards, necessary, necessary_within};
+use super::witness::Guards;
 use super::{Finding, Lint, Program, Proviso, source_name};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
@@ -18,6 +21,8 @@ use crate::ir::*;
 const MAX_HAZARDS: usize = 256;
 /// How many branches on ids round one barrier are looked at, nearest first.
 const MAX_SUSPECTS: usize = 16;
+/// How many branches of any kind are.
+const MAX_DECIDERS: usize = 256;
 /// How many collectives with different guards stand for all that a function reaches.
 const MAX_REACHED: usize = 8;
 
@@ -84,15 +89,21 @@ impl Barriers {
                 for (hazard, causes) in &callee.open {
                     let Some(collective) = through(&hazard.collective) else { continue };
                     let hazard = Hazard { collective, ..hazard.clone() };
-                    let own = Causes { sources: causes.sources.clone(), inputs: Vec::new() };
+                    let (mut own, mut passed) = (Causes::default(), Causes::default());
+                    for (source, guards) in &causes.sources {
+                        if let Some(guards) = necessary_within(form, call, &[], guards) {
+                            own.add_source(source.clone(), guards);
+                        }
+                    }
                     self.judge(function, &hazard, own, None);
-                    let mut passed = Causes::default();
-                    for input in &causes.inputs {
-                        passed.add(
-                            of_inputs
-                                .entry(input)
-                                .or_insert_with(|| uniformity.of_input(call, input)),
-                        );
+                    for (input, guards) in &causes.inputs {
+                        let ask = || uniformity.of_input(call, input);
+                        let causes = of_inputs.entry(input).or_insert_with(ask);
+                        if *causes != Causes::default()
+                            && let Some(guards) = necessary_within(form, call, &[], guards)
+                        {
+                            passed.add(causes, &guards);
+                        }
                     }
                     self.judge(function, &hazard, passed, Some(form.place(call)));
                 }
@@ -110,7 +121,8 @@ impl Barriers {
 
             let block = form.block(call);
             let mut deciders: Vec<BlockId> = flow.post_dominators().deciders(block).collect();
-            flow.add_deciders(&mut deciders, |_| true);
+            let steps = Cell::new(0);
+            flow.add_deciders(&mut deciders, |_| steps.replace(steps.get() + 1) < MAX_DECIDERS);
             let (mut likely_sizes, mut suspects) = (None, 0);
             for decider in deciders {
                 let causes =
@@ -119,7 +131,8 @@ impl Barriers {
                     continue;
                 }
                 suspects += usize::from(!causes.sources.is_empty());
-                let mut spreads = causes.sources.iter().filter_map(|source| source.spread.as_ref());
+                let mut spreads =
+                    causes.sources.iter().filter_map(|source| source.0.spread.as_ref());
                 likely_sizes = likely_sizes.or_else(|| spreads.find_map(Spread::suggested_sizes));
                 let is_left = |number| flow.exiting(number).any(|exiting| exiting == decider);
                 let hazard = Hazard {
@@ -132,9 +145,10 @@ impl Barriers {
                 if !causes.sources.is_empty() || self.open.len() < MAX_HAZARDS {
                     self.judge(function, &hazard, causes.clone(), None);
                 }
-                if suspects == MAX_SUSPECTS
-                    || causes.sources.iter().any(|source| source.spread.is_none())
-                {
+                let is_certain = |(source, guards): &(Source, Guards)| {
+                    source.spread.is_none() && guards.is_empty()
+                };
+                if suspects == MAX_SUSPECTS || causes.sources.iter().any(is_certain) {
                     break;
                 }
             }
@@ -144,8 +158,7 @@ impl Barriers {
     fn reach(&mut self, collective: &Collective) {
         let alike: Vec<_> =
             self.reached.iter().filter(|old| old.scope == collective.scope).collect();
-        if alike.iter().any(|old| old.guards.iter().all(|guard| collective.guards.contains(guard)))
-        {
+        if alike.iter().any(|old| asks_less(&old.guards, &collective.guards)) {
             return;
         }
         let guards =
@@ -161,18 +174,21 @@ impl Barriers {
         mut causes: Causes,
         argument: Option<Place>,
     ) {
-        let is_full = self.open.len() >= MAX_HAZARDS;
-        if hazard.collective.guards.is_empty() || is_launched(function) || is_full {
-            for source in std::mem::take(&mut causes.sources) {
-                let diagnostic = warning(hazard, &source, argument.clone());
-                let proviso =
-                    Proviso::Differs(hazard.collective.scope, source.spread, hazard.likely_sizes);
-                self.findings.push(Finding { diagnostic, proviso });
-            }
+        let is_decided = |(_, guards): &mut (Source, Guards)| {
+            is_launched(function) || guards.is_empty() && hazard.collective.guards.is_empty()
+        };
+        for (source, _) in causes.sources.extract_if(.., is_decided) {
+            let diagnostic = warning(hazard, &source, argument.clone());
+            let proviso =
+                Proviso::Differs(hazard.collective.scope, source.spread, hazard.likely_sizes);
+            self.findings.push(Finding { diagnostic, proviso });
+        }
+        if causes == Causes::default() {
+            return;
         }
         if let Some((_, old)) = self.open.iter_mut().find(|open| open.0 == *hazard) {
-            old.add(&causes);
-        } else if causes != Causes::default() && !is_full {
+            old.add(&causes, &[]);
+        } else if self.open.len() < MAX_HAZARDS {
             self.open.push((hazard.clone(), causes));
         }
     }

@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use super::affine::Formula;
-use super::spread::Spread;
+use super::conditions::both;
+use super::expr::Expr;
+use super::spread::{Aspect, Spread};
+use super::witness::Guards;
 use crate::diagnostic::Place;
 
 /// Where work-items come to differ.
@@ -26,37 +29,50 @@ pub enum Input {
     Formula(Formula),
 }
 
+/// A cause counts only if its guards hold, as when a flag chooses between an id and a constant.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Causes {
     /// The nearest source for each spread, and for none.
-    pub sources: Vec<Source>,
-    pub inputs: Vec<Input>,
+    pub sources: Vec<(Source, Guards)>,
+    pub inputs: Vec<(Input, Guards)>,
 }
 
 impl Causes {
-    pub fn add(&mut self, other: &Causes) {
-        other.sources.iter().for_each(|source| self.add_source(source.clone()));
-        other.inputs.iter().for_each(|input| self.add_input(input.clone()));
+    /// Adds causes that count only if `guards` hold too.
+    pub fn add(&mut self, other: &Causes, guards: &[Expr]) {
+        for (source, own) in &other.sources {
+            self.add_source(source.clone(), both(own.clone(), guards));
+        }
+        for (input, own) in &other.inputs {
+            self.add_input(input.clone(), both(own.clone(), guards));
+        }
     }
 
-    pub fn add_source(&mut self, source: Source) {
+    pub fn add_source(&mut self, source: Source, guards: Guards) {
         const MAX_SIGNS: usize = 16;
-        let sources = &mut self.sources;
-        // A sign is the most likely to be the same for all, so it is the first to be left out.
-        let is_sign = source.spread.as_ref().is_some_and(|spread| spread.is_sign);
-        let is_plain = source.spread.is_none();
-        let room = if is_sign { MAX_SIGNS } else { 2 * MAX_SIGNS };
-        if (is_plain || sources.len() < room)
-            && sources.iter().all(|old| old.spread != source.spread)
-        {
-            sources.push(source);
+        let room = match &source.spread {
+            // A sign is the most likely to be the same for all, so it is the first to be left out.
+            Some(spread) if spread.aspect == Aspect::Sign => MAX_SIGNS,
+            None if guards.is_empty() => usize::MAX,
+            _ => 2 * MAX_SIGNS,
+        };
+        let covers =
+            |old: &(Source, Guards)| old.0.spread == source.spread && asks_less(&old.1, &guards);
+        if self.sources.len() < room && !self.sources.iter().any(covers) {
+            self.sources.push((source, guards));
         }
     }
 
-    pub fn add_input(&mut self, input: Input) {
+    pub fn add_input(&mut self, input: Input, guards: Guards) {
         const MAX_INPUTS: usize = 64;
-        if self.inputs.len() < MAX_INPUTS && !self.inputs.contains(&input) {
-            self.inputs.push(input);
+        let covers = |old: &(Input, Guards)| old.0 == input && asks_less(&old.1, &guards);
+        if self.inputs.len() < MAX_INPUTS && !self.inputs.iter().any(covers) {
+            self.inputs.push((input, guards));
         }
     }
+}
+
+/// Whether `guards` hold whenever `others` do.
+pub fn asks_less(guards: &[Expr], others: &[Expr]) -> bool {
+    guards.iter().all(|guard| others.contains(guard))
 }

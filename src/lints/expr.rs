@@ -95,6 +95,14 @@ impl Expr {
         }
     }
 
+    pub fn has_param(&self, test: &dyn Fn(u32) -> bool) -> bool {
+        match self {
+            Expr::Int(_) | Expr::LocalId(_) => false,
+            Expr::Param(index) => test(*index),
+            Expr::Apply(node, _) => node.1.has_param(test) || node.2.has_param(test),
+        }
+    }
+
     /// The value in one work-item, if no parameter has a part in it.
     pub fn in_work_item(&self, id: [u64; 3]) -> Option<u64> {
         match self {

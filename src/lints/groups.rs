@@ -118,10 +118,10 @@ pub fn is_lanewise(symbol: Symbol) -> bool {
         && !is_among("shuffle shuffle2 cross normalize fast_normalize", name)
 }
 
-/// Whether an atomic only loads if its operand is 0, which is how OpenCL 1.2 spells a load.
+/// Whether an atomic only loads if its operand is 0.
 pub fn is_load_with_zero(symbol: Symbol) -> bool {
     let name = opencl::base_name(symbol.as_str()).trim_end_matches("_explicit");
-    name.starts_with("atom") && (name.ends_with("_add") || name.ends_with("_or"))
+    name.starts_with("atom") && ["_add", "_sub", "_or", "_xor"].iter().any(|op| name.ends_with(op))
 }
 
 /// The scope of `work_group_NAME` or `sub_group_NAME`, and that name.

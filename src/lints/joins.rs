@@ -6,18 +6,29 @@ use super::flow::Flow;
 use super::form::{Form, Node};
 use super::objects::{Access, Base};
 use super::propagation::Fact;
-use crate::ir::{BlockId, Op, Value};
+use crate::ir::{BlockId, InstId, Op, Value};
 
 /// How many values one comparison may look at.
 const FUEL: u32 = 24;
 
 /// Whether two values are worked out alike, as when both arms of a branch say `i += 2`.
 pub fn are_equal(form: &Form, a: Node, b: Node) -> bool {
-    Comparison { form, fuel: FUEL }.are_equal(a, b)
+    are_equal_given(form, a, b, &|_, _| false)
+}
+
+/// The same, with a test of whether two loads certainly find memory in the same state.
+pub fn are_equal_given(
+    form: &Form,
+    a: Node,
+    b: Node,
+    find_the_same: &dyn Fn(InstId, InstId) -> bool,
+) -> bool {
+    Comparison { form, find_the_same, fuel: FUEL }.are_equal(a, b)
 }
 
 struct Comparison<'a> {
     form: &'a Form<'a>,
+    find_the_same: &'a dyn Fn(InstId, InstId) -> bool,
     fuel: u32,
 }
 
@@ -43,6 +54,7 @@ impl Comparison<'_> {
         let (left, right) = (function.operands(a), function.operands(b));
         let is_repeatable = match function[a].op {
             Op::Phi | Op::Alloca(..) | Op::AtomicRmw(..) | Op::CmpXchg(..) => false,
+            Op::Load(_) if (self.find_the_same)(a, b) => true,
             // Shared memory is taken to look the same from both arms of a branch.
             Op::Load(_) if is_private(&left[0]) || form.precedes(a, b) || form.precedes(b, a) => {
                 let is_past =

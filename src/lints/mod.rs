@@ -9,6 +9,7 @@ mod bounds;
 mod callee;
 mod causes;
 mod comments;
+mod conditions;
 mod definitions;
 mod expr;
 mod flow;

@@ -6,7 +6,8 @@ use std::ops::{Index, Range};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::definitions::{Def, Definitions, Event, Merge};
-use super::form::Form;
+use super::form::{Form, Node};
+use super::joins::are_equal_given;
 use super::objects::{ANYWHERE, Access, Base, Kind, overlap};
 use crate::ir::*;
 use crate::opencl::GENERIC_SPACE;
@@ -26,6 +27,43 @@ impl Slot {
     /// What the slot holds just before an access to its object, or a `ret`.
     pub fn before(&self, inst: InstId) -> Def {
         self.before.get(&inst).copied().unwrap_or_default()
+    }
+
+    /// Whether two definitions leave the same, as when both arms of a branch say `s.count++`.
+    pub fn are_equal(&self, form: &Form, a: Def, b: Def) -> bool {
+        /// How many `if`s deep the arms may lie.
+        const MAX_DEPTH: u32 = 3;
+        self.are_equal_within(form, a, b, MAX_DEPTH)
+    }
+
+    fn are_equal_within(&self, form: &Form, a: Def, b: Def, depth: u32) -> bool {
+        let function = form.function;
+        let is_whole = |pointer: Value, ty: Type| {
+            let size = form.layout.store_size(ty);
+            size.and_then(|size| form.target(pointer, &(0..size as i64)))
+                == Some((self.object, self.bytes.clone()))
+        };
+        let stored = |store: InstId| match (function[store].op, function.operands(store)) {
+            (Op::Store(_), &[value, to]) if is_whole(to, function.type_of(value)) => {
+                Some(Node::Value(value))
+            }
+            _ => None,
+        };
+        let find_the_same = |a: InstId, b: InstId| {
+            is_whole(function.operands(a)[0], function[a].ty) && self.before(a) == self.before(b)
+        };
+        match (a, b) {
+            _ if a == b => true,
+            (Def::Merge(merge), other) | (other, Def::Merge(merge)) if depth > 0 => {
+                let incoming = &self.merges[merge as usize].incoming;
+                incoming.len() == 2
+                    && incoming.iter().all(|e| self.are_equal_within(form, e.1, other, depth - 1))
+            }
+            (Def::Write(a), Def::Write(b)) => stored(a)
+                .zip(stored(b))
+                .is_some_and(|(a, b)| are_equal_given(form, a, b, &find_the_same)),
+            _ => false,
+        }
     }
 }
 

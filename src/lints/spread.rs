@@ -15,14 +15,26 @@ pub const GRANULE: u64 = 8;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Spread {
     pub sum: Sum,
-    /// Whether all that matters is if the sum is negative.
-    pub is_sign: bool,
+    pub aspect: Aspect,
+}
+
+/// What matters about a sum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Aspect {
+    Value,
+    /// Whether it is negative.
+    Sign,
+    Zero,
+    /// Whether an address is null, which no offset changes.
+    Null,
 }
 
 impl Spread {
     /// A size that the kernel does not state may be any, unless the expression suggests one
     /// or, failing that, another makes one `likely`.
     pub fn differs(&self, scope: Scope, stated: Sizes, likely: Option<Sizes>) -> bool {
+        let is_exact =
+            self.sum.atoms().all(|atom| !matches!(atom, Atom::Id(d) if stated[d].is_none()));
         let differs_with = |assumed: Sizes| {
             let mut sizes: [u64; 5] =
                 std::array::from_fn(|d| stated[d].or(assumed[d]).unwrap_or(ARBITRARY[d]));
@@ -33,12 +45,13 @@ impl Spread {
                     stated[LANES].unwrap_or(if names_lane { sizes[LANES] } else { GRANULE });
                 sizes[0] = stated[0].unwrap_or(sizes[LANES].saturating_mul(ARBITRARY[0]));
             }
-            self.differs_for(scope, sizes)
+            self.differs_for(scope, sizes, is_exact)
         };
         differs_with([None; 5]) && self.suggested_sizes().or(likely).is_none_or(differs_with)
     }
 
-    fn differs_for(&self, scope: Scope, sizes: [u64; 5]) -> bool {
+    /// Unless the sizes are exact, an id may equal any number.
+    fn differs_for(&self, scope: Scope, sizes: [u64; 5], is_exact: bool) -> bool {
         let size = |dimension: usize| Some(Sum::from(i64::try_from(sizes[dimension]).ok()?));
         // Numbered from the top, to stay clear of the sum's own.
         let unknown = |dimension: usize| Sum::from(Atom::Unknown(u32::MAX - dimension as u32));
@@ -56,20 +69,29 @@ impl Spread {
         });
         let count =
             |atom| if let Atom::Id(dimension) = atom { Some(sizes[dimension]) } else { None };
-        sum.is_none_or(|sum| if self.is_sign { sum.may_change_sign(count) } else { sum.has_id() })
+        sum.is_none_or(|sum| match self.aspect {
+            Aspect::Sign => sum.may_change_sign(count),
+            Aspect::Zero if is_exact => {
+                sum.may_change_sign(count) || sum.minus(1).is_none_or(|s| s.may_change_sign(count))
+            }
+            Aspect::Value | Aspect::Zero => sum.has_id(),
+            Aspect::Null => false,
+        })
     }
 
     /// The group whose ids just fill the constant stride of a loop, or the distance between groups:
     /// 16 by 16 for `for (i = 16 * y + x; i < 1024; i += 256)`.
     pub fn suggested_sizes(&self) -> Option<Sizes> {
         let is_global = self.sum.atoms().any(|atom| matches!(atom, Atom::Group(_)));
+        // `(256 - lid + 63) / 64` counts the iterations of such a loop.
+        let is_divided_by_size = is_global || self.sum.subtracts_id();
         let (mut stride, mut ids) = (0, Vec::new());
         for (product, coefficient) in self.sum.terms() {
             let coefficient = coefficient.unsigned_abs();
             match *product {
                 [Atom::Id(dimension), ..] => ids.push((coefficient, dimension)),
                 [Atom::Round(_) | Atom::Group(_)] => stride = gcd(stride, coefficient),
-                [Atom::Multiple] if is_global => stride = gcd(stride, coefficient),
+                [Atom::Multiple] if is_divided_by_size => stride = gcd(stride, coefficient),
                 _ => {}
             }
         }

@@ -57,6 +57,10 @@ impl Sum {
         self.atoms().any(|atom| matches!(atom, Atom::Id(_)))
     }
 
+    pub fn subtracts_id(&self) -> bool {
+        self.terms().any(|term| matches!(term, ([Atom::Id(_)], ..0)))
+    }
+
     pub fn has_param(&self) -> bool {
         self.atoms().any(|atom| matches!(atom, Atom::Param(_)))
     }

@@ -17,7 +17,7 @@ use crate::passes::optimize::fold::{self, integer};
 /// How many values one question may look at.
 const FUEL: u32 = 200;
 /// How many dominators of a block may be searched for guards.
-const MAX_STEPS: u32 = 256;
+pub const MAX_STEPS: u32 = 256;
 
 pub struct Witness<'a> {
     form: &'a Form<'a>,
@@ -51,48 +51,42 @@ pub fn require(guards: &mut Guards, guard: Expr) -> Option<()> {
     }
 }
 
-/// Conditions on the parameters without which a block does not run in any iteration. `None` if one
-/// is known not to hold.
-pub fn necessary(form: &Form, block: BlockId) -> Option<Guards> {
-    let mut guards = Guards::new();
-    let above = |&at: &BlockId| (at != BlockId(0)).then(|| form.flow.dominators.parent(at));
-    let blocks = std::iter::successors(Some(block), above).take(MAX_STEPS as usize);
-    for (condition, test) in blocks.filter_map(|at| entry_test(form, at)) {
-        let witness = Witness::new(form, block, &[]);
-        let guard = witness.value(condition).and_then(|c| Expr::apply(test, c, Expr::Int(0)));
-        witness.add_necessary(&mut guards, guard)?;
-    }
-    Some(guards)
+/// What a branch finds out: that a value is, or is not, a constant.
+#[derive(Clone, Copy)]
+pub struct Test {
+    pub value: Value,
+    pub is_equal: bool,
+    pub constant: u64,
 }
 
-/// The same for a place in a callee that has these guards, given those of the call itself.
-pub fn necessary_within(
-    form: &Form,
-    call: InstId,
-    own: &Guards,
-    callee: &Guards,
-) -> Option<Guards> {
-    let mut guards = Guards::new();
-    for guard in callee {
-        let witness = Witness::new(form, form.block(call), &[]);
-        witness.add_necessary(&mut guards, witness.called(call, guard))?;
+impl Test {
+    pub fn of_bool(value: Value, holds: bool) -> Test {
+        Test { value, is_equal: !holds, constant: 0 }
     }
-    own.iter().for_each(|guard| _ = require(&mut guards, guard.clone()));
-    Some(guards)
-}
 
-/// The condition of the one branch that leads to a block, and how it must compare with 0.
-fn entry_test(form: &Form, block: BlockId) -> Option<(Value, Operation)> {
-    let (function, &[above]) = (form.function, form.flow.cfg.predecessors(block)) else {
-        return None;
-    };
-    let branch = function.terminator(above);
-    let (Op::CondBr, &[condition, yes, _]) = (function[branch].op, function.operands(branch))
-    else {
-        return None;
-    };
-    let predicate = if yes == block.into() { IntPredicate::Ne } else { IntPredicate::Eq };
-    Some((condition, Operation { op: Op::ICmp(predicate), from: 1, to: 1 }))
+    pub fn of_edge(form: &Form, from: BlockId, to: BlockId) -> Option<Test> {
+        /// The search for the case is linear.
+        const MAX_CASES: usize = 64;
+        let (function, to) = (form.function, Value::from(to));
+        let branch = function.terminator(from);
+        match (function[branch].op, function.operands(branch)) {
+            (Op::CondBr, &[value, yes, no]) if yes != no => Some(Test::of_bool(value, yes == to)),
+            (Op::Switch, &[value, default, ref cases @ ..])
+                if default != to && cases.len() <= 2 * MAX_CASES =>
+            {
+                let mut taken = cases.chunks_exact(2).filter(|case| case[1] == to);
+                let constant = function.as_int(taken.next()?[0])?;
+                taken.next().is_none().then_some(Test { value, is_equal: true, constant })
+            }
+            _ => None,
+        }
+    }
+
+    /// Of the one branch that leads to a block.
+    pub fn of_entry(form: &Form, block: BlockId) -> Option<Test> {
+        let &[above] = form.flow.cfg.predecessors(block) else { return None };
+        Test::of_edge(form, above, block)
+    }
 }
 
 impl<'a> Witness<'a> {
@@ -100,14 +94,11 @@ impl<'a> Witness<'a> {
         Witness { form, block, last, outermost: Cell::new(None), fuel: Cell::new(FUEL) }
     }
 
-    /// Adds a guard that is the same in each iteration, if there is room. `None` if it fails.
-    fn add_necessary(&self, guards: &mut Guards, guard: Option<Expr>) -> Option<()> {
-        match guard.filter(|_| !self.used_a_loop()) {
-            Some(Expr::Int(0)) => return None,
-            Some(guard) if guard.in_work_item([0; 3]).is_none() => _ = require(guards, guard),
-            _ => {}
-        }
-        Some(())
+    /// Not 0 if the test holds.
+    pub fn test(&self, Test { value, is_equal, constant }: Test) -> Option<Expr> {
+        let op = Op::ICmp(if is_equal { IntPredicate::Eq } else { IntPredicate::Ne });
+        let from = integer::width(self.form.function.type_of(value))?;
+        Expr::apply(Operation { op, from, to: 1 }, self.value(value)?, Expr::Int(constant))
     }
 
     /// Whether a value that was asked for depends on an iteration.
@@ -336,10 +327,9 @@ impl<'a> Witness<'a> {
             }
             let above = flow.dominators.parent(at);
             if !self.must_follow(above, at) {
-                let (condition, test) = entry_test(self.form, at)?;
-                match self.value(condition) {
+                match self.test(Test::of_entry(self.form, at)?) {
                     None if skips_unknown => {}
-                    value => require(&mut guards, Expr::apply(test, value?, Expr::Int(0))?)?,
+                    guard => require(&mut guards, guard?)?,
                 }
             }
             at = above;

@@ -46,3 +46,22 @@ kernel void generic_pointers(global atomic_int *flag, int n) {
   if (id)
     barrier(CLK_LOCAL_MEM_FENCE); // expect: divergent-barrier
 }
+
+#define LANES(n) __attribute__((intel_reqd_sub_group_size(n)))
+LANES(16) kernel void sixteen_lanes(int n) {
+  if (get_sub_group_local_id() < 16 && get_local_id(0) / 16 < n)
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+  if (get_local_id(0) < 8)
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE); // expect: divergent-barrier
+}
+LANES(32) kernel void thirty_two_lanes(void) {
+  for (int i = get_sub_group_local_id(); i < 16; i += 16)
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE); // expect: divergent-barrier
+}
+
+kernel void atomics_that_only_load(global int *flag) {
+  if (atomic_cmpxchg(flag, 0, 0) || atomic_sub(flag, 0))
+    barrier(CLK_LOCAL_MEM_FENCE);
+  if (atomic_cmpxchg(flag, 0, 1))
+    barrier(CLK_LOCAL_MEM_FENCE); // expect: divergent-barrier
+}

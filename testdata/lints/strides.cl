@@ -171,3 +171,104 @@ kernel void tested_before_the_loop(void) {
       SYNC;
     while ((i += 64) < 256);
 }
+
+int round_up_if_needed(int n, int multiple) {
+  int rest = n % multiple;
+  if (rest == 0)
+    return n;
+  return n + multiple - rest;
+}
+
+kernel void bounds_that_are_rounded(int n, int m) {
+  int size = get_local_size(0), end = n;
+  if (end % size)
+    end += size - end % size;
+  for (int i = LID; i < end; i += size)
+    SYNC;
+  for (int i = LID; i < (n % 64 == 0 ? n : (n / 64 + 1) * 64); i += 64)
+    SYNC;
+  for (int i = LID; i < ((n - 1) | 63) + 1; i += 64)
+    SYNC;
+  for (int i = LID; i < n + (size - n % size) % size; i += size)
+    SYNC;
+  for (int i = LID; i < round_up_if_needed(n, size); i += size)
+    SYNC;
+  for (int i = convert_int(LID); i < clamp(n * 64, 64, 1024); i += 64)
+    SYNC;
+  for (int i = LID; i < (n % 64 ? n : n + 64); i += 64)
+    SYNC; // expect: divergent-barrier
+  if (m % size != 0)
+    return;
+  for (int i = LID; i < m; i += size)
+    SYNC;
+  for (int i = LID; i < n; i += size)
+    SYNC; // expect: divergent-barrier
+}
+
+kernel void bounds_that_double(int n) {
+  int size = get_local_size(0), end = size;
+  while (end < n)
+    end *= 2;
+  for (int i = LID; i < end; i += size)
+    SYNC;
+  for (int i = LID; i < 256 << n; i += 256)
+    SYNC;
+  for (end = 64; end <= n; end <<= 1)
+    for (int i = LID; i < end; i += 64)
+      SYNC;
+  for (end = 1; end <= n; end <<= 1)
+    for (int i = LID; i < end; i += 64)
+      SYNC; // expect: divergent-barrier
+  for (end = 64; end < LID; end <<= 1) {}
+  if (end > n)
+    SYNC; // expect: divergent-barrier
+}
+
+kernel void trip_counts(int n) {
+  int lid = LID;
+  for (int i = 0; i < (256 - lid + 63) / 64; i++)
+    SYNC;
+  for (int left = (n * 64 - 1 - lid) / 64 + 1; left > 0; left--)
+    SYNC;
+  for (int i = 0; i < (250 - lid + 63) / 64; i++)
+    SYNC; // expect: divergent-barrier
+  for (int i = 0; i < (n - lid + 63) / 64; i++)
+    SYNC; // expect: divergent-barrier
+}
+
+SIZE(64, 1) kernel void ids_outside_the_group(void) {
+  if (LID == 64 || LID == -1)
+    return;
+  SYNC;
+  if (LID != 63)
+    SYNC; // expect: divergent-barrier
+  if (LID != 0)
+    SYNC; // expect: divergent-barrier
+}
+
+kernel void members_count_alike(global int *out, int n) {
+  struct { int round, own; } state = {0, 0};
+  while (state.round < n) {
+    SYNC;
+    if (LID < state.round)
+      state.own++, state.round++;
+    else if (out[LID])
+      state.round++;
+    else
+      state.round++;
+  }
+  for (state.round = 0; state.round < n;) {
+    SYNC; // expect: divergent-barrier
+    if (LID < state.round)
+      state.round++;
+    state.round++;
+  }
+}
+
+kernel void a_narrow_id(void) {
+  uchar id = LID, hash = 77 * LID;
+  for (int i = id; i < 256; i += 64)
+    SYNC;
+  if (hash < 128)
+    SYNC; // expect: divergent-barrier
+}

@@ -1,17 +1,21 @@
 //! Reads integers and addresses as [`Sum`]s of ids, sizes, parameters and unknowns.
 
+mod simplify;
+
 use super::callee::Callee;
+use super::conditions::{alternatives, required_by, tests_below};
 use super::form::{Form, Node};
 use super::groups::Scope;
 use super::joins::are_equal;
+use super::kernels::is_launched;
 use super::propagation::Fact;
 use super::source_name;
-use super::spread::{GRANULE, Spread};
+use super::spread::{Aspect, GRANULE, Spread};
 use super::sum::{Atom, LANES, SUB_GROUPS, Sum};
+use super::witness::Test;
 use crate::analysis::{Step, gep_steps};
 use crate::diagnostic::Place;
 use crate::ir::*;
-use crate::opencl::GENERIC_SPACE;
 
 /// How many values one expression may look at.
 const FUEL: u32 = 64;
@@ -22,13 +26,15 @@ pub enum Unknown {
     Node(Node),
     /// The quotient within a division, a remainder, a shift or a mask.
     Quotient(InstId),
+    /// What a shift by this value multiplies by, or what this phi has been multiplied by so far.
+    Factor(Node),
     /// An unknown in the result of a call.
     Result(InstId),
     /// The iteration of a loop that is still running.
     Round(usize),
     /// The iteration in which a loop ended.
     Exit(usize),
-    /// Whether a phi, a `select`, `min` or `max` takes the alternative with this number.
+    /// Whether a phi, a `select`, `min`, `max` or `clamp` takes the alternative with this number.
     Choice(Node, usize),
     /// One that a callee has already asked about.
     Settled,
@@ -95,12 +101,17 @@ impl<'a> Reader<'a> {
         let mut best = attempt(false)?;
         if best.0.unknowns.iter().any(|&unknown| best.0.as_remainder(unknown).is_some())
             && let Some(split) = attempt(true)
-            && split.1.sum.terms().len() < best.1.sum.terms().len()
+            && (split.1.sum.terms().len() < best.1.sum.terms().len()
+                || loose_terms(&split.1.sum) < loose_terms(&best.1.sum))
         {
             best = split;
         }
         let (mut reader, mut spread) = best;
-        if spread.is_sign {
+        if spread.aspect == Aspect::Sign {
+            if spread.sum.atoms().any(|atom| matches!(atom, Atom::Round(_))) {
+                let tests = tests_below(form, BlockId(0), reader.user);
+                spread.sum = reader.given(spread.sum, tests);
+            }
             spread.sum = reader.without_small_parts(spread.sum)?;
             spread.sum = reader.without_stored_id(&spread.sum).unwrap_or(spread.sum);
         }
@@ -112,7 +123,7 @@ impl<'a> Reader<'a> {
     pub fn of_inst(form: &'a Form<'a>, scope: Scope, inst: InstId) -> Option<Reading> {
         Reader::read(form, scope, inst, |reader| match form.function[inst].op {
             Op::ICmp(predicate) => reader.comparison(predicate, form.function.operands(inst)),
-            _ => Some(Spread { sum: reader.inst(inst)?, is_sign: false }),
+            _ => Some(Spread { sum: reader.inst(inst)?, aspect: Aspect::Value }),
         })
     }
 
@@ -121,7 +132,7 @@ impl<'a> Reader<'a> {
         Reader::read(form, scope, inst, |reader| {
             let dividend = reader.value(form.function.operands(inst)[0]);
             let sum = dividend.plus(reader.divisor(inst)?.times(Atom::Multiple)?)?;
-            Some(Spread { sum, is_sign: true })
+            Some(Spread { sum, aspect: Aspect::Sign })
         })
     }
 
@@ -129,7 +140,7 @@ impl<'a> Reader<'a> {
         let value = *form.function.operands(ret).first()?;
         is_wide(form.function.type_of(value)).then_some(())?;
         Reader::read(form, scope, ret, |reader| {
-            Some(Spread { sum: reader.value(value), is_sign: false })
+            Some(Spread { sum: reader.value(value), aspect: Aspect::Value })
         })
     }
 
@@ -149,79 +160,26 @@ impl<'a> Reader<'a> {
         use IntPredicate::*;
         is_wide(self.form.function.type_of(operands[0])).then_some(())?;
         let (left, right) = (self.value(operands[0]), self.value(operands[1]));
+        // clang spells a null pointer in several ways, none of which points into an object.
+        let is_null = self.form.function.type_of(operands[1]).is_pointer()
+            && operands[1].is_const()
+            && self.form.fact(operands[1]) == Fact::Unknown;
         // `id - 1 < 8u` tests both ends of a range.
         let wraps = |side: &Sum| {
             side.has_id()
                 && side.terms().len() == 2
                 && matches!(side.terms().next(), Some(([], ..0)))
         };
-        let is_sign = !matches!(predicate, Eq | Ne)
-            && (predicate.is_signed() || !wraps(&left) && !wraps(&right));
+        let aspect = match predicate {
+            Eq | Ne if is_null => return Some(Spread { sum: left, aspect: Aspect::Null }),
+            Eq | Ne => Aspect::Zero,
+            _ if predicate.is_signed() || !wraps(&left) && !wraps(&right) => Aspect::Sign,
+            _ => Aspect::Value,
+        };
         let includes_equal = matches!(predicate, Ule | Sle | Ugt | Sgt);
         let sum = left.minus(right)?.minus(i64::from(includes_equal))?;
-        let undivided = is_sign.then(|| self.undivided(&sum)).flatten();
-        Some(Spread { sum: undivided.unwrap_or(sum), is_sign })
-    }
-
-    /// `lid / 16 + rest` has the sign of `lid + 16 * rest`.
-    fn undivided(&mut self, sum: &Sum) -> Option<Sum> {
-        let (atom, inst) = sum.terms().find_map(|term| match term {
-            (&[atom @ Atom::Unknown(number)], 1)
-                if let Unknown::Quotient(inst) = self.unknowns[number as usize] =>
-            {
-                Some((atom, inst))
-            }
-            _ => None,
-        })?;
-        let dividend = self.value(self.form.function.operands(inst)[0]);
-        let is_local = dividend.atoms().all(|atom| matches!(atom, Atom::Id(_) | Atom::Size(_)));
-        (is_local && dividend.has_id()).then_some(())?;
-        sum.clone().minus(atom)?.times(self.divisor(inst)?)?.plus(dividend)
-    }
-
-    /// Drops the remainders that are too small to change the sign: `lid % 16` in `lid % 16 + 16 * k`.
-    fn without_small_parts(&self, sum: Sum) -> Option<Sum> {
-        let count = |atom| {
-            let Atom::Unknown(number) = atom else { return None };
-            let inst = self.as_remainder(self.unknowns[number as usize])?;
-            let right = self.form.int(self.form.function.operands(inst)[1])?;
-            right.checked_add((self.form.function[inst].op == Op::Binary(BinaryOp::And)).into())
-        };
-        if sum.may_change_sign(count) {
-            return Some(sum);
-        }
-        sum.substitute(|atom| Some(if count(atom).is_some() { 0.into() } else { atom.into() }))
-    }
-
-    /// Ids are not followed through the members of a struct that calls fill or receive. A member that
-    /// starts a loop whose bound is a multiple of its stride is taken for an id below that stride.
-    fn without_stored_id(&self, sum: &Sum) -> Option<Sum> {
-        let (form, function) = (self.form, self.form.function);
-        let meaning = |atom: &Atom| match *atom {
-            Atom::Unknown(number) | Atom::Round(number) => Some(self.unknowns[number as usize]),
-            _ => None,
-        };
-        let is_member = |atom: &Atom| {
-            let Some(Unknown::Node(node)) = meaning(atom) else { return false };
-            node.as_inst().filter(|&load| matches!(function[load].op, Op::Load(_))).is_some_and(
-                |load| {
-                    let pointer = function.operands(load)[0];
-                    let space = function.type_of(pointer).address_space();
-                    matches!(form.fact(pointer), Fact::Pointer { offset: Some(_), .. })
-                        && [Some(form.layout.alloca_space), Some(GENERIC_SPACE)].contains(&space)
-                },
-            )
-        };
-        let is_round = |atom: &Atom| matches!(meaning(atom), Some(Unknown::Round(_)));
-        let (start, _) = sum.terms().find(|term| matches!(term, ([atom], 1) if is_member(atom)))?;
-        let rest = sum.clone().minus(start[0])?;
-        let (stride, factor) = rest.terms().find(|term| term.0.iter().any(is_round))?;
-        let is_multiple = |(product, coefficient): (&[Atom], i64)| {
-            coefficient.checked_rem(factor) == Some(0)
-                && stride.iter().all(|atom| is_round(atom) || product.contains(atom))
-        };
-        let may_be_size = stride.len() > 1 || factor % GRANULE as i64 == 0;
-        (may_be_size && rest.terms().all(is_multiple)).then_some(rest)
+        let undivided = (aspect == Aspect::Sign).then(|| self.undivided(&sum)).flatten();
+        Some(Spread { sum: undivided.unwrap_or(sum), aspect })
     }
 
     fn as_remainder(&self, unknown: Unknown) -> Option<InstId> {
@@ -294,23 +252,49 @@ impl<'a> Reader<'a> {
             {
                 self.counter(node, loops_left == 1)
             }
-            (Some((_, incoming)), 0) => self.choice(node, incoming.iter().map(|entry| entry.1)),
+            (Some(_), 0) => self.choice(node, alternatives(form, node)?),
             (None, 0) => self.inst(node.as_inst()?),
             _ => None,
         }
     }
 
     /// The first alternative, plus the difference to each other one if that is taken.
-    fn choice(&mut self, node: Node, alternatives: impl Iterator<Item = Node>) -> Option<Sum> {
-        let mut alternatives = alternatives.filter(|&other| other != Node::Undefined).enumerate();
-        let first = self.node(alternatives.next()?.1);
-        alternatives.try_fold(first.clone(), |sum, (index, other)| {
-            let difference = self.node(other).minus(first.clone())?;
-            sum.plus(difference.times(self.unknown(Unknown::Choice(node, index)))?)
-        })
+    fn choice(&mut self, node: Node, alternatives: Vec<(Node, Vec<Test>)>) -> Option<Sum> {
+        const MAX_ALTERNATIVES: usize = 32;
+        (alternatives.len() <= MAX_ALTERNATIVES).then_some(())?;
+        let read = |(node, tests): &(Node, Vec<Test>)| {
+            let sum = self.node(*node);
+            self.given(sum, tests.iter().copied())
+        };
+        let sums: Vec<Sum> = alternatives.iter().map(read).collect();
+        let (first, mut sum) = (sums.first()?, sums.first()?.clone());
+        for (index, other) in sums.iter().enumerate().skip(1) {
+            let difference = other.clone().minus(first.clone())?;
+            let tests = [0, index].into_iter().flat_map(|at| &alternatives[at].1).copied();
+            (!self.is_switched(node, &difference, tests)).then_some(())?;
+            sum = sum.plus(difference.times(self.unknown(Unknown::Choice(node, index)))?)?;
+        }
+        Some(sum)
     }
 
-    /// A phi to which each way round its loop adds the same.
+    /// Whether a caller's flag may switch off a difference between work-items. A sum would hide that.
+    fn is_switched(
+        &self,
+        choice: Node,
+        difference: &Sum,
+        mut tests: impl Iterator<Item = Test>,
+    ) -> bool {
+        let is_part = |index| difference.atoms().any(|atom| atom == Atom::Param(index));
+        let is_of_flag = |test| {
+            let guards = self.form.home(choice).and_then(|at| required_by(self.form, at, [test]));
+            guards.iter().flatten().any(|guard| !guard.has_param(&is_part))
+        };
+        !is_launched(self.form.function)
+            && (difference.has_id() || loose_terms(difference) > 0)
+            && tests.any(is_of_flag)
+    }
+
+    /// A phi to which each way round its loop adds the same, or which each multiplies.
     fn counter(&mut self, phi: Node, has_ended: bool) -> Option<Sum> {
         let (number, start, rounds) = self.form.recurrence(phi)?;
         (!self.counters.contains(&phi)).then_some(())?;
@@ -321,8 +305,10 @@ impl<'a> Reader<'a> {
         self.counters.pop();
         self.user = user;
         let step = nexts.first()?.clone().minus(old)?;
-        (nexts.iter().all(|next| *next == nexts[0]) && step.atoms().all(|atom| atom != old))
-            .then_some(())?;
+        if nexts.iter().any(|next| *next != nexts[0]) || step.atoms().any(|atom| atom == old) {
+            nexts.iter().flat_map(Sum::terms).all(|term| term.0.contains(&old)).then_some(())?;
+            return self.node(start).times(self.unknown(Unknown::Factor(phi)));
+        }
         let start = self.node(start);
         let round =
             self.number(if has_ended { Unknown::Exit(number) } else { Unknown::Round(number) });
@@ -343,6 +329,12 @@ impl<'a> Reader<'a> {
             Op::Cast(_) | Op::Freeze if is_wide(function.type_of(operands[0])) => {
                 Some(self.value(operands[0]))
             }
+            // An id that is kept in a `uchar` is meant to fit.
+            Op::Cast(CastOp::ZExt) if function.type_of(operands[0]).int_width() == Some(8) => {
+                let sum = self.node(form.resolve_int(operands[0]));
+                let is_id = sum.terms().all(|term| matches!(term, ([Atom::Id(_)], 1)));
+                is_id.then_some(sum)
+            }
             Op::Gep(source) => {
                 let indices = &operands[1..];
                 let constants =
@@ -359,7 +351,8 @@ impl<'a> Reader<'a> {
                 Some(sum)
             }
             Op::Select => {
-                self.choice(Node::Value(inst.into()), operands[1..].iter().map(|&v| Node::Value(v)))
+                let node = Node::Value(inst.into());
+                self.choice(node, alternatives(form, node)?)
             }
             Op::Load(_) => Some(self.value(form.stored_value(inst)?)),
             Op::ExtractElement => self.lane(operands[0], form.int(operands[1])? as u32),
@@ -388,14 +381,18 @@ impl<'a> Reader<'a> {
             Add => self.value(left).plus(self.value(right)),
             Sub => self.value(left).minus(self.value(right)),
             Mul => self.value(left).times(self.value(right)),
-            Shl => self.value(left).times(self.power(right)?),
+            Shl => {
+                let factor = Unknown::Factor(self.form.resolve(Node::Value(right)));
+                self.value(left).times(self.power(right).unwrap_or_else(|| self.unknown(factor)))
+            }
             Xor if self.value(right) == Sum::from(-1) => Sum::from(-1).minus(self.value(left)),
             Xor if are_equal(self.form, Node::Value(left), Node::Value(right)) => Some(0.into()),
-            // `y << 4 | x`
+            // `y << 4 | x`, or `n | 63`
             Or => {
                 let high = self.value(left);
                 let is_shifted = high.terms().all(|term| !term.0.is_empty() && term.1 % 2 == 0);
-                is_shifted.then(|| high.plus(self.value(right)))?
+                let high = if is_shifted { high } else { self.rounded(inst)? };
+                high.plus(self.value(right))
             }
             And if [left, right].iter().any(|&side| self.form.int(side) == Some(0)) => {
                 Some(0.into())
@@ -435,7 +432,7 @@ impl<'a> Reader<'a> {
             (Op::Binary(BinaryOp::And), None) if self.is_high_mask(right) => {
                 self.value(right).times(-1)
             }
-            (Op::Binary(BinaryOp::And), bits) => {
+            (Op::Binary(BinaryOp::And | BinaryOp::Or), bits) => {
                 let size = self.value(right).plus(1)?;
                 let is_low_mask = bits.is_none_or(|bits| bits & bits.wrapping_add(1) == 0);
                 (is_low_mask && size.terms().len() == 1).then_some(size)
@@ -468,8 +465,12 @@ impl<'a> Reader<'a> {
                 let formula = form.program.transfer(symbol, self.scope)?.formula()?;
                 self.import(call, formula, Unknown::Result(call))
             }
-            ("min" | "max", &[a, b]) => {
-                self.choice(Node::Value(call.into()), [a, b].map(Node::Value).into_iter())
+            ("min" | "max" | "clamp", _) => {
+                let alternatives = arguments.iter().map(|&value| (Node::Value(value), Vec::new()));
+                self.choice(Node::Value(call.into()), alternatives.collect())
+            }
+            (_, &[from]) if name.starts_with("convert_") && is_wide(function.type_of(from)) => {
+                Some(self.value(from))
             }
             ("mul24", &[a, b]) => self.value(a).times(self.value(b)),
             ("mad24", &[a, b, c]) => self.value(a).times(self.value(b))?.plus(self.value(c)),
@@ -505,6 +506,14 @@ impl<'a> Reader<'a> {
             Some(sum)
         })
     }
+}
+
+/// How many terms are evidently no multiple of a group's size.
+fn loose_terms(sum: &Sum) -> usize {
+    let is_loose = |term: &(&[Atom], i64)| {
+        matches!(term.0, [atom] if !matches!(atom, Atom::Size(_))) && term.1 % GRANULE as i64 != 0
+    };
+    sum.terms().filter(is_loose).count()
 }
 
 /// Whether a type holds any id without wrapping.

@@ -5,6 +5,8 @@
 //! different times. It stops at the builtins that tell work-items apart and at the function's
 //! inputs. What it cannot follow counts as uniform, so each answer has a chain of evidence.
 
+mod private;
+
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::rc::Rc;
@@ -14,17 +16,24 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::affine::{Formula, Reader, Reading, Unknown};
 use super::callee::Callee;
 use super::causes::{Causes, Input, Source};
+use super::conditions::{alternatives, both, necessary, necessary_within, required_by};
 use super::definitions::Def;
 use super::form::{Form, Node};
 use super::groups::{self, Scope, Variance};
 use super::joins::{self, are_equal};
 use super::kernels::is_launched;
-use super::objects::{ANYWHERE, Base, Kind, overlap, shifted};
+use super::objects::{ANYWHERE, Base, Kind};
 use super::propagation::Fact;
 use super::slots::Slots;
 use super::sum::Atom;
+use super::witness::Guards;
 use super::{Program, source_name};
 use crate::ir::*;
+
+/// How many questions a search may always ask. Without a limit, a long chain of values with a branch
+/// on each would take quadratic time.
+const FUEL: usize = 256;
+const SPARE_PER_INST: usize = 32;
 
 /// How divergence passes through a function.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -122,14 +131,21 @@ pub struct Uniformity<'a> {
     changes: FxHashMap<(Node, usize), bool>,
     /// By instruction, and whether it is its quotient that was read.
     readings: FxHashMap<(InstId, bool), Option<Rc<Reading>>>,
-    asked: FxHashSet<Question>,
-    open: VecDeque<Question>,
+    /// With whether it was under guards.
+    asked: FxHashSet<(Question, bool)>,
+    open: VecDeque<(Question, Guards)>,
+    /// What must hold of the parameters for the present question to matter.
+    guards: Guards,
+    of_blocks: FxHashMap<BlockId, Option<Guards>>,
+    /// How many more questions the searches may ask between them, beyond the first few of each.
+    spare: usize,
     found: Causes,
 }
 
 impl<'a> Uniformity<'a> {
     pub fn new(form: &'a Form<'a>, scope: Scope) -> Uniformity<'a> {
         let (uniform, changes, readings, asked, open, found) = Default::default();
+        let (guards, of_blocks) = Default::default();
         Uniformity {
             form,
             scope,
@@ -139,6 +155,9 @@ impl<'a> Uniformity<'a> {
             readings,
             asked,
             open,
+            guards,
+            of_blocks,
+            spare: SPARE_PER_INST * form.function.inst_count(),
             found,
         }
     }
@@ -156,28 +175,61 @@ impl<'a> Uniformity<'a> {
     fn causes(&mut self, start: impl FnOnce(&mut Self)) -> Causes {
         self.form.program.poll();
         start(self);
-        while let Some(question) = self.open.pop_front() {
+        let mut fuel = FUEL + self.spare;
+        while fuel > 0
+            && let Some((question, guards)) = self.open.pop_front()
+        {
+            (self.guards, fuel) = (guards, fuel - 1);
             match question {
                 Question::Node(node, lane) => self.visit_node(node, lane),
                 Question::Quotient(inst) => self.visit_quotient(inst),
                 Question::Result(call) => self.visit_result(call),
-                Question::Choice(node) => self.visit_choice(node),
+                Question::Choice(node) => self.visit_choice(node, None),
                 Question::Slot(slot, def) => self.visit_slot(slot, def),
                 Question::Branch(block) => self.visit_branch(block),
                 Question::Exit(number) => self.visit_exit(number),
             }
         }
         let asked = std::mem::take(&mut self.asked);
-        if self.found == Causes::default() {
-            self.uniform.extend(asked);
+        if self.found == Causes::default() && self.open.is_empty() {
+            self.uniform.extend(asked.into_iter().map(|asked| asked.0));
         }
+        self.spare = self.spare.min(fuel);
+        self.open.clear();
+        self.guards.clear();
         std::mem::take(&mut self.found)
     }
 
+    /// A question is put once without guards, and once under the first that lead to it.
     fn ask(&mut self, question: Question) {
-        if !self.uniform.contains(&question) && self.asked.insert(question) {
-            self.open.push_back(question);
+        if !self.uniform.contains(&question)
+            && !self.asked.contains(&(question, false))
+            && self.asked.insert((question, !self.guards.is_empty()))
+        {
+            self.open.push_back((question, self.guards.clone()));
         }
+    }
+
+    /// Asks for what matters only if these guards hold too. `None` is known not to.
+    fn provided(&mut self, guards: Option<Guards>, ask: impl FnOnce(&mut Self)) {
+        let Some(guards) = guards else { return };
+        // The host may pass anything.
+        let guards = if is_launched(self.form.function) {
+            Guards::new()
+        } else {
+            both(guards, &self.guards)
+        };
+        let outer = std::mem::replace(&mut self.guards, guards);
+        ask(self);
+        self.guards = outer;
+    }
+
+    fn add_source(&mut self, source: Source) {
+        self.found.add_source(source, self.guards.clone());
+    }
+
+    fn add_input(&mut self, input: Input) {
+        self.found.add_input(input, self.guards.clone());
     }
 
     fn branch(&mut self, block: BlockId) {
@@ -237,10 +289,10 @@ impl<'a> Uniformity<'a> {
             && (!is_open || is_launched(self.form.function))
         {
             let spread = Some(formula.spread.clone());
-            self.found.add_source(Source { place: id.place.clone(), name: id.name, spread });
+            self.add_source(Source { place: id.place.clone(), name: id.name, spread });
         }
         if is_open {
-            self.found.add_input(Input::Formula(formula.clone()));
+            self.add_input(Input::Formula(formula.clone()));
         }
     }
 
@@ -248,7 +300,9 @@ impl<'a> Uniformity<'a> {
         for atom in formula.spread.sum.atoms() {
             let Atom::Unknown(number) = atom else { continue };
             match unknowns[number as usize] {
-                Unknown::Node(node) => self.node(node, None, self.form.block(user)),
+                Unknown::Node(node) | Unknown::Factor(node) => {
+                    self.node(node, None, self.form.block(user))
+                }
                 Unknown::Quotient(inst) => self.ask(Question::Quotient(inst)),
                 Unknown::Result(call) => self.ask(Question::Result(call)),
                 Unknown::Exit(number) => self.ask(Question::Exit(number)),
@@ -276,7 +330,11 @@ impl<'a> Uniformity<'a> {
     fn visit_branch(&mut self, block: BlockId) {
         let branch = self.form.function.terminator(block);
         if matches!(self.form.function[branch].op, Op::CondBr | Op::Switch) {
-            self.operands(&self.form.function.operands(branch)[..1], None, branch);
+            let form = self.form;
+            let guards =
+                self.of_blocks.entry(block).or_insert_with(|| necessary(form, block)).clone();
+            let condition = &form.function.operands(branch)[..1];
+            self.provided(guards, |search| search.operands(condition, None, branch));
         }
     }
 
@@ -287,8 +345,8 @@ impl<'a> Uniformity<'a> {
         deciders.into_iter().for_each(|block| self.branch(block));
     }
 
-    /// `min` and `max` choose by the difference of their operands, which is asked for anyway.
-    fn visit_choice(&mut self, node: Node) {
+    /// `min`, `max` and `clamp` choose by the difference of their operands, which is asked for anyway.
+    fn visit_choice(&mut self, node: Node, lane: Option<u32>) {
         let form = self.form;
         if let Some((block, mut incoming)) = form.phi(node) {
             incoming.retain(|entry| entry.1 != Node::Undefined);
@@ -296,17 +354,24 @@ impl<'a> Uniformity<'a> {
                 joins::deciders(&form.flow, block, &incoming, |a, b| are_equal(form, a, b));
             deciders.into_iter().for_each(|block| self.branch(block));
         } else if let Some(select) = node.as_inst().filter(|&i| form.function[i].op == Op::Select) {
-            self.operands(&form.function.operands(select)[..1], None, select);
+            let operands = form.function.operands(select);
+            if !are_equal(form, Node::Value(operands[1]), Node::Value(operands[2])) {
+                self.operands(&operands[..1], lane, select);
+            }
         }
     }
 
     fn visit_node(&mut self, node: Node, lane: Option<u32>) {
-        if let Some((block, incoming)) = self.form.phi(node) {
-            incoming.iter().for_each(|entry| self.node(entry.1, lane, block));
-            self.visit_choice(node);
+        let form = self.form;
+        if let Some((alternatives, block)) = alternatives(form, node).zip(form.home(node)) {
+            for (alternative, tests) in alternatives {
+                let guards = required_by(form, block, tests);
+                self.provided(guards, |search| search.node(alternative, lane, block));
+            }
+            self.visit_choice(node, lane);
         } else if let Node::Value(value) = node {
             match value.kind() {
-                ValueKind::Param(index) => self.found.add_input(Input::Param(index)),
+                ValueKind::Param(index) => self.add_input(Input::Param(index)),
                 ValueKind::Inst(inst) => self.visit_inst(inst, lane),
                 _ => {}
             }
@@ -334,11 +399,13 @@ impl<'a> Uniformity<'a> {
                 let size = form.layout.store_size(function[inst].ty);
                 self.pointee(operands[0], size.map_or(ANYWHERE, |size| 0..size as i64), inst);
             }
-            Op::AtomicRmw(RmwOp::Add | RmwOp::Or, _) if form.int(operands[1]) == Some(0) => {
+            Op::AtomicRmw(RmwOp::Add | RmwOp::Sub | RmwOp::Or | RmwOp::Xor, _)
+                if form.int(operands[1]) == Some(0) =>
+            {
                 self.operands(operands, None, inst);
             }
             op @ (Op::AtomicRmw(..) | Op::CmpXchg(..)) => {
-                self.found.add_source(Source {
+                self.add_source(Source {
                     place: form.place(inst),
                     name: op.keyword(),
                     spread: None,
@@ -348,9 +415,6 @@ impl<'a> Uniformity<'a> {
                 self.operands(&operands[..1], Some(lane as u32), inst);
             }
             Op::Call(_) => self.visit_call(inst, lane),
-            Op::Select if are_equal(form, Node::Value(operands[1]), Node::Value(operands[2])) => {
-                self.operands(&operands[1..], lane, inst);
-            }
             Op::Cast(CastOp::BitCast) | Op::ShuffleVector | Op::InsertElement => {
                 self.operands(operands, None, inst)
             }
@@ -380,14 +444,11 @@ impl<'a> Uniformity<'a> {
             Variance::Id if let Some(reading) = self.read(call, false) => {
                 self.reading(&reading, call);
             }
-            Variance::Always
-                if groups::is_load_with_zero(name)
-                    && arguments.get(1).is_some_and(|&value| form.int(value) == Some(0)) =>
-            {
-                self.operands(arguments, None, call);
+            Variance::Always if is_load(form, name, arguments) => {
+                self.operands(arguments, None, call)
             }
             Variance::Id | Variance::Always => {
-                self.found.add_source(Source {
+                self.add_source(Source {
                     place: form.place(call),
                     name: source_name(name),
                     spread: None,
@@ -398,8 +459,14 @@ impl<'a> Uniformity<'a> {
 
     /// Takes over what a callee found.
     fn through(&mut self, call: InstId, causes: &Causes) {
-        causes.sources.iter().for_each(|source| self.found.add_source(source.clone()));
-        causes.inputs.iter().for_each(|input| self.argument(call, input));
+        for (source, guards) in &causes.sources {
+            let guards = necessary_within(self.form, call, &[], guards);
+            self.provided(guards, |search| search.add_source(source.clone()));
+        }
+        for (input, guards) in &causes.inputs {
+            let guards = necessary_within(self.form, call, &[], guards);
+            self.provided(guards, |search| search.argument(call, input));
+        }
     }
 
     fn argument(&mut self, call: InstId, input: &Input) {
@@ -422,105 +489,15 @@ impl<'a> Uniformity<'a> {
             },
         }
     }
+}
 
-    /// Asks for what lies at a pointer just before `user`. Memory that work-items share holds the
-    /// same for all of them.
-    fn pointee(&mut self, pointer: Value, bytes: Range<i64>, user: InstId) {
-        if let Some((object, bytes)) = self.form.target(pointer, &bytes) {
-            self.contents(object, bytes, user);
+/// Whether an atomic leaves memory as it is, which is how OpenCL 1.2 spells a load.
+fn is_load(form: &Form, atomic: Symbol, arguments: &[Value]) -> bool {
+    match *arguments {
+        [_, old, new] if source_name(atomic).ends_with("_cmpxchg") => {
+            are_equal(form, Node::Value(old), Node::Value(new))
         }
-    }
-
-    fn contents(&mut self, object: u32, bytes: Range<i64>, user: InstId) {
-        if let Some(slot) = self.slots.slot(object, bytes) {
-            self.slot(slot, self.slots[slot].before(user), self.form.block(user));
-        }
-    }
-
-    fn slot(&mut self, slot: usize, def: Def, user: BlockId) {
-        self.ask(Question::Slot(slot, def));
-        if let Def::Merge(merge) = def {
-            let home = self.slots[slot].merges[merge as usize].block;
-            self.loops_left(home, user).for_each(|number| self.ask(Question::Exit(number)));
-        }
-    }
-
-    fn visit_slot(&mut self, slot: usize, def: Def) {
-        let (object, bytes) = (self.slots[slot].object, self.slots[slot].bytes.clone());
-        match def {
-            Def::Start => {
-                if let Base::Param(index) = self.form.objects[object].base {
-                    self.found.add_input(Input::Memory(index, bytes));
-                }
-            }
-            Def::Merge(merge) => {
-                let merge = &self.slots[slot].merges[merge as usize];
-                let (block, incoming) = (merge.block, merge.incoming.clone());
-                incoming.iter().for_each(|entry| self.slot(slot, entry.1, block));
-                let deciders = joins::deciders(&self.form.flow, block, &incoming, |a, b| a == b);
-                deciders.into_iter().for_each(|block| self.branch(block));
-            }
-            Def::Write(inst) => {
-                if !self.visit_write(inst, object, &bytes) {
-                    self.slot(slot, self.slots[slot].before(inst), self.form.block(inst));
-                }
-            }
-        }
-    }
-
-    /// Asks for what an instruction writes to those bytes. Returns whether nothing older remains.
-    fn visit_write(&mut self, inst: InstId, object: u32, bytes: &Range<i64>) -> bool {
-        let (form, function) = (self.form, self.form.function);
-        let covers = |written: &Range<i64>| {
-            *written != ANYWHERE && written.start <= bytes.start && bytes.end <= written.end
-        };
-        let Some(write) = self.slots.write_by(inst, object, bytes) else { return true };
-        if write.kind == Kind::MayWrite {
-            for (written, causes) in
-                self.callee_writes(inst, object).filter(|write| overlap(&write.0, bytes))
-            {
-                self.through(inst, causes);
-                if written == ANYWHERE {
-                    let arguments = function.arguments(inst).iter().copied();
-                    let is_into =
-                        |&to: &Value| form.target(to, &ANYWHERE).is_some_and(|to| to.0 == object);
-                    self.operands(&arguments.filter(is_into).collect::<Vec<_>>(), None, inst);
-                }
-            }
-            // What cannot be followed may have put anything there.
-            return true;
-        }
-        match function[inst].op {
-            Op::Call(_)
-                if form.callees.of(function, inst) == Callee::Copy && write.bytes != ANYWHERE =>
-            {
-                let (from, start) = (function.arguments(inst)[1], write.bytes.start);
-                self.operands(&[from], None, inst);
-                let copied = bytes.start.max(start) - start..bytes.end.min(write.bytes.end) - start;
-                self.pointee(from, copied, inst);
-            }
-            _ => self.operands(function.operands(inst), None, inst),
-        }
-        covers(&write.bytes)
-    }
-
-    /// The bytes of an object that a call is known to write, and with what.
-    fn callee_writes(
-        &self,
-        call: InstId,
-        object: u32,
-    ) -> impl Iterator<Item = (Range<i64>, &'a Causes)> + use<'a> {
-        let form = self.form;
-        let is_plain = self.slots.is_plain_array(object);
-        let callee = form.function.callee(call).filter(|&name| form.program.is_defined(name));
-        let transfer = callee.and_then(|name| form.program.transfer(name, self.scope));
-        transfer.into_iter().flat_map(|transfer| &transfer.writes).filter_map(
-            move |(param, bytes, causes)| {
-                let (target, at) =
-                    form.target(*form.function.arguments(call).get(*param as usize)?, &(0..0))?;
-                let bytes = shifted(bytes, (at != ANYWHERE).then_some(at.start));
-                (target == object && (is_plain || bytes != ANYWHERE)).then_some((bytes, causes))
-            },
-        )
+        [_, operand, ..] => groups::is_load_with_zero(atomic) && form.int(operand) == Some(0),
+        _ => false,
     }
 }
