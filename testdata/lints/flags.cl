@@ -11,6 +11,12 @@ int by_mode(global int *queue, int mode) {
   default: return get_group_id(0);
   }
 }
+int either_mode(int mode) {
+  int id = GID;
+  if (mode == 1) return id;
+  if (mode == 2) return id;
+  return 0;
+}
 int passed_on(int mode) { return position(mode > 1); }
 void find(int *at, bool per_item) {
   *at = get_group_id(0);
@@ -27,6 +33,9 @@ kernel void results(global int *queue, int n) {
   if (by_mode(queue, 0) < n) SYNC;
   if (by_mode(queue, 1) < n) SYNC; // expect: divergent-barrier
   if (by_mode(queue, 2) < n) SYNC; // expect: divergent-barrier
+  if (either_mode(0) < n) SYNC;
+  if (either_mode(1) < n) SYNC; // expect: divergent-barrier
+  if (either_mode(2) < n) SYNC; // expect: divergent-barrier
   if (passed_on(1) < n) SYNC;
   if (passed_on(2) < n) SYNC; // expect: divergent-barrier
   int group, item;

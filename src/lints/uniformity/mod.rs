@@ -12,10 +12,11 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::affine::{Formula, Reader, Reading, Unknown};
 use super::callee::Callee;
-use super::causes::{Causes, Input, Source};
+use super::causes::{Causes, Input, Source, asks_less};
 use super::conditions::{alternatives, both, necessary, necessary_within, required_by};
 use super::definitions::Def;
 use super::form::{Form, Node};
@@ -131,8 +132,8 @@ pub struct Uniformity<'a> {
     changes: FxHashMap<(Node, usize), bool>,
     /// By instruction, and whether it is its quotient that was read.
     readings: FxHashMap<(InstId, bool), Option<Rc<Reading>>>,
-    /// With whether it was under guards.
-    asked: FxHashSet<(Question, bool)>,
+    /// With the guards under which each was asked.
+    asked: FxHashMap<Question, SmallVec<[Guards; 1]>>,
     open: VecDeque<(Question, Guards)>,
     /// What must hold of the parameters for the present question to matter.
     guards: Guards,
@@ -192,7 +193,7 @@ impl<'a> Uniformity<'a> {
         }
         let asked = std::mem::take(&mut self.asked);
         if self.found == Causes::default() && self.open.is_empty() {
-            self.uniform.extend(asked.into_iter().map(|asked| asked.0));
+            self.uniform.extend(asked.into_keys());
         }
         self.spare = self.spare.min(fuel);
         self.open.clear();
@@ -200,12 +201,17 @@ impl<'a> Uniformity<'a> {
         std::mem::take(&mut self.found)
     }
 
-    /// A question is put once without guards, and once under the first that lead to it.
+    /// A question is put again under other guards, as several modes may choose the same value.
     fn ask(&mut self, question: Question) {
-        if !self.uniform.contains(&question)
-            && !self.asked.contains(&(question, false))
-            && self.asked.insert((question, !self.guards.is_empty()))
+        const MAX_REPEATS: usize = 4;
+        if self.uniform.contains(&question) {
+            return;
+        }
+        let earlier = self.asked.entry(question).or_default();
+        if (self.guards.is_empty() || earlier.len() < MAX_REPEATS)
+            && !earlier.iter().any(|guards| asks_less(guards, &self.guards))
         {
+            earlier.push(self.guards.clone());
             self.open.push_back((question, self.guards.clone()));
         }
     }
