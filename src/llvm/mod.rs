@@ -16,3 +16,6 @@ pub trait Workers: Sync {
     /// The results, in the order of `items`.
     fn map<T: Sync, R: Send>(&self, items: &[T], job: impl Fn(&T) -> R + Sync) -> Vec<R>;
 }
+
+/// A `splat` takes memory for every lane, however short its text is.
+const MAX_SPLAT_LANES: u32 = 4096;

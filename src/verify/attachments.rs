@@ -1,7 +1,7 @@
 //! The metadata on instructions that passes may rely on or must keep in its place.
 
 use super::operations::holds_floats;
-use super::{Check, METADATA, require};
+use super::{Check, METADATA, fault, require, tbaa};
 use crate::ir::*;
 
 /// What each of a function's attachment lists asks of an instruction.
@@ -19,8 +19,9 @@ enum Need {
 
 impl<'a> Attachments<'a> {
     pub fn new(function: &'a Function) -> Attachments<'a> {
-        let need = |(kind, _): &Attachment| match kind.as_str() {
-            "tbaa" => Need::MemoryAccess,
+        let need = |(kind, node): &Attachment| match kind.as_str() {
+            "tbaa" if tbaa::is_valid(node) => Need::MemoryAccess,
+            "tbaa" | "prof" => Need::CloserLook,
             "range" | "nonnull" | "align" | "fpmath" => Need::CloserLook,
             "dereferenceable" | "dereferenceable_or_null" => Need::CloserLook,
             _ => Need::Nothing,
@@ -31,18 +32,18 @@ impl<'a> Attachments<'a> {
     }
 
     #[inline(always)]
-    pub fn check(&self, inst: &Inst) -> Check {
+    pub fn check(&self, inst: &Inst, operands: &[Value]) -> Check {
         match (self.needs[inst.attachments.index()], inst.op) {
             (Need::Nothing, _) | (Need::MemoryAccess, Op::Load(_) | Op::Store(_)) => Ok(()),
             _ => {
                 let list = self.function.attachment_list(inst.attachments);
-                list.iter().try_for_each(|(kind, node)| attachment(inst, *kind, node))
+                list.iter().try_for_each(|(kind, node)| attachment(inst, operands, *kind, node))
             }
         }
     }
 }
 
-fn attachment(inst: &Inst, kind: Symbol, node: &Md) -> Check {
+fn attachment(inst: &Inst, operands: &[Value], kind: Symbol, node: &Md) -> Check {
     let Inst { op, ty, .. } = *inst;
     let is_load = matches!(op, Op::Load(_));
     let fits = match kind.as_str() {
@@ -56,14 +57,15 @@ fn attachment(inst: &Inst, kind: Symbol, node: &Md) -> Check {
             (is_load || op == Op::Cast(CastOp::IntToPtr)) && ty.is_pointer()
         }
         "fpmath" => holds_floats(ty),
+        "prof" => return profile(op, operands, node),
         _ => return Ok(()),
     };
     require!(fits, METADATA, "`!{kind}` does not apply to `{}` of `{ty}`", op.keyword());
 
     // A slot is opaque to passes too, so they cannot be misled by it.
-    let Md::Node(node) = node else { return Ok(()) };
+    let Md::Node(content) = node else { return Ok(()) };
     let is_number = |md: &Md, ty: Type| matches!(md, Md::Const(value) if value.ty == ty && value.children().is_empty() && !value.is_undefined());
-    let (fits, shape) = match (kind.as_str(), node.operands()) {
+    let (fits, shape) = match (kind.as_str(), content.operands()) {
         ("range", bounds) => {
             let is_pair = |pair: &[Md]| {
                 pair.len() == 2
@@ -82,9 +84,39 @@ fn attachment(inst: &Inst, kind: Symbol, node: &Md) -> Check {
         ("fpmath", operands) => {
             (matches!(operands, [md] if is_number(md, Type::FLOAT)), "one `float`")
         }
-        ("tbaa", _) => return Ok(()),
+        ("tbaa", _) => {
+            (tbaa::is_valid(node), "a type, the scalar type at an offset in it, and that offset")
+        }
         (_, operands) => (matches!(operands, [md] if is_number(md, Type::I64)), "one `i64`"),
     };
     require!(fits, METADATA, "`!{kind}` must hold {shape}");
+    Ok(())
+}
+
+fn profile(op: Op, operands: &[Value], node: &Md) -> Check {
+    let Md::Node(node) = node else { return Ok(()) };
+    let (name, weights) = match node.operands() {
+        [Md::String(name), Md::String(origin), rest @ ..] if &**origin == "expected" => {
+            (name, rest)
+        }
+        [Md::String(name), rest @ ..] if !rest.is_empty() => (name, rest),
+        _ => return Err(fault!(METADATA, "`!prof` must hold a name and values")),
+    };
+    if &**name != "branch_weights" {
+        let is_known = matches!(&**name, "VP" | "unknown");
+        require!(is_known, METADATA, "an instruction has no `!prof` of the kind \"{name}\"");
+        return Ok(());
+    }
+    let wanted = match op {
+        Op::Call(_) => 1,
+        Op::Invoke(_) if weights.len() == 1 => 1,
+        Op::Select => 2,
+        Op::Br | Op::CondBr | Op::Switch | Op::IndirectBr | Op::Invoke(_) | Op::CallBr(_) => {
+            operands.iter().filter(|value| value.as_block().is_some()).count()
+        }
+        _ => return Err(fault!(METADATA, "`{}` cannot have branch weights", op.keyword())),
+    };
+    let fits = weights.len() == wanted && weights.iter().all(|md| md.as_int().is_some());
+    require!(fits, METADATA, "`!prof` must hold {wanted} integer weights here");
     Ok(())
 }

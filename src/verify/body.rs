@@ -104,7 +104,7 @@ impl Walk<'_> {
         if !inst.flags.is_empty() {
             operations::flags(inst.op, inst.ty, inst.flags)?;
         }
-        self.attachments.check(inst)?;
+        self.attachments.check(inst, operands.values)?;
         if matches!(inst.op, Op::Phi) {
             return self.flow.phi(id);
         } else if inst.op.is_terminator() {

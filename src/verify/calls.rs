@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::body::InstOperands;
 use super::intrinsics::{self, Form};
 use super::operations::{Operands, is_data, points_at, result};
-use super::{CALL, Check, attributes, headers, require};
+use super::{CALL, Check, assembly, attributes, headers, require};
 use crate::ir::*;
 
 /// A call's signature, and the intrinsic that it calls, if any.
@@ -63,9 +63,11 @@ pub(super) fn check(id: InstId, signature: Signature, operands: InstOperands) ->
         require!(matches!(op, Op::Call(_)), CALL, "`@{name}` needs a plain `call`");
         form.check_arguments(name, function, function.arguments(id))?;
     }
-    if matches!(op, Op::CallBr(_)) && intrinsic.is_none() {
-        let is_assembly = callee.is_some_and(|c| matches!(c.kind, ConstKind::InlineAsm(_)));
-        require!(is_assembly, CALL, "`callbr` can only call inline assembly");
+    let is_branch = matches!(op, Op::CallBr(_));
+    if let Some(Const { kind: ConstKind::InlineAsm(text), .. }) = callee {
+        assembly::check(text, call, targets.filter(|_| is_branch).map_or(0, |count| count - 1))?;
+    } else {
+        require!(!is_branch || intrinsic.is_some(), CALL, "`callbr` can only call inline assembly");
     }
     if flags.contains(Flags::MUSTTAIL) {
         must_tail(function, id, call, intrinsic.is_some())?;

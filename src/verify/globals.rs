@@ -1,5 +1,7 @@
 //! Variables, aliases, module flags, and calls against what they call.
 
+use std::cell::RefCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::operations::{self, is_data};
@@ -17,6 +19,8 @@ enum Global<'a> {
 struct Globals<'a> {
     by_name: FxHashMap<Symbol, Global<'a>>,
     layout: &'a DataLayout,
+    /// The aliases whose whole chains were found valid, so that a long one is followed only once.
+    sound_aliases: RefCell<FxHashSet<Symbol>>,
 }
 
 pub(super) fn check(module: &Module, part: std::ops::Range<usize>) -> Vec<Diagnostic> {
@@ -24,7 +28,11 @@ pub(super) fn check(module: &Module, part: std::ops::Range<usize>) -> Vec<Diagno
     let variables = module.variables.iter().map(|bound| &*bound.item);
     let by_name = (functions.map(|function| (function.item.name, Global::Function(function))))
         .chain(variables.clone().map(|variable| (variable.name, Global::Variable(variable))));
-    let globals = Globals { by_name: by_name.collect(), layout: &module.target.layout };
+    let globals = Globals {
+        by_name: by_name.collect(),
+        layout: &module.target.layout,
+        sound_aliases: RefCell::default(),
+    };
 
     let mut found = Vec::new();
     for variable in variables.filter(|_| part.start == 0) {
@@ -123,8 +131,10 @@ impl<'a> Globals<'a> {
         let fits = found.pointee().is_none_or(|pointee| pointee == ty);
         require!(fits, TYPE, "an alias of `{ty}` cannot point at a `{found}`");
 
-        let mut seen = FxHashSet::default();
+        let (mut seen, mut sound) = (FxHashSet::default(), self.sound_aliases.borrow_mut());
+        let mut is_tangled = false;
         while let Some(name) = names.pop() {
+            is_tangled |= seen.contains(&name);
             require!(name != alias.name, GLOBAL, "the alias `@{name}` points at itself");
             let (is_defined, placement) = match self.by_name.get(&name) {
                 Some(Global::Function(Bound { item, .. })) => {
@@ -135,7 +145,8 @@ impl<'a> Globals<'a> {
                         let fits = !variable.placement.linkage.is_interposable();
                         require!(fits, GLOBAL, "the linker may replace the alias `@{name}`");
                         let mut add = |name| names.push(name);
-                        variable.value.iter().for_each(|value| value.for_each_global(&mut add));
+                        let value = variable.value.iter().filter(|_| !sound.contains(&name));
+                        value.for_each(|value| value.for_each_global(&mut add));
                     }
                     (variable.value.is_some(), &variable.placement)
                 }
@@ -144,6 +155,10 @@ impl<'a> Globals<'a> {
             let is_copy = |linkage| linkage == Linkage::AvailableExternally;
             let fits = is_defined && is_copy(placement.linkage) == is_copy(linkage);
             require!(fits, GLOBAL, "an alias must point at a definition, which `@{name}` is not");
+        }
+        // A cycle is reported only by its members, so those must still be followed.
+        if !is_tangled {
+            sound.extend(seen.into_iter().chain([alias.name]));
         }
         Ok(())
     }

@@ -4,6 +4,7 @@
 //! it when it is broken. Each instruction and each global gets at most one error about its types,
 //! and as every value keeps its stated type, one mistake does not cause others.
 
+mod assembly;
 mod attachments;
 mod attributes;
 mod body;
@@ -15,6 +16,7 @@ mod headers;
 mod intrinsics;
 mod memory;
 mod operations;
+mod tbaa;
 #[cfg(test)]
 mod tests;
 

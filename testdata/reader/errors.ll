@@ -36,7 +36,7 @@ $group = comdat largest ; error: redefined-name: defined twice
 
 @no_lanes = global <0 x i8> undef ; error: syntax: at least one lane
 
-declare void @effects() memory(argmem: erase) ; error: syntax: found `erase`
+declare void @effects() memory(argmem: erase) ; error: syntax: cannot take the arguments `argmem: erase`
 
 define i8 @locals(i16 %a) {
   %b = add i8 %a, 1 ; error: type-mismatch: `%a` has type `i16`

@@ -17,7 +17,7 @@ declare noundef void @defined_nothing() ; error: invalid-attribute: `noundef`
 
 declare void @range_width(i8 range(i16 0, 3)) ; error: invalid-attribute: `range`
 
-declare void @range_without_end(i8 range(i8 0)) ; error: invalid-attribute: `range`
+declare void @range_without_end(i8 range(i8 0)) ; error: syntax: `range` cannot take
 
 declare void @classless(i32 nofpclass(nan)) ; error: invalid-attribute: `nofpclass`
 

@@ -123,13 +123,28 @@ pub enum Owner {
     Group,
 }
 
+/// The calling conventions of LLVM 14 to 22, but for the commonest.
+const CONVENTIONS: &str = "\
+    aarch64_sme_preservemost_from_x0 aarch64_sme_preservemost_from_x1 \
+    aarch64_sme_preservemost_from_x2 aarch64_sve_vector_pcs aarch64_vector_pcs amdgpu_cs \
+    amdgpu_cs_chain amdgpu_cs_chain_preserve amdgpu_es amdgpu_gfx amdgpu_gfx_whole_wave \
+    amdgpu_gs amdgpu_hs amdgpu_kernel amdgpu_ls amdgpu_ps amdgpu_vs anyregcc arm_aapcs_vfpcc \
+    arm_aapcscc arm_apcscc avr_intrcc avr_signalcc cfguard_checkcc cheriot_compartmentcallcc \
+    cheriot_compartmentcalleecc cheriot_librarycallcc cxx_fast_tlscc ghccc graalcc hhvm_ccc \
+    hhvmcc intel_ocl_bicc m68k_rtdcc msp430_intrcc preserve_allcc preserve_mostcc \
+    preserve_nonecc ptx_device ptx_kernel riscv_vector_cc riscv_vls_cc swiftcc swifttailcc \
+    tailcc webkit_jscc win64cc x86_64_sysvcc x86_fastcallcc x86_intrcc x86_regcallcc \
+    x86_stdcallcc x86_thiscallcc x86_vectorcallcc";
+
 fn is_convention(word: &[u8]) -> bool {
-    let families = ["spir_", "amdgpu_", "ptx_", "x86_", "aarch64_", "hhvm_", "riscv_"];
-    let is_numbered = word.strip_prefix(b"cc").is_some_and(|n| n.iter().all(u8::is_ascii_digit));
-    (word.ends_with(b"cc")
-        || is_numbered
-        || families.iter().any(|f| word.starts_with(f.as_bytes())))
-        && Simple::from_keyword(word).is_none()
+    match word {
+        b"spir_func" | b"spir_kernel" | b"ccc" | b"fastcc" | b"coldcc" => true,
+        [b'c', b'c', digits @ ..] => digits.len() < 5 && digits.iter().all(u8::is_ascii_digit),
+        _ => {
+            (word.ends_with(b"cc") || word.contains(&b'_'))
+                && CONVENTIONS.split(' ').any(|known| known.as_bytes() == word)
+        }
+    }
 }
 
 fn is_quoted(attribute: &Attribute) -> bool {
@@ -147,22 +162,6 @@ fn is_about_memory(attribute: &Attribute) -> bool {
 fn add(list: &mut SmallVec<[Attribute; 8]>, new: Attribute) {
     list.retain(|old| old.name != new.name || is_quoted(old) != is_quoted(&new));
     list.push(new);
-}
-
-/// Whether `word`, without a colon, may stand in the brackets of that attribute.
-fn is_argument(attribute: Symbol, word: &[u8]) -> bool {
-    let words = match attribute.as_str() {
-        "memory" => {
-            "none read write readwrite argmem inaccessiblemem errnomem target_mem0 target_mem1"
-        }
-        "captures" => "none address address_is_null provenance read_provenance ret",
-        "nofpclass" => {
-            "all nan snan qnan inf ninf pinf norm nnorm pnorm sub nsub psub zero nzero pzero"
-        }
-        "uwtable" => "sync async",
-        _ => return true,
-    };
-    words.split(' ').any(|known| known.as_bytes() == word)
 }
 
 impl Parser<'_> {
@@ -239,14 +238,12 @@ impl Parser<'_> {
 
     /// The tokens up to the closing bracket, spaced as LLVM prints them.
     fn attribute_arguments(&mut self, name: Symbol) -> Parsed<AttributeValue> {
-        let (mut text, mut depth) = (Vec::new(), 0);
+        let (mut text, mut depth, start) = (Vec::new(), 0, self.token.start);
         while depth > 0 || !self.is(b')') || text.is_empty() {
             match self.token.kind {
                 Kind::Mark(b'(') => depth += 1,
                 Kind::Mark(b')') if depth > 0 => depth -= 1,
-                Kind::Word if is_argument(name, self.text()) => {}
-                Kind::Label if is_argument(name, &self.text()[..self.text().len() - 1]) => {}
-                Kind::Int | Kind::String | Kind::Mark(b',' | b':') => {}
+                Kind::Word | Kind::Label | Kind::Int | Kind::String | Kind::Mark(b',' | b':') => {}
                 _ => return Err(self.expected("the attribute's arguments")),
             }
             let is_glued = matches!(self.token.kind, Kind::Mark(b')' | b',' | b':'));
@@ -256,7 +253,12 @@ impl Parser<'_> {
             text.extend_from_slice(self.text());
             self.advance();
         }
-        Ok(AttributeValue::Arguments(Symbol::from_ascii(&text)))
+        let arguments = Symbol::from_ascii(&text);
+        if !attribute_arguments::are_valid(name.as_str(), arguments.as_str()) {
+            let message = format!("`{name}` cannot take the arguments `{}`", shown(&text));
+            return Err(self.error(SYNTAX, self.since(start), message));
+        }
+        Ok(AttributeValue::Arguments(arguments))
     }
 
     #[inline]

@@ -1,15 +1,18 @@
 //! Constants and constant expressions.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use num_bigint::BigInt;
+use num_bigint::{BigInt, Sign};
+use rustc_hash::FxHashSet;
 
 use super::*;
-use crate::llvm::floats;
 use crate::llvm::lexer::TOO_LARGE;
+use crate::llvm::{MAX_SPLAT_LANES, floats};
 
 /// Longer numbers take quadratic time to convert.
 const MAX_DIGITS: usize = 20_000;
+/// A negative number takes memory for every bit of its type, however short its text is.
+const MAX_NEGATIVE_WIDTH: u32 = 1 << 16;
 
 impl Parser<'_> {
     pub(super) fn typed_constant(&mut self) -> Parsed<Const> {
@@ -64,28 +67,41 @@ impl Parser<'_> {
         Ok(constant)
     }
 
-    /// Like LLVM, cuts a number that does not fit.
-    fn wide_int(&self, ty: Type) -> Parsed<Option<Const>> {
+    /// The value of the current token, which is a decimal, `u0x...` or `s0x...`.
+    pub(super) fn big_number(&self) -> Parsed<Option<BigInt>> {
         let text = self.text();
         if text.len() > MAX_DIGITS {
             let message = format!("a number may have at most {MAX_DIGITS} digits");
             return Err(self.error(LIMIT, self.token.span(), message));
         }
-        let value = match text {
+        Ok(match text {
             [b'u', _, _, digits @ ..] => BigInt::parse_bytes(digits, 16),
             // The highest bit that is set is the sign.
             [b's', _, _, digits @ ..] => BigInt::parse_bytes(digits, 16)
                 .map(|n| if n.bits() == 0 { n } else { &n - (BigInt::from(1) << n.bits()) }),
             _ => BigInt::parse_bytes(text, 10),
+        })
+    }
+
+    /// Like LLVM, cuts a number that does not fit.
+    fn wide_int(&self, ty: Type) -> Parsed<Option<Const>> {
+        let Some((mut value, width)) = self.big_number()?.zip(ty.int_width()) else {
+            return Ok(None);
         };
-        Ok(value.zip(ty.int_width()).map(|(value, width)| {
-            let bits = (value & ((BigInt::from(1) << width) - 1u8)).into_parts().1;
-            let kind = match width {
-                ..=64 => ConstKind::Int(bits.iter_u64_digits().next().unwrap_or(0)),
-                _ => ConstKind::Wide(Arc::new(bits)),
-            };
-            Const { ty, kind }
-        }))
+        let is_negative = value.sign() == Sign::Minus;
+        if is_negative && width > MAX_NEGATIVE_WIDTH {
+            let message = format!("a negative number may have at most {MAX_NEGATIVE_WIDTH} bits");
+            return Err(self.error(LIMIT, self.token.span(), message));
+        }
+        if is_negative || value.bits() > width.into() {
+            value &= (BigInt::from(1) << width) - 1u8;
+        }
+        let bits = value.into_parts().1;
+        let kind = match width {
+            ..=64 => ConstKind::Int(bits.iter_u64_digits().next().unwrap_or(0)),
+            _ => ConstKind::Wide(Arc::new(bits)),
+        };
+        Ok(Some(Const { ty, kind }))
     }
 
     /// `@name`. LLVM declares an intrinsic by itself when it is called.
@@ -100,7 +116,7 @@ impl Parser<'_> {
         let name = *self.known_globals.entry((text, ty)).or_insert_with(|| {
             let spelling = symbol_of(&text[1..]);
             let symbol = self.scope.globals.get(&spelling).copied();
-            if symbol.is_none() && !(is_callee && spelling.as_str().starts_with("llvm.")) {
+            if symbol.is_none() && !(is_callee && is_intrinsic(spelling.as_str())) {
                 self.errors.push(error_at(
                     UNDEFINED,
                     span,
@@ -175,10 +191,15 @@ impl Parser<'_> {
             }
             b"splat" if ty.is_vector() => {
                 self.seen.splats = true;
+                let start = self.token.start;
                 self.advance();
                 self.expect(b'(')?;
                 let scalar = self.typed_constant()?;
                 self.expect(b')')?;
+                if ty.lanes() > Some(MAX_SPLAT_LANES) && !scalar.is_zero() {
+                    let message = format!("a `splat` may have at most {MAX_SPLAT_LANES} lanes");
+                    return Err(self.error(LIMIT, self.since(start), message));
+                }
                 return Ok(Const::splat(ty.with_scalar(scalar.ty), scalar));
             }
             b"blockaddress" if ty.is_pointer() => {
@@ -277,6 +298,14 @@ impl Parser<'_> {
     pub(super) fn member_index(&mut self) -> Parsed<Const> {
         Ok(Const::int(Type::I32, self.unsigned(u32::MAX.into())? as i64))
     }
+}
+
+/// Whether LLVM may know that name. What follows a listed one is types, or a target's own business.
+fn is_intrinsic(name: &str) -> bool {
+    static KNOWN: LazyLock<FxHashSet<&str>> =
+        LazyLock::new(|| include_str!("intrinsics.txt").split_whitespace().collect());
+    let Some(name) = name.strip_prefix("llvm.") else { return false };
+    KNOWN.contains(name) || name.match_indices('.').any(|(end, _)| KNOWN.contains(&name[..end]))
 }
 
 fn float(ty: Type, text: &[u8]) -> Option<Const> {

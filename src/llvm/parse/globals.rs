@@ -11,7 +11,7 @@ impl<'a> Parser<'a> {
         let spelling = symbol_of(&self.take(Kind::Global, "a name")?[1..]);
         self.expect(b'=')?;
         let is_declaration = matches!(self.word(), b"external" | b"extern_weak");
-        let mut placement = self.linkage()?;
+        let mut placement = self.linkage(false)?;
         placement.unnamed_addr = self.unnamed_addr();
         placement.address_space = self.address_space()?.unwrap_or(0);
         let externally_initialized = self.eat_word("externally_initialized");
@@ -36,7 +36,11 @@ impl<'a> Parser<'a> {
             if self.token.kind == Kind::MetadataName {
                 attachments.extend(self.attachment()?);
             } else {
-                let property = self.property(spelling)?;
+                let is_allowed = match kind {
+                    VariableKind::Alias | VariableKind::IFunc => self.word() == b"partition",
+                    _ => !matches!(self.word(), b"gc" | b"prefix" | b"prologue" | b"personality"),
+                };
+                let property = if is_allowed { self.property(spelling)? } else { None };
                 placement
                     .properties
                     .push(property.ok_or_else(|| self.expected("a property such as `align`"))?);
@@ -72,7 +76,7 @@ impl<'a> Parser<'a> {
             self.expect_word("declare")?;
             self.attachments(&mut attachments)?;
         }
-        let mut placement = self.linkage()?;
+        let mut placement = self.linkage(true)?;
         let convention = self.convention()?;
         let result_attributes = self.attributes(Owner::Value)?;
         let start = self.token.start;
@@ -108,8 +112,18 @@ impl<'a> Parser<'a> {
         placement.address_space =
             self.address_space()?.unwrap_or(self.target().layout.program_space);
         let mut attributes = self.attributes(Owner::Function)?;
-        while let Some(property) = self.property(spelling)? {
+        // LLVM takes these once each and in this order, and `align` among the attributes too.
+        let order =
+            ["section", "partition", "comdat", "align", "gc", "prefix", "prologue", "personality"];
+        let mut later = order.iter();
+        while self.word() == b"align" && later.len() == order.len()
+            || later.any(|word| word.as_bytes() == self.word())
+        {
+            let Some(property) = self.property(spelling)? else { break };
             placement.properties.push(property);
+            if later.len() < order.len() {
+                continue;
+            }
             attributes = self
                 .attributes(Owner::Function)?
                 .list()
@@ -142,12 +156,19 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn linkage(&mut self) -> Parsed<Placement> {
+    fn linkage(&mut self, is_function: bool) -> Parsed<Placement> {
         let mut placement = Placement::external(0);
         placement.linkage = self.keyword(Linkage::from_keyword).unwrap_or(Linkage::External);
-        while let b"dso_local" | b"dso_preemptable" | b"default" | b"hidden" | b"protected"
-        | b"dllimport" | b"dllexport" | b"thread_local" = self.word()
-        {
+        let groups: [&[&str]; 4] = [
+            &["dso_local", "dso_preemptable"],
+            &["default", "hidden", "protected"],
+            &["dllimport", "dllexport"],
+            &["thread_local"],
+        ];
+        for group in &groups[..if is_function { 3 } else { 4 }] {
+            if !group.iter().any(|word| word.as_bytes() == self.word()) {
+                continue;
+            }
             let mut qualifier = self.take_symbol();
             if qualifier == "thread_local" && self.eat(b'(') {
                 if !matches!(self.word(), b"localdynamic" | b"initialexec" | b"localexec") {
@@ -186,6 +207,11 @@ impl<'a> Parser<'a> {
             }
             b"section" | b"partition" | b"gc" | b"code_model" => {
                 let keyword = self.take_symbol();
+                let models = ["tiny", "small", "kernel", "medium", "large"];
+                let is_model = |model: &&str| model.as_bytes() == &*unquote(self.text());
+                if keyword == "code_model" && !models.iter().any(is_model) {
+                    return Err(self.expected("a code model such as \"small\""));
+                }
                 Property::Text(Symbol::new(&format!("{keyword} \"{}\"", self.string()?)))
             }
             b"no_sanitize_address"

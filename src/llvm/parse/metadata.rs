@@ -2,50 +2,7 @@
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
 use super::*;
-
-const SPECIAL_NODES: &[&str] = &[
-    "DILocation",
-    "DILocalVariable",
-    "DIExpression",
-    "DILexicalBlock",
-    "DIDerivedType",
-    "DISubprogram",
-    "DIBasicType",
-    "DICompositeType",
-    "DISubroutineType",
-    "DIFile",
-    "DISubrange",
-    "DIEnumerator",
-    "DICompileUnit",
-    "DIGlobalVariable",
-    "DIGlobalVariableExpression",
-    "DILexicalBlockFile",
-    "DINamespace",
-    "DIModule",
-    "DITemplateTypeParameter",
-    "DITemplateValueParameter",
-    "DILabel",
-    "DIObjCProperty",
-    "DIImportedEntity",
-    "DIMacro",
-    "DIMacroFile",
-    "DICommonBlock",
-    "DIStringType",
-    "DIGenericSubrange",
-    "DISubrangeType",
-    "DIFixedPointType",
-    "DIAssignID",
-    "GenericDINode",
-];
-
-/// Words that start a typed constant rather than stand for themselves.
-fn is_type_word(word: &[u8]) -> bool {
-    matches!(word, [b'i', b'0'..=b'9', ..] | b"ptr" | b"target")
-        || Simple::from_keyword(word).is_some()
-}
 
 impl Parser<'_> {
     /// `!12 = ...`
@@ -90,59 +47,22 @@ impl Parser<'_> {
     }
 
     fn node(&mut self, distinct: bool) -> Parsed<MdNode> {
-        let (mut fields, mut operands) = (SmallVec::<[Symbol; 16]>::new(), Vec::new());
-        if self.eat(b'!') {
-            self.expect(b'{')?;
-            self.list(b'}', |parser| parser.metadata().map(|operand| operands.push(operand)))?;
-            return Ok(MdNode::new(NodeKind::Tuple, distinct, [].into(), operands.into()));
+        if !self.eat(b'!') {
+            return self.special_node(distinct);
         }
-        let is_known = |name: &&str| name.as_bytes() == &self.text()[1..];
-        if self.token.kind != Kind::MetadataName || !SPECIAL_NODES.iter().any(is_known) {
-            return Err(self.expected("a metadata node"));
-        }
-        let name = self.metadata_name()?;
-        self.expect(b'(')?;
-        self.list(b')', |parser| {
-            if name != "DIExpression" {
-                let label = parser.take(Kind::Label, "a field such as `name:`")?;
-                fields.push(Symbol::from_ascii(&unquote(&label[..label.len() - 1])));
-            }
-            parser.field_value().map(|operand| operands.push(operand))
-        })?;
-        Ok(MdNode::new(NodeKind::Special(name), distinct, fields[..].into(), operands.into()))
+        self.expect(b'{')?;
+        Ok(MdNode::new(NodeKind::Tuple, distinct, [].into(), self.operands()?.into()))
     }
 
-    fn field_value(&mut self) -> Parsed<Md> {
-        match self.token.kind {
-            Kind::String => Ok(Md::String(self.string()?.into())),
-            Kind::Int | Kind::Word if self.word() != b"null" && !is_type_word(self.word()) => {
-                let (mut text, kind) = (Cow::Borrowed(self.text()), self.token.kind);
-                self.advance();
-                while self.eat(b'|') {
-                    let kind = if self.token.kind == Kind::Int { Kind::Int } else { Kind::Word };
-                    text.to_mut().extend([b" | ", self.take(kind, "a flag")?].concat());
-                }
-                let number = (kind == Kind::Int).then(|| str::from_utf8(&text).ok()?.parse().ok());
-                Ok(number.flatten().map_or_else(|| Md::Word(Symbol::from_ascii(&text)), Md::Int))
-            }
-            // A field that takes any metadata spells a string with its `!`, which must stay.
-            Kind::Mark(b'!') if self.peek().kind == Kind::String => {
-                self.advance();
-                Ok(Md::word(&format!("!\"{}\"", self.string()?)))
-            }
-            // The operands of a `GenericDINode`.
-            Kind::Mark(b'{') => {
-                self.advance();
-                let mut operands = Vec::new();
-                self.list(b'}', |parser| parser.metadata().map(|operand| operands.push(operand)))?;
-                Ok(Md::tuple(operands))
-            }
-            _ => self.metadata(),
-        }
+    /// What follows the `{` of a tuple.
+    pub(super) fn operands(&mut self) -> Parsed<Vec<Md>> {
+        let mut operands = Vec::new();
+        self.list(b'}', |parser| parser.metadata().map(|operand| operands.push(operand)))?;
+        Ok(operands)
     }
 
     /// An operand of a tuple.
-    fn metadata(&mut self) -> Parsed<Md> {
+    pub(super) fn metadata(&mut self) -> Parsed<Md> {
         match self.token.kind {
             Kind::Mark(b'!') if self.peek().kind == Kind::String => {
                 self.advance();

@@ -1,9 +1,11 @@
 //! The parser for one top-level item.
 
+mod attribute_arguments;
 mod attributes;
 mod body;
 mod calls;
 mod constants;
+mod debug_nodes;
 mod debug_records;
 mod globals;
 mod instructions;
@@ -341,9 +343,23 @@ impl<'a> Parser<'a> {
             }
             (Kind::Invalid, [.., b'"']) => "a string that never ends".into(),
             (Kind::Invalid, b"/*") => "a comment that never ends".into(),
+            (Kind::Invalid, [0x80..=0xff]) => odd_character(&self.lexer.text[self.token.start..]),
             (_, text) => format!("`{}`", shown(text)),
         };
         self.error(SYNTAX, self.token.span(), format!("expected {what}, found {found}"))
+    }
+}
+
+/// Names the character that `text` starts with, which is not ASCII and may be invisible.
+fn odd_character(text: &[u8]) -> String {
+    let first = text.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
+    match (first, text[0]) {
+        // Alone, that byte is Latin-1.
+        (Some('\u{a0}'), _) | (None, 0xa0) => "a no-break space (U+00A0)".into(),
+        (Some('\u{feff}'), _) => "a byte order mark (U+FEFF)".into(),
+        (Some(odd), _) if odd.is_whitespace() => format!("a special space (U+{:04X})", odd as u32),
+        (Some(odd), _) => format!("`{}` (U+{:04X})", odd.escape_debug(), odd as u32),
+        (None, _) => format!("`{}`", shown(&text[..1])),
     }
 }
 

@@ -4,6 +4,7 @@ use num_bigint::{BigInt, BigUint};
 
 use super::writer::{Hole, Writer};
 use crate::ir::*;
+use crate::llvm::MAX_SPLAT_LANES;
 use crate::llvm::floats;
 use crate::llvm::lexer::is_name_byte;
 
@@ -49,7 +50,9 @@ impl Writer<'_> {
                 let is_number =
                     |lane: &&Const| matches!(lane.kind, ConstKind::Int(_) | ConstKind::Float(_));
                 match (constant.repeated_lane().filter(is_number), ty.struct_body()) {
-                    (Some(lane), _) if self.dialect.splats => {
+                    (Some(lane), _)
+                        if self.dialect.splats && ty.lanes() <= Some(MAX_SPLAT_LANES) =>
+                    {
                         self.put("splat (").typed_constant(lane).put(")")
                     }
                     (_, Some((_, true))) => self.constants("<{ ", members, " }>"),

@@ -1,0 +1,50 @@
+//! The constraints of inline assembly, against the call that they describe.
+
+use super::{CALL, Check, require};
+use crate::ir::*;
+
+/// `text` is the whole constant, and `labels` the number of a `callbr`'s other targets.
+#[cold]
+pub(super) fn check(text: &str, call: &SignatureData, labels: usize) -> Check {
+    require!(!call.is_variadic(), CALL, "inline assembly cannot be variadic");
+    let list = text.rsplit('"').nth(1).unwrap_or_default();
+    let (mut results, mut has_input, mut has_clobber) = (0, false, false);
+    let (mut outputs, mut indirect, mut named_labels) = (0, Vec::new(), 0);
+    for constraint in list.split(',').filter(|_| !list.is_empty()) {
+        let body = constraint.strip_prefix(['=', '~', '!']).unwrap_or(constraint);
+        let (kind, is_indirect) =
+            (&constraint[..constraint.len() - body.len()], body.starts_with('*'));
+        let codes = body.strip_prefix('*').unwrap_or(body).trim_start_matches(['&', '%']);
+        let tied = codes.parse::<usize>().ok();
+        let is_valid = !codes.is_empty()
+            && codes.split('{').skip(1).all(|register| register.contains('}'))
+            && (kind != "~" || body.starts_with('{'))
+            && (kind == "=" || !body.starts_with('&'))
+            && tied.is_none_or(|output| kind.is_empty() && output < outputs);
+        require!(is_valid, CALL, "`{constraint}` is not a valid constraint here");
+        let in_order = kind == "~" || !has_clobber && (kind != "=" || !has_input);
+        require!(in_order, CALL, "constraints go in the order outputs, inputs, clobbers");
+        match kind {
+            "~" => has_clobber = true,
+            "!" => named_labels += 1,
+            "=" if !is_indirect => results += 1,
+            _ => indirect.push(is_indirect),
+        }
+        outputs += usize::from(kind == "=");
+        has_input |= matches!(kind, "" | "!");
+    }
+    let (result, given) = (call.result(), call.param_attributes.len());
+    let fits = match result.struct_body() {
+        Some((fields, _)) => results > 1 && fields.len() == results,
+        None => results == usize::from(result != Type::VOID),
+    };
+    require!(fits, CALL, "the constraints name {results} results, but the type is `{result}`");
+    let wanted = indirect.len();
+    require!(wanted == given, CALL, "the constraints name {wanted} arguments, not {given}");
+    let fits = call.param_attributes.iter().map(|set| set.has("elementtype")).eq(indirect);
+    require!(fits, CALL, "just the arguments of indirect constraints must have `elementtype`");
+    // LLVM 14 passes the labels as arguments.
+    let fits = named_labels == labels || named_labels == 0 && given >= labels;
+    require!(fits, CALL, "the constraints name {named_labels} labels, not {labels}");
+    Ok(())
+}

@@ -1,0 +1,48 @@
+; The constraints of inline assembly.
+; ARGS: --passes none
+
+define void @f(i1 %c, ptr %p) {
+  call { i8, i8 } asm "", "=&r,=*m,={ax},0,~{memory}"(ptr elementtype(i8) %p, i8 1)
+  call void asm "", ""()
+  ret void
+}
+
+define void @f0(i1 %c, ptr %p) {
+  call i8 asm "", "=r,=r"() ; error: invalid-call: name 2 results
+  ret void
+}
+
+define void @f1(i1 %c, ptr %p) {
+  call i8 asm "", "=r,r"() ; error: invalid-call: name 1 arguments, not 0
+  ret void
+}
+
+define void @f2(i1 %c, ptr %p) {
+  call i8 asm "", "r,=r"(i8 1) ; error: invalid-call: in the order
+  ret void
+}
+
+define void @f3(i1 %c, ptr %p) {
+  call void asm "", "~memory"() ; error: invalid-call: not a valid constraint
+  ret void
+}
+
+define void @f4(i1 %c, ptr %p) {
+  call void asm "", "0"(i8 1) ; error: invalid-call: not a valid constraint
+  ret void
+}
+
+define void @f5(i1 %c, ptr %p) {
+  call void asm "", "*m"(ptr %p) ; error: invalid-call: `elementtype`
+  ret void
+}
+
+define void @f6(i1 %c, ptr %p) {
+  call void asm "", "!i"() ; error: invalid-call: name 1 labels
+  ret void
+}
+
+define void @f7(i1 %c, ptr %p) {
+  call void (...) asm "", ""() ; error: invalid-call: variadic
+  ret void
+}
