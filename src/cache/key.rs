@@ -46,7 +46,15 @@ impl Key {
 
     /// `None` if the bytes are damaged, or belong to another key.
     pub(super) fn unseal(self, sealed: &[u8]) -> Option<Vec<u8>> {
-        lz4_flex::block::decompress_size_prepended(self.packed(sealed)?).ok()
+        let (size, block) = lz4_flex::block::uncompressed_size(self.packed(sealed)?).ok()?;
+        // One byte of LZ4 stands for at most 255.
+        (size / 255 <= block.len()).then(|| lz4_flex::block::decompress(block, size).ok())?
+    }
+
+    /// A fuzzer cannot guess checksums.
+    #[cfg(fuzzing)]
+    pub fn unseal_unchecked(self, packed: &[u8]) -> Option<Vec<u8>> {
+        self.unseal(packed).or_else(|| self.unseal(&[packed, &self.checksum(packed)].concat()))
     }
 
     /// The part before the checksum, if that holds.

@@ -76,6 +76,12 @@ impl Shelf {
         })
     }
 
+    #[cfg(fuzzing)]
+    pub fn decode_as_each_entry(bytes: &[u8]) {
+        crate::ir::encoding::decode::<Traces>(bytes);
+        crate::ir::encoding::decode::<Stored>(bytes);
+    }
+
     pub fn cache(&self) -> &Cache {
         &self.cache
     }

@@ -60,3 +60,20 @@ impl Ingredients {
         }
     }
 }
+
+/// For the fuzzer: reads `bytes` as each kind of entry, on a worker's stack.
+#[cfg(fuzzing)]
+pub fn decode_as_each_entry(bytes: &[u8]) {
+    use std::sync::LazyLock;
+
+    use crate::ir::encoding::decode;
+
+    static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| super::workers::pool(1).unwrap());
+    POOL.install(|| {
+        Key::default().unseal_unchecked(bytes);
+        decode::<Ingredients>(bytes);
+        decode::<module::Trailer>(bytes);
+        decode::<Vec<translation::Run>>(bytes);
+        crate::db::Shelf::decode_as_each_entry(bytes);
+    });
+}

@@ -19,7 +19,7 @@ use crate::toolchain::ClangOptions;
 
 /// In an entry this follows the text, and its length follows it.
 #[derive(Serialize, Deserialize)]
-struct Trailer {
+pub(super) struct Trailer {
     reports: Vec<Report>,
     phase_signature: Option<PhaseSignature>,
     functions: usize,

@@ -17,7 +17,7 @@ use crate::toolchain::{ClangMessage, ClangOptions, Dependencies, Translation, is
 const MAX_RUNS: usize = 16;
 
 #[derive(Serialize, Deserialize)]
-struct Run {
+pub(super) struct Run {
     read: Vec<(PathBuf, Key)>,
     /// With the digest of any file that is there.
     sought: Vec<(PathBuf, Option<Key>)>,

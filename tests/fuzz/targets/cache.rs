@@ -1,0 +1,5 @@
+//! Any bytes as a cache entry: as a sealed one, and as each type of value.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| respin::driver::decode_as_each_entry(input));
