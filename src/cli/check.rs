@@ -1,6 +1,5 @@
 //! `respin check`.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -8,10 +7,10 @@ use clap::Args;
 use super::args::SessionArgs;
 use super::config::configure;
 use super::console::Console;
-use super::job::{Fallible, STDIN, check_distinct, system_error, unwritable};
+use super::job::{Fallible, STDIN, check_distinct, read_stdin, system_error, unwritable};
 use super::profile::ProfileArgs;
 use super::{Status, WRONG_CALL, output};
-use crate::driver::{Build, Configured, Located, Location, Options, Session, UNREADABLE_INPUT};
+use crate::driver::{Build, Configured, Located, Location, Options, Session};
 use crate::report::{self, Format};
 
 #[derive(Args)]
@@ -76,15 +75,7 @@ fn check(input: &Path, options: Options) -> Fallible<Build> {
     let mut session = Session::open(input, options)
         .map_err(|error| system_error(input, "cannot start threads", error))?;
     if input == Path::new(STDIN) {
-        let mut text = Vec::new();
-        std::io::stdin().read_to_end(&mut text).map_err(|error| {
-            Located::error(
-                UNREADABLE_INPUT,
-                Location::file(STDIN),
-                format!("cannot read `{STDIN}`: {error}"),
-            )
-        })?;
-        session.set_text(STDIN, text);
+        read_stdin(&mut session)?;
     }
     Ok(session.check().expect("nobody cancels"))
 }

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::args::JobArgs;
-use super::job::{Fallible, Job};
+use super::job::{Fallible, Job, read_stdin};
 use super::{Status, signals};
 
 pub fn run(args: JobArgs) -> Status {
@@ -14,7 +14,7 @@ pub fn run(args: JobArgs) -> Status {
 
 fn compile(job: &mut Job) -> Fallible<Status> {
     if job.is_from_stdin() {
-        job.read_stdin()?;
+        read_stdin(&mut job.session)?;
     }
     job.stop_on_signal(|| {})?;
     let started = Instant::now();

@@ -1,7 +1,7 @@
 //! What `compile` and `watch` share: a session, and where the results of its builds go.
 
 use std::fmt::Display;
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -124,16 +124,6 @@ impl Job {
         self.session.input() == Path::new(STDIN)
     }
 
-    pub fn read_stdin(&mut self) -> Fallible<()> {
-        let mut text = Vec::new();
-        std::io::stdin().read_to_end(&mut text).map_err(|error| {
-            let message = format!("cannot read `{STDIN}`: {error}");
-            Located::error(UNREADABLE_INPUT, Location::file(STDIN), message)
-        })?;
-        self.session.set_text(STDIN, text);
-        Ok(())
-    }
-
     /// On Ctrl-C or SIGTERM, calls `wake` and cancels the build.
     pub fn stop_on_signal(&self, wake: impl FnOnce() + Send + 'static) -> Fallible<()> {
         let canceller = self.session.canceller();
@@ -218,6 +208,16 @@ impl Job {
             check_distinct(&files, 1)
         })
     }
+}
+
+/// Gives standard input to a session whose input it is.
+pub fn read_stdin(session: &mut Session) -> Fallible<()> {
+    let text = crate::driver::read_stdin().map_err(|error| {
+        let message = format!("cannot read `{STDIN}`: {error}");
+        Located::error(UNREADABLE_INPUT, Location::file(STDIN), message)
+    })?;
+    session.set_text(STDIN, text);
+    Ok(())
 }
 
 fn check_destinations(

@@ -1,8 +1,6 @@
 //! The threads that a build runs on.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
-use std::path::Path;
+use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
@@ -12,12 +10,29 @@ use crate::llvm::Workers;
 
 /// Room for the deepest nesting that the reader accepts. It is only touched when used.
 const STACK_BYTES: usize = 64 << 20;
-const READ_CHUNK_BYTES: usize = 2 << 20;
 
 /// A pool with that many threads; 0 means one for each core.
-pub fn pool(threads: usize) -> io::Result<rayon::ThreadPool> {
+pub fn pool(mut threads: usize) -> io::Result<rayon::ThreadPool> {
+    if let Some(cap) = memory_cap() {
+        // A cap counts all of each stack, as much again that the C library reserves for each
+        // thread, and a second set of threads in a batch. Half should be left for the work.
+        let affordable = usize::try_from(cap / (8 * STACK_BYTES as u64)).unwrap_or(usize::MAX);
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        threads = if threads == 0 { cores() } else { threads }.min(affordable.max(1));
+    }
     let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
     builder.thread_name(|index| format!("worker {index}")).build().map_err(io::Error::other)
+}
+
+/// The bytes of address space that `ulimit -v` allows.
+#[cfg(target_os = "linux")]
+pub fn memory_cap() -> Option<u64> {
+    rlimit::Resource::AS.get_soft().ok().filter(|&cap| cap != rlimit::INFINITY)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn memory_cap() -> Option<u64> {
+    None
 }
 
 /// The pool that the current thread belongs to.
@@ -40,27 +55,4 @@ impl Workers for CurrentPool {
         results.sort_by_key(|result| result.0);
         results.into_iter().map(|result| result.1).collect()
     }
-}
-
-/// Reads a large file in parts at once, as most of the time goes into touching fresh memory.
-pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
-    let length = std::fs::metadata(path)?.len() as usize;
-    if length < 2 * READ_CHUNK_BYTES {
-        return std::fs::read(path);
-    }
-    let mut bytes = vec![0; length];
-    let read_chunk = |(index, chunk): (usize, &mut [u8])| {
-        let mut file = File::open(path)?;
-        file.seek(SeekFrom::Start((index * READ_CHUNK_BYTES) as u64))?;
-        file.read_exact(chunk)
-    };
-    let identity = || std::fs::metadata(path).and_then(|data| Ok((data.len(), data.modified()?)));
-    let before = identity()?;
-    let result = Fork::run(|fork| {
-        let chunks = bytes.par_chunks_mut(READ_CHUNK_BYTES).enumerate();
-        chunks.try_for_each(|chunk| fork.job(|| read_chunk(chunk)))
-    });
-    // The parts of a file that changed meanwhile may not belong together.
-    let is_whole = result.is_ok() && before.0 == length as u64 && identity()? == before;
-    if is_whole { Ok(bytes) } else { std::fs::read(path) }
 }

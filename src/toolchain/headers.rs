@@ -1,7 +1,7 @@
 //! Which files a translation depends on.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 
 use memchr::memmem;
@@ -86,7 +86,11 @@ pub fn dependencies(
 ) -> Dependencies {
     let (mut read, mut names) = (BTreeSet::new(), BTreeSet::new());
     for file in listed.iter().map(|file| tidy(file)) {
-        if let Some(text) = contents(&file) {
+        let found = |file: PathBuf| Some((contents(&file)?, file));
+        let parts = || file.iter().collect::<Vec<_>>();
+        if let Some((text, file)) =
+            found(file.clone()).or_else(|| with_backslashes(Path::new(""), &parts(), &found))
+        {
             names.extend(probed_names(&text));
             read.insert(file);
         } else {
@@ -103,6 +107,21 @@ pub fn dependencies(
     let places = folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
     let sought = places.filter(|place| !read.contains(place)).collect();
     Dependencies { read, sought }
+}
+
+/// clang lists a backslash in a name as a slash. This tries each way to join `parts` again.
+fn with_backslashes<T>(
+    folder: &Path,
+    parts: &[&OsStr],
+    found: &dyn Fn(PathBuf) -> Option<T>,
+) -> Option<T> {
+    (1..=parts.len()).find_map(|count| {
+        let path = folder.join(parts[..count].join(OsStr::new("\\")));
+        match &parts[count..] {
+            [] => found(path),
+            rest => path.is_dir().then(|| with_backslashes(&path, rest, found))?,
+        }
+    })
 }
 
 /// The operands of `__has_include`, which clang lists only if they exist.

@@ -1,8 +1,11 @@
-//! Running a program so that it can be stopped.
+//! Running a program so that it can be stopped, and cannot hang for ever.
 
 use std::io::{self, Read, Seek, Write};
 use std::process::{Command, ExitStatus, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+const TIMEOUT: &str = "RESPIN_TOOL_TIMEOUT";
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// The caller asked to stop, and the program was killed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +39,7 @@ impl Finished {
     }
 }
 
-/// Runs `command` to its end, or until `stop` returns true.
+/// Runs `command` to its end, or until `stop` returns true. Running out of time is an error.
 pub fn run(
     command: &mut Command,
     stop: &dyn Fn() -> bool,
@@ -70,6 +73,7 @@ fn run_or_kill(
     };
     command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
     tracing::debug!("running {command:?}");
+    let (limit, mut waited, mut last_look) = (time_limit()?, Duration::ZERO, Instant::now());
     let mut child = command.spawn()?;
     let status = loop {
         let status = child.try_wait()?;
@@ -79,10 +83,19 @@ fn run_or_kill(
             child.wait()?;
             return Ok(None);
         }
-        match status {
-            Some(status) => break status,
-            None => std::thread::sleep(Duration::from_millis(1)),
+        if let Some(status) = status {
+            break status;
         }
+        if waited > limit {
+            child.kill()?;
+            child.wait()?;
+            let message = format!("it did not finish in {limit:?}, the limit that {TIMEOUT} sets");
+            return Err(io::Error::new(io::ErrorKind::TimedOut, message));
+        }
+        std::thread::sleep(Duration::from_millis(1));
+        // A long gap means that both were suspended, as by Ctrl-Z.
+        let before = std::mem::replace(&mut last_look, Instant::now());
+        waited += (last_look - before).min(Duration::from_secs(1));
     };
     let contents = |mut file: std::fs::File| {
         let mut bytes = Vec::new();
@@ -90,4 +103,16 @@ fn run_or_kill(
         file.read_to_end(&mut bytes).map(|_| bytes)
     };
     Ok(Some(Finished { status, stdout: contents(stdout)?, stderr: contents(stderr)? }))
+}
+
+fn time_limit() -> io::Result<Duration> {
+    let Some(text) = std::env::var_os(TIMEOUT).filter(|text| !text.is_empty()) else {
+        return Ok(DEFAULT_TIMEOUT);
+    };
+    let seconds = text.to_str().and_then(|text| text.parse().ok());
+    match seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) {
+        Some(Duration::ZERO) => Ok(Duration::MAX),
+        Some(limit) => Ok(limit),
+        None => Err(io::Error::other(format!("{TIMEOUT} must be a number of seconds"))),
+    }
 }

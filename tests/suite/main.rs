@@ -19,6 +19,7 @@ mod pass_orders;
 mod phases;
 mod profile;
 mod reflect;
+mod robustness;
 mod rules;
 mod sandbox;
 mod session;

@@ -64,7 +64,14 @@ pub fn parse(
     let mut settings = Vec::new();
     match DeTable::parse(text) {
         Ok(table) => settings = reader.document(table.get_ref(), input),
-        Err(error) => _ = reader.error(error.span().unwrap_or_default(), error.message()),
+        Err(error) => {
+            let span = error.span().unwrap_or_default();
+            let (before, after) = text.split_at_checked(span.start).unwrap_or_default();
+            let mut line = before.rsplit('\n').take(1).chain(after.split('\n').take(1));
+            let has_odd_space = line.any(|part| part.contains('\u{a0}'));
+            let hint = if has_odd_space { "; this line has a no-break space (U+00A0)" } else { "" };
+            reader.error(span, format!("{}{hint}", error.message()));
+        }
     }
     reader.errors.sort_by_key(|error| error.place.start);
     (settings, reader.errors)

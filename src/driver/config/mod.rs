@@ -17,6 +17,7 @@ pub use self::file::parse_glob;
 use self::permutations::Choice;
 pub use self::permutations::Permutation;
 use super::files::{Unsaved, normalized};
+use super::input::{MAX_INPUT_BYTES, decode, read_up_to};
 use super::locate::Locator;
 use super::{Dependencies, Language, Located, Location, Options};
 use crate::diagnostic::{Message, Position};
@@ -25,6 +26,7 @@ use crate::diagnostic::{Message, Position};
 pub const INVALID_CONFIG: &str = "invalid-config";
 
 const FILE_NAME: &str = "respin.toml";
+const MAX_FILE_BYTES: u64 = 16 << 20;
 
 /// Says what is wrong with an option of the command line.
 pub type Validator<'a> = &'a dyn Fn(&str) -> Result<(), String>;
@@ -174,10 +176,11 @@ impl Config {
 
     fn read(&mut self, path: &Path) -> Option<String> {
         let not_a_file = || Err(std::io::Error::other("there is no such file"));
-        match if path.is_file() { std::fs::read_to_string(path) } else { not_a_file() } {
-            Ok(text) => {
+        let limit = if path.ends_with(FILE_NAME) { MAX_FILE_BYTES } else { MAX_INPUT_BYTES };
+        match if path.is_file() { read_up_to(path, limit) } else { not_a_file() } {
+            Ok(bytes) => {
                 self.files.read.insert(path.to_owned());
-                Some(text)
+                Some(decode(&bytes))
             }
             Err(error) => {
                 self.files.sought.insert(path.to_owned());

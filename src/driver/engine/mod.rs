@@ -11,7 +11,7 @@ use std::time::Duration;
 use self::run::Run;
 use super::inspect::{Definition, Loaded, Optimized};
 use super::readers::{Input, Readers};
-use super::{MissReason, Output, Resources, fork, observe, workers};
+use super::{MissReason, Output, Resources, fork, input, observe};
 use crate::db::{Db, FunctionTally, Why};
 use crate::diagnostic::Report;
 use crate::ir::Symbol;
@@ -145,7 +145,7 @@ impl Engine {
 
     /// Reads a file with all threads.
     pub fn read_file(&self, path: &Path) -> io::Result<Vec<u8>> {
-        fork::install(&self.pool, || workers::read_file(path))
+        fork::install(&self.pool, || input::read_in_parts(path))
     }
 
     pub fn build(&mut self, input: &IrText, recipe: &Recipe) -> Result<Compiled, Cancelled> {

@@ -16,7 +16,7 @@ use super::locate::{Located, Location, Locator};
 use super::recall::module::Lookup;
 use super::{
     CacheStats, Cancelled, Canceller, Definition, Engine, Format, Goal, Input, IrText, Language,
-    Optimized, Options, Output, Resources, binary, folded, levels,
+    Optimized, Options, Output, Resources, binary, folded, input, levels,
 };
 use crate::cache::{Cache, Key};
 use crate::ir::Symbol;
@@ -353,7 +353,7 @@ impl Session {
         let mut recipe = self.options.recipe.clone();
         recipe.for_spirv |= self.options.format == Format::SpirV;
         let (file, text, lines_before) = if let Some(file) = &self.options.phase_signature {
-            (file, String::from_utf8_lossy(&self.load(file, texts, build)?).into_owned(), 0)
+            (file, input::decode(&self.load(file, texts, build)?), 0)
         } else if recipe.lowering.phase_signature.is_none()
             && let Some(text) = folded::signature_text(input)
         {
@@ -377,7 +377,7 @@ impl Session {
 
     /// Reads a file for a build, which then depends on it.
     fn load(&self, file: &Path, texts: &mut Unsaved, build: &mut Build) -> Option<Text> {
-        match self.read(file) {
+        match self.read(file).map(input::without_utf16) {
             Ok(text) => {
                 build.dependencies.read.insert(file.to_owned());
                 texts.insert(file, text.clone());
