@@ -36,7 +36,7 @@ pub(super) fn check(text: &str, call: &SignatureData, labels: usize) -> Check {
     let (result, given) = (call.result(), call.param_attributes.len());
     let fits = match result.struct_body() {
         Some((fields, _)) => results > 1 && fields.len() == results,
-        None => results == usize::from(result != Type::VOID),
+        None => results == 1 || results == 0 && result == Type::VOID,
     };
     require!(fits, CALL, "the constraints name {results} results, but the type is `{result}`");
     let wanted = indirect.len();

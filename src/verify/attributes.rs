@@ -75,7 +75,9 @@ pub(super) fn variadic(attributes: Attributes, ty: Type, number: usize) -> Check
 
 fn set(attributes: Attributes, position: Position, ty: Type) -> Check {
     for &Attribute { name, value } in attributes.list() {
-        if matches!(value, AttributeValue::String(_)) {
+        if let AttributeValue::String(text) = value {
+            let fits = position != Position::Function || may_say(name.as_str(), text.as_str());
+            require!(fits, ATTRIBUTE, "\"{name}\" cannot be \"{}\"", text.as_str());
             continue;
         }
         let fits = may_stand(name.as_str(), position);
@@ -102,6 +104,24 @@ fn set(attributes: Attributes, position: Position, ty: Type) -> Check {
         }
     }
     Ok(())
+}
+
+/// The quoted attributes whose values LLVM checks.
+fn may_say(name: &str, value: &str) -> bool {
+    match name {
+        "frame-pointer" => {
+            matches!(value, "all" | "non-leaf" | "non-leaf-no-reserve" | "none" | "reserved")
+        }
+        "less-precise-fpmad"
+        | "no-infs-fp-math"
+        | "no-nans-fp-math"
+        | "no-signed-zeros-fp-math"
+        | "no-jump-tables"
+        | "no-inline-line-tables"
+        | "profile-sample-accurate"
+        | "use-sample-profile" => matches!(value, "" | "true" | "false"),
+        _ => true,
+    }
 }
 
 fn may_stand(name: &str, position: Position) -> bool {

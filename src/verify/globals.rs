@@ -50,12 +50,17 @@ pub(super) fn check(module: &Module, part: std::ops::Range<usize>) -> Vec<Diagno
         }
     }
     let (is_last, mut seen) = (part.end == module.functions.len(), FxHashSet::default());
-    for flag in module.metadata.named("llvm.module.flags").iter().filter(|_| is_last) {
-        if let Err(fault) = module_flag(module.metadata.operands(flag), &mut seen) {
-            found.push(fault.at(match flag {
+    for list in ["llvm.module.flags", "llvm.ident"].into_iter().filter(|_| is_last) {
+        for entry in module.metadata.named(list) {
+            let verdict = match list {
+                "llvm.ident" => producer(module.metadata.operands(entry)),
+                _ => module_flag(&module.metadata, entry, &mut seen),
+            };
+            let place = match entry {
                 Md::Ref(number) => Place::Node(*number),
-                _ => Place::NamedMetadata(Symbol::new("llvm.module.flags")),
-            }));
+                _ => Place::NamedMetadata(Symbol::new(list)),
+            };
+            found.extend(verdict.err().map(|fault| fault.at(place)));
         }
     }
     found
@@ -210,13 +215,25 @@ impl<'a> Globals<'a> {
     }
 }
 
-fn module_flag<'a>(operands: &'a [Md], seen: &mut FxHashSet<&'a str>) -> Check {
+fn producer(operands: &[Md]) -> Check {
+    require!(matches!(operands, [Md::String(_)]), METADATA, "a producer's name is one string");
+    Ok(())
+}
+
+fn module_flag<'a>(metadata: &'a Metadata, flag: &'a Md, seen: &mut FxHashSet<&'a str>) -> Check {
     const REQUIRE: i64 = 3;
-    let [behaviour, Md::String(name), _] = operands else {
+    let [behaviour, Md::String(name), value] = metadata.operands(flag) else {
         return Err(fault!(METADATA, "a module flag must hold a behaviour, a name and a value"));
     };
     let behaviour = behaviour.as_int().unwrap_or(0);
     require!((1..=8).contains(&behaviour), METADATA, "a flag's behaviour is a number from 1 to 8");
+    let (fits, wanted) = match behaviour {
+        REQUIRE => (matches!(metadata.operands(value), [Md::String(_), _]), "a name and a value"),
+        5 | 6 => (metadata.node(value).is_some(), "a node"),
+        7 | 8 => (value.as_int().is_some(), "an integer"),
+        _ => (true, ""),
+    };
+    require!(fits, METADATA, "with behaviour {behaviour}, a flag's value must be {wanted}");
     require!(
         behaviour == REQUIRE || seen.insert(name),
         METADATA,

@@ -62,3 +62,7 @@ define void @on_a_variadic_argument() {
   call void (...) @many(float signext 1.0) ; error: invalid-attribute: `signext`
   ret void
 }
+
+declare void @odd_frame() "frame-pointer"="some" ; error: invalid-attribute: cannot be "some"
+
+declare void @odd_truth() "no-jump-tables"="yes" ; error: invalid-attribute: cannot be "yes"
