@@ -28,22 +28,22 @@ pub enum ConstKind {
     Undef,
     Poison,
     /// The members of a struct, an array or a fixed vector.
-    Aggregate(Arc<[Const]>),
+    Aggregate(#[serde(deserialize_with = "super::encoding::nested")] Arc<[Const]>),
     /// An array of `i8`.
     Bytes(Arc<[u8]>),
     /// A scalable vector with one value in every lane.
-    Splat(Arc<Const>),
+    Splat(#[serde(deserialize_with = "super::encoding::nested")] Arc<Const>),
     /// The address of a function, variable or alias.
     Global(Symbol),
-    Expr(Arc<ConstExpr>),
+    Expr(#[serde(deserialize_with = "super::encoding::nested")] Arc<ConstExpr>),
     /// A function and one of its labels, as the input spells it.
     BlockAddress(Symbol, Symbol),
     /// `dso_local_equivalent @f`, `no_cfi @f` or `ptrauth (...)`: the keyword and the operands.
-    Wrapped(Arc<(Symbol, Vec<Const>)>),
+    Wrapped(#[serde(deserialize_with = "super::encoding::nested")] Arc<(Symbol, Vec<Const>)>),
     /// Everything from `asm` to the constraint string.
     InlineAsm(Arc<str>),
     /// The operand of an intrinsic that takes `metadata`.
-    Metadata(Arc<Md>),
+    Metadata(#[serde(deserialize_with = "super::encoding::nested")] Arc<Md>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

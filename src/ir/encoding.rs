@@ -56,6 +56,20 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
     postcard::from_bytes(bytes).ok()
 }
 
+/// For serde's `deserialize_with`, on a field through which a value may hold its own kind.
+pub(super) fn nested<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+    from: D,
+) -> Result<T, D::Error> {
+    deeper(|| T::deserialize(from))
+}
+
+fn deeper<T, E: Error>(read: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    let is_shallow = DEPTH.replace(DEPTH.get() + 1) < MAX_DEPTH;
+    let result = if is_shallow { read() } else { Err(E::custom("too deep")) };
+    DEPTH.set(DEPTH.get() - 1);
+    result
+}
+
 thread_local! {
     // serde has no way to hand state to the parts of a value.
     static TABLES: RefCell<Tables> = RefCell::default();
@@ -162,9 +176,7 @@ pub(super) mod shared {
                     TABLES.with_borrow_mut(|tables| T::table(tables).read.get(index).cloned())
                 }),
                 None => {
-                    let is_shallow = DEPTH.replace(DEPTH.get() + 1) < MAX_DEPTH;
-                    let content = if is_shallow { parts.next_element() } else { Ok(None) };
-                    DEPTH.set(DEPTH.get() - 1);
+                    let content = deeper(|| parts.next_element());
                     let value = content?.and_then(T::of);
                     TABLES.with_borrow_mut(|tables| T::table(tables).read.extend(value.clone()));
                     value

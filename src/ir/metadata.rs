@@ -47,7 +47,7 @@ pub enum SlotFacts {
         bits: Option<u64>,
     },
     /// A loop id, with those of its properties that are plain tuples.
-    Loop(Vec<Md>),
+    Loop(#[serde(deserialize_with = "super::encoding::nested")] Vec<Md>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

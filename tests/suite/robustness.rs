@@ -1,5 +1,7 @@
 //! Files as people save them, inputs past the limits, and a system that lets respin down.
 
+use respin::ir::{Const, ConstKind, Type, encoding};
+
 use crate::sandbox::{Ran, Sandbox, phase, returning};
 
 fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
@@ -76,6 +78,22 @@ fn short_texts_for_huge_constants_are_refused() {
     let lanes = ["i8 1"; 4097].join(", ");
     let text = format!("@a = global <2 x i8> splat (i8 1)\n@b = global <4097 x i8> <{lanes}>");
     assert!(Sandbox::with(&[("in.ll", &text)]).run("compile in.ll").ok().contains(&lanes));
+}
+
+#[test]
+fn a_stored_constant_cannot_exhaust_the_stack() {
+    let leaf = Const::undef(Type::I32);
+    let splat = Const { ty: Type::I32, kind: ConstKind::Splat(leaf.clone().into()) };
+    let [leaf, splat] = [leaf, splat].map(|constant| encoding::encode(&constant).unwrap());
+    // Each further level is the type's number and the variant's.
+    let (start, end) = splat.split_at(leaf.len());
+    let level = [end[0], start[start.len() - 1]];
+    let decodes = |depth| encoding::decode::<Const>(&[start, &level.repeat(depth), end].concat());
+    std::thread::scope(|scope| {
+        let worker = std::thread::Builder::new().stack_size(64 << 20);
+        let check = || assert!(decodes(300).is_some() && decodes(10_000_000).is_none());
+        worker.spawn_scoped(scope, check).unwrap();
+    });
 }
 
 #[cfg(target_os = "linux")]
