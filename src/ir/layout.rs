@@ -98,6 +98,7 @@ impl DataLayout {
         };
         let set = |table: &mut Vec<(u64, u64)>| {
             let width = u64::from(number(0).filter(|&width| width > 0)?);
+            (fields.len() == 2 || fields.len() == 3 && align(2) >= align(1)).then_some(())?;
             table.retain(|entry| entry.0 != width);
             table.push((width, align(1)?));
             table.sort_unstable();
@@ -127,7 +128,12 @@ impl DataLayout {
                 self.pointers.push(PointerSpec { space, bits, align: align(2)?, index_bits });
                 self.pointers.sort_unstable_by_key(|spec| spec.space);
             }
-            "n" | "m" | "F" | "s" => {}
+            "n" => {
+                let first = usize::from(rest.starts_with("i:"));
+                (first..fields.len()).all(|i| number(i) > Some(0)).then_some(())?;
+            }
+            "m" if matches!(rest, ":e" | ":l" | ":m" | ":o" | ":x" | ":w" | ":a") => {}
+            "F" | "s" => {}
             _ => return None,
         }
         Some(())

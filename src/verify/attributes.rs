@@ -109,6 +109,7 @@ fn set(attributes: Attributes, position: Position, ty: Type) -> Check {
 /// The quoted attributes whose values LLVM checks.
 fn may_say(name: &str, value: &str) -> bool {
     match name {
+        "target-features" => value.split_terminator(',').all(|it| it.starts_with(['+', '-'])),
         "frame-pointer" => {
             matches!(value, "all" | "non-leaf" | "non-leaf-no-reserve" | "none" | "reserved")
         }

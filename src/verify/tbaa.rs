@@ -62,5 +62,6 @@ fn leads_to(mut ty: &Md, offset: &Md, access: &Md) -> Option<()> {
         };
         (ty, offset) = (field, offset - start);
     }
-    (offset == 0).then_some(())
+    let stated = access.operands().get(2).and_then(number);
+    (offset == 0 && stated.is_none_or(|zero| zero.0 == width)).then_some(())
 }

@@ -43,3 +43,5 @@ define void @unknown() {
   call void @llvm.invented() ; error: undefined-name: `@llvm.invented` is not defined
   ret void
 }
+
+@empty = global ptr getelementptr inrange(0, 0) (i8, ptr @valid, i32 1) ; error: syntax: must not be empty

@@ -66,3 +66,5 @@ define void @on_a_variadic_argument() {
 declare void @odd_frame() "frame-pointer"="some" ; error: invalid-attribute: cannot be "some"
 
 declare void @odd_truth() "no-jump-tables"="yes" ; error: invalid-attribute: cannot be "yes"
+
+declare void @odd_feature() "target-features"="sse" ; error: invalid-attribute: cannot be "sse"

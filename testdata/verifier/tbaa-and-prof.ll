@@ -52,3 +52,8 @@ define void @f7(i1 %c, ptr %p) {
   select i1 %c, i8 1, i8 2, !prof !{!"odd", i32 1} ; error: invalid-metadata: of the kind
   ret void
 }
+
+define void @narrow(ptr %p) {
+  load i32, ptr %p, !tbaa !{!1, !1, i32 0} ; error: invalid-metadata: `!tbaa` must hold
+  ret void
+}

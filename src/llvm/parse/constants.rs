@@ -254,9 +254,12 @@ impl Parser<'_> {
             self.expect(b'(')?;
             let low = self.constant(Type::I64)?.as_signed().unwrap_or(0);
             self.expect(b',')?;
-            in_range =
-                Some(InRange::Bytes(low, self.constant(Type::I64)?.as_signed().unwrap_or(0)));
+            let high = self.constant(Type::I64)?.as_signed().unwrap_or(0);
             self.expect(b')')?;
+            if low >= high {
+                return Err(self.error(SYNTAX, self.since(start), "`inrange` must not be empty"));
+            }
+            in_range = Some(InRange::Bytes(low, high));
         }
         self.expect(b'(')?;
         if let Op::Gep(source) = &mut op {
