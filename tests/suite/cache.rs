@@ -262,3 +262,21 @@ fn a_misplaced_password_is_neither_shown_nor_stored() {
         assert!(!ran.stderr.contains("SECRET") && sandbox.names().is_empty());
     }
 }
+
+#[test]
+fn a_file_of_format_1_opens() {
+    let (sandbox, key) = (Sandbox::with(&[(FILE, "")]), [7; 32]);
+    let mut value = b"\x05\0\0\0\x50hello".to_vec();
+    value.extend(xxhash_rust::xxh3::xxh3_128(&[&key[..], &value].concat()).to_le_bytes());
+    let file = rusqlite::Connection::open(sandbox.path(FILE)).unwrap();
+    let tables = "CREATE TABLE entries (key BLOB PRIMARY KEY, value BLOB);
+        CREATE TABLE uses (key BLOB PRIMARY KEY, kind, size, time) WITHOUT ROWID;
+        CREATE TABLE settings (name PRIMARY KEY, value) WITHOUT ROWID";
+    file.execute_batch(tables).unwrap();
+    file.execute("INSERT INTO entries VALUES (?, ?)", (key, &value)).unwrap();
+    file.execute("INSERT INTO uses VALUES (?, 1, 26, 0)", [key]).unwrap();
+
+    let cache = Cache::new(CacheOptions::new(sandbox.path("cache")));
+    assert_eq!(cache.get_bytes(Key(key)).as_deref(), Some(&b"hello"[..]));
+    assert_eq!(cache.census().unwrap().modules, 1);
+}
