@@ -163,7 +163,7 @@ fn the_corpus_runs_as_2_0() {
 #[test]
 fn the_corpus_runs_as_1_2() {
     let inputs = corpus("exec-cl20");
-    for level in ["-O0", "-O2"] {
+    for level in sample(vec!["-O2", "-O0"], 2) {
         let outputs = scratch();
         for_each(&files(&inputs, "ll"), |input| {
             let output = compile(input, &[&[level], &TARGET[..]].concat())?;

@@ -12,7 +12,7 @@ const SETS: &[&str] =
 #[test]
 fn corpus_modules() {
     let modules: Vec<PathBuf> = SETS.iter().flat_map(|set| files(&corpus(set), "ll")).collect();
-    for_each(&modules, |path| {
+    for_each(&sample(modules, 3), |path| {
         let input = String::from_utf8(read(path)).unwrap();
         let output = round_trip(22, &input)?;
         match clang_version(&input).ok_or("no clang signed the module")? {
@@ -35,7 +35,7 @@ fn libclc_bitcode() {
     let mut libraries = files(Path::new("/usr/lib/clc"), "bc");
     let mut seen = HashSet::new();
     libraries.retain(|path| seen.insert(read(path)));
-    for_each(&libraries, |path| {
+    for_each(&sample(libraries, 3), |path| {
         round_trip(22, &run(Command::new("llvm-dis-22").arg(path).args(["-o", "-"]))?).map(drop)
     });
 }

@@ -141,3 +141,10 @@ fn watch_follows_the_file() {
     std::fs::remove_file(sandbox.path("respin.toml")).unwrap();
     watch.outputs("ret i32 3");
 }
+
+#[test]
+fn a_value_that_is_not_utf8_is_an_error() {
+    let sandbox = Sandbox::with(&[("m.ll", "")]);
+    sandbox.write("respin.toml", b"# caf\xe9\ndefine = ['NAME=caf\xe9']\n");
+    sandbox.run("compile m.ll").fails(2, "respin.toml:2:11");
+}

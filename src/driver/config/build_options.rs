@@ -94,6 +94,9 @@ pub fn with_value(flag: &str, value: &str, folder: &Path) -> Result<BuildOption,
     if value.is_empty() || value.contains(char::is_control) {
         return Err("this must be one line of text, and not empty".into());
     }
+    if value.contains(char::REPLACEMENT_CHARACTER) {
+        return Err("this is not valid UTF-8".into());
+    }
     let path = normalized(&folder.join(value));
     let is_name = |name: &str| {
         name.starts_with(|c: char| c.is_alphabetic() || c == '_')

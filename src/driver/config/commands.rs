@@ -95,7 +95,8 @@ impl Entry {
         validate: Validator,
     ) -> Result<Compilation, Box<Mistake>> {
         let words = self.arguments.clone().or_else(|| shlex::split(self.command.as_ref()?));
-        let words = words.ok_or_else(|| {
+        let is_text = |word: &String| !word.contains(char::REPLACEMENT_CHARACTER);
+        let words = words.filter(|words| words.iter().all(is_text)).ok_or_else(|| {
             let message =
                 format!("`{}` has no valid `command` or `arguments`", self.file.display());
             Mistake::error(INVALID_CONFIG, 0..0, message)
