@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use macro_rules_attribute::apply;
 
-use super::inputs::{global, settings};
+use super::inputs::{self, global, settings};
 use super::steps::{PassContext, before};
 use super::why::{self, query};
 use super::{Database, Global, recall};
@@ -55,8 +55,8 @@ pub fn inlinable(db: &dyn Database, input: Global, end: usize) -> Option<Inlinab
 
 /// A callee whose body can be had, and the stage at which to take it.
 pub fn definition(db: &dyn Database, name: Symbol, horizon: Horizon) -> Option<(Global, usize)> {
-    let (end, input) = (horizon?, global(db, name));
-    input.header(db).as_ref()?.is_definition.then_some((input, end))
+    let end = horizon?;
+    Some((inputs::definition(db, name)?, end))
 }
 
 pub fn effects(db: &dyn Database, name: Symbol, horizon: Horizon) -> Option<(Type, Effects)> {

@@ -98,6 +98,12 @@ impl Globals {
     }
 }
 
+/// The input of a function that has a body.
+pub fn definition(db: &dyn Database, name: Symbol) -> Option<Global> {
+    let input = global(db, name);
+    input.header(db).is_some_and(|header| header.is_definition).then_some(input)
+}
+
 /// The input for a name. One that is absent gets an empty input, so that whoever asked depends on
 /// its absence.
 pub fn global(db: &dyn Database, name: Symbol) -> Global {

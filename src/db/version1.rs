@@ -9,7 +9,7 @@ use std::sync::{Arc, PoisonError};
 use macro_rules_attribute::apply;
 
 use super::faults::Attempt;
-use super::inputs::{global, settings};
+use super::inputs::{definition, global, settings};
 use super::observe::PassSpan;
 use super::steps::PassContext;
 use super::why::{self, query};
@@ -40,11 +40,6 @@ impl Db {
     pub fn specialized_function(&self, variant: &Variant) -> Specialization {
         specialized(self, global(self, variant.original), variant.clone()).clone()
     }
-}
-
-fn definition(db: &dyn Database, name: Symbol) -> Option<Global> {
-    let input = global(db, name);
-    input.header(db).is_some_and(|header| header.is_definition).then_some(input)
 }
 
 /// The optimisation takes a function that it must not copy or change for a declaration.

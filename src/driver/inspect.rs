@@ -87,12 +87,7 @@ impl Loaded {
         let Some(root) = root.filter(|&root| module.functions[root].item.is_definition()) else {
             return Ok(None);
         };
-        let (mut is_reached, mut work) = (vec![false; self.references.node_count()], vec![root]);
-        while let Some(node) = work.pop() {
-            if !std::mem::replace(&mut is_reached[node], true) {
-                work.extend(self.references.referenced_by(node));
-            }
-        }
+        let is_reached = self.references.reached_from(std::iter::once(root));
         let run = || {
             schedule::callees_first(module, &self.references, db.clone(), |db, index| {
                 _ = is_reached[index].then(|| finished(db, self.inputs[index]));

@@ -12,7 +12,7 @@ pub use survey::survey;
 
 use macro_rules_attribute::apply;
 
-use super::inputs::{global, settings};
+use super::inputs::{definition, global, settings};
 use super::steps::{PassContext, before};
 use super::why::query;
 use super::{Database, Db, Global};
@@ -83,12 +83,6 @@ impl<T: Viewpoint> Program for T {
         let (db, stage) = self.at();
         phases::freed(db, settings(db), stage)
     }
-}
-
-/// The input of a function that has a body.
-fn definition(db: &dyn Database, name: Symbol) -> Option<Global> {
-    let input = global(db, name);
-    input.header(db).is_some_and(|header| header.is_definition).then_some(input)
 }
 
 #[apply(query!)]
