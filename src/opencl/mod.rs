@@ -2,6 +2,7 @@
 
 mod effects;
 mod mangle;
+pub mod ordering;
 mod version2;
 
 pub use effects::{Builtin, builtin, is_collective};

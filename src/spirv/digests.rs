@@ -15,10 +15,10 @@ use super::symbols::stem;
 
 /// Collects what is hashed, as most inputs are too short for a streaming hasher to pay.
 #[derive(Default)]
-pub struct Digest(Vec<u8>);
+struct Digest(Vec<u8>);
 
 impl Digest {
-    pub fn take(&mut self) -> u128 {
+    fn take(&mut self) -> u128 {
         let digest = xxh3_128(&self.0);
         self.0.clear();
         digest

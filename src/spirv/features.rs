@@ -38,7 +38,7 @@ const CAPABILITIES: &[Capability] = {
         GroupNonUniformBallot, GroupNonUniformShuffle, GroupNonUniformShuffleRelative,
         GroupNonUniformClustered, GroupNonUniformRotateKHR, GroupUniformArithmeticKHR,
         UniformDecoration, DenormPreserve, SignedZeroInfNanPreserve, RoundingModeRTE,
-        FloatControls2, FPFastMathModeINTEL, SubgroupShuffleINTEL, SubgroupBufferBlockIOINTEL,
+        FPFastMathModeINTEL, SubgroupShuffleINTEL, SubgroupBufferBlockIOINTEL,
         SubgroupImageBlockIOINTEL, AtomicFloat16AddEXT, AtomicFloat32AddEXT, AtomicFloat64AddEXT,
         AtomicFloat16MinMaxEXT, AtomicFloat32MinMaxEXT, AtomicFloat64MinMaxEXT, ExpectAssumeKHR,
         UnstructuredLoopControlsINTEL, DotProductInputAll, DotProductInput4x8Bit,
@@ -52,6 +52,10 @@ pub struct Features {
     pub is_64_bit: bool,
     pub has_linkage: bool,
     pub has_generic_pointers: bool,
+    /// With `FloatControls2`, each instruction says whether it may be contracted.
+    pub states_contraction: bool,
+    /// The offset of the first instruction that is no such declaration.
+    pub end: usize,
 }
 
 /// Whether an instruction set has no effect on what the program does.
@@ -99,6 +103,7 @@ impl Survey<'_> {
                 Some(Capability::Kernel) => self.is_kernel = true,
                 Some(Capability::Linkage) => self.features.has_linkage = true,
                 Some(Capability::GenericPointer) => self.features.has_generic_pointers = true,
+                Some(Capability::FloatControls2) => self.features.states_contraction = true,
                 // What `llvm-spirv` declares for these, as they once needed it.
                 Some(Capability::Shader | Capability::Matrix) if self.has_bit_instructions() => {}
                 Some(Capability::Shader) => return Err(foreign("it has the Shader capability")),
@@ -137,6 +142,7 @@ impl Survey<'_> {
             Code::Nop => {}
             _ => return Ok(false),
         }
+        self.features.end = inst.end();
         self.missing.extend(missing.map(|error| error.at_word(inst.at)));
         Ok(true)
     }

@@ -11,7 +11,7 @@ use super::decorations::{Decorations, Marks, alignment};
 use super::error::*;
 use super::index::Index;
 use super::symbols::{Names, Symbols, stem};
-use super::types::CONSTANT;
+use super::types::{CONSTANT, GLOBAL, MAX_FORWARD_STEPS};
 use super::{Fold, SpecConstants};
 use crate::ir::*;
 
@@ -27,7 +27,8 @@ pub enum Entity {
     Const(Const),
     /// A variable's address, and whether it is constant and all zero.
     Variable(Const, bool),
-    BuiltIn(BuiltIn),
+    /// With the type of its components.
+    BuiltIn(BuiltIn, Type),
     /// A literal sampler's type, and its bits as OpenCL C has them.
     Sampler(Type, u32),
     Function(Symbol, Signature),
@@ -84,6 +85,9 @@ impl Globals<'_> {
         self.measure(inst)?;
         match inst.code {
             Code::Variable => self.variable(inst),
+            _ if self.index.decorations(inst.id).builtin.is_some() => {
+                Err(unsupported!("a built-in that is no variable"))
+            }
             _ if inst.ty == 0 => self.define_type(inst).map(Entity::Type),
             _ => self.define_constant(inst),
         }
@@ -94,7 +98,8 @@ impl Globals<'_> {
         let (mut depth, mut weight) = (1, 1u64);
         if inst.code != Code::Variable {
             inst.for_each_word(1, &mut |word, is_id| {
-                if let Some(size) = self.sizes.get(&word).filter(|_| is_id) {
+                if is_id {
+                    let size = self.size_so_far(word);
                     (depth, weight) = (depth.max(size.0 + 1), weight.saturating_add(size.1));
                 }
             })?;
@@ -107,6 +112,20 @@ impl Globals<'_> {
         }
         self.sizes.insert(inst.id, (depth, if inst.ty == 0 { 0 } else { weight }));
         Ok(())
+    }
+
+    /// A pointer that is declared forward is not measured yet, but what it leads to may be.
+    fn size_so_far(&self, mut id: Id) -> (u32, u64) {
+        for steps in 0..=MAX_FORWARD_STEPS {
+            if let Some(&(depth, weight)) = self.sizes.get(&id) {
+                return (depth + steps, weight);
+            }
+            id = match self.index.definition(id).map(|inst| (inst.code, inst.operands)) {
+                Ok((Code::TypePointer, &[_, inner]) | (Code::TypeArray, &[inner, _])) => inner,
+                _ => return (steps, 0),
+            };
+        }
+        (MAX_FORWARD_STEPS, 0)
     }
 
     pub fn entity(&self, id: Id) -> Result<&Entity> {
@@ -149,20 +168,20 @@ impl Globals<'_> {
 
     fn variable(&mut self, inst: Instruction) -> Result<Entity> {
         let decorations = self.decorations(inst.id)?;
-        if let Some(builtin) = decorations.builtin {
-            return Ok(Entity::BuiltIn(builtin));
-        }
-        if inst.choice(0, StorageClass::from_u32)? == StorageClass::Input {
-            return Err(unsupported!("an Input variable that is no built-in"));
-        }
         let pointer = self.ty(inst.ty)?;
         let (Some(ty), Some(space)) = (pointer.pointee(), pointer.address_space()) else {
             return Err(invalid!("a variable has type `{pointer}`, which is no pointer"));
         };
+        if let Some(builtin) = decorations.builtin {
+            return Ok(Entity::BuiltIn(builtin, ty.scalar()));
+        }
+        if inst.choice(0, StorageClass::from_u32)? == StorageClass::Input {
+            return Err(unsupported!("an Input variable that is no built-in"));
+        }
         let mut value = inst.operands.get(1).map(|&id| self.constant_as(id, ty)).transpose()?;
         let is_import = matches!(self.symbols.linked.get(&inst.id), Some((_, LinkageType::Import)));
         if value.is_none() && !is_import {
-            let is_shared = matches!(space, super::types::GLOBAL | CONSTANT);
+            let is_shared = matches!(space, GLOBAL | CONSTANT);
             value = Some(if is_shared { Const::zero(ty) } else { Const::undef(ty) });
         }
         let is_constant = space == CONSTANT || decorations.has(Marks::CONSTANT);

@@ -139,7 +139,7 @@ impl<'a> Index<'a> {
         use Code::*;
         match inst.code {
             Capability | Extension | MemoryModel | ExtInstImport | EntryPoint
-                if !(self.globals.is_empty() && self.modes.is_empty() && self.names.is_empty()) =>
+                if inst.at >= self.features.end =>
             {
                 return Err(invalid!("{inst} must stand at the start of the module"));
             }

@@ -81,7 +81,7 @@ impl Globals<'_> {
             SubgroupSize => ("intel_reqd_sub_group_size", 1),
             SubgroupsPerWorkgroup | SubgroupsPerWorkgroupId => ("reqd_num_sub_groups", 1),
             VecTypeHint => return Ok(Some(("vec_type_hint", type_hint(inst.word(2)?)?))),
-            // What the IR does anyway, or leave to do less.
+            // What the IR does anyway, or permission to do less.
             ContractionOff
             | DenormPreserve
             | SignedZeroInfNanPreserve
@@ -98,12 +98,13 @@ impl Globals<'_> {
         Ok(Some((kind, (0..count).map(number).collect::<Result<_>>()?)))
     }
 
-    /// Whether no entry point forbids fusing a multiplication with an addition.
+    /// Whether nothing forbids fusing a multiplication with an addition.
     pub fn allows_contraction(&self) -> bool {
         let forbids = |inst: &Instruction| {
             inst.operands.get(1) == Some(&(ExecutionMode::ContractionOff as u32))
         };
-        !self.index.modes.values().flatten().any(forbids)
+        !self.index.features.states_contraction
+            && !self.index.modes.values().flatten().any(forbids)
             && !self.index.decorations.values().any(|own| own.has(Marks::NO_CONTRACTION))
     }
 }

@@ -108,10 +108,11 @@ impl Reader {
         let stencils = workers.map(&index.functions, |f| Stencil::of_function(index, &f.words));
         let stencils = stencils.into_iter().collect::<Result<Vec<_>>>()?;
         let module = empty_module(index);
+        let implied_version = if index.features.has_generic_pointers { (2, 0) } else { (1, 2) };
         let source_version = index.source_version.unwrap_or((1, 2));
         let settings = Settings {
             size_type: if index.features.is_64_bit { Type::I64 } else { Type::I32 },
-            is_version1: source_version < (2, 0),
+            is_version1: index.source_version.unwrap_or(implied_version) < (2, 0),
             lacks_generic: source_version >= (3, 0) && !index.features.has_generic_pointers,
         };
         let (target, checks) = (module.target.clone(), self.checks);

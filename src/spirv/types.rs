@@ -17,6 +17,9 @@ pub const GENERIC: u32 = crate::opencl::GENERIC_SPACE;
 /// Where built-in variables are. Their loads become calls, so it does not reach the output.
 const INPUT: u32 = 7;
 
+/// How many pointers and arrays may lie between a forward pointer and a type that is known.
+pub const MAX_FORWARD_STEPS: u32 = 64;
+
 pub fn pointer(pointee: Type, space: u32) -> Type {
     Type::new(TypeKind::Pointer { space, pointee: Some(pointee) })
 }
@@ -112,7 +115,7 @@ impl Globals<'_> {
     }
 
     fn pointer(&mut self, inst: Instruction, depth: u32) -> Result<Type> {
-        require!(depth < 64, "a pointer type points at itself");
+        require!(depth < MAX_FORWARD_STEPS, "a pointer type points at itself");
         let space = match inst.choice(0, StorageClass::from_u32)? {
             StorageClass::Function => PRIVATE,
             StorageClass::CrossWorkgroup => GLOBAL,
@@ -137,7 +140,7 @@ impl Globals<'_> {
             _ if self.meanings.contains_key(&id) || !self.digests.contains_key(&id) => self.ty(id),
             Code::TypeStruct => Ok(self.named_struct(id)),
             Code::TypePointer => self.pointer(inst, depth + 1),
-            Code::TypeArray if depth < 64 => {
+            Code::TypeArray if depth < MAX_FORWARD_STEPS => {
                 let element = self.pointee(inst.word(0)?, depth + 1)?;
                 Ok(Type::array(element, self.integer(inst.word(1)?)?))
             }

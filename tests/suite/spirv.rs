@@ -74,6 +74,9 @@ fn errors_name_their_cause() {
         ("OpIMul %int %x %int_3", "OpCopyObject %int %product", "defined as itself"),
         ("OpIMul %int %x %int_3", "OpIMul %int %x %product", "undominated-use"),
         ("OpIMul %int %x %int_3", "OpDPdx %int %x", "OpDPdx is not supported (in `triple`"),
+        ("OpName %out", "%late = OpExtInstImport \"GLSL.std.450\"\nOpName %out", "at the start"),
+        ("; DECORATIONS", "OpDecorate %int_3 BuiltIn WorkDim", "a built-in that is no variable"),
+        ("OpLoad %long3 %id", "OpLoad %int4 %id", "GlobalInvocationId as a `<4 x i32>` is not"),
         ("%product = ", "%x = ", "is defined twice"),
         ("OpReturnValue %product", "", "the last block has no terminator"),
         ("OpTypeInt 16 0", "OpTypeInt 4000000000 0", "an integer of 4000000000 bits"),
@@ -113,6 +116,17 @@ fn a_few_words_cannot_make_a_huge_constant() {
     }
     text = edited(&text, "%unary = ", &format!("{doubling}%unary = "));
     assert!(messages(&build(&assemble(&text), &[])).contains("parts is not supported"));
+}
+
+#[test]
+fn forward_pointers_cannot_hide_deep_nesting() {
+    let (mut arrays, mut pointers) = (String::from("%t0 = OpTypeStruct %int\n"), String::new());
+    for (inner, level) in (0..200).zip(1..) {
+        arrays += &format!("%t{level} = OpTypeArray %p{inner} %int_1\n");
+        pointers += &format!("%p{inner} = OpTypePointer CrossWorkgroup %t{inner}\n");
+    }
+    let text = edited(&case("program"), "%unary = ", &format!("{arrays}{pointers}%unary = "));
+    assert!(messages(&build(&assemble(&text), &[])).contains("more than 256 levels deep"));
 }
 
 #[test]

@@ -91,12 +91,23 @@ impl Body<'_> {
     fn float_modulo(&mut self) -> Result<Value> {
         let (dividend, divisor) = (self.operand(0)?, self.operand(1)?);
         let remainder = self.decorated(Op::Binary(B::FRem), &[dividend, divisor])?;
-        let ty = self.type_of(remainder);
-        let signed = self.builtin("copysign", ty, &[(remainder, SIGNED), (divisor, SIGNED)])?;
+        let signed = self.copy_sign(remainder, divisor)?;
         // Zeros are equal whatever their signs, so they only take the divisor's.
         let is_off = self.compute(Op::FCmp(F::One), &[signed, remainder])?;
         let moved = self.binary(B::FAdd, remainder, divisor);
         Ok(self.select(is_off, moved, signed))
+    }
+
+    /// By the bits, as a specialisation constant can call nothing.
+    fn copy_sign(&mut self, value: Value, sign: Value) -> Result<Value> {
+        let ty = self.type_of(value);
+        let width = ty.scalar().float_width().unwrap_or(1);
+        let (bits, mask) = (ty.with_scalar(Type::int(width)), low_bits(width - 1) as i64);
+        let [value, sign] = [value, sign].map(|own| self.cast(CastOp::BitCast, own, bits));
+        let magnitude = self.binary_with(B::And, value, mask)?;
+        let sign = self.binary_with(B::And, sign, !mask)?;
+        let signed = self.binary(B::Or, magnitude, sign);
+        Ok(self.cast(CastOp::BitCast, signed, ty))
     }
 
     fn vector_times_scalar(&mut self) -> Result<Value> {

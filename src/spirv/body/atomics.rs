@@ -4,25 +4,11 @@ use rspirv::spirv::{MemorySemantics, Op as Code, Scope};
 
 use super::calls::{Form, ORDER, SCOPE, SIGNED, UNSIGNED};
 use super::*;
+use crate::opencl::ordering::*;
 use crate::spirv::types::{GENERIC, GLOBAL, LOCAL, pointer};
 
 /// From `CLK_LOCAL_MEM_FENCE` and `CLK_GLOBAL_MEM_FENCE` to their bits in the semantics.
 pub const FENCE_SHIFT: i64 = 8;
-
-// As clang numbers them.
-const LOCAL_FENCE: u64 = 1;
-const GLOBAL_FENCE: u64 = 2;
-const IMAGE_FENCE: u64 = 4;
-const RELAXED: u64 = 0;
-const ACQUIRE: u64 = 2;
-const RELEASE: u64 = 3;
-const ACQ_REL: u64 = 4;
-const SEQ_CST: u64 = 5;
-const WORK_ITEM: u64 = 0;
-const WORK_GROUP: u64 = 1;
-const DEVICE: u64 = 2;
-const ALL_DEVICES: u64 = 3;
-const SUB_GROUP: u64 = 4;
 
 /// A scope and semantics as OpenCL C's three arguments. Each is constant if SPIR-V's is.
 #[derive(Clone, Copy)]

@@ -11,6 +11,7 @@ impl Body<'_> {
     pub(super) fn composite(&mut self) -> Option<Yield> {
         use Code::*;
         yields(match self.inst.code {
+            CopyObject if self.combination(self.inst.id).is_some() => return Some(Ok(None)),
             CopyObject => self.operand(0),
             CopyLogical => self.copy_logical(),
             CompositeConstruct => self.construct(),

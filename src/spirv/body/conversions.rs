@@ -45,10 +45,9 @@ impl Body<'_> {
         let is_exact = is_float(from) == is_float(to) && (widens || !is_float(to));
         let rounding = decorations.rounding.filter(|&mode| mode != default && !is_exact);
         if saturates || rounding.is_some() {
-            require!(
-                is_float(to) || to.scalar().int_width() >= Some(8),
-                "cannot convert to `{to}`"
-            );
+            if !matches!(to.scalar().primitive_bits(), Some(8 | 16 | 32 | 64)) {
+                return Err(unsupported!("saturating or rounding to `{to}`"));
+            }
             let name = format!(
                 "convert_{}{}{}{}",
                 if to_signed || is_float(to) { "" } else { "u" },

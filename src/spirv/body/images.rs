@@ -3,7 +3,7 @@
 use rspirv::spirv::{ImageOperands, Op as Code};
 
 use super::calls::{Form, SIGNED};
-use super::memory::MAX_STEPS;
+use super::objects::MAX_STEPS;
 use super::*;
 use crate::spirv::types::handle_name;
 
@@ -17,7 +17,7 @@ struct Extras {
     is_signed: bool,
 }
 
-impl Body<'_> {
+impl<'a> Body<'a> {
     pub(super) fn image(&mut self) -> Option<Yield> {
         use Code::*;
         yields(match self.inst.code {
@@ -43,21 +43,23 @@ impl Body<'_> {
         self.in_prologue(|body| body.library("__translate_sampler_initializer", ty, &[bits]))
     }
 
-    /// The image and the sampler of the first operand.
-    fn sampled_image(&mut self) -> Result<[Value; 2]> {
-        let first = self.definition(self.inst.word(0)?);
+    /// The `OpSampledImage` that a value is, or is a copy of.
+    pub(super) fn combination(&self, id: Id) -> Option<Instruction<'a>> {
         let copied = |inst: &Instruction| {
             self.definition(*inst.operands.first().filter(|_| inst.code == Code::CopyObject)?)
         };
-        match std::iter::successors(first, copied).take(MAX_STEPS).last() {
-            Some(inst) if inst.code == Code::SampledImage => {
-                Ok([self.value(inst.word(0)?)?, self.value(inst.word(1)?)?])
-            }
-            _ => {
-                let pair = self.operand(0)?;
-                Ok([self.extract(pair, 0)?, self.extract(pair, 1)?])
-            }
+        let origin = std::iter::successors(self.definition(id), copied).take(MAX_STEPS).last();
+        origin.filter(|inst| inst.code == Code::SampledImage)
+    }
+
+    /// The image and the sampler of the first operand.
+    fn sampled_image(&mut self) -> Result<[Value; 2]> {
+        if let Some(&[image, sampler]) = self.combination(self.inst.word(0)?).map(|it| it.operands)
+        {
+            return Ok([self.value(image)?, self.value(sampler)?]);
         }
+        let pair = self.operand(0)?;
+        Ok([self.extract(pair, 0)?, self.extract(pair, 1)?])
     }
 
     /// As in `image2d_array_ro`.

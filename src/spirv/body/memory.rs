@@ -6,9 +6,6 @@ use super::*;
 use crate::spirv::decorations::{Marks, alignment};
 use crate::spirv::types::{CONSTANT, GENERIC, PRIVATE, pointer};
 
-/// How many casts and access chains are followed back to an object.
-pub const MAX_STEPS: usize = 32;
-
 /// The memory operands of one access.
 #[derive(Clone, Copy, Default)]
 struct Operands {
@@ -54,7 +51,7 @@ impl Body<'_> {
         Ok(self.cast(CastOp::BitCast, address, ty))
     }
 
-    fn size(&self, ty: Type) -> Result<u64> {
+    pub(super) fn size(&self, ty: Type) -> Result<u64> {
         let size = is_defined(ty).then(|| self.layout().alloc_size(ty)).flatten();
         size.ok_or_else(|| invalid!("`{ty}` has no size"))
     }
@@ -129,7 +126,7 @@ impl Body<'_> {
         let (id, address) = (self.inst.word(0)?, self.address(0, ty)?);
         let mut next = 1 + usize::from(stored.is_some());
         let operands = self.memory_operands(&mut next)?.unwrap_or_default();
-        let align = self.align(ty, operands.align.or(self.decorations(id).alignment));
+        let align = self.align(ty, operands.align.or_else(|| self.implied_align(id)));
         let access = Access { align, ..Access::default() };
         let inst = match stored {
             Some(value) => self.emit(Op::Store(access), Type::VOID, &[value, address]),
@@ -155,8 +152,9 @@ impl Body<'_> {
         // LLVM wants a field's number as an `i32`.
         let mut ty = Some(source);
         for index in operands.iter_mut().skip(2) {
-            if ty.is_some_and(|ty| ty.struct_body().is_some()) {
+            if let Some((_, is_packed)) = ty.and_then(Type::struct_body) {
                 *index = self.resize(*index, Type::I32, false)?;
+                self.objects.into_packed.extend(is_packed.then_some(self.inst.id));
             }
             ty = ty.and_then(|ty| ty.member(self.editor.as_int(*index).unwrap_or(0)));
         }
@@ -184,22 +182,15 @@ impl Body<'_> {
         self.int(self.result()?, self.size(self.target_of(address)?.0)? as i64)
     }
 
-    fn lifetime(&mut self) -> Result<Value> {
-        let (address, size) = (self.operand(0)?, self.inst.word(1)?);
-        let size = match size {
-            0 => self.size(self.target_of(address)?.0).ok().filter(|_| !self.is_cast(0)),
-            _ => Some(size.into()),
+    fn lifetime(&mut self) -> Result {
+        let Some(size) = self.marked_size(self.inst).filter(|_| self.objects.keeps_lifetimes)
+        else {
+            return Ok(());
         };
-        let size = self.int(Type::I64, size.map_or(-1, |size| size as i64))?;
-        let bytes = self.repoint(address, Type::I8)?;
+        let (size, bytes) = (self.int(Type::I64, size as i64)?, self.address(0, Type::I8)?);
         let name = if self.inst.code == Code::LifetimeStart { "start" } else { "end" };
         let overload = [self.type_of(bytes)];
-        self.intrinsic(&format!("lifetime.{name}"), &overload, Type::VOID, &[size, bytes])
-    }
-
-    fn is_cast(&self, index: usize) -> bool {
-        let definition = self.inst.operands.get(index).and_then(|&id| self.definition(id));
-        definition.is_some_and(|inst| inst.code == Code::Bitcast)
+        self.intrinsic(&format!("lifetime.{name}"), &overload, Type::VOID, &[size, bytes]).map(drop)
     }
 
     fn copy(&mut self) -> Result {
@@ -225,7 +216,7 @@ impl Body<'_> {
         let [to, from] = ids.map(|id| self.object(id));
         let target = self.repoint(target, Type::I8)?;
         let mut overloads = vec![self.type_of(target), self.size_type()];
-        let mut aligns = vec![self.align(unit, first.align)];
+        let mut aligns = vec![self.align(unit, first.align.or_else(|| self.implied_align(ids[0])))];
         // SPIR-V has no `memset`, so producers copy from a constant of zeros.
         let (name, source) = if let (Entity::Variable(_, true), false) =
             (self.entity(from), is_volatile)
@@ -234,7 +225,7 @@ impl Body<'_> {
         } else {
             let source = self.repoint(source, Type::I8)?;
             overloads.insert(1, self.type_of(source));
-            aligns.push(self.align(unit, second.align));
+            aligns.push(self.align(unit, second.align.or_else(|| self.implied_align(ids[1]))));
             let in_other_spaces = from_space == CONSTANT
                 || to_space != from_space && to_space != GENERIC && from_space != GENERIC;
             // Nor has it a `memmove`, and `llc` writes one as a copy.
@@ -250,66 +241,6 @@ impl Body<'_> {
             self.add_attribute(call, index, Attribute { name: Symbol::new("align"), value });
         }
         Ok(())
-    }
-
-    /// The pointer from which an instruction derives its own.
-    pub(super) fn derived_from(&self, id: Id) -> Option<Id> {
-        use Code::*;
-        let inst = self.definition(id)?;
-        let derives =
-            matches!(inst.code, Bitcast | CopyObject | PtrCastToGeneric | GenericCastToPtr)
-                || matches!(inst.code, AccessChain | InBoundsAccessChain)
-                || matches!(inst.code, PtrAccessChain | InBoundsPtrAccessChain);
-        inst.operands.first().copied().filter(|_| derives)
-    }
-
-    /// The variable or parameter that a pointer is into, or else as far back as can be seen.
-    fn object(&self, id: Id) -> Id {
-        let chain = std::iter::successors(Some(id), |&id| self.derived_from(id));
-        chain.take(MAX_STEPS).last().unwrap_or(id)
-    }
-
-    /// `OpVariable` for a function's own, `OpFunctionParameter`, or `OpNop` for a module's variable.
-    fn object_kind(&self, id: Id) -> Option<Code> {
-        match (self.entity(id), self.definition(id).map(|inst| inst.code)) {
-            (Entity::Variable(..), _) => Some(Code::Nop),
-            (_, code @ Some(Code::Variable | Code::FunctionParameter)) => code,
-            _ => None,
-        }
-    }
-
-    fn are_distinct(&self, first: Id, second: Id) -> bool {
-        let kinds = self.object_kind(first).zip(self.object_kind(second));
-        first != second
-            && matches!(
-                kinds,
-                Some((Code::Variable, _) | (_, Code::Variable) | (Code::Nop, Code::Nop))
-            )
-    }
-
-    pub(super) fn find_volatile_spaces(&mut self) {
-        let ids = 0..self.meanings.len() as Id;
-        let space = |id| match self.entity(id) {
-            Entity::Variable(address, _) => address.ty.address_space(),
-            _ => self.ty(self.definition(id)?.ty).ok()?.address_space(),
-        };
-        let spaces = ids.filter(|&id| self.decorations(id).has(Marks::VOLATILE)).filter_map(space);
-        let bits =
-            |space: u32| if space == GENERIC { u32::MAX } else { 1u32 << space | 1 << GENERIC };
-        self.volatile_spaces = spaces.fold(0, |all, space| all | bits(space));
-    }
-
-    /// Whether a pointer may be into an object that is decorated as volatile.
-    fn is_volatile(&self, id: Id, address: Value) -> bool {
-        if self.volatile_spaces == 0 {
-            return false;
-        }
-        let object = self.object(id);
-        let space = self.type_of(address).address_space().unwrap_or(GENERIC);
-        match self.object_kind(object) {
-            Some(_) => [id, object].iter().any(|&id| self.decorations(id).has(Marks::VOLATILE)),
-            None => self.volatile_spaces & 1 << space != 0,
-        }
     }
 }
 

@@ -12,6 +12,7 @@ mod flow;
 mod groups;
 mod images;
 mod memory;
+mod objects;
 mod pipes;
 mod work_items;
 
@@ -33,7 +34,7 @@ use crate::llvm::Checks;
 pub struct Settings {
     /// `size_t`
     pub size_type: Type,
-    /// Whether the source was OpenCL C 1.x, or does not say.
+    /// Whether the source was OpenCL C 1.x, or could have been and is not named.
     pub is_version1: bool,
     /// Whether the source was OpenCL C 3.0 without generic pointers.
     pub lacks_generic: bool,
@@ -70,8 +71,7 @@ struct Body<'a> {
     prologue: Vec<InstId>,
     /// Instructions without effects that were made in case they are needed.
     spare: Vec<InstId>,
-    /// The address spaces in which the function knows of a volatile object, as bits.
-    volatile_spaces: u32,
+    objects: objects::Objects,
     flow: flow::Flow,
     calls: Vec<Call>,
 }
@@ -132,7 +132,7 @@ impl<'a> Body<'a> {
             block: None,
             prologue: Vec::new(),
             spare: Vec::new(),
-            volatile_spaces: 0,
+            objects: objects::Objects::default(),
             flow: flow::Flow::default(),
             calls: Vec::new(),
         }
@@ -157,7 +157,7 @@ impl<'a> Body<'a> {
                 parameters += 1;
             }
         }
-        self.find_volatile_spaces();
+        self.survey_objects(&code);
         for (&inst, ordinal) in code.iter().zip(0..).skip(1) {
             (self.inst, self.ordinal) = (inst, ordinal);
             match inst.code {
@@ -314,7 +314,7 @@ impl<'a> Body<'a> {
                 self.awaited.push((stand_in, self.ordinal));
                 stand_in.into()
             }
-            (_, Entity::BuiltIn(_), _) => return Err(unsupported!("this use of a built-in")),
+            (_, Entity::BuiltIn(..), _) => return Err(unsupported!("this use of a built-in")),
             (_, Entity::Function(..), _) => return Err(unsupported!("a function pointer")),
             _ => return Err(invalid!("{} has something else where it needs a value", self.inst)),
         };

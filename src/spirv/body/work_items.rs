@@ -3,7 +3,7 @@
 use rspirv::spirv::{BuiltIn, Op as Code};
 
 use super::calls::UNSIGNED;
-use super::memory::MAX_STEPS;
+use super::objects::MAX_STEPS;
 use super::*;
 
 enum Shape {
@@ -48,7 +48,7 @@ impl Body<'_> {
     pub(super) fn builtin_address(&self, mut id: Id) -> Option<(BuiltIn, Option<Id>)> {
         let mut component = None;
         for _ in 0..MAX_STEPS {
-            if let Entity::BuiltIn(builtin) = *self.entity(id) {
+            if let Entity::BuiltIn(builtin, _) = *self.entity(id) {
                 return Some((builtin, component));
             }
             let (inst, base) = (self.definition(id)?, self.derived_from(id)?);
@@ -88,6 +88,14 @@ impl Body<'_> {
             return Ok(None);
         };
         let (ty, index) = (self.result()?, component.map(|id| self.value(id)).transpose()?);
+        // Through a cast, other widths would mean other bytes. Only the first few are the same.
+        let Entity::BuiltIn(_, own) = *self.entity(self.object(self.inst.word(0)?)) else {
+            return Ok(None);
+        };
+        let is_prefix = index.is_none() && ty.is_int() && ty.int_width() < own.int_width();
+        if ty.scalar() != own && !is_prefix {
+            return Err(unsupported!("reading the built-in {builtin:?} as a `{ty}`"));
+        }
         self.if_needed(|body| body.work_item(builtin, index, ty)).map(Some)
     }
 

@@ -2,10 +2,11 @@
 
 use super::super::calls::wrong_signature;
 use super::emit::{Emitter, Lowered, Outcome, is_signed};
-use super::fence::*;
+use super::fence::{BOTH_FENCES, objection};
 use super::{builtin_error, feature_error};
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
+use crate::opencl::ordering::*;
 use crate::opencl::{Param, Space, demangle};
 
 /// What an atomic does to its object.
@@ -164,10 +165,10 @@ pub fn lower_instruction(out: &mut Emitter) -> Lowered<Outcome> {
             (operands[0], Action::Update(name, operands[1]))
         }
         _ => {
-            if let Some(help) = objection(Some(BOTH_FLAGS), orders[0], scope, out.cx) {
+            if let Some(help) = objection(Some(BOTH_FENCES), orders[0], scope, out.cx) {
                 return Err(error.help(help).into());
             }
-            out.synchronize("mem_fence", BOTH_FLAGS)?;
+            out.synchronize("mem_fence", BOTH_FENCES)?;
             return Ok(Outcome::Removed);
         }
     };
@@ -217,7 +218,7 @@ impl Atomic {
             Some(Space::Local) => None,
             // The write to a variable in constant memory has its own error.
             Some(Space::Constant) => None,
-            Some(Space::Global) => objection(Some(GLOBAL_FLAG), order, self.scope, out.cx),
+            Some(Space::Global) => objection(Some(GLOBAL_FENCE), order, self.scope, out.cx),
             _ => Some("the atomics of 1.2 work only on `global` and `local` memory"),
         }
     }
@@ -235,7 +236,7 @@ impl Atomic {
         let is_beyond =
             |weak| self.orders.iter().any(|&it| it != Some(RELAXED) && it != Some(weak));
         if is_beyond(ACQUIRE) {
-            out.synchronize("mem_fence", BOTH_FLAGS)?;
+            out.synchronize("mem_fence", BOTH_FENCES)?;
         }
         let old = match action {
             Action::Load(_) => self.read(out, bits)?,
@@ -256,7 +257,7 @@ impl Atomic {
             Action::Update(name, value) => self.update_float(out, name, value, bits)?,
         };
         if is_beyond(RELEASE) {
-            out.synchronize("mem_fence", BOTH_FLAGS)?;
+            out.synchronize("mem_fence", BOTH_FENCES)?;
         }
         Ok(out.bitcast(old, ty))
     }

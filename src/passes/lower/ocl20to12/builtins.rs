@@ -3,9 +3,9 @@
 use super::super::calls::{Callee, wrong_signature};
 use super::super::generic::intrinsic_for;
 use super::emit::{Emitter, Lowered, Outcome};
-use super::fence::{self, GLOBAL_FLAG, LOCAL_FLAG, WORK_GROUP};
-use super::{advice, atomics, builtin_error, claims_version1, collectives};
+use super::{advice, atomics, builtin_error, claims_version1, collectives, fence};
 use crate::ir::*;
+use crate::opencl::ordering::{GLOBAL_FENCE, LOCAL_FENCE, WORK_GROUP};
 use crate::opencl::{Feature, Param, Space, base_name, demangle, mangle};
 
 /// `scratch` is there if the function has a collective.
@@ -48,7 +48,7 @@ pub fn lower(
                 // Any valid flag will do for private memory.
                 _ => out
                     .editor
-                    .int(ty, if space == Space::Local { LOCAL_FLAG } else { GLOBAL_FLAG } as i64),
+                    .int(ty, if space == Space::Local { LOCAL_FENCE } else { GLOBAL_FENCE } as i64),
             }))
         }
         (Feature::SubGroups | Feature::Pipes | Feature::DeviceEnqueue, _) => {

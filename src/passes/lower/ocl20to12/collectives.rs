@@ -6,8 +6,8 @@
 use super::super::calls::wrong_signature;
 use super::builtin_error;
 use super::emit::{Emitter, Lowered, Outcome, is_signed};
-use super::fence::LOCAL_FLAG;
 use crate::ir::*;
+use crate::opencl::ordering::LOCAL_FENCE;
 use crate::opencl::{Param, Space, demangle};
 
 /// A group of 1024 then has as many turns as slots.
@@ -205,7 +205,7 @@ fn scan(out: &mut Emitter, value: Value, fold: Fold, scratch: Value) -> Lowered<
             out.store(with_own, own_slot);
             Some((earlier, within))
         });
-        out.synchronize("barrier", LOCAL_FLAG)?;
+        out.synchronize("barrier", LOCAL_FENCE)?;
         let next = [out.binary_with(Add, turn, 1), within.expect("the branch makes a value")];
         Ok((next, out.icmp(Ult, turn, last_turn)))
     })?;
@@ -220,7 +220,7 @@ fn scan(out: &mut Emitter, value: Value, fold: Fold, scratch: Value) -> Lowered<
         Ok(([out.binary_with(Add, index, 1), more], out.icmp(Ult, index, last_run)))
     })?;
     // The next collective must not write a slot that someone has yet to read.
-    out.synchronize("barrier", LOCAL_FLAG)?;
+    out.synchronize("barrier", LOCAL_FENCE)?;
     if fold.extent == Extent::Group {
         return Ok(total);
     }
@@ -236,8 +236,8 @@ fn broadcast(out: &mut Emitter, value: Value, source: &[Value], scratch: Value) 
         out.store(value, scratch);
         None
     });
-    out.synchronize("barrier", LOCAL_FLAG)?;
+    out.synchronize("barrier", LOCAL_FENCE)?;
     let result = out.load(out.type_of(value), scratch);
-    out.synchronize("barrier", LOCAL_FLAG)?;
+    out.synchronize("barrier", LOCAL_FENCE)?;
     Ok(result)
 }

@@ -4,10 +4,11 @@
 //! function, and not at all where an error about a call already covers it.
 
 use super::super::calls::builtin_calls;
-use super::fence::{IMAGE_ADVICE, IMAGE_FLAG};
+use super::fence::IMAGE_ADVICE;
 use super::{KERNEL_BODY, advice, feature_error};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
+use crate::opencl::ordering::IMAGE_FENCE;
 use crate::opencl::{Feature, split_mangled, version2_type};
 use crate::passes::Context;
 
@@ -46,7 +47,7 @@ impl Checker<'_> {
         };
         for (call, ()) in builtin_calls(function, self.cx, fence) {
             let flags = function.arguments(call).first().and_then(|&flags| function.as_int(flags));
-            if flags.is_some_and(|flags| flags & IMAGE_FLAG != 0) {
+            if flags.is_some_and(|flags| flags & IMAGE_FENCE != 0) {
                 let error = feature_error("image fence", Place::of(function, call));
                 self.errors.push(error.help(IMAGE_ADVICE));
             }

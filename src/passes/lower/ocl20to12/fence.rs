@@ -5,22 +5,10 @@ use super::super::generic::is_spir;
 use super::builtin_error;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
+use crate::opencl::ordering::*;
 use crate::passes::Context;
 
-// Flags, orders and scopes, as clang numbers them.
-pub const LOCAL_FLAG: u64 = 1;
-pub const GLOBAL_FLAG: u64 = 2;
-pub const BOTH_FLAGS: u64 = 3;
-pub const IMAGE_FLAG: u64 = 4;
-pub const RELAXED: u64 = 0;
-pub const ACQUIRE: u64 = 2;
-pub const RELEASE: u64 = 3;
-pub const SEQ_CST: u64 = 5;
-pub const WORK_ITEM: u64 = 0;
-pub const WORK_GROUP: u64 = 1;
-pub const DEVICE: u64 = 2;
-const ALL_SVM_DEVICES: u64 = 3;
-pub const SUB_GROUP: u64 = 4;
+pub const BOTH_FENCES: u64 = LOCAL_FENCE | GLOBAL_FENCE;
 
 pub const IMAGE_ADVICE: &str = "1.2 has no `CLK_IMAGE_MEM_FENCE`; read the image in a later kernel";
 
@@ -65,10 +53,10 @@ pub fn objection(
     scope: Option<u64>,
     cx: &dyn Context,
 ) -> Option<&'static str> {
-    if flags.is_some_and(|flags| flags & IMAGE_FLAG != 0) {
+    if flags.is_some_and(|flags| flags & IMAGE_FENCE != 0) {
         return Some(IMAGE_ADVICE);
     }
-    if order == Some(RELAXED) || flags.is_some_and(|flags| flags & GLOBAL_FLAG == 0) {
+    if order == Some(RELAXED) || flags.is_some_and(|flags| flags & GLOBAL_FENCE == 0) {
         return None;
     }
     match scope {
@@ -79,7 +67,7 @@ pub fn objection(
              `memory_scope_work_group`, or pass `--assume-device-fences` if this device's \
              `mem_fence` reaches further",
         ),
-        Some(ALL_SVM_DEVICES) => {
+        Some(ALL_DEVICES) => {
             Some("1.2 shares no memory with other devices; use `memory_scope_work_group`")
         }
         _ => Some(
