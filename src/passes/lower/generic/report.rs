@@ -19,6 +19,7 @@ pub enum Reason {
     Declaration(Symbol),
     Operation(&'static str),
     Widths,
+    Target,
 }
 
 impl Reason {
@@ -49,6 +50,10 @@ impl Reason {
                 (format!("it cannot be followed through `{keyword}`"), NAME_IT)
             }
             Reason::Widths => ("the target's pointers differ in size".into(), NAME_IT),
+            Reason::Target => (
+                "respin finds its space only on SPIR targets".into(),
+                "compile for `spir64` or `spir`, or do without asking for the space",
+            ),
         };
         feature_error("generic pointer", place).note(why).help(help)
     }

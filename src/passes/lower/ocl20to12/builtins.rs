@@ -1,7 +1,7 @@
 //! What each call of a 2.0 builtin becomes.
 
 use super::super::calls::{Callee, wrong_signature};
-use super::super::generic::intrinsic_for;
+use super::super::generic::{Reason, intrinsic_for, is_spir};
 use super::emit::{Emitter, Lowered, Outcome};
 use super::{advice, atomics, builtin_error, claims_version1, collectives, fence};
 use crate::ir::*;
@@ -36,6 +36,10 @@ pub fn lower(
         (Feature::LinearIds, []) if is_size => linear_id(out, name).map(Outcome::Replaced),
         (Feature::Ctz, &[operand]) if operand == ty && ty.scalar().is_int() => {
             ctz(out, symbol, arguments[0]).map(Outcome::Replaced)
+        }
+        // Elsewhere, the pointer's type does not say where it points.
+        (Feature::GenericPointers, _) if !is_spir(out.cx.target()) => {
+            Err(Reason::Target.at(out.place()).into())
         }
         (Feature::GenericPointers, &[pointer])
             if let Some(space) = Space::of(pointer)

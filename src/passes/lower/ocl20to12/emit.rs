@@ -169,7 +169,7 @@ impl Emitter<'_> {
         let attributes = ["convergent", "nounwind", "readnone", "willreturn"];
         let is_query = name.starts_with("get_");
         let mut wanted = signature(result, &types, &attributes[..if is_query { 4 } else { 2 }]);
-        wanted.convention = is_spir(self.cx.target()).then(|| Symbol::new("spir_func"));
+        wanted.convention = subroutine_convention(self.cx.target());
         self.call(&mangle(name, params), &wanted, arguments)
     }
 
@@ -254,6 +254,10 @@ impl Emitter<'_> {
         };
         self.select(is_better, new, old)
     }
+}
+
+pub fn subroutine_convention(target: &Target) -> Option<Symbol> {
+    is_spir(target).then(|| Symbol::new("spir_func"))
 }
 
 /// Whether the scalar with this code in a mangled name is a signed integer.

@@ -1,8 +1,8 @@
 //! `atomic_work_item_fence(flags, order, scope)` as `mem_fence(flags)`.
 
 use super::super::calls::Callee;
-use super::super::generic::is_spir;
 use super::builtin_error;
+use super::emit::subroutine_convention;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::opencl::ordering::*;
@@ -33,8 +33,7 @@ pub fn lower(editor: &mut Editor, call: InstId, cx: &dyn Context) -> Result<(), 
     };
     let declared = editor.callee(call).and_then(|name| cx.header(name)).map(|h| h.signature);
     let declared = declared.filter(|declared| declared.ty == old.ty).unwrap_or(old);
-    let convention =
-        if is_spir(cx.target()) { Some(Symbol::new("spir_func")) } else { declared.convention };
+    let convention = subroutine_convention(cx.target()).or(declared.convention);
     let wanted = SignatureData { bundles: Vec::new(), ..narrowed(declared, convention) };
     let callee = Callee::declare(editor, cx, "_Z9mem_fencej", &wanted, place)?;
 

@@ -8,7 +8,7 @@ use super::super::calls::builtin_calls;
 use super::super::generic::{
     self, Analysis, Instance, Rewritten, Summaries, adopt_metadata, copy_name, internal, is_block,
 };
-use super::emit::{Outcome, expand_all};
+use super::emit::{Outcome, expand_all, subroutine_convention};
 use super::{atomics, builtins, claims_version1, collectives, feature_error, features};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
@@ -76,7 +76,7 @@ pub fn lower_function(
     for (call, mut callee) in calls {
         callee.takes_scratch = takes_scratch(callee.original);
         let (name, scratch) = (copy_name(&callee), scratch.filter(|_| callee.takes_scratch));
-        redirect(&mut editor, call, name, scratch);
+        redirect(&mut editor, call, name, scratch, cx.target());
         if copies.insert(name) {
             lowered.uses.push((callee, Place::of(function, call)));
         }
@@ -111,7 +111,7 @@ pub fn lower_function(
     }
 
     if instance.takes_scratch && function.signature.is_kernel() {
-        demote(&mut editor);
+        demote(&mut editor, cx.target());
     }
     if !is_version1 {
         mark_uniform(&mut editor);
@@ -198,7 +198,13 @@ fn add_scratch_parameter(editor: &mut Editor, target: &Target) -> Value {
 }
 
 /// Makes a call name a copy of its callee.
-fn redirect(editor: &mut Editor, call: InstId, name: Symbol, scratch: Option<Value>) {
+fn redirect(
+    editor: &mut Editor,
+    call: InstId,
+    name: Symbol,
+    scratch: Option<Value>,
+    target: &Target,
+) {
     let Op::Call(mut signature) = editor[call].op else { return };
     if editor.callee(call) == Some(name) {
         return;
@@ -206,7 +212,7 @@ fn redirect(editor: &mut Editor, call: InstId, name: Symbol, scratch: Option<Val
     let mut operands = editor.operands(call).to_vec();
     if let Some(scratch) = scratch {
         operands.insert(1 + signature.params().len(), scratch);
-        signature = as_subroutine(with_parameter(signature, editor.type_of(scratch)));
+        signature = as_subroutine(with_parameter(signature, editor.type_of(scratch)), target);
     }
     operands[0] =
         editor.constant(Const::global(editor.type_of(operands[0]).repoint(signature.ty), name));
@@ -235,16 +241,16 @@ fn mark_uniform(editor: &mut Editor) {
 }
 
 /// Makes a subroutine of a kernel's copy.
-fn demote(editor: &mut Editor) {
-    editor.signature = as_subroutine(editor.signature);
+fn demote(editor: &mut Editor, target: &Target) {
+    editor.signature = as_subroutine(editor.signature, target);
     editor.attachments.retain(|attachment| attachment.0 == "dbg");
     editor.role = Role::default();
 }
 
-fn as_subroutine(signature: Signature) -> Signature {
+fn as_subroutine(signature: Signature, target: &Target) -> Signature {
     match signature.is_kernel() {
         true => {
-            let convention = Some(Symbol::new("spir_func"));
+            let convention = subroutine_convention(target);
             SignatureData { convention, ..signature.data() }.intern()
         }
         false => signature,
