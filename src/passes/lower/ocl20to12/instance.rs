@@ -67,6 +67,7 @@ pub fn lower_function(
     } else if has_collective {
         let (variable, start) = collectives::scratch_variable(function.name, cx.target());
         lowered.errors.extend(conflict(variable.name, function.name, cx));
+        editor.signature = touching_memory(editor.signature);
         lowered.scratch = Some(Arc::new(variable));
         Some(editor.constant(start))
     } else {
@@ -178,9 +179,10 @@ fn taken_addresses(
     errors
 }
 
-/// The signature with one more parameter, before any variable arguments.
-fn with_parameter(signature: Signature, ty: Type) -> Signature {
-    let (mut data, params) = (signature.data(), &[signature.params(), &[ty]].concat());
+/// The signature with the scratch memory as one more parameter, before any variable arguments.
+fn with_scratch(signature: Signature, target: &Target) -> Signature {
+    let params = &[signature.params(), &[collectives::scratch_type(target)]].concat();
+    let mut data = touching_memory(signature).data();
     data.param_attributes.insert(params.len() - 1, Attributes::NONE);
     data.ty = Type::new(TypeKind::Function {
         result: data.result(),
@@ -190,8 +192,17 @@ fn with_parameter(signature: Signature, ty: Type) -> Signature {
     data.intern()
 }
 
+/// A function may be `const` or `pure` with a collective, but not with the code that stands for it.
+fn touching_memory(signature: Signature) -> Signature {
+    const PROMISES: &str = "memory readnone readonly writeonly argmemonly inaccessiblememonly \
+        inaccessiblemem_or_argmemonly nosync speculatable";
+    let attributes =
+        signature.attributes.filter(|it| PROMISES.split(' ').all(|name| it.name != name));
+    SignatureData { attributes, ..signature.data() }.intern()
+}
+
 fn add_scratch_parameter(editor: &mut Editor, target: &Target) -> Value {
-    editor.signature = with_parameter(editor.signature, collectives::scratch_type(target));
+    editor.signature = with_scratch(editor.signature, target);
     let name = editor.unique_name("scratch");
     editor.param_names.push(name);
     Value::param(editor.param_names.len() as u32 - 1)
@@ -212,7 +223,7 @@ fn redirect(
     let mut operands = editor.operands(call).to_vec();
     if let Some(scratch) = scratch {
         operands.insert(1 + signature.params().len(), scratch);
-        signature = as_subroutine(with_parameter(signature, editor.type_of(scratch)), target);
+        signature = as_subroutine(with_scratch(signature, target), target);
     }
     operands[0] =
         editor.constant(Const::global(editor.type_of(operands[0]).repoint(signature.ty), name));
