@@ -44,6 +44,9 @@ impl Inference<'_> {
             _ if name.starts_with("llvm.lifetime.") => self.inspect(call),
             _ if builtin.is_some() || self.is_lowering() && keeps_no_pointer(name) => {
                 self.inspect(call);
+                if builtin == Some(Feature::Atomics) {
+                    self.exchange(call);
+                }
                 // It can copy the bytes of a pointer, at an offset of its own.
                 if let Some(&pointer) = arguments.last()
                     && crate::opencl::base_name(name).starts_with("vstore")

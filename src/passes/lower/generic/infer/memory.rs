@@ -180,6 +180,21 @@ impl Inference<'_> {
         }
     }
 
+    /// An atomic builtin, which may write a number through each of its pointers.
+    pub(super) fn exchange(&mut self, call: InstId) {
+        let (function, arguments) = (self.function, 1..self.function.operands(call).len());
+        let written =
+            arguments.clone().map(|index| self.type_at(call, index)).find(|ty| !ty.is_pointer());
+        if written.is_some_and(|ty| self.may_carry_pointer(ty)) {
+            for index in
+                arguments.filter(|&at| is_followed(function.type_of(function.operands(call)[at])))
+            {
+                let address = self.operand(call, index);
+                self.overwrite(address, Some(self.word), self.word);
+            }
+        }
+    }
+
     /// A `memset`.
     pub(super) fn fill(&mut self, call: InstId, byte: Option<u64>, size: Option<u64>) {
         let (filled, step) = (self.operand(call, 1), self.step_of_argument(call, 0));
