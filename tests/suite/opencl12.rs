@@ -247,3 +247,14 @@ fn on_a_2_0_device_an_edit_recompiles_only_what_it_touches() {
     program.bodies[2][0] = Write(0, 5);
     assert_eq!(recompiled(&program), ["f2"]);
 }
+
+#[test]
+fn a_ring_of_structs_is_lowered_without_recursion() {
+    const STRUCTS: usize = 20_000;
+    let link = |index| format!("%s{index} = type {{ %s{}* }}\n", index + 1);
+    let text = (0..STRUCTS).map(link).collect::<String>()
+        + &format!("%s{STRUCTS} = type {{ %s0*, i8 addrspace(4)* }}\n")
+        + "define spir_kernel void @k() {\n  alloca %s0\n  ret void\n}\n";
+    let lowered = output(&compile(text, &["-O0", "--target-env", "opencl1.2"])).unwrap();
+    assert!(lowered.contains("%s0 = type { %s1* }") && lowered.contains("= type { %s0*, i8* }"));
+}

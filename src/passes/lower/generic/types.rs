@@ -44,18 +44,48 @@ impl Retyper {
                 let params = &list(params);
                 Type::new(TypeKind::Function { result: self.ty(result), params, variadic })
             }
-            TypeKind::Named { stem, key } if leads_to_generic(ty) => {
-                // A field may point back at the struct.
-                let lowered = Type::new(TypeKind::Named { stem, key: key ^ LOWERED_KEY });
-                self.known.insert(ty, lowered);
-                let (fields, packed) = ty.struct_body().unwrap_or_default();
-                lowered.define(self.ty(Type::new(TypeKind::Struct { fields, packed })));
-                lowered
+            TypeKind::Named { .. } => {
+                self.lower_structs(ty);
+                self.known[&ty]
             }
             _ => ty,
         };
         self.known.insert(ty, lowered);
         lowered
+    }
+
+    /// Settles all the named structs that `root` leads to at once, as any number may form a ring.
+    fn lower_structs(&mut self, root: Type) {
+        let mut users = FxHashMap::from_iter([(root, Vec::new())]);
+        let (mut pending, mut changing, mut structs) = (vec![root], Vec::new(), Vec::new());
+        while let Some(ty) = pending.pop() {
+            if let Some(&lowered) = self.known.get(&ty) {
+                changing.extend((lowered != ty).then_some(ty));
+                continue;
+            }
+            changing.extend(is_generic(ty).then_some(ty));
+            structs.extend(matches!(ty.kind(), TypeKind::Named { .. }).then_some(ty));
+            for part in parts(ty) {
+                pending.extend((!users.contains_key(&part)).then_some(part));
+                users.entry(part).or_default().push(ty);
+            }
+        }
+        self.known.extend(structs.iter().map(|&ty| (ty, ty)));
+        let mut changed = Vec::new();
+        while let Some(ty) = changing.pop() {
+            let Some(own) = users.remove(&ty) else { continue };
+            changing.extend(own);
+            if let TypeKind::Named { stem, key } = ty.kind() {
+                let lowered = Type::new(TypeKind::Named { stem, key: key ^ LOWERED_KEY });
+                if self.known.insert(ty, lowered) != Some(lowered) {
+                    changed.push((ty, lowered));
+                }
+            }
+        }
+        for (ty, lowered) in changed {
+            let (fields, packed) = ty.struct_body().unwrap_or_default();
+            lowered.define(self.ty(Type::new(TypeKind::Struct { fields, packed })));
+        }
     }
 
     /// The type of a pointer that is known to point into `space`.
@@ -130,37 +160,36 @@ pub fn is_block_address(constant: &Const) -> bool {
 
 /// Whether `ty` is a pointer that `test` accepts, or has one among its members.
 pub fn holds(ty: Type, test: impl Fn(Type) -> bool) -> bool {
-    if !ty.is_aggregate() {
-        return test(ty.scalar());
-    }
-    reaches(ty, test, |ty| !ty.is_pointer())
+    if ty.is_aggregate() { has_member(ty, test) } else { test(ty.scalar()) }
 }
 
 pub fn has_union(ty: Type) -> bool {
-    ty.is_aggregate() && reaches(ty, Type::is_union, |ty| !ty.is_pointer())
+    ty.is_aggregate() && has_member(ty, Type::is_union)
 }
 
-fn leads_to_generic(ty: Type) -> bool {
-    reaches(ty, is_generic, |_| true)
-}
-
-fn reaches(ty: Type, test: impl Fn(Type) -> bool, enters: impl Fn(Type) -> bool) -> bool {
+/// At any depth, and counting the type itself.
+fn has_member(ty: Type, test: impl Fn(Type) -> bool) -> bool {
     let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
     while let Some(ty) = pending.pop() {
         if test(ty) {
             return true;
         }
-        match ty.kind() {
-            _ if !enters(ty) || !seen.insert(ty) => {}
-            TypeKind::Pointer { pointee, .. } => pending.extend(pointee),
-            TypeKind::Vector { element, .. } | TypeKind::Array { element, .. } => {
-                pending.push(element)
-            }
-            TypeKind::Function { result, params, .. } => {
-                pending.extend(params.iter().chain([&result]))
-            }
-            _ => pending.extend(ty.struct_body().unwrap_or_default().0),
+        if !ty.is_pointer() && seen.insert(ty) {
+            pending.extend(parts(ty));
         }
     }
     false
+}
+
+/// The types that a type is written with.
+fn parts(ty: Type) -> impl Iterator<Item = Type> {
+    let (single, list) = match ty.kind() {
+        TypeKind::Pointer { pointee, .. } => (pointee, &[][..]),
+        TypeKind::Vector { element, .. } | TypeKind::Array { element, .. } => {
+            (Some(element), &[][..])
+        }
+        TypeKind::Function { result, params, .. } => (Some(result), params),
+        _ => (None, ty.struct_body().unwrap_or_default().0),
+    };
+    single.into_iter().chain(list.iter().copied())
 }
