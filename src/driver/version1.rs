@@ -43,7 +43,8 @@ impl Program {
     }
 }
 
-/// `db` serves only the inference of spaces. `has_metadata_uses` says whether any metadata mentions a global.
+/// `db` serves only the inference of spaces. `has_metadata_uses` says whether any metadata
+/// mentions a global.
 pub fn lower(
     db: &mut Db,
     module: &Module,

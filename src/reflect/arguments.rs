@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::properties::{Properties, plain};
 use crate::analysis::{by_value, stated_align};
 use crate::ir::{AttributeValue, Function, ImplicitArg, Target, Type, TypeKind};
+use crate::opencl::{GENERIC_SPACE, Space};
 use crate::passes::lower::{Options, implicit};
 
 /// A parameter that the host sets.
@@ -115,7 +116,8 @@ impl Argument {
 }
 
 fn space_name(space: u64) -> Option<&'static str> {
-    ["private", "global", "constant", "local", "generic"].get(usize::try_from(space).ok()?).copied()
+    let named = Space::ALL.into_iter().find(|&named| named as u64 == space).map(Space::keyword);
+    named.or((space == u64::from(GENERIC_SPACE)).then_some("generic"))
 }
 
 /// Up to LLVM 16 a handle points at a struct with a telling name; later it is a target type.

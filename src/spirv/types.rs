@@ -8,12 +8,13 @@ use super::error::*;
 use super::globals::{Entity, Globals};
 use super::symbols::stem;
 use crate::ir::*;
+use crate::opencl::{GENERIC_SPACE, Space};
 
-pub const PRIVATE: u32 = 0;
-pub const GLOBAL: u32 = 1;
-pub const CONSTANT: u32 = 2;
-pub const LOCAL: u32 = 3;
-pub const GENERIC: u32 = crate::opencl::GENERIC_SPACE;
+pub const PRIVATE: u32 = Space::Private as u32;
+pub const GLOBAL: u32 = Space::Global as u32;
+pub const CONSTANT: u32 = Space::Constant as u32;
+pub const LOCAL: u32 = Space::Local as u32;
+pub const GENERIC: u32 = GENERIC_SPACE;
 /// Where built-in variables are. Their loads become calls, so it does not reach the output.
 const INPUT: u32 = 7;
 

@@ -4,7 +4,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::Instance;
 use crate::ir::*;
+
+/// The name of a copy: `sum.global.local`.
+pub fn copy_name(instance: &Instance) -> Symbol {
+    let words = instance.spaces.iter().map(|space| space.keyword());
+    name(instance.original, words.chain(instance.takes_scratch.then_some("scratch")))
+}
 
 /// The name of the original, with any words that tell its copies apart.
 pub fn name<'a>(original: Symbol, words: impl Iterator<Item = &'a str>) -> Symbol {

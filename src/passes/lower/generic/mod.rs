@@ -15,19 +15,22 @@ mod rewrite;
 mod specialize;
 mod summary;
 mod types;
+mod variables;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub use copies::{adopt_metadata, internal};
-pub use report::{Reason, blames_declaration, place};
-pub use rewrite::{Rewritten, copy_name, intrinsic_for, rewrite, variable_error};
+pub use copies::{adopt_metadata, copy_name, internal};
+pub use report::{Reason, blames_declaration, feature_error, place};
+pub use rewrite::{Rewritten, intrinsic_for, rewrite};
 pub use specialize::{Specialized, Variant, has_generic_access, specialize};
 pub use summary::Summary;
 pub use types::Retyper;
+use variables::{is_moved, variable_behind};
+pub use variables::{is_program_scope, variable_error};
 
-use crate::diagnostic::{Diagnostic, Place};
+use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 use crate::opencl::{GENERIC_SPACE, Space};
 use crate::passes::Context;
@@ -163,48 +166,10 @@ pub fn is_generic(ty: Type) -> bool {
     ty.address_space() == Some(GENERIC_SPACE)
 }
 
-/// Whether this is a program-scope variable, which 1.2 has only in constant memory.
-pub fn is_program_scope(variable: &Variable) -> bool {
-    let is_for_tools = |property: &Property| matches!(property, Property::Text(text) if *text == "section \"llvm.metadata\"");
-    variable.placement.address_space == Space::Global as u32
-        && !variable.is_alias()
-        && !variable.name.as_str().starts_with("llvm.")
-        && !variable.placement.properties.iter().any(is_for_tools)
-}
-
-/// Whether the constant is the address of a variable that moves to constant memory.
-fn is_moved(constant: &Const, cx: &dyn Context) -> bool {
-    Space::of(constant.ty) == Some(Space::Global)
-        && constant
-            .as_global()
-            .and_then(|name| cx.variable(name))
-            .is_some_and(|v| is_program_scope(v))
-}
-
-/// The variable that a pointer is plainly derived from.
-fn variable_behind(function: &Function, mut pointer: Value) -> Option<Symbol> {
-    // The bound ends a cycle in unreachable code.
-    for _ in 0..function.inst_count() {
-        match pointer.as_inst().filter(|&inst| crate::analysis::derives_pointer(function, inst)) {
-            Some(inst) => pointer = function.operands(inst)[0],
-            None => break,
-        }
-    }
-    let mut constant = function.as_const(pointer)?;
-    while let ConstKind::Expr(expr) = &constant.kind {
-        constant = expr.operands.first()?;
-    }
-    constant.as_global()
-}
-
 /// The definition that a call names, if the call has its type.
 fn called_definition(function: &Function, call: InstId, cx: &dyn Context) -> Option<Symbol> {
     let Op::Call(signature) = function[call].op else { return None };
     let is_it =
         |header: crate::passes::Header| header.is_definition && header.signature.ty == signature.ty;
     function.callee(call).filter(|&name| cx.header(name).is_some_and(is_it))
-}
-
-pub fn feature_error(what: &str, place: Place) -> Diagnostic {
-    Diagnostic::error("ocl20-feature", place, format!("OCL 2.0 {what} used in 1.2"))
 }

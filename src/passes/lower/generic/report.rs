@@ -1,7 +1,7 @@
 //! The errors for generic pointers that have no one space.
 
 use super::graph::{Facts, Graph, Pointer};
-use super::{feature_error, is_generic};
+use super::is_generic;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::opencl::{Space, base_name};
@@ -57,6 +57,10 @@ impl Reason {
         };
         feature_error("generic pointer", place).note(why).help(help)
     }
+}
+
+pub fn feature_error(what: &str, place: Place) -> Diagnostic {
+    Diagnostic::error("ocl20-feature", place, format!("OCL 2.0 {what} used in 1.2"))
 }
 
 /// Whether this is the error for [`Reason::Declaration`].

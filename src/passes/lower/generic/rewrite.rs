@@ -1,10 +1,8 @@
 //! Gives each pointer of a function the space that it has in one copy.
 
-use rustc_hash::FxHashSet;
-
 use super::report::{Reason, place};
 use super::*;
-use crate::opencl::{Builtin, base_name, builtin, version2_builtin};
+use crate::opencl::version2_builtin;
 
 pub struct Rewritten {
     /// Calls of declarations have their new arguments but still their old callees.
@@ -27,12 +25,6 @@ struct Rewriter<'a> {
     new: Rewritten,
 }
 
-/// The name of a copy: `sum.global.local`.
-pub fn copy_name(instance: &Instance) -> Symbol {
-    let words = instance.spaces.iter().map(|space| space.keyword());
-    copies::name(instance.original, words.chain(instance.takes_scratch.then_some("scratch")))
-}
-
 /// The overload of an intrinsic for pointer arguments of these types.
 pub fn intrinsic_for(name: &str, params: &[Type]) -> String {
     let mut spaces = params.iter().filter_map(|ty| ty.address_space());
@@ -48,14 +40,6 @@ pub fn intrinsic_for(name: &str, params: &[Type]) -> String {
     name.split('.').map(rename).collect::<Vec<_>>().join(".")
 }
 
-/// The error for a program-scope variable that cannot move to constant memory.
-pub fn variable_error(name: Option<Symbol>, place: Place, why: &str) -> Diagnostic {
-    let name = name.map(|name| format!(" `{name}`")).unwrap_or_default();
-    feature_error(&format!("program-scope global variable{name}"), place)
-        .note(format!("1.2 has such variables only in constant memory, and {why}"))
-        .help("declare it `constant`, or keep it in a buffer that the host passes in")
-}
-
 pub fn rewrite(analysis: &Analysis, spaces: &[Space], cx: &dyn Context) -> Rewritten {
     let old = &*analysis.function;
     let (editor, types) = (Editor::new(old.clone()), Retyper::new(cx.target()));
@@ -63,9 +47,10 @@ pub fn rewrite(analysis: &Analysis, spaces: &[Space], cx: &dyn Context) -> Rewri
     let mut rewriter = Rewriter { old, analysis, spaces, cx, types, constants: Vec::new(), new };
     rewriter.retype();
     old.inst_ids().for_each(|inst| rewriter.constants_of(inst));
-    let leaks = rewriter.leaking_casts();
+    let leaks = variables::leaking_casts(old, &rewriter.new.editor);
     for inst in old.inst_ids() {
-        rewriter.check_variables(inst, leaks.contains(&inst));
+        let Rewritten { editor, errors, .. } = &mut rewriter.new;
+        errors.extend(variables::misuses(old, editor, inst, leaks.contains(&inst), cx));
         rewriter.repair(inst);
     }
     rewriter.new.editor.flush();
@@ -138,91 +123,6 @@ impl Rewriter<'_> {
                 }
             };
             self.new.editor.operands_mut(inst)[index] = new;
-        }
-    }
-
-    /// The casts of constant memory's addresses to integers that could become pointers again. The
-    /// others only give differences, comparisons and alignments.
-    fn leaking_casts(&self) -> FxHashSet<InstId> {
-        /// No larger number is taken for an alignment or an offset.
-        const PAGE: u64 = 4096;
-        let (old, editor) = (self.old, &self.new.editor);
-        let cast = |value: Value| {
-            value.as_inst().filter(|&cast| {
-                matches!(old[cast].op, Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr))
-                    && Space::of(editor.type_of(editor.operands(cast)[0])) == Some(Space::Constant)
-            })
-        };
-        let is_harmless = |user: InstId| match (old[user].op, old.operands(user)) {
-            (Op::Binary(BinaryOp::Sub) | Op::ICmp(_), &[left, right])
-                if cast(left).and(cast(right)).is_some() =>
-            {
-                true
-            }
-            (Op::Binary(BinaryOp::And | BinaryOp::URem) | Op::ICmp(_), &[_, right]) => {
-                old.as_int(right).is_some_and(|number| number <= PAGE)
-            }
-            (op, _) => op.is_debug(),
-        };
-        let users = old.inst_ids().filter(|&user| !is_harmless(user));
-        users.flat_map(|user| old.operands(user)).filter_map(|&value| cast(value)).collect()
-    }
-
-    /// A pointer into a variable that moves to constant memory may only be read through.
-    fn check_variables(&mut self, inst: InstId, is_leak: bool) {
-        const WRITTEN: &str = "this one may be written here";
-        const ESCAPES: &str = "the address of this one escapes here";
-        let (old, editor) = (self.old, &self.new.editor);
-        for (index, &value) in old.operands(inst).iter().enumerate() {
-            let (before, now) = (old.type_of(value), editor.type_of(editor.operands(inst)[index]));
-            if before == now
-                || Space::of(now) != Some(Space::Constant)
-                || Space::of(before) == Space::of(now)
-            {
-                continue;
-            }
-            let callee = old.callee(inst).map_or("", Symbol::as_str);
-            let why = match old[inst].op {
-                Op::Load(access) if access.ordering.is_some() => WRITTEN,
-                Op::Load(_)
-                | Op::Gep(_)
-                | Op::Phi
-                | Op::Select
-                | Op::Freeze
-                | Op::ICmp(_)
-                | Op::Debug(..) => continue,
-                Op::Cast(CastOp::BitCast) => continue,
-                Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr) if !is_leak => continue,
-                Op::Cast(CastOp::AddrSpaceCast) if is_generic(old[inst].ty) => continue,
-                Op::Store(_) if index == 1 => WRITTEN,
-                Op::AtomicRmw(..) | Op::CmpXchg(..) => WRITTEN,
-                // The inference follows these.
-                Op::Store(_) | Op::Ret if is_generic(before) => continue,
-                Op::Call(_) if called_definition(old, inst, self.cx).is_some() => {
-                    if is_generic(before) { continue } else { ESCAPES }
-                }
-                Op::Call(_)
-                    if builtin(callee) == Some(Builtin::Loads)
-                        || base_name(callee) == "get_fence"
-                        || callee == "printf" =>
-                {
-                    continue;
-                }
-                Op::Call(_) if callee.starts_with("llvm.mem") => {
-                    if index == 2 {
-                        continue;
-                    } else {
-                        WRITTEN
-                    }
-                }
-                Op::Call(_) if builtin(callee).is_some() => WRITTEN,
-                _ => ESCAPES,
-            };
-            self.new.errors.push(variable_error(
-                variable_behind(old, value),
-                place(old, inst),
-                why,
-            ));
         }
     }
 

@@ -52,8 +52,8 @@ pub fn lower_function(
     // clang passes blocks by generic pointers that the user never wrote.
     if found.iter().all(|(_, (_, feature))| *feature != Feature::DeviceEnqueue) {
         let taken = taken_addresses(function, &calls, callees);
-        let has_block = taken.iter().any(|error| error.message.contains(" block "));
-        lowered.errors.extend(taken);
+        let has_block = taken.iter().any(|&(name, _)| is_block(name));
+        lowered.errors.extend(taken.into_iter().map(|(name, place)| address_error(name, place)));
         if !has_block {
             lowered.errors.extend(analysis.errors.iter().cloned().chain(errors));
         }
@@ -156,12 +156,13 @@ pub fn address_error(function: Symbol, place: Place) -> Diagnostic {
         .help("call the function by name")
 }
 
+/// Each mention, other than in a call, of a function that exists only as copies.
 fn taken_addresses(
     function: &Function,
     calls: &[(InstId, Instance)],
     callees: Summaries,
-) -> Vec<Diagnostic> {
-    let mut errors = Vec::new();
+) -> Vec<(Symbol, Place)> {
+    let mut taken = Vec::new();
     for inst in function.inst_ids().filter(|&inst| !function[inst].op.is_debug()) {
         let is_call = function[inst].op.signature().is_some()
             && calls.binary_search_by_key(&inst, |call| call.0).is_ok();
@@ -171,12 +172,12 @@ fn taken_addresses(
         {
             constant.for_each_global(&mut |name| {
                 if callees(name).is_some_and(|summary| summary.needs_callers()) {
-                    errors.push(address_error(name, generic::place(function, inst)));
+                    taken.push((name, generic::place(function, inst)));
                 }
             });
         }
     }
-    errors
+    taken
 }
 
 /// The signature with the scratch memory as one more parameter, before any variable arguments.

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::graph::{Facts, Graph, Pointer};
 use super::report::{self, Reason};
 use super::*;
+use crate::diagnostic::Place;
 use crate::opencl::{Feature, version2_builtin};
 
 /// Each call copies its callee's summary, so they could double at every level.
