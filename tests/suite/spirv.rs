@@ -105,6 +105,13 @@ fn errors_name_their_cause() {
     }
 }
 
+/// No case can show this, as Debian's `spirv-as` lacks the capability.
+#[test]
+fn float_controls_leave_contraction_to_each_instruction() {
+    let text = edited(&case("program"), "OpCapability Groups", "OpCapability FloatControls2");
+    assert!(!output(&build(&assemble(&text), &[])).unwrap().contains("FP_CONTRACT"));
+}
+
 #[test]
 fn a_few_words_cannot_make_a_huge_constant() {
     let mut text = case("program");
