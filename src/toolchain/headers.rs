@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use memchr::memmem;
 
+use super::flags::{self, Names};
 use super::path_from_bytes;
 
 /// The files on which a result depends.
@@ -19,6 +20,7 @@ pub struct Dependencies {
 }
 
 impl Dependencies {
+    /// Those of both kinds.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.read.iter().chain(&self.sought).map(PathBuf::as_path)
     }
@@ -55,18 +57,13 @@ pub fn parse_rule(rule: &[u8]) -> Vec<PathBuf> {
 
 /// The folders that clang searches for headers when given `arguments`.
 pub fn search_path(arguments: &[OsString]) -> Vec<PathBuf> {
-    const FLAGS: [&str; 6] =
-        ["-I", "-iquote", "-isystem", "-idirafter", "--include-directory=", "--include-directory"];
     let mut folders = Vec::new();
-    let mut words =
-        arguments.iter().map(|word| word.as_encoded_bytes()).filter(|w| w != b"-Xclang");
-    while let Some(word) = words.next() {
-        if word.starts_with(b"-include") || word.starts_with(b"-imacros") {
-            folders.push(PathBuf::new());
-        }
-        match FLAGS.iter().find_map(|flag| word.strip_prefix(flag.as_bytes())) {
-            Some([]) => folders.extend(words.next().map(path_from_bytes)),
-            joined => folders.extend(joined.map(path_from_bytes)),
+    for argument in flags::arguments(arguments.iter().map(|word| word.as_encoded_bytes())) {
+        match argument.flag {
+            Some((_, Names::Folder)) => folders.extend(argument.value.map(path_from_bytes)),
+            // It is looked for in the current folder first.
+            Some((_, Names::Header)) => folders.push(PathBuf::new()),
+            _ => {}
         }
     }
     for list in ["CPATH", "C_INCLUDE_PATH"].into_iter().filter_map(std::env::var_os) {

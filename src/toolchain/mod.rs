@@ -2,6 +2,7 @@
 
 mod clang;
 mod find;
+pub mod flags;
 mod headers;
 pub mod llvm;
 mod messages;

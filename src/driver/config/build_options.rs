@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Validator;
 use crate::driver::files::normalized;
+use crate::toolchain::flags::{self, Argument, Names};
 
 pub const ALLOWED: &str = "-D, -U, -I, -isystem, -iquote, -idirafter, -include, -imacros, -w, \
                            -W<warning>, -g, -std=, --target=spir* and OpenCL's -cl-* options";
@@ -24,24 +25,6 @@ const OPENCL: [&str; 14] = [
     "-cl-strict-aliasing",
     "-cl-uniform-work-group-size",
     "-cl-unsafe-math-optimizations",
-];
-
-/// The flags whose value may be joined or the next word.
-const WITH_VALUE: [&str; 9] =
-    ["-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros", "-target"];
-
-/// Flags that are not allowed, and whose operand must not be taken for an option.
-const WITH_OPERAND: [&str; 10] = [
-    "-o",
-    "-MF",
-    "-MT",
-    "-MQ",
-    "-mllvm",
-    "-Xlinker",
-    "-Xassembler",
-    "-include-pch",
-    "-isystem-after",
-    "-load",
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,20 +47,12 @@ pub fn parse(
     validate: Validator,
 ) -> (Vec<BuildOption>, Vec<(usize, String)>) {
     let (mut options, mut folders, mut refused) = (Vec::new(), Vec::new(), Vec::new());
-    let mut words = words.iter().copied().enumerate().filter(|word| word.1 != "-Xclang");
-    while let Some((index, word)) = words.next() {
-        let joined = |flag: &&'static str| Some((*flag, word.strip_prefix(flag)?));
-        let option = match WITH_VALUE.iter().find_map(joined) {
-            _ if WITH_OPERAND.contains(&word) => {
-                words.next();
-                Err(not_allowed(word))
-            }
-            Some((flag, "")) => match words.next() {
-                Some((_, value)) => with_value(flag, value, folder),
-                None => Err(format!("`{flag}` needs a value")),
-            },
-            Some((flag, value)) => with_value(flag, value, folder),
-            None => alone(word, folder, validate),
+    for Argument { index, word, flag, value, .. } in flags::arguments(words.iter().copied()) {
+        let option = match (flag, value) {
+            (None, _) => alone(word, folder, validate),
+            (Some((_, Names::Other)), _) => Err(not_allowed(word)),
+            (Some((flag, _)), Some(value)) => with_value(flag, value, folder),
+            (Some((flag, _)), None) => Err(format!("`{flag}` needs a value")),
         };
         match option {
             Ok(BuildOption::Include(more)) => folders.extend(more),

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use memchr::memmem;
 
 use super::ClangOptions;
+use crate::toolchain::flags::{self, Argument, Names};
 
 /// The variables that change where clang looks, or what it is told.
 const ENVIRONMENT: [&str; 4] =
@@ -12,28 +13,11 @@ const ENVIRONMENT: [&str; 4] =
 
 const PROBE: &[u8] = b"__has_include";
 
-/// Flags whose operand may be joined or the next word.
-const WITH_OPERAND: [&str; 8] =
-    ["-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-imacros", "-target"];
-
 impl ClangOptions {
     /// All that clang is told, or `None` if an argument may name a file that it will not list.
-    pub fn closed_command(&self) -> Option<Vec<OsString>> {
-        let mut arguments = self.arguments.iter().peekable();
-        while let Some(mut word) = arguments.next() {
-            let is_past_driver = word == "-Xclang";
-            if is_past_driver {
-                word = arguments.next()?;
-            }
-            let word = word.to_str()?;
-            // The driver would prefer a precompiled header that lies beside the included one.
-            if WITH_OPERAND.contains(&word) || is_past_driver && word == "-include" {
-                arguments.next_if(|it| *it == "-Xclang");
-                arguments.next().filter(|it| !it.as_encoded_bytes().starts_with(b"@"))?;
-            } else {
-                is_closed(word).then_some(())?;
-            }
-        }
+    pub(crate) fn closed_command(&self) -> Option<Vec<OsString>> {
+        let words = self.arguments.iter().map(|word| word.as_encoded_bytes());
+        flags::arguments(words).all(is_closed).then_some(())?;
         let mut command = self.words();
         let is_plain = |word: &[u8]| is_repeatable(word) && memmem::find(word, PROBE).is_none();
         command.iter().all(|word| is_plain(word.as_encoded_bytes())).then_some(())?;
@@ -48,11 +32,20 @@ impl ClangOptions {
     }
 }
 
-fn is_closed(word: &str) -> bool {
+fn is_closed(argument: Argument<[u8]>) -> bool {
+    match argument.flag {
+        None => str::from_utf8(argument.word).is_ok_and(is_closed_alone),
+        Some((_, Names::Other)) => false,
+        // The driver would prefer a precompiled header that lies beside the included one.
+        Some(("-include", _)) if !argument.is_past_driver => false,
+        Some(_) => argument.value.is_some_and(|value| !value.starts_with(b"@")),
+    }
+}
+
+fn is_closed_alone(word: &str) -> bool {
     let has_prefix = |prefixes: &[&str]| prefixes.iter().any(|prefix| word.starts_with(prefix));
     let is_plain = !word.contains([',', '=']);
-    has_prefix(&WITH_OPERAND)
-        || has_prefix(&["-cl-", "-std=", "--target=", "-ffp-contract=", "-Werror="])
+    has_prefix(&["-cl-", "-std=", "--target=", "-ffp-contract=", "-Werror="])
         || is_plain && has_prefix(&["-W", "-O", "-g", "-fno-"])
         || ["-w", "-ffast-math", "-finclude-default-header", "-fdeclare-opencl-builtins"]
             .contains(&word)
