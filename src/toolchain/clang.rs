@@ -9,11 +9,12 @@ use std::process::Command;
 use std::{fs, io};
 
 use serde_json::json;
+use tempfile::TempDir;
 
 use self::preamble::Preamble;
 pub use self::repeatable::is_repeatable;
 use super::headers::{self, Dependencies};
-use super::process::{self, Finished, Stopped};
+use super::process::{self, Finished, Stopped, in_temporary_folder};
 use super::{
     CLANG_ARGUMENT, CLANG_FAILED, ClangMessage, find, messages, normalized, path_from_bytes,
 };
@@ -25,9 +26,11 @@ pub struct ClangOptions {
     pub program: Option<PathBuf>,
     /// The language version as clang names it. The default is `CL1.2`.
     pub standard: Option<String>,
+    /// Searched for headers, in this order.
     pub include_dirs: Vec<PathBuf>,
     /// Each is `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
+    /// Put debug info in the output.
     pub debug_info: bool,
     /// Passed on as they are, after all of the above.
     pub arguments: Vec<OsString>,
@@ -197,7 +200,7 @@ impl From<io::Error> for Failure {
 
 impl Job<'_> {
     fn run(mut self) -> Result<Translation, Failure> {
-        let scratch = tempfile::Builder::new().prefix("respin-").tempdir()?;
+        let scratch = TempDir::with_prefix("respin-").map_err(in_temporary_folder)?;
         if !self.unsaved.is_empty() {
             let overlay = self.write_overlay(scratch.path())?;
             self.words.extend(["-ivfsoverlay".into(), overlay.into()]);
@@ -267,17 +270,15 @@ impl Job<'_> {
         let mut roots = Vec::new();
         for (index, (path, text)) in self.unsaved.iter().enumerate() {
             let copy = scratch.join(index.to_string());
-            fs::write(&copy, text)?;
+            fs::write(&copy, text).map_err(in_temporary_folder)?;
             let (name, copy) = (serde_json::to_value(path)?, serde_json::to_value(copy)?);
             roots.push(json!({"type": "file", "name": name, "external-contents": copy}));
         }
         let overlay = scratch.join("overlay.json");
         // LLVM wants the settings before the roots.
         let roots = json!(roots);
-        fs::write(
-            &overlay,
-            format!(r#"{{"version":0,"use-external-names":false,"roots":{roots}}}"#),
-        )?;
+        let text = format!(r#"{{"version":0,"use-external-names":false,"roots":{roots}}}"#);
+        fs::write(&overlay, text).map_err(in_temporary_folder)?;
         Ok(overlay)
     }
 

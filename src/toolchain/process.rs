@@ -1,5 +1,6 @@
 //! Running a program so that it can be stopped, and cannot hang for ever.
 
+use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
@@ -62,15 +63,10 @@ fn run_or_kill(
     stop: &dyn Fn() -> bool,
 ) -> io::Result<Option<Finished>> {
     // Unlike pipes, files need no reading threads, and a wrapper's children cannot hold them open.
-    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    let stdin = if input.is_empty() {
-        Stdio::null()
-    } else {
-        let mut file = tempfile::tempfile()?;
-        file.write_all(input)?;
-        file.rewind()?;
-        file.into()
-    };
+    let (stdout, stderr) = (temporary(&[])?, temporary(&[])?);
+    let stdin = if input.is_empty() { Stdio::null() } else { temporary(input)?.into() };
+    // Symbols make a crash take seconds and leave files behind, and its frames are not shown.
+    command.env("LLVM_DISABLE_SYMBOLIZATION", "1").env("LLVM_DISABLE_CRASH_REPORT", "1");
     command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
     tracing::debug!("running {command:?}");
     let (limit, mut waited, mut last_look) = (time_limit()?, Duration::ZERO, Instant::now());
@@ -97,12 +93,29 @@ fn run_or_kill(
         let before = std::mem::replace(&mut last_look, Instant::now());
         waited += (last_look - before).min(Duration::from_secs(1));
     };
-    let contents = |mut file: std::fs::File| {
+    let contents = |mut file: File| {
         let mut bytes = Vec::new();
         file.rewind()?;
         file.read_to_end(&mut bytes).map(|_| bytes)
     };
+    if !status.success() && stderr.metadata()?.len() == 0 {
+        // With the folder full, the program could not even complain of that.
+        temporary(&vec![0; 64 << 10])?;
+    }
     Ok(Some(Finished { status, stdout: contents(stdout)?, stderr: contents(stderr)? }))
+}
+
+/// A file without a name, open at its start.
+fn temporary(contents: &[u8]) -> io::Result<File> {
+    let fill = |mut file: File| file.write_all(contents).and(file.rewind()).map(|()| file);
+    tempfile::tempfile().and_then(fill).map_err(in_temporary_folder)
+}
+
+/// Says where an error arose, as the program would otherwise get the blame.
+pub fn in_temporary_folder(error: io::Error) -> io::Error {
+    let folder = std::env::temp_dir();
+    let message = format!("cannot write to the temporary folder `{}`: {error}", folder.display());
+    io::Error::new(error.kind(), message)
 }
 
 fn time_limit() -> io::Result<Duration> {

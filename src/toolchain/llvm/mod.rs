@@ -274,8 +274,6 @@ fn run(
     let mut command = Command::new(&program.path);
     // From standard input, so that no temporary file's name ends up in the result.
     command.args(options).args(["-", "-o", "-"]);
-    // Symbols make a crash take seconds, and its frames are not shown.
-    command.env("LLVM_DISABLE_SYMBOLIZATION", "1").env("LLVM_DISABLE_CRASH_REPORT", "1");
     let finished = process::feed(&mut command, input, stop)?.map_err(|error| {
         let message = format!("cannot run `{}`: {error}", program.path.display());
         ToolMessage::error(TOOL_FAILED, (), message)
