@@ -27,6 +27,7 @@ pub struct Location {
 /// Part of one line of a file. A file as a whole is line 1, column 1, with no width.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
+    /// As the user or the `#include` spelled it, so it may be relative.
     #[serde(serialize_with = "as_shown")]
     pub file: PathBuf,
     /// From 1.
@@ -42,6 +43,7 @@ pub struct Span {
 /// A line made fit for a terminal: of bounded length, valid UTF-8 and without control characters.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Excerpt {
+    /// `...` stands for what was cut from either end.
     pub text: String,
     /// Bytes of `text`.
     pub underline: Range<usize>,
@@ -76,8 +78,8 @@ pub struct Locator<'a> {
     input: &'a Path,
     texts: &'a Unsaved,
     files: FxHashMap<PathBuf, Option<Rc<Lines>>>,
-    /// How each header is spelled, by its absolute path.
-    spellings: FxHashMap<PathBuf, PathBuf>,
+    /// How each header is spelled, by its [`key`].
+    spellings: FxHashMap<String, PathBuf>,
 }
 
 impl<'a> Locator<'a> {
@@ -88,7 +90,7 @@ impl<'a> Locator<'a> {
 
     /// Names these files so, however clang names them: a precompiled header has absolute paths.
     pub fn spell_as<'p>(&mut self, files: impl IntoIterator<Item = &'p PathBuf>) {
-        self.spellings.extend(files.into_iter().map(|file| (normalized(file), file.clone())));
+        self.spellings.extend(files.into_iter().map(|file| (key(file), file.clone())));
     }
 
     /// A report on IR that the user wrote or gave.
@@ -106,13 +108,7 @@ impl<'a> Locator<'a> {
     /// A report on `ir`, which clang made of the input and the user never sees.
     pub fn in_generated(&mut self, mut report: Report, ir: &[u8]) -> Located {
         if let Position { ir: Some(range), source: None } = &report.place {
-            let (before, after) = ir.split_at(range.start.min(ir.len()));
-            let start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
-            let end = before.len() + memchr::memchr(b'\n', after).unwrap_or(after.len());
-            let at = before.len() - start;
-            report
-                .notes
-                .insert(0, format!("in clang's IR: {}", excerpt(&ir[start..end], at..at).text));
+            report.notes.insert(0, format!("in clang's IR: {}", line_at(ir, range.start)));
         }
         report.map_places(|position| {
             let span = position.source.and_then(|source| self.source(&source));
@@ -167,7 +163,7 @@ impl<'a> Locator<'a> {
 
     fn source(&mut self, source: &SourcePosition) -> Option<Span> {
         let folder = Path::new(&source.directory);
-        let is_here = normalized(&folder.join(".")) == normalized(Path::new("."));
+        let is_here = key(&folder.join(".")) == key(Path::new("."));
         let named = if is_here { source.file.clone().into() } else { folder.join(&source.file) };
         let mut file = self.spelling(&named);
         // IR often travels with its source, away from where it was compiled.
@@ -182,10 +178,10 @@ impl<'a> Locator<'a> {
 
     /// The input as the user spelled it; other files without a leading `./`.
     fn spelling(&self, file: &Path) -> PathBuf {
-        if normalized(file) == normalized(self.input) {
+        if key(file) == key(self.input) {
             return self.input.to_owned();
         }
-        let file = self.spellings.get(&normalized(file)).map_or(file, PathBuf::as_path);
+        let file = self.spellings.get(&key(file)).map_or(file, PathBuf::as_path);
         file.strip_prefix(".").unwrap_or(file).components().collect()
     }
 
@@ -217,6 +213,8 @@ impl<'a> Locator<'a> {
         let offset = |byte: usize| byte.saturating_sub(line_start).min(text.len());
         let (start, end) = (offset(range.start), offset(range.end.max(range.start)));
         let end = if start == end { start + token_length(&text[start..]) } else { end };
+        // The reader objects to the first byte of a character.
+        let end = end + text[end..].iter().take(3).take_while(|byte| **byte >> 6 == 0b10).count();
         Some(span_in(self.input.to_owned(), line as u32, text, start, start..end))
     }
 
@@ -231,6 +229,11 @@ impl<'a> Locator<'a> {
         let load = || self.texts.get(file).cloned().or_else(read).map(Lines::new).map(Rc::new);
         self.files.entry(file.to_owned()).or_insert_with(load).clone()
     }
+}
+
+/// The absolute path as debug info gives it, which has lost the bytes that are not UTF-8.
+fn key(file: &Path) -> String {
+    normalized(file).to_string_lossy().into_owned()
 }
 
 /// Finds lines without listing them all, which takes too long in a large module.
@@ -293,12 +296,8 @@ fn span_in(file: PathBuf, line: u32, text: &[u8], caret: usize, underline: Range
 
 /// The line of `llvm-dis`'s output that holds the byte `at`, with its number and its function.
 fn quote(ir: &[u8], at: usize) -> String {
-    let (before, after) = ir.split_at(at.min(ir.len()));
-    let start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
-    let end = before.len() + memchr::memchr(b'\n', after).unwrap_or(after.len());
+    let (before, line) = (&ir[..at.min(ir.len())], line_at(ir, at));
     let number = memchr::memchr_iter(b'\n', before).count() + 1;
-    let column = before.len() - start;
-    let line = excerpt(&ir[start..end], column..column).text;
     let header = memchr::memmem::rfind(before, b"\ndefine ").filter(|_| line.starts_with(' '));
     let name = header.and_then(|header| {
         let name = &before[header + memchr::memchr(b'@', &before[header..])?..];
@@ -306,6 +305,15 @@ fn quote(ir: &[u8], at: usize) -> String {
     });
     let function = name.map(|name| format!(", in {name}")).unwrap_or_default();
     format!("line {number} of the disassembly{function}: {}", line.trim_start())
+}
+
+/// An excerpt of the line of generated IR that holds the byte `at`.
+fn line_at(ir: &[u8], at: usize) -> String {
+    let (before, after) = ir.split_at(at.min(ir.len()));
+    let start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
+    let end = before.len() + memchr::memchr(b'\n', after).unwrap_or(after.len());
+    let column = before.len() - start;
+    excerpt(&ir[start..end], column..column).text
 }
 
 fn token_length(text: &[u8]) -> usize {
