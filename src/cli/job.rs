@@ -14,10 +14,7 @@ use super::output::{self, Replaced, Staged};
 use super::profile::Profile;
 use super::{SYSTEM_ERROR, Status, UNWRITABLE_OUTPUT, WRONG_CALL, signals};
 use crate::diagnostic::INTERNAL_ERROR;
-use crate::driver::{
-    Build, Cancelled, Configured, Format, Located, Location, Session, UNREADABLE_INPUT,
-    signature_comments,
-};
+use crate::driver::{Build, Cancelled, Configured, Format, Located, Location, Session, unreadable};
 use crate::report;
 
 /// What diagnostics call standard input.
@@ -163,13 +160,8 @@ impl Job {
         let Some(text) = &build.output else { return Ok(Vec::new()) };
         let _span = tracing::info_span!("write").entered();
         self.check_headers(build)?;
-        let has_comments = self.signature.is_some() && self.session.options().format == Format::Ir;
-        let emitted = build.phase_signature.as_ref().filter(|_| has_comments);
-        let comments = emitted.map(signature_comments).unwrap_or_default();
-        let module = output::stage(&self.output, &|out| {
-            text.write_to(out).and_then(|()| out.write_all(comments.as_bytes()))
-        })
-        .map_err(|error| unwritable(&self.output, error))?;
+        let module = output::stage(&self.output, &|out| text.write_to(out))
+            .map_err(|error| unwritable(&self.output, error))?;
         // The signature goes first: a coarse phase whose writes were folded is useless without it.
         let signature = self.stage_signature(build)?;
         // So does the reflection, for whoever loads the module as soon as it changes.
@@ -212,10 +204,7 @@ impl Job {
 
 /// Gives standard input to a session whose input it is.
 pub fn read_stdin(session: &mut Session) -> Fallible<()> {
-    let text = crate::driver::read_stdin().map_err(|error| {
-        let message = format!("cannot read `{STDIN}`: {error}");
-        Located::error(UNREADABLE_INPUT, Location::file(STDIN), message)
-    })?;
+    let text = crate::driver::read_stdin().map_err(|error| unreadable(Path::new(STDIN), error))?;
     session.set_text(STDIN, text);
     Ok(())
 }

@@ -3,18 +3,21 @@
 //! Folding deletes the writes from which a signature is made. Without these comments, compiling
 //! the output again would give a signature that lacks the constants which the pixel phase needs.
 
+use super::output::{Output, Text};
 use crate::passes::lower::PhaseSignature;
 
 const PREFIX: &str = "; phase signature: ";
 
-pub fn signature_comments(signature: &PhaseSignature) -> String {
-    let comment = |line| format!("{PREFIX}{line}\n");
-    std::iter::once("\n".into()).chain(signature.to_text().lines().map(comment)).collect()
+pub fn append_signature(output: &mut Output, signature: &PhaseSignature) {
+    let mut text = output.text() + "\n";
+    text.extend(signature.to_text().lines().map(|line| format!("{PREFIX}{line}\n")));
+    output.text = Text::Whole(text.into_bytes(), output.reflection());
 }
 
 /// The text of the signature file that `ir` ends with. It looks only at the last lines.
 pub fn signature_text(ir: &[u8]) -> Option<String> {
-    let lines = ir.trim_ascii_end().rsplit(|&byte| byte == b'\n');
+    let lines = ir.trim_ascii_end().rsplit(|byte| b"\r\n".contains(byte));
+    let lines = lines.filter(|line| !line.is_empty());
     let mut lines: Vec<_> = lines.map_while(|line| line.strip_prefix(PREFIX.as_bytes())).collect();
     lines.reverse();
     (!lines.is_empty()).then(|| String::from_utf8_lossy(&lines.join(&b'\n')).into_owned())

@@ -1,5 +1,6 @@
 //! Reading the user's files, which may be of any size.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::Path;
@@ -12,9 +13,19 @@ use rayon::prelude::*;
 use super::files::Text;
 use super::fork::Fork;
 use super::workers::memory_cap;
+use super::{Located, Location};
+
+/// The code for an input that cannot be read.
+pub const UNREADABLE_INPUT: &str = "unreadable-input";
 
 pub const MAX_INPUT_BYTES: u64 = 1 << 30;
 const CHUNK_BYTES: usize = 2 << 20;
+
+/// The error for a file that cannot be read.
+pub fn unreadable(file: &Path, why: impl Display) -> Located {
+    let message = format!("cannot read `{}`: {why}", file.display());
+    Located::error(UNREADABLE_INPUT, Location::file(file), message)
+}
 
 /// All of standard input.
 ///

@@ -27,8 +27,7 @@ mod workers;
 
 pub use config::{Compilation, Config, Configured, INVALID_CONFIG, Permutation, parse_glob};
 pub use engine::{Cancelled, Canceller, Compiled, Engine, Goal, IrText, Timings};
-pub use folded::signature_comments;
-pub use input::read_stdin;
+pub use input::{UNREADABLE_INPUT, read_stdin, unreadable};
 pub use inspect::{Definition, Optimized};
 pub use lanes::{Lanes, Unfinished};
 pub use locate::{Excerpt, Located, Location, Span};
@@ -40,7 +39,7 @@ pub use readers::Input;
 pub use recall::decode_as_each_entry;
 pub use recall::{CacheStats, MissReason};
 pub use resources::Resources;
-pub use session::{Build, Session, Stats, UNREADABLE_INPUT};
+pub use session::{Build, Session, Stats};
 
 pub use crate::db::FunctionTally;
 pub use crate::db::{Cause, Fact, Link, Root, Stop, Why};

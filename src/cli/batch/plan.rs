@@ -14,8 +14,7 @@ use super::super::config::validate;
 use super::super::job::Fallible;
 use super::super::{WRONG_CALL, output};
 use crate::driver::{
-    Compilation, Config, Format, Language, Located, Location, Permutation, UNREADABLE_INPUT,
-    normalized,
+    Compilation, Config, Format, Language, Located, Location, Permutation, normalized, unreadable,
 };
 
 const MARKER: &str = ".respin-output";
@@ -64,7 +63,7 @@ impl Planner<'_> {
                 Ok(metadata) if metadata.is_dir() => self.walk(input).map_err(|it| vec![*it])?,
                 Ok(_) if is_database => self.compilations(input)?,
                 Ok(_) => vec![task(input, Path::new(input.file_name().unwrap_or_default()))],
-                Err(error) => return Err(vec![*unreadable(input, error)]),
+                Err(error) => return Err(vec![unreadable(input, error)]),
             };
             tasks.extend(found.into_iter().flat_map(|task| self.permute(task)));
         }
@@ -117,7 +116,7 @@ impl Planner<'_> {
                 // A link that leads nowhere fails when it is built.
                 Err(error) => match error.path().filter(|path| !path.is_dir()) {
                     Some(link) => link.to_owned(),
-                    None => return Err(unreadable(error.path().unwrap_or(root), &error)),
+                    None => return Err(unreadable(error.path().unwrap_or(root), &error).into()),
                 },
             };
             if Language::of_path(&path).is_some() && !is_left_out(&path) {
@@ -227,9 +226,4 @@ fn task(input: &Path, name: &Path) -> Task {
 fn within(path: &Path, root: &Path) -> PathBuf {
     let parts = path.strip_prefix(root).unwrap_or(path).components();
     parts.filter(|part| matches!(part, Component::Normal(_))).collect()
-}
-
-fn unreadable(path: &Path, error: impl std::fmt::Display) -> Box<Located> {
-    let message = format!("cannot read `{}`: {error}", path.display());
-    Located::error(UNREADABLE_INPUT, Location::file(path), message).into()
 }

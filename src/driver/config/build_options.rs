@@ -66,12 +66,10 @@ pub fn parse(
 
 /// clang reads more arguments from any word that starts with `@`, so no value may become one.
 pub fn with_value(flag: &str, value: &str, folder: &Path) -> Result<BuildOption, String> {
-    if value.is_empty() || value.contains(char::is_control) {
-        return Err("this must be one line of text, and not empty".into());
+    if value.is_empty() {
+        return Err("this must not be empty".into());
     }
-    if value.contains(char::REPLACEMENT_CHARACTER) {
-        return Err("this is not valid UTF-8".into());
-    }
+    check_text(value)?;
     let path = normalized(&folder.join(value));
     let is_name = |name: &str| {
         name.starts_with(|c: char| c.is_alphabetic() || c == '_')
@@ -99,6 +97,17 @@ pub fn with_value(flag: &str, value: &str, folder: &Path) -> Result<BuildOption,
         }
         _ => BuildOption::Clang(vec![flag.into(), operand(&path).into()]),
     })
+}
+
+/// Settings may have any bytes in their comments, but a value with such a byte has lost it.
+pub fn check_text(value: &str) -> Result<(), &'static str> {
+    if value.contains(char::is_control) {
+        Err("this must be one line of text")
+    } else if value.contains(char::REPLACEMENT_CHARACTER) {
+        Err("this is not valid UTF-8")
+    } else {
+        Ok(())
+    }
 }
 
 /// Relative where it can be, so that checkouts share a cache, and never like an option.

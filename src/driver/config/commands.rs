@@ -27,7 +27,7 @@ pub struct Compilation {
     pub file: PathBuf,
     /// What the command would write.
     pub object: Option<PathBuf>,
-    pub(super) language: Option<Language>,
+    pub(super) language: Language,
     pub(super) options: Vec<BuildOption>,
 }
 
@@ -40,11 +40,9 @@ impl Compilation {
     pub fn list(path: &Path, validate: Validator) -> Result<Vec<Compilation>, Vec<Located>> {
         let (mut config, path) = (Config::default(), normalized(path));
         let Some(text) = config.read(&path) else { return Err(config.errors) };
-        let read = |entry: Entry| entry.compilation(&path, validate);
-        match entries(&text)
-            .and_then(|all| all.into_iter().map(read).collect::<Result<Vec<_>, _>>())
-        {
-            Ok(all) => Ok(all.into_iter().filter(|it| it.language.is_some()).collect()),
+        let read = |entry: Entry| entry.compilation(&text, &path, validate).transpose();
+        match entries(&text).and_then(|all| all.into_iter().filter_map(read).collect()) {
+            Ok(all) => Ok(all),
             Err(error) => {
                 config.report(&path, text, vec![*error]);
                 Err(config.errors)
@@ -69,10 +67,10 @@ pub fn options(
     path: &Path,
     input: &Path,
     validate: Validator,
-) -> Result<impl Iterator<Item = BuildOption> + use<>, Box<Mistake>> {
+) -> Result<Vec<BuildOption>, Box<Mistake>> {
     let entry = entries(text)?.into_iter().find(|entry| entry.resolve(path, &entry.file) == input);
-    let compilation = entry.map(|entry| entry.compilation(path, validate)).transpose()?;
-    Ok(compilation.into_iter().flat_map(|compilation| compilation.options))
+    let options = |entry: Entry| entry.options(&entry.words(text)?, text, path, validate);
+    entry.map_or(Ok(Vec::new()), options)
 }
 
 fn entries(text: &str) -> Result<Vec<Entry>, Box<Mistake>> {
@@ -89,32 +87,54 @@ impl Entry {
         normalized(&database.with_file_name("").join(&self.directory).join(path))
     }
 
+    /// `None` if it is in a language that respin does not read. `text` is the database's.
     fn compilation(
         self,
+        text: &str,
         database: &Path,
         validate: Validator,
-    ) -> Result<Compilation, Box<Mistake>> {
-        let words = self.arguments.clone().or_else(|| shlex::split(self.command.as_ref()?));
-        let is_text = |word: &String| !word.contains(char::REPLACEMENT_CHARACTER);
-        let words = words.filter(|words| words.iter().all(is_text)).ok_or_else(|| {
-            let message =
-                format!("`{}` has no valid `command` or `arguments`", self.file.display());
-            Mistake::error(INVALID_CONFIG, 0..0, message)
-        })?;
-        let words: Vec<&str> = words.iter().skip(1).map(String::as_str).collect();
-        let operand = |flag| words.windows(2).rfind(|pair| pair[0] == flag).map(|pair| pair[1]);
-        let is_opencl = operand("-x") == Some("cl") || words.contains(&"-xcl");
+    ) -> Result<Option<Compilation>, Box<Mistake>> {
+        let words = self.words(text)?;
+        let operand = |flag| words.windows(2).rfind(|pair| pair[0] == flag).map(|pair| &*pair[1]);
+        let is_opencl = operand("-x") == Some("cl") || words.iter().any(|word| word == "-xcl");
+        let named = is_opencl.then_some(Language::OpenClC);
+        let Some(language) = named.or(Language::of_path(&self.file)) else { return Ok(None) };
         let object = self.output.as_deref().or(operand("-o").map(Path::new));
-        Ok(Compilation {
+        Ok(Some(Compilation {
             file: self.resolve(database, &self.file),
             object: object.map(|object| self.resolve(database, object)),
-            language: if is_opencl {
-                Some(Language::OpenClC)
-            } else {
-                Language::of_path(&self.file)
-            },
-            options: build_options::parse(&words, &self.resolve(database, Path::new("")), validate)
-                .0,
-        })
+            language,
+            options: self.options(&words, text, database, validate)?,
+        }))
+    }
+
+    /// Those after the program.
+    fn words(&self, text: &str) -> Result<Vec<String>, Box<Mistake>> {
+        let words = self.arguments.clone().or_else(|| shlex::split(self.command.as_ref()?));
+        let invalid = || self.mistake(text, "has no valid `command` or `arguments`");
+        Ok(words.ok_or_else(invalid)?.into_iter().skip(1).collect())
+    }
+
+    fn options(
+        &self,
+        words: &[String],
+        text: &str,
+        database: &Path,
+        validate: Validator,
+    ) -> Result<Vec<BuildOption>, Box<Mistake>> {
+        // Such an option would be dropped in silence, like those that are not allowed.
+        if words.iter().any(|word| word.contains(char::REPLACEMENT_CHARACTER)) {
+            return Err(self.mistake(text, "has an argument that is not valid UTF-8"));
+        }
+        let words: Vec<&str> = words.iter().map(String::as_str).collect();
+        Ok(build_options::parse(&words, &self.resolve(database, Path::new("")), validate).0)
+    }
+
+    /// It points at the file's name, as the parser keeps no places.
+    fn mistake(&self, text: &str, problem: &str) -> Box<Mistake> {
+        let name = self.file.display();
+        let quoted = serde_json::Value::from(name.to_string()).to_string();
+        let place = text.find(&quoted).map_or(0..0, |at| at..at + quoted.len());
+        Mistake::error(INVALID_CONFIG, place, format!("`{name}` {problem}")).into()
     }
 }

@@ -210,10 +210,7 @@ impl Reader<'_> {
             for value in values.into_iter().flat_map(|values| values.iter()) {
                 let choice = match value.get_ref() {
                     DeValue::Boolean(is_on) => Some(Choice::Switch(*is_on)),
-                    DeValue::String(text)
-                        if build_options::with_value("-D", &format!("A={text}"), self.folder)
-                            .is_ok() =>
-                    {
+                    DeValue::String(text) if build_options::check_text(text).is_ok() => {
                         Some(Choice::Value(text.to_string()))
                     }
                     DeValue::Integer(integer) => {

@@ -11,15 +11,17 @@ mod permutations;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
+
 use self::build_options::BuildOption;
 pub use self::commands::Compilation;
 pub use self::file::parse_glob;
 use self::permutations::Choice;
 pub use self::permutations::Permutation;
 use super::files::{Unsaved, normalized};
-use super::input::{MAX_INPUT_BYTES, decode, read_up_to};
+use super::input::{MAX_INPUT_BYTES, decode, read_up_to, unreadable};
 use super::locate::Locator;
-use super::{Dependencies, Language, Located, Location, Options};
+use super::{Dependencies, Language, Located, Options};
 use crate::diagnostic::{Message, Position};
 
 /// The code for a mistake in one of those files.
@@ -77,7 +79,7 @@ impl Config {
             && let Some(text) = config.read(&path)
         {
             match commands::options(&text, &path, &input, validate) {
-                Ok(options) => _ = config.settings.splice(..0, options.map(Setting::Build)),
+                Ok(options) => config.prepend(options),
                 Err(error) if is_named || commands::mentions(&text, &input) => {
                     config.report(&path, text, vec![*error]);
                 }
@@ -91,10 +93,14 @@ impl Config {
     pub fn of_compilation(entry: &Compilation, reads_file: bool, validate: Validator) -> Config {
         let mut config =
             if reads_file { Config::of_file(&entry.file, validate) } else { Config::default() };
-        let language = (entry.language == Some(Language::OpenClC)).then(|| "--language=cl".into());
-        let options = entry.options.iter().cloned().chain(language.map(BuildOption::Word));
-        config.settings.splice(..0, options.map(Setting::Build));
+        let language = (entry.language == Language::OpenClC).then(|| "--language=cl".into());
+        config.prepend(entry.options.iter().cloned().chain(language.map(BuildOption::Word)));
         config
+    }
+
+    /// A database's options are the weakest.
+    fn prepend(&mut self, options: impl IntoIterator<Item = BuildOption>) {
+        self.settings.splice(..0, options.into_iter().map(Setting::Build));
     }
 
     fn of_file(input: &Path, validate: Validator) -> Config {
@@ -141,31 +147,27 @@ impl Config {
     /// Adds the settings that are no [`words`](Config::words), behind those that `options` has.
     pub fn complete(&self, options: &mut Options) {
         let clang = &mut options.clang;
-        let name = |define: &str| macro_name(define).to_owned();
-        let mut decided: Vec<String> = clang.defines.iter().map(|define| name(define)).collect();
-        let mut is_open = |name: String| !decided.contains(&name) && (decided.push(name), true).1;
-        let build_options = self.settings.iter().filter_map(|setting| match setting {
-            Setting::Build(option) => Some(option),
-            _ => None,
-        });
-        for option in build_options.clone().rev() {
+        let mut decided: FxHashSet<&str> = clang.defines.iter().map(|it| macro_name(it)).collect();
+        // From the strongest down, as the first word on a macro counts, and the first folder.
+        let (mut defines, mut arguments) = (Vec::new(), Vec::new());
+        for setting in self.settings.iter().rev() {
+            let Setting::Build(option) = setting else { continue };
             match option {
-                BuildOption::Define(define) if is_open(name(define)) => {
-                    clang.defines.insert(0, define.clone());
+                BuildOption::Define(define) if decided.insert(macro_name(define)) => {
+                    defines.push(define.clone());
                 }
-                BuildOption::Undefine(name) if is_open(name.clone()) => {
-                    clang.arguments.insert(0, format!("-U{name}").into());
+                BuildOption::Undefine(name) if decided.insert(name) => {
+                    arguments.push(format!("-U{name}").into());
                 }
-                BuildOption::Clang(words) => _ = clang.arguments.splice(..0, words.clone()),
+                BuildOption::Clang(words) => arguments.extend(words.iter().rev().cloned()),
+                BuildOption::Include(folders) => {
+                    clang.include_dirs.extend(folders.iter().map(|folder| shown(folder)));
+                }
                 _ => {}
             }
         }
-        // The first folder wins, so the later tables come first.
-        for option in build_options.rev() {
-            if let BuildOption::Include(folders) = option {
-                clang.include_dirs.extend(folders.iter().map(|folder| shown(folder)));
-            }
-        }
+        clang.defines.splice(..0, defines.into_iter().rev());
+        clang.arguments.splice(..0, arguments.into_iter().rev());
     }
 
     fn nearest(&mut self, input: &Path, names: &[&str]) -> Option<PathBuf> {
@@ -184,9 +186,8 @@ impl Config {
             }
             Err(error) => {
                 self.files.sought.insert(path.to_owned());
-                let message = format!("cannot read `{}`: {error}", shown(path).display());
-                let place = Location::file(shown(path));
-                self.errors.push(Located::error(INVALID_CONFIG, place, message));
+                self.errors
+                    .push(Located { code: INVALID_CONFIG, ..unreadable(&shown(path), error) });
                 None
             }
         }
