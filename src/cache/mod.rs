@@ -183,10 +183,12 @@ impl Cache {
         disk.last_commit = Some(Instant::now());
     }
 
-    /// What kept it from working since the last call, as a sentence for the user.
-    pub fn take_trouble(&self) -> Option<String> {
-        let trouble = lock(&self.disk).trouble.take()?;
-        Some(format!("the cache in `{}` {trouble}", self.options.folder.display()))
+    /// What kept it or its remote from working since the last call, as sentences for the user.
+    pub fn take_troubles(&self) -> Vec<String> {
+        let (folder, local) = (self.options.folder.display(), lock(&self.disk).trouble.take());
+        let local = local.map(|trouble| format!("the cache in `{folder}` {trouble}"));
+        let remote = self.options.remote.as_ref().and_then(RemoteCache::take_trouble);
+        local.into_iter().chain(remote).collect()
     }
 
     /// # Errors

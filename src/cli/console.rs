@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Status;
 use super::job::unwritable;
-use crate::cache::{Cache, RemoteCache};
+use crate::cache::Cache;
 use crate::driver::{Located, Location};
 use crate::report::termcolor::{BufferWriter, ColorChoice};
 use crate::report::{self, Format};
@@ -36,8 +36,7 @@ impl Console {
 
     /// Says so if the cache could not do its job.
     pub fn warn_of(self, cache: &Cache) {
-        let remote = cache.options().remote.as_ref().and_then(RemoteCache::take_trouble);
-        cache.take_trouble().iter().chain(&remote).for_each(|trouble| self.warn(trouble));
+        cache.take_troubles().iter().for_each(|trouble| self.warn(trouble));
     }
 
     pub fn warn(self, trouble: &str) {

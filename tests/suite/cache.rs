@@ -223,7 +223,7 @@ fn the_entries_used_longest_ago_are_evicted() {
         [1, 25, 38, 39].map(|it| cache.get_bytes(key(it)).is_some()),
         [false, false, true, true]
     );
-    assert_eq!(cache.take_trouble(), None);
+    assert_eq!(cache.take_troubles(), [""; 0]);
 }
 
 #[test]
