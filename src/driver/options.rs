@@ -37,7 +37,9 @@ pub enum Format {
     /// LLVM IR text.
     #[default]
     Ir,
+    /// LLVM bitcode.
     Bitcode,
+    /// SPIR-V for OpenCL.
     SpirV,
 }
 
@@ -51,6 +53,7 @@ impl Format {
         }
     }
 
+    /// Without the dot.
     pub fn extension(self) -> &'static str {
         match self {
             Format::Ir => "ll",
@@ -60,10 +63,12 @@ impl Format {
     }
 }
 
+/// What an input is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     /// LLVM IR text.
     Ir,
+    /// OpenCL C, which needs clang.
     OpenClC,
     /// LLVM bitcode, which needs `llvm-dis`.
     Bitcode,

@@ -81,6 +81,14 @@ pub struct Timings {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cancelled;
 
+impl std::fmt::Display for Cancelled {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("the build was cancelled")
+    }
+}
+
+impl std::error::Error for Cancelled {}
+
 /// Cancels an engine's work from any thread.
 #[derive(Clone, Debug, Default)]
 pub struct Canceller(Arc<AtomicBool>);
@@ -91,10 +99,12 @@ impl Canceller {
         self.0.store(true, Ordering::Relaxed);
     }
 
+    /// Lets builds run again.
     pub fn reset(&self) {
         self.0.store(false, Ordering::Relaxed);
     }
 
+    /// Whether it was used, and has not been reset since.
     pub fn is_cancelled(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
