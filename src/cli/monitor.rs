@@ -13,7 +13,7 @@ use notify::event::{AccessKind, AccessMode, ModifyKind, RenameMode};
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::driver::{Canceller, Dependencies};
+use crate::driver::{Canceller, Dependencies, last_change};
 
 /// How long to wait for more when a save may be unfinished. Linux says when a writer is done, so
 /// there it only delays deletions and writers that keep the file open.
@@ -115,7 +115,7 @@ impl Monitor {
         self.follow(new.iter().copied())?;
         // Nobody was watching these while the build read them.
         let has_changed = |file: &&Path| match file.metadata() {
-            Ok(metadata) => last_change(&metadata) >= began,
+            Ok(metadata) => latest_change(&metadata) >= began,
             Err(_) => files.read.contains(*file),
         };
         if new.iter().any(has_changed) {
@@ -283,17 +283,10 @@ impl State {
     }
 }
 
-/// Unlike the time of modification, this one also moves when a file is renamed into place.
-#[cfg(unix)]
-fn last_change(metadata: &std::fs::Metadata) -> Option<SystemTime> {
-    use std::os::unix::fs::MetadataExt;
+/// The latest time at which a file may have changed.
+fn latest_change(file: &std::fs::Metadata) -> Option<SystemTime> {
+    let time = last_change(file)?;
     // No fraction means a file system that rounds to seconds.
-    let fraction = if metadata.ctime_nsec() == 0 { 999_999_999 } else { metadata.ctime_nsec() };
-    let age = Duration::new(metadata.ctime().try_into().ok()?, fraction.try_into().ok()?);
-    SystemTime::UNIX_EPOCH.checked_add(age)
-}
-
-#[cfg(not(unix))]
-fn last_change(metadata: &std::fs::Metadata) -> Option<SystemTime> {
-    metadata.modified().ok()
+    let rounding = Duration::from_secs(u64::from(time.subsec_nanos() == 0));
+    SystemTime::UNIX_EPOCH.checked_add(time + rounding)
 }

@@ -1,8 +1,10 @@
-//! The texts that stand in for files on disk.
+//! Files on disk, and the texts that stand in for them.
 
 use std::collections::BTreeMap;
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use crate::toolchain::normalized;
 
@@ -27,4 +29,16 @@ impl Unsaved {
     pub fn list(&self) -> Vec<(&Path, &[u8])> {
         self.0.iter().map(|(path, text)| (path.as_path(), text.as_slice())).collect()
     }
+}
+
+/// When a file last changed, since 1970. Unlike the time of modification this cannot be set, and it
+/// also moves when a file is renamed into place.
+pub fn last_change(file: &Metadata) -> Option<Duration> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        Some(Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?))
+    }
+    #[cfg(not(unix))]
+    file.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()
 }

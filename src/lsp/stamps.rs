@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use crate::driver::last_change;
+
 /// File times come from a coarse clock, so two writes this close may get the same.
 const TICK: Duration = Duration::from_millis(20);
 
@@ -43,20 +45,9 @@ impl Stamps {
 
 /// `None` if the file changed after `since`, or just before.
 fn stamp(path: &Path, since: SystemTime) -> Option<Stamp> {
-    let stamp = path.metadata().ok().and_then(|file| Some((file.len(), last_change(&file)?)));
+    let stamp = path.metadata().ok().and_then(|file| {
+        Some((file.len(), SystemTime::UNIX_EPOCH.checked_add(last_change(&file)?)?))
+    });
     let recent = since - TICK..SystemTime::now() + TICK;
     stamp.is_none_or(|(_, time)| !recent.contains(&time)).then_some(stamp)
-}
-
-/// Unlike the time of modification, this one also moves when a file is renamed into place.
-#[cfg(unix)]
-fn last_change(file: &std::fs::Metadata) -> Option<SystemTime> {
-    use std::os::unix::fs::MetadataExt;
-    let age = Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?);
-    SystemTime::UNIX_EPOCH.checked_add(age)
-}
-
-#[cfg(not(unix))]
-fn last_change(file: &std::fs::Metadata) -> Option<SystemTime> {
-    file.modified().ok()
 }

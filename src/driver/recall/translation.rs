@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::{BUILD, Cache, Key, Kind};
+use crate::driver::last_change;
 use crate::toolchain::{ClangMessage, ClangOptions, Dependencies, Translation, is_repeatable};
 
 /// How many states of the headers are remembered for one source.
@@ -137,16 +138,4 @@ fn is_older(path: &Path, time: SystemTime) -> bool {
         let parts = path.ancestors().chain(target.ancestors());
         parts.filter(|part| part.file_name().is_some()).all(|part| is_older(part) == Some(true))
     })
-}
-
-/// Unlike the time of modification, this one cannot be set.
-#[cfg(unix)]
-fn last_change(metadata: &fs::Metadata) -> Option<Duration> {
-    use std::os::unix::fs::MetadataExt;
-    Some(Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?))
-}
-
-#[cfg(not(unix))]
-fn last_change(metadata: &fs::Metadata) -> Option<Duration> {
-    metadata.modified().ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()
 }
