@@ -6,11 +6,10 @@ use bytesize::ByteSize;
 use clap::{Args, Subcommand};
 use serde_json::json;
 
+use super::Status;
 use super::console::{self, Console};
-use super::job::system_error;
-use super::{Status, WRONG_CALL};
+use super::errors::{system_error, wrong_call};
 use crate::cache::{Cache, CacheOptions, DEFAULT_SIZE_LIMIT, FORMAT_VERSION};
-use crate::driver::{Located, Location};
 use crate::report::Format;
 
 #[derive(Args, Clone)]
@@ -73,7 +72,7 @@ enum Action {
 pub fn run(args: CacheCommand) -> Status {
     let console = Console(if args.json { Format::Json } else { Format::Human });
     let Some(options) = args.cache.named_or_default() else {
-        let error = Located::error(WRONG_CALL, Location::file("."), "there is no cache folder");
+        let error = wrong_call(".", "there is no cache folder");
         return console.report(&[error.help("name one with `--cache`")]);
     };
     let cache = Cache::new(options);

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::args::SessionArgs;
 use super::config::configure;
-use super::console::Console;
-use super::job::{Fallible, STDIN, check_distinct, read_stdin, system_error, unwritable};
+use super::console::{Console, Shown};
+use super::errors::{Fallible, STDIN, check_distinct, system_error, unwritable, wrong_call};
+use super::job::read_stdin;
+use super::options::SessionArgs;
 use super::profile::ProfileArgs;
-use super::{Status, WRONG_CALL, output};
-use crate::driver::{Build, Configured, Located, Location, Options, Session};
+use super::{Status, output};
+use crate::driver::{Build, Configured, Located, Options, Session};
 use crate::report::{self, Format};
 
 #[derive(Args)]
@@ -44,7 +45,7 @@ pub fn run(args: CheckArgs) -> Status {
         Ok(profile) => profile,
         Err(error) => return console.report(&[*error]),
     };
-    let (mut all, mut read) = (Vec::<Located>::new(), Vec::new());
+    let (mut all, mut read, mut shown) = (Vec::new(), Vec::new(), Shown::default());
     for input in &args.inputs {
         let input = if input == Path::new("-") { Path::new(STDIN) } else { input };
         let Configured { options, files } = configure(&args.session, input, false);
@@ -57,11 +58,7 @@ pub fn run(args: CheckArgs) -> Status {
             Ok(Err(error)) => vec![*error],
             Err(errors) => errors,
         };
-        // Inputs that include the same header share its mistakes.
-        let is_same = |a: &Located, b: &Located| {
-            (a.code, &a.place, &a.message) == (b.code, &b.place, &b.message)
-        };
-        diagnostics.retain(|new| !all.iter().any(|old| is_same(old, new)));
+        shown.drop_repeats(&mut diagnostics, |_| true);
         console.report(&diagnostics);
         all.extend(diagnostics);
     }
@@ -83,7 +80,7 @@ fn check(input: &Path, options: Options) -> Fallible<Build> {
 fn write_sarif(path: &Path, diagnostics: &[Located], read: &[PathBuf]) -> Fallible<()> {
     if let Some(input) = read.iter().find(|input| output::is_same_file(path, input)) {
         let message = format!("the SARIF log would overwrite `{}`", input.display());
-        return Err(Located::error(WRONG_CALL, Location::file(path), message).into());
+        return Err(wrong_call(path, message).into());
     }
     let log = report::sarif(diagnostics);
     let staged = output::stage(path, &|out| out.write_all(log.as_bytes()));

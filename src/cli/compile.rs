@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use super::args::JobArgs;
-use super::job::{Fallible, Job, read_stdin};
+use super::errors::Fallible;
+use super::job::{Job, JobArgs, read_stdin};
 use super::{Status, signals};
 
 pub fn run(args: JobArgs) -> Status {
@@ -20,7 +20,7 @@ fn compile(job: &mut Job) -> Fallible<Status> {
     let started = Instant::now();
     // Only a signal cancels, and it then ends the process.
     let Ok(build) = job.build() else { return Ok(Status::Fault) };
-    let status = job.publish(&build, started);
+    let (status, _) = job.publish(&build, started);
     std::mem::forget(build);
     Ok(status)
 }

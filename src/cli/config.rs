@@ -5,36 +5,36 @@ use std::path::Path;
 
 use clap::error::ContextKind;
 
-use super::WRONG_CALL;
-use super::args::SessionArgs;
-use crate::driver::{Config, Configured, Language, Located, Location};
+use super::args::with_defaults;
+use super::errors::wrong_call;
+use super::options::SessionArgs;
+use crate::driver::{Config, Configured, Language, Located, Options};
 
 /// With `finds_commands`, a `compile_commands.json` counts even if `respin.toml` names none.
 pub fn configure(args: &SessionArgs, input: &Path, finds_commands: bool) -> Configured {
     let finds_commands = finds_commands && Language::of_path(input) != Some(Language::Ir);
     let config = (!args.no_config).then(|| Config::find(input, finds_commands, &validate));
-    configure_with(args, input, config.unwrap_or_default())
+    let config = config.unwrap_or_default();
+    Configured { options: options_of(args, input, &config), files: config.files }
 }
 
-pub fn configure_with(args: &SessionArgs, input: &Path, config: Config) -> Configured {
+/// `args` must be the process's own.
+pub fn options_of(
+    args: &SessionArgs,
+    input: &Path,
+    config: &Config,
+) -> Result<Options, Vec<Located>> {
     if !config.errors.is_empty() {
-        return Configured { options: Err(config.errors), files: config.files };
+        return Err(config.errors.clone());
     }
     let overruled: &[_] = if args.has_level() { &["opt-level", "passes"] } else { &[] };
-    let options = match args.with_defaults(config.words(overruled)) {
-        Ok(args) => {
-            let mut options = args.options();
-            config.complete(&mut options);
-            Ok(options)
-        }
-        Err(error) => {
-            let message = "the command line contradicts respin.toml";
-            Err(vec![
-                Located::error(WRONG_CALL, Location::file(input), message).note(reason(&error)),
-            ])
-        }
-    };
-    Configured { options, files: config.files }
+    let defaults = config.words(overruled);
+    let args = if defaults.is_empty() { Ok(args.clone()) } else { with_defaults(defaults) };
+    let mut options = args.map(SessionArgs::options).map_err(|error| {
+        vec![wrong_call(input, "the command line contradicts respin.toml").note(reason(&error))]
+    })?;
+    config.complete(&mut options);
+    Ok(options)
 }
 
 pub fn validate(word: &str) -> Result<(), String> {

@@ -1,10 +1,12 @@
-//! Standard error.
+//! What a command says: diagnostics on standard error, and its answer on standard output.
 
 use std::io::{IsTerminal, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::Status;
-use super::job::unwritable;
+use rustc_hash::FxHashSet;
+
+use super::errors::{is_about_setup, unwritable};
+use super::{Status, output};
 use crate::cache::Cache;
 use crate::driver::{Located, Location};
 use crate::report::termcolor::{BufferWriter, ColorChoice};
@@ -40,14 +42,9 @@ impl Console {
     }
 
     pub fn warn(self, trouble: &str) {
+        let warning = Located::warning("cache-unavailable", Location::file(""), trouble);
         match self.0 {
-            Format::Json => {
-                _ = self.report(&[Located::warning(
-                    "cache-unavailable",
-                    Location::file(""),
-                    trouble,
-                )])
-            }
+            Format::Json => _ = self.report(&[warning]),
             _ => self.summarize(&format!("warning: {trouble}")),
         }
     }
@@ -67,12 +64,39 @@ impl Console {
     }
 }
 
-/// Writes a command's answer to standard output. A reader that has had enough is no error.
-pub fn answer(text: &[u8]) -> Status {
-    match std::io::stdout().write_all(text) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-            Console(Format::Human).report(&[*unwritable(Path::new("-"), error)])
-        }
-        _ => Status::Success,
+/// The diagnostics of earlier inputs. Inputs share the mistakes in their headers and settings, and a
+/// missing clang.
+#[derive(Default)]
+pub struct Shown(FxHashSet<Gist>);
+
+type Gist = (&'static str, String, Option<(PathBuf, u32, u32)>);
+
+impl Shown {
+    /// Of the diagnostics that `may_drop` chooses, drops those that an earlier input had.
+    pub fn drop_repeats(&mut self, all: &mut Vec<Located>, may_drop: fn(&Located) -> bool) {
+        let gist = |found: &Located| {
+            let span = &found.place.span;
+            let place =
+                (!is_about_setup(found)).then(|| (span.file.clone(), span.line, span.column));
+            may_drop(found).then(|| (found.code, found.message.clone(), place))
+        };
+        all.retain(|found| gist(found).is_none_or(|gist| !self.0.contains(&gist)));
+        self.0.extend(all.iter().filter_map(gist));
     }
+}
+
+/// Writes a command's answer to standard output.
+pub fn answer(text: &[u8]) -> Status {
+    status_of_answer(output::stage(Path::new("-"), &|out| out.write_all(text)).map(drop))
+}
+
+/// Shows the help or the version that was asked for, or a mistake in the arguments.
+pub fn show_usage(usage: &clap::Error) -> Status {
+    let result = usage.print();
+    if usage.use_stderr() { Status::WrongCall } else { status_of_answer(result) }
+}
+
+fn status_of_answer(written: std::io::Result<()>) -> Status {
+    let error = written.err().map(|error| *unwritable(Path::new("-"), error));
+    Console(Format::Human).report(error.as_slice())
 }

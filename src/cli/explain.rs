@@ -1,5 +1,6 @@
 //! `respin explain`.
 
+use super::values::suggestion;
 use super::{Status, console};
 use crate::report::{Explanation, explanations};
 
@@ -15,14 +16,7 @@ fn table() -> String {
 
 pub fn parse_code(given: &str) -> Result<Explanation, String> {
     Explanation::of(given).ok_or_else(|| {
-        let likeness = |code: &str| {
-            strsim::normalized_damerau_levenshtein(code, given) + f64::from(code.contains(given))
-        };
-        let nearest = explanations()
-            .map(|each| (likeness(each.code), each.code))
-            .max_by(|a, b| a.0.total_cmp(&b.0));
-        let hint =
-            nearest.filter(|near| near.0 >= 0.5).map(|near| format!(" Did you mean `{}`?", near.1));
-        format!("unknown code.{} `respin explain` lists them all.", hint.unwrap_or_default())
+        let hint = suggestion(given, explanations().map(|each| [each.code]));
+        format!("unknown code.{hint} `respin explain` lists them all.")
     })
 }

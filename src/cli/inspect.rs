@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::args::one_of;
 use super::passes::{PassList, parse_list};
+use super::values::one_of;
 use crate::passes::{Changes, Inspection, PASSES, Remark};
 
 const HEADING: &str = "Seeing what passes do";

@@ -3,13 +3,27 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use super::args::{LspArgs, SessionArgs};
+use clap::Args;
+
 use super::console::Console;
-use super::job::{Fallible, check_distinct};
-use super::profile::Profile;
-use super::{Status, WRONG_CALL, config, output, remote};
-use crate::driver::{Located, Location};
+use super::errors::{Fallible, check_distinct, wrong_call};
+use super::options::SessionArgs;
+use super::profile::{Profile, ProfileArgs};
+use super::{Status, config, output, remote};
 use crate::report::Format;
+
+#[derive(Args)]
+pub struct LspArgs {
+    // The protocol lets editors pass these two. `initialize` has the process too.
+    #[arg(long, hide = true)]
+    stdio: bool,
+    #[arg(long = "clientProcessId", hide = true)]
+    client_process: Option<u32>,
+    #[command(flatten)]
+    profile: ProfileArgs,
+    #[command(flatten)]
+    session: SessionArgs,
+}
 
 pub fn run(args: LspArgs) -> Status {
     let console = Console(Format::Short);
@@ -27,9 +41,9 @@ fn start_profile(args: &LspArgs, console: Console) -> Fallible<Arc<Profile>> {
     let files = args.profile.files(&args.session.inspect);
     check_distinct(&files, 0)?;
     for (role, path) in files {
-        if let Some(path) = path.filter(|path| output::share_stdout(path, path)) {
+        if let Some(path) = path.filter(|path| output::is_stdout(path)) {
             let message = format!("{role} cannot go to standard output, which is the editor's");
-            return Err(Located::error(WRONG_CALL, Location::file(path), message).into());
+            return Err(wrong_call(path, message).into());
         }
     }
     let profile = args.profile.start(&args.session.inspect, console, false)?;

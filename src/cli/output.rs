@@ -27,20 +27,16 @@ pub fn stage(path: &Path, contents: Contents) -> io::Result<Staged> {
         contents(&mut out)?;
         out.flush()
     };
-    let streamed = match Destination::of(path)? {
-        Destination::Stdout => write(&mut stdout()?),
-        Destination::Stream => write(&mut File::options().append(true).open(path)?),
+    match Destination::of(path)? {
+        Destination::Stdout => write(&mut stdout()?)?,
+        Destination::Stream => write(&mut File::options().append(true).open(path)?)?,
         Destination::File(target) => {
             let mut temporary = create_beside(&target)?;
             write(temporary.as_file_mut())?;
             return Ok(Staged(Some((temporary, target))));
         }
-    };
-    match streamed {
-        // The reader has all that it wants.
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error),
-        _ => Ok(Staged(None)),
     }
+    Ok(Staged(None))
 }
 
 impl Staged {
@@ -105,14 +101,21 @@ pub fn stage_if_changed(path: &Path, text: &[u8]) -> io::Result<Option<Staged>> 
     stage(path, &|out| out.write_all(text)).map(Some)
 }
 
-/// Adds to the end of a file, which is made if it is missing, or writes to a stream.
-pub fn append(path: &Path, text: &[u8]) -> io::Result<()> {
-    match Destination::of(path)? {
-        Destination::File(_) => {
-            File::options().create(true).append(true).open(path)?.write_all(text)
-        }
-        _ => stage(path, &|out| out.write_all(text)).map(drop),
+/// Adds a line to a file, which is made if it is missing, or writes it to a stream. A file gets all
+/// of the line or none.
+pub fn append_line(path: &Path, line: &str) -> io::Result<()> {
+    let line = format!("{line}\n");
+    if !matches!(Destination::of(path)?, Destination::File(_)) {
+        return stage(path, &|out| out.write_all(line.as_bytes())).map(drop);
     }
+    let mut file = File::options().create(true).append(true).open(path)?;
+    // Only under a lock is it safe to take back the part that fitted: other builds append too.
+    let length = file.try_lock().ok().and_then(|()| file.metadata().ok()).map(|file| file.len());
+    let result = file.write_all(line.as_bytes());
+    if let (Err(_), Some(length)) = (&result, length) {
+        let _ = file.set_len(length);
+    }
+    result
 }
 
 /// Removes the temporary files that killed processes left in a folder. A live one holds a lock.
@@ -129,9 +132,8 @@ pub fn remove_abandoned(folder: &Path) {
     paths.filter(|path| is_abandoned(path).is_some()).for_each(|path| _ = fs::remove_file(path));
 }
 
-/// Whether both paths are standard output.
-pub fn share_stdout(a: &Path, b: &Path) -> bool {
-    [a, b].iter().all(|path| matches!(Destination::of(path), Ok(Destination::Stdout)))
+pub fn is_stdout(path: &Path) -> bool {
+    path == Path::new("-") || path == Path::new("/dev/stdout")
 }
 
 enum Destination {
@@ -144,7 +146,7 @@ enum Destination {
 impl Destination {
     fn of(path: &Path) -> io::Result<Destination> {
         const MOST_LINKS: usize = 40;
-        if path == Path::new("-") || path == Path::new("/dev/stdout") {
+        if is_stdout(path) {
             return Ok(Destination::Stdout);
         }
         if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {

@@ -1,5 +1,6 @@
 //! Passes by name: `respin passes` and `--passes`.
 
+use super::values::suggestion;
 use super::{Status, console};
 use crate::passes::{self, PASSES, Pass};
 
@@ -25,26 +26,7 @@ pub fn parse_list(list: &str) -> Result<PassList, String> {
 }
 
 fn unknown(given: &str) -> String {
-    const SHOWN: usize = 3;
-    let lowercase = given.to_lowercase();
-    let likeness = |name: &str| {
-        let name = name.to_lowercase();
-        let is_part = lowercase.len() > 2 && name.contains(&lowercase);
-        strsim::normalized_damerau_levenshtein(&name, &lowercase) + f64::from(is_part)
-    };
-    let best_name = |pass: &Pass| {
-        let names = pass.aliases.iter().chain([&pass.name]);
-        names.map(|&name| (likeness(name), name)).max_by(|a, b| a.0.total_cmp(&b.0))
-    };
-    let mut near: Vec<_> = PASSES.iter().filter_map(best_name).collect();
-    near.push((likeness("none"), "none"));
-    near.retain(|&(likeness, _)| likeness >= 0.5);
-    near.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let near: Vec<_> = near.iter().take(SHOWN).map(|(_, name)| format!("`{name}`")).collect();
-    let hint = if near.is_empty() {
-        String::new()
-    } else {
-        format!(" Did you mean {}?", near.join(" or "))
-    };
+    let names = PASSES.iter().map(|pass| [pass.aliases, &[pass.name]].concat());
+    let hint = suggestion(given, names.chain([vec!["none"]]));
     format!("unknown pass `{given}`.{hint} `respin passes` lists them all.")
 }

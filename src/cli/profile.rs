@@ -9,12 +9,11 @@ use std::sync::Arc;
 use clap::Args;
 use tracing_subscriber::filter::Targets;
 
-use super::args::one_of;
 use super::console::Console;
+use super::errors::{Fallible, Role, system_error, unwritable, wrong_call};
 use super::inspect::InspectArgs;
-use super::job::{Fallible, system_error, unwritable};
-use super::{Status, WRONG_CALL, output, signals};
-use crate::driver::{Located, Location};
+use super::values::one_of;
+use super::{Status, output, signals};
 use crate::profile::{Profiler, Settings, Spool, Style};
 use crate::report::Format;
 
@@ -52,11 +51,8 @@ pub struct Profile {
 }
 
 impl ProfileArgs {
-    /// The files that a profile writes, each with what messages call it.
-    pub fn files<'a>(
-        &'a self,
-        inspect: &'a InspectArgs,
-    ) -> [(&'static str, Option<&'a PathBuf>); 4] {
+    /// The files that a profile writes.
+    pub fn files<'a>(&'a self, inspect: &'a InspectArgs) -> [Role<'a>; 4] {
         [
             ("the trace", self.trace.as_ref()),
             ("the report", self.report.as_ref()),
@@ -74,7 +70,7 @@ impl ProfileArgs {
     ) -> Fallible<Arc<Profile>> {
         if let Some(path) = self.trace.as_ref().filter(|path| *path == Path::new("-")) {
             let message = "the trace is written as the build goes, so it needs a file";
-            return Err(Located::error(WRONG_CALL, Location::file(path), message).into());
+            return Err(wrong_call(path, message).into());
         }
         let mut files = self.files(inspect).into_iter();
         files.try_for_each(|(role, path)| path.map_or(Ok(()), |path| check_file(role, path)))?;
@@ -112,7 +108,7 @@ fn check_file(role: &str, path: &Path) -> Fallible<()> {
         return Ok(());
     }
     let message = format!("{role} would overwrite `{}`, which is no profile", path.display());
-    Err(Located::error(WRONG_CALL, Location::file(path), message).into())
+    Err(wrong_call(path, message).into())
 }
 
 fn log_filter() -> Fallible<Option<Targets>> {
@@ -121,7 +117,7 @@ fn log_filter() -> Fallible<Option<Targets>> {
     };
     let targets = given.to_string_lossy().parse::<Targets>().map_err(|error| {
         let message = format!("{LOG_VARIABLE} is malformed: {error}");
-        Located::error(WRONG_CALL, Location::file(LOG_VARIABLE), message)
+        wrong_call(LOG_VARIABLE, message)
             .help("write a level, or a list such as `info,respin::toolchain=debug`")
     })?;
     // A bare level is respin's own: salsa logs every query.
@@ -166,7 +162,7 @@ impl Profile {
         self.publish().max(self.console.report(failure.as_slice()))
     }
 
-    /// Completes the profile on Ctrl-C or SIGTERM, for a command that has nothing else to tidy.
+    /// Completes the profile on a signal to end, for a command that has nothing else to tidy.
     pub fn finish_on_signal(self: &Arc<Self>) -> Fallible<()> {
         let profile = self.clone();
         let end = move || {

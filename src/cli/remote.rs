@@ -8,8 +8,8 @@ use clap::Args;
 use clap::builder::TypedValueParser;
 use clap::error::ErrorKind;
 
-use super::args::parse_seconds;
 use super::console::Console;
+use super::values::parse_seconds;
 use crate::cache::{Address, RemoteCache, RemoteOptions};
 
 pub const URL_VARIABLE: &str = "RESPIN_REMOTE_CACHE";

@@ -1,4 +1,4 @@
-//! Ending tidily on Ctrl-C and SIGTERM.
+//! Ending tidily on Ctrl-C, SIGTERM and SIGHUP.
 
 use std::io;
 use std::sync::Arc;
@@ -9,10 +9,13 @@ use super::profile::Profile;
 /// files. If that thread is stuck, as on a pipe, the process ends without it.
 #[cfg(unix)]
 pub fn on_signal(profile: Arc<Profile>, stop: impl FnOnce() + Send + 'static) -> io::Result<()> {
-    use signal_hook::consts::{SIGINT, SIGTERM};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
     const GRACE: std::time::Duration = std::time::Duration::from_secs(2);
 
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
+    // A handler would undo `nohup`.
+    let hang_up = (is_ignored(SIGHUP) == Some(false)).then_some(SIGHUP);
+    let mut signals =
+        signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up))?;
     let wait = move || {
         let Some(signal) = signals.forever().next() else { return };
         let _ = RECEIVED.set(signal);
@@ -22,6 +25,20 @@ pub fn on_signal(profile: Arc<Profile>, stop: impl FnOnce() + Send + 'static) ->
         die_if_signalled();
     };
     std::thread::Builder::new().name("signals".into()).spawn(wait).map(drop)
+}
+
+/// `None` where the system does not say, which only Linux does without `unsafe`.
+#[cfg(unix)]
+fn is_ignored(signal: i32) -> Option<bool> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
+    Some(u128::from_str_radix(mask.trim(), 16).ok()? >> (signal - 1) & 1 == 1)
+}
+
+/// Makes a write past `ulimit -f` fail like one to a full disk. By default it kills the process.
+pub fn outlive_size_limit() {
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
 }
 
 #[cfg(unix)]

@@ -1,23 +1,32 @@
 //! `respin watch`.
 
+use std::path::Path;
 use std::time::Instant;
 
-use super::args::JobArgs;
-use super::job::{Fallible, Job, system_error};
-use super::monitor::{Monitor, Wake};
-use super::{Status, WRONG_CALL};
-use crate::driver::{Build, Dependencies, Located, Location};
-use crate::toolchain::{CLANG_ARGUMENT, CLANG_NOT_FOUND, TOOL_NOT_FOUND};
+use clap::Args;
 
-pub fn run(args: JobArgs) -> Status {
-    Job::run(args, watch)
+use super::Status;
+use super::errors::{Fallible, STDOUT, is_about_setup, system_error, wrong_call};
+use super::job::{Job, JobArgs};
+use super::monitor::{Monitor, Wake};
+use crate::driver::{Build, Dependencies};
+
+#[derive(Args)]
+#[command(mut_arg("output", |arg| arg.required(true)))]
+pub struct WatchArgs {
+    #[command(flatten)]
+    job: JobArgs,
+}
+
+pub fn run(args: WatchArgs) -> Status {
+    Job::run(args.job, watch)
 }
 
 fn watch(job: &mut Job) -> Fallible<Status> {
     let input = job.session.input().to_owned();
     if job.is_from_stdin() || input.metadata().is_ok_and(|metadata| !metadata.is_file()) {
         let message = format!("cannot watch `{}`, which is not a file", input.display());
-        return Err(Located::error(WRONG_CALL, Location::file(input), message).into());
+        return Err(wrong_call(input, message).into());
     }
     let cannot_watch = |error| system_error(&input, "cannot watch for changes", error);
     let mut monitor = Monitor::new(job.session.canceller());
@@ -45,8 +54,11 @@ fn watch(job: &mut Job) -> Fallible<Status> {
                 files.sought.extend(old.read.into_iter().chain(old.sought));
             }
             monitor.catch_up(&files, build.output.is_none()).map_err(cannot_watch)?;
-            let status = job.publish(&build, started);
-            if std::mem::take(&mut is_first) && build.diagnostics.iter().any(is_hopeless) {
+            let (status, unwritten) = job.publish(&build, started);
+            // No edit can mend a missing program, or a stream that has lost part of a module.
+            if std::mem::take(&mut is_first) && build.diagnostics.iter().any(is_about_setup)
+                || unwritten.iter().any(|it| it.place.span.file == Path::new(STDOUT))
+            {
                 return Ok(status);
             }
             job.profile.publish();
@@ -61,13 +73,8 @@ fn watch(job: &mut Job) -> Fallible<Status> {
     }
 }
 
-/// Whether no edit can mend this.
-fn is_hopeless(diagnostic: &Located) -> bool {
-    [CLANG_NOT_FOUND, CLANG_ARGUMENT, TOOL_NOT_FOUND].contains(&diagnostic.code)
-}
-
 fn summary(job: &Job, build: &Build, status: Status, started: Instant) -> String {
-    let (output, time) = (job.output.display(), started.elapsed().as_millis());
+    let (output, time) = (job.results.module.display(), started.elapsed().as_millis());
     if status != Status::Success {
         return format!("build failed after {time} ms; waiting for changes");
     }

@@ -21,11 +21,12 @@ use self::plan::{Planner, Task};
 use self::progress::Progress;
 use self::shard::Shard;
 use self::summary::{Record, Summary};
-use super::args::{FORMATS, SessionArgs, one_of, parse_seconds};
 use super::console::Console;
-use super::job::{Fallible, append_line, system_error, unwritable};
+use super::errors::{Fallible, system_error, unwritable, wrong_call};
+use super::options::SessionArgs;
 use super::profile::{Profile, ProfileArgs};
-use super::{Status, WRONG_CALL, output, remote, signals};
+use super::values::{FORMATS, one_of, parse_seconds};
+use super::{Status, output, remote, signals};
 use crate::diagnostic::INTERNAL_ERROR;
 use crate::driver::{self, Canceller, Lanes, Located, Location, Resources, Unfinished};
 use crate::report::Format;
@@ -38,7 +39,7 @@ pub struct BatchArgs {
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// Where to mirror the inputs: a/b.cl in an input folder becomes DIR/a/b.ll
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", allow_hyphen_values = true)]
     output: PathBuf,
     /// The outputs' format
     #[arg(long, value_name = "FORMAT", default_value = "ll", value_parser = one_of(FORMATS))]
@@ -81,7 +82,8 @@ pub fn run(mut args: BatchArgs) -> Status {
             console.summarize(&summary.to_text(started.elapsed()));
         }
         let line = summary.to_json(started.elapsed());
-        args.stats.iter().try_for_each(|path| append_line(path, &line)).map(|()| summary.status)
+        let log = |path| output::append_line(path, &line).map_err(|it| unwritable(path, it));
+        args.stats.as_deref().map_or(Ok(()), log).map(|()| summary.status)
     };
     let status = args.profile.start(&args.session.inspect, console, true).and_then(|profile| {
         let summary = args.build(tasks, console, profile.clone());
@@ -95,9 +97,8 @@ pub fn run(mut args: BatchArgs) -> Status {
 impl BatchArgs {
     /// Every shard checks the whole batch, so that they all agree to run or to refuse.
     fn plan(&self) -> Result<Vec<Task>, Vec<Located>> {
-        let wrong =
-            |message| vec![Located::error(WRONG_CALL, Location::file(&self.inputs[0]), message)];
-        let excluded = GlobSet::new(&self.exclude).map_err(|error| wrong(error.to_string()))?;
+        let excluded = GlobSet::new(&self.exclude)
+            .map_err(|error| vec![wrong_call(&self.inputs[0], error.to_string())])?;
         let reads_config = !self.session.no_config;
         let planner = Planner { folder: &self.output, format: self.emit, excluded, reads_config };
         let profiles = self.profile.files(&self.session.inspect).map(|file| file.1);

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::super::args::SessionArgs;
-use super::super::config::{configure_with, validate};
-use super::super::job::{Fallible, unwritable};
+use super::super::config::options_of;
+use super::super::errors::{Fallible, unwritable};
+use super::super::options::SessionArgs;
 use super::super::{Status, output};
 use super::plan::Task;
 use super::summary::Record;
-use crate::driver::{Build, Canceller, Config, Format, Located, Output, Resources, Session};
+use crate::driver::{Build, Canceller, Format, Located, Output, Resources, Session};
 
 /// What all modules have in common.
 pub struct Builder {
@@ -48,14 +48,8 @@ impl Builder {
     }
 
     fn compile(&self, task: &Task, resources: &Resources, canceller: &Canceller) -> Option<Build> {
-        let config = match &task.compilation {
-            Some(compilation) => {
-                Config::of_compilation(compilation, !self.args.no_config, &validate)
-            }
-            None if self.args.no_config => Config::default(),
-            None => Config::find(&task.input, false, &validate),
-        };
-        let mut options = match configure_with(&self.args, &task.input, config).options {
+        let config = task.config(!self.args.no_config);
+        let mut options = match options_of(&self.args, &task.input, config) {
             Ok(options) => options,
             Err(diagnostics) => return Some(Build { diagnostics, ..Build::default() }),
         };

@@ -4,17 +4,17 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use globset::GlobSet;
 use rustc_hash::FxHashMap;
 use walkdir::WalkDir;
 
 use super::super::config::validate;
-use super::super::job::Fallible;
-use super::super::{WRONG_CALL, output};
+use super::super::errors::{Fallible, wrong_call};
+use super::super::output;
 use crate::driver::{
-    Compilation, Config, Format, Language, Located, Location, Permutation, normalized, unreadable,
+    Compilation, Config, Format, Language, Located, Permutation, normalized, unreadable,
 };
 
 const MARKER: &str = ".respin-output";
@@ -26,11 +26,22 @@ pub struct Task {
     /// Within the output folder.
     pub output: PathBuf,
     /// The entry of a compilation database that asks for it.
-    pub compilation: Option<Arc<Compilation>>,
+    compilation: Option<Arc<Compilation>>,
     pub permutation: Permutation,
+    /// Permutations share it.
+    config: Arc<OnceLock<Config>>,
 }
 
 impl Task {
+    /// The settings of its entry and, with `reads_file`, of `respin.toml`. They are read once.
+    pub fn config(&self, reads_file: bool) -> &Config {
+        self.config.get_or_init(|| match &self.compilation {
+            Some(compilation) => Config::of_compilation(compilation, reads_file, &validate),
+            None if reads_file => Config::find(&self.input, false, &validate),
+            None => Config::default(),
+        })
+    }
+
     /// What the summary calls it.
     pub fn name(&self) -> String {
         match self.permutation.to_string() {
@@ -92,7 +103,7 @@ impl Planner<'_> {
             }
             _ => return Ok(()),
         };
-        let error = Located::error(WRONG_CALL, Location::file(self.folder), message);
+        let error = wrong_call(self.folder, message);
         Err(error.help("name another folder with `-o`").into())
     }
 
@@ -151,8 +162,8 @@ impl Planner<'_> {
     /// A task for each permutation, with the output's final name.
     fn permute(&self, task: Task) -> Vec<Task> {
         let is_source = Language::of_path(&task.input) == Some(Language::OpenClC);
-        let permutations = match (is_source || task.compilation.is_some()) && self.reads_config {
-            true => Config::find(&task.input, false, &validate).permutations(),
+        let permutations = match is_source || task.compilation.is_some() {
+            true => task.config(self.reads_config).permutations(),
             false => vec![Permutation::default()],
         };
         let permute = |permutation: Permutation| {
@@ -177,7 +188,7 @@ impl Planner<'_> {
             match output::resolved(&path).map(|file| owners.entry(file)) {
                 Some(Entry::Occupied(owner)) => {
                     let message = format!("{writer} would overwrite {}", owner.get());
-                    errors.push(Located::error(WRONG_CALL, Location::file(path), message));
+                    errors.push(wrong_call(path, message));
                 }
                 Some(Entry::Vacant(free)) => _ = free.insert(writer),
                 None => {}
@@ -188,7 +199,7 @@ impl Planner<'_> {
                 file.ancestors().skip(1).find_map(|it| owners.get_key_value(it))
             {
                 let message = format!("{writer} needs a folder in place of {owner}");
-                errors.push(Located::error(WRONG_CALL, Location::file(folder), message));
+                errors.push(wrong_call(folder, message));
             }
         }
         errors
@@ -218,8 +229,8 @@ pub fn mark_if_nested(folder: &Path, inputs: &[PathBuf]) -> std::io::Result<()> 
 }
 
 fn task(input: &Path, name: &Path) -> Task {
-    let (compilation, permutation) = Default::default();
-    Task { input: input.to_owned(), output: name.to_owned(), compilation, permutation }
+    let (compilation, permutation, config) = Default::default();
+    Task { input: input.to_owned(), output: name.to_owned(), compilation, permutation, config }
 }
 
 /// An absolute path as a relative one that stays inside any folder.

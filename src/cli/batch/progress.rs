@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::super::console::Console;
+use super::super::console::{Console, Shown};
+use super::super::errors::is_about_setup;
 use super::summary::{Record, Summary};
-use crate::driver::Located;
+use crate::driver::{INVALID_CONFIG, Located};
 use crate::report::Format;
 
 /// Takes modules as they end, and shows their diagnostics in the order of the batch.
@@ -16,7 +17,9 @@ pub struct Progress {
     bar: ProgressBar,
     /// Those that ended before an earlier one.
     waiting: BTreeMap<usize, (Record, Vec<Located>)>,
-    shown: usize,
+    /// The first that has not been shown.
+    next: usize,
+    shown: Shown,
     summary: Summary,
 }
 
@@ -32,7 +35,8 @@ impl Progress {
             console,
             bar,
             waiting: BTreeMap::new(),
-            shown: 0,
+            next: 0,
+            shown: Shown::default(),
             summary: Summary::new(modules),
         }
     }
@@ -40,7 +44,7 @@ impl Progress {
     /// Module number `index` has ended.
     pub fn add(&mut self, index: usize, record: Record, diagnostics: Vec<Located>) {
         self.waiting.insert(index, (record, diagnostics));
-        while let Some(next) = self.waiting.remove(&self.shown) {
+        while let Some(next) = self.waiting.remove(&self.next) {
             self.show(next);
         }
         self.bar.set_message(self.summary.counts());
@@ -58,11 +62,13 @@ impl Progress {
         self.summary
     }
 
-    fn show(&mut self, (record, diagnostics): (Record, Vec<Located>)) {
+    fn show(&mut self, (record, mut diagnostics): (Record, Vec<Located>)) {
+        let is_shared = |found: &Located| is_about_setup(found) || found.code == INVALID_CONFIG;
+        self.shown.drop_repeats(&mut diagnostics, is_shared);
         if !diagnostics.is_empty() {
             self.bar.suspend(|| self.console.report(&diagnostics));
         }
         self.summary.add(record);
-        self.shown += 1;
+        self.next += 1;
     }
 }

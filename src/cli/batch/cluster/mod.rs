@@ -21,10 +21,9 @@ use super::plan::Task;
 use super::progress::Progress;
 use super::summary::{Record, Summary};
 use crate::cache::{BUILD, Key};
-use crate::cli::args::parse_seconds;
 use crate::cli::console::Console;
-use crate::cli::job::Fallible;
-use crate::cli::{CLUSTER_FAILED, Status};
+use crate::cli::errors::{CLUSTER_FAILED, Fallible, Status};
+use crate::cli::values::parse_seconds;
 use crate::driver::{Canceller, Located, Location};
 
 const TICK: Duration = Duration::from_millis(20);
@@ -55,7 +54,7 @@ pub struct ClusterArgs {
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = parse_seconds)]
     #[arg(requires = "scheduler", help_heading = "Cluster")]
     worker_timeout: Duration,
-    /// Be a shard on a worker: write events in place of diagnostics and a summary.
+    // Makes it a shard on a worker, which writes events in place of diagnostics and a summary.
     #[arg(long, hide = true)]
     pub relay: bool,
 }
