@@ -11,8 +11,10 @@ const TEXTS: [&str; 5] = [
     include_str!("explanations/remarks.md"),
 ];
 
+/// What `respin explain` says of one code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Explanation {
+    /// As a diagnostic has it.
     pub code: &'static str,
     /// Markdown.
     pub text: &'static str,
@@ -26,10 +28,12 @@ pub fn explanations() -> impl Iterator<Item = Explanation> {
 }
 
 impl Explanation {
+    /// `None` if no diagnostic has that code.
     pub fn of(code: &str) -> Option<Explanation> {
         explanations().find(|explanation| explanation.code == code)
     }
 
+    /// The first sentence.
     pub fn summary(&self) -> &'static str {
         self.text.lines().next().unwrap_or_default()
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::diagnostic::Severity;
+use super::severity_name;
 use crate::driver::{Located, Location, Span, Stats};
 
 #[derive(Serialize)]
@@ -51,11 +51,7 @@ impl<'a> Place<'a> {
 pub fn diagnostic_line(diagnostic: &Located) -> String {
     let related = diagnostic.related.iter();
     line(&Diagnostic {
-        severity: match diagnostic.severity {
-            Severity::Error => "error",
-            Severity::Warning => "warning",
-            Severity::Note => "note",
-        },
+        severity: severity_name(diagnostic.severity),
         code: diagnostic.code,
         message: &diagnostic.message,
         place: Place::of(&diagnostic.place),

@@ -4,6 +4,7 @@ mod explain;
 mod json;
 mod sarif;
 mod text;
+mod uri;
 
 use std::io;
 
@@ -12,9 +13,12 @@ pub use explain::{Explanation, explanations};
 pub use json::stats_line;
 pub use sarif::sarif;
 use termcolor::{NoColor, WriteColor};
+pub(crate) use uri::file_uri;
 
+use crate::diagnostic::Severity;
 use crate::driver::Located;
 
+/// The form in which a diagnostic is shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     /// With the source line, underlined
@@ -39,4 +43,13 @@ pub fn render(diagnostic: &Located, format: Format) -> String {
     let mut out = NoColor::new(Vec::new());
     write(&mut out, diagnostic, format).expect("excerpts contain their underlines");
     String::from_utf8_lossy(out.get_ref()).into_owned()
+}
+
+/// As JSON and SARIF spell it.
+fn severity_name(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Note => "note",
+    }
 }

@@ -1,12 +1,11 @@
 //! SARIF 2.1.0, which code-scanning services read.
 
-use std::path::{Component, Path};
+use std::path::Path;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
-use super::Explanation;
-use crate::diagnostic::Severity;
+use super::uri::{encoded, file_uri};
+use super::{Explanation, severity_name};
 use crate::driver::{Located, Span, normalized};
 
 /// The name under which a log refers to the current folder.
@@ -29,11 +28,7 @@ pub fn sarif(diagnostics: &[Located]) -> String {
         json!({
             "ruleId": diagnostic.code,
             "ruleIndex": codes.partition_point(|&code| code < diagnostic.code),
-            "level": match diagnostic.severity {
-                Severity::Error => "error",
-                Severity::Warning => "warning",
-                Severity::Note => "note",
-            },
+            "level": severity_name(diagnostic.severity),
             "message": {"text": lines.map(|line| plain(line)).collect::<Vec<_>>().join("\n")},
             "locations": [location(&diagnostic.place.span)],
             "relatedLocations": related.collect::<Vec<_>>(),
@@ -45,7 +40,7 @@ pub fn sarif(diagnostics: &[Located]) -> String {
             "version": env!("CARGO_PKG_VERSION"),
             "rules": codes.iter().map(|code| rule(code)).collect::<Vec<_>>(),
         }},
-        "originalUriBaseIds": {ROOT: {"uri": format!("file:///{}/", encoded(&root)).replace("////", "///")}},
+        "originalUriBaseIds": {ROOT: {"uri": format!("{}/", file_uri(&root)).replace("////", "///")}},
         "columnKind": "unicodeCodePoints",
         "results": diagnostics.iter().map(result).collect::<Vec<_>>(),
     });
@@ -85,16 +80,6 @@ fn artifact(file: &Path, root: &Path) -> Value {
     let file = normalized(file);
     match file.strip_prefix(root) {
         Ok(relative) => json!({"uri": encoded(relative), "uriBaseId": ROOT}),
-        Err(_) => json!({"uri": format!("file:///{}", encoded(&file))}),
+        Err(_) => json!({"uri": file_uri(&file)}),
     }
-}
-
-/// The parts of a path as those of a URI, without a slash at either end.
-fn encoded(path: &Path) -> String {
-    const RESERVED: &AsciiSet =
-        &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_').remove(b'~');
-    let parts = path.components().filter(|part| *part != Component::RootDir);
-    let encode =
-        |part: Component| percent_encode(part.as_os_str().as_encoded_bytes(), RESERVED).to_string();
-    parts.map(encode).collect::<Vec<_>>().join("/")
 }
