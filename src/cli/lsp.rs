@@ -1,6 +1,5 @@
 //! `respin lsp`.
 
-use std::io::Write;
 use std::sync::Arc;
 
 use clap::Args;
@@ -29,7 +28,7 @@ pub fn run(args: LspArgs) -> Status {
     let console = Console(Format::Short);
     match start_profile(&args, console) {
         Ok(profile) => {
-            let status = serve(args.session);
+            let status = serve(args.session, console);
             remote::finish(console);
             status.max(profile.finish())
         }
@@ -52,14 +51,15 @@ fn start_profile(args: &LspArgs, console: Console) -> Fallible<Arc<Profile>> {
     Ok(profile)
 }
 
-fn serve(args: SessionArgs) -> Status {
-    let (connection, threads) = lsp_server::Connection::stdio();
+fn serve(args: SessionArgs, console: Console) -> Status {
     let configure = move |input: &_| config::configure(&args, input, true);
-    let was_shut_down = crate::lsp::serve(connection, Arc::new(configure));
-    if let Err(error) = threads.join() {
-        let _ = writeln!(std::io::stderr(), "error: cannot talk to the editor: {error}");
-        return Status::BadInput;
+    match crate::lsp::serve_stdio(Arc::new(configure)) {
+        Ok(true) => Status::Success,
+        // The protocol asks for 1 after an `exit` without a `shutdown`.
+        Ok(false) => Status::BadInput,
+        Err(error) => {
+            console.summarize(&format!("error: cannot talk to the editor: {error}"));
+            Status::BadInput
+        }
     }
-    // The protocol asks for 1 after an `exit` without a `shutdown`.
-    if was_shut_down { Status::Success } else { Status::BadInput }
 }

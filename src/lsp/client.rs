@@ -16,11 +16,15 @@ pub type Outcome<T = Value> = Result<T, (ErrorCode, String)>;
 pub struct Client {
     sender: Sender<Message>,
     requests: Cell<i32>,
+    /// Its folder in /proc, unless the server cannot see that, as from a container.
+    process: Option<PathBuf>,
     pub encoding: Encoding,
     pub folders: Vec<PathBuf>,
     pub has_related_information: bool,
     pub has_markdown: bool,
     pub has_nested_symbols: bool,
+    /// It copes with kinds of symbol that the first protocol lacked.
+    pub has_later_kinds: bool,
     pub has_action_literals: bool,
     pub shows_documents: bool,
     pub refreshes_lenses: bool,
@@ -39,16 +43,25 @@ impl Client {
         let encodings = list("/general/positionEncodings").filter_map(Value::as_str);
         let folders = params["workspaceFolders"].as_array().into_iter().flatten();
         let folders = folders.map(|folder| &folder["uri"]).chain([&params["rootUri"]]);
+        let folders = folders.filter_map(|folder| uri::to_path(folder.as_str()?));
+        let root_path = params["rootPath"].as_str().filter(|_| params["rootUri"].is_null());
+        let process = params["processId"].as_u64().map(|id| PathBuf::from(format!("/proc/{id}")));
+        // They come in the order of its preference.
+        let format = list("/textDocument/hover/contentFormat")
+            .find(|kind| *kind == "markdown" || *kind == "plaintext");
         Client {
             sender,
             requests: Cell::new(0),
+            process: process.filter(|folder| folder.exists()),
             encoding: encodings.filter_map(Encoding::named).next().unwrap_or(Encoding::Utf16),
-            folders: folders.filter_map(|folder| uri::to_path(folder.as_str()?)).collect(),
+            folders: folders.chain(root_path.map(PathBuf::from)).collect(),
             has_related_information: has("/textDocument/publishDiagnostics/relatedInformation"),
-            has_markdown: list("/textDocument/hover/contentFormat").any(|kind| kind == "markdown"),
+            has_markdown: format.is_some_and(|kind| kind == "markdown"),
             has_nested_symbols: has(
                 "/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport",
             ),
+            has_later_kinds: capability("/textDocument/documentSymbol/symbolKind/valueSet")
+                .is_array(),
             has_action_literals: capability("/textDocument/codeAction/codeActionLiteralSupport")
                 .is_object(),
             shows_documents: has("/window/showDocument/support"),
@@ -56,6 +69,11 @@ impl Client {
             shows_ir: has("/experimental/optimizedIr"),
             wants_stats: has("/experimental/checkStats"),
         }
+    }
+
+    /// Whether its process has ended. A child of that may still hold the input open.
+    pub fn is_gone(&self) -> bool {
+        self.process.as_ref().is_some_and(|folder| !folder.exists())
     }
 
     pub fn initialize_result(&self) -> Value {
@@ -95,6 +113,10 @@ impl Client {
 
     pub fn log_error(&self, message: &str) {
         self.notify("window/logMessage", json!({"type": 1, "message": message}));
+    }
+
+    pub fn warn(&self, message: &str) {
+        self.notify("window/showMessage", json!({"type": 2, "message": message}));
     }
 
     pub fn show(&self, message: &str) {

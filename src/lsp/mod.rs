@@ -12,6 +12,7 @@ mod requests;
 mod server;
 mod stamps;
 mod text;
+mod transport;
 mod uri;
 mod view;
 mod worker;
@@ -22,12 +23,13 @@ use std::sync::Arc;
 use lsp_server::{Connection, ErrorCode, Message, Response};
 
 use self::server::Server;
+pub use self::transport::serve_stdio;
 use crate::driver::Configured;
 
 /// Finds the options for an input.
 pub type Configure = Arc<dyn Fn(&Path) -> Configured + Send + Sync>;
 
-/// Serves until the client says `exit` or hangs up. Returns whether it asked for a shutdown first.
+/// Serves until the client says `exit`, hangs up or dies. Returns whether it asked for a shutdown.
 pub fn serve(connection: Connection, configure: Configure) -> bool {
     let is_initialize = |method: &str| method == "initialize";
     let Some(request) = refuse(&connection, ErrorCode::ServerNotInitialized, is_initialize) else {

@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 
 use super::client::Outcome;
 use super::diagnostics::Files;
-use super::server::{Document, Server, parse, path_of};
+use super::server::{Document, Server, document_path, parse};
+use super::uri::path_of;
 use super::worker::{Answer, Kind, Question, Target, Ticket};
 use super::{facts, opencl, view};
 use crate::ir::Symbol;
@@ -54,7 +55,7 @@ impl Server {
             }
             _ => return Err((ErrorCode::MethodNotFound, format!("unknown method `{method}`"))),
         };
-        let path = path_of(&parse(params["textDocument"]["uri"].clone())?);
+        let path = document_path(&params)?;
         if self.documents.contains_key(&path) { handler(self, id, &path, params) } else { NOTHING }
     }
 
@@ -64,10 +65,13 @@ impl Server {
             let kind = match item.kind {
                 EntryKind::Definition | EntryKind::Declaration => lsp::SymbolKind::Function,
                 EntryKind::Variable => lsp::SymbolKind::Variable,
-                EntryKind::Type => lsp::SymbolKind::Struct,
+                EntryKind::Type if self.client.has_later_kinds => lsp::SymbolKind::Struct,
+                EntryKind::Type => lsp::SymbolKind::Class,
             };
             let name = text.string(item.name.clone());
-            let name = name.strip_prefix(['@', '%']).unwrap_or(&name);
+            // No name may be empty, though a half-typed one is only its sigil.
+            let name =
+                name.strip_prefix(['@', '%']).filter(|rest| !rest.is_empty()).unwrap_or(&name);
             let (range, selection) = (text.range(item.span), text.range(item.name));
             if self.client.has_nested_symbols {
                 json!({"name": name, "kind": kind, "range": range, "selectionRange": selection})

@@ -1,23 +1,29 @@
 //! The main loop: the open documents, their changes, and publishing what is found in them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender, select_biased};
-use gen_lsp_types::{self as lsp, TextDocumentContentChangeEvent as Change, Uri};
+use gen_lsp_types::{self as lsp, Uri};
 use lsp_server::{ErrorCode, Message, Notification, RequestId};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::Configure;
 use super::client::{Client, Outcome};
 use super::diagnostics::{self, Files};
 use super::requests::Pending;
 use super::text::Text;
+use super::uri::path_of;
 use super::view::{View, Views};
 use super::worker::{Checked, Event, Handle, Kind, Setup, Snapshot};
-use super::{Configure, uri};
 use crate::driver::Language;
+
+/// How often an idle server looks whether the client is alive.
+const PULSE: Duration = Duration::from_secs(1);
 
 pub struct Server {
     pub client: Client,
@@ -30,6 +36,8 @@ pub struct Server {
     clock: u64,
     /// When each document was last opened, changed or closed.
     changes: BTreeMap<PathBuf, u64>,
+    /// What the user was told of caches. Each document would say it again.
+    troubles: BTreeSet<String>,
 }
 
 pub struct Document {
@@ -48,11 +56,18 @@ pub struct Document {
     published: Option<(u64, i32, Vec<lsp::Diagnostic>)>,
 }
 
+/// The protocol's own type would take a change with a malformed range for the whole text.
+#[derive(Deserialize)]
+struct Change {
+    range: Option<lsp::Range>,
+    text: String,
+}
+
 impl Server {
     pub fn new(client: Client, configure: Configure) -> Server {
-        let (documents, pending, views, changes) = Default::default();
+        let (documents, pending, views, changes, troubles) = Default::default();
         let events = crossbeam_channel::unbounded();
-        Server { client, documents, pending, views, configure, events, clock: 0, changes }
+        Server { client, documents, pending, views, configure, events, clock: 0, changes, troubles }
     }
 
     /// Returns the `shutdown` request, or `None` if the client leaves without one.
@@ -80,10 +95,14 @@ impl Server {
                     match event {
                         Ok(Event::Checked(path, checked)) => server.checked(&path, checked),
                         Ok(Event::Answered(ticket, answer)) => server.answered(&ticket, answer),
+                        Ok(Event::Trouble(trouble)) => server.warn_once(trouble),
                         Err(_) => {}
                     }
                     Ok(())
                 }),
+                default(PULSE) => if self.client.is_gone() {
+                    return None;
+                },
             }
         }
     }
@@ -99,11 +118,17 @@ impl Server {
         }
     }
 
+    fn warn_once(&mut self, trouble: String) {
+        if self.troubles.insert(trouble.clone()) {
+            self.client.warn(&trouble);
+        }
+    }
+
     fn notification(&mut self, Notification { method, params }: Notification) -> Outcome<()> {
         match &*method {
             "textDocument/didOpen" => self.open(parse(params)?)?,
-            "textDocument/didChange" => self.change(parse(params)?),
-            "textDocument/didClose" => self.close(parse(params)?),
+            "textDocument/didChange" => self.change(params)?,
+            "textDocument/didClose" => self.close(&document_path(&params)?),
             "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {
                 self.documents.values().for_each(|document| document.worker.look_at_disk());
             }
@@ -148,32 +173,40 @@ impl Server {
         Ok(())
     }
 
-    fn change(&mut self, params: lsp::DidChangeTextDocumentParams) {
-        let path = path_of(&params.text_document.text_document_identifier.uri);
-        let Some(document) = self.documents.get_mut(&path) else { return };
-        document.version = params.text_document.version;
-        for change in params.content_changes {
-            match change {
-                Change::TextDocumentContentChangePartial(part) => {
-                    document.text.replace(part.range, part.text.as_bytes());
-                }
-                Change::TextDocumentContentChangeWholeDocument(whole) => {
-                    document.text = Text::new(whole.text.into_bytes(), self.client.encoding);
-                }
+    fn change(&mut self, mut params: Value) -> Outcome<()> {
+        let path = document_path(&params)?;
+        let Some(document) = self.documents.get_mut(&path) else { return Ok(()) };
+        let changes = parse::<Vec<Change>>(params["contentChanges"].take());
+        let changes =
+            changes.and_then(|it| Ok((it, parse(params["textDocument"]["version"].take())?)));
+        let (changes, version) = match changes {
+            Ok(parsed) => parsed,
+            Err(error) => {
+                // Anything said of it from now on would be about another text than the client's.
+                self.client.warn(&format!("respin lost track of {}; open it again", document.uri));
+                self.close(&path);
+                return Err(error);
+            }
+        };
+        document.version = version;
+        for Change { range, text } in changes {
+            match range {
+                Some(range) => document.text.replace(range, text.as_bytes()),
+                None => document.text = Text::new(text.into_bytes(), self.client.encoding),
             }
         }
         self.changed(&path);
+        Ok(())
     }
 
-    fn close(&mut self, params: lsp::DidCloseTextDocumentParams) {
-        let path = path_of(&params.text_document.uri);
+    fn close(&mut self, path: &Path) {
         for document in self.documents.values_mut() {
-            document.view.take_if(|view| view.file.as_ref() == Some(&path));
+            document.view.take_if(|view| view.file.as_deref() == Some(path));
         }
-        if let Some(uri) = self.forget(&path) {
+        if let Some(uri) = self.forget(path) {
             let params = lsp::PublishDiagnosticsParams { uri, version: None, diagnostics: vec![] };
             self.client.notify("textDocument/publishDiagnostics", params);
-            self.changed(&path);
+            self.changed(path);
         }
     }
 
@@ -266,15 +299,9 @@ impl Server {
     }
 }
 
-/// A document that is no file gets a path in a folder that does not exist.
-pub fn path_of(uri: &Uri) -> PathBuf {
-    uri::to_path(uri.as_ref()).unwrap_or_else(|| {
-        let name = format!("{:x}", xxhash_rust::xxh3::xxh3_64(uri.as_ref().as_bytes()));
-        let extension = Path::new(uri.as_ref()).extension().unwrap_or_default();
-        crate::driver::normalized(
-            &Path::new("/respin-untitled").join(name).with_extension(extension),
-        )
-    })
+/// The document that a request or a notification is about.
+pub fn document_path(params: &Value) -> Outcome<PathBuf> {
+    Ok(path_of(&parse(params["textDocument"]["uri"].clone())?))
 }
 
 pub fn parse<T: DeserializeOwned>(params: Value) -> Outcome<T> {

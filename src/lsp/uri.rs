@@ -3,12 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use gen_lsp_types::Uri;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
+use percent_encoding::percent_decode_str;
 
 use crate::driver::normalized;
-
-const RESERVED: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+use crate::report::file_uri;
 
 /// `None` for any other scheme, and for a file on another host.
 pub fn to_path(uri: &str) -> Option<PathBuf> {
@@ -19,8 +17,15 @@ pub fn to_path(uri: &str) -> Option<PathBuf> {
     Some(normalized(Path::new(&path[usize::from(cfg!(windows))..])))
 }
 
+/// A document that is no file gets a path in a folder that does not exist.
+pub fn path_of(uri: &Uri) -> PathBuf {
+    to_path(uri.as_ref()).unwrap_or_else(|| {
+        let name = format!("{:x}", xxhash_rust::xxh3::xxh3_64(uri.as_ref().as_bytes()));
+        let extension = Path::new(uri.as_ref()).extension().unwrap_or_default();
+        normalized(&Path::new("/respin-untitled").join(name).with_extension(extension))
+    })
+}
+
 pub fn of_path(path: &Path) -> Uri {
-    let path = normalized(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    let path = percent_encode(path.trim_start_matches('/').as_bytes(), RESERVED);
-    format!("file:///{path}").into()
+    file_uri(path).into()
 }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::editor::{Editor, capable, codes, position, range, uri};
 use crate::incremental::program::Program;
-use crate::sandbox::{Sandbox, eventually};
+use crate::sandbox::{Ran, Sandbox, eventually};
 use crate::support::seeds;
 
 const MODULE: &str = r#"target triple = "spir64"
@@ -91,6 +91,115 @@ fn the_life_cycle_is_the_protocols() {
     assert_eq!(Editor::spawn(&mut sandbox.command("lsp")).exit(), 1);
     assert_eq!(Editor::start(&mut sandbox.command("lsp"), capable()).exit(), 1);
     assert_eq!(Editor::start(&mut sandbox.command("lsp"), capable()).hang_up(), 1);
+}
+
+/// Runs a server on these bytes, and returns the messages that it wrote too.
+fn serve_bytes(input: &[u8]) -> (Ran, Vec<Value>) {
+    let sandbox = Sandbox::new();
+    sandbox.write("input", input);
+    let input = std::fs::File::open(sandbox.path("input")).unwrap();
+    let ran = Ran::of(sandbox.command("lsp --clientProcessId=1").stdin(input));
+    let content = |frame: &str| serde_json::from_str(frame.split_once("\r\n\r\n").unwrap().1);
+    let frames = ran.stdout.split("Content-Length").skip(1);
+    let messages = frames.map(content).map(Result::unwrap).collect();
+    (ran, messages)
+}
+
+fn frame(fields: &str, content: &[u8]) -> Vec<u8> {
+    [format!("{fields}content-length: {}\r\n\r\n", content.len()).as_bytes(), content].concat()
+}
+
+#[test]
+fn a_malformed_message_is_refused_and_the_server_goes_on() {
+    let open = [
+        &br#"{"method": "textDocument/didOpen", "params": {"textDocument": {"uri": "file:///k.ll",
+            "languageId": "llvm", "version": 1, "text": "/*\ud83d "#[..],
+        b"\xe9*/ declare void @f()\"}}}",
+    ];
+    let symbols = br#"{"id": "s", "method": "textDocument/documentSymbol",
+        "params": {"textDocument": {"uri": "file:///k.ll"}}}"#;
+    let input = [
+        frame("Content-Type: x/y; charset=utf8\r\n", br#"{"id": 1, "method": "initialize"}"#),
+        frame("", b"{\"id\": 2, "),
+        frame("", b"[]"),
+        frame("", br#"{"id": 3, "method": 5}"#),
+        frame("", br#"{"id": 4.5, "method": "shutdown"}"#),
+        frame("Content-Type: x/y; charset=utf-16\r\n", br#"{"id": 5, "method": "shutdown"}"#),
+        frame("", br#"{"id": null, "error": {"code": -32700, "message": ""}}"#),
+        frame("", &open.concat()),
+        frame("", symbols),
+        frame("", br#"{"id": 6, "method": "shutdown"}"#),
+        frame("", br#"{"method": "exit"}"#),
+        b"never read".into(),
+    ];
+    let (ran, messages) = serve_bytes(&input.concat());
+    assert_eq!((ran.status, &*ran.stderr), (0, ""));
+    let errors = messages.iter().filter(|it| it["error"].is_object());
+    let errors: Vec<_> = errors.map(|it| format!("{} {}", it["id"], it["error"]["code"])).collect();
+    assert_eq!(errors, ["null -32700", "null -32600", "3 -32600", "4.5 -32600", "5 -32600"]);
+    let symbols = messages.iter().find(|message| message["id"] == "s").unwrap();
+    assert_eq!(range(&symbols["result"][0]["location"]), "0:8-0:25");
+}
+
+#[test]
+fn a_stream_that_cannot_be_followed_ends_the_server() {
+    for (input, message) in [
+        ("hello\r\n", "a malformed header"),
+        ("Content-Length: -1\r\n\r\n", "no valid Content-Length"),
+        ("Content-Length: 99999999999999\r\n\r\n{}", "ends inside a message"),
+    ] {
+        serve_bytes(input.as_bytes()).0.fails(1, message);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_server_ends_with_the_clients_process() {
+    let sandbox = Sandbox::new();
+    let mut client = Editor::spawn(&mut sandbox.command("lsp"));
+    let mut editor = Editor::spawn(&mut sandbox.command("lsp"));
+    editor.initialize(json!({"processId": client.child.as_ref().unwrap().id()}));
+    client.notify("exit", Value::Null);
+    client.child.take().unwrap().wait().unwrap();
+    let server = editor.child.as_mut().unwrap();
+    assert_eq!(eventually(|| server.try_wait().unwrap()).unwrap().code(), Some(1));
+}
+
+#[test]
+fn a_change_that_cannot_be_applied_leaves_no_stale_diagnostics() {
+    let (_sandbox, mut editor, uri) = start(json!({}), "what");
+    editor.expect(&uri, &["syntax 0"]);
+    editor.change(&uri, json!([{"range": {"start": {"line": -1}}, "text": "x"}]));
+    editor.next("window/showMessage", |it| it["message"].as_str().unwrap().contains("lost track"));
+    assert_eq!(editor.next("textDocument/publishDiagnostics", |_| true)["diagnostics"], json!([]));
+    editor.open(&uri, "\nwhat");
+    editor.expect(&uri, &["syntax 1"]);
+}
+
+#[test]
+fn symbols_and_hovers_take_the_forms_that_the_client_prefers() {
+    let later = json!({"textDocument": {
+        "documentSymbol": {"symbolKind": {"valueSet": [23]}},
+        "hover": {"contentFormat": ["plaintext", "markdown"]},
+    }});
+    for (capabilities, kind, markup) in [(capable(), 5, "markdown"), (later, 23, "plaintext")] {
+        let (_sandbox, mut editor, uri) = start(capabilities, MODULE);
+        assert_eq!(editor.ask("documentSymbol", &uri, (0, 0))[0]["kind"], kind);
+        assert_eq!(editor.ask("hover", &uri, (11, 25))["contents"]["kind"], markup);
+        editor.change(&uri, json!([{"text": "declare void @()\n@ = global i8 0\n% = type {}"}]));
+        let symbols = editor.ask("documentSymbol", &uri, (0, 0));
+        assert!(symbols.as_array().unwrap().iter().all(|symbol| symbol["name"] != ""));
+    }
+}
+
+#[test]
+fn a_cache_that_fails_is_reported_while_the_server_runs() {
+    let sandbox = Sandbox::with(&[("file", "")]);
+    let mut editor = Editor::start(&mut sandbox.command("lsp --cache file/cache"), json!({}));
+    editor.open("file:///k.ll", MODULE);
+    editor.hover("file:///k.ll", (11, 25));
+    let shown = editor.next("window/showMessage", |shown| shown["type"] == 2);
+    assert!(shown["message"].as_str().unwrap().starts_with("the cache in `file/cache`"), "{shown}");
 }
 
 #[test]
