@@ -1,7 +1,6 @@
 //! `respin compile` and the options, through the binary.
 
 use std::fs::File;
-use std::process::Stdio;
 
 use respin::cli::parse_options;
 use respin::{Abi, OptLevel, Options};
@@ -252,13 +251,6 @@ fn phases_compile_separately() {
 }
 
 #[test]
-fn a_closed_pipe_is_quiet() {
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    Ran::of(good().command("compile in.ll").stdout(Stdio::from(writer))).ok();
-}
-
-#[test]
 fn a_missing_clang_is_explained() {
     let sandbox = Sandbox::with(&[("k.cl", "kernel void k() {}")]);
     for line in ["compile k.cl", "watch k.cl -o out.ll"] {
@@ -268,6 +260,31 @@ fn a_missing_clang_is_explained() {
         Ran::of(command.env("RESPIN_CLANG", "/no/clang"))
             .fails(2, "`/no/clang`, which RESPIN_CLANG");
     }
+}
+
+#[test]
+fn what_all_inputs_share_is_said_once() {
+    let sandbox = Sandbox::with(&[("a.cl", ""), ("b.cl", ""), ("c.ll", "")]);
+    for (settings, message) in [("", "[clang-not-found]"), ("abi = 1", "[invalid-config]")] {
+        sandbox.write("respin.toml", settings);
+        for line in ["batch a.cl b.cl c.ll -o out --no-cache", "check a.cl b.cl c.ll"] {
+            let ran = Ran::of(sandbox.command(line).env("RESPIN_CLANG", "/no/clang"));
+            assert_eq!((ran.status, ran.stderr.matches(message).count()), (2, 1), "{ran:?}");
+            assert!(line.starts_with("check") || ran.stderr.contains("failed             b.cl"));
+        }
+    }
+}
+
+#[test]
+fn paths_may_begin_with_a_dash() {
+    let sandbox = Sandbox::with(&[("-a.ll", &returning(7)), ("-b.ll", "what")]);
+    sandbox.write("respin.toml", "opt-level = 1");
+    sandbox.run("compile -I -inc -o -out.ll -- -a.ll -- -DX").ok();
+    assert!(sandbox.read("-out.ll").contains("ret i32 7"));
+    sandbox.run("check -- -a.ll -b.ll").fails(1, "-b.ll:1:1");
+    sandbox.run("batch --no-cache -o -out -- -a.ll").fails(0, "1 built");
+    assert_eq!(sandbox.read("-out/-a.ll"), sandbox.read("-out.ll"));
+    sandbox.run("compile --").fails(2, "<INPUT>");
 }
 
 #[cfg(unix)]
@@ -369,6 +386,17 @@ mod unix {
             Ran::of(command.env("RESPIN_CLANG", clang)).fails(2, message);
         }
         assert_eq!(sandbox.read("out.ll"), "old");
+    }
+
+    #[test]
+    fn a_temporary_folder_that_cannot_be_written_is_named() {
+        let sandbox = Sandbox::with(&[("k.cl", ""), ("in.ll", "")]);
+        let program = sandbox.script("program", "");
+        for (variable, input) in [("RESPIN_CLANG", "k.cl"), ("RESPIN_LLVM_AS", "in.ll")] {
+            let mut command = sandbox.command(&format!("compile {input} -o out.bc"));
+            Ran::of(command.env(variable, &program).env("TMPDIR", "gone"))
+                .fails(2, "cannot write to the temporary folder `gone`");
+        }
     }
 
     #[test]

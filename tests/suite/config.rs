@@ -148,3 +148,19 @@ fn a_value_that_is_not_utf8_is_an_error() {
     sandbox.write("respin.toml", b"# caf\xe9\ndefine = ['NAME=caf\xe9']\n");
     sandbox.run("compile m.ll").fails(2, "respin.toml:2:11");
 }
+
+#[test]
+fn only_a_command_that_respin_would_run_must_be_utf8() {
+    let sandbox = Sandbox::with(&[("m.ll", SUM)]);
+    let entry = |file: &str| {
+        let start = format!("\n{{\"file\": \"{file}\", \"command\": \"cc -DA=caf");
+        [start.as_bytes(), b"\xe9\"}"].concat()
+    };
+    let good = br#"{"file": "m.ll", "command": "cc"}"#;
+    sandbox.write("c.json", [b"[", &good[..], b",", &entry("host.c"), b"]"].concat());
+    assert_eq!(sandbox.batch("c.json -o out")["modules"], 1);
+    sandbox.write("c.json", [b"[", &entry("m.ll")[..], b"]"].concat());
+    let message =
+        "c.json:2:10: error[invalid-config]: `m.ll` has an argument that is not valid UTF-8";
+    sandbox.run("batch c.json -o out --message-format short").fails(2, message);
+}

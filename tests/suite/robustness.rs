@@ -67,6 +67,23 @@ fn a_phase_signature_gives_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_signature_in_comments_survives_any_line_ends() {
+    let sandbox = Sandbox::with(&[("coarse.ll", &phase(Some("2.5")))]);
+    let output = sandbox.run("compile coarse.ll --emit-phase-signature sig").ok();
+    for ending in ["\r\n", "\r"] {
+        sandbox.write("once.ll", output.replace('\n', ending));
+        assert_eq!(sandbox.run("compile once.ll --emit-phase-signature again").ok(), output);
+        assert_eq!(sandbox.read("again"), sandbox.read("sig"));
+    }
+}
+
+#[test]
+fn a_stray_character_is_underlined_whole() {
+    let sandbox = Sandbox::with(&[("in.ll", "declare\u{a0}void @f()")]);
+    sandbox.run("compile in.ll").fails(1, "1 │ declare\u{a0}void @f()");
+}
+
+#[test]
 fn short_texts_for_huge_constants_are_refused() {
     for (constant, message) in
         [("i65537 -1", "at most 65536 bits"), ("<4097 x i8> splat (i8 1)", "at most 4096 lanes")]
@@ -102,12 +119,59 @@ mod linux {
     use std::process::Command;
 
     use super::*;
+    use crate::sandbox::{eventually, signal};
 
     /// Runs respin with 1 GB of address space.
     fn capped(sandbox: &Sandbox, line: &str) -> Ran {
+        Ran::of(&mut after("ulimit -v 1000000; exec", sandbox, line))
+    }
+
+    /// respin in a shell, after the words of `prefix`.
+    fn after(prefix: &str, sandbox: &Sandbox, line: &str) -> Command {
         let mut shell = Command::new("sh");
-        shell.arg("-c").arg(format!("ulimit -v 1000000; exec \"$0\" {line}"));
-        Ran::of(shell.arg(env!("CARGO_BIN_EXE_respin")).current_dir(sandbox.path("")))
+        shell.arg("-c").arg(format!("{prefix} \"$0\" {line}"));
+        shell.arg(env!("CARGO_BIN_EXE_respin")).current_dir(sandbox.path(""));
+        shell
+    }
+
+    #[test]
+    fn a_write_that_half_fits_loses_nothing() {
+        let (large, log) =
+            (format!("@g = global [999 x i8] c\"{}\"", "x".repeat(999)), "\n".repeat(500));
+        let sandbox = Sandbox::with(&[("in.ll", &large), ("out.ll", "old"), ("stats", &log)]);
+        // In blocks of 512 bytes.
+        let limited = |line| Ran::of(&mut after("ulimit -f 1; exec", &sandbox, line));
+        let ran = limited("compile in.ll -o out.ll --stats stats");
+        ran.fails(2, "cannot write `out.ll`: File too large");
+        ran.fails(2, "cannot write `stats`: File too large");
+        assert_eq!([sandbox.read("out.ll"), sandbox.read("stats")], ["old", &log]);
+        assert_eq!(sandbox.names(), ["in.ll", "out.ll", "stats"]);
+
+        // A clang without room for its complaints is not to blame.
+        let mut command = after("ulimit -f 1; exec", &sandbox, "compile -x cl in.ll");
+        let clang = sandbox.script("clang", "exit 1");
+        Ran::of(command.env("RESPIN_CLANG", clang)).fails(2, "temporary folder");
+    }
+
+    #[test]
+    fn a_hang_up_completes_the_trace_unless_it_is_ignored() {
+        for (prefix, ends) in
+            [("exec env --default-signal=HUP", true), ("trap '' HUP; exec", false)]
+        {
+            let sandbox = Sandbox::with(&[("in.ll", &returning(7))]);
+            let line = "watch in.ll -o out.ll --trace trace --message-format short";
+            let mut child = after(prefix, &sandbox, line).spawn().unwrap();
+            let outputs = |text| eventually(|| sandbox.read("out.ll").contains(text).then_some(()));
+            outputs("ret i32 7").unwrap();
+            signal(&child, "HUP");
+            if !ends {
+                sandbox.save("in.ll", returning(8));
+                outputs("ret i32 8").unwrap();
+                signal(&child, "TERM");
+            }
+            assert!(child.wait().unwrap().success());
+            serde_json::from_str::<Vec<serde_json::Value>>(&sandbox.read("trace")).unwrap();
+        }
     }
 
     #[test]
@@ -130,15 +194,27 @@ mod linux {
     }
 
     #[test]
-    fn every_command_reports_a_full_standard_output_and_ignores_a_closed_one() {
+    fn every_command_reports_a_standard_output_that_is_full_or_closed() {
         let sandbox = Sandbox::with(&[("in.ll", &returning(7))]);
-        for line in
-            ["compile in.ll", "check in.ll --sarif -", "passes", "explain", "cache stats --cache c"]
-        {
+        for line in [
+            "compile in.ll",
+            "watch in.ll -o /dev/stdout",
+            "check in.ll --sarif -",
+            "batch in.ll -o out --no-cache --stats -",
+            "cache stats --cache c",
+            "passes",
+            "explain",
+            "completions bash",
+            "--help",
+            "--version",
+        ] {
             let full = File::options().write(true).open("/dev/full").unwrap();
-            Ran::of(sandbox.command(line).stdout(full)).fails(2, "No space left");
-            let (_, closed) = std::io::pipe().unwrap();
-            Ran::of(sandbox.command(line).stdout(closed)).ok();
+            Ran::of(sandbox.command(line).stdout(full)).fails(2, "`<stdout>`: No space left");
+            // Another test's child may hold the reading end of a pipe for a moment.
+            let (near, _far) = std::os::unix::net::UnixStream::pair().unwrap();
+            near.shutdown(std::net::Shutdown::Write).unwrap();
+            Ran::of(sandbox.command(line).stdout(std::os::fd::OwnedFd::from(near)))
+                .fails(2, "cannot write `<stdout>`: Broken pipe");
         }
     }
 
@@ -153,6 +229,30 @@ mod linux {
         }
         assert_eq!(sandbox.read("out.ll"), "old");
         assert_eq!(sandbox.names(), ["in.ll", "out.ll"]);
+    }
+
+    #[test]
+    fn a_source_is_quoted_although_its_path_is_not_utf8() {
+        use std::os::unix::ffi::OsStrExt;
+        let sandbox = Sandbox::new();
+        let name = std::ffi::OsStr::from_bytes(b"caf\xe9.cl");
+        std::fs::write(sandbox.path("").join(name), "kernel void k() {\n  k();\n}\n").unwrap();
+        let module = r#"target triple = "spir64"
+            define spir_kernel void @k() !dbg !3 {
+              call spir_kernel void @k(), !dbg !4
+              ret void
+            }
+            !llvm.dbg.cu = !{!0}
+            !llvm.module.flags = !{!2}
+            !0 = distinct !DICompileUnit(language: DW_LANG_OpenCL, file: !1, emissionKind: LineTablesOnly)
+            !1 = !DIFile(filename: "caf\E9.cl", directory: ".")
+            !2 = !{i32 2, !"Debug Info Version", i32 3}
+            !3 = distinct !DISubprogram(name: "k", file: !1, line: 1, spFlags: DISPFlagDefinition, unit: !0)
+            !4 = !DILocation(line: 2, column: 3, scope: !3)"#;
+        sandbox.write("made", module);
+        let clang = sandbox.script("clang", "cat made");
+        Ran::of(sandbox.command("check").arg(name).env("RESPIN_CLANG", clang))
+            .fails(0, "2 │   k();");
     }
 
     #[test]

@@ -7,7 +7,7 @@ use respin::cli::parse_options;
 use respin::report::{Format, render};
 use respin::{Cancelled, Excerpt, Located, Location, Options, Session, Span};
 
-use crate::sandbox::{Sandbox, returning};
+use crate::sandbox::{Sandbox, phase, returning};
 
 fn output(session: &mut Session) -> String {
     let build = session.build().unwrap();
@@ -123,4 +123,17 @@ warning[example]: look
 
 ";
     assert_eq!(render(&diagnostic, Format::Human), expected);
+}
+
+#[test]
+fn an_exported_phase_signature_is_in_the_text() {
+    let mut options = Options::default();
+    options.recipe.lowering.exports_phase_signature = true;
+    let mut session = Session::open("coarse.ll", options).unwrap();
+    session.set_text("coarse.ll", phase(Some("0.5")));
+    let first = session.build().unwrap();
+    let text = first.output.unwrap().text();
+    assert!(!text.contains("call void") && text.contains("; phase signature: 0 float 0x3f000000"));
+    session.set_text("coarse.ll", text);
+    assert_eq!(session.build().unwrap().phase_signature, first.phase_signature);
 }
