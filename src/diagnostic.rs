@@ -18,21 +18,28 @@ fn read_code<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Code, D::Error
     Ok(Symbol::new(<&str>::deserialize(from)?).as_str())
 }
 
+/// How grave a message is. Only an error fails a build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Severity {
+    /// A remark that was asked for, or one of clang's.
     Note,
+    /// The output is still made.
     Warning,
+    /// There is no output.
     Error,
 }
 
 /// A message about something at `P`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Message<P> {
+    /// For a lint, this follows its level.
     pub severity: Severity,
     /// A stable name in kebab case.
     #[serde(deserialize_with = "read_code")]
     pub code: Code,
+    /// The headline, without the place.
     pub message: String,
+    /// What it is about.
     pub place: P,
     /// Other places that explain the message.
     pub related: Vec<(P, String)>,
@@ -124,6 +131,7 @@ impl<P> Message<P> {
         self.note(format!("help: {}", help.as_ref()))
     }
 
+    /// Whether it fails the build.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

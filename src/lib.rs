@@ -9,21 +9,21 @@
 //! let text = "define i32 @answer() {\n  ret i32 41\n}\n";
 //! let mut session = Session::open("example.ll", Options::default())?;
 //! session.set_text("example.ll", text); // Without this, the file is read from disk.
-//! let build = session.build().expect("nobody cancels");
+//! let build = session.build()?;
 //! assert!(build.output.unwrap().text().contains("ret i32 41"));
 //!
 //! let number = text.find("41").unwrap();
 //! session.edit("example.ll", number..number + 2, "%x")?;
-//! let build = session.build().expect("nobody cancels");
+//! let build = session.build()?;
 //! assert!(build.output.is_none());
 //! let error = &build.diagnostics[0];
 //! assert_eq!(error.place.span.line, 2);
 //! eprint!("{}", report::render(error, report::Format::Human));
-//! # Ok::<(), std::io::Error>(())
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The names at the top of this crate, [`report`] and [`reflect`] are all that an embedder needs. The other
-//! modules are the compiler's layers, for those who work on it.
+//! The names at the top of this crate, [`report`] and [`reflect`] are all that an embedder needs.
+//! The other modules are the compiler's layers, for those who work on it.
 
 pub mod analysis;
 pub mod cache;
@@ -39,7 +39,9 @@ pub mod opencl;
 pub mod passes;
 pub mod profile;
 mod recent;
+#[warn(missing_docs)]
 pub mod reflect;
+#[warn(missing_docs)]
 pub mod report;
 pub mod spirv;
 mod toolchain;

@@ -15,7 +15,7 @@ pub struct Address {
     /// What is left without all indexing and casts: the object, if it is known.
     pub object: Root,
     pub base: Root,
-    /// The value of [`Address::NO_INDEX`] has no meaning.
+    /// It has no meaning if `scale` is 0.
     pub index: Value,
     pub scale: i64,
     pub offset: i64,

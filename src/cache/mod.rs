@@ -44,6 +44,7 @@ pub struct CacheOptions {
 }
 
 impl CacheOptions {
+    /// The defaults for a cache in that folder.
     pub fn new(folder: impl Into<PathBuf>) -> CacheOptions {
         let patience = Duration::from_secs(10);
         CacheOptions { folder: folder.into(), size_limit: None, patience, remote: None }

@@ -19,6 +19,7 @@ use crate::passes::lower::ocl20to12::KERNEL_BODY;
 /// A function that the input defines.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Definition {
+    /// Its name in the IR.
     pub symbol: Symbol,
     /// The absolute path of its source, and its line there.
     pub source: Option<(PathBuf, u32)>,
@@ -27,6 +28,7 @@ pub struct Definition {
 /// A function after the whole pipeline.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Optimized {
+    /// Its name in the IR.
     pub symbol: Symbol,
     /// Its own, without debug records.
     pub instructions: usize,
@@ -36,7 +38,9 @@ pub struct Optimized {
     pub local_memory: Bytes,
     /// The calls of a barrier in it and in the functions that it reaches.
     pub barriers: usize,
+    /// Their names in the ABI.
     pub implicit_arguments: Vec<&'static str>,
+    /// Its IR.
     pub text: String,
     /// The messages about passes that panicked on the way.
     pub faults: Vec<String>,

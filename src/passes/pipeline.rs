@@ -3,15 +3,19 @@
 use super::{Inspection, Pass, find, lower};
 use crate::ir::Target;
 
+/// How much to optimise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum OptLevel {
     /// Only lowers.
     O0,
+    /// `-O1`.
     O1,
+    /// `-O2`, the default.
     #[default]
     O2,
 }
 
+/// How a kernel learns where it runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Abi {
     /// Builtins stay calls.
@@ -26,13 +30,17 @@ pub enum Abi {
 pub struct Recipe {
     /// Exactly these passes, whatever the level and the ABI.
     pub passes: Option<Vec<&'static Pass>>,
+    /// How much to optimise, unless `passes` are given.
     pub level: OptLevel,
+    /// Whether builtins become implicit arguments.
     pub abi: Abi,
+    /// The device, and the settings of the lowering passes.
     pub lowering: lower::Options,
     /// The result becomes SPIR-V. A session sets this from its format.
     pub for_spirv: bool,
     /// Verify each function after each pass.
     pub verify_each: bool,
+    /// What to show of the passes' work.
     pub inspection: Inspection,
 }
 

@@ -11,53 +11,73 @@ use crate::passes::lower::{Options, implicit};
 /// A parameter that the host sets.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Argument {
+    /// Its place among the function's parameters.
     pub index: usize,
+    /// From `!kernel_arg_name`, or else the IR's.
     pub name: Option<String>,
+    /// How the host sets it.
     pub kind: Kind,
     /// In OpenCL C, as written.
     #[serde(rename = "type")]
     pub source_type: Option<String>,
     /// The same without typedefs.
     pub base_type: Option<String>,
+    /// The LLVM type.
     pub ir_type: String,
     /// Whether the parameter is a pointer to a copy of that type.
     pub indirect: bool,
+    /// `private`, `global`, `constant`, `local` or `generic`.
     pub address_space: Option<String>,
     /// Of an image or a pipe.
     pub access: Option<String>,
+    /// Any of `const`, `restrict`, `volatile` and `pipe`.
     pub qualifiers: Vec<String>,
     /// Of the argument itself: a pointer, a handle, or the whole value.
     pub size: Option<u64>,
+    /// In bytes.
     pub align: Option<u64>,
     /// What the kernel may assume of a pointer's buffer.
     pub pointee_align: Option<u64>,
 }
 
+/// How the host sets an argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
+    /// A scalar, a vector or a struct, by copy.
     Value,
+    /// A buffer, or only a size if it is `local`.
     Pointer,
+    /// An image of any shape.
     Image,
+    /// A `sampler_t`.
     Sampler,
+    /// A `pipe`.
     Pipe,
+    /// A `queue_t`.
     Queue,
 }
 
 /// A parameter that the runtime fills in.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ImplicitArgument {
+    /// Its place among the function's parameters, after the explicit ones.
     pub index: usize,
     /// The ABI's name, whatever the parameter's.
     pub name: String,
+    /// Its entry in the numbering of implicit arguments.
     pub id: i64,
     /// For most ids that have one, the explicit argument that this describes.
     pub number: Option<i64>,
     /// Of a field in that argument.
     pub offset: Option<i64>,
+    /// The LLVM type.
     pub ir_type: String,
+    /// As for an explicit argument.
     pub address_space: Option<String>,
+    /// In bytes.
     pub size: Option<u64>,
+    /// In bytes.
     pub align: Option<u64>,
 }
 

@@ -14,25 +14,37 @@ use crate::passes::lower::Options;
 /// Fields may be added without a new version.
 const VERSION: u32 = 1;
 
+/// What a host needs to know to launch a module's kernels.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reflection {
+    /// Of this format. Fields may be added without a new one.
     pub version: u32,
     /// The width of a pointer to global memory.
     pub address_bits: u32,
     /// The numbering of [`ImplicitArgument::id`]: `current` or `2022`.
     pub implicit_ids: String,
+    /// In the order of the module.
     pub kernels: Vec<Kernel>,
 }
 
+/// One kernel, after the pipeline.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Kernel {
+    /// Its name in the IR.
     pub name: String,
+    /// Those that the source declares.
     pub arguments: Vec<Argument>,
+    /// Those that the ABI adds.
     pub implicit_arguments: Vec<ImplicitArgument>,
+    /// What each work-group needs.
     pub local_memory: LocalMemory,
+    /// What each work-item needs.
     pub private_memory: PrivateMemory,
+    /// From `reqd_work_group_size`.
     pub required_work_group_size: Option<[u64; 3]>,
+    /// From `work_group_size_hint`.
     pub work_group_size_hint: Option<[u64; 3]>,
+    /// From `intel_reqd_sub_group_size`.
     pub required_sub_group_size: Option<u64>,
     /// The functions that the kernel reaches and the driver must supply, without LLVM's own.
     pub imports: Vec<String>,
@@ -41,22 +53,31 @@ pub struct Kernel {
 /// For each work-group, without the buffers of `local` arguments.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LocalMemory {
+    /// In bytes; `None` if it is not known.
     pub size: Option<u64>,
+    /// In the order of the module.
     pub variables: Vec<LocalVariable>,
 }
 
+/// A variable in local memory.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LocalVariable {
+    /// Its name in the IR.
     pub name: Option<String>,
+    /// In bytes, from the start of local memory.
     pub offset: Option<u64>,
+    /// In bytes.
     pub size: Option<u64>,
+    /// In bytes.
     pub align: Option<u64>,
 }
 
 /// For each work-item. Exactly one of the fields is present.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PrivateMemory {
+    /// In bytes; `None` if there is no bound.
     pub size: Option<u64>,
+    /// Why there is none.
     pub unbounded: Option<String>,
 }
 
@@ -74,6 +95,7 @@ impl Reflection {
         }
     }
 
+    /// As `--reflect` writes it.
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("every key is a string") + "\n"
     }
