@@ -188,9 +188,9 @@ mod tests {
     fn each_command_has_examples_that_parse() {
         let root = Cli::command();
         for command in root.get_subcommands().chain([&root]) {
-            let help = command.get_after_help().expect(command.get_name()).to_string();
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
             let examples: Vec<_> = help.lines().filter(|it| it.starts_with("  respin ")).collect();
-            assert!(!examples.is_empty(), "{help}");
+            assert!(!examples.is_empty(), "{command}");
             for example in examples {
                 let line = example.trim().split("  ").next().unwrap();
                 let words = line.split(' ').take_while(|word| *word != ">").map(OsString::from);
