@@ -96,6 +96,9 @@ impl Body<'_> {
         arguments.extend(values.iter().map(|&value| (value, form)));
         arguments.extend([sync.order].into_iter().chain(failure).map(|order| (order, ORDER)));
         arguments.push((sync.scope, SCOPE));
+        let origin = self.pointer_type(self.object(self.inst.word(0)?));
+        let space =
+            origin.and_then(Type::address_space).filter(|_| space == GENERIC).unwrap_or(space);
         self.order_other_memory(sync, space, RELEASE)?;
         let returned = if exchanges { Type::I1 } else { result };
         let value = self.builtin(&format!("atomic_{new}_explicit"), returned, &arguments)?;
@@ -120,8 +123,8 @@ impl Body<'_> {
         };
         let is_covered = match flags {
             0 => true,
-            LOCAL_FENCE => space != GLOBAL,
-            GLOBAL_FENCE => space != LOCAL,
+            LOCAL_FENCE => space == LOCAL,
+            GLOBAL_FENCE => space == GLOBAL,
             _ => false,
         };
         if !is_covered && (order == half || order >= ACQ_REL) {

@@ -29,7 +29,7 @@ impl Body<'_> {
         self.objects.volatile_spaces = self.volatile_spaces();
     }
 
-    fn pointer_type(&self, id: Id) -> Option<Type> {
+    pub(super) fn pointer_type(&self, id: Id) -> Option<Type> {
         match self.entity(id) {
             Entity::Variable(address, _) => Some(address.ty),
             _ => self.ty(self.definition(id)?.ty).ok(),
