@@ -42,7 +42,7 @@ pub fn optimize(
         |module: &mut Module| runs(GLOBAL_DCE).then(|| prune::remove_unused(module, pinned));
     prune(module);
     if runs(spaces::NAME)
-        && generic::is_spir(&module.target)
+        && generic::has_spir_spaces(&module.target)
         && generic::has_one_width(&module.target)
         && module.functions.par_iter().any(|function| generic::has_generic_access(&function.item))
     {

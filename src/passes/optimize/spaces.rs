@@ -10,7 +10,7 @@ use crate::analysis::Adjacency;
 use crate::ir::*;
 use crate::opencl::Space;
 use crate::passes::Context;
-use crate::passes::lower::generic::{intrinsic_for, is_generic, is_spir};
+use crate::passes::lower::generic::{has_spir_spaces, intrinsic_for, is_generic};
 
 pub const NAME: &str = "infer-address-spaces";
 
@@ -118,7 +118,7 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     let is_named = |constant: &Const| {
         is_generic(constant.ty) && Source::of_constant(constant).space().is_some()
     };
-    (is_spir(context.target())
+    (has_spir_spaces(context.target())
         && (function.consts().iter().any(is_named) || function.inst_ids().any(is_cast)))
     .then_some(())?;
     run_knowing(function, context, &Known::default())

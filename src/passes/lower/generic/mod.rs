@@ -143,7 +143,7 @@ pub fn analyze_cycle(
 }
 
 /// Whether address spaces are numbered as in SPIR, which a module without a triple is taken for.
-pub fn is_spir(target: &Target) -> bool {
+pub fn has_spir_spaces(target: &Target) -> bool {
     target.triple.as_deref().is_none_or(|triple| triple.is_empty() || triple.starts_with("spir"))
 }
 

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::types::{holds, is_block_address, is_null_cast};
-use super::{Purpose, initializers, is_generic, is_moved, is_spir};
+use super::{Purpose, has_spir_spaces, initializers, is_generic, is_moved};
 use crate::ir::*;
 use crate::opencl::Space;
 use crate::passes::Context;
 use crate::passes::optimize::{has_plain_flow, sroa};
 
 pub fn run(function: &Arc<Function>, cx: &dyn Context, purpose: Purpose) -> Arc<Function> {
-    if purpose == Purpose::Optimize || !is_spir(cx.target()) {
+    if purpose == Purpose::Optimize || !has_spir_spaces(cx.target()) {
         return function.clone();
     }
     let stored = initializers::expand(function, cx).map_or_else(|| function.clone(), Arc::new);

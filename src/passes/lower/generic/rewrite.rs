@@ -89,7 +89,7 @@ impl Rewriter<'_> {
         for constant in old.consts() {
             let mut has_variable = false;
             constant.for_each_global(&mut |name| {
-                has_variable |= is_spir(self.cx.target())
+                has_variable |= has_spir_spaces(self.cx.target())
                     && self.cx.variable(name).is_some_and(|it| is_program_scope(it));
             });
             let lowered = self.types.constant(constant).filter(|_| !has_variable);
@@ -136,7 +136,7 @@ impl Rewriter<'_> {
                 let ty = type_at(editor, 0);
                 self.point_at(inst, 1, ty);
             }
-            Op::Cast(CastOp::AddrSpaceCast) if is_spir(self.cx.target()) => self.cast(inst),
+            Op::Cast(CastOp::AddrSpaceCast) if has_spir_spaces(self.cx.target()) => self.cast(inst),
             Op::ICmp(predicate) if type_at(editor, 0) != type_at(editor, 1) => {
                 compare_across_spaces(editor, inst, predicate);
             }

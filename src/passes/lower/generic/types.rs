@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{is_block, is_generic, is_spir};
+use super::{has_spir_spaces, is_block, is_generic};
 use crate::ir::*;
 use crate::opencl::Space;
 
@@ -19,7 +19,7 @@ pub struct Retyper {
 
 impl Retyper {
     pub fn new(target: &Target) -> Retyper {
-        Retyper { is_active: is_spir(target), known: FxHashMap::default() }
+        Retyper { is_active: has_spir_spaces(target), known: FxHashMap::default() }
     }
 
     pub fn ty(&mut self, ty: Type) -> Type {

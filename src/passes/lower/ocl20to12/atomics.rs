@@ -1,7 +1,7 @@
 //! C11's atomics as those of 1.2, with fences for their ordering.
 
 use super::super::calls::wrong_signature;
-use super::super::generic::is_spir;
+use super::super::generic::has_spir_spaces;
 use super::emit::{Emitter, Lowered, Outcome, is_signed};
 use super::fence::{BOTH_FENCES, objection};
 use super::{builtin_error, feature_error};
@@ -98,7 +98,7 @@ pub fn lower_call(out: &mut Emitter, symbol: &str, name: &str) -> Lowered<Outcom
         Action::Swap(expected, _) => {
             let has_failed = differ(out, old, expected);
             // Other work-items may be using memory that is not private.
-            if is_spir(out.cx.target())
+            if has_spir_spaces(out.cx.target())
                 && Space::of(out.type_of(operands[1])) == Some(Space::Private)
             {
                 out.store(old, operands[1]);

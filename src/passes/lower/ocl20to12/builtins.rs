@@ -1,7 +1,7 @@
 //! What each call of a 2.0 builtin becomes.
 
 use super::super::calls::{Callee, wrong_signature};
-use super::super::generic::{Reason, intrinsic_for, is_spir};
+use super::super::generic::{Reason, has_spir_spaces, intrinsic_for};
 use super::emit::{Emitter, Lowered, Outcome};
 use super::{advice, atomics, builtin_error, claims_version1, collectives, fence};
 use crate::ir::*;
@@ -38,7 +38,7 @@ pub fn lower(
             ctz(out, symbol, arguments[0]).map(Outcome::Replaced)
         }
         // Elsewhere, the pointer's type does not say where it points.
-        (Feature::GenericPointers, _) if !is_spir(out.cx.target()) => {
+        (Feature::GenericPointers, _) if !has_spir_spaces(out.cx.target()) => {
             Err(Reason::Target.at(out.place()).into())
         }
         (Feature::GenericPointers, &[pointer])

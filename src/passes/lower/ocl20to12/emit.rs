@@ -1,7 +1,7 @@
 //! Writing the code that stands for a builtin, which may have branches and loops.
 
 use super::super::calls::{Callee, signature};
-use super::super::generic::is_spir;
+use super::super::generic::has_spir_spaces;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::opencl::{Param, mangle};
@@ -257,7 +257,7 @@ impl Emitter<'_> {
 }
 
 pub fn subroutine_convention(target: &Target) -> Option<Symbol> {
-    is_spir(target).then(|| Symbol::new("spir_func"))
+    has_spir_spaces(target).then(|| Symbol::new("spir_func"))
 }
 
 /// Whether the scalar with this code in a mangled name is a signed integer.

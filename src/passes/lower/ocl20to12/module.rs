@@ -5,7 +5,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::generic::{
-    Reason, Retyper, Summaries, is_block, is_generic, is_program_scope, is_spir, variable_error,
+    Reason, Retyper, Summaries, has_spir_spaces, is_block, is_generic, is_program_scope,
+    variable_error,
 };
 use super::debug::{Duplicator, restate_spaces};
 use super::features::{in_const, noun};
@@ -39,7 +40,8 @@ pub fn is_list(variable: &Variable) -> bool {
 
 /// Whether a declaration is of no use in 1.2.
 pub fn is_version2(declaration: &Function, target: &Target) -> bool {
-    let (signature, generic) = (declaration.signature, is_spir(target).then_some(GENERIC_SPACE));
+    let (signature, generic) =
+        (declaration.signature, has_spir_spaces(target).then_some(GENERIC_SPACE));
     let mut types = signature.params().iter().copied().chain([signature.result()]);
     version2_builtin(declaration.name.as_str()).is_some()
         || types.any(|ty| version2_type(ty, generic).is_some())
@@ -76,7 +78,7 @@ impl<'a> Globals<'a> {
             });
         });
         error.map_or(Ok(()), Err)?;
-        if is_spir(self.target) && variable.placement.address_space == GENERIC_SPACE {
+        if has_spir_spaces(self.target) && variable.placement.address_space == GENERIC_SPACE {
             return Err(generic().into());
         }
 
@@ -88,7 +90,7 @@ impl<'a> Globals<'a> {
             ..(**variable).clone()
         };
         if self.moved.contains(&name) {
-            if !is_spir(self.target) {
+            if !has_spir_spaces(self.target) {
                 return Err(variable_error(
                     Some(name),
                     place,
@@ -144,7 +146,7 @@ impl<'a> Globals<'a> {
             }
         }
         module.metadata = duplicator.finish();
-        if module.target.debug_info && is_spir(self.target) {
+        if module.target.debug_info && has_spir_spaces(self.target) {
             restate_spaces(&mut module.metadata);
         }
         let mut present: FxHashSet<Symbol> = module.address_types().map(|entry| entry.0).collect();

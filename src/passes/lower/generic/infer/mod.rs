@@ -42,7 +42,7 @@ pub fn run(
 ) -> Analysis {
     let callees = &|name| callees(name);
     let mut analysis = Analysis::empty(function);
-    if is_spir(cx.target()) {
+    if has_spir_spaces(cx.target()) {
         let mut inference = Inference {
             function,
             cx,
