@@ -161,6 +161,15 @@ fn shards_cover_the_batch_once_however_they_are_counted() {
     sandbox.run("batch in -o out --shard 4/3").fails(2, "I from 1 to N");
 }
 
+#[cfg(unix)]
+#[test]
+fn outputs_may_be_dropped_but_not_streamed() {
+    let sandbox = shaders(2);
+    assert_eq!(sandbox.batch("in -o /dev/null")["built"], 2);
+    assert_eq!(sandbox.batch("in -o out")["module_hits"], 2);
+    sandbox.run("batch in -o /dev/stdout").fails(2, "a batch needs a folder");
+}
+
 /// Reading it waits for a writer that never comes.
 #[cfg(unix)]
 fn add_pipe(sandbox: &Sandbox, name: &str) {

@@ -74,7 +74,7 @@ pub fn run(mut args: BatchArgs) -> Status {
         Ok(tasks) => tasks,
         Err(errors) => return console.report(&errors),
     };
-    if let Err(error) = std::fs::create_dir_all(&args.output) {
+    if let Err(error) = module::make_folder(&args.output) {
         return console.report(&[*unwritable(&args.output, error)]);
     }
     let finish = |summary: Summary| {

@@ -1,6 +1,7 @@
 //! Building one module of a batch.
 
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use super::super::config::options_of;
 use super::super::errors::{Fallible, unwritable};
@@ -9,6 +10,18 @@ use super::super::{Status, output};
 use super::plan::Task;
 use super::summary::Record;
 use crate::driver::{Build, Canceller, Format, Located, Output, Resources, Session};
+
+/// As the output folder it drops every module, for a run that only fills the cache.
+const NOWHERE: &str = "/dev/null";
+
+/// Makes the output folder, if it is missing.
+pub fn make_folder(folder: &Path) -> io::Result<()> {
+    match folder.metadata() {
+        Ok(_) if folder == Path::new(NOWHERE) => Ok(()),
+        Ok(found) if !found.is_dir() => Err(io::Error::other("a batch needs a folder")),
+        _ => std::fs::create_dir_all(folder),
+    }
+}
 
 /// What all modules have in common.
 pub struct Builder {
@@ -62,6 +75,9 @@ impl Builder {
 
     /// Returns whether the file had to change.
     fn write(&self, task: &Task, module: &Output) -> Fallible<bool> {
+        if self.folder == Path::new(NOWHERE) {
+            return Ok(true);
+        }
         let _span = tracing::info_span!("write").entered();
         let path = self.folder.join(&task.output);
         std::fs::create_dir_all(path.with_file_name(""))
