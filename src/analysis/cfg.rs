@@ -130,7 +130,8 @@ pub fn edge_counts(function: &Function) -> Option<Vec<u32>> {
 }
 
 /// Whether control can come back to a block. It needs no [`Cfg`], and errs towards yes unless the
-/// blocks are in reverse postorder.
+/// blocks are in reverse postorder. Empty blocks count as removed.
 pub fn may_have_cycle(function: &Function) -> bool {
-    function.block_ids().any(|block| function.successors(block).any(|successor| successor <= block))
+    let mut blocks = function.block_ids().filter(|&block| !function[block].insts.is_empty());
+    blocks.any(|block| function.successors(block).any(|successor| successor <= block))
 }
