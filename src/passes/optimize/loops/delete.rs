@@ -87,9 +87,7 @@ fn ends(
     {
         return false;
     }
-    if nest.hint(function, number, "mustprogress").is_some()
-        || function.signature.attributes.has("mustprogress")
-    {
+    if nest.must_progress(function, number) || function.signature.attributes.has("mustprogress") {
         return true;
     }
     let counts = || {

@@ -38,16 +38,24 @@ impl Nest {
 
     /// A property such as `llvm.loop.unroll.count`, by the end of its name.
     fn hint<'a>(&self, function: &'a Function, number: usize, name: &str) -> Option<&'a [Md]> {
-        let ids = self
-            .loops
-            .latches(&self.cfg, number)
-            .into_iter()
-            .filter_map(|latch| function.attachment(function.terminator(latch), "llvm.loop"));
-        ids.flat_map(Md::loop_properties).find_map(|property| {
-            let (key, values) = property.operands().split_first()?;
-            (key.as_str()?.strip_prefix("llvm.loop.")? == name).then_some(values)
-        })
+        let mut latches = self.loops.latches(&self.cfg, number).into_iter();
+        latches.find_map(|latch| latch_hint(function, latch, name))
     }
+
+    /// Whether a loop is marked `mustprogress`. Two loops of the source may share a header, so
+    /// each way back to it must be marked.
+    fn must_progress(&self, function: &Function, number: usize) -> bool {
+        let mut latches = self.loops.latches(&self.cfg, number).into_iter();
+        latches.all(|latch| latch_hint(function, latch, "mustprogress").is_some())
+    }
+}
+
+fn latch_hint<'a>(function: &'a Function, latch: BlockId, name: &str) -> Option<&'a [Md]> {
+    let id = function.attachment(function.terminator(latch), "llvm.loop")?;
+    id.loop_properties().iter().find_map(|property| {
+        let (key, values) = property.operands().split_first()?;
+        (key.as_str()?.strip_prefix("llvm.loop.")? == name).then_some(values)
+    })
 }
 
 /// Like [`Session::run`], but quick for a function without loops.

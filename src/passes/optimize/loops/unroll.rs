@@ -265,8 +265,8 @@ fn unroll(session: &mut Session, nest: &Nest, plans: &[Plan]) {
         let latches = nest.loops.latches(&nest.cfg, plan.number);
         let mut kept_hints = vec![Md::tuple([Md::string("llvm.loop.unroll.disable")])];
         kept_hints.extend(
-            nest.hint(editor, plan.number, "mustprogress")
-                .map(|_| Md::tuple([Md::string("llvm.loop.mustprogress")])),
+            nest.must_progress(editor, plan.number)
+                .then(|| Md::tuple([Md::string("llvm.loop.mustprogress")])),
         );
         for &latch in &latches {
             let branch = editor.terminator(latch);
