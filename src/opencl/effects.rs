@@ -81,9 +81,12 @@ pub fn builtin(symbol: &str) -> Option<Builtin> {
     let is_in = |families: &[&str]| families.iter().any(|family| name.starts_with(family));
     // A program may overload these names for types of its own.
     let takes_only_numbers = || {
-        let without_lanes =
-            parameters.split("Dv").map(|part| part.split_once('_').map_or(part, |split| split.1));
-        without_lanes.flat_map(str::bytes).all(|letter| b"vchstijlmfdDaS_0".contains(&letter))
+        // `Dv4_f` is a vector, and `S_` repeats a type. Any other number starts a type's name.
+        let mut parts = parameters.split("Dv");
+        let first = parts.next().into_iter();
+        let without_lanes = parts.map(|part| part.split_once('_').map_or(part, |split| split.1));
+        let mut letters = first.chain(without_lanes).flat_map(str::bytes);
+        letters.all(|letter| b"vchstijlmfdDaS_0".contains(&letter))
     };
     let is_numbered = |stem: &str| {
         let rest = name
