@@ -122,26 +122,33 @@ impl<'a> Calls<'a> {
                     divisor != 0 && (matches!(op, UDiv | URem) || Some(divisor) != all_ones)
                 })
             }
-            Op::Call(_) => {
-                // A builtin's parameters are `noundef`, so that passing poison is undefined.
-                let is_defined = |&argument: &Value| function.as_int(argument).is_some();
+            Op::Call(signature) => {
                 self.effects_of(function, inst) == Effects::default()
-                    && (function.arguments(inst).iter().all(is_defined)
-                        || is_plain_intrinsic(function, inst))
+                    && keeps_its_promises(function, inst, signature)
             }
             op => op.is_computation(),
         }
     }
 }
 
-fn is_plain_intrinsic(function: &Function, call: InstId) -> bool {
-    let has_no_promises = |signature: Signature| {
-        signature
-            .param_attributes
-            .iter()
-            .chain([&signature.result_attributes])
-            .all(|set| !set.has("noundef"))
+/// Whether the attributes of a call without effects hold wherever it stands. Beside `noundef`, a
+/// broken promise is undefined behaviour and not just poison.
+fn keeps_its_promises(function: &Function, call: InstId, signature: Signature) -> bool {
+    let (result, params) = (signature.result_attributes, &signature.param_attributes);
+    let is_vacuous = |set: &Attributes| {
+        let harmless = ["noundef", "zeroext", "signext", "inreg"];
+        set.list().iter().all(|attribute| harmless.contains(&attribute.name.as_str()))
     };
-    function.callee(call).is_some_and(|name| name.as_str().starts_with("llvm."))
-        && function[call].op.signature().is_some_and(has_no_promises)
+    let only_poisons = |set: &Attributes| {
+        let binding = ["noundef", "dereferenceable", "dereferenceable_or_null"];
+        !binding.iter().any(|name| set.has(name))
+    };
+
+    // A builtin's declaration may say `noundef` where its call does not.
+    if function.arguments(call).iter().all(|&argument| function.as_int(argument).is_some()) {
+        is_vacuous(&result) || only_poisons(&result)
+    } else {
+        function.callee(call).is_some_and(|name| name.as_str().starts_with("llvm."))
+            && params.iter().chain([&result]).all(only_poisons)
+    }
 }
