@@ -176,7 +176,7 @@ impl<'a> Memory<'a> {
             let fits = is_passed
                 && editor.type_of(value) == ty
                 && ty.primitive_bits().is_some()
-                && promises_no_more(editor, value, load);
+                && !may_be_made_poison(editor, value);
             (fits && self.is_unchanged_until(editor, flow, content.point, end, &location))
                 .then_some(())?;
             operands.extend([value, source.into()]);
@@ -358,14 +358,19 @@ fn read_constant(session: &Session, location: &Location, offset: i64, ty: Type) 
     )
 }
 
-/// False if `value` is a load that metadata such as `!range` makes poison where `load` is not.
+/// False if metadata may make `value` poison where it does not do so to `load`.
 fn promises_no_more(function: &Function, value: Value, load: InstId) -> bool {
-    let Some(earlier) = value.as_inst().filter(|&inst| matches!(function[inst].op, Op::Load(_)))
-    else {
-        return true;
-    };
-    let makes_poison =
-        |attachment: &Attachment| ["range", "nonnull", "align"].contains(&attachment.0.as_str());
-    function[earlier].attachments == function[load].attachments
-        || !function.attachment_list(function[earlier].attachments).iter().any(makes_poison)
+    !may_be_made_poison(function, value)
+        || value.as_inst().map(|earlier| function[earlier].attachments)
+            == Some(function[load].attachments)
+}
+
+/// Whether a value is a load that metadata such as `!range` may make poison, unlike the memory.
+fn may_be_made_poison(function: &Function, value: Value) -> bool {
+    value.as_inst().is_some_and(|inst| {
+        let has = |kind| function.attachment(inst, kind).is_some();
+        matches!(function[inst].op, Op::Load(_))
+            && ["range", "nonnull", "align"].into_iter().any(has)
+            && !has("noundef")
+    })
 }
