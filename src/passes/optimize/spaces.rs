@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Session, dce};
-use crate::analysis::Adjacency;
+use crate::analysis::{Adjacency, derives_pointer};
 use crate::ir::*;
 use crate::opencl::Space;
 use crate::passes::Context;
@@ -58,6 +58,13 @@ impl Source {
         if self.spaces == 0 { Source::UNKNOWN } else { self }
     }
 
+    fn or(self, other: Source) -> Source {
+        Source {
+            spaces: self.spaces | other.spaces,
+            may_be_null: self.may_be_null | other.may_be_null,
+        }
+    }
+
     fn space(self) -> Option<u32> {
         self.spaces.is_power_of_two().then(|| self.spaces.trailing_zeros())
     }
@@ -77,35 +84,33 @@ fn source_of(function: &Function, known: &Known, sources: &[Source], value: Valu
 /// By instruction.
 fn find_sources(function: &Function, known: &Known) -> Vec<Source> {
     let mut pending: Vec<InstId> =
-        function.inst_ids().rev().filter(|&inst| is_generic(function[inst].ty)).collect();
-    let used = |user: InstId| {
-        function.operands(user).iter().filter_map(move |it| Some((it.as_inst()?.0, user)))
-    };
-    let edges: Vec<(u32, InstId)> = pending.iter().flat_map(|&user| used(user)).collect();
-    let users = Adjacency::new(function.inst_count(), &edges);
+        function.inst_ids().filter(|&inst| is_generic(function[inst].ty)).collect();
     let mut sources = vec![Source::default(); function.inst_count()];
-    while let Some(inst) = pending.pop() {
-        let operands = function.operands(inst);
-        let source = match function[inst].op {
+    let mut edges = Vec::new();
+    for &inst in &pending {
+        let (op, operands) = (function[inst].op, function.operands(inst));
+        let source = |value| source_of(function, known, &sources, value);
+        sources[inst.index()] = match op {
             Op::Cast(CastOp::AddrSpaceCast) => Source::cast_from(function.type_of(operands[0])),
-            Op::Gep(_) if operands[0].is_const() => {
-                source_of(function, known, &sources, operands[0]).derived()
-            }
-            Op::Cast(CastOp::BitCast) | Op::Gep(_) | Op::Phi | Op::Select => {
+            Op::Gep(_) if operands[0].is_const() => source(operands[0]).derived(),
+            _ if matches!(op, Op::Phi | Op::Select) || derives_pointer(function, inst) => {
                 let pointers =
                     operands.iter().filter(|&&value| function.type_of(value).is_pointer());
-                pointers.map(|&value| source_of(function, known, &sources, value)).fold(
-                    Source::default(),
-                    |a, b| Source {
-                        spaces: a.spaces | b.spaces,
-                        may_be_null: a.may_be_null | b.may_be_null,
-                    },
-                )
+                edges.extend(pointers.clone().filter_map(|it| Some((it.as_inst()?.0, inst))));
+                pointers.map(|&value| source(value)).fold(Source::default(), Source::or)
             }
             _ => Source::UNKNOWN,
         };
-        if std::mem::replace(&mut sources[inst.index()], source) != source {
-            pending.extend_from_slice(&users[inst.index()]);
+    }
+    // A change goes along its own edges, so that a wide phi is not read again for each entry.
+    let users = Adjacency::new(function.inst_count(), &edges);
+    while let Some(inst) = pending.pop() {
+        let source = source_of(function, known, &sources, inst.into());
+        for &user in &users[inst.index()] {
+            let wider = sources[user.index()].or(source);
+            if std::mem::replace(&mut sources[user.index()], wider) != wider {
+                pending.push(user);
+            }
         }
     }
     sources
