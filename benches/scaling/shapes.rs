@@ -206,6 +206,31 @@ pub const ALL: &[(&str, Shape)] = &[
                 "define void @f(i32 %x) {{\nswitch i32 %x, label %b0 [{cases}]\n{blocks}}}\n"
             )
     }),
+    ("phi-into-switch", |n| {
+        let (first, second) = (each(n, "i32 #, label %a#\n"), each(n, "i32 #, label %b#\n"));
+        let blocks = each(n, "a#:\ncall void @use(i32 #)\nbr label %join\nb#:\nret i32 #\n");
+        function(format!(
+            "switch i32 %x, label %join [{first}]\n{blocks}join:\n%r = phi i32 [%x, %entry]{}\nswitch i32 %r, label %end [{second}]\nend:\nret i32 %x",
+            each(n, ", [-^, %a#]")
+        ))
+    }),
+    ("generic-pointer-phi", |n| {
+        let part = "b#:\n%g# = getelementptr i32, ptr addrspace(4) %g, i32 #\ncall void @use(i32 #)\nbr label %end\n";
+        function(format!(
+            "%g = addrspacecast ptr %p to ptr addrspace(4)\nswitch i32 %x, label %end [{}]\n{}end:\n%r = phi ptr addrspace(4) [%g, %entry]{}\nstore i32 1, ptr addrspace(4) %r\nret i32 0",
+            each(n, "i32 #, label %b#\n"),
+            each(n, part),
+            each(n, ", [%g#, %b#]")
+        )) + "target triple = \"spir64\"\n!opencl.ocl.version = !{!0}\n!0 = !{i32 2, i32 0}\n"
+    }),
+    ("loop-with-many-latches", |n| {
+        let part = "b#:\n%n# = add i32 %i, ^\n%c# = load volatile i1, ptr %q\nbr i1 %c#, label %h, label %b^\n";
+        function(format!(
+            "br label %h\nh:\n%i = phi i32 [0, %entry]{}\nbr label %b0\n{}b{n}:\nret i32 %i",
+            each(n, ", [%n#, %b#]"),
+            each(n, part)
+        ))
+    }),
     ("call-chain", |n| call_chain(n, "", "%r = add i32 %a, ^")),
     ("growing-call-chain", |n| call_chain(n, "", "%r = mul i32 %a, %x")),
     ("alwaysinline-doubling", |n| {

@@ -1,5 +1,7 @@
 //! How much private and local memory a function needs, alone and with all that it reaches.
 
+use std::cell::LazyCell;
+
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::Dfs;
 use rustc_hash::FxHashMap;
@@ -50,11 +52,11 @@ impl Frame {
 
 fn frame_size(function: &Function, layout: &DataLayout) -> Bytes {
     let mut variables = 0;
+    let in_cycles = LazyCell::new(|| blocks_in_cycles(function));
     for block in function.block_ids() {
-        let mut is_checked = block == BlockId(0);
         for &inst in &function[block].insts {
             let Op::Alloca(ty, align) = function[inst].op else { continue };
-            if !std::mem::replace(&mut is_checked, true) && is_in_cycle(function, block) {
+            if block != BlockId(0) && in_cycles[block.index()] {
                 return Err(Unbounded::DynamicAllocation);
             }
             let count = function.operands(inst).first().map_or(Some(1), |&n| function.as_int(n));
@@ -72,15 +74,17 @@ fn frame_size(function: &Function, layout: &DataLayout) -> Bytes {
     calls.try_fold(variables, |most, call| Ok(most.max(with_copies(call)?)))
 }
 
-fn is_in_cycle(function: &Function, block: BlockId) -> bool {
-    let mut is_seen = vec![false; function.blocks.len()];
-    let mut work: Vec<BlockId> = function.successors(block).collect();
-    while let Some(next) = work.pop() {
-        if !std::mem::replace(&mut is_seen[next.index()], true) {
-            work.extend(function.successors(next));
+/// For each block, whether control can come back to it.
+fn blocks_in_cycles(function: &Function) -> Vec<bool> {
+    let edges = |from: BlockId| function.successors(from).map(move |to| (from.0, to.0));
+    let graph = DiGraph::<(), ()>::from_edges(function.block_ids().flat_map(edges));
+    let mut in_cycles = vec![false; function.blocks.len()];
+    for component in petgraph::algo::kosaraju_scc(&graph) {
+        if component.len() > 1 || graph.contains_edge(component[0], component[0]) {
+            component.iter().for_each(|node| in_cycles[node.index()] = true);
         }
     }
-    is_seen[block.index()]
+    in_cycles
 }
 
 /// Where `count` objects lie if they follow the byte `end`.

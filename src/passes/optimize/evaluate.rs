@@ -2,6 +2,7 @@
 //!
 //! The inliner asks this of a callee and its arguments, and the unroller of each iteration.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::cfg;
@@ -18,6 +19,13 @@ pub enum Known {
     Private(u32),
 }
 
+/// What the blocks do with one private object.
+#[derive(Default)]
+struct Usage {
+    accesses: usize,
+    escapes: bool,
+}
+
 pub struct Evaluator<'a> {
     function: &'a Function,
     target: &'a Target,
@@ -31,8 +39,7 @@ pub struct Evaluator<'a> {
     pub taken: Vec<Option<BlockId>>,
     positions: Vec<u32>,
     run: u32,
-    /// For each private object: the accesses that promotion would remove, and whether it is possible.
-    private: SmallVec<[(u32, usize, bool); 4]>,
+    private: FxHashMap<u32, Usage>,
     /// How many branches were decided.
     pub decided: usize,
 }
@@ -73,7 +80,7 @@ impl<'a> Evaluator<'a> {
             taken: vec![None; blocks],
             positions: vec![0; blocks],
             run: 0,
-            private: SmallVec::new(),
+            private: FxHashMap::default(),
             decided: 0,
         }
     }
@@ -203,11 +210,9 @@ impl<'a> Evaluator<'a> {
                 (private(operands[0]).map_or(Known::Nothing, Known::Private), 0)
             }
             Op::Load(_) | Op::Store(_)
-                if operands.last().is_some_and(|&pointer| private(pointer).is_some()) =>
+                if let Some(object) = private(operands[operands.len() - 1]) =>
             {
-                let object =
-                    operands.last().and_then(|&pointer| private(pointer)).unwrap_or_default();
-                self.usage(object).1 += 1;
+                self.private.entry(object).or_default().accesses += 1;
                 (Known::Nothing, 0)
             }
             _ => {
@@ -225,10 +230,9 @@ impl<'a> Evaluator<'a> {
                         };
                         let spoiled: SmallVec<[u32; 2]> =
                             operands.iter().filter_map(|&operand| private(operand)).collect();
-                        spoiled
-                            .into_iter()
-                            .filter(|_| !is_marker())
-                            .for_each(|object| self.usage(object).2 = false);
+                        spoiled.into_iter().filter(|_| !is_marker()).for_each(|object| {
+                            self.private.entry(object).or_default().escapes = true
+                        });
                         (Known::Nothing, cost(function, inst))
                     }
                 }
@@ -238,21 +242,13 @@ impl<'a> Evaluator<'a> {
         cost
     }
 
-    fn usage(&mut self, object: u32) -> &mut (u32, usize, bool) {
-        let index = self.private.iter().position(|usage| usage.0 == object).unwrap_or_else(|| {
-            self.private.push((object, 0, true));
-            self.private.len() - 1
-        });
-        &mut self.private[index]
-    }
-
     /// The accesses to private objects since last asked: those that promotion would remove, and
     /// those that stay.
     pub fn take_private_accesses(&mut self) -> (usize, usize) {
-        let count = |(removed, kept), (_, accesses, is_promotable)| match is_promotable {
-            true => (removed + accesses, kept),
-            false => (removed, kept + accesses),
+        let count = |(removed, kept), (_, usage): (u32, Usage)| match usage.escapes {
+            false => (removed + usage.accesses, kept),
+            true => (removed, kept + usage.accesses),
         };
-        self.private.drain(..).fold((0, 0), count)
+        self.private.drain().fold((0, 0), count)
     }
 }

@@ -53,7 +53,7 @@ pub fn remark(function: &Function, context: &dyn Context) {
     for (alloca, finding) in findings {
         let alloca = InstId(alloca);
         let Op::Alloca(ty, _) = editor[alloca].op else { continue };
-        let is_static = editor[BlockId(0)].insts.contains(&alloca)
+        let is_static = editor[BlockId(0)].insts.binary_search(&alloca).is_ok()
             && editor.operands(alloca).iter().all(|&count| editor.as_int(count) == Some(1));
         let fallback = match is_static {
             true => "it is too large, or its accesses overlap or lie outside it",

@@ -15,6 +15,8 @@ use crate::passes::optimize::{Session, dce, fold};
 /// What a block may cost beside its branch, as it is copied.
 const MAX_COST: usize = 4;
 const MAX_TARGETS: usize = 8;
+/// Each entry of the phi is looked for among the cases of a `switch`.
+const MAX_COMPARISONS: usize = 1 << 16;
 
 /// The predecessors that are known to go to each target.
 type Routes = SmallVec<[(BlockId, Vec<BlockId>); 2]>;
@@ -82,6 +84,8 @@ fn routes(session: &Session, block: BlockId) -> Option<Routes> {
         _ => return None,
     };
     editor.phis(block).find(|&own| own == phi)?;
+    let (entries, cases) = (editor.operands(phi).len() / 2, editor.operands(branch).len() / 2);
+    (cases == 1 || entries * cases <= MAX_COMPARISONS).then_some(())?;
     let costs = session.code(block).filter(|&inst| inst != branch).map(|inst| cost(editor, inst));
     (costs.sum::<usize>() <= MAX_COST).then_some(())?;
     session.code(block).all(|inst| session.calls.can_copy(editor, inst)).then_some(())?;
