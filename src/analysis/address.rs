@@ -151,7 +151,7 @@ impl Addresses {
 }
 
 /// Whether an instruction gives a pointer into the same object as its first operand.
-#[inline]
+#[inline(always)]
 pub fn derives_pointer(function: &Function, inst: InstId) -> bool {
     matches!(function[inst].op, Op::Gep(_) | Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast))
         && function[inst].ty.is_pointer()

@@ -3,13 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::calls::Calls;
-use super::effects::{Arguments, Does, Effects, Intrinsic};
-use crate::analysis::{Address, Addresses, Root, derives_pointer, tbaa};
+use super::effects::{Does, Effects, Intrinsic, only_handles_pointers};
+use crate::analysis::{Address, Addresses, Root, tbaa};
 use crate::ir::*;
+use crate::opencl::{GENERIC_SPACE, Space};
 use crate::passes::Context;
-
-const CONSTANT_SPACE: u32 = 2;
-const GENERIC_SPACE: u32 = 4;
 
 /// What kind of object a pointer points into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,8 +33,8 @@ pub struct Location {
     /// [`Location::ANYWHERE`] means any part of the object, even before the address.
     pub size: u64,
     pub object: Object,
-    /// Locations in different regions are disjoint; 0 is no region.
-    region: u8,
+    /// Locations in different spaces are disjoint.
+    space: Option<Space>,
     tags: AttachmentsId,
 }
 
@@ -58,12 +56,22 @@ impl Location {
     }
 }
 
+/// A location that an instruction reads or writes through one of its operands.
+#[derive(Clone, Copy)]
+struct Touch {
+    location: Location,
+    does: Does,
+}
+
 pub struct Aliases<'a> {
     context: &'a dyn Context,
     layout: &'a DataLayout,
     /// Whether address spaces have OpenCL's meaning.
     knows_spaces: bool,
-    pub addresses: Addresses,
+    addresses: Addresses,
+    /// By [`InstId`], its part of `touches`; empty until asked for. Each is held against many others.
+    touched: Vec<(u32, u32)>,
+    touches: Vec<Touch>,
     /// By [`InstId`]; empty if the function has no `alloca`.
     is_private: Vec<bool>,
     params: Vec<Object>,
@@ -85,6 +93,8 @@ impl<'a> Aliases<'a> {
             layout: &context.target().layout,
             knows_spaces: context.target().is_spir(),
             addresses: Addresses::default(),
+            touched: Vec::new(),
+            touches: Vec::new(),
             is_private: Vec::new(),
             params: editor.signature.param_attributes.iter().map(classify).collect(),
             globals: FxHashMap::default(),
@@ -105,8 +115,8 @@ impl<'a> Aliases<'a> {
         }
         for &inst in editor.blocks.iter().flat_map(|block| &block.insts) {
             let op = editor[inst].op;
-            if matches!(op, Op::Debug(..) | Op::ICmp(_) | Op::Binary(_))
-                || derives_pointer(editor, inst)
+            if only_handles_pointers(editor, inst)
+                || matches!(op, Op::Load(Access { ordering: None, .. }))
             {
                 continue;
             }
@@ -121,6 +131,15 @@ impl<'a> Aliases<'a> {
                     self.is_private[object.index()] = false;
                 }
             }
+        }
+    }
+
+    /// Has an instruction looked at again, now that its operands may be simpler.
+    #[inline]
+    pub fn forget(&mut self, inst: InstId) {
+        self.addresses.forget(inst);
+        if let Some(touched) = self.touched.get_mut(inst.index()) {
+            *touched = (0, 0);
         }
     }
 
@@ -148,26 +167,23 @@ impl<'a> Aliases<'a> {
                 _ => Object::Unknown,
             },
         };
-        let mut region = 0;
+        let mut space = None;
         if self.knows_spaces {
-            let space = |value| editor.type_of(value).address_space().filter(|&space| space <= 3);
+            let space_of = |value| Space::of(editor.type_of(value));
             let inner =
-                || if let Root::Value(object) = address.object { space(object) } else { None };
-            match space(pointer).or_else(inner) {
-                Some(CONSTANT_SPACE)
-                    if matches!(object, Object::Param | Object::Restricted | Object::Unknown) =>
-                {
-                    object = Object::Constant;
-                }
-                Some(CONSTANT_SPACE) | None => {}
-                Some(space) => region = space as u8 + 1,
+                || if let Root::Value(object) = address.object { space_of(object) } else { None };
+            space = space_of(pointer).or_else(inner);
+            if space.take_if(|space| *space == Space::Constant).is_some()
+                && matches!(object, Object::Param | Object::Restricted | Object::Unknown)
+            {
+                object = Object::Constant;
             }
         }
         Location {
             address,
             size: size.unwrap_or(Location::ANYWHERE),
             object,
-            region,
+            space,
             tags: AttachmentsId(0),
         }
     }
@@ -210,7 +226,8 @@ impl<'a> Aliases<'a> {
                 (Variable, Variable) => false,
                 _ => true,
             };
-            if !may_be_same || left.region != right.region && left.region != 0 && right.region != 0
+            if !may_be_same
+                || left.space.zip(right.space).is_some_and(|(left, right)| left != right)
             {
                 return false;
             }
@@ -249,7 +266,7 @@ impl<'a> Aliases<'a> {
         location: &Location,
     ) -> bool {
         location.object != Object::Constant
-            && self.may_access(editor, inst, effects, (Does::WRITE, effects.writes), location)
+            && self.may_access(editor, inst, effects, Does::WRITE, location)
     }
 
     #[inline]
@@ -260,7 +277,7 @@ impl<'a> Aliases<'a> {
         effects: &Effects,
         location: &Location,
     ) -> bool {
-        self.may_access(editor, inst, effects, (Does::READ, effects.reads), location)
+        self.may_access(editor, inst, effects, Does::READ, location)
     }
 
     fn may_access(
@@ -268,26 +285,43 @@ impl<'a> Aliases<'a> {
         editor: &Editor,
         inst: InstId,
         effects: &Effects,
-        (anything, arguments): (Does, Arguments),
+        access: Does,
         location: &Location,
     ) -> bool {
         // Whatever may do that keeps its pointer operands, which are then not private.
-        if effects.does.contains(anything) && location.object != Object::Private {
+        if effects.does.contains(access) && location.object != Object::Private {
             return true;
         }
-        match editor[inst].op {
-            _ if arguments.is_empty() => false,
-            Op::Load(_) | Op::Store(_) => {
-                let accessed = self.accessed(editor, inst);
-                self.may_alias(editor, &accessed, location)
-            }
-            _ => editor.arguments(inst).iter().enumerate().any(|(position, &argument)| {
-                arguments.has(position) && editor.type_of(argument).is_pointer() && {
-                    let accessed = self.argument(editor, inst, effects, position);
-                    self.may_alias(editor, &accessed, location)
-                }
-            }),
+        let arguments = if access == Does::READ { effects.reads } else { effects.writes };
+        if arguments.is_empty() {
+            return false;
         }
+        let (start, end) = match self.touched.get(inst.index()) {
+            Some(&touched) if touched != (0, 0) => touched,
+            _ => self.list_touches(editor, inst, effects),
+        };
+        (start..end).any(|index| {
+            let touch = self.touches[index as usize];
+            touch.does.contains(access) && self.may_alias(editor, &touch.location, location)
+        })
+    }
+
+    fn list_touches(&mut self, editor: &Editor, inst: InstId, effects: &Effects) -> (u32, u32) {
+        let start = self.touches.len() as u32;
+        if matches!(editor[inst].op, Op::Load(_) | Op::Store(_)) {
+            let location = self.accessed(editor, inst);
+            self.touches.push(Touch { location, does: Does::READ | Does::WRITE });
+        }
+        for (position, &argument) in editor.arguments(inst).iter().enumerate() {
+            let does = effects.through(position);
+            if !does.is_empty() && editor.type_of(argument).is_pointer() {
+                let location = self.argument(editor, inst, effects, position);
+                self.touches.push(Touch { location, does });
+            }
+        }
+        self.touched.resize(editor.inst_count(), (0, 0));
+        self.touched[inst.index()] = (start, self.touches.len() as u32);
+        self.touched[inst.index()]
     }
 
     /// Whether a load of the location, through a pointer of that address space and with that

@@ -28,6 +28,8 @@ impl<'a> Calls<'a> {
 
     #[inline]
     pub fn intrinsic(&self, function: &Function, inst: InstId) -> Option<Intrinsic> {
+        // Asking about any other callee would only make this function depend on it.
+        function.callee(inst).filter(|name| name.as_str().starts_with("llvm."))?;
         self.call(function, inst, function[inst].op.signature()?).intrinsic
     }
 

@@ -14,6 +14,9 @@ type Entries = FxHashMap<BlockId, SmallVec<[Value; 4]>>;
 
 /// Leaves the bypassed blocks unreachable.
 pub fn bypass(session: &mut Session) {
+    if !session.editor.block_ids().any(|block| only_branches(session, block)) {
+        return;
+    }
     let cfg = Cfg::new(&session.editor);
     let mut leads_to: Vec<BlockId> = session.editor.block_ids().collect();
     // A block that gains predecessors stays for this round, as `cfg` does not know them.
@@ -85,6 +88,11 @@ pub fn bypass(session: &mut Session) {
     }
 }
 
+fn only_branches(session: &Session, block: BlockId) -> bool {
+    let mut ops = session.code(block).map(|inst| session.editor[inst].op);
+    block != BlockId(0) && matches!(ops.find(|op| !op.is_phi()), Some(Op::Br))
+}
+
 fn is_bypassable(
     session: &Session,
     cfg: &Cfg,
@@ -93,9 +101,7 @@ fn is_bypassable(
     target: BlockId,
 ) -> bool {
     let editor = &session.editor;
-    if block == BlockId(0)
-        || !session.code(block).all(|inst| matches!(editor[inst].op, Op::Phi | Op::Br))
-    {
+    if !only_branches(session, block) {
         return false;
     }
     let goes_back = |from: BlockId, to: BlockId| cfg.position(to) <= cfg.position(from);

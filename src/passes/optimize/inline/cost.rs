@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use super::Refusal;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::{Addresses, Cfg, Dominators, Loops, may_have_cycle};
+use super::Refusal;
+
+use crate::analysis::{Addresses, Cfg, Dominators, Loops, by_value, may_have_cycle};
 use crate::ir::*;
 use crate::passes::Remark;
 use crate::passes::optimize::evaluate::{Evaluator, Known, is_definite};
@@ -131,7 +133,8 @@ pub fn choose<'a>(session: &Session<'a>) -> Vec<Plan<'a>> {
         Loops::new(&cfg, &Dominators::new(&cfg))
     });
     let mut addresses = Addresses::default();
-    let mut known = rustc_hash::FxHashMap::<Symbol, Option<Callee>>::default();
+    let mut inlinables = FxHashMap::default();
+    let mut known = FxHashMap::<Symbol, Option<Callee>>::default();
     let (mut plans, mut evaluated) = (Vec::new(), 0);
     let wants_remarks = context.wants(Remark::Inline);
     for block in editor.block_ids() {
@@ -144,7 +147,9 @@ pub fn choose<'a>(session: &Session<'a>) -> Vec<Plan<'a>> {
                     why.remark(editor, call, context);
                 }
             };
-            let Some(inlinable) = context.callees().inlinable(name) else {
+            let Some(inlinable) =
+                *inlinables.entry(name).or_insert_with(|| context.callees().inlinable(name))
+            else {
                 refuse(Refusal::Callee);
                 continue;
             };
@@ -160,22 +165,23 @@ pub fn choose<'a>(session: &Session<'a>) -> Vec<Plan<'a>> {
                 refuse(Refusal::Attributes);
                 continue;
             };
-            if !callee.accepts(editor, call, signature, session.layout) {
+            let Some(is_forced) = callee
+                .admits(signature, session.layout)
+                .filter(|_| !editor[call].flags.contains(Flags::MUSTTAIL))
+            else {
                 refuse(Refusal::Call);
                 continue;
-            }
-            let params =
-                callee.evaluator.params.iter_mut().zip(&callee.body.signature.param_attributes);
-            for ((param, attributes), &argument) in params.zip(arguments) {
+            };
+            let params = callee.evaluator.params.iter_mut().zip(&callee.is_by_value);
+            for ((param, is_by_value), &argument) in params.zip(arguments) {
                 // A `byval` parameter is the address of a copy.
-                *param = match editor.as_const(argument).filter(|_| !attributes.has("byval")) {
+                *param = match editor.as_const(argument).filter(|_| !is_by_value) {
                     Some(constant) if is_definite(constant) => Known::Const(constant.clone()),
                     _ => private_object(editor, session.layout, &mut addresses, argument)
                         .map_or(Known::Nothing, Known::Private),
                 };
             }
-            let is_forced = callee.body.signature.attributes.has("alwaysinline")
-                || signature.attributes.has("alwaysinline");
+
             if callee.order.len() > MAX_COST && !is_forced {
                 evaluated += callee.order.len();
                 if evaluated > MAX_EVALUATED_BLOCKS {
@@ -245,6 +251,9 @@ struct Callee<'a> {
     order: Vec<BlockId>,
     evaluator: Evaluator<'a>,
     threshold: usize,
+    is_by_value: Vec<bool>,
+    /// The latest question to `admits`, and its answer.
+    latest: Option<(Signature, Option<bool>)>,
 }
 
 impl<'a> Callee<'a> {
@@ -273,34 +282,37 @@ impl<'a> Callee<'a> {
             order: Cfg::new(body).order,
             evaluator: Evaluator::new(body, session.context.target()),
             threshold,
+            is_by_value: body.signature.param_attributes.iter().map(|it| it.has("byval")).collect(),
+            latest: None,
         })
     }
 
-    fn accepts(
-        &self,
-        caller: &Function,
-        call: InstId,
-        signature: Signature,
-        layout: &DataLayout,
-    ) -> bool {
+    /// Whether a call with this signature is `alwaysinline`; `None` if it cannot be inlined.
+    fn admits(&mut self, call: Signature, layout: &DataLayout) -> Option<bool> {
         let own = self.body.signature;
-        let passes_alike =
-            |((theirs, ours), ty): ((&Attributes, &Attributes), &Type)| match theirs.get("byval") {
-                Some(AttributeValue::Type(copied)) => {
-                    ty.address_space() == Some(layout.alloca_space)
-                        && layout.alloc_size(copied).is_some()
-                }
-                _ => !ours.has("byval"),
-            };
-        (signature.ty, signature.convention) == (own.ty, own.convention)
-            && signature.bundles.is_empty()
-            && !signature.attributes.has("noinline")
-            && !caller[call].flags.contains(Flags::MUSTTAIL)
-            && own
-                .param_attributes
-                .iter()
-                .zip(&signature.param_attributes)
-                .zip(own.params())
-                .all(passes_alike)
+        let is_forced = || [own, call].iter().any(|it| it.attributes.has("alwaysinline"));
+        self.latest.take_if(|latest| latest.0 != call);
+        self.latest.get_or_insert_with(|| (call, is_call_of(call, own, layout).then(is_forced))).1
     }
+}
+
+/// Whether a call matches the definition's signature, and lets itself be inlined.
+fn is_call_of(call: Signature, own: Signature, layout: &DataLayout) -> bool {
+    let passes_alike =
+        |((&theirs, ours), ty): ((&Attributes, &Attributes), &Type)| match by_value(theirs) {
+            Some(copied) => {
+                ty.address_space() == Some(layout.alloca_space)
+                    && layout.alloc_size(copied).is_some()
+            }
+            None => !ours.has("byval"),
+        };
+    (call.ty, call.convention) == (own.ty, own.convention)
+        && call.bundles.is_empty()
+        && !call.attributes.has("noinline")
+        && own
+            .param_attributes
+            .iter()
+            .zip(&call.param_attributes)
+            .zip(own.params())
+            .all(passes_alike)
 }

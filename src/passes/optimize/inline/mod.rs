@@ -10,6 +10,7 @@ mod splice;
 pub use cost::Inlinable;
 pub use refusal::NOT_INLINED;
 
+use self::cost::Plan;
 use self::refusal::Refusal;
 use self::splice::Splicer;
 use super::{Session, cfg};
@@ -30,6 +31,9 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
             return;
         }
         let editor = &mut session.editor;
+        let copied =
+            |plan: &Plan| plan.blocks.iter().map(|it| plan.callee[it.0].insts.len()).sum::<usize>();
+        editor.reserve(plans.iter().map(copied).sum());
         let mut splicer = Splicer::default();
         plans.iter().for_each(|plan| splicer.copy_arguments(editor, context.target(), plan));
         editor.flush_blocks();

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::cost::Plan;
+use crate::analysis::{by_value, may_have_cycle};
 use crate::ir::*;
 use crate::passes::optimize::memory::{Source, write_block};
 
@@ -38,7 +39,7 @@ impl Splicer {
             // The caller's promise would come to cover loops that may be endless.
             if editor.signature.attributes.has("mustprogress")
                 && !callee.signature.attributes.has("mustprogress")
-                && crate::analysis::may_have_cycle(callee)
+                && may_have_cycle(callee)
             {
                 let attributes = editor.signature.attributes.filter(|it| it.name != "mustprogress");
                 editor.signature = SignatureData { attributes, ..editor.signature.data() }.intern();
@@ -119,7 +120,7 @@ impl Splicer {
     /// Makes the call pass a copy of each argument that is `byval`. The copying is left pending.
     pub fn copy_arguments(&mut self, editor: &mut Editor, target: &Target, plan: &Plan) {
         for (position, attributes) in plan.callee.signature.param_attributes.iter().enumerate() {
-            let Some(AttributeValue::Type(ty)) = attributes.get("byval") else { continue };
+            let Some(ty) = by_value(*attributes) else { continue };
             let (original, stated) = (editor.arguments(plan.call)[position], attributes.align());
             let align = stated.max(target.layout.align(ty).unwrap_or(1));
             let copy = editor.create(

@@ -15,8 +15,9 @@ const MAX_LEVELS: usize = 16;
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     run_on_loops(function, context, |session| {
-        hoist(session);
-        promote::memory(session);
+        let mut aliases = Aliases::new(&session.editor, &session.calls, context);
+        hoist(session, &mut aliases);
+        promote::memory(session, &mut aliases);
         if session.changed {
             cfg::tidy(session);
         }
@@ -85,11 +86,10 @@ impl Survey {
     }
 }
 
-fn hoist(session: &mut Session) {
+fn hoist(session: &mut Session, aliases: &mut Aliases) {
     let nest = Nest::new(&session.editor);
     let loops = &nest.loops;
     let survey = Survey::new(session, &nest, Effects::writes_memory);
-    let mut aliases = Aliases::new(&session.editor, &session.calls, session.context);
     let editor = &mut session.editor;
     // The innermost loop that computes each value, as things move.
     let mut homes: Vec<Option<usize>> =
@@ -150,6 +150,7 @@ fn hoist(session: &mut Session) {
             if !was_certain {
                 // The others may state what only the branches around it made true.
                 editor.retain_attachments(inst, |attachment| attachment.0 == "fpmath");
+                aliases.forget(inst);
             }
             homes[inst.index()] = loops.all[number].parent;
             hoisted[number].push(inst);

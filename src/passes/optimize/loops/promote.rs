@@ -18,12 +18,12 @@ struct Group {
     accesses: Vec<InstId>,
 }
 
-pub fn memory(session: &mut Session) {
+pub fn memory(session: &mut Session, aliases: &mut Aliases) {
     let nest = Nest::new(&session.editor);
     let survey = Survey::new(session, &nest, |effects| {
         effects.reads_memory() || effects.writes_memory() || effects.does.contains(Does::ACT)
     });
-    let mut aliases = Aliases::new(&session.editor, &session.calls, session.context);
+
     let editor = &mut session.editor;
     let blocks = editor.inst_blocks();
     let mut plans = Vec::new();
@@ -39,7 +39,7 @@ pub fn memory(session: &mut Session) {
                 && is_invariant(editor.operands(store)[1])
                 && !groups.iter().any(|group| group.accesses.contains(&store))
             {
-                groups.extend(group(editor, &mut aliases, store, accesses));
+                groups.extend(group(editor, aliases, store, accesses));
             }
         }
         let mut exits =

@@ -23,8 +23,6 @@ const NONE: u32 = u32::MAX;
 struct Writer {
     inst: InstId,
     effects: Effects,
-    /// For a plain store that the walk has passed.
-    location: Option<Location>,
 }
 
 /// Between two writers of a block.
@@ -69,7 +67,7 @@ impl<'a> Memory<'a> {
             for &inst in &block.insts {
                 let effects = session.calls.effects_of(editor, inst);
                 if effects.writes_memory() {
-                    writers.push(Writer { inst, effects, location: None });
+                    writers.push(Writer { inst, effects });
                 }
             }
             starts.push(writers.len() as u32);
@@ -95,7 +93,7 @@ impl<'a> Memory<'a> {
     /// Moves past an instruction.
     #[inline]
     pub fn pass(&mut self, session: &Session, flow: &Flow, inst: InstId) {
-        self.aliases.addresses.forget(inst);
+        self.aliases.forget(inst);
         let Some(writer) =
             self.writers.get(self.next_writer as usize).filter(|writer| writer.inst == inst)
         else {
@@ -188,7 +186,7 @@ impl<'a> Memory<'a> {
     #[inline]
     pub fn store(&mut self, editor: &Editor, flow: &Flow, store: InstId) -> bool {
         let (location, value) = (self.aliases.accessed(editor, store), editor.operands(store)[0]);
-        self.writers[self.next_writer as usize].location = Some(location);
+
         let earlier = self.remember(flow, &location, value, 1).flatten();
         // A store may change the type of memory, so types prove nothing about what came between.
         earlier.is_some_and(|content| {
@@ -288,10 +286,7 @@ impl<'a> Memory<'a> {
             steps += range.len() + 1;
             let may_write = |writer: &Writer| {
                 !editor[writer.inst].op.is_nop()
-                    && match &writer.location {
-                        Some(written) => aliases.may_alias(editor, written, location),
-                        None => aliases.may_write(editor, writer.inst, &writer.effects, location),
-                    }
+                    && aliases.may_write(editor, writer.inst, &writer.effects, location)
             };
             steps <= MAX_STEPS
                 && !writers[range.start as usize..range.end as usize].iter().rev().any(may_write)

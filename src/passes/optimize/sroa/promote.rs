@@ -93,7 +93,9 @@ pub fn scalars(session: &mut Session, survey: &Survey) {
             .iter()
             .for_each(|description| description.emit(editor, anchor, merge.phi.into()));
     }
-    editor.flush();
+    if !anchors.is_empty() {
+        editor.flush_blocks();
+    }
 }
 
 /// Turns a load or store into an access of the whole variable. Returns what a store writes.

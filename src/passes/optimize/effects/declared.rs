@@ -1,75 +1,8 @@
-//! What a call may do: from names and attributes for a declaration, and from the body otherwise.
+//! What a function may do, from its name and attributes.
 
-use serde::{Deserialize, Serialize};
-
-use super::Session;
-use crate::analysis::{Addresses, Root, derives_pointer, may_have_cycle};
+use super::{Arguments, Does, Effects, Intrinsic};
 use crate::ir::*;
 use crate::opencl::{self, Builtin};
-use crate::passes::Context;
-
-bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-    pub struct Does: u8 {
-        /// Reads memory other than through its arguments.
-        const READ = 1;
-        const WRITE = 1 << 1;
-        /// Has an effect that is not on memory, or may not return.
-        const ACT = 1 << 2;
-        /// Must be reached by the same work-items as before, and may not be copied.
-        const CONVERGE = 1 << 3;
-        /// May be undefined for some arguments, so it may not run where it did not.
-        const FAULT = 1 << 4;
-    }
-}
-
-/// A set of argument positions. The last bit stands for all later ones too.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Arguments(u32);
-
-impl Arguments {
-    const NONE: Arguments = Arguments(0);
-    const ALL: Arguments = Arguments(u32::MAX);
-
-    #[inline]
-    pub fn has(self, position: usize) -> bool {
-        self.0 >> position.min(31) & 1 != 0
-    }
-
-    fn add(&mut self, position: usize) {
-        self.0 |= 1 << position.min(31);
-    }
-
-    #[inline]
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-}
-
-/// The intrinsics that passes treat specially.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Intrinsic {
-    /// `memcpy` or `memmove`: `[to, from, length, is_volatile]`
-    Copy,
-    /// `memset`: `[to, byte, length, is_volatile]`
-    Fill,
-    /// The pointer is the last argument.
-    LifetimeStart,
-    LifetimeEnd,
-    Assume,
-    ScopeDeclaration,
-}
-
-/// An upper bound on what a call does.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Effects {
-    pub does: Does,
-    pub reads: Arguments,
-    pub writes: Arguments,
-    /// The pointers that may be used after the call, or in ways that the other fields omit.
-    pub keeps: Arguments,
-    pub intrinsic: Option<Intrinsic>,
-}
 
 const PURE_INTRINSICS: &str = "abs acos asin atan atan2 bitreverse bswap canonicalize ceil copysign \
     cos cosh ctlz ctpop cttz exp exp10 exp2 expect fabs floor fma fmuladd fptosi fptoui frexp fshl \
@@ -78,36 +11,6 @@ const PURE_INTRINSICS: &str = "abs acos asin atan atan2 bitreverse bswap canonic
     sqrt sshl ssub tan tanh trunc uadd ucmp umax umin ushl usub";
 
 impl Effects {
-    pub const UNKNOWN: Effects = Effects {
-        does: Does::all(),
-        reads: Arguments::ALL,
-        writes: Arguments::ALL,
-        keeps: Arguments::ALL,
-        intrinsic: None,
-    };
-
-    fn only(does: Does) -> Effects {
-        Effects { does, ..Effects::default() }
-    }
-
-    pub fn reads_memory(&self) -> bool {
-        self.does.contains(Does::READ) || !self.reads.is_empty()
-    }
-
-    pub fn writes_memory(&self) -> bool {
-        self.does.contains(Does::WRITE) || !self.writes.is_empty()
-    }
-
-    /// Whether a call whose result is unused may go.
-    pub fn is_removable(&self) -> bool {
-        !self.writes_memory() && !self.does.contains(Does::ACT)
-    }
-
-    /// Whether the result depends on the arguments alone, and nothing else happens.
-    pub fn is_pure(&self) -> bool {
-        self.is_removable() && !self.reads_memory() && !self.does.contains(Does::CONVERGE)
-    }
-
     /// Of a function whose body is not known, or is not the one that will run.
     pub fn of_declaration(name: Symbol, signature: Signature, target: &Target) -> Effects {
         let name = name.as_str();
@@ -227,113 +130,6 @@ impl Effects {
             effects.does |= on_arguments;
         }
         effects
-    }
-
-    pub fn of_definition(function: &Function, context: &dyn Context) -> Effects {
-        let attributes = function.signature.attributes;
-        // The linker may pick another copy, which was optimised less and so may do more.
-        let is_exact = function.placement.linkage == Linkage::External
-            || function.placement.linkage.is_local();
-        let is_odd = function.signature.is_variadic()
-            || ["noduplicate", "returns_twice"].iter().any(|name| attributes.has(name))
-            || opencl::is_collective(function.name.as_str());
-        if is_exact && !is_odd && super::may_change(function) {
-            return Effects::of_body(&Session::new(function, context));
-        }
-        Effects::UNKNOWN
-    }
-
-    fn of_body(session: &Session) -> Effects {
-        let mut effects = Effects::only(Does::FAULT);
-        let (editor, layout) = (&session.editor, session.layout);
-        let mut addresses = Addresses::default();
-        let attributes = editor.signature.attributes;
-        let is_finite = attributes.has("willreturn");
-        effects.does.set(Does::ACT, !is_finite && may_have_cycle(editor));
-        for (position, param) in editor.signature.param_attributes.iter().enumerate() {
-            if param.has("byval") {
-                effects.reads.add(position);
-            }
-        }
-        for inst in editor.blocks.iter().flat_map(|block| &block.insts).copied() {
-            let (op, operands) = (editor[inst].op, editor.operands(inst));
-            let own = session.calls.effects_of(editor, inst);
-            effects.does |= own.does;
-            if op.is_debug() || derives_pointer(editor, inst) || matches!(op, Op::ICmp(_)) {
-                continue;
-            }
-            let first = usize::from(op.signature().is_some());
-            for (position, &operand) in operands.iter().skip(first).enumerate() {
-                if !editor.type_of(operand).is_pointer() {
-                    continue;
-                }
-                let (reads, writes) = (own.reads.has(position), own.writes.has(position));
-                let object = match addresses.get(editor, layout, operand).object {
-                    Root::Value(object) => Some(object.kind()),
-                    Root::Global(name) if session.calls.is_constant(name) => continue,
-                    Root::Global(_) => None,
-                };
-                match object {
-                    Some(ValueKind::Inst(object)) if editor[object].op.is_alloca() => {}
-                    Some(ValueKind::Param(param))
-                        if editor.signature.param_attributes[param as usize].has("byval") => {}
-                    Some(ValueKind::Param(param)) => {
-                        let keeps = own.keeps.has(position);
-                        let facts = [
-                            (&mut effects.reads, reads),
-                            (&mut effects.writes, writes),
-                            (&mut effects.keeps, keeps),
-                        ];
-                        facts
-                            .into_iter()
-                            .filter(|fact| fact.1)
-                            .for_each(|fact| fact.0.add(param as usize));
-                    }
-                    _ => {
-                        effects.does.set(Does::READ, reads || effects.does.contains(Does::READ));
-                        effects.does.set(Does::WRITE, writes || effects.does.contains(Does::WRITE));
-                    }
-                }
-            }
-        }
-        effects
-    }
-
-    /// Of an instruction other than a call. Positions count operands.
-    #[inline]
-    pub(super) fn of_plain(inst: &Inst) -> Effects {
-        let is_simple =
-            |access: Access| access.ordering.is_none() && !inst.flags.contains(Flags::VOLATILE);
-        let faults = Effects::only(Does::FAULT);
-        let ordered = Effects { does: Does::all() - Does::CONVERGE, ..Effects::UNKNOWN };
-        let keeps = Arguments::ALL;
-        match inst.op {
-            Op::Load(access) if is_simple(access) => Effects { reads: Arguments(1), ..faults },
-            Op::Store(access) if is_simple(access) => {
-                Effects { writes: Arguments(2), keeps: Arguments(1), ..faults }
-            }
-            // A volatile access stays, but orders no other.
-            Op::Load(Access { ordering: None, .. }) => Effects {
-                does: Does::ACT | Does::FAULT,
-                reads: Arguments(1),
-                writes: Arguments(1),
-                ..faults
-            },
-            Op::Store(Access { ordering: None, .. }) => Effects {
-                does: Does::ACT | Does::FAULT,
-                reads: Arguments(2),
-                writes: Arguments(2),
-                keeps: Arguments(1),
-                ..faults
-            },
-            Op::Load(_)
-            | Op::Store(_)
-            | Op::AtomicRmw(..)
-            | Op::CmpXchg(..)
-            | Op::Fence(_)
-            | Op::VaArg => ordered,
-            _ => Effects { keeps, ..Effects::default() },
-        }
     }
 }
 
