@@ -98,7 +98,7 @@ impl Globals<'_> {
             };
             let operands: Option<Vec<&Const>> = function.operands(id).iter().map(operand).collect();
             let Some(operands) = operands else { break };
-            let folded = || (self.fold)(op, flags, ty, &operands, &self.environment.target);
+            let folded = || (self.fold)(op, ty, &operands, &self.environment.target);
             let result = match op {
                 Op::Ret => return Ok(operands[0].clone()),
                 _ if let Some(constant) = folded() => constant,

@@ -32,7 +32,7 @@ use self::locate::{Atlas, Site};
 use self::stencil::Stencil;
 use self::symbols::Symbols;
 use crate::diagnostic::{Diagnostic, Report};
-use crate::ir::{Const, DataLayout, Flags, Md, Module, Op, Target, Type, escape};
+use crate::ir::{Const, DataLayout, Md, Module, Op, Target, Type, escape};
 use crate::llvm::{Checks, Workers};
 use crate::opencl::{version2_builtin, version2_type};
 
@@ -40,7 +40,7 @@ use crate::opencl::{version2_builtin, version2_type};
 pub type SpecConstants = BTreeMap<u32, String>;
 
 /// The optimiser's constant folder, which evaluates `OpSpecConstantOp`.
-pub type Fold = fn(Op, Flags, Type, &[&Const], &Target) -> Option<Const>;
+pub type Fold = fn(Op, Type, &[&Const], &Target) -> Option<Const>;
 
 const VECTOR_LAYOUT: &str =
     "i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024";

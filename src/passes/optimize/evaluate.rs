@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::cfg;
+use super::cost::cost;
 use super::fold::{self, FloatMode};
-use super::session::cost;
 use crate::ir::*;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -56,7 +56,7 @@ pub fn fold_instruction(
     let result = match op {
         Op::Call(_) => fold::call(operands[0].as_global()?.as_str(), ty, &operands[1..])?,
         Op::Load(_) | Op::Store(_) | Op::Alloca(..) | Op::Phi => return None,
-        _ => fold::fold(op, Flags::empty(), ty, operands, target)?,
+        _ => fold::fold(op, ty, operands, target)?,
     };
     // Each use of `undef` may differ, so that it is no one value to reason with.
     (mode.permits(operands, &result) && is_definite(&result)).then_some(result)

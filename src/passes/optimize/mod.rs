@@ -6,6 +6,7 @@ mod alias;
 mod calls;
 pub mod cfg;
 mod copier;
+mod cost;
 pub mod dce;
 pub mod dse;
 mod effects;

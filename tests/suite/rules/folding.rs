@@ -102,7 +102,7 @@ fn check(case: &Case, operands: &[Const], target: &Target) {
     let borrowed: Vec<&Const> = operands.iter().collect();
     let folded = match &case.callee {
         Some(name) => fold::call(name, case.ty, &borrowed),
-        None => fold::fold(case.op, Flags::empty(), case.ty, &borrowed, target),
+        None => fold::fold(case.op, case.ty, &borrowed, target),
     };
     let machine = Machine { layout: &target.layout, mask_gives_poison: false };
     let before = returning(Some(case), operands, target);
@@ -174,7 +174,7 @@ fn folding_is_right_for_edge_and_random_values() {
 }
 
 fn convert(op: CastOp, value: &Const, ty: Type) -> u64 {
-    match fold::fold(Op::Cast(op), Flags::empty(), ty, &[value], &Target::default()).unwrap().kind {
+    match fold::fold(Op::Cast(op), ty, &[value], &Target::default()).unwrap().kind {
         ConstKind::Float(bits) => bits,
         other => panic!("{other:?}"),
     }
@@ -212,9 +212,7 @@ fn conversions_round_to_nearest_even_around_every_half_and_bfloat() {
 
 #[test]
 fn what_only_the_target_or_the_linker_knows_is_left() {
-    let fold = |op, ty, operands: &[&Const]| {
-        fold::fold(op, Flags::empty(), ty, operands, &Target::default())
-    };
+    let fold = |op, ty, operands: &[&Const]| fold::fold(op, ty, operands, &Target::default());
     let (local, generic) = (Type::opaque_pointer(3), Type::opaque_pointer(4));
     let (null, a, b) = (
         Const::zero(local),

@@ -8,7 +8,7 @@ use super::{known_target, remove_unreachable};
 use crate::analysis::Cfg;
 use crate::ir::*;
 use crate::passes::optimize::copier::Copier;
-use crate::passes::optimize::session::cost;
+use crate::passes::optimize::cost::cost;
 use crate::passes::optimize::ssa::Variables;
 use crate::passes::optimize::{Session, dce, fold};
 
@@ -96,7 +96,6 @@ fn routes(session: &Session, block: BlockId) -> Option<Routes> {
             let compare = |bound| {
                 fold::fold(
                     editor[condition].op,
-                    Flags::empty(),
                     Type::I1,
                     &[value, bound],
                     session.context.target(),

@@ -24,15 +24,9 @@ const MAX_MEMBERS: u64 = 1024;
 /// The result of a pure instruction on constants, in the default floating-point environment; see
 /// [`FloatMode`] for others. Division by zero is left alone.
 ///
-/// Where a flag makes the result poison, it is the value without the flag, so that a program with
-/// a signed overflow behaves as it does unoptimised.
-pub fn fold(
-    op: Op,
-    _flags: Flags,
-    ty: Type,
-    operands: &[&Const],
-    target: &Target,
-) -> Option<Const> {
+/// Flags play no part: where one would make the result poison, a program with a signed overflow
+/// then behaves as it does unoptimised.
+pub fn fold(op: Op, ty: Type, operands: &[&Const], target: &Target) -> Option<Const> {
     match (op, operands) {
         (Op::Cast(CastOp::BitCast), [value]) => bytes::bitcast(value, ty, &target.layout),
         (Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_), [_, _]) | (Op::Cast(_) | Op::FNeg, [_]) => {

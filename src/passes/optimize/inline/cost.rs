@@ -10,8 +10,8 @@ use super::Refusal;
 use crate::analysis::{Addresses, Cfg, Dominators, Loops, by_value, may_have_cycle};
 use crate::ir::*;
 use crate::passes::Remark;
+use crate::passes::optimize::cost::cost;
 use crate::passes::optimize::evaluate::{Evaluator, Known, is_definite};
-use crate::passes::optimize::session::cost;
 use crate::passes::optimize::{Session, may_change};
 
 /// What a callee may cost, given the arguments of the call.

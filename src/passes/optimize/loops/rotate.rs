@@ -8,7 +8,7 @@ use crate::ir::*;
 use crate::passes::Context;
 use crate::passes::optimize::Session;
 use crate::passes::optimize::copier::Copier;
-use crate::passes::optimize::session::cost;
+use crate::passes::optimize::cost::cost;
 use crate::passes::optimize::ssa::Variables;
 
 const MAX_HEADER_COST: usize = 16;

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Rewriter, Rule, Shape, Step};
+use crate::analysis::constant_offset;
 use crate::ir::*;
 
 /// A merged instruction has at most this many, so that a long chain stays linear.
@@ -154,23 +155,7 @@ impl Rewriter<'_> {
     }
 
     fn constant_offset(&self, source: Type, indices: &[Value]) -> Option<i64> {
-        let layout = &self.state.target.layout;
-        let (mut ty, mut total) = (source, 0i64);
-        for (position, &index) in indices.iter().enumerate() {
-            let index = self.editor.as_const(index)?.as_signed()?;
-            let offset = if position > 0 && ty.struct_body().is_some() {
-                let offset = *layout.field_offsets(ty)?.get(usize::try_from(index).ok()?)?;
-                ty = ty.member(index as u64)?;
-                i64::try_from(offset).ok()?
-            } else {
-                if position > 0 {
-                    let TypeKind::Array { element, .. } = ty.kind() else { return None };
-                    ty = element;
-                }
-                index.checked_mul(layout.alloc_size(ty)?.try_into().ok()?)?
-            };
-            total = total.checked_add(offset)?;
-        }
-        Some(total)
+        let indices = indices.iter().map(|&index| self.editor.as_const(index)?.as_signed());
+        constant_offset(&self.state.target.layout, source, self.ty, indices)
     }
 }

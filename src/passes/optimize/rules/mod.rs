@@ -146,7 +146,7 @@ impl Rewriter<'_> {
     fn folded(&self, op: Op, ty: Type, operands: &[Value]) -> Option<Const> {
         let operands: SmallVec<[&Const; 4]> =
             operands.iter().map(|&value| self.editor.as_const(value)).collect::<Option<_>>()?;
-        let result = fold::fold(op, Flags::empty(), ty, &operands, &self.state.target)?;
+        let result = fold::fold(op, ty, &operands, &self.state.target)?;
         let only_moves_bits = !matches!(op, Op::Binary(_) | Op::FCmp(_) | Op::Cast(_))
             || op == Op::Cast(CastOp::BitCast);
         (only_moves_bits || self.state.float_mode.permits(&operands, &result)).then_some(result)
