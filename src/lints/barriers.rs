@@ -5,14 +5,14 @@ use std::cell::Cell;
 use rustc_hash::FxHashMap;
 
 use super::callee::Callee;
-use super::causes::{Causes, Source, asks_less};
+use super::causes::{Causes, Source};
 use super::conditions::{necessary, necessary_within};
 use super::form::Form;
 use super::groups::{self, Scope};
+use super::guards::{Guards, asks_less};
 use super::kernels::is_launched;
 use super::spread::{Sizes, Spread};
 use super::uniformity::Uniformity;
-use super::witness::Guards;
 use super::{Finding, Lint, Program, Proviso, source_name};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;

@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use super::affine::Formula;
-use super::conditions::both;
 use super::expr::Expr;
+use super::guards::{Guards, asks_less, both};
 use super::spread::{Aspect, Spread};
-use super::witness::Guards;
 use crate::diagnostic::Place;
 
 /// Where work-items come to differ.
@@ -70,9 +69,4 @@ impl Causes {
             self.inputs.push((input, guards));
         }
     }
-}
-
-/// Whether `guards` hold whenever `others` do.
-pub fn asks_less(guards: &[Expr], others: &[Expr]) -> bool {
-    guards.iter().all(|guard| others.contains(guard))
 }

@@ -2,7 +2,8 @@
 
 use super::expr::Expr;
 use super::form::{Form, Node};
-use super::witness::{Guards, MAX_STEPS, Test, Witness, require};
+use super::guards::{Guards, Test, both, require};
+use super::witness::{MAX_STEPS, Witness};
 use crate::ir::*;
 
 /// The tests that hold in a block, nearest first, below its dominator `top`.
@@ -63,12 +64,6 @@ pub fn necessary_within(
         add(&mut guards, witness.called(call, guard), &witness)?;
     }
     Some(both(guards, own))
-}
-
-/// As many of both as there is room for.
-pub fn both(mut guards: Guards, more: &[Expr]) -> Guards {
-    more.iter().for_each(|guard| _ = require(&mut guards, guard.clone()));
-    guards
 }
 
 /// Adds a guard that is the same in each iteration, if there is room. `None` if it fails.

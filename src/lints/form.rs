@@ -6,11 +6,13 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::Program;
-use super::callee::{Callee, Callees};
-use super::definitions::{Def, Definitions, Event};
-use super::flow::{self, Flow};
-use super::objects::{ANYWHERE, Access, Base, Kind, Objects, overlap};
+use super::callee::Callees;
+use super::cleanups;
+use super::definitions::Def;
+use super::flow::Flow;
+use super::objects::{ANYWHERE, Access, Base, Kind, Objects, overlap, shifted};
 use super::propagation::{Fact, Propagation};
+use super::variables::Variables;
 use crate::diagnostic::Place;
 use crate::ir::*;
 
@@ -24,15 +26,6 @@ pub enum Node {
 }
 
 pub type Incoming = SmallVec<[(BlockId, Node); 4]>;
-
-/// The function's variables: its `alloca`s that are only ever loaded and stored as a whole.
-pub struct Variables {
-    /// For each such `alloca`, its number.
-    numbers: Vec<Option<u32>>,
-    /// For each load of a variable, what it reads.
-    reads: Vec<Option<Def>>,
-    pub definitions: Definitions,
-}
 
 pub struct Form<'a> {
     pub function: &'a Function,
@@ -54,8 +47,8 @@ impl<'a> Form<'a> {
     pub fn new(function: &'a Function, program: &'a dyn Program) -> Option<Form<'a>> {
         const MAX_ROUNDS: usize = 32;
         let callees = Callees::new(function, program);
-        let flow = Flow::new(function, flow::edges(function, &callees));
-        let variables = Variables::new(function, &flow, number_variables(function, &callees));
+        let flow = Flow::new(function, cleanups::edges(function, &callees));
+        let variables = Variables::new(function, &flow, &callees);
         let (layout, blocks) = (&program.target().layout, function.inst_blocks());
         let (objects, facts, accesses) = Default::default();
         let mut form = Form {
@@ -81,8 +74,7 @@ impl<'a> Form<'a> {
                     edges[block.index()] = [target].into_iter().collect();
                 }
                 form.flow = Flow::new(function, edges);
-                let numbers = std::mem::take(&mut form.variables.numbers);
-                form.variables = Variables::new(function, &form.flow, numbers);
+                form.variables = form.variables.along(function, &form.flow);
                 wandering.clear();
             } else if wandering.len() == known {
                 return Some(form);
@@ -286,7 +278,7 @@ impl<'a> Form<'a> {
     /// The object that a pointer points into, and the bytes of it that `bytes` from there are.
     pub fn target(&self, pointer: Value, bytes: &Range<i64>) -> Option<(u32, Range<i64>)> {
         let Fact::Pointer { object, offset } = self.fact(pointer) else { return None };
-        Some((object, super::objects::shifted(bytes, offset)))
+        Some((object, shifted(bytes, offset)))
     }
 }
 
@@ -295,80 +287,4 @@ impl Node {
     pub fn as_inst(self) -> Option<InstId> {
         if let Node::Value(value) = self { value.as_inst() } else { None }
     }
-}
-
-impl Variables {
-    fn new(function: &Function, flow: &Flow, numbers: Vec<Option<u32>>) -> Variables {
-        let mut events = Vec::with_capacity(function.inst_count() / 2);
-        let mut count = 0;
-        for &block in &flow.dominators.preorder {
-            for &inst in &function[block].insts {
-                let (pointer, reads) = match function[inst].op {
-                    Op::Load(_) => (function.operands(inst)[0], true),
-                    Op::Store(_) => (function.operands(inst)[1], false),
-                    _ => continue,
-                };
-                if let Some(variable) = pointer.as_inst().and_then(|at| numbers[at.index()]) {
-                    count = count.max(variable as usize + 1);
-                    events.push(Event { block, inst, variable, reads, writes: !reads });
-                }
-            }
-        }
-        let definitions = Definitions::new(flow, count, &events);
-        let mut reads = vec![None; function.inst_count()];
-        for (event, &def) in events.iter().zip(&definitions.before).filter(|pair| pair.0.reads) {
-            reads[event.inst.index()] = Some(def);
-        }
-        Variables { numbers, reads, definitions }
-    }
-
-    #[inline]
-    pub fn is_variable(&self, alloca: InstId) -> bool {
-        self.numbers[alloca.index()].is_some()
-    }
-
-    /// What an instruction reads, if it is a load of a variable.
-    #[inline]
-    pub fn read_by(&self, load: InstId) -> Option<Def> {
-        self.reads[load.index()]
-    }
-}
-
-fn number_variables(function: &Function, callees: &Callees) -> Vec<Option<u32>> {
-    let mut numbers = vec![None; function.inst_count()];
-    let is_scalar = |&&inst: &&InstId| {
-        matches!(function[inst].op, Op::Alloca(ty, _) if !ty.is_aggregate())
-            && function.operands(inst).iter().all(|&count| function.as_int(count) == Some(1))
-    };
-    for (alloca, number) in function[BlockId(0)].insts.iter().filter(is_scalar).zip(0..) {
-        numbers[alloca.index()] = Some(number);
-    }
-    let holds = |pointer: Value, ty: Type| {
-        pointer
-            .as_inst()
-            .is_some_and(|at| matches!(function[at].op, Op::Alloca(held, _) if held == ty))
-    };
-    for inst in function.inst_ids() {
-        let operands = function.operands(inst);
-        let other_uses = match function[inst].op {
-            Op::Load(_) if holds(operands[0], function[inst].ty) => continue,
-            Op::Store(_) if holds(operands[1], function.type_of(operands[0])) => &operands[..1],
-            Op::Call(_) if callees.of(function, inst) == Callee::Marker => continue,
-            // With typed pointers, markers take a cast. Any other use of that counts below.
-            Op::Cast(CastOp::BitCast)
-                if operands[0].as_inst().is_some_and(|at| function[at].op.is_alloca()) =>
-            {
-                continue;
-            }
-            Op::Debug(..) | Op::Binary(_) => continue,
-            _ => operands,
-        };
-        for mut used in other_uses.iter().filter_map(|value| value.as_inst()) {
-            if function[used].op == Op::Cast(CastOp::BitCast) {
-                used = function.operands(used)[0].as_inst().unwrap_or(used);
-            }
-            numbers[used.index()] = None;
-        }
-    }
-    numbers
 }

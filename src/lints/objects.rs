@@ -56,7 +56,7 @@ impl Shape {
     pub fn describe(&self) -> String {
         let is_array = matches!(self.ty.kind(), TypeKind::Array { .. });
         let (space, kind) = (self.space, if is_array { "array" } else { "variable" });
-        match self.name.and_then(source_name) {
+        match self.name.and_then(variable_name) {
             Some(name) => format!("the {space} {kind} `{name}`"),
             None => format!("a {space} {kind}"),
         }
@@ -64,7 +64,7 @@ impl Shape {
 }
 
 /// What the source calls a variable that clang names `kernel.variable`, perhaps with a number.
-pub fn source_name(symbol: Symbol) -> Option<&'static str> {
+pub fn variable_name(symbol: Symbol) -> Option<&'static str> {
     let mut parts = symbol.as_str().rsplit('.');
     let name = parts.find(|part| !part.bytes().all(|byte| byte.is_ascii_digit()));
     name.filter(|_| !symbol.as_str().contains(CONTENT_MARK))

@@ -7,6 +7,7 @@ use std::cell::Cell;
 use super::callee::Callee;
 use super::expr::{Expr, Operation};
 use super::form::{Form, Node};
+use super::guards::{Guards, Test, require};
 use super::objects::Base;
 use super::propagation::Fact;
 use super::source_name;
@@ -36,57 +37,6 @@ struct Count {
     /// Whether the test does so the first time.
     runs: Expr,
     tests_last: bool,
-}
-
-/// Conditions on the parameters, each of which must not be 0.
-pub type Guards = Vec<Expr>;
-
-/// Adds a guard. `None` if it is known not to hold.
-pub fn require(guards: &mut Guards, guard: Expr) -> Option<()> {
-    const MAX_GUARDS: usize = 6;
-    match guard {
-        Expr::Int(holds) => (holds != 0).then_some(()),
-        _ if guards.contains(&guard) => Some(()),
-        _ => (guards.len() < MAX_GUARDS).then(|| guards.push(guard)),
-    }
-}
-
-/// What a branch finds out: that a value is, or is not, a constant.
-#[derive(Clone, Copy)]
-pub struct Test {
-    pub value: Value,
-    pub is_equal: bool,
-    pub constant: u64,
-}
-
-impl Test {
-    pub fn of_bool(value: Value, holds: bool) -> Test {
-        Test { value, is_equal: !holds, constant: 0 }
-    }
-
-    pub fn of_edge(form: &Form, from: BlockId, to: BlockId) -> Option<Test> {
-        /// The search for the case is linear.
-        const MAX_CASES: usize = 64;
-        let (function, to) = (form.function, Value::from(to));
-        let branch = function.terminator(from);
-        match (function[branch].op, function.operands(branch)) {
-            (Op::CondBr, &[value, yes, no]) if yes != no => Some(Test::of_bool(value, yes == to)),
-            (Op::Switch, &[value, default, ref cases @ ..])
-                if default != to && cases.len() <= 2 * MAX_CASES =>
-            {
-                let mut taken = cases.chunks_exact(2).filter(|case| case[1] == to);
-                let constant = function.as_int(taken.next()?[0])?;
-                taken.next().is_none().then_some(Test { value, is_equal: true, constant })
-            }
-            _ => None,
-        }
-    }
-
-    /// Of the one branch that leads to a block.
-    pub fn of_entry(form: &Form, block: BlockId) -> Option<Test> {
-        let &[above] = form.flow.cfg.predecessors(block) else { return None };
-        Test::of_edge(form, above, block)
-    }
 }
 
 impl<'a> Witness<'a> {

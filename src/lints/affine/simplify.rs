@@ -2,10 +2,10 @@
 
 use super::{Reader, Unknown};
 use crate::ir::*;
+use crate::lints::guards::Test;
 use crate::lints::propagation::Fact;
 use crate::lints::spread::GRANULE;
 use crate::lints::sum::{Atom, Sum};
-use crate::lints::witness::Test;
 use crate::opencl::GENERIC_SPACE;
 
 impl Reader<'_> {
