@@ -248,6 +248,12 @@ impl Const {
         }
     }
 
+    /// Whether it mentions a global, at any depth.
+    pub fn has_global(&self) -> bool {
+        matches!(self.kind, ConstKind::Global(_) | ConstKind::BlockAddress(..))
+            || self.children().iter().any(Const::has_global)
+    }
+
     /// Calls `visit` for each mention of a global, at any depth.
     pub fn for_each_global(&self, visit: &mut impl FnMut(Symbol)) {
         match self.kind {
