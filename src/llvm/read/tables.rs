@@ -61,7 +61,7 @@ impl Revision {
     /// users do not notice when `@.str.1` becomes `@.str.2`.
     pub(super) fn name_globals(&mut self) {
         let text = &self.text[..];
-        let mut twins = FxHashMap::<String, u32>::default();
+        let (mut twins, mut next_number) = (FxHashMap::<String, u32>::default(), 0);
         for (index, item) in self.items.iter().enumerate() {
             if !matches!(item.kind, ItemKind::Function | ItemKind::Variable) {
                 continue;
@@ -70,8 +70,15 @@ impl Revision {
                 self.global_items.push((Symbol::new(""), index));
                 continue;
             };
-            let spelling = symbol_of(&text[token.span()][1..]);
-            let is_numbered = spelling.as_str().starts_with(CONTENT_MARK);
+            // An empty name stands for the next number.
+            let spelling = match &text[token.span()][1..] {
+                b"\"\"" => symbol_of(next_number.to_string().as_bytes()),
+                name => symbol_of(name),
+            };
+            let digits = spelling.as_str().strip_prefix(CONTENT_MARK);
+            let is_numbered = digits.is_some();
+            next_number =
+                digits.map_or(next_number, |it| it.parse::<u32>().map_or(0, u64::from) + 1);
             let mut symbol = spelling;
             if let Some(digest) = self.content_digest(item, spelling) {
                 let name = format!("{}{CONTENT_MARK}{digest:016x}", stem(spelling.as_str()));
