@@ -80,11 +80,28 @@ impl DataLayout {
         Ok(layout)
     }
 
-    /// For a module that names a target and leaves the layout to its back end. Unlike LLVM's
-    /// default, those align 64-bit integers naturally, apart from 32-bit x86's.
+    /// For a module that names a target and leaves the layout to its back end: what that says
+    /// about sizes, offsets and the stack. Unlike LLVM's default, most align `i64` naturally.
     pub fn implied_by(triple: &str) -> DataLayout {
-        let is_x86 = ["i386", "i486", "i586", "i686"].iter().any(|name| triple.starts_with(name));
-        DataLayout::parse(if is_x86 { "p:32:32-f64:32" } else { "i64:64" }).unwrap_or_default()
+        let text = match triple.split('-').next().unwrap_or_default() {
+            "amdgcn" => {
+                "p2:32:32-p3:32:32-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128:128:48-\
+                 p9:192:256:256:32-i64:64-A5-G1"
+            }
+            "r600" => "p:32:32-i64:64-A5-G1",
+            "nvptx64" => "p6:32:32-i64:64-i128:128",
+            "nvptx" | "wasm32" => "p:32:32-i64:64-i128:128",
+            "spirv32" | "riscv32" => "p:32:32-i64:64",
+            "x86_64" | "aarch64" | "arm64" | "riscv64" | "wasm64" | "powerpc64le" => {
+                "i64:64-i128:128"
+            }
+            "powerpc64" => "E-i64:64-i128:128",
+            "i386" | "i486" | "i586" | "i686" if triple.contains("-windows") => "p:32:32-i64:64",
+            "i386" | "i486" | "i586" | "i686" => "p:32:32-f64:32-f80:32",
+            arm if arm.starts_with("armv") || arm.starts_with("thumbv") => "p:32:32-i64:64-v128:64",
+            _ => "i64:64",
+        };
+        DataLayout::parse(text).expect("these layouts are valid")
     }
 
     fn apply(&mut self, part: &str) -> Option<()> {
@@ -109,7 +126,7 @@ impl DataLayout {
             "A" => self.alloca_space = number(0)?,
             "P" => self.program_space = number(0)?,
             "G" => self.global_space = number(0)?,
-            "S" => drop(number(0)?),
+            "S" if number(0) == Some(0) || align(0).is_some() => {}
             "i" => set(&mut self.ints)?,
             "f" => set(&mut self.floats)?,
             "v" => set(&mut self.vectors)?,
@@ -124,6 +141,7 @@ impl DataLayout {
                 let bits = number(1).filter(|&bits| bits > 0)?;
                 let index_bits = if fields.len() > 4 { number(4)? } else { bits };
                 (1..=bits).contains(&index_bits).then_some(())?;
+                (fields.len() < 4 || align(3) >= align(2)).then_some(())?;
                 self.pointers.retain(|spec| spec.space != space);
                 self.pointers.push(PointerSpec { space, bits, align: align(2)?, index_bits });
                 self.pointers.sort_unstable_by_key(|spec| spec.space);
@@ -133,7 +151,11 @@ impl DataLayout {
                 (first..fields.len()).all(|i| number(i) > Some(0)).then_some(())?;
             }
             "m" if matches!(rest, ":e" | ":l" | ":m" | ":o" | ":x" | ":w" | ":a") => {}
-            "F" | "s" => {}
+            "F" => {
+                let bits: u16 = rest.strip_prefix(['i', 'n'])?.parse().ok()?;
+                (bits >= 8 && bits.is_power_of_two()).then_some(())?;
+            }
+            "s" => {}
             _ => return None,
         }
         Some(())

@@ -10,3 +10,11 @@ target datalayout = "i16:16:16:16" ; error: syntax: `i16:16:16:16` is not a vali
 target datalayout = "n8:x" ; error: syntax: `n8:x` is not a valid part
 
 target datalayout = "m:q" ; error: syntax: `m:q` is not a valid part
+
+target datalayout = "S3" ; error: syntax: not a valid part
+
+target datalayout = "Fx" ; error: syntax: not a valid part
+
+target datalayout = "Fi3" ; error: syntax: not a valid part
+
+target datalayout = "p:64:64:32" ; error: syntax: not a valid part
