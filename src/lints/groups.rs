@@ -43,7 +43,7 @@ pub fn is_reserved(symbol: Symbol) -> bool {
 /// The work-items that must all reach a call of this builtin. `first` is its first argument.
 pub fn collective(symbol: Symbol, first: Option<u64>) -> Option<Scope> {
     const WORK_GROUP: &str = "barrier __syncthreads wait_group_events __builtin_IB_thread_group_barrier \
-        llvm.amdgcn.s.barrier llvm.nvvm.barrier0";
+        llvm.amdgcn.s.barrier llvm.nvvm.barrier0 llvm.nvvm.barrier.cta.sync.aligned.all";
     const OPERATIONS: &str = "barrier all any broadcast";
     const FAMILIES: [&str; 6] =
         ["reduce_", "scan_", "reserve_", "commit_", "block_read", "block_write"];
