@@ -32,6 +32,15 @@ impl Attribute {
     pub fn flag(name: &str) -> Attribute {
         Attribute { name: Symbol::new(name), value: AttributeValue::None }
     }
+
+    pub fn is_quoted(&self) -> bool {
+        matches!(self.value, AttributeValue::String(_))
+    }
+
+    /// Whether a set can hold only one of the two. `cold` and `"cold"` are different attributes.
+    pub fn replaces(&self, other: &Attribute) -> bool {
+        self.name == other.name && self.is_quoted() == other.is_quoted()
+    }
 }
 
 /// An interned list of attributes, in the order written.
@@ -66,8 +75,7 @@ impl Attributes {
 
     /// The value of a keyword attribute such as `byval`.
     pub fn get(self, name: &str) -> Option<AttributeValue> {
-        let is_keyword = |a: &&Attribute| !matches!(a.value, AttributeValue::String(_));
-        self.list().iter().filter(is_keyword).find(|a| a.name == name).map(|a| a.value)
+        self.list().iter().find(|a| !a.is_quoted() && a.name == name).map(|a| a.value)
     }
 
     /// Whether a keyword attribute is present.
@@ -91,7 +99,7 @@ impl Attributes {
     /// This set with `attribute` in place of any of the same name.
     pub fn with(self, attribute: Attribute) -> Attributes {
         let mut list = self.list().to_vec();
-        match list.iter_mut().find(|known| known.name == attribute.name) {
+        match list.iter_mut().find(|known| attribute.replaces(known)) {
             Some(known) => *known = attribute,
             None => list.push(attribute),
         }
@@ -160,6 +168,11 @@ impl SignatureData {
 
     pub fn is_variadic(&self) -> bool {
         self.ty.as_function().is_some_and(|function| function.2)
+    }
+
+    /// Whether some parameter has this keyword attribute.
+    pub fn has_param_with(&self, name: &str) -> bool {
+        self.param_attributes.iter().any(|attributes| attributes.has(name))
     }
 
     /// Whether the two pass their arguments and result in the same way.

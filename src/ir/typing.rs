@@ -1,4 +1,4 @@
-//! The type of an operation's result.
+//! The types that operations take and give.
 
 use super::{Op, Type};
 
@@ -30,6 +30,15 @@ pub fn result_type(op: Op, operands: &[Shape]) -> Result<Type, String> {
             member_type(*ty, indices).map(|_| *ty)
         }
         _ => Err(format!("`{}` cannot have {} operands", op.keyword(), operands.len())),
+    }
+}
+
+impl Type {
+    /// Whether an aggregate can hold a value of this type, and an instruction can pass one on.
+    #[inline]
+    pub fn is_data(self) -> bool {
+        !matches!(self, Type::VOID | Type::LABEL | Type::METADATA | Type::TOKEN)
+            && self.as_function().is_none()
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::ir::unescape;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     End,
@@ -37,7 +39,7 @@ pub enum Kind {
     Dots,
     /// One of `= , * ( ) [ ] { } < > ! | :`
     Mark(u8),
-    /// A byte that starts no token, or a string or comment that never ends.
+    /// A byte that starts no token, a string or comment that never ends, or a name with a NUL.
     Invalid,
 }
 
@@ -160,6 +162,7 @@ impl<'a> Lexer<'a> {
         let (digits_end, number) = self.digits(start + 1);
         match byte {
             b'@' => self.name(start, Kind::Global, Kind::Global),
+            b'$' if digits_end > start + 1 => self.label_or(start, invalid),
             b'$' => {
                 let comdat = self.name(start, Kind::Comdat, Kind::Comdat);
                 self.label_or(start, comdat)
@@ -168,7 +171,9 @@ impl<'a> Lexer<'a> {
             b'#' => (Kind::Record, self.run_end(start + 1, WORD), 0),
             b'^' if digits_end > start + 1 => (Kind::Summary, digits_end, number),
             b'"' => match self.quoted(start) {
-                Some(end) if self.byte(end) == b':' => (Kind::Label, end + 1, 0),
+                Some(end) if self.byte(end) == b':' => {
+                    self.quoted_name(Kind::Label, start..end + 1)
+                }
                 Some(end) => (Kind::String, end, 0),
                 None => invalid,
             },
@@ -193,6 +198,12 @@ impl<'a> Lexer<'a> {
         Some(start + length + 2)
     }
 
+    fn quoted_name(&self, kind: Kind, span: Range<usize>) -> (Kind, usize, u64) {
+        let text = &self.text[span.clone()];
+        let has_nul = memchr::memchr2(b'\\', 0, text).is_some() && unescape(text).contains(&0);
+        (if has_nul { Kind::Invalid } else { kind }, span.end, 0)
+    }
+
     #[inline(always)]
     fn name(&mut self, start: usize, named: Kind, numbered: Kind) -> (Kind, usize, u64) {
         match self.byte(start + 1) {
@@ -201,7 +212,8 @@ impl<'a> Lexer<'a> {
                 (numbered, end, number)
             }
             b'"' => {
-                self.quoted(start + 1).map_or((Kind::Invalid, start + 2, 0), |end| (named, end, 0))
+                let end = self.quoted(start + 1);
+                end.map_or((Kind::Invalid, start + 2, 0), |end| self.quoted_name(named, start..end))
             }
             byte if is_name_byte(byte) => (named, self.run_end(start + 1, NAME), 0),
             _ => (Kind::Invalid, start + 1, 0),

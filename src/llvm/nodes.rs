@@ -53,11 +53,7 @@ fn content_with(md: &Md, numbered: &impl Fn(u32) -> Option<Md>) -> Option<Md> {
     match md {
         Md::Ref(number) => numbered(*number),
         Md::Node(node) => node_content(node, numbered),
-        Md::Const(constant) => {
-            let mut has_global = false;
-            constant.for_each_global(&mut |_| has_global = true);
-            (!has_global).then(|| md.clone())
-        }
+        Md::Const(constant) if constant.has_global() => None,
         _ => Some(md.clone()),
     }
 }

@@ -9,6 +9,7 @@ pub(super) fn check(text: &str, call: &SignatureData, labels: usize) -> Check {
     require!(!call.is_variadic(), CALL, "inline assembly cannot be variadic");
     let list = text.rsplit('"').nth(1).unwrap_or_default();
     let (mut results, mut has_input, mut has_clobber) = (0, false, false);
+    let mut tied_outputs = Vec::new();
     let (mut outputs, mut indirect, mut named_labels) = (0, Vec::new(), 0);
     for constraint in list.split(',').filter(|_| !list.is_empty()) {
         let body = constraint.strip_prefix(['=', '~', '!']).unwrap_or(constraint);
@@ -20,7 +21,10 @@ pub(super) fn check(text: &str, call: &SignatureData, labels: usize) -> Check {
             && codes.split('{').skip(1).all(|register| register.contains('}'))
             && (kind != "~" || body.starts_with('{'))
             && (kind == "=" || !body.starts_with('&'))
-            && tied.is_none_or(|output| kind.is_empty() && output < outputs);
+            && tied.is_none_or(|output| {
+                kind.is_empty() && output < outputs && !tied_outputs.contains(&output)
+            });
+        tied_outputs.extend(tied);
         require!(is_valid, CALL, "`{constraint}` is not a valid constraint here");
         let in_order = kind == "~" || !has_clobber && (kind != "=" || !has_input);
         require!(in_order, CALL, "constraints go in the order outputs, inputs, clobbers");

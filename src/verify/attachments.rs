@@ -21,7 +21,7 @@ impl<'a> Attachments<'a> {
     pub fn new(function: &'a Function) -> Attachments<'a> {
         let need = |(kind, node): &Attachment| match kind.as_str() {
             "tbaa" if tbaa::is_valid(node) => Need::MemoryAccess,
-            "tbaa" | "prof" => Need::CloserLook,
+            "tbaa" | "prof" | "invariant.group" => Need::CloserLook,
             "range" | "nonnull" | "align" | "fpmath" => Need::CloserLook,
             "dereferenceable" | "dereferenceable_or_null" => Need::CloserLook,
             _ => Need::Nothing,
@@ -57,6 +57,7 @@ fn attachment(inst: &Inst, operands: &[Value], kind: Symbol, node: &Md) -> Check
             (is_load || op == Op::Cast(CastOp::IntToPtr)) && ty.is_pointer()
         }
         "fpmath" => holds_floats(ty),
+        "invariant.group" => is_load || matches!(op, Op::Store(_)),
         "prof" => return profile(op, operands, node),
         _ => return Ok(()),
     };
@@ -64,25 +65,28 @@ fn attachment(inst: &Inst, operands: &[Value], kind: Symbol, node: &Md) -> Check
 
     // A slot is opaque to passes too, so they cannot be misled by it.
     let Md::Node(content) = node else { return Ok(()) };
-    let is_number = |md: &Md, ty: Type| matches!(md, Md::Const(value) if value.ty == ty && value.children().is_empty() && !value.is_undefined());
     let (fits, shape) = match (kind.as_str(), content.operands()) {
-        ("range", bounds) => {
-            let is_pair = |pair: &[Md]| {
-                pair.len() == 2
-                    && pair[0] != pair[1]
-                    && pair.iter().all(|md| is_number(md, ty.scalar()))
-            };
-            let fits = !bounds.is_empty() && bounds.chunks(2).all(is_pair);
-            (fits, "pairs of different integers of the result's type")
-        }
+        ("range", bounds) => (
+            are_ranges(bounds, ty.scalar()),
+            "pairs of different integers of the result's type, in order and apart",
+        ),
+        ("invariant.group", _) => return Ok(()),
         ("nonnull", operands) => (operands.is_empty(), "nothing"),
         ("align", operands) => {
-            let is_power = |md: &Md| md.as_int().is_some_and(|n| n > 0 && n.count_ones() == 1);
+            let is_power = |md: &Md| {
+                md.as_int().is_some_and(|n| (1..=1 << 32).contains(&n) && n.count_ones() == 1)
+            };
             let fits = matches!(operands, [md] if is_number(md, Type::I64) && is_power(md));
-            (fits, "one `i64`, a power of two")
+            (fits, "one `i64`, a power of two up to 2^32")
         }
         ("fpmath", operands) => {
-            (matches!(operands, [md] if is_number(md, Type::FLOAT)), "one `float`")
+            let fits = match operands {
+                [Md::Const(Const { ty: Type::FLOAT, kind: ConstKind::Float(bits) })] => {
+                    (1..f32::INFINITY.to_bits().into()).contains(bits)
+                }
+                _ => false,
+            };
+            (fits, "one `float` above 0")
         }
         ("tbaa", _) => {
             (tbaa::is_valid(node), "a type, the scalar type at an offset in it, and that offset")
@@ -91,6 +95,27 @@ fn attachment(inst: &Inst, operands: &[Value], kind: Symbol, node: &Md) -> Check
     };
     require!(fits, METADATA, "`!{kind}` must hold {shape}");
     Ok(())
+}
+
+fn is_number(md: &Md, ty: Type) -> bool {
+    matches!(md, Md::Const(it) if it.ty == ty && matches!(it.kind, ConstKind::Int(_) | ConstKind::Wide(_)))
+}
+
+/// Each range may wrap. Read as signed, their starts rise, and no two touch.
+fn are_ranges(bounds: &[Md], ty: Type) -> bool {
+    let is_pair = |pair: &[Md]| pair.len() == 2 && pair[0] != pair[1];
+    if bounds.is_empty()
+        || !bounds.chunks(2).all(is_pair)
+        || !bounds.iter().all(|md| is_number(md, ty))
+    {
+        return false;
+    }
+    let Some(numbers) = bounds.iter().map(Md::as_int).collect::<Option<Vec<_>>>() else {
+        return true;
+    };
+    // Only the last can wrap, and then it must end before the first.
+    let (rising, end) = (&numbers[..numbers.len() - 1], numbers[numbers.len() - 1]);
+    rising.is_sorted_by(|a, b| a < b) && (end > rising[rising.len() - 1] || end < rising[0])
 }
 
 fn profile(op: Op, operands: &[Value], node: &Md) -> Check {

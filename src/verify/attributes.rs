@@ -33,6 +33,7 @@ const EXCLUSIVE: &[&[&str]] = &[
     &["inalloca", "readonly"],
     &["writable", "readonly", "readnone"],
     &["noinline", "alwaysinline"],
+    &["sanitize_realtime", "sanitize_realtime_blocking"],
     &["optnone", "optdebug", "optsize"],
     &["optnone", "optdebug", "minsize"],
 ];
@@ -49,6 +50,8 @@ pub(super) fn signature(signature: &SignatureData, is_intrinsic: bool) -> Check 
         set(attributes, Position::Param(number), ty)?;
         let fits = number <= 2 || !attributes.has("sret");
         require!(fits, ATTRIBUTE, "`sret` must be on the first or second parameter");
+        let fits = number == signature.params().len() || !attributes.has("inalloca");
+        require!(fits, ATTRIBUTE, "`inalloca` must be on the last parameter");
         let fits = is_intrinsic || !attributes.has("immarg");
         require!(fits, ATTRIBUTE, "`immarg` applies only to intrinsics");
         let is_same_size =
@@ -56,6 +59,11 @@ pub(super) fn signature(signature: &SignatureData, is_intrinsic: bool) -> Check 
         let is_same_space = ty.is_pointer() && ty.address_space() == result.address_space();
         let fits = ty == result || is_same_size || is_same_space || !attributes.has("returned");
         require!(fits, ATTRIBUTE, "a `{ty}` cannot be `returned` as `{result}`");
+    }
+    if let Some(AttributeValue::Arguments(numbers)) = attributes.get("allocsize") {
+        let param = |number: &str| signature.params().get(number.parse::<usize>().ok()?);
+        let fits = numbers.as_str().split(", ").all(|at| param(at).is_some_and(|ty| ty.is_int()));
+        require!(fits, ATTRIBUTE, "`allocsize` must name integer parameters");
     }
     for name in ["nest", "returned", "sret", "swiftself", "swiftasync", "swifterror"] {
         let count = param_attributes.iter().filter(|attributes| attributes.has(name)).count();
@@ -109,7 +117,9 @@ fn set(attributes: Attributes, position: Position, ty: Type) -> Check {
 /// The quoted attributes whose values LLVM checks.
 fn may_say(name: &str, value: &str) -> bool {
     match name {
-        "target-features" => value.split_terminator(',').all(|it| it.starts_with(['+', '-'])),
+        "target-features" => {
+            value.is_empty() || value.split(',').all(|feature| feature.starts_with(['+', '-']))
+        }
         "frame-pointer" => {
             matches!(value, "all" | "non-leaf" | "non-leaf-no-reserve" | "none" | "reserved")
         }
@@ -121,6 +131,12 @@ fn may_say(name: &str, value: &str) -> bool {
         | "no-inline-line-tables"
         | "profile-sample-accurate"
         | "use-sample-profile" => matches!(value, "" | "true" | "false"),
+        "denormal-fp-math" | "denormal-fp-math-f32" => value.splitn(2, ',').all(|mode| {
+            matches!(mode, "" | "ieee" | "preserve-sign" | "positive-zero" | "dynamic")
+        }),
+        "patchable-function-entry" | "patchable-function-prefix" | "warn-stack-size" => {
+            value.parse::<u32>().is_ok()
+        }
         _ => true,
     }
 }
@@ -158,10 +174,7 @@ fn suits(name: &str, value: AttributeValue, ty: Type) -> bool {
         "allocalign" | "signext" | "zeroext" => ty.is_int(),
         "range" => {
             let AttributeValue::Arguments(bounds) = value else { return false };
-            let is_number = |text: &str| text.parse::<num_bigint::BigInt>().is_ok();
-            let bounds = bounds.as_str().strip_prefix(&format!("{} ", ty.scalar()));
-            let bounds = bounds.and_then(|bounds| bounds.split_once(", "));
-            ty.scalar().is_int() && bounds.is_some_and(|(a, b)| is_number(a) && is_number(b))
+            ty.scalar().is_int() && bounds.as_str().starts_with(&format!("{} ", ty.scalar()))
         }
         "noalias"
         | "nonnull"

@@ -134,7 +134,7 @@ fn layout(function: &Function) -> Check {
 
 fn is_only_called(constant: &Const) -> bool {
     matches!(constant.kind, ConstKind::InlineAsm(_))
-        || constant.as_global().and_then(intrinsics::find).is_some()
+        || constant.as_global().is_some_and(intrinsics::is_only_called)
 }
 
 fn constants(op: Op, operands: InstOperands, special: &[bool], target: &Target) -> Check {
@@ -156,12 +156,12 @@ fn constants(op: Op, operands: InstOperands, special: &[bool], target: &Target) 
 fn types(id: InstId, inst: &Inst, operands: InstOperands, target: &Target) -> Check {
     let Inst { op, ty, .. } = *inst;
     match op {
-        Op::Alloca(..) | Op::Load(_) | Op::Store(_) => {
-            memory::check(op, ty, operands, &target.layout)
-        }
-        Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::Fence(_) => {
-            memory::check(op, ty, operands, &target.layout)
-        }
+        Op::Alloca(..)
+        | Op::Load(_)
+        | Op::Store(_)
+        | Op::AtomicRmw(..)
+        | Op::CmpXchg(..)
+        | Op::Fence(_) => memory::check(op, ty, operands, &target.layout),
         Op::Call(signature) | Op::Invoke(signature) | Op::CallBr(signature) => {
             calls::check(id, signature, operands)
         }

@@ -6,16 +6,24 @@ use rustc_hash::FxHashMap;
 
 use super::body::InstOperands;
 use super::intrinsics::{self, Form};
-use super::operations::{Operands, is_data, points_at, result};
-use super::{CALL, Check, assembly, attributes, headers, require};
+use super::operations::{Operands, points_at, result};
+use super::{ATTRIBUTE, CALL, Check, assembly, attributes, headers, require};
 use crate::ir::*;
 
 /// A call's signature, and the intrinsic that it calls, if any.
 type Key = (Signature, Option<Symbol>);
 
+/// What a valid signature leaves to check at each call.
+#[derive(Clone, Copy)]
+struct Needs {
+    form: Option<Form>,
+    /// Whether it has `speculatable` or `elementtype`, which only some callees allow.
+    is_for_some_callees: bool,
+}
+
 thread_local! {
     /// Those found valid. This keeps string work out of the walk over instructions.
-    static VALID: RefCell<FxHashMap<Key, Option<Form>>> = RefCell::default();
+    static VALID: RefCell<FxHashMap<Key, Needs>> = RefCell::default();
 }
 
 pub(super) fn check(id: InstId, signature: Signature, operands: InstOperands) -> Check {
@@ -37,12 +45,12 @@ pub(super) fn check(id: InstId, signature: Signature, operands: InstOperands) ->
 
     let callee = operands.constant(0);
     let intrinsic = callee.and_then(Const::as_global).filter(|&name| intrinsics::is_reserved(name));
-    let form = match VALID.with_borrow(|valid| valid.get(&(signature, intrinsic)).copied()) {
-        Some(form) => form,
+    let needs = match VALID.with_borrow(|valid| valid.get(&(signature, intrinsic)).copied()) {
+        Some(needs) => needs,
         None => {
-            let form = check_signature(call, intrinsic)?;
-            VALID.with_borrow_mut(|valid| valid.insert((signature, intrinsic), form));
-            form
+            let needs = check_signature(call, intrinsic)?;
+            VALID.with_borrow_mut(|valid| valid.insert((signature, intrinsic), needs));
+            needs
         }
     };
     points_at(op, operands.ty(0), call.ty)?;
@@ -53,18 +61,26 @@ pub(super) fn check(id: InstId, signature: Signature, operands: InstOperands) ->
             let fits = found == expected || expected == Type::METADATA;
             require!(fits, CALL, "argument {number} has type `{found}`, not `{expected}`");
         } else {
-            let fits = is_data(found) || intrinsic.is_some() && found != Type::VOID;
+            let fits = found.is_data() || intrinsic.is_some() && found != Type::VOID;
             require!(fits, CALL, "argument {number} cannot have type `{found}`");
             attributes::variadic(call.param_attributes[at], found, number)?;
         }
     }
     result(op, ty, call.result())?;
-    if let (Some(name), Some(form)) = (intrinsic, form) {
-        require!(matches!(op, Op::Call(_)), CALL, "`@{name}` needs a plain `call`");
-        form.check_arguments(name, function, function.arguments(id))?;
+    if let (Some(name), Some(form)) = (intrinsic, needs.form) {
+        form.check(name, function, id)?;
+    }
+    if needs.is_for_some_callees {
+        let fits =
+            callee.and_then(Const::as_global).is_some() || !call.attributes.has("speculatable");
+        require!(fits, ATTRIBUTE, "only a call of a `speculatable` function can be `speculatable`");
+        let is_assembly = callee.is_some_and(|it| matches!(it.kind, ConstKind::InlineAsm(_)));
+        let fits = intrinsic.is_some() || is_assembly || !call.has_param_with("elementtype");
+        require!(fits, ATTRIBUTE, "`elementtype` applies only to intrinsics and inline assembly");
     }
     let is_branch = matches!(op, Op::CallBr(_));
     if let Some(Const { kind: ConstKind::InlineAsm(text), .. }) = callee {
+        require!(!flags.contains(Flags::MUSTTAIL), CALL, "inline assembly cannot be `musttail`");
         assembly::check(text, call, targets.filter(|_| is_branch).map_or(0, |count| count - 1))?;
     } else {
         require!(!is_branch || intrinsic.is_some(), CALL, "`callbr` can only call inline assembly");
@@ -77,7 +93,7 @@ pub(super) fn check(id: InstId, signature: Signature, operands: InstOperands) ->
 
 /// Checks all that a call's signature and the name of its intrinsic decide.
 #[cold]
-fn check_signature(call: &SignatureData, intrinsic: Option<Symbol>) -> Check<Option<Form>> {
+fn check_signature(call: &SignatureData, intrinsic: Option<Symbol>) -> Check<Needs> {
     let (given, wanted) = (call.param_attributes.len(), call.params().len());
     let fits = given == wanted || given > wanted && call.is_variadic();
     let plural = if given == 1 { "" } else { "s" };
@@ -89,7 +105,12 @@ fn check_signature(call: &SignatureData, intrinsic: Option<Symbol>) -> Check<Opt
         let count = call.bundles.iter().filter(|bundle| bundle.0 == tag).count();
         require!(count < 2, CALL, "a call has one \"{tag}\" bundle at most");
     }
-    intrinsic.map_or(Ok(None), |name| intrinsics::form(name, call.ty))
+    require!(!call.attributes.has("align"), ATTRIBUTE, "`align` does not apply to a call");
+    Ok(Needs {
+        form: intrinsic.map_or(Ok(None), |name| intrinsics::form(name, call.ty))?,
+        is_for_some_callees: call.attributes.has("speculatable")
+            || call.has_param_with("elementtype"),
+    })
 }
 
 fn must_tail(function: &Function, id: InstId, call: &SignatureData, is_intrinsic: bool) -> Check {
@@ -119,5 +140,11 @@ fn must_tail(function: &Function, id: InstId, call: &SignatureData, is_intrinsic
         && caller.is_variadic() == call.is_variadic()
         && caller.convention == call.convention;
     require!(fits, CALL, "a `musttail` call must have its caller's type and calling convention");
+    let passing = |set: &Attributes| {
+        ["sret", "byval", "byref", "inalloca", "preallocated", "inreg"].map(|name| set.has(name))
+    };
+    let mut pairs = caller.param_attributes.iter().zip(&call.param_attributes);
+    let fits = frees_params || pairs.all(|(own, passed)| passing(own) == passing(passed));
+    require!(fits, CALL, "a `musttail` call must pass its arguments as its caller got them");
     Ok(())
 }

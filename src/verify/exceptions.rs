@@ -1,7 +1,7 @@
 //! Landing pads, funclet pads and the edges that lead to them.
 
 use super::body::InstOperands;
-use super::operations::{self, Operands, result};
+use super::operations::{Operands, result};
 use super::{Check, EXCEPTION, require};
 use crate::analysis::Cfg;
 use crate::ir::*;
@@ -41,7 +41,7 @@ pub(super) fn types(inst: &Inst, operands: InstOperands) -> Check {
     let parent = operands.values[0].as_inst().map(|parent| operands.function[parent].op);
     let is_none = operands.constant(0).is_some_and(|none| *none == Const::zero(Type::TOKEN));
     let (fits, wanted) = match op {
-        Op::Resume => (operations::is_data(operands.ty(0)), "a value"),
+        Op::Resume => (operands.ty(0).is_data(), "a value"),
         Op::CatchPad => (parent == Some(Op::CatchSwitch), "a `catchswitch`"),
         Op::CatchRet => (parent == Some(Op::CatchPad), "a `catchpad`"),
         Op::CleanupRet => (parent == Some(Op::CleanupPad), "a `cleanuppad`"),

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashSet;
 
-use super::operations::{self, is_data};
+use super::operations;
 use super::{ATTRIBUTE, Check, GLOBAL, INTRINSIC, attributes, intrinsics, require};
 use crate::ir::*;
 
@@ -34,6 +34,9 @@ pub(super) fn function(function: &Function, target: &Target) -> Check {
             operations::constant(constant, &target.layout)?;
         }
     }
+    let fits = placement.unnamed_addr.is_some_and(|word| word == "unnamed_addr")
+        || !signature.attributes.has("jumptable");
+    require!(fits, ATTRIBUTE, "`jumptable` needs `unnamed_addr`");
     Ok(())
 }
 
@@ -42,7 +45,7 @@ fn check_signature(signature: &SignatureData) -> Check {
     require!(fits, ATTRIBUTE, "the attribute lists do not match the parameters");
     function_type(signature.ty, false, GLOBAL)?;
     attributes::signature(signature, false)?;
-    let has = |name| signature.param_attributes.iter().any(|attributes| attributes.has(name));
+    let has = |name| signature.has_param_with(name);
     require!(!has("elementtype"), ATTRIBUTE, "`elementtype` applies only to calls");
     require!(!signature.attributes.has("builtin"), ATTRIBUTE, "`builtin` applies only to calls");
     let result = signature.result();
@@ -74,10 +77,10 @@ pub(super) fn function_type(ty: Type, is_intrinsic: bool, code: &'static str) ->
     let (result, params, _) = ty.as_function().unwrap_or((Type::VOID, &[], false));
     for &param in params {
         let is_special = matches!(param, Type::TOKEN | Type::METADATA);
-        require!(is_data(param) || is_special, code, "a parameter cannot have type `{param}`");
+        require!(param.is_data() || is_special, code, "a parameter cannot have type `{param}`");
         require!(is_intrinsic || !is_special, code, "only an intrinsic can take `{param}`");
     }
-    let fits = result == Type::VOID || is_data(result) || result == Type::TOKEN && is_intrinsic;
+    let fits = result == Type::VOID || result.is_data() || result == Type::TOKEN && is_intrinsic;
     require!(fits, code, "a function cannot return `{result}`");
     Ok(())
 }
@@ -100,6 +103,9 @@ pub(super) fn linkage(name: Symbol, placement: &Placement, is_definition: bool) 
         require!(fits, GLOBAL, "`{qualifier}` does not apply to `{keyword}` linkage");
         let fits = is_elsewhere || *qualifier != "dllimport";
         require!(fits, GLOBAL, "a definition cannot be `dllimport`");
+        let fits = !matches!(qualifier.as_str(), "dso_local" | "hidden" | "protected")
+            || !placement.qualifiers.iter().any(|other| *other == "dllimport");
+        require!(fits, GLOBAL, "`{qualifier}` and `dllimport` exclude each other");
     }
     Ok(())
 }

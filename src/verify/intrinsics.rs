@@ -1,38 +1,16 @@
-//! The types of the intrinsics that passes may rely on. Others are taken as declared.
+//! Calls of intrinsics, against the types that LLVM gives them. Unknown ones are taken as declared.
 
-use super::{Check, INTRINSIC, fault, require};
+use super::{CALL, Check, INTRINSIC, fault, require};
 use crate::ir::*;
 
-/// What a result or a parameter must be.
-#[derive(Clone, Copy, PartialEq)]
-enum Part {
-    Exactly(Type),
-    /// A constant of that type.
-    Immediate(Type),
-    /// An integer or a vector of them, the same wherever it stands.
-    Ints,
-    /// A float or a vector of them, the same wherever it stands.
-    Floats,
-    /// A struct of the `Ints` and an `i1` for each lane.
-    Checked,
-    Pointer,
-    /// The result of an `alloca`, or `poison`.
-    Stack,
-    /// An integer of any width.
-    Length,
-}
-
-use Part::*;
-
-/// A result, then the parameters.
+/// What a call of a known intrinsic asks of its arguments, beyond their types.
 #[derive(Clone, Copy)]
-pub(super) struct Form(&'static [Part]);
-
-const VOID: Part = Exactly(Type::VOID);
-const BYTE: Part = Exactly(Type::I8);
-const FLAG: Part = Immediate(Type::I1);
-/// Up to LLVM 6 the alignment was an argument. Later versions still read that.
-const ALIGN: Part = Exactly(Type::I32);
+pub(super) struct Form {
+    /// A bit for each argument that must be a constant.
+    constants: u8,
+    takes_alloca: bool,
+    may_be_invoked: bool,
+}
 
 /// Whether only an intrinsic or one of LLVM's own variables may have this name.
 #[inline]
@@ -40,110 +18,141 @@ pub(super) fn is_reserved(name: Symbol) -> bool {
     name.as_str().starts_with("llvm.")
 }
 
-/// The forms of a known intrinsic, today's first.
-pub(super) fn find(name: Symbol) -> Option<&'static [Form]> {
-    let name = name.as_str().strip_prefix("llvm.")?;
-    // What follows the name spells types, which LLVM corrects when it reads them.
-    let mut parts = name.split('.');
-    Some(match (parts.next()?, parts.next().unwrap_or(""), parts.next().unwrap_or("")) {
-        ("memcpy" | "memmove" | "memset", "element", _) | ("expect", "with", _) => return None,
-        ("memcpy" | "memmove", ..) => &[
-            Form(&[VOID, Pointer, Pointer, Length, FLAG]),
-            Form(&[VOID, Pointer, Pointer, Length, ALIGN, FLAG]),
-        ],
-        ("memset", ..) => &[
-            Form(&[VOID, Pointer, BYTE, Length, FLAG]),
-            Form(&[VOID, Pointer, BYTE, Length, ALIGN, FLAG]),
-        ],
-        ("lifetime", "start" | "end", _) => &[Form(&[VOID, Stack]), Form(&[VOID, Length, Pointer])],
-        ("assume", "", _) => &[Form(&[VOID, Exactly(Type::I1)])],
-        ("trap" | "debugtrap", "", _) => &[Form(&[VOID])],
-        ("ctpop" | "bswap" | "bitreverse", ..) => &[Form(&[Ints, Ints])],
-        ("ctlz" | "cttz", ..) => &[Form(&[Ints, Ints, FLAG]), Form(&[Ints, Ints])],
-        ("abs", ..) => &[Form(&[Ints, Ints, FLAG])],
-        ("smin" | "smax" | "umin" | "umax" | "expect", ..)
-        | ("sadd" | "uadd" | "ssub" | "usub" | "sshl" | "ushl", "sat", _) => {
-            &[Form(&[Ints, Ints, Ints])]
-        }
-        ("sadd" | "uadd" | "ssub" | "usub" | "smul" | "umul", "with", "overflow") => {
-            &[Form(&[Checked, Ints, Ints])]
-        }
-        ("fshl" | "fshr", ..) => &[Form(&[Ints, Ints, Ints, Ints])],
-        ("fabs" | "sqrt" | "canonicalize" | "floor" | "ceil" | "trunc" | "rint", ..)
-        | ("nearbyint" | "round" | "roundeven" | "sin" | "cos", ..)
-        | ("exp" | "exp2" | "log" | "log2" | "log10", ..) => &[Form(&[Floats, Floats])],
-        ("minnum" | "maxnum" | "minimum" | "maximum" | "copysign" | "pow", ..) => {
-            &[Form(&[Floats, Floats, Floats])]
-        }
-        ("fma" | "fmuladd", ..) => &[Form(&[Floats, Floats, Floats, Floats])],
-        _ => return None,
-    })
+/// Whether a global is known to be an intrinsic that has no address. Objective-C's stand in
+/// bundles, and a target may have variables under its prefix.
+pub(super) fn is_only_called(name: Symbol) -> bool {
+    Intrinsic::find(name)
+        .is_some_and(|it| it.types().next().is_some() && !it.name.starts_with("objc."))
 }
 
 /// The form that a call of this type has, if the intrinsic is known.
 pub(super) fn form(name: Symbol, ty: Type) -> Check<Option<Form>> {
-    let Some(forms) = find(name) else { return Ok(None) };
-    let Some(&form) = forms.iter().find(|form| form.matches(ty)) else {
-        let fault = fault!(INTRINSIC, "`@{name}` cannot have type `{ty}`");
-        return Err(fault.help(format!("its type is {}", forms[0].describe())));
+    const INVOKED: [&str; 7] = [
+        "donothing",
+        "seh.",
+        "coro.resume",
+        "coro.destroy",
+        "coro.await.",
+        "experimental.patchpoint",
+        "experimental.gc.statepoint",
+    ];
+    let Some(intrinsic) = Intrinsic::find(name) else { return Ok(None) };
+    let Some(first) = intrinsic.types().next() else { return Ok(None) };
+    let Some(pattern) = intrinsic.types().map(Pattern::new).find(|it| it.matches(ty)) else {
+        return Err(fault!(INTRINSIC, "`@{name}` cannot have type `{ty}`").help(describe(first)));
     };
-    if name.as_str().starts_with("llvm.bswap") {
+    if intrinsic.name == "bswap" {
         let width = ty.as_function().and_then(|function| function.0.scalar().int_width());
         let fits = width.is_some_and(|width| width.is_multiple_of(16));
         require!(fits, INTRINSIC, "`@{name}` needs an even number of bytes");
     }
-    Ok(Some(form))
+    let bit = |(part, at): (&&str, u8)| u8::from(part.starts_with('#')) << at;
+    Ok(Some(Form {
+        constants: pattern.params.iter().zip(0..8).map(bit).sum(),
+        takes_alloca: intrinsic.name.starts_with("lifetime.") && pattern.params.len() == 1,
+        may_be_invoked: INVOKED.iter().any(|start| intrinsic.name.starts_with(start)),
+    }))
 }
 
 impl Form {
-    fn matches(self, ty: Type) -> bool {
-        let Some((result, params, false)) = ty.as_function() else { return false };
-        let first = params.first().copied().unwrap_or(result);
-        let fits = |(part, ty): (&Part, &Type)| match *part {
-            Exactly(expected) | Immediate(expected) => *ty == expected,
-            Ints => *ty == first && ty.scalar().is_int(),
-            Floats => *ty == first && ty.scalar().is_float(),
-            Checked => {
-                ty.struct_body().is_some_and(|b| b.0 == [first, first.with_scalar(Type::I1)])
-            }
-            Pointer | Stack => ty.is_pointer(),
-            Length => ty.is_int(),
-        };
-        self.0.len() == 1 + params.len()
-            && self.0.iter().zip([result].iter().chain(params)).all(fits)
-    }
-
     #[inline]
-    pub fn check_arguments(self, name: Symbol, function: &Function, arguments: &[Value]) -> Check {
-        for ((part, &argument), number) in self.0[1..].iter().zip(arguments).zip(1..) {
-            let constant = function.as_const(argument);
-            if let Immediate(_) = part {
-                let fits = constant.and_then(Const::as_int).is_some();
-                require!(fits, INTRINSIC, "argument {number} of `@{name}` must be a constant");
-            } else if *part == Stack {
-                let op = argument.as_inst().map(|inst| function[inst].op);
-                let fits = matches!(op, Some(Op::Alloca(..)))
-                    || constant.is_some_and(|constant| constant.kind == ConstKind::Poison);
-                require!(fits, INTRINSIC, "the argument of `@{name}` must be an `alloca`");
-            }
+    pub fn check(self, name: Symbol, function: &Function, call: InstId) -> Check {
+        let op = function[call].op;
+        let fits = matches!(op, Op::Call(_)) || matches!(op, Op::Invoke(_)) && self.may_be_invoked;
+        require!(fits, CALL, "`@{name}` needs a plain `call`");
+        let (arguments, mut constants) = (function.arguments(call), self.constants);
+        while constants != 0 {
+            let at = constants.trailing_zeros() as usize;
+            let fits = function.as_int(arguments[at]).is_some();
+            require!(fits, INTRINSIC, "argument {} of `@{name}` must be a constant", at + 1);
+            constants &= constants - 1;
+        }
+        if self.takes_alloca {
+            let fits = arguments[0].as_inst().is_some_and(|inst| function[inst].op.is_alloca())
+                || function.as_const(arguments[0]).is_some_and(|it| it.kind == ConstKind::Poison);
+            require!(fits, INTRINSIC, "the argument of `@{name}` must be an `alloca`");
         }
         Ok(())
     }
+}
 
-    fn describe(self) -> String {
-        let spell = |part: &Part| match part {
-            Exactly(ty) | Immediate(ty) => ty.to_string(),
-            Ints | Floats => "T".into(),
-            Checked => "{ T, i1 }".into(),
-            Pointer | Stack => "ptr".into(),
-            Length => "iN".into(),
-        };
-        let params: Vec<String> = self.0[1..].iter().map(spell).collect();
-        let meaning = match self.0.get(1) {
-            Some(Ints) => ", where T is an integer or a vector of them",
-            Some(Floats) => ", where T is a float or a vector of them",
-            _ => "",
-        };
-        format!("`{} ({})`{meaning}", spell(&self.0[0]), params.join(", "))
+/// One of an [`Intrinsic`]'s types.
+struct Pattern {
+    /// Several stand for a struct.
+    results: Vec<&'static str>,
+    params: Vec<&'static str>,
+    is_variadic: bool,
+}
+
+impl Pattern {
+    fn new(text: &'static str) -> Pattern {
+        let (results, params) =
+            text.split_once('(').expect("each type in the table is a function's");
+        let is_variadic = params.ends_with("...)");
+        Pattern { results: parts(results).collect(), params: parts(params).collect(), is_variadic }
     }
+
+    fn matches(&self, ty: Type) -> bool {
+        let Some((result, params, is_variadic)) = ty.as_function() else { return false };
+        let results = match result.struct_body() {
+            Some((fields, _)) if self.results.len() > 1 => fields,
+            _ => &[result],
+        };
+        let pairs = || self.results.iter().zip(results).chain(self.params.iter().zip(params));
+        let meaning = |letter: &str| pairs().find(|pair| *pair.0 == letter).map(|pair| *pair.1);
+        let fits = |(part, &ty): (&&str, &Type)| match part.split_once('.') {
+            Some((letter, relation)) => meaning(letter).is_some_and(|other| match relation {
+                "lane" => ty == other.scalar(),
+                "mask" => ty == other.with_scalar(Type::I1),
+                _ => ty.scalar().is_pointer() && ty == other.with_scalar(ty.scalar()),
+            }),
+            None if let Some((test, _)) = variable(part) => test(ty) && meaning(part) == Some(ty),
+            None => match part.trim_start_matches('#') {
+                "any" => true,
+                "ptr" => ty.is_pointer(),
+                "iN" => ty.is_int(),
+                exact => ty.to_string() == exact,
+            },
+        };
+        (results.len(), params.len(), is_variadic)
+            == (self.results.len(), self.params.len(), self.is_variadic)
+            && pairs().all(fits)
+    }
+}
+
+fn parts(text: &str) -> impl Iterator<Item = &str> {
+    text.split([' ', ',', '{', '}', '(', ')']).filter(|part| !matches!(*part, "" | "..."))
+}
+
+type Test = fn(Type) -> bool;
+
+/// What a letter may stand for, as a test and in words.
+fn variable(part: &str) -> Option<(Test, &'static str)> {
+    Some(match part {
+        "I" | "J" => (|ty| ty.scalar().is_int(), "an integer or a vector of them"),
+        "F" | "G" => (|ty| ty.scalar().is_float(), "a float or a vector of them"),
+        "V" | "W" | "X" => (Type::is_vector, "a vector"),
+        "P" => (Type::is_pointer, "a pointer"),
+        "T" => (|_| true, "any type"),
+        _ => return None,
+    })
+}
+
+fn describe(pattern: &str) -> String {
+    let mut help = format!("its type is `{}`", pattern.replace('#', ""));
+    let mut explained = Vec::new();
+    for part in parts(pattern) {
+        let clause = match part.split_once('.') {
+            Some((letter, "lane")) => format!("{part} is one lane of {letter}"),
+            Some((letter, "mask")) => format!("{part} has an `i1` for each lane of {letter}"),
+            Some((letter, _)) => format!("{part} has a pointer for each lane of {letter}"),
+            None if let Some((_, meaning)) = variable(part) => format!("{part} is {meaning}"),
+            None => continue,
+        };
+        if !explained.contains(&part) {
+            help.extend([if explained.is_empty() { ", where " } else { " and " }, &clause]);
+            explained.push(part);
+        }
+    }
+    help
 }

@@ -15,6 +15,7 @@ mod globals;
 mod headers;
 mod intrinsics;
 mod memory;
+mod named_metadata;
 mod operations;
 mod tbaa;
 #[cfg(test)]

@@ -51,6 +51,10 @@ fn compound(value: &Const, layout: &DataLayout) -> Check {
     if let ConstKind::Expr(expr) = &value.kind {
         check(expr.op, value.ty, &expr.operands[..], layout)?;
         flags(expr.op, value.ty, expr.flags)?;
+        let fits = expr.flags.is_empty()
+            || matches!(expr.op, Op::Gep(_) | Op::Binary(_))
+                && !expr.flags.intersects(Flags::FAST | Flags::DISJOINT);
+        require!(fits, FLAG, "a constant `{}` cannot have these flags", expr.op.keyword());
     }
     Ok(())
 }
@@ -137,16 +141,9 @@ fn floats(op: Op, ty: Type) -> Check<Type> {
     Ok(ty)
 }
 
-/// Whether an instruction can make a value of this type and pass it on.
-#[inline]
-pub(super) fn is_data(ty: Type) -> bool {
-    !matches!(ty, Type::VOID | Type::LABEL | Type::METADATA | Type::TOKEN)
-        && ty.as_function().is_none()
-}
-
 #[inline]
 pub(super) fn data(op: Op, ty: Type) -> Check<Type> {
-    require!(is_data(ty), TYPE, "`{}` cannot work on `{ty}`", op.keyword());
+    require!(ty.is_data(), TYPE, "`{}` cannot work on `{ty}`", op.keyword());
     Ok(ty)
 }
 
@@ -230,11 +227,7 @@ fn gep(source: Type, operands: impl Operands) -> Check<Type> {
     operands.expect(op, operands.count() > 0)?;
     let base = operands.ty(0);
     points_at(op, base.scalar(), source)?;
-    require!(
-        source.is_sized() || operands.count() == 1,
-        TYPE,
-        "cannot index `{source}`, which has no size"
-    );
+    require!(source.is_sized(), TYPE, "cannot index `{source}`, which has no size");
     // The first vector among the operands sets the number of lanes.
     let (mut widest, mut reached) = (base, source);
     for at in 1..operands.count() {

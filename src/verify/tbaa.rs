@@ -3,7 +3,7 @@
 use crate::ir::*;
 
 pub(super) fn is_valid(tag: &Md) -> bool {
-    let is_flag = |md: &Md| matches!(md.as_int(), Some(0 | 1));
+    let is_flag = |md: &Md| matches!(number(md), Some((_, 0 | 1)));
     match tag.operands() {
         // In the format with sizes, a type starts with its parent.
         [Md::Node(_), access, _, _, ..] if matches!(access.operands(), [Md::Node(_), _, _, ..]) => {
@@ -18,6 +18,14 @@ pub(super) fn is_valid(tag: &Md) -> bool {
         // In the oldest format, the tag is the type.
         [Md::String(_), parent, flag] => is_flag(flag) && is_parent(parent),
         _ => is_scalar(tag),
+    }
+}
+
+/// The type and the bits of an integer.
+fn number(md: &Md) -> Option<(Type, u64)> {
+    match md {
+        Md::Const(constant) => Some((constant.ty, constant.as_int()?)),
+        _ => None,
     }
 }
 
@@ -39,10 +47,6 @@ fn is_scalar(ty: &Md) -> bool {
 
 /// Follows the fields that hold `offset`, which must end at the start of an `access`.
 fn leads_to(mut ty: &Md, offset: &Md, access: &Md) -> Option<()> {
-    let number = |md: &Md| match md {
-        Md::Const(constant) => Some((constant.ty, constant.as_int()?)),
-        _ => None,
-    };
     let (width, mut offset) = number(offset)?;
     while ty != access {
         let (start, field) = match ty.operands() {

@@ -68,3 +68,17 @@ declare void @odd_frame() "frame-pointer"="some" ; error: invalid-attribute: can
 declare void @odd_truth() "no-jump-tables"="yes" ; error: invalid-attribute: cannot be "yes"
 
 declare void @odd_feature() "target-features"="sse" ; error: invalid-attribute: cannot be "sse"
+
+declare ptr @sized(ptr, i32, i64) allocsize(1, 2) "denormal-fp-math"="dynamic,ieee" "warn-stack-size"="8"
+
+declare ptr @sized_by_pointer(ptr) allocsize(0) ; error: invalid-attribute: must name integer parameters
+
+declare void @early_inalloca(ptr inalloca(i32), i32) ; error: invalid-attribute: on the last parameter
+
+declare void @table() jumptable ; error: invalid-attribute: needs `unnamed_addr`
+
+declare void @denormals() "denormal-fp-math"="flush" ; error: invalid-attribute: cannot be "flush"
+
+declare void @stack() "warn-stack-size"="big" ; error: invalid-attribute: cannot be "big"
+
+declare void @empty_feature() "target-features"="+a," ; error: invalid-attribute: cannot be "+a,"

@@ -1,4 +1,4 @@
-; The intrinsics that passes rely on have their own types.
+; The intrinsics that passes rely on have their own types, and cannot stand as values.
 ; ARGS: --passes none
 
 declare void @llvm.lifetime.start.p0(ptr)

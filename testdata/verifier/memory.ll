@@ -83,3 +83,9 @@ define void @index_lanes(<2 x ptr> %p, <4 x i32> %i) {
   %r = getelementptr i8, <2 x ptr> %p, <4 x i32> %i ; error: type-mismatch: number of lanes
   ret void
 }
+
+%unsized = type opaque
+define void @no_index() {
+  getelementptr %unsized, ptr null ; error: type-mismatch: has no size
+  ret void
+}

@@ -48,3 +48,16 @@ define ptr @resolver() {
 define ptr @of_entry_block() {
   ret ptr blockaddress(@of_entry_block, %0) ; error: invalid-global: the entry block has no address
 }
+
+@scalable_member = external global [2 x <vscale x 1 x i32>] ; error: invalid-global: cannot have type
+
+@near_import = external dso_local dllimport global i32 ; error: invalid-global: exclude each other
+
+@flagged = global i32 trunc nuw (i64 ptrtoint (ptr @flagged to i64) to i32) ; error: invalid-flag: a constant `trunc`
+
+@far_label = global ptr addrspace(1) blockaddress(@labelled, %next) ; error: type-mismatch: not in the address space
+define void @labelled() {
+  br label %next
+next:
+  ret void
+}

@@ -1,5 +1,10 @@
 //! What may stand in the brackets of an attribute such as `memory(...)`.
 
+use num_bigint::BigInt;
+
+use super::constants::MAX_DIGITS;
+use crate::ir::MAX_INT_WIDTH;
+
 /// `text` is spaced as LLVM prints it.
 pub fn are_valid(attribute: &str, text: &str) -> bool {
     let parts = || text.split(", ");
@@ -73,13 +78,11 @@ fn are_captures(list: &str) -> bool {
 fn is_range(text: &str) -> Option<()> {
     let (width, bounds) = text.strip_prefix('i')?.split_once(' ')?;
     let (width, (low, high)) = (width.parse::<u32>().ok()?, bounds.split_once(", ")?);
-    if width > 126 {
-        return (low != high || low == "0").then_some(());
-    }
+    let end = BigInt::from(1) << width.min(MAX_INT_WIDTH);
     let bits = |bound: &str| {
-        let (bound, end) = (bound.parse::<i128>().ok()?, 1 << width);
-        (-end / 2..end).contains(&bound).then_some(bound & (end - 1))
+        let bound: BigInt = Some(bound).filter(|bound| bound.len() <= MAX_DIGITS)?.parse().ok()?;
+        (-&end / 2 <= bound && bound < end).then(|| bound & (&end - 1))
     };
-    let (low, high) = (bits(low)?, bits(high)?);
-    (low != high || low == 0).then_some(())
+    let (low, high): (BigInt, BigInt) = (bits(low)?, bits(high)?);
+    (low != high || low == BigInt::ZERO).then_some(())
 }

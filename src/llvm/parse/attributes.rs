@@ -147,20 +147,16 @@ fn is_convention(word: &[u8]) -> bool {
     }
 }
 
-fn is_quoted(attribute: &Attribute) -> bool {
-    matches!(attribute.value, AttributeValue::String(_))
-}
-
 fn is_about_memory(attribute: &Attribute) -> bool {
     let name = attribute.name.as_str();
-    !is_quoted(attribute)
+    !attribute.is_quoted()
         && (matches!(name, "memory" | "readnone" | "readonly" | "writeonly")
             || name.ends_with("memonly"))
 }
 
 /// A later attribute replaces an earlier one of the same name.
 fn add(list: &mut SmallVec<[Attribute; 8]>, new: Attribute) {
-    list.retain(|old| old.name != new.name || is_quoted(old) != is_quoted(&new));
+    list.retain(|old| !new.replaces(old));
     list.push(new);
 }
 
@@ -221,9 +217,12 @@ impl Parser<'_> {
                 }
                 Ok(AttributeValue::Int(bytes))
             }
-            "dereferenceable" | "dereferenceable_or_null" => {
-                bracketed(self, |parser, _| parser.unsigned(u64::MAX).map(AttributeValue::Int))
-            }
+            "dereferenceable" | "dereferenceable_or_null" => bracketed(self, |parser, _| {
+                if parser.token.kind == Kind::Int && parser.token.number == 0 {
+                    return Err(parser.expected("at least one byte"));
+                }
+                parser.unsigned(u64::MAX).map(AttributeValue::Int)
+            }),
             "byval" | "byref" | "sret" | "inalloca" | "preallocated" | "elementtype" => {
                 bracketed(self, |parser, _| parser.ty().map(AttributeValue::Type))
             }
@@ -312,11 +311,17 @@ impl Parser<'_> {
             text if text.starts_with("cc") => text.into(),
             _ => return Ok(Some(word)),
         };
-        Ok(match spelling.as_str() {
-            "ccc" | "cc0" => None,
-            "cc75" => Some(Symbol::new("spir_func")),
-            "cc76" => Some(Symbol::new("spir_kernel")),
-            other => Some(Symbol::new(other)),
-        })
+        // Those that respin tells apart have one spelling.
+        Ok(Some(Symbol::new(match spelling.as_str() {
+            "ccc" | "cc0" => return Ok(None),
+            "cc8" => "fastcc",
+            "cc9" => "coldcc",
+            "cc71" => "ptx_kernel",
+            "cc72" => "ptx_device",
+            "cc75" => "spir_func",
+            "cc76" => "spir_kernel",
+            "cc91" => "amdgpu_kernel",
+            other => other,
+        })))
     }
 }

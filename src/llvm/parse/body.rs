@@ -178,7 +178,11 @@ impl<'p, 'a> Body<'p, 'a> {
             list.extend_from_slice(
                 self.editor.attachment_list(std::mem::take(&mut inst.attachments)),
             );
-            list.extend(self.parser.attachment()?);
+            if let Some(new) = self.parser.attachment()? {
+                // As in LLVM, the last of a kind holds.
+                list.retain(|old| old.0 != new.0);
+                list.push(new);
+            }
         }
         if !list.is_empty() {
             inst.attachments = self.editor.intern_attachments(&list);
@@ -252,21 +256,13 @@ impl<'p, 'a> Body<'p, 'a> {
         }
     }
 
-    pub fn undefined(&self, token: Token) -> Diagnostic {
-        error_at(
-            UNDEFINED,
-            token.span(),
-            format!("`{}` is not defined", shown(&self.lexer.text[token.span()])),
-        )
-    }
-
     fn resolve_forward(&mut self) {
         for Forward { inst, operand, token, ty } in std::mem::take(&mut self.forward) {
             if let Some(value) = self.find(token) {
                 self.check_type(token, value, ty);
                 self.editor.operands_mut(inst)[operand as usize] = value;
             } else {
-                let error = self.undefined(token);
+                let error = undefined(self.lexer.text, token.span());
                 self.errors.push(error);
             }
         }

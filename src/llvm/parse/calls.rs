@@ -28,7 +28,7 @@ impl Body<'_, '_> {
         let space = self.address_space()?.unwrap_or(self.target().layout.program_space);
         let start = self.token.start;
         let stated = self.result_type()?;
-        if let Some(name) = self.text().strip_prefix(b"@llvm.dbg.")
+        if let Some(name) = debug_intrinsic_name(self.text())
             && let Some(kind) = DebugKind::from_keyword(name).filter(|_| keyword == b"call")
         {
             return Ok(self.debug_intrinsic(kind)?.with_flags(flags));
@@ -78,8 +78,7 @@ impl Body<'_, '_> {
                     self.label_operand()?;
                     Op::Invoke(signature)
                 } else {
-                    self.expect(b'[')?;
-                    self.operand_list(b']', Body::label_operand)?;
+                    self.label_list()?;
                     Op::CallBr(signature)
                 }
             }
@@ -159,5 +158,14 @@ impl Body<'_, '_> {
             })?;
         }
         Ok(bundles)
+    }
+}
+
+/// What follows `@llvm.dbg.`. Numba's IR has every name in quotes.
+#[inline]
+fn debug_intrinsic_name(callee: &[u8]) -> Option<&[u8]> {
+    match callee {
+        [b'@', b'"', name @ .., b'"'] | [b'@', name @ ..] => name.strip_prefix(b"llvm.dbg."),
+        _ => None,
     }
 }

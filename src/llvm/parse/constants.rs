@@ -1,16 +1,15 @@
 //! Constants and constant expressions.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use num_bigint::{BigInt, Sign};
-use rustc_hash::FxHashSet;
 
 use super::*;
 use crate::llvm::lexer::TOO_LARGE;
 use crate::llvm::{MAX_SPLAT_LANES, floats};
 
 /// Longer numbers take quadratic time to convert.
-const MAX_DIGITS: usize = 20_000;
+pub(super) const MAX_DIGITS: usize = 20_000;
 /// A negative number takes memory for every bit of its type, however short its text is.
 const MAX_NEGATIVE_WIDTH: u32 = 1 << 16;
 
@@ -116,12 +115,8 @@ impl Parser<'_> {
         let name = *self.known_globals.entry((text, ty)).or_insert_with(|| {
             let spelling = symbol_of(&text[1..]);
             let symbol = self.scope.globals.get(&spelling).copied();
-            if symbol.is_none() && !(is_callee && is_intrinsic(spelling.as_str())) {
-                self.errors.push(error_at(
-                    UNDEFINED,
-                    span,
-                    format!("`{}` is not defined", shown(text)),
-                ));
+            if symbol.is_none() && !(is_callee && Intrinsic::find(spelling).is_some()) {
+                self.errors.push(undefined(self.lexer.text, span));
             }
             self.lookups.globals.push((spelling, symbol, ty));
             symbol.unwrap_or(spelling)
@@ -137,8 +132,7 @@ impl Parser<'_> {
         let spelling = symbol_of(&text[1..]);
         let symbol = self.scope.globals.get(&spelling).copied();
         self.lookups.globals.push((spelling, symbol, Type::VOID));
-        symbol
-            .ok_or_else(|| self.error(UNDEFINED, span, format!("`{}` is not defined", shown(text))))
+        symbol.ok_or_else(|| undefined(self.lexer.text, span).into())
     }
 
     fn aggregate(&mut self, ty: Type) -> Parsed<Const> {
@@ -218,11 +212,17 @@ impl Parser<'_> {
                 ConstKind::Wrapped(Arc::new((keyword, vec![self.global_reference(ty, false)?])))
             }
             b"ptrauth" => {
+                let start = self.token.start;
                 let (keyword, mut operands) = (self.take_symbol(), Vec::new());
                 self.expect(b'(')?;
                 self.list(b')', |parser| {
                     parser.typed_constant().map(|operand| operands.push(operand))
                 })?;
+                if !are_signing_operands(ty, &operands) {
+                    let message =
+                        "`ptrauth` takes a pointer and an `i32`, then an `i64` and pointers";
+                    return Err(self.error(TYPE_MISMATCH, self.since(start), message));
+                }
                 ConstKind::Wrapped(Arc::new((keyword, operands)))
             }
             _ => return self.expression(),
@@ -250,7 +250,8 @@ impl Parser<'_> {
             return Err(self.expected("a value"));
         };
         let mut in_range = None;
-        if self.eat_word("inrange") {
+        let is_gep = matches!(op, Op::Gep(_));
+        if is_gep && self.eat_word("inrange") {
             self.expect(b'(')?;
             let low = self.constant(Type::I64)?.as_signed().unwrap_or(0);
             self.expect(b',')?;
@@ -268,7 +269,7 @@ impl Parser<'_> {
         }
         let mut operands = vec![self.typed_constant()?];
         while self.eat(b',') {
-            if self.eat_word("inrange") {
+            if is_gep && self.eat_word("inrange") {
                 in_range = Some(InRange::Operand(operands.len() as u32));
             }
             operands.push(match op {
@@ -303,12 +304,13 @@ impl Parser<'_> {
     }
 }
 
-/// Whether LLVM may know that name. What follows a listed one is types, or a target's own business.
-fn is_intrinsic(name: &str) -> bool {
-    static KNOWN: LazyLock<FxHashSet<&str>> =
-        LazyLock::new(|| include_str!("intrinsics.txt").split_whitespace().collect());
-    let Some(name) = name.strip_prefix("llvm.") else { return false };
-    KNOWN.contains(name) || name.match_indices('.').any(|(end, _)| KNOWN.contains(&name[..end]))
+fn are_signing_operands(ty: Type, operands: &[Const]) -> bool {
+    let fits = |(at, operand): (usize, &Const)| match at {
+        0 => operand.ty == ty && ty.is_pointer(),
+        1 | 2 => operand.as_int().is_some() && operand.ty == [Type::I32, Type::I64][at - 1],
+        _ => operand.ty.is_pointer(),
+    };
+    (2..=5).contains(&operands.len()) && operands.iter().enumerate().all(fits)
 }
 
 fn float(ty: Type, text: &[u8]) -> Option<Const> {

@@ -174,6 +174,8 @@ impl Parser<'_> {
             parser.field_value(form).map(|operand| operands.push(operand))
         })?;
         let kind = NodeKind::Special(shape.name);
+        // An expression is always written in place, so it has no identity.
+        let distinct = distinct && name != b"DIExpression";
         let node = MdNode::new(kind, distinct, fields[..].into(), operands.into());
         let problem = match shape.fields.get((shape.required & !present).trailing_zeros() as usize)
         {

@@ -8,6 +8,7 @@ impl Body<'_, '_> {
     /// `#dbg_value(...)` and its kin.
     pub fn debug_record(&mut self) -> Parsed<Inst> {
         let kind = self.text().strip_prefix(b"#dbg_").and_then(DebugKind::from_keyword);
+        let kind = kind.filter(|&kind| kind != DebugKind::Addr);
         let kind = kind.ok_or_else(|| self.expected("a debug record such as `#dbg_value`"))?;
         self.seen.debug_records = true;
         let inst = self.debug_operands(kind, false)?;
@@ -49,8 +50,10 @@ impl Body<'_, '_> {
                 self.operand_list(b')', |body| body.typed_operand().map(drop))?;
             } else if matches!(role, NoValue | NoAddress) && !self.starts_metadata() {
                 self.typed_operand()?;
-            } else {
+            } else if matches!(role, NoValue | NoAddress) {
                 list.push((role.kind(), self.held_metadata()?));
+            } else {
+                list.push((role.kind(), self.held_node()?));
             }
         }
         inst.attachments = self.editor.intern_attachments(&list);

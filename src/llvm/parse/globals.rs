@@ -1,5 +1,7 @@
 //! Variables, aliases and the headers of functions.
 
+use std::mem::discriminant;
+
 use super::attributes::Owner;
 use super::body::Body;
 use super::*;
@@ -13,12 +15,18 @@ impl<'a> Parser<'a> {
         let is_declaration = matches!(self.word(), b"external" | b"extern_weak");
         let mut placement = self.linkage(false)?;
         placement.unnamed_addr = self.unnamed_addr();
-        placement.address_space = self.address_space()?.unwrap_or(0);
+        let space = self.address_space()?;
+        placement.address_space = space.unwrap_or(0);
         let externally_initialized = self.eat_word("externally_initialized");
+        if (space.is_some() || externally_initialized) && matches!(self.word(), b"alias" | b"ifunc")
+        {
+            return Err(self.expected("`global` or `constant`"));
+        }
         let kind = self.keyword(VariableKind::from_keyword);
         let kind = kind.ok_or_else(|| self.expected("`global`, `constant`, `alias` or `ifunc`"))?;
+        let is_alias = matches!(kind, VariableKind::Alias | VariableKind::IFunc);
         let ty = self.ty()?;
-        let value = if matches!(kind, VariableKind::Alias | VariableKind::IFunc) {
+        let value = if is_alias {
             self.expect(b',')?;
             let value = match self.word() {
                 b"bitcast" | b"getelementptr" | b"addrspacecast" | b"inttoptr" => {
@@ -33,20 +41,22 @@ impl<'a> Parser<'a> {
         };
         let mut attachments = Vec::new();
         while self.eat(b',') {
-            if self.token.kind == Kind::MetadataName {
+            if self.token.kind == Kind::MetadataName && kind != VariableKind::Alias {
                 attachments.extend(self.attachment()?);
-            } else {
-                let is_allowed = match kind {
-                    VariableKind::Alias | VariableKind::IFunc => self.word() == b"partition",
-                    _ => !matches!(self.word(), b"gc" | b"prefix" | b"prologue" | b"personality"),
-                };
-                let property = if is_allowed { self.property(spelling)? } else { None };
-                placement
-                    .properties
-                    .push(property.ok_or_else(|| self.expected("a property such as `align`"))?);
+                continue;
             }
+            let is_allowed = match is_alias {
+                true => self.word() == b"partition",
+                false => !matches!(self.word(), b"gc" | b"prefix" | b"prologue" | b"personality"),
+            };
+            let property = if is_allowed { self.property(spelling)? } else { None };
+            set(
+                &mut placement,
+                property.ok_or_else(|| self.expected("a property such as `align`"))?,
+            );
         }
-        let attributes = self.attributes(Owner::Function)?;
+        let attributes =
+            if is_alias { Attributes::NONE } else { self.attributes(Owner::Function)? };
         Ok(Variable {
             name,
             kind,
@@ -84,17 +94,8 @@ impl<'a> Parser<'a> {
         let spelling = symbol_of(&self.take(Kind::Global, "the function's name")?[1..]);
 
         let (mut params, mut param_attributes, mut names) = (Vec::new(), Vec::new(), Vec::new());
-        let mut variadic = false;
         self.expect(b'(')?;
-        self.list(b')', |parser| {
-            if variadic {
-                return Err(parser.expected("`)` after `...`"));
-            }
-            variadic = parser.token.kind == Kind::Dots;
-            if variadic {
-                parser.advance();
-                return Ok(());
-            }
+        let variadic = self.params(|parser| {
             params.push(parser.ty()?);
             param_attributes.push(parser.attributes(Owner::Value)?);
             let is_named = matches!(parser.token.kind, Kind::Local | Kind::LocalNumber);
@@ -120,7 +121,7 @@ impl<'a> Parser<'a> {
             || later.any(|word| word.as_bytes() == self.word())
         {
             let Some(property) = self.property(spelling)? else { break };
-            placement.properties.push(property);
+            set(&mut placement, property);
             if later.len() < order.len() {
                 continue;
             }
@@ -221,4 +222,12 @@ impl<'a> Parser<'a> {
             _ => return Ok(None),
         }))
     }
+}
+
+/// As in LLVM, the last alignment and the last comdat hold. The text of the others is kept.
+fn set(placement: &mut Placement, new: Property) {
+    if matches!(new, Property::Align(_) | Property::Comdat(_)) {
+        placement.properties.retain(|old| discriminant(old) != discriminant(&new));
+    }
+    placement.properties.push(new);
 }

@@ -191,7 +191,7 @@ impl Body<'_, '_> {
         Ok(Inst::new(Op::Phi, ty).with_flags(flags))
     }
 
-    fn label_list(&mut self) -> Parsed<()> {
+    pub fn label_list(&mut self) -> Parsed<()> {
         self.expect(b'[')?;
         self.operand_list(b']', Body::label_operand)
     }
@@ -248,8 +248,14 @@ impl Body<'_, '_> {
             LandingPad => {
                 inst.ty = self.ty()?;
                 inst.flags.set(Flags::CLEANUP, self.eat_word("cleanup"));
-                while self.eat_word("catch") || self.eat_word("filter") {
-                    self.typed_operand()?;
+                while let word @ (b"catch" | b"filter") = self.word() {
+                    let start = self.token.start;
+                    self.advance();
+                    // Only its type tells later which kind a clause is.
+                    if self.typed_operand()?.is_aggregate() != (word == b"filter") {
+                        let message = "`filter` takes an array, and `catch` does not";
+                        return Err(self.error(TYPE_MISMATCH, self.since(start), message));
+                    }
                 }
             }
             CatchPad | CleanupPad => {

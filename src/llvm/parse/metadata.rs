@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::*;
+use crate::llvm::nodes::{Meaning, classify, for_each_reference};
 
 impl Parser<'_> {
     /// `!12 = ...`
@@ -41,7 +42,7 @@ impl Parser<'_> {
         let span = self.token.span();
         let number = self.id()?;
         if self.knows_nodes && self.scope.module.metadata.position(number).is_none() {
-            self.errors.push(error_at(UNDEFINED, span, format!("`!{number}` is not defined")));
+            self.errors.push(undefined(self.lexer.text, span));
         }
         Ok(number)
     }
@@ -91,6 +92,10 @@ impl Parser<'_> {
         }
     }
 
+    pub(super) fn held_node(&mut self) -> Parsed<Md> {
+        self.node_or_reference().map(|md| self.hold(md))
+    }
+
     fn hold(&mut self, md: Md) -> Md {
         let number = if let Md::Ref(number) = md { Some(number) } else { None };
         if let Some(held) = number.and_then(|number| self.known_nodes.get(&number)) {
@@ -98,7 +103,7 @@ impl Parser<'_> {
         }
         let Some(meaning) = classify(&self.scope.module.metadata, &md) else { return Md::Null };
         match &md {
-            Md::Node(node) => self.note_inline(node),
+            Md::Node(node) => for_each_reference(node, &mut |_| self.lookups.is_partial = true),
             _ => self.lookups.nodes.extend(number.map(|number| (number, meaning.clone()))),
         }
         let held = match meaning {
@@ -113,10 +118,6 @@ impl Parser<'_> {
         let index = self.binding.slots.len() as u32;
         self.binding.slots.push(md);
         Md::Slot(Arc::new(Slot { owner: self.owner, index, facts }))
-    }
-
-    fn note_inline(&mut self, node: &MdNode) {
-        crate::llvm::nodes::for_each_reference(node, &mut |_| self.lookups.is_partial = true);
     }
 
     /// The location of the instruction with that ordinal.

@@ -7,12 +7,14 @@ mod calls;
 mod constants;
 mod debug_nodes;
 mod debug_records;
+mod errors;
 mod globals;
 mod instructions;
 mod memory;
 mod metadata;
 mod preamble;
 mod recovery;
+mod scope;
 mod types;
 
 use std::borrow::Cow;
@@ -21,61 +23,18 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 pub use body::Spans;
+pub use errors::*;
 pub use preamble::Preamble;
+pub use scope::{Lookups, Scope};
 
 use super::lexer::{Kind, Lexer, Token};
-use super::nodes::{Meaning, classify};
-use crate::diagnostic::{Diagnostic, Place};
+use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 
 /// How deep types, constants and metadata may nest in place.
 const MAX_NESTING: u32 = 256;
 
-pub const SYNTAX: &str = "syntax";
-pub const UNDEFINED: &str = "undefined-name";
-pub const REDEFINED: &str = "redefined-name";
-pub const TYPE_MISMATCH: &str = "type-mismatch";
-pub const LIMIT: &str = "limit";
-
 pub type Parsed<T> = Result<T, Box<Diagnostic>>;
-
-/// What the names in an item mean.
-#[derive(Default)]
-pub struct Scope {
-    /// The parts that are known so far.
-    pub module: Module,
-    pub types: FxHashMap<Symbol, Type>,
-    pub groups: FxHashMap<u32, Attributes>,
-    /// From each global's spelling to its symbol.
-    pub globals: FxHashMap<Symbol, Symbol>,
-    pub roles: FxHashMap<Symbol, Role>,
-}
-
-/// Each answer that an item got from the [`Scope`]. While they hold, so does the parse.
-#[derive(Clone, Debug, Default)]
-pub struct Lookups {
-    pub types: Vec<(Symbol, Type)>,
-    pub groups: Vec<(u32, Option<Attributes>)>,
-    /// The spelling, the symbol if there is one, and the type of the use.
-    pub globals: Vec<(Symbol, Option<Symbol>, Type)>,
-    pub nodes: Vec<(u32, Meaning)>,
-    /// Whether the parse depends on metadata in ways that this list does not show.
-    pub is_partial: bool,
-}
-
-impl Lookups {
-    pub fn hold(&self, scope: &Scope) -> bool {
-        let node = |number: u32| classify(&scope.module.metadata, &Md::Ref(number));
-        !self.is_partial
-            && self.types.iter().all(|(name, ty)| scope.types.get(name) == Some(ty))
-            && self.groups.iter().all(|(number, set)| scope.groups.get(number) == set.as_ref())
-            && self
-                .globals
-                .iter()
-                .all(|(name, symbol, _)| scope.globals.get(name) == symbol.as_ref())
-            && self.nodes.iter().all(|(number, meaning)| node(*number).as_ref() == Some(meaning))
-    }
-}
 
 /// The spellings that an item was seen to use.
 #[derive(Clone, Copy, Debug, Default)]
@@ -127,10 +86,6 @@ fn unquote(spelling: &[u8]) -> Cow<'_, [u8]> {
         return Cow::Borrowed(text);
     }
     Cow::Owned(escape(&unescape(text)).into_bytes())
-}
-
-pub fn error_at(code: &'static str, span: Range<usize>, message: impl Into<String>) -> Diagnostic {
-    Diagnostic::error(code, Place::Text(span), message)
 }
 
 impl<'a> Parser<'a> {
@@ -318,57 +273,4 @@ impl<'a> Parser<'a> {
         self.nesting -= 1;
         result
     }
-
-    #[cold]
-    fn error(
-        &self,
-        code: &'static str,
-        span: Range<usize>,
-        message: impl Into<String>,
-    ) -> Box<Diagnostic> {
-        Box::new(error_at(code, span, message))
-    }
-
-    #[cold]
-    fn expected_text(&self, text: &[u8]) -> Box<Diagnostic> {
-        self.expected(&format!("`{}`", String::from_utf8_lossy(text)))
-    }
-
-    #[cold]
-    fn expected(&self, what: &str) -> Box<Diagnostic> {
-        let found = match (self.token.kind, self.text()) {
-            (Kind::End, _) => {
-                let span = self.previous_end.saturating_sub(1)..self.previous_end;
-                return self.error(SYNTAX, span, format!("expected {what} after this"));
-            }
-            (Kind::Invalid, [.., b'"']) => "a string that never ends".into(),
-            (Kind::Invalid, b"/*") => "a comment that never ends".into(),
-            (Kind::Invalid, [0x80..=0xff]) => odd_character(&self.lexer.text[self.token.start..]),
-            (_, text) => format!("`{}`", shown(text)),
-        };
-        self.error(SYNTAX, self.token.span(), format!("expected {what}, found {found}"))
-    }
-}
-
-/// Names the character that `text` starts with, which is not ASCII and may be invisible.
-fn odd_character(text: &[u8]) -> String {
-    let first = text.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
-    match (first, text[0]) {
-        // Alone, that byte is Latin-1.
-        (Some('\u{a0}'), _) | (None, 0xa0) => "a no-break space (U+00A0)".into(),
-        (Some('\u{feff}'), _) => "a byte order mark (U+FEFF)".into(),
-        (Some(odd), _) if odd.is_whitespace() => format!("a special space (U+{:04X})", odd as u32),
-        (Some(odd), _) => format!("`{}` (U+{:04X})", odd.escape_debug(), odd as u32),
-        (None, _) => format!("`{}`", shown(&text[..1])),
-    }
-}
-
-/// A token for a message: short, and without control characters.
-pub fn shown(text: &[u8]) -> String {
-    let show = |&byte: &u8| match byte {
-        b' '..=b'~' => char::from(byte).to_string(),
-        _ => escape(&[byte]),
-    };
-    let dots = (text.len() > 80).then(|| "...".to_string());
-    text.iter().take(80).map(show).chain(dots).collect()
 }

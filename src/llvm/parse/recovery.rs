@@ -48,7 +48,7 @@ impl Body<'_, '_> {
         let is_whole = tokens.last().is_some_and(|last| last.kind == Kind::Mark(b'}'));
         for token in self.forward.iter().map(|forward| forward.token).filter(|_| is_whole) {
             if self.name_in(token).is_some_and(|name| !defined.contains(&name)) {
-                errors.push(self.undefined(token));
+                errors.push(undefined(text, token.span()));
             }
         }
         self.errors = errors;

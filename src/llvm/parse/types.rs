@@ -6,11 +6,6 @@ use super::*;
 
 const MAX_LANES: u64 = 1 << 16;
 
-fn is_member(ty: Type) -> bool {
-    !matches!(ty, Type::VOID | Type::LABEL | Type::METADATA | Type::TOKEN)
-        && ty.as_function().is_none()
-}
-
 impl Parser<'_> {
     /// Any type but `void`.
     #[inline]
@@ -49,18 +44,9 @@ impl Parser<'_> {
     /// `T*`, `T addrspace(1)*` or `T (...)`, and any more of them.
     fn suffixes(&mut self, start: usize, base: Type) -> Parsed<Type> {
         let ty = if self.eat(b'(') {
-            let (mut params, mut variadic) = (SmallVec::<[Type; 8]>::new(), false);
-            self.list(b')', |parser| {
-                if variadic {
-                    return Err(parser.expected("`)` after `...`"));
-                }
-                variadic = parser.token.kind == Kind::Dots;
-                match variadic {
-                    true => parser.advance(),
-                    false => params.push(parser.nested(Parser::ty)?),
-                }
-                Ok(())
-            })?;
+            let mut params = SmallVec::<[Type; 8]>::new();
+            let variadic =
+                self.params(|parser| parser.nested(Parser::ty).map(|ty| params.push(ty)))?;
             self.function_type(start, base, &params, variadic)?
         } else if self.is(b'*') || self.word() == b"addrspace" {
             let space = self.address_space()?.unwrap_or(0);
@@ -74,6 +60,26 @@ impl Parser<'_> {
             return Ok(base);
         };
         self.nested(|parser| parser.suffixes(start, ty))
+    }
+
+    /// Parses `param` for each parameter, up to and including `)`. Returns whether `...` ends them.
+    pub(super) fn params(
+        &mut self,
+        mut param: impl FnMut(&mut Self) -> Parsed<()>,
+    ) -> Parsed<bool> {
+        let mut variadic = false;
+        self.list(b')', |parser| {
+            if variadic {
+                return Err(parser.expected("`)` after `...`"));
+            }
+            variadic = parser.token.kind == Kind::Dots;
+            if !variadic {
+                return param(parser);
+            }
+            parser.advance();
+            Ok(())
+        })?;
+        Ok(variadic)
     }
 
     pub(super) fn function_type(
@@ -187,7 +193,7 @@ impl Parser<'_> {
         if self.eat(b'[') {
             let length = self.unsigned(u64::MAX)?;
             self.expect_word("x")?;
-            let element = self.member_type(is_member, "an array")?;
+            let element = self.member_type(Type::is_data, "an array")?;
             self.expect(b']')?;
             return Ok(Type::array(element, length));
         }
@@ -195,7 +201,7 @@ impl Parser<'_> {
         let ty = if self.eat(b'{') {
             let mut fields = SmallVec::<[Type; 8]>::new();
             self.list(b'}', |parser| {
-                parser.member_type(is_member, "a struct").map(|ty| fields.push(ty))
+                parser.member_type(Type::is_data, "a struct").map(|ty| fields.push(ty))
             })?;
             Type::new(TypeKind::Struct { fields: &fields, packed: is_angled })
         } else {

@@ -1,0 +1,4 @@
+; What is kept for the linker is a global.
+; ARGS: --passes none
+
+@llvm.compiler.used = appending global [1 x ptr] [ptr null] ; error: invalid-global: pointers to globals
