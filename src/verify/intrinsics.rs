@@ -18,11 +18,15 @@ pub(super) fn is_reserved(name: Symbol) -> bool {
     name.as_str().starts_with("llvm.")
 }
 
+/// Whether a name is that of an intrinsic whose type is known.
+pub(super) fn has_type(name: Symbol) -> bool {
+    Intrinsic::find(name).is_some_and(|intrinsic| intrinsic.types().next().is_some())
+}
+
 /// Whether a global is known to be an intrinsic that has no address. Objective-C's stand in
 /// bundles, and a target may have variables under its prefix.
 pub(super) fn is_only_called(name: Symbol) -> bool {
-    Intrinsic::find(name)
-        .is_some_and(|it| it.types().next().is_some() && !it.name.starts_with("objc."))
+    has_type(name) && !name.as_str().starts_with("llvm.objc.")
 }
 
 /// The form that a call of this type has, if the intrinsic is known.

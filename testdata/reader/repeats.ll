@@ -18,6 +18,9 @@ define cc91 void @k(ptr %p) {
   ret void
 }
 
+; CHECK: declare void @early() align 4 section "s"{{$}}
+declare void @early() align 4 section "s" align 8
+
 ; CHECK: !named = !{!DIExpression()}
 ; CHECK: !0 = !{i8 0, i8 9}
 !named = !{!2}

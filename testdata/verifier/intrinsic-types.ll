@@ -60,3 +60,9 @@ pad:
 done:
   ret void
 }
+
+declare void @llvm.amdgcn.s.sleep(i32 immarg)
+define void @declared_constant(i32 %time) {
+  call void @llvm.amdgcn.s.sleep(i32 %time) ; error: invalid-intrinsic: argument 1
+  ret void
+}

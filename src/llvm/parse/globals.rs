@@ -121,10 +121,14 @@ impl<'a> Parser<'a> {
             || later.any(|word| word.as_bytes() == self.word())
         {
             let Some(property) = self.property(spelling)? else { break };
-            set(&mut placement, property);
             if later.len() < order.len() {
+                // An `align` among the attributes overrules this one.
+                if !matches!(property, Property::Align(_)) || placement.align().is_none() {
+                    placement.properties.push(property);
+                }
                 continue;
             }
+            set(&mut placement, property);
             attributes = self
                 .attributes(Owner::Function)?
                 .list()

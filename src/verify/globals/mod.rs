@@ -21,6 +21,8 @@ struct Globals<'a> {
     by_name: FxHashMap<Symbol, Global<'a>>,
     layout: &'a DataLayout,
     speculatable: Attribute,
+    /// The intrinsics with `immarg` parameters that only their declarations tell of.
+    has_immediates: FxHashSet<Symbol>,
     /// The aliases whose whole chains were found valid, so that a long one is followed only once.
     sound_aliases: RefCell<FxHashSet<Symbol>>,
 }
@@ -34,6 +36,10 @@ pub(super) fn check(module: &Module, part: std::ops::Range<usize>) -> Vec<Diagno
         by_name: by_name.collect(),
         layout: &module.target.layout,
         speculatable: Attribute::flag("speculatable"),
+        has_immediates: (module.functions.iter().map(|bound| &*bound.item))
+            .filter(|it| intrinsics::is_reserved(it.name) && !intrinsics::has_type(it.name))
+            .filter_map(|it| it.signature.has_param_with("immarg").then_some(it.name))
+            .collect(),
         sound_aliases: RefCell::default(),
     };
 
@@ -111,11 +117,9 @@ impl Globals<'_> {
             let Some(call) = function[inst].op.signature() else { continue };
             let Some(name) = function.callee(inst) else { continue };
             let Some(declared) = callee(name) else { continue };
-            // LLVM gives an intrinsic its attributes.
-            if is_speculatable(call) && !is_speculatable(declared) && !intrinsics::is_reserved(name)
-            {
-                let fault = fault!(ATTRIBUTE, "this call is `speculatable`, but `@{name}` is not");
-                found.push(fault.at(Place::of(function, inst)));
+            if is_speculatable(call) || self.has_immediates.contains(&name) {
+                let verdict = promises(function, inst, name, declared);
+                found.extend(verdict.err().map(|fault| fault.at(Place::of(function, inst))));
             }
             if declared.ty == call.ty {
                 continue;
@@ -130,4 +134,21 @@ impl Globals<'_> {
             found.push(diagnostic.related(Place::Global(name), "it is declared here"));
         }
     }
+}
+
+/// Checks a call against the attributes of the function `name`.
+#[cold]
+fn promises(function: &Function, call: InstId, name: Symbol, declared: Signature) -> Check {
+    let is_speculatable = |signature: Signature| signature.attributes.has("speculatable");
+    // LLVM gives an intrinsic its attributes.
+    let fits = intrinsics::is_reserved(name)
+        || is_speculatable(declared)
+        || !function[call].op.signature().is_some_and(is_speculatable);
+    require!(fits, ATTRIBUTE, "this call is `speculatable`, but `@{name}` is not");
+    let arguments = declared.param_attributes.iter().zip(function.arguments(call));
+    for ((attributes, argument), number) in arguments.zip(1..) {
+        let fits = argument.is_const() || !attributes.has("immarg");
+        require!(fits, INTRINSIC, "argument {number} of `@{name}` must be a constant");
+    }
+    Ok(())
 }
