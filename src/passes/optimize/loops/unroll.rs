@@ -2,8 +2,6 @@
 //!
 //! The trip count is found by running the loop on what is known, so any recurrence will do.
 
-use std::cell::LazyCell;
-
 use super::refusal::Refusal;
 use super::{Nest, can_copy, run_on_loops};
 use crate::analysis::Addresses;
@@ -66,14 +64,10 @@ fn choose(
     if loops.all.is_empty() {
         return Vec::new();
     }
-    // Many functions have no loop that is worth running.
-    let mut evaluator = LazyCell::new(|| {
-        let mut evaluator = Evaluator::new(editor, session.context.target());
-        for (pointer, object) in promotable_pointers(session, nest) {
-            evaluator.values[pointer.index()] = Known::Private(object.0);
-        }
-        evaluator
-    });
+    let mut evaluator = Evaluator::new(editor, session.context.target());
+    for (pointer, object) in promotable_pointers(session, nest) {
+        evaluator.values[pointer.index()] = Known::Private(object.0);
+    }
 
     let mut plans = Vec::new();
     // Whether a loop holds one that is chosen or cannot be copied, and its size.
@@ -139,13 +133,13 @@ fn promotable_pointers(session: &Session, nest: &Nest) -> Vec<(InstId, InstId)> 
     pointers
 }
 
-fn plan<'a>(
+fn plan(
     session: &Session,
     nest: &Nest,
     number: usize,
     size: usize,
     growth: usize,
-    evaluator: &mut LazyCell<Evaluator<'a>, impl FnOnce() -> Evaluator<'a>>,
+    evaluator: &mut Evaluator,
 ) -> Result<Plan, Refusal> {
     let editor = &session.editor;
     let hint = |name| nest.hint(editor, number, name);

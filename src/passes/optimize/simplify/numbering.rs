@@ -1,7 +1,6 @@
 //! Finds an earlier instruction that computes the same value.
 
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::mem::discriminant;
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
@@ -49,9 +48,8 @@ impl Numbering {
         let operands = editor.operands(inst);
         let (key, rest) = (canonical(op, operands), operands.get(2..).unwrap_or_default());
         let mut hasher = FxBuildHasher.build_hasher();
-        // What an operation holds beside its kind rarely tells two with equal operands apart.
-        discriminant(&op).hash(&mut hasher);
-        key.1.iter().flatten().chain(rest).for_each(|operand| operand.hash(&mut hasher));
+        key.hash(&mut hasher);
+        rest.iter().for_each(|operand| operand.hash(&mut hasher));
         let hash = hasher.finish() as u32;
 
         let is_same = |leader: &Leader| {
