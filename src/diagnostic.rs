@@ -7,16 +7,10 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ir::{Function, InstId, Origin, Symbol};
+use crate::ir::{Function, InstId, Origin, Symbol, encoding};
 
 /// The code of a fault in respin itself.
 pub const INTERNAL_ERROR: &str = "internal-error";
-
-pub type Code = &'static str;
-
-fn read_code<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Code, D::Error> {
-    Ok(Symbol::new(<&str>::deserialize(from)?).as_str())
-}
 
 /// How grave a message is. Only an error fails a build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -35,8 +29,8 @@ pub struct Message<P> {
     /// For a lint, this follows its level.
     pub severity: Severity,
     /// A stable name in kebab case.
-    #[serde(deserialize_with = "read_code")]
-    pub code: Code,
+    #[serde(deserialize_with = "encoding::word")]
+    pub code: encoding::Word,
     /// The headline, without the place.
     pub message: String,
     /// What it is about.

@@ -21,10 +21,6 @@ impl Key {
         Key(blake3::hash(bytes).into())
     }
 
-    pub fn of_keys(keys: &[Key]) -> Key {
-        Key::of_bytes(keys.iter().map(|key| key.0).collect::<Vec<_>>().as_flattened())
-    }
-
     /// # Panics
     ///
     /// If `value` has a `Path`, which may not be Unicode. Give its `OsStr`.

@@ -8,9 +8,10 @@ mod key;
 mod remote;
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -27,6 +28,8 @@ pub const DEFAULT_SIZE_LIMIT: u64 = 2 << 30;
 
 /// How long uses alone wait to be recorded.
 const USE_DELAY: Duration = Duration::from_secs(1);
+/// How long a batch gathers entries for one commit, as each rewrites much of the tables' indexes.
+const BATCH_DELAY: Duration = Duration::from_millis(100);
 /// How long a file is left alone once another process has kept it locked.
 const LOCKED_REST: Duration = Duration::from_secs(60);
 
@@ -60,6 +63,8 @@ pub enum Kind {
     Function = 2,
     /// The IR that clang made of a source.
     Translation = 3,
+    /// A function as it was parsed, or what the lints found of it.
+    Analysis = 4,
 }
 
 /// What a cache holds.
@@ -87,11 +92,12 @@ pub struct Cache {
     options: CacheOptions,
     disk: Mutex<Disk>,
     pending: Mutex<Pending>,
+    /// The least time between two commits of new entries.
+    delay: Duration,
 }
 
 struct Disk {
     database: Database,
-    last_commit: Option<Instant>,
     locked_at: Option<Instant>,
     trouble: Option<String>,
 }
@@ -100,14 +106,22 @@ struct Disk {
 struct Pending {
     sealed: FxHashMap<Key, (Kind, Arc<Vec<u8>>)>,
     used: Vec<Key>,
+    last_commit: Option<Instant>,
 }
 
 impl Cache {
     /// Touches no file yet.
     pub fn new(options: CacheOptions) -> Cache {
         let database = Database::new(&options.folder, options.patience);
-        let disk = Mutex::new(Disk { database, last_commit: None, locked_at: None, trouble: None });
-        Cache { options, disk, pending: Mutex::default() }
+        let disk = Mutex::new(Disk { database, locked_at: None, trouble: None });
+        Cache { options, disk, pending: Mutex::default(), delay: Duration::ZERO }
+    }
+
+    /// For many builds in a row: a commit that follows another closely waits for the next.
+    pub fn gathering(options: CacheOptions) -> Cache {
+        let mut cache = Cache::new(options);
+        cache.delay = BATCH_DELAY;
+        cache
     }
 
     pub fn options(&self) -> &CacheOptions {
@@ -115,14 +129,17 @@ impl Cache {
     }
 
     pub fn get_bytes(&self, key: Key) -> Option<Vec<u8>> {
-        let pending = lock(&self.pending).sealed.get(&key).map(|entry| entry.1.clone());
-        if let Some(sealed) = pending {
-            return key.unseal(&sealed);
+        key.unseal(&self.sealed(key)?)
+    }
+
+    fn sealed(&self, key: Key) -> Option<Arc<Vec<u8>>> {
+        if let Some(entry) = self.pending.lock().sealed.get(&key) {
+            return Some(entry.1.clone());
         }
         let read = |file: &mut Database| if file.exists() { file.get(key) } else { Ok(None) };
-        let sealed = lock(&self.disk).attempt("read", read)??;
-        lock(&self.pending).used.push(key);
-        key.unseal(&sealed)
+        let sealed = self.disk.lock().attempt("read", read)??;
+        self.pending.lock().used.push(key);
+        Some(Arc::new(sealed))
     }
 
     pub fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
@@ -133,14 +150,16 @@ impl Cache {
     pub fn put_bytes(&self, key: Key, kind: Kind, value: &[u8]) {
         // SQLite holds no more than a gigabyte in one value.
         if let Some(sealed) = (value.len() < 900 << 20).then(|| Arc::new(key.seal(value))) {
-            self.options.remote.iter().for_each(|remote| remote.upload(key, kind, &sealed));
+            // An analysis is made sooner than it is downloaded.
+            let remote = self.options.remote.iter().filter(|_| kind != Kind::Analysis);
+            remote.for_each(|remote| remote.upload(key, kind, &sealed));
             self.keep(key, kind, sealed);
         }
     }
 
     fn keep(&self, key: Key, kind: Kind, sealed: Arc<Vec<u8>>) {
         if self.options.size_limit.is_none_or(|limit| sealed.len() as u64 <= limit) {
-            lock(&self.pending).sealed.insert(key, (kind, sealed));
+            self.pending.lock().sealed.insert(key, (kind, sealed));
         }
     }
 
@@ -157,10 +176,13 @@ impl Cache {
         }
     }
 
-    /// Writes what is new. If entries were only used, that may wait for a later commit.
+    /// Writes what is new. Uses, and what a [gathering](Cache::gathering) cache holds, may wait.
     pub fn commit(&self) {
-        let is_due = lock(&self.disk).last_commit.is_none_or(|last| last.elapsed() > USE_DELAY);
-        if is_due || !lock(&self.pending).sealed.is_empty() {
+        let is_due = |Pending { sealed, last_commit, .. }: &Pending| {
+            let delay = if sealed.is_empty() { USE_DELAY } else { self.delay };
+            last_commit.is_none_or(|last| last.elapsed() >= delay)
+        };
+        if is_due(&self.pending.lock()) {
             self.finish();
         }
     }
@@ -168,8 +190,9 @@ impl Cache {
     /// Writes all that is pending.
     pub fn finish(&self) {
         // Whoever finds an entry no longer pending then waits for this lock, and finds it on disk.
-        let mut disk = lock(&self.disk);
-        let Pending { sealed, used } = std::mem::take(&mut *lock(&self.pending));
+        let mut disk = self.disk.lock();
+        let next = Pending { last_commit: Some(Instant::now()), ..Pending::default() };
+        let Pending { sealed, used, .. } = std::mem::replace(&mut *self.pending.lock(), next);
         if sealed.is_empty() && used.is_empty() {
             return;
         }
@@ -181,12 +204,11 @@ impl Cache {
         disk.attempt("write", |file| {
             file.commit(&changes).or_else(|e| is_news.then_some(e).map_or(Ok(0), Err))
         });
-        disk.last_commit = Some(Instant::now());
     }
 
     /// What kept it or its remote from working since the last call, as sentences for the user.
     pub fn take_troubles(&self) -> Vec<String> {
-        let (folder, local) = (self.options.folder.display(), lock(&self.disk).trouble.take());
+        let (folder, local) = (self.options.folder.display(), self.disk.lock().trouble.take());
         let local = local.map(|trouble| format!("the cache in `{folder}` {trouble}"));
         let remote = self.options.remote.as_ref().and_then(RemoteCache::take_trouble);
         local.into_iter().chain(remote).collect()
@@ -222,8 +244,14 @@ impl Cache {
         &self,
         job: impl FnOnce(&mut Database) -> database::Result<T>,
     ) -> Result<T, String> {
-        let database = &mut lock(&self.disk).database;
+        let database = &mut self.disk.lock().database;
         if database.exists() { job(database).map_err(|e| e.to_string()) } else { Ok(T::default()) }
+    }
+}
+
+impl Drop for Cache {
+    fn drop(&mut self) {
+        self.finish();
     }
 }
 
@@ -242,8 +270,4 @@ impl Disk {
         };
         job(&mut self.database).map_err(note).ok()
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

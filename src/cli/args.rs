@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::sync::{Mutex, PoisonError};
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use parking_lot::Mutex;
 
 use super::batch::BatchArgs;
 use super::cache::CacheCommand;
@@ -142,7 +142,7 @@ pub fn parse() -> Result<Command, clap::Error> {
 pub fn with_defaults(defaults: Vec<String>) -> Result<SessionArgs, clap::Error> {
     // A batch asks for each module, and may have as many arguments as modules.
     static KNOWN: Mutex<BTreeMap<Vec<String>, SessionArgs>> = Mutex::new(BTreeMap::new());
-    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut known = KNOWN.lock();
     if let Some(args) = known.get(&defaults) {
         return Ok(args.clone());
     }

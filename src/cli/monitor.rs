@@ -6,11 +6,12 @@
 
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use notify::event::{AccessKind, AccessMode, ModifyKind, RenameMode};
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use parking_lot::{Condvar, Mutex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::driver::{Canceller, Dependencies, last_change};
@@ -74,7 +75,7 @@ impl Monitor {
     pub fn stopper(&self) -> impl FnOnce() + Send + 'static {
         let shared = self.shared.clone();
         move || {
-            shared.lock().is_stopped = true;
+            shared.state.lock().is_stopped = true;
             shared.changed.notify_all();
         }
     }
@@ -82,7 +83,7 @@ impl Monitor {
     /// Call this before a build. Every later change to `files` ends the next [`wait`](Self::wait),
     /// and cancels the build if `may_cancel`.
     pub fn begin(&mut self, files: &Dependencies, may_cancel: bool) -> notify::Result<Wake> {
-        let mut state = self.shared.lock();
+        let mut state = self.shared.state.lock();
         if state.is_stopped {
             return Ok(Wake::Stop);
         }
@@ -101,13 +102,13 @@ impl Monitor {
         }
         self.known = files.paths().map(Path::to_owned).collect();
         let steps = self.follow(files.paths())?;
-        self.shared.lock().steps.retain(|step, _| steps.contains_key(step));
+        self.shared.state.lock().steps.retain(|step, _| steps.contains_key(step));
         Ok(Wake::Build)
     }
 
     /// Call this after a build, with the files that it turned out to need.
     pub fn catch_up(&mut self, files: &Dependencies, has_failed: bool) -> notify::Result<()> {
-        let mut state = self.shared.lock();
+        let mut state = self.shared.state.lock();
         state.has_failed = has_failed;
         let began = state.began;
         drop(state);
@@ -119,7 +120,7 @@ impl Monitor {
             Err(_) => files.read.contains(*file),
         };
         if new.iter().any(has_changed) {
-            self.shared.lock().due.get_or_insert_with(Instant::now);
+            self.shared.state.lock().due.get_or_insert_with(Instant::now);
         }
         Ok(())
     }
@@ -127,15 +128,13 @@ impl Monitor {
     /// Blocks until a change is complete.
     pub fn wait(&self) -> Wake {
         let changed = &self.shared.changed;
-        let mut state = self.shared.lock();
+        let mut state = self.shared.state.lock();
         while !state.is_stopped {
-            state = match state.due.map(|due| due.saturating_duration_since(Instant::now())) {
-                Some(Duration::ZERO) => return Wake::Build,
-                Some(time) => {
-                    changed.wait_timeout(state, time).unwrap_or_else(|e| e.into_inner()).0
-                }
-                None => changed.wait(state).unwrap_or_else(PoisonError::into_inner),
-            };
+            match state.due {
+                Some(due) if due <= Instant::now() => return Wake::Build,
+                Some(due) => _ = changed.wait_until(&mut state, due),
+                None => changed.wait(&mut state),
+            }
         }
         Wake::Stop
     }
@@ -162,7 +161,8 @@ impl Monitor {
                     let step = folder.join(name);
                     let leads_on = parts.next().is_some();
                     if leads_on || !seen.contains_key(&step) {
-                        *self.shared.lock().steps.entry(step.clone()).or_default() |= leads_on;
+                        *self.shared.state.lock().steps.entry(step.clone()).or_default() |=
+                            leads_on;
                         self.watch(&folder, leads_on)?;
                     }
                     match seen.entry(step.clone()).or_insert_with(|| Entry::at(&step)) {
@@ -226,12 +226,8 @@ impl Entry {
 }
 
 impl Shared {
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn handle(&self, event: notify::Result<Event>) {
-        let mut state = self.lock();
+        let mut state = self.state.lock();
         let Some(delay) = state.delay(event) else { return };
         state.due = Some(Instant::now() + delay);
         if state.may_cancel {

@@ -1,18 +1,20 @@
 //! The options that choose a remote cache.
 
 use std::ffi::{OsStr, OsString};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use clap::Args;
 use clap::builder::TypedValueParser;
 use clap::error::ErrorKind;
+use parking_lot::Mutex;
 
 use super::console::Console;
 use super::values::parse_seconds;
 use crate::cache::{Address, RemoteCache, RemoteOptions};
 
 pub const URL_VARIABLE: &str = "RESPIN_REMOTE_CACHE";
+
+static IN_USE: Mutex<Vec<RemoteCache>> = Mutex::new(Vec::new());
 
 /// An empty URL names none, which overrides the environment.
 type Named = Option<Address>;
@@ -47,7 +49,7 @@ impl RemoteArgs {
         options.is_read_only = self.remote_read_only;
         options.uses_cloud_metadata = self.remote_cloud_metadata;
         options.timeout = self.remote_timeout.unwrap_or(options.timeout);
-        let mut in_use = in_use();
+        let mut in_use = IN_USE.lock();
         let known = in_use.iter().find(|cache| *cache.options() == options).cloned();
         Some(known.unwrap_or_else(|| in_use.push_mut(RemoteCache::new(options)).clone()))
     }
@@ -67,15 +69,10 @@ pub fn has_stray_password(words: &[OsString]) -> bool {
 
 /// Waits for the uploads, and says so if a remote cache could not do its job.
 pub fn finish(console: Console) {
-    for cache in in_use().iter() {
+    for cache in IN_USE.lock().iter() {
         cache.drain();
         cache.take_trouble().inspect(|trouble| console.warn(trouble));
     }
-}
-
-fn in_use() -> MutexGuard<'static, Vec<RemoteCache>> {
-    static IN_USE: Mutex<Vec<RemoteCache>> = Mutex::new(Vec::new());
-    IN_USE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// clap's own errors quote the value, and with it the password.

@@ -42,15 +42,17 @@ fn declared_effects(db: &dyn Database, input: Global) -> Option<(Type, Effects)>
 #[salsa::tracked(returns(copy))]
 fn defined_effects(db: &dyn Database, input: Global, end: usize) -> Option<(Type, Effects)> {
     let function = optimized(db, input, end).as_ref()?;
-    let context = PassContext::new(db, input, end - 1, function);
-    Some((function.signature.ty, Effects::of_definition(function, &context)))
+    let find = || Effects::of_definition(function, &PassContext::new(db, input, end - 1, function));
+    let effects = recall::summary(db, input, end).map_or_else(find, |summary| summary.effects);
+    Some((function.signature.ty, effects))
 }
 
 #[apply(query!)]
 #[fact(Inlinable)]
 #[salsa::tracked(returns(copy))]
 pub fn inlinable(db: &dyn Database, input: Global, end: usize) -> Option<Inlinable> {
-    Inlinable::of(optimized(db, input, end).as_ref()?)
+    let function = optimized(db, input, end).as_ref()?;
+    recall::summary(db, input, end).map_or_else(|| Inlinable::of(function), |it| it.inlinable)
 }
 
 /// A callee whose body can be had, and the stage at which to take it.

@@ -1,8 +1,9 @@
 //! The database's inputs, and keeping them equal to a module.
 
-use std::sync::{Arc, PoisonError, RwLock, RwLockWriteGuard};
+use std::sync::Arc;
 
 use macro_rules_attribute::apply;
+use parking_lot::RwLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Setter;
 
@@ -82,20 +83,13 @@ getters!(Settings {
     cache_key = stored_cache_key: Option<cache::Key>,
 });
 
-#[derive(Default)]
-pub struct Globals(RwLock<Table>);
+pub type Globals = RwLock<Table>;
 
 #[derive(Default)]
-struct Table {
+pub struct Table {
     by_name: FxHashMap<Symbol, Global>,
     /// salsa never frees an input, so those of removed globals serve new ones.
     spare: Vec<Global>,
-}
-
-impl Globals {
-    fn write(&self) -> RwLockWriteGuard<'_, Table> {
-        self.0.write().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 /// The input of a function that has a body.
@@ -108,8 +102,7 @@ pub fn definition(db: &dyn Database, name: Symbol) -> Option<Global> {
 /// its absence.
 pub fn global(db: &dyn Database, name: Symbol) -> Global {
     let globals = &db.shared().globals;
-    let known =
-        globals.0.read().unwrap_or_else(PoisonError::into_inner).by_name.get(&name).copied();
+    let known = globals.read().by_name.get(&name).copied();
     let input = known.unwrap_or_else(|| {
         let Table { by_name, spare } = &mut *globals.write();
         let empty =

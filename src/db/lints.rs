@@ -2,9 +2,9 @@
 //! nor they on any.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::Arc;
 
 use super::inputs::{global, settings};
+use super::recall::{Accesses, Surroundings};
 use super::{Database, Global, is_cancellation, poll, recall};
 use crate::diagnostic::{Diagnostic, INTERNAL_ERROR, Place};
 use crate::ir::{Function, Symbol, Target, Variable};
@@ -29,7 +29,7 @@ pub fn linted(
     let gather = || Linted {
         function,
         outline: outline(db, input),
-        memory: memory(db, input).as_deref(),
+        memory: memory(db, input).memory.as_deref(),
         barriers: barriers(db, input).as_ref(),
         first_double: no_fp64.then(|| first_double(db, input).as_ref()).flatten(),
     };
@@ -72,8 +72,11 @@ fn reach(db: &dyn Database, input: Global) -> (bool, u32) {
 }
 
 #[salsa::tracked]
-fn memory(db: &dyn Database, input: Global) -> Option<Arc<Memory>> {
-    recall::memory_or(db, input, || with(db, input, Memory::of).map(Arc::new))
+fn memory(db: &dyn Database, input: Global) -> Accesses {
+    let viewpoint = Viewpoint { db, input };
+    let callee = |name| viewpoint.callee(name).map(|callee| memory(db, callee));
+    let make = |program: &dyn Program| with(db, input, |it, _| Memory::of(it, program));
+    recall::accesses_or(db, input, Surroundings { program: &viewpoint, callee: &callee }, make)
 }
 
 #[salsa::tracked]
@@ -125,7 +128,7 @@ impl Program for Viewpoint<'_> {
     }
 
     fn memory(&self, function: Symbol) -> Option<&Memory> {
-        memory(self.db, self.callee(function)?).as_deref()
+        memory(self.db, self.callee(function)?).memory.as_deref()
     }
 
     fn synchronizes(&self, function: Symbol) -> bool {

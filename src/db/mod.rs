@@ -15,8 +15,9 @@ mod version1;
 mod why;
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
+use parking_lot::{Mutex, MutexGuard};
 use rustc_hash::FxHashSet;
 
 pub use inputs::Global;
@@ -57,7 +58,7 @@ impl Shared {
     }
 
     fn journal(&self) -> Option<MutexGuard<'_, why::Journal>> {
-        Some(self.journal.get()?.lock().unwrap_or_else(PoisonError::into_inner))
+        Some(self.journal.get()?.lock())
     }
 }
 
@@ -89,11 +90,11 @@ impl Db {
 
     /// Whether a pass ran on the function since the last [`take_recompiled`](Db::take_recompiled).
     pub fn has_recompiled(&self, function: Symbol) -> bool {
-        self.shared.recompiled.lock().unwrap_or_else(PoisonError::into_inner).contains(&function)
+        self.shared.recompiled.lock().contains(&function)
     }
 
     pub fn take_recompiled(&self) -> FxHashSet<Symbol> {
-        std::mem::take(&mut self.shared.recompiled.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut self.shared.recompiled.lock())
     }
 
     /// Runs queries, and returns `None` if they were cancelled. Finished results are kept.

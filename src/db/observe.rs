@@ -1,8 +1,9 @@
 //! What a profile learns of the queries: a span for each run of a pass, and counts.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use salsa::EventKind;
 use tracing::field::Empty;
@@ -124,12 +125,8 @@ impl Tally {
         })
     }
 
-    fn results(&self) -> MutexGuard<'_, FxHashMap<Global, Vec<Outcome>>> {
-        self.results.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn mark(&self, input: Global, stage: usize, result: Outcome) {
-        let mut results = self.results();
+        let mut results = self.results.lock();
         let stages = results.entry(input).or_default();
         stages.resize(stages.len().max(stage + 1), Outcome::Skipped);
         stages[stage] = result;
@@ -144,7 +141,9 @@ impl Db {
 
     /// Reports how many results of each of `passes`, with which the pipeline begins, were reused.
     pub fn report_reuses(&self, definitions: impl Iterator<Item = Global>, passes: &[&Pass]) {
-        let Some(mut results) = self.shared.tally.as_deref().map(Tally::results) else { return };
+        let Some(mut results) = self.shared.tally.as_deref().map(|it| it.results.lock()) else {
+            return;
+        };
         let mut counts = vec![0u64; passes.len()];
         for stages in definitions.filter_map(|input| results.get(&input)) {
             for (count, &result) in counts.iter_mut().zip(stages) {

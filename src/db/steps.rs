@@ -1,7 +1,7 @@
 //! The one place that runs passes: each on each function is a query.
 
 use std::cell::RefCell;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use macro_rules_attribute::apply;
 
@@ -133,7 +133,7 @@ fn step(db: &dyn Database, input: Global, stage: usize) -> Option<Step> {
         observe::skip(db, input, stage);
         return Some(step);
     }
-    db.shared().recompiled.lock().unwrap_or_else(PoisonError::into_inner).insert(function.name);
+    db.shared().recompiled.lock().insert(function.name);
     let run = observe::Run::start(db, input, stage, pass, function);
     let context = PassContext::new(db, input, stage, function);
     let recorder = settings(db).cache_key(db).map(|_| Recorder::new(&context));

@@ -4,7 +4,7 @@
 //! read, and the copies are loaded into the main one like any other function. For a 2.0 device, its
 //! inputs are what the pipeline made.
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use macro_rules_attribute::apply;
 
@@ -58,7 +58,7 @@ fn attempt<'a>(db: &'a dyn Database, function: &Function, purpose: Purpose) -> A
 
 fn note_recompiled(db: &dyn Database, pass: &'static str, name: Symbol) {
     why::note_run(db, pass, name);
-    db.shared().recompiled.lock().unwrap_or_else(PoisonError::into_inner).insert(name);
+    db.shared().recompiled.lock().insert(name);
 }
 
 fn summary_of(db: &dyn Database, name: Symbol, purpose: Purpose) -> Option<&Summary> {

@@ -6,11 +6,12 @@
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::Sender;
+use parking_lot::Mutex;
 
 use super::{Canceller, Resources};
 
@@ -76,6 +77,8 @@ impl<T: Send + 'static> Lanes<T> {
                 ended += 1;
                 result.into_iter().for_each(|result| report(index, result));
             }
+            // What the cache has gathered must not wait for the end of a slow task.
+            resources.cache().inspect(|cache| cache.commit());
             for index in shared.supervise() {
                 shared.end(index, None, &sender);
                 shared.start_lane(&sender)?;
@@ -101,13 +104,13 @@ impl<T: Send + 'static> Shared<T> {
         }
         let (canceller, started) = (Canceller::default(), Instant::now());
         let entry = Running { index, started, canceller: canceller.clone(), cancelled_at: None };
-        self.running().push(entry);
+        self.running.lock().push(entry);
         let is_large = size.saturating_mul(self.wide.threads() as u64) > self.remaining[index];
         let resources = if is_large { &self.wide } else { narrow };
         let work = AssertUnwindSafe(|| (self.lanes.work)(index, resources, &canceller));
         let result = catch_unwind(work).map_err(|_| Unfinished::Panicked).transpose();
         // If the task is not listed, it was given up, and another lane has taken this one's place.
-        let is_listed = self.running().extract_if(.., |task| task.index == index).count() > 0;
+        let is_listed = self.running.lock().extract_if(.., |task| task.index == index).count() > 0;
         if is_listed {
             self.end(index, result, results);
         }
@@ -129,11 +132,7 @@ impl<T: Send + 'static> Shared<T> {
             }
             task.cancelled_at.is_some_and(|at| at.elapsed() > GRACE)
         };
-        self.running().extract_if(.., is_stuck).map(|task| task.index).collect()
-    }
-
-    fn running(&self) -> std::sync::MutexGuard<'_, Vec<Running>> {
-        self.running.lock().unwrap_or_else(PoisonError::into_inner)
+        self.running.lock().extract_if(.., is_stuck).map(|task| task.index).collect()
     }
 }
 

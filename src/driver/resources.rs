@@ -28,8 +28,9 @@ impl Resources {
     }
 
     fn start(threads: usize, cache: Option<CacheOptions>, is_batch: bool) -> io::Result<Resources> {
-        let shelf = cache.map(|options| Arc::new(Shelf::new(Cache::new(options), is_batch)));
-        let library = is_batch.then(Arc::default);
+        let open = if is_batch { Cache::gathering } else { Cache::new };
+        let shelf = cache.map(|options| Arc::new(Shelf::new(open(options), is_batch)));
+        let library = is_batch.then(|| Arc::new(Library::new(shelf.clone().map(|it| it as _))));
         Ok(Resources { pool: Arc::new(workers::pool(threads)?), shelf, library })
     }
 

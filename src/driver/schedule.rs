@@ -1,7 +1,8 @@
 //! Running a job for each function: callees first, and the longest chain of work before others.
 
 use std::collections::BinaryHeap;
-use std::sync::{Mutex, PoisonError};
+
+use parking_lot::Mutex;
 
 use super::fork::Fork;
 use crate::analysis::{Adjacency, References};
@@ -73,8 +74,7 @@ pub fn callees_first<S: Clone + Send>(
 impl<S: Clone + Send, F: Fn(&S, usize) + Sync> Schedule<'_, S, F> {
     /// There is one task for each ready component, but a task takes the most urgent of them.
     fn run_one<'s>(&'s self, scope: &rayon::Scope<'s>) {
-        let lock = || self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut state = lock();
+        let mut state = self.state.lock();
         let (Some((_, component)), handle) = (state.ready.pop(), state.handle.clone()) else {
             return;
         };
@@ -82,7 +82,7 @@ impl<S: Clone + Send, F: Fn(&S, usize) + Sync> Schedule<'_, S, F> {
         let functions =
             self.components[component as usize].iter().filter(|&&node| node < self.function_count);
         functions.for_each(|&function| (self.job)(&handle, function));
-        let mut state = lock();
+        let mut state = self.state.lock();
         for &user in &self.users[component as usize] {
             state.waiting[user as usize] -= 1;
             if state.waiting[user as usize] == 0 {

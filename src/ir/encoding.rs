@@ -40,7 +40,6 @@ impl postcard::ser_flavors::Flavor for Bytes {
         match *bytes {
             [byte] => self.0.push(byte),
             [a, b] => self.0.extend([a, b]),
-            [a, b, c, d, e] => self.0.extend([a, b, c, d, e]),
             _ => self.0.extend_from_slice(bytes),
         }
         Ok(())
@@ -52,14 +51,25 @@ impl postcard::ser_flavors::Flavor for Bytes {
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    Some(decode_first(bytes)?.0)
+}
+
+/// The value that `bytes` start with, and the bytes after it.
+pub fn decode_first<T: DeserializeOwned>(bytes: &[u8]) -> Option<(T, &[u8])> {
     TABLES.with_borrow_mut(Tables::clear);
-    postcard::from_bytes(bytes).ok()
+    postcard::take_from_bytes(bytes).ok()
+}
+
+/// One of a few fixed texts. Under this name, serde does not try to borrow it.
+pub type Word = &'static str;
+
+/// For serde's `deserialize_with`.
+pub fn word<'de, D: Deserializer<'de>>(from: D) -> Result<Word, D::Error> {
+    Ok(Symbol::new(<&str>::deserialize(from)?).as_str())
 }
 
 /// For serde's `deserialize_with`, on a field through which a value may hold its own kind.
-pub(super) fn nested<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
-    from: D,
-) -> Result<T, D::Error> {
+pub fn nested<'de, T: Deserialize<'de>, D: Deserializer<'de>>(from: D) -> Result<T, D::Error> {
     deeper(|| T::deserialize(from))
 }
 

@@ -34,7 +34,7 @@ dense_id! {
 }
 
 /// An operand. It only has meaning within one function.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Value(u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,6 +108,21 @@ impl From<BlockId> for Value {
     #[inline]
     fn from(id: BlockId) -> Value {
         Value(3 << 30 | id.0)
+    }
+}
+
+/// With the kind in the low bits, most operands are one or two bytes.
+impl Serialize for Value {
+    #[inline]
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_u32(self.0.rotate_left(2))
+    }
+}
+
+impl<'de> Deserialize<'de> for Value {
+    #[inline]
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Value, D::Error> {
+        Ok(Value(u32::deserialize(from)?.rotate_right(2)))
     }
 }
 

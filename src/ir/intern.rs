@@ -4,10 +4,10 @@
 //! attribute lists. An index depends on thread timing, so nothing may be ordered by one.
 
 use std::hash::{BuildHasher, Hash};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use hashbrown::HashTable;
+use parking_lot::Mutex;
 use rustc_hash::FxBuildHasher;
 
 const RECENT: usize = 1 << 13;
@@ -47,7 +47,7 @@ impl<T> Interner<T> {
         if self.items.get(guess as usize).is_some_and(&matches) {
             return guess;
         }
-        let mut index = self.index.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let mut index = self.index.lock();
         let entry = index.entry(hash, |&(_, i)| matches(self.get(i)), |&(hash, _)| hash);
         let found = entry.or_insert_with(|| (hash, self.items.push(create()) as u32)).get().1;
         recent.store(found, Ordering::Relaxed);

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::*;
 
@@ -98,7 +99,7 @@ impl<T> Clone for Bound<T> {
 }
 
 /// The part of a global that changes when the front end renumbers metadata.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Binding {
     /// The node behind each [`Slot`] that the global owns.
     pub slots: Vec<Md>,

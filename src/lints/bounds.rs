@@ -1,6 +1,7 @@
 //! `out-of-bounds`
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::callee::Callee;
 use super::expr::Expr;
@@ -18,7 +19,7 @@ const MAX_TOUCHES: usize = 24;
 /// How many loops around an access are tried at both of their ends.
 const MAX_LOOPS: usize = 3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 enum Within {
     /// Whatever this parameter points into.
     Param(u32),
@@ -26,7 +27,7 @@ enum Within {
 }
 
 /// An access that happens if its guards hold, in terms of the parameters.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Touch {
     within: Within,
     offset: Expr,

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::ir::*;
 use crate::passes::optimize::fold::integer;
 
 /// Arithmetic, a comparison or a change of width, on integers of at most 64 bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Operation {
     pub op: Op,
     /// The widths of the operands and of the result.
@@ -38,7 +40,7 @@ impl Operation {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Expr {
     /// Zero-extended.
     Int(u64),
@@ -46,7 +48,7 @@ pub enum Expr {
     /// `get_local_id` of that dimension.
     LocalId(usize),
     /// With the number of nodes in it.
-    Apply(Arc<(Operation, Expr, Expr)>, u32),
+    Apply(#[serde(deserialize_with = "encoding::nested")] Arc<(Operation, Expr, Expr)>, u32),
 }
 
 impl Expr {

@@ -1,10 +1,12 @@
 //! The builtins that tell work-items apart, and those that make them wait for each other.
 
+use serde::{Deserialize, Serialize};
+
 use crate::ir::Symbol;
 use crate::opencl::{self, Builtin};
 
 /// The work-items that must agree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Scope {
     WorkGroup,
     SubGroup,

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::bounds::{self, Touch};
 use super::expr::Expr;
 use super::form::Form;
@@ -11,7 +13,7 @@ use super::witness::Witness;
 use super::{Finding, Program};
 use crate::ir::*;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Memory {
     /// For each parameter, the bytes from it that the function may write.
     pub(super) written: Vec<Option<Range<i64>>>,

@@ -45,6 +45,8 @@ pub(crate) use outline::Outline;
 pub use settings::{Level, Lint, Settings, UnknownLint};
 pub(crate) use uniformity::Transfer;
 
+use serde::{Deserialize, Serialize};
+
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Symbol, Target, Variable};
 
@@ -74,13 +76,13 @@ pub(crate) trait Program {
 }
 
 /// A mistake in one function, if its proviso holds for a kernel that reaches it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Finding {
     diagnostic: Diagnostic,
     proviso: Proviso,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 enum Proviso {
     None,
     /// The group may have several work-items, and this, if given, differs between them. The sizes

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::analysis::{LOCAL_SPACE, by_value};
 use crate::ir::*;
@@ -24,12 +25,13 @@ pub struct Object {
 }
 
 /// What is known of an object whose size is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shape {
     pub ty: Type,
     pub size: u64,
     /// As OpenCL C spells it.
-    pub space: &'static str,
+    #[serde(deserialize_with = "encoding::word")]
+    pub space: encoding::Word,
     pub name: Option<Symbol>,
 }
 

@@ -1,5 +1,7 @@
 //! Whether an expression of ids differs within a group, once the kernel is known.
 
+use serde::{Deserialize, Serialize};
+
 use super::groups::Scope;
 use super::sum::{Atom, LANES, SUB_GROUPS, Sum, gcd};
 
@@ -12,14 +14,14 @@ const ARBITRARY: [u64; 5] = [1021, 251, 61, 59, 53];
 pub const GRANULE: u64 = 8;
 
 /// Something on which work-items may disagree. They agree on all its atoms but the ids.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Spread {
     pub sum: Sum,
     pub aspect: Aspect,
 }
 
 /// What matters about a sum.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Aspect {
     Value,
     /// Whether it is negative.

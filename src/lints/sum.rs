@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 /// Besides the work-group's three, the dimension along a sub-group,
@@ -9,7 +10,7 @@ pub const LANES: usize = 3;
 /// and the one across the sub-groups of a work-group.
 pub const SUB_GROUPS: usize = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Atom {
     /// A work-item's place in its group, from 0 to below `Size` of the same dimension.
     Id(usize),
@@ -29,7 +30,7 @@ type Product = SmallVec<[Atom; 2]>;
 
 /// Each product is sorted, and has a coefficient other than 0. Arithmetic does not wrap, and gives
 /// `None` for a result that is too large to be worth keeping.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Sum(BTreeMap<Product, i64>);
 
 impl From<i64> for Sum {

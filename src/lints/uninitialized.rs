@@ -7,6 +7,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use super::callee::Callee;
 use super::definitions::Def;
@@ -27,7 +28,7 @@ const MAX_NEEDS: usize = 16;
 const MAX_WRITES: usize = 2048;
 
 /// A read through a parameter that happens if its guards hold, and before any write of those bytes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Need {
     param: u32,
     bytes: Range<i64>,

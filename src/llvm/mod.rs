@@ -9,7 +9,10 @@ mod read;
 pub mod roles;
 
 pub use print::{Lister, Piece, Template, Templates, print, print_functions};
-pub use read::{Checks, Entry, EntryKind, Library, Outline, Reader, Revision, producer_version};
+pub use read::{
+    Archive, Checks, Entry, EntryKind, Library, Outline, Reader, Reading, Revision, TextKey,
+    producer_version,
+};
 
 /// Runs independent jobs, perhaps at once.
 pub trait Workers: Sync {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use crate::ir::*;
 
@@ -10,7 +11,7 @@ use crate::ir::*;
 const MAX_HEIGHT: u32 = 64;
 const MAX_WEIGHT: u32 = 1 << 16;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Meaning {
     Content(Md),
     Opaque(SlotFacts),

@@ -4,11 +4,12 @@
 //! which may be on other threads.
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
+use parking_lot::Mutex;
 use tracing::span::{self, Attributes, Id};
 use tracing::{Event, Subscriber};
 use tracing_subscriber::layer::{Context, Layer};
@@ -17,7 +18,7 @@ use tracing_subscriber::registry::{LookupSpan, SpanRef};
 use super::chrome::{BLOCK_BYTES, Events, TraceFile};
 use super::fields::Fields;
 use super::record::Record;
-use super::{Settings, is_ours, lock};
+use super::{Settings, is_ours};
 
 /// Handing work to other threads, and waiting for it.
 pub const WAIT: &str = "wait";
@@ -116,14 +117,14 @@ impl Shared {
     }
 
     pub fn take(&self) -> Option<Record> {
-        Some(lock(self.record.as_ref()?).take())
+        Some(self.record.as_ref()?.lock().take())
     }
 
     pub fn flush_trace(&self, ends_spans: bool) {
-        for track in lock(&self.tracks).iter() {
-            let track = &mut *lock(track);
+        for track in self.tracks.lock().iter() {
+            let track = &mut *track.lock();
             for frame in track.stack.iter().filter(|_| ends_spans && self.trace.is_some()) {
-                let (span, fields) = (&frame.span, lock(&frame.span.fields));
+                let (span, fields) = (&frame.span, frame.span.fields.lock());
                 let (start, end) = (frame.start.wall, self.epoch.elapsed());
                 track.events.span(span.label(&fields), span.kind, start, end, &fields);
             }
@@ -133,7 +134,7 @@ impl Shared {
 
     fn write(&self, track: &mut Track) {
         if let Some(trace) = &self.trace {
-            lock(trace).write(&track.events.bytes);
+            trace.lock().write(&track.events.bytes);
         }
         track.events.bytes.clear();
     }
@@ -150,19 +151,19 @@ impl Shared {
         thread_local! {
             static TRACK: OnceCell<Arc<Mutex<Track>>> = const { OnceCell::new() };
         }
-        let _ = TRACK.try_with(|own| change(&mut lock(own.get_or_init(|| self.add_track()))));
+        let _ = TRACK.try_with(|own| change(&mut own.get_or_init(|| self.add_track()).lock()));
     }
 
     fn add_track(&self) -> Arc<Mutex<Track>> {
-        let mut tracks = lock(&self.tracks);
+        let mut tracks = self.tracks.lock();
         // A language server's threads come and go.
         for ended in tracks.extract_if(.., |track| Arc::strong_count(track) == 1) {
-            self.write(&mut lock(&ended));
+            self.write(&mut ended.lock());
         }
         // Each pool has a "worker 0", and times are summed by name.
         let own = std::thread::current().name().unwrap_or("thread").to_owned();
         let (mut name, mut copy) = (own.clone(), 1);
-        while tracks.iter().any(|track| *lock(track).thread.name == *name) {
+        while tracks.iter().any(|track| *track.lock().thread.name == *name) {
             copy += 1;
             name = format!("{own} ({copy})");
         }
@@ -204,7 +205,7 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Recorder {
 
     fn on_record(&self, id: &Id, values: &span::Record, context: Context<S>) {
         if let Some(span) = context.span(id).as_ref().and_then(own) {
-            values.record(&mut *lock(&span.fields));
+            values.record(&mut *span.fields.lock());
         }
     }
 
@@ -212,7 +213,7 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Recorder {
         let Some(span) = context.span(id).as_ref().and_then(own) else { return };
         let start = self.0.now();
         if let Some(record) = self.0.record.as_ref().filter(|_| span.is_root) {
-            lock(record).begin(start.wall);
+            record.lock().begin(start.wall);
         }
         self.0.with_track(|track| track.stack.push(Frame { span, start, inner: Times::default() }));
     }
@@ -228,7 +229,7 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Recorder {
             if let Some(outer) = track.stack.last_mut() {
                 outer.inner = Times { wall: outer.inner.wall + wall, cpu: outer.inner.cpu + cpu };
             }
-            let (fields, start, end) = (&*lock(&span.fields), start.wall, end.wall);
+            let (fields, start, end) = (&*span.fields.lock(), start.wall, end.wall);
             if self.0.trace.is_some() {
                 track.events.span(span.label(fields), span.kind, start, end, fields);
                 if track.events.bytes.len() > BLOCK_BYTES {
@@ -239,7 +240,7 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Recorder {
                 let (wall, cpu) = (wall.saturating_sub(inner.wall), cpu.saturating_sub(inner.cpu));
                 let depth = track.stack.iter().filter(|frame| frame.span.kind != WAIT).count();
                 let (span, thread, own) = (&*span, &track.thread, Times { wall, cpu });
-                lock(record).add(&Slice { span, fields, thread, depth, start, end, own });
+                record.lock().add(&Slice { span, fields, thread, depth, start, end, own });
             }
         });
     }
@@ -259,7 +260,7 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Recorder {
         let mut spans = context.event_scope(event).into_iter().flatten();
         let scope = spans.find_map(|span| own(&span)).and_then(|span| span.scope.clone());
         if let (Some(record), Some(scope)) = (&self.0.record, scope) {
-            lock(record).note(&scope, metadata.name(), &fields);
+            record.lock().note(&scope, metadata.name(), &fields);
         }
     }
 }

@@ -16,7 +16,7 @@ mod why;
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use tracing::{Level, Metadata};
 use tracing_subscriber::filter::{Targets, filter_fn};
@@ -111,7 +111,7 @@ impl Profiler {
     /// The first one in writing any of it.
     pub fn finish_trace(&self) -> io::Result<()> {
         self.0.flush_trace(true);
-        self.0.trace.as_ref().map_or(Ok(()), |trace| lock(trace).finish())
+        self.0.trace.as_ref().map_or(Ok(()), |trace| trace.lock().finish())
     }
 }
 
@@ -154,10 +154,6 @@ fn is_ours(metadata: &Metadata) -> bool {
 }
 
 /// A panic elsewhere must not cost the profile.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Failures are ignored: there is nowhere left to report them.
 fn say(text: &str) {
     let _ = io::stderr().write_all(text.as_bytes());

@@ -5,8 +5,9 @@ use std::fs::File;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
+
+use parking_lot::Mutex;
 
 use super::process::{self, Stopped};
 use super::{CLANG_NOT_FOUND, ClangMessage};
@@ -97,10 +98,9 @@ fn once<T: Copy>(
     ask: impl FnOnce() -> Result<T, Stopped>,
 ) -> Result<T, Stopped> {
     let stamp = program.metadata().and_then(|file| Ok((file.len(), file.modified()?)));
-    let (key, lock) =
-        ((program.to_owned(), stamp.ok()), || memo.lock().unwrap_or_else(PoisonError::into_inner));
-    let known = lock().get(&key).copied();
-    known.map_or_else(|| ask().inspect(|&answer| _ = lock().insert(key, answer)), Ok)
+    let key = (program.to_owned(), stamp.ok());
+    let known = memo.lock().get(&key).copied();
+    known.map_or_else(|| ask().inspect(|&answer| _ = memo.lock().insert(key, answer)), Ok)
 }
 
 fn unsupported(program: &Path, version: u32) -> ClangMessage {

@@ -201,6 +201,8 @@ fn an_interrupted_run_resumes() {
         let mut command = sandbox.command("batch in 0.ll -o out --cache cache -j1");
         let mut child = command.stderr(Stdio::null()).spawn().unwrap();
         eventually(|| sandbox.path("out/0/m2.ll").exists().then_some(())).unwrap();
+        let stats = || json_lines(&sandbox.run("cache stats --cache cache --json").stdout);
+        eventually(|| (name == "INT" || stats()[0]["modules"] == 2).then_some(())).unwrap();
         signal(&child, name);
         assert_eq!(child.wait().unwrap().code(), None);
         sandbox.write("out/0/.respin-left.partial", "half a module");

@@ -94,6 +94,67 @@ fn a_hit_replays_diagnostics_under_its_own_name_and_reflects() {
     sandbox.run("compile a.ll --cache cache --deny all").fails(1, "uninitialized-read");
 }
 
+/// A kernel that writes its array through two calls. Each function is long enough for a batch to
+/// store its parse and its accesses.
+fn long_functions() -> String {
+    let padding: String =
+        (1..200).map(|n| format!("  %v{n} = xor i32 %v{}, {n}\n", n - 1)).collect();
+    format!(
+        "target triple = \"spir64\"\n%row = type [4 x i32]\n\
+         @index = constant i32 1\n\
+         define void @leaf(ptr %p, i32 %v0) #0 {{\n{padding}  %seed = add i32 %v199, 777\n  \
+         %q = getelementptr i32, ptr %p, i32 2\n  store i32 %seed, ptr %q, !nontemporal !0\n  \
+         ret void\n}}\n\
+         define void @middle(ptr %p, i32 %v0) {{\n{padding}  %i = load i32, ptr @index\n  \
+         %q = getelementptr i32, ptr %p, i32 %i\n  \
+         call void @leaf(ptr %q, i32 %v199)\n  ret void\n}}\n\
+         define spir_kernel void @k(i32 %v0) {{\n  %a = alloca %row\n{padding}  \
+         call void @middle(ptr %a, i32 %v199)\n  ret void\n}}\n\
+         attributes #0 = {{ noinline }}\n!0 = !{{i32 1}}\n"
+    )
+}
+
+#[test]
+fn a_batch_parses_and_lints_only_what_differs_from_earlier_ones() {
+    let sandbox = Sandbox::with(&[("in/m.ll", &long_functions())]);
+    sandbox.batch("in -o out");
+    sandbox.write("in/m.ll", long_functions().replace("777", "778").replace("!0", "!5"));
+    sandbox.batch("in -o out --trace trace");
+    let events: Vec<Value> = serde_json::from_str(&sandbox.read("trace")).unwrap();
+    let count = |name: &str, function: &str| {
+        events.iter().filter(|it| it["name"] == name && it["args"]["function"] == function).count()
+    };
+    assert_eq!(["leaf", "middle", "k"].map(|it| count("parse", it)), [1, 0, 0]);
+    // Each has its outline made. The edit leaves the accesses of `leaf` as they were.
+    assert_eq!(["leaf", "middle", "k"].map(|it| count("lint", it)), [2, 1, 1]);
+    assert_eq!(sandbox.tree("out"), expected(&sandbox));
+}
+
+#[test]
+fn stored_parses_and_lints_follow_what_their_functions_refer_to() {
+    let sandbox = Sandbox::new();
+    let changes = [
+        ("", "", false),
+        ("ptr %p, i32 2", "ptr %p, i32 3", true),
+        ("constant i32 1", "constant i32 2", true),
+        ("[4 x i32]", "[3 x i32]", true),
+        ("define void @leaf", "define weak void @leaf", false),
+        ("{ noinline }", "{ noinline readnone }", false),
+        ("!{i32 1}", "distinct !{i32 1}", false),
+        ("\"spir64\"", "\"spir\"", false),
+    ];
+    for (old, new, is_faulty) in changes {
+        sandbox.write("in/m.ll", long_functions().replace(old, new));
+        let run = |cache| {
+            let ran = sandbox.run(&format!("batch in -o out --message-format json {cache}"));
+            (ran.status, ran.stderr, sandbox.tree("out"))
+        };
+        let fresh = run("--no-cache");
+        assert_eq!(fresh.1.contains("out-of-bounds"), is_faulty, "{new}: {}", fresh.1);
+        assert_eq!(run("--cache cache"), fresh, "{new}");
+    }
+}
+
 #[test]
 fn damage_is_a_miss_and_heals() {
     let sandbox = shaders(6);
@@ -237,7 +298,8 @@ fn maintenance_touches_only_the_caches_own() {
     assert_eq!([&stats["modules"], &stats["functions"], &stats["format"]], [40, 42, 1]);
     assert_eq!(ask(&sandbox, "gc")["removed"], 0);
     assert!(ask(&sandbox, "gc --cache-size 50kB")["bytes"].as_u64().unwrap() <= 50_000);
-    assert!((1..40).contains(&ask(&sandbox, "stats")["modules"].as_u64().unwrap()));
+    let left = ["modules", "functions"].map(|it| ask(&sandbox, "stats")[it].as_u64().unwrap());
+    assert!((1..82).contains(&(left[0] + left[1])), "{left:?}");
     assert_eq!(ask(&sandbox, "stats")["size_limit"], 50_000);
     ask(&sandbox, "clear");
     assert_eq!(ask(&sandbox, "verify")["entries"], 0);

@@ -10,17 +10,18 @@ mod patience;
 mod shared;
 mod uploads;
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
+use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 
 use self::patience::Patience;
 pub use self::server::Address;
 use self::server::Server;
 use self::uploads::{Upload, Uploads};
-use super::{Key, Kind, lock};
+use super::{Key, Kind};
 
 /// Where a remote cache is, and how it is used.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,7 +85,7 @@ impl RemoteCache {
 
     /// What went wrong, as a sentence for the user. Only one is ever given.
     pub fn take_trouble(&self) -> Option<String> {
-        let mut state = lock(&self.0.state);
+        let mut state = self.0.state.lock();
         let trouble = state.trouble.take().filter(|_| !state.has_warned)?;
         state.has_warned = true;
         Some(format!("the remote cache `{}` {trouble}", self.options().address))
@@ -92,7 +93,7 @@ impl RemoteCache {
 
     /// One round of requests. Returns the sealed values that the server has.
     fn download(&self, mut keys: Vec<Key>) -> Vec<(Key, Vec<u8>)> {
-        let state = lock(&self.0.state);
+        let state = self.0.state.lock();
         keys.retain(|key| !state.has_given_up && !state.absent.contains(key));
         drop(state);
         if keys.is_empty() {
@@ -104,7 +105,7 @@ impl RemoteCache {
         let Ok(values) = server.read(keys.clone()).map_err(|why| self.give_up(&why)) else {
             return Vec::new();
         };
-        let (mut state, mut found) = (lock(&self.0.state), Vec::new());
+        let (mut state, mut found) = (self.0.state.lock(), Vec::new());
         for (key, value) in keys.into_iter().zip(values) {
             match value.filter(|sealed| key.packed(sealed).is_some()) {
                 Some(sealed) => found.push((key, sealed)),
@@ -156,7 +157,7 @@ impl RemoteCache {
     }
 
     fn give_up(&self, why: &str) {
-        let mut state = lock(&self.0.state);
+        let mut state = self.0.state.lock();
         if !std::mem::replace(&mut state.has_given_up, true) {
             state.trouble = Some(format!("{why}; going on without it"));
         }
@@ -164,7 +165,7 @@ impl RemoteCache {
     }
 
     fn note(&self, trouble: String) {
-        lock(&self.0.state).trouble.get_or_insert(trouble);
+        self.0.state.lock().trouble.get_or_insert(trouble);
     }
 }
 

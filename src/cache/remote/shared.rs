@@ -27,7 +27,7 @@ impl Cache {
 
     /// Copies the entries that only the remote cache has, in one round.
     pub fn fetch(&self, mut keys: Vec<Key>, kind: Kind) {
-        keys.retain(|&key| self.get_bytes(key).is_none());
+        keys.retain(|&key| self.sealed(key).is_none_or(|it| key.packed(&it).is_none()));
         for (key, sealed) in self.download(keys) {
             self.keep(key, kind, Arc::new(sealed));
         }

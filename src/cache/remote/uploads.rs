@@ -1,11 +1,12 @@
 //! The values that wait to be uploaded.
 
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::{Condvar, Mutex};
 use rustc_hash::FxHashMap;
 
-use crate::cache::{Key, Kind, lock};
+use crate::cache::{Key, Kind};
 
 /// No more is taken once so many bytes wait. As many again may be on their way.
 const MAX_BYTES: usize = 64 << 20;
@@ -44,7 +45,7 @@ struct Queue {
 
 impl Uploads {
     pub fn push(&self, key: Key, upload: Upload) -> Pushed {
-        let mut queue = lock(&self.queue);
+        let mut queue = self.queue.lock();
         if queue.is_closed {
             return Pushed::Left;
         } else if queue.bytes >= MAX_BYTES {
@@ -60,7 +61,7 @@ impl Uploads {
 
     /// All that waits. Lists come after the entries that they lead to.
     pub fn next(&self) -> Option<[Round; 2]> {
-        let mut queue = lock(&self.queue);
+        let mut queue = self.queue.lock();
         (queue.bytes, queue.has_sender) = (0, !queue.waiting.is_empty());
         self.idle.notify_all();
         let mut rounds = [Round::new(), Round::new()];
@@ -72,14 +73,14 @@ impl Uploads {
 
     /// Drops what waits, and all that comes later.
     pub fn close(&self) {
-        *lock(&self.queue) = Queue { is_closed: true, ..Queue::default() };
+        *self.queue.lock() = Queue { is_closed: true, ..Queue::default() };
         self.idle.notify_all();
     }
 
     /// Returns whether the sender ended within `limit`.
     pub fn drain(&self, limit: Duration) -> bool {
-        let waited = self.idle.wait_timeout_while(lock(&self.queue), limit, |it| it.has_sender);
-        !waited.unwrap_or_else(PoisonError::into_inner).1.timed_out()
+        let mut queue = self.queue.lock();
+        !self.idle.wait_while_for(&mut queue, |it| it.has_sender, limit).timed_out()
     }
 }
 

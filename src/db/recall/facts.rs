@@ -91,7 +91,7 @@ impl Question {
 #[apply(query!)]
 #[fact(Input)]
 #[salsa::tracked(returns(copy))]
-fn variable_digest(db: &dyn Database, input: Global) -> Option<Key> {
+pub fn variable_digest(db: &dyn Database, input: Global) -> Option<Key> {
     input.variable(db).as_ref().map(Key::of)
 }
 

@@ -4,28 +4,29 @@
 //! if each of its questions still has the same answer. Asking them makes them dependencies, so a
 //! recalled result follows edits as a computed one does.
 
-mod content;
+mod accesses;
 mod facts;
 mod shelf;
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use macro_rules_attribute::apply;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-pub(super) use self::content::memory_or;
+pub(super) use self::accesses::{Accesses, Surroundings, accesses_or};
 pub(super) use self::facts::{Question, Recorder};
 pub use self::shelf::Shelf;
-use self::shelf::{Outcome, Trace};
+use self::shelf::{Outcome, Summary, Trace};
 use super::inputs::settings;
-use super::steps::{Finished, after, before, questions};
+use super::steps::{Finished, PassContext, after, before, questions};
 use super::why::query;
 use super::{Database, Db, Global};
 use crate::cache::Key;
 use crate::diagnostic::INTERNAL_ERROR;
 use crate::ir::Function;
 use crate::passes::lower::implicit;
+use crate::passes::optimize::{Effects, Inlinable};
 use crate::passes::{Kind, Pass};
 
 /// How the functions of a build fared in the disk cache.
@@ -79,7 +80,7 @@ impl Db {
     }
 
     pub fn take_tally(&self) -> FunctionTally {
-        std::mem::take(&mut self.shared.recalls.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut self.shared.recalls.lock())
     }
 }
 
@@ -127,10 +128,36 @@ fn recalled(db: &dyn Database, input: Global) -> Option<Result<Arc<Outcome>, Mis
     })
 }
 
+/// Whether the cache holds functions as the passes before stage `end` leave them.
+fn is_stored_stage(db: &dyn Database, end: usize) -> bool {
+    settings(db).cache_key(db).is_some() && last_horizon(settings(db).pipeline(db)) == Some(end)
+}
+
 /// A function as the optimisations before stage `end` leave it, if the cache has that.
 pub(super) fn optimized(db: &dyn Database, input: Global, end: usize) -> Option<Arc<Function>> {
-    settings(db).cache_key(db).filter(|_| last_horizon(settings(db).pipeline(db)) == Some(end))?;
+    is_stored_stage(db, end).then_some(())?;
     Some(recalled(db, input).as_ref()?.as_ref().ok()?.optimized.clone())
+}
+
+/// The summary of a function at stage `end`, if that goes through the cache.
+pub(super) fn summary(db: &dyn Database, input: Global, end: usize) -> Option<Summary> {
+    is_stored_stage(db, end).then_some(())?;
+    match recalled(db, input).as_ref()? {
+        Ok(outcome) => outcome.summary,
+        Err(_) => summarized(db, input, end).as_ref().map(|found| found.0),
+    }
+}
+
+/// The summary to store, and the questions that it took. A kernel is hardly ever called.
+#[apply(query!)]
+#[fact(Code)]
+#[salsa::tracked]
+fn summarized(db: &dyn Database, input: Global, end: usize) -> Option<(Summary, Vec<Question>)> {
+    let function = before(db, input, end).filter(|it| !it.signature.is_kernel())?;
+    let context = PassContext::new(db, input, end - 1, function);
+    let recorder = Recorder::new(&context);
+    let effects = Effects::of_definition(function, &recorder);
+    Some((Summary { effects, inlinable: Inlinable::of(function) }, recorder.into_questions()))
 }
 
 /// A function's result from the cache, or else from `compile`, which the cache then gets.
@@ -151,7 +178,7 @@ pub(super) fn finished_or(
         let link = if let Miss::Affected(it) = miss { it.link(&finished.function) } else { None };
         journal.miss(finished.function.name, link);
     }
-    let mut tally = db.shared().recalls.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut tally = db.shared().recalls.lock();
     match found {
         Ok(_) => tally.hits += 1,
         Err(Miss::New) => tally.new += 1,
@@ -165,13 +192,16 @@ fn remember(db: &dyn Database, input: Global, finished: &Finished) -> Option<()>
     finished.diagnostics.iter().all(|found| found.code != INTERNAL_ERROR).then_some(())?;
     let _span = tracing::info_span!("cache", what = "functions").entered();
     let (pipeline, mut seen) = (settings(db).pipeline(db), FxHashSet::default());
+    let summarized = last_horizon(pipeline).and_then(|end| summarized(db, input, end).as_ref());
     let facts = (first_stage(pipeline)..pipeline.len())
         .flat_map(|stage| questions(db, input, stage))
+        .chain(summarized.into_iter().flat_map(|found| &found.1))
         .filter(|question| seen.insert(*question))
         .map(|&question| Some((question, question.ask(db)?)))
         .collect::<Option<_>>()?;
     let optimized = before(db, input, last_horizon(pipeline).unwrap_or(pipeline.len()))?.clone();
-    let outcome = Outcome { finished: finished.clone(), optimized };
+    let outcome =
+        Outcome { finished: finished.clone(), optimized, summary: summarized.map(|found| found.0) };
     db.shared().shelf.get()?.add(key(db, input)?, facts, outcome);
     Some(())
 }

@@ -1,16 +1,20 @@
 //! Functions' results in the disk cache, with the latest ones kept decoded.
 
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 
+use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::super::steps::Finished;
+use super::accesses::Accesses;
 use super::facts::{Answer, Question};
-use crate::cache::{Cache, Key, Kind};
+use crate::cache::{BUILD, Cache, Key, Kind};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, encoding};
-use crate::lints::Memory;
+use crate::llvm::{Archive, Reading, TextKey};
+use crate::passes::optimize::{Effects, Inlinable};
 use crate::recent::Recent;
 
 /// How many sets of callees and variables are remembered for one body.
@@ -33,10 +37,18 @@ pub struct Outcome {
     pub finished: Finished,
     /// The function after the last optimisation, which is what callers see.
     pub optimized: Arc<Function>,
+    pub summary: Option<Summary>,
 }
 
-/// The finished function, the optimised one if it differs, and the diagnostics.
-type Stored = (Arc<Function>, Option<Arc<Function>>, Vec<Diagnostic>);
+/// What callers learn of an optimised function before they look at it.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Summary {
+    pub effects: Effects,
+    pub inlinable: Option<Inlinable>,
+}
+
+/// Beside the optimised function: the finished one if it differs, the diagnostics and the summary.
+type Stored = (Option<Arc<Function>>, Vec<Diagnostic>, Option<Summary>);
 
 /// Any number of databases may share one.
 pub struct Shelf {
@@ -45,8 +57,8 @@ pub struct Shelf {
     outcomes: Recent<Key, Arc<Outcome>>,
     /// By the function's address, which the weak pointer keeps from being used again.
     digests: Recent<usize, (Key, Weak<Function>)>,
-    /// Only in a batch: under edits, each would depend on all that its function reaches.
-    pub(super) memories: Option<Recent<Key, Arc<Memory>>>,
+    /// Only in a batch: an editor's own queries have them already.
+    pub(super) memories: Option<Recent<Key, Accesses>>,
     /// Held while a list of traces grows.
     growing: Mutex<()>,
     /// The lists that have the remote cache's traces in them.
@@ -71,15 +83,42 @@ impl Shelf {
         let address = Arc::as_ptr(function).addr();
         self.digests.get(&address).map(|known| known.0).unwrap_or_else(|| {
             let digest = Key::of(function);
-            self.digests.insert(address, (digest, Arc::downgrade(function)), size_of::<Function>());
+            self.note_digest(function, digest);
             digest
         })
     }
 
+    fn note_digest(&self, function: &Arc<Function>, digest: Key) {
+        let (address, size) = (Arc::as_ptr(function).addr(), size_of::<Function>());
+        self.digests.insert(address, (digest, Arc::downgrade(function)), size);
+    }
+
+    /// Stores a function with its digest, so that neither this process nor another encodes it again.
+    fn store(&self, key: Key, kind: Kind, function: &Arc<Function>, rest: &impl Serialize) {
+        let encode = || {
+            let body = encoding::encode(function)?;
+            let digest = Key::of_bytes(&body);
+            self.note_digest(function, digest);
+            Some([encoding::encode(&(digest, rest))?, body].concat())
+        };
+        encode().inspect(|bytes| self.cache.put_bytes(key, kind, bytes));
+    }
+
+    /// Reads what [`store`](Shelf::store) wrote.
+    fn restore<T: DeserializeOwned>(&self, bytes: &[u8]) -> Option<(Arc<Function>, T)> {
+        let ((digest, rest), body) = encoding::decode_first(bytes)?;
+        let function = encoding::decode(body)?;
+        self.note_digest(&function, digest);
+        Some((function, rest))
+    }
+
     #[cfg(fuzzing)]
     pub fn decode_as_each_entry(bytes: &[u8]) {
-        crate::ir::encoding::decode::<Traces>(bytes);
-        crate::ir::encoding::decode::<Stored>(bytes);
+        encoding::decode::<Traces>(bytes);
+        encoding::decode::<Function>(bytes);
+        encoding::decode::<Stored>(bytes);
+        encoding::decode::<Reading>(bytes);
+        encoding::decode::<Accesses>(bytes);
     }
 
     pub fn cache(&self) -> &Cache {
@@ -89,12 +128,11 @@ impl Shelf {
     /// Adds the remote cache's traces of these bodies to the local ones, and copies the outcomes of
     /// the newest. That takes two rounds.
     pub fn fetch(&self, mut keys: Vec<Key>) {
-        let merged = || self.merged.lock().unwrap_or_else(PoisonError::into_inner);
-        keys.retain(|key| !merged().contains(key));
+        keys.retain(|key| !self.merged.lock().contains(key));
         let mut likely = Vec::new();
         for (key, mut remote) in self.cache.remote_lists::<Arc<Trace>>(keys.clone()) {
             likely.extend(remote.iter().take(LIKELY_TRACES).map(|trace| trace.outcome));
-            let _growing = self.growing.lock().unwrap_or_else(PoisonError::into_inner);
+            let _growing = self.growing.lock();
             let known = self.traces(key);
             remote.retain(|trace| known.iter().all(|it| it.outcome != trace.outcome));
             if !remote.is_empty() {
@@ -107,7 +145,7 @@ impl Shelf {
             }
         }
         self.cache.fetch(likely, Kind::Function);
-        merged().extend(keys);
+        self.merged.lock().extend(keys);
     }
 
     pub(super) fn traces(&self, key: Key) -> Traces {
@@ -125,9 +163,9 @@ impl Shelf {
     ) -> Option<Arc<Outcome>> {
         let read = || {
             let bytes = self.cache.get_shared(key, Kind::Function)?;
-            let (function, optimized, diagnostics): Stored = encoding::decode(&bytes)?;
-            let optimized = optimized.unwrap_or_else(|| function.clone());
-            let outcome = Outcome { finished: finish(function, diagnostics), optimized };
+            let (optimized, (function, diagnostics, summary)) = self.restore::<Stored>(&bytes)?;
+            let function = function.unwrap_or_else(|| optimized.clone());
+            let outcome = Outcome { finished: finish(function, diagnostics), optimized, summary };
             let size = outcome.size();
             Some((Arc::new(outcome), size))
         };
@@ -137,19 +175,35 @@ impl Shelf {
     pub(super) fn add(&self, key: Key, facts: Vec<(Question, Answer)>, outcome: Outcome) {
         let trace = Arc::new(Trace { outcome: Key::of(&(key, &facts)), facts });
         let Finished { function, diagnostics, .. } = &outcome.finished;
-        let optimized = Some(outcome.optimized.clone()).filter(|it| !Arc::ptr_eq(it, function));
-        let stored: Stored = (function.clone(), optimized, diagnostics.clone());
-        self.cache.put(trace.outcome, Kind::Function, &stored);
+        let function = Some(function.clone()).filter(|it| !Arc::ptr_eq(it, &outcome.optimized));
+        let stored: Stored = (function, diagnostics.clone(), outcome.summary);
+        self.store(trace.outcome, Kind::Function, &outcome.optimized, &stored);
         let size = outcome.size();
         self.outcomes.insert(trace.outcome, Arc::new(outcome), size);
 
-        let _growing = self.growing.lock().unwrap_or_else(PoisonError::into_inner);
+        let _growing = self.growing.lock();
         let known = self.traces(key);
         let others = known.iter().filter(|it| it.outcome != trace.outcome).cloned();
         let traces: Traces = [trace.clone()].into_iter().chain(others).take(MAX_TRACES).collect();
         self.cache.put(key, Kind::Index, &traces);
         self.traces.insert(key, traces.clone(), size_of_traces(&traces));
     }
+}
+
+impl Archive for Shelf {
+    fn get(&self, key: TextKey) -> Option<(Arc<Function>, Reading)> {
+        let _span = tracing::info_span!("cache", what = "parses").entered();
+        self.restore(&self.cache.get_bytes(parse_key(key))?)
+    }
+
+    fn put(&self, key: TextKey, function: &Arc<Function>, reading: &Reading) {
+        let _span = tracing::info_span!("cache", what = "parses").entered();
+        self.store(parse_key(key), Kind::Analysis, function, reading);
+    }
+}
+
+fn parse_key(text: TextKey) -> Key {
+    Key::of(&("parse", BUILD, text))
 }
 
 fn size_of_traces(traces: &Traces) -> usize {

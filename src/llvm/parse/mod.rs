@@ -21,6 +21,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 pub use body::Spans;
 pub use errors::*;
@@ -37,7 +38,7 @@ const MAX_NESTING: u32 = 256;
 pub type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 /// The spellings that an item was seen to use.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Seen {
     pub debug_records: bool,
     pub debug_intrinsics: bool,

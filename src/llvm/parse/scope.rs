@@ -1,6 +1,7 @@
 //! What an item is parsed against, and what its parse depended on.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::ir::*;
 use crate::llvm::nodes::{Meaning, classify};
@@ -18,7 +19,7 @@ pub struct Scope {
 }
 
 /// Each answer that an item got from the [`Scope`]. While they hold, so does the parse.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Lookups {
     pub types: Vec<(Symbol, Type)>,
     pub groups: Vec<(u32, Option<Attributes>)>,

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use super::split::{Item, ItemKind};
 use super::tables::MetadataUses;
@@ -26,20 +27,26 @@ pub struct Memory {
 }
 
 #[derive(Clone)]
-pub(super) struct Entry {
+struct Entry {
     span: Range<usize>,
     global: Global,
-    binding: Arc<Binding>,
-    lookups: Arc<Lookups>,
-    seen: Seen,
+    parse: Parse,
     /// Whether each `!` or `#` before a digit starts the number of a node or a group.
     can_renumber: bool,
-    verdict: Vec<Diagnostic>,
     parsed_in: u64,
 }
 
+/// What parsing and verifying a global gave beside it.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Parse {
+    binding: Arc<Binding>,
+    lookups: Arc<Lookups>,
+    seen: Seen,
+    verdict: Vec<Diagnostic>,
+}
+
 #[derive(Clone)]
-enum Global {
+pub(super) enum Global {
     Function(Arc<Function>),
     Variable(Arc<Variable>),
 }
@@ -72,11 +79,21 @@ impl Revision {
             let search =
                 library.and_then(|(library, settings)| library.search(settings, name, text));
             let found = search.as_ref().and_then(|search| search.found());
-            if let Some(entry) = found.filter(|entry| self.holds(entry)) {
-                return Ok(Entry { span: item.span.clone(), parsed_in: 0, ..entry });
+            let entry = found.map(|(global, parse)| Entry {
+                span: item.span.clone(),
+                global,
+                parse,
+                can_renumber: true,
+                parsed_in: 0,
+            });
+            if let Some(entry) = entry.filter(|entry| self.holds(entry)) {
+                return Ok(entry);
             }
             let entry = self.parse(name, item, old, revision, checks)?;
-            search.into_iter().filter(|_| entry.can_renumber).for_each(|it| it.keep(&entry));
+            search
+                .into_iter()
+                .filter(|_| entry.can_renumber)
+                .for_each(|it| it.keep(&entry.global, &entry.parse));
             Ok(entry)
         });
         let mut results: Vec<_> = order.into_iter().zip(results).collect();
@@ -121,14 +138,12 @@ impl Revision {
                 *function = old.clone();
             }
         }
+        let (binding, lookups) = (Arc::new(parser.binding), Arc::new(parser.lookups));
         Ok(Entry {
             span: item.span.clone(),
             global,
-            binding: Arc::new(parser.binding),
-            lookups: Arc::new(parser.lookups),
-            seen: parser.seen,
+            parse: Parse { binding, lookups, seen: parser.seen, verdict },
             can_renumber: !parser.lexer.saw_odd_bang,
-            verdict,
             parsed_in: revision,
         })
     }
@@ -139,7 +154,7 @@ impl Revision {
         let mut entry = Entry { span: item.span.clone(), ..old.clone() };
         if before != now {
             let nodes = renumbering(before, now).filter(|_| old.can_renumber)?;
-            entry.renumber(&nodes, &FxHashMap::default())?;
+            entry.parse.renumber(&nodes, &FxHashMap::default())?;
         }
         self.holds(&entry).then_some(entry)
     }
@@ -154,27 +169,28 @@ impl Revision {
             Global::Variable(_) => true,
         };
         has_same_role
-            && entry.lookups.hold(&self.scope)
+            && entry.parse.lookups.hold(&self.scope)
             && entry
+                .parse
                 .binding
                 .locations
                 .iter()
                 .flatten()
                 .all(|&number| metadata.position(number).is_some())
-            && entry.binding.subprogram.iter().all(|md| metadata.node(md).is_some())
+            && entry.parse.binding.subprogram.iter().all(|md| metadata.node(md).is_some())
     }
 
     fn assemble(&mut self, entries: &[(Symbol, Entry)], revision: u64) {
         let module = &mut self.scope.module;
         let mut has_intrinsics = false;
         for (_, entry) in entries {
-            let binding = entry.binding.clone();
+            let binding = entry.parse.binding.clone();
             let dialect = &mut module.dialect;
-            has_intrinsics |= entry.seen.debug_intrinsics;
-            dialect.debug_records |= entry.seen.debug_records;
-            dialect.splats |= entry.seen.splats;
+            has_intrinsics |= entry.parse.seen.debug_intrinsics;
+            dialect.debug_records |= entry.parse.seen.debug_records;
+            dialect.splats |= entry.parse.seen.splats;
             dialect.locations |= !module.hidden_lines && binding.has_debug_info();
-            self.diagnostics.extend_from_slice(&entry.verdict);
+            self.diagnostics.extend_from_slice(&entry.parse.verdict);
             match entry.global.clone() {
                 Global::Function(item) => {
                     self.parsed += usize::from(entry.parsed_in == revision && item.is_definition());
@@ -229,7 +245,7 @@ impl Revision {
             }
         };
         let item = |entry: &Entry| Item { kind: ItemKind::Function, span: entry.span.clone() };
-        entries.iter().for_each(|(_, entry)| check(&entry.lookups, &[item(entry)]));
+        entries.iter().for_each(|(_, entry)| check(&entry.parse.lookups, &[item(entry)]));
         metadata_uses.iter().for_each(|uses| check(&uses.lookups, &uses.items));
         for (name, entry) in entries {
             let placement = match &entry.global {
@@ -250,7 +266,7 @@ impl Revision {
     }
 }
 
-impl Entry {
+impl Parse {
     /// Gives each node its new number, and each group that has one.
     pub(super) fn renumber(
         &mut self,

@@ -8,35 +8,55 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
-use super::globals::Entry;
-use crate::ir::{Module, Symbol};
+use super::globals::{Global, Parse};
+use crate::ir::{Function, Module, Symbol};
 use crate::recent::Recent;
 
 const BYTES: u64 = 32 << 20;
+/// A shorter text is parsed sooner than it is fetched.
+const MIN_ARCHIVED_BYTES: usize = 4096;
 
 /// What the readers of a batch share.
-pub struct Library(Recent<(Symbol, u128), Arc<(Entry, Numbers)>>);
+pub struct Library {
+    recent: Recent<TextKey, Arc<(Global, Reading)>>,
+    archive: Option<Arc<dyn Archive>>,
+}
+
+/// Where a library keeps functions for later batches.
+pub trait Archive: Send + Sync {
+    fn get(&self, key: TextKey) -> Option<(Arc<Function>, Reading)>;
+    fn put(&self, key: TextKey, function: &Arc<Function>, reading: &Reading);
+}
+
+/// A global's name, and a digest of its text and of the settings.
+pub type TextKey = (Symbol, u128);
+
+/// What it takes to use a global in another module.
+#[derive(Serialize, Deserialize)]
+pub struct Reading {
+    parse: Parse,
+    numbers: Numbers,
+}
 
 /// The distinct numbers after `!`, and those after `#`, in the order of their first use.
 type Numbers = [Vec<u32>; 2];
 
-/// The search for one function.
+/// The search for one global.
 pub(super) struct Search<'a> {
     library: &'a Library,
-    key: (Symbol, u128),
+    key: TextKey,
     numbers: Numbers,
     text_length: usize,
 }
 
-impl Default for Library {
-    fn default() -> Library {
-        Library(Recent::new(BYTES))
-    }
-}
-
 impl Library {
+    pub fn new(archive: Option<Arc<dyn Archive>>) -> Library {
+        Library { recent: Recent::new(BYTES), archive }
+    }
+
     /// A digest of all in a module's preamble that a parse or its verdict may depend on.
     pub(super) fn settings(module: &Module) -> u64 {
         let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
@@ -51,21 +71,38 @@ impl Library {
 }
 
 impl Search<'_> {
-    /// The entry with this text's numbers. Whether they still mean the same is left to check.
-    pub fn found(&self) -> Option<Entry> {
-        let known = self.library.0.get(&self.key)?;
-        let mut entry = known.0.clone();
-        if known.1 != self.numbers {
-            let pairs = |kind: usize| known.1[kind].iter().copied().zip(self.numbers[kind].clone());
-            entry.renumber(&pairs(0).collect(), &pairs(1).collect())?;
+    /// The global with this text's numbers. Whether they still mean the same is left to check.
+    pub fn found(&self) -> Option<(Global, Parse)> {
+        let fetch = || {
+            let (function, reading) = self.archive()?.get(self.key)?;
+            Some((Arc::new((Global::Function(function), reading)), self.size()))
+        };
+        let (global, known) = &*self.library.recent.get_or(&self.key, fetch)?;
+        let mut parse = known.parse.clone();
+        if known.numbers != self.numbers {
+            let pairs = |kind: usize| {
+                known.numbers[kind].iter().copied().zip(self.numbers[kind].clone()).collect()
+            };
+            parse.renumber(&pairs(0), &pairs(1))?;
         }
-        Some(entry)
+        Some((global.clone(), parse))
     }
 
-    pub fn keep(self, entry: &Entry) {
-        // A parsed function is a little larger than its text.
-        let bytes = 1024 + self.text_length * 5 / 4;
-        self.library.0.insert(self.key, Arc::new((entry.clone(), self.numbers)), bytes);
+    pub fn keep(mut self, global: &Global, parse: &Parse) {
+        let reading = Reading { parse: parse.clone(), numbers: std::mem::take(&mut self.numbers) };
+        if let (Some(archive), Global::Function(function)) = (self.archive(), global) {
+            archive.put(self.key, function, &reading);
+        }
+        self.library.recent.insert(self.key, Arc::new((global.clone(), reading)), self.size());
+    }
+
+    fn archive(&self) -> Option<&dyn Archive> {
+        self.library.archive.as_deref().filter(|_| self.text_length >= MIN_ARCHIVED_BYTES)
+    }
+
+    /// A parsed function is a little larger than its text.
+    fn size(&self) -> usize {
+        1024 + self.text_length * 5 / 4
     }
 }
 

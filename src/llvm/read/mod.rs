@@ -16,7 +16,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use self::globals::Memory;
-pub use self::library::Library;
+pub use self::library::{Archive, Library, Reading, TextKey};
 pub use self::outline::{Entry, EntryKind, Outline};
 use self::split::{Item, ItemKind};
 use super::Workers;

@@ -1,7 +1,6 @@
 //! Checking a document, by itself or through a source that includes it.
 
 use std::path::{Path, PathBuf};
-use std::sync::PoisonError;
 use std::time::SystemTime;
 
 use super::{Checked, Kind, Worker, fault};
@@ -93,7 +92,7 @@ impl Worker {
                 let session = Session::open(input, options.clone()).map_err(|error| {
                     vec![fault(input, &format!("cannot start threads: {error}"))]
                 })?;
-                let mut canceller = self.canceller.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut canceller = self.canceller.lock();
                 if std::mem::replace(&mut *canceller, session.canceller()).is_cancelled() {
                     canceller.cancel();
                 }

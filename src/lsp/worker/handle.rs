@@ -1,10 +1,11 @@
 //! Starting a worker, giving it orders and ending it.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use crossbeam_channel::Sender;
+use parking_lot::Mutex;
 
 use super::messages::Order;
 use super::{Event, Kind, Question, Snapshot, Ticket, Worker};
@@ -59,7 +60,7 @@ impl Handle {
 
     /// Under the lock, so that the worker either sees the order or is cancelled afterwards.
     fn interrupt(&self, order: Order) {
-        let canceller = self.canceller.lock().unwrap_or_else(PoisonError::into_inner);
+        let canceller = self.canceller.lock();
         canceller.cancel();
         let _ = self.orders.send(order);
     }

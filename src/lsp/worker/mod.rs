@@ -8,10 +8,11 @@ mod messages;
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
+use parking_lot::Mutex;
 
 pub use self::handle::{Handle, Setup};
 use self::messages::Order;
@@ -67,7 +68,7 @@ impl Worker {
                 Err(RecvTimeoutError::Disconnected) => return,
                 first => first.ok(),
             };
-            let canceller = self.canceller.lock().unwrap_or_else(PoisonError::into_inner);
+            let canceller = self.canceller.lock();
             canceller.reset();
             let orders: Vec<Order> = first.into_iter().chain(inbox.try_iter()).collect();
             drop(canceller);

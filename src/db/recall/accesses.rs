@@ -1,0 +1,124 @@
+//! Sharing the lints' dearest summary between the modules of a batch, and with later batches.
+//!
+//! The key is the function, and all that a lint can learn of each global that it mentions. So a
+//! change to a callee that leaves its summary equal goes no further.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use super::super::inputs::{global, settings};
+use super::super::{Database, Global};
+use super::facts::variable_digest;
+use crate::cache::{Key, Kind};
+use crate::ir::{Symbol, Target, Variable};
+use crate::lints::{Barriers, Memory, Program, Scope, Transfer};
+
+/// A function of fewer instructions is linted sooner than its summary is read from the disk.
+const MIN_STORED_SIZE: usize = 64;
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Accesses {
+    pub memory: Option<Arc<Memory>>,
+    /// Of `memory`. Only a batch has it.
+    digest: Option<Key>,
+}
+
+/// What a function's lints see.
+pub struct Surroundings<'a> {
+    pub program: &'a dyn Program,
+    /// What stands behind [`Program::memory`].
+    pub callee: &'a dyn Fn(Symbol) -> Option<&'a Accesses>,
+}
+
+/// A function's summary from another module, or else from `make`. Ask for callees first.
+pub fn accesses_or(
+    db: &dyn Database,
+    input: Global,
+    Surroundings { program, callee }: Surroundings,
+    make: impl Fn(&dyn Program) -> Option<Memory>,
+) -> Accesses {
+    let shared = || {
+        let (shelf, function) = (db.shared().shelf.get()?, input.function(db).as_ref()?);
+        let (memories, settings) = (shelf.memories.as_ref()?, (*settings(db).cache_key(db))?);
+        let (mut names, mut facts) = (FxHashSet::default(), Vec::new());
+        function.for_each_global(&mut |name| {
+            if names.insert(name) {
+                let variable = variable_digest(db, global(db, name));
+                facts.push((program.is_defined(name), variable, callee(name).map(|it| it.digest)));
+            }
+        });
+        let (digest, waits) = (shelf.digest(function), program.synchronizes(function.name));
+        let key = Key::of(&("accesses", settings, digest, waits, facts));
+        if let Some(known) = memories.get(&key) {
+            return Some(known);
+        }
+        let disk = Some(shelf.cache()).filter(|_| function.inst_count() >= MIN_STORED_SIZE);
+        let fence = Fence { program, own: function.name, names, is_crossed: Cell::new(false) };
+        let accesses = disk.and_then(|cache| cache.get(key)).unwrap_or_else(|| {
+            let memory = make(&fence).map(Arc::new);
+            let accesses = Accesses { digest: Some(Key::of(&memory)), memory };
+            if let Some(cache) = disk.filter(|_| !fence.is_crossed.get()) {
+                cache.put(key, Kind::Analysis, &accesses);
+            }
+            accesses
+        });
+        if !fence.is_crossed.get() {
+            memories.insert(key, accesses.clone(), 512 + function.inst_count() * 8);
+        }
+        Some(accesses)
+    };
+    shared().unwrap_or_else(|| Accesses { memory: make(program).map(Arc::new), digest: None })
+}
+
+/// Notes a question whose answer the key does not cover, such as one about a global that only an
+/// initialiser mentions.
+struct Fence<'a> {
+    program: &'a dyn Program,
+    own: Symbol,
+    names: FxHashSet<Symbol>,
+    is_crossed: Cell<bool>,
+}
+
+impl<'a> Fence<'a> {
+    fn ask(&self, is_covered: bool) -> &'a dyn Program {
+        self.is_crossed.update(|is_crossed| is_crossed || !is_covered);
+        self.program
+    }
+}
+
+impl Program for Fence<'_> {
+    fn target(&self) -> &Target {
+        self.program.target()
+    }
+
+    fn is_defined(&self, function: Symbol) -> bool {
+        self.ask(self.names.contains(&function)).is_defined(function)
+    }
+
+    fn variable(&self, name: Symbol) -> Option<&Variable> {
+        self.ask(self.names.contains(&name)).variable(name)
+    }
+
+    fn memory(&self, function: Symbol) -> Option<&Memory> {
+        self.ask(self.names.contains(&function)).memory(function)
+    }
+
+    fn synchronizes(&self, function: Symbol) -> bool {
+        self.ask(function == self.own).synchronizes(function)
+    }
+
+    fn barriers(&self, function: Symbol) -> Option<&Barriers> {
+        self.ask(false).barriers(function)
+    }
+
+    fn transfer(&self, function: Symbol, scope: Scope) -> Option<&Transfer> {
+        self.ask(false).transfer(function, scope)
+    }
+
+    fn poll(&self) {
+        self.program.poll();
+    }
+}
