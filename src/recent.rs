@@ -33,6 +33,10 @@ impl<K: Clone + Eq + Hash, V: Clone> Recent<K, V> {
         self.0.get(key).map(|entry| entry.0)
     }
 
+    pub fn contains(&self, key: &K) -> bool {
+        self.0.contains_key(key)
+    }
+
     pub fn insert(&self, key: K, value: V, bytes: usize) {
         self.0.insert(key, (value, bytes));
     }

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -105,6 +105,8 @@ struct Disk {
 #[derive(Default)]
 struct Pending {
     sealed: FxHashMap<Key, (Kind, Arc<Vec<u8>>)>,
+    /// What the file had for keys that will soon be asked for.
+    read_ahead: FxHashMap<Key, Option<Vec<u8>>>,
     used: Vec<Key>,
     last_commit: Option<Instant>,
 }
@@ -133,13 +135,25 @@ impl Cache {
     }
 
     fn sealed(&self, key: Key) -> Option<Arc<Vec<u8>>> {
-        if let Some(entry) = self.pending.lock().sealed.get(&key) {
+        let mut pending = self.pending.lock();
+        if let Some(entry) = pending.sealed.get(&key) {
             return Some(entry.1.clone());
         }
-        let read = |file: &mut Database| if file.exists() { file.get(key) } else { Ok(None) };
-        let sealed = self.disk.lock().attempt("read", read)??;
-        self.pending.lock().used.push(key);
+        let read = || self.disk.lock().read(&[key]).pop()?;
+        let ahead = pending.read_ahead.remove(&key);
+        let sealed = ahead.unwrap_or_else(|| MutexGuard::unlocked(&mut pending, read))?;
+        pending.used.push(key);
         Some(Arc::new(sealed))
+    }
+
+    /// Makes the next [`get`](Cache::get) of each key cheaper.
+    pub fn read_ahead(&self, keys: Vec<Key>) {
+        if !keys.is_empty() {
+            // The lock keeps out a commit, which forgets these values as it may outdate them.
+            let mut disk = self.disk.lock();
+            let values = disk.read(&keys);
+            self.pending.lock().read_ahead.extend(keys.into_iter().zip(values));
+        }
     }
 
     pub fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
@@ -256,6 +270,12 @@ impl Drop for Cache {
 }
 
 impl Disk {
+    /// Nothing, if there is no file or it cannot be read.
+    fn read(&mut self, keys: &[Key]) -> Vec<Option<Vec<u8>>> {
+        let read = |file: &mut Database| file.exists().then(|| file.get(keys)).transpose();
+        self.attempt("read", read).flatten().unwrap_or_default()
+    }
+
     fn attempt<T>(
         &mut self,
         verb: &str,

@@ -24,7 +24,7 @@ pub use inputs::Global;
 use inputs::{Globals, Settings};
 pub use lints::linted;
 pub use observe::{COUNTS, code_size};
-pub use recall::{FunctionTally, Shelf, key as cache_key};
+pub use recall::{FunctionTally, Shelf};
 pub use steps::{before, finished, lowered, remarks};
 pub use why::{Cause, Fact, Link, Root, Stop, Why};
 

@@ -33,6 +33,13 @@ pub struct Surroundings<'a> {
     pub callee: &'a dyn Fn(Symbol) -> Option<&'a Accesses>,
 }
 
+/// Where on the disk a function's latest summary is, with the key for which it holds.
+pub(super) fn place(db: &dyn Database, input: Global) -> Option<Key> {
+    let shelf = db.shared().shelf.get().filter(|shelf| shelf.memories.is_some())?;
+    let function = input.function(db).as_ref().filter(|it| it.inst_count() >= MIN_STORED_SIZE)?;
+    Some(Key::of(&("accesses", (*settings(db).cache_key(db))?, shelf.digest(function))))
+}
+
 /// A function's summary from another module, or else from `make`. Ask for callees first.
 pub fn accesses_or(
     db: &dyn Database,
@@ -51,17 +58,18 @@ pub fn accesses_or(
             }
         });
         let (digest, waits) = (shelf.digest(function), program.synchronizes(function.name));
-        let key = Key::of(&("accesses", settings, digest, waits, facts));
+        let key = Key::of(&(settings, digest, waits, facts));
         if let Some(known) = memories.get(&key) {
             return Some(known);
         }
-        let disk = Some(shelf.cache()).filter(|_| function.inst_count() >= MIN_STORED_SIZE);
+        let (cache, place) = (shelf.cache(), place(db, input));
+        let stored = place.and_then(|place| cache.get::<(Key, Accesses)>(place));
         let fence = Fence { program, own: function.name, names, is_crossed: Cell::new(false) };
-        let accesses = disk.and_then(|cache| cache.get(key)).unwrap_or_else(|| {
+        let accesses = stored.filter(|it| it.0 == key).map(|it| it.1).unwrap_or_else(|| {
             let memory = make(&fence).map(Arc::new);
             let accesses = Accesses { digest: Some(Key::of(&memory)), memory };
-            if let Some(cache) = disk.filter(|_| !fence.is_crossed.get()) {
-                cache.put(key, Kind::Analysis, &accesses);
+            if let Some(place) = place.filter(|_| !fence.is_crossed.get()) {
+                cache.put(place, Kind::Analysis, &(key, &accesses));
             }
             accesses
         });

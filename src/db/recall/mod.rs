@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 pub(super) use self::accesses::{Accesses, Surroundings, accesses_or};
 pub(super) use self::facts::{Question, Recorder};
 pub use self::shelf::Shelf;
-use self::shelf::{Outcome, Summary, Trace};
+use self::shelf::{Entries, Outcome, Summary, Trace};
 use super::inputs::settings;
 use super::steps::{Finished, PassContext, after, before, questions};
 use super::why::query;
@@ -75,6 +75,11 @@ impl Db {
         settings(self).cache_key(self).is_some() && matches!(recalled(self, input), Some(Ok(_)))
     }
 
+    /// `None` if a function's result is not stored. Ask for callees first.
+    pub fn entries(&self, input: Global) -> Option<Entries> {
+        Some(Entries { traces: key(self, input)?, accesses: accesses::place(self, input) })
+    }
+
     pub fn shelf(&self) -> Option<&Shelf> {
         self.shared.shelf.get().map(Arc::as_ref)
     }
@@ -101,7 +106,7 @@ fn last_horizon(pipeline: &[&Pass]) -> Option<usize> {
 #[apply(query!)]
 #[fact(Input)]
 #[salsa::tracked(returns(copy))]
-pub fn key(db: &dyn Database, input: Global) -> Option<Key> {
+fn key(db: &dyn Database, input: Global) -> Option<Key> {
     let settings_key = (*settings(db).cache_key(db))?;
     input.header(db).filter(|header| header.is_definition)?;
     let (function, diagnostics) = after(db, input, first_stage(settings(db).pipeline(db)))?;

@@ -50,6 +50,12 @@ pub struct Summary {
 /// Beside the optimised function: the finished one if it differs, the diagnostics and the summary.
 type Stored = (Option<Arc<Function>>, Vec<Diagnostic>, Option<Summary>);
 
+/// Where a definition's entries are.
+pub struct Entries {
+    pub(super) traces: Key,
+    pub(super) accesses: Option<Key>,
+}
+
 /// Any number of databases may share one.
 pub struct Shelf {
     cache: Cache,
@@ -118,16 +124,28 @@ impl Shelf {
         encoding::decode::<Function>(bytes);
         encoding::decode::<Stored>(bytes);
         encoding::decode::<Reading>(bytes);
-        encoding::decode::<Accesses>(bytes);
+        encoding::decode::<(Key, Accesses)>(bytes);
     }
 
     pub fn cache(&self) -> &Cache {
         &self.cache
     }
 
+    /// Reads together the first entries that a module's functions will ask for.
+    pub fn prepare(&self, functions: Vec<Entries>) {
+        let _span = tracing::info_span!("cache", what = "functions").entered();
+        // A function whose traces are in memory has its accesses there too.
+        let unseen = functions.iter().filter(|it| !self.traces.contains(&it.traces));
+        let keys = unseen.flat_map(|it| it.accesses.into_iter().chain([it.traces]));
+        self.cache.read_ahead(keys.collect());
+        if self.cache.has_remote() {
+            self.fetch(functions.into_iter().map(|it| it.traces).collect());
+        }
+    }
+
     /// Adds the remote cache's traces of these bodies to the local ones, and copies the outcomes of
     /// the newest. That takes two rounds.
-    pub fn fetch(&self, mut keys: Vec<Key>) {
+    fn fetch(&self, mut keys: Vec<Key>) {
         keys.retain(|key| !self.merged.lock().contains(key));
         let mut likely = Vec::new();
         for (key, mut remote) in self.cache.remote_lists::<Arc<Trace>>(keys.clone()) {
@@ -191,6 +209,11 @@ impl Shelf {
 }
 
 impl Archive for Shelf {
+    fn expect(&self, keys: &mut dyn Iterator<Item = TextKey>) {
+        let _span = tracing::info_span!("cache", what = "parses").entered();
+        self.cache.read_ahead(keys.map(parse_key).collect());
+    }
+
     fn get(&self, key: TextKey) -> Option<(Arc<Function>, Reading)> {
         let _span = tracing::info_span!("cache", what = "parses").entered();
         self.restore(&self.cache.get_bytes(parse_key(key))?)

@@ -68,17 +68,21 @@ impl Revision {
         // The largest first, so that no thread is left with one at the end.
         let mut order: Vec<usize> = (0..self.global_items.len()).collect();
         order.sort_by_key(|&at| std::cmp::Reverse(self.items[self.global_items[at].1].span.len()));
-        let library = library.map(|library| (library, Library::settings(self.module())));
+        let search = |library| {
+            let text =
+                |&(name, item): &(_, usize)| (name, &self.text[self.items[item].span.clone()]);
+            let globals: Vec<_> = self.global_items.iter().map(text).collect();
+            Library::search(library, self.module(), &globals, workers)
+        };
+        let searches = library.map(search).unwrap_or_default();
         let results = workers.map(&order, |&at| -> Result<Entry, Vec<Diagnostic>> {
             let (name, item) = (self.global_items[at].0, &self.items[self.global_items[at].1]);
             let old = memory.entries.get(&name);
             if let Some(entry) = old.and_then(|old| self.reuse(old, &memory.text, item)) {
                 return Ok(entry);
             }
-            let text = &self.text[item.span.clone()];
-            let search =
-                library.and_then(|(library, settings)| library.search(settings, name, text));
-            let found = search.as_ref().and_then(|search| search.found());
+            let search = searches.get(at).and_then(Option::as_ref);
+            let found = search.and_then(|search| search.found());
             let entry = found.map(|(global, parse)| Entry {
                 span: item.span.clone(),
                 global,

@@ -4,15 +4,16 @@
 //! differently. So a function is found by its text with those numbers counted from their first use.
 
 use std::cell::RefCell;
-use std::hash::{Hash, Hasher};
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_128_with_seed;
+use xxhash_rust::xxh3::{Xxh3DefaultBuilder, xxh3_128_with_seed};
 
 use super::globals::{Global, Parse};
 use crate::ir::{Function, Module, Symbol};
+use crate::llvm::Workers;
 use crate::recent::Recent;
 
 const BYTES: u64 = 32 << 20;
@@ -27,6 +28,8 @@ pub struct Library {
 
 /// Where a library keeps functions for later batches.
 pub trait Archive: Send + Sync {
+    /// Says which keys are about to be asked for.
+    fn expect(&self, keys: &mut dyn Iterator<Item = TextKey>);
     fn get(&self, key: TextKey) -> Option<(Arc<Function>, Reading)>;
     fn put(&self, key: TextKey, function: &Arc<Function>, reading: &Reading);
 }
@@ -57,16 +60,25 @@ impl Library {
         Library { recent: Recent::new(BYTES), archive }
     }
 
-    /// A digest of all in a module's preamble that a parse or its verdict may depend on.
-    pub(super) fn settings(module: &Module) -> u64 {
-        let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
-        (&module.target, module.hidden_lines).hash(&mut hasher);
-        hasher.finish()
-    }
-
-    pub(super) fn search(&self, settings: u64, name: Symbol, text: &[u8]) -> Option<Search<'_>> {
-        let (digest, numbers) = digest(text, settings)?;
-        Some(Search { library: self, key: (name, digest), numbers, text_length: text.len() })
+    /// Starts a search for each of a module's globals, given its name and its text.
+    pub(super) fn search(
+        &self,
+        module: &Module,
+        globals: &[(Symbol, &[u8])],
+        workers: &impl Workers,
+    ) -> Vec<Option<Search<'_>>> {
+        // All in a module's preamble that a parse or its verdict may depend on.
+        let settings = Xxh3DefaultBuilder.hash_one((&module.target, module.hidden_lines));
+        let searches = workers.map(globals, |&(name, text)| {
+            let (digest, numbers) = digest(text, settings)?;
+            Some(Search { library: self, key: (name, digest), numbers, text_length: text.len() })
+        });
+        if let Some(archive) = &self.archive {
+            let keys =
+                searches.iter().flatten().filter(|it| it.archive().is_some()).map(|it| it.key);
+            archive.expect(&mut keys.filter(|key| !self.recent.contains(key)));
+        }
+        searches
     }
 }
 
@@ -88,8 +100,8 @@ impl Search<'_> {
         Some((global.clone(), parse))
     }
 
-    pub fn keep(mut self, global: &Global, parse: &Parse) {
-        let reading = Reading { parse: parse.clone(), numbers: std::mem::take(&mut self.numbers) };
+    pub fn keep(&self, global: &Global, parse: &Parse) {
+        let reading = Reading { parse: parse.clone(), numbers: self.numbers.clone() };
         if let (Some(archive), Global::Function(function)) = (self.archive(), global) {
             archive.put(self.key, function, &reading);
         }
