@@ -39,6 +39,8 @@ pub struct Message<P> {
     pub related: Vec<(P, String)>,
     /// Lines to show below. Advice starts with `help: `.
     pub notes: Vec<String>,
+    /// It is about a function that has no body, which may have been dropped for another error.
+    pub(crate) blames_declaration: bool,
 }
 
 pub type Diagnostic = Message<Place>;
@@ -100,7 +102,8 @@ pub struct SourcePosition {
 impl<P> Message<P> {
     pub fn error(code: &'static str, place: P, message: impl Into<String>) -> Message<P> {
         let (message, related, notes) = (message.into(), Vec::new(), Vec::new());
-        Message { severity: Severity::Error, code, message, place, related, notes }
+        let (severity, blames_declaration) = (Severity::Error, false);
+        Message { severity, code, message, place, related, notes, blames_declaration }
     }
 
     pub fn warning(code: &'static str, place: P, message: impl Into<String>) -> Message<P> {
@@ -131,9 +134,9 @@ impl<P> Message<P> {
     }
 
     pub fn map_places<Q>(self, mut map: impl FnMut(P) -> Q) -> Message<Q> {
-        let Message { severity, code, message, place, related, notes } = self;
+        let Message { severity, code, message, place, related, notes, blames_declaration } = self;
         let place = map(place);
         let related = related.into_iter().map(|(place, label)| (map(place), label)).collect();
-        Message { severity, code, message, place, related, notes }
+        Message { severity, code, message, place, related, notes, blames_declaration }
     }
 }

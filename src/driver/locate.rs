@@ -118,7 +118,7 @@ impl<'a> Locator<'a> {
 
     /// A report on `ir`, which `llvm-dis` made of the input. Places without a source become notes.
     pub fn in_disassembly(&mut self, report: Report, ir: &[u8]) -> Located {
-        let Message { severity, code, message, place, related, notes } = report;
+        let Message { severity, code, message, place, related, notes, blames_declaration } = report;
         let mut quotes = Vec::new();
         let mut locate = |label: &str, Position { ir: range, source }| {
             let span = source.and_then(|source| self.source(&source));
@@ -132,7 +132,8 @@ impl<'a> Locator<'a> {
             .filter_map(|(place, label)| Some((locate(&format!("{label}: "), place)?, label)))
             .collect();
         let place = place.unwrap_or_else(|| Location::file(self.input));
-        Message { severity, code, message, place, related, notes: [quotes, notes].concat() }
+        let notes = [quotes, notes].concat();
+        Message { severity, code, message, place, related, notes, blames_declaration }
     }
 
     pub fn of_clang(&mut self, message: ClangMessage) -> Located {

@@ -20,7 +20,6 @@ use crate::ir::Module;
 use crate::lints;
 use crate::llvm::{self, Templates};
 use crate::passes::Recipe;
-use crate::passes::lower::generic;
 
 /// A build in progress, on the engine's pool.
 pub struct Run<'a> {
@@ -79,7 +78,7 @@ impl<'a> Run<'a> {
         let lower = || version1::lower(db, revision.module(), self.recipe, has_uses);
         let lowered = timed(&mut self.compiled.timings.passes, info_span!("version1"), lower)?;
         // A faulty function was replaced by its declaration.
-        let is_own = |error: &Diagnostic| !(is_faulty && generic::blames_declaration(error));
+        let is_own = |error: &Diagnostic| !(is_faulty && error.blames_declaration);
         Ok(lowered
             .map_err(|errors| self.diagnostics.extend(errors.into_iter().filter(is_own)))
             .ok())

@@ -22,7 +22,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use copies::{adopt_metadata, copy_name, internal};
-pub use report::{Reason, blames_declaration, feature_error, place};
+pub use report::{Reason, feature_error, place};
 pub use rewrite::{Rewritten, intrinsic_for, rewrite};
 pub use specialize::{Specialized, Variant, has_generic_access, specialize};
 pub use summary::Summary;

@@ -6,7 +6,6 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::opencl::{Space, base_name};
 
-const UNDEFINED: &str = "which the module does not define";
 const NAME_IT: &str = "declare the pointer `global`, `local` or `private`";
 
 /// Why the space of a generic pointer is not known.
@@ -24,6 +23,7 @@ pub enum Reason {
 
 impl Reason {
     pub fn at(self, place: Place) -> Diagnostic {
+        let blames_declaration = matches!(self, Reason::Declaration(_));
         let (why, help) = match self {
             Reason::Header => ("no caller says where this parameter points".into(), NAME_IT),
             Reason::Integer => (
@@ -43,7 +43,10 @@ impl Reason {
                 ("it passes through an indirect call".into(), "call the function by name")
             }
             Reason::Declaration(name) => (
-                format!("it passes through `{}`, {UNDEFINED}", base_name(&name.to_string())),
+                format!(
+                    "it passes through `{}`, which the module does not define",
+                    base_name(&name.to_string())
+                ),
                 "link the definition in first, or declare its pointers with address spaces",
             ),
             Reason::Operation(keyword) => {
@@ -55,17 +58,13 @@ impl Reason {
                 "compile for `spir64` or `spir`, or do without asking for the space",
             ),
         };
-        feature_error("generic pointer", place).note(why).help(help)
+        let error = feature_error("generic pointer", place).note(why).help(help);
+        Diagnostic { blames_declaration, ..error }
     }
 }
 
 pub fn feature_error(what: &str, place: Place) -> Diagnostic {
     Diagnostic::error("ocl20-feature", place, format!("OCL 2.0 {what} used in 1.2"))
-}
-
-/// Whether this is the error for [`Reason::Declaration`].
-pub fn blames_declaration(error: &Diagnostic) -> bool {
-    error.notes.iter().any(|note| note.ends_with(UNDEFINED))
 }
 
 /// The place of an instruction or, if it has none, of the first one that uses its result.
