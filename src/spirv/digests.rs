@@ -8,10 +8,13 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::SpecConstants;
-use super::binary::Id;
+use super::binary::{Id, Instruction};
 use super::error::*;
 use super::index::Index;
 use super::symbols::stem;
+
+/// How deep types may nest through forward pointers. LLVM walks them by recursion.
+const MAX_DEPTH: usize = 2000;
 
 /// Collects what is hashed, as most inputs are too short for a streaming hasher to pay.
 #[derive(Default)]
@@ -60,10 +63,19 @@ pub fn digests(index: &Index, values: &SpecConstants) -> Result<FxHashMap<Id, u1
         references.push(reached);
     }
 
-    let mut keys = vec![0u128; globals.len()];
+    let (mut keys, mut depths) = (vec![0u128; globals.len()], vec![0; globals.len()]);
     for group in petgraph::algo::kosaraju_scc(&graph) {
         let mut members: Vec<usize> = group.iter().map(|node| node.index()).collect();
         members.sort_unstable();
+        // A walk may pass every member of a cycle before it leaves.
+        let types = || members.iter().copied().filter(|&member| globals[member].ty == 0);
+        let below = types().flat_map(|member| &references[member]).map(|&inner| depths[inner]);
+        let depth = below.max().unwrap_or(0) + types().map(|it| levels(globals[it])).sum::<usize>();
+        if depth > MAX_DEPTH {
+            let error = unsupported!("a type that is nested more than {MAX_DEPTH} levels deep");
+            return Err(error.at_word(globals[members[0]].at));
+        }
+        types().for_each(|member| depths[member] = depth);
         for &member in &members {
             own[member].hash(&mut digest);
             for reference in &references[member] {
@@ -74,4 +86,13 @@ pub fn digests(index: &Index, values: &SpecConstants) -> Result<FxHashMap<Id, u1
         members.iter().zip(0..).for_each(|(&member, place)| keys[member] = key.wrapping_add(place));
     }
     Ok(globals.iter().map(|inst| inst.id).zip(keys).collect())
+}
+
+/// What a type adds to the nesting, as the text reader counts it in the output.
+fn levels(ty: Instruction) -> usize {
+    match ty.code {
+        Code::TypeStruct => 2,
+        Code::TypePointer | Code::TypeArray | Code::TypeRuntimeArray => 1,
+        _ => 0,
+    }
 }

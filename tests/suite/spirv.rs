@@ -137,6 +137,25 @@ fn forward_pointers_cannot_hide_deep_nesting() {
 }
 
 #[test]
+fn structs_linked_by_forward_pointers_have_a_limit() {
+    let linked = |count: usize, last: &str| {
+        let mut types = String::new();
+        for (level, next) in (0..count).zip(1..) {
+            types += &format!("%s{level} = OpTypeStruct %p{next}\n");
+            types += &format!("%p{level} = OpTypePointer CrossWorkgroup %s{level}\n");
+        }
+        types += &format!("%p{count} = OpTypePointer CrossWorkgroup {last}\n%unary = ");
+        build(&assemble(&edited(&case("program"), "%unary = ", &types)), &["--passes", "none"])
+    };
+    for last in ["%int", "%s0"] {
+        let text = output(&linked(660, last)).unwrap();
+        assert_eq!(messages(&compile(text, &["--passes", "none"])), "");
+        let said = messages(&linked(670, last));
+        assert!(said.contains("more than 2000 levels deep is not supported (at word"), "{said}");
+    }
+}
+
+#[test]
 fn diagnostics_have_a_line_or_else_a_word() {
     let text = edited(&case("program"), "OpIMul %int %x %int_3", "OpDPdx %int %x");
     let error = build(&assemble(&with_lines(&text, 7)), &[]).diagnostics.remove(0);
