@@ -1,6 +1,19 @@
 //! The shapes. Each is a module whose length is proportional to its argument.
 
+/// A kernel reaches each shape's `@k`, whose result decides a barrier, so that the lints see it.
 pub const PRELUDE: &str = "\
+target triple = \"spir64\"
+define spir_kernel void @main(i32 %x, ptr %p, ptr %q) {
+%r = call i32 @k(i32 %x, ptr %p, ptr %q) noinline
+%c = icmp eq i32 %r, 0
+br i1 %c, label %wait, label %end
+wait:
+call spir_func void @_Z7barrierj(i32 1)
+br label %end
+end:
+ret void
+}
+declare spir_func void @_Z7barrierj(i32)
 declare void @use(i32)
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 ";
@@ -221,7 +234,7 @@ pub const ALL: &[(&str, Shape)] = &[
             each(n, "i32 #, label %b#\n"),
             each(n, part),
             each(n, ", [%g#, %b#]")
-        )) + "target triple = \"spir64\"\n!opencl.ocl.version = !{!0}\n!0 = !{i32 2, i32 0}\n"
+        )) + "!opencl.ocl.version = !{!0}\n!0 = !{i32 2, i32 0}\n"
     }),
     ("loop-with-many-latches", |n| {
         let part = "b#:\n%n# = add i32 %i, ^\n%c# = load volatile i1, ptr %q\nbr i1 %c#, label %h, label %b^\n";
@@ -233,6 +246,11 @@ pub const ALL: &[(&str, Shape)] = &[
     }),
     ("call-chain", |n| call_chain(n, "", "%r = add i32 %a, ^")),
     ("growing-call-chain", |n| call_chain(n, "", "%r = mul i32 %a, %x")),
+    ("alwaysinline-chain", |n| call_chain(n, "alwaysinline", "%r = mul i32 %a, %x")),
+    ("barrier-ladder", |n| {
+        let part = "b#:\n%c# = load volatile i1, ptr %q\nbr i1 %c#, label %b^, label %j#\nj#:\ncall spir_func void @_Z7barrierj(i32 1)\nbr label %j^\n";
+        function(format!("br label %b0\n{}b{n}:\nbr label %j{n}\nj{n}:\nret i32 0", each(n, part)))
+    }),
     ("alwaysinline-doubling", |n| {
         call_chain(n.ilog2() as usize + 2, "alwaysinline", "%r = call i32 @f#(i32 %a)")
     }),

@@ -11,9 +11,11 @@ use crate::ir::BlockId;
 pub struct PostDominators {
     tree: Dominators,
     reversed: Cfg,
-    /// Made only if it is needed, as it can be quadratic in the depth of nesting.
     deciders: OnceCell<Adjacency<BlockId>>,
 }
+
+/// A ladder of branches would otherwise give each block all those above it.
+const MAX_DECIDERS: usize = 256;
 
 fn node(block: BlockId) -> BlockId {
     BlockId(block.0 + 1)
@@ -33,19 +35,23 @@ impl PostDominators {
         self.tree.dominates(node(later), node(block))
     }
 
-    /// The blocks that have one edge that must lead to `block`, and another that need not.
+    /// The blocks that have one edge that must lead to `block`, and another that need not. Some
+    /// are missing for a block that has very many, and for those that follow it.
     pub fn deciders(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
         self.deciders.get_or_init(|| self.find_deciders())[node(block).index()].iter().copied()
     }
 
     fn find_deciders(&self) -> Adjacency<BlockId> {
         let (mut last_branch, mut pairs) = (vec![None; self.reversed.block_count()], Vec::new());
+        let mut counts = vec![0; self.reversed.block_count()];
         for &branch in &self.reversed.order[1..] {
             let targets = self.reversed.predecessors(branch).iter().copied();
             for mut at in targets.filter(|&target| self.reversed.is_reachable(target)) {
                 while at != self.tree.parent(branch)
+                    && counts[at.index()] < MAX_DECIDERS
                     && last_branch[at.index()].replace(branch) != Some(branch)
                 {
+                    counts[at.index()] += 1;
                     pairs.push((at.0, BlockId(branch.0 - 1)));
                     at = self.tree.parent(at);
                 }

@@ -134,7 +134,7 @@ impl Barriers {
                 let mut spreads =
                     causes.sources.iter().filter_map(|source| source.0.spread.as_ref());
                 likely_sizes = likely_sizes.or_else(|| spreads.find_map(Spread::suggested_sizes));
-                let is_left = |number| flow.exiting(number).any(|exiting| exiting == decider);
+                let is_left = |number| flow.ends(number).is_exiting(decider);
                 let hazard = Hazard {
                     collective: collective.clone(),
                     call: (form.place(call), source_name(name)),

@@ -43,11 +43,12 @@ pub struct Form<'a> {
 }
 
 impl<'a> Form<'a> {
-    /// `None` if the function's constants take too long to settle.
+    /// `None` if the function's constants take too long to settle, or its loops nest too deep.
     pub fn new(function: &'a Function, program: &'a dyn Program) -> Option<Form<'a>> {
         const MAX_ROUNDS: usize = 32;
         let callees = Callees::new(function, program);
         let flow = Flow::new(function, cleanups::edges(function, &callees));
+        (!flow.is_too_deep()).then_some(())?;
         let variables = Variables::new(function, &flow, &callees);
         let (layout, blocks) = (&program.target().layout, function.inst_blocks());
         let (objects, facts, accesses) = Default::default();
@@ -183,6 +184,17 @@ impl<'a> Form<'a> {
         Some((block, taken.map(|(value, from)| (from, Node::Value(value))).collect()))
     }
 
+    /// The block of a merge or a phi.
+    pub fn phi_block(&self, node: Node) -> Option<BlockId> {
+        self.home(node).filter(|_| node.as_inst().is_none_or(|it| self.function[it].op.is_phi()))
+    }
+
+    /// Whether a merge or a phi has too many entries to go through for each of its users.
+    pub fn is_huge_phi(&self, node: Node) -> bool {
+        const MAX_ENTRIES: usize = 256;
+        self.phi_block(node).is_some_and(|at| self.flow.cfg.predecessors(at).len() > MAX_ENTRIES)
+    }
+
     /// The block that defines a value.
     pub fn home(&self, node: Node) -> Option<BlockId> {
         match node {
@@ -239,6 +251,7 @@ impl<'a> Form<'a> {
 
     /// The loop of a counter, and the constant that each iteration adds.
     pub fn counter(&self, node: Node) -> Option<(usize, i64)> {
+        (!self.is_huge_phi(node)).then_some(())?;
         let (number, _, rounds) = self.recurrence(node)?;
         let step = |&next: &Node| {
             let Node::Value(next) = next else { return None };

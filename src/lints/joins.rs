@@ -72,6 +72,7 @@ impl Comparison<'_> {
 
     /// What a phi gives whichever way it is reached.
     fn sole_entry(&mut self, phi: Node) -> Option<Node> {
+        (!self.form.is_huge_phi(phi)).then_some(())?;
         let (block, incoming) = self.form.phi(phi)?;
         let (&(_, first), dominators) = (incoming.first()?, &self.form.flow.dominators);
         let is_round = incoming.iter().any(|entry| dominators.dominates(block, entry.0));
@@ -122,9 +123,15 @@ fn among<T: Copy>(
             _ => None,
         };
         leads_to.insert(block, merged);
+        if leads_to.len() > flow.allowance() {
+            break;
+        }
         if block != top && block != join {
             work.extend(flow.cfg.predecessors(block).iter().map(|&from| (from, merged)));
         }
+    }
+    if !flow.spend(leads_to.len()) {
+        return Vec::new();
     }
     let mut blocks: Vec<BlockId> = entries.iter().map(|entry| entry.0).collect();
     flow.add_deciders(&mut blocks, |block| leads_to.contains_key(&block));
@@ -145,7 +152,7 @@ pub fn changes_in(form: &Form, node: Node, number: usize) -> bool {
         if !seen.insert(node) {
             continue;
         }
-        if let Some((block, _)) = form.phi(node) {
+        if let Some(block) = form.phi_block(node) {
             if loops.contains(number, block) {
                 return true;
             }

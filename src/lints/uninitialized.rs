@@ -334,8 +334,10 @@ impl Checker<'_> {
             }
             (!is_shared && !form.precedes(write.inst, read.inst)).then_some(())?;
             self.reaching.take_if(|known| known.0 != block);
-            let reaching = self.reaching.get_or_insert_with(|| (block, form.flow.reaching(block)));
-            (!reaching.1[form.block(write.inst).index()]).then_some(())?;
+            if self.reaching.is_none() {
+                self.reaching = Some((block, form.flow.reaching(block)?));
+            }
+            (!self.reaching.as_ref()?.1[form.block(write.inst).index()]).then_some(())?;
         }
         Some(is_written_later)
     }

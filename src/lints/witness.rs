@@ -161,6 +161,7 @@ impl<'a> Witness<'a> {
 
     /// A phi at the head of a loop: in the chosen iteration, or after the loop.
     fn in_loop(&self, phi: Node, width: u32) -> Option<Expr> {
+        (!self.form.is_huge_phi(phi)).then_some(())?;
         let (number, Node::Value(start), _) = self.form.recurrence(phi)? else { return None };
         let is_inside = self.form.flow.loops().contains(number, self.block);
         self.outermost.set(Some(self.outermost.get().map_or(number, |other| other.min(number))));
@@ -183,10 +184,10 @@ impl<'a> Witness<'a> {
     fn count(&self, number: usize) -> Option<Count> {
         use IntPredicate::*;
         let (form, function, loops) = (self.form, self.form.function, self.form.flow.loops());
-        let (header, exiting) = (loops.all[number].header, form.flow.exiting(number).next()?);
-        let tests_last = loops.latches(&form.flow.cfg, number) == [exiting];
-        (form.flow.exiting(number).eq([exiting]) && (tests_last || exiting == header))
-            .then_some(())?;
+        let (header, ends) = (loops.all[number].header, form.flow.ends(number));
+        let &[exiting] = &ends.exiting[..] else { return None };
+        let tests_last = ends.latches == [exiting];
+        (tests_last || exiting == header).then_some(())?;
         let branch = function.terminator(exiting);
         let &[condition, stay, _] = function.operands(branch) else { return None };
         let compare = form.resolve(Node::Value(condition)).as_inst()?;
@@ -291,9 +292,11 @@ impl<'a> Witness<'a> {
     fn must_follow(&self, above: BlockId, block: BlockId) -> bool {
         let (flow, loops) = (&self.form.flow, self.form.flow.loops());
         let ends_each_round = |number: usize| {
-            let latches = loops.latches(&flow.cfg, number);
-            flow.exiting(number).eq([loops.all[number].header])
-                || latches.into_iter().all(|latch| flow.dominators.dominates(block, latch))
+            let ends = flow.ends(number);
+            // What a block dominates is a range of the preorder.
+            let mut outer = ends.latches.first().into_iter().chain(ends.latches.last());
+            ends.exiting == [loops.all[number].header]
+                || outer.all(|&latch| flow.dominators.dominates(block, latch))
         };
         flow.successors(above) == [block]
             || flow.post_dominators().post_dominates(block, above)

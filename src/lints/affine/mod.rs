@@ -240,7 +240,7 @@ impl<'a> Reader<'a> {
                 return form.function.type_of(value).is_int().then(|| self.value(value));
             }
         }
-        self.fuel = self.fuel.checked_sub(1)?;
+        self.fuel = self.fuel.checked_sub(1).filter(|_| !form.is_huge_phi(node))?;
         let (home, dominators) = (form.home(node)?, &form.flow.dominators);
         // What comes out of a loop depends on when the loop ended, which only a counter can say.
         let is_left = |&number: &usize| !form.flow.loops().contains(number, self.user);

@@ -279,7 +279,8 @@ impl<'a> Uniformity<'a> {
 
     fn visit_exit(&mut self, number: usize) {
         let flow = &self.form.flow;
-        let mut deciders: Vec<BlockId> = flow.exiting(number).collect();
+        let exiting = flow.ends(number).exiting.iter().copied();
+        let mut deciders: Vec<BlockId> = exiting.take(flow.allowance()).collect();
         flow.add_deciders(&mut deciders, |block| flow.loops().contains(number, block));
         deciders.into_iter().for_each(|block| self.branch(block));
     }
