@@ -52,7 +52,8 @@ fn defined_effects(db: &dyn Database, input: Global, end: usize) -> Option<(Type
 #[salsa::tracked(returns(copy))]
 pub fn inlinable(db: &dyn Database, input: Global, end: usize) -> Option<Inlinable> {
     let function = optimized(db, input, end).as_ref()?;
-    recall::summary(db, input, end).map_or_else(|| Inlinable::of(function), |it| it.inlinable)
+    recall::summary(db, input, end)
+        .map_or_else(|| Inlinable::of(function, !input.cycle(db).is_empty()), |it| it.inlinable)
 }
 
 /// A callee whose body can be had, and the stage at which to take it.

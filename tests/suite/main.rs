@@ -2,6 +2,7 @@
 
 mod batch;
 mod cache;
+mod chains;
 mod cli;
 mod config;
 mod damage;

@@ -162,7 +162,8 @@ fn summarized(db: &dyn Database, input: Global, end: usize) -> Option<(Summary, 
     let context = PassContext::new(db, input, end - 1, function);
     let recorder = Recorder::new(&context);
     let effects = Effects::of_definition(function, &recorder);
-    Some((Summary { effects, inlinable: Inlinable::of(function) }, recorder.into_questions()))
+    let inlinable = Inlinable::of(function, !input.cycle(db).is_empty());
+    Some((Summary { effects, inlinable }, recorder.into_questions()))
 }
 
 /// A function's result from the cache, or else from `compile`, which the cache then gets.

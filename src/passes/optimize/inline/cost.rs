@@ -1,5 +1,6 @@
 //! Which calls to inline.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -9,10 +10,10 @@ use super::Refusal;
 
 use crate::analysis::{Addresses, Cfg, Dominators, Loops, by_value, may_have_cycle};
 use crate::ir::*;
-use crate::passes::Remark;
 use crate::passes::optimize::cost::cost;
 use crate::passes::optimize::evaluate::{Evaluator, Known, is_definite};
 use crate::passes::optimize::{Session, may_change};
+use crate::passes::{Context, Remark};
 
 /// What a callee may cost, given the arguments of the call.
 const THRESHOLD: usize = 50;
@@ -27,6 +28,9 @@ const GROWTH_FACTOR: usize = 12;
 const GROWTH_FLOOR: usize = 8_000;
 /// Even `alwaysinline` stops here, as a chain of such calls can double at each level.
 const MAX_SIZE: usize = 1 << 19;
+/// A function that all its callers inline leaves them its `alwaysinline` callees of more
+/// instructions than this, or each function of a chain would hold a copy of all below it.
+const MAX_PASSED_ON: usize = 128;
 /// How many blocks of large callees one caller looks through, as it does so for each call.
 const MAX_EVALUATED_BLOCKS: usize = 1 << 20;
 
@@ -55,10 +59,14 @@ pub struct Inlinable {
     has_branches: bool,
     /// Without branches, no arguments could make it cheap enough, so an edit to it stops here.
     is_large: bool,
+    is_forced: bool,
+    /// It is gone once its callers have inlined it, so it may leave forced calls to them. It is in
+    /// no cycle, so that following those comes to an end.
+    leaves_calls: bool,
 }
 
 impl Inlinable {
-    pub fn of(function: &Function) -> Option<Inlinable> {
+    pub fn of(function: &Function, is_in_cycle: bool) -> Option<Inlinable> {
         let attributes = function.signature.attributes;
         let forbids = ["noinline", "naked", "returns_twice", "presplitcoroutine"]
             .iter()
@@ -107,10 +115,14 @@ impl Inlinable {
             Op::Load(_) | Op::Store(_) => 0,
             _ => cost(function, inst),
         };
-        let is_large = !attributes.has("alwaysinline")
-            && function.inst_ids().map(size).sum::<usize>() > 4 * MAX_COST;
+        let is_forced = attributes.has("alwaysinline");
+        let is_large = !is_forced && function.inst_ids().map(size).sum::<usize>() > 4 * MAX_COST;
         let has_branches = function.blocks.len() > 1;
-        Some(Inlinable { has_branches, is_large })
+        let leaves_calls = is_forced
+            && !is_in_cycle
+            && function.placement.linkage.is_discardable()
+            && !function.signature.is_kernel();
+        Some(Inlinable { has_branches, is_large, is_forced, leaves_calls })
     }
 }
 
@@ -121,106 +133,170 @@ pub struct Plan<'a> {
     /// The callee's blocks that these arguments can reach, in reverse postorder, each with the only
     /// successor that it can take, if that is known.
     pub blocks: Vec<(BlockId, Option<BlockId>)>,
+    /// The callee's calls whose copies are to be inlined in turn, sorted.
+    pub inherits: Rc<[InstId]>,
 }
 
-/// The calls to inline, in the order of the blocks.
-pub fn choose<'a>(session: &Session<'a>) -> Vec<Plan<'a>> {
-    let (editor, context) = (&session.editor, session.context);
-    let mut size = code_size(editor);
-    let budget = (size * GROWTH_FACTOR).max(GROWTH_FLOOR);
-    let loops = may_have_cycle(editor).then(|| {
-        let cfg = Cfg::new(editor);
-        Loops::new(&cfg, &Dominators::new(&cfg))
-    });
-    let mut addresses = Addresses::default();
-    let mut inlinables = FxHashMap::default();
-    let mut known = FxHashMap::<Symbol, Option<Callee>>::default();
-    let (mut plans, mut evaluated) = (Vec::new(), 0);
-    let wants_remarks = context.wants(Remark::Inline);
-    for block in editor.block_ids() {
-        for &call in &editor[block].insts {
-            let (Op::Call(signature), Some(name)) = (editor[call].op, editor.callee(call)) else {
-                continue;
-            };
-            let refuse = |why: Refusal| {
-                if wants_remarks {
-                    why.remark(editor, call, context);
-                }
-            };
-            let Some(inlinable) =
-                *inlinables.entry(name).or_insert_with(|| context.callees().inlinable(name))
-            else {
-                refuse(Refusal::Callee);
-                continue;
-            };
-            let arguments = editor.arguments(call);
-            if inlinable.is_large
-                && !(inlinable.has_branches && arguments.iter().any(|argument| argument.is_const()))
-            {
-                refuse(Refusal::Large { limit: MAX_COST });
-                continue;
-            }
-            let Some(callee) = known.entry(name).or_insert_with(|| Callee::new(session, name))
-            else {
-                refuse(Refusal::Attributes);
-                continue;
-            };
-            let Some(is_forced) = callee
-                .admits(signature, session.layout)
-                .filter(|_| !editor[call].flags.contains(Flags::MUSTTAIL))
-            else {
-                refuse(Refusal::Call);
-                continue;
-            };
-            let params = callee.evaluator.params.iter_mut().zip(&callee.is_by_value);
-            for ((param, is_by_value), &argument) in params.zip(arguments) {
-                // A `byval` parameter is the address of a copy.
-                *param = match editor.as_const(argument).filter(|_| !is_by_value) {
-                    Some(constant) if is_definite(constant) => Known::Const(constant.clone()),
-                    _ => private_object(editor, session.layout, &mut addresses, argument)
-                        .map_or(Known::Nothing, Known::Private),
-                };
-            }
+/// Decides on the calls of one function.
+pub struct Planner<'a> {
+    size: usize,
+    budget: usize,
+    evaluated: usize,
+    /// Whether a forced call did not fit.
+    is_full: bool,
+    leaves_calls: bool,
+    wants_remarks: bool,
+    addresses: Addresses,
+    inlinables: FxHashMap<Symbol, Option<Inlinable>>,
+    known: FxHashMap<Symbol, Option<Callee<'a>>>,
+}
 
-            if callee.order.len() > MAX_COST && !is_forced {
-                evaluated += callee.order.len();
-                if evaluated > MAX_EVALUATED_BLOCKS {
-                    refuse(Refusal::Effort);
-                    continue;
-                }
-            }
-            let is_in_loop = loops.as_ref().is_some_and(|loops| loops.around(block).is_some());
-            let threshold =
-                callee.threshold * if is_in_loop { 3 } else { 2 } / 2 + cost(editor, call);
-            let left =
-                callee.evaluator.run(&callee.order, if is_forced { MAX_SIZE } else { MAX_COST });
-            let (removed, kept) = callee.evaluator.take_private_accesses();
-            let Some(left) = left.map(|left| left + kept) else {
-                refuse(Refusal::Large { limit: if is_forced { MAX_SIZE } else { MAX_COST } });
-                continue;
-            };
-            let limit = threshold + removed * PRIVATE_ACCESS_BONUS;
-            let is_wanted = left <= cost(editor, call) || left <= limit && size <= budget;
-            if !(is_forced || is_wanted) {
-                let costly = Refusal::Costly { cost: left, limit };
-                refuse(if left > limit { costly } else { Refusal::Growth { size } });
-                continue;
-            }
-            let reached = callee.order.iter().filter(|&&block| callee.evaluator.is_reached(block));
-            let blocks: Vec<_> =
-                reached.map(|&block| (block, callee.evaluator.taken[block.index()])).collect();
-            let is_code = |inst: &&InstId| !callee.body[**inst].op.is_debug();
-            let added =
-                blocks.iter().flat_map(|entry| &callee.body[entry.0].insts).filter(is_code).count();
-            if size + added <= MAX_SIZE {
-                size += added;
-                plans.push(Plan { call, callee: callee.body, blocks });
-            } else {
-                refuse(Refusal::Growth { size });
-            }
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Position {
+    Plain,
+    InLoop,
+    /// A callee left the call to this function.
+    Inherited,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(session: &Session<'a>) -> Planner<'a> {
+        let (editor, context) = (&session.editor, session.context);
+        let own = || Inlinable::of(editor, context.callees().can_call_back(editor.name));
+        let size = code_size(editor);
+        Planner {
+            size,
+            budget: (size * GROWTH_FACTOR).max(GROWTH_FLOOR),
+            evaluated: 0,
+            is_full: false,
+            leaves_calls: editor.signature.attributes.has("alwaysinline")
+                && own().is_some_and(|own| own.leaves_calls),
+            wants_remarks: context.wants(Remark::Inline),
+            addresses: Addresses::default(),
+            inlinables: FxHashMap::default(),
+            known: FxHashMap::default(),
         }
     }
-    plans
+
+    /// The function's own calls to inline, in the order of the blocks.
+    pub fn choose(&mut self, session: &Session<'a>) -> Vec<Plan<'a>> {
+        let editor = &session.editor;
+        let loops = may_have_cycle(editor).then(|| {
+            let cfg = Cfg::new(editor);
+            Loops::new(&cfg, &Dominators::new(&cfg))
+        });
+        let mut plans = Vec::new();
+        for block in editor.block_ids() {
+            let is_in_loop = loops.as_ref().is_some_and(|loops| loops.around(block).is_some());
+            let position = if is_in_loop { Position::InLoop } else { Position::Plain };
+            let insts = editor[block].insts.iter();
+            plans.extend(insts.filter_map(|&call| self.plan(session, call, position)));
+        }
+        plans
+    }
+
+    /// For the copy of a call that an earlier plan [inherits](Plan::inherits).
+    pub fn inherit(&mut self, session: &Session<'a>, call: InstId) -> Option<Plan<'a>> {
+        self.plan(session, call, Position::Inherited)
+    }
+
+    fn plan(
+        &mut self,
+        session: &Session<'a>,
+        call: InstId,
+        position: Position,
+    ) -> Option<Plan<'a>> {
+        let (editor, context) = (&session.editor, session.context);
+        let (Op::Call(signature), Some(name)) = (editor[call].op, editor.callee(call)) else {
+            return None;
+        };
+        let refuse = |why: Refusal| {
+            if self.wants_remarks {
+                why.remark(editor, call, context);
+            }
+            None
+        };
+        let (is_inherited, size) = (position == Position::Inherited, self.size);
+        if is_inherited && self.is_full {
+            return refuse(Refusal::Growth { size });
+        }
+        let Some(inlinable) =
+            *self.inlinables.entry(name).or_insert_with(|| context.callees().inlinable(name))
+        else {
+            return refuse(Refusal::Callee);
+        };
+        let arguments = editor.arguments(call);
+        if inlinable.is_large
+            && !(inlinable.has_branches && arguments.iter().any(|argument| argument.is_const()))
+        {
+            return refuse(Refusal::Large { limit: MAX_COST });
+        }
+        let inherits = inlinable.leaves_calls && !self.leaves_calls;
+        let Some(callee) =
+            self.known.entry(name).or_insert_with(|| Callee::new(session, name, inherits))
+        else {
+            return refuse(Refusal::Attributes);
+        };
+        let Some(is_forced) = callee
+            .admits(signature, session.layout)
+            .filter(|_| !editor[call].flags.contains(Flags::MUSTTAIL))
+        else {
+            return refuse(Refusal::Call);
+        };
+        let params = callee.evaluator.params.iter_mut().zip(&callee.is_by_value);
+        for ((param, is_by_value), &argument) in params.zip(arguments) {
+            // A `byval` parameter is the address of a copy.
+            *param = match editor.as_const(argument).filter(|_| !is_by_value) {
+                Some(constant) if is_definite(constant) => Known::Const(constant.clone()),
+                // The function is half edited, and the cost does not matter.
+                _ if is_inherited => Known::Nothing,
+                _ => private_object(editor, session.layout, &mut self.addresses, argument)
+                    .map_or(Known::Nothing, Known::Private),
+            };
+        }
+
+        if callee.order.len() > MAX_COST && !is_forced {
+            self.evaluated += callee.order.len();
+            if self.evaluated > MAX_EVALUATED_BLOCKS {
+                return refuse(Refusal::Effort);
+            }
+        }
+        let halves = if position == Position::InLoop { 3 } else { 2 };
+        let threshold = callee.threshold * halves / 2 + cost(editor, call);
+        let most = if is_forced { MAX_SIZE } else { MAX_COST };
+        let left = callee.evaluator.run(&callee.order, most);
+        let (removed, kept) = callee.evaluator.take_private_accesses();
+        let Some(left) = left.map(|left| left + kept) else {
+            return refuse(Refusal::Large { limit: most });
+        };
+        let limit = threshold + removed * PRIVATE_ACCESS_BONUS;
+        let is_wanted = left <= cost(editor, call) || left <= limit && size <= self.budget;
+        if !(is_forced || is_wanted) {
+            let costly = Refusal::Costly { cost: left, limit };
+            return refuse(if left > limit { costly } else { Refusal::Growth { size } });
+        }
+        let reached = callee.order.iter().filter(|&&block| callee.evaluator.is_reached(block));
+        let blocks: Vec<_> =
+            reached.map(|&block| (block, callee.evaluator.taken[block.index()])).collect();
+        let is_code = |inst: &&InstId| !callee.body[**inst].op.is_debug();
+        let added =
+            blocks.iter().flat_map(|entry| &callee.body[entry.0].insts).filter(is_code).count();
+        // Should this function stay after all, its callee must be there to be called.
+        let is_borrowed = |it: &Function| it.placement.linkage == Linkage::AvailableExternally;
+        if self.leaves_calls
+            && inlinable.is_forced
+            && added > MAX_PASSED_ON
+            && (is_borrowed(editor) || !is_borrowed(callee.body))
+        {
+            return None;
+        }
+        if size + added > MAX_SIZE {
+            self.is_full |= is_inherited;
+            return refuse(Refusal::Growth { size });
+        }
+        self.size += added;
+        Some(Plan { call, callee: callee.body, blocks, inherits: callee.left_calls.clone() })
+    }
 }
 
 fn code_size(function: &Function) -> usize {
@@ -252,12 +328,13 @@ struct Callee<'a> {
     evaluator: Evaluator<'a>,
     threshold: usize,
     is_by_value: Vec<bool>,
+    left_calls: Rc<[InstId]>,
     /// The latest question to `admits`, and its answer.
     latest: Option<(Signature, Option<bool>)>,
 }
 
 impl<'a> Callee<'a> {
-    fn new(session: &Session<'a>, name: Symbol) -> Option<Callee<'a>> {
+    fn new(session: &Session<'a>, name: Symbol, inherits: bool) -> Option<Callee<'a>> {
         let body = session.context.callees().body(name)?;
         let (theirs, ours) = (body.signature.attributes, session.editor.signature.attributes);
         let agree = |name: &&str| {
@@ -283,6 +360,7 @@ impl<'a> Callee<'a> {
             evaluator: Evaluator::new(body, session.context.target()),
             threshold,
             is_by_value: body.signature.param_attributes.iter().map(|it| it.has("byval")).collect(),
+            left_calls: if inherits { left_calls(body, session.context) } else { Rc::default() },
             latest: None,
         })
     }
@@ -294,6 +372,16 @@ impl<'a> Callee<'a> {
         self.latest.take_if(|latest| latest.0 != call);
         self.latest.get_or_insert_with(|| (call, is_call_of(call, own, layout).then(is_forced))).1
     }
+}
+
+/// The calls of `alwaysinline` functions that a callee still has.
+fn left_calls(callee: &Function, context: &dyn Context) -> Rc<[InstId]> {
+    // What a pass introduced may call back, unknown to the cycles.
+    let is_left = |name: Symbol| {
+        callee.introduced.iter().all(|introduced| introduced.0 != name)
+            && context.callees().inlinable(name).is_some_and(|it| it.is_forced)
+    };
+    callee.inst_ids().filter(|&inst| callee.callee(inst).is_some_and(is_left)).collect()
 }
 
 /// Whether a call matches the definition's signature, and lets itself be inlined.

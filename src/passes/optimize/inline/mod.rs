@@ -1,4 +1,5 @@
-//! Inlines calls. Callees are optimised first, so their bodies need no further look.
+//! Inlines calls. Callees are optimised first, so their bodies need no further look, but for the
+//! large `alwaysinline` calls that one leaves to its callers.
 //!
 //! No decision depends on how many callers a function has, or an edit to one caller would
 //! recompile the others.
@@ -10,7 +11,7 @@ mod splice;
 pub use cost::Inlinable;
 pub use refusal::NOT_INLINED;
 
-use self::cost::Plan;
+use self::cost::{Plan, Planner};
 use self::refusal::Refusal;
 use self::splice::Splicer;
 use super::{Session, cfg};
@@ -26,7 +27,8 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
         return None;
     }
     Session::run(function, context, |session| {
-        let plans = cost::choose(session);
+        let mut planner = Planner::new(session);
+        let plans = planner.choose(session);
         if plans.is_empty() {
             return;
         }
@@ -61,10 +63,32 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
                     source.as_block().map_or(*source, |block| last_parts[block.index()].into());
             }
         }
-        splicer.finish(editor);
+        inline_inherited(session, &mut planner, &mut splicer);
+        splicer.finish(&mut session.editor);
         session.changed = true;
         cfg::remove_unreachable(session);
     })
+}
+
+/// Depth first, so that a caller that reaches its limit has more code than calls.
+fn inline_inherited<'a>(
+    session: &mut Session<'a>,
+    planner: &mut Planner<'a>,
+    splicer: &mut Splicer,
+) {
+    let mut open = Vec::new();
+    loop {
+        open.extend(splicer.inherited.drain(..).rev());
+        let Some((call, slot)) = open.pop() else { return };
+        session.context.poll();
+        session.editor.refresh(call);
+        let Some(plan) = planner.inherit(session, call) else { continue };
+        let editor = &mut session.editor;
+        splicer.copy_arguments(editor, session.context.target(), &plan);
+        let branch = std::mem::take(&mut editor[slot].insts);
+        let last = splicer.splice(editor, slot, &plan);
+        editor[last].insts.extend(branch);
+    }
 }
 
 fn is_static(function: &Function, inst: InstId) -> bool {

@@ -14,6 +14,9 @@ const MAX_SITE_DEPTH: usize = 64;
 pub struct Splicer {
     /// The `alloca`s that move to the entry block.
     pub allocas: Vec<InstId>,
+    /// The copies of inherited calls, each with a block just after it that only branches on. The
+    /// callee's code can go there without a search for the call, and without a change to any phi.
+    pub inherited: Vec<(InstId, BlockId)>,
     tables: FxHashMap<Symbol, Tables>,
 }
 
@@ -53,13 +56,15 @@ impl Splicer {
         for (index, &(original, _)) in plan.blocks.iter().enumerate() {
             blocks[original.index()] = Some(if index == 0 { block } else { editor.add_block() });
         }
+        // Where the copy of each block ends.
+        let mut ends = blocks.clone();
 
         let keeps_records = editor.subprogram().is_some();
-        let mut insts = vec![None; callee.inst_count()];
+        let (mut insts, mut links) = (vec![None; callee.inst_count()], Vec::new());
         let (first, mut operands, mut returns) =
             (editor.inst_count() as u32, Vec::new(), Vec::new());
         for &(original, taken) in &plan.blocks {
-            let copy = blocks[original.index()].unwrap_or(block);
+            let mut copy = blocks[original.index()].unwrap_or(block);
             for &id in
                 callee[original].insts.iter().filter(|&&id| is_copied(callee, id, keeps_records))
             {
@@ -97,9 +102,17 @@ impl Splicer {
                     Op::Ret => returns.push((new, copy)),
                     _ => editor[copy].insts.push(new),
                 }
+                if plan.inherits.binary_search(&id).is_ok() {
+                    let [slot, rest] = [(); 2].map(|()| editor.add_block());
+                    links.extend([(copy, slot, inst.origin), (slot, rest, inst.origin)]);
+                    self.inherited.push((new, slot));
+                    copy = rest;
+                }
             }
+            ends[original.index()] = Some(copy);
         }
         for inst in (first..editor.inst_count() as u32).map(InstId) {
+            let blocks = if editor[inst].op.is_phi() { &ends } else { &blocks };
             for index in 0..editor.operands(inst).len() {
                 editor.operands_mut(inst)[index] = match editor.operands(inst)[index].kind() {
                     // Only a debug record can mention what was not copied.
@@ -113,6 +126,10 @@ impl Splicer {
                     }
                 };
             }
+        }
+        for (from, to, origin) in links {
+            let branch = editor.append(from, Inst::new(Op::Br, Type::VOID), &[to.into()]);
+            editor[branch].origin = origin;
         }
         join_returns(editor, call, &returns)
     }
@@ -142,7 +159,13 @@ impl Splicer {
 }
 
 /// Adds the call and the callee's own sites. Returns the number of the first.
-fn add_sites(editor: &mut Editor, callee: &Function, call: Origin) -> u32 {
+fn add_sites(editor: &mut Editor, callee: &Function, mut call: Origin) -> u32 {
+    // An inherited call has sites of its own, which must not pile up either.
+    let outer = |at: &Origin| Some(editor.sites[(at.site as usize).checked_sub(1)?].call);
+    let chain = || std::iter::successors(Some(call), outer);
+    if chain().nth(MAX_SITE_DEPTH).is_some() {
+        call = chain().last().unwrap_or(call);
+    }
     editor.sites.push(Site { callee: callee.name, call });
     let first = editor.sites.len() as u32;
     let mut depths = vec![0];
