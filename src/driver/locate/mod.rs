@@ -1,5 +1,8 @@
 //! Turning positions into files, lines, columns and excerpts.
 
+mod excerpts;
+mod lines;
+
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -8,7 +11,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::files::{Text, Unsaved, normalized};
+pub use self::excerpts::Excerpt;
+use self::excerpts::{excerpt, line_at, quote};
+use self::lines::Lines;
+use super::files::{Unsaved, normalized};
 use crate::diagnostic::{Message, Position, Report, SourcePosition};
 use crate::toolchain::ClangMessage;
 
@@ -38,15 +44,6 @@ pub struct Span {
     pub underline: Range<u32>,
     /// `None` if the line could not be read.
     pub excerpt: Option<Excerpt>,
-}
-
-/// A line made fit for a terminal: of bounded length, valid UTF-8 and without control characters.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Excerpt {
-    /// `...` stands for what was cut from either end.
-    pub text: String,
-    /// Bytes of `text`.
-    pub underline: Range<usize>,
 }
 
 fn as_shown<S: Serializer>(file: &Path, out: S) -> Result<S::Ok, S::Error> {
@@ -237,57 +234,6 @@ fn key(file: &Path) -> String {
     normalized(file).to_string_lossy().into_owned()
 }
 
-/// Finds lines without listing them all, which takes too long in a large module.
-struct Lines {
-    text: Text,
-    /// How many lines end before each chunk of the text.
-    counts: Vec<usize>,
-}
-
-impl Lines {
-    const CHUNK: usize = 8 << 10;
-
-    fn new(text: Text) -> Lines {
-        let mut lines = Lines { text, counts: vec![0] };
-        let mut total = 0;
-        for (index, chunk) in lines.text.chunks(Lines::CHUNK).enumerate() {
-            let start = index * Lines::CHUNK;
-            total += match memchr::memchr(b'\r', chunk) {
-                None => memchr::memchr_iter(b'\n', chunk).count(),
-                Some(_) => lines.ends(start..start + chunk.len()).count(),
-            };
-            lines.counts.push(total);
-        }
-        lines
-    }
-
-    /// The last byte of each line ending. As in clang, a carriage return on its own is one too.
-    fn ends(&self, span: Range<usize>) -> impl Iterator<Item = usize> {
-        let start = span.start;
-        let ends = memchr::memchr2_iter(b'\n', b'\r', &self.text[span]).map(move |at| start + at);
-        ends.filter(|&end| !self.text[end..].starts_with(b"\r\n"))
-    }
-
-    /// The number of the line that holds a byte.
-    fn number(&self, offset: usize) -> usize {
-        let chunk = offset / Lines::CHUNK;
-        self.counts[chunk] + self.ends(chunk * Lines::CHUNK..offset).count() + 1
-    }
-
-    fn start(&self, line: usize) -> Option<usize> {
-        let Some(earlier) = line.checked_sub(1)?.checked_sub(1) else { return Some(0) };
-        let chunk = self.counts.partition_point(|&count| count <= earlier) - 1;
-        let rest = (chunk * Lines::CHUNK).min(self.text.len())..self.text.len();
-        Some(self.ends(rest).nth(earlier - self.counts[chunk])? + 1)
-    }
-
-    /// The line of that number, without its ending.
-    fn get(&self, line: usize) -> Option<&[u8]> {
-        let rest = &self.text[self.start(line)?..];
-        Some(&rest[..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())])
-    }
-}
-
 fn span_in(file: PathBuf, line: u32, text: &[u8], caret: usize, underline: Range<usize>) -> Span {
     let column = |offset: usize| u32::try_from(offset + 1).unwrap_or(u32::MAX);
     let excerpt = Some(excerpt(text, underline.clone()));
@@ -295,79 +241,7 @@ fn span_in(file: PathBuf, line: u32, text: &[u8], caret: usize, underline: Range
     Span { file, line, column: column(caret), underline, excerpt }
 }
 
-/// The line of `llvm-dis`'s output that holds the byte `at`, with its number and its function.
-fn quote(ir: &[u8], at: usize) -> String {
-    let (before, line) = (&ir[..at.min(ir.len())], line_at(ir, at));
-    let number = memchr::memchr_iter(b'\n', before).count() + 1;
-    let header = memchr::memmem::rfind(before, b"\ndefine ").filter(|_| line.starts_with(' '));
-    let name = header.and_then(|header| {
-        let name = &before[header + memchr::memchr(b'@', &before[header..])?..];
-        Some(excerpt(&name[..memchr::memchr(b'(', name)?], 0..0).text)
-    });
-    let function = name.map(|name| format!(", in {name}")).unwrap_or_default();
-    format!("line {number} of the disassembly{function}: {}", line.trim_start())
-}
-
-/// An excerpt of the line of generated IR that holds the byte `at`.
-fn line_at(ir: &[u8], at: usize) -> String {
-    let (before, after) = ir.split_at(at.min(ir.len()));
-    let start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
-    let end = before.len() + memchr::memchr(b'\n', after).unwrap_or(after.len());
-    let column = before.len() - start;
-    excerpt(&ir[start..end], column..column).text
-}
-
 fn token_length(text: &[u8]) -> usize {
     let in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_' || !byte.is_ascii();
     text.iter().take_while(in_word).count().max(1).min(text.len())
-}
-
-fn excerpt(line: &[u8], underline: Range<usize>) -> Excerpt {
-    const LONGEST_LINE: usize = 320;
-    const CONTEXT: usize = 60;
-    let shown = if line.len() <= LONGEST_LINE {
-        0..line.len()
-    } else {
-        let end = underline.end.min(underline.start + 2 * CONTEXT) + CONTEXT;
-        underline.start.saturating_sub(CONTEXT)..end.min(line.len())
-    };
-    let mut text = String::from(if shown.start > 0 { "..." } else { "" });
-    let mut append = |range: Range<usize>| {
-        let piece = String::from_utf8_lossy(&line[range]);
-        let visible = |c: char| if c.is_control() && c != '\t' { '\u{fffd}' } else { c };
-        text.extend(piece.chars().filter(|&c| c != '\u{feff}').map(visible));
-        text.len()
-    };
-    let underline_end = underline.end.min(shown.end);
-    let marked = append(shown.start..underline.start)..append(underline.start..underline_end);
-    append(underline_end..shown.end);
-    text.push_str(if shown.end < line.len() { "..." } else { "" });
-    Excerpt { text, underline: marked }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn lines_are_found_across_chunks() {
-        let (mut rng, mut text, mut expected) =
-            (fastrand::Rng::with_seed(1), Vec::new(), Vec::new());
-        for index in 0..20_000 {
-            let line = "x".repeat(if index == 99 { 3 * Lines::CHUNK } else { rng.usize(1..9) });
-            let ending = if index < 9000 { "\n" } else { ["\n", "\r", "\r\n"][rng.usize(..3)] };
-            expected.push((text.len(), line.len()));
-            text.extend([&line, ending].concat().bytes());
-        }
-        expected.push((text.len(), 0));
-        let lines = Lines::new(Arc::new(text));
-        for (&(start, length), number) in expected.iter().zip(1..).step_by(10) {
-            assert_eq!([lines.number(start), lines.number(start + length)], [number; 2]);
-            assert_eq!(
-                (lines.start(number), lines.get(number).unwrap().len()),
-                (Some(start), length)
-            );
-        }
-        assert_eq!([lines.get(0), lines.get(expected.len() + 1)], [None; 2]);
-    }
 }
