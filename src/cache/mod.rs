@@ -5,6 +5,7 @@
 
 mod database;
 mod key;
+mod list;
 mod remote;
 
 use std::path::PathBuf;
@@ -18,6 +19,7 @@ use serde::de::DeserializeOwned;
 
 use self::database::{Changes, Database};
 pub use self::key::{BUILD, Key};
+pub use self::list::Listed;
 pub use self::remote::{Address, RemoteCache, RemoteOptions};
 use crate::ir::encoding;
 

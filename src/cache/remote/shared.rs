@@ -1,7 +1,6 @@
 //! How a [`Cache`] looks in the remote one.
 //!
 //! An entry that never changes is copied. A list does change, so its owner merges the two versions.
-//! Each item of a list is checked before it counts, so an item that a race loses is only a miss.
 
 use std::sync::Arc;
 

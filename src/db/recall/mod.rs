@@ -6,6 +6,7 @@
 
 mod accesses;
 mod facts;
+mod parses;
 mod shelf;
 
 use std::sync::Arc;

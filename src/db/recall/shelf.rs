@@ -10,10 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::super::steps::Finished;
 use super::accesses::Accesses;
 use super::facts::{Answer, Question};
-use crate::cache::{BUILD, Cache, Key, Kind};
+use crate::cache::{Cache, Key, Kind, Listed};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, encoding};
-use crate::llvm::{Archive, Reading, TextKey};
 use crate::passes::optimize::{Effects, Inlinable};
 use crate::recent::Recent;
 
@@ -27,6 +26,14 @@ const LIKELY_TRACES: usize = 4;
 pub struct Trace {
     pub facts: Vec<(Question, Answer)>,
     pub outcome: Key,
+}
+
+impl Listed for Arc<Trace> {
+    const LIMIT: usize = MAX_TRACES;
+
+    fn is_like(&self, other: &Arc<Trace>) -> bool {
+        self.outcome == other.outcome
+    }
 }
 
 /// The newest comes first.
@@ -100,7 +107,13 @@ impl Shelf {
     }
 
     /// Stores a function with its digest, so that neither this process nor another encodes it again.
-    fn store(&self, key: Key, kind: Kind, function: &Arc<Function>, rest: &impl Serialize) {
+    pub(super) fn store(
+        &self,
+        key: Key,
+        kind: Kind,
+        function: &Arc<Function>,
+        rest: &impl Serialize,
+    ) {
         let encode = || {
             let body = encoding::encode(function)?;
             let digest = Key::of_bytes(&body);
@@ -111,7 +124,7 @@ impl Shelf {
     }
 
     /// Reads what [`store`](Shelf::store) wrote.
-    fn restore<T: DeserializeOwned>(&self, bytes: &[u8]) -> Option<(Arc<Function>, T)> {
+    pub(super) fn restore<T: DeserializeOwned>(&self, bytes: &[u8]) -> Option<(Arc<Function>, T)> {
         let ((digest, rest), body) = encoding::decode_first(bytes)?;
         let function = encoding::decode(body)?;
         self.note_digest(&function, digest);
@@ -123,7 +136,7 @@ impl Shelf {
         encoding::decode::<Traces>(bytes);
         encoding::decode::<Function>(bytes);
         encoding::decode::<Stored>(bytes);
-        encoding::decode::<Reading>(bytes);
+        encoding::decode::<crate::llvm::Reading>(bytes);
         encoding::decode::<(Key, Accesses)>(bytes);
     }
 
@@ -152,12 +165,12 @@ impl Shelf {
             likely.extend(remote.iter().take(LIKELY_TRACES).map(|trace| trace.outcome));
             let _growing = self.growing.lock();
             let known = self.traces(key);
-            remote.retain(|trace| known.iter().all(|it| it.outcome != trace.outcome));
+            remote.retain(|trace| known.iter().all(|it| !it.is_like(trace)));
             if !remote.is_empty() {
                 // A full local list must not keep the remote traces out.
                 let kept = MAX_TRACES - remote.len().min(MAX_TRACES / 2);
-                let traces: Traces =
-                    known.iter().take(kept).cloned().chain(remote).take(MAX_TRACES).collect();
+                let local = known.iter().take(kept).cloned().collect();
+                let traces: Traces = Listed::joined(local, remote).into();
                 self.cache.put_local(key, &traces);
                 self.traces.insert(key, traces.clone(), size_of_traces(&traces));
             }
@@ -200,33 +213,10 @@ impl Shelf {
         self.outcomes.insert(trace.outcome, Arc::new(outcome), size);
 
         let _growing = self.growing.lock();
-        let known = self.traces(key);
-        let others = known.iter().filter(|it| it.outcome != trace.outcome).cloned();
-        let traces: Traces = [trace.clone()].into_iter().chain(others).take(MAX_TRACES).collect();
+        let traces: Traces = Listed::joined(vec![trace], self.traces(key).to_vec()).into();
         self.cache.put(key, Kind::Index, &traces);
         self.traces.insert(key, traces.clone(), size_of_traces(&traces));
     }
-}
-
-impl Archive for Shelf {
-    fn expect(&self, keys: &mut dyn Iterator<Item = TextKey>) {
-        let _span = tracing::info_span!("cache", what = "parses").entered();
-        self.cache.read_ahead(keys.map(parse_key).collect());
-    }
-
-    fn get(&self, key: TextKey) -> Option<(Arc<Function>, Reading)> {
-        let _span = tracing::info_span!("cache", what = "parses").entered();
-        self.restore(&self.cache.get_bytes(parse_key(key))?)
-    }
-
-    fn put(&self, key: TextKey, function: &Arc<Function>, reading: &Reading) {
-        let _span = tracing::info_span!("cache", what = "parses").entered();
-        self.store(parse_key(key), Kind::Analysis, function, reading);
-    }
-}
-
-fn parse_key(text: TextKey) -> Key {
-    Key::of(&("parse", BUILD, text))
 }
 
 fn size_of_traces(traces: &Traces) -> usize {

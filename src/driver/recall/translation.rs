@@ -10,12 +10,9 @@ use std::time::{Duration, SystemTime};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::cache::{BUILD, Cache, Key, Kind};
+use crate::cache::{BUILD, Cache, Key, Kind, Listed};
 use crate::driver::last_change;
 use crate::toolchain::{ClangMessage, ClangOptions, Dependencies, Translation, is_repeatable};
-
-/// How many states of the headers are remembered for one source.
-const MAX_RUNS: usize = 16;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Run {
@@ -28,8 +25,11 @@ pub(super) struct Run {
     ir: Key,
 }
 
-impl Run {
-    fn has_files_of(&self, other: &Run) -> bool {
+impl Listed for Run {
+    /// So many states of the headers are remembered for one source.
+    const LIMIT: usize = 16;
+
+    fn is_like(&self, other: &Run) -> bool {
         (&self.read, &self.sought, &self.twins) == (&other.read, &other.sought, &other.twins)
     }
 }
@@ -68,9 +68,7 @@ fn get(cache: &Cache, key: Key) -> Option<Translation> {
         // The remote runs stay in the list, as the next upload replaces the remote one.
         let (_, mut remote) = cache.remote_lists(vec![key]).pop()?;
         remote.sort_by_cached_key(|run| !holds(run));
-        runs.retain(|own| !remote.iter().any(|run| own.has_files_of(run)));
-        runs.splice(..0, remote);
-        runs.truncate(MAX_RUNS);
+        runs = Run::joined(remote, runs);
         cache.put_local(key, &runs);
     }
     let run = runs.into_iter().find(holds)?;
@@ -101,11 +99,7 @@ fn put(cache: &Cache, key: Key, done: &Translation, started: SystemTime) -> Opti
     let (twins, messages) = (twins(&read), done.messages.clone());
     let run = Run { read, sought, twins, messages, ir: Key::of_bytes(ir) };
     cache.put_bytes(run.ir, Kind::Translation, ir);
-    let mut runs: Vec<Run> = cache.get(key).unwrap_or_default();
-    runs.retain(|old| !old.has_files_of(&run));
-    runs.insert(0, run);
-    runs.truncate(MAX_RUNS);
-    cache.put(key, Kind::Index, &runs);
+    cache.put(key, Kind::Index, &Run::joined(vec![run], cache.get(key).unwrap_or_default()));
     Some(())
 }
 

@@ -1,0 +1,29 @@
+//! Keeping a batch's parses for later batches.
+
+use std::sync::Arc;
+
+use super::Shelf;
+use crate::cache::{BUILD, Key, Kind};
+use crate::ir::Function;
+use crate::llvm::{Archive, Reading, TextKey};
+
+impl Archive for Shelf {
+    fn expect(&self, keys: &mut dyn Iterator<Item = TextKey>) {
+        let _span = tracing::info_span!("cache", what = "parses").entered();
+        self.cache().read_ahead(keys.map(parse_key).collect());
+    }
+
+    fn get(&self, key: TextKey) -> Option<(Arc<Function>, Reading)> {
+        let _span = tracing::info_span!("cache", what = "parses").entered();
+        self.restore(&self.cache().get_bytes(parse_key(key))?)
+    }
+
+    fn put(&self, key: TextKey, function: &Arc<Function>, reading: &Reading) {
+        let _span = tracing::info_span!("cache", what = "parses").entered();
+        self.store(parse_key(key), Kind::Analysis, function, reading);
+    }
+}
+
+fn parse_key(text: TextKey) -> Key {
+    Key::of(&("parse", BUILD, text))
+}
