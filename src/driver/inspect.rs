@@ -7,7 +7,7 @@ use super::readers::Revision;
 use super::version1::Program;
 use super::{Cancelled, schedule};
 use crate::analysis::{Bytes, Footprints, References};
-use crate::db::{Db, Global, finished};
+use crate::db::{Db, Global, code_size, finished};
 use crate::diagnostic::INTERNAL_ERROR;
 use crate::ir::{Function, Module, Symbol};
 use crate::llvm::{self, Templates};
@@ -131,9 +131,8 @@ impl Loaded {
         let is_body = |name: &&Symbol| {
             self.original(**name).as_str().strip_prefix(KERNEL_BODY) == Some(symbol.as_str())
         };
-        let body = reached.iter().find(is_body).map(|name| by_name[name]);
+        let body = reached.iter().filter(is_body).min().map(|name| by_name[name]);
         let shown: Vec<&Function> = [function].into_iter().chain(body).collect();
-        let instructions = |f: &&Function| f.inst_ids().filter(|&i| !f[i].op.is_debug()).count();
         let barriers = |f: &Function| {
             f.inst_ids().filter_map(|inst| f.callee(inst)).filter(|name| is_barrier(*name)).count()
         };
@@ -141,7 +140,7 @@ impl Loaded {
         let implicit_args = function.role.implicit_args.iter();
         Some(Optimized {
             symbol,
-            instructions: shown.iter().map(instructions).sum(),
+            instructions: shown.iter().copied().map(code_size).sum(),
             private_memory: footprint.private,
             local_memory: footprint.local,
             barriers: reached.iter().map(|name| barriers(by_name[name])).sum(),
