@@ -125,6 +125,8 @@ impl Parser<'_> {
     pub(super) fn location(&mut self, ordinal: u32) -> Parsed<()> {
         match self.node_or_reference()? {
             Md::Ref(number) => {
+                // A second `!dbg` replaces the first, whose node must still be defined.
+                self.lookups.is_partial |= self.binding.locations.len() > ordinal as usize;
                 self.binding.locations.resize(ordinal as usize, None);
                 self.binding.locations.push(Some(number));
             }
@@ -142,8 +144,8 @@ impl Parser<'_> {
         let md = self.node_or_reference()?;
         let is_hidden = self.scope.module.hidden_lines;
         if kind == "dbg" {
-            self.lookups.is_partial |= matches!(md, Md::Node(_));
-            self.binding.subprogram = Some(md.clone());
+            let replaced = self.binding.subprogram.replace(md.clone());
+            self.lookups.is_partial |= matches!(md, Md::Node(_)) || is_hidden && replaced.is_some();
             if is_hidden {
                 return Ok(None);
             }
