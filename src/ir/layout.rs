@@ -1,5 +1,6 @@
 //! Sizes, alignments and offsets, as `target datalayout` defines them.
 
+use std::hash::Hash;
 use std::sync::OnceLock;
 
 use super::{MAX_ADDRESS_SPACE, Simple, Type, TypeKind};
@@ -169,6 +170,11 @@ impl DataLayout {
             "P" => Some(self.program_space),
             _ => self.names.iter().find(|entry| entry.0 == name).map(|entry| entry.1),
         }
+    }
+
+    /// All that decides what [`named_space`](DataLayout::named_space) says.
+    pub fn space_names(&self) -> impl Hash + Copy {
+        (self.alloca_space, self.global_space, self.program_space, &self.names)
     }
 
     fn pointer(&self, space: u32) -> &PointerSpec {

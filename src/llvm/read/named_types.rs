@@ -62,7 +62,7 @@ pub fn define(
     let stem_of = |index: usize| Symbol::new(stem(definitions[index].name.as_str()));
     // The tokens of a type can name the layout's address spaces.
     let Target { typed_pointers, layout, .. } = &scope.module.target;
-    let meaning = (typed_pointers, layout.alloca_space, layout.global_space, layout.program_space);
+    let meaning = (typed_pointers, layout.space_names());
     let contents = keys(&definitions, &groups, |index| (stem_of(index).as_str(), meaning));
     let types = definitions
         .iter()
