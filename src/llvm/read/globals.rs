@@ -6,16 +6,14 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::numbers::renumbering;
 use super::split::{Item, ItemKind};
 use super::tables::MetadataUses;
-use super::{Checks, Library, Revision, global_token, producer_version};
-use crate::diagnostic::{Diagnostic, Severity};
+use super::{Checks, Library, Revision, producer_version};
+use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 use crate::llvm::Workers;
-use crate::llvm::lexer::{Kind, Lexer, Token};
-use crate::llvm::parse::{
-    Lookups, Parser, Seen, TYPE_MISMATCH, UNDEFINED, error_at, shown, symbol_of,
-};
+use crate::llvm::parse::{Lookups, Parser, Seen};
 
 /// The globals of the last revision that parsed.
 #[derive(Default)]
@@ -27,10 +25,10 @@ pub struct Memory {
 }
 
 #[derive(Clone)]
-struct Entry {
-    span: Range<usize>,
-    global: Global,
-    parse: Parse,
+pub(super) struct Entry {
+    pub span: Range<usize>,
+    pub global: Global,
+    pub parse: Parse,
     /// Whether each `!` or `#` before a digit starts the number of a node or a group.
     can_renumber: bool,
     parsed_in: u64,
@@ -40,7 +38,7 @@ struct Entry {
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Parse {
     binding: Arc<Binding>,
-    lookups: Arc<Lookups>,
+    pub lookups: Arc<Lookups>,
     seen: Seen,
     verdict: Vec<Diagnostic>,
 }
@@ -94,10 +92,8 @@ impl Revision {
                 return Ok(entry);
             }
             let entry = self.parse(name, item, old, revision, checks)?;
-            search
-                .into_iter()
-                .filter(|_| entry.can_renumber)
-                .for_each(|it| it.keep(&entry.global, &entry.parse));
+            let can_recur = entry.can_renumber && !entry.parse.lookups.is_partial;
+            search.filter(|_| can_recur).inspect(|it| it.keep(&entry.global, &entry.parse));
             Ok(entry)
         });
         let mut results: Vec<_> = order.into_iter().zip(results).collect();
@@ -207,67 +203,6 @@ impl Revision {
         module.dialect.debug_records |= !has_intrinsics && version >= Some(19);
         module.dialect.splats |= version >= Some(20);
     }
-
-    /// Checks that each use of a global has its type, and that groups and comdats are defined.
-    fn check_uses(&mut self, entries: &[(Symbol, Entry)], metadata_uses: &[MetadataUses]) {
-        let types: FxHashMap<Symbol, Type> = self.module().address_types().collect();
-        let comdats: FxHashSet<Symbol> =
-            self.module().comdats.iter().map(|comdat| comdat.0).collect();
-        let text = &self.text[..];
-        let mut errors = Vec::new();
-        let mut undefined_groups = FxHashSet::default();
-        let mut check = |lookups: &Lookups, items: &[Item]| {
-            let find = |test: &dyn Fn(&Token) -> bool| {
-                let mut tokens = items.iter().flat_map(|item| Lexer::new(text, item.span.clone()));
-                tokens.find(test).map_or(0..0, |token| token.span())
-            };
-            for &(spelling, symbol, stated) in &lookups.globals {
-                let Some(&actual) = symbol.and_then(|symbol| types.get(&symbol)) else { continue };
-                if stated != actual && stated != Type::VOID {
-                    let span = find(&|t| {
-                        t.kind == Kind::Global && symbol_of(&text[t.span()][1..]) == spelling
-                    });
-                    let message = format!(
-                        "`{}` has type `{actual}`, not `{stated}`",
-                        shown(&text[span.clone()])
-                    );
-                    errors.push(error_at(TYPE_MISMATCH, span, message));
-                }
-            }
-            for &(number, group) in &lookups.groups {
-                if group.is_none() && undefined_groups.insert(number) {
-                    let span = find(&|token| {
-                        token.kind == Kind::Group && token.number == u64::from(number)
-                    });
-                    let error = error_at(
-                        UNDEFINED,
-                        span,
-                        format!("`#{number}` is not defined, so it is empty"),
-                    );
-                    errors.push(Diagnostic { severity: Severity::Warning, ..error });
-                }
-            }
-        };
-        let item = |entry: &Entry| Item { kind: ItemKind::Function, span: entry.span.clone() };
-        entries.iter().for_each(|(_, entry)| check(&entry.parse.lookups, &[item(entry)]));
-        metadata_uses.iter().for_each(|uses| check(&uses.lookups, &uses.items));
-        for (name, entry) in entries {
-            let placement = match &entry.global {
-                Global::Function(function) => &function.placement,
-                Global::Variable(variable) => &variable.placement,
-            };
-            if let Some(comdat) = placement.comdat(*name).filter(|comdat| !comdats.contains(comdat))
-            {
-                let span = global_token(text, &item(entry)).map_or(0..0, |token| token.span());
-                errors.push(error_at(
-                    UNDEFINED,
-                    span,
-                    format!("the comdat `${comdat}` is not defined"),
-                ));
-            }
-        }
-        self.diagnostics.extend(errors);
-    }
 }
 
 impl Parse {
@@ -293,22 +228,4 @@ impl Parse {
         let mut distinct = FxHashSet::default();
         self.lookups.nodes.iter().all(|node| distinct.insert(node.0)).then_some(())
     }
-}
-
-/// If two texts differ only in metadata numbers, and consistently, the new number of each.
-fn renumbering(mut before: &[u8], mut now: &[u8]) -> Option<FxHashMap<u32, u32>> {
-    fn number(text: &mut &[u8]) -> Option<u32> {
-        let length = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        let digits = text.split_off(..length)?;
-        str::from_utf8(digits).ok()?.parse().ok()
-    }
-    let mut numbers = FxHashMap::default();
-    while let Some(at) = memchr::memchr(b'!', before) {
-        (before.split_off(..=at)? == now.split_off(..=at)?).then_some(())?;
-        if before.first().is_some_and(u8::is_ascii_digit) {
-            let (old, new) = (number(&mut before)?, number(&mut now)?);
-            (*numbers.entry(old).or_insert(new) == new).then_some(())?;
-        }
-    }
-    (before == now).then_some(numbers)
 }

@@ -3,15 +3,14 @@
 //! Permutations of a shader repeat most of their text, but number its metadata and attribute groups
 //! differently. So a function is found by its text with those numbers counted from their first use.
 
-use std::cell::RefCell;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::{Xxh3DefaultBuilder, xxh3_128_with_seed};
+use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
 use super::globals::{Global, Parse};
+use super::numbers::{Numbers, digest};
 use crate::ir::{Function, Module, Symbol};
 use crate::llvm::Workers;
 use crate::recent::Recent;
@@ -43,9 +42,6 @@ pub struct Reading {
     parse: Parse,
     numbers: Numbers,
 }
-
-/// The distinct numbers after `!`, and those after `#`, in the order of their first use.
-type Numbers = [Vec<u32>; 2];
 
 /// The search for one global.
 pub(super) struct Search<'a> {
@@ -116,37 +112,4 @@ impl Search<'_> {
     fn size(&self) -> usize {
         1024 + self.text_length * 5 / 4
     }
-}
-
-/// `None` if a number is too large.
-fn digest(text: &[u8], seed: u64) -> Option<(u128, Numbers)> {
-    thread_local!(static BUFFER: RefCell<Vec<u8>> = RefCell::default());
-    let (mut numbers, mut places) = <(Numbers, [FxHashMap<u32, u32>; 2])>::default();
-    BUFFER
-        .with_borrow_mut(|plain| {
-            plain.clear();
-            let mut done = 0;
-            for at in memchr::memchr2_iter(b'!', b'#', text) {
-                let (mut end, mut number) = (at + 1, 0u32);
-                while let Some(digit @ b'0'..=b'9') = text.get(end) {
-                    number = number.checked_mul(10)?.checked_add((digit - b'0').into())?;
-                    end += 1;
-                }
-                if end > at + 1 {
-                    let kind = usize::from(text[at] == b'#');
-                    let place = *places[kind].entry(number).or_insert_with(|| {
-                        numbers[kind].push(number);
-                        numbers[kind].len() as u32
-                    });
-                    plain.extend_from_slice(&text[done..=at]);
-                    // No other text has a digit here.
-                    plain.push(b'0');
-                    plain.extend_from_slice(&place.to_le_bytes());
-                    done = end;
-                }
-            }
-            plain.extend_from_slice(&text[done..]);
-            Some(xxh3_128_with_seed(plain, seed))
-        })
-        .map(|digest| (digest, numbers))
 }

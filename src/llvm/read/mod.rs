@@ -4,11 +4,13 @@ mod globals;
 mod library;
 mod locate;
 mod named_types;
+mod numbers;
 mod outline;
 mod recover;
 mod split;
 mod tables;
 mod twins;
+mod uses;
 
 use std::ops::Range;
 use std::sync::Arc;
