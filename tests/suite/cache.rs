@@ -2,9 +2,11 @@
 
 use std::fs;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 
 use fastrand::Rng;
 use respin::cache::{Cache, CacheOptions, Key, Kind};
+use respin::driver::{Engine, IrText};
 use serde_json::{Value, json};
 
 use crate::batch::{expected, shader, shaders};
@@ -152,6 +154,50 @@ fn stored_parses_and_lints_follow_what_their_functions_refer_to() {
         let fresh = run("--no-cache");
         assert_eq!(fresh.1.contains("out-of-bounds"), is_faulty, "{new}: {}", fresh.1);
         assert_eq!(run("--cache cache"), fresh, "{new}");
+    }
+}
+
+#[test]
+fn a_known_parse_hides_no_error() {
+    let module = |group: &str, attachments: &str, nodes: &str| {
+        let padding = "-".repeat(4096);
+        format!("define void @f() {group} {{ ;{padding}\n  ret void{attachments}\n}}\n{nodes}")
+    };
+    let (both, second) = ("!0 = !{}\n!1 = !{}\n", "!1 = !{}\n");
+    let long = format!(", !a !{:020}", 1);
+    let pairs = [
+        (module("#1", "", ""), module("#3000000000", "", "")),
+        (module("", ", !a !1", second), module("", &long, second)),
+        (module("", ", !dbg !0, !dbg !1", both), module("", ", !dbg !0, !dbg !1", second)),
+    ];
+    for (valid, faulty) in pairs {
+        let sandbox = Sandbox::with(&[("in/m.ll", &valid)]);
+        sandbox.batch("in -o out");
+        sandbox.write("in/m.ll", &faulty);
+        sandbox.run("batch in -o out --cache cache").fails(1, "error[");
+
+        let (mut engine, recipe) = (Engine::new(1).unwrap(), Default::default());
+        let has_output = [valid, faulty].map(|text| {
+            let input = IrText { bytes: Arc::new(text.into()), hidden_lines: false };
+            engine.build(&input, &recipe).unwrap().output.is_some()
+        });
+        assert_eq!(has_output, [true, false]);
+    }
+}
+
+#[test]
+fn a_struct_follows_what_its_layout_calls_a_space() {
+    let module = |space: u8| {
+        format!(
+            "target datalayout = \"p{space}(own):32:32\"\n\
+             %T = type {{ ptr addrspace(\"own\") }}\n@g = global %T zeroinitializer\n"
+        )
+    };
+    let sandbox = Sandbox::with(&[("in/1.ll", &module(1)), ("in/2.ll", &module(2))]);
+    sandbox.batch("in -o out");
+    for space in [1, 2] {
+        let output = sandbox.read(&format!("out/{space}.ll"));
+        assert!(output.contains(&format!("{{ ptr addrspace({space}) }}")), "{output}");
     }
 }
 

@@ -1,6 +1,7 @@
 //! After any edits, with any thread count and cache, output and diagnostics are those of a fresh
 //! single-threaded compile; and an edit that only renames or renumbers reruns no pass.
 
+mod accesses;
 pub mod edits;
 pub mod program;
 mod render;
@@ -36,6 +37,8 @@ struct Coverage {
     cosmetic: usize,
     cancelled: usize,
     partly_recalled: usize,
+    /// Builds of a new batch that parsed only some functions.
+    partly_restored: usize,
 }
 
 #[test]
@@ -47,12 +50,20 @@ fn every_build_equals_a_fresh_one() {
     let cache =
         |seed: u64| (!(seed / RECIPES.len() as u64).is_multiple_of(3)).then(|| cache.clone());
     seeds(24).for_each(|seed| edit_session(seed, cache(seed), &mut coverage));
-    let Coverage { succeeded, failed, partly_reused, cosmetic, cancelled, partly_recalled } =
-        coverage;
-    let is_varied = [failed, partly_reused, cosmetic, cancelled, partly_recalled]
-        .iter()
-        .all(|&count| count > 0);
-    assert!(is_varied && succeeded > failed, "{coverage:?}");
+    let Coverage { succeeded, failed, partly_reused, cosmetic, cancelled, .. } = coverage;
+    let Coverage { partly_recalled, partly_restored, .. } = coverage;
+    let counts = [failed, partly_reused, cosmetic, cancelled, partly_recalled, partly_restored];
+    assert!(!counts.contains(&0) && succeeded > failed, "{coverage:?}");
+}
+
+fn linting(resources: &Resources) -> Engine {
+    let mut engine = Engine::with(resources, Canceller::default());
+    engine.set_lints(Some(Default::default()));
+    engine
+}
+
+fn fresh_engine() -> Engine {
+    linting(&Resources::new(1, None).unwrap())
 }
 
 fn edit_session(seed: u64, cache: Option<CacheOptions>, coverage: &mut Coverage) {
@@ -61,7 +72,9 @@ fn edit_session(seed: u64, cache: Option<CacheOptions>, coverage: &mut Coverage)
     let mut options = RECIPES[seed as usize % RECIPES.len()];
     let mut hidden_lines = false;
     let mut resources = Resources::for_batch(rng.usize(1..=4), cache.clone()).unwrap();
-    let mut engine = Engine::with(&resources, Canceller::default());
+    let mut engine = linting(&resources);
+    // A batch stores only the parses of long texts.
+    let long_entry = format!("\nentry: ;{}\n", "-".repeat(4096));
     let (mut history, mut last_text) = (Vec::new(), String::new());
     let mut earlier = vec![program.clone()];
     // Whether the engine holds every result for the program as it was before this edit.
@@ -88,18 +101,20 @@ fn edit_session(seed: u64, cache: Option<CacheOptions>, coverage: &mut Coverage)
             _ => edits::real(&mut program, rng),
         });
         earlier.push(program.clone());
-        let text = program.text();
+        let text = program.text().replace("\nentry:\n", &long_entry);
         let input = IrText { bytes: Arc::new(text.clone().into()), hidden_lines };
         let recipe = support::options(&options.split(' ').collect::<Vec<_>>()).recipe;
 
+        let mut is_new_batch = false;
         if cache.is_some() && rng.u8(..3) == 0 {
             history.push("restart");
             resources.cache().unwrap().finish();
             // Otherwise it is the next module of a batch.
-            if rng.bool() {
+            is_new_batch = rng.bool();
+            if is_new_batch {
                 resources = Resources::for_batch(rng.usize(1..=4), cache.clone()).unwrap();
             }
-            (engine, is_warm) = (Engine::with(&resources, Canceller::default()), false);
+            (engine, is_warm) = (linting(&resources), false);
         }
         if rng.u8(..8) == 0 {
             history.push("cancel");
@@ -116,14 +131,14 @@ fn edit_session(seed: u64, cache: Option<CacheOptions>, coverage: &mut Coverage)
                 coverage.cancelled += usize::from(engine.build(&input, &recipe).is_err());
             });
             canceller.reset();
-            is_warm = false;
+            (is_warm, is_new_batch) = (false, false);
             if rng.bool() {
                 continue;
             }
         }
 
         let compiled = engine.build(&input, &recipe).unwrap();
-        let fresh = Engine::new(1).unwrap().build(&input, &recipe).unwrap();
+        let fresh = fresh_engine().build(&input, &recipe).unwrap();
         let print = |compiled: &Compiled| compiled.output.as_ref().map(|output| output.text());
         let (output, expected) = (print(&compiled), print(&fresh));
         let fail = |why: String| -> ! {
@@ -153,6 +168,8 @@ fn edit_session(seed: u64, cache: Option<CacheOptions>, coverage: &mut Coverage)
         coverage.partly_reused +=
             usize::from((1..fresh.recompiled.len()).contains(&compiled.recompiled.len()));
         coverage.partly_recalled += usize::from(compiled.tally.hits * compiled.tally.affected > 0);
+        coverage.partly_restored +=
+            usize::from(is_new_batch && (1..fresh.parsed).contains(&compiled.parsed));
         is_warm = output.is_some();
         *if is_warm { &mut coverage.succeeded } else { &mut coverage.failed } += 1;
         last_text = text;
