@@ -92,7 +92,8 @@ impl DataLayout {
             "r600" => "p:32:32-i64:64-A5-G1",
             "nvptx64" => "p6:32:32-i64:64-i128:128",
             "nvptx" | "wasm32" => "p:32:32-i64:64-i128:128",
-            "spirv32" | "riscv32" => "p:32:32-i64:64",
+            // For `spir`, LLVM's tools assume 64 bits, but clang and the devices do not.
+            "spir" | "spirv32" | "riscv32" => "p:32:32-i64:64",
             "x86_64" | "aarch64" | "arm64" | "riscv64" | "wasm64" | "powerpc64le" => {
                 "i64:64-i128:128"
             }
