@@ -136,7 +136,6 @@ impl<'a> Calls<'a> {
 /// Whether the attributes of a call without effects hold wherever it stands. Beside `noundef`, a
 /// broken promise is undefined behaviour and not just poison.
 fn keeps_its_promises(function: &Function, call: InstId, signature: Signature) -> bool {
-    let (result, params) = (signature.result_attributes, &signature.param_attributes);
     let is_vacuous = |set: &Attributes| {
         let harmless = ["noundef", "zeroext", "signext", "inreg"];
         set.list().iter().all(|attribute| harmless.contains(&attribute.name.as_str()))
@@ -146,11 +145,12 @@ fn keeps_its_promises(function: &Function, call: InstId, signature: Signature) -
         !binding.iter().any(|name| set.has(name))
     };
 
+    let mut sets = signature.param_attributes.iter().chain([&signature.result_attributes]);
     // A builtin's declaration may say `noundef` where its call does not.
     if function.arguments(call).iter().all(|&argument| function.as_int(argument).is_some()) {
-        is_vacuous(&result) || only_poisons(&result)
+        sets.all(|set| is_vacuous(set) || only_poisons(set))
     } else {
         function.callee(call).is_some_and(|name| name.as_str().starts_with("llvm."))
-            && params.iter().chain([&result]).all(only_poisons)
+            && sets.all(only_poisons)
     }
 }

@@ -43,3 +43,18 @@ join:
   %r = phi i64 [ 0, %entry ], [ %id, %ask ]
   ret i64 %r
 }
+
+; So is the range of an argument, which inlining may have made a constant that never gets there.
+; CHECK-LABEL: @bound_argument(
+; CHECK: br i1 %small
+; CHECK: call i64 @_Z12get_local_idj
+define i64 @bound_argument(i1 %small) {
+entry:
+  br i1 %small, label %ask, label %join
+ask:
+  %id = call i64 @_Z12get_local_idj(i32 noundef range(i32 0, 3) 7)
+  br label %join
+join:
+  %r = phi i64 [ 0, %entry ], [ %id, %ask ]
+  ret i64 %r
+}
