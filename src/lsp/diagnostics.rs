@@ -39,7 +39,7 @@ impl<'a> Files<'a> {
         let read =
             || Text::new(std::fs::read(file).unwrap_or_default(), self.server.client.encoding);
         let text = self.closed.entry(path).or_insert_with(read);
-        lsp::Location { uri: uri::of_path(file), range: text.columns(line, columns) }
+        lsp::Location { uri: uri::of_path(file), range: text.columns_once_opened(line, columns) }
     }
 
     fn span(&mut self, span: &Span) -> lsp::Location {

@@ -146,6 +146,21 @@ impl Text {
         let offset = |column: u32| (line.start + column.saturating_sub(1) as usize).min(line.end);
         self.range(offset(columns.start)..offset(columns.end))
     }
+
+    /// The same for a file on disk. The compiler counts its byte order mark, which editors drop.
+    pub fn columns_once_opened(&self, line: u32, columns: Range<u32>) -> lsp::Range {
+        let (mut range, skipped) =
+            (self.columns(line, columns), self.position(mark_length(&self.bytes)).character);
+        for end in [&mut range.start, &mut range.end].into_iter().filter(|end| end.line == 0) {
+            end.character = end.character.saturating_sub(skipped);
+        }
+        range
+    }
+}
+
+/// The bytes that a byte order mark takes at the start of a text.
+pub fn mark_length(text: &[u8]) -> usize {
+    if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 }
 }
 
 /// The starts of the lines whose endings end in `span`.
@@ -167,6 +182,18 @@ mod tests {
             assert_eq!(text.position(10), lsp::Position { line: 1, character: after });
             assert_eq!([at(1, after), at(1, after - 1), at(1, 99)], [10, 6, 11]);
             assert_eq!([at(0, 2), at(2, 0), at(3, 0), at(u32::MAX, u32::MAX)], [1, 12, 13, 13]);
+        }
+    }
+
+    #[test]
+    fn the_byte_order_mark_of_a_closed_file_takes_no_column() {
+        for encoding in [Encoding::Utf8, Encoding::Utf16, Encoding::Utf32] {
+            let text = Text::new("\u{feff}int a;\nint b;".into(), encoding);
+            let found = [(1, 8..9), (1, 1..4), (2, 5..6)].map(|(line, columns)| {
+                let range = text.columns_once_opened(line, columns);
+                range.start.character..range.end.character
+            });
+            assert_eq!(found, [4..5, 0..0, 4..5]);
         }
     }
 
