@@ -269,6 +269,16 @@ mod linux {
     }
 
     #[test]
+    fn the_child_of_a_wrapper_that_hangs_is_not_waited_for() {
+        let sandbox = Sandbox::with(&[("k.cl", "")]);
+        // The child holds the wrapper's output open for as long as the sandbox exists.
+        let wrapper = sandbox.script("wrapper", "(while [ -e k.cl ]; do sleep 0.1; done) & wait");
+        let mut command = sandbox.command("compile k.cl");
+        command.env("RESPIN_CLANG", wrapper).env("RESPIN_TOOL_TIMEOUT", "0.2");
+        Ran::of(&mut command).fails(2, "did not finish in 200ms");
+    }
+
+    #[test]
     fn a_header_is_watched_although_clang_lists_its_backslash_as_a_slash() {
         let sandbox = Sandbox::with(&[("k.cl", ""), ("a\\b/h.h", &returning(7))]);
         let body = r#"while [ $# -gt 0 ]; do
