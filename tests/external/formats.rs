@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
@@ -208,6 +209,7 @@ fn typed_pointers_become_valid_spirv() {
 
 #[test]
 fn intel_s_compiler_builds_optimised_bitcode() {
+    let built = AtomicUsize::new(0);
     for_each_typed_app(7, |name, original| {
         let (folder, optimised) = (original.with_file_name(""), original.with_file_name("out.bc"));
         run(respin().arg("compile").arg(original).arg("-o").arg(&optimised))?;
@@ -222,11 +224,12 @@ fn intel_s_compiler_builds_optimised_bitcode() {
             ]);
             run(ocloc.arg(bitcode)).map(drop)
         };
-        build(&optimised).or_else(|error| {
+        build(&optimised).map(|()| _ = built.fetch_add(1, Ordering::Relaxed)).or_else(|error| {
             eprintln!("ocloc rejects {name}");
             if build(original).is_ok() { Err(error) } else { Ok(()) }
         })
     });
+    assert!(built.into_inner() > 0, "ocloc builds nothing, with or without respin");
 }
 
 #[test]

@@ -28,6 +28,8 @@ mod round_trip;
 mod runtime;
 #[path = "../suite/sandbox.rs"]
 mod sandbox;
+#[path = "../suite/seeds.rs"]
+mod seeds;
 mod servers;
 mod spaces;
 mod spirv;

@@ -131,9 +131,7 @@ pub fn for_each<T: Debug + Sync>(cases: &[T], check: impl Fn(&T) -> Outcome + Sy
 
 /// The first `count` seeds, unless `RESPIN_SEEDS=FIRST..END` chooses others.
 pub fn seeds(count: u64) -> Vec<u64> {
-    let Ok(chosen) = env::var("RESPIN_SEEDS") else { return (0..count).collect() };
-    let (first, end) = chosen.split_once("..").expect("RESPIN_SEEDS is FIRST..END");
-    (first.parse().unwrap()..end.parse().unwrap()).collect()
+    crate::seeds::seeds(count).collect()
 }
 
 /// That clang, set to turn OpenCL C on its standard input into unoptimised IR.

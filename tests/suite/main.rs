@@ -23,6 +23,7 @@ mod reflect;
 mod robustness;
 mod rules;
 mod sandbox;
+mod seeds;
 mod session;
 mod spirv;
 pub mod support;

@@ -1,8 +1,8 @@
 //! What the tests of the first tier share.
 
-use std::ops::Range;
-
 use respin::{Build, Options, Session};
+
+pub use crate::seeds::seeds;
 
 /// The options that these words of a command line give.
 pub fn options(words: &[impl AsRef<str>]) -> Options {
@@ -15,13 +15,6 @@ pub fn compile(text: impl Into<Vec<u8>>, words: &[impl AsRef<str>]) -> Build {
     let mut session = Session::open("test.ll", Options { threads: 1, ..options(words) }).unwrap();
     session.set_text("test.ll", text);
     session.build().unwrap()
-}
-
-/// The first `count` seeds, unless `RESPIN_SEEDS=FIRST..END` chooses others.
-pub fn seeds(count: u64) -> Range<u64> {
-    let Ok(chosen) = std::env::var("RESPIN_SEEDS") else { return 0..count };
-    let (first, end) = chosen.split_once("..").expect("RESPIN_SEEDS is FIRST..END");
-    first.parse().unwrap()..end.parse().unwrap()
 }
 
 /// The output, if there was no error.
