@@ -1,9 +1,10 @@
 //! Edges that lead past the blocks in which clang ends a scope.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::callee::{Callee, Callees};
-use super::flow::{Edges, taken};
+use super::flow::Edges;
 use crate::ir::*;
 
 /// A function's edges, with each way out of a scope leading straight to where it ends up.
@@ -12,14 +13,33 @@ use crate::ir::*;
 /// variables and then switch on a number stored before. Taken literally, any of them could be any
 /// other.
 pub fn edges(function: &Function, callees: &Callees) -> Edges {
-    let of_block = |block| match past_cleanups(function, callees, block) {
+    let mut switches = Switches::default();
+    let of_block = |block| match past_cleanups(function, callees, &mut switches, block) {
         Some(target) => [target].into_iter().collect(),
         None => function.successors(block).collect(),
     };
     function.block_ids().map(of_block).collect()
 }
 
-fn past_cleanups(function: &Function, callees: &Callees, block: BlockId) -> Option<BlockId> {
+/// The cases of each switch that was met, as every block of a state machine leads to the same one.
+#[derive(Default)]
+struct Switches(FxHashMap<InstId, FxHashMap<u64, Value>>);
+
+impl Switches {
+    fn taken(&mut self, function: &Function, switch: InstId, number: u64) -> Option<BlockId> {
+        let operands = function.operands(switch);
+        let case = |case: &[Value]| Some((function.as_int(case[0])?, case[1]));
+        let index = || operands[2..].chunks_exact(2).filter_map(case).collect();
+        self.0.entry(switch).or_insert_with(index).get(&number).unwrap_or(&operands[1]).as_block()
+    }
+}
+
+fn past_cleanups(
+    function: &Function,
+    callees: &Callees,
+    switches: &mut Switches,
+    block: BlockId,
+) -> Option<BlockId> {
     /// Deeper than any nest of scopes; it ends a cycle of empty blocks.
     const MAX_HOPS: usize = 256;
     let code = |block: BlockId| {
@@ -49,7 +69,7 @@ fn past_cleanups(function: &Function, callees: &Callees, block: BlockId) -> Opti
                     && function.operands(switch)[0] == load.into()
                     && function.operands(load)[0] == slot =>
             {
-                at = taken(function, switch, function.as_int(number)?)?;
+                at = switches.taken(function, switch, function.as_int(number)?)?;
                 target = function.phis(at).next().is_none().then_some(at).or(target);
             }
             _ => break,
