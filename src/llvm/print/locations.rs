@@ -21,8 +21,8 @@ impl<'a> Locations<'a> {
         let mut locations =
             Locations { function, calls: Vec::new(), inlined: FxHashMap::default() };
         for site in &function.sites {
-            let call =
-                locations.get(site.call, numbering).or_else(|| locations.unknown_line(numbering));
+            let call = locations.get(site.call, numbering).filter(|md| is_location(md, numbering));
+            let call = call.or_else(|| locations.unknown_line(numbering));
             let node = call.and_then(|call| numbering.node(&call).cloned());
             let distinct = node.map(|mut node| {
                 node.distinct = true;
@@ -51,7 +51,7 @@ impl<'a> Locations<'a> {
         };
         let Some(site) = origin.site.checked_sub(1) else { return own };
         let call = self.calls[site as usize].clone()?;
-        Some(match own {
+        Some(match own.filter(|md| is_location(md, numbering)) {
             Some(own) => self.inlined_at(site, own, call, numbering),
             None => call,
         })
@@ -88,4 +88,9 @@ impl<'a> Locations<'a> {
         }
         outer
     }
+}
+
+/// A `!dbg` may be any node. LLVM forgives that, but not in a chain of `inlinedAt`.
+fn is_location(md: &Md, numbering: &Numbering) -> bool {
+    numbering.node(md).is_some_and(|node| node.is("DILocation"))
 }
