@@ -99,6 +99,15 @@ impl MdNode {
         self.fields.iter().position(|field| *field == name).map(|i| &self.operands[i])
     }
 
+    /// Whether this `DISubprogram` is more than a declaration.
+    pub fn is_definition(&self) -> bool {
+        match self.field("spFlags") {
+            Some(Md::Word(flags)) => flags.as_str().contains("DISPFlagDefinition"),
+            Some(flags) => flags.as_int().is_some_and(|bits| bits & 8 != 0),
+            None => self.field("isDefinition") != Some(&Md::word("false")),
+        }
+    }
+
     /// Whether this is a specialised node of that name.
     pub fn is(&self, name: &str) -> bool {
         matches!(self.kind, NodeKind::Special(kind) if kind == name)

@@ -88,6 +88,7 @@ impl Type {
     pub const LABEL: Type = Type::simple(Simple::Label);
     pub const METADATA: Type = Type::simple(Simple::Metadata);
     pub const TOKEN: Type = Type::simple(Simple::Token);
+    pub const X86_AMX: Type = Type::simple(Simple::X86Amx);
     pub const I1: Type = Type::int(1);
     pub const I8: Type = Type::int(8);
     pub const I16: Type = Type::int(16);
@@ -311,6 +312,11 @@ impl Type {
                 !matches!(simple, Simple::Void | Simple::Label | Simple::Metadata | Simple::Token)
             }
             TypeKind::Function { .. } => false,
+            // LLVM gives a size only to the types of the targets that it knows.
+            TypeKind::Target { name, .. } => {
+                let known = ["spirv.", "dx.", "amdgcn.", "aarch64.", "riscv.", "llvm.test."];
+                known.iter().any(|prefix| name.as_str().starts_with(prefix))
+            }
             TypeKind::Array { .. } | TypeKind::Struct { .. } | TypeKind::Named { .. } => self
                 .layout_cache()
                 .is_some_and(|cache| *cache.sized.get_or_init(|| self.members_sized())),

@@ -1,7 +1,8 @@
 //! The metadata on instructions that passes may rely on or must keep in its place.
 
 use super::operations::holds_floats;
-use super::{Check, METADATA, fault, require, tbaa};
+use super::tuples::Tuples;
+use super::{Check, METADATA, fault, require, scopes, tbaa};
 use crate::ir::*;
 
 /// What each of a function's attachment lists asks of an instruction.
@@ -20,10 +21,10 @@ enum Need {
 impl<'a> Attachments<'a> {
     pub fn new(function: &'a Function) -> Attachments<'a> {
         let need = |(kind, node): &Attachment| match kind.as_str() {
-            "tbaa" if tbaa::is_valid(node) => Need::MemoryAccess,
-            "tbaa" | "prof" | "invariant.group" => Need::CloserLook,
-            "range" | "nonnull" | "align" | "fpmath" => Need::CloserLook,
-            "dereferenceable" | "dereferenceable_or_null" => Need::CloserLook,
+            "tbaa" if tbaa::is_valid(Tuples(None), node) => Need::MemoryAccess,
+            "alias.scope" | "noalias" if scopes::is_scope_list(Tuples(None), node) => Need::Nothing,
+            "invariant.group" => Need::CloserLook,
+            _ if has_shape(*kind) => Need::CloserLook,
             _ => Need::Nothing,
         };
         let ids = (0..function.attachment_list_count() as u32).map(AttachmentsId);
@@ -43,6 +44,25 @@ impl<'a> Attachments<'a> {
     }
 }
 
+/// Whether [`shape`] asks anything of that kind.
+pub(super) fn has_shape(kind: Symbol) -> bool {
+    matches!(
+        kind.as_str(),
+        "tbaa"
+            | "prof"
+            | "range"
+            | "nonnull"
+            | "align"
+            | "fpmath"
+            | "dereferenceable"
+            | "dereferenceable_or_null"
+            | "alias.scope"
+            | "noalias"
+            | "llvm.access.group"
+            | "annotation"
+    )
+}
+
 fn attachment(inst: &Inst, operands: &[Value], kind: Symbol, node: &Md) -> Check {
     let Inst { op, ty, .. } = *inst;
     let is_load = matches!(op, Op::Load(_));
@@ -58,19 +78,44 @@ fn attachment(inst: &Inst, operands: &[Value], kind: Symbol, node: &Md) -> Check
         }
         "fpmath" => holds_floats(ty),
         "invariant.group" => is_load || matches!(op, Op::Store(_)),
-        "prof" => return profile(op, operands, node),
-        _ => return Ok(()),
+        _ => true,
     };
     require!(fits, METADATA, "`!{kind}` does not apply to `{}` of `{ty}`", op.keyword());
+    // The module's checks look into slots.
+    if !has_shape(kind) || matches!(node, Md::Slot(_)) {
+        return Ok(());
+    }
+    shape(Tuples(None), inst, operands, kind, node)
+}
 
-    // A slot is opaque to passes too, so they cannot be misled by it.
-    let Md::Node(content) = node else { return Ok(()) };
-    let (fits, shape) = match (kind.as_str(), content.operands()) {
+/// Checks what the node of an attachment holds.
+pub(super) fn shape<'a>(
+    tuples: Tuples<'a>,
+    inst: &Inst,
+    operands: &[Value],
+    kind: Symbol,
+    node: &'a Md,
+) -> Check {
+    let content = tuples.get(node).ok_or_else(|| fault!(METADATA, "`!{kind}` must be a tuple"))?;
+    let (fits, shape) = match (kind.as_str(), content) {
+        ("prof", _) => return profile(inst.op, operands, content),
+        ("alias.scope" | "noalias", _) => (
+            scopes::is_scope_list(tuples, node),
+            "scopes: each is itself or a string, then a domain, and perhaps a name",
+        ),
+        ("llvm.access.group", _) => {
+            (scopes::are_access_groups(tuples, node), "access groups, which are `distinct !{}`")
+        }
+        ("annotation", notes) => {
+            let is_text = |md: &Md| md.as_str().is_some();
+            let is_note =
+                |md: &'a Md| is_text(md) || tuples.get(md).is_some_and(|it| it.iter().all(is_text));
+            (!notes.is_empty() && notes.iter().all(is_note), "strings, or tuples of them")
+        }
         ("range", bounds) => (
-            are_ranges(bounds, ty.scalar()),
+            are_ranges(bounds, inst.ty.scalar()),
             "pairs of different integers of the result's type, in order and apart",
         ),
-        ("invariant.group", _) => return Ok(()),
         ("nonnull", operands) => (operands.is_empty(), "nothing"),
         ("align", operands) => {
             let is_power = |md: &Md| {
@@ -88,9 +133,10 @@ fn attachment(inst: &Inst, operands: &[Value], kind: Symbol, node: &Md) -> Check
             };
             (fits, "one `float` above 0")
         }
-        ("tbaa", _) => {
-            (tbaa::is_valid(node), "a type, the scalar type at an offset in it, and that offset")
-        }
+        ("tbaa", _) => (
+            tbaa::is_valid(tuples, node),
+            "a type, the scalar type at an offset in it, and that offset",
+        ),
         (_, operands) => (matches!(operands, [md] if is_number(md, Type::I64)), "one `i64`"),
     };
     require!(fits, METADATA, "`!{kind}` must hold {shape}");
@@ -118,9 +164,8 @@ fn are_ranges(bounds: &[Md], ty: Type) -> bool {
     rising.is_sorted_by(|a, b| a < b) && (end > rising[rising.len() - 1] || end < rising[0])
 }
 
-fn profile(op: Op, operands: &[Value], node: &Md) -> Check {
-    let Md::Node(node) = node else { return Ok(()) };
-    let (name, weights) = match node.operands() {
+fn profile(op: Op, operands: &[Value], content: &[Md]) -> Check {
+    let (name, weights) = match content {
         [Md::String(name), Md::String(origin), rest @ ..] if &**origin == "expected" => {
             (name, rest)
         }

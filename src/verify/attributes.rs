@@ -141,6 +141,10 @@ fn may_say(name: &str, value: &str) -> bool {
     }
 }
 
+pub(super) fn is_for_params(name: &str) -> bool {
+    may_stand(name, Position::Param(1))
+}
+
 fn may_stand(name: &str, position: Position) -> bool {
     let (on_function, on_result, on_param) = match name {
         "align" | "alignstack" => (true, true, true),

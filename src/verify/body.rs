@@ -6,7 +6,7 @@ use super::attachments::Attachments;
 use super::flow::Flow;
 use super::operations::{self, Operands, points_at, result};
 use super::{Check, FLOW, INTRINSIC, OPERANDS, TYPE, fault, require};
-use super::{calls, exceptions, intrinsics, memory};
+use super::{calls, exceptions, intrinsics, memory, swift_error};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 
@@ -61,7 +61,9 @@ pub(super) fn check(function: &Function, target: &Target, errors: &mut Vec<Diagn
         attachments: Attachments::new(function),
         flow: Flow::new(function),
         pads: exceptions::Pads::default(),
+        flags: Flags::empty(),
     };
+    let earlier_errors = errors.len();
     for block in function.block_ids() {
         walk.flow.enter(block);
         for &id in &function[block].insts {
@@ -69,6 +71,12 @@ pub(super) fn check(function: &Function, target: &Target, errors: &mut Vec<Diagn
                 errors.push(fault.at(Place::of(function, id)));
             }
         }
+    }
+    let has_swift_error =
+        walk.flags.contains(Flags::SWIFTERROR) || swift_error::is_param_of(&function.signature);
+    if has_swift_error && errors.len() == earlier_errors {
+        let error = |id| Some(swift_error::check(function, id).err()?.at(Place::of(function, id)));
+        errors.extend(function.inst_ids().filter_map(error));
     }
 }
 
@@ -80,6 +88,8 @@ struct Walk<'a> {
     attachments: Attachments<'a>,
     flow: Flow<'a>,
     pads: exceptions::Pads,
+    /// Those of all instructions so far.
+    flags: Flags,
 }
 
 impl Walk<'_> {
@@ -103,6 +113,7 @@ impl Walk<'_> {
         types(id, inst, operands, target)?;
         if !inst.flags.is_empty() {
             operations::flags(inst.op, inst.ty, inst.flags)?;
+            self.flags |= inst.flags;
         }
         self.attachments.check(inst, operands.values)?;
         if matches!(inst.op, Op::Phi) {

@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 use super::body::InstOperands;
 use super::intrinsics::{self, Form};
 use super::operations::{Operands, points_at, result};
-use super::{ATTRIBUTE, CALL, Check, assembly, attributes, headers, require};
+use super::tuples::Tuples;
+use super::{ATTRIBUTE, CALL, Check, METADATA, require};
+use super::{assembly, attributes, bundles, headers, scopes, swift_error};
 use crate::ir::*;
 
 /// A call's signature, and the intrinsic that it calls, if any.
@@ -17,8 +19,8 @@ type Key = (Signature, Option<Symbol>);
 #[derive(Clone, Copy)]
 struct Needs {
     form: Option<Form>,
-    /// Whether it has `speculatable` or `elementtype`, which only some callees allow.
-    is_for_some_callees: bool,
+    /// Whether it has anything for [`rare_parts`].
+    is_rare: bool,
 }
 
 thread_local! {
@@ -70,13 +72,8 @@ pub(super) fn check(id: InstId, signature: Signature, operands: InstOperands) ->
     if let (Some(name), Some(form)) = (intrinsic, needs.form) {
         form.check(name, function, id)?;
     }
-    if needs.is_for_some_callees {
-        let fits =
-            callee.and_then(Const::as_global).is_some() || !call.attributes.has("speculatable");
-        require!(fits, ATTRIBUTE, "only a call of a `speculatable` function can be `speculatable`");
-        let is_assembly = callee.is_some_and(|it| matches!(it.kind, ConstKind::InlineAsm(_)));
-        let fits = intrinsic.is_some() || is_assembly || !call.has_param_with("elementtype");
-        require!(fits, ATTRIBUTE, "`elementtype` applies only to intrinsics and inline assembly");
+    if needs.is_rare {
+        rare_parts(id, call, operands, intrinsic)?;
     }
     let is_branch = matches!(op, Op::CallBr(_));
     if let Some(Const { kind: ConstKind::InlineAsm(text), .. }) = callee {
@@ -88,6 +85,45 @@ pub(super) fn check(id: InstId, signature: Signature, operands: InstOperands) ->
     if flags.contains(Flags::MUSTTAIL) {
         must_tail(function, id, call, intrinsic.is_some())?;
     }
+    Ok(())
+}
+
+#[cold]
+fn rare_parts(
+    id: InstId,
+    call: &SignatureData,
+    operands: InstOperands,
+    intrinsic: Option<Symbol>,
+) -> Check {
+    let (function, callee) = (operands.function, operands.constant(0));
+    let fits = callee.and_then(Const::as_global).is_some() || !call.attributes.has("speculatable");
+    require!(fits, ATTRIBUTE, "only a call of a `speculatable` function can be `speculatable`");
+    let is_assembly = callee.is_some_and(|it| matches!(it.kind, ConstKind::InlineAsm(_)));
+    let fits = intrinsic.is_some() || is_assembly || !call.has_param_with("elementtype");
+    require!(fits, ATTRIBUTE, "`elementtype` applies only to intrinsics and inline assembly");
+    swift_error::check(function, id)?;
+    let calls = |name| intrinsic.is_some_and(|it| it == name);
+    if calls(scopes::DECLARE) {
+        match metadata_argument(function, id) {
+            Some(Md::Slot(_)) => {}
+            list => declared_scope(Tuples(None), list.unwrap_or(&Md::Null))?,
+        }
+    }
+    let bundled = &operands.values[1 + call.param_attributes.len()..];
+    bundles::check(function, call, bundled, calls("llvm.assume"))
+}
+
+/// A call's first argument, if it is metadata.
+pub(super) fn metadata_argument(function: &Function, call: InstId) -> Option<&Md> {
+    match &function.as_const(*function.arguments(call).first()?)?.kind {
+        ConstKind::Metadata(md) => Some(md),
+        _ => None,
+    }
+}
+
+pub(super) fn declared_scope<'a>(tuples: Tuples<'a>, list: &'a Md) -> Check {
+    let fits = scopes::is_one_scope(tuples, list);
+    require!(fits, METADATA, "`@{}` takes a list of one alias scope", scopes::DECLARE);
     Ok(())
 }
 
@@ -108,8 +144,11 @@ fn check_signature(call: &SignatureData, intrinsic: Option<Symbol>) -> Check<Nee
     require!(!call.attributes.has("align"), ATTRIBUTE, "`align` does not apply to a call");
     Ok(Needs {
         form: intrinsic.map_or(Ok(None), |name| intrinsics::form(name, call.ty))?,
-        is_for_some_callees: call.attributes.has("speculatable")
-            || call.has_param_with("elementtype"),
+        is_rare: call.attributes.has("speculatable")
+            || call.has_param_with("elementtype")
+            || swift_error::is_param_of(call)
+            || !call.bundles.is_empty()
+            || intrinsic.is_some_and(|name| name == scopes::DECLARE),
     })
 }
 

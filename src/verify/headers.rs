@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashSet;
 
 use super::operations;
-use super::{ATTRIBUTE, Check, GLOBAL, INTRINSIC, attributes, intrinsics, require};
+use super::{ATTRIBUTE, Check, GLOBAL, INTRINSIC, METADATA, attributes, intrinsics, require};
 use crate::ir::*;
 
 thread_local! {
@@ -37,6 +37,17 @@ pub(super) fn function(function: &Function, target: &Target) -> Check {
     let fits = placement.unnamed_addr.is_some_and(|word| word == "unnamed_addr")
         || !signature.attributes.has("jumptable");
     require!(fits, ATTRIBUTE, "`jumptable` needs `unnamed_addr`");
+    if let Some(profile) = find_attachment(&function.attachments, "prof") {
+        require!(function.is_definition(), METADATA, "a declaration cannot have `!prof`");
+        let fits = match profile.operands() {
+            [Md::String(name), Md::Const(_), ..] => {
+                matches!(&**name, "function_entry_count" | "synthetic_function_entry_count")
+            }
+            [Md::String(name), Md::String(_)] => &**name == "unknown",
+            _ => matches!(profile, Md::Slot(_)),
+        };
+        require!(fits, METADATA, "a function's `!prof` must hold its entry count");
+    }
     Ok(())
 }
 
@@ -76,11 +87,14 @@ pub(super) fn function_type(ty: Type, is_intrinsic: bool, code: &'static str) ->
     require!(ty.as_function().is_some(), code, "`{ty}` is not a function type");
     let (result, params, _) = ty.as_function().unwrap_or((Type::VOID, &[], false));
     for &param in params {
-        let is_special = matches!(param, Type::TOKEN | Type::METADATA);
+        let is_special = matches!(param, Type::TOKEN | Type::METADATA | Type::X86_AMX);
         require!(param.is_data() || is_special, code, "a parameter cannot have type `{param}`");
         require!(is_intrinsic || !is_special, code, "only an intrinsic can take `{param}`");
     }
-    let fits = result == Type::VOID || result.is_data() || result == Type::TOKEN && is_intrinsic;
+    let fits = match result {
+        Type::TOKEN | Type::X86_AMX => is_intrinsic,
+        _ => result == Type::VOID || result.is_data(),
+    };
     require!(fits, code, "a function cannot return `{result}`");
     Ok(())
 }

@@ -1,13 +1,14 @@
 //! Checks that IR is well formed.
 //!
-//! It accepts what any LLVM from 14 to 22 accepts. Debug info is not checked, as LLVM only drops
-//! it when it is broken. Each instruction and each global gets at most one error about its types,
-//! and as every value keeps its stated type, one mistake does not cause others.
+//! It accepts what any LLVM from 14 to 22 accepts. That includes most broken debug info, which
+//! LLVM only drops. Each instruction and each global gets at most one error about its types, and
+//! as every value keeps its stated type, one mistake does not cause others.
 
 mod assembly;
 mod attachments;
 mod attributes;
 mod body;
+mod bundles;
 mod calls;
 mod exceptions;
 mod flow;
@@ -15,11 +16,14 @@ mod globals;
 mod headers;
 mod intrinsics;
 mod memory;
-mod named_metadata;
+mod nodes;
 mod operations;
+mod scopes;
+mod swift_error;
 mod tbaa;
 #[cfg(test)]
 mod tests;
+mod tuples;
 
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::{Function, Module, Target};
@@ -37,9 +41,11 @@ pub fn function(function: &Function, target: &Target) -> Vec<Diagnostic> {
 }
 
 /// Checks what no function can check alone, for some of the functions. The variables go with the
-/// first function, and the flags with the last.
+/// first function, and the metadata with the last.
 pub fn module(module: &Module, functions: std::ops::Range<usize>) -> Vec<Diagnostic> {
-    globals::check(module, functions)
+    let mut found = globals::check(module, functions.clone());
+    nodes::check(module, functions, &mut found);
+    found
 }
 
 const TYPE: &str = "type-mismatch";

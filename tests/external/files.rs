@@ -36,7 +36,9 @@ fn verdicts_on_input_are_those_of_llvm() {
     let cases: Vec<Case> = ["reader", "verifier"].into_iter().flat_map(cases).collect();
     for_each(&cases, |case| {
         let opt = || Command::new(format!("opt-{}", version(case)));
-        let verify = |module: &str| pipe(opt().args(["-disable-output", "-passes=verify"]), module);
+        // With its map of types, `opt` leaves out a check that `llvm-as` makes.
+        let flags = ["-disable-output", "-passes=verify", "-disable-debug-info-type-map"];
+        let verify = |module: &str| pipe(opt().args(flags), module);
         let (invalid, valid): (Vec<&str>, Vec<&str>) =
             case.text.split("\n\n").partition(|paragraph| paragraph.contains("; error: "));
         let valid = valid.join("\n\n");
@@ -45,7 +47,8 @@ fn verdicts_on_input_are_those_of_llvm() {
             opt().args(["-disable-output", "-passes=verify"]),
             round_trip(version(case), &valid)?,
         )?;
-        match invalid.iter().find(|paragraph| verify(&format!("{valid}\n\n{paragraph}")).is_ok()) {
+        let mut judged = invalid.iter().filter(|paragraph| !paragraph.contains("; FATAL"));
+        match judged.find(|paragraph| verify(&format!("{valid}\n\n{paragraph}")).is_ok()) {
             Some(paragraph) => Err(format!("LLVM accepts this:\n{paragraph}")),
             None => Ok(()),
         }

@@ -41,6 +41,18 @@ fn texts_and_edits_stand_in_for_the_disk() {
 }
 
 #[test]
+fn an_edit_of_metadata_alone_changes_the_verdict() {
+    let mut session = Session::open("unsaved.ll", Options::default()).unwrap();
+    let function = "define void @f(ptr %p) {\n  store i8 0, ptr %p, !noalias !0\n  ret void\n}\n";
+    let nodes = "!0 = !{!1}\n!1 = distinct !{!1, !2}\n!2 = distinct";
+    for (domain, parsed, errors) in [("!{!2}", 1, 0), ("!{!1}", 0, 1), ("!{!2}", 0, 0)] {
+        session.set_text("unsaved.ll", format!("{function}{nodes} {domain}\n"));
+        let build = session.build().unwrap();
+        assert_eq!((build.stats.parsed, build.diagnostics.len()), (parsed, errors), "{domain}");
+    }
+}
+
+#[test]
 fn diagnostics_quote_the_text_that_was_compiled() {
     let mut session = Session::open("unsaved.ll", Options::default()).unwrap();
     let build = session.build().unwrap();

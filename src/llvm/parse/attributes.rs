@@ -114,6 +114,10 @@ const KEYWORDS: &[&str] = &[
     "zeroext",
 ];
 
+pub fn is_attribute(word: &[u8]) -> bool {
+    KEYWORDS.binary_search_by(|known| known.as_bytes().cmp(word)).is_ok()
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Owner {
     /// A parameter, an argument or a result.
@@ -179,9 +183,7 @@ impl Parser<'_> {
                 }
                 // After a function's header, `align` is the function's own.
                 Kind::Word if self.word() == b"align" && owner == Owner::Function => break,
-                Kind::Word
-                    if KEYWORDS.binary_search_by(|k| k.as_bytes().cmp(self.word())).is_ok() =>
-                {
+                Kind::Word if is_attribute(self.word()) => {
                     let name = self.take_symbol();
                     add(&mut list, Attribute { name, value: self.attribute_value(name)? });
                 }

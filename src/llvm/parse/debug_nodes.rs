@@ -269,14 +269,9 @@ impl Parser<'_> {
 fn contradiction(name: &[u8], node: &MdNode) -> Option<&'static str> {
     let has = |field| node.field(field).is_some();
     let says = |field, word| node.field(field) == Some(&Md::word(word));
-    let is_definition = || match node.field("spFlags") {
-        Some(Md::Word(flags)) => flags.as_str().contains("DISPFlagDefinition"),
-        Some(flags) => flags.as_int().is_some_and(|bits| bits & 8 != 0),
-        None => !says("isDefinition", "false"),
-    };
     Some(match name {
         b"DICompileUnit" | b"DIAssignID" if !node.distinct => "must be `distinct`",
-        b"DISubprogram" if !node.distinct && is_definition() => {
+        b"DISubprogram" if !node.distinct && node.is_definition() => {
             "is a definition, so it must be `distinct`"
         }
         b"DICompileUnit" if has("language") == has("sourceLanguageName") => {

@@ -23,6 +23,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+pub use attributes::is_attribute;
 pub use body::Spans;
 pub use errors::*;
 pub use preamble::Preamble;

@@ -193,7 +193,7 @@ impl Parser<'_> {
         if self.eat(b'[') {
             let length = self.unsigned(u64::MAX)?;
             self.expect_word("x")?;
-            let element = self.member_type(Type::is_data, "an array")?;
+            let element = self.member_type(|ty| ty.is_data() && ty != Type::X86_AMX, "an array")?;
             self.expect(b']')?;
             return Ok(Type::array(element, length));
         }
@@ -218,7 +218,7 @@ impl Parser<'_> {
                 ty.is_int()
                     || ty.is_float()
                     || ty.is_pointer()
-                    || matches!(ty.kind(), TypeKind::Target { .. })
+                    || matches!(ty.kind(), TypeKind::Target { name, .. } if name == "llvm.test.vectorelement")
             };
             let element = self.member_type(is_lane, "a vector")?;
             Type::new(TypeKind::Vector { element, lanes, scalable })

@@ -6,8 +6,8 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::intrinsics;
 use super::{ATTRIBUTE, CALLEE_TYPE, Check, GLOBAL, INTRINSIC, TYPE, fault, require};
-use super::{intrinsics, named_metadata};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 
@@ -47,7 +47,7 @@ pub(super) fn check(module: &Module, part: std::ops::Range<usize>) -> Vec<Diagno
     for variable in variables.filter(|_| part.start == 0) {
         found.extend(globals.variable(variable).err().map(|f| f.at(Place::Global(variable.name))));
     }
-    for Bound { item: function, .. } in &module.functions[part.clone()] {
+    for Bound { item: function, .. } in &module.functions[part] {
         globals.calls(function, &mut found);
         for (constant, id) in function.consts().iter().zip(0..) {
             if let Err(fault) = globals.addresses(constant, true) {
@@ -57,9 +57,6 @@ pub(super) fn check(module: &Module, part: std::ops::Range<usize>) -> Vec<Diagno
                 found.push(fault.at(place));
             }
         }
-    }
-    if part.end == module.functions.len() {
-        named_metadata::check(&module.metadata, &mut found);
     }
     found
 }

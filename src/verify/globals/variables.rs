@@ -23,7 +23,11 @@ impl Globals<'_> {
             }
             (_, None) => {}
         }
-        require!(ty.is_data() && !is_scalable(*ty), GLOBAL, "a variable cannot have type `{ty}`");
+        let is_storable = match ty.kind() {
+            TypeKind::Target { .. } => ty.is_sized(),
+            _ => ty.is_data() && !is_scalable(*ty) && *ty != Type::X86_AMX,
+        };
+        require!(is_storable, GLOBAL, "a variable cannot have type `{ty}`");
         let element = match ty.kind() {
             TypeKind::Array { element, .. } => Some(element),
             _ => None,

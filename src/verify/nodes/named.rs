@@ -2,16 +2,18 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Check, METADATA, fault, require};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
+use crate::verify::tuples::Tuples;
+use crate::verify::{Check, METADATA, fault, require, tbaa};
 
 pub(super) fn check(metadata: &Metadata, found: &mut Vec<Diagnostic>) {
     let mut seen = FxHashSet::default();
-    for list in ["llvm.module.flags", "llvm.ident", "llvm.commandline"] {
+    for list in ["llvm.module.flags", "llvm.ident", "llvm.commandline", "llvm.errno.tbaa"] {
         for entry in metadata.named(list) {
             let verdict = match list {
                 "llvm.module.flags" => module_flag(metadata, entry, &mut seen),
+                "llvm.errno.tbaa" => tag(metadata, entry),
                 _ => text(list, metadata.operands(entry)),
             };
             let place = match entry {
@@ -29,6 +31,12 @@ fn text(list: &str, operands: &[Md]) -> Check {
         METADATA,
         "each entry of `!{list}` is one string"
     );
+    Ok(())
+}
+
+fn tag(metadata: &Metadata, entry: &Md) -> Check {
+    let fits = tbaa::is_valid(Tuples(Some(metadata)), entry);
+    require!(fits, METADATA, "each entry of `!llvm.errno.tbaa` is a `!tbaa` tag");
     Ok(())
 }
 
