@@ -71,12 +71,16 @@ impl Body<'_> {
         let failure = if exchanges { Some(self.sync(1, 3)?.order) } else { None };
         let space = self.target_of(address)?.1;
 
-        // The atomics of 1.2 are relaxed, and atomic for the whole device.
+        // The atomics of 1.2 are relaxed, and atomic for the whole device. In later versions they
+        // promise only the work-group.
         let is_relaxed = |order| self.editor.as_int(order) == Some(RELAXED);
-        let is_within_device = self.editor.as_int(sync.scope).is_some_and(|own| own != ALL_DEVICES);
+        let is_within_reach = match self.editor.as_int(sync.scope) {
+            Some(DEVICE) => self.environment.settings.is_version1,
+            scope => matches!(scope, Some(WORK_ITEM | SUB_GROUP | WORK_GROUP)),
+        };
         let is_old = is_relaxed(sync.order)
             && failure.is_none_or(is_relaxed)
-            && (space == LOCAL || space == GLOBAL && is_within_device)
+            && (space == LOCAL || space == GLOBAL && is_within_reach)
             && (ty.is_int() || ty == Type::FLOAT && old == Some("xchg"));
         if let Some(name) = old.filter(|_| is_old) {
             let name = format!("{}_{name}", if ty == Type::I64 { "atom" } else { "atomic" });
