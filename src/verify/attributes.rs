@@ -117,9 +117,8 @@ fn set(attributes: Attributes, position: Position, ty: Type) -> Check {
 /// The quoted attributes whose values LLVM checks.
 fn may_say(name: &str, value: &str) -> bool {
     match name {
-        "target-features" => {
-            value.is_empty() || value.split(',').all(|feature| feature.starts_with(['+', '-']))
-        }
+        // Generators often leave a last comma, which LLVM 19 still accepts.
+        "target-features" => value.split_terminator(',').all(|it| it.starts_with(['+', '-'])),
         "frame-pointer" => {
             matches!(value, "all" | "non-leaf" | "non-leaf-no-reserve" | "none" | "reserved")
         }

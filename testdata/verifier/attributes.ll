@@ -81,4 +81,4 @@ declare void @denormals() "denormal-fp-math"="flush" ; error: invalid-attribute:
 
 declare void @stack() "warn-stack-size"="big" ; error: invalid-attribute: cannot be "big"
 
-declare void @empty_feature() "target-features"="+a," ; error: invalid-attribute: cannot be "+a,"
+declare void @empty_feature() "target-features"="+a,,+b" ; error: invalid-attribute: cannot be "+a,,+b"
