@@ -16,6 +16,7 @@ mod layers;
 mod lints;
 mod lsp;
 mod opencl12;
+mod packaging;
 mod pass_orders;
 mod phases;
 mod profile;
