@@ -123,7 +123,8 @@ impl<'a> Lexer<'a> {
 
     #[inline]
     pub fn next_token(&mut self) -> Token {
-        let mut start = self.at;
+        // Most tokens follow one space, which this skips without a branch to mispredict.
+        let mut start = self.at + usize::from(self.byte(self.at) == b' ');
         let (kind, end, number) = loop {
             let Some(&byte) = self.text.get(start) else { break (Kind::End, start, 0) };
             match byte {

@@ -77,6 +77,8 @@ impl Recipe {
             ("inline", o1),
             ("sroa", o1),
             ("infer-address-spaces", o1 && generic),
+            // One `simplify` then tidies up after both. The next is skipped if no more loops turn.
+            ("loop-rotate", o2),
             ("simplify", o1),
             ("sccp", o2),
             ("loop-idiom", o2),
