@@ -25,6 +25,10 @@ fn outputs_of_passes_are_valid() {
     for_each(&cases, |case| {
         let output =
             run(respin().arg("compile").arg(project("").join(&case.path)).args(case.arguments()))?;
+        if case.has("BROKEN-DEBUG-INFO") {
+            let mut assembler = Command::new(format!("llvm-as-{}", version(case)));
+            return pipe(assembler.arg("--disable-output"), output).map(drop);
+        }
         llvm_accepts(version(case), output)
     });
 }

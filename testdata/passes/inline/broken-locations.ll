@@ -1,4 +1,5 @@
 ; LLVM drops debug info whose `!dbg` is no location, but it cannot read a chain that has one.
+; BROKEN-DEBUG-INFO
 ; ARGS: --passes inline
 ; CHECK-LABEL: @caller(
 ; CHECK-NEXT: store i8 0, ptr %p, align 1, !dbg [[CALL:![0-9]+]]
