@@ -1,7 +1,8 @@
 //! `respin batch` on a shader cache, against as many opts at once as there are cores.
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
@@ -90,7 +91,10 @@ fn copy(modules: &[PathBuf], folder: &Path, edit: impl Fn(String) -> String) -> 
     fs::create_dir_all(folder)?;
     modules.iter().try_for_each(|module| {
         let name = module.file_name().unwrap_or_default();
-        Ok(fs::write(folder.join(name), edit(fs::read_to_string(module)?))?)
+        let mut file = File::create(folder.join(name))?;
+        file.write_all(edit(fs::read_to_string(module)?).as_bytes())?;
+        // Otherwise the system writes the copies back while a batch is timed.
+        Ok(file.sync_all()?)
     })
 }
 
