@@ -9,6 +9,11 @@ use super::{Status, signals};
 pub fn run(args: JobArgs) -> Status {
     let status = Job::run(args, compile);
     signals::die_if_signalled();
+    // The allocator's exit handler returns its memory piece by piece, which costs a small module
+    // up to a tenth of its time. `compile` has nothing buffered by now.
+    #[cfg(unix)]
+    signal_hook::low_level::exit(status as i32);
+    #[cfg(not(unix))]
     status
 }
 

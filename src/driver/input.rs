@@ -57,7 +57,7 @@ fn read_stream(stream: impl Read, expected: u64, limit: u64) -> io::Result<Vec<u
 }
 
 /// Reads a large file in parts at once, as most of the time goes into touching fresh memory.
-pub fn read_in_parts(path: &Path) -> io::Result<Vec<u8>> {
+pub fn read_in_parts(path: &Path, pool: &rayon::ThreadPool) -> io::Result<Vec<u8>> {
     let identity = || path.metadata().and_then(|data| Ok((data.len(), data.modified()?)));
     let before = identity()?;
     let is_large = (2 * CHUNK_BYTES as u64..=MAX_INPUT_BYTES).contains(&before.0);
@@ -71,7 +71,7 @@ pub fn read_in_parts(path: &Path) -> io::Result<Vec<u8>> {
         };
         let result = Fork::run(|fork| {
             let chunks = bytes.par_chunks_mut(CHUNK_BYTES).enumerate();
-            chunks.try_for_each(|chunk| fork.job(|| read_chunk(chunk)))
+            pool.install(|| chunks.try_for_each(|chunk| fork.job(|| read_chunk(chunk))))
         });
         // The parts of a file that changed meanwhile may not belong together.
         if result.is_ok() && identity()? == before {

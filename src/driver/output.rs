@@ -59,6 +59,10 @@ impl Output {
     pub fn write_to(&self, out: &mut (dyn Write + Send)) -> io::Result<()> {
         match (&self.binary, &self.text) {
             (Some(bytes), _) | (None, Text::Whole(bytes, _)) => out.write_all(bytes),
+            // Waking a thread takes longer than filling one buffer.
+            (None, Text::Pieces(printed)) if printed.size_hint() < BUFFER_BYTES => {
+                out.write_all(&self.text_bytes())
+            }
             (None, Text::Pieces(printed)) => printed.write_to(out),
         }
     }
@@ -84,9 +88,8 @@ impl Output {
     pub(super) fn text_bytes(&self) -> Cow<'_, [u8]> {
         match &self.text {
             Text::Pieces(printed) => {
-                let pieces = &printed.pieces;
-                let mut bytes = Vec::with_capacity(pieces.iter().map(Piece::size_hint).sum());
-                pieces.iter().for_each(|piece| piece.append_to(&mut bytes));
+                let mut bytes = Vec::with_capacity(printed.size_hint());
+                printed.pieces.iter().for_each(|piece| piece.append_to(&mut bytes));
                 bytes.into()
             }
             Text::Whole(bytes, _) => bytes.into(),
@@ -95,6 +98,10 @@ impl Output {
 }
 
 impl Printed {
+    fn size_hint(&self) -> usize {
+        self.pieces.iter().map(Piece::size_hint).sum()
+    }
+
     /// One thread writes a buffer while another fills the next.
     fn write_to(&self, out: &mut (dyn Write + Send)) -> io::Result<()> {
         let mut pieces = self.pieces.iter().peekable();

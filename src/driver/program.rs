@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::engine::LazyDb;
 use super::fork::Fork;
 use super::{prune, schedule};
 use crate::analysis::References;
@@ -26,8 +27,8 @@ const GROWTH_FLOOR: usize = 20_000;
 type Variants = FxHashMap<Symbol, Vec<(Arc<Function>, Arc<Template>)>>;
 
 /// `db` serves only the inference of spaces. Metadata mentions the `pinned` globals.
-pub fn optimize(
-    db: &mut Db,
+pub(super) fn optimize(
+    db: &mut LazyDb,
     module: &mut Module,
     templates: &mut Templates,
     recipe: &Recipe,

@@ -2,6 +2,7 @@
 
 mod run;
 
+use std::cell::LazyCell;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
@@ -25,7 +26,7 @@ pub struct Engine {
     readers: Readers,
     db: Db,
     /// Infers address spaces: before `db` for a 1.2 device, and after it for a 2.0 one.
-    spaces_db: Db,
+    spaces_db: LazyDb,
     /// Holds the input for the lints, when `db` holds it lowered to OpenCL 1.2.
     lint_db: Option<Db>,
     canceller: Canceller,
@@ -33,6 +34,9 @@ pub struct Engine {
     loaded: Option<Loaded>,
     lints: Option<lints::Settings>,
 }
+
+/// Most modules never need it, and making one takes a thirtieth of a small module's time.
+pub(super) type LazyDb = LazyCell<Db, Box<dyn FnOnce() -> Db + Send>>;
 
 /// The input of a build.
 #[derive(Clone, Debug)]
@@ -121,7 +125,8 @@ impl Engine {
     }
 
     pub fn with(resources: &Resources, canceller: Canceller) -> Engine {
-        let [db, spaces_db] = [(); 2].map(|()| Db::new(canceller.0.clone()));
+        let (db, cancelled) = (Db::new(canceller.0.clone()), canceller.0.clone());
+        let spaces_db = LazyDb::new(Box::new(|| Db::new(cancelled)));
         resources.shelf.iter().for_each(|shelf| db.use_shelf(shelf.clone()));
         let (pool, readers) = (resources.pool.clone(), Readers::new(resources.library.clone()));
         Engine { pool, readers, db, spaces_db, lint_db: None, canceller, loaded: None, lints: None }
@@ -155,7 +160,7 @@ impl Engine {
 
     /// Reads a file with all threads.
     pub fn read_file(&self, path: &Path) -> io::Result<Vec<u8>> {
-        fork::install(&self.pool, || input::read_in_parts(path))
+        input::read_in_parts(path, &self.pool)
     }
 
     pub fn build(&mut self, input: &IrText, recipe: &Recipe) -> Result<Compiled, Cancelled> {

@@ -1,5 +1,6 @@
 //! The stages of one build.
 
+use std::cell::LazyCell;
 use std::time::{Duration, Instant};
 
 use tracing::{Span, info_span};
@@ -109,7 +110,7 @@ impl<'a> Run<'a> {
             |found: &[Diagnostic]| *goal == Goal::Output && !found.iter().any(Diagnostic::is_error);
         let pinned = revision.metadata_globals();
         if goes_on(diagnostics) {
-            spaces_db.inherit_causes(db);
+            LazyCell::get(spaces_db).inspect(|spaces_db| spaces_db.inherit_causes(db));
             let run = || program::optimize(spaces_db, &mut result, &mut templates, recipe, pinned);
             let done = timed(&mut timings.passes, info_span!("program"), run)?;
             diagnostics.extend(done.err().map(|fault| *fault));
@@ -144,13 +145,13 @@ impl<'a> Run<'a> {
     /// Notes how much work the build was, and why.
     fn count(&mut self, input: &Module, program: Option<&Program>) {
         let (Engine { db, spaces_db, lint_db, .. }, compiled) = (&*self.engine, &mut self.compiled);
-        let mut ran = db.take_recompiled();
-        ran.extend(spaces_db.take_recompiled());
+        let (mut ran, spaces_db) = (db.take_recompiled(), LazyCell::get(spaces_db));
+        ran.extend(spaces_db.into_iter().flat_map(Db::take_recompiled));
         let module = program.map_or(input, |program| &program.module);
         let names = module.functions.iter().map(|function| function.item.name);
-        compiled.why = db.take_why(spaces_db, names.clone());
+        compiled.why = spaces_db.and_then(|copies| db.take_why(copies, names.clone()));
         compiled.why.iter().for_each(observe::emit_causes);
-        [db, spaces_db].into_iter().chain(lint_db).for_each(Db::report_queries);
+        [db].into_iter().chain(spaces_db).chain(lint_db).for_each(Db::report_queries);
         compiled.recompiled =
             names.filter(|it| ran.contains(it)).map(|it| it.to_string()).collect();
         compiled.functions = input.functions.iter().filter(|it| it.item.is_definition()).count();
