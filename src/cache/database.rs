@@ -34,10 +34,17 @@ pub struct Database {
     pub was_replaced: bool,
 }
 
+/// When an entry was stored or used, in microseconds since 1970. One commit may hold many builds.
+pub type Moment = i64;
+
+pub fn now() -> Moment {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as Moment
+}
+
 /// What one commit writes.
 pub struct Changes<'a> {
-    pub sealed: Vec<(Key, Kind, &'a [u8])>,
-    pub used: &'a [Key],
+    pub sealed: Vec<(Key, Kind, &'a [u8], Moment)>,
+    pub used: &'a [(Key, Moment)],
     pub size_limit: Option<u64>,
 }
 
@@ -73,17 +80,16 @@ impl Database {
 
     /// Returns how many entries had to go.
     pub fn commit(&mut self, changes: &Changes) -> Result<usize> {
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as i64;
         self.write(|change| {
             let mut put = change.prepare_cached("REPLACE INTO entries VALUES (?, ?)")?;
             let mut list = change.prepare_cached("REPLACE INTO uses VALUES (?, ?, ?, ?)")?;
             let mut touch = change.prepare_cached("UPDATE uses SET time = ? WHERE key = ?")?;
-            for key in changes.used {
-                touch.execute((now, key.0))?;
+            for &(key, time) in changes.used {
+                touch.execute((time, key.0))?;
             }
-            for &(key, kind, value) in &changes.sealed {
+            for &(key, kind, value, time) in &changes.sealed {
                 put.execute((key.0, value))?;
-                list.execute((key.0, kind as u8, value.len() as i64, now))?;
+                list.execute((key.0, kind as u8, value.len() as i64, time))?;
             }
             let stored = size_limit(change)?;
             if let Some(limit) = changes.size_limit.filter(|&limit| Some(limit) != stored) {

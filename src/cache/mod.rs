@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use self::database::{Changes, Database};
+use self::database::{Changes, Database, Moment, now};
 pub use self::key::{BUILD, Key};
 pub use self::list::Listed;
 pub use self::remote::{Address, RemoteCache, RemoteOptions};
@@ -106,10 +106,10 @@ struct Disk {
 
 #[derive(Default)]
 struct Pending {
-    sealed: FxHashMap<Key, (Kind, Arc<Vec<u8>>)>,
+    sealed: FxHashMap<Key, (Kind, Arc<Vec<u8>>, Moment)>,
     /// What the file had for keys that will soon be asked for.
     read_ahead: FxHashMap<Key, Option<Vec<u8>>>,
-    used: Vec<Key>,
+    used: Vec<(Key, Moment)>,
     last_commit: Option<Instant>,
 }
 
@@ -138,13 +138,14 @@ impl Cache {
 
     fn sealed(&self, key: Key) -> Option<Arc<Vec<u8>>> {
         let mut pending = self.pending.lock();
-        if let Some(entry) = pending.sealed.get(&key) {
+        if let Some(entry) = pending.sealed.get_mut(&key) {
+            entry.2 = now();
             return Some(entry.1.clone());
         }
         let read = || self.disk.lock().read(&[key]).pop()?;
         let ahead = pending.read_ahead.remove(&key);
         let sealed = ahead.unwrap_or_else(|| MutexGuard::unlocked(&mut pending, read))?;
-        pending.used.push(key);
+        pending.used.push((key, now()));
         Some(Arc::new(sealed))
     }
 
@@ -175,7 +176,7 @@ impl Cache {
 
     fn keep(&self, key: Key, kind: Kind, sealed: Arc<Vec<u8>>) {
         if self.options.size_limit.is_none_or(|limit| sealed.len() as u64 <= limit) {
-            self.pending.lock().sealed.insert(key, (kind, sealed));
+            self.pending.lock().sealed.insert(key, (kind, sealed, now()));
         }
     }
 
@@ -213,7 +214,7 @@ impl Cache {
             return;
         }
         let _span = tracing::info_span!("cache", what = "store").entered();
-        let sealed: Vec<_> = sealed.iter().map(|(&key, it)| (key, it.0, &it.1[..])).collect();
+        let sealed: Vec<_> = sealed.iter().map(|(&key, it)| (key, it.0, &it.1[..], it.2)).collect();
         let is_news = !sealed.is_empty();
         let changes = Changes { sealed, used: &used, size_limit: self.options.size_limit };
         // A cache that can only be read serves its hits without complaint.

@@ -334,6 +334,21 @@ fn the_entries_used_longest_ago_are_evicted() {
 }
 
 #[test]
+fn entries_of_one_commit_are_evicted_by_age_and_not_by_size() {
+    let sandbox = Sandbox::new();
+    let options = CacheOptions::new(sandbox.path("cache"));
+    let cache = Cache::gathering(CacheOptions { size_limit: Some(200_000), ..options });
+    let (mut rng, key) = (Rng::with_seed(1), |number: u8| Key::of_bytes(&[number]));
+    for number in 0..20 {
+        let size = 20_000 + usize::from(number) * 100;
+        let value: Vec<u8> = std::iter::repeat_with(|| rng.u8(..)).take(size).collect();
+        cache.put_bytes(key(number), Kind::Module, &value);
+    }
+    cache.finish();
+    assert_eq!([0, 19].map(|it| cache.get_bytes(key(it)).is_some()), [false, true]);
+}
+
+#[test]
 fn maintenance_touches_only_the_caches_own() {
     let sandbox = shaders(40);
     assert_eq!(ask(&sandbox, "stats")["modules"], 0);
@@ -344,8 +359,7 @@ fn maintenance_touches_only_the_caches_own() {
     assert_eq!([&stats["modules"], &stats["functions"], &stats["format"]], [40, 42, 1]);
     assert_eq!(ask(&sandbox, "gc")["removed"], 0);
     assert!(ask(&sandbox, "gc --cache-size 50kB")["bytes"].as_u64().unwrap() <= 50_000);
-    let left = ["modules", "functions"].map(|it| ask(&sandbox, "stats")[it].as_u64().unwrap());
-    assert!((1..82).contains(&(left[0] + left[1])), "{left:?}");
+    assert!((1..40).contains(&ask(&sandbox, "stats")["modules"].as_u64().unwrap()));
     assert_eq!(ask(&sandbox, "stats")["size_limit"], 50_000);
     ask(&sandbox, "clear");
     assert_eq!(ask(&sandbox, "verify")["entries"], 0);
