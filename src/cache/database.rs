@@ -68,13 +68,11 @@ impl Database {
     /// One transaction serves all the keys, as its locks cost more than a look-up.
     pub fn get(&mut self, keys: &[Key]) -> Result<Vec<Option<Vec<u8>>>> {
         self.run(|connection| {
-            let reading =
+            let _reading =
                 (keys.len() > 1).then(|| connection.unchecked_transaction()).transpose()?;
             let mut query = connection.prepare_cached("SELECT value FROM entries WHERE key = ?")?;
             let get = |key: &Key| query.query_row([key.0], |row| row.get(0)).optional();
-            let values = keys.iter().map(get).collect();
-            drop(reading);
-            values
+            keys.iter().map(get).collect()
         })
     }
 

@@ -52,8 +52,13 @@ fn defined_effects(db: &dyn Database, input: Global, end: usize) -> Option<(Type
 #[salsa::tracked(returns(copy))]
 pub fn inlinable(db: &dyn Database, input: Global, end: usize) -> Option<Inlinable> {
     let function = optimized(db, input, end).as_ref()?;
-    recall::summary(db, input, end)
-        .map_or_else(|| Inlinable::of(function, !input.cycle(db).is_empty()), |it| it.inlinable)
+    let find = || find_inlinable(db, input, function);
+    recall::summary(db, input, end).map_or_else(find, |summary| summary.inlinable)
+}
+
+/// What [`inlinable`] answers, worked out from the optimised `function`.
+pub fn find_inlinable(db: &dyn Database, input: Global, function: &Function) -> Option<Inlinable> {
+    Inlinable::of(function, !input.cycle(db).is_empty())
 }
 
 /// A callee whose body can be had, and the stage at which to take it.

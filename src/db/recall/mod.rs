@@ -19,6 +19,7 @@ pub(super) use self::accesses::{Accesses, Surroundings, accesses_or};
 pub(super) use self::facts::{Question, Recorder};
 pub use self::shelf::Shelf;
 use self::shelf::{Entries, Outcome, Summary, Trace};
+use super::callees::find_inlinable;
 use super::inputs::settings;
 use super::steps::{Finished, PassContext, after, before, questions};
 use super::why::query;
@@ -27,7 +28,7 @@ use crate::cache::Key;
 use crate::diagnostic::INTERNAL_ERROR;
 use crate::ir::Function;
 use crate::passes::lower::implicit;
-use crate::passes::optimize::{Effects, Inlinable};
+use crate::passes::optimize::Effects;
 use crate::passes::{Kind, Pass};
 
 /// How the functions of a build fared in the disk cache.
@@ -163,7 +164,7 @@ fn summarized(db: &dyn Database, input: Global, end: usize) -> Option<(Summary, 
     let context = PassContext::new(db, input, end - 1, function);
     let recorder = Recorder::new(&context);
     let effects = Effects::of_definition(function, &recorder);
-    let inlinable = Inlinable::of(function, !input.cycle(db).is_empty());
+    let inlinable = find_inlinable(db, input, function);
     Some((Summary { effects, inlinable }, recorder.into_questions()))
 }
 

@@ -28,14 +28,14 @@ pub struct Engine {
     /// Infers address spaces: before `db` for a 1.2 device, and after it for a 2.0 one.
     spaces_db: LazyDb,
     /// Holds the input for the lints, when `db` holds it lowered to OpenCL 1.2.
-    lint_db: Option<Db>,
+    lint_db: LazyDb,
     canceller: Canceller,
     /// What the last run left, if it was a check.
     loaded: Option<Loaded>,
     lints: Option<lints::Settings>,
 }
 
-/// Most modules never need it, and making one takes a thirtieth of a small module's time.
+/// A database that most modules never need, and that a small one would spend time making.
 pub(super) type LazyDb = LazyCell<Db, Box<dyn FnOnce() -> Db + Send>>;
 
 /// The input of a build.
@@ -125,11 +125,14 @@ impl Engine {
     }
 
     pub fn with(resources: &Resources, canceller: Canceller) -> Engine {
-        let (db, cancelled) = (Db::new(canceller.0.clone()), canceller.0.clone());
-        let spaces_db = LazyDb::new(Box::new(|| Db::new(cancelled)));
+        let db = Db::new(canceller.0.clone());
+        let [spaces_db, lint_db] = [(); 2].map(|()| {
+            let cancelled = canceller.0.clone();
+            LazyDb::new(Box::new(|| Db::new(cancelled)))
+        });
         resources.shelf.iter().for_each(|shelf| db.use_shelf(shelf.clone()));
         let (pool, readers) = (resources.pool.clone(), Readers::new(resources.library.clone()));
-        Engine { pool, readers, db, spaces_db, lint_db: None, canceller, loaded: None, lints: None }
+        Engine { pool, readers, db, spaces_db, lint_db, canceller, loaded: None, lints: None }
     }
 
     pub fn canceller(&self) -> Canceller {

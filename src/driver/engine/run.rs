@@ -151,7 +151,10 @@ impl<'a> Run<'a> {
         let names = module.functions.iter().map(|function| function.item.name);
         compiled.why = spaces_db.and_then(|copies| db.take_why(copies, names.clone()));
         compiled.why.iter().for_each(observe::emit_causes);
-        [db].into_iter().chain(spaces_db).chain(lint_db).for_each(Db::report_queries);
+        [db].into_iter()
+            .chain(spaces_db)
+            .chain(LazyCell::get(lint_db))
+            .for_each(Db::report_queries);
         compiled.recompiled =
             names.filter(|it| ran.contains(it)).map(|it| it.to_string()).collect();
         compiled.functions = input.functions.iter().filter(|it| it.item.is_definition()).count();
@@ -164,9 +167,7 @@ impl<'a> Run<'a> {
         let found = std::mem::take(&mut self.diagnostics).into_iter();
         self.diagnostics = found.map(|it| it.map_places(|at| program.in_input(at))).collect();
         if let Some(settings) = self.lints(input) {
-            let Engine { lint_db, canceller, .. } = &mut *self.engine;
-            let db = lint_db.get_or_insert_with(|| Db::new(canceller.0.clone()));
-            let run = || lint_alone(db, input, &settings);
+            let run = || lint_alone(&mut self.engine.lint_db, input, &settings);
             let found = timed(&mut self.compiled.timings.passes, info_span!("lints"), run)?;
             self.diagnostics.extend(found);
         }
