@@ -21,6 +21,7 @@ fn compile(job: &mut Job) -> Fallible<Status> {
     if job.is_from_stdin() {
         read_stdin(&mut job.session)?;
     }
+    job.session.build_only_once();
     job.stop_on_signal(|| {})?;
     let started = Instant::now();
     // Only a signal cancels, and it then ends the process.

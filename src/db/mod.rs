@@ -3,6 +3,7 @@
 //! Each global is an input, and each pass's result on a function is a query. Queries never use
 //! rayon and never form a cycle; the driver asks for callees first, which keeps the stack shallow.
 
+mod body;
 mod callees;
 mod faults;
 mod inputs;
@@ -45,6 +46,7 @@ pub struct Shared {
     /// The functions on which a pass ran since the driver last asked.
     recompiled: Mutex<FxHashSet<Symbol>>,
     cancelled: Arc<AtomicBool>,
+    is_frugal: AtomicBool,
     journal: OnceLock<Mutex<why::Journal>>,
     tally: Option<Arc<observe::Tally>>,
     shelf: OnceLock<Arc<Shelf>>,
@@ -55,6 +57,11 @@ impl Shared {
     #[inline]
     fn has_journal(&self) -> bool {
         self.journal.get().is_some()
+    }
+
+    /// The journal compares the results of passes, so it needs them all.
+    fn is_frugal(&self) -> bool {
+        self.is_frugal.load(Ordering::Relaxed) && !self.has_journal()
     }
 
     fn journal(&self) -> Option<MutexGuard<'_, why::Journal>> {
@@ -86,6 +93,12 @@ impl Db {
         let tally = observe::Tally::if_wanted();
         let storage = salsa::Storage::new(tally.clone().map(observe::Tally::into_hook));
         Db { storage, shared: Arc::new(Shared { cancelled, tally, ..Shared::default() }) }
+    }
+
+    /// Frees each body between two optimisations as soon as it is used. Nothing may be loaded
+    /// afterwards.
+    pub fn be_frugal(&self) {
+        self.shared.is_frugal.store(true, Ordering::Relaxed);
     }
 
     /// Whether a pass ran on the function since the last [`take_recompiled`](Db::take_recompiled).

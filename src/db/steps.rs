@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use macro_rules_attribute::apply;
 
+use super::body::Body;
 use super::faults::Attempt;
 use super::inputs::{global, header_unlike, settings, variable_named};
 use super::recall::{self, Question, Recorder};
@@ -70,10 +71,11 @@ pub(super) fn after(
     Some((before(db, input, stages)?.clone(), diagnostics))
 }
 
-/// A function as pass number `stage` of the pipeline finds it.
+/// A function as pass number `stage` of the pipeline finds it. A [frugal](super::Db::be_frugal)
+/// database cannot be asked for a stage between two optimisations.
 pub fn before(db: &dyn Database, input: Global, stage: usize) -> Option<&Arc<Function>> {
     match stage.checked_sub(1) {
-        Some(previous) => step(db, input, previous).as_ref().map(|step| &step.function),
+        Some(previous) => step(db, input, previous).as_ref().map(|step| step.body.kept()),
         None => input.function(db).as_ref(),
     }
 }
@@ -99,9 +101,9 @@ pub(super) fn questions(db: &dyn Database, input: Global, stage: usize) -> &[Que
     step(db, input, stage).as_ref().map_or(&[], |step| &step.questions)
 }
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq)]
 struct Step {
-    function: Arc<Function>,
+    body: Body,
     diagnostics: Vec<Diagnostic>,
     remarks: Vec<Diagnostic>,
     /// The last stage that changed the function.
@@ -114,36 +116,44 @@ struct Step {
 #[salsa::tracked]
 fn step(db: &dyn Database, input: Global, stage: usize) -> Option<Step> {
     poll(db);
-    let (pass, earlier) = settings(db).pipeline(db).get(..=stage)?.split_last()?;
-    let (function, changed_at) = match stage.checked_sub(1) {
-        Some(previous) => {
-            step(db, input, previous).as_ref().map(|step| (&step.function, step.changed_at))?
-        }
-        None => (input.function(db).as_ref()?, None),
+    let pipeline = settings(db).pipeline(db);
+    let (pass, earlier) = pipeline.get(..=stage)?.split_last()?;
+    let previous = match stage.checked_sub(1) {
+        Some(previous) => Some(step(db, input, previous).as_ref()?),
+        None => None,
     };
-    let (diagnostics, remarks, questions) = Default::default();
-    let mut step = Step { function: function.clone(), diagnostics, remarks, changed_at, questions };
+    let (mut function, mut changed_at) = match previous {
+        Some(previous) => (previous.body.lend(), previous.changed_at),
+        None => (input.function(db).clone()?, None),
+    };
+    let (mut diagnostics, mut remarks, mut questions) = Default::default();
     // An optimisation has nothing to find in its own result.
     let has_seen_it = || earlier[changed_at.unwrap_or(0)..].contains(pass);
     let is_cut_off = || !settings(db).probes(db).allows(stage, function.name);
     if !function.is_definition()
         || pass.kind == Kind::Optimize
-            && (has_seen_it() || !optimize::may_change(function) || is_cut_off())
+            && (has_seen_it() || !optimize::may_change(&function) || is_cut_off())
     {
         observe::skip(db, input, stage);
-        return Some(step);
+    } else {
+        db.shared().recompiled.lock().insert(function.name);
+        let run = observe::Run::start(db, input, stage, pass, &function);
+        let context = PassContext::new(db, input, stage, &function);
+        let recorder = settings(db).cache_key(db).map(|_| Recorder::new(&context));
+        let changed = context.run(pass, recorder.as_ref().map_or(&context, |it| it));
+        run.finish(changed.as_ref().unwrap_or(&function));
+        questions = recorder.map(Recorder::into_questions).unwrap_or_default();
+        (diagnostics, remarks) = (context.reports.into_inner(), context.remarks.into_inner());
+        if let Some(changed) = changed {
+            (function, changed_at) = (Arc::new(changed), Some(stage));
+        }
     }
-    db.shared().recompiled.lock().insert(function.name);
-    let run = observe::Run::start(db, input, stage, pass, function);
-    let context = PassContext::new(db, input, stage, function);
-    let recorder = settings(db).cache_key(db).map(|_| Recorder::new(&context));
-    if let Some(changed) = context.run(pass, recorder.as_ref().map_or(&context, |it| it)) {
-        (step.function, step.changed_at) = (Arc::new(changed), Some(stage));
-    }
-    run.finish(&step.function);
-    step.questions = recorder.map(Recorder::into_questions).unwrap_or_default();
-    (step.diagnostics, step.remarks) = (context.reports.into_inner(), context.remarks.into_inner());
-    Some(step)
+    // Only now, as a query that unwinds is run again.
+    previous.inspect(|previous| previous.body.release());
+    let optimizes = |stage| pipeline.get(stage).is_some_and(|it: &&Pass| it.kind == Kind::Optimize);
+    let is_passing = db.shared().is_frugal() && optimizes(stage) && optimizes(stage + 1);
+    let body = if is_passing { Body::passing(function) } else { Body::Kept(function) };
+    Some(Step { body, diagnostics, remarks, changed_at, questions })
 }
 
 /// One run of one pass on one function.

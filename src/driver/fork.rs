@@ -32,3 +32,8 @@ impl Fork {
 pub fn install<T: Send>(pool: &rayon::ThreadPool, job: impl FnOnce() -> T + Send) -> T {
     Fork::run(|fork| pool.install(|| fork.job(job)))
 }
+
+/// Runs `job` on this thread of a pool, and `chore` on any other that is idle, or else afterwards.
+pub fn beside<T: Send>(job: impl FnOnce() -> T + Send, chore: impl FnOnce() + Send) -> T {
+    Fork::run(|fork| rayon::join(|| fork.job(job), || fork.job(chore))).0
+}

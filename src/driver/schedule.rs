@@ -1,5 +1,6 @@
 //! Running a job for each function: callees first, and the longest chain of work before others.
 
+use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use parking_lot::Mutex;
@@ -8,20 +9,25 @@ use super::fork::Fork;
 use crate::analysis::{Adjacency, References};
 use crate::ir::Module;
 
-struct Schedule<'a, S, F> {
+/// Works on the function with that index.
+pub type Job<'a, S> = &'a (dyn Fn(&S, usize) + Sync);
+
+struct Schedule<'a, S> {
+    module: &'a Module,
     components: &'a [Vec<usize>],
     users: Adjacency<u32>,
     /// The work on the longest chain that starts with each component.
     priorities: Vec<usize>,
-    function_count: usize,
+    jobs: &'a [Job<'a, S>],
+    fork: &'a Fork,
     state: Mutex<State<S>>,
-    job: F,
 }
 
 struct State<S> {
-    /// How many references of each component are not finished.
-    waiting: Vec<u32>,
-    ready: BinaryHeap<(usize, u32)>,
+    /// For each job, how many references of each component it has not finished.
+    waiting: Vec<Vec<u32>>,
+    /// The job, the priority and the component.
+    ready: BinaryHeap<(Reverse<usize>, usize, u32)>,
     handle: S,
 }
 
@@ -31,6 +37,17 @@ pub fn callees_first<S: Clone + Send>(
     references: &References,
     handle: S,
     job: impl Fn(&S, usize) + Sync,
+) {
+    by_urgency(module, references, handle, &[&job]);
+}
+
+/// [`callees_first`] for jobs that do not wait for each other. A thread takes up a later one only
+/// while the earlier ones have no function ready.
+pub fn by_urgency<S: Clone + Send>(
+    module: &Module,
+    references: &References,
+    handle: S,
+    jobs: &[Job<S>],
 ) {
     let components = &references.components[..];
     let mut component_of = vec![0; references.node_count()];
@@ -56,37 +73,38 @@ pub fn callees_first<S: Clone + Send>(
         priorities[index] =
             above + functions.map(|function| function.item.inst_count() + 1).sum::<usize>();
     }
-    let is_ready = |&index: &usize| waiting[index] == 0;
-    let ready: BinaryHeap<_> =
-        (0..components.len()).filter(is_ready).map(|i| (priorities[i], i as u32)).collect();
+    let leaves = || (0..components.len()).filter(|&index| waiting[index] == 0);
+    let ready: BinaryHeap<_> = (0..jobs.len())
+        .flat_map(|job| leaves().map(move |index| (job, index)))
+        .map(|(job, index)| (Reverse(job), priorities[index], index as u32))
+        .collect();
 
-    let (count, function_count) = (ready.len(), module.functions.len());
-    let state = Mutex::new(State { waiting, ready, handle });
+    let count = ready.len();
+    let state = Mutex::new(State { waiting: vec![waiting; jobs.len()], ready, handle });
     Fork::run(|fork| {
-        let job = |handle: &S, index: usize| {
-            fork.function(module.functions[index].item.name, || job(handle, index))
-        };
-        let schedule = Schedule { components, users, priorities, function_count, state, job };
+        let schedule = Schedule { module, components, users, priorities, jobs, fork, state };
         rayon::scope(|scope| (0..count).for_each(|_| scope.spawn(|scope| schedule.run_one(scope))));
     });
 }
 
-impl<S: Clone + Send, F: Fn(&S, usize) + Sync> Schedule<'_, S, F> {
-    /// There is one task for each ready component, but a task takes the most urgent of them.
+impl<S: Clone + Send> Schedule<'_, S> {
+    /// There is one task for each entry that is ready, but a task takes the most urgent of them.
     fn run_one<'s>(&'s self, scope: &rayon::Scope<'s>) {
         let mut state = self.state.lock();
-        let (Some((_, component)), handle) = (state.ready.pop(), state.handle.clone()) else {
-            return;
-        };
+        let Some((Reverse(job), _, component)) = state.ready.pop() else { return };
+        let handle = state.handle.clone();
         drop(state);
-        let functions =
-            self.components[component as usize].iter().filter(|&&node| node < self.function_count);
-        functions.for_each(|&function| (self.job)(&handle, function));
+        for &node in &self.components[component as usize] {
+            if let Some(function) = self.module.functions.get(node) {
+                self.fork.function(function.item.name, || self.jobs[job](&handle, node));
+            }
+        }
         let mut state = self.state.lock();
         for &user in &self.users[component as usize] {
-            state.waiting[user as usize] -= 1;
-            if state.waiting[user as usize] == 0 {
-                state.ready.push((self.priorities[user as usize], user));
+            let waiting = &mut state.waiting[job][user as usize];
+            *waiting -= 1;
+            if *waiting == 0 {
+                state.ready.push((Reverse(job), self.priorities[user as usize], user));
                 scope.spawn(|scope| self.run_one(scope));
             }
         }

@@ -10,7 +10,8 @@ use hashbrown::HashTable;
 use parking_lot::Mutex;
 use rustc_hash::FxBuildHasher;
 
-const RECENT: usize = 1 << 13;
+/// One page for each table, as a small build pays more for touching a page than for any lock.
+const RECENT: usize = 1 << 10;
 
 pub(super) struct Interner<T> {
     items: boxcar::Vec<T>,

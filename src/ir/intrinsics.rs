@@ -14,7 +14,7 @@
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Symbol;
 
@@ -27,8 +27,10 @@ pub struct Intrinsic {
 }
 
 static TABLE: LazyLock<FxHashMap<&str, Intrinsic>> = LazyLock::new(|| {
-    let (mut table, mut types) = (FxHashMap::default(), "");
-    for line in include_str!("intrinsics.txt").lines() {
+    const TEXT: &str = include_str!("intrinsics.txt");
+    let mut table = FxHashMap::with_capacity_and_hasher(TEXT.len() / 16, FxBuildHasher);
+    let mut types = "";
+    for line in TEXT.lines() {
         let names;
         (types, names) = line.split_once(':').unwrap_or((types, line));
         table.extend(names.split_ascii_whitespace().map(|name| (name, Intrinsic { name, types })));

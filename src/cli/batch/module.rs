@@ -70,6 +70,7 @@ impl Builder {
         task.permutation.apply(&mut options.clang);
         let mut session = Session::with(&task.input, options, resources.clone(), canceller.clone());
         session.set_variant(&task.output);
+        session.build_only_once();
         session.build().ok()
     }
 

@@ -24,7 +24,7 @@ use crate::passes::lower::PhaseSignature;
 pub struct Engine {
     pool: Arc<rayon::ThreadPool>,
     readers: Readers,
-    db: Db,
+    db: LazyDb,
     /// Infers address spaces: before `db` for a 1.2 device, and after it for a 2.0 one.
     spaces_db: LazyDb,
     /// Holds the input for the lints, when `db` holds it lowered to OpenCL 1.2.
@@ -33,9 +33,10 @@ pub struct Engine {
     /// What the last run left, if it was a check.
     loaded: Option<Loaded>,
     lints: Option<lints::Settings>,
+    builds_once: bool,
 }
 
-/// A database that most modules never need, and that a small one would spend time making.
+/// A database takes a twentieth of a small build to make, so none is made before it is needed.
 pub(super) type LazyDb = LazyCell<Db, Box<dyn FnOnce() -> Db + Send>>;
 
 /// The input of a build.
@@ -125,14 +126,30 @@ impl Engine {
     }
 
     pub fn with(resources: &Resources, canceller: Canceller) -> Engine {
-        let db = Db::new(canceller.0.clone());
-        let [spaces_db, lint_db] = [(); 2].map(|()| {
+        let [db, spaces_db, lint_db] = [resources.shelf.clone(), None, None].map(|shelf| {
             let cancelled = canceller.0.clone();
-            LazyDb::new(Box::new(|| Db::new(cancelled)))
+            LazyDb::new(Box::new(|| {
+                let db = Db::new(cancelled);
+                shelf.into_iter().for_each(|shelf| db.use_shelf(shelf));
+                db
+            }))
         });
-        resources.shelf.iter().for_each(|shelf| db.use_shelf(shelf.clone()));
-        let (pool, readers) = (resources.pool.clone(), Readers::new(resources.library.clone()));
-        Engine { pool, readers, db, spaces_db, lint_db, canceller, loaded: None, lints: None }
+        Engine {
+            pool: resources.pool.clone(),
+            readers: Readers::new(resources.library.clone()),
+            db,
+            spaces_db,
+            lint_db,
+            canceller,
+            loaded: None,
+            lints: None,
+            builds_once: false,
+        }
+    }
+
+    /// Promises that the next build is the last, which then keeps less.
+    pub(super) fn build_only_once(&mut self) {
+        self.builds_once = true;
     }
 
     pub fn canceller(&self) -> Canceller {

@@ -16,7 +16,7 @@ use crate::driver::output::{Output, Printed};
 use crate::driver::readers::{Input, Revision};
 use crate::driver::version1::{self, Program};
 use crate::driver::workers::CurrentPool;
-use crate::driver::{program, recall, schedule};
+use crate::driver::{fork, program, recall, schedule};
 use crate::ir::Module;
 use crate::lints;
 use crate::llvm::{self, Templates};
@@ -38,7 +38,9 @@ impl<'a> Run<'a> {
 
     pub fn build(mut self, input: Input) -> Result<Compiled, Cancelled> {
         self.engine.canceller.check()?;
-        let read = || self.engine.readers.read(input);
+        let Engine { readers, db, .. } = self.engine;
+        // Reading begins on one thread, which leaves another free to make the database.
+        let read = || fork::beside(|| readers.read(input), || _ = LazyCell::force_mut(db));
         let mut revision = timed(&mut self.compiled.timings.load, info_span!("read"), read)?;
         self.engine.canceller.check()?;
         let (is_faulty, is_check) = (revision.has_errors(), self.goal == Goal::Diagnostics);
@@ -94,13 +96,17 @@ impl<'a> Run<'a> {
         let module = program.map_or(revision.module(), |program| &program.module);
         let lints = self.lints(module).filter(|_| program.is_none());
         let Run { engine, recipe, goal, diagnostics, compiled } = self;
-        let (Engine { db, spaces_db, pool, .. }, timings) = (&mut **engine, &mut compiled.timings);
+        let Engine { db, spaces_db, pool, builds_once, .. } = &mut **engine;
+        let (db, timings) = (LazyCell::force_mut(db), &mut compiled.timings);
         let (references, inputs) = timed(&mut timings.load, info_span!("load"), || {
             let references = References::new(module);
             program.iter().for_each(|_| db.inherit_causes(spaces_db));
             let inputs = db.load(module, recipe, &references);
             (references, inputs)
         })?;
+        if *builds_once && !observe::wants_bodies(recipe) {
+            db.be_frugal();
+        }
         let linter = lints.as_ref().map(|it| Linter::new(it, module, &references, &inputs));
         let run = || run_passes(db, module, &references, &inputs, linter, *goal, diagnostics);
         let (mut result, mut templates) = timed(&mut timings.passes, info_span!("passes"), run)?;
@@ -151,7 +157,8 @@ impl<'a> Run<'a> {
         let names = module.functions.iter().map(|function| function.item.name);
         compiled.why = spaces_db.and_then(|copies| db.take_why(copies, names.clone()));
         compiled.why.iter().for_each(observe::emit_causes);
-        [db].into_iter()
+        [&**db]
+            .into_iter()
             .chain(spaces_db)
             .chain(LazyCell::get(lint_db))
             .for_each(Db::report_queries);
@@ -188,13 +195,18 @@ fn run_passes(
     if goal == Goal::Output {
         recall::functions::fetch(db, module, references, inputs);
     }
-    schedule::callees_first(module, references, db.clone(), |db, index| {
-        linter.iter().for_each(|linter| linter.visit(db, index));
-        match goal {
-            Goal::Output => _ = finished(db, inputs[index]),
-            Goal::Diagnostics => _ = lowered(db, inputs[index]),
+    let compile = |db: &Db, index: usize| match goal {
+        Goal::Output => _ = finished(db, inputs[index]),
+        Goal::Diagnostics => _ = lowered(db, inputs[index]),
+    };
+    // No pass waits for a lint, so the lints fill the time in which a thread would be idle.
+    match &linter {
+        Some(linter) => {
+            let lint = |db: &Db, index| linter.visit(db, index);
+            schedule::by_urgency(module, references, db.clone(), &[&compile, &lint]);
         }
-    });
+        None => schedule::callees_first(module, references, db.clone(), compile),
+    }
     let (mut result, mut templates) = (module.clone(), Templates::default());
     for (function, &input) in result.functions.iter_mut().zip(inputs) {
         if goal == Goal::Diagnostics {

@@ -143,6 +143,11 @@ impl Observed<'_> {
     }
 }
 
+/// Whether anything will look at the functions between passes.
+pub fn wants_bodies(recipe: &Recipe) -> bool {
+    recipe.inspection.is_on() || enabled!(target: HISTORY, Level::INFO)
+}
+
 pub fn wants_causes() -> bool {
     enabled!(target: CAUSES, Level::INFO)
 }

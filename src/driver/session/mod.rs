@@ -71,6 +71,11 @@ impl Session {
         self.variant = name.into();
     }
 
+    /// Promises that the next build is the last, which then keeps less.
+    pub(crate) fn build_only_once(&mut self) {
+        self.engine.build_only_once();
+    }
+
     /// The disk cache, if the session was opened with one.
     pub fn cache(&self) -> Option<&Cache> {
         self.resources.cache()
