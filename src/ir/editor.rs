@@ -17,6 +17,7 @@ use super::*;
 /// until `finish`. Equal constants have equal [`Value`]s.
 pub struct Editor {
     function: Function,
+    /// Empty until a constant is asked for.
     const_index: HashTable<u32>,
     list_index: FxHashMap<Arc<[Attachment]>, AttachmentsId>,
     taken_names: Option<FxHashSet<Arc<str>>>,
@@ -29,20 +30,39 @@ pub struct Editor {
 
 impl Editor {
     pub fn new(function: Function) -> Editor {
-        let hash = |&i: &u32| FxBuildHasher.hash_one(&function.consts[i as usize]);
-        let mut const_index = HashTable::with_capacity(function.consts.len() + 8);
-        for i in 0..function.consts.len() as u32 {
-            const_index.insert_unique(hash(&i), i, hash);
-        }
         Editor {
             function,
-            const_index,
+            const_index: HashTable::new(),
             list_index: FxHashMap::default(),
             taken_names: None,
             forward: Vec::new(),
             pending: Vec::new(),
             has_stale_operands: false,
         }
+    }
+
+    /// Edits a copy. It has room to grow, or the first new instruction would copy it all again.
+    pub fn on_copy_of(function: &Function) -> Editor {
+        fn roomy<T: Copy>(items: &[T]) -> Vec<T> {
+            let mut copy = Vec::with_capacity(items.len() + items.len() / 4 + 16);
+            copy.extend_from_slice(items);
+            copy
+        }
+        Editor::new(Function {
+            insts: roomy(&function.insts),
+            pool: roomy(&function.pool),
+            placement: function.placement.clone(),
+            attachments: function.attachments.clone(),
+            role: function.role.clone(),
+            param_names: function.param_names.clone(),
+            blocks: function.blocks.clone(),
+            sites: function.sites.clone(),
+            introduced: function.introduced.clone(),
+            consts: function.consts.clone(),
+            attachment_lists: function.attachment_lists.clone(),
+            names: function.names.clone(),
+            ..*function
+        })
     }
 
     /// Makes room for that many more instructions.
@@ -53,6 +73,9 @@ impl Editor {
 
     #[inline]
     pub fn constant(&mut self, constant: Const) -> Value {
+        if self.const_index.is_empty() {
+            self.index_constants();
+        }
         let consts = &mut self.function.consts;
         let entry = self.const_index.entry(
             FxBuildHasher.hash_one(&constant),
@@ -64,6 +87,16 @@ impl Editor {
             consts.len() as u32 - 1
         };
         ConstId(*entry.or_insert_with(add).get()).into()
+    }
+
+    #[cold]
+    fn index_constants(&mut self) {
+        let consts = &self.function.consts;
+        let hash = |&i: &u32| FxBuildHasher.hash_one(&consts[i as usize]);
+        self.const_index = HashTable::with_capacity(consts.len() + 8);
+        for i in 0..consts.len() as u32 {
+            self.const_index.insert_unique(hash(&i), i, hash);
+        }
     }
 
     /// See [`Const::int`].

@@ -134,7 +134,7 @@ pub fn versions(
 /// Names the unnamed values and blocks after their places in the input. Their numbers would change
 /// with every instruction that is removed above them.
 fn with_steady_names(function: &Function) -> Function {
-    let mut editor = Editor::new(function.clone());
+    let mut editor = Editor::on_copy_of(function);
     let named = function.inst_ids().map(|inst| function[inst].name);
     let named = named.chain(function.blocks.iter().map(|block| block.name));
     let named = named.chain(function.param_names.iter().copied());

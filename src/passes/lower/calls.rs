@@ -93,7 +93,7 @@ pub fn expand_calls<T>(
     if calls.is_empty() {
         return None;
     }
-    let mut editor = Editor::new(function.clone());
+    let mut editor = Editor::on_copy_of(function);
     let mut is_changed = false;
     for (call, builtin) in calls {
         match expand(&mut editor.before(call), call, builtin) {

@@ -9,7 +9,7 @@ pub const NAME: &str = "spirv-prepare";
 
 pub fn run(function: &Function, _: &dyn Context) -> Option<Function> {
     let cfg = Cfg::new(function);
-    let mut editor = Editor::new(function.clone());
+    let mut editor = Editor::on_copy_of(function);
     let mut is_changed = !follows_dominators(&cfg);
     for &block in &cfg.order {
         is_changed |= widen_conditions(&mut editor, function, block);

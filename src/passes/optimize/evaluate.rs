@@ -215,31 +215,28 @@ impl<'a> Evaluator<'a> {
                 self.private.entry(object).or_default().accesses += 1;
                 (Known::Nothing, 0)
             }
+            _ if let Some(constant) = self.folded(inst) => (Known::Const(constant), 0),
             _ => {
-                let constants: Option<SmallVec<[&Const; 4]>> =
-                    operands.iter().map(|&operand| self.constant(operand)).collect();
-                match constants.and_then(|constants| {
-                    fold_instruction(function, inst, &constants, self.float_mode, self.target)
-                }) {
-                    Some(constant) => (Known::Const(constant), 0),
-                    None => {
-                        let is_marker = || {
-                            function
-                                .callee(inst)
-                                .is_some_and(|name| name.as_str().starts_with("llvm."))
-                        };
-                        let spoiled: SmallVec<[u32; 2]> =
-                            operands.iter().filter_map(|&operand| private(operand)).collect();
-                        spoiled.into_iter().filter(|_| !is_marker()).for_each(|object| {
-                            self.private.entry(object).or_default().escapes = true
-                        });
-                        (Known::Nothing, cost(function, inst))
+                for &operand in operands {
+                    if let Some(&Known::Private(object)) = self.known(operand)
+                        && function.callee(inst).is_none_or(|it| !it.as_str().starts_with("llvm."))
+                    {
+                        self.private.entry(object).or_default().escapes = true;
                     }
                 }
+                (Known::Nothing, cost(function, inst))
             }
         };
         self.values[inst.index()] = known;
         cost
+    }
+
+    fn folded(&self, inst: InstId) -> Option<Const> {
+        let mut constants = SmallVec::<[&Const; 4]>::new();
+        for &operand in self.function.operands(inst) {
+            constants.push(self.constant(operand)?);
+        }
+        fold_instruction(self.function, inst, &constants, self.float_mode, self.target)
     }
 
     /// The accesses to private objects since last asked: those that promotion would remove, and

@@ -32,7 +32,7 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     let is_dropped: Vec<bool> = function.consts().iter().map(may_go).collect();
     is_dropped.contains(&true).then_some(())?;
 
-    let mut editor = Editor::new(function.clone());
+    let mut editor = Editor::on_copy_of(function);
     for inst in function.inst_ids() {
         for (index, operand) in function.operands(inst).iter().enumerate() {
             if let Some(constant) = operand.as_const().filter(|id| is_dropped[id.index()]) {

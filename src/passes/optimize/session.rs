@@ -19,7 +19,7 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(function: &Function, context: &'a dyn Context) -> Session<'a> {
-        let (editor, layout) = (Editor::new(function.clone()), &context.target().layout);
+        let (editor, layout) = (Editor::on_copy_of(function), &context.target().layout);
         let mut session =
             Session { editor, context, layout, calls: Calls::new(context), changed: false };
         if function.blocks.len() > 1 {

@@ -82,7 +82,7 @@ pub fn run(function: &Function, cx: &dyn Context) -> Option<Function> {
         return None;
     }
     let mut editor = None;
-    let edit = || Editor::new(function.clone());
+    let edit = || Editor::on_copy_of(function);
     for access in accesses(function) {
         let access = match access {
             Ok(access) => access,

@@ -17,7 +17,7 @@ pub fn expand(function: &Function, cx: &dyn Context) -> Option<Function> {
         .filter_map(|(call, _)| Some((call, copied_addresses(function, call, cx)?)))
         .collect();
     (!copies.is_empty()).then_some(())?;
-    let (mut editor, layout) = (Editor::new(function.clone()), &cx.target().layout);
+    let (mut editor, layout) = (Editor::on_copy_of(function), &cx.target().layout);
     for (call, value) in copies {
         let to = function.arguments(call)[0];
         let align = function[call].op.signature()?.param_attributes[0].align();

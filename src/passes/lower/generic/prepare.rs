@@ -44,7 +44,7 @@ fn compare_pointers(function: &Function, cx: &dyn Context) -> Option<Function> {
     };
     let plans: Vec<_> = function.inst_ids().filter_map(plan).collect();
     (!plans.is_empty()).then_some(())?;
-    let mut editor = Editor::new(function.clone());
+    let mut editor = Editor::on_copy_of(function);
     let mut unused = rustc_hash::FxHashSet::default();
     for (compare, sides, ty) in plans {
         unused.extend(function.operands(compare).iter().filter_map(|cast| cast.as_inst()));
@@ -116,7 +116,7 @@ fn expand_constants(function: &Function, cx: &dyn Context) -> Option<Function> {
             && !function[**inst].op.is_debug()
     };
     let anchor = *function[BlockId(0)].insts.iter().find(|inst| is_code(inst) || is_fixed(inst))?;
-    let (mut editor, mut known) = (Editor::new(function.clone()), FxHashMap::default());
+    let (mut editor, mut known) = (Editor::on_copy_of(function), FxHashMap::default());
     for inst in function.inst_ids().filter(|&inst| !function[inst].op.is_debug()) {
         for (index, value) in function.operands(inst).iter().enumerate() {
             if let Some(constant) = value.as_const().filter(|id| is_expanded[id.index()]) {

@@ -42,7 +42,7 @@ pub fn intrinsic_for(name: &str, params: &[Type]) -> String {
 
 pub fn rewrite(analysis: &Analysis, spaces: &[Space], cx: &dyn Context) -> Rewritten {
     let old = &*analysis.function;
-    let (editor, types) = (Editor::new(old.clone()), Retyper::new(cx.target()));
+    let (editor, types) = (Editor::on_copy_of(old), Retyper::new(cx.target()));
     let new = Rewritten { editor, calls: Vec::new(), overloads: Vec::new(), errors: Vec::new() };
     let mut rewriter = Rewriter { old, analysis, spaces, cx, types, constants: Vec::new(), new };
     rewriter.retype();

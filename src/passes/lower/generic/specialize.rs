@@ -72,7 +72,7 @@ pub fn specialize(
         roots.filter_map(|root| Some((root, space(Position::Value(root))?))).collect();
 
     let mut changed = (!calls.is_empty() || name != function.name).then(|| {
-        let mut editor = Editor::new(function.clone());
+        let mut editor = Editor::on_copy_of(function);
         for (call, callee) in &calls {
             let ty = editor.type_of(editor.operands(*call)[0]);
             editor.operands_mut(*call)[0] = editor.constant(Const::global(ty, callee.name()));

@@ -36,7 +36,7 @@ pub fn clean(function: &Function, cx: &dyn Context) -> Option<Function> {
             cfg.is_reachable(to) && dominates && !function[inst].op.is_terminator()
         })
     };
-    let mut editor = Editor::new(function.clone());
+    let mut editor = Editor::on_copy_of(function);
     let displaced = merge(&mut editor, &records, is_available);
     if merge(&mut editor, &anchors, is_available).is_empty() && displaced.is_empty() {
         return None;

@@ -43,7 +43,7 @@ fn with_prologue(
         Md::special("DILocalVariable", fields.into_iter().chain([("type", source_type.clone())]))
     };
 
-    let mut editor = Editor::new(function.clone());
+    let mut editor = Editor::on_copy_of(function);
     let mut b = editor.before(function[BlockId(0)].insts[0]);
     let id = Type::int(bits);
     let gives_ids = signature(Type::vector(id, 3), &[], &["nounwind", "readnone"]);

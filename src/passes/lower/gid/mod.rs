@@ -58,7 +58,7 @@ pub fn restore(function: &Function, _: &dyn Context) -> Option<Function> {
     let mut unmarked =
         anchored.filter(|&inst| function.attachment(inst, MARKER).is_none()).peekable();
     unmarked.peek()?;
-    let mut editor = Editor::new(function.clone());
+    let mut editor = Editor::on_copy_of(function);
     unmarked.for_each(|inst| mark(&mut editor, inst, MARKER));
     Some(editor.finish())
 }

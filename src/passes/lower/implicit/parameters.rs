@@ -51,7 +51,7 @@ pub fn add_parameters(function: &Function, cx: &dyn Context) -> Option<Function>
     if !awaits && !function.mentions(|name| !program.added_params(name).is_empty()) {
         return None;
     }
-    let mut editor = Editor::new(function.clone());
+    let mut editor = Editor::on_copy_of(function);
     if awaits && function.signature.is_variadic() {
         cx.report(variadic_error(function));
         return None;

@@ -49,7 +49,7 @@ pub fn run(function: &Function, cx: &dyn Context) -> Option<Function> {
     let mut editor = None;
     for (call, (name, feature)) in builtin_calls(function, cx, version2_builtin) {
         if feature == Feature::Fence {
-            let editor = editor.get_or_insert_with(|| Editor::new(function.clone()));
+            let editor = editor.get_or_insert_with(|| Editor::on_copy_of(function));
             fence::lower(editor, call, cx).unwrap_or_else(|error| cx.report(*error));
         } else if claims_version1(target) && feature != Feature::SubGroups {
             // A 1.2 module may have sub-groups from an extension.
