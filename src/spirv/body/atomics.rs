@@ -76,7 +76,7 @@ impl Body<'_> {
         let is_relaxed = |order| self.editor.as_int(order) == Some(RELAXED);
         let is_within_reach = match self.editor.as_int(sync.scope) {
             Some(DEVICE) => self.environment.settings.is_version1,
-            scope => matches!(scope, Some(WORK_ITEM | SUB_GROUP | WORK_GROUP)),
+            scope => matches!(scope, Some(SUB_GROUP | WORK_GROUP)),
         };
         let is_old = is_relaxed(sync.order)
             && failure.is_none_or(is_relaxed)
@@ -143,7 +143,7 @@ impl Body<'_> {
         let (flags, scope) = (self.editor.as_int(sync.flags), self.editor.as_int(sync.scope));
         // Local memory ends with the work-group, so no scope is wider for it.
         let is_old = flags.is_some_and(|flags| flags & !LOCAL_FENCE == 0)
-            || matches!(scope, Some(WORK_ITEM | SUB_GROUP | WORK_GROUP)) && self.lacks_images(sync);
+            || matches!(scope, Some(SUB_GROUP | WORK_GROUP)) && self.lacks_images(sync);
         if group == "work_group" && is_old {
             return self.builtin("barrier", Type::VOID, &[(sync.flags, UNSIGNED)]);
         }
@@ -176,11 +176,15 @@ impl Body<'_> {
         use MemorySemantics as M;
         let scope = self.operand_resized(scope, Type::I32)?;
         let semantics = self.operand_resized(semantics, Type::I32)?;
+        let flags = self.if_needed(|body| body.fence_flags(semantics))?;
+        // OpenCL C has a work-item's scope for nothing else, and a wider one is always right.
+        let fences_only_images =
+            self.inst.code == Code::MemoryBarrier && self.editor.as_int(flags) == Some(IMAGE_FENCE);
         let scopes = [
             (Scope::Device, DEVICE),
             (Scope::Workgroup, WORK_GROUP),
             (Scope::Subgroup, SUB_GROUP),
-            (Scope::Invocation, WORK_ITEM),
+            (Scope::Invocation, if fences_only_images { WORK_ITEM } else { WORK_GROUP }),
         ];
         let orders = [
             (M::ACQUIRE, ACQUIRE),
@@ -193,7 +197,7 @@ impl Body<'_> {
         let orders = orders.map(|(bits, to)| (bits.bits(), bits.bits(), to));
         let scope = self.if_needed(|body| body.look_up(scope, &scopes, ALL_DEVICES))?;
         let order = self.if_needed(|body| body.look_up(semantics, &orders, RELAXED))?;
-        Ok(Sync { scope, order, flags: self.if_needed(|body| body.fence_flags(semantics))? })
+        Ok(Sync { scope, order, flags })
     }
 
     /// The answer of the last row whose mask leaves its key of `value`.
