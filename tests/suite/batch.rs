@@ -165,7 +165,8 @@ fn shards_cover_the_batch_once_however_they_are_counted() {
 #[test]
 fn outputs_may_be_dropped_but_not_streamed() {
     let sandbox = shaders(2);
-    assert_eq!(sandbox.batch("in -o /dev/null")["built"], 2);
+    let stats = sandbox.batch("in -o /dev/null");
+    assert_eq!([&stats["built"], &stats["written"]], [2, 0]);
     assert_eq!(sandbox.batch("in -o out")["module_hits"], 2);
     sandbox.run("batch in -o /dev/stdout").fails(2, "a batch needs a folder");
 }

@@ -42,11 +42,10 @@ impl Builder {
         let _span = tracing::info_span!("task", module = %task.name()).entered();
         let mut build = self.compile(task, resources, canceller)?;
         (!canceller.is_cancelled()).then_some(())?;
-        let written = build.output.as_ref().map_or(Ok(false), |output| self.write(task, output));
-        let is_written = written.unwrap_or_else(|error| {
-            build.diagnostics.push(*error);
-            false
-        });
+        let output = build.output.as_ref().filter(|_| self.folder != Path::new(NOWHERE));
+        let written = output.map(|output| self.write(task, output));
+        let is_written =
+            written.and_then(|result| result.map_err(|error| build.diagnostics.push(*error)).ok());
         let mut record = Record::new(task.name(), Status::of(&build.diagnostics));
         record.is_written = is_written;
         if let Some(stats) = build.stats.cache {
@@ -76,9 +75,6 @@ impl Builder {
 
     /// Returns whether the file had to change.
     fn write(&self, task: &Task, module: &Output) -> Fallible<bool> {
-        if self.folder == Path::new(NOWHERE) {
-            return Ok(true);
-        }
         let _span = tracing::info_span!("write").entered();
         let path = self.folder.join(&task.output);
         std::fs::create_dir_all(path.with_file_name(""))

@@ -17,8 +17,8 @@ pub struct Record {
     pub status: Status,
     /// Whether it came whole from the cache.
     pub is_reused: bool,
-    /// Whether its output had to change.
-    pub is_written: bool,
+    /// Whether its output file had to change; `None` if it has none.
+    pub is_written: Option<bool>,
     pub missed: Option<MissReason>,
     pub functions: FunctionTally,
 }
@@ -37,6 +37,7 @@ pub struct Summary {
     built: usize,
     reused: usize,
     written: usize,
+    untouched: usize,
     failed: Vec<String>,
     missed: BTreeMap<MissReason, usize>,
     functions: FunctionTally,
@@ -50,7 +51,8 @@ impl Summary {
 
     pub fn add(&mut self, record: Record) {
         self.status = self.status.max(record.status);
-        self.written += usize::from(record.is_written);
+        self.written += usize::from(record.is_written == Some(true));
+        self.untouched += usize::from(record.is_written == Some(false));
         self.functions += record.functions;
         match record {
             Record { status: Status::Success, is_reused: true, .. } => self.reused += 1,
@@ -81,8 +83,7 @@ impl Summary {
             }
         };
         let FunctionTally { hits, new, affected, lost } = self.functions;
-        let untouched = self.built + self.reused - self.written;
-        line("outputs", list([(self.written, "written"), (untouched, "unchanged")]));
+        line("outputs", list([(self.written, "written"), (self.untouched, "unchanged")]));
         line("modules missed", list(self.missed.iter().map(|(&why, &n)| (n, describe(why)))));
         line("functions", list([(hits, "reused"), (self.functions.misses(), "compiled")]));
         let affected = (affected, "with a different callee or variable");
