@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use gen_lsp_types as lsp;
 
+use crate::driver::mark_length;
+
 /// What a position's `character` counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
@@ -140,14 +142,16 @@ impl Text {
         lsp::Range { start: self.position(span.start), end: self.position(span.end) }
     }
 
-    /// The range of some columns of a line, as the compiler counts: in bytes, and both from 1.
+    /// The range of some columns of a line, as the compiler counts: in bytes, both from 1, and
+    /// after any byte order mark.
     pub fn columns(&self, line: u32, columns: Range<u32>) -> lsp::Range {
-        let line = self.line(line.saturating_sub(1) as usize);
+        let mut line = self.line(line.saturating_sub(1) as usize);
+        line.start = line.start.max(mark_length(&self.bytes));
         let offset = |column: u32| (line.start + column.saturating_sub(1) as usize).min(line.end);
         self.range(offset(columns.start)..offset(columns.end))
     }
 
-    /// The same for a file on disk. The compiler counts its byte order mark, which editors drop.
+    /// The same for a file on disk. Editors drop its byte order mark.
     pub fn columns_once_opened(&self, line: u32, columns: Range<u32>) -> lsp::Range {
         let (mut range, skipped) =
             (self.columns(line, columns), self.position(mark_length(&self.bytes)).character);
@@ -156,11 +160,6 @@ impl Text {
         }
         range
     }
-}
-
-/// The bytes that a byte order mark takes at the start of a text.
-pub fn mark_length(text: &[u8]) -> usize {
-    if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 }
 }
 
 /// The starts of the lines whose endings end in `span`.
@@ -189,7 +188,7 @@ mod tests {
     fn the_byte_order_mark_of_a_closed_file_takes_no_column() {
         for encoding in [Encoding::Utf8, Encoding::Utf16, Encoding::Utf32] {
             let text = Text::new("\u{feff}int a;\nint b;".into(), encoding);
-            let found = [(1, 8..9), (1, 1..4), (2, 5..6)].map(|(line, columns)| {
+            let found = [(1, 5..6), (1, 1..1), (2, 5..6)].map(|(line, columns)| {
                 let range = text.columns_once_opened(line, columns);
                 range.start.character..range.end.character
             });

@@ -36,6 +36,19 @@ fn ir_gives_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_mistake_on_the_first_line_has_one_place_however_it_was_saved() {
+    let text = "@x = global i32 @nothing\n";
+    let sandbox = Sandbox::with(&[("in.ll", text)]);
+    let report = || sandbox.run("compile in.ll --message-format json").diagnostics();
+    let expected = report();
+    assert_eq!(crate::sandbox::place(&expected[0]), "in.ll:1:17");
+    for variant in variants(text, None) {
+        sandbox.write("in.ll", variant);
+        assert_eq!(report(), expected);
+    }
+}
+
+#[test]
 fn settings_give_the_same_however_they_were_saved() {
     let text = "define i32 @f() {\n  %a = add i32 1, 2\n  ret i32 %a\n}\n";
     let sandbox = Sandbox::with(&[("in.ll", text)]);

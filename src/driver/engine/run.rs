@@ -9,6 +9,7 @@ use super::{Cancelled, Compiled, Engine, Goal};
 use crate::analysis::References;
 use crate::db::{Db, Global, finished, lowered};
 use crate::diagnostic::Diagnostic;
+use crate::driver::assemble::{finished_module, lowered_module};
 use crate::driver::inspect::Loaded;
 use crate::driver::linter::{Linter, lint_alone};
 use crate::driver::observe::{self, Observed};
@@ -207,21 +208,14 @@ fn run_passes(
         }
         None => schedule::callees_first(module, references, db.clone(), compile),
     }
-    let (mut result, mut templates) = (module.clone(), Templates::default());
-    for (function, &input) in result.functions.iter_mut().zip(inputs) {
-        if goal == Goal::Diagnostics {
-            let done = lowered(db, input).as_ref().expect("the input is a function");
-            function.item = done.0.clone();
-            diagnostics.extend_from_slice(&done.1);
-            continue;
+    let result = match goal {
+        Goal::Output => finished_module(db, module, inputs, diagnostics),
+        Goal::Diagnostics => {
+            (lowered_module(db, module, inputs, diagnostics), Templates::default())
         }
-        let done = finished(db, input).as_ref().expect("the input is a function");
-        function.item = done.function.clone();
-        templates.insert(done.function.name, done.text.clone());
-        diagnostics.extend_from_slice(&done.diagnostics);
-    }
+    };
     diagnostics.extend(linter.into_iter().flat_map(|linter| linter.finish(db)));
-    (result, templates)
+    result
 }
 
 /// Runs a stage, whose queries may be cancelled, and adds its time to `total`.

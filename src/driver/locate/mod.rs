@@ -15,6 +15,7 @@ pub use self::excerpts::Excerpt;
 use self::excerpts::{excerpt, line_at, quote};
 use self::lines::Lines;
 use super::files::{Unsaved, normalized};
+use super::input::mark_length;
 use crate::diagnostic::{Message, Position, Report, SourcePosition};
 use crate::toolchain::ClangMessage;
 
@@ -38,7 +39,7 @@ pub struct Span {
     pub file: PathBuf,
     /// From 1.
     pub line: u32,
-    /// In bytes, from 1.
+    /// In bytes, from 1. A byte order mark does not count.
     pub column: u32,
     /// The columns to underline, which include `column`. Empty if they are not known.
     pub underline: Range<u32>,
@@ -235,7 +236,9 @@ fn key(file: &Path) -> String {
 }
 
 fn span_in(file: PathBuf, line: u32, text: &[u8], caret: usize, underline: Range<usize>) -> Span {
-    let column = |offset: usize| u32::try_from(offset + 1).unwrap_or(u32::MAX);
+    // clang counts a byte order mark, which nobody sees.
+    let mark = if line == 1 { mark_length(text) } else { 0 };
+    let column = |offset: usize| u32::try_from(offset.saturating_sub(mark) + 1).unwrap_or(u32::MAX);
     let excerpt = Some(excerpt(text, underline.clone()));
     let underline = column(underline.start)..column(underline.end);
     Span { file, line, column: column(caret), underline, excerpt }

@@ -9,6 +9,7 @@ mod remarks;
 use rustc_hash::FxHashMap;
 use tracing::{Level, enabled, info, info_span};
 
+use super::assemble::finished_module;
 use super::version1::Program;
 use super::{Goal, prune, schedule};
 use crate::analysis::References;
@@ -93,12 +94,8 @@ impl Observed<'_> {
         schedule::callees_first(self.module, self.references, self.db.clone(), |db, index| {
             db::finished(db, inputs[index]);
         });
-        let (mut output, mut templates) = (self.module.clone(), Templates::default());
-        for (function, &input) in output.functions.iter_mut().zip(inputs) {
-            let done = db::finished(self.db, input).as_ref().expect("the input is a function");
-            function.item = done.function.clone();
-            templates.insert(done.function.name, done.text.clone());
-        }
+        let (mut output, templates) =
+            finished_module(self.db, self.module, inputs, &mut Vec::new());
         if pipeline.iter().any(|pass| pass.name == GLOBAL_DCE) {
             prune::remove_unused(&mut output, self.pinned);
         }

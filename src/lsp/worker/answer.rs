@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use super::{Answer, Checked, Question, Target, Worker, fault};
-use crate::driver::Cancelled;
+use crate::driver::{Cancelled, mark_length};
 use crate::lsp::opencl;
 use crate::lsp::text::{Encoding, Text};
 use crate::passes::Recipe;
@@ -51,7 +51,10 @@ impl Worker {
 
     /// Where a function of OpenCL C is defined: as compiled or, failing that, as it looks.
     fn places(&self, name: &str) -> Vec<(PathBuf, u32, Range<u32>)> {
-        let text = |path| Some(Text::new(self.text(path)?.to_vec(), Encoding::Utf8));
+        let text = |path| {
+            let bytes = self.text(path)?;
+            Some(Text::new(bytes[mark_length(&bytes)..].to_vec(), Encoding::Utf8))
+        };
         let place = |path: &PathBuf, text: &Text, span: Range<usize>| {
             let range = text.range(span);
             (path.clone(), range.start.line + 1, range.start.character + 1..range.end.character + 1)
