@@ -149,3 +149,27 @@ fn an_exported_phase_signature_is_in_the_text() {
     session.set_text("coarse.ll", text);
     assert_eq!(session.build().unwrap().phase_signature, first.phase_signature);
 }
+
+/// `compile` frees the bodies between optimisations, which a session keeps.
+#[test]
+fn a_single_build_gives_what_a_session_gives_for_any_list_of_passes() {
+    let (mut rng, sandbox, mut outputs) = (fastrand::Rng::with_seed(1), Sandbox::new(), 0);
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata/passes");
+    for folder in ["implicit-args", "cross-phase", "inline"] {
+        let files = walkdir::WalkDir::new(root.join(folder)).sort_by_file_name();
+        for file in files.into_iter().map(Result::unwrap).filter(|it| it.file_type().is_file()) {
+            sandbox.write("in.ll", std::fs::read(file.path()).unwrap());
+            let names = (0..16).map(|_| rng.choice(respin::passes::PASSES).unwrap().name);
+            let list = names.collect::<Vec<_>>().join(",");
+            let options = parse_options(&["--passes", &list]).unwrap();
+            let build = Session::open(sandbox.path("in.ll"), options).unwrap().build().unwrap();
+            let expected = build.output.map(|output| output.text());
+            let ran = sandbox.run(&format!("compile in.ll --passes {list}"));
+            let status = i32::from(expected.is_none());
+            outputs += usize::from(expected.is_some());
+            let wanted = (status, expected.unwrap_or_default());
+            assert_eq!((ran.status, ran.stdout), wanted, "{file:?}: {list}");
+        }
+    }
+    assert!(outputs > 30, "{outputs}");
+}
