@@ -169,6 +169,7 @@ impl Db {
         recipe: &Recipe,
         references: &References,
     ) -> Vec<Global> {
+        assert!(!self.shared.is_frugal(), "a frugal database serves one build");
         let mut pipeline = recipe.pipeline(&module.target);
         let (facts, mut uses) = lowering::survey(module, references, &pipeline, &recipe.lowering);
         let cycles = references.cycles(module.functions.len());

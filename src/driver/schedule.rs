@@ -95,8 +95,12 @@ impl<S: Clone + Send> Schedule<'_, S> {
         let handle = state.handle.clone();
         drop(state);
         for &node in &self.components[component as usize] {
-            if let Some(function) = self.module.functions.get(node) {
-                self.fork.function(function.item.name, || self.jobs[job](&handle, node));
+            let run = || self.jobs[job](&handle, node);
+            match self.module.functions.get(node) {
+                // A profile counts each function once.
+                Some(function) if job == 0 => self.fork.function(function.item.name, run),
+                Some(_) => self.fork.job(run),
+                None => {}
             }
         }
         let mut state = self.state.lock();

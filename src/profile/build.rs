@@ -46,8 +46,9 @@ pub struct Function {
     pub name: Arc<str>,
     #[serde(rename = "ms", serialize_with = "as_ms")]
     pub time: Duration,
+    /// Of that, what no caller waits for: parsing comes before all passes, and lints beside them.
     #[serde(skip)]
-    parsing: Duration,
+    off_path: Duration,
     /// Its instructions as it was read, and in the end.
     pub size: Option<(u64, u64)>,
     pub is_kernel: bool,
@@ -115,8 +116,8 @@ impl Build {
         let number = self.number_of(name);
         let function = &mut self.functions[number];
         function.time += time;
-        if kind == "parse" {
-            function.parsing += time;
+        if matches!(kind, "parse" | "lint") {
+            function.off_path += time;
         }
         if let Some(pass) = fields.text("pass") {
             function.ran_pass = true;
@@ -176,8 +177,7 @@ impl Build {
     pub fn finish(&mut self) {
         // For each function, the longest chain that ends with it, and the callee before it there.
         let mut chains = vec![None::<(Duration, Option<usize>)>; self.functions.len()];
-        // Every function is parsed before any pass runs.
-        let work = |function: &Function| function.time - function.parsing;
+        let work = |function: &Function| function.time - function.off_path;
         for &number in &self.order {
             let function = &mut self.functions[number];
             function.callees.sort_unstable();

@@ -164,7 +164,8 @@ fn a_single_build_gives_what_a_session_gives_for_any_list_of_passes() {
             let options = parse_options(&["--passes", &list]).unwrap();
             let build = Session::open(sandbox.path("in.ll"), options).unwrap().build().unwrap();
             let expected = build.output.map(|output| output.text());
-            let ran = sandbox.run(&format!("compile in.ll --passes {list}"));
+            let cache = if rng.bool() { " --cache cache" } else { "" };
+            let ran = sandbox.run(&format!("compile in.ll --passes {list}{cache}"));
             let status = i32::from(expected.is_none());
             outputs += usize::from(expected.is_some());
             let wanted = (status, expected.unwrap_or_default());

@@ -100,6 +100,15 @@ fn the_table_counts_runs_reuses_and_instructions() {
 }
 
 #[test]
+fn a_function_that_is_linted_counts_once() {
+    let text = "target triple = \"spir64\"\ndefine spir_kernel void @k() {\n  ret void\n}\n";
+    let ran = Sandbox::with(&[("in.ll", text)]).run("compile in.ll --time-passes=json");
+    let phases = &ran.diagnostics()[0]["times"]["phases"];
+    assert!(named(phases, "lint")["runs"].as_u64() > Some(0));
+    assert_eq!(named(phases, "queries")["runs"], 1);
+}
+
+#[test]
 fn the_table_is_for_people_unless_json_is_asked_for() {
     let ran = sandbox().run("compile in.ll --time-passes");
     assert!(ran.stdout.contains("define i32 @k") && !ran.stdout.contains("self ms"));
