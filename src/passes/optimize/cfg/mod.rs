@@ -109,7 +109,12 @@ fn merge_chains(session: &mut Session) {
             editor[block].insts.last().filter(|&&last| editor[last].op == Op::Br)
         {
             let next = editor.successors(block).next().unwrap_or(block);
-            if cfg.predecessors(next).len() != 1 {
+            // `llvm.experimental.convergence.loop` must stay its block's first convergent call.
+            let renews_token = |&inst: &InstId| {
+                editor[inst].ty == Type::TOKEN
+                    && editor[inst].op.signature().is_some_and(|call| !call.bundles.is_empty())
+            };
+            if cfg.predecessors(next).len() != 1 || editor[next].insts.iter().any(renews_token) {
                 break;
             }
             for phi in editor.phis(next).collect::<Vec<_>>() {
