@@ -1,4 +1,5 @@
-//! The intrinsics that LLVM 14 to 22 know, with the types of those that belong to no target.
+//! The intrinsics that LLVM 14 to 22 know, with the types of those that belong to no target, and
+//! of those that give a GPU thread its place.
 //!
 //! Each entry of `intrinsics.txt` has the types that those versions read, today's first, and then
 //! the names that share them.
@@ -48,7 +49,7 @@ impl Intrinsic {
         TABLE.get(name).or_else(with_suffix).copied()
     }
 
-    /// The types that it may have, in the table's notation. A target's intrinsics have none.
+    /// The types that it may have, in the table's notation. Most of a target's have none.
     pub fn types(self) -> impl Iterator<Item = &'static str> {
         self.types.split(" | ").filter(|&ty| ty != "?")
     }

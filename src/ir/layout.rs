@@ -42,7 +42,6 @@ struct TypeLayout {
 /// What a compound type remembers: a list with one entry for each data layout that asked.
 #[derive(Default)]
 pub struct LayoutCache {
-    pub(super) sized: OnceLock<bool>,
     first: OnceLock<Box<CacheEntry>>,
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use super::intern::Interner;
-use super::{LayoutCache, Symbol, keywords};
+use super::{LayoutCache, Restrictions, Symbol, keywords};
 
 /// A handle to a type. Equal types have equal handles, in every module of the process.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -74,6 +74,7 @@ struct Node {
     kind: TypeKind<'static>,
     /// The literal struct behind a name. Set after creation, as typed pointers allow cycles.
     body: OnceLock<Type>,
+    restrictions: OnceLock<Restrictions>,
     layouts: LayoutCache,
 }
 
@@ -128,6 +129,7 @@ impl Type {
                 let create = || Node {
                     kind: kind.leak(),
                     body: OnceLock::new(),
+                    restrictions: OnceLock::new(),
                     layouts: LayoutCache::default(),
                 };
                 Type(COMPOUND | NODES.intern(kind, |node| node.kind == kind, create))
@@ -307,27 +309,15 @@ impl Type {
     /// Whether values of this type have a size in memory.
     #[inline]
     pub fn is_sized(self) -> bool {
-        match self.kind() {
-            TypeKind::Simple(simple) => {
-                !matches!(simple, Simple::Void | Simple::Label | Simple::Metadata | Simple::Token)
-            }
-            TypeKind::Function { .. } => false,
-            // LLVM gives a size only to the types of the targets that it knows.
-            TypeKind::Target { name, .. } => {
-                let known = ["spirv.", "dx.", "amdgcn.", "aarch64.", "riscv.", "llvm.test."];
-                known.iter().any(|prefix| name.as_str().starts_with(prefix))
-            }
-            TypeKind::Array { .. } | TypeKind::Struct { .. } | TypeKind::Named { .. } => self
-                .layout_cache()
-                .is_some_and(|cache| *cache.sized.get_or_init(|| self.members_sized())),
-            _ => true,
-        }
+        !self.restrictions().contains(Restrictions::UNSIZED)
     }
 
-    fn members_sized(self) -> bool {
-        match self.kind() {
-            TypeKind::Array { element, .. } => element.is_sized(),
-            _ => self.struct_body().is_some_and(|(fields, _)| fields.iter().all(|f| f.is_sized())),
+    #[inline]
+    pub fn restrictions(self) -> Restrictions {
+        match self.node() {
+            Some(node) => *node.restrictions.get_or_init(|| Restrictions::of(self)),
+            None if self.0 & TAG != SIMPLE || self.is_float() => Restrictions::empty(),
+            None => Restrictions::of(self),
         }
     }
 

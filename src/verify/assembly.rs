@@ -3,9 +3,18 @@
 use super::{CALL, Check, require};
 use crate::ir::*;
 
-/// `text` is the whole constant, and `labels` the number of a `callbr`'s other targets.
+/// `text` is the whole constant, `passed` the number of arguments that are addresses of blocks, and
+/// `labels` the number of a `callbr`'s other targets.
 #[cold]
-pub(super) fn check(text: &str, call: &SignatureData, labels: usize) -> Check {
+pub(super) fn check(
+    text: &str,
+    call: &SignatureData,
+    passed: usize,
+    labels: Option<usize>,
+) -> Check {
+    let unwinds = text.split('"').next().is_some_and(|options| options.contains("unwind"));
+    require!(labels.is_none() || !unwinds, CALL, "`callbr` cannot unwind");
+    let labels = labels.unwrap_or(0);
     require!(!call.is_variadic(), CALL, "inline assembly cannot be variadic");
     let list = text.rsplit('"').nth(1).unwrap_or_default();
     let (mut results, mut has_input, mut has_clobber) = (0, false, false);
@@ -48,7 +57,7 @@ pub(super) fn check(text: &str, call: &SignatureData, labels: usize) -> Check {
     let fits = call.param_attributes.iter().map(|set| set.has("elementtype")).eq(indirect);
     require!(fits, CALL, "just the arguments of indirect constraints must have `elementtype`");
     // LLVM 14 passes the labels as arguments.
-    let fits = named_labels == labels || named_labels == 0 && given >= labels;
+    let fits = named_labels == labels || named_labels == 0 && passed >= labels;
     require!(fits, CALL, "the constraints name {named_labels} labels, not {labels}");
     Ok(())
 }

@@ -38,7 +38,9 @@ impl<'a> Attachments<'a> {
             (Need::Nothing, _) | (Need::MemoryAccess, Op::Load(_) | Op::Store(_)) => Ok(()),
             _ => {
                 let list = self.function.attachment_list(inst.attachments);
-                list.iter().try_for_each(|(kind, node)| attachment(inst, operands, *kind, node))
+                list.iter().try_for_each(|(kind, node)| {
+                    attachment(self.function, inst, operands, *kind, node)
+                })
             }
         }
     }
@@ -60,17 +62,35 @@ pub(super) fn has_shape(kind: Symbol) -> bool {
             | "noalias"
             | "llvm.access.group"
             | "annotation"
+            | "mmra"
+            | "noalias.addrspace"
+            | "nofree"
+            | "captures"
+            | "memprof"
+            | "callsite"
+            | "callee_type"
+            | "alloc_token"
     )
 }
 
-fn attachment(inst: &Inst, operands: &[Value], kind: Symbol, node: &Md) -> Check {
+fn attachment(
+    function: &Function,
+    inst: &Inst,
+    operands: &[Value],
+    kind: Symbol,
+    node: &Md,
+) -> Check {
     let Inst { op, ty, .. } = *inst;
     let is_load = matches!(op, Op::Load(_));
+    let is_access = is_load || matches!(op, Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..));
+    let is_call = op.signature().is_some() || op.is_debug();
     let fits = match kind.as_str() {
-        "tbaa" => {
-            matches!(op, Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..))
-                || matches!(op, Op::Call(_) | Op::Debug(..) | Op::VaArg)
-        }
+        "tbaa" => is_access || matches!(op, Op::Call(_) | Op::Debug(..) | Op::VaArg),
+        "mmra" => is_access || is_call || matches!(op, Op::Fence(_)),
+        "noalias.addrspace" => is_access || matches!(op, Op::Call(_)),
+        "nofree" => op == Op::Cast(CastOp::IntToPtr) && ty.is_pointer(),
+        "captures" => matches!(op, Op::Store(_)) && function.type_of(operands[0]).is_pointer(),
+        "memprof" | "callsite" | "callee_type" | "alloc_token" => is_call,
         "range" => (is_load || matches!(op, Op::Call(_) | Op::Invoke(_))) && ty.scalar().is_int(),
         "nonnull" | "align" => is_load && ty.is_pointer(),
         "dereferenceable" | "dereferenceable_or_null" => {
@@ -97,7 +117,43 @@ pub(super) fn shape<'a>(
     node: &'a Md,
 ) -> Check {
     let content = tuples.get(node).ok_or_else(|| fault!(METADATA, "`!{kind}` must be a tuple"))?;
+    let each = |list: &'a [Md], test: &dyn Fn(&'a [Md]) -> bool| {
+        list.iter().all(|md| tuples.get(md).is_some_and(test))
+    };
+    let is_stack = |ids: &[Md]| !ids.is_empty() && ids.iter().all(|id| id.as_int().is_some());
     let (fits, shape) = match (kind.as_str(), content) {
+        ("mmra", tags) => {
+            let is_tag = |tag: &[Md]| matches!(tag, [Md::String(_), Md::String(_)]);
+            (is_tag(tags) || each(tags, &is_tag), "two strings, or tuples of two strings")
+        }
+        ("noalias.addrspace", bounds) => {
+            (are_ranges(bounds, Type::I32), "pairs of different `i32`s, in order and apart")
+        }
+        ("captures", parts) => {
+            let is_part = |md: &Md| {
+                matches!(
+                    md.as_str(),
+                    Some("address" | "address_is_null" | "provenance" | "read_provenance")
+                )
+            };
+            (
+                !parts.is_empty() && parts.iter().all(is_part),
+                "what is captured, such as \"address\"",
+            )
+        }
+        ("callsite", ids) => (is_stack(ids), "integers"),
+        ("memprof", blocks) => {
+            let is_block = |block: &'a [Md]| block.len() > 1 && each(&block[..1], &is_stack);
+            (!blocks.is_empty() && each(blocks, &is_block), "tuples of a call stack and its kind")
+        }
+        ("callee_type", types) => {
+            let is_type = |ty: &[Md]| matches!(ty, [offset, Md::String(name)] if offset.as_int() == Some(0) && name.ends_with(".generalized"));
+            (each(types, &is_type), "tuples of 0 and a name that ends in \".generalized\"")
+        }
+        ("alloc_token", parts) => (
+            matches!(parts, [Md::String(_), flag] if flag.as_int().is_some()),
+            "a name and an integer",
+        ),
         ("prof", _) => return profile(inst.op, operands, content),
         ("alias.scope" | "noalias", _) => (
             scopes::is_scope_list(tuples, node),
@@ -116,7 +172,7 @@ pub(super) fn shape<'a>(
             are_ranges(bounds, inst.ty.scalar()),
             "pairs of different integers of the result's type, in order and apart",
         ),
-        ("nonnull", operands) => (operands.is_empty(), "nothing"),
+        ("nonnull" | "nofree", operands) => (operands.is_empty(), "nothing"),
         ("align", operands) => {
             let is_power = |md: &Md| {
                 md.as_int().is_some_and(|n| (1..=1 << 32).contains(&n) && n.count_ones() == 1)
@@ -143,12 +199,12 @@ pub(super) fn shape<'a>(
     Ok(())
 }
 
-fn is_number(md: &Md, ty: Type) -> bool {
+pub(super) fn is_number(md: &Md, ty: Type) -> bool {
     matches!(md, Md::Const(it) if it.ty == ty && matches!(it.kind, ConstKind::Int(_) | ConstKind::Wide(_)))
 }
 
 /// Each range may wrap. Read as signed, their starts rise, and no two touch.
-fn are_ranges(bounds: &[Md], ty: Type) -> bool {
+pub(super) fn are_ranges(bounds: &[Md], ty: Type) -> bool {
     let is_pair = |pair: &[Md]| pair.len() == 2 && pair[0] != pair[1];
     if bounds.is_empty()
         || !bounds.chunks(2).all(is_pair)

@@ -1,9 +1,10 @@
 //! Where each attribute may stand, on what types, and beside which others.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 use super::operations::holds_floats;
-use super::{ATTRIBUTE, Check, require};
+use super::{ATTRIBUTE, Check, fault, require};
 use crate::ir::*;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +39,13 @@ const EXCLUSIVE: &[&[&str]] = &[
     &["optnone", "optdebug", "minsize"],
 ];
 
+/// The same for the quoted attributes of a function, each after `aarch64_`.
+const EXCLUSIVE_STATES: &[&[&str]] = &[
+    &["pstate_sm_enabled", "pstate_sm_compatible"],
+    &["new_za", "in_za", "out_za", "inout_za", "preserves_za", "za_state_agnostic"],
+    &["new_zt0", "in_zt0", "out_zt0", "inout_zt0", "preserves_zt0", "za_state_agnostic"],
+];
+
 /// Checks the attributes of a header or a call, apart from those of variadic arguments.
 pub(super) fn signature(signature: &SignatureData, is_intrinsic: bool) -> Check {
     let SignatureData { attributes, result_attributes, param_attributes, .. } = signature;
@@ -54,11 +62,21 @@ pub(super) fn signature(signature: &SignatureData, is_intrinsic: bool) -> Check 
         require!(fits, ATTRIBUTE, "`inalloca` must be on the last parameter");
         let fits = is_intrinsic || !attributes.has("immarg");
         require!(fits, ATTRIBUTE, "`immarg` applies only to intrinsics");
-        let is_same_size =
-            ty.is_vector() && result.is_vector() && ty.primitive_bits() == result.primitive_bits();
-        let is_same_space = ty.is_pointer() && ty.address_space() == result.address_space();
-        let fits = ty == result || is_same_size || is_same_space || !attributes.has("returned");
-        require!(fits, ATTRIBUTE, "a `{ty}` cannot be `returned` as `{result}`");
+        returned(attributes, ty, result)?;
+    }
+    let fits = !signature.has_param_with("writable") || may_write_arguments(*attributes);
+    require!(fits, ATTRIBUTE, "`writable` needs a function that may write to its arguments");
+    let quoted = attributes.list().iter().filter(|attribute| attribute.is_quoted());
+    let states: Vec<_> =
+        quoted.filter_map(|it| it.name.as_str().strip_prefix("aarch64_")).collect();
+    for group in EXCLUSIVE_STATES {
+        let mut present = states.iter().filter(|state| group.contains(state));
+        if let Some((a, b)) = present.next().zip(present.next()) {
+            return Err(fault!(
+                ATTRIBUTE,
+                "\"aarch64_{a}\" and \"aarch64_{b}\" exclude each other"
+            ));
+        }
     }
     if let Some(AttributeValue::Arguments(numbers)) = attributes.get("allocsize") {
         let param = |number: &str| signature.params().get(number.parse::<usize>().ok()?);
@@ -72,19 +90,44 @@ pub(super) fn signature(signature: &SignatureData, is_intrinsic: bool) -> Check 
     Ok(())
 }
 
+fn returned(attributes: Attributes, ty: Type, result: Type) -> Check {
+    let is_same_size =
+        ty.is_vector() && result.is_vector() && ty.primitive_bits() == result.primitive_bits();
+    let is_same_space = ty.is_pointer() && ty.address_space() == result.address_space();
+    let fits = ty == result || is_same_size || is_same_space || !attributes.has("returned");
+    require!(fits, ATTRIBUTE, "a `{ty}` cannot be `returned` as `{result}`");
+    Ok(())
+}
+
+fn may_write_arguments(attributes: Attributes) -> bool {
+    if ["readnone", "readonly", "inaccessiblememonly"].iter().any(|name| attributes.has(name)) {
+        return false;
+    }
+    let Some(AttributeValue::Arguments(effects)) = attributes.get("memory") else { return true };
+    // A part without a place is about all of them, and later parts overrule it.
+    let mut parts = effects.as_str().rsplit(", ");
+    let last = parts.find(|part| part.starts_with("argmem:") || !part.contains(':'));
+    last.is_some_and(|part| part.ends_with("write"))
+}
+
 /// Checks the attributes of an argument that no parameter stands for.
-pub(super) fn variadic(attributes: Attributes, ty: Type, number: usize) -> Check {
+pub(super) fn variadic(call: &SignatureData, ty: Type, number: usize) -> Check {
+    let attributes = call.param_attributes[number - 1];
     if attributes.is_empty() {
         return Ok(());
     }
     require!(!attributes.has("sret"), ATTRIBUTE, "a variadic argument cannot be `sret`");
+    let is_last = number == call.param_attributes.len() && !call.params().is_empty();
+    let fits = is_last || !attributes.has("inalloca");
+    require!(fits, ATTRIBUTE, "`inalloca` must be on the last argument, after a parameter");
+    returned(attributes, ty, call.result())?;
     set(attributes, Position::Param(number), ty)
 }
 
 fn set(attributes: Attributes, position: Position, ty: Type) -> Check {
     for &Attribute { name, value } in attributes.list() {
         if let AttributeValue::String(text) = value {
-            let fits = position != Position::Function || may_say(name.as_str(), text.as_str());
+            let fits = may_say(name.as_str(), text.as_str(), position);
             require!(fits, ATTRIBUTE, "\"{name}\" cannot be \"{}\"", text.as_str());
             continue;
         }
@@ -98,8 +141,9 @@ fn set(attributes: Attributes, position: Position, ty: Type) -> Check {
         if let AttributeValue::Type(pointee) = value {
             let fits = ty.pointee().is_none_or(|actual| actual == pointee);
             require!(fits, ATTRIBUTE, "`{name}({pointee})` does not match `{ty}`");
-            let fits = pointee.is_sized() || name == "sret" || name == "elementtype";
-            require!(fits, ATTRIBUTE, "`{name}` needs a type with a size, not `{pointee}`");
+            if name != "sret" && name != "elementtype" {
+                passed_in_memory(name, pointee)?;
+            }
         }
     }
     if attributes.list().len() > 1 {
@@ -114,27 +158,49 @@ fn set(attributes: Attributes, position: Position, ty: Type) -> Check {
     Ok(())
 }
 
+fn passed_in_memory(name: Symbol, ty: Type) -> Check {
+    // A signature's verdict holds for every module, so this is a size that all targets reach.
+    static NARROW: LazyLock<DataLayout> =
+        LazyLock::new(|| DataLayout::parse("p:32:32-f64:32").expect("this layout is valid"));
+    require!(ty.is_sized(), ATTRIBUTE, "`{name}` needs a type with a size, not `{ty}`");
+    require!(NARROW.alloc_size(ty) < Some(1 << 32), ATTRIBUTE, "`{name}` needs less than 4 GiB");
+    let fits = name != "byval" || !ty.restrictions().contains(Restrictions::NO_STACK);
+    require!(fits, ATTRIBUTE, "`byval` cannot copy a `{ty}`");
+    Ok(())
+}
+
 /// The quoted attributes whose values LLVM checks.
-fn may_say(name: &str, value: &str) -> bool {
+fn may_say(name: &str, value: &str, position: Position) -> bool {
+    let is_boolean = matches!(value, "" | "true" | "false");
     match name {
-        // Generators often leave a last comma, which LLVM 19 still accepts.
-        "target-features" => value.split_terminator(',').all(|it| it.starts_with(['+', '-'])),
-        "frame-pointer" => {
-            matches!(value, "all" | "non-leaf" | "non-leaf-no-reserve" | "none" | "reserved")
-        }
-        "less-precise-fpmad"
+        "allow_direct_access_in_hot_patch_function"
+        | "less-precise-fpmad"
+        | "loader-replaceable"
+        | "marked_for_windows_hot_patching"
         | "no-infs-fp-math"
         | "no-nans-fp-math"
         | "no-signed-zeros-fp-math"
         | "no-jump-tables"
         | "no-inline-line-tables"
         | "profile-sample-accurate"
-        | "use-sample-profile" => matches!(value, "" | "true" | "false"),
+        | "use-sample-profile" => is_boolean,
+        _ if position != Position::Function => true,
+        "branch-target-enforcement" | "branch-protection-pauth-lr" | "guarded-control-stack" => {
+            is_boolean
+        }
+        "sign-return-address" => matches!(value, "none" | "all" | "non-leaf"),
+        "sign-return-address-key" => matches!(value, "a_key" | "b_key"),
+        "alloc-variant-zeroed" | "patchable-function-entry-section" => !value.is_empty(),
+        // Generators often leave a last comma, which LLVM 19 still accepts.
+        "target-features" => value.split_terminator(',').all(|it| it.starts_with(['+', '-'])),
+        "frame-pointer" => {
+            matches!(value, "all" | "non-leaf" | "non-leaf-no-reserve" | "none" | "reserved")
+        }
         "denormal-fp-math" | "denormal-fp-math-f32" => value.splitn(2, ',').all(|mode| {
             matches!(mode, "" | "ieee" | "preserve-sign" | "positive-zero" | "dynamic")
         }),
         "patchable-function-entry" | "patchable-function-prefix" | "warn-stack-size" => {
-            value.parse::<u32>().is_ok()
+            value.parse::<u32>().is_ok() && !value.starts_with('+')
         }
         _ => true,
     }

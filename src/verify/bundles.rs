@@ -1,8 +1,22 @@
 //! The operands of a call's bundles.
 
+use super::intrinsics::CONVERGENCE;
 use super::{CALL, Check, attributes, require};
 use crate::ir::*;
 use crate::llvm::is_attribute;
+
+/// The bundles of which a call has one at most.
+pub(super) const SINGLE: [&str; 9] = [
+    "cfguardtarget",
+    "convergencectrl",
+    "deopt",
+    "funclet",
+    "gc-live",
+    "gc-transition",
+    "kcfi",
+    "preallocated",
+    "ptrauth",
+];
 
 /// `values` start with the first bundle's operands.
 #[cold]
@@ -30,7 +44,13 @@ pub(super) fn check(
                 (matches!(operands, [pad] if pad.as_inst().is_some_and(is_pad)), "one pad")
             }
             "cfguardtarget" => (count == 1, "one value"),
-            "convergencectrl" | "preallocated" => (types == [Type::TOKEN], "one token"),
+            "convergencectrl" => {
+                let callee = |token: &Value| function.callee(token.as_inst()?);
+                let is_control = |name: Symbol| name.as_str().starts_with(CONVERGENCE);
+                let fits = matches!(operands, [token] if callee(token).is_some_and(is_control));
+                (fits, "one token from a convergence intrinsic")
+            }
+            "preallocated" => (types == [Type::TOKEN], "one token"),
             "kcfi" => (count == 1 && is_key(), "one `i32` constant"),
             "ptrauth" => {
                 (matches!(types[..], [_, Type::I64]) && is_key(), "an `i32` constant and an `i64`")

@@ -9,7 +9,7 @@ use super::intrinsics::{self, Form};
 use super::operations::{Operands, points_at, result};
 use super::tuples::Tuples;
 use super::{ATTRIBUTE, CALL, Check, METADATA, require};
-use super::{assembly, attributes, bundles, headers, scopes, swift_error};
+use super::{assembly, attributes, bundles, conventions, headers, scopes, swift_error};
 use crate::ir::*;
 
 /// A call's signature, and the intrinsic that it calls, if any.
@@ -65,7 +65,7 @@ pub(super) fn check(id: InstId, signature: Signature, operands: InstOperands) ->
         } else {
             let fits = found.is_data() || intrinsic.is_some() && found != Type::VOID;
             require!(fits, CALL, "argument {number} cannot have type `{found}`");
-            attributes::variadic(call.param_attributes[at], found, number)?;
+            attributes::variadic(call, found, number)?;
         }
     }
     result(op, ty, call.result())?;
@@ -78,14 +78,21 @@ pub(super) fn check(id: InstId, signature: Signature, operands: InstOperands) ->
     let is_branch = matches!(op, Op::CallBr(_));
     if let Some(Const { kind: ConstKind::InlineAsm(text), .. }) = callee {
         require!(!flags.contains(Flags::MUSTTAIL), CALL, "inline assembly cannot be `musttail`");
-        assembly::check(text, call, targets.filter(|_| is_branch).map_or(0, |count| count - 1))?;
+        let labels = targets.filter(|_| is_branch).map(|count| count - 1);
+        assembly::check(text, call, passed_labels(function, id), labels)?;
     } else {
-        require!(!is_branch || intrinsic.is_some(), CALL, "`callbr` can only call inline assembly");
+        let fits = !is_branch || intrinsic.is_some_and(|name| name == "llvm.amdgcn.kill");
+        require!(fits, CALL, "`callbr` can only call inline assembly");
     }
     if flags.contains(Flags::MUSTTAIL) {
         must_tail(function, id, call, intrinsic.is_some())?;
     }
     Ok(())
+}
+
+fn passed_labels(function: &Function, call: InstId) -> usize {
+    let constants = function.arguments(call).iter().filter_map(|&value| function.as_const(value));
+    constants.filter(|constant| matches!(constant.kind, ConstKind::BlockAddress(..))).count()
 }
 
 #[cold]
@@ -102,6 +109,12 @@ fn rare_parts(
     let fits = intrinsic.is_some() || is_assembly || !call.has_param_with("elementtype");
     require!(fits, ATTRIBUTE, "`elementtype` applies only to intrinsics and inline assembly");
     swift_error::check(function, id)?;
+    if call.param_attributes.last().is_some_and(|set| set.has("inalloca"))
+        && let Some(slot) = function.arguments(id).last().and_then(|value| value.as_inst())
+    {
+        let fits = !function[slot].op.is_alloca() || function[slot].flags.contains(Flags::INALLOCA);
+        require!(fits, ATTRIBUTE, "the `alloca` of an `inalloca` argument must be `inalloca`");
+    }
     let calls = |name| intrinsic.is_some_and(|it| it == name);
     if calls(scopes::DECLARE) {
         match metadata_argument(function, id) {
@@ -136,8 +149,8 @@ fn check_signature(call: &SignatureData, intrinsic: Option<Symbol>) -> Check<Nee
     require!(fits, CALL, "a function of type `{}` cannot take {given} argument{plural}", call.ty);
     headers::function_type(call.ty, intrinsic.is_some(), CALL)?;
     attributes::signature(call, intrinsic.is_some())?;
-    for tag in ["deopt", "funclet", "gc-transition", "gc-live", "cfguardtarget", "kcfi", "ptrauth"]
-    {
+    conventions::call(call)?;
+    for tag in bundles::SINGLE {
         let count = call.bundles.iter().filter(|bundle| bundle.0 == tag).count();
         require!(count < 2, CALL, "a call has one \"{tag}\" bundle at most");
     }
@@ -146,6 +159,7 @@ fn check_signature(call: &SignatureData, intrinsic: Option<Symbol>) -> Check<Nee
         form: intrinsic.map_or(Ok(None), |name| intrinsics::form(name, call.ty))?,
         is_rare: call.attributes.has("speculatable")
             || call.has_param_with("elementtype")
+            || call.has_param_with("inalloca")
             || swift_error::is_param_of(call)
             || !call.bundles.is_empty()
             || intrinsic.is_some_and(|name| name == scopes::DECLARE),
@@ -179,6 +193,13 @@ fn must_tail(function: &Function, id: InstId, call: &SignatureData, is_intrinsic
         && caller.is_variadic() == call.is_variadic()
         && caller.convention == call.convention;
     require!(fits, CALL, "a `musttail` call must have its caller's type and calling convention");
+    if frees_params {
+        let has = |name: &&str| caller.has_param_with(name) || call.has_param_with(name);
+        let fits = !["inalloca", "inreg", "swifterror", "preallocated", "byref"].iter().any(has);
+        let name = call.convention.map_or("", Symbol::as_str);
+        let fits = fits && !call.is_variadic();
+        require!(fits, CALL, "a `musttail` call under `{name}` cannot pass arguments in this way");
+    }
     let passing = |set: &Attributes| {
         ["sret", "byval", "byref", "inalloca", "preallocated", "inreg"].map(|name| set.has(name))
     };

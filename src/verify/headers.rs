@@ -4,12 +4,12 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashSet;
 
-use super::operations;
 use super::{ATTRIBUTE, Check, GLOBAL, INTRINSIC, METADATA, attributes, intrinsics, require};
+use super::{conventions, operations};
 use crate::ir::*;
 
 thread_local! {
-    /// The signatures found valid for a function that is no intrinsic.
+    /// The signatures found valid for a function that is no intrinsic, under any data layout.
     static VALID: RefCell<FxHashSet<Signature>> = RefCell::default();
 }
 
@@ -21,7 +21,10 @@ pub(super) fn function(function: &Function, target: &Target) -> Check {
         function_type(signature.ty, true, GLOBAL)?;
     } else if !VALID.with_borrow(|valid| valid.contains(signature)) {
         check_signature(signature)?;
-        VALID.with_borrow_mut(|valid| valid.insert(*signature));
+        conventions::header(signature, &target.layout)?;
+        if !signature.has_param_with("byref") {
+            VALID.with_borrow_mut(|valid| valid.insert(*signature));
+        }
     }
     let kind = placement.linkage;
     let fits = !matches!(kind, Linkage::Common | Linkage::Appending);
@@ -61,25 +64,6 @@ fn check_signature(signature: &SignatureData) -> Check {
     require!(!signature.attributes.has("builtin"), ATTRIBUTE, "`builtin` applies only to calls");
     let result = signature.result();
     require!(!has("sret") || result == Type::VOID, ATTRIBUTE, "`sret` needs a `void` result");
-
-    let convention = signature.convention.map_or("ccc", Symbol::as_str);
-    let is_kernel = matches!(convention, "spir_kernel" | "amdgpu_kernel");
-    let is_shader =
-        matches!(convention.strip_prefix("amdgpu_"), Some("vs" | "hs" | "gs" | "ps" | "cs"));
-    require!(!is_kernel || result == Type::VOID, GLOBAL, "a kernel must return `void`");
-    if is_kernel || is_shader {
-        let in_memory = ["sret", "byval", "inalloca", "preallocated"];
-        for name in &in_memory[..if convention == "spir_kernel" { 1 } else { 4 }] {
-            require!(!has(name), ATTRIBUTE, "`{convention}` does not allow `{name}`");
-        }
-    }
-    let is_fixed = is_kernel
-        || is_shader
-        || matches!(
-            convention,
-            "fastcc" | "coldcc" | "intel_ocl_bicc" | "ptx_kernel" | "ptx_device"
-        );
-    require!(!is_fixed || !signature.is_variadic(), GLOBAL, "`{convention}` cannot be variadic");
     Ok(())
 }
 

@@ -3,6 +3,9 @@
 use super::{CALL, Check, INTRINSIC, fault, require};
 use crate::ir::*;
 
+/// Starts the names of those that give convergence tokens.
+pub(super) const CONVERGENCE: &str = "llvm.experimental.convergence.";
+
 /// What a call of a known intrinsic asks of its arguments, beyond their types.
 #[derive(Clone, Copy)]
 pub(super) struct Form {
@@ -10,6 +13,8 @@ pub(super) struct Form {
     constants: u8,
     takes_alloca: bool,
     may_be_invoked: bool,
+    /// Whether [`values`] has a rule for it.
+    has_values: bool,
 }
 
 /// Whether only an intrinsic or one of LLVM's own variables may have this name.
@@ -45,17 +50,72 @@ pub(super) fn form(name: Symbol, ty: Type) -> Check<Option<Form>> {
     let Some(pattern) = intrinsic.types().map(Pattern::new).find(|it| it.matches(ty)) else {
         return Err(fault!(INTRINSIC, "`@{name}` cannot have type `{ty}`").help(describe(first)));
     };
-    if intrinsic.name == "bswap" {
-        let width = ty.as_function().and_then(|function| function.0.scalar().int_width());
-        let fits = width.is_some_and(|width| width.is_multiple_of(16));
-        require!(fits, INTRINSIC, "`@{name}` needs an even number of bytes");
-    }
+    let (result, params, _) = ty.as_function().unwrap_or((Type::VOID, &[], false));
+    let (lane, keeps_lanes) = (
+        result.scalar(),
+        params.first().is_some_and(|it| it.with_scalar(result.scalar()) == result),
+    );
+    let (fits, needs) = match intrinsic.name {
+        "bswap" => {
+            (lane.int_width().is_some_and(|it| it.is_multiple_of(16)), "an even number of bytes")
+        }
+        "ptrmask" => (lane.is_pointer(), "a pointer"),
+        "scmp" | "ucmp" => {
+            (keeps_lanes && lane != Type::I1, "a result of 2 bits or more for each lane")
+        }
+        "lrint" | "llrint" | "lround" | "llround" => (keeps_lanes, "a result for each lane"),
+        name if name.starts_with("vector.reduce.f") => (lane.is_float(), "floats"),
+        name if name.starts_with("vector.reduce.") => (lane.is_int(), "integers"),
+        _ => (true, ""),
+    };
+    require!(fits, INTRINSIC, "`@{name}` needs {needs}");
     let bit = |(part, at): (&&str, u8)| u8::from(part.starts_with('#')) << at;
     Ok(Some(Form {
         constants: pattern.params.iter().zip(0..8).map(bit).sum(),
         takes_alloca: intrinsic.name.starts_with("lifetime.") && pattern.params.len() == 1,
         may_be_invoked: INVOKED.iter().any(|start| intrinsic.name.starts_with(start)),
+        has_values: matches!(intrinsic.name, "prefetch" | "is.fpclass" | "fptrunc.round")
+            || intrinsic.name.contains(".fix") && result != Type::VOID
+            || intrinsic.name.starts_with("experimental.constrained."),
     }))
+}
+
+/// Checks the constant arguments of which only some values have a meaning.
+#[cold]
+fn values(name: Symbol, function: &Function, call: InstId) -> Check {
+    const ROUNDING: &str = "round.dynamic round.tonearest round.tonearestaway round.downward \
+        round.upward round.towardzero";
+    const EXCEPTIONS: &str = "fpexcept.ignore fpexcept.maytrap fpexcept.strict";
+    const PREDICATES: &str = "oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une";
+    let stem = Intrinsic::find(name).map_or("", |intrinsic| intrinsic.name);
+    let arguments = function.arguments(call);
+    for (&argument, number) in arguments.iter().zip(1..) {
+        let Some(argument) = function.as_const(argument) else { continue };
+        if let ConstKind::Metadata(md) = &argument.kind {
+            let words = match stem {
+                "fptrunc.round" => ROUNDING.trim_start_matches("round.dynamic "),
+                _ if number == arguments.len() => EXCEPTIONS,
+                _ if stem.contains(".fcmp") => PREDICATES,
+                _ => ROUNDING,
+            };
+            let fits = words.split(' ').any(|word| md.as_str() == Some(word));
+            require!(fits, INTRINSIC, "argument {number} of `@{name}` must be one of: {words}");
+            continue;
+        }
+        let most = match (stem, number) {
+            ("prefetch", 2 | 4) => 1,
+            ("prefetch", 3) => 3,
+            ("is.fpclass", 2) => 1023,
+            (_, 3) if stem.contains(".fix") => {
+                let width = function[call].ty.scalar().int_width().unwrap_or(1);
+                u64::from(width) - u64::from(stem.starts_with('s'))
+            }
+            _ => continue,
+        };
+        let fits = argument.as_int() <= Some(most);
+        require!(fits, INTRINSIC, "argument {number} of `@{name}` must be from 0 to {most}");
+    }
+    Ok(())
 }
 
 impl Form {
@@ -76,7 +136,7 @@ impl Form {
                 || function.as_const(arguments[0]).is_some_and(|it| it.kind == ConstKind::Poison);
             require!(fits, INTRINSIC, "the argument of `@{name}` must be an `alloca`");
         }
-        Ok(())
+        if self.has_values { values(name, function, call) } else { Ok(()) }
     }
 }
 

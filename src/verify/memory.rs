@@ -29,7 +29,8 @@ fn other(op: Op, ty: Type, operands: impl Operands, layout: &DataLayout) -> Chec
             operands.expect(op, operands.count() < 2)?;
             let count = if operands.count() == 1 { operands.ty(0) } else { Type::I32 };
             require!(count.is_int(), TYPE, "a count must be an integer, not `{count}`");
-            require!(allocated != Type::X86_AMX, TYPE, "cannot `alloca` a `{allocated}`");
+            let fits = !allocated.restrictions().contains(Restrictions::NO_STACK);
+            require!(fits, TYPE, "cannot `alloca` a `{allocated}`");
             accessible(op, ty, allocated)
         }
         Op::AtomicRmw(rmw, access) => {

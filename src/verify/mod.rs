@@ -1,8 +1,9 @@
 //! Checks that IR is well formed.
 //!
-//! It accepts what any LLVM from 14 to 22 accepts. That includes most broken debug info, which
-//! LLVM only drops. Each instruction and each global gets at most one error about its types, and
-//! as every value keeps its stated type, one mistake does not cause others.
+//! It accepts what any LLVM from 14 to 22 accepts, except a malformed use of a feature that an older
+//! one passes over unread. So it accepts most broken debug info, which LLVM only drops. Each
+//! instruction and each global gets at most one error about its types, and as every value keeps its
+//! stated type, one mistake does not cause others.
 
 mod assembly;
 mod attachments;
@@ -10,6 +11,7 @@ mod attributes;
 mod body;
 mod bundles;
 mod calls;
+mod conventions;
 mod exceptions;
 mod flow;
 mod globals;

@@ -227,7 +227,10 @@ fn gep(source: Type, operands: impl Operands) -> Check<Type> {
     operands.expect(op, operands.count() > 0)?;
     let base = operands.ty(0);
     points_at(op, base.scalar(), source)?;
-    require!(source.is_sized(), TYPE, "cannot index `{source}`, which has no size");
+    if source.restrictions().intersects(Restrictions::UNSIZED | Restrictions::NO_INDEX) {
+        let size = if source.is_sized() { "fixed size" } else { "size" };
+        return Err(fault!(TYPE, "cannot index `{source}`, which has no {size}"));
+    }
     // The first vector among the operands sets the number of lanes.
     let (mut widest, mut reached) = (base, source);
     for at in 1..operands.count() {

@@ -46,3 +46,27 @@ define void @f7(i1 %c, ptr %p) {
   call void (...) asm "", ""() ; error: invalid-call: variadic
   ret void
 }
+
+define void @unnamed_label(ptr %p) {
+  callbr void asm "", "r"(ptr %p) to label %a [label %b] ; error: invalid-call: name 0 labels
+a:
+  ret void
+b:
+  ret void
+}
+
+define void @unwinding(ptr %p) {
+  callbr void asm unwind "", "!i"() to label %a [label %b] ; error: invalid-call: cannot unwind
+a:
+  ret void
+b:
+  ret void
+}
+
+declare void @llvm.unknown()
+define void @other_intrinsic(ptr %p) {
+  ; FATAL
+  callbr void @llvm.unknown() to label %a [] ; error: invalid-call: only call inline assembly
+a:
+  ret void
+}

@@ -220,6 +220,9 @@ impl Parser<'_> {
         let spelling = match word.as_str() {
             "cc" => format!("cc{}", self.unsigned(1023)?),
             "riscv_vls_cc" if self.eat(b'(') => {
+                if self.token.number < 32 || !self.token.number.is_power_of_two() {
+                    return Err(self.expected("a power of two from 32"));
+                }
                 let bits = self.unsigned(1 << 16)?;
                 self.expect(b')')?;
                 format!("{word}({bits})")

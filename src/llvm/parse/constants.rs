@@ -56,7 +56,8 @@ impl Parser<'_> {
             (Kind::Word, b"null") => ty.is_pointer().then(|| Const::zero(ty)),
             (Kind::Word, b"none") => (ty == Type::TOKEN).then(|| Const::zero(ty)),
             (Kind::Word, b"zeroinitializer") => {
-                (has_values && has_zero(ty)).then(|| Const::zero(ty))
+                let has_zero = has_values && !ty.restrictions().contains(Restrictions::NO_ZERO);
+                has_zero.then(|| Const::zero(ty))
             }
             (Kind::Word, b"undef") => has_values.then(|| Const::undef(ty)),
             (Kind::Word, b"poison") => has_values.then(|| Const::poison(ty)),
@@ -340,10 +341,4 @@ fn float(ty: Type, text: &[u8]) -> Option<Const> {
         _ => floats::narrow(ty, str::from_utf8(text).ok()?.parse::<f64>().ok()?.to_bits())?,
     };
     Some(Const::float(ty, bits))
-}
-
-/// Only some targets give their types a zero.
-fn has_zero(ty: Type) -> bool {
-    let TypeKind::Target { name, .. } = ty.kind() else { return true };
-    ["spirv.", "aarch64.", "riscv."].iter().any(|prefix| name.as_str().starts_with(prefix))
 }

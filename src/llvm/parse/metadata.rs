@@ -76,6 +76,9 @@ impl Parser<'_> {
                 self.advance();
                 Ok(Md::Null)
             }
+            _ if self.word() == b"token" => {
+                Err(self.error(SYNTAX, self.token.span(), "a node cannot hold a token"))
+            }
             _ => self.typed_constant().map(Md::Const),
         }
     }

@@ -230,6 +230,7 @@ impl Parser<'_> {
     }
 
     fn target_type(&mut self) -> Parsed<Type> {
+        let start = self.token.start;
         self.advance();
         self.expect(b'(')?;
         let name = self.string_symbol()?;
@@ -242,6 +243,15 @@ impl Parser<'_> {
             }
         }
         self.expect(b')')?;
+        let (wanted, words) = match name.as_str() {
+            "aarch64.svcount" => ((0, 0), "no parameters"),
+            "amdgcn.named.barrier" => ((0, 1), "one integer"),
+            "riscv.vector.tuple" => ((1, 1), "a type and an integer"),
+            _ => ((types.len(), ints.len()), ""),
+        };
+        if (types.len(), ints.len()) != wanted {
+            return Err(self.error(SYNTAX, self.since(start), format!("\"{name}\" takes {words}")));
+        }
         Ok(Type::new(TypeKind::Target { name, types: &types, ints: &ints }))
     }
 

@@ -1,12 +1,13 @@
 //! What one global says of another: addresses, and calls against what they call.
 
+mod convergence;
 mod variables;
 
 use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::intrinsics;
+use super::intrinsics::{self, CONVERGENCE};
 use super::{ATTRIBUTE, CALLEE_TYPE, Check, GLOBAL, INTRINSIC, TYPE, fault, require};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
@@ -20,6 +21,9 @@ enum Global<'a> {
 struct Globals<'a> {
     by_name: FxHashMap<Symbol, Global<'a>>,
     layout: &'a DataLayout,
+    renamed: &'a FxHashMap<Symbol, Option<Symbol>>,
+    /// The variables that only the linker reads.
+    lists: [Symbol; 4],
     speculatable: Attribute,
     /// The intrinsics with `immarg` parameters that only their declarations tell of.
     has_immediates: FxHashSet<Symbol>,
@@ -35,6 +39,9 @@ pub(super) fn check(module: &Module, part: std::ops::Range<usize>) -> Vec<Diagno
     let globals = Globals {
         by_name: by_name.collect(),
         layout: &module.target.layout,
+        renamed: &module.renamed,
+        lists: ["llvm.used", "llvm.compiler.used", "llvm.global_ctors", "llvm.global_dtors"]
+            .map(Symbol::new),
         speculatable: Attribute::flag("speculatable"),
         has_immediates: (module.functions.iter().map(|bound| &*bound.item))
             .filter(|it| intrinsics::is_reserved(it.name) && !intrinsics::has_type(it.name))
@@ -43,12 +50,17 @@ pub(super) fn check(module: &Module, part: std::ops::Range<usize>) -> Vec<Diagno
         sound_aliases: RefCell::default(),
     };
 
+    let controls =
+        ["entry", "anchor", "loop"].map(|kind| Symbol::new(&format!("{CONVERGENCE}{kind}")));
     let mut found = Vec::new();
     for variable in variables.filter(|_| part.start == 0) {
         found.extend(globals.variable(variable).err().map(|f| f.at(Place::Global(variable.name))));
     }
     for Bound { item: function, .. } in &module.functions[part] {
         globals.calls(function, &mut found);
+        if function.mentions(|name| controls.contains(&name)) {
+            found.extend(convergence::check(&globals, function).err().map(|error| *error));
+        }
         for (constant, id) in function.consts().iter().zip(0..) {
             if let Err(fault) = globals.addresses(constant, true) {
                 let uses = |&inst: &InstId| function.operands(inst).contains(&ConstId(id).into());
@@ -65,6 +77,16 @@ impl Globals<'_> {
     /// Checks each address within a constant against the global that it names.
     fn addresses(&self, constant: &Const, may_be_called: bool) -> Check {
         match constant.kind {
+            ConstKind::Global(name) if self.lists.contains(&name) => {
+                Err(fault!(GLOBAL, "nothing may use `@{name}`"))
+            }
+            ConstKind::Wrapped(ref wrapped) if wrapped.0 == "dso_local_equivalent" => {
+                let global = wrapped.1[0].as_global().and_then(|name| self.by_name.get(&name));
+                let fits =
+                    !matches!(global, Some(Global::Variable(it)) if it.ty.as_function().is_none());
+                require!(fits, GLOBAL, "`dso_local_equivalent` needs a function");
+                self.addresses(&wrapped.1[0], may_be_called)
+            }
             ConstKind::BlockAddress(function, label) => {
                 self.block_address(constant.ty, function, label)
             }

@@ -23,10 +23,8 @@ impl Globals<'_> {
             }
             (_, None) => {}
         }
-        let is_storable = match ty.kind() {
-            TypeKind::Target { .. } => ty.is_sized(),
-            _ => ty.is_data() && !is_scalable(*ty) && *ty != Type::X86_AMX,
-        };
+        let is_storable = ty.is_data()
+            && !ty.restrictions().intersects(Restrictions::SCALABLE | Restrictions::NO_GLOBAL);
         require!(is_storable, GLOBAL, "a variable cannot have type `{ty}`");
         let element = match ty.kind() {
             TypeKind::Array { element, .. } => Some(element),
@@ -43,15 +41,19 @@ impl Globals<'_> {
 
         let (fits, members) = match name.as_str() {
             "llvm.used" | "llvm.compiler.used" => {
-                let are_globals = |list: &Const| {
-                    !list.children().is_empty() && list.children().iter().all(|it| it.has_global())
+                let is_named = |name| self.renamed.get(&name) != Some(&None);
+                let is_member = |member| whole_global(member).is_some_and(is_named);
+                let are_globals = |list| {
+                    !Const::children(list).is_empty() && list.children().iter().all(is_member)
                 };
                 let fits = element.is_none_or(Type::is_pointer) && value.iter().all(are_globals);
-                (fits, "pointers to globals")
+                (fits, "pointers to globals with names")
             }
             "llvm.global_ctors" | "llvm.global_dtors" => {
                 let is_entry = |entry: Type| match entry.struct_body() {
-                    Some(([Type::I32, run, data], _)) => run.is_pointer() && data.is_pointer(),
+                    Some(([Type::I32, run, data], _)) => {
+                        run.address_space() == Some(self.layout.program_space) && data.is_pointer()
+                    }
                     _ => false,
                 };
                 (element.is_none_or(is_entry), "`{ i32, ptr, ptr }`")
@@ -119,10 +121,9 @@ impl Globals<'_> {
     }
 }
 
-/// LLVM lets a struct hold scalable vectors only if it holds nothing else.
-fn is_scalable(mut ty: Type) -> bool {
-    while let Some(first) = ty.member(0).filter(|_| ty.is_aggregate()) {
-        ty = first;
-    }
-    ty.is_vector() && ty.lanes().is_none()
+/// The global whose own address a constant is, through any casts.
+fn whole_global(constant: &Const) -> Option<Symbol> {
+    let ConstKind::Expr(expr) = &constant.kind else { return constant.as_global() };
+    let (base, indices) = expr.operands.split_first()?;
+    whole_global(base).filter(|_| indices.iter().all(Const::is_zero))
 }

@@ -3,6 +3,7 @@
 //! A function's verdict is remembered while its text stays the same, and the node behind a slot may
 //! change meanwhile. So all that looks into slots is here, and runs for each revision.
 
+mod attached;
 mod followed;
 mod kept;
 mod named;
@@ -22,6 +23,14 @@ pub(super) fn check(module: &Module, part: Range<usize>, found: &mut Vec<Diagnos
         return;
     }
     named::check(metadata, found);
+    let functions =
+        module.functions.iter().map(|it| (it.item.name, &it.item.attachments, &it.binding));
+    let variables =
+        module.variables.iter().map(|it| (it.item.name, &it.item.attachments, &it.binding));
+    for (name, list, binding) in variables.chain(functions) {
+        let verdict = attached::check(module, name, list, binding);
+        found.extend(verdict.err().map(|fault| fault.at(Place::Global(name))));
+    }
     let location = NodeKind::Special(Symbol::new("DILocation"));
     for (number, node) in metadata.nodes.iter().filter(|entry| entry.1.kind != location) {
         let verdict = constants(node, &module.target.layout);
