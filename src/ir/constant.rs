@@ -5,7 +5,7 @@ use std::sync::Arc;
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
-use super::{Flags, Md, Op, Symbol, Type, TypeKind};
+use super::{Flags, Md, Op, Restrictions, Symbol, Type, TypeKind};
 
 /// A constant. Build one through the functions here, which keep one form for each value, so that
 /// equal values compare equal. Floats compare as bits.
@@ -230,7 +230,10 @@ impl Const {
         match &self.kind {
             ConstKind::Aggregate(members) => members.get(index as usize).cloned(),
             ConstKind::Bytes(bytes) => Some(Const::int(ty, (*bytes.get(index as usize)?).into())),
-            ConstKind::Zero => Some(Const::zero(ty)),
+            // An aggregate may be zero although a member, such as an image, has no such constant.
+            ConstKind::Zero if !ty.restrictions().contains(Restrictions::NO_ZERO) => {
+                Some(Const::zero(ty))
+            }
             ConstKind::Undef => Some(Const::undef(ty)),
             ConstKind::Poison => Some(Const::poison(ty)),
             _ => None,

@@ -47,3 +47,11 @@ c:
 }
 
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+
+; An image has no `zeroinitializer` of its own.
+; CHECK-LABEL: define {{.*}}@zero_image(
+; CHECK-NEXT: extractvalue
+define target("spirv.Image") @zero_image() {
+  %v = extractvalue [2 x target("spirv.Image")] zeroinitializer, 0
+  ret target("spirv.Image") %v
+}
