@@ -106,7 +106,7 @@ impl DataLayout {
     }
 
     fn apply(&mut self, part: &str) -> Option<()> {
-        let (letter, rest) = part.split_at_checked(1)?;
+        let (letter, rest) = part.split_at_checked(1).filter(|_| !part.contains('+'))?;
         let fields: Vec<&str> = rest.split(':').collect();
         let number = |i: usize| fields.get(i)?.parse::<u32>().ok().filter(|&n| n < 1 << 24);
         let align = |i: usize| {
@@ -131,13 +131,20 @@ impl DataLayout {
             "i" => set(&mut self.ints)?,
             "f" => set(&mut self.floats)?,
             "v" => set(&mut self.vectors)?,
-            "a" => self.aggregate_align = if number(1)? == 0 { 1 } else { align(1)? },
+            "a" => {
+                self.aggregate_align = if number(1)? == 0 { 1 } else { align(1)? };
+                let is_unsized = fields[0].is_empty() || number(0) == Some(0);
+                let preferred = if number(2) == Some(0) { Some(1) } else { align(2) };
+                (is_unsized && (fields.len() < 3 || preferred >= Some(self.aggregate_align)))
+                    .then_some(())?;
+            }
             "p" => {
                 let space = fields[0].trim_start_matches(['u', 'e']);
                 let named = space.strip_suffix(')').and_then(|space| space.split_once('('));
                 let space = named.map_or(space, |named| named.0);
                 let space = if space.is_empty() { 0 } else { space.parse().ok()? };
-                (space <= MAX_ADDRESS_SPACE).then_some(())?;
+                let is_plain = space > 0 || !rest.starts_with(['u', 'e']);
+                (space <= MAX_ADDRESS_SPACE && is_plain).then_some(())?;
                 self.names.extend(named.map(|named| (named.1.into(), space)));
                 let bits = number(1).filter(|&bits| bits > 0)?;
                 let index_bits = if fields.len() > 4 { number(4)? } else { bits };

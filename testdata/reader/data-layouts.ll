@@ -18,3 +18,11 @@ target datalayout = "Fx" ; error: syntax: not a valid part
 target datalayout = "Fi3" ; error: syntax: not a valid part
 
 target datalayout = "p:64:64:32" ; error: syntax: not a valid part
+
+target datalayout = "a:64:8" ; error: syntax: not a valid part
+
+target datalayout = "a8:8" ; error: syntax: not a valid part
+
+target datalayout = "pu0:64:64" ; error: syntax: not a valid part
+
+target datalayout = "p:+64:64" ; error: syntax: not a valid part
