@@ -229,8 +229,9 @@ fn damage_is_a_miss_and_heals() {
             hits
         };
         missed += usize::from(run() != 6);
-        // Damage that shows halfway through a run takes the hits before it along.
-        assert!(run() == 6 || run() == 6, "seed {seed}");
+        // SQLite may notice damage only when a later run writes near it, and the file that is then
+        // replaced takes that run's hits along. Times in the file move the damage from test to test.
+        assert!((0..8).any(|_| run() == 6), "seed {seed}");
     }
     assert!(missed > 0);
 }
