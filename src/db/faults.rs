@@ -1,4 +1,4 @@
-//! Turns respin's own faults into diagnostics.
+//! Turns respin's own faults, and results that it cannot vouch for, into diagnostics.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
@@ -6,6 +6,7 @@ use super::inputs::settings;
 use super::{Database, is_cancellation, why};
 use crate::diagnostic::{Diagnostic, INTERNAL_ERROR, Place};
 use crate::ir::{Function, Symbol};
+use crate::llvm::LIMIT;
 use crate::verify;
 
 /// One pass at work on one function.
@@ -32,8 +33,15 @@ impl Attempt<'_> {
         })
     }
 
-    /// Checks a result under `--verify-each`.
+    /// Checks a changed function: thoroughly under `--verify-each`.
     pub fn verify(self, result: &Function) -> Result<(), Box<Diagnostic>> {
+        // The optimiser leaves these alone, and the calls that a lowering adds would lack a token.
+        if result.has_convergence_tokens() {
+            let (pass, function) = (self.pass, self.function);
+            let message =
+                format!("`{pass}` cannot lower `{function}`, which has convergence tokens");
+            return Err(Diagnostic::error(LIMIT, Place::Global(function), message).into());
+        }
         if !settings(self.db).probes(self.db).verify_each {
             return Ok(());
         }

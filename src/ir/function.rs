@@ -171,6 +171,11 @@ impl Function {
         self.consts.iter().filter_map(Const::as_global).any(&mut test)
     }
 
+    /// Whether it says by tokens which work-items run a call together, as HLSL's IR does.
+    pub fn has_convergence_tokens(&self) -> bool {
+        self.mentions(|name| name.as_str().starts_with(CONVERGENCE))
+    }
+
     /// Calls `visit` for each global that the function refers to outside metadata.
     pub fn for_each_global(&self, visit: &mut impl FnMut(Symbol)) {
         let constants = self.consts.iter().chain(self.placement.constants());

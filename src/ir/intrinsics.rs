@@ -19,6 +19,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Symbol;
 
+/// Starts the names of those that give convergence tokens.
+pub const CONVERGENCE: &str = "llvm.experimental.convergence.";
+
 /// One of LLVM's own functions, or all those of one target.
 #[derive(Clone, Copy)]
 pub struct Intrinsic {

@@ -8,7 +8,7 @@ mod print;
 mod read;
 pub mod roles;
 
-pub(crate) use parse::is_attribute;
+pub(crate) use parse::{LIMIT, is_attribute};
 pub use print::{Lister, Piece, Template, Templates, print, print_functions};
 pub use read::{
     Archive, Checks, Entry, EntryKind, Library, Outline, Reader, Reading, Revision, TextKey,

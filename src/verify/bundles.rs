@@ -1,6 +1,5 @@
 //! The operands of a call's bundles.
 
-use super::intrinsics::CONVERGENCE;
 use super::{CALL, Check, attributes, require};
 use crate::ir::*;
 use crate::llvm::is_attribute;

@@ -3,9 +3,6 @@
 use super::{CALL, Check, INTRINSIC, fault, require};
 use crate::ir::*;
 
-/// Starts the names of those that give convergence tokens.
-pub(super) const CONVERGENCE: &str = "llvm.experimental.convergence.";
-
 /// What a call of a known intrinsic asks of its arguments, beyond their types.
 #[derive(Clone, Copy)]
 pub(super) struct Form {
@@ -51,19 +48,17 @@ pub(super) fn form(name: Symbol, ty: Type) -> Check<Option<Form>> {
         return Err(fault!(INTRINSIC, "`@{name}` cannot have type `{ty}`").help(describe(first)));
     };
     let (result, params, _) = ty.as_function().unwrap_or((Type::VOID, &[], false));
-    let (lane, keeps_lanes) = (
-        result.scalar(),
-        params.first().is_some_and(|it| it.with_scalar(result.scalar()) == result),
-    );
+    let lane = result.scalar();
+    let keeps_lanes = || params.first().is_some_and(|it| it.with_scalar(lane) == result);
     let (fits, needs) = match intrinsic.name {
         "bswap" => {
             (lane.int_width().is_some_and(|it| it.is_multiple_of(16)), "an even number of bytes")
         }
         "ptrmask" => (lane.is_pointer(), "a pointer"),
         "scmp" | "ucmp" => {
-            (keeps_lanes && lane != Type::I1, "a result of 2 bits or more for each lane")
+            (keeps_lanes() && lane != Type::I1, "a result of 2 bits or more for each lane")
         }
-        "lrint" | "llrint" | "lround" | "llround" => (keeps_lanes, "a result for each lane"),
+        "lrint" | "llrint" | "lround" | "llround" => (keeps_lanes(), "a result for each lane"),
         name if name.starts_with("vector.reduce.f") => (lane.is_float(), "floats"),
         name if name.starts_with("vector.reduce.") => (lane.is_int(), "integers"),
         _ => (true, ""),

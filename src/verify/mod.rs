@@ -1,7 +1,7 @@
 //! Checks that IR is well formed.
 //!
 //! It accepts what any LLVM from 14 to 22 accepts, except a malformed use of a feature that an older
-//! one passes over unread. So it accepts most broken debug info, which LLVM only drops. Each
+//! one has no check for. So it accepts most broken debug info, which LLVM only drops. Each
 //! instruction and each global gets at most one error about its types, and as every value keeps its
 //! stated type, one mistake does not cause others.
 

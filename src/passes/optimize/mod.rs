@@ -56,11 +56,13 @@ pub trait Callees {
 }
 
 /// Whether the optimiser may touch a function. GPUs have neither exceptions nor computed jumps, so
-/// functions with those stay as they are.
+/// functions with those stay as they are. So do those with convergence tokens, which restrict where
+/// a call may move to and what may be inlined.
 pub fn may_change(function: &Function) -> bool {
     let attributes = function.signature.attributes;
     !["optnone", "naked", "presplitcoroutine"].iter().any(|name| attributes.has(name))
         && has_plain_flow(function)
+        && !function.has_convergence_tokens()
 }
 
 pub fn has_plain_flow(function: &Function) -> bool {

@@ -6,8 +6,7 @@ use super::{Global, Globals};
 use crate::analysis::{Cfg, Dominators, Loops};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
-use crate::verify::intrinsics::{self, CONVERGENCE};
-use crate::verify::{CALL, Check, require};
+use crate::verify::{CALL, Check, intrinsics, require};
 
 /// The state of a walk over the blocks in reverse postorder.
 struct Walk<'a> {

@@ -7,8 +7,7 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::intrinsics::{self, CONVERGENCE};
-use super::{ATTRIBUTE, CALLEE_TYPE, Check, GLOBAL, INTRINSIC, TYPE, fault, require};
+use super::{ATTRIBUTE, CALLEE_TYPE, Check, GLOBAL, INTRINSIC, TYPE, fault, intrinsics, require};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 
@@ -21,6 +20,8 @@ enum Global<'a> {
 struct Globals<'a> {
     by_name: FxHashMap<Symbol, Global<'a>>,
     layout: &'a DataLayout,
+    /// Where functions are. LLVM takes that from the triple if there is no layout.
+    program_space: Option<u32>,
     renamed: &'a FxHashMap<Symbol, Option<Symbol>>,
     /// The variables that only the linker reads.
     lists: [Symbol; 4],
@@ -39,6 +40,8 @@ pub(super) fn check(module: &Module, part: std::ops::Range<usize>) -> Vec<Diagno
     let globals = Globals {
         by_name: by_name.collect(),
         layout: &module.target.layout,
+        program_space: (module.layout_text.is_some() || module.target.triple.is_none())
+            .then_some(module.target.layout.program_space),
         renamed: &module.renamed,
         lists: ["llvm.used", "llvm.compiler.used", "llvm.global_ctors", "llvm.global_dtors"]
             .map(Symbol::new),
@@ -50,15 +53,13 @@ pub(super) fn check(module: &Module, part: std::ops::Range<usize>) -> Vec<Diagno
         sound_aliases: RefCell::default(),
     };
 
-    let controls =
-        ["entry", "anchor", "loop"].map(|kind| Symbol::new(&format!("{CONVERGENCE}{kind}")));
     let mut found = Vec::new();
     for variable in variables.filter(|_| part.start == 0) {
         found.extend(globals.variable(variable).err().map(|f| f.at(Place::Global(variable.name))));
     }
     for Bound { item: function, .. } in &module.functions[part] {
         globals.calls(function, &mut found);
-        if function.mentions(|name| controls.contains(&name)) {
+        if function.has_convergence_tokens() {
             found.extend(convergence::check(&globals, function).err().map(|error| *error));
         }
         for (constant, id) in function.consts().iter().zip(0..) {

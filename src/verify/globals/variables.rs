@@ -52,7 +52,8 @@ impl Globals<'_> {
             "llvm.global_ctors" | "llvm.global_dtors" => {
                 let is_entry = |entry: Type| match entry.struct_body() {
                     Some(([Type::I32, run, data], _)) => {
-                        run.address_space() == Some(self.layout.program_space) && data.is_pointer()
+                        let fits = |space| self.program_space.is_none_or(|it| it == space);
+                        run.address_space().is_some_and(fits) && data.is_pointer()
                     }
                     _ => false,
                 };

@@ -109,12 +109,7 @@ fn merge_chains(session: &mut Session) {
             editor[block].insts.last().filter(|&&last| editor[last].op == Op::Br)
         {
             let next = editor.successors(block).next().unwrap_or(block);
-            // `llvm.experimental.convergence.loop` must stay its block's first convergent call.
-            let renews_token = |&inst: &InstId| {
-                editor[inst].ty == Type::TOKEN
-                    && editor[inst].op.signature().is_some_and(|call| !call.bundles.is_empty())
-            };
-            if cfg.predecessors(next).len() != 1 || editor[next].insts.iter().any(renews_token) {
+            if cfg.predecessors(next).len() != 1 {
                 break;
             }
             for phi in editor.phis(next).collect::<Vec<_>>() {

@@ -35,13 +35,8 @@ impl Effects {
             _ => {
                 let mut effects = Effects::of_attributes(signature);
                 // LLVM knows by itself which of a target's intrinsics are convergent.
-                let targets = [
-                    "llvm.amdgcn.",
-                    "llvm.nvvm.",
-                    "llvm.genx.",
-                    "llvm.spv.",
-                    "llvm.experimental.convergence.",
-                ];
+                let targets =
+                    ["llvm.amdgcn.", "llvm.nvvm.", "llvm.genx.", "llvm.spv.", CONVERGENCE];
                 if targets.iter().any(|prefix| name.starts_with(prefix))
                     && !signature.attributes.has("speculatable")
                 {

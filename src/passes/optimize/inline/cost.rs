@@ -96,7 +96,7 @@ impl Inlinable {
                     "llvm.returnaddress",
                     "llvm.addressofreturnaddress",
                     "llvm.localescape",
-                    "llvm.experimental.convergence.",
+                    CONVERGENCE,
                 ];
                 let needs_frame =
                     |name: Symbol| frame.iter().any(|prefix| name.as_str().starts_with(prefix));
