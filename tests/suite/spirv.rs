@@ -69,6 +69,7 @@ fn errors_name_their_cause() {
             "is not defined (in `triple`, at word",
         ),
         ("OpIMul %int %x %int_3", "OpIMul %int %x %long_1", "has a `i64` where it needs a `i32`"),
+        ("OpIMul %int %x %int_3", "OpFMod %int %x %int_3", "OpFMod needs a float, not a `i32`"),
         ("OpIMul %int %x %int_3", "OpIMul %int %x", "OpIMul has too few operands"),
         ("OpIMul %int %x %int_3", "OpIMul %int %x %y", "is used where it is not defined"),
         ("OpIMul %int %x %int_3", "OpCopyObject %int %product", "defined as itself"),

@@ -101,7 +101,9 @@ impl Body<'_> {
     /// By the bits, as a specialisation constant can call nothing.
     fn copy_sign(&mut self, value: Value, sign: Value) -> Result<Value> {
         let ty = self.type_of(value);
-        let width = ty.scalar().float_width().unwrap_or(1);
+        let Some(width) = ty.scalar().float_width() else {
+            return Err(invalid!("{} needs a float, not a `{ty}`", self.inst));
+        };
         let (bits, mask) = (ty.with_scalar(Type::int(width)), low_bits(width - 1) as i64);
         let [value, sign] = [value, sign].map(|own| self.cast(CastOp::BitCast, own, bits));
         let magnitude = self.binary_with(B::And, value, mask)?;
