@@ -91,11 +91,6 @@ pub fn without_utf16(text: Text) -> Text {
     }
 }
 
-/// The bytes that UTF-8's byte order mark takes at the start of a text.
-pub fn mark_length(text: &[u8]) -> usize {
-    if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 }
-}
-
 /// The text of a file of settings, without a byte order mark.
 pub fn decode(bytes: &[u8]) -> String {
     UTF_8.decode(bytes).0.into_owned()

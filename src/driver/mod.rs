@@ -29,7 +29,7 @@ mod workers;
 pub use config::{Compilation, Config, Configured, INVALID_CONFIG, Permutation, parse_glob};
 pub use engine::{Cancelled, Canceller, Compiled, Engine, Goal, IrText, Timings};
 pub use files::last_change;
-pub use input::{UNREADABLE_INPUT, mark_length, read_stdin, unreadable};
+pub use input::{UNREADABLE_INPUT, read_stdin, unreadable};
 pub use inspect::{Definition, Optimized};
 pub use lanes::{Lanes, Unfinished};
 pub use locate::{Excerpt, Located, Location, Span};

@@ -92,6 +92,11 @@ pub fn is_name_byte(byte: u8) -> bool {
     CLASSES[usize::from(byte)] & NAME != 0
 }
 
+/// The bytes that UTF-8's byte order mark takes at the start of a text.
+pub fn mark_length(text: &[u8]) -> usize {
+    if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 }
+}
+
 impl<'a> Lexer<'a> {
     /// Reads `span` of `text`. Offsets count from the start of `text`.
     pub fn new(text: &'a [u8], span: Range<usize>) -> Lexer<'a> {

@@ -8,6 +8,7 @@ mod print;
 mod read;
 pub mod roles;
 
+pub(crate) use lexer::mark_length;
 pub(crate) use parse::{LIMIT, is_attribute};
 pub use print::{Lister, Piece, Template, Templates, print, print_functions};
 pub use read::{

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use gen_lsp_types as lsp;
 
-use crate::driver::mark_length;
+use crate::llvm::mark_length;
 
 /// What a position's `character` counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -15,8 +15,8 @@ pub use self::excerpts::Excerpt;
 use self::excerpts::{excerpt, line_at, quote};
 use self::lines::Lines;
 use super::files::{Unsaved, normalized};
-use super::input::mark_length;
 use crate::diagnostic::{Message, Position, Report, SourcePosition};
+use crate::llvm::mark_length;
 use crate::toolchain::ClangMessage;
 
 /// A diagnostic with all that is needed to show it, whatever becomes of the files.

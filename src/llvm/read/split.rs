@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use crate::llvm::lexer::{Kind, Lexer, Token};
+use crate::llvm::lexer::{Kind, Lexer, Token, mark_length};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ItemKind {
@@ -36,16 +36,12 @@ fn classify(text: &[u8]) -> ItemKind {
     }
 }
 
-fn first_byte(text: &[u8]) -> usize {
-    if text.starts_with(b"\xEF\xBB\xBF") { 3 } else { 0 }
-}
-
 /// Assumes LLVM's own layout: an item a line, and a body that ends with `}` in the first column.
 /// If the guess is wrong, some item fails to parse.
 pub fn by_lines(text: &[u8]) -> Vec<Item> {
     let body_end = memmem::Finder::new(b"\n}");
     let mut items = Vec::new();
-    let mut at = first_byte(text);
+    let mut at = mark_length(text);
     while let Some(&byte) = text.get(at) {
         if byte.is_ascii_whitespace() {
             at += 1;
@@ -77,7 +73,7 @@ pub fn agree(by_lines: &[Item], by_tokens: &[Item]) -> bool {
 /// in order and known to end where they seem to.
 pub fn by_tokens(text: &[u8], whole: &[Item]) -> Vec<Item> {
     let mut whole = whole.iter().peekable();
-    let mut tokens = Lexer::new(text, first_byte(text)..text.len()).peekable();
+    let mut tokens = Lexer::new(text, mark_length(text)..text.len()).peekable();
     let mut items: Vec<Item> = Vec::new();
     let mut depth = 0usize;
     while let Some(token) = tokens.next() {

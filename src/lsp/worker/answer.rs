@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use super::{Answer, Checked, Question, Target, Worker, fault};
-use crate::driver::{Cancelled, mark_length};
+use crate::driver::Cancelled;
+use crate::llvm::mark_length;
 use crate::lsp::opencl;
 use crate::lsp::text::{Encoding, Text};
 use crate::passes::Recipe;
