@@ -11,6 +11,8 @@ use crate::ir::{Function, InstId, Origin, Symbol, encoding};
 
 /// The code of a fault in respin itself.
 pub const INTERNAL_ERROR: &str = "internal-error";
+/// The code of input that is past a stated limit.
+pub const LIMIT: &str = "limit";
 
 /// How grave a message is. Only an error fails a build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

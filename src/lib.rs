@@ -22,30 +22,34 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The names at the top of this crate, [`report`] and [`reflect`] are all that an embedder needs.
-//! The other modules are the compiler's layers, for those who work on it.
+//! What this reference shows is the whole public interface. Build [`Options`] from
+//! `Options::default()`, as later releases add fields.
 
-pub mod analysis;
-pub mod cache;
+#![forbid(unsafe_code)]
+
+mod analysis;
+mod back;
+mod builtins;
+mod cache;
 pub mod cli;
+mod config;
 mod db;
-pub mod diagnostic;
-pub mod driver;
-pub mod ir;
-pub mod lints;
-pub mod llvm;
-pub mod lsp;
-pub mod opencl;
-pub mod passes;
-pub mod profile;
+mod diagnostic;
+mod driver;
+mod front;
+mod ir;
+mod lints;
+mod lsp;
+mod passes;
+mod profile;
 mod recent;
 #[warn(missing_docs)]
 pub mod reflect;
 #[warn(missing_docs)]
 pub mod report;
-pub mod spirv;
 mod toolchain;
-pub mod verify;
+mod verify;
+mod workers;
 
 pub use cache::CacheOptions;
 pub use diagnostic::Severity;
@@ -54,3 +58,13 @@ pub use driver::{
     Location, Options, Output, Session, Span, Stats,
 };
 pub use passes::{Abi, OptLevel, Recipe};
+
+/// The compiler's layers, for respin's own tests and benchmarks. Any commit may change them.
+#[doc(hidden)]
+pub mod internal {
+    macro_rules! expose {
+        ($($layer:ident),*) => { $(pub mod $layer { pub use crate::$layer::*; })* };
+    }
+    expose!(analysis, back, builtins, cache, config, diagnostic, driver, front, ir, lints, lsp);
+    expose!(passes, profile, verify, workers);
+}

@@ -3,7 +3,6 @@
 //! A fact holds in every lane that is not poison, and for every choice of `undef`. None rests on a
 //! flag such as `nsw`, so it stays true when the flag is dropped.
 
-use super::MathIntrinsic;
 use crate::ir::*;
 
 /// How far one question looks through instructions that have no answer yet.

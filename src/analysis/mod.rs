@@ -7,7 +7,6 @@ mod footprint;
 mod frontiers;
 mod known_bits;
 mod loops;
-mod math_intrinsic;
 mod post_dominators;
 mod references;
 pub mod tbaa;
@@ -24,6 +23,5 @@ pub use footprint::{
 pub use frontiers::Frontiers;
 pub use known_bits::{Bits, KnownBits, lane_width};
 pub use loops::{Loop, Loops};
-pub use math_intrinsic::MathIntrinsic;
 pub use post_dominators::PostDominators;
 pub use references::References;

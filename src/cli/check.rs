@@ -11,7 +11,8 @@ use super::job::read_stdin;
 use super::options::SessionArgs;
 use super::profile::ProfileArgs;
 use super::{Status, output};
-use crate::driver::{Build, Configured, Located, Options, Session};
+use crate::config::Configured;
+use crate::driver::{Build, Located, Options, Session};
 use crate::report::{self, Format};
 
 #[derive(Args)]

@@ -8,7 +8,8 @@ use clap::error::ContextKind;
 use super::args::with_defaults;
 use super::errors::wrong_call;
 use super::options::SessionArgs;
-use crate::driver::{Config, Configured, Language, Located, Options};
+use crate::config::{Config, Configured};
+use crate::driver::{Language, Located, Options};
 
 /// With `finds_commands`, a `compile_commands.json` counts even if `respin.toml` names none.
 pub fn configure(args: &SessionArgs, input: &Path, finds_commands: bool) -> Configured {

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::output;
+use crate::config::INVALID_CONFIG;
 use crate::diagnostic::INTERNAL_ERROR;
-use crate::driver::{INVALID_CONFIG, Located, Location, UNREADABLE_INPUT};
+use crate::driver::{Located, Location, UNREADABLE_INPUT};
 use crate::toolchain::{
     CLANG_ARGUMENT, CLANG_FAILED, CLANG_NOT_FOUND, TOOL_FAILED, TOOL_NOT_FOUND,
 };

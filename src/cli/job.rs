@@ -16,8 +16,9 @@ use super::profile::{Profile, ProfileArgs};
 use super::results::Results;
 use super::values::{FORMATS, one_of};
 use super::{Status, signals};
+use crate::config::Configured;
 use crate::diagnostic::INTERNAL_ERROR;
-use crate::driver::{Build, Cancelled, Configured, Format, Located, Location, Session, unreadable};
+use crate::driver::{Build, Cancelled, Format, Located, Location, Session, unreadable};
 use crate::report;
 
 #[derive(Args)]

@@ -4,9 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::inputs::settings;
 use super::{Database, is_cancellation, why};
+use crate::diagnostic::LIMIT;
 use crate::diagnostic::{Diagnostic, INTERNAL_ERROR, Place};
 use crate::ir::{Function, Symbol};
-use crate::llvm::LIMIT;
 use crate::verify;
 
 /// One pass at work on one function.

@@ -8,7 +8,7 @@ use super::recall::{Accesses, Surroundings};
 use super::{Database, Global, is_cancellation, poll, recall};
 use crate::diagnostic::{Diagnostic, INTERNAL_ERROR, Place};
 use crate::ir::{Function, Symbol, Target, Variable};
-use crate::lints::{self, Barriers, Linted, Memory, Outline, Program, Scope, Transfer};
+use crate::lints::{self, Barriers, LintContext, Linted, MemorySummary, Outline, Scope, Transfer};
 
 /// A transfer is asked for from the top down, so its depth of calls is limited by the stack.
 const MAX_TRANSFER_HEIGHT: u32 = 24;
@@ -48,7 +48,7 @@ pub fn linted(
 fn with<T>(
     db: &dyn Database,
     input: Global,
-    run: impl FnOnce(&Function, &dyn Program) -> Option<T>,
+    run: impl FnOnce(&Function, &dyn LintContext) -> Option<T>,
 ) -> Option<T> {
     poll(db);
     let function = input.function(db).as_ref().filter(|function| function.is_definition())?;
@@ -75,7 +75,7 @@ fn reach(db: &dyn Database, input: Global) -> (bool, u32) {
 fn memory(db: &dyn Database, input: Global) -> Accesses {
     let viewpoint = Viewpoint { db, input };
     let callee = |name| viewpoint.callee(name).map(|callee| memory(db, callee));
-    let make = |program: &dyn Program| with(db, input, |it, _| Memory::of(it, program));
+    let make = |program: &dyn LintContext| with(db, input, |it, _| MemorySummary::of(it, program));
     recall::accesses_or(db, input, Surroundings { program: &viewpoint, callee: &callee }, make)
 }
 
@@ -113,7 +113,7 @@ impl Viewpoint<'_> {
     }
 }
 
-impl Program for Viewpoint<'_> {
+impl LintContext for Viewpoint<'_> {
     fn target(&self) -> &Target {
         settings(self.db).target(self.db)
     }
@@ -127,7 +127,7 @@ impl Program for Viewpoint<'_> {
         global(self.db, name).variable(self.db).as_deref()
     }
 
-    fn memory(&self, function: Symbol) -> Option<&Memory> {
+    fn memory(&self, function: Symbol) -> Option<&MemorySummary> {
         memory(self.db, self.callee(function)?).memory.as_deref()
     }
 

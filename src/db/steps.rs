@@ -11,9 +11,9 @@ use super::inputs::{global, header_unlike, settings, variable_named};
 use super::recall::{self, Question, Recorder};
 use super::why::query;
 use super::{Database, Global, observe, poll};
+use crate::back::llvm::Template;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, Signature, Symbol, Target, Variable};
-use crate::llvm::Template;
 use crate::passes::{Context, Header, Kind, Pass, Remark, lower, optimize};
 
 /// A function after the whole pipeline.
@@ -221,7 +221,7 @@ impl Context for PassContext<'_> {
         poll(self.db);
     }
 
-    fn lowering(&self) -> &dyn lower::Program {
+    fn lowering(&self) -> &dyn lower::LoweringContext {
         self
     }
 

@@ -14,14 +14,12 @@ use super::observe::PassSpan;
 use super::steps::PassContext;
 use super::why::{self, query};
 use super::{Database, Db, Global, poll};
+use crate::back::llvm::Template;
 use crate::diagnostic::{Diagnostic, INTERNAL_ERROR};
 use crate::ir::{Function, Symbol};
-use crate::llvm::Template;
-use crate::passes::lower::generic::{
-    self, Analysis, Instance, Purpose, Specialized, Summary, Variant,
-};
 use crate::passes::lower::ocl20to12::{self, LoweredFunction};
-use crate::passes::optimize::{may_change, spaces};
+use crate::passes::optimize::may_change;
+use crate::passes::spaces::{self, Analysis, Instance, Purpose, Specialized, Summary, Variant};
 
 /// A variant and its text, unless it is the original and stays as it is.
 pub type Specialization = Result<Option<Arc<(Specialized, Arc<Template>)>>, Box<Diagnostic>>;
@@ -52,7 +50,7 @@ fn body(db: &dyn Database, input: Global, purpose: Purpose) -> Option<&Arc<Funct
 }
 
 fn attempt<'a>(db: &'a dyn Database, function: &Function, purpose: Purpose) -> Attempt<'a> {
-    let pass = if purpose == Purpose::Lower { ocl20to12::NAME } else { spaces::NAME };
+    let pass = if purpose == Purpose::Lower { ocl20to12::NAME } else { spaces::accesses::NAME };
     Attempt { db, pass, function: function.name }
 }
 
@@ -85,7 +83,7 @@ fn analysis(db: &dyn Database, input: Global, purpose: Purpose) -> Option<Analys
     let _span = PassSpan::enter(db, "infer-pointers", None, function);
     let context = PassContext::new(db, input, 0, function);
     let callees = |name| summary_of(db, name, purpose);
-    let analyze = || generic::analyze(function, &context, &callees, purpose);
+    let analyze = || spaces::analyze(function, &context, &callees, purpose);
     Some(attempt(db, function, purpose).run(analyze).unwrap_or_else(|it| failed(function, &it)))
 }
 
@@ -100,7 +98,7 @@ fn cycle_analyses(db: &dyn Database, leader: Global, purpose: Purpose) -> Vec<An
     let context = PassContext::new(db, leader, 0, first);
     let outside = |name| summary_of(db, name, purpose);
     attempt(db, first, purpose)
-        .run(|| generic::analyze_cycle(&members, &context, &outside, purpose))
+        .run(|| spaces::analyze_cycle(&members, &context, &outside, purpose))
         .unwrap_or_else(|fault| members.iter().map(|member| failed(member, &fault)).collect())
 }
 
@@ -151,14 +149,14 @@ fn specialized(db: &dyn Database, input: Global, variant: Variant) -> Specializa
     let Some(analysis) = analysis(db, input, Purpose::Optimize) else { return Ok(None) };
     fault_in(analysis)?;
     let original = &analysis.function;
-    let span = PassSpan::enter(db, spaces::NAME, None, original);
+    let span = PassSpan::enter(db, spaces::accesses::NAME, None, original);
     let context = PassContext::new(db, input, 0, original);
     let (attempt, callees) =
         (attempt(db, original, Purpose::Optimize), |name| summary_of(db, name, Purpose::Optimize));
-    let specialize = || generic::specialize(analysis, &variant, &context, &callees);
+    let specialize = || spaces::specialize(analysis, &variant, &context, &callees);
     let Some(result) = attempt.run(specialize)? else { return Ok(None) };
     attempt.verify(&result.function)?;
-    note_recompiled(db, spaces::NAME, original.name);
+    note_recompiled(db, spaces::accesses::NAME, original.name);
     span.record_result(&result.function);
     let text = Template::new(&result.function, settings(db).target(db), *settings(db).dialect(db));
     Ok(Some(Arc::new((result, Arc::new(text)))))

@@ -1,9 +1,9 @@
 //! Putting a module together from the results of its functions' queries.
 
+use crate::back::llvm::Templates;
 use crate::db::{Db, Global, finished, lowered};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Module;
-use crate::llvm::Templates;
 
 /// The module after the pipeline, and the text of each of its functions.
 pub fn finished_module(

@@ -7,11 +7,11 @@ use super::readers::Revision;
 use super::version1::Program;
 use super::{Cancelled, schedule};
 use crate::analysis::{Bytes, Footprints, References};
+use crate::back::llvm::{self, Templates};
+use crate::builtins;
 use crate::db::{Db, Global, code_size, finished};
 use crate::diagnostic::INTERNAL_ERROR;
 use crate::ir::{Function, Module, Symbol};
-use crate::llvm::{self, Templates};
-use crate::opencl;
 use crate::passes::Recipe;
 use crate::passes::lower::implicit;
 use crate::passes::lower::ocl20to12::KERNEL_BODY;
@@ -73,7 +73,7 @@ impl Loaded {
             let (symbol, subprogram) = (function.item.name, function.binding.subprogram.as_ref());
             let stated = subprogram.and_then(|md| module.metadata.field(md, "name")?.as_str());
             if !symbol.as_str().starts_with(KERNEL_BODY)
-                && (stated == Some(name) || opencl::base_name(&symbol.to_string()) == name)
+                && (stated == Some(name) || builtins::base_name(&symbol.to_string()) == name)
             {
                 let source = self.revision.source_of(&function.binding).map(|source| {
                     (normalized(&Path::new(&source.directory).join(source.file)), source.line)
@@ -154,6 +154,7 @@ impl Loaded {
 }
 
 fn is_barrier(name: Symbol) -> bool {
-    let base = opencl::base_name(name.as_str());
-    opencl::is_collective(name.as_str()) && (base.ends_with("barrier") || base.ends_with("Barrier"))
+    let base = builtins::base_name(name.as_str());
+    builtins::is_collective(name.as_str())
+        && (base.ends_with("barrier") || base.ends_with("Barrier"))
 }

@@ -1,18 +1,17 @@
 //! Loading, scheduling and sessions: the only module that knows rayon.
 
 mod assemble;
+mod batch_pool;
 mod binary;
-mod config;
 mod engine;
-mod files;
+pub(crate) mod files;
 mod folded;
 mod fork;
-mod input;
+pub(crate) mod input;
 mod inspect;
-mod lanes;
 mod levels;
 mod linter;
-mod locate;
+pub(crate) mod locate;
 mod observe;
 mod options;
 mod output;
@@ -26,12 +25,11 @@ mod session;
 mod version1;
 mod workers;
 
-pub use config::{Compilation, Config, Configured, INVALID_CONFIG, Permutation, parse_glob};
+pub use batch_pool::{BatchPool, Unfinished};
 pub use engine::{Cancelled, Canceller, Compiled, Engine, Goal, IrText, Timings};
 pub use files::last_change;
 pub use input::{UNREADABLE_INPUT, read_stdin, unreadable};
 pub use inspect::{Definition, Optimized};
-pub use lanes::{Lanes, Unfinished};
 pub use locate::{Excerpt, Located, Location, Span};
 pub use observe::{CAUSES, COUNTS, HISTORY, TEXTS};
 pub use options::{Format, Language, Options};

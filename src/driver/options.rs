@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use crate::cache::CacheOptions;
+use crate::front::spirv::SpecConstants;
 use crate::lints;
 use crate::passes::Recipe;
-use crate::spirv::SpecConstants;
 use crate::toolchain::ClangOptions;
 
 /// The settings of a [`Session`](super::Session). The default is that of `respin compile`.

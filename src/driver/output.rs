@@ -7,8 +7,8 @@ use std::sync::Arc;
 use super::fork::{self, Fork};
 use serde::{Deserialize, Serialize};
 
+use crate::back::llvm::Piece;
 use crate::ir::Module;
-use crate::llvm::{self, Piece};
 use crate::passes::lower;
 use crate::reflect::Reflection;
 
@@ -50,7 +50,7 @@ impl Output {
         let flavour = Flavour {
             typed_pointers: target.typed_pointers,
             triple: target.triple.clone(),
-            producer: llvm::producer_version(&printed.module),
+            producer: crate::front::llvm::producer_version(&printed.module),
         };
         Output { text: Text::Pieces(printed.into()), flavour, binary: None }
     }

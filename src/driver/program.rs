@@ -9,14 +9,14 @@ use super::engine::LazyDb;
 use super::fork::Fork;
 use super::{prune, schedule};
 use crate::analysis::References;
+use crate::back::llvm::{Template, Templates};
 use crate::db::Db;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Bound, Function, Module, Symbol};
-use crate::llvm::{Template, Templates};
 use crate::passes::Recipe;
-use crate::passes::lower::generic::{self, Purpose, Variant};
 use crate::passes::lower::ocl20to12::Duplicator;
-use crate::passes::optimize::{GLOBAL_DCE, spaces};
+use crate::passes::optimize::GLOBAL_DCE;
+use crate::passes::spaces::{self, Purpose, Variant};
 
 /// Copies can multiply at each level of calls. None are made if they would have more instructions
 /// than this many times the module's, and than the floor.
@@ -42,10 +42,10 @@ pub(super) fn optimize(
     let prune =
         |module: &mut Module| runs(GLOBAL_DCE).then(|| prune::remove_unused(module, pinned));
     prune(module);
-    if runs(spaces::NAME)
-        && generic::has_spir_spaces(&module.target)
-        && generic::has_one_width(&module.target)
-        && module.functions.par_iter().any(|function| generic::has_generic_access(&function.item))
+    if runs(spaces::accesses::NAME)
+        && spaces::has_spir_spaces(&module.target)
+        && spaces::has_one_width(&module.target)
+        && module.functions.par_iter().any(|function| spaces::has_generic_access(&function.item))
     {
         let variants = find_variants(db, module, recipe)?;
         if !variants.is_empty() {

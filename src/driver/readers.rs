@@ -5,13 +5,9 @@ use std::sync::Arc;
 use super::IrText;
 use super::workers::CurrentPool;
 use crate::diagnostic::{Diagnostic, Report, SourcePosition};
+use crate::front::llvm;
+use crate::front::spirv::{self, SpecConstants};
 use crate::ir::{Binding, Module, Symbol};
-use crate::llvm::{self, Checks};
-use crate::passes::optimize::fold::fold;
-use crate::spirv::{self, SpecConstants};
-use crate::verify;
-
-const CHECKS: Checks = Checks { function: verify::function, module: verify::module };
 
 /// What an [`Engine`](super::Engine) compiles.
 #[derive(Clone, Copy)]
@@ -38,11 +34,8 @@ pub enum Revision {
 }
 
 impl Readers {
-    pub fn new(library: Option<Arc<llvm::Library>>) -> Readers {
-        Readers {
-            text: llvm::Reader::new(CHECKS, library),
-            spirv: spirv::Reader::new(CHECKS, fold),
-        }
+    pub fn new(library: Option<Arc<llvm::ParseCache>>) -> Readers {
+        Readers { text: llvm::Reader::new(library), spirv: spirv::Reader::new() }
     }
 
     pub fn read(&mut self, input: Input) -> Revision {
@@ -75,7 +68,7 @@ impl Revision {
     /// Tries to make a module with errors good enough to check. Nobody edits SPIR-V by hand.
     pub fn salvage(&mut self) -> bool {
         match self {
-            Revision::Text(revision) => revision.salvage(CHECKS),
+            Revision::Text(revision) => revision.salvage(),
             Revision::SpirV(_) => false,
         }
     }

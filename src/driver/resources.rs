@@ -6,14 +6,14 @@ use std::sync::Arc;
 use super::workers;
 use crate::cache::{Cache, CacheOptions};
 use crate::db::Shelf;
-use crate::llvm::Library;
+use crate::front::llvm::ParseCache;
 
 /// What a [`Session`](super::Session) works with. A clone shares it all.
 #[derive(Clone)]
 pub struct Resources {
     pub(super) pool: Arc<rayon::ThreadPool>,
     pub(super) shelf: Option<Arc<Shelf>>,
-    pub(super) library: Option<Arc<Library>>,
+    pub(super) library: Option<Arc<ParseCache>>,
 }
 
 impl Resources {
@@ -30,7 +30,7 @@ impl Resources {
     fn start(threads: usize, cache: Option<CacheOptions>, is_batch: bool) -> io::Result<Resources> {
         let open = if is_batch { Cache::gathering } else { Cache::new };
         let shelf = cache.map(|options| Arc::new(Shelf::new(open(options), is_batch)));
-        let library = is_batch.then(|| Arc::new(Library::new(shelf.clone().map(|it| it as _))));
+        let library = is_batch.then(|| Arc::new(ParseCache::new(shelf.clone().map(|it| it as _))));
         Ok(Resources { pool: Arc::new(workers::pool(threads)?), shelf, library })
     }
 

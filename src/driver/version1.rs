@@ -8,13 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::fork::Fork;
 use super::schedule;
 use crate::analysis::References;
+use crate::builtins::base_name;
 use crate::db::Db;
 use crate::diagnostic::{Diagnostic, INTERNAL_ERROR, Place};
 use crate::ir::{Function, Module, Symbol, Variable};
-use crate::opencl::base_name;
 use crate::passes::Recipe;
-use crate::passes::lower::generic::{self, Instance, Purpose};
 use crate::passes::lower::ocl20to12::{self, Globals, LoweredFunction, Survivors};
+use crate::passes::spaces::{self, Instance, Purpose};
 
 /// How many calls an error shows of the chain that leads to it.
 const MAX_CHAIN: usize = 16;
@@ -68,7 +68,7 @@ pub fn lower(
         numbers: FxHashMap::default(),
     };
     // clang wraps an enqueued block in a kernel, under a reserved name.
-    let is_for_enqueue = |name: Symbol| name.as_str().starts_with("__") && generic::is_block(name);
+    let is_for_enqueue = |name: Symbol| name.as_str().starts_with("__") && spaces::is_block(name);
     // Everything that could stay in the module without a caller.
     let functions = module.functions.iter().map(|bound| &*bound.item);
     let functions = functions.filter(|function| match summaries(function.name) {

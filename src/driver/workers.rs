@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::fork::Fork;
-use crate::llvm::Workers;
+use crate::workers::Workers;
 
 /// Room for the deepest nesting that the reader accepts. It is only touched when used.
 const STACK_BYTES: usize = 64 << 20;

@@ -265,3 +265,6 @@ impl Const {
         }
     }
 }
+
+/// A `splat` takes memory for every lane, however short its text is.
+pub const MAX_SPLAT_LANES: u32 = 4096;

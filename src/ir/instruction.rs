@@ -7,15 +7,29 @@ use serde::{Deserialize, Serialize};
 use super::intern::Interner;
 use super::{Attributes, Signature, Symbol, Type, keywords};
 
+/// Declares ids that count from 0, and so can be the keys of a `SecondaryMap`.
 macro_rules! dense_id {
     ($($(#[$doc:meta])* $name:ident),*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         pub struct $name(pub u32);
 
         impl $name {
             #[inline]
             pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl cranelift_entity::EntityRef for $name {
+            #[inline]
+            fn new(index: usize) -> $name {
+                $name(index as u32)
+            }
+
+            #[inline]
+            fn index(self) -> usize {
                 self.0 as usize
             }
         }

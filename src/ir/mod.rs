@@ -4,25 +4,32 @@
 //! front end may change because of an edit elsewhere. Those live in its [`Binding`] and in the
 //! [`Module`], which passes never see.
 
+mod attribute_keywords;
 mod attributes;
 mod builder;
 mod constant;
 mod editor;
 pub mod encoding;
+pub mod fold;
 mod function;
 mod global;
 mod instruction;
 mod intern;
 mod intrinsics;
 mod layout;
+mod maps;
+mod math_intrinsic;
 mod metadata;
 mod module;
 mod restrictions;
 mod role;
+pub mod role_metadata;
 mod symbol;
 mod types;
 mod typing;
+mod views;
 
+pub use attribute_keywords::is_attribute;
 pub use attributes::*;
 pub use builder::*;
 pub use constant::*;
@@ -32,6 +39,8 @@ pub use global::*;
 pub use instruction::*;
 pub use intrinsics::*;
 pub use layout::*;
+pub use maps::*;
+pub use math_intrinsic::MathIntrinsic;
 pub use metadata::*;
 pub use module::*;
 pub use restrictions::Restrictions;
@@ -39,6 +48,7 @@ pub use role::*;
 pub use symbol::*;
 pub use types::*;
 pub use typing::*;
+pub use views::*;
 
 /// Declares an enum whose variants each have one spelling in LLVM's language.
 macro_rules! keywords {

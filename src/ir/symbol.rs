@@ -97,3 +97,9 @@ pub fn unescape(mut text: &[u8]) -> Vec<u8> {
         text = &text[length..];
     }
 }
+
+/// Whether a byte may stand in a name without quotes.
+#[inline]
+pub const fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'$' | b'.')
+}

@@ -13,7 +13,7 @@ use super::guards::{Guards, asks_less};
 use super::kernels::is_launched;
 use super::spread::{Sizes, Spread};
 use super::uniformity::Uniformity;
-use super::{Finding, Lint, Program, Proviso, source_name};
+use super::{Finding, Lint, LintContext, Proviso, source_name};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 
@@ -58,7 +58,7 @@ pub struct Barriers {
 }
 
 impl Barriers {
-    pub fn of(function: &Function, program: &dyn Program) -> Option<Barriers> {
+    pub fn of(function: &Function, program: &dyn LintContext) -> Option<Barriers> {
         let form = Form::new(function, program)?;
         let mut barriers = Barriers::default();
         Scope::BOTH.into_iter().for_each(|scope| barriers.check(&form, scope));

@@ -1,8 +1,8 @@
 //! What a call does to memory, by the name of its callee.
 
-use super::Program;
+use super::LintContext;
+use crate::builtins::{self, Builtin};
 use crate::ir::*;
-use crate::opencl::{self, Builtin};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Callee {
@@ -15,8 +15,8 @@ pub enum Callee {
     /// `memset`
     Fill,
     /// `vloadN` and its like.
-    VectorLoad(Lanes),
-    VectorStore(Lanes),
+    VectorLoad(VectorAccess),
+    VectorStore(VectorAccess),
     /// Writes a second result through its last argument, like `sincos`. `frexp`'s is of `int`s.
     TwoResults {
         is_int: bool,
@@ -30,7 +30,7 @@ pub enum Callee {
 
 /// How the lanes of a `vload` or `vstore` lie in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Lanes {
+pub struct VectorAccess {
     pub are_halves: bool,
     /// Three of them take the room of four.
     pub are_aligned: bool,
@@ -40,7 +40,7 @@ pub struct Lanes {
 pub struct Callees(Vec<Option<Callee>>);
 
 impl Callees {
-    pub fn new(function: &Function, program: &dyn Program) -> Callees {
+    pub fn new(function: &Function, program: &dyn LintContext) -> Callees {
         let mut kinds = vec![None; function.consts().len()];
         for (call, name) in function.direct_calls() {
             if let Some(constant) = function.operands(call)[0].as_const() {
@@ -58,7 +58,7 @@ impl Callees {
     }
 }
 
-fn classify(symbol: Symbol, program: &dyn Program) -> Callee {
+fn classify(symbol: Symbol, program: &dyn LintContext) -> Callee {
     const UPDATES: &str = "add sub inc dec min max and or xor cmpxchg";
     if let Some(name) = symbol.as_str().strip_prefix("llvm.") {
         return match name.split('.').next() {
@@ -71,9 +71,11 @@ fn classify(symbol: Symbol, program: &dyn Program) -> Callee {
     if program.is_defined(symbol) {
         return Callee::Defined(symbol);
     }
-    let name = opencl::base_name(symbol.as_str());
-    let lanes =
-        || Lanes { are_halves: name.contains("_half"), are_aligned: name.contains("a_half") };
+    let name = builtins::base_name(symbol.as_str());
+    let lanes = || VectorAccess {
+        are_halves: name.contains("_half"),
+        are_aligned: name.contains("a_half"),
+    };
     let update = ["atomic_fetch_", "atomic_", "atom_"].iter().find_map(|s| name.strip_prefix(s));
     if update
         .is_some_and(|rest| UPDATES.split(' ').any(|op| op == rest.trim_end_matches("_explicit")))
@@ -84,11 +86,11 @@ fn classify(symbol: Symbol, program: &dyn Program) -> Callee {
         return Callee::GroupCopy;
     }
     if ["fract", "modf", "sincos", "frexp", "lgamma_r", "remquo"].contains(&name)
-        && opencl::builtin(symbol.as_str()).is_some()
+        && builtins::builtin(symbol.as_str()).is_some()
     {
         return Callee::TwoResults { is_int: matches!(name, "frexp" | "lgamma_r" | "remquo") };
     }
-    match name.starts_with('v').then(|| opencl::builtin(symbol.as_str())).flatten() {
+    match name.starts_with('v').then(|| builtins::builtin(symbol.as_str())).flatten() {
         Some(Builtin::Loads) => Callee::VectorLoad(lanes()),
         Some(Builtin::Stores) => Callee::VectorStore(lanes()),
         _ => Callee::Other,

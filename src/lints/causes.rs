@@ -23,7 +23,7 @@ pub struct Source {
 pub enum Input {
     Param(u32),
     /// Bytes of the private memory that a parameter points at.
-    Memory(u32, Range<i64>),
+    MemorySummary(u32, Range<i64>),
     /// An expression of parameters, in which the caller's ids may cancel or fill a stride.
     Formula(Formula),
 }

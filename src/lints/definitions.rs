@@ -4,7 +4,7 @@
 
 use smallvec::SmallVec;
 
-use super::flow::Flow;
+use super::flow::ControlFlow;
 use crate::analysis::{Adjacency, Frontiers};
 use crate::ir::{BlockId, InstId};
 
@@ -45,7 +45,7 @@ pub struct Definitions {
 
 impl Definitions {
     /// `events` are in the order of the dominator tree's preorder, and then of the instructions.
-    pub fn new(flow: &Flow, variables: usize, events: &[Event]) -> Definitions {
+    pub fn new(flow: &ControlFlow, variables: usize, events: &[Event]) -> Definitions {
         let mut merges = place_merges(flow, variables, events);
         let pairs: Vec<_> = merges.iter().zip(0..).map(|(m, index)| (m.block.0, index)).collect();
         let merges_at = Adjacency::new(flow.edges.len(), &pairs);
@@ -94,7 +94,7 @@ impl Definitions {
     }
 }
 
-fn place_merges(flow: &Flow, variables: usize, events: &[Event]) -> Vec<Merge> {
+fn place_merges(flow: &ControlFlow, variables: usize, events: &[Event]) -> Vec<Merge> {
     let mut merges = Vec::new();
     let (mut last_written, mut crosses_blocks) = (vec![None; variables], vec![false; variables]);
     let (mut writes, mut may_be_unwritten) = (Vec::new(), vec![false; variables]);

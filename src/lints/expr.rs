@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::ir::fold::integer;
 use crate::ir::*;
-use crate::passes::optimize::fold::integer;
 
 /// Arithmetic, a comparison or a change of width, on integers of at most 64 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -17,7 +17,7 @@ const SHORT_WALK: usize = 256;
 const SPARE_STEPS: usize = 1 << 18;
 const SPARE_PER_BLOCK: usize = 32;
 
-pub struct Flow {
+pub struct ControlFlow {
     pub edges: Edges,
     pub cfg: Cfg,
     pub dominators: Dominators,
@@ -45,8 +45,8 @@ impl Ends {
     }
 }
 
-impl Flow {
-    pub fn new(function: &Function, mut edges: Edges) -> Flow {
+impl ControlFlow {
+    pub fn new(function: &Function, mut edges: Edges) -> ControlFlow {
         let search =
             |edges: &Edges| Cfg::of_graph(edges.len(), |at| edges[at.index()].iter().copied());
         let mut cfg = search(&edges);
@@ -63,11 +63,11 @@ impl Flow {
         let spare = Cell::new(SPARE_STEPS + SPARE_PER_BLOCK * edges.len());
         let (dominators, (post_dominators, loops, ends)) =
             (Dominators::new(&cfg), Default::default());
-        Flow { edges, dominators, cfg, exits, post_dominators, loops, is_exit, ends, spare }
+        ControlFlow { edges, dominators, cfg, exits, post_dominators, loops, is_exit, ends, spare }
     }
 
     /// How many steps a walk may take. One for each of many questions would be quadratic, so a
-    /// question goes unanswered once long walks have [taken](Flow::spend) their share.
+    /// question goes unanswered once long walks have [taken](ControlFlow::spend) their share.
     pub fn allowance(&self) -> usize {
         SHORT_WALK + self.spare.get()
     }

@@ -5,11 +5,11 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::Program;
+use super::LintContext;
 use super::callee::Callees;
 use super::cleanups;
 use super::definitions::Def;
-use super::flow::Flow;
+use super::flow::ControlFlow;
 use super::objects::{ANYWHERE, Access, Base, Kind, Objects, overlap, shifted};
 use super::propagation::{Fact, Propagation};
 use super::variables::Variables;
@@ -29,10 +29,10 @@ pub type Incoming = SmallVec<[(BlockId, Node); 4]>;
 
 pub struct Form<'a> {
     pub function: &'a Function,
-    pub program: &'a dyn Program,
+    pub program: &'a dyn LintContext,
     pub layout: &'a DataLayout,
     pub callees: Callees,
-    pub flow: Flow,
+    pub flow: ControlFlow,
     pub blocks: Vec<BlockId>,
     pub variables: Variables,
     pub objects: Objects,
@@ -44,10 +44,10 @@ pub struct Form<'a> {
 
 impl<'a> Form<'a> {
     /// `None` if the function's constants take too long to settle, or its loops nest too deep.
-    pub fn new(function: &'a Function, program: &'a dyn Program) -> Option<Form<'a>> {
+    pub fn new(function: &'a Function, program: &'a dyn LintContext) -> Option<Form<'a>> {
         const MAX_ROUNDS: usize = 32;
         let callees = Callees::new(function, program);
-        let flow = Flow::new(function, cleanups::edges(function, &callees));
+        let flow = ControlFlow::new(function, cleanups::edges(function, &callees));
         (!flow.is_too_deep()).then_some(())?;
         let variables = Variables::new(function, &flow, &callees);
         let (layout, blocks) = (&program.target().layout, function.inst_blocks());
@@ -74,7 +74,7 @@ impl<'a> Form<'a> {
                 for (block, target) in decided {
                     edges[block.index()] = [target].into_iter().collect();
                 }
-                form.flow = Flow::new(function, edges);
+                form.flow = ControlFlow::new(function, edges);
                 form.variables = form.variables.along(function, &form.flow);
                 wandering.clear();
             } else if wandering.len() == known {

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::builtins::{self, Builtin};
 use crate::ir::Symbol;
-use crate::opencl::{self, Builtin};
 
 /// The work-items that must agree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -39,7 +39,7 @@ pub enum Variance {
 pub fn is_reserved(symbol: Symbol) -> bool {
     const NAMES: &str = "barrier work_group_barrier sub_group_barrier get_local_id get_global_id \
         get_group_id get_local_size";
-    opencl::split_mangled(symbol.as_str()).is_some_and(|(name, _)| is_among(NAMES, name))
+    builtins::split_mangled(symbol.as_str()).is_some_and(|(name, _)| is_among(NAMES, name))
 }
 
 /// The work-items that must all reach a call of this builtin. `first` is its first argument.
@@ -49,7 +49,7 @@ pub fn collective(symbol: Symbol, first: Option<u64>) -> Option<Scope> {
     const OPERATIONS: &str = "barrier all any broadcast";
     const FAMILIES: [&str; 6] =
         ["reduce_", "scan_", "reserve_", "commit_", "block_read", "block_write"];
-    let name = opencl::base_name(symbol.as_str());
+    let name = builtins::base_name(symbol.as_str());
     if is_among(WORK_GROUP, name) || name.starts_with("async_work_group_") {
         return Some(Scope::WorkGroup);
     }
@@ -66,7 +66,7 @@ pub fn collective(symbol: Symbol, first: Option<u64>) -> Option<Scope> {
 }
 
 pub fn variance(symbol: Symbol, scope: Scope) -> Variance {
-    let name = opencl::base_name(symbol.as_str());
+    let name = builtins::base_name(symbol.as_str());
     match name {
         "get_local_id"
         | "get_global_id"
@@ -99,7 +99,7 @@ pub fn variance(symbol: Symbol, scope: Scope) -> Variance {
             Variance::Always
         };
     }
-    match opencl::builtin(symbol.as_str()) {
+    match builtins::builtin(symbol.as_str()) {
         Some(Builtin::Pure | Builtin::Loads | Builtin::ReadsImage | Builtin::Stores) => {
             Variance::OfArguments
         }
@@ -115,14 +115,14 @@ pub fn variance(symbol: Symbol, scope: Scope) -> Variance {
 
 /// Whether each lane of a builtin's result depends only on the same lane of its vectors.
 pub fn is_lanewise(symbol: Symbol) -> bool {
-    let name = opencl::base_name(symbol.as_str());
-    opencl::builtin(symbol.as_str()) == Some(Builtin::Pure)
+    let name = builtins::base_name(symbol.as_str());
+    builtins::builtin(symbol.as_str()) == Some(Builtin::Pure)
         && !is_among("shuffle shuffle2 cross normalize fast_normalize", name)
 }
 
 /// Whether an atomic only loads if its operand is 0.
 pub fn is_load_with_zero(symbol: Symbol) -> bool {
-    let name = opencl::base_name(symbol.as_str()).trim_end_matches("_explicit");
+    let name = builtins::base_name(symbol.as_str()).trim_end_matches("_explicit");
     name.starts_with("atom") && ["_add", "_sub", "_or", "_xor"].iter().any(|op| name.ends_with(op))
 }
 

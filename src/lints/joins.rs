@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::flow::Flow;
+use super::flow::ControlFlow;
 use super::form::{Form, Node};
 use super::objects::{Access, Base};
 use super::propagation::Fact;
@@ -85,7 +85,7 @@ impl Comparison<'_> {
 ///
 /// The ways into a loop and the ways round it are not alternatives to each other.
 pub fn deciders<T: Copy>(
-    flow: &Flow,
+    flow: &ControlFlow,
     join: BlockId,
     incoming: &[(BlockId, T)],
     are_equal: impl Fn(T, T) -> bool,
@@ -103,7 +103,7 @@ pub fn deciders<T: Copy>(
 
 /// The deciders on the paths from `top` to these entries.
 fn among<T: Copy>(
-    flow: &Flow,
+    flow: &ControlFlow,
     join: BlockId,
     top: BlockId,
     entries: &[(BlockId, T)],

@@ -10,11 +10,11 @@ use super::form::Form;
 use super::objects::{Base, hull};
 use super::uninitialized::{self, Need};
 use super::witness::Witness;
-use super::{Finding, Program};
+use super::{Finding, LintContext};
 use crate::ir::*;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Memory {
+pub struct MemorySummary {
     /// For each parameter, the bytes from it that the function may write.
     pub(super) written: Vec<Option<Range<i64>>>,
     /// The integer that it returns.
@@ -26,9 +26,9 @@ pub struct Memory {
     pub(super) findings: Vec<Finding>,
 }
 
-impl Memory {
+impl MemorySummary {
     /// `None` if nothing is known.
-    pub fn of(function: &Function, program: &dyn Program) -> Option<Memory> {
+    pub fn of(function: &Function, program: &dyn LintContext) -> Option<MemorySummary> {
         let form = Form::new(function, program)?;
         let mut written: Vec<Option<Range<i64>>> = vec![None; function.signature.params().len()];
         for access in form.accesses.iter().filter(|access| access.kind.may_write()) {
@@ -40,7 +40,7 @@ impl Memory {
         let mut findings = Vec::new();
         let touches = bounds::check(&form, &mut findings);
         let needs = uninitialized::check(&form, &mut findings);
-        Some(Memory { written, result: result(&form), touches, needs, findings })
+        Some(MemorySummary { written, result: result(&form), touches, needs, findings })
     }
 }
 

@@ -40,7 +40,7 @@ pub(crate) use doubles::first_double;
 pub(crate) use gather::{Linted, diagnostics};
 pub(crate) use groups::Scope;
 pub(crate) use kernels::is_kernel;
-pub(crate) use memory::Memory;
+pub(crate) use memory::MemorySummary;
 pub(crate) use outline::Outline;
 pub use settings::{Level, Lint, Settings, UnknownLint};
 pub(crate) use uniformity::Transfer;
@@ -54,7 +54,7 @@ use crate::ir::{Symbol, Target, Variable};
 const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
 
 /// What a lint may ask about the module. There is no summary of a function that can call back.
-pub(crate) trait Program {
+pub(crate) trait LintContext {
     fn target(&self) -> &Target;
 
     /// Whether the module has the body that a call of this function runs.
@@ -62,7 +62,7 @@ pub(crate) trait Program {
 
     fn variable(&self, name: Symbol) -> Option<&Variable>;
 
-    fn memory(&self, function: Symbol) -> Option<&Memory>;
+    fn memory(&self, function: Symbol) -> Option<&MemorySummary>;
 
     /// Whether a function reaches a barrier or a collective.
     fn synchronizes(&self, function: Symbol) -> bool;
@@ -102,6 +102,6 @@ impl From<Diagnostic> for Finding {
 
 /// What the source calls a function.
 fn source_name(function: Symbol) -> &'static str {
-    let name = crate::opencl::base_name(function.as_str());
+    let name = crate::builtins::base_name(function.as_str());
     name.strip_prefix(KERNEL_BODY).unwrap_or(name)
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Program, groups};
+use super::{LintContext, groups};
 use crate::diagnostic::Place;
 use crate::ir::*;
 
@@ -17,7 +17,7 @@ pub struct Outline {
 }
 
 impl Outline {
-    pub fn of(function: &Function, program: &dyn Program) -> Outline {
+    pub fn of(function: &Function, program: &dyn LintContext) -> Outline {
         let mut outline = Outline::default();
         let mut seen = FxHashSet::default();
         for (call, name) in function.direct_calls().filter(|call| seen.insert(call.1)) {

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::callee::{Callee, Lanes};
+use super::callee::{Callee, VectorAccess};
 use super::expr::Operation;
 use super::flow::taken;
 use super::form::{Form, Node};
 use super::objects::{ANYWHERE, Access, Base, Kind, Objects, Shape, Span, shifted};
 use crate::analysis::{Root, by_value, constant_address, constant_offset, derives_pointer};
+use crate::ir::fold;
 use crate::ir::*;
-use crate::passes::optimize::fold;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fact {
@@ -311,7 +311,7 @@ impl<'f, 'a> Propagation<'f, 'a> {
         pointer: Value,
         index: Value,
         ty: Type,
-        how: Lanes,
+        how: VectorAccess,
     ) {
         let lane = if how.are_halves { Some(2) } else { self.form.layout.store_size(ty.scalar()) };
         let lanes = u64::from(ty.lanes().unwrap_or(1));

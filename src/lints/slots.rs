@@ -9,8 +9,8 @@ use super::definitions::{Def, Definitions, Event, Merge};
 use super::form::{Form, Node};
 use super::joins::are_equal_given;
 use super::objects::{ANYWHERE, Access, Base, Kind, overlap};
+use crate::builtins::GENERIC_SPACE;
 use crate::ir::*;
-use crate::opencl::GENERIC_SPACE;
 
 /// Each takes a pass over the function.
 const MAX_SLOTS: usize = 512;

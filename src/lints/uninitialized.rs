@@ -18,9 +18,9 @@ use super::objects::{ANYWHERE, Access, Base, Kind, Object, Shape, hull, overlap}
 use super::witness::Witness;
 use super::{Finding, Lint, Proviso, source_name};
 use crate::analysis::{Adjacency, LOCAL_SPACE};
+use crate::builtins::GENERIC_SPACE;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
-use crate::opencl::GENERIC_SPACE;
 
 /// How many reads of each parameter a function leaves to its callers to check.
 const MAX_NEEDS: usize = 16;
@@ -310,7 +310,7 @@ impl Checker<'_> {
     }
 
     /// Whether the bytes are written after the read; `None` if they may be written before it.
-    /// Memory that `is_shared` may be written by a work-item that took another path.
+    /// MemorySummary that `is_shared` may be written by a work-item that took another path.
     fn later_writes(&mut self, read: &Access, bytes: &Range<i64>, is_shared: bool) -> Option<bool> {
         let (form, block) = (self.form, self.form.block(read.inst));
         let is_shared = is_shared

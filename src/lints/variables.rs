@@ -2,7 +2,7 @@
 
 use super::callee::{Callee, Callees};
 use super::definitions::{Def, Definitions, Event};
-use super::flow::Flow;
+use super::flow::ControlFlow;
 use crate::ir::*;
 
 pub struct Variables {
@@ -14,16 +14,16 @@ pub struct Variables {
 }
 
 impl Variables {
-    pub fn new(function: &Function, flow: &Flow, callees: &Callees) -> Variables {
+    pub fn new(function: &Function, flow: &ControlFlow, callees: &Callees) -> Variables {
         Variables::numbered(function, flow, number_variables(function, callees))
     }
 
     /// The same variables, after the flow has lost edges.
-    pub fn along(self, function: &Function, flow: &Flow) -> Variables {
+    pub fn along(self, function: &Function, flow: &ControlFlow) -> Variables {
         Variables::numbered(function, flow, self.numbers)
     }
 
-    fn numbered(function: &Function, flow: &Flow, numbers: Vec<Option<u32>>) -> Variables {
+    fn numbered(function: &Function, flow: &ControlFlow, numbers: Vec<Option<u32>>) -> Variables {
         let mut events = Vec::with_capacity(function.inst_count() / 2);
         let mut count = 0;
         for &block in &flow.dominators.preorder {

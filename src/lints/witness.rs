@@ -12,8 +12,8 @@ use super::objects::Base;
 use super::propagation::Fact;
 use super::source_name;
 use crate::analysis::{Step, gep_steps};
+use crate::ir::fold::{self, integer};
 use crate::ir::*;
-use crate::passes::optimize::fold::{self, integer};
 
 /// How many values one question may look at.
 const FUEL: u32 = 200;

@@ -10,8 +10,9 @@ use super::server::Server;
 use super::text::Text;
 use super::worker::Checked;
 use super::{opencl, uri};
+use crate::config::INVALID_CONFIG;
 use crate::diagnostic::{INTERNAL_ERROR, Severity};
-use crate::driver::{INVALID_CONFIG, Located, Location, Span, normalized};
+use crate::driver::{Located, Location, Span, normalized};
 use crate::toolchain::{CLANG_ARGUMENT, CLANG_FAILED, CLANG_NOT_FOUND};
 
 /// These keep a header from being checked, wherever they point.

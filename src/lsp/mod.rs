@@ -24,7 +24,7 @@ use lsp_server::{Connection, ErrorCode, Message, Response};
 
 use self::server::Server;
 pub use self::transport::serve_stdio;
-use crate::driver::Configured;
+use crate::config::Configured;
 
 /// Finds the options for an input.
 pub type Configure = Arc<dyn Fn(&Path) -> Configured + Send + Sync>;

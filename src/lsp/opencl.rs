@@ -92,7 +92,7 @@ fn is_word(byte: &u8) -> bool {
 
 /// Words, strings, whole directives and single marks.
 fn tokens(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    let mut at = crate::llvm::mark_length(text);
+    let mut at = crate::front::bom_length(text);
     std::iter::from_fn(move || {
         loop {
             let (start, rest) = (at, &text[at..]);

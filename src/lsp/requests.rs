@@ -14,8 +14,8 @@ use super::server::{Document, Server, document_path, parse};
 use super::uri::path_of;
 use super::worker::{Answer, Kind, Question, Target, Ticket};
 use super::{facts, opencl, view};
+use crate::front::llvm::{Entry, EntryKind, Outline};
 use crate::ir::Symbol;
-use crate::llvm::{Entry, EntryKind, Outline};
 
 /// A question that a worker has yet to answer.
 pub struct Pending {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use gen_lsp_types as lsp;
 
-use crate::llvm::mark_length;
+use crate::front::bom_length;
 
 /// What a position's `character` counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -146,7 +146,7 @@ impl Text {
     /// after any byte order mark.
     pub fn columns(&self, line: u32, columns: Range<u32>) -> lsp::Range {
         let mut line = self.line(line.saturating_sub(1) as usize);
-        line.start = line.start.max(mark_length(&self.bytes));
+        line.start = line.start.max(bom_length(&self.bytes));
         let offset = |column: u32| (line.start + column.saturating_sub(1) as usize).min(line.end);
         self.range(offset(columns.start)..offset(columns.end))
     }
@@ -154,7 +154,7 @@ impl Text {
     /// The same for a file on disk. Editors drop its byte order mark.
     pub fn columns_once_opened(&self, line: u32, columns: Range<u32>) -> lsp::Range {
         let (mut range, skipped) =
-            (self.columns(line, columns), self.position(mark_length(&self.bytes)).character);
+            (self.columns(line, columns), self.position(bom_length(&self.bytes)).character);
         for end in [&mut range.start, &mut range.end].into_iter().filter(|end| end.line == 0) {
             end.character = end.character.saturating_sub(skipped);
         }

@@ -7,6 +7,7 @@ mod inspection;
 pub mod lower;
 pub mod optimize;
 mod pipeline;
+pub(crate) mod spaces;
 mod table;
 
 use std::sync::Arc;
@@ -76,7 +77,7 @@ pub trait Context {
     /// Unwinds if the build was cancelled. Call it in long loops.
     fn poll(&self);
 
-    fn lowering(&self) -> &dyn lower::Program;
+    fn lowering(&self) -> &dyn lower::LoweringContext;
 
     fn callees(&self) -> &dyn optimize::Callees;
 }

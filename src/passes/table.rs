@@ -2,9 +2,9 @@
 
 use super::lower::{bfloat, cross_phase, gid, implicit, ocl20to12, spirv};
 use super::optimize::{
-    GLOBAL_DCE, SROA, cfg, dce, dse, globaldce, inline, loops, sccp, simplify, spaces, sroa,
+    GLOBAL_DCE, SROA, cfg, dce, dse, globaldce, inline, loops, sccp, simplify, sroa,
 };
-use super::{Kind, Pass};
+use super::{Kind, Pass, spaces};
 
 pub static PASSES: &[Pass] = &[
     Pass {
@@ -134,11 +134,11 @@ pub static PASSES: &[Pass] = &[
         run: inline::run,
     },
     Pass {
-        name: spaces::NAME,
+        name: spaces::accesses::NAME,
         aliases: &[],
         summary: "Accesses memory in its own address space instead of through generic pointers",
         kind: Kind::Optimize,
-        run: spaces::run,
+        run: spaces::accesses::run,
     },
     Pass {
         name: "sccp",

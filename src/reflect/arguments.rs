@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::properties::{Properties, plain};
 use crate::analysis::{by_value, stated_align};
+use crate::builtins::{GENERIC_SPACE, Space};
 use crate::ir::{AttributeValue, Function, ImplicitArg, Target, Type, TypeKind};
-use crate::opencl::{GENERIC_SPACE, Space};
 use crate::passes::lower::{Options, implicit};
 
 /// A parameter that the host sets.

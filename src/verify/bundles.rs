@@ -2,7 +2,6 @@
 
 use super::{CALL, Check, attributes, require};
 use crate::ir::*;
-use crate::llvm::is_attribute;
 
 /// The bundles of which a call has one at most.
 pub(super) const SINGLE: [&str; 9] = [

@@ -29,6 +29,7 @@ mod tuples;
 
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::{Function, Module, Target};
+use crate::workers::Workers;
 
 /// Checks a function by itself. Its blocks are not empty, and its ids are in range.
 pub fn function(function: &Function, target: &Target) -> Vec<Diagnostic> {
@@ -40,6 +41,14 @@ pub fn function(function: &Function, target: &Target) -> Vec<Diagnostic> {
         body::check(function, target, &mut errors);
     }
     errors
+}
+
+/// Checks all that no function can check alone, in parts if the module is large.
+pub fn whole_module(whole: &Module, workers: &impl Workers) -> Vec<Diagnostic> {
+    let count = whole.functions.len();
+    let parts = (count / 128).clamp(1, 8);
+    let ranges: Vec<_> = (0..parts).map(|n| n * count / parts..(n + 1) * count / parts).collect();
+    workers.map(&ranges, |range| module(whole, range.clone())).concat()
 }
 
 /// Checks what no function can check alone, for some of the functions. The variables go with the

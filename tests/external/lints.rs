@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
 
-use respin::lints::Lint;
+use respin::internal::lints::Lint;
 use serde_json::Value;
 
 use crate::examples;

@@ -10,7 +10,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use respin::passes::{Kind, PASSES};
+use respin::internal::passes::{Kind, PASSES};
 
 use crate::support::*;
 

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use respin::diagnostic::INTERNAL_ERROR;
-use respin::driver::Resources;
+use respin::internal::diagnostic::INTERNAL_ERROR;
+use respin::internal::driver::Resources;
 use respin::{Build, Canceller, Options, Session, report};
 
 static THREAD: LazyLock<Resources> = LazyLock::new(|| Resources::new(1, None).unwrap());

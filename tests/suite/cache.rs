@@ -5,8 +5,8 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use fastrand::Rng;
-use respin::cache::{Cache, CacheOptions, Key, Kind};
-use respin::driver::{Engine, IrText};
+use respin::internal::cache::{Cache, CacheOptions, Key, Kind};
+use respin::internal::driver::{Engine, IrText};
 use serde_json::{Value, json};
 
 use crate::batch::{expected, shader, shaders};

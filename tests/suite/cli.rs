@@ -146,7 +146,10 @@ fn wrong_calls_have_status_2() {
 #[test]
 fn version_help_and_passes_are_printed() {
     let sandbox = Sandbox::new();
-    assert_eq!(sandbox.run("--version").ok(), format!("respin {}\n", respin::cache::BUILD));
+    assert_eq!(
+        sandbox.run("--version").ok(),
+        format!("respin {}\n", respin::internal::cache::BUILD)
+    );
     for line in ["--help", "compile --help", "watch -h"] {
         assert!(sandbox.run(line).ok().contains("Examples:"));
     }
@@ -156,7 +159,7 @@ fn version_help_and_passes_are_printed() {
     }
     let table = sandbox.run("passes").ok();
     assert!(table.contains("ocl20to12"));
-    assert!(respin::passes::PASSES.iter().all(|pass| table.contains(pass.summary)));
+    assert!(respin::internal::passes::PASSES.iter().all(|pass| table.contains(pass.summary)));
 }
 
 #[test]

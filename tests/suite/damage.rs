@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use respin::Recipe;
-use respin::diagnostic::INTERNAL_ERROR;
-use respin::driver::{Engine, IrText};
+use respin::internal::diagnostic::INTERNAL_ERROR;
+use respin::internal::driver::{Engine, IrText};
 
 use crate::files::case::{Case, cases};
 use crate::incremental::program::Program;

@@ -7,7 +7,7 @@ use std::fs;
 use std::path::Path;
 
 use regex::Regex;
-use respin::lints::Lint;
+use respin::internal::lints::Lint;
 use respin::report::{Explanation, explanations};
 
 use crate::sandbox::Sandbox;

@@ -11,8 +11,8 @@ use std::sync::Arc;
 use fastrand::Rng;
 use program::Program;
 use respin::CacheOptions;
-use respin::diagnostic::INTERNAL_ERROR;
-use respin::driver::{Canceller, Compiled, Engine, IrText, Resources};
+use respin::internal::diagnostic::INTERNAL_ERROR;
+use respin::internal::driver::{Canceller, Compiled, Engine, IrText, Resources};
 
 use crate::support::{self, seeds};
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use lsp_server::{Connection, Message};
-use respin::driver::Configured;
-use respin::passes::{Kind, Pass};
+use respin::internal::config::Configured;
+use respin::internal::passes::{Kind, Pass};
 use respin::{Options, Session};
 use serde_json::{Value, json};
 
@@ -453,7 +453,10 @@ fn settings_are_reloaded() {
 /// A server in this process, whose only pass is `run`.
 fn with_pass(
     kind: Kind,
-    run: fn(&respin::ir::Function, &dyn respin::passes::Context) -> Option<respin::ir::Function>,
+    run: fn(
+        &respin::internal::ir::Function,
+        &dyn respin::internal::passes::Context,
+    ) -> Option<respin::internal::ir::Function>,
 ) -> Editor {
     let pass = Pass { name: "trial", aliases: &[], summary: "", kind, run };
     let mut options = Options::default();
@@ -461,7 +464,7 @@ fn with_pass(
     let configure =
         move |_: &_| Configured { options: Ok(options.clone()), files: Default::default() };
     let (near, far) = Connection::memory();
-    std::thread::spawn(move || respin::lsp::serve(far, Arc::new(configure)));
+    std::thread::spawn(move || respin::internal::lsp::serve(far, Arc::new(configure)));
     let mut editor = Editor::over(near);
     editor.initialize(json!({"capabilities": {}}));
     editor
@@ -484,9 +487,9 @@ fn a_panic_in_a_pass_is_a_diagnostic() {
 #[test]
 fn edits_and_cancellations_stop_endless_work() {
     fn endless(
-        function: &respin::ir::Function,
-        context: &dyn respin::passes::Context,
-    ) -> Option<respin::ir::Function> {
+        function: &respin::internal::ir::Function,
+        context: &dyn respin::internal::passes::Context,
+    ) -> Option<respin::internal::ir::Function> {
         if function.name != "first" {
             return None;
         }

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use respin::diagnostic::INTERNAL_ERROR;
-use respin::passes::{Kind, PASSES};
+use respin::internal::diagnostic::INTERNAL_ERROR;
+use respin::internal::passes::{Kind, PASSES};
 
 use crate::support::{compile, output, seeds};
 

@@ -1,6 +1,6 @@
 //! Phase signatures, and how far an edit reaches through the passes that look at other functions.
 
-use respin::passes::lower::PhaseSignature;
+use respin::internal::passes::lower::PhaseSignature;
 use respin::{Build, Options, Session};
 
 use crate::support::{compile, options, output};

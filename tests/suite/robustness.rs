@@ -1,6 +1,6 @@
 //! Files as people save them, inputs past the limits, and a system that lets respin down.
 
-use respin::ir::{Const, ConstKind, Type, encoding};
+use respin::internal::ir::{Const, ConstKind, Type, encoding};
 
 use crate::sandbox::{Ran, Sandbox, phase, returning};
 

@@ -159,7 +159,7 @@ fn a_single_build_gives_what_a_session_gives_for_any_list_of_passes() {
         let files = walkdir::WalkDir::new(root.join(folder)).sort_by_file_name();
         for file in files.into_iter().map(Result::unwrap).filter(|it| it.file_type().is_file()) {
             sandbox.write("in.ll", std::fs::read(file.path()).unwrap());
-            let names = (0..16).map(|_| rng.choice(respin::passes::PASSES).unwrap().name);
+            let names = (0..16).map(|_| rng.choice(respin::internal::passes::PASSES).unwrap().name);
             let list = names.collect::<Vec<_>>().join(",");
             let options = parse_options(&["--passes", &list]).unwrap();
             let build = Session::open(sandbox.path("in.ll"), options).unwrap().build().unwrap();

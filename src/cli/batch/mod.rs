@@ -28,7 +28,7 @@ use super::profile::{Profile, ProfileArgs};
 use super::values::{FORMATS, one_of, parse_seconds};
 use super::{Status, output, remote, signals};
 use crate::diagnostic::INTERNAL_ERROR;
-use crate::driver::{self, Canceller, Lanes, Located, Location, Resources, Unfinished};
+use crate::driver::{self, BatchPool, Canceller, Located, Location, Resources, Unfinished};
 use crate::report::Format;
 
 const TIME_LIMIT: &str = "time-limit";
@@ -45,7 +45,7 @@ pub struct BatchArgs {
     #[arg(long, value_name = "FORMAT", default_value = "ll", value_parser = one_of(FORMATS))]
     emit: driver::Format,
     /// Leave out the files and folders that match, such as 'inc_*.cl'
-    #[arg(long, value_name = "GLOB", value_parser = driver::parse_glob)]
+    #[arg(long, value_name = "GLOB", value_parser = crate::config::parse_glob)]
     exclude: Vec<globset::Glob>,
     /// Build only share I of N, counting from 1
     #[arg(long, value_name = "I/N")]
@@ -160,8 +160,8 @@ impl BatchArgs {
                 false => progress.add(index, record, diagnostics),
             }
         };
-        let lanes = Lanes { sizes, work, time_limit: self.time_limit, interrupt };
-        lanes.run(&resources, report).map_err(refused("cannot start threads"))?;
+        let pool = BatchPool { sizes, work, time_limit: self.time_limit, interrupt };
+        pool.run(&resources, report).map_err(refused("cannot start threads"))?;
         let summary = progress.finish();
         if let Some(cache) = resources.cache() {
             cache.finish();

@@ -13,9 +13,8 @@ use walkdir::WalkDir;
 use super::super::config::validate;
 use super::super::errors::{Fallible, wrong_call};
 use super::super::output;
-use crate::driver::{
-    Compilation, Config, Format, Language, Located, Permutation, normalized, unreadable,
-};
+use crate::config::{Compilation, Config, Permutation};
+use crate::driver::{Format, Language, Located, normalized, unreadable};
 
 const MARKER: &str = ".respin-output";
 

@@ -7,7 +7,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::super::console::{Console, Shown};
 use super::super::errors::is_about_setup;
 use super::summary::{Record, Summary};
-use crate::driver::{INVALID_CONFIG, Located};
+use crate::config::INVALID_CONFIG;
+use crate::driver::Located;
 use crate::report::Format;
 
 /// Takes modules as they end, and shows their diagnostics in the order of the batch.

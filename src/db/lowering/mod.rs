@@ -17,7 +17,7 @@ use super::steps::{PassContext, before};
 use super::why::query;
 use super::{Database, Db, Global};
 use crate::ir::{Function, ImplicitArg, Signature, Symbol};
-use crate::passes::lower::{Options, PhaseInputs, PhaseSignature, Program, Uses};
+use crate::passes::lower::{LoweringContext, Options, PhaseInputs, PhaseSignature, Uses};
 
 impl Db {
     /// The signature of the module's coarse phase, if it has one and the pass ran.
@@ -43,7 +43,7 @@ impl Viewpoint for (&dyn Database, usize) {
     }
 }
 
-impl<T: Viewpoint> Program for T {
+impl<T: Viewpoint> LoweringContext for T {
     fn options(&self) -> &Options {
         let (db, _) = self.at();
         settings(db).lowering(db)

@@ -9,7 +9,8 @@ use crate::analysis::References;
 use crate::ir::{ConstKind, Function, Md, Module, Symbol};
 use crate::passes::Pass;
 use crate::passes::lower::implicit::{REFERENCED_INDIRECTLY, STACK_CALL};
-use crate::passes::lower::{ModuleFacts, Options, Uses, cross_phase, generic, gid, implicit};
+use crate::passes::lower::{ModuleFacts, Options, Uses, cross_phase, gid, implicit};
+use crate::passes::spaces;
 
 /// The inputs that only a look at the whole module gives. It runs on every build, so it reads
 /// bodies only if the pipeline needs that.
@@ -121,7 +122,7 @@ fn uses(module: &Module, marks_indirect: bool) -> FxHashMap<Symbol, Uses> {
 }
 
 fn is_block_body(function: &Function) -> bool {
-    function.placement.linkage.is_local() && generic::is_block(function.name)
+    function.placement.linkage.is_local() && spaces::is_block(function.name)
 }
 
 fn calls_indirectly(function: &Function) -> bool {

@@ -14,22 +14,22 @@ use super::super::{Database, Global};
 use super::facts::variable_digest;
 use crate::cache::{Key, Kind};
 use crate::ir::{Symbol, Target, Variable};
-use crate::lints::{Barriers, Memory, Program, Scope, Transfer};
+use crate::lints::{Barriers, LintContext, MemorySummary, Scope, Transfer};
 
 /// A function of fewer instructions is linted sooner than its summary is read from the disk.
 const MIN_STORED_SIZE: usize = 64;
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Accesses {
-    pub memory: Option<Arc<Memory>>,
+    pub memory: Option<Arc<MemorySummary>>,
     /// Of `memory`. Only a batch has it.
     digest: Option<Key>,
 }
 
 /// What a function's lints see.
 pub struct Surroundings<'a> {
-    pub program: &'a dyn Program,
-    /// What stands behind [`Program::memory`].
+    pub program: &'a dyn LintContext,
+    /// What stands behind [`LintContext::memory`].
     pub callee: &'a dyn Fn(Symbol) -> Option<&'a Accesses>,
 }
 
@@ -45,7 +45,7 @@ pub fn accesses_or(
     db: &dyn Database,
     input: Global,
     Surroundings { program, callee }: Surroundings,
-    make: impl Fn(&dyn Program) -> Option<Memory>,
+    make: impl Fn(&dyn LintContext) -> Option<MemorySummary>,
 ) -> Accesses {
     let shared = || {
         let (shelf, function) = (db.shared().shelf.get()?, input.function(db).as_ref()?);
@@ -84,20 +84,20 @@ pub fn accesses_or(
 /// Notes a question whose answer the key does not cover, such as one about a global that only an
 /// initialiser mentions.
 struct Fence<'a> {
-    program: &'a dyn Program,
+    program: &'a dyn LintContext,
     own: Symbol,
     names: FxHashSet<Symbol>,
     is_crossed: Cell<bool>,
 }
 
 impl<'a> Fence<'a> {
-    fn ask(&self, is_covered: bool) -> &'a dyn Program {
+    fn ask(&self, is_covered: bool) -> &'a dyn LintContext {
         self.is_crossed.update(|is_crossed| is_crossed || !is_covered);
         self.program
     }
 }
 
-impl Program for Fence<'_> {
+impl LintContext for Fence<'_> {
     fn target(&self) -> &Target {
         self.program.target()
     }
@@ -110,7 +110,7 @@ impl Program for Fence<'_> {
         self.ask(self.names.contains(&name)).variable(name)
     }
 
-    fn memory(&self, function: Symbol) -> Option<&Memory> {
+    fn memory(&self, function: Symbol) -> Option<&MemorySummary> {
         self.ask(self.names.contains(&function)).memory(function)
     }
 

@@ -18,7 +18,7 @@ use super::super::{Database, Fact, Global, Link};
 use crate::cache::Key;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, ImplicitArg, Signature, Symbol, Target, Type, Variable};
-use crate::passes::lower::{self, PhaseInputs, Program, Uses};
+use crate::passes::lower::{self, LoweringContext, PhaseInputs, Uses};
 use crate::passes::optimize::{Callees, Effects, Inlinable};
 use crate::passes::{Context, Header, Remark};
 
@@ -159,7 +159,7 @@ impl Context for Recorder<'_> {
         self.inner.poll();
     }
 
-    fn lowering(&self) -> &dyn Program {
+    fn lowering(&self) -> &dyn LoweringContext {
         self
     }
 
@@ -186,7 +186,7 @@ impl Callees for Recorder<'_> {
     }
 }
 
-impl Program for Recorder<'_> {
+impl LoweringContext for Recorder<'_> {
     fn options(&self) -> &lower::Options {
         self.inner.options()
     }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::Shelf;
 use crate::cache::{BUILD, Key, Kind};
+use crate::front::llvm::{Archive, Reading, TextKey};
 use crate::ir::Function;
-use crate::llvm::{Archive, Reading, TextKey};
 
 impl Archive for Shelf {
     fn expect(&self, keys: &mut dyn Iterator<Item = TextKey>) {

@@ -136,7 +136,7 @@ impl Shelf {
         encoding::decode::<Traces>(bytes);
         encoding::decode::<Function>(bytes);
         encoding::decode::<Stored>(bytes);
-        encoding::decode::<crate::llvm::Reading>(bytes);
+        encoding::decode::<crate::front::llvm::Reading>(bytes);
         encoding::decode::<(Key, Accesses)>(bytes);
     }
 

@@ -8,7 +8,7 @@ use super::{Cause, Fact, Link};
 use crate::db::inputs::Settings;
 use crate::db::{Database, Global};
 use crate::ir::{Signature, Symbol};
-use crate::passes::lower::generic::{Instance, Purpose, Variant};
+use crate::passes::spaces::{Instance, Purpose, Variant};
 
 /// Makes a tracked function known to the journal. Every query on which a pass can depend needs it:
 ///

@@ -7,6 +7,7 @@ use tracing::{Span, info_span};
 
 use super::{Cancelled, Compiled, Engine, Goal};
 use crate::analysis::References;
+use crate::back::llvm::{self, Templates};
 use crate::db::{Db, Global, finished, lowered};
 use crate::diagnostic::Diagnostic;
 use crate::driver::assemble::{finished_module, lowered_module};
@@ -20,7 +21,6 @@ use crate::driver::workers::CurrentPool;
 use crate::driver::{fork, program, recall, schedule};
 use crate::ir::Module;
 use crate::lints;
-use crate::llvm::{self, Templates};
 use crate::passes::Recipe;
 
 /// A build in progress, on the engine's pool.
@@ -135,7 +135,7 @@ impl<'a> Run<'a> {
         diagnostics.extend(remarks.ok_or(Cancelled)?);
         if goes_on(diagnostics) {
             let pieces = timed(&mut timings.print, info_span!("print"), || {
-                llvm::roles::encode(&mut result);
+                crate::ir::role_metadata::encode(&mut result);
                 llvm::print(module, &result, &templates, &CurrentPool)
             })?;
             let (pool, lowering) = (pool.clone(), recipe.lowering.clone());

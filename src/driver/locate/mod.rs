@@ -16,7 +16,7 @@ use self::excerpts::{excerpt, line_at, quote};
 use self::lines::Lines;
 use super::files::{Unsaved, normalized};
 use crate::diagnostic::{Message, Position, Report, SourcePosition};
-use crate::llvm::mark_length;
+use crate::front::bom_length;
 use crate::toolchain::ClangMessage;
 
 /// A diagnostic with all that is needed to show it, whatever becomes of the files.
@@ -237,7 +237,7 @@ fn key(file: &Path) -> String {
 
 fn span_in(file: PathBuf, line: u32, text: &[u8], caret: usize, underline: Range<usize>) -> Span {
     // clang counts a byte order mark, which nobody sees.
-    let mark = if line == 1 { mark_length(text) } else { 0 };
+    let mark = if line == 1 { bom_length(text) } else { 0 };
     let column = |offset: usize| u32::try_from(offset.saturating_sub(mark) + 1).unwrap_or(u32::MAX);
     let excerpt = Some(excerpt(text, underline.clone()));
     let underline = column(underline.start)..column(underline.end);

@@ -6,9 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tracing::info;
 
 use super::{Observed, TEXTS};
+use crate::back::llvm::{Lister, Templates};
 use crate::db::code_size;
 use crate::ir::{BlockId, CONTENT_MARK, Function, Module, Op, Symbol};
-use crate::llvm::{Lister, Templates};
 
 /// Graphviz refuses a string of more than 16 KB.
 const BLOCK_LINES: usize = 48;

@@ -6,11 +6,12 @@ use tracing::info;
 
 use super::listing::{self, CONTEXT_LINES, FUNCTIONS_AT_ONCE, Style, Versions};
 use super::{HISTORY, Observed};
+use crate::back::llvm::{Lister, Templates};
 use crate::db::before;
 use crate::driver::workers::CurrentPool;
 use crate::ir::Symbol;
-use crate::llvm::{Lister, Templates, Workers};
 use crate::passes::Pass;
+use crate::workers::Workers;
 
 const MODULE_BYTES: usize = 8 << 20;
 /// So many of the largest functions go first, as they tend to be the slowest. Then the smallest do.

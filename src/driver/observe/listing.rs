@@ -8,12 +8,14 @@ use similar::TextDiff;
 use tracing::info;
 
 use super::{Observed, TEXTS};
+use crate::back::llvm::{Lister, Template, Templates};
 use crate::db::before;
 use crate::driver::workers::CurrentPool;
 use crate::ir::{Dialect, Editor, Function, NameId, Origin, Symbol, Type};
-use crate::llvm::{Lister, Template, Templates, Workers};
-use crate::passes::optimize::{GLOBAL_DCE, spaces};
+use crate::passes::optimize::GLOBAL_DCE;
+use crate::passes::spaces;
 use crate::passes::{Changes, Inspection, Pass};
+use crate::workers::Workers;
 
 /// How many functions have all their versions in memory as text.
 pub const FUNCTIONS_AT_ONCE: usize = 32;
@@ -85,7 +87,7 @@ fn bisection(observed: &Observed, pipeline: &[&Pass], limit: usize) -> String {
             list(number, pipeline[stage].name, function.as_str());
         }
     }
-    let mut last = vec![GLOBAL_DCE, spaces::NAME];
+    let mut last = vec![GLOBAL_DCE, spaces::accesses::NAME];
     last.retain(|&name| pipeline.iter().any(|pass| pass.name == name));
     if !last.is_empty() {
         list(number + 1, &last.join(" and "), "[module]");

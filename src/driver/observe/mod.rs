@@ -13,11 +13,11 @@ use super::assemble::finished_module;
 use super::version1::Program;
 use super::{Goal, prune, schedule};
 use crate::analysis::References;
+use crate::back::llvm::Templates;
 pub use crate::db::COUNTS;
 use crate::db::{self, Db, Global, Why, code_size};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Module, Symbol};
-use crate::llvm::Templates;
 use crate::passes::optimize::{GLOBAL_DCE, source_name};
 use crate::passes::{Kind, Pass, Recipe};
 

@@ -1,12 +1,12 @@
 //! Rewrites sums so that it shows when ids cannot change their sign.
 
 use super::{Reader, Unknown};
+use crate::builtins::GENERIC_SPACE;
 use crate::ir::*;
 use crate::lints::guards::Test;
 use crate::lints::propagation::Fact;
 use crate::lints::spread::GRANULE;
 use crate::lints::sum::{Atom, Sum};
-use crate::opencl::GENERIC_SPACE;
 
 impl Reader<'_> {
     /// `lid / 16 + rest` has the sign of `lid + 16 * rest`.

@@ -8,7 +8,7 @@ use petgraph::visit::Dfs;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::kernels::{is_kernel, stated_sizes};
-use super::{Barriers, Finding, KERNEL_BODY, Memory, Outline, Proviso, Settings, doubles};
+use super::{Barriers, Finding, KERNEL_BODY, MemorySummary, Outline, Proviso, Settings, doubles};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 
@@ -16,7 +16,7 @@ use crate::ir::*;
 pub struct Linted<'a> {
     pub function: &'a Function,
     pub outline: &'a Outline,
-    pub memory: Option<&'a Memory>,
+    pub memory: Option<&'a MemorySummary>,
     pub barriers: Option<&'a Barriers>,
     /// Asked for only if the device has no `double`.
     pub first_double: Option<&'a Place>,

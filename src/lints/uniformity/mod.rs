@@ -414,7 +414,7 @@ impl<'a> Uniformity<'a> {
         let argument = |index: u32| arguments.get(index as usize).copied();
         match *input {
             Input::Param(index) => self.operands(argument(index).as_slice(), None, call),
-            Input::Memory(index, ref bytes) => {
+            Input::MemorySummary(index, ref bytes) => {
                 argument(index).into_iter().for_each(|to| self.pointee(to, bytes.clone(), call));
             }
             Input::Formula(ref formula) => match Reader::of_call(form, self.scope, call, formula) {

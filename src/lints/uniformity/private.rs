@@ -12,7 +12,7 @@ use crate::lints::joins;
 use crate::lints::objects::{ANYWHERE, Base, Kind, overlap, shifted};
 
 impl<'a> Uniformity<'a> {
-    /// Asks for what lies at a pointer just before `user`. Memory that work-items share holds the
+    /// Asks for what lies at a pointer just before `user`. MemorySummary that work-items share holds the
     /// same for all of them.
     pub(super) fn pointee(&mut self, pointer: Value, bytes: Range<i64>, user: InstId) {
         if let Some((object, bytes)) = self.form.target(pointer, &bytes) {
@@ -39,7 +39,7 @@ impl<'a> Uniformity<'a> {
         match def {
             Def::Start => {
                 if let Base::Param(index) = self.form.objects[object].base {
-                    self.add_input(Input::Memory(index, bytes));
+                    self.add_input(Input::MemorySummary(index, bytes));
                 }
             }
             Def::Merge(merge) => {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Uniformity;
 use crate::ir::*;
-use crate::lints::Program;
+use crate::lints::LintContext;
 use crate::lints::affine::{Formula, Reader};
 use crate::lints::causes::Causes;
 use crate::lints::form::{Form, Node};
@@ -23,7 +23,7 @@ pub struct Transfer {
 }
 
 impl Transfer {
-    pub fn of(function: &Function, program: &dyn Program, scope: Scope) -> Option<Transfer> {
+    pub fn of(function: &Function, program: &dyn LintContext, scope: Scope) -> Option<Transfer> {
         const MAX_WRITES: usize = 32;
         let form = Form::new(function, program)?;
         let mut search = Uniformity::new(&form, scope);

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use super::{Answer, Checked, Question, Target, Worker, fault};
 use crate::driver::Cancelled;
-use crate::llvm::mark_length;
+use crate::front::bom_length;
 use crate::lsp::opencl;
 use crate::lsp::text::{Encoding, Text};
 use crate::passes::Recipe;
@@ -54,7 +54,7 @@ impl Worker {
     fn places(&self, name: &str) -> Vec<(PathBuf, u32, Range<u32>)> {
         let text = |path| {
             let bytes = self.text(path)?;
-            Some(Text::new(bytes[mark_length(&bytes)..].to_vec(), Encoding::Utf8))
+            Some(Text::new(bytes[bom_length(&bytes)..].to_vec(), Encoding::Utf8))
         };
         let place = |path: &PathBuf, text: &Text, span: Range<usize>| {
             let range = text.range(span);

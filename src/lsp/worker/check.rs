@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::{Checked, Kind, Worker, fault};
-use crate::driver::{Cancelled, Configured, Language, Located, Options, Session, normalized};
+use crate::config::Configured;
+use crate::driver::{Cancelled, Language, Located, Options, Session, normalized};
 use crate::lsp::{includers, opencl};
 
 impl Worker {

@@ -19,8 +19,9 @@ use self::messages::Order;
 pub use self::messages::{Answer, Checked, Event, Kind, Question, Snapshot, Target, Ticket};
 use super::stamps::Stamps;
 use crate::cache::Cache;
+use crate::config::Configured;
 use crate::diagnostic::INTERNAL_ERROR;
-use crate::driver::{Cancelled, Canceller, Configured, Located, Location, Session};
+use crate::driver::{Cancelled, Canceller, Located, Location, Session};
 
 /// How often an idle worker looks at the files that it depends on.
 const POLL: Duration = Duration::from_millis(250);

@@ -1,9 +1,9 @@
 //! BfloatFuncsResolution: expands `__builtin_bf16_*` calls, which take and return bit patterns.
 
 use super::calls::{Callee, Expansion, builtin_calls, expand_calls, signature, wrong_signature};
+use crate::builtins::base_name;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
-use crate::opencl::base_name;
 use crate::passes::Context;
 
 pub fn run(function: &Function, cx: &dyn Context) -> Option<Function> {

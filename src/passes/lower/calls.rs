@@ -112,7 +112,7 @@ pub fn wrong_signature(function: &Function, call: InstId, expected: &str) -> Box
     let place = Place::of(function, call);
     let mut error = Diagnostic::error("builtin-signature", place, "Unexpected function signature");
     if let (Some(name), Some(signature)) = (function.callee(call), function[call].op.signature()) {
-        let name = crate::opencl::base_name(name.as_str());
+        let name = crate::builtins::base_name(name.as_str());
         error = error.note(format!("`{name}` is called as `{}`", signature.ty));
     }
     error.help(format!("it takes {expected}")).into()

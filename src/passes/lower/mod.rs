@@ -3,7 +3,6 @@
 pub(crate) mod bfloat;
 mod calls;
 pub(crate) mod cross_phase;
-pub(crate) mod generic;
 pub(crate) mod gid;
 pub(crate) mod implicit;
 pub(crate) mod ocl20to12;
@@ -59,7 +58,7 @@ pub struct ModuleFacts {
 
 /// What the lowering passes may ask about other functions. Unless it says otherwise, each answer
 /// is about the module as the running pass finds it.
-pub trait Program {
+pub trait LoweringContext {
     fn options(&self) -> &Options;
 
     fn uses(&self, function: Symbol) -> Uses;

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::calls::Calls;
 use super::effects::{Does, Effects, Intrinsic, only_handles_pointers};
 use crate::analysis::{Address, Addresses, Root, tbaa};
+use crate::builtins::{GENERIC_SPACE, Space};
 use crate::ir::*;
-use crate::opencl::{GENERIC_SPACE, Space};
 use crate::passes::Context;
 
 /// What kind of object a pointer points into.

@@ -75,7 +75,7 @@ impl<'a> Calls<'a> {
             ["convergent", "noduplicate"].iter().any(|name| signature.attributes.has(name));
         let is_mystery = || {
             self.context.header(name).is_none_or(|header| !header.is_definition)
-                && crate::opencl::builtin(name.as_str()).is_none()
+                && crate::builtins::builtin(name.as_str()).is_none()
         };
         if is_marked && is_mystery() {
             effects.does |= Does::CONVERGE;

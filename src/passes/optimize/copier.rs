@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::ssa::Variables;
-use super::{Session, cfg};
+use super::{PassState, cfg};
 use crate::ir::*;
 
 /// The values that leave the regions were made variables, so that copies need only be wired up.
@@ -148,8 +148,8 @@ impl Copier {
     }
 
     /// Restores SSA form. It may leave dead phis.
-    pub fn finish(mut self, session: &mut Session) {
-        let editor = &mut session.editor;
+    pub fn finish(mut self, pass: &mut PassState) {
+        let editor = &mut pass.editor;
         self.new_entries.sort_by_key(|entry| entry.0);
         for entries in self.new_entries.chunk_by(|left, right| left.0 == right.0) {
             let added = entries.iter().flat_map(|entry| [entry.1, entry.2.into()]);
@@ -157,7 +157,7 @@ impl Copier {
                 editor.operands(entries[0].0).iter().copied().chain(added).collect();
             editor.set_operands(entries[0].0, &operands);
         }
-        cfg::remove_unreachable(session);
-        self.variables.promote(&mut session.editor);
+        cfg::remove_unreachable(pass);
+        self.variables.promote(&mut pass.editor);
     }
 }

@@ -1,15 +1,15 @@
 //! Removes every instruction that nothing with an effect needs, dead cycles of phis included.
 
-use super::Session;
+use super::PassState;
 use crate::ir::*;
 use crate::passes::Context;
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
-    Session::run(function, context, sweep)
+    PassState::run(function, context, sweep)
 }
 
-pub(super) fn sweep(session: &mut Session) {
-    let Session { editor, calls, changed, .. } = session;
+pub(in crate::passes) fn sweep(pass: &mut PassState) {
+    let PassState { editor, calls, changed, .. } = pass;
     let mut is_live = vec![false; editor.inst_count()];
     // Backwards, most instructions are met after their users; `late` has the others.
     let mut is_seen = vec![false; editor.inst_count()];

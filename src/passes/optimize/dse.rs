@@ -3,7 +3,7 @@
 use super::alias::{Aliases, Location, Object};
 use super::effects::{Does, Effects, Intrinsic};
 use super::memory::is_simple_access;
-use super::{Session, dce};
+use super::{PassState, dce};
 use crate::analysis::{Cfg, Root};
 use crate::ir::*;
 use crate::passes::Context;
@@ -12,19 +12,19 @@ use crate::passes::Context;
 const MAX_PENDING: usize = 48;
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
-    Session::run(function, context, |session| {
-        let mut aliases = Aliases::new(&session.editor, &session.calls, context);
-        let is_read = find_read_objects(session, &mut aliases);
-        let mut at_starts = vec![None; session.editor.blocks.len()];
-        for block in Cfg::new(&session.editor).order.into_iter().rev() {
+    PassState::run(function, context, |pass| {
+        let mut aliases = Aliases::new(&pass.editor, &pass.calls, context);
+        let is_read = find_read_objects(pass, &mut aliases);
+        let mut at_starts = vec![None; pass.editor.blocks.len()];
+        for block in Cfg::new(&pass.editor).order.into_iter().rev() {
             context.poll();
-            let at_end = Unneeded::at_end(&session.editor, block, &at_starts);
+            let at_end = Unneeded::at_end(&pass.editor, block, &at_starts);
             at_starts[block.index()] =
-                Some(remove_in_block(session, &mut aliases, &is_read, block, at_end));
+                Some(remove_in_block(pass, &mut aliases, &is_read, block, at_end));
         }
-        if session.changed {
-            session.editor.flush_blocks();
-            dce::sweep(session);
+        if pass.changed {
+            pass.editor.flush_blocks();
+            dce::sweep(pass);
         }
     })
 }
@@ -37,14 +37,14 @@ fn alloca_of(location: &Location) -> Option<InstId> {
 }
 
 /// Which private objects something reads.
-fn find_read_objects(session: &Session, aliases: &mut Aliases) -> Vec<bool> {
-    let editor = &session.editor;
+fn find_read_objects(pass: &PassState, aliases: &mut Aliases) -> Vec<bool> {
+    let editor = &pass.editor;
     if !editor[BlockId(0)].insts.iter().any(|&inst| editor[inst].op.is_alloca()) {
         return Vec::new();
     }
     let mut is_read = vec![false; editor.inst_count()];
     for &inst in editor.blocks.iter().flat_map(|block| &block.insts) {
-        let reads = session.calls.effects_of(editor, inst).reads;
+        let reads = pass.calls.effects_of(editor, inst).reads;
         let operands = &editor.operands(inst)[usize::from(editor[inst].op.signature().is_some())..];
         for (_, &pointer) in
             operands.iter().enumerate().filter(|(position, _)| reads.has(*position))
@@ -113,17 +113,17 @@ impl Unneeded {
 
 /// Walks a block backwards, and returns what is unneeded at its start.
 fn remove_in_block(
-    session: &mut Session,
+    pass: &mut PassState,
     aliases: &mut Aliases,
     is_read: &[bool],
     block: BlockId,
     at_end: Unneeded,
 ) -> Unneeded {
-    let editor = &mut session.editor;
+    let editor = &mut pass.editor;
     let Unneeded { mut pending, mut ending } = at_end;
     for index in (0..editor[block].insts.len()).rev() {
         let inst = editor[block].insts[index];
-        let effects = session.calls.effects_of(editor, inst);
+        let effects = pass.calls.effects_of(editor, inst);
         if effects.does.is_empty() && !effects.reads_memory() {
             continue;
         }
@@ -135,10 +135,10 @@ fn remove_in_block(
             let Some(object) = alloca_of(&location) else { continue };
             if !is_read[object.index()] {
                 editor.remove(inst);
-                session.changed = true;
+                pass.changed = true;
             } else if is_end
                 && ending.len() < MAX_PENDING
-                && ends_whole(session.layout, editor, inst, object)
+                && ends_whole(pass.layout, editor, inst, object)
             {
                 ending.push(object);
             }
@@ -150,7 +150,7 @@ fn remove_in_block(
                 || pending.iter().any(|later| later.covers(&location))
             {
                 editor.remove(inst);
-                session.changed = true;
+                pass.changed = true;
                 continue;
             }
             if pending.len() == MAX_PENDING {

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::cfg;
 use super::cost::cost;
-use super::fold::{self, FloatMode};
+use crate::ir::fold::{self, FloatMode};
 use crate::ir::*;
 
 #[derive(Clone, Debug, Default, PartialEq)]

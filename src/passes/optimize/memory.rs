@@ -70,7 +70,7 @@ pub fn filled(layout: &DataLayout, ty: Type, byte: u8) -> Option<Const> {
         return Some(Const::zero(ty));
     }
     let size = layout.store_size(ty).filter(|&size| size <= 1024)?;
-    super::fold::load(&Const::bytes(&vec![byte; size as usize]), 0, ty, layout)
+    crate::ir::fold::load(&Const::bytes(&vec![byte; size as usize]), 0, ty, layout)
 }
 
 /// What a block of memory is set to.

@@ -11,7 +11,6 @@ pub mod dce;
 pub mod dse;
 mod effects;
 mod evaluate;
-pub mod fold;
 pub mod globaldce;
 pub mod inline;
 pub mod loops;
@@ -19,11 +18,10 @@ pub mod memory;
 mod remarks;
 pub mod rules;
 pub mod sccp;
-mod session;
 pub mod simplify;
-pub mod spaces;
 pub mod sroa;
 mod ssa;
+mod state;
 pub mod unpromoted;
 
 use std::sync::Arc;
@@ -31,7 +29,7 @@ use std::sync::Arc;
 pub use effects::Effects;
 pub use inline::Inlinable;
 pub use remarks::source_name;
-use session::Session;
+pub(super) use state::PassState;
 
 use crate::ir::{Function, Op, Symbol, Type};
 

@@ -1,7 +1,7 @@
 //! Words that remarks share.
 
+use crate::builtins::base_name;
 use crate::ir::{Function, InstId, Symbol};
-use crate::opencl::base_name;
 use crate::passes::lower::ocl20to12::KERNEL_BODY;
 
 /// The note for a remark on code that was inlined, which may fare differently in each caller.

@@ -5,9 +5,9 @@
 use smallvec::SmallVec;
 
 use super::evaluate::{fold_instruction, is_definite};
-use super::fold::FloatMode;
-use super::{Session, cfg};
+use super::{PassState, cfg};
 use crate::analysis::{Adjacency, may_have_cycle};
+use crate::ir::fold::FloatMode;
 use crate::ir::*;
 use crate::passes::Context;
 
@@ -40,16 +40,16 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     may_have_cycle(function).then_some(())?;
     let constants = solve(function, context);
     (!constants.is_empty()).then_some(())?;
-    Session::run(function, context, |session| {
+    PassState::run(function, context, |pass| {
         for (inst, constant) in constants {
-            if !session.editor[inst].op.is_nop() {
-                let value = session.editor.constant(constant);
-                session.editor.replace(inst, value);
-                session.changed = true;
+            if !pass.editor[inst].op.is_nop() {
+                let value = pass.editor.constant(constant);
+                pass.editor.replace(inst, value);
+                pass.changed = true;
             }
         }
-        session.editor.flush();
-        session.clean_up();
+        pass.editor.flush();
+        pass.clean_up();
     })
 }
 

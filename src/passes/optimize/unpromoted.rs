@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::effects::Intrinsic;
 use super::memory::is_simple_access;
 use super::remarks::{in_caller, source_name};
-use super::{Session, may_change};
+use super::{PassState, may_change};
 use crate::analysis::{Addresses, derives_pointer};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
@@ -24,15 +24,15 @@ pub fn remark(function: &Function, context: &dyn Context) {
     if !context.wants(Remark::Promote) || !may_change(function) {
         return;
     }
-    let session = Session::new(function, context);
-    let (editor, mut addresses) = (&session.editor, Addresses::default());
+    let pass = PassState::new(function, context);
+    let (editor, mut addresses) = (&pass.editor, Addresses::default());
     let mut findings = BTreeMap::<u32, Finding>::new();
     for &inst in editor.blocks.iter().flat_map(|block| &block.insts) {
         for (index, &operand) in editor.operands(inst).iter().enumerate() {
             if !editor.type_of(operand).is_pointer() {
                 continue;
             }
-            let address = addresses.get(editor, session.layout, operand);
+            let address = addresses.get(editor, pass.layout, operand);
             let Some(alloca) = address.alloca(editor) else { continue };
             let finding = findings.entry(alloca.0).or_default();
             if let Op::Debug(kind, _) = editor[inst].op {
@@ -46,7 +46,7 @@ pub fn remark(function: &Function, context: &dyn Context) {
             }
             if finding.obstacle.is_none() {
                 let is_fixed = address.object_offset().is_some();
-                finding.obstacle = obstacle(&session, inst, index, is_fixed).map(|why| (inst, why));
+                finding.obstacle = obstacle(&pass, inst, index, is_fixed).map(|why| (inst, why));
             }
         }
     }
@@ -65,7 +65,7 @@ pub fn remark(function: &Function, context: &dyn Context) {
             Some(name) => format!("`{name}`"),
             None => format!("a variable of type `{ty}`"),
         };
-        let size = session.layout.alloc_size(ty).filter(|_| is_static);
+        let size = pass.layout.alloc_size(ty).filter(|_| is_static);
         let size = size.map(|bytes| format!("{bytes} bytes of ")).unwrap_or_default();
         let message = format!("{what} stays in {size}private memory: {why}");
         let mut remark = Diagnostic::remark("not-promoted", Place::of(editor, inst), message);
@@ -75,9 +75,9 @@ pub fn remark(function: &Function, context: &dyn Context) {
 }
 
 /// What is wrong with having a variable's address as operand number `index` of `inst`.
-fn obstacle(session: &Session, inst: InstId, index: usize, is_fixed: bool) -> Option<String> {
+fn obstacle(pass: &PassState, inst: InstId, index: usize, is_fixed: bool) -> Option<String> {
     const INDEXED: &str = "it is indexed by a value that is not a constant";
-    let editor = &session.editor;
+    let editor = &pass.editor;
     let why = match editor[inst].op {
         _ if derives_pointer(editor, inst) => return None,
         Op::Store(_) if index == 0 => "its address is stored in memory",
@@ -86,7 +86,7 @@ fn obstacle(session: &Session, inst: InstId, index: usize, is_fixed: bool) -> Op
         }
         Op::Load(_) | Op::Store(_) => (!is_fixed).then_some(INDEXED)?,
         Op::Phi | Op::Select => "a pointer into it is chosen at run time",
-        Op::Call(_) => match (session.calls.intrinsic(editor, inst), editor.callee(inst)) {
+        Op::Call(_) => match (pass.calls.intrinsic(editor, inst), editor.callee(inst)) {
             (Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd), _) => return None,
             (Some(Intrinsic::Copy | Intrinsic::Fill), _) if !is_fixed => INDEXED,
             (Some(Intrinsic::Copy | Intrinsic::Fill), _) => {

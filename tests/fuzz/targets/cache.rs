@@ -2,4 +2,4 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| respin::driver::decode_as_each_entry(input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| respin::internal::driver::decode_as_each_entry(input));

@@ -2,7 +2,7 @@
 //!
 //! For the narrower types, rounding a sum, product, quotient or root twice is the same as once.
 
-use respin::ir::{Flags, Op, Type};
+use respin::internal::ir::{Flags, Op, Type};
 
 use super::{Choices, Stop, Val, integers, width};
 

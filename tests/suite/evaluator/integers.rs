@@ -1,6 +1,6 @@
 //! Integer operations, computed on unbounded numbers or bit by bit.
 
-use respin::ir::{Flags, Op};
+use respin::internal::ir::{Flags, Op};
 
 use super::Val;
 

@@ -7,7 +7,7 @@ pub mod floats;
 mod integers;
 mod run;
 
-use respin::ir::*;
+use respin::internal::ir::*;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Val {

@@ -1,6 +1,6 @@
 //! One run of a function.
 
-use respin::ir::*;
+use respin::internal::ir::*;
 
 use super::{Choices, Machine, OBJECT, Stop, Val, fill, floats, integers, width};
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use respin::CacheOptions;
-use respin::driver::{Engine, IrText, Resources};
+use respin::internal::driver::{Engine, IrText, Resources};
 
 use super::{fresh_engine, linting};
 use crate::support::{self, seeds};

@@ -5,11 +5,14 @@ use std::sync::{Arc, Mutex};
 
 use fastrand::Rng;
 use respin::Recipe;
-use respin::analysis::References;
-use respin::driver::{Canceller, Cause, Compiled, Engine, Fact, Goal, IrText, Root, Stop};
-use respin::ir::{Function, Module, Symbol, Variable};
-use respin::llvm::{Checks, Reader, Workers};
-use respin::passes::{Context, Header, Kind, Pass};
+use respin::internal::analysis::References;
+use respin::internal::driver::{
+    Canceller, Cause, Compiled, Engine, Fact, Goal, IrText, Root, Stop,
+};
+use respin::internal::front::llvm::Reader;
+use respin::internal::ir::{Function, Module, Symbol, Variable};
+use respin::internal::passes::{Context, Header, Kind, Pass};
+use respin::internal::workers::Workers;
 
 use super::program;
 use crate::incremental::program::Program;
@@ -331,8 +334,7 @@ fn edit_session(seed: u64, seen: &mut BTreeMap<String, usize>) {
     let mut program = Program::random(rng);
     let mut options = RECIPES[seed as usize % RECIPES.len()];
     let (mut engine, mut serial) = (recording(rng.usize(2..=4)), recording(1));
-    let checks = Checks { function: respin::verify::function, module: respin::verify::module };
-    let mut reader = Reader::new(checks, None);
+    let mut reader = Reader::new(None);
     // The last version that went through the whole pipeline, and those since.
     let (mut versions, mut is_warm) = (Vec::<Version>::new(), false);
     let mut history = Vec::new();

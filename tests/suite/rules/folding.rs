@@ -1,9 +1,9 @@
 //! The constant folder against the reference evaluator.
 
 use fastrand::Rng;
-use respin::analysis::MathIntrinsic;
-use respin::ir::*;
-use respin::passes::optimize::fold;
+use respin::internal::ir::MathIntrinsic;
+use respin::internal::ir::fold;
+use respin::internal::ir::*;
 
 use super::notation::intrinsic_name;
 use crate::evaluator::{self, Machine, Stop, floats};

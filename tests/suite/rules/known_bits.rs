@@ -1,8 +1,8 @@
 //! Known bits against the reference evaluator.
 
 use fastrand::Rng;
-use respin::analysis::{Bits, KnownBits, lane_width};
-use respin::ir::*;
+use respin::internal::analysis::{Bits, KnownBits, lane_width};
+use respin::internal::ir::*;
 
 use super::notation::{self, Setting, Tree};
 use crate::evaluator::{self, Machine, Val};

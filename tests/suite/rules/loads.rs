@@ -1,8 +1,8 @@
 //! Loads from constants, against an image of their bytes.
 
 use fastrand::Rng;
-use respin::ir::*;
-use respin::passes::optimize::fold;
+use respin::internal::ir::fold;
+use respin::internal::ir::*;
 
 use crate::support::seeds;
 

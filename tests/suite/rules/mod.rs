@@ -11,8 +11,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use fastrand::Rng;
-use respin::ir::*;
-use respin::passes::optimize::rules::Rule;
+use respin::internal::ir::*;
+use respin::internal::passes::optimize::rules::Rule;
 
 use self::notation::{Setting, Tree};
 use crate::evaluator::{self, Machine, Val};
@@ -139,7 +139,7 @@ fn check(
             "{tree} => {result}\n  widths {widths:?}, lanes {lanes:?}, by {fired:?}: {why}"
         ))
     };
-    if let Some(error) = respin::verify::function(&after, &setting.target).first() {
+    if let Some(error) = respin::internal::verify::function(&after, &setting.target).first() {
         return fail(error.message.to_string());
     }
     if after.inst_count() > before.inst_count() {

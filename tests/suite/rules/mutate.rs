@@ -1,7 +1,7 @@
 //! Random expressions near the rules' examples, where a wrong condition would show.
 
 use fastrand::Rng;
-use respin::ir::{DataLayout, Type};
+use respin::internal::ir::{DataLayout, Type};
 
 use super::notation::{Setting, Tree, VARIABLES};
 use crate::evaluator::{floats, interesting};

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use respin::analysis::MathIntrinsic;
-use respin::ir::*;
+use respin::internal::ir::MathIntrinsic;
+use respin::internal::ir::*;
 
 use crate::evaluator::floats;
 
@@ -189,7 +189,8 @@ pub fn build(tree: &Tree, setting: &Setting) -> Option<(Function, Vec<&'static s
     editor.append(block, Inst::new(Op::Ret, Type::VOID), &[result]);
     editor.signature = signature(editor.type_of(result));
     let function = editor.finish();
-    let is_valid = setting.debug || respin::verify::function(&function, &setting.target).is_empty();
+    let is_valid =
+        setting.debug || respin::internal::verify::function(&function, &setting.target).is_empty();
     is_valid.then_some((function, names))
 }
 

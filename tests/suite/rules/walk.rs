@@ -1,7 +1,7 @@
 //! The least caller of the simplifier: it numbers values, and removes what is dead.
 
-use respin::ir::*;
-use respin::passes::optimize::rules::{Outcome, Rule, Simplifier};
+use respin::internal::ir::*;
+use respin::internal::passes::optimize::rules::{Outcome, Rule, Simplifier};
 
 /// The simplified form of a function of one block, and the rules that fired.
 pub fn simplify(function: &Function, target: &Target) -> (Function, Vec<Rule>) {

@@ -20,7 +20,7 @@ pub use propagation::{Lists, propagate, propagate_together};
 pub use resolution::{resolve_enqueue, resolve_work_items};
 use table::Row;
 
-use super::{Options, Program};
+use super::{LoweringContext, Options};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::{Function, FunctionKind, ImplicitArg};
 use crate::passes::Context;
@@ -53,7 +53,7 @@ fn checked_rows(function: &Function, cx: &dyn Context) -> Option<Vec<&'static Ro
 const NUMBERING_ADVICE: &str = "`--implicit-ids 2022` selects the ids that IGC used in 2022";
 
 /// Whether the function's list has been turned into parameters.
-fn has_params(function: &Function, program: &dyn Program) -> bool {
+fn has_params(function: &Function, program: &dyn LoweringContext) -> bool {
     !function.role.implicit_args.is_empty()
         && function.role.has_implicit_params.unwrap_or_else(|| program.input_has_implicit_params())
 }

@@ -5,10 +5,13 @@ use super::{Row, checked_rows, describe, has_params, variadic_error};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::passes::Context;
-use crate::passes::lower::{Options, Program};
+use crate::passes::lower::{LoweringContext, Options};
 
 /// The entries that become parameters of the function when the pass runs now.
-pub fn added_params<'a>(function: &'a Function, program: &dyn Program) -> &'a [ImplicitArg] {
+pub fn added_params<'a>(
+    function: &'a Function,
+    program: &dyn LoweringContext,
+) -> &'a [ImplicitArg] {
     let list = &function.role.implicit_args;
     let adds = awaits_params(function, program)
         && !uses_getters(function, program)
@@ -17,7 +20,7 @@ pub fn added_params<'a>(function: &'a Function, program: &dyn Program) -> &'a [I
     if adds { list } else { &[] }
 }
 
-fn awaits_params(function: &Function, program: &dyn Program) -> bool {
+fn awaits_params(function: &Function, program: &dyn LoweringContext) -> bool {
     let role = &function.role;
     !role.implicit_args.is_empty()
         && role.kind.is_some()
@@ -26,7 +29,7 @@ fn awaits_params(function: &Function, program: &dyn Program) -> bool {
 }
 
 /// A function under a stack call keeps its signature, unless only a parameter can meet its needs.
-fn uses_getters(function: &Function, program: &dyn Program) -> bool {
+fn uses_getters(function: &Function, program: &dyn LoweringContext) -> bool {
     let has_getter = |&arg| Row::of(arg, program.options()).is_some_and(Row::has_getter);
     function.role.implicit_args.iter().all(has_getter)
         && program.uses(function.name).is_under_stack_call

@@ -1,14 +1,14 @@
 //! C11's atomics as those of 1.2, with fences for their ordering.
 
 use super::super::calls::wrong_signature;
-use super::super::generic::has_spir_spaces;
 use super::emit::{Emitter, Lowered, Outcome, is_signed};
 use super::fence::{BOTH_FENCES, objection};
 use super::{builtin_error, feature_error};
+use crate::builtins::ordering::*;
+use crate::builtins::{Param, Space, demangle};
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
-use crate::opencl::ordering::*;
-use crate::opencl::{Param, Space, demangle};
+use crate::passes::spaces::has_spir_spaces;
 
 /// What an atomic does to its object.
 #[derive(Clone, Copy)]

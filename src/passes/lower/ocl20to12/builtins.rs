@@ -1,12 +1,12 @@
 //! What each call of a 2.0 builtin becomes.
 
 use super::super::calls::{Callee, wrong_signature};
-use super::super::generic::{Reason, has_spir_spaces, intrinsic_for};
 use super::emit::{Emitter, Lowered, Outcome};
 use super::{advice, atomics, builtin_error, claims_version1, collectives, fence};
+use crate::builtins::ordering::{GLOBAL_FENCE, LOCAL_FENCE, WORK_GROUP};
+use crate::builtins::{Feature, Param, Space, base_name, demangle, mangle};
 use crate::ir::*;
-use crate::opencl::ordering::{GLOBAL_FENCE, LOCAL_FENCE, WORK_GROUP};
-use crate::opencl::{Feature, Param, Space, base_name, demangle, mangle};
+use crate::passes::spaces::{Reason, has_spir_spaces, intrinsic_for};
 
 /// `scratch` is there if the function has a collective.
 pub fn lower(

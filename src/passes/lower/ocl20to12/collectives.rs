@@ -6,9 +6,9 @@
 use super::super::calls::wrong_signature;
 use super::builtin_error;
 use super::emit::{Emitter, Lowered, Outcome, is_signed};
+use crate::builtins::ordering::LOCAL_FENCE;
+use crate::builtins::{Param, Space, demangle};
 use crate::ir::*;
-use crate::opencl::ordering::LOCAL_FENCE;
-use crate::opencl::{Param, Space, demangle};
 
 /// A group of 1024 then has as many turns as slots.
 const SLOTS: i64 = 32;

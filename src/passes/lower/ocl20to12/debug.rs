@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::builtins::{GENERIC_SPACE, Space};
 use crate::ir::*;
-use crate::opencl::{GENERIC_SPACE, Space};
 
 /// The nodes that belong to one function, beside its subprogram and the tuples that list them.
 const OWNED: [&str; 7] = [

@@ -1,11 +1,11 @@
 //! Writing the code that stands for a builtin, which may have branches and loops.
 
 use super::super::calls::{Callee, signature};
-use super::super::generic::has_spir_spaces;
+use crate::builtins::{Param, mangle};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
-use crate::opencl::{Param, mangle};
 use crate::passes::Context;
+use crate::passes::spaces::has_spir_spaces;
 
 pub type Lowered<T> = Result<T, Box<Diagnostic>>;
 

@@ -6,10 +6,10 @@
 use super::super::calls::builtin_calls;
 use super::fence::IMAGE_ADVICE;
 use super::{KERNEL_BODY, advice, feature_error};
+use crate::builtins::ordering::IMAGE_FENCE;
+use crate::builtins::{Feature, split_mangled, version2_type};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
-use crate::opencl::ordering::IMAGE_FENCE;
-use crate::opencl::{Feature, split_mangled, version2_type};
 use crate::passes::Context;
 
 /// `builtins` are the function's calls of 2.0 builtins.

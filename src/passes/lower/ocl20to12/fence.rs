@@ -3,9 +3,9 @@
 use super::super::calls::Callee;
 use super::builtin_error;
 use super::emit::subroutine_convention;
+use crate::builtins::ordering::*;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
-use crate::opencl::ordering::*;
 use crate::passes::Context;
 
 pub const BOTH_FENCES: u64 = LOCAL_FENCE | GLOBAL_FENCE;

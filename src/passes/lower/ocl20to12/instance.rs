@@ -5,15 +5,15 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::calls::builtin_calls;
-use super::super::generic::{
-    self, Analysis, Instance, Rewritten, Summaries, adopt_metadata, copy_name, internal, is_block,
-};
 use super::emit::{Outcome, expand_all, subroutine_convention};
 use super::{atomics, builtins, claims_version1, collectives, feature_error, features};
+use crate::builtins::{Feature, base_name, version2_builtin};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
-use crate::opencl::{Feature, base_name, version2_builtin};
 use crate::passes::Context;
+use crate::passes::spaces::{
+    self, Analysis, Instance, Rewritten, Summaries, adopt_metadata, copy_name, internal, is_block,
+};
 
 const UNIFORM: &str = "uniform-work-group-size";
 
@@ -48,7 +48,7 @@ pub fn lower_function(
     let found = builtin_calls(function, cx, version2_builtin);
     let mut lowered = LoweredFunction::rejected(original, features::check(function, cx, &found));
     let Rewritten { mut editor, calls, overloads, errors } =
-        generic::rewrite(analysis, &instance.spaces, cx);
+        spaces::rewrite(analysis, &instance.spaces, cx);
     // clang passes blocks by generic pointers that the user never wrote.
     if found.iter().all(|(_, (_, feature))| *feature != Feature::DeviceEnqueue) {
         let taken = taken_addresses(function, &calls, callees);
@@ -172,7 +172,7 @@ fn taken_addresses(
         {
             constant.for_each_global(&mut |name| {
                 if callees(name).is_some_and(|summary| summary.needs_callers()) {
-                    taken.push((name, generic::place(function, inst)));
+                    taken.push((name, spaces::place(function, inst)));
                 }
             });
         }
@@ -280,7 +280,7 @@ fn other_uses(function: &Function, mut seen: FxHashSet<Symbol>) -> Vec<(Instance
     for inst in function.inst_ids() {
         let constants = function.operands(inst).iter().filter_map(|value| value.as_const());
         for id in constants.filter(|id| std::mem::take(&mut is_new[id.index()])) {
-            add(&function[id], &|| generic::place(function, inst));
+            add(&function[id], &|| spaces::place(function, inst));
         }
     }
     function.placement.constants().for_each(|it| add(it, &|| Place::Global(function.name)));

@@ -17,11 +17,11 @@ pub use module::{Globals, Survivors, is_list, is_version2};
 
 use super::Options;
 use super::calls::builtin_calls;
-use super::generic::feature_error;
+use crate::builtins::{Feature, version2_builtin};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::{Editor, Function, Target};
-use crate::opencl::{Feature, version2_builtin};
 use crate::passes::Context;
+use crate::passes::spaces::feature_error;
 
 pub const NAME: &str = "ocl20to12";
 

@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::super::generic::{
-    Reason, Retyper, Summaries, has_spir_spaces, is_block, is_generic, is_program_scope,
-    variable_error,
-};
 use super::debug::{Duplicator, restate_spaces};
 use super::features::{in_const, noun};
 use super::instance::{LoweredFunction, address_error};
 use super::{advice, claims_version1, feature_error};
+use crate::builtins::{GENERIC_SPACE, Space, version2_builtin, version2_type};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
-use crate::opencl::{GENERIC_SPACE, Space, version2_builtin, version2_type};
+use crate::passes::spaces::{
+    Reason, Retyper, Summaries, has_spir_spaces, is_block, is_generic, is_program_scope,
+    variable_error,
+};
 
 /// Lowers the globals that have no code.
 pub struct Globals<'a> {

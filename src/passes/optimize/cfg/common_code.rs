@@ -2,36 +2,36 @@
 
 use crate::analysis::Cfg;
 use crate::ir::*;
-use crate::passes::optimize::Session;
+use crate::passes::optimize::PassState;
 use crate::passes::optimize::effects::Does;
 use crate::passes::optimize::memory::is_simple_access;
 
-pub fn merge(session: &mut Session) {
-    let cfg = Cfg::new(&session.editor);
+pub fn merge(pass: &mut PassState) {
+    let cfg = Cfg::new(&pass.editor);
     for &block in &cfg.order {
-        let branch = session.editor.terminator(block);
+        let branch = pass.editor.terminator(block);
         if let (Op::CondBr, &[_, left, right]) =
-            (session.editor[branch].op, session.editor.operands(branch))
+            (pass.editor[branch].op, pass.editor.operands(branch))
             && let Some(arms) = left.as_block().zip(right.as_block())
             && [arms.0, arms.1].iter().all(|&arm| cfg.predecessors(arm).len() == 1)
         {
-            hoist(session, block, arms);
+            hoist(pass, block, arms);
         }
         if let &[left, right] = cfg.predecessors(block)
             && left != right
             && [left, right].iter().all(|&arm| cfg.position(arm) < cfg.position(block))
         {
-            sink_store(session, [left, right], block);
+            sink_store(pass, [left, right], block);
         }
     }
-    if session.changed {
-        session.editor.flush();
+    if pass.changed {
+        pass.editor.flush();
     }
 }
 
 /// Nothing changes order, so even instructions with effects may move.
-fn hoist(session: &mut Session, block: BlockId, (left, right): (BlockId, BlockId)) {
-    let editor = &mut session.editor;
+fn hoist(pass: &mut PassState, block: BlockId, (left, right): (BlockId, BlockId)) {
+    let editor = &mut pass.editor;
     let (mut positions, mut moved) = ([0, 0], Vec::new());
     loop {
         let [a, b] = [(left, 0), (right, 1)].map(|(arm, side)| {
@@ -54,7 +54,7 @@ fn hoist(session: &mut Session, block: BlockId, (left, right): (BlockId, BlockId
                 || matches!(first.op, Op::Phi | Op::Alloca(..))
                 || first.ty == Type::TOKEN)
             && !(first.flags | second.flags).intersects(unshared)
-            && !session.calls.effects_of(editor, a).does.intersects(Does::ACT | Does::CONVERGE);
+            && !pass.calls.effects_of(editor, a).does.intersects(Does::ACT | Does::CONVERGE);
         if !is_same {
             break;
         }
@@ -73,22 +73,22 @@ fn hoist(session: &mut Session, block: BlockId, (left, right): (BlockId, BlockId
     editor[left].insts.retain(|inst| remaining.next_if_eq(&inst).is_none());
     let end = editor[block].insts.len() - 1;
     editor[block].insts.splice(end..end, moved);
-    session.changed = true;
+    pass.changed = true;
 }
 
 /// The arms may then be empty, or cheap enough for a select.
-fn sink_store(session: &mut Session, arms: [BlockId; 2], join: BlockId) -> Option<()> {
+fn sink_store(pass: &mut PassState, arms: [BlockId; 2], join: BlockId) -> Option<()> {
     let last_store = |arm| {
-        let mut code = session.code(arm).rev();
+        let mut code = pass.code(arm).rev();
         let (branch, store) = (code.next()?, code.next()?);
-        let editor = &session.editor;
+        let editor = &pass.editor;
         (editor[branch].op == Op::Br
             && matches!(editor[store].op, Op::Store(_))
             && is_simple_access(&editor[store]))
         .then_some(store)
     };
     let (a, b) = (last_store(arms[0])?, last_store(arms[1])?);
-    let editor = &mut session.editor;
+    let editor = &mut pass.editor;
     editor.refresh(a);
     editor.refresh(b);
     let (&[left, pointer], &[right, other]) = (editor.operands(a), editor.operands(b)) else {
@@ -109,6 +109,6 @@ fn sink_store(session: &mut Session, arms: [BlockId; 2], join: BlockId) -> Optio
         .iter()
         .position(|&inst| !matches!(editor[inst].op, Op::Phi | Op::Nop))?;
     editor[join].insts.splice(after_phis..after_phis, [phi, merged]);
-    session.changed = true;
+    pass.changed = true;
     Some(())
 }

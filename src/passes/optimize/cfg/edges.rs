@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use crate::analysis::{Cfg, edge_counts};
 use crate::ir::*;
-use crate::passes::optimize::Session;
+use crate::passes::optimize::PassState;
 
 /// Where a `br` or `switch` goes if its condition is `condition`.
 pub fn known_target(function: &Function, terminator: InstId, condition: &Const) -> Option<BlockId> {
@@ -27,11 +27,11 @@ pub fn known_target(function: &Function, terminator: InstId, condition: &Const) 
 
 /// Folds the branches whose target is known, and removes the blocks and the phi entries that are
 /// left without an edge. Phis may have too many entries beforehand, but not too few.
-pub fn remove_unreachable(session: &mut Session) {
-    let editor = &mut session.editor;
+pub fn remove_unreachable(pass: &mut PassState) {
+    let editor = &mut pass.editor;
     for block in editor.block_ids() {
         if let Some(&terminator) = editor[block].insts.last() {
-            session.changed |= fold_terminator(editor, terminator);
+            pass.changed |= fold_terminator(editor, terminator);
         }
     }
     let has_no_spare_entry = |(block, count): (BlockId, u32)| {
@@ -47,7 +47,7 @@ pub fn remove_unreachable(session: &mut Session) {
         if !cfg.is_reachable(block) {
             for inst in std::mem::take(&mut editor[block].insts) {
                 editor.remove(inst);
-                session.changed = true;
+                pass.changed = true;
             }
             continue;
         }

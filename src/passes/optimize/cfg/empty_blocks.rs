@@ -7,25 +7,25 @@ use smallvec::SmallVec;
 
 use crate::analysis::Cfg;
 use crate::ir::*;
-use crate::passes::optimize::Session;
+use crate::passes::optimize::PassState;
 
 /// The value that each phi of a block takes, by predecessor.
 type Entries = FxHashMap<BlockId, SmallVec<[Value; 4]>>;
 
 /// Leaves the bypassed blocks unreachable.
-pub fn bypass(session: &mut Session) {
-    if !session.editor.block_ids().any(|block| only_branches(session, block)) {
+pub fn bypass(pass: &mut PassState) {
+    if !pass.editor.block_ids().any(|block| only_branches(pass, block)) {
         return;
     }
-    let cfg = Cfg::new(&session.editor);
-    let mut leads_to: Vec<BlockId> = session.editor.block_ids().collect();
+    let cfg = Cfg::new(&pass.editor);
+    let mut leads_to: Vec<BlockId> = pass.editor.block_ids().collect();
     // A block that gains predecessors stays for this round, as `cfg` does not know them.
     let mut has_gained = vec![false; cfg.block_count()];
     let needed_phis = OnceCell::new();
     let is_header = |block| {
         cfg.predecessors(block).iter().any(|&source| cfg.position(block) <= cfg.position(source))
     };
-    let headers: Vec<bool> = session.editor.block_ids().map(is_header).collect();
+    let headers: Vec<bool> = pass.editor.block_ids().map(is_header).collect();
     for &target in cfg.order.iter().rev() {
         if leads_to[target.index()] != target {
             continue;
@@ -33,11 +33,11 @@ pub fn bypass(session: &mut Session) {
         let mut entries = None;
         let mut added = Vec::new();
         for &empty in cfg.predecessors(target) {
-            let editor = &session.editor;
+            let editor = &pass.editor;
             let is_needed =
                 |phi: InstId| needed_phis.get_or_init(|| find_needed_phis(editor))[phi.index()];
             if has_gained[empty.index()]
-                || !is_bypassable(session, &cfg, &headers, empty, target)
+                || !is_bypassable(pass, &cfg, &headers, empty, target)
                 || editor.phis(empty).any(is_needed)
             {
                 continue;
@@ -57,10 +57,10 @@ pub fn bypass(session: &mut Session) {
                     .attachment(source, "llvm.loop")
                     .is_none_or(|id| id.loop_properties().is_empty())
             {
-                session.editor.attach(source, Symbol::new("llvm.loop"), id);
+                pass.editor.attach(source, Symbol::new("llvm.loop"), id);
             }
         }
-        let editor = &mut session.editor;
+        let editor = &mut pass.editor;
         for (index, phi) in
             editor.phis(target).enumerate().filter(|_| !added.is_empty()).collect::<Vec<_>>()
         {
@@ -76,7 +76,7 @@ pub fn bypass(session: &mut Session) {
         }
     }
     if has_gained.contains(&true) {
-        let editor = &mut session.editor;
+        let editor = &mut pass.editor;
         for &block in &cfg.order {
             let terminator = editor.terminator(block);
             for operand in editor.operands_mut(terminator) {
@@ -84,24 +84,24 @@ pub fn bypass(session: &mut Session) {
                     operand.as_block().map_or(*operand, |target| leads_to[target.index()].into());
             }
         }
-        session.changed = true;
+        pass.changed = true;
     }
 }
 
-fn only_branches(session: &Session, block: BlockId) -> bool {
-    let mut ops = session.code(block).map(|inst| session.editor[inst].op);
+fn only_branches(pass: &PassState, block: BlockId) -> bool {
+    let mut ops = pass.code(block).map(|inst| pass.editor[inst].op);
     block != BlockId(0) && matches!(ops.find(|op| !op.is_phi()), Some(Op::Br))
 }
 
 fn is_bypassable(
-    session: &Session,
+    pass: &PassState,
     cfg: &Cfg,
     headers: &[bool],
     block: BlockId,
     target: BlockId,
 ) -> bool {
-    let editor = &session.editor;
-    if !only_branches(session, block) {
+    let editor = &pass.editor;
+    if !only_branches(pass, block) {
         return false;
     }
     let goes_back = |from: BlockId, to: BlockId| cfg.position(to) <= cfg.position(from);

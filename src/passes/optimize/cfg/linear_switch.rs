@@ -3,9 +3,9 @@
 
 use super::remove_unreachable;
 use super::switches::possible_cases;
-use crate::analysis::{Cfg, KnownBits, MathIntrinsic};
+use crate::analysis::{Cfg, KnownBits};
 use crate::ir::*;
-use crate::passes::optimize::Session;
+use crate::passes::optimize::PassState;
 
 const MAX_PHIS: usize = 2;
 const MAX_JOIN_EDGES: usize = 128;
@@ -26,38 +26,37 @@ struct Line {
     step: i64,
 }
 
-pub fn convert(session: &mut Session) {
-    let is_switch = |block: &Block| {
-        block.insts.last().is_some_and(|&last| session.editor[last].op == Op::Switch)
-    };
-    if !session.editor.blocks.iter().any(is_switch) {
+pub fn convert(pass: &mut PassState) {
+    let is_switch =
+        |block: &Block| block.insts.last().is_some_and(|&last| pass.editor[last].op == Op::Switch);
+    if !pass.editor.blocks.iter().any(is_switch) {
         return;
     }
-    let cfg = Cfg::new(&session.editor);
+    let cfg = Cfg::new(&pass.editor);
     let mut known = KnownBits::default();
     for &block in &cfg.order {
-        let switch = session.editor.terminator(block);
-        if session.editor[switch].op == Op::Switch {
-            convert_switch(session, &cfg, &mut known, block, switch);
+        let switch = pass.editor.terminator(block);
+        if pass.editor[switch].op == Op::Switch {
+            convert_switch(pass, &cfg, &mut known, block, switch);
         }
     }
-    if session.changed {
-        session.editor.flush_blocks();
-        remove_unreachable(session);
+    if pass.changed {
+        pass.editor.flush_blocks();
+        remove_unreachable(pass);
     }
 }
 
 fn convert_switch(
-    session: &mut Session,
+    pass: &mut PassState,
     cfg: &Cfg,
     known: &mut KnownBits,
     block: BlockId,
     switch: InstId,
 ) -> Option<()> {
-    let editor = &session.editor;
+    let editor = &pass.editor;
     // Where each case meets the others, from which block, and what it computes on the way.
     let arm = |(case, target): (u64, BlockId)| {
-        let mut code = session.code(target).rev();
+        let mut code = pass.code(target).rev();
         let (branch, inst, more) = (code.next()?, code.next(), code.next());
         let is_arm = editor[branch].op == Op::Br
             && more.is_none()
@@ -73,7 +72,7 @@ fn convert_switch(
     let join = arms[0].0;
     let phis: Vec<InstId> = editor.phis(join).collect();
     let is_small = phis.len() <= MAX_PHIS && cfg.predecessors(join).len() <= MAX_JOIN_EDGES;
-    let is_harmless = |inst: InstId| session.calls.is_speculatable(editor, inst);
+    let is_harmless = |inst: InstId| pass.calls.is_speculatable(editor, inst);
     (is_small
         && arms.iter().any(|arm| arm.2 != arms[0].2)
         && arms.iter().all(|arm| arm.0 == join && arm.3.is_none_or(is_harmless)))
@@ -105,8 +104,8 @@ fn convert_switch(
     };
     let plans: Vec<_> = phis.iter().map(plan).collect::<Option<_>>()?;
 
-    let target = session.context.target();
-    let editor = &mut session.editor;
+    let target = pass.context.target();
+    let editor = &mut pass.editor;
     let case = editor.operands(switch)[0];
     for (phi, form, line, reaches_width) in plans {
         let ty = editor[phi].ty;
@@ -127,7 +126,7 @@ fn convert_switch(
     editor[switch].op = Op::Br;
     editor.retain_attachments(switch, |attachment| attachment.0 == "llvm.loop");
     editor.set_operands(switch, &[join.into()]);
-    session.changed = true;
+    pass.changed = true;
     Some(())
 }
 

@@ -10,7 +10,7 @@ mod threading;
 
 pub(super) use edges::{Landings, known_target, remove_unreachable, retarget, split_predecessors};
 
-use super::{Session, dce};
+use super::{PassState, dce};
 use crate::analysis::{Cfg, edge_counts};
 use crate::ir::*;
 use crate::passes::Context;
@@ -19,50 +19,50 @@ use crate::passes::Context;
 const MAX_ROUNDS: usize = 8;
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
-    Session::run(function, context, |session| {
-        tidy(session);
-        if session.step(restructure) {
-            dce::sweep(session);
+    PassState::run(function, context, |pass| {
+        tidy(pass);
+        if pass.step(restructure) {
+            dce::sweep(pass);
         }
     })
 }
 
 /// Removes the phis and blocks that do nothing.
-pub(super) fn tidy(session: &mut Session) {
+pub(super) fn tidy(pass: &mut PassState) {
     for _ in 0..MAX_ROUNDS {
-        if session.editor.successors(BlockId(0)).next().is_none() {
+        if pass.editor.successors(BlockId(0)).next().is_none() {
             return;
         }
-        session.step(remove_trivial_phis);
-        session.step(merge_chains);
-        if !session.step(empty_blocks::bypass) {
+        pass.step(remove_trivial_phis);
+        pass.step(merge_chains);
+        if !pass.step(empty_blocks::bypass) {
             return;
         }
-        remove_unreachable(session);
+        remove_unreachable(pass);
     }
 }
 
 /// Turns branches into switches, arithmetic or selects, and skips those that an edge decides.
-pub(super) fn restructure(session: &mut Session) {
+pub(super) fn restructure(pass: &mut PassState) {
     for _ in 0..MAX_ROUNDS {
-        if session.editor.successors(BlockId(0)).next().is_none() {
+        if pass.editor.successors(BlockId(0)).next().is_none() {
             return;
         }
-        let mut changed = session.step(switches::form) | session.step(switches::prune);
+        let mut changed = pass.step(switches::form) | pass.step(switches::prune);
         if changed {
-            tidy(session);
+            tidy(pass);
         }
-        changed |= session.step(linear_switch::convert) | session.step(common_code::merge);
-        if !(changed | session.step(threading::thread) | session.step(selects::convert)) {
+        changed |= pass.step(linear_switch::convert) | pass.step(common_code::merge);
+        if !(changed | pass.step(threading::thread) | pass.step(selects::convert)) {
             return;
         }
-        tidy(session);
+        tidy(pass);
     }
 }
 
 /// Replaces each phi that merges just one value.
-pub(super) fn remove_trivial_phis(session: &mut Session) {
-    let editor = &mut session.editor;
+pub(super) fn remove_trivial_phis(pass: &mut PassState) {
+    let editor = &mut pass.editor;
     let mut phis: Vec<InstId> = editor.block_ids().flat_map(|block| editor.phis(block)).collect();
     let count = phis.len();
     for _ in 0..MAX_ROUNDS {
@@ -84,13 +84,13 @@ pub(super) fn remove_trivial_phis(session: &mut Session) {
     }
     if phis.len() < count {
         editor.flush();
-        session.changed = true;
+        pass.changed = true;
     }
 }
 
 /// Joins each block to its only successor, if that has no other predecessor.
-fn merge_chains(session: &mut Session) {
-    let editor = &mut session.editor;
+fn merge_chains(pass: &mut PassState) {
+    let editor = &mut pass.editor;
     let has_chain = |counts: Vec<u32>| {
         let mut ends = editor.blocks.iter().filter_map(|block| block.insts.last());
         ends.any(|&end| match (editor[end].op, editor.operands(end)) {
@@ -124,6 +124,6 @@ fn merge_chains(session: &mut Session) {
     if has_merged {
         editor.flush();
         edges::rename_incoming(editor, |block| merged_into[block.index()]);
-        session.changed = true;
+        pass.changed = true;
     }
 }

@@ -4,31 +4,31 @@ use smallvec::SmallVec;
 
 use crate::analysis::Cfg;
 use crate::ir::*;
-use crate::passes::optimize::Session;
+use crate::passes::optimize::PassState;
 
 /// How many instructions may run that did not before, selects included.
 const MAX_COST: usize = 6;
 /// Each conversion rewrites the phis of the block where the arms meet.
 const MAX_JOIN_EDGES: usize = 64;
 
-pub fn convert(session: &mut Session) {
-    let cfg = Cfg::new(&session.editor);
+pub fn convert(pass: &mut PassState) {
+    let cfg = Cfg::new(&pass.editor);
     for &block in cfg.order.iter().rev() {
-        if let Some(&branch) = session.editor[block].insts.last()
-            && session.editor[branch].op == Op::CondBr
+        if let Some(&branch) = pass.editor[block].insts.last()
+            && pass.editor[branch].op == Op::CondBr
         {
-            convert_branch(session, &cfg, block, branch);
+            convert_branch(pass, &cfg, block, branch);
         }
     }
-    if session.changed {
-        session.editor.flush_blocks();
+    if pass.changed {
+        pass.editor.flush_blocks();
     }
 }
 
 /// Where an arm that may run unconditionally leads, and what it costs.
-fn arm(session: &Session, cfg: &Cfg, block: BlockId) -> Option<(BlockId, usize)> {
-    let editor = &session.editor;
-    let mut code = session.code(block);
+fn arm(pass: &PassState, cfg: &Cfg, block: BlockId) -> Option<(BlockId, usize)> {
+    let editor = &pass.editor;
+    let mut code = pass.code(block);
     let branch = code
         .next_back()
         .filter(|&last| editor[last].op == Op::Br && cfg.predecessors(block).len() == 1)?;
@@ -39,16 +39,16 @@ fn arm(session: &Session, cfg: &Cfg, block: BlockId) -> Option<(BlockId, usize)>
             Op::Binary(BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem) => 3,
             _ => 1,
         };
-        (cost <= MAX_COST && session.calls.is_speculatable(editor, inst)).then_some(())?;
+        (cost <= MAX_COST && pass.calls.is_speculatable(editor, inst)).then_some(())?;
     }
     Some((editor.operands(branch)[0].as_block()?, cost))
 }
 
-fn convert_branch(session: &mut Session, cfg: &Cfg, block: BlockId, branch: InstId) -> Option<()> {
-    let &[condition, if_true, if_false] = session.editor.operands(branch) else { return None };
+fn convert_branch(pass: &mut PassState, cfg: &Cfg, block: BlockId, branch: InstId) -> Option<()> {
+    let &[condition, if_true, if_false] = pass.editor.operands(branch) else { return None };
     let (if_true, if_false) = (if_true.as_block()?, if_false.as_block()?);
     // The last block on each side before the join.
-    let (join, sources, cost) = match (arm(session, cfg, if_true), arm(session, cfg, if_false)) {
+    let (join, sources, cost) = match (arm(pass, cfg, if_true), arm(pass, cfg, if_false)) {
         (Some(left), Some(right)) if left.0 == right.0 => {
             (left.0, [if_true, if_false], left.1 + right.1)
         }
@@ -56,7 +56,7 @@ fn convert_branch(session: &mut Session, cfg: &Cfg, block: BlockId, branch: Inst
         (_, Some((join, cost))) if join == if_true => (join, [block, if_false], cost),
         _ => return None,
     };
-    let editor = &mut session.editor;
+    let editor = &mut pass.editor;
     (cfg.predecessors(join).len() <= MAX_JOIN_EDGES && cfg.position(join) > cfg.position(block))
         .then_some(())?;
     let values = |phi| {
@@ -103,6 +103,6 @@ fn convert_branch(session: &mut Session, cfg: &Cfg, block: BlockId, branch: Inst
     editor[branch].attachments = AttachmentsId(0);
     editor.set_operands(branch, &[join.into()]);
     editor[block].insts.push(branch);
-    session.changed = true;
+    pass.changed = true;
     Some(())
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{Landings, remove_unreachable};
 use crate::analysis::{Cfg, KnownBits};
 use crate::ir::*;
-use crate::passes::optimize::Session;
+use crate::passes::optimize::PassState;
 
 /// Shorter chains are better as selects.
 const MIN_CASES: usize = 3;
@@ -55,32 +55,32 @@ impl Test {
     }
 }
 
-pub fn form(session: &mut Session) {
-    let cfg = Cfg::new(&session.editor);
+pub fn form(pass: &mut PassState) {
+    let cfg = Cfg::new(&pass.editor);
     let mut landings = Landings::default();
     let mut is_absorbed = vec![false; cfg.block_count()];
     for &head in &cfg.order {
         if is_absorbed[head.index()] {
             continue;
         }
-        let chain = chain(session, &cfg, head);
+        let chain = chain(pass, &cfg, head);
         if chain.len() > 1
             && chain.iter().map(|link| link.1.cases.len()).sum::<usize>() >= MIN_CASES
         {
             chain.iter().for_each(|link| is_absorbed[link.0.index()] = true);
-            join(&mut session.editor, &mut landings, &chain);
-            session.changed = true;
+            join(&mut pass.editor, &mut landings, &chain);
+            pass.changed = true;
         }
     }
-    landings.finish(&mut session.editor);
-    if session.changed {
-        remove_unreachable(session);
+    landings.finish(&mut pass.editor);
+    if pass.changed {
+        remove_unreachable(pass);
     }
 }
 
 /// The tests of one value that follow each other's defaults with nothing in between.
-fn chain(session: &Session, cfg: &Cfg, head: BlockId) -> Vec<(BlockId, Test)> {
-    let editor = &session.editor;
+fn chain(pass: &PassState, cfg: &Cfg, head: BlockId) -> Vec<(BlockId, Test)> {
+    let editor = &pass.editor;
     let mut chain: Vec<_> = Test::of(editor, head).map(|test| (head, test)).into_iter().collect();
     while let Some(&(_, Test { value, default: next, .. })) = chain.last() {
         let is_new = next.index() >= cfg.block_count();
@@ -90,7 +90,7 @@ fn chain(session: &Session, cfg: &Cfg, head: BlockId) -> Vec<(BlockId, Test)> {
                     && editor.operands(inst)[0] == value
                     && editor.operands(inst)[1].is_const()
         };
-        if is_new || cfg.predecessors(next).len() != 1 || !session.code(next).all(only_tests) {
+        if is_new || cfg.predecessors(next).len() != 1 || !pass.code(next).all(only_tests) {
             break;
         }
         match Test::of(editor, next).filter(|test| test.value == value) {
@@ -160,8 +160,8 @@ pub fn possible_cases(
 }
 
 /// Drops the cases that known bits rule out, and the default if they rule that out.
-pub fn prune(session: &mut Session) {
-    let editor = &mut session.editor;
+pub fn prune(pass: &mut PassState) {
+    let editor = &mut pass.editor;
     let mut known = KnownBits::default();
     for block in editor.block_ids() {
         let Some(&switch) =
@@ -182,10 +182,10 @@ pub fn prune(session: &mut Session) {
         if cases.len() + 2 < operands.len() {
             editor.set_operands(switch, &[&operands[..2], &cases].concat());
             editor.retain_attachments(switch, |attachment| attachment.0 != "prof");
-            session.changed = true;
+            pass.changed = true;
         }
     }
-    if session.changed {
-        remove_unreachable(session);
+    if pass.changed {
+        remove_unreachable(pass);
     }
 }

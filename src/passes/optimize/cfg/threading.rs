@@ -10,7 +10,7 @@ use crate::ir::*;
 use crate::passes::optimize::copier::Copier;
 use crate::passes::optimize::cost::cost;
 use crate::passes::optimize::ssa::Variables;
-use crate::passes::optimize::{Session, dce, fold};
+use crate::passes::optimize::{PassState, dce};
 
 /// What a block may cost beside its branch, as it is copied.
 const MAX_COST: usize = 4;
@@ -21,16 +21,16 @@ const MAX_COMPARISONS: usize = 1 << 16;
 /// The predecessors that are known to go to each target.
 type Routes = SmallVec<[(BlockId, Vec<BlockId>); 2]>;
 
-pub fn thread(session: &mut Session) {
-    let editor = &session.editor;
+pub fn thread(pass: &mut PassState) {
+    let editor = &pass.editor;
     let has_phis = |&block: &BlockId| editor.phis(block).next().is_some();
     let mut plans: Vec<(BlockId, Routes)> = editor
         .block_ids()
         .filter(has_phis)
-        .filter_map(|block| Some((block, routes(session, block)?)))
+        .filter_map(|block| Some((block, routes(pass, block)?)))
         .collect();
     // Work-items would no longer meet where they did, which a convergent call can tell.
-    let is_convergent = |&inst: &InstId| session.calls.is_convergent(editor, inst);
+    let is_convergent = |&inst: &InstId| pass.calls.is_convergent(editor, inst);
     if plans.is_empty() || editor.blocks.iter().flat_map(|block| &block.insts).any(is_convergent) {
         return;
     }
@@ -54,7 +54,7 @@ pub fn thread(session: &mut Session) {
         return;
     }
 
-    let editor = &mut session.editor;
+    let editor = &mut pass.editor;
     let mut copier = Copier::new(Variables::demote(editor, |block| {
         is_chosen[block.index()].then_some(block.index())
     }));
@@ -64,14 +64,14 @@ pub fn thread(session: &mut Session) {
             copy.take_edges(editor, &sources);
         }
     }
-    session.changed = true;
-    copier.finish(session);
-    remove_unreachable(session);
-    dce::sweep(session);
+    pass.changed = true;
+    copier.finish(pass);
+    remove_unreachable(pass);
+    dce::sweep(pass);
 }
 
-fn routes(session: &Session, block: BlockId) -> Option<Routes> {
-    let editor = &session.editor;
+fn routes(pass: &PassState, block: BlockId) -> Option<Routes> {
+    let editor = &pass.editor;
     let branch = editor.terminator(block);
     let condition = editor
         .operands(branch)
@@ -86,20 +86,15 @@ fn routes(session: &Session, block: BlockId) -> Option<Routes> {
     editor.phis(block).find(|&own| own == phi)?;
     let (entries, cases) = (editor.operands(phi).len() / 2, editor.operands(branch).len() / 2);
     (cases == 1 || entries * cases <= MAX_COMPARISONS).then_some(())?;
-    let costs = session.code(block).filter(|&inst| inst != branch).map(|inst| cost(editor, inst));
+    let costs = pass.code(block).filter(|&inst| inst != branch).map(|inst| cost(editor, inst));
     (costs.sum::<usize>() <= MAX_COST).then_some(())?;
-    session.code(block).all(|inst| session.calls.can_copy(editor, inst)).then_some(())?;
+    pass.code(block).all(|inst| pass.calls.can_copy(editor, inst)).then_some(())?;
 
     let mut routes = Routes::new();
     for (value, source) in editor.incoming(phi) {
         let target = editor.as_const(value).and_then(|value| {
             let compare = |bound| {
-                fold::fold(
-                    editor[condition].op,
-                    Type::I1,
-                    &[value, bound],
-                    session.context.target(),
-                )
+                fold::fold(editor[condition].op, Type::I1, &[value, bound], pass.context.target())
             };
             known_target(editor, branch, &bound.map_or_else(|| Some(value.clone()), compare)?)
         });

@@ -1,8 +1,8 @@
 //! What a function may do, from its name and attributes.
 
 use super::{Arguments, Does, Effects, Intrinsic};
+use crate::builtins::{self, Builtin};
 use crate::ir::*;
-use crate::opencl::{self, Builtin};
 
 const PURE_INTRINSICS: &str = "abs acos asin atan atan2 bitreverse bswap canonicalize ceil copysign \
     cos cosh ctlz ctpop cttz exp exp10 exp2 expect fabs floor fma fmuladd fptosi fptoui frexp fshl \
@@ -14,7 +14,7 @@ impl Effects {
     /// Of a function whose body is not known, or is not the one that will run.
     pub fn of_declaration(name: Symbol, signature: Signature, target: &Target) -> Effects {
         let name = name.as_str();
-        if opencl::is_collective(name) {
+        if builtins::is_collective(name) {
             return Effects::UNKNOWN;
         }
         if let Some(effects) = name.strip_prefix("llvm.").and_then(Effects::of_intrinsic) {
@@ -24,7 +24,7 @@ impl Effects {
         // A CPU's calling convention passes and returns long vectors through further pointers.
         let is_direct = !signature.param_attributes.iter().any(|p| p.has("byval") || p.has("sret"));
         let has_one_pointer = pointers.0.is_power_of_two();
-        match opencl::builtin(name).filter(|_| target.is_opencl()) {
+        match builtins::builtin(name).filter(|_| target.is_opencl()) {
             Some(Builtin::Pure) if pointers.is_empty() => Effects::default(),
             Some(Builtin::ReadsImage) if is_direct => faults,
             Some(Builtin::Loads) if has_one_pointer => Effects { reads: pointers, ..faults },

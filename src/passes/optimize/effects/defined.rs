@@ -2,8 +2,8 @@
 
 use super::{Does, Effects, only_handles_pointers};
 use crate::analysis::{Cfg, Root, constant_address, derives_pointer, may_have_cycle};
+use crate::builtins;
 use crate::ir::*;
-use crate::opencl;
 use crate::passes::Context;
 use crate::passes::optimize::calls::Calls;
 use crate::passes::optimize::may_change;
@@ -25,7 +25,7 @@ impl Effects {
             || function.placement.linkage.is_local();
         let is_odd = function.signature.is_variadic()
             || ["noduplicate", "returns_twice"].iter().any(|name| attributes.has(name))
-            || opencl::is_collective(function.name.as_str());
+            || builtins::is_collective(function.name.as_str());
         if is_exact && !is_odd && may_change(function) {
             return of_body(function, context);
         }

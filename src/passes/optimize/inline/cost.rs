@@ -12,7 +12,7 @@ use crate::analysis::{Addresses, Cfg, Dominators, Loops, by_value, may_have_cycl
 use crate::ir::*;
 use crate::passes::optimize::cost::cost;
 use crate::passes::optimize::evaluate::{Evaluator, Known, is_definite};
-use crate::passes::optimize::{Session, may_change};
+use crate::passes::optimize::{PassState, may_change};
 use crate::passes::{Context, Remark};
 
 /// What a callee may cost, given the arguments of the call.
@@ -160,8 +160,8 @@ enum Position {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(session: &Session<'a>) -> Planner<'a> {
-        let (editor, context) = (&session.editor, session.context);
+    pub fn new(pass: &PassState<'a>) -> Planner<'a> {
+        let (editor, context) = (&pass.editor, pass.context);
         let own = || Inlinable::of(editor, context.callees().can_call_back(editor.name));
         let size = code_size(editor);
         Planner {
@@ -179,8 +179,8 @@ impl<'a> Planner<'a> {
     }
 
     /// The function's own calls to inline, in the order of the blocks.
-    pub fn choose(&mut self, session: &Session<'a>) -> Vec<Plan<'a>> {
-        let editor = &session.editor;
+    pub fn choose(&mut self, pass: &PassState<'a>) -> Vec<Plan<'a>> {
+        let editor = &pass.editor;
         let loops = may_have_cycle(editor).then(|| {
             let cfg = Cfg::new(editor);
             Loops::new(&cfg, &Dominators::new(&cfg))
@@ -190,23 +190,18 @@ impl<'a> Planner<'a> {
             let is_in_loop = loops.as_ref().is_some_and(|loops| loops.around(block).is_some());
             let position = if is_in_loop { Position::InLoop } else { Position::Plain };
             let insts = editor[block].insts.iter();
-            plans.extend(insts.filter_map(|&call| self.plan(session, call, position)));
+            plans.extend(insts.filter_map(|&call| self.plan(pass, call, position)));
         }
         plans
     }
 
     /// For the copy of a call that an earlier plan [inherits](Plan::inherits).
-    pub fn inherit(&mut self, session: &Session<'a>, call: InstId) -> Option<Plan<'a>> {
-        self.plan(session, call, Position::Inherited)
+    pub fn inherit(&mut self, pass: &PassState<'a>, call: InstId) -> Option<Plan<'a>> {
+        self.plan(pass, call, Position::Inherited)
     }
 
-    fn plan(
-        &mut self,
-        session: &Session<'a>,
-        call: InstId,
-        position: Position,
-    ) -> Option<Plan<'a>> {
-        let (editor, context) = (&session.editor, session.context);
+    fn plan(&mut self, pass: &PassState<'a>, call: InstId, position: Position) -> Option<Plan<'a>> {
+        let (editor, context) = (&pass.editor, pass.context);
         let (Op::Call(signature), Some(name)) = (editor[call].op, editor.callee(call)) else {
             return None;
         };
@@ -233,12 +228,12 @@ impl<'a> Planner<'a> {
         }
         let inherits = inlinable.leaves_calls && !self.leaves_calls;
         let Some(callee) =
-            self.known.entry(name).or_insert_with(|| Callee::new(session, name, inherits))
+            self.known.entry(name).or_insert_with(|| Callee::new(pass, name, inherits))
         else {
             return refuse(Refusal::Attributes);
         };
         let Some(is_forced) = callee
-            .admits(signature, session.layout)
+            .admits(signature, pass.layout)
             .filter(|_| !editor[call].flags.contains(Flags::MUSTTAIL))
         else {
             return refuse(Refusal::Call);
@@ -250,7 +245,7 @@ impl<'a> Planner<'a> {
                 Some(constant) if is_definite(constant) => Known::Const(constant.clone()),
                 // The function is half edited, and the cost does not matter.
                 _ if is_inherited => Known::Nothing,
-                _ => private_object(editor, session.layout, &mut self.addresses, argument)
+                _ => private_object(editor, pass.layout, &mut self.addresses, argument)
                     .map_or(Known::Nothing, Known::Private),
             };
         }
@@ -334,9 +329,9 @@ struct Callee<'a> {
 }
 
 impl<'a> Callee<'a> {
-    fn new(session: &Session<'a>, name: Symbol, inherits: bool) -> Option<Callee<'a>> {
-        let body = session.context.callees().body(name)?;
-        let (theirs, ours) = (body.signature.attributes, session.editor.signature.attributes);
+    fn new(pass: &PassState<'a>, name: Symbol, inherits: bool) -> Option<Callee<'a>> {
+        let body = pass.context.callees().body(name)?;
+        let (theirs, ours) = (body.signature.attributes, pass.editor.signature.attributes);
         let agree = |name: &&str| {
             let value = |set: Attributes| {
                 set.list()
@@ -357,10 +352,10 @@ impl<'a> Callee<'a> {
         Some(Callee {
             body,
             order: Cfg::new(body).order,
-            evaluator: Evaluator::new(body, session.context.target()),
+            evaluator: Evaluator::new(body, pass.context.target()),
             threshold,
             is_by_value: body.signature.param_attributes.iter().map(|it| it.has("byval")).collect(),
-            left_calls: if inherits { left_calls(body, session.context) } else { Rc::default() },
+            left_calls: if inherits { left_calls(body, pass.context) } else { Rc::default() },
             latest: None,
         })
     }

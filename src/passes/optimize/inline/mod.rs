@@ -14,7 +14,7 @@ pub use refusal::NOT_INLINED;
 use self::cost::{Plan, Planner};
 use self::refusal::Refusal;
 use self::splice::Splicer;
-use super::{Session, cfg};
+use super::{PassState, cfg};
 use crate::ir::*;
 use crate::passes::{Context, Remark};
 
@@ -26,13 +26,13 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
         }
         return None;
     }
-    Session::run(function, context, |session| {
-        let mut planner = Planner::new(session);
-        let plans = planner.choose(session);
+    PassState::run(function, context, |pass| {
+        let mut planner = Planner::new(pass);
+        let plans = planner.choose(pass);
         if plans.is_empty() {
             return;
         }
-        let editor = &mut session.editor;
+        let editor = &mut pass.editor;
         let copied =
             |plan: &Plan| plan.blocks.iter().map(|it| plan.callee[it.0].insts.len()).sum::<usize>();
         editor.reserve(plans.iter().map(copied).sum());
@@ -63,16 +63,16 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
                     source.as_block().map_or(*source, |block| last_parts[block.index()].into());
             }
         }
-        inline_inherited(session, &mut planner, &mut splicer);
-        splicer.finish(&mut session.editor);
-        session.changed = true;
-        cfg::remove_unreachable(session);
+        inline_inherited(pass, &mut planner, &mut splicer);
+        splicer.finish(&mut pass.editor);
+        pass.changed = true;
+        cfg::remove_unreachable(pass);
     })
 }
 
 /// Depth first, so that a caller that reaches its limit has more code than calls.
 fn inline_inherited<'a>(
-    session: &mut Session<'a>,
+    pass: &mut PassState<'a>,
     planner: &mut Planner<'a>,
     splicer: &mut Splicer,
 ) {
@@ -80,11 +80,11 @@ fn inline_inherited<'a>(
     loop {
         open.extend(splicer.inherited.drain(..).rev());
         let Some((call, slot)) = open.pop() else { return };
-        session.context.poll();
-        session.editor.refresh(call);
-        let Some(plan) = planner.inherit(session, call) else { continue };
-        let editor = &mut session.editor;
-        splicer.copy_arguments(editor, session.context.target(), &plan);
+        pass.context.poll();
+        pass.editor.refresh(call);
+        let Some(plan) = planner.inherit(pass, call) else { continue };
+        let editor = &mut pass.editor;
+        splicer.copy_arguments(editor, pass.context.target(), &plan);
         let branch = std::mem::take(&mut editor[slot].insts);
         let last = splicer.splice(editor, slot, &plan);
         editor[last].insts.extend(branch);

@@ -4,32 +4,32 @@ use super::{Nest, run_on_loops};
 use crate::ir::*;
 use crate::passes::Context;
 use crate::passes::optimize::effects::Does;
-use crate::passes::optimize::{Session, cfg};
+use crate::passes::optimize::{PassState, cfg};
 
 /// Each round removes one level of a nest.
 const MAX_ROUNDS: usize = 4;
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
-    run_on_loops(function, context, |session| {
+    run_on_loops(function, context, |pass| {
         for _ in 0..MAX_ROUNDS {
-            if !session.step(delete_innermost) {
+            if !pass.step(delete_innermost) {
                 break;
             }
-            session.clean_up();
+            pass.clean_up();
         }
     })
 }
 
-fn delete_innermost(session: &mut Session) {
-    let nest = Nest::new(&session.editor);
-    let (editor, loops) = (&session.editor, &nest.loops);
+fn delete_innermost(pass: &mut PassState) {
+    let nest = Nest::new(&pass.editor);
+    let (editor, loops) = (&pass.editor, &nest.loops);
     let is_idle = |number: usize| {
         let is_harmless = |inst| {
-            let effects = session.calls.effects_of(editor, inst);
+            let effects = pass.calls.effects_of(editor, inst);
             effects.is_removable() && !effects.does.contains(Does::CONVERGE)
         };
         loops.is_innermost(number)
-            && loops.blocks(number).iter().all(|&block| session.code(block).all(is_harmless))
+            && loops.blocks(number).iter().all(|&block| pass.code(block).all(is_harmless))
     };
     let mut is_dead: Vec<bool> = (0..loops.all.len()).map(is_idle).collect();
     if !is_dead.contains(&true) {
@@ -37,7 +37,7 @@ fn delete_innermost(session: &mut Session) {
     }
     let blocks = editor.inst_blocks();
     for &block in &nest.cfg.order {
-        for operand in session
+        for operand in pass
             .code(block)
             .flat_map(|inst| editor.operands(inst))
             .filter_map(|operand| operand.as_inst())
@@ -56,14 +56,14 @@ fn delete_innermost(session: &mut Session) {
     let mut landings = cfg::Landings::default();
     for (number, (from, to)) in plans {
         // The header alone is left, and leaves at once.
-        let (editor, header) = (&mut session.editor, loops.all[number].header);
+        let (editor, header) = (&mut pass.editor, loops.all[number].header);
         let landing = landings.get(editor, from, to);
         let branch = editor.terminator(header);
         (editor[branch].op, editor[branch].attachments) = (Op::Br, AttachmentsId(0));
         editor.set_operands(branch, &[landing.into()]);
-        session.changed = true;
+        pass.changed = true;
     }
-    landings.finish(&mut session.editor);
+    landings.finish(&mut pass.editor);
 }
 
 /// Whether a loop with one exit must end: by a promise, or as it counts up by one to a bound.

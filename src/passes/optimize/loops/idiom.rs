@@ -5,7 +5,7 @@ use super::{Nest, run_on_loops};
 use crate::analysis::{Step, gep_steps};
 use crate::ir::*;
 use crate::passes::Context;
-use crate::passes::optimize::Session;
+use crate::passes::optimize::PassState;
 use crate::passes::optimize::alias::Aliases;
 use crate::passes::optimize::effects::{Does, Effects};
 use crate::passes::optimize::memory::{
@@ -29,33 +29,31 @@ struct Counted<'a> {
 }
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
-    run_on_loops(function, context, |session| {
-        let nest = Nest::new(&session.editor);
-        let blocks = session.editor.inst_blocks();
-        let counted = |number| Counted::of(&session.editor, &nest, &blocks, number);
+    run_on_loops(function, context, |pass| {
+        let nest = Nest::new(&pass.editor);
+        let blocks = pass.editor.inst_blocks();
+        let counted = |number| Counted::of(&pass.editor, &nest, &blocks, number);
         let loops: Vec<Counted> = (0..nest.loops.all.len()).filter_map(counted).collect();
         if loops.is_empty() {
             return;
         }
-        let survey = Survey::new(session, &nest, |effects| {
-            !effects.does.is_empty() || effects.reads_memory()
-        });
-        let mut aliases = Aliases::new(&session.editor, &session.calls, context);
+        let survey =
+            Survey::new(pass, &nest, |effects| !effects.does.is_empty() || effects.reads_memory());
+        let mut aliases = Aliases::new(&pass.editor, &pass.calls, context);
         for each in loops {
             let Some(accesses) = &survey.accesses[each.number] else { continue };
-            let is_idiom = |&store: &InstId| {
-                each.is_idiom(session, &mut aliases, accesses, store) == Some(true)
-            };
-            let stores: Vec<InstId> = session.code(each.body).filter(is_idiom).collect();
+            let is_idiom =
+                |&store: &InstId| each.is_idiom(pass, &mut aliases, accesses, store) == Some(true);
+            let stores: Vec<InstId> = pass.code(each.body).filter(is_idiom).collect();
             if !stores.is_empty() {
-                let preheader = nest.add_preheader(&mut session.editor, each.number);
-                stores.into_iter().for_each(|store| each.replace(session, preheader, store));
-                session.changed = true;
+                let preheader = nest.add_preheader(&mut pass.editor, each.number);
+                stores.into_iter().for_each(|store| each.replace(pass, preheader, store));
+                pass.changed = true;
             }
         }
-        if session.changed {
-            session.editor.flush_blocks();
-            session.clean_up();
+        if pass.changed {
+            pass.editor.flush_blocks();
+            pass.clean_up();
         }
     })
 }
@@ -121,14 +119,14 @@ impl<'a> Counted<'a> {
 
     /// How much a value grows in each iteration. An integer is read as signed and does not wrap,
     /// or is poison.
-    fn stride(&self, session: &Session, value: Value, depth: u32) -> Option<i64> {
+    fn stride(&self, pass: &PassState, value: Value, depth: u32) -> Option<i64> {
         let Some(inst) = self.definition(value) else { return Some(0) };
         if inst == self.phi {
             return Some(1);
         }
-        let (editor, depth) = (&session.editor, depth.checked_sub(1)?);
+        let (editor, depth) = (&pass.editor, depth.checked_sub(1)?);
         let operands = editor.operands(inst);
-        let stride = |value| self.stride(session, value, depth);
+        let stride = |value| self.stride(pass, value, depth);
         let is_exact = editor[inst].flags.contains(Flags::NSW);
         let factor = || editor.as_const(operands[1])?.as_signed();
         match editor[inst].op {
@@ -145,7 +143,7 @@ impl<'a> Counted<'a> {
                 let constants = operands[1..]
                     .iter()
                     .map(|&index| editor.as_const(index).and_then(Const::as_signed));
-                gep_steps(session.layout, source, constants).zip(&operands[1..]).try_fold(
+                gep_steps(pass.layout, source, constants).zip(&operands[1..]).try_fold(
                     stride(operands[0])?,
                     |total, (step, &index)| match step? {
                         Step::Field { .. } => Some(total),
@@ -155,7 +153,7 @@ impl<'a> Counted<'a> {
                     },
                 )
             }
-            Op::Binary(_) | Op::Cast(_) if session.calls.is_speculatable(editor, inst) => {
+            Op::Binary(_) | Op::Cast(_) if pass.calls.is_speculatable(editor, inst) => {
                 operands.iter().all(|&operand| stride(operand) == Some(0)).then_some(0)
             }
             _ => None,
@@ -165,23 +163,23 @@ impl<'a> Counted<'a> {
     /// Whether a store, and the load that it copies if any, can happen before the loop all at once.
     fn is_idiom(
         &self,
-        session: &Session,
+        pass: &PassState,
         aliases: &mut Aliases,
         accesses: &[(InstId, Effects)],
         store: InstId,
     ) -> Option<bool> {
-        let editor = &session.editor;
+        let editor = &pass.editor;
         let (Op::Store(_), &[value, pointer]) = (editor[store].op, editor.operands(store)) else {
             return None;
         };
-        let size = session
+        let size = pass
             .layout
             .store_size(editor.type_of(value))
             .filter(|_| is_plain_bits(editor.type_of(value)))?;
         size.checked_mul(self.trips).filter(|&bytes| bytes < 1 << 31)?;
         let is_dense = |access: InstId, pointer| {
             is_simple_access(&editor[access])
-                && self.stride(session, pointer, MAX_DEPTH) == Some(size as i64)
+                && self.stride(pass, pointer, MAX_DEPTH) == Some(size as i64)
         };
         is_dense(store, pointer).then_some(())?;
         let source = match editor.as_const(value) {
@@ -203,8 +201,8 @@ impl<'a> Counted<'a> {
         }))
     }
 
-    fn replace(&self, session: &mut Session, preheader: BlockId, store: InstId) {
-        let (editor, layout) = (&mut session.editor, session.layout);
+    fn replace(&self, pass: &mut PassState, preheader: BlockId, store: InstId) {
+        let (editor, layout) = (&mut pass.editor, pass.layout);
         let (value, origin) = (editor.operands(store)[0], editor[store].origin);
         let (ty, end) = (editor.type_of(value), editor.terminator(preheader));
         let mut builder = editor.before(end);
@@ -221,7 +219,7 @@ impl<'a> Counted<'a> {
         let to = first_address(store);
         write_block(
             &mut builder,
-            session.context.target(),
+            pass.context.target(),
             to,
             source,
             self.trips * layout.store_size(ty).unwrap_or(0),

@@ -6,7 +6,7 @@ use crate::passes::Context;
 use crate::passes::optimize::alias::{Aliases, Location, Object};
 use crate::passes::optimize::effects::{Does, Effects};
 use crate::passes::optimize::memory::{access_align, is_simple_access};
-use crate::passes::optimize::{Session, cfg};
+use crate::passes::optimize::{PassState, cfg};
 
 /// A loop with more instructions that access memory keeps its loads and stores.
 const MAX_ACCESSES: usize = 256;
@@ -14,12 +14,12 @@ const MAX_ACCESSES: usize = 256;
 const MAX_LEVELS: usize = 16;
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
-    run_on_loops(function, context, |session| {
-        let mut aliases = Aliases::new(&session.editor, &session.calls, context);
-        hoist(session, &mut aliases);
-        promote::memory(session, &mut aliases);
-        if session.changed {
-            cfg::tidy(session);
+    run_on_loops(function, context, |pass| {
+        let mut aliases = Aliases::new(&pass.editor, &pass.calls, context);
+        hoist(pass, &mut aliases);
+        promote::memory(pass, &mut aliases);
+        if pass.changed {
+            cfg::tidy(pass);
         }
     })
 }
@@ -36,8 +36,8 @@ pub(super) struct Survey {
 
 impl Survey {
     /// Lists the instructions whose effects `is_listed` accepts.
-    pub fn new(session: &Session, nest: &Nest, is_listed: impl Fn(&Effects) -> bool) -> Survey {
-        let (editor, loops, cfg) = (&session.editor, &nest.loops, &nest.cfg);
+    pub fn new(pass: &PassState, nest: &Nest, is_listed: impl Fn(&Effects) -> bool) -> Survey {
+        let (editor, loops, cfg) = (&pass.editor, &nest.loops, &nest.cfg);
         let mut survey = Survey {
             accesses: vec![Some(Vec::new()); loops.all.len()],
             is_certain: vec![false; editor.inst_count()],
@@ -52,8 +52,8 @@ impl Survey {
                 .take_while(|&&block| loops.around(block) == Some(number));
             for (&block, next_position) in own.zip(cfg.position(furthest)..) {
                 flows &= cfg.position(block) == next_position;
-                for inst in session.code(block) {
-                    let effects = session.calls.effects_of(editor, inst);
+                for inst in pass.code(block) {
+                    let effects = pass.calls.effects_of(editor, inst);
                     survey.is_certain[inst.index()] = flows && block == furthest;
                     flows &= !effects.does.contains(Does::ACT);
                     survey.accesses[number]
@@ -86,17 +86,17 @@ impl Survey {
     }
 }
 
-fn hoist(session: &mut Session, aliases: &mut Aliases) {
-    let nest = Nest::new(&session.editor);
+fn hoist(pass: &mut PassState, aliases: &mut Aliases) {
+    let nest = Nest::new(&pass.editor);
     let loops = &nest.loops;
-    let survey = Survey::new(session, &nest, Effects::writes_memory);
-    let editor = &mut session.editor;
+    let survey = Survey::new(pass, &nest, Effects::writes_memory);
+    let editor = &mut pass.editor;
     // The innermost loop that computes each value, as things move.
     let mut homes: Vec<Option<usize>> =
         editor.inst_blocks().into_iter().map(|block| loops.around(block)).collect();
     let mut hoisted: Vec<Vec<InstId>> = vec![Vec::new(); loops.all.len()];
     for &block in nest.cfg.order.iter().filter(|&&block| loops.around(block).is_some()) {
-        session.context.poll();
+        pass.context.poll();
         let mut insts = std::mem::take(&mut editor[block].insts);
         insts.retain(|&inst| {
             let is_invariant = |editor: &Editor, number: usize| {
@@ -111,17 +111,17 @@ fn hoist(session: &mut Session, aliases: &mut Aliases) {
             if !homes[inst.index()].is_some_and(|home| is_invariant(editor, home)) {
                 return true;
             }
-            let mut is_safe = session.calls.is_speculatable(editor, inst);
+            let mut is_safe = pass.calls.is_speculatable(editor, inst);
             let mut location: Option<Location> = None;
             match editor[inst].op {
                 Op::Load(access) if is_simple_access(&editor[inst]) => {
                     let accessed = location.insert(aliases.accessed(editor, inst));
-                    let align = access_align(session.layout, access, editor[inst].ty);
+                    let align = access_align(pass.layout, access, editor[inst].ty);
                     let space = editor.type_of(editor.operands(inst)[0]).address_space();
                     is_safe = aliases.is_always_loadable(editor, accessed, space, align);
                 }
                 Op::Binary(_) => {}
-                Op::Call(_) if session.calls.effects_of(editor, inst).is_pure() => {}
+                Op::Call(_) if pass.calls.effects_of(editor, inst).is_pure() => {}
                 _ if is_safe => {}
                 _ => return true,
             }
@@ -162,6 +162,6 @@ fn hoist(session: &mut Session, aliases: &mut Aliases) {
         let preheader = nest.add_preheader(editor, number);
         let end = editor[preheader].insts.len() - 1;
         editor[preheader].insts.splice(end..end, insts);
-        session.changed = true;
+        pass.changed = true;
     }
 }

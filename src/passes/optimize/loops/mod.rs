@@ -8,7 +8,7 @@ mod refusal;
 pub mod rotate;
 pub mod unroll;
 
-use super::{Session, cfg};
+use super::{PassState, cfg};
 use crate::analysis::{Cfg, Dominators, Loops, may_have_cycle};
 use crate::ir::*;
 use crate::passes::Context;
@@ -58,16 +58,16 @@ fn latch_hint<'a>(function: &'a Function, latch: BlockId, name: &str) -> Option<
     })
 }
 
-/// Like [`Session::run`], but quick for a function without loops.
+/// Like [`PassState::run`], but quick for a function without loops.
 fn run_on_loops(
     function: &Function,
     context: &dyn Context,
-    steps: impl FnOnce(&mut Session),
+    steps: impl FnOnce(&mut PassState),
 ) -> Option<Function> {
-    may_have_cycle(function).then(|| Session::run(function, context, steps))?
+    may_have_cycle(function).then(|| PassState::run(function, context, steps))?
 }
 
 /// Whether a block's instructions may be copied.
-fn can_copy(session: &Session, block: BlockId) -> bool {
-    session.code(block).all(|inst| session.calls.can_copy(&session.editor, inst))
+fn can_copy(pass: &PassState, block: BlockId) -> bool {
+    pass.code(block).all(|inst| pass.calls.can_copy(&pass.editor, inst))
 }

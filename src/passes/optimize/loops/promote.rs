@@ -7,7 +7,7 @@ use crate::passes::optimize::alias::Aliases;
 use crate::passes::optimize::effects::{Does, Effects};
 use crate::passes::optimize::memory::is_simple_access;
 use crate::passes::optimize::ssa::Variables;
-use crate::passes::optimize::{Session, cfg, dce};
+use crate::passes::optimize::{PassState, cfg, dce};
 
 const MAX_EXITS: usize = 8;
 
@@ -18,13 +18,13 @@ struct Group {
     accesses: Vec<InstId>,
 }
 
-pub fn memory(session: &mut Session, aliases: &mut Aliases) {
-    let nest = Nest::new(&session.editor);
-    let survey = Survey::new(session, &nest, |effects| {
+pub fn memory(pass: &mut PassState, aliases: &mut Aliases) {
+    let nest = Nest::new(&pass.editor);
+    let survey = Survey::new(pass, &nest, |effects| {
         effects.reads_memory() || effects.writes_memory() || effects.does.contains(Does::ACT)
     });
 
-    let editor = &mut session.editor;
+    let editor = &mut pass.editor;
     let blocks = editor.inst_blocks();
     let mut plans = Vec::new();
     for number in (0..nest.loops.all.len()).filter(|&number| nest.loops.is_innermost(number)) {
@@ -97,8 +97,8 @@ pub fn memory(session: &mut Session, aliases: &mut Aliases) {
     all_landings.finish(editor);
     editor.flush_blocks();
     variables.promote(editor);
-    session.changed = true;
-    dce::sweep(session);
+    pass.changed = true;
+    dce::sweep(pass);
 }
 
 /// The accesses of what `store` writes, if nothing else in the loop can tell when that happens.

@@ -2,7 +2,7 @@
 
 use super::Nest;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::passes::optimize::Session;
+use crate::passes::optimize::PassState;
 use crate::passes::optimize::remarks::in_caller;
 
 pub enum Refusal {
@@ -30,7 +30,7 @@ pub enum Refusal {
 }
 
 impl Refusal {
-    pub fn remark(&self, session: &Session, nest: &Nest, number: usize) {
+    pub fn remark(&self, pass: &PassState, nest: &Nest, number: usize) {
         let why = match *self {
             Refusal::Disabled => return,
             Refusal::SmallCode => "the function is optimised for size".into(),
@@ -47,7 +47,7 @@ impl Refusal {
             Refusal::Growth => "unrolling has grown the function too much already".into(),
         };
         // The header's branch has the line of the loop's test. A `do` loop has it in its latch.
-        let (editor, header) = (&session.editor, nest.loops.all[number].header);
+        let (editor, header) = (&pass.editor, nest.loops.all[number].header);
         let latches = nest.loops.latches(&nest.cfg, number);
         let leaves =
             |block: &_| editor.successors(*block).any(|to| !nest.loops.contains(number, to));
@@ -59,7 +59,7 @@ impl Refusal {
         let is_asked = ["unroll.full", "unroll.enable", "unroll.count"]
             .iter()
             .any(|hint| nest.hint(editor, number, hint).is_some());
-        session.context.remark(match self {
+        pass.context.remark(match self {
             Refusal::Costly { .. } | Refusal::Long { .. } | Refusal::SmallCode if !is_asked => {
                 remark.help("`#pragma unroll` overrides the cost")
             }

@@ -6,7 +6,7 @@
 use super::{Nest, can_copy, run_on_loops};
 use crate::ir::*;
 use crate::passes::Context;
-use crate::passes::optimize::Session;
+use crate::passes::optimize::PassState;
 use crate::passes::optimize::copier::Copier;
 use crate::passes::optimize::cost::cost;
 use crate::passes::optimize::ssa::Variables;
@@ -14,15 +14,15 @@ use crate::passes::optimize::ssa::Variables;
 const MAX_HEADER_COST: usize = 16;
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
-    run_on_loops(function, context, |session| {
-        let nest = Nest::new(&session.editor);
+    run_on_loops(function, context, |pass| {
+        let nest = Nest::new(&pass.editor);
         let chosen: Vec<usize> = (0..nest.loops.all.len())
-            .filter(|&number| should_rotate(session, &nest, number))
+            .filter(|&number| should_rotate(pass, &nest, number))
             .collect();
         if chosen.is_empty() {
             return;
         }
-        let editor = &mut session.editor;
+        let editor = &mut pass.editor;
         let preheaders: Vec<BlockId> =
             chosen.iter().map(|&number| nest.add_preheader(editor, number)).collect();
         let mut is_copied = vec![false; editor.blocks.len()];
@@ -46,14 +46,14 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
                 editor.attach(test, Symbol::new("llvm.loop"), id);
             }
         }
-        session.changed = true;
-        copier.finish(session);
-        session.clean_up();
+        pass.changed = true;
+        copier.finish(pass);
+        pass.clean_up();
     })
 }
 
-fn should_rotate(session: &Session, nest: &Nest, number: usize) -> bool {
-    let (editor, loops) = (&session.editor, &nest.loops);
+fn should_rotate(pass: &PassState, nest: &Nest, number: usize) -> bool {
+    let (editor, loops) = (&pass.editor, &nest.loops);
     let header = loops.all[number].header;
     let leaves = |block| editor.successors(block).any(|next| !loops.contains(number, next));
     let [latch] = loops.latches(&nest.cfg, number)[..] else { return false };
@@ -63,6 +63,6 @@ fn should_rotate(session: &Session, nest: &Nest, number: usize) -> bool {
         && loops.around(latch) == Some(number)
         // An edge that also closes an outer loop would give that loop a second latch.
         && editor.successors(header).all(|next| !nest.dominators.dominates(next, header))
-        && session.code(header).map(|inst| cost(editor, inst)).sum::<usize>() <= MAX_HEADER_COST
-        && can_copy(session, header)
+        && pass.code(header).map(|inst| cost(editor, inst)).sum::<usize>() <= MAX_HEADER_COST
+        && can_copy(pass, header)
 }

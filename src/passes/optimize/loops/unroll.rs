@@ -10,7 +10,7 @@ use crate::passes::optimize::copier::Copier;
 use crate::passes::optimize::evaluate::{Evaluator, Known};
 use crate::passes::optimize::memory::is_simple_access;
 use crate::passes::optimize::ssa::Variables;
-use crate::passes::optimize::{Session, cfg, simplify};
+use crate::passes::optimize::{PassState, cfg, simplify};
 use crate::passes::{Context, Remark};
 
 /// What the unrolled loop may cost.
@@ -34,38 +34,38 @@ struct Plan {
 }
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
-    run_on_loops(function, context, |session| {
+    run_on_loops(function, context, |pass| {
         let mut growth = 0;
         for _ in 0..MAX_ROUNDS {
-            let nest = Nest::new(&session.editor);
+            let nest = Nest::new(&pass.editor);
             let mut refusals = Vec::new();
-            let plans = choose(session, &nest, &mut growth, &mut refusals);
+            let plans = choose(pass, &nest, &mut growth, &mut refusals);
             if plans.is_empty() {
                 if context.wants(Remark::Unroll) {
-                    refusals.iter().for_each(|(number, why)| why.remark(session, &nest, *number));
+                    refusals.iter().for_each(|(number, why)| why.remark(pass, &nest, *number));
                 }
                 break;
             }
-            unroll(session, &nest, &plans);
-            session.clean_up();
-            simplify::simplify(session);
+            unroll(pass, &nest, &plans);
+            pass.clean_up();
+            simplify::simplify(pass);
         }
     })
 }
 
 /// Loops that do not contain each other, inner ones before outer ones.
 fn choose(
-    session: &Session,
+    pass: &PassState,
     nest: &Nest,
     growth: &mut usize,
     refusals: &mut Vec<(usize, Refusal)>,
 ) -> Vec<Plan> {
-    let (editor, loops) = (&session.editor, &nest.loops);
+    let (editor, loops) = (&pass.editor, &nest.loops);
     if loops.all.is_empty() {
         return Vec::new();
     }
-    let mut evaluator = Evaluator::new(editor, session.context.target());
-    for (pointer, object) in promotable_pointers(session, nest) {
+    let mut evaluator = Evaluator::new(editor, pass.context.target());
+    for (pointer, object) in promotable_pointers(pass, nest) {
         evaluator.values[pointer.index()] = Known::Private(object.0);
     }
 
@@ -73,15 +73,15 @@ fn choose(
     // Whether a loop holds one that is chosen or cannot be copied, and its size.
     let mut inner = vec![(false, 0); loops.all.len()];
     for number in (0..loops.all.len()).rev() {
-        session.context.poll();
+        pass.context.poll();
         let own = || {
             loops.blocks(number).iter().take_while(|&&block| loops.around(block) == Some(number))
         };
-        let mut is_blocked = inner[number].0 || !own().all(|&block| can_copy(session, block));
-        let size = inner[number].1 + own().map(|&block| session.code(block).count()).sum::<usize>();
+        let mut is_blocked = inner[number].0 || !own().all(|&block| can_copy(pass, block));
+        let size = inner[number].1 + own().map(|&block| pass.code(block).count()).sum::<usize>();
         let outcome = match is_blocked {
             true => Err(Refusal::CannotCopy),
-            false => plan(session, nest, number, size, *growth, &mut evaluator),
+            false => plan(pass, nest, number, size, *growth, &mut evaluator),
         };
         match outcome {
             Ok(plan) => {
@@ -99,17 +99,17 @@ fn choose(
 }
 
 /// Each pointer at a constant offset into an `alloca` that only loops keep in memory.
-fn promotable_pointers(session: &Session, nest: &Nest) -> Vec<(InstId, InstId)> {
-    let editor = &session.editor;
+fn promotable_pointers(pass: &PassState, nest: &Nest) -> Vec<(InstId, InstId)> {
+    let editor = &pass.editor;
     let mut addresses = Addresses::default();
     let mut alloca_of = |pointer: Value| {
         editor.type_of(pointer).is_pointer().then_some(())?;
-        let address = addresses.get(editor, session.layout, pointer);
+        let address = addresses.get(editor, pass.layout, pointer);
         Some((address.alloca(editor)?, address.object_offset().is_some()))
     };
     let (mut pointers, mut stays) = (Vec::new(), vec![false; editor.inst_count()]);
     for &block in &nest.cfg.order {
-        for inst in session.code(block) {
+        for inst in pass.code(block) {
             let operands = editor.operands(inst);
             let escaping = match (editor[inst].op, alloca_of(inst.into())) {
                 (_, Some((object, true))) => {
@@ -120,7 +120,7 @@ fn promotable_pointers(session: &Session, nest: &Nest) -> Vec<(InstId, InstId)> 
                 (Op::Load(_) | Op::Store(_), _) if is_simple_access(&editor[inst]) => {
                     &operands[..operands.len() - 1]
                 }
-                _ if session.calls.intrinsic(editor, inst).is_some() => continue,
+                _ if pass.calls.intrinsic(editor, inst).is_some() => continue,
                 _ => operands,
             };
             escaping
@@ -134,14 +134,14 @@ fn promotable_pointers(session: &Session, nest: &Nest) -> Vec<(InstId, InstId)> 
 }
 
 fn plan(
-    session: &Session,
+    pass: &PassState,
     nest: &Nest,
     number: usize,
     size: usize,
     growth: usize,
     evaluator: &mut Evaluator,
 ) -> Result<Plan, Refusal> {
-    let editor = &session.editor;
+    let editor = &pass.editor;
     let hint = |name| nest.hint(editor, number, name);
     let count =
         hint("unroll.count").and_then(|values| usize::try_from(values.first()?.as_int()?).ok());
@@ -252,8 +252,8 @@ fn run_iterations(
     Err(Refusal::Iterations { most })
 }
 
-fn unroll(session: &mut Session, nest: &Nest, plans: &[Plan]) {
-    let editor = &mut session.editor;
+fn unroll(pass: &mut PassState, nest: &Nest, plans: &[Plan]) {
+    let editor = &mut pass.editor;
     let preheaders: Vec<BlockId> =
         plans.iter().map(|plan| nest.add_preheader(editor, plan.number)).collect();
     let mut regions = vec![None; editor.blocks.len()];
@@ -296,6 +296,6 @@ fn unroll(session: &mut Session, nest: &Nest, plans: &[Plan]) {
             }
         }
     }
-    session.changed = true;
-    copier.finish(session);
+    pass.changed = true;
+    copier.finish(pass);
 }

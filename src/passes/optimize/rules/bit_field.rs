@@ -1,7 +1,7 @@
 //! Chains of masks, logical shifts and rotations by constants. Each is a rotation and then a mask.
 
 use super::{Rewriter, Rule, Shape, Step};
-use crate::analysis::MathIntrinsic;
+use crate::ir::MathIntrinsic;
 use crate::ir::{BinaryOp::*, Flags, Value, low_bits};
 
 const MAX_LINKS: usize = 3;

@@ -6,10 +6,10 @@ use smallvec::SmallVec;
 
 use super::compare::decide;
 use super::{Rewriter, Rule, Shape, Step};
-use crate::analysis::{MathIntrinsic, MathIntrinsic::*};
+use crate::ir::fold::{self, Format};
 use crate::ir::{Attributes, BinaryOp, Const, Flags, IntPredicate, Op, Signature, SignatureData};
+use crate::ir::{MathIntrinsic, MathIntrinsic::*};
 use crate::ir::{Symbol, Type, Value};
-use crate::passes::optimize::fold::{self, Format};
 
 /// Spares reading and spelling names again.
 #[derive(Default)]

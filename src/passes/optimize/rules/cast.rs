@@ -1,9 +1,9 @@
 //! Casts.
 
 use super::{Rewriter, Rule, Shape::*, Step};
+use crate::ir::fold::Format;
 use crate::ir::{BinaryOp::*, CastOp::*, IntPredicate::*};
 use crate::ir::{CastOp, Flags, Op, Value, low_bits};
-use crate::passes::optimize::fold::Format;
 
 impl Rewriter<'_> {
     pub(super) fn cast(&mut self, op: CastOp, value: Value) -> Step {

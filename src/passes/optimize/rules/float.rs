@@ -1,8 +1,8 @@
 //! Floating point. A rule is exact unless it asks for a fast-math flag.
 
 use super::{Rewriter, Rule, Shape::*, Step};
+use crate::ir::fold::{Format, convert_exactly, exact_reciprocal};
 use crate::ir::{BinaryOp, BinaryOp::*, CastOp, CastOp::*, Flags, FloatPredicate, Op, Type, Value};
-use crate::passes::optimize::fold::{Format, convert_exactly, exact_reciprocal};
 
 impl Rewriter<'_> {
     fn become_float_op(&mut self, rule: Rule, op: BinaryOp, a: Value, b: Value) -> Step {

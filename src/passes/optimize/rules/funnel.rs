@@ -2,7 +2,7 @@
 
 use super::bit_field::{Field, rotate_left};
 use super::{Rewriter, Rule, Shape::*, Step};
-use crate::analysis::MathIntrinsic;
+use crate::ir::MathIntrinsic;
 use crate::ir::{BinaryOp, BinaryOp::*, CastOp, Value};
 
 /// The most instructions that a byte swap is looked for in.

@@ -35,8 +35,8 @@ use self::call::Callees;
 use self::rewriter::{Rewriter, Shape, Step};
 pub use self::rule::Rule;
 use self::uses::UseCounts;
-use super::fold::{self, FloatMode};
 use crate::analysis::{KnownBits, lane_width};
+use crate::ir::fold::{self, FloatMode};
 use crate::ir::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

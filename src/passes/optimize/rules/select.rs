@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::rewriter::shared;
 use super::{Rewriter, Rule, Shape::*, Step};
-use crate::analysis::MathIntrinsic;
+use crate::ir::MathIntrinsic;
 use crate::ir::{BinaryOp::*, CastOp::*, IntPredicate::*};
 use crate::ir::{Const, Flags, IntPredicate, Op, Type, Value, sign_extend};
 

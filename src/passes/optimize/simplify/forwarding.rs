@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 use super::{Flow, Reach};
 use crate::analysis::{Address, Root};
 use crate::ir::*;
+use crate::passes::optimize::PassState;
 use crate::passes::optimize::alias::{Aliases, Location, Object};
 use crate::passes::optimize::effects::{Effects, Intrinsic};
 use crate::passes::optimize::memory::{filled, is_reinterpretable};
-use crate::passes::optimize::{Session, fold};
 
 /// How many writers and blocks one search may look at.
 const MAX_STEPS: usize = 256;
@@ -60,12 +60,12 @@ pub struct Memory<'a> {
 }
 
 impl<'a> Memory<'a> {
-    pub fn new(session: &Session<'a>) -> Memory<'a> {
-        let editor = &session.editor;
+    pub fn new(pass: &PassState<'a>) -> Memory<'a> {
+        let editor = &pass.editor;
         let (mut writers, mut starts) = (Vec::new(), vec![0]);
         for block in &editor.blocks {
             for &inst in &block.insts {
-                let effects = session.calls.effects_of(editor, inst);
+                let effects = pass.calls.effects_of(editor, inst);
                 if effects.writes_memory() {
                     writers.push(Writer { inst, effects });
                 }
@@ -73,7 +73,7 @@ impl<'a> Memory<'a> {
             starts.push(writers.len() as u32);
         }
         Memory {
-            aliases: Aliases::new(editor, &session.calls, session.context),
+            aliases: Aliases::new(editor, &pass.calls, pass.context),
             values: FxHashMap::with_capacity_and_hasher(writers.len().min(256), Default::default()),
             contents: Vec::with_capacity(2 * writers.len()),
             writers,
@@ -92,7 +92,7 @@ impl<'a> Memory<'a> {
 
     /// Moves past an instruction.
     #[inline]
-    pub fn pass(&mut self, session: &Session, flow: &Flow, inst: InstId) {
+    pub fn step_over(&mut self, pass: &PassState, flow: &Flow, inst: InstId) {
         self.aliases.forget(inst);
         let Some(writer) =
             self.writers.get(self.next_writer as usize).filter(|writer| writer.inst == inst)
@@ -100,7 +100,7 @@ impl<'a> Memory<'a> {
             return;
         };
         self.next_writer += 1;
-        let editor = &session.editor;
+        let editor = &pass.editor;
         if matches!(writer.effects.intrinsic, Some(Intrinsic::Copy | Intrinsic::Fill))
             && !editor[inst].op.is_nop()
         {
@@ -113,14 +113,14 @@ impl<'a> Memory<'a> {
 
     /// What a plain load gives, perhaps as another type of the same bits, if that is known.
     #[inline]
-    pub fn load(&mut self, session: &mut Session, flow: &Flow, load: InstId) -> Option<Value> {
-        let location = self.aliases.accessed(&session.editor, load);
-        let ty = session.editor[load].ty;
-        if let Some(constant) = read_constant(session, &location, location.address.offset, ty) {
-            return Some(session.editor.constant(constant));
+    pub fn load(&mut self, pass: &mut PassState, flow: &Flow, load: InstId) -> Option<Value> {
+        let location = self.aliases.accessed(&pass.editor, load);
+        let ty = pass.editor[load].ty;
+        if let Some(constant) = read_constant(pass, &location, location.address.offset, ty) {
+            return Some(pass.editor.constant(constant));
         }
         let earlier = self.remember(flow, &location, load.into(), 0)?;
-        let editor = &session.editor;
+        let editor = &pass.editor;
         let fits = |content: &Content| {
             let value = editor.resolve(content.value);
             let other = editor.type_of(value);
@@ -142,7 +142,7 @@ impl<'a> Memory<'a> {
         if self.blocks.is_empty() {
             return None;
         }
-        self.read_block(session, flow, &location, ty)
+        self.read_block(pass, flow, &location, ty)
     }
 
     /// The operands of a phi that can stand for a load which [`Memory::load`] just left, if every
@@ -226,22 +226,22 @@ impl<'a> Memory<'a> {
     /// What a load reads from a `memset`, or from a `memcpy` out of a constant.
     fn read_block(
         &mut self,
-        session: &mut Session,
+        pass: &mut PassState,
         flow: &Flow,
         location: &Location,
         ty: Type,
     ) -> Option<Value> {
-        let editor = &session.editor;
+        let editor = &pass.editor;
         let newest = self.blocks.get_mut(&location.address.base)?;
         *newest = available(&self.contents, flow, *newest);
         let content = *self.contents.get(*newest as usize)?;
         let call = content.value.as_inst()?;
-        let effects = session.calls.effects_of(editor, call);
+        let effects = pass.calls.effects_of(editor, call);
         let written = self.aliases.argument(editor, call, &effects, 0);
         written.covers(location).then_some(())?;
         let constant = match effects.intrinsic? {
             Intrinsic::Fill => {
-                filled(session.layout, ty, editor.as_int(editor.arguments(call)[1])? as u8)?
+                filled(pass.layout, ty, editor.as_int(editor.arguments(call)[1])? as u8)?
             }
             _ => {
                 let source = self.aliases.argument(editor, call, &effects, 1);
@@ -249,11 +249,11 @@ impl<'a> Memory<'a> {
                     .address
                     .offset
                     .checked_add(location.address.offset - written.address.offset)?;
-                read_constant(session, &source, offset, ty)?
+                read_constant(pass, &source, offset, ty)?
             }
         };
         self.is_unchanged(editor, flow, content.point, location)
-            .then(|| session.editor.constant(constant))
+            .then(|| pass.editor.constant(constant))
     }
 
     fn is_unchanged(
@@ -340,16 +340,16 @@ fn available(contents: &[Content], flow: &Flow, mut index: u32) -> u32 {
 
 /// The `ty` at `offset` from the base of a location in a constant variable.
 #[inline]
-fn read_constant(session: &Session, location: &Location, offset: i64, ty: Type) -> Option<Const> {
+fn read_constant(pass: &PassState, location: &Location, offset: i64, ty: Type) -> Option<Const> {
     let (Object::Constant, Root::Global(name)) = (location.object, location.address.object) else {
         return None;
     };
     location.address.object_offset()?;
     fold::load(
-        session.context.variable(name)?.constant_value()?,
+        pass.context.variable(name)?.constant_value()?,
         offset.try_into().ok()?,
         ty,
-        session.layout,
+        pass.layout,
     )
 }
 

@@ -11,7 +11,7 @@ use self::numbering::Numbering;
 use super::effects::Intrinsic;
 use super::memory::is_simple_access;
 use super::rules::{Outcome, Simplifier};
-use super::{Session, cfg, dce};
+use super::{PassState, cfg, dce};
 use crate::analysis::{Cfg, Dominators};
 use crate::ir::*;
 use crate::passes::Context;
@@ -22,20 +22,20 @@ const MAX_WALKS: usize = 4;
 const MAX_REWRITES: usize = 24;
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
-    Session::run(function, context, |session| {
-        cfg::tidy(session);
-        simplify(session);
+    PassState::run(function, context, |pass| {
+        cfg::tidy(pass);
+        simplify(pass);
     })
 }
 
-pub(super) fn simplify(session: &mut Session) {
+pub(super) fn simplify(pass: &mut PassState) {
     for _ in 0..MAX_WALKS {
-        walk(session);
-        let mut reshaped = session.step(cfg::remove_unreachable);
-        dce::sweep(session);
-        reshaped |= session.step(cfg::remove_trivial_phis);
-        cfg::tidy(session);
-        if !(session.step(cfg::restructure) || reshaped) {
+        walk(pass);
+        let mut reshaped = pass.step(cfg::remove_unreachable);
+        dce::sweep(pass);
+        reshaped |= pass.step(cfg::remove_trivial_phis);
+        cfg::tidy(pass);
+        if !(pass.step(cfg::restructure) || reshaped) {
             break;
         }
     }
@@ -76,7 +76,7 @@ impl Flow {
 }
 
 struct Walk<'s, 'a> {
-    session: &'s mut Session<'a>,
+    pass: &'s mut PassState<'a>,
     flow: Flow,
     rules: Simplifier,
     numbering: Numbering,
@@ -88,16 +88,16 @@ struct Walk<'s, 'a> {
     new_phis: Vec<InstId>,
 }
 
-fn walk(session: &mut Session) {
-    let editor = &session.editor;
+fn walk(pass: &mut PassState) {
+    let editor = &pass.editor;
     let cfg = Cfg::new(editor);
     let dominators = Dominators::new(&cfg);
     let order = dominators.preorder.clone();
     let mut walk = Walk {
-        rules: Simplifier::new(editor, session.context.target()),
+        rules: Simplifier::new(editor, pass.context.target()),
         numbering: Numbering::new(editor),
         facts: Facts::new(editor),
-        memory: Memory::new(session),
+        memory: Memory::new(pass),
         flow: Flow {
             reach: vec![Reach::Unvisited; cfg.block_count()],
             cfg,
@@ -106,15 +106,15 @@ fn walk(session: &mut Session) {
         },
         placed: Vec::new(),
         new_phis: Vec::new(),
-        session,
+        pass,
     };
     order.into_iter().for_each(|block| walk.block(block));
-    session.editor.flush();
+    pass.editor.flush();
 }
 
 impl Walk<'_, '_> {
     fn block(&mut self, block: BlockId) {
-        self.session.context.poll();
+        self.pass.context.poll();
         let flow = &mut self.flow;
         let enters =
             |&from: &BlockId| flow.may_take(from, block) && !flow.dominators.dominates(block, from);
@@ -123,13 +123,13 @@ impl Walk<'_, '_> {
             return;
         }
         flow.current = block;
-        self.facts.enter(&mut self.session.editor, flow);
+        self.facts.enter(&mut self.pass.editor, flow);
         self.memory.enter(block);
-        for index in 0..self.session.editor[block].insts.len() {
-            let inst = self.session.editor[block].insts[index];
+        for index in 0..self.pass.editor[block].insts.len() {
+            let inst = self.pass.editor[block].insts[index];
             self.instruction(inst, 0);
         }
-        let editor = &mut self.session.editor;
+        let editor = &mut self.pass.editor;
         editor[block].insts.clear();
         editor[block].insts.extend(self.new_phis.drain(..).rev());
         editor[block].insts.append(&mut self.placed);
@@ -145,19 +145,19 @@ impl Walk<'_, '_> {
 
     #[inline]
     fn instruction(&mut self, inst: InstId, depth: usize) {
-        let editor = &mut self.session.editor;
+        let editor = &mut self.pass.editor;
         let op = editor[inst].op;
         if op.is_debug() {
             return self.placed.push(inst);
         }
         editor.refresh(inst);
         if !op.is_phi() {
-            self.session.changed |= self.facts.apply(editor, inst);
+            self.pass.changed |= self.facts.apply(editor, inst);
         }
         let replacement = match op {
             Op::Phi => self.phi(inst),
             Op::CondBr => {
-                self.session.changed |= swap_if_negated(editor, inst);
+                self.pass.changed |= swap_if_negated(editor, inst);
                 None
             }
             Op::Load(_) if is_simple_access(&editor[inst]) => self.load(inst),
@@ -168,27 +168,27 @@ impl Walk<'_, '_> {
                 None
             }
             Op::Call(_) if self.is_idle_call(inst) => return self.remove(inst),
-            Op::Call(_) if self.session.calls.effects_of(&self.session.editor, inst).is_pure() => {
+            Op::Call(_) if self.pass.calls.effects_of(&self.pass.editor, inst).is_pure() => {
                 self.value(inst, depth)
             }
             _ if op.is_computation() => self.value(inst, depth),
             _ => None,
         };
-        self.memory.pass(self.session, &self.flow, inst);
+        self.memory.step_over(self.pass, &self.flow, inst);
         match replacement {
             Some(value) => {
                 self.rules.note_replaced(inst, value);
-                self.session.editor.replace(inst, value);
-                self.session.changed = true;
+                self.pass.editor.replace(inst, value);
+                self.pass.changed = true;
             }
             None => self.placed.push(inst),
         }
     }
 
     fn remove(&mut self, inst: InstId) {
-        self.session.editor.remove(inst);
-        self.session.changed = true;
-        self.memory.pass(self.session, &self.flow, inst);
+        self.pass.editor.remove(inst);
+        self.pass.changed = true;
+        self.memory.step_over(self.pass, &self.flow, inst);
     }
 
     /// Simplifies an instruction that has no effects. Returns what it equals, if that exists.
@@ -196,18 +196,18 @@ impl Walk<'_, '_> {
     fn value(&mut self, inst: InstId, depth: usize) -> Option<Value> {
         let mut created = Vec::new();
         for _ in depth..MAX_REWRITES {
-            let outcome = self.rules.simplify(&mut self.session.editor, inst, &mut created);
+            let outcome = self.rules.simplify(&mut self.pass.editor, inst, &mut created);
             if outcome == Outcome::Unchanged {
                 break;
             }
-            self.session.changed = true;
+            self.pass.changed = true;
             created.drain(..).for_each(|helper| self.instruction(helper, depth + 4));
             if let Outcome::Replace(value) = outcome {
-                return Some(self.session.editor.resolve(value));
+                return Some(self.pass.editor.resolve(value));
             }
-            self.session.editor.refresh(inst);
+            self.pass.editor.refresh(inst);
         }
-        let editor = &mut self.session.editor;
+        let editor = &mut self.pass.editor;
         if let Some(holds) = self.facts.decide(editor, inst) {
             return Some(editor.constant(Const::bool(holds)));
         }
@@ -215,7 +215,7 @@ impl Walk<'_, '_> {
     }
 
     fn phi(&mut self, phi: InstId) -> Option<Value> {
-        let (editor, flow) = (&mut self.session.editor, &self.flow);
+        let (editor, flow) = (&mut self.pass.editor, &self.flow);
         let (mut only, mut has_undef, mut has_poison) = (None, false, false);
         // A cycle with several entries may yet turn out dead, and then defines values by themselves.
         let is_entered = |(_, from): (Value, BlockId)| {
@@ -255,8 +255,8 @@ impl Walk<'_, '_> {
     }
 
     fn load(&mut self, load: InstId) -> Option<Value> {
-        let known = self.memory.load(self.session, &self.flow, load);
-        let editor = &mut self.session.editor;
+        let known = self.memory.load(self.pass, &self.flow, load);
+        let editor = &mut self.pass.editor;
         let Some(value) = known else {
             let operands = self.memory.merged(editor, &self.flow, load)?;
             let phi = editor.create(Inst::new(Op::Phi, editor[load].ty), &operands);
@@ -270,13 +270,13 @@ impl Walk<'_, '_> {
         cast.origin = editor[load].origin;
         let cast = editor.create(cast, &[value]);
         self.instruction(cast, 0);
-        Some(self.session.editor.resolve(cast.into()))
+        Some(self.pass.editor.resolve(cast.into()))
     }
 
     /// Whether a call is to an intrinsic that has nothing to do with these arguments.
     fn is_idle_call(&self, call: InstId) -> bool {
-        let editor = &self.session.editor;
-        match (self.session.calls.intrinsic(editor, call), editor.arguments(call)) {
+        let editor = &self.pass.editor;
+        match (self.pass.calls.intrinsic(editor, call), editor.arguments(call)) {
             (Some(Intrinsic::Assume), &[condition]) => editor.as_int(condition) == Some(1),
             (Some(Intrinsic::Copy), &[to, from, length, _]) => {
                 to == from || editor.as_int(length) == Some(0)

@@ -10,7 +10,7 @@ mod split;
 mod tables;
 mod uses;
 
-use super::{Session, dce};
+use super::{PassState, dce};
 use crate::ir::*;
 use crate::passes::Context;
 
@@ -19,11 +19,11 @@ const MAX_ROUNDS: usize = 16;
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     function[BlockId(0)].insts.iter().find(|&&inst| matches!(function[inst].op, Op::Alloca(..)))?;
-    Session::run(function, context, |session| {
-        rounds(session, |_| true);
-        tables::share(session);
-        if session.changed {
-            dce::sweep(session);
+    PassState::run(function, context, |pass| {
+        rounds(pass, |_| true);
+        tables::share(pass);
+        if pass.changed {
+            dce::sweep(pass);
         }
     })
 }
@@ -34,15 +34,15 @@ pub fn promote_only(
     context: &dyn Context,
     wanted: impl Fn(Type) -> bool,
 ) -> Option<Function> {
-    Session::run(function, context, |session| rounds(session, wanted))
+    PassState::run(function, context, |pass| rounds(pass, wanted))
 }
 
-fn rounds(session: &mut Session, wanted: impl Fn(Type) -> bool) {
+fn rounds(pass: &mut PassState, wanted: impl Fn(Type) -> bool) {
     for _ in 0..MAX_ROUNDS {
-        let mut survey = uses::survey(session);
+        let mut survey = uses::survey(pass);
         survey.candidates.iter_mut().for_each(|each| each.is_understood &= wanted(each.ty));
-        let did_split = session.step(|session| split::block_accesses(session, &survey));
-        let did_promote = session.step(|session| promote::scalars(session, &survey));
+        let did_split = pass.step(|pass| split::block_accesses(pass, &survey));
+        let did_promote = pass.step(|pass| promote::scalars(pass, &survey));
         if !(did_split || did_promote && survey.may_reveal_more) {
             break;
         }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::parts::{Part, View, partition, scalar_accesses};
 use super::uses::{Survey, Use, UseKind};
 use crate::ir::*;
-use crate::passes::optimize::Session;
+use crate::passes::optimize::PassState;
 use crate::passes::optimize::ssa::{Variable, Variables};
 
 /// Each start of a lifetime writes every part; an `alloca` with more starts does without.
@@ -18,8 +18,8 @@ struct Description {
     origin: Origin,
 }
 
-pub fn scalars(session: &mut Session, survey: &Survey) {
-    let (editor, layout) = (&mut session.editor, session.layout);
+pub fn scalars(pass: &mut PassState, survey: &Survey) {
+    let (editor, layout) = (&mut pass.editor, pass.layout);
     let mut variables = Variables::default();
     let mut descriptions = FxHashMap::<u32, Vec<Description>>::default();
     for (candidate, uses) in survey.understood() {
@@ -77,9 +77,9 @@ pub fn scalars(session: &mut Session, survey: &Survey) {
         // What was derived from it is dead too, and must not be seen by the next round.
         let poison = editor.constant(Const::poison(editor[candidate.alloca].ty));
         editor.replace(candidate.alloca, poison);
-        session.changed = true;
+        pass.changed = true;
     }
-    if !session.changed {
+    if !pass.changed {
         return;
     }
     editor.flush_blocks();

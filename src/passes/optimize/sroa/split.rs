@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::parts::{Part, Parts, partition, scalar_accesses, vector_of};
 use super::uses::{Candidate, Survey, Use, UseKind};
 use crate::ir::*;
-use crate::passes::optimize::Session;
+use crate::passes::optimize::PassState;
 use crate::passes::optimize::memory::{
     access_align, align_at, filled, is_plain_bits, offset_pointer,
 };
@@ -23,9 +23,9 @@ struct Leaf {
     path: SmallVec<[u32; 4]>,
 }
 
-pub fn block_accesses(session: &mut Session, survey: &Survey) {
+pub fn block_accesses(pass: &mut PassState, survey: &Survey) {
     for (candidate, uses) in survey.understood() {
-        let editor = &session.editor;
+        let editor = &pass.editor;
         // A copy between two candidates may be gone already; its loads are met in the next round.
         if uses.iter().any(|each| editor[each.inst].op == Op::Nop) {
             continue;
@@ -36,21 +36,21 @@ pub fn block_accesses(session: &mut Session, survey: &Survey) {
             .partition(|each| each.accessed_type(editor).is_some());
         if !aggregates.is_empty() {
             let leaves_of =
-                |each: &&Use| leaves(session.layout, each.accessed_type(editor)?, 0..each.size);
+                |each: &&Use| leaves(pass.layout, each.accessed_type(editor)?, 0..each.size);
             if let Some(all) = aggregates.iter().map(leaves_of).collect::<Option<Vec<_>>>() {
                 aggregates
                     .iter()
                     .zip(all)
-                    .for_each(|(each, leaves)| split_aggregate(session, each, &leaves));
+                    .for_each(|(each, leaves)| split_aggregate(pass, each, &leaves));
             }
         } else if let Some(plans) =
-            (!copies.is_empty()).then(|| plan_copies(session, candidate, uses, &copies)).flatten()
+            (!copies.is_empty()).then(|| plan_copies(pass, candidate, uses, &copies)).flatten()
         {
-            copies.iter().zip(plans).for_each(|(each, pieces)| split_copy(session, each, &pieces));
+            copies.iter().zip(plans).for_each(|(each, pieces)| split_copy(pass, each, &pieces));
         }
     }
-    if session.changed {
-        session.editor.flush();
+    if pass.changed {
+        pass.editor.flush();
     }
 }
 
@@ -90,8 +90,8 @@ fn leaves(layout: &DataLayout, ty: Type, range: std::ops::Range<u32>) -> Option<
     (found.len() <= MAX_EXTRA_PIECES).then_some(found)
 }
 
-fn split_aggregate(session: &mut Session, access: &Use, leaves: &[Leaf]) {
-    let (editor, layout, inst) = (&mut session.editor, session.layout, access.inst);
+fn split_aggregate(pass: &mut PassState, access: &Use, leaves: &[Leaf]) {
+    let (editor, layout, inst) = (&mut pass.editor, pass.layout, access.inst);
     let (Op::Load(how) | Op::Store(how), Some(ty)) =
         (editor[inst].op, access.accessed_type(editor))
     else {
@@ -120,17 +120,17 @@ fn split_aggregate(session: &mut Session, access: &Use, leaves: &[Leaf]) {
     } else {
         editor.remove(inst)
     }
-    session.changed = true;
+    pass.changed = true;
 }
 
 /// The pieces of each copy or fill, if splitting them all lets the `alloca` be promoted.
 fn plan_copies(
-    session: &Session,
+    pass: &PassState,
     candidate: &Candidate,
     uses: &[Use],
     copies: &[&Use],
 ) -> Option<Vec<Parts>> {
-    let (editor, layout) = (&session.editor, session.layout);
+    let (editor, layout) = (&pass.editor, pass.layout);
     let named = || scalar_accesses(editor, uses);
     let has = |kind| copies.iter().any(|copy| copy.kind == kind);
     // A copy may bring poison right beside any lane that is read.
@@ -254,8 +254,8 @@ fn integers(range: std::ops::Range<u32>, lane_size: u32, pieces: &mut Parts) {
     }
 }
 
-fn split_copy(session: &mut Session, copy: &Use, pieces: &[Part]) {
-    let (editor, layout) = (&mut session.editor, session.layout);
+fn split_copy(pass: &mut PassState, copy: &Use, pieces: &[Part]) {
+    let (editor, layout) = (&mut pass.editor, pass.layout);
     // A copy within one `alloca` is listed twice; the source's list comes first and has every byte.
     let Some(signature) = editor[copy.inst].op.signature() else { return };
     let (to, from) = (editor.arguments(copy.inst)[0], editor.arguments(copy.inst)[1]);
@@ -284,5 +284,5 @@ fn split_copy(session: &mut Session, copy: &Use, pieces: &[Part]) {
         builder.store(value, pointer, align);
     }
     editor.remove(copy.inst);
-    session.changed = true;
+    pass.changed = true;
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::{Addresses, Root};
 use crate::ir::*;
-use crate::passes::optimize::Session;
+use crate::passes::optimize::PassState;
 use crate::passes::optimize::effects::Intrinsic;
 use crate::passes::optimize::memory::{access_align, is_simple_access};
 
@@ -16,15 +16,15 @@ struct Table {
     align: u64,
 }
 
-pub fn share(session: &mut Session) {
-    let (editor, layout) = (&session.editor, session.layout);
+pub fn share(pass: &mut PassState) {
+    let (editor, layout) = (&pass.editor, pass.layout);
     if !editor.mentions(|name| name.as_str().starts_with("llvm.memcpy.")) {
         return;
     }
     let insts = || editor.blocks.iter().flat_map(|block| &block.insts).copied();
     let mut addresses = Addresses::default();
     let mut tables: FxHashMap<InstId, Table> =
-        insts().filter_map(|inst| table(session, &mut addresses, inst)).collect();
+        insts().filter_map(|inst| table(pass, &mut addresses, inst)).collect();
     if tables.is_empty() {
         return;
     }
@@ -44,7 +44,7 @@ pub fn share(session: &mut Session) {
                 _ => {
                     user == tables[&alloca].copy
                         || matches!(
-                            session.calls.intrinsic(editor, user),
+                            pass.calls.intrinsic(editor, user),
                             Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)
                         )
                 }
@@ -57,7 +57,7 @@ pub fn share(session: &mut Session) {
         }
     }
 
-    let editor = &mut session.editor;
+    let editor = &mut pass.editor;
     for (user, alloca) in users {
         let Some(&Table { copy, source, align }) = tables.get(&alloca) else { continue };
         let (pointer, ty) = (editor.type_of(source), editor[user].ty);
@@ -74,16 +74,16 @@ pub fn share(session: &mut Session) {
             let ty = moved(editor[alloca].ty);
             let start = editor.before(alloca).cast(CastOp::BitCast, source, ty);
             editor.replace(alloca, start);
-            session.changed = true;
+            pass.changed = true;
         }
     }
     editor.flush();
 }
 
-fn table(session: &Session, addresses: &mut Addresses, copy: InstId) -> Option<(InstId, Table)> {
-    let (editor, layout) = (&session.editor, session.layout);
+fn table(pass: &PassState, addresses: &mut Addresses, copy: InstId) -> Option<(InstId, Table)> {
+    let (editor, layout) = (&pass.editor, pass.layout);
     let (Some(Intrinsic::Copy), &[to, source, length, _]) =
-        (session.calls.intrinsic(editor, copy), editor.arguments(copy))
+        (pass.calls.intrinsic(editor, copy), editor.arguments(copy))
     else {
         return None;
     };
@@ -93,7 +93,7 @@ fn table(session: &Session, addresses: &mut Addresses, copy: InstId) -> Option<(
     let length = editor.as_int(length).filter(|&length| Some(length) == layout.alloc_size(ty))?;
     // The copy may never run, so it proves nothing about its source.
     let variable =
-        session.context.variable(name).filter(|variable| variable.constant_value().is_some())?;
+        pass.context.variable(name).filter(|variable| variable.constant_value().is_some())?;
     let fits = source.is_const()
         && [to, from].iter().all(|address| address.object_offset() == Some(0))
         && layout.alloc_size(variable.ty) >= Some(length);

@@ -2,7 +2,7 @@
 
 use crate::analysis::{Adjacency, Cfg, constant_offset, derives_pointer};
 use crate::ir::*;
-use crate::passes::optimize::Session;
+use crate::passes::optimize::PassState;
 use crate::passes::optimize::effects::Intrinsic;
 use crate::passes::optimize::memory::is_simple_access;
 
@@ -81,7 +81,7 @@ impl Survey {
 }
 
 struct Surveyor<'a> {
-    session: &'a Session<'a>,
+    pass: &'a PassState<'a>,
     candidates: Vec<Candidate>,
     /// For each instruction that points into a candidate: one more than its index, and the offset.
     pointers: Vec<(u32, i32)>,
@@ -89,10 +89,10 @@ struct Surveyor<'a> {
     may_reveal_more: bool,
 }
 
-pub fn survey(session: &Session) -> Survey {
-    let editor = &session.editor;
+pub fn survey(pass: &PassState) -> Survey {
+    let editor = &pass.editor;
     let mut surveyor = Surveyor {
-        session,
+        pass,
         candidates: Vec::new(),
         pointers: vec![(0, 0); editor.inst_count()],
         uses: Vec::new(),
@@ -148,7 +148,7 @@ impl Surveyor<'_> {
 
     #[inline]
     fn visit(&mut self, block: BlockId, inst: InstId) {
-        let (editor, layout) = (&self.session.editor, self.session.layout);
+        let (editor, layout) = (&self.pass.editor, self.pass.layout);
         let operands = editor.operands(inst);
         match editor[inst].op {
             Op::Alloca(ty, _) if block == BlockId(0) && editor[inst].flags.is_empty() => {
@@ -195,15 +195,13 @@ impl Surveyor<'_> {
     }
 
     fn derive(&mut self, inst: InstId) {
-        let editor = &self.session.editor;
+        let editor = &self.pass.editor;
         let operands = editor.operands(inst);
         let Some((candidate, offset)) = self.pointer(operands[0]) else { return };
         let indices =
             operands[1..].iter().map(|&index| editor.as_const(index).and_then(Const::as_signed));
         let added = match editor[inst].op {
-            Op::Gep(source) => {
-                constant_offset(self.session.layout, source, editor[inst].ty, indices)
-            }
+            Op::Gep(source) => constant_offset(self.pass.layout, source, editor[inst].ty, indices),
             _ => Some(0),
         };
         match added.and_then(|added| i32::try_from(added).ok()?.checked_add(offset)) {
@@ -213,8 +211,8 @@ impl Surveyor<'_> {
     }
 
     fn call(&mut self, inst: InstId) {
-        let editor = &self.session.editor;
-        match (self.session.calls.intrinsic(editor, inst), editor.arguments(inst)) {
+        let editor = &self.pass.editor;
+        match (self.pass.calls.intrinsic(editor, inst), editor.arguments(inst)) {
             (Some(Intrinsic::Copy), &[to, from, length, _]) => {
                 self.access(inst, UseKind::CopyOut, from, || editor.as_int(length));
                 self.access(inst, UseKind::CopyIn, to, || editor.as_int(length));

@@ -1,0 +1,3 @@
+//! Writers: from a module to the bytes of one format.
+
+pub mod llvm;

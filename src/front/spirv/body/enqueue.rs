@@ -1,0 +1,155 @@
+//! Device-side enqueue and its events, as the calls that clang makes of their builtins.
+
+use rspirv::spirv::Op as Code;
+
+use super::calls::{Form, SIGNED, UNSIGNED};
+use super::*;
+use crate::front::spirv::types::{GENERIC, PRIVATE, pointer};
+
+impl Body<'_> {
+    pub(super) fn enqueue(&mut self) -> Option<Yield> {
+        use Code::*;
+        yields(match self.inst.code {
+            GetDefaultQueue => self.as_builtin("get_default_queue", &[]),
+            CreateUserEvent => self.as_builtin("create_user_event", &[]),
+            RetainEvent => self.as_builtin("retain_event", &[SIGNED]),
+            ReleaseEvent => self.as_builtin("release_event", &[SIGNED]),
+            IsValidEvent => self.as_builtin("is_valid_event", &[SIGNED]),
+            SetUserEventStatus => self.as_builtin("set_user_event_status", &[SIGNED; 2]),
+            CaptureEventProfilingInfo => self.capture_profile(),
+            EnqueueMarker => self.enqueue_marker(),
+            BuildNDRange => self.build_range(),
+            EnqueueKernel => self.enqueue_kernel(),
+            GetKernelWorkGroupSize => self.kernel_query("work_group_size", false),
+            GetKernelPreferredWorkGroupSizeMultiple => {
+                self.kernel_query("preferred_work_group_size_multiple", false)
+            }
+            GetKernelNDrangeSubGroupCount => self.kernel_query("sub_group_count_for_ndrange", true),
+            GetKernelNDrangeMaxSubGroupSize => {
+                self.kernel_query("max_sub_group_size_for_ndrange", true)
+            }
+            _ => return None,
+        })
+    }
+
+    fn as_builtin(&mut self, name: &str, forms: &[Form]) -> Result<Value> {
+        let arguments: Vec<_> = self.operands(0)?.into_iter().zip(forms.iter().copied()).collect();
+        let result = if self.inst.ty == 0 { Type::VOID } else { self.result()? };
+        self.builtin(name, result, &arguments)
+    }
+
+    fn capture_profile(&mut self) -> Result<Value> {
+        let (event, kind, place) = (self.operand(0)?, self.operand(1)?, self.address(2, Type::I8)?);
+        let arguments = [(event, SIGNED), (kind, SIGNED), (place, SIGNED.void())];
+        self.builtin("capture_event_profiling_info", Type::VOID, &arguments)
+    }
+
+    /// The count, the wait list and the place for the new event, from operand `first` on.
+    fn events(&mut self, first: usize) -> Result<[Value; 3]> {
+        let count = self.operand_resized(first, Type::I32)?;
+        let (list, new) = (self.operand(first + 1)?, self.operand(first + 2)?);
+        let ty = pointer(self.target_of(new)?.0, GENERIC);
+        Ok([count, self.pointer_cast(list, ty), self.pointer_cast(new, ty)])
+    }
+
+    fn enqueue_marker(&mut self) -> Result<Value> {
+        let (queue, [count, list, new]) = (self.operand(0)?, self.events(1)?);
+        let arguments =
+            [(queue, SIGNED), (count, UNSIGNED), (list, SIGNED.constant()), (new, SIGNED)];
+        self.builtin("enqueue_marker", Type::I32, &arguments)
+    }
+
+    /// The address of an operand. `llvm-spirv` passes a range by address already.
+    fn spilled(&mut self, value: Value) -> Value {
+        if self.type_of(value).is_pointer() {
+            return value;
+        }
+        let place = self.temporary(self.type_of(value));
+        self.store(value, place);
+        place
+    }
+
+    fn build_range(&mut self) -> Result<Value> {
+        let (ty, sizes) = (self.result()?, self.operands(0)?);
+        // Offset, global size and local size; zeros stand for those that the source left out.
+        let chosen: &[usize] = match (self.is_zero(sizes[1]), self.is_zero(sizes[2])) {
+            (true, true) => &[0],
+            (false, true) => &[0, 1],
+            _ => &[2, 0, 1],
+        };
+        let dimensions = self.type_of(sizes[0]).member_count().unwrap_or(1);
+        require!((1..=3).contains(&dimensions), "a range cannot have {dimensions} dimensions");
+        let mut arguments = Vec::new();
+        for mut size in chosen.iter().map(|&index| sizes[index]) {
+            if dimensions > 1 {
+                size = self.spilled(size);
+                size = self.pointer_cast(size, pointer(self.size_type(), PRIVATE));
+            }
+            arguments.push((size, UNSIGNED.constant()));
+        }
+        let name = self.mangled(&format!("ndrange_{dimensions}D"), &arguments)?;
+        let range = self.temporary(ty);
+        let values: Vec<_> = [range].into_iter().chain(arguments.iter().map(|own| own.0)).collect();
+        self.call_named(&name, &values, |body| {
+            let mut signature = body.signature_of(Type::VOID, &values);
+            let sret = Attribute { name: Symbol::new("sret"), value: AttributeValue::Type(ty) };
+            signature.param_attributes[0] = Attributes::new(&[sret]);
+            signature
+        })?;
+        Ok(self.load(ty, range))
+    }
+
+    /// The kernel at operand `first`, and the block that it takes.
+    fn block_operands(&mut self, first: usize) -> Result<[Value; 2]> {
+        let (name, signature) = self.function(first)?;
+        let kernel = self.function_address(name, signature);
+        Ok([
+            self.pointer_cast(kernel, pointer(Type::I8, GENERIC)),
+            self.generic_operand(first + 1)?,
+        ])
+    }
+
+    fn enqueue_kernel(&mut self) -> Result<Value> {
+        let (queue, flags, range) = (self.operand(0)?, self.operand(1)?, self.operand(2)?);
+        let mut arguments = vec![queue, flags, self.spilled(range)];
+        let (count, new_event) = (self.operand(3)?, self.operand(5)?);
+        let has_events = !self.is_zero(count) || !self.is_zero(new_event);
+        if has_events {
+            arguments.extend(self.events(3)?);
+        }
+        arguments.extend(self.block_operands(6)?);
+        let (size_type, mut sizes) = (self.size_type(), self.operands(10)?);
+        if !sizes.is_empty() {
+            for size in &mut sizes {
+                // `llvm-spirv` passes the address of each size.
+                if let Some(pointee) = self.type_of(*size).pointee() {
+                    *size = self.load(pointee, *size);
+                }
+                *size = self.resize(*size, size_type, false)?;
+            }
+            let array = self.assemble(Type::array(size_type, sizes.len() as u64), &sizes)?;
+            let (count, array) = (self.i32(sizes.len() as u32), self.spilled(array));
+            arguments.extend([count, self.pointer_cast(array, pointer(size_type, PRIVATE))]);
+        }
+        let name = match (has_events, sizes.is_empty()) {
+            (false, true) => "__enqueue_kernel_basic",
+            (true, true) => "__enqueue_kernel_basic_events",
+            (false, false) => "__enqueue_kernel_varargs",
+            (true, false) => "__enqueue_kernel_events_varargs",
+        };
+        let call = self.library(name, Type::I32, &arguments)?;
+        if !has_events && sizes.is_empty() {
+            // The one form to which clang passes the range by value.
+            let value = AttributeValue::Type(self.target_of(arguments[2])?.0);
+            self.add_attribute(call, 2, Attribute { name: Symbol::new("byval"), value });
+        }
+        Ok(call)
+    }
+
+    fn kernel_query(&mut self, name: &str, has_range: bool) -> Result<Value> {
+        let range = has_range.then(|| self.operand(0)).transpose()?;
+        let mut arguments = Vec::from_iter(range.map(|range| self.spilled(range)));
+        arguments.extend(self.block_operands(has_range.into())?);
+        self.library(&format!("__get_kernel_{name}_impl"), Type::I32, &arguments)
+    }
+}

@@ -1,0 +1,180 @@
+//! Constants and specialisation constants.
+
+use rspirv::spirv::{Op as Code, SamplerAddressingMode, SamplerFilterMode};
+use rustc_apfloat::ieee::{Double, Half, Single};
+use rustc_apfloat::{Float, Round, Status};
+
+use super::binary::{Id, Instruction};
+use super::body;
+use super::error::*;
+use super::globals::{Entity, Globals};
+use super::stencil::Stencil;
+use crate::ir::*;
+
+/// The code for a `--spec-constant` that does not fit the module.
+const SPEC_CONSTANT: &str = "invalid-spec-constant";
+
+impl Globals<'_> {
+    fn constant(&self, id: Id) -> Result<&Const> {
+        match self.entity(id)? {
+            Entity::Const(constant) | Entity::Variable(constant, _) => Ok(constant),
+            Entity::Sampler(..) => Err(unsupported!("a sampler in a variable or a constant")),
+            _ => Err(invalid!("%{id} is not a constant")),
+        }
+    }
+
+    /// A constant that has to be of that type. A pointer may differ in what it points at.
+    pub fn constant_as(&self, id: Id, ty: Type) -> Result<Const> {
+        let constant = self.constant(id)?.clone();
+        if constant.ty == ty {
+            return Ok(constant);
+        }
+        let is_alike = ty.is_pointer() && ty.address_space() == constant.ty.address_space();
+        require!(is_alike, "%{id} has type `{}`, not `{ty}`", constant.ty);
+        Ok(Const::expr(ty, Op::Cast(CastOp::BitCast), Flags::empty(), vec![constant]))
+    }
+
+    pub fn integer(&self, id: Id) -> Result<u64> {
+        self.constant(id)?.as_int().ok_or_else(|| invalid!("%{id} is not a constant integer"))
+    }
+
+    pub fn define_constant(&mut self, inst: Instruction) -> Result<Entity> {
+        use Code::*;
+        let ty = self.ty(inst.ty)?;
+        require!(ty.is_sized(), "there is no value of type `{ty}`");
+        let constant = match inst.code {
+            ConstantTrue | SpecConstantTrue => Const::bool(true),
+            ConstantFalse | SpecConstantFalse => Const::bool(false),
+            Constant | SpecConstant => number(ty, inst.operands)?,
+            ConstantNull => Const::zero(ty),
+            Undef => Const::undef(ty),
+            ConstantComposite | SpecConstantComposite => {
+                let count = inst.operands.len() as u64;
+                require!(ty.member_count() == Some(count), "`{ty}` does not have {count} members");
+                let member = |(&id, place)| self.constant_as(id, ty.member(place).unwrap_or(ty));
+                let members = inst.operands.iter().zip(0..).map(member);
+                Const::aggregate(ty, members.collect::<Result<_>>()?)
+            }
+            ConstantSampler => return Ok(Entity::Sampler(ty, sampler_bits(inst)?)),
+            SpecConstantOp => self.evaluate(inst.operation()?, ty)?,
+            SizeOf => self.evaluate(inst, ty)?,
+            _ => return Err(unsupported!("{inst} outside a function")),
+        };
+        require!(constant.ty == ty, "{inst} cannot have type `{ty}`");
+        let spec_id = self.index.decorations(inst.id).spec_id.filter(|_| can_be_set(inst));
+        let Some((id, text)) = spec_id.and_then(|id| self.spec_constants.get_key_value(&id)) else {
+            return Ok(Entity::Const(constant));
+        };
+        parse(ty, text).map(Entity::Const).ok_or_else(|| {
+            let message =
+                format_args!("specialisation constant {id}, a `{ty}`, cannot be `{text}`");
+            Error::new(SPEC_CONSTANT, message)
+        })
+    }
+
+    /// As in OpenCL, it is an error to set a constant that the module lacks.
+    pub fn check_spec_ids(&self) -> Result {
+        let settable = self.index.globals.iter().filter(|inst| can_be_set(**inst));
+        let known: std::collections::BTreeSet<u32> =
+            settable.filter_map(|inst| self.index.decorations(inst.id).spec_id).collect();
+        let Some(id) = self.spec_constants.keys().find(|id| !known.contains(id)) else {
+            return Ok(());
+        };
+        let message = format_args!("the module has no specialisation constant {id}");
+        Err(Error::new(SPEC_CONSTANT, message).help(&format!("its ids are {known:?}")))
+    }
+
+    /// Translates the operation as in a function, and folds the instructions that it becomes.
+    fn evaluate(&self, operation: Instruction, ty: Type) -> Result<Const> {
+        let stencil = Stencil::of_operation(self.index, operation)?;
+        let meanings = self.bind(&stencil.ids, |id| id == operation.id)?;
+        let function = body::translate_operation(&stencil.words, &meanings, ty, self.environment)?;
+        let mut results: Vec<Const> = Vec::new();
+        for id in function.inst_ids() {
+            let Inst { op, ty, flags, .. } = function[id];
+            let operand = |&value: &Value| match value.as_inst() {
+                Some(inst) => results.get(inst.index()),
+                None => function.as_const(value),
+            };
+            let operands: Option<Vec<&Const>> = function.operands(id).iter().map(operand).collect();
+            let Some(operands) = operands else { break };
+            let folded = || crate::ir::fold::fold(op, ty, &operands, &self.environment.target);
+            let result = match op {
+                Op::Ret => return Ok(operands[0].clone()),
+                _ if let Some(constant) = folded() => constant,
+                _ if is_division(op) && operands.iter().all(|operand| is_plain(operand)) => {
+                    Const::undef(ty)
+                }
+                _ if is_expression(op) => {
+                    let flags = flags & Flags::INBOUNDS;
+                    Const::expr(ty, op, flags, operands.into_iter().cloned().collect())
+                }
+                _ => break,
+            };
+            results.push(result);
+        }
+        Err(unsupported!("{operation} on these constants"))
+    }
+}
+
+fn can_be_set(inst: Instruction) -> bool {
+    matches!(inst.code, Code::SpecConstant | Code::SpecConstantTrue | Code::SpecConstantFalse)
+}
+
+/// Of plain numbers, only a division by zero or one that overflows does not fold.
+fn is_division(op: Op) -> bool {
+    use BinaryOp::*;
+    matches!(op, Op::Binary(UDiv | SDiv | URem | SRem))
+}
+
+fn is_plain(constant: &Const) -> bool {
+    !matches!(constant.kind, ConstKind::Expr(_) | ConstKind::Global(_))
+        && constant.children().iter().all(is_plain)
+}
+
+/// Whether every version of LLVM has this operation as a constant expression.
+fn is_expression(op: Op) -> bool {
+    use CastOp::*;
+    matches!(op, Op::Gep(_) | Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Xor))
+        || matches!(op, Op::Cast(BitCast | AddrSpaceCast | PtrToInt | IntToPtr | Trunc))
+}
+
+fn number(ty: Type, words: &[u32]) -> Result<Const> {
+    let (width, bits) = match (ty.int_width().or(ty.float_width()), words) {
+        (Some(width @ ..=32), &[word]) => (width, u64::from(word)),
+        (Some(width @ 33..), &[low, high]) => (width, u64::from(high) << 32 | u64::from(low)),
+        _ => return Err(invalid!("a `{ty}` is not a number of {} words", words.len())),
+    };
+    let bits = bits & low_bits(width);
+    Ok(if ty.is_int() { Const::int(ty, bits as i64) } else { Const::float(ty, bits) })
+}
+
+/// The `CLK_*` values of clang's header.
+fn sampler_bits(inst: Instruction) -> Result<u32> {
+    let addressing = inst.choice(0, SamplerAddressingMode::from_u32)? as u32;
+    let filter = inst.choice(2, SamplerFilterMode::from_u32)? as u32;
+    Ok(addressing << 1 | u32::from(inst.word(1)? != 0) | 0x10 << filter)
+}
+
+/// A value from the command line. An integer may be signed or unsigned, as the type is neither.
+fn parse(ty: Type, text: &str) -> Option<Const> {
+    fn float<F: Float>(text: &str) -> Option<u64> {
+        let parsed = F::from_str_r(text, Round::NearestTiesToEven).ok()?;
+        (!parsed.status.contains(Status::OVERFLOW)).then(|| parsed.value.to_bits() as u64)
+    }
+    let bits = match (ty, text) {
+        (Type::I1, "true" | "1") => return Some(Const::bool(true)),
+        (Type::I1, "false" | "0") => return Some(Const::bool(false)),
+        (Type::I1, _) => return None,
+        (Type::HALF, _) => float::<Half>(text)?,
+        (Type::FLOAT, _) => float::<Single>(text)?,
+        (Type::DOUBLE, _) => float::<Double>(text)?,
+        _ => {
+            let hex = text.strip_prefix("0x").map(|digits| i128::from_str_radix(digits, 16));
+            let (value, width) = (hex.unwrap_or_else(|| text.parse()).ok()?, ty.int_width()?);
+            let fits = (-1 << (width - 1)..1 << width).contains(&value);
+            return fits.then(|| Const::int(ty, value as i64));
+        }
+    };
+    Some(Const::float(ty, bits))
+}

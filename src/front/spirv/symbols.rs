@@ -1,0 +1,128 @@
+//! Names for functions and variables.
+
+use rspirv::spirv::{LinkageType, Op as Code};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::binary::{Id, instructions};
+use super::error::*;
+use super::index::{Extent, Index};
+use crate::builtins::{builtin, version2_builtin};
+use crate::ir::{Linkage, Symbol};
+
+/// Hands out names, each once.
+#[derive(Default)]
+pub struct Names {
+    taken: FxHashSet<Symbol>,
+    counts: FxHashMap<Symbol, u32>,
+}
+
+impl Names {
+    /// `wanted`, with a number after it if it is taken.
+    pub fn unique(&mut self, wanted: &str) -> Symbol {
+        let mut name = Symbol::new(wanted);
+        let count = self.counts.entry(name).or_default();
+        while !self.taken.insert(name) {
+            *count += 1;
+            name = Symbol::new(&format!("{wanted}.{count}"));
+        }
+        name
+    }
+}
+
+/// An entry point.
+pub struct Kernel {
+    pub name: Symbol,
+    /// The function that `OpEntryPoint` names, which has the execution modes.
+    pub entry: Id,
+    /// The function that has the code: `entry`, or the one that it only wraps.
+    pub body: Id,
+}
+
+#[derive(Default)]
+pub struct Symbols {
+    pub kernels: Vec<Kernel>,
+    /// The globals that other modules can name, without the kernels.
+    pub linked: FxHashMap<Id, (Symbol, LinkageType)>,
+    names: Names,
+}
+
+impl Symbols {
+    /// Gives out the names that are not respin's to choose.
+    pub fn new(index: &Index) -> Result<Symbols> {
+        let mut symbols = Symbols::default();
+        let extents: FxHashMap<Id, &Extent> = index.functions.iter().map(|f| (f.id, f)).collect();
+        for &(entry, name) in &index.entry_points {
+            let Some(extent) = extents.get(&entry) else {
+                return Err(invalid!("the entry point `{name}` is not a function"));
+            };
+            require!(name != "", "an entry point has no name");
+            require!(symbols.names.taken.insert(name), "two entry points are called `{name}`");
+            let is_namesake = |id: &Id| {
+                extents.contains_key(id)
+                    && index.decorations(*id).linkage == Some((name, LinkageType::Export))
+            };
+            let body = wrapped(index, extent).filter(is_namesake).unwrap_or(entry);
+            symbols.kernels.push(Kernel { name, entry, body });
+        }
+        let kernel_names = symbols.names.taken.clone();
+        let variables = index.globals.iter().filter(|inst| inst.code == Code::Variable);
+        for id in variables.map(|inst| inst.id).chain(index.functions.iter().map(|f| f.id)) {
+            let decorations = index.decorations(id);
+            let Some((name, kind)) = decorations.linkage else { continue };
+            // The namesake of a kernel has to yield, and becomes internal.
+            let yields = kind != LinkageType::Import && kernel_names.contains(&name);
+            if !yields && name != "" && decorations.builtin.is_none() {
+                require!(symbols.names.taken.insert(name), "two globals are called `{name}`");
+                symbols.linked.insert(id, (name, kind));
+            }
+        }
+        Ok(symbols)
+    }
+
+    /// The name and linkage of a global that other modules can name.
+    pub fn linkage(&self, id: Id, is_defined: bool) -> Option<(Symbol, Linkage)> {
+        let &(name, kind) = self.linked.get(&id)?;
+        let linkage = match kind {
+            LinkageType::Import if is_defined => Linkage::AvailableExternally,
+            LinkageType::LinkOnceODR if is_defined => Linkage::LinkOnceOdr,
+            _ => Linkage::External,
+        };
+        Some((name, linkage))
+    }
+
+    /// A name for an internal global. It avoids those that the translation may call.
+    pub fn internal(&mut self, wanted: &str) -> Symbol {
+        let is_reserved = wanted.starts_with("llvm.")
+            || matches!(wanted, "printf" | "__translate_sampler_initializer")
+            || builtin(wanted).is_some()
+            || version2_builtin(wanted).is_some();
+        match is_reserved {
+            true => self.names.unique(&format!("own.{wanted}")),
+            false => self.names.unique(wanted),
+        }
+    }
+}
+
+/// The function to which this one only passes on its parameters, as `llvm-spirv` has it do.
+fn wrapped(index: &Index, extent: &Extent) -> Option<Id> {
+    let all = instructions(&index.words[..extent.words.end], extent.words.start).flatten();
+    let is_line = |code| matches!(code, Code::Line | Code::NoLine);
+    let mut code = all.filter(|inst| !index.is_ignored(*inst) && !is_line(inst.code)).peekable();
+    let header = code.next()?;
+    let parameter = || code.next_if(|inst| inst.code == Code::FunctionParameter).map(|p| p.id);
+    let parameters: Vec<Id> = std::iter::from_fn(parameter).collect();
+    let (label, call, end) = (code.next()?, code.next()?, code.next()?);
+    let callee = index.definition(*call.operands.first()?).ok()?;
+    let is_wrapper = [label.code, call.code, end.code]
+        == [Code::Label, Code::FunctionCall, Code::Return]
+        && code.next().is_none()
+        && call.rest(1) == parameters
+        && callee.rest(1) == header.rest(1);
+    is_wrapper.then_some(callee.id)
+}
+
+/// A name without the `.12` that a front end adds to make it unique.
+pub fn stem(name: &str) -> &str {
+    let without_digits = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    without_digits.strip_suffix('.').filter(|_| without_digits != name).unwrap_or(name)
+}
