@@ -1,7 +1,7 @@
 //! Changing a function.
 
 use std::hash::BuildHasher;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, Index, IndexMut};
 use std::sync::Arc;
 
 use hashbrown::HashTable;
@@ -9,12 +9,18 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::*;
 
-/// A function that is being changed. It dereferences to the [`Function`].
+/// A function that is being changed. It dereferences to the [`Function`], for reading only.
 ///
 /// There are no use lists. [`replace`](Editor::replace), [`remove`](Editor::remove) and
 /// [`insert_before`](Editor::insert_before) take constant time and leave a note; operands and
-/// block lists catch up at [`flush`](Editor::flush) or [`finish`](Editor::finish). Ids stay valid
-/// until `finish`. Equal constants have equal [`Value`]s.
+/// block lists catch up at [`flush`](Editor::flush) or [`finish`](Editor::finish). Until then, read
+/// an instruction's operands only after [`refresh`](Editor::refresh), and pass a value that was
+/// read earlier through [`resolve`](Editor::resolve). Debug builds check this protocol.
+///
+/// The editor [counts](Editor::edit_count) the edits itself, so a pass cannot forget to report
+/// one. Borrowing an instruction, its operands or a block mutably counts as an edit.
+///
+/// Ids stay valid until `finish`. Equal constants have equal [`Value`]s.
 pub struct Editor {
     function: Function,
     /// Empty until a constant is asked for.
@@ -26,6 +32,7 @@ pub struct Editor {
     /// An anchor, and the instruction to put before it.
     pending: Vec<(InstId, InstId)>,
     has_stale_operands: bool,
+    edit_count: u64,
 }
 
 impl Editor {
@@ -38,6 +45,7 @@ impl Editor {
             forward: Vec::new(),
             pending: Vec::new(),
             has_stale_operands: false,
+            edit_count: 0,
         }
     }
 
@@ -63,6 +71,50 @@ impl Editor {
             names: function.names.clone(),
             ..*function
         })
+    }
+
+    /// How often the code was edited. Debug records are not code, so that `-g` changes no decision.
+    /// Nor is a constant or an instruction that was created but not placed.
+    #[inline]
+    pub fn edit_count(&self) -> u64 {
+        self.edit_count
+    }
+
+    #[inline]
+    fn count_edit_of(&mut self, inst: InstId) {
+        self.edit_count += u64::from(!self.function[inst].op.is_debug());
+    }
+
+    /// Whether every insertion, removal and replacement has taken effect. It takes linear time.
+    pub fn is_flushed(&self) -> bool {
+        let is_current = |&inst: &InstId| {
+            let is_resolved = |&operand: &Value| self.resolve(operand) == operand;
+            !self[inst].op.is_nop() && self.operands(inst).iter().all(is_resolved)
+        };
+        self.pending.is_empty() && self.blocks.iter().flat_map(|block| &block.insts).all(is_current)
+    }
+
+    pub fn set_signature(&mut self, signature: Signature) {
+        self.edit_count += 1;
+        self.function.signature = signature;
+    }
+
+    pub fn param_names_mut(&mut self) -> &mut Vec<NameId> {
+        &mut self.function.param_names
+    }
+
+    pub fn role_mut(&mut self) -> &mut Role {
+        self.edit_count += 1;
+        &mut self.function.role
+    }
+
+    /// The attachments of the function itself.
+    pub fn attachments_mut(&mut self) -> &mut Vec<Attachment> {
+        &mut self.function.attachments
+    }
+
+    pub fn sites_mut(&mut self) -> &mut Vec<Site> {
+        &mut self.function.sites
     }
 
     /// Makes room for that many more instructions.
@@ -120,13 +172,28 @@ impl Editor {
     pub fn append(&mut self, block: BlockId, inst: Inst, operands: &[Value]) -> InstId {
         let id = self.create(inst, operands);
         self.function[block].insts.push(id);
+        self.count_edit_of(id);
         id
     }
 
     /// Places an unplaced instruction just before `anchor`, after those placed there earlier.
     /// The anchor may be removed, but it must be in a block's list.
     pub fn insert_before(&mut self, anchor: InstId, inst: InstId) {
+        debug_assert!(anchor != inst, "an instruction cannot stand before itself");
+        self.count_edit_of(inst);
         self.pending.push((anchor, inst));
+    }
+
+    /// Gives a block these instructions. For a walk that lists each block anew, and mostly alike.
+    pub fn set_insts(&mut self, block: BlockId, insts: &[InstId]) {
+        if self.function[block].insts == insts {
+            return;
+        }
+        let is_code = |inst: &&InstId| !matches!(self[**inst].op, Op::Debug(..) | Op::Nop);
+        let is_same_code =
+            self[block].insts.iter().filter(is_code).eq(insts.iter().filter(is_code));
+        self.edit_count += u64::from(!is_same_code);
+        insts.clone_into(&mut self.function[block].insts);
     }
 
     /// A builder whose instructions go before `anchor` and have its origin.
@@ -141,7 +208,14 @@ impl Editor {
     }
 
     #[inline]
+    pub fn operands_mut(&mut self, inst: InstId) -> &mut [Value] {
+        self.count_edit_of(inst);
+        self.function.operands_mut(inst)
+    }
+
+    #[inline]
     pub fn set_operands(&mut self, inst: InstId, operands: &[Value]) {
+        self.count_edit_of(inst);
         let function = &mut self.function;
         if operands.len() > function[inst].count as usize {
             function[inst].first = function.pool.len() as u32;
@@ -156,6 +230,7 @@ impl Editor {
     /// Removes an instruction. Only debug records may still use it; they then get `poison`.
     #[inline]
     pub fn remove(&mut self, inst: InstId) {
+        self.count_edit_of(inst);
         self.function[inst].op = Op::Nop;
         self.function[inst].count = 0;
     }
@@ -165,6 +240,10 @@ impl Editor {
     pub fn replace(&mut self, inst: InstId, value: Value) {
         let value = self.resolve(value);
         debug_assert!(value != inst.into(), "an instruction cannot replace itself");
+        debug_assert!(
+            self[inst].ty == self.type_of(value) || self[inst].ty.address_space().is_some(),
+            "only a pointer, whose users are then retyped, may be replaced by another type"
+        );
         if self.forward.len() <= inst.index() {
             let ids = self.forward.len() as u32..self.function.insts.len() as u32;
             self.forward.extend(ids.map(|id| Value::from(InstId(id))));
@@ -214,7 +293,7 @@ impl Editor {
             Some(attachment) => attachment.1 = node,
             None => list.push((kind, node)),
         }
-        self.function[inst].attachments = self.intern_attachments(&list);
+        self[inst].attachments = self.intern_attachments(&list);
     }
 
     /// Drops the attachments that `keep` rejects.
@@ -222,7 +301,7 @@ impl Editor {
         let list = self.attachment_list(self[inst].attachments);
         if !list.iter().all(&keep) {
             let kept: Vec<Attachment> = list.iter().filter(|a| keep(a)).cloned().collect();
-            self.function[inst].attachments = self.intern_attachments(&kept);
+            self[inst].attachments = self.intern_attachments(&kept);
         }
     }
 
@@ -258,11 +337,16 @@ impl Editor {
     /// The address of a function that a pass is about to call. If the module lacks the function,
     /// it is declared with `signature`; the caller checks that an existing one has that type.
     pub fn introduce(&mut self, name: Symbol, signature: Signature, target: &Target) -> Value {
-        if self.introduced.iter().all(|known| known.0 != name) {
-            self.function.introduced.push((name, signature));
-        }
+        self.declare(name, signature);
         let ty = target.pointer(signature.ty, target.layout.program_space);
         self.constant(Const::global(ty, name))
+    }
+
+    /// Has the printer declare a function, if the module lacks it.
+    pub fn declare(&mut self, name: Symbol, signature: Signature) {
+        if self.introduced.iter().all(|&(known, _)| known != name) {
+            self.function.introduced.push((name, signature));
+        }
     }
 
     /// Applies all pending insertions, removals and replacements.
@@ -298,6 +382,7 @@ impl Editor {
         // A linked list for each anchor, through the inserted instructions.
         const END: u32 = u32::MAX;
         let (mut first, mut next) = (vec![END; insts.len()], vec![END; insts.len()]);
+        let mut unplaced = self.pending.len();
         for (anchor, inst) in self.pending.drain(..).rev() {
             next[inst.index()] = std::mem::replace(&mut first[anchor.index()], inst.0);
         }
@@ -307,6 +392,7 @@ impl Editor {
                 let mut inst = first[anchor.index()];
                 while inst != END {
                     merged.push(InstId(inst));
+                    unplaced -= 1;
                     inst = next[inst as usize];
                 }
                 merged.push(anchor);
@@ -314,6 +400,7 @@ impl Editor {
             block.insts.clear();
             block.insts.extend(merged.drain(..).filter(is_live));
         }
+        debug_assert!(unplaced == 0, "an instruction was put before one that is in no block");
     }
 
     /// The function in canonical form.
@@ -322,8 +409,8 @@ impl Editor {
         self.finish_in_order(&order)
     }
 
-    /// The function in canonical form, with just these blocks, in this order. Uses of instructions
-    /// that are gone become `poison`.
+    /// The function in canonical form, with just these blocks, in this order. Debug records of
+    /// instructions that are gone get `poison`.
     pub fn finish_in_order(mut self, order: &[BlockId]) -> Function {
         self.flush_blocks();
         self.shorten_chains();
@@ -349,6 +436,7 @@ impl Editor {
             if !block.insts.is_empty() {
                 new_block[id.index()] = blocks.len() as u32;
                 for &inst in &block.insts {
+                    debug_assert!(new_inst[inst.index()] == GONE, "an instruction stands twice");
                     new_inst[inst.index()] = inst_count;
                     inst_count += 1;
                     operand_count += self[inst].count as usize;
@@ -373,6 +461,7 @@ impl Editor {
                     let value = self.resolve(self.pool[at]);
                     pool.push(match value.kind() {
                         ValueKind::Inst(old) if new_inst[old.index()] == GONE => {
+                            debug_assert!(inst.op.is_debug(), "a removed instruction is in use");
                             let poison = self.constant(Const::poison(self[old].ty));
                             ConstId(consts.get(poison.as_const().unwrap_or_default().0)).into()
                         }
@@ -489,9 +578,45 @@ impl Deref for Editor {
     }
 }
 
-impl DerefMut for Editor {
+impl Index<InstId> for Editor {
+    type Output = Inst;
+
     #[inline]
-    fn deref_mut(&mut self) -> &mut Function {
-        &mut self.function
+    fn index(&self, inst: InstId) -> &Inst {
+        &self.function[inst]
+    }
+}
+
+impl IndexMut<InstId> for Editor {
+    #[inline]
+    fn index_mut(&mut self, inst: InstId) -> &mut Inst {
+        self.count_edit_of(inst);
+        &mut self.function[inst]
+    }
+}
+
+impl Index<BlockId> for Editor {
+    type Output = Block;
+
+    #[inline]
+    fn index(&self, block: BlockId) -> &Block {
+        &self.function[block]
+    }
+}
+
+impl IndexMut<BlockId> for Editor {
+    #[inline]
+    fn index_mut(&mut self, block: BlockId) -> &mut Block {
+        self.edit_count += 1;
+        &mut self.function[block]
+    }
+}
+
+impl Index<ConstId> for Editor {
+    type Output = Const;
+
+    #[inline]
+    fn index(&self, constant: ConstId) -> &Const {
+        &self.function[constant]
     }
 }

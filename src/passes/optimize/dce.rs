@@ -9,7 +9,7 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
 }
 
 pub(in crate::passes) fn sweep(pass: &mut PassState) {
-    let PassState { editor, calls, changed, .. } = pass;
+    let PassState { editor, calls, .. } = pass;
     let mut is_live = vec![false; editor.inst_count()];
     // Backwards, most instructions are met after their users; `late` has the others.
     let mut is_seen = vec![false; editor.inst_count()];
@@ -41,7 +41,6 @@ pub(in crate::passes) fn sweep(pass: &mut PassState) {
     if dead == 0 {
         return;
     }
-    *changed = true;
     for block in editor.block_ids() {
         let mut insts = std::mem::take(&mut editor[block].insts);
         insts.retain(|&inst| {

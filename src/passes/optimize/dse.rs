@@ -22,7 +22,7 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
             at_starts[block.index()] =
                 Some(remove_in_block(pass, &mut aliases, &is_read, block, at_end));
         }
-        if pass.changed {
+        if pass.has_changed() {
             pass.editor.flush_blocks();
             dce::sweep(pass);
         }
@@ -135,7 +135,6 @@ fn remove_in_block(
             let Some(object) = alloca_of(&location) else { continue };
             if !is_read[object.index()] {
                 editor.remove(inst);
-                pass.changed = true;
             } else if is_end
                 && ending.len() < MAX_PENDING
                 && ends_whole(pass.layout, editor, inst, object)
@@ -150,7 +149,6 @@ fn remove_in_block(
                 || pending.iter().any(|later| later.covers(&location))
             {
                 editor.remove(inst);
-                pass.changed = true;
                 continue;
             }
             if pending.len() == MAX_PENDING {

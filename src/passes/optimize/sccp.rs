@@ -45,7 +45,6 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
             if !pass.editor[inst].op.is_nop() {
                 let value = pass.editor.constant(constant);
                 pass.editor.replace(inst, value);
-                pass.changed = true;
             }
         }
         pass.editor.flush();

@@ -13,15 +13,15 @@ pub struct PassState<'a> {
     pub context: &'a dyn Context,
     pub layout: &'a DataLayout,
     pub calls: Calls<'a>,
-    /// Whether the code changed. Debug records alone never set it, so that `-g` changes nothing.
-    pub changed: bool,
+    /// The editor's count of edits when the innermost running step began.
+    step_start: u64,
 }
 
 impl<'a> PassState<'a> {
     pub fn new(function: &Function, context: &'a dyn Context) -> PassState<'a> {
         let (editor, layout) = (Editor::on_copy_of(function), &context.target().layout);
         let mut pass =
-            PassState { editor, context, layout, calls: Calls::new(context), changed: false };
+            PassState { editor, context, layout, calls: Calls::new(context), step_start: 0 };
         if function.blocks.len() > 1 {
             cfg::remove_unreachable(&mut pass);
         }
@@ -36,7 +36,7 @@ impl<'a> PassState<'a> {
     ) -> Option<Function> {
         let mut pass = PassState::new(function, context);
         steps(&mut pass);
-        pass.changed.then(|| {
+        pass.has_changed().then(|| {
             let order = Cfg::new(&pass.editor).order;
             pass.editor.finish_in_order(&order)
         })
@@ -45,11 +45,17 @@ impl<'a> PassState<'a> {
     /// Runs a step, and says whether it changed anything.
     pub fn step(&mut self, step: impl FnOnce(&mut PassState<'a>)) -> bool {
         self.context.poll();
-        let had_changed = std::mem::take(&mut self.changed);
+        let outer_start = std::mem::replace(&mut self.step_start, self.editor.edit_count());
         step(self);
-        let changed = self.changed;
-        self.changed |= had_changed;
+        debug_assert!(self.editor.is_flushed(), "a step must flush the editor");
+        let changed = self.has_changed();
+        self.step_start = outer_start;
         changed
+    }
+
+    /// Whether the running step, or outside of steps the pass, has changed the code so far.
+    pub fn has_changed(&self) -> bool {
+        self.editor.edit_count() > self.step_start
     }
 
     /// Removes what a transformation left behind: dead code, and needless blocks and phis.

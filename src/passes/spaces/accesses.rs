@@ -243,7 +243,6 @@ impl Namer<'_, '_> {
 
     /// Replaces a generic operand with its twin.
     fn rename(&mut self, user: InstId, index: usize, space: u32) {
-        self.pass.changed = true;
         let editor = &mut self.pass.editor;
         let value = editor.operands(user)[index];
         let ty = in_space(editor.type_of(value), space);
@@ -272,7 +271,7 @@ impl Namer<'_, '_> {
                 }
             }
         }
-        if self.pass.changed {
+        if self.pass.has_changed() {
             self.pass.editor.flush();
             dce::sweep(self.pass);
         }

@@ -29,7 +29,7 @@ pub fn adopt_metadata(editor: &mut Editor, owner: Symbol) {
     let adopt = |md: &Md| adopted(md, original, owner);
     let adopt_all =
         |list: &[Attachment]| list.iter().map(|(kind, md)| (*kind, adopt(md))).collect::<Vec<_>>();
-    editor.attachments = adopt_all(&editor.attachments);
+    *editor.attachments_mut() = adopt_all(&editor.attachments);
     let mut lists = FxHashMap::default();
     for inst in editor.inst_ids() {
         let old = editor[inst].attachments;

@@ -79,7 +79,8 @@ impl Rewriter<'_> {
             .map(|(&ty, index)| self.type_at(Position::Value(Value::param(index)), ty))
             .collect();
         let result = self.type_at(Position::Result, signature.result());
-        self.new.editor.signature = self.signature(signature, result, &params);
+        let signature = self.signature(signature, result, &params);
+        self.new.editor.set_signature(signature);
         for inst in old.inst_ids() {
             self.new.editor[inst].ty = self.type_at(Position::Value(inst.into()), old[inst].ty);
             if let Op::Alloca(ty, _) | Op::Gep(ty) = &mut self.new.editor[inst].op {

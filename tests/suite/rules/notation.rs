@@ -187,7 +187,7 @@ pub fn build(tree: &Tree, setting: &Setting) -> Option<(Function, Vec<&'static s
     let result = maker.value(tree, setting.ty("int"))?;
     let mut editor = maker.editor;
     editor.append(block, Inst::new(Op::Ret, Type::VOID), &[result]);
-    editor.signature = signature(editor.type_of(result));
+    editor.set_signature(signature(editor.type_of(result)));
     let function = editor.finish();
     let is_valid =
         setting.debug || respin::internal::verify::function(&function, &setting.target).is_empty();

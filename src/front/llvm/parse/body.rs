@@ -51,7 +51,8 @@ impl<'p, 'a> Body<'p, 'a> {
         };
         body.editor.reserve(estimate);
         for (index, token) in params.iter().enumerate() {
-            body.editor.param_names[index] = body.define(*token, Value::param(index as u32))?;
+            body.editor.param_names_mut()[index] =
+                body.define(*token, Value::param(index as u32))?;
         }
         let start = body.token.start;
         body.expect(b'{')?;

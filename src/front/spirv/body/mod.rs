@@ -150,7 +150,7 @@ impl<'a> Body<'a> {
             } else if inst.code == Code::FunctionParameter {
                 let ty = self.editor.signature.params().get(parameters).copied();
                 require!(ty == Some(self.result()?), "a parameter does not match its function");
-                self.editor.param_names[parameters] = self.name(inst.id);
+                self.editor.param_names_mut()[parameters] = self.name(inst.id);
                 self.values[inst.id as usize] = Some(Value::param(parameters as u32));
                 parameters += 1;
             }
@@ -208,8 +208,8 @@ impl<'a> Body<'a> {
                 return Err(unsupported!("this use of a sampled image or a built-in's address"));
             }
         }
-        if let Some(entry) = self.editor.blocks.first_mut() {
-            entry.insts.splice(..0, self.prologue.drain(..));
+        if self.editor.is_definition() {
+            self.editor[BlockId(0)].insts.splice(..0, self.prologue.drain(..));
         }
         if !self.spare.is_empty() {
             self.remove_spare();

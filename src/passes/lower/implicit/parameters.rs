@@ -59,15 +59,18 @@ pub fn add_parameters(function: &Function, cx: &dyn Context) -> Option<Function>
         cx.report(variadic_error(function));
         return None;
     } else if awaits && uses_getters(function, program) {
-        editor.role.implicit_args.clear();
+        editor.role_mut().implicit_args.clear();
     } else if awaits {
         check_callers_are_known(function, cx);
-        editor.signature = extended(function.signature, rows.iter().map(|row| row.ty(cx.target())));
+        editor.set_signature(extended(
+            function.signature,
+            rows.iter().map(|row| row.ty(cx.target())),
+        ));
         for row in rows {
             let name = editor.unique_name(row.name);
-            editor.param_names.push(name);
+            editor.param_names_mut().push(name);
         }
-        editor.role.has_implicit_params = Some(true);
+        editor.role_mut().has_implicit_params = Some(true);
     }
     for (call, callee) in call_sites(function) {
         extend_call(&mut editor, function, call, callee, cx);
@@ -140,7 +143,7 @@ fn extend_call(
 }
 
 /// `musttail` requires the caller and the callee to have the same parameters.
-fn check_tail_calls(new: &mut Function, old: &Function, cx: &dyn Context) {
+fn check_tail_calls(new: &mut Editor, old: &Function, cx: &dyn Context) {
     let added = |new: Signature, old: Signature| &new.params()[old.params().len()..];
     for call in old.inst_ids().filter(|&inst| old[inst].flags.contains(Flags::MUSTTAIL)) {
         if let (Op::Call(now), Op::Call(before)) = (new[call].op, old[call].op)

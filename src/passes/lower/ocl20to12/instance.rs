@@ -67,7 +67,7 @@ pub fn lower_function(
     } else if has_collective {
         let (variable, start) = collectives::scratch_variable(function.name, cx.target());
         lowered.errors.extend(conflict(variable.name, function.name, cx));
-        editor.signature = touching_memory(editor.signature);
+        editor.set_signature(touching_memory(editor.signature));
         lowered.scratch = Some(Arc::new(variable));
         Some(editor.constant(start))
     } else {
@@ -203,9 +203,9 @@ fn touching_memory(signature: Signature) -> Signature {
 }
 
 fn add_scratch_parameter(editor: &mut Editor, target: &Target) -> Value {
-    editor.signature = with_scratch(editor.signature, target);
+    editor.set_signature(with_scratch(editor.signature, target));
     let name = editor.unique_name("scratch");
-    editor.param_names.push(name);
+    editor.param_names_mut().push(name);
     Value::param(editor.param_names.len() as u32 - 1)
 }
 
@@ -244,7 +244,7 @@ fn mark_uniform(editor: &mut Editor) {
         let attributes = attributes.with(Attribute { name: Symbol::new(UNIFORM), value });
         SignatureData { attributes, ..signature.data() }.intern()
     };
-    editor.signature = marked(editor.signature, editor.signature.is_kernel());
+    editor.set_signature(marked(editor.signature, editor.signature.is_kernel()));
     for inst in editor.inst_ids() {
         if let Op::Call(signature) = &mut editor[inst].op {
             *signature = marked(*signature, false);
@@ -254,9 +254,9 @@ fn mark_uniform(editor: &mut Editor) {
 
 /// Makes a subroutine of a kernel's copy.
 fn demote(editor: &mut Editor, target: &Target) {
-    editor.signature = as_subroutine(editor.signature, target);
-    editor.attachments.retain(|attachment| attachment.0 == "dbg");
-    editor.role = Role::default();
+    editor.set_signature(as_subroutine(editor.signature, target));
+    editor.attachments_mut().retain(|attachment| attachment.0 == "dbg");
+    *editor.role_mut() = Role::default();
 }
 
 fn as_subroutine(signature: Signature, target: &Target) -> Signature {

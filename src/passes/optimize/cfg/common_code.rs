@@ -24,7 +24,7 @@ pub fn merge(pass: &mut PassState) {
             sink_store(pass, [left, right], block);
         }
     }
-    if pass.changed {
+    if pass.has_changed() {
         pass.editor.flush();
     }
 }
@@ -73,7 +73,6 @@ fn hoist(pass: &mut PassState, block: BlockId, (left, right): (BlockId, BlockId)
     editor[left].insts.retain(|inst| remaining.next_if_eq(&inst).is_none());
     let end = editor[block].insts.len() - 1;
     editor[block].insts.splice(end..end, moved);
-    pass.changed = true;
 }
 
 /// The arms may then be empty, or cheap enough for a select.
@@ -109,6 +108,5 @@ fn sink_store(pass: &mut PassState, arms: [BlockId; 2], join: BlockId) -> Option
         .iter()
         .position(|&inst| !matches!(editor[inst].op, Op::Phi | Op::Nop))?;
     editor[join].insts.splice(after_phis..after_phis, [phi, merged]);
-    pass.changed = true;
     Some(())
 }

@@ -31,7 +31,7 @@ pub fn remove_unreachable(pass: &mut PassState) {
     let editor = &mut pass.editor;
     for block in editor.block_ids() {
         if let Some(&terminator) = editor[block].insts.last() {
-            pass.changed |= fold_terminator(editor, terminator);
+            fold_terminator(editor, terminator);
         }
     }
     let has_no_spare_entry = |(block, count): (BlockId, u32)| {
@@ -44,10 +44,12 @@ pub fn remove_unreachable(pass: &mut PassState) {
     let mut edge_counts = vec![0u32; cfg.block_count()];
     let mut kept = Vec::new();
     for block in editor.block_ids() {
+        if editor[block].insts.is_empty() {
+            continue;
+        }
         if !cfg.is_reachable(block) {
             for inst in std::mem::take(&mut editor[block].insts) {
                 editor.remove(inst);
-                pass.changed = true;
             }
             continue;
         }
@@ -71,10 +73,10 @@ pub fn remove_unreachable(pass: &mut PassState) {
     }
 }
 
-fn fold_terminator(editor: &mut Editor, terminator: InstId) -> bool {
+fn fold_terminator(editor: &mut Editor, terminator: InstId) {
     let (op, operands) = (editor[terminator].op, editor.operands(terminator));
     if !matches!(op, Op::CondBr | Op::Switch) {
-        return false;
+        return;
     }
     let leads_nowhere = |target: Value| {
         let mut code =
@@ -94,16 +96,14 @@ fn fold_terminator(editor: &mut Editor, terminator: InstId) -> bool {
         editor[terminator].op = Op::Br;
         editor.set_operands(terminator, &[target]);
         editor.retain_attachments(terminator, |attachment| attachment.0 == "llvm.loop");
-        return true;
+        return;
     }
     if op == Op::Switch && operands[2..].contains(&operands[1]) {
         let cases = operands[2..].chunks_exact(2).filter(|case| case[1] != operands[1]).flatten();
         let operands: Vec<Value> = operands[..2].iter().chain(cases).copied().collect();
         editor.set_operands(terminator, &operands);
         editor.retain_attachments(terminator, |attachment| attachment.0 != "prof");
-        return true;
     }
-    false
 }
 
 /// Changes the block of every entry of every phi.

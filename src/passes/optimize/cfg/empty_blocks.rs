@@ -84,7 +84,6 @@ pub fn bypass(pass: &mut PassState) {
                     operand.as_block().map_or(*operand, |target| leads_to[target.index()].into());
             }
         }
-        pass.changed = true;
     }
 }
 

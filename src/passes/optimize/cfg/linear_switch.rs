@@ -40,7 +40,7 @@ pub fn convert(pass: &mut PassState) {
             convert_switch(pass, &cfg, &mut known, block, switch);
         }
     }
-    if pass.changed {
+    if pass.has_changed() {
         pass.editor.flush_blocks();
         remove_unreachable(pass);
     }
@@ -126,7 +126,6 @@ fn convert_switch(
     editor[switch].op = Op::Br;
     editor.retain_attachments(switch, |attachment| attachment.0 == "llvm.loop");
     editor.set_operands(switch, &[join.into()]);
-    pass.changed = true;
     Some(())
 }
 

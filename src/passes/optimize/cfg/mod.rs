@@ -84,7 +84,6 @@ pub(super) fn remove_trivial_phis(pass: &mut PassState) {
     }
     if phis.len() < count {
         editor.flush();
-        pass.changed = true;
     }
 }
 
@@ -124,6 +123,5 @@ fn merge_chains(pass: &mut PassState) {
     if has_merged {
         editor.flush();
         edges::rename_incoming(editor, |block| merged_into[block.index()]);
-        pass.changed = true;
     }
 }

@@ -20,7 +20,7 @@ pub fn convert(pass: &mut PassState) {
             convert_branch(pass, &cfg, block, branch);
         }
     }
-    if pass.changed {
+    if pass.has_changed() {
         pass.editor.flush_blocks();
     }
 }
@@ -103,6 +103,5 @@ fn convert_branch(pass: &mut PassState, cfg: &Cfg, block: BlockId, branch: InstI
     editor[branch].attachments = AttachmentsId(0);
     editor.set_operands(branch, &[join.into()]);
     editor[block].insts.push(branch);
-    pass.changed = true;
     Some(())
 }

@@ -69,11 +69,10 @@ pub fn form(pass: &mut PassState) {
         {
             chain.iter().for_each(|link| is_absorbed[link.0.index()] = true);
             join(&mut pass.editor, &mut landings, &chain);
-            pass.changed = true;
         }
     }
     landings.finish(&mut pass.editor);
-    if pass.changed {
+    if pass.has_changed() {
         remove_unreachable(pass);
     }
 }
@@ -182,10 +181,9 @@ pub fn prune(pass: &mut PassState) {
         if cases.len() + 2 < operands.len() {
             editor.set_operands(switch, &[&operands[..2], &cases].concat());
             editor.retain_attachments(switch, |attachment| attachment.0 != "prof");
-            pass.changed = true;
         }
     }
-    if pass.changed {
+    if pass.has_changed() {
         remove_unreachable(pass);
     }
 }

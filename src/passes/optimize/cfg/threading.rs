@@ -64,7 +64,6 @@ pub fn thread(pass: &mut PassState) {
             copy.take_edges(editor, &sources);
         }
     }
-    pass.changed = true;
     copier.finish(pass);
     remove_unreachable(pass);
     dce::sweep(pass);

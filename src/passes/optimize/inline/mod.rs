@@ -65,7 +65,6 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
         }
         inline_inherited(pass, &mut planner, &mut splicer);
         splicer.finish(&mut pass.editor);
-        pass.changed = true;
         cfg::remove_unreachable(pass);
     })
 }

@@ -33,19 +33,18 @@ impl Splicer {
         let arguments = editor.arguments(call).to_vec();
         let first_site = add_sites(editor, callee, editor[call].origin);
         let tables = self.tables.entry(callee.name).or_insert_with(|| {
-            let new = callee
-                .introduced
-                .iter()
-                .filter(|entry| editor.introduced.iter().all(|known| known.0 != entry.0));
-            let new: Vec<_> = new.copied().collect();
-            editor.introduced.extend(new);
+            for &(name, signature) in &callee.introduced {
+                editor.declare(name, signature);
+            }
             // The caller's promise would come to cover loops that may be endless.
             if editor.signature.attributes.has("mustprogress")
                 && !callee.signature.attributes.has("mustprogress")
                 && may_have_cycle(callee)
             {
                 let attributes = editor.signature.attributes.filter(|it| it.name != "mustprogress");
-                editor.signature = SignatureData { attributes, ..editor.signature.data() }.intern();
+                editor.set_signature(
+                    SignatureData { attributes, ..editor.signature.data() }.intern(),
+                );
             }
             Tables {
                 consts: vec![None; callee.consts().len()],
@@ -166,7 +165,7 @@ fn add_sites(editor: &mut Editor, callee: &Function, mut call: Origin) -> u32 {
     if chain().nth(MAX_SITE_DEPTH).is_some() {
         call = chain().last().unwrap_or(call);
     }
-    editor.sites.push(Site { callee: callee.name, call });
+    editor.sites_mut().push(Site { callee: callee.name, call });
     let first = editor.sites.len() as u32;
     let mut depths = vec![0];
     callee.sites.iter().for_each(|site| depths.push(depths[site.call.site as usize] + 1));
@@ -175,7 +174,7 @@ fn add_sites(editor: &mut Editor, callee: &Function, mut call: Origin) -> u32 {
         0 if is_too_deep => Site { call, ..*site },
         outer => Site { call: Origin { site: outer + first, ..site.call }, ..*site },
     };
-    editor.sites.extend(callee.sites.iter().map(moved));
+    editor.sites_mut().extend(callee.sites.iter().map(moved));
     first
 }
 

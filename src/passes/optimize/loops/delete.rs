@@ -61,7 +61,6 @@ fn delete_innermost(pass: &mut PassState) {
         let branch = editor.terminator(header);
         (editor[branch].op, editor[branch].attachments) = (Op::Br, AttachmentsId(0));
         editor.set_operands(branch, &[landing.into()]);
-        pass.changed = true;
     }
     landings.finish(&mut pass.editor);
 }

@@ -48,10 +48,9 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
             if !stores.is_empty() {
                 let preheader = nest.add_preheader(&mut pass.editor, each.number);
                 stores.into_iter().for_each(|store| each.replace(pass, preheader, store));
-                pass.changed = true;
             }
         }
-        if pass.changed {
+        if pass.has_changed() {
             pass.editor.flush_blocks();
             pass.clean_up();
         }

@@ -18,7 +18,7 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
         let mut aliases = Aliases::new(&pass.editor, &pass.calls, context);
         hoist(pass, &mut aliases);
         promote::memory(pass, &mut aliases);
-        if pass.changed {
+        if pass.has_changed() {
             cfg::tidy(pass);
         }
     })
@@ -97,7 +97,7 @@ fn hoist(pass: &mut PassState, aliases: &mut Aliases) {
     let mut hoisted: Vec<Vec<InstId>> = vec![Vec::new(); loops.all.len()];
     for &block in nest.cfg.order.iter().filter(|&&block| loops.around(block).is_some()) {
         pass.context.poll();
-        let mut insts = std::mem::take(&mut editor[block].insts);
+        let mut insts = editor[block].insts.clone();
         insts.retain(|&inst| {
             let is_invariant = |editor: &Editor, number: usize| {
                 let is_inside = |operand: &Value| {
@@ -156,12 +156,11 @@ fn hoist(pass: &mut PassState, aliases: &mut Aliases) {
             hoisted[number].push(inst);
             false
         });
-        editor[block].insts = insts;
+        editor.set_insts(block, &insts);
     }
     for (number, insts) in hoisted.into_iter().enumerate().filter(|entry| !entry.1.is_empty()) {
         let preheader = nest.add_preheader(editor, number);
         let end = editor[preheader].insts.len() - 1;
         editor[preheader].insts.splice(end..end, insts);
-        pass.changed = true;
     }
 }

@@ -97,7 +97,6 @@ pub fn memory(pass: &mut PassState, aliases: &mut Aliases) {
     all_landings.finish(editor);
     editor.flush_blocks();
     variables.promote(editor);
-    pass.changed = true;
     dce::sweep(pass);
 }
 

@@ -46,7 +46,6 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
                 editor.attach(test, Symbol::new("llvm.loop"), id);
             }
         }
-        pass.changed = true;
         copier.finish(pass);
         pass.clean_up();
     })

@@ -296,6 +296,5 @@ fn unroll(pass: &mut PassState, nest: &Nest, plans: &[Plan]) {
             }
         }
     }
-    pass.changed = true;
     copier.finish(pass);
 }

@@ -115,18 +115,18 @@ impl Facts {
         }
     }
 
-    /// Puts constants for the operands that are known. Returns whether there were any.
+    /// Puts constants for the operands that are known.
     #[inline]
-    pub fn apply(&self, editor: &mut Editor, inst: InstId) -> bool {
-        let mut changed = false;
-        for operand in editor.operands_mut(inst).iter_mut().filter(|_| !self.assigned.is_empty()) {
-            if let Some(&Some(constant)) =
-                self.slot(*operand).and_then(|slot| self.constants.get(slot))
-            {
-                (*operand, changed) = (constant, true);
+    pub fn apply(&self, editor: &mut Editor, inst: InstId) {
+        if self.assigned.is_empty() {
+            return;
+        }
+        for position in 0..editor.operands(inst).len() {
+            let slot = self.slot(editor.operands(inst)[position]);
+            if let Some(&Some(constant)) = slot.and_then(|slot| self.constants.get(slot)) {
+                editor.operands_mut(inst)[position] = constant;
             }
         }
-        changed
     }
 
     /// The outcome of a comparison, if earlier ones imply it.

@@ -130,9 +130,9 @@ impl Walk<'_, '_> {
             self.instruction(inst, 0);
         }
         let editor = &mut self.pass.editor;
-        editor[block].insts.clear();
-        editor[block].insts.extend(self.new_phis.drain(..).rev());
-        editor[block].insts.append(&mut self.placed);
+        self.placed.splice(0..0, self.new_phis.drain(..).rev());
+        editor.set_insts(block, &self.placed);
+        self.placed.clear();
 
         let terminator = editor.terminator(block);
         let condition =
@@ -152,12 +152,12 @@ impl Walk<'_, '_> {
         }
         editor.refresh(inst);
         if !op.is_phi() {
-            self.pass.changed |= self.facts.apply(editor, inst);
+            self.facts.apply(editor, inst);
         }
         let replacement = match op {
             Op::Phi => self.phi(inst),
             Op::CondBr => {
-                self.pass.changed |= swap_if_negated(editor, inst);
+                swap_if_negated(editor, inst);
                 None
             }
             Op::Load(_) if is_simple_access(&editor[inst]) => self.load(inst),
@@ -179,7 +179,6 @@ impl Walk<'_, '_> {
             Some(value) => {
                 self.rules.note_replaced(inst, value);
                 self.pass.editor.replace(inst, value);
-                self.pass.changed = true;
             }
             None => self.placed.push(inst),
         }
@@ -187,7 +186,6 @@ impl Walk<'_, '_> {
 
     fn remove(&mut self, inst: InstId) {
         self.pass.editor.remove(inst);
-        self.pass.changed = true;
         self.memory.step_over(self.pass, &self.flow, inst);
     }
 
@@ -200,7 +198,6 @@ impl Walk<'_, '_> {
             if outcome == Outcome::Unchanged {
                 break;
             }
-            self.pass.changed = true;
             created.drain(..).for_each(|helper| self.instruction(helper, depth + 4));
             if let Outcome::Replace(value) = outcome {
                 return Some(self.pass.editor.resolve(value));
@@ -288,13 +285,12 @@ impl Walk<'_, '_> {
 }
 
 /// Branches on `c` rather than on its negation.
-fn swap_if_negated(editor: &mut Editor, branch: InstId) -> bool {
-    let &[condition, if_true, if_false] = editor.operands(branch) else { return false };
+fn swap_if_negated(editor: &mut Editor, branch: InstId) {
+    let &[condition, if_true, if_false] = editor.operands(branch) else { return };
     let xor = condition.as_inst().filter(|&inst| editor[inst].op == Op::Binary(BinaryOp::Xor));
     let Some(not) = xor.filter(|&xor| editor.as_int(editor.operands(xor)[1]) == Some(1)) else {
-        return false;
+        return;
     };
     editor.set_operands(branch, &[editor.operands(not)[0], if_false, if_true]);
     editor.retain_attachments(branch, |attachment| attachment.0 != "prof");
-    true
 }

@@ -22,7 +22,7 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     PassState::run(function, context, |pass| {
         rounds(pass, |_| true);
         tables::share(pass);
-        if pass.changed {
+        if pass.has_changed() {
             dce::sweep(pass);
         }
     })

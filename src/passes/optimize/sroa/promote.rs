@@ -77,11 +77,11 @@ pub fn scalars(pass: &mut PassState, survey: &Survey) {
         // What was derived from it is dead too, and must not be seen by the next round.
         let poison = editor.constant(Const::poison(editor[candidate.alloca].ty));
         editor.replace(candidate.alloca, poison);
-        pass.changed = true;
     }
-    if !pass.changed {
+    if !pass.has_changed() {
         return;
     }
+    let editor = &mut pass.editor;
     editor.flush_blocks();
     let mut anchors = FxHashMap::default();
     for merge in variables.promote(editor) {

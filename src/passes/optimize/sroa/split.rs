@@ -49,7 +49,7 @@ pub fn block_accesses(pass: &mut PassState, survey: &Survey) {
             copies.iter().zip(plans).for_each(|(each, pieces)| split_copy(pass, each, &pieces));
         }
     }
-    if pass.changed {
+    if pass.has_changed() {
         pass.editor.flush();
     }
 }
@@ -115,12 +115,7 @@ fn split_aggregate(pass: &mut PassState, access: &Use, leaves: &[Leaf]) {
             builder.store(member.into(), address, align);
         }
     }
-    if access.kind == UseKind::Load {
-        editor.replace(inst, whole)
-    } else {
-        editor.remove(inst)
-    }
-    pass.changed = true;
+    if access.kind == UseKind::Load { editor.replace(inst, whole) } else { editor.remove(inst) }
 }
 
 /// The pieces of each copy or fill, if splitting them all lets the `alloca` be promoted.
@@ -284,5 +279,4 @@ fn split_copy(pass: &mut PassState, copy: &Use, pieces: &[Part]) {
         builder.store(value, pointer, align);
     }
     editor.remove(copy.inst);
-    pass.changed = true;
 }

@@ -74,7 +74,6 @@ pub fn share(pass: &mut PassState) {
             let ty = moved(editor[alloca].ty);
             let start = editor.before(alloca).cast(CastOp::BitCast, source, ty);
             editor.replace(alloca, start);
-            pass.changed = true;
         }
     }
     editor.flush();
