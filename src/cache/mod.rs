@@ -6,7 +6,9 @@
 mod database;
 mod key;
 mod list;
+pub mod ownership;
 mod remote;
+mod tables;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -17,10 +19,11 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use self::database::{Changes, Database, Moment, now};
+use self::database::{Database, Error};
 pub use self::key::{BUILD, Key};
 pub use self::list::Listed;
 pub use self::remote::{Address, RemoteCache, RemoteOptions};
+use self::tables::{Changes, Moment, Row, now};
 use crate::ir::encoding;
 
 /// The version of the file's tables and of the seal around each value. It is in the file's name.
@@ -32,13 +35,16 @@ pub const DEFAULT_SIZE_LIMIT: u64 = 2 << 30;
 const USE_DELAY: Duration = Duration::from_secs(1);
 /// How long a batch gathers entries for one commit, as each rewrites much of the tables' indexes.
 const BATCH_DELAY: Duration = Duration::from_millis(100);
-/// How long a file is left alone once another process has kept it locked.
-const LOCKED_REST: Duration = Duration::from_secs(60);
+/// How long a file is left alone that another process has kept locked, or that another user owns.
+const REST: Duration = Duration::from_secs(60);
+/// SQLite holds no more than a gigabyte in one value.
+const LARGEST_VALUE: usize = 900 << 20;
 
 /// Where a cache is, and how large it may grow.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CacheOptions {
-    /// It is made if it is missing. It may hold other files too.
+    /// It is made if it is missing. It may hold other files too. One that another user owns is not
+    /// used, unless `RESPIN_SAFE_DIRECTORIES` lists it.
     pub folder: PathBuf,
     /// In bytes. The cache remembers it for those who give none.
     pub size_limit: Option<u64>,
@@ -67,6 +73,11 @@ pub enum Kind {
     Translation = 3,
     /// A function as it was parsed, or what the lints found of it.
     Analysis = 4,
+}
+
+impl Kind {
+    const ALL: [Kind; 5] =
+        [Kind::Index, Kind::Module, Kind::Function, Kind::Translation, Kind::Analysis];
 }
 
 /// What a cache holds.
@@ -98,26 +109,36 @@ pub struct Cache {
     delay: Duration,
 }
 
+/// The file, and what went wrong with it.
 struct Disk {
     database: Database,
-    locked_at: Option<Instant>,
+    /// When a [`REST`] began.
+    resting_since: Option<Instant>,
+    /// The first failure that the user has not been told of, as a phrase about the cache.
     trouble: Option<String>,
 }
 
+/// What has happened since the last commit.
 #[derive(Default)]
 struct Pending {
-    sealed: FxHashMap<Key, (Kind, Arc<Vec<u8>>, Moment)>,
+    new_entries: FxHashMap<Key, NewEntry>,
     /// What the file had for keys that will soon be asked for.
     read_ahead: FxHashMap<Key, Option<Vec<u8>>>,
     used: Vec<(Key, Moment)>,
     last_commit: Option<Instant>,
 }
 
+struct NewEntry {
+    kind: Kind,
+    sealed: Arc<Vec<u8>>,
+    last_use: Moment,
+}
+
 impl Cache {
     /// Touches no file yet.
     pub fn new(options: CacheOptions) -> Cache {
         let database = Database::new(&options.folder, options.patience);
-        let disk = Mutex::new(Disk { database, locked_at: None, trouble: None });
+        let disk = Mutex::new(Disk { database, resting_since: None, trouble: None });
         Cache { options, disk, pending: Mutex::default(), delay: Duration::ZERO }
     }
 
@@ -132,19 +153,29 @@ impl Cache {
         &self.options
     }
 
-    pub fn get_bytes(&self, key: Key) -> Option<Vec<u8>> {
-        key.unseal(&self.sealed(key)?)
+    pub fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
+        encoding::decode(&self.get_bytes(key)?)
     }
 
+    pub fn get_bytes(&self, key: Key) -> Option<Vec<u8>> {
+        let value = key.unseal(&self.sealed(key)?);
+        if value.is_none() {
+            self.disk.lock().database.suspect_damage();
+        }
+        value
+    }
+
+    /// A value as it is stored. This counts as a use of it.
     fn sealed(&self, key: Key) -> Option<Arc<Vec<u8>>> {
         let mut pending = self.pending.lock();
-        if let Some(entry) = pending.sealed.get_mut(&key) {
-            entry.2 = now();
-            return Some(entry.1.clone());
+        if let Some(entry) = pending.new_entries.get_mut(&key) {
+            entry.last_use = now();
+            return Some(entry.sealed.clone());
         }
-        let read = || self.disk.lock().read(&[key]).pop()?;
-        let ahead = pending.read_ahead.remove(&key);
-        let sealed = ahead.unwrap_or_else(|| MutexGuard::unlocked(&mut pending, read))?;
+        let sealed = match pending.read_ahead.remove(&key) {
+            Some(known) => known?,
+            None => MutexGuard::unlocked(&mut pending, || self.disk.lock().read(&[key]).pop())??,
+        };
         pending.used.push((key, now()));
         Some(Arc::new(sealed))
     }
@@ -159,31 +190,25 @@ impl Cache {
         }
     }
 
-    pub fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
-        encoding::decode(&self.get_bytes(key)?)
-    }
-
-    /// This process finds the value at once, and others do after the next commit.
-    pub fn put_bytes(&self, key: Key, kind: Kind, value: &[u8]) {
-        // SQLite holds no more than a gigabyte in one value.
-        if let Some(sealed) = (value.len() < 900 << 20).then(|| Arc::new(key.seal(value))) {
-            // An analysis is made sooner than it is downloaded.
-            let remote = self.options.remote.iter().filter(|_| kind != Kind::Analysis);
-            remote.for_each(|remote| remote.upload(key, kind, &sealed));
-            self.keep(key, kind, sealed);
-        }
-    }
-
-    fn keep(&self, key: Key, kind: Kind, sealed: Arc<Vec<u8>>) {
-        if self.options.size_limit.is_none_or(|limit| sealed.len() as u64 <= limit) {
-            self.pending.lock().sealed.insert(key, (kind, sealed, now()));
-        }
-    }
-
     pub fn put(&self, key: Key, kind: Kind, value: &impl Serialize) {
         if let Some(bytes) = encoding::encode(value) {
             self.put_bytes(key, kind, &bytes);
         }
+    }
+
+    /// This process finds the value at once, and others do after the next commit.
+    pub fn put_bytes(&self, key: Key, kind: Kind, value: &[u8]) {
+        if value.len() >= LARGEST_VALUE {
+            return;
+        }
+        let sealed = Arc::new(key.seal(value));
+        // An analysis is made sooner than it is downloaded.
+        if let Some(remote) = &self.options.remote
+            && kind != Kind::Analysis
+        {
+            remote.upload(key, kind, &sealed);
+        }
+        self.keep(key, kind, sealed);
     }
 
     /// Like [`put`](Cache::put), for an index that the remote cache has no use for.
@@ -193,15 +218,24 @@ impl Cache {
         }
     }
 
+    /// Adds a sealed value to the next commit.
+    fn keep(&self, key: Key, kind: Kind, sealed: Arc<Vec<u8>>) {
+        if self.options.size_limit.is_none_or(|limit| sealed.len() as u64 <= limit) {
+            self.pending.lock().new_entries.insert(key, NewEntry { kind, sealed, last_use: now() });
+        }
+    }
+
     /// Writes what is new. Uses, and what a [gathering](Cache::gathering) cache holds, may wait.
     pub fn commit(&self) {
-        let is_due = |Pending { sealed, last_commit, .. }: &Pending| {
-            let delay = if sealed.is_empty() { USE_DELAY } else { self.delay };
-            last_commit.is_none_or(|last| last.elapsed() >= delay)
-        };
-        if is_due(&self.pending.lock()) {
+        if self.is_commit_due() {
             self.finish();
         }
+    }
+
+    fn is_commit_due(&self) -> bool {
+        let pending = self.pending.lock();
+        let delay = if pending.new_entries.is_empty() { USE_DELAY } else { self.delay };
+        pending.last_commit.is_none_or(|last| last.elapsed() >= delay)
     }
 
     /// Writes all that is pending.
@@ -209,60 +243,61 @@ impl Cache {
         // Whoever finds an entry no longer pending then waits for this lock, and finds it on disk.
         let mut disk = self.disk.lock();
         let next = Pending { last_commit: Some(Instant::now()), ..Pending::default() };
-        let Pending { sealed, used, .. } = std::mem::replace(&mut *self.pending.lock(), next);
-        if sealed.is_empty() && used.is_empty() {
+        let Pending { new_entries, used, .. } = std::mem::replace(&mut *self.pending.lock(), next);
+        if new_entries.is_empty() && used.is_empty() {
             return;
         }
         let _span = tracing::info_span!("cache", what = "store").entered();
-        let sealed: Vec<_> = sealed.iter().map(|(&key, it)| (key, it.0, &it.1[..], it.2)).collect();
-        let is_news = !sealed.is_empty();
-        let changes = Changes { sealed, used: &used, size_limit: self.options.size_limit };
-        // A cache that can only be read serves its hits without complaint.
-        disk.attempt("write", |file| {
-            file.commit(&changes).or_else(|e| is_news.then_some(e).map_or(Ok(0), Err))
-        });
+        let mut rows = Vec::with_capacity(new_entries.len());
+        for (&key, entry) in &new_entries {
+            rows.push(Row { key, kind: entry.kind, sealed: &entry.sealed, time: entry.last_use });
+        }
+        disk.write(&Changes { rows, used: &used, size_limit: self.options.size_limit });
     }
 
     /// What kept it or its remote from working since the last call, as sentences for the user.
     pub fn take_troubles(&self) -> Vec<String> {
-        let (folder, local) = (self.options.folder.display(), self.disk.lock().trouble.take());
-        let local = local.map(|trouble| format!("the cache in `{folder}` {trouble}"));
-        let remote = self.options.remote.as_ref().and_then(RemoteCache::take_trouble);
-        local.into_iter().chain(remote).collect()
+        let mut troubles = Vec::new();
+        if let Some(trouble) = self.disk.lock().trouble.take() {
+            troubles.push(format!("the cache in `{}` {trouble}", self.options.folder.display()));
+        }
+        troubles.extend(self.options.remote.as_ref().and_then(RemoteCache::take_trouble));
+        troubles
     }
 
     /// # Errors
     ///
-    /// Here and below, why the file cannot be read or written.
+    /// Here and below, why the file cannot be read or written, or is not to be trusted.
     pub fn census(&self) -> Result<Census, String> {
         self.maintain(Database::census)
     }
 
     /// Reads every entry, and removes what is damaged.
     pub fn verify(&self) -> Result<Verdict, String> {
-        self.maintain(|file| {
-            file.was_replaced = false;
-            let (entries, damaged) = file.verify()?;
-            Ok(Verdict { entries, damaged, replaced: file.was_replaced })
-        })
+        self.maintain(Database::verify)
     }
 
     /// Brings the cache under its size limit, and returns how many entries went.
     pub fn collect(&self) -> Result<usize, String> {
-        let size_limit = self.options.size_limit;
-        self.maintain(|file| file.commit(&Changes { sealed: Vec::new(), used: &[], size_limit }))
+        let only_limit = Changes { size_limit: self.options.size_limit, ..Changes::default() };
+        self.maintain(|database| database.commit(&only_limit))
     }
 
     pub fn clear(&self) -> Result<(), String> {
         self.maintain(Database::clear)
     }
 
+    /// Runs a job of `respin cache`, which makes no file where there is none.
     fn maintain<T: Default>(
         &self,
         job: impl FnOnce(&mut Database) -> database::Result<T>,
     ) -> Result<T, String> {
         let database = &mut self.disk.lock().database;
-        if database.exists() { job(database).map_err(|e| e.to_string()) } else { Ok(T::default()) }
+        database.check_owners().map_err(|error| error.to_string())?;
+        if !database.exists() {
+            return Ok(T::default());
+        }
+        job(database).map_err(|error| error.to_string())
     }
 }
 
@@ -273,24 +308,38 @@ impl Drop for Cache {
 }
 
 impl Disk {
-    /// Nothing, if there is no file or it cannot be read.
+    /// The sealed value of each key; or no list at all, if there is no file or it cannot be read.
     fn read(&mut self, keys: &[Key]) -> Vec<Option<Vec<u8>>> {
-        let read = |file: &mut Database| file.exists().then(|| file.get(keys)).transpose();
-        self.attempt("read", read).flatten().unwrap_or_default()
+        if self.is_resting() || !self.database.exists() {
+            return Vec::new();
+        }
+        self.database.get(keys).unwrap_or_else(|error| {
+            self.note("read", &error);
+            Vec::new()
+        })
     }
 
-    fn attempt<T>(
-        &mut self,
-        verb: &str,
-        job: impl FnOnce(&mut Database) -> database::Result<T>,
-    ) -> Option<T> {
-        if self.locked_at.is_some_and(|at| at.elapsed() < LOCKED_REST) {
-            return None;
+    fn write(&mut self, changes: &Changes) {
+        if self.is_resting() {
+            return;
         }
-        let note = |error: rusqlite::Error| {
-            self.locked_at = database::is_locked(&error).then(Instant::now);
-            self.trouble.get_or_insert_with(|| format!("failed to {verb}: {error}"));
-        };
-        job(&mut self.database).map_err(note).ok()
+        // A cache that can only be read serves its hits without complaint.
+        if let Err(error) = self.database.commit(changes)
+            && !changes.rows.is_empty()
+        {
+            self.note("write", &error);
+        }
+    }
+
+    fn is_resting(&self) -> bool {
+        self.resting_since.is_some_and(|start| start.elapsed() < REST)
+    }
+
+    fn note(&mut self, verb: &str, error: &Error) {
+        self.resting_since = error.is_lasting().then(Instant::now);
+        self.trouble.get_or_insert_with(|| match error {
+            Error::Foreign(_) => format!("is not used, as {error}"),
+            Error::Sqlite(_) => format!("failed to {verb}: {error}"),
+        });
     }
 }

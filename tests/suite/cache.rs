@@ -201,39 +201,78 @@ fn a_struct_follows_what_its_layout_calls_a_space() {
     }
 }
 
+/// Writes the cache's file as `whole`, but for one of several kinds of damage.
+fn write_damaged(sandbox: &Sandbox, whole: &[u8], seed: u64) {
+    let mut rng = Rng::with_seed(seed);
+    let mut bytes = whole.to_vec();
+    let anywhere = rng.usize(..whole.len());
+    match seed % 6 {
+        0 => bytes.truncate(anywhere),
+        1 => bytes[rng.usize(..100)] ^= 1 << rng.u8(..8),
+        2 => rng.fill(&mut bytes[anywhere..whole.len().min(anywhere + 4096)]),
+        3 => sandbox.write(&format!("{FILE}-journal"), &whole[anywhere..]),
+        _ => {
+            let used: Vec<usize> = (0..whole.len()).filter(|&at| whole[at] != 0).collect();
+            for _ in 0..20 {
+                bytes[*rng.choice(&used).unwrap()] ^= 1 << rng.u8(..8);
+            }
+        }
+    }
+    sandbox.write(FILE, bytes);
+}
+
 #[test]
 fn damage_is_a_miss_and_heals() {
     let sandbox = shaders(6);
     let expected = expected(&sandbox);
     sandbox.batch("in -o out");
     let whole = fs::read(sandbox.path(FILE)).unwrap();
-    let used: Vec<usize> = (0..whole.len()).filter(|&at| whole[at] != 0).collect();
-    let mut missed = 0;
+    let mut harmful = 0;
     for seed in seeds(60) {
-        let (mut rng, mut bytes) = (Rng::with_seed(seed), whole.clone());
-        match seed % 6 {
-            0 => bytes.truncate(rng.usize(..whole.len())),
-            1 => bytes[rng.usize(..100)] ^= 1 << rng.u8(..8),
-            2 => bytes[rng.usize(..whole.len())..]
-                .iter_mut()
-                .take(4096)
-                .for_each(|it| *it = rng.u8(..)),
-            3 => sandbox.write(&format!("{FILE}-journal"), &whole[rng.usize(..whole.len())..]),
-            _ => (0..20).for_each(|_| bytes[*rng.choice(&used).unwrap()] ^= 1 << rng.u8(..8)),
-        }
-        sandbox.write(FILE, bytes);
-        let run = || {
+        write_damaged(&sandbox, &whole, seed);
+        let hits_all = || {
             fs::remove_dir_all(sandbox.path("out")).unwrap();
             let hits = sandbox.batch("in -o out -j1")["module_hits"].clone();
             assert_eq!(sandbox.tree("out"), expected, "seed {seed}");
-            hits
+            hits == 6
         };
-        missed += usize::from(run() != 6);
-        // SQLite may notice damage only when a later run writes near it, and the file that is then
-        // replaced takes that run's hits along. Times in the file move the damage from test to test.
-        assert!((0..8).any(|_| run() == 6), "seed {seed}");
+        let runs = [hits_all(), hits_all(), hits_all()];
+        let slow_runs = runs.iter().filter(|&&hit_all| !hit_all).count();
+        assert!(slow_runs <= 1, "seed {seed}: {runs:?}");
+        harmful += slow_runs;
     }
-    assert!(missed > 0);
+    assert!(harmful > 0);
+}
+
+#[test]
+fn damage_to_small_entries_also_slows_down_only_one_run() {
+    let sandbox = Sandbox::new();
+    // Most of this file is keys and structure, whose damage no checksum shows.
+    let run = || {
+        let cache = Cache::new(CacheOptions::new(sandbox.path("cache")));
+        let mut hits_all = true;
+        for number in 0..120 {
+            let key = Key::of_bytes(&[number]);
+            match cache.get_bytes(key) {
+                Some(value) => assert_eq!(value, [number]),
+                None => {
+                    hits_all = false;
+                    cache.put_bytes(key, Kind::Module, &[number]);
+                }
+            }
+            if number % 40 == 0 {
+                cache.finish();
+            }
+        }
+        hits_all
+    };
+    run();
+    let whole = fs::read(sandbox.path(FILE)).unwrap();
+    for seed in seeds(60) {
+        write_damaged(&sandbox, &whole, seed);
+        let runs = [run(), run(), run(), run()];
+        assert!(runs.iter().filter(|&&hit_all| !hit_all).count() <= 1, "seed {seed}: {runs:?}");
+    }
 }
 
 #[test]
@@ -300,6 +339,62 @@ fn a_cache_that_cannot_be_written_only_costs_time() {
     assert_eq!(ran.diagnostics()[0]["code"], "cache-unavailable");
     assert_eq!(json_lines(&ran.stdout)[0]["ok"], true);
     assert_eq!((sandbox.tree("other"), &*sandbox.read("file")), (expected, "precious"));
+}
+
+/// Makes `name` another user's. Only root can give a file away; for anybody else, a link to root's
+/// own folder takes its place. Returns whether its content is still there.
+#[cfg(unix)]
+fn give_away(sandbox: &Sandbox, name: &str) -> bool {
+    const NOBODY: u32 = 65534;
+    let is_given = std::os::unix::fs::lchown(sandbox.path(name), Some(NOBODY), None).is_ok();
+    if !is_given {
+        fs::rename(sandbox.path(name), sandbox.path("aside")).unwrap();
+        std::os::unix::fs::symlink("/", sandbox.path(name)).unwrap();
+    }
+    is_given
+}
+
+#[cfg(unix)]
+#[test]
+fn another_users_cache_is_not_used_unless_it_is_listed() {
+    for name in ["cache", FILE, &format!("{FILE}-journal"), &format!("{FILE}-wal")] {
+        let sandbox = shaders(2);
+        sandbox.batch("in -o out");
+        if !sandbox.path(name).exists() {
+            sandbox.write(name, "");
+        }
+        let has_content = give_away(&sandbox, name);
+        let before = fs::read(sandbox.path(FILE)).ok();
+
+        let refusal = format!("`{name}` belongs to another user");
+        let ran = sandbox.run("batch in -o again --cache cache");
+        ran.fails(0, &refusal);
+        ran.fails(0, "RESPIN_SAFE_DIRECTORIES");
+        assert_eq!(sandbox.tree("again"), sandbox.tree("out"));
+        assert_eq!(sandbox.batch("in -o again")["module_hits"], 0);
+        sandbox.run("cache clear --cache cache").fails(2, &refusal);
+        assert_eq!(fs::read(sandbox.path(FILE)).ok(), before);
+
+        let mut shared = sandbox.command("batch in -o again --cache cache --stats -");
+        let list = format!("/:{}", sandbox.path("cache").display());
+        let ran = Ran::of(shared.env("RESPIN_SAFE_DIRECTORIES", list));
+        assert!(!ran.stderr.contains("another user"), "{ran:?}");
+        assert!(!has_content || json_lines(&ran.stdout)[0]["module_hits"] == 2, "{ran:?}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_folder_that_another_user_makes_meanwhile_is_not_used() {
+    let sandbox = Sandbox::new();
+    let cache = Cache::new(CacheOptions::new(sandbox.path("cache")));
+    assert_eq!(cache.get_bytes(Key::default()), None);
+    fs::create_dir(sandbox.path("cache")).unwrap();
+    give_away(&sandbox, "cache");
+    cache.put_bytes(Key::default(), Kind::Module, b"private");
+    cache.finish();
+    assert!(cache.take_troubles()[0].contains("belongs to another user"));
+    assert!(!sandbox.path(FILE).exists());
 }
 
 #[test]
