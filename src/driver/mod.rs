@@ -31,7 +31,7 @@ pub use files::last_change;
 pub use input::{UNREADABLE_INPUT, read_stdin, unreadable};
 pub use inspect::{Definition, Optimized};
 pub use locate::{Excerpt, Located, Location, Span};
-pub use observe::{CAUSES, COUNTS, HISTORY, TEXTS};
+pub use observe::{CAUSES, COUNTS, HISTORY, OUTCOMES, TEXTS, emit_outcome};
 pub use options::{Format, Language, Options};
 pub use output::Output;
 pub use readers::Input;

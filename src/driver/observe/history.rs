@@ -26,40 +26,68 @@ const BYTES_PER_INSTRUCTION: usize = 300;
 const LINE_BYTES: usize = 400;
 
 pub fn emit(observed: &Observed, templates: &Templates, passes: &[&Pass]) {
-    let was_recompiled = |&index: &usize| {
-        observed.db.has_recompiled(observed.name(index))
-            && !observed.db.is_recalled(observed.inputs[index])
-    };
-    let mut order: Vec<usize> = observed.chosen().filter(was_recompiled).collect();
-    let size = |index: &usize| observed.module.functions[*index].item.inst_count();
-    // Inlining and unrolling make work of a function that was small.
-    order.sort_by_cached_key(|&index| {
-        let body = |stage| before(observed.db, observed.inputs[index], stage);
-        (0..=passes.len()).filter_map(body).map(|it| it.inst_count()).sum::<usize>()
-    });
-    let largest = LARGEST.min(order.len());
-    order.rotate_right(largest);
-    order[..largest].reverse();
-    let fits = order.iter().map(size).sum::<usize>() * BYTES_PER_INSTRUCTION <= MODULE_BYTES;
-    let most = match observed.recipe.inspection.functions[..] {
-        [] if fits => SMALL_MODULE_LINES,
-        [] => LINES,
-        _ => CHOSEN_LINES,
-    };
+    let mut functions = Vec::new();
+    for index in observed.definitions().filter(|&index| was_recompiled(observed, index)) {
+        if observed.is_chosen(observed.name(index)) {
+            functions.push(index);
+        } else {
+            emit_omission(observed.name(index), "filter");
+        }
+    }
+    sort_by_interest(observed, &mut functions, passes.len());
+    let most_lines = line_limit(observed, &functions);
 
-    let (mut lister, mut bytes) = (Lister::new(observed.module, observed.module, templates), 0);
-    for chunk in order.chunks(FUNCTIONS_AT_ONCE) {
+    let mut lister = Lister::new(observed.module, observed.module, templates);
+    let mut bytes = 0;
+    let mut listed = 0;
+    'listing: for chunk in functions.chunks(FUNCTIONS_AT_ONCE) {
         let versions = listing::versions(observed, &mut lister, chunk, passes.len(), Style::Steady);
-        let names = chunk.iter().map(|&index| observed.name(index));
-        let changes = CurrentPool.map(&versions, |texts| changes(texts, most));
-        for (function, changes) in names.zip(changes) {
-            bytes += changes.iter().map(|change| change.text.len()).sum::<usize>();
-            changes.iter().for_each(|change| change.emit(function, passes));
+        let histories = CurrentPool.map(&versions, |texts| changes(texts, most_lines));
+        for (&index, history) in chunk.iter().zip(histories) {
+            for change in history {
+                bytes += change.text.len();
+                change.emit(observed.name(index), passes);
+            }
+            listed += 1;
             if bytes > MODULE_BYTES {
-                return;
+                break 'listing;
             }
         }
     }
+    for &index in &functions[listed..] {
+        emit_omission(observed.name(index), "size");
+    }
+}
+
+/// Says why a recompiled function has no history, so that the page need not guess.
+fn emit_omission(function: Symbol, reason: &str) {
+    info!(name: "omission", target: HISTORY, %function, reason);
+}
+
+fn was_recompiled(observed: &Observed, index: usize) -> bool {
+    observed.db.has_recompiled(observed.name(index))
+        && !observed.db.is_recalled(observed.inputs[index])
+}
+
+/// Puts the [`LARGEST`] first, and then the rest from the smallest up.
+fn sort_by_interest(observed: &Observed, functions: &mut [usize], stages: usize) {
+    // Inlining and unrolling make work of a function that was small, so every version counts.
+    functions.sort_by_cached_key(|&index| {
+        let body = |stage| before(observed.db, observed.inputs[index], stage);
+        (0..=stages).filter_map(body).map(|body| body.inst_count()).sum::<usize>()
+    });
+    let largest = LARGEST.min(functions.len());
+    functions.rotate_right(largest);
+    functions[..largest].reverse();
+}
+
+fn line_limit(observed: &Observed, functions: &[usize]) -> usize {
+    if !observed.recipe.inspection.functions.is_empty() {
+        return CHOSEN_LINES;
+    }
+    let size = |&index: &usize| observed.module.functions[index].item.inst_count();
+    let instructions: usize = functions.iter().map(size).sum();
+    if instructions * BYTES_PER_INSTRUCTION <= MODULE_BYTES { SMALL_MODULE_LINES } else { LINES }
 }
 
 /// The function as it was read, or a diff.

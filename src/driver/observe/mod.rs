@@ -6,12 +6,14 @@ mod history;
 mod listing;
 mod remarks;
 
+use std::fmt::Display;
+
 use rustc_hash::FxHashMap;
 use tracing::{Level, enabled, info, info_span};
 
 use super::assemble::finished_module;
 use super::version1::Program;
-use super::{Goal, prune, schedule};
+use super::{Goal, Located, prune, schedule};
 use crate::analysis::References;
 use crate::back::llvm::Templates;
 pub use crate::db::COUNTS;
@@ -25,6 +27,8 @@ use crate::passes::{Kind, Pass, Recipe};
 pub const CAUSES: &str = "profile::causes";
 /// The target of the events with what each pass changed in some of the recompiled functions.
 pub const HISTORY: &str = "profile::history";
+/// The target of the events that say whether a build failed, and why.
+pub const OUTCOMES: &str = "profile::outcomes";
 /// The target of the events with the listings and graphs that a recipe asks for.
 pub const TEXTS: &str = "profile::texts";
 
@@ -143,6 +147,22 @@ impl Observed<'_> {
 /// Whether anything will look at the functions between passes.
 pub fn wants_bodies(recipe: &Recipe) -> bool {
     recipe.inspection.is_on() || enabled!(target: HISTORY, Level::INFO)
+}
+
+/// Says how the build of `module` has ended: it failed if one of `diagnostics` is an error.
+///
+/// A session does so itself. Its caller may do so again, if it knows of more errors, such as an
+/// output that cannot be written, or settings that kept the build from starting.
+pub fn emit_outcome(module: impl Display, diagnostics: &[Located]) {
+    if !enabled!(target: OUTCOMES, Level::INFO) {
+        return;
+    }
+    info!(name: "outcome", target: OUTCOMES, %module);
+    for error in diagnostics.iter().filter(|diagnostic| diagnostic.is_error()) {
+        let span = &error.place.span;
+        let place = format!("{}:{}:{}", span.file.display(), span.line, span.column);
+        info!(name: "error", target: OUTCOMES, %module, place, code = error.code, text = error.message);
+    }
 }
 
 pub fn wants_causes() -> bool {

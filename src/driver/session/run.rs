@@ -13,7 +13,7 @@ use crate::driver::locate::Locator;
 use crate::driver::recall::module::Lookup;
 use crate::driver::{
     CacheStats, Cancelled, Format, Goal, Input, IrText, Language, Located, Location, binary,
-    folded, input, levels,
+    emit_outcome, folded, input, levels,
 };
 use crate::passes::Recipe;
 use crate::passes::lower::PhaseSignature;
@@ -38,6 +38,7 @@ impl Session {
             self.cache().inspect(|cache| cache.commit());
             result?;
         }
+        emit_outcome(self.input.display(), &build.diagnostics);
         let (Stats { functions, parsed, .. }, recompiled) =
             (&build.stats, build.stats.recompiled.len());
         let diagnostics = build.diagnostics.len();
