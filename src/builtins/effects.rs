@@ -4,22 +4,16 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
-use super::split_mangled;
+use super::{Builtin, split_mangled};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Builtin {
-    /// Depends only on its arguments and on which work-item runs it, and never faults.
-    Pure,
-    /// Reads an image that no kernel can write.
-    ReadsImage,
-    /// Reads through its pointer arguments, and does nothing else.
-    Loads,
-    /// Writes through its pointer arguments, and does nothing else.
-    Stores,
-    /// May read and write any memory that other work-items can see: atomics, fences, images.
-    Memory,
-    /// Like `Memory`, and every work-item of a group must reach it together.
-    Collective,
+#[allow(non_upper_case_globals)]
+impl Builtin {
+    pub const Pure: Builtin = Builtin(u32::MAX - 2);
+    pub const ReadsImage: Builtin = Builtin(u32::MAX - 3);
+    pub const Loads: Builtin = Builtin(u32::MAX - 4);
+    pub const Stores: Builtin = Builtin(u32::MAX - 5);
+    pub const Memory: Builtin = Builtin(u32::MAX - 6);
+    pub const Collective: Builtin = Builtin(u32::MAX - 7);
 }
 
 const PURE: &str = "abs abs_diff acos acosh acospi add_sat all any asin asinh asinpi atan atan2 \

@@ -1,5 +1,7 @@
 //! Itanium names, as clang gives them to OpenCL's overloaded functions.
 
+use super::Element;
+
 /// The name and the parameter codes of `_Z<length><name><parameters>`. The length alone decides
 /// where the name ends.
 #[inline]
@@ -36,7 +38,32 @@ pub enum Param<'a> {
     Pointer(Box<Param<'a>>),
 }
 
+/// What a pointer parameter points at.
+#[derive(Clone, Copy)]
+pub struct Pointee<'p, 'a> {
+    pub space: u32,
+    pub qualifiers: &'a str,
+    pub ty: &'p Param<'a>,
+}
+
+impl From<Element> for Param<'_> {
+    fn from(element: Element) -> Self {
+        Param::Scalar(element.code())
+    }
+}
+
 impl<'a> Param<'a> {
+    pub fn pointee(&self) -> Option<Pointee<'_, 'a>> {
+        let Param::Pointer(pointee) = self else { return None };
+        let Param::Qualified { space, qualifiers, ty } = &**pointee else { return None };
+        Some(Pointee { space: *space, qualifiers, ty })
+    }
+
+    /// The number that this is, holds or points at.
+    pub fn element(&self) -> Option<Element> {
+        Element::from_code(self.scalar()?)
+    }
+
     pub fn pointer(space: u32, qualifiers: &'a str, ty: Param<'a>) -> Param<'a> {
         Param::Pointer(Box::new(Param::Qualified { space, qualifiers, ty: Box::new(ty) }))
     }
@@ -129,18 +156,36 @@ impl<'a> Reader<'a> {
         Some(param)
     }
 
+    fn qualifiers(&mut self) -> Option<&'a str> {
+        self.take_while(|letter| b"rVK".contains(letter))
+    }
+
     fn pointee(&mut self) -> Option<Param<'a>> {
-        let space = match !self.rest.starts_with("U7_Atomic") && self.eat("U") {
-            true => self.name()?.strip_prefix("AS")?.parse().ok()?,
-            false => 0,
-        };
-        let qualifiers = self.take_while(|letter| b"rVK".contains(letter))?;
+        // SPIR 1.2 has the qualifiers before the address space, and today's clang after it.
+        let mut qualifiers = self.qualifiers()?;
+        let mut space = 0;
+        if !self.rest.starts_with("U7_Atomic") && self.eat("U") {
+            space = address_space(self.name()?)?;
+            if qualifiers.is_empty() {
+                qualifiers = self.qualifiers()?;
+            }
+        }
         let ty = self.param()?;
         if matches!(ty, Param::Qualified { .. }) {
             return Some(ty);
         }
         self.seen.push(Param::Qualified { space, qualifiers, ty: Box::new(ty) });
         self.seen.last().cloned()
+    }
+}
+
+/// The number in `AS1`. Targets with only one space spell out the language's, which get SPIR's
+/// numbers here.
+fn address_space(qualifier: &str) -> Option<u32> {
+    let spelled = ["CLprivate", "CLglobal", "CLconstant", "CLlocal", "CLgeneric"];
+    match spelled.iter().position(|&name| name == qualifier) {
+        Some(space) => Some(space as u32),
+        None => qualifier.strip_prefix("AS")?.parse().ok(),
     }
 }
 

@@ -10,7 +10,7 @@ macro_rules! intrinsics {
             pub const ALL: &[MathIntrinsic] = &[$(MathIntrinsic::$variant),*];
 
             /// What stands between `llvm.` and the type.
-            pub fn stem(self) -> &'static str {
+            pub const fn stem(self) -> &'static str {
                 match self { $(MathIntrinsic::$variant => $stem),* }
             }
 

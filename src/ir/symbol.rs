@@ -1,10 +1,17 @@
 //! Interned names.
 
 use std::fmt;
+use std::sync::OnceLock;
 
 use super::intern::Interner;
 
-static SYMBOLS: Interner<Box<str>> = Interner::new();
+static SYMBOLS: Interner<Entry> = Interner::new();
+
+struct Entry {
+    text: Box<str>,
+    /// See [`Symbol::meaning`].
+    meaning: OnceLock<u32>,
+}
 
 /// The name of a global, an attribute or a metadata kind, without sigil or quotes.
 ///
@@ -20,13 +27,26 @@ impl Symbol {
 
     #[inline]
     pub(crate) fn from_ascii(text: &[u8]) -> Symbol {
-        let create = || String::from_utf8_lossy(text).into();
-        Symbol(SYMBOLS.intern(text, |known| known.as_bytes() == text, create))
+        let create =
+            || Entry { text: String::from_utf8_lossy(text).into(), meaning: OnceLock::new() };
+        Symbol(SYMBOLS.intern(text, |known| known.text.as_bytes() == text, create))
     }
 
     #[inline]
     pub fn as_str(self) -> &'static str {
-        SYMBOLS.get(self.0)
+        &SYMBOLS.get(self.0).text
+    }
+
+    /// Whether it starts with `llvm.`, which LLVM keeps for its intrinsics and its own variables.
+    #[inline]
+    pub fn is_llvm_reserved(self) -> bool {
+        self.as_str().starts_with("llvm.")
+    }
+
+    /// What the table of builtins makes of this name. Only the first call runs `look_up`.
+    #[inline]
+    pub(crate) fn meaning(self, look_up: fn(Symbol) -> u32) -> u32 {
+        *SYMBOLS.get(self.0).meaning.get_or_init(|| look_up(self))
     }
 }
 

@@ -3,6 +3,7 @@
 
 mod batch;
 mod bfloat;
+mod builtins;
 mod cases;
 mod clang;
 mod cluster;

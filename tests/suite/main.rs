@@ -1,6 +1,7 @@
 //! The first tier of tests, which needs only Rust. One binary, as linking is slow.
 
 mod batch;
+mod builtins;
 mod cache;
 mod chains;
 mod cli;

@@ -1,0 +1,99 @@
+//! From a row to its symbols, for code that makes calls.
+
+use std::fmt::Write;
+
+use super::row::Spelling;
+use super::{Availability, Dialect, Operation, Param, SpirvOp, mangle, prototype, template};
+use crate::ir::{Symbol, Type, TypeKind};
+
+/// One overload of a builtin of OpenCL C, as a header would declare it for SPIR.
+#[derive(Clone, Debug)]
+pub struct Declaration {
+    pub name: String,
+    pub result: Param<'static>,
+    pub params: Vec<Param<'static>>,
+    pub availability: Availability,
+}
+
+impl Operation {
+    fn spellings(self, dialect: Dialect) -> impl Iterator<Item = &'static Spelling> {
+        self.row().spellings.iter().filter(move |spelling| spelling.dialect == dialect)
+    }
+
+    /// What stands for it in SPIR-V: nothing, one opcode, or one each for signed integers, unsigned
+    /// ones and floats.
+    pub fn spirv(self) -> Vec<SpirvOp> {
+        self.row().spirv.opcodes()
+    }
+
+    /// The symbol of the first overload in OpenCL C that takes these parameters. Rows list their
+    /// oldest names first.
+    pub fn opencl_symbol(self, params: &[Param]) -> Option<Symbol> {
+        let names = self.spellings(Dialect::OpenCl).flat_map(|it| template::expand(it.name));
+        let mut symbols = names.map(|(name, _)| Symbol::new(&mangle(&name, params)));
+        symbols.find(|symbol| symbol.operation() == Some(self))
+    }
+
+    /// The symbol of its first intrinsic, for these overloaded types: `llvm.memcpy.p0.p1.i64`.
+    pub fn intrinsic_symbol(self, overloads: &[Type]) -> Option<Symbol> {
+        Some(intrinsic_symbol(self.spellings(Dialect::Llvm).next()?.name, overloads))
+    }
+
+    /// Intel's first name for it. `dimension` chooses among names that differ by one.
+    pub fn intel_name(self, dimension: Option<u32>) -> Option<String> {
+        let mut names = self.spellings(Dialect::Intel).flat_map(|it| template::expand(it.name));
+        names.find(|(_, facts)| facts.dimension == dimension).map(|(name, _)| name)
+    }
+
+    /// All its overloads in OpenCL C, where `size_t` has so many bits.
+    pub fn declarations(self, size_bits: u32) -> Vec<Declaration> {
+        let mut declarations = Vec::new();
+        for spelling in self.spellings(Dialect::OpenCl) {
+            for (name, facts) in template::expand(spelling.name) {
+                for prototype in prototype::parse(spelling.prototypes) {
+                    for binding in prototype.bindings(spelling.elements, facts) {
+                        let (result, lists) = prototype.instantiate(binding, size_bits);
+                        declarations.extend(lists.into_iter().map(|params| Declaration {
+                            name: name.clone(),
+                            result: result.clone(),
+                            params,
+                            availability: spelling.availability,
+                        }));
+                    }
+                }
+            }
+        }
+        declarations
+    }
+}
+
+/// `llvm.`, the stem, and then each overloaded type.
+pub fn intrinsic_symbol(stem: &str, overloads: &[Type]) -> Symbol {
+    let mut name = format!("llvm.{stem}");
+    for &ty in overloads {
+        name.push('.');
+        write_suffix(&mut name, ty);
+    }
+    Symbol::new(&name)
+}
+
+/// How LLVM spells a type in the name of an intrinsic.
+fn write_suffix(name: &mut String, ty: Type) {
+    match ty.kind() {
+        TypeKind::Vector { element, lanes, scalable } => {
+            _ = write!(name, "{}v{lanes}", if scalable { "nx" } else { "" });
+            write_suffix(name, element);
+        }
+        TypeKind::Pointer { space, pointee } => {
+            _ = write!(name, "p{space}");
+            if let Some(pointee) = pointee {
+                write_suffix(name, pointee);
+            }
+        }
+        _ if ty == Type::BFLOAT => name.push_str("bf16"),
+        _ => match ty.float_width() {
+            Some(width) => _ = write!(name, "f{width}"),
+            None => _ = write!(name, "{ty}"),
+        },
+    }
+}

@@ -1,0 +1,147 @@
+//! The table of builtins against clang's `opencl-c.h`: it has each overload, and no other.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::Arc;
+
+use regex::Regex;
+use respin::internal::builtins::{self, Operation};
+use respin::internal::front::llvm::Reader;
+use respin::internal::ir::Module;
+use respin::internal::workers::Workers;
+
+use crate::support::{Outcome, for_each, pipe, read, run};
+
+/// Vendors' functions that have no row, and so are taken as they are declared.
+const WITHOUT_ROWS: &str =
+    "^(amd_|arm_|intel_convert_|intel_sub_group_(avc_|ime_|block_prefetch_))";
+
+/// What the table has although the header does not, by the symbol.
+const NOT_IN_THE_HEADER: &[&str] = &[
+    // Intel's extensions are taken for every type and length.
+    r"^_Z\d+intel_",
+    // cl_khr_work_group_uniform_arithmetic
+    r"^_Z\d+work_group_\w+_(mul|and|or|xor)\w+$",
+    // Older clangs declared these as functions.
+    r"^_Z\d+to_(global|local|private)P",
+    // The specification has these.
+    r"^_Z\d+atomic_fetch_\w+U7_Atomic(lm|ml)",
+    r"^_Z11atomic_init\w+Dh$",
+    r"^_Z17wait_group_events",
+    r"^_Z\d+v(load|store)a_half(_rt.)?[mfd]",
+    // C++ for OpenCL has the atomics of 1.2 for generic pointers.
+    r"^_Z\d+atom(ic)?_[a-z]+PU3AS4V[ijlmf]",
+    // SPIR 2.0 mangles these arrays as generic pointers.
+    r"^_Z10ndrange_[23]DPU3AS4",
+];
+
+struct Serial;
+
+impl Workers for Serial {
+    fn map<T: Sync, R: Send>(&self, items: &[T], job: impl Fn(&T) -> R + Sync) -> Vec<R> {
+        items.iter().map(job).collect()
+    }
+}
+
+#[derive(Debug)]
+struct Header {
+    clang: u32,
+    triple: &'static str,
+    standard: &'static str,
+}
+
+impl Header {
+    fn path(&self) -> Outcome<PathBuf> {
+        let folder = run(Command::new(format!("clang-{}", self.clang)).arg("-print-resource-dir"))?;
+        Ok(PathBuf::from(folder.trim()).join("include/opencl-c.h"))
+    }
+
+    /// clang, reading the header with every extension and feature that it tests for.
+    fn clang(&self) -> Outcome<Command> {
+        let mut clang = Command::new(format!("clang-{}", self.clang));
+        clang.args(["-target", self.triple, &format!("-cl-std={}", self.standard)]);
+        clang.args(["-w", "-cl-no-stdinc", "-include"]).arg(self.path()?);
+        if self.standard == "CL3.0" {
+            let text = String::from_utf8_lossy(&read(&self.path()?)).into_owned();
+            let tested = Regex::new(r"(?:defined ?\(?|#ifdef )((?:cl|__opencl_c)_\w+)").unwrap();
+            clang.args(tested.captures_iter(&text).map(|found| format!("-D{}=1", &found[1])));
+        }
+        clang.args(["-x", "cl", "-"]);
+        Ok(clang)
+    }
+
+    /// A module that calls every overload.
+    fn module(&self) -> Outcome<Module> {
+        let tree = pipe(self.clang()?.args(["-fsyntax-only", "-Xclang", "-ast-dump"]), "")?;
+        let declaration = Regex::new(r"^.-FunctionDecl .* (\w+) '[^(]*\(([^']*)\)'").unwrap();
+        let without_row = Regex::new(WITHOUT_ROWS).unwrap();
+        let mut source = String::from("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n");
+        let lines = tree.lines().filter(|line| line.get(2..14) == Some("FunctionDecl"));
+        for (number, line) in lines.enumerate() {
+            let found = declaration.captures(line).ok_or(line)?;
+            if without_row.is_match(&found[1]) {
+                continue;
+            }
+            let types = found[2].split(", ").filter(|ty| !["void", "..."].contains(ty));
+            let params: Vec<_> = types.enumerate().map(|(i, ty)| format!("{ty} p{i}")).collect();
+            let arguments: Vec<_> = (0..params.len()).map(|i| format!("p{i}")).collect();
+            let (params, arguments) = (params.join(", "), arguments.join(", "));
+            _ = writeln!(source, "void f{number}({params}) {{ {}({arguments}); }}", &found[1]);
+        }
+        let flags = "-O0 -Xclang -disable-llvm-passes -S -emit-llvm -o -".split(' ');
+        let text = pipe(self.clang()?.args(flags), source)?;
+        let declarations = text.lines().filter(|line| {
+            ["declare", "target", "%", "attributes"].iter().any(|start| line.starts_with(start))
+        });
+        let text = declarations.collect::<Vec<_>>().join("\n").into_bytes();
+        let revision = Reader::new(None).read(&Arc::new(text), false, &Serial);
+        assert!(!revision.has_errors(), "{:?}", revision.diagnostics);
+        Ok(revision.module().clone())
+    }
+}
+
+fn expect_none(what: &str, symbols: &[impl AsRef<str>]) -> Outcome {
+    let shown: Vec<&str> = symbols.iter().take(100).map(AsRef::as_ref).collect();
+    if shown.is_empty() { Ok(()) } else { Err(format!("{} {what}: {shown:#?}", symbols.len())) }
+}
+
+#[test]
+fn every_overload_in_the_header_is_a_builtin() {
+    let headers = [
+        (22, "spir64", "CL3.0"),
+        (22, "spir64", "CL2.0"),
+        (22, "spir", "CL1.2"),
+        (14, "spir64", "CL2.0"),
+        (22, "nvptx64", "CL1.2"),
+        (22, "amdgcn", "CL2.0"),
+        (22, "x86_64", "CL2.0"),
+    ];
+    let headers = headers.map(|(clang, triple, standard)| Header { clang, triple, standard });
+    for_each(&headers, |header| {
+        let module = header.module()?;
+        assert!(module.functions.len() > 7000, "{header:?}");
+        let mut lost = Vec::new();
+        for function in module.functions.iter().map(|function| &function.item) {
+            let found =
+                builtins::resolve(function.name, &function.signature, &module.target, || false);
+            if found.provided().is_none() {
+                lost.push(format!("{}: {found:?}", function.name));
+            }
+        }
+        expect_none("overloads are lost", &lost)
+    });
+}
+
+#[test]
+fn every_overload_in_the_table_is_in_the_header() {
+    let module = Header { clang: 22, triple: "spir64", standard: "CL3.0" }.module().unwrap();
+    let real: BTreeSet<&str> = module.functions.iter().map(|it| it.item.name.as_str()).collect();
+    let excused = Regex::new(&NOT_IN_THE_HEADER.join("|")).unwrap();
+    let declarations = Operation::ALL.iter().flat_map(|operation| operation.declarations(64));
+    let symbols = declarations.map(|it| builtins::mangle(&it.name, &it.params));
+    let invented: Vec<String> =
+        symbols.filter(|it| !real.contains(it.as_str()) && !excused.is_match(it)).collect();
+    expect_none("overloads are invented", &invented).unwrap_or_else(|error| panic!("{error}"));
+}
