@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use super::inputs::settings;
+use super::inputs::{global, settings};
 use super::{Database, is_cancellation, why};
 use crate::diagnostic::LIMIT;
 use crate::diagnostic::{Diagnostic, INTERNAL_ERROR, Place};
@@ -45,9 +45,13 @@ impl Attempt<'_> {
         if !settings(self.db).probes(self.db).verify_each {
             return Ok(());
         }
-        let verdict = verify::function(result, settings(self.db).target(self.db));
-        match verdict.into_iter().find(Diagnostic::is_error) {
-            Some(error) => Err(self.fault(&format!("left invalid IR: {}", error.message))),
+        let target = settings(self.db).target(self.db);
+        if let Some(error) = verify::function(result, target).iter().find(|it| it.is_error()) {
+            return Err(self.fault(&format!("left invalid IR: {}", error.message)));
+        }
+        let input = |name| global(self.db, name).function(self.db).as_deref();
+        match verify::introduced_construct(result, target, self.function, input) {
+            Some(lack) => Err(self.fault(&format!("introduced {lack}, which the target lacks"))),
             None => Ok(()),
         }
     }

@@ -80,31 +80,6 @@ impl DataLayout {
         Ok(layout)
     }
 
-    /// For a module that names a target and leaves the layout to its back end: what that says
-    /// about sizes, offsets and the stack. Unlike LLVM's default, most align `i64` naturally.
-    pub fn implied_by(triple: &str) -> DataLayout {
-        let text = match triple.split('-').next().unwrap_or_default() {
-            "amdgcn" => {
-                "p2:32:32-p3:32:32-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128:128:48-\
-                 p9:192:256:256:32-i64:64-A5-G1"
-            }
-            "r600" => "p:32:32-i64:64-A5-G1",
-            "nvptx64" => "p6:32:32-i64:64-i128:128",
-            "nvptx" | "wasm32" => "p:32:32-i64:64-i128:128",
-            // For `spir`, LLVM's tools assume 64 bits, but clang and the devices do not.
-            "spir" | "spirv32" | "riscv32" => "p:32:32-i64:64",
-            "x86_64" | "aarch64" | "arm64" | "riscv64" | "wasm64" | "powerpc64le" => {
-                "i64:64-i128:128"
-            }
-            "powerpc64" => "E-i64:64-i128:128",
-            "i386" | "i486" | "i586" | "i686" if triple.contains("-windows") => "p:32:32-i64:64",
-            "i386" | "i486" | "i586" | "i686" => "p:32:32-f64:32-f80:32",
-            arm if arm.starts_with("armv") || arm.starts_with("thumbv") => "p:32:32-i64:64-v128:64",
-            _ => "i64:64",
-        };
-        DataLayout::parse(text).expect("these layouts are valid")
-    }
-
     fn apply(&mut self, part: &str) -> Option<()> {
         let (letter, rest) = part.split_at_checked(1).filter(|_| !part.contains('+'))?;
         let fields: Vec<&str> = rest.split(':').collect();

@@ -7,35 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use super::*;
 
-/// The facts about a module that every pass may rely on.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Target {
-    pub layout: DataLayout,
-    pub triple: Option<String>,
-    pub typed_pointers: bool,
-    /// The highest entry of `!opencl.ocl.version`, as major and minor.
-    pub opencl_version: Option<(u32, u32)>,
-    /// Whether the module has `!llvm.dbg.cu`. Line tables that respin asked for do not count.
-    pub debug_info: bool,
-}
-
-impl Target {
-    /// Whether address spaces 0 to 4 are private, global, constant, local and generic.
-    pub fn is_spir(&self) -> bool {
-        self.triple.as_ref().is_some_and(|triple| triple.starts_with("spir"))
-    }
-
-    /// Whether the names of OpenCL's builtins mean those builtins.
-    pub fn is_opencl(&self) -> bool {
-        self.is_spir() || self.opencl_version.is_some()
-    }
-
-    /// A pointer type in the module's dialect.
-    pub fn pointer(&self, pointee: Type, space: u32) -> Type {
-        Type::new(TypeKind::Pointer { space, pointee: self.typed_pointers.then_some(pointee) })
-    }
-}
-
 /// Spellings that differ between LLVM versions and mean the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Dialect {

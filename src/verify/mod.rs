@@ -11,6 +11,7 @@ mod attributes;
 mod body;
 mod bundles;
 mod calls;
+mod capabilities;
 mod conventions;
 mod exceptions;
 mod flow;
@@ -27,6 +28,7 @@ mod tbaa;
 mod tests;
 mod tuples;
 
+pub use self::capabilities::{Construct, introduced_construct};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::{Function, Module, Target};
 use crate::workers::Workers;

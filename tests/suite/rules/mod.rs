@@ -1,5 +1,6 @@
 //! The simplifier's rules and the constant folder, against the reference evaluator.
 
+mod capabilities;
 mod folding;
 mod known_bits;
 mod loads;
@@ -55,6 +56,7 @@ fn parse_example(line: &str, place: String) -> Example {
     for word in words {
         match word.split_once('=') {
             None if word == "typed" => setting.target.typed_pointers = true,
+            None if word == "limited" => setting.target.narrow_to(capabilities::LEAST),
             None if word == "vectors" => setting.lanes = Some(2),
             None => setting.attributes = setting.attributes.with(Attribute::flag(word)),
             Some((name, value)) => {
@@ -141,6 +143,9 @@ fn check(
     };
     if let Some(error) = respin::internal::verify::function(&after, &setting.target).first() {
         return fail(error.message.to_string());
+    }
+    if let Some(lack) = capabilities::introduced(&before, &after, &setting.target) {
+        return fail(format!("the target lacks {lack}"));
     }
     if after.inst_count() > before.inst_count() {
         return fail("there are more instructions".into());

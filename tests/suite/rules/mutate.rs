@@ -47,6 +47,9 @@ pub fn setting(home: &Setting, rng: &mut Rng) -> Setting {
     if rng.u8(..4) == 0 {
         setting.target.layout = DataLayout::parse("E").unwrap();
     }
+    if rng.u8(..5) == 0 {
+        setting.target.narrow_to(super::capabilities::LEAST);
+    }
     setting
 }
 

@@ -8,8 +8,8 @@ use super::compare::decide;
 use super::{Rewriter, Rule, Shape, Step};
 use crate::ir::fold::{self, Format};
 use crate::ir::{Attributes, BinaryOp, Const, Flags, IntPredicate, Op, Signature, SignatureData};
+use crate::ir::{Intrinsics, Symbol, Type, Value};
 use crate::ir::{MathIntrinsic, MathIntrinsic::*};
-use crate::ir::{Symbol, Type, Value};
 
 /// Spares reading and spelling names again.
 #[derive(Default)]
@@ -46,6 +46,9 @@ impl Rewriter<'_> {
         which: MathIntrinsic,
         arguments: &[Value],
     ) -> Step {
+        if !self.capabilities().allows_intrinsics(Intrinsics::of_math(which)) {
+            return None;
+        }
         let key = (which, self.ty);
         let (callee, signature) = match self.state.callees.introduced.iter().find(|e| e.0 == key) {
             Some(entry) => entry.1,

@@ -41,6 +41,11 @@ impl Rewriter<'_> {
         if self.are_zero(indices) && self.type_of(base) == self.ty {
             return self.replace(Rule::GepZero, base);
         }
+        if !self.capabilities().has_physical_addresses() {
+            // An access chain may only be continued by one that starts where it ends.
+            let continues = self.editor.as_int(*indices.first()?) == Some(0);
+            return if continues { self.merge_geps(source) } else { None };
+        }
         if self.are_zero(indices)
             && let Shape::Cast(CastOp::BitCast, x) = self.shape(base)
         {
@@ -109,7 +114,9 @@ impl Rewriter<'_> {
         if let Some(operands) = self.joined_indices(inner_source, &inner, source, &indices) {
             return self.rewrite_with(Rule::GepIndices, Op::Gep(inner_source), flags, &operands);
         }
-        self.ty.pointee().is_none().then_some(())?;
+        if self.ty.pointee().is_some() || !self.capabilities().has_physical_addresses() {
+            return None;
+        }
         let first = self.constant_offset(inner_source, &inner[1..])?;
         let offset =
             self.index_constant(first.checked_add(self.constant_offset(source, &indices)?)?)?;
@@ -150,7 +157,9 @@ impl Rewriter<'_> {
     /// A constant of the pointer's index type, if it fits.
     fn index_constant(&mut self, index: i64) -> Option<Value> {
         let width = self.state.target.layout.index_bits(self.ty.address_space()?);
-        (matches!(width, 16 | 32 | 64) && sign_extend(index as u64, width) == index)
+        let is_allowed =
+            matches!(width, 16 | 32 | 64) && self.capabilities().allows_int_width(width);
+        (is_allowed && sign_extend(index as u64, width) == index)
             .then(|| self.editor.int(Type::int(width), index))
     }
 

@@ -26,6 +26,9 @@ impl Cost {
 
 impl Rewriter<'_> {
     pub(super) fn narrow(&mut self, value: Value) -> Step {
+        if !self.capabilities().allows_int_width(self.width) {
+            return None;
+        }
         self.rebuilding_cost(value, MAX_DEPTH)?;
         let (op, operands) = self.narrowed_operation(value, MAX_DEPTH);
         self.rewrite(Rule::Narrow, op, &operands)

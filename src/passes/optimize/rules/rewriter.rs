@@ -156,6 +156,12 @@ impl Rewriter<'_> {
         lane_width(self.type_of(value))
     }
 
+    /// What the target lets a rule create.
+    #[inline]
+    pub fn capabilities(&self) -> &Capabilities {
+        &self.state.target.capabilities
+    }
+
     /// All bits of the result's width.
     #[inline]
     pub fn ones(&self) -> u64 {

@@ -191,6 +191,9 @@ impl Rewriter<'_> {
             self.folded(op, self.ty, &operands)
         };
         let (yes, no) = (arm(yes)?, arm(no)?);
+        if !self.capabilities().allows_select(self.ty) {
+            return None;
+        }
         let (yes, no) = (self.editor.constant(yes), self.editor.constant(no));
         self.rewrite(Rule::FoldIntoSelect, Op::Select, &[condition, yes, no])
     }

@@ -21,8 +21,10 @@ impl Rewriter<'_> {
         }
         let Lane::Of(source, lane) = traced else { return None };
         // One type for all indices lets value numbering find equal lanes.
-        if source != vector || self.type_of(index) != Type::I64 {
-            let index = self.editor.int(Type::I64, lane.into());
+        let index_type =
+            if self.capabilities().allows_int_width(64) { Type::I64 } else { Type::I32 };
+        if source != vector || self.type_of(index) != index_type {
+            let index = self.editor.int(index_type, lane.into());
             return self.rewrite(Rule::ExtractFromSource, Op::ExtractElement, &[source, index]);
         }
         self.is_single(vector).then(|| self.scalarize(vector, index, lane))?

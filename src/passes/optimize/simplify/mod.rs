@@ -254,6 +254,7 @@ impl Walk<'_, '_> {
     fn load(&mut self, load: InstId) -> Option<Value> {
         let known = self.memory.load(self.pass, &self.flow, load);
         let editor = &mut self.pass.editor;
+        let capabilities = &self.pass.context.target().capabilities;
         let Some(value) = known else {
             let operands = self.memory.merged(editor, &self.flow, load)?;
             let phi = editor.create(Inst::new(Op::Phi, editor[load].ty), &operands);
@@ -262,6 +263,9 @@ impl Walk<'_, '_> {
         };
         if editor.type_of(value) == editor[load].ty {
             return Some(value);
+        }
+        if editor[load].ty.is_pointer() && !capabilities.has_physical_addresses() {
+            return None;
         }
         let mut cast = Inst::new(Op::Cast(CastOp::BitCast), editor[load].ty);
         cast.origin = editor[load].origin;

@@ -1,0 +1,219 @@
+//! What a pass may create.
+//!
+//! LLVM's language is larger than what a device or an output format takes. A pass asks here before
+//! it makes a type, an intrinsic or a kind of instruction that the function may not have had, and
+//! `--verify-each` names a pass that did not. The input itself is free to go beyond its target's
+//! capabilities: passes then carry what it has along.
+
+use super::{MathIntrinsic, Type, TypeKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Capabilities {
+    pub addressing: Addressing,
+    pub branching: Branching,
+    /// In bits. Every target has `i1` and `i32`.
+    pub int_widths: SizeSet,
+    pub lane_counts: SizeSet,
+    pub intrinsics: Intrinsics,
+    /// What may pass through a phi. Numbers and vectors of them always may.
+    pub phis: ValueClasses,
+    /// Likewise for `select`.
+    pub selects: ValueClasses,
+}
+
+/// The more limited kind comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Addressing {
+    /// A pointer names a variable or a member of one. It is never cast, and a `getelementptr` only
+    /// descends into what it points at: the first index is zero.
+    Logical,
+    /// A pointer is a number of bytes.
+    Physical,
+}
+
+/// The more limited kind comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Branching {
+    /// Branches nest as the statements of a language without `goto` do, so no edge is redirected
+    /// into the middle of a selection or a loop. Of this, the verifier checks that each cycle has
+    /// one entry.
+    Structured,
+    Free,
+}
+
+/// A set of integer widths or of lane counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SizeSet {
+    /// One bit for each size. The highest stands for all that are larger too.
+    members: u128,
+}
+
+impl SizeSet {
+    pub const ALL: SizeSet = SizeSet { members: u128::MAX };
+
+    /// Each size is below 127.
+    pub const fn of(sizes: &[u32]) -> SizeSet {
+        match sizes {
+            [] => SizeSet { members: 0 },
+            [first, rest @ ..] => SizeSet { members: 1 << *first | SizeSet::of(rest).members },
+        }
+    }
+
+    #[inline]
+    fn contains(self, size: u64) -> bool {
+        self.members >> size.min(127) & 1 != 0
+    }
+
+    fn intersection(self, other: SizeSet) -> SizeSet {
+        SizeSet { members: self.members & other.members }
+    }
+}
+
+bitflags::bitflags! {
+    /// The groups of intrinsics that the optimiser forms from plain instructions.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct Intrinsics: u8 {
+        /// `llvm.smin`, `smax`, `umin` and `umax`.
+        const MIN_MAX = 1;
+        const ABS = 1 << 1;
+        /// `llvm.fshl` and `fshr`, which also stand for rotations.
+        const FUNNEL_SHIFT = 1 << 2;
+        const BYTE_SWAP = 1 << 3;
+        /// `llvm.memcpy`, `memmove` and `memset`.
+        const BLOCK_MEMORY = 1 << 4;
+    }
+}
+
+impl Intrinsics {
+    /// The group of an arithmetic intrinsic; empty for one that no pass forms.
+    pub fn of_math(intrinsic: MathIntrinsic) -> Intrinsics {
+        use MathIntrinsic::*;
+        match intrinsic {
+            SMin | SMax | UMin | UMax => Intrinsics::MIN_MAX,
+            Abs => Intrinsics::ABS,
+            Fshl | Fshr => Intrinsics::FUNNEL_SHIFT,
+            Bswap => Intrinsics::BYTE_SWAP,
+            _ => Intrinsics::empty(),
+        }
+    }
+}
+
+bitflags::bitflags! {
+    /// The kinds of values that are not numbers.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct ValueClasses: u8 {
+        const POINTERS = 1;
+        /// Structs and arrays.
+        const AGGREGATES = 1 << 1;
+        /// Images, samplers, events and the like.
+        const HANDLES = 1 << 2;
+    }
+}
+
+impl ValueClasses {
+    /// The class of a type; empty for numbers and vectors of them.
+    pub fn of(ty: Type) -> ValueClasses {
+        match ty.scalar().kind() {
+            TypeKind::Target { .. } => ValueClasses::HANDLES,
+            TypeKind::Pointer { pointee: Some(pointee), .. } if is_behind_handle(pointee) => {
+                ValueClasses::HANDLES
+            }
+            TypeKind::Pointer { .. } => ValueClasses::POINTERS,
+            _ if ty.is_aggregate() => ValueClasses::AGGREGATES,
+            _ => ValueClasses::empty(),
+        }
+    }
+}
+
+/// With typed pointers, a handle is a pointer to a struct such as `%opencl.image2d_ro_t`.
+fn is_behind_handle(pointee: Type) -> bool {
+    let TypeKind::Named { stem, .. } = pointee.kind() else { return false };
+    ["opencl.", "spirv."].iter().any(|prefix| stem.as_str().starts_with(prefix))
+}
+
+impl Default for Capabilities {
+    fn default() -> Capabilities {
+        Capabilities::LLVM
+    }
+}
+
+impl Capabilities {
+    /// For LLVM text and bitcode. Even these get only the vectors of OpenCL C, as they are mostly
+    /// bound for a driver that has no others.
+    pub const LLVM: Capabilities = Capabilities {
+        addressing: Addressing::Physical,
+        branching: Branching::Free,
+        int_widths: SizeSet::ALL,
+        lane_counts: SizeSet::of(&[2, 3, 4, 8, 16]),
+        intrinsics: Intrinsics::all(),
+        phis: ValueClasses::all(),
+        selects: ValueClasses::all(),
+    };
+
+    /// What every version of SPIR-V for OpenCL has an instruction for. Images and samplers may
+    /// pass through neither `OpPhi` nor `OpSelect`, and aggregates through `OpSelect` only from 1.4.
+    pub const OPENCL_SPIRV: Capabilities = Capabilities {
+        int_widths: SizeSet::of(&[8, 16, 32, 64]),
+        intrinsics: Intrinsics::MIN_MAX.union(Intrinsics::ABS).union(Intrinsics::BLOCK_MEMORY),
+        phis: ValueClasses::POINTERS.union(ValueClasses::AGGREGATES),
+        selects: ValueClasses::POINTERS,
+        ..Capabilities::LLVM
+    };
+
+    /// What both allow.
+    pub fn intersection(self, other: Capabilities) -> Capabilities {
+        Capabilities {
+            addressing: self.addressing.min(other.addressing),
+            branching: self.branching.min(other.branching),
+            int_widths: self.int_widths.intersection(other.int_widths),
+            lane_counts: self.lane_counts.intersection(other.lane_counts),
+            intrinsics: self.intrinsics & other.intrinsics,
+            phis: self.phis & other.phis,
+            selects: self.selects & other.selects,
+        }
+    }
+
+    /// Whether pointers may be cast, and moved by any number of bytes or elements.
+    #[inline]
+    pub fn has_physical_addresses(&self) -> bool {
+        self.addressing == Addressing::Physical
+    }
+
+    /// Whether a branch may lead anywhere.
+    #[inline]
+    pub fn has_free_control_flow(&self) -> bool {
+        self.branching == Branching::Free
+    }
+
+    #[inline]
+    pub fn allows_int_width(&self, width: u32) -> bool {
+        matches!(width, 1 | 32) || self.int_widths.contains(width.into())
+    }
+
+    #[inline]
+    pub fn allows_lanes(&self, count: u64) -> bool {
+        self.lane_counts.contains(count)
+    }
+
+    /// Whether a number or a vector has an allowed width and length. True for all other types.
+    #[inline]
+    pub fn allows_type(&self, ty: Type) -> bool {
+        ty.scalar().int_width().is_none_or(|width| self.allows_int_width(width))
+            && ty.lanes().is_none_or(|count| self.allows_lanes(count.into()))
+    }
+
+    #[inline]
+    pub fn allows_intrinsics(&self, group: Intrinsics) -> bool {
+        self.intrinsics.contains(group)
+    }
+
+    #[inline]
+    pub fn allows_phi(&self, ty: Type) -> bool {
+        self.phis.is_all() || self.phis.contains(ValueClasses::of(ty))
+    }
+
+    #[inline]
+    pub fn allows_select(&self, ty: Type) -> bool {
+        self.selects.is_all() || self.selects.contains(ValueClasses::of(ty))
+    }
+}

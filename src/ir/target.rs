@@ -1,0 +1,193 @@
+//! The machine that a module is compiled for.
+//!
+//! This is the only place that reads a triple. Everything else asks the [`Target`] what an address
+//! space means, and asks its [`Capabilities`] what may be created.
+
+use super::{Capabilities, DataLayout, Symbol, Type, TypeKind};
+
+/// The facts about a module that every pass may rely on.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Target {
+    pub layout: DataLayout,
+    /// As the module spells it, for writing it out again.
+    pub triple: Option<String>,
+    pub typed_pointers: bool,
+    /// The highest entry of `!opencl.ocl.version`, as major and minor.
+    pub opencl_version: Option<(u32, u32)>,
+    /// Whether the module has `!llvm.dbg.cu`. Line tables that respin asked for do not count.
+    pub debug_info: bool,
+    pub capabilities: Capabilities,
+}
+
+impl Target {
+    /// Takes away what an output format or a device lacks.
+    pub fn narrow_to(&mut self, limits: Capabilities) {
+        self.capabilities = self.capabilities.intersection(limits);
+    }
+
+    /// What the numbers of address spaces mean.
+    #[inline]
+    pub fn spaces(&self) -> AddressSpaces {
+        self.family().spaces
+    }
+
+    /// Whether the names of OpenCL's builtins mean those builtins.
+    pub fn is_opencl(&self) -> bool {
+        self.family().implies_opencl || self.opencl_version.is_some()
+    }
+
+    /// The calling convention of a function that is not a kernel, unless that is LLVM's default.
+    pub fn function_convention(&self) -> Option<Symbol> {
+        self.family().function_convention.map(Symbol::new)
+    }
+
+    /// A pointer type in the module's dialect.
+    pub fn pointer(&self, pointee: Type, space: u32) -> Type {
+        Type::new(TypeKind::Pointer { space, pointee: self.typed_pointers.then_some(pointee) })
+    }
+
+    /// Whether address spaces 0 to 4 are private, global, constant, local and generic.
+    pub fn is_spir(&self) -> bool {
+        self.family().implies_opencl
+    }
+
+    #[inline]
+    fn family(&self) -> &'static Family {
+        match self.triple.as_deref() {
+            None | Some("") => &UNNAMED,
+            Some(triple) if triple.starts_with("spir") => &SPIR,
+            Some(_) => &OTHER,
+        }
+    }
+}
+
+/// What a group of triples has in common.
+struct Family {
+    spaces: AddressSpaces,
+    implies_opencl: bool,
+    function_convention: Option<&'static str>,
+}
+
+const SPIR_NUMBERS: &[(u32, SpaceKind)] = &[
+    (0, SpaceKind::Private),
+    (1, SpaceKind::Global),
+    (2, SpaceKind::Constant),
+    (3, SpaceKind::Local),
+    (4, SpaceKind::Generic),
+];
+
+static SPIR: Family = Family {
+    spaces: AddressSpaces { numbers: SPIR_NUMBERS, keeps_promises: true },
+    implies_opencl: true,
+    function_convention: Some("spir_func"),
+};
+
+/// A module without a triple is lowered and linted as SPIR. It may yet run anywhere, so the
+/// optimiser assumes nothing of its spaces.
+static UNNAMED: Family = Family {
+    spaces: AddressSpaces { numbers: SPIR_NUMBERS, keeps_promises: false },
+    implies_opencl: false,
+    function_convention: Some("spir_func"),
+};
+
+/// NVPTX, AMDGPU and clang's map for CPUs all agree with SPIR on the number of local memory.
+static OTHER: Family = Family {
+    spaces: AddressSpaces { numbers: &[(3, SpaceKind::Local)], keeps_promises: false },
+    implies_opencl: false,
+    function_convention: None,
+};
+
+/// What an address space holds, in OpenCL's words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SpaceKind {
+    /// One work-item's variables.
+    Private,
+    /// Buffers, which all work-items share.
+    Global,
+    /// Buffers and tables that no work-item writes.
+    Constant,
+    /// What one work-group shares.
+    Local,
+    /// A view of private, global and local memory alike.
+    Generic,
+}
+
+/// A target's table of address spaces. Nothing is known of a number that it does not list.
+#[derive(Clone, Copy, Debug)]
+pub struct AddressSpaces {
+    numbers: &'static [(u32, SpaceKind)],
+    /// Whether OpenCL's memory model holds: named spaces are disjoint, and constant memory is
+    /// never written.
+    keeps_promises: bool,
+}
+
+impl AddressSpaces {
+    #[inline]
+    pub fn kind(self, space: u32) -> Option<SpaceKind> {
+        self.numbers.iter().find_map(|&(number, kind)| (number == space).then_some(kind))
+    }
+
+    pub fn number(self, wanted: SpaceKind) -> Option<u32> {
+        self.numbers.iter().find_map(|&(number, kind)| (kind == wanted).then_some(number))
+    }
+
+    #[inline]
+    pub fn is(self, space: u32, kind: SpaceKind) -> bool {
+        self.kind(space) == Some(kind)
+    }
+
+    pub fn has_generic(self) -> bool {
+        self.number(SpaceKind::Generic).is_some()
+    }
+
+    /// Whether the space shares no memory with any other of which this holds.
+    #[inline]
+    pub fn is_disjoint(self, space: u32) -> bool {
+        self.keeps_promises && self.kind(space).is_some_and(|kind| kind != SpaceKind::Generic)
+    }
+
+    /// Whether no access through the one space touches what an access through the other does.
+    #[inline]
+    pub fn are_disjoint(self, first: u32, second: u32) -> bool {
+        first != second && self.is_disjoint(first) && self.is_disjoint(second)
+    }
+
+    /// Whether the space's memory stays as it is while a kernel runs.
+    #[inline]
+    pub fn is_never_written(self, space: u32) -> bool {
+        self.keeps_promises && self.is(space, SpaceKind::Constant)
+    }
+
+    /// Whether a pointer that was cast from the space `inner` to `outer` is sure to be valid there.
+    #[inline]
+    pub fn encloses(self, outer: u32, inner: u32) -> bool {
+        outer == inner || self.keeps_promises && self.is(outer, SpaceKind::Generic)
+    }
+}
+
+impl DataLayout {
+    /// For a module that names a target and leaves the layout to its back end: what that says
+    /// about sizes, offsets and the stack. Unlike LLVM's default, most align `i64` naturally.
+    pub fn implied_by(triple: &str) -> DataLayout {
+        let text = match triple.split('-').next().unwrap_or_default() {
+            "amdgcn" => {
+                "p2:32:32-p3:32:32-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128:128:48-\
+                 p9:192:256:256:32-i64:64-A5-G1"
+            }
+            "r600" => "p:32:32-i64:64-A5-G1",
+            "nvptx64" => "p6:32:32-i64:64-i128:128",
+            "nvptx" | "wasm32" => "p:32:32-i64:64-i128:128",
+            // For `spir`, LLVM's tools assume 64 bits, but clang and the devices do not.
+            "spir" | "spirv32" | "riscv32" => "p:32:32-i64:64",
+            "x86_64" | "aarch64" | "arm64" | "riscv64" | "wasm64" | "powerpc64le" => {
+                "i64:64-i128:128"
+            }
+            "powerpc64" => "E-i64:64-i128:128",
+            "i386" | "i486" | "i586" | "i686" if triple.contains("-windows") => "p:32:32-i64:64",
+            "i386" | "i486" | "i586" | "i686" => "p:32:32-f64:32-f80:32",
+            arm if arm.starts_with("armv") || arm.starts_with("thumbv") => "p:32:32-i64:64-v128:64",
+            _ => "i64:64",
+        };
+        DataLayout::parse(text).expect("these layouts are valid")
+    }
+}
