@@ -1,129 +1,190 @@
 //! Iterated dominance frontiers, in time that depends on the answer's size.
 //!
-//! A table of all frontiers is quadratic for nested loops and for ladders, so there is none. A
-//! block's frontier is the targets of those edges that start in its subtree of the dominator tree
-//! and end no deeper than the block. The edges are sorted by source, so a subtree is a range, and
-//! a tree of minima over their targets' depths finds them.
+//! A table of all frontiers is quadratic for nested loops and for ladders, so there is none.
+//! Instead this uses Sreedhar and Gao's view of a frontier. A *join edge* is an edge that is not
+//! one of the dominator tree. A block's frontier is the targets of those join edges that start in
+//! its subtree and end no deeper than the block.
+//!
+//! The join edges are sorted by their source's place in the tree's preorder, so those of a subtree
+//! are a range. A segment tree over their targets' depths finds the shallow ones in that range.
 
 use std::ops::Range;
 
 use super::{Cfg, Dominators};
-use crate::ir::BlockId;
-
-const ABSENT: u32 = u32::MAX;
+use crate::ir::{BlockId, BlockMap, filled_map};
 
 pub struct Frontiers<'a> {
     dominators: &'a Dominators,
     /// In the dominator tree. The entry block's is 1.
-    depths: Vec<u32>,
-    /// The target of each edge that is not one of the dominator tree.
+    depths: BlockMap<u32>,
+    /// The target of each join edge. A place in this list is the edge's number.
     targets: Vec<BlockId>,
-    /// The first edge of each place in the preorder.
-    starts: Vec<usize>,
-    /// Node `n` has the children `2n` and `2n + 1`, and the leaves are the edges.
-    minima: Vec<u32>,
-    /// The edges that are not in `minima` yet, deepest target last.
+    /// For each place in the preorder, the first edge that starts there or later.
+    first_edges: Vec<usize>,
+    /// The depth of the target of each edge that a search can find.
+    findable: MinTree,
+    /// The edges that end at or above the floor, and so are not findable yet. Deepest last.
     waiting: Vec<usize>,
-    /// For each block, the last question whose answer had it.
-    answered: Vec<u32>,
-    question: u32,
-    nodes: Vec<usize>,
-    taken: Vec<usize>,
+    /// For each block, the last search that visited it.
+    visited_in: BlockMap<u32>,
+    search: u32,
+    /// The blocks whose frontiers the running search has yet to look at.
+    work: Vec<BlockId>,
+    /// The edges that the running search has found.
+    found: Vec<usize>,
 }
 
 impl<'a> Frontiers<'a> {
     pub fn new(cfg: &Cfg, dominators: &'a Dominators) -> Frontiers<'a> {
-        let mut depths = vec![0; cfg.block_count()];
-        let mut edges = Vec::new();
+        let mut depths = filled_map(cfg.block_count(), 0);
+        let mut join_edges = Vec::new();
         for &block in &dominators.preorder {
             let parent = dominators.parent(block);
-            depths[block.index()] = depths[parent.index()] + 1;
-            let sources = cfg.predecessors(block).iter();
-            let sources = sources.filter(|&&source| source != parent && cfg.is_reachable(source));
-            edges.extend(sources.map(|&source| (dominators.position(source), block)));
+            depths[block] = depths[parent] + 1;
+            for &source in cfg.predecessors(block) {
+                if source != parent && cfg.is_reachable(source) {
+                    join_edges.push((dominators.position(source), block));
+                }
+            }
         }
-        edges.sort_unstable();
-        let mut starts = vec![0; dominators.preorder.len() + 1];
-        edges.iter().for_each(|edge| starts[edge.0 as usize + 1] += 1);
-        (1..starts.len()).for_each(|place| starts[place] += starts[place - 1]);
-        let targets: Vec<BlockId> = edges.iter().map(|edge| edge.1).collect();
+        join_edges.sort_unstable();
+
+        let mut first_edges = vec![0; dominators.preorder.len() + 1];
+        for &(source, _) in &join_edges {
+            first_edges[source as usize + 1] += 1;
+        }
+        for place in 1..first_edges.len() {
+            first_edges[place] += first_edges[place - 1];
+        }
+        let targets: Vec<BlockId> = join_edges.iter().map(|&(_, target)| target).collect();
         let mut waiting: Vec<usize> = (0..targets.len()).collect();
-        waiting.sort_unstable_by_key(|&edge| depths[targets[edge].index()]);
+        waiting.sort_unstable_by_key(|&edge| depths[targets[edge]]);
         Frontiers {
             dominators,
-            minima: vec![ABSENT; 2 * targets.len()],
-            answered: vec![0; depths.len()],
+            findable: MinTree::new(targets.len()),
+            visited_in: filled_map(cfg.block_count(), 0),
             depths,
             targets,
-            starts,
+            first_edges,
             waiting,
-            question: 0,
-            nodes: Vec::new(),
-            taken: Vec::new(),
+            search: 0,
+            work: Vec::new(),
+            found: Vec::new(),
         }
     }
 
     pub fn depth(&self, block: BlockId) -> u32 {
-        self.depths[block.index()]
+        self.depths[block]
     }
 
     /// Visits each block of the iterated frontier of `blocks` that is deeper than `floor`, which
     /// may not rise from one call to the next. `visit` says whether that block's frontier counts
-    /// too. It empties `blocks`.
+    /// too.
     pub fn iterated(
         &mut self,
-        blocks: &mut Vec<BlockId>,
+        blocks: &[BlockId],
         floor: u32,
         mut visit: impl FnMut(BlockId) -> bool,
     ) {
-        while let Some(edge) =
-            self.waiting.pop_if(|edge| self.depths[self.targets[*edge].index()] > floor)
+        while let Some(edge) = self.waiting.pop_if(|edge| self.depths[self.targets[*edge]] > floor)
         {
-            self.set(edge, self.depth(self.targets[edge]));
+            self.make_findable(edge);
         }
-        self.question += 1;
-        while let Some(block) = blocks.pop() {
-            let subtree = self.dominators.subtree(block);
-            self.cover(self.starts[subtree.start as usize]..self.starts[subtree.end as usize]);
-            while let Some(node) = self.nodes.pop() {
-                if self.minima[node] > self.depth(block) {
-                    continue;
-                }
-                let Some(edge) = node.checked_sub(self.targets.len()) else {
-                    self.nodes.extend([2 * node, 2 * node + 1]);
-                    continue;
-                };
-                // Taken out, so that the blocks above do not find it again.
-                self.set(edge, ABSENT);
-                self.taken.push(edge);
+        self.search += 1;
+        self.work.extend_from_slice(blocks);
+        while let Some(block) = self.work.pop() {
+            // The edges stay out until the end, so that the blocks above do not find them again.
+            let first_new = self.found.len();
+            self.findable.take_at_most(self.edges_from(block), self.depths[block], &mut self.found);
+            for &edge in &self.found[first_new..] {
                 let target = self.targets[edge];
-                if self.answered[target.index()] != self.question {
-                    self.answered[target.index()] = self.question;
-                    blocks.extend(visit(target).then_some(target));
+                if self.visited_in[target] != self.search {
+                    self.visited_in[target] = self.search;
+                    if visit(target) {
+                        self.work.push(target);
+                    }
                 }
             }
         }
-        while let Some(edge) = self.taken.pop() {
-            self.set(edge, self.depth(self.targets[edge]));
+        while let Some(edge) = self.found.pop() {
+            self.make_findable(edge);
         }
     }
 
-    /// Puts into `nodes` those whose leaves are just these edges.
-    fn cover(&mut self, edges: Range<usize>) {
-        let (mut low, mut high) =
-            (edges.start + self.targets.len(), edges.end + self.targets.len());
-        while low < high {
-            self.nodes.extend((low % 2 == 1).then_some(low));
-            self.nodes.extend((high % 2 == 1).then_some(high - 1));
-            (low, high) = (low.div_ceil(2), high / 2);
-        }
+    /// The join edges that start in a block's subtree.
+    fn edges_from(&self, block: BlockId) -> Range<usize> {
+        let subtree = self.dominators.subtree(block);
+        self.first_edges[subtree.start as usize]..self.first_edges[subtree.end as usize]
     }
 
-    fn set(&mut self, edge: usize, mut depth: u32) {
-        let mut node = edge + self.targets.len();
-        while std::mem::replace(&mut self.minima[node], depth) != depth && node > 1 {
-            depth = depth.min(self.minima[node ^ 1]);
+    fn make_findable(&mut self, edge: usize) {
+        self.findable.set(edge, self.depths[self.targets[edge]]);
+    }
+}
+
+/// A segment tree: a list of numbers, in which the small ones of any range are quickly found.
+struct MinTree {
+    /// Node `n` holds the minimum of its children `2n` and `2n + 1`. The second half is the list.
+    nodes: Vec<u32>,
+    /// The nodes that a search has yet to look into.
+    work: Vec<usize>,
+}
+
+impl MinTree {
+    const ABSENT: u32 = u32::MAX;
+
+    fn new(length: usize) -> MinTree {
+        MinTree { nodes: vec![MinTree::ABSENT; 2 * length], work: Vec::new() }
+    }
+
+    fn first_leaf(&self) -> usize {
+        self.nodes.len() / 2
+    }
+
+    fn set(&mut self, index: usize, number: u32) {
+        let mut node = self.first_leaf() + index;
+        let mut minimum = number;
+        while self.nodes[node] != minimum {
+            self.nodes[node] = minimum;
+            if node == 1 {
+                break;
+            }
+            let sibling = node ^ 1;
+            minimum = minimum.min(self.nodes[sibling]);
             node /= 2;
+        }
+    }
+
+    /// Removes the numbers in `range` that are at most `limit`, and adds their indices to `taken`.
+    fn take_at_most(&mut self, range: Range<usize>, limit: u32, taken: &mut Vec<usize>) {
+        self.start_at_cover(range);
+        while let Some(node) = self.work.pop() {
+            if self.nodes[node] > limit {
+                continue;
+            }
+            match node.checked_sub(self.first_leaf()) {
+                Some(index) => {
+                    self.set(index, MinTree::ABSENT);
+                    taken.push(index);
+                }
+                None => self.work.extend([2 * node, 2 * node + 1]),
+            }
+        }
+    }
+
+    /// Starts a search at the nodes whose leaves are just this range.
+    fn start_at_cover(&mut self, range: Range<usize>) {
+        let mut low = self.first_leaf() + range.start;
+        let mut high = self.first_leaf() + range.end;
+        while low < high {
+            if low % 2 == 1 {
+                self.work.push(low);
+            }
+            if high % 2 == 1 {
+                self.work.push(high - 1);
+            }
+            low = low.div_ceil(2);
+            high /= 2;
         }
     }
 }

@@ -9,6 +9,7 @@ mod known_bits;
 mod loops;
 mod post_dominators;
 mod references;
+pub mod ssa;
 pub mod tbaa;
 
 pub use address::{

@@ -28,5 +28,6 @@ mod sandbox;
 mod seeds;
 mod session;
 mod spirv;
+mod ssa;
 pub mod support;
 mod watch;

@@ -4,9 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::parts::{Part, View, partition, scalar_accesses};
 use super::uses::{Survey, Use, UseKind};
+use crate::analysis::ssa::VarId;
 use crate::ir::*;
 use crate::passes::optimize::PassState;
-use crate::passes::optimize::ssa::{Variable, Variables};
+use crate::passes::optimize::ssa::Variables;
 
 /// Each start of a lifetime writes every part; an `alloca` with more starts does without.
 const MAX_RESTARTS: usize = 64;
@@ -21,18 +22,18 @@ struct Description {
 pub fn scalars(pass: &mut PassState, survey: &Survey) {
     let (editor, layout) = (&mut pass.editor, pass.layout);
     let mut variables = Variables::default();
-    let mut descriptions = FxHashMap::<u32, Vec<Description>>::default();
+    let mut descriptions = FxHashMap::<VarId, Vec<Description>>::default();
     for (candidate, uses) in survey.understood() {
         // One whose uses were just split waits for the next survey.
         if uses.iter().any(|each| editor[each.inst].op == Op::Nop || each.is_block(editor)) {
             continue;
         }
         let Some(parts) = partition(layout, scalar_accesses(editor, uses)) else { continue };
-        let numbers: smallvec::SmallVec<[Variable; 4]> =
+        let numbers: smallvec::SmallVec<[VarId; 4]> =
             parts.iter().map(|part| variables.add(part.ty)).collect();
         for declare in uses.iter().filter(|each| each.kind == UseKind::Declare) {
             for (part, number) in parts.iter().zip(&numbers) {
-                descriptions.entry(number.0).or_default().extend(describe(
+                descriptions.entry(*number).or_default().extend(describe(
                     editor,
                     declare.inst,
                     part,
@@ -52,7 +53,7 @@ pub fn scalars(pass: &mut PassState, survey: &Survey) {
                     });
                     let written = rewrite(editor, &mut variables, each, numbers[index], view);
                     if let Some((value, descriptions)) =
-                        written.zip(descriptions.get(&numbers[index].0))
+                        written.zip(descriptions.get(&numbers[index]))
                     {
                         descriptions
                             .iter()
@@ -85,13 +86,13 @@ pub fn scalars(pass: &mut PassState, survey: &Survey) {
     editor.flush_blocks();
     let mut anchors = FxHashMap::default();
     for merge in variables.promote(editor) {
-        let Some(descriptions) = descriptions.get(&merge.variable.0) else { continue };
+        let Some(descriptions) = descriptions.get(&merge.var) else { continue };
         let anchor = *anchors
             .entry(merge.block)
             .or_insert_with(|| editor[merge.block].insts[editor.phis(merge.block).count()]);
         descriptions
             .iter()
-            .for_each(|description| description.emit(editor, anchor, merge.phi.into()));
+            .for_each(|description| description.emit(editor, anchor, merge.inst.into()));
     }
     if !anchors.is_empty() {
         editor.flush_blocks();
@@ -104,7 +105,7 @@ fn rewrite(
     editor: &mut Editor,
     variables: &mut Variables,
     access: &Use,
-    variable: Variable,
+    variable: VarId,
     view: Option<View>,
 ) -> Option<Value> {
     let inst = access.inst;
