@@ -1,6 +1,6 @@
 //! LLVM agrees with the data-file tests.
 
-#[path = "../suite/files/case.rs"]
+#[path = "../files/case.rs"]
 pub mod case;
 
 use std::process::Command;

@@ -10,7 +10,7 @@ mod damage;
 mod editor;
 mod evaluator;
 mod explain;
-mod files;
+pub mod files;
 mod formats;
 mod incremental;
 mod layers;

@@ -1,4 +1,5 @@
 ; ARGS: --passes globaldce
+; SNAPSHOT
 ; CHECK-NOT: dead
 ; CHECK: $group = comdat
 ; CHECK-NOT: dead

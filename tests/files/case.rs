@@ -1,9 +1,10 @@
 //! The directives of a data-file test. Both tiers read them.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use regex::Regex;
+use walkdir::WalkDir;
 
 pub struct Case {
     /// From the top of the checkout.
@@ -20,34 +21,26 @@ pub struct Expected {
     pub message: String,
 }
 
-/// Every case below `testdata/FOLDER` whose path holds `RESPIN_FILES`, if that is set.
+/// Every case below `testdata/FOLDER`, in order of name.
 pub fn cases(folder: &str) -> Vec<Case> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let (mut paths, mut folders) = (Vec::new(), vec![root.join("testdata").join(folder)]);
-    while let Some(folder) = folders.pop() {
-        for entry in fs::read_dir(&folder).unwrap_or_else(|error| panic!("{folder:?}: {error}")) {
-            let path = entry.unwrap().path();
-            if path.is_dir() {
-                folders.push(path);
-            } else if path.extension().is_some_and(|extension| extension == "ll") {
-                paths.push(path);
-            }
+    let mut cases = Vec::new();
+    for entry in WalkDir::new(root.join("testdata").join(folder)).sort_by_file_name() {
+        let path = entry.unwrap().into_path();
+        if path.extension().is_some_and(|extension| extension == "ll") {
+            let text = fs::read_to_string(&path).unwrap_or_else(|why| panic!("{path:?}: {why}"));
+            cases.push(Case { path: path.strip_prefix(root).unwrap().into(), text });
         }
     }
-    paths.sort();
-    let filter = env::var("RESPIN_FILES").unwrap_or_default();
-    let case = |path: PathBuf| Case {
-        text: fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path:?}: {error}")),
-        path: path.strip_prefix(root).unwrap().into(),
-    };
-    paths
-        .into_iter()
-        .map(case)
-        .filter(|case| case.path.to_string_lossy().contains(&filter))
-        .collect()
+    assert!(!cases.is_empty(), "testdata/{folder} has no case");
+    cases
 }
 
 impl Case {
+    pub fn absolute_path(&self) -> PathBuf {
+        Path::new(env!("CARGO_MANIFEST_DIR")).join(&self.path)
+    }
+
     /// What follows `; NAME` on each line that starts so.
     pub fn directives<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
         let comments = self.text.lines().filter_map(|line| line.trim().strip_prefix(';'));
@@ -60,7 +53,7 @@ impl Case {
 
     /// The command-line options. `%S` stands for the case's folder.
     pub fn arguments(&self) -> Vec<String> {
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(&self.path);
+        let path = self.absolute_path();
         let folder = path.parent().unwrap().to_string_lossy();
         let words = self.directives("ARGS:").flat_map(str::split_whitespace);
         words.map(|word| word.replace("%S", &folder)).chain(["--verify-each".into()]).collect()

@@ -23,6 +23,10 @@ struct Directive<'a> {
 
 type Variables = HashMap<String, String>;
 
+pub fn has_directives(script: &str) -> bool {
+    script.lines().any(|line| DIRECTIVE.is_match(line))
+}
+
 /// Checks `output` against the `CHECK` lines of `script`, and returns how many there are.
 pub fn check(script: &str, output: &str) -> Result<usize, String> {
     let directives: Vec<Directive> = (script.lines().zip(1..))

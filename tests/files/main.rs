@@ -1,0 +1,82 @@
+//! One test for each `.ll` file in `testdata/{lints,passes,reader,verifier}`. docs/testing.md
+//! describes their directives.
+
+pub mod case;
+mod check;
+mod diagnostics;
+#[path = "../suite/seeds.rs"]
+mod seeds;
+mod snapshot;
+#[path = "../suite/support.rs"]
+pub mod support;
+
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Trial};
+
+use crate::case::Case;
+use crate::support::{compile, output};
+
+const FOLDERS: [&str; 4] = ["lints", "passes", "reader", "verifier"];
+
+fn main() -> ExitCode {
+    let mut trials = Vec::new();
+    for case in FOLDERS.into_iter().flat_map(case::cases) {
+        let name = case.path.to_string_lossy().replace('\\', "/");
+        trials.push(Trial::test(name, move || Ok(run(&case)?)));
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn run(case: &Case) -> Result<(), String> {
+    let build = compile(&*case.text, &case.arguments());
+    let expected = case.expected();
+    diagnostics::compare(&expected, &build.diagnostics)?;
+
+    let asserts_output = check::has_directives(&case.text)
+        || ["UNCHANGED", "VERBATIM", "SNAPSHOT"].iter().any(|name| case.has(name));
+    if !asserts_output && expected.is_empty() {
+        return Err("the case asserts nothing".into());
+    }
+    match output(&build) {
+        Some(printed) => {
+            check_output(case, &printed).map_err(|why| format!("{why}\nThe output is:\n{printed}"))
+        }
+        None if asserts_output => Err("there is no output to check".into()),
+        None => Ok(()),
+    }
+}
+
+fn check_output(case: &Case, printed: &str) -> Result<(), String> {
+    let read = |text: &str| compile(text, &["--passes", "none"]);
+    let again = read(printed);
+    if again.output.is_none() {
+        return Err(format!("respin rejects its own output: {:?}", again.diagnostics));
+    }
+    if case.has("UNCHANGED") && output(&read(&case.text)).as_deref() != Some(printed) {
+        return Err("the output differs from that of `--passes none`".into());
+    }
+    if case.has("VERBATIM") {
+        check_verbatim(&case.text, printed)?;
+    }
+    check::check(&case.text, printed)?;
+    // Last, so that no output is blessed that fails another check.
+    snapshot::check(case, printed)
+}
+
+fn check_verbatim(input: &str, printed: &str) -> Result<(), String> {
+    let mut printed_lines = code_lines(printed);
+    for line in code_lines(input) {
+        if printed_lines.next() != Some(line) {
+            return Err(format!("the output differs from the input at `{line}`"));
+        }
+    }
+    match printed_lines.next() {
+        Some(line) => Err(format!("the output goes on with `{line}`")),
+        None => Ok(()),
+    }
+}
+
+fn code_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(';'))
+}
