@@ -1,142 +1,201 @@
 //! The dominator tree, by Lengauer and Tarjan's algorithm, which stays near linear on any graph.
+//!
+//! A block *dominates* another if every path from the entry to that one passes it. The tree is
+//! numbered in preorder, so that the question is one about two intervals, and takes constant time.
 
-use super::{Adjacency, Cfg};
-use crate::ir::BlockId;
+use std::ops::Range;
+
+use cranelift_entity::entity_impl;
+use cranelift_entity::packed_option::PackedOption;
+
+use super::Cfg;
+use crate::ir::{BlockId, BlockMap, ListMap, PrimaryMap, filled_map};
 
 #[derive(Clone, Debug)]
 pub struct Dominators {
-    parents: Vec<BlockId>,
-    children: Adjacency<BlockId>,
-    /// Each block's place in `preorder`, and the place after its subtree.
-    intervals: Vec<(u32, u32)>,
     /// The reachable blocks, each before its subtree, siblings in reverse postorder. So a block
     /// follows all of its predecessors, except along edges that close a cycle.
     pub preorder: Vec<BlockId>,
+    parents: BlockMap<BlockId>,
+    children: ListMap<BlockId, BlockId>,
+    /// The places in `preorder` of each block's subtree.
+    subtrees: BlockMap<Range<u32>>,
 }
 
-const NONE: u32 = u32::MAX;
+/// The subtree of an unreachable block: it holds no place, and starts in no other subtree.
+const NO_SUBTREE: Range<u32> = Range { start: u32::MAX, end: 0 };
 
 impl Dominators {
     pub fn new(cfg: &Cfg) -> Dominators {
         let count = cfg.block_count();
-        let mut parents = vec![BlockId(0); count];
-        for (vertex, parent) in immediate_dominators(cfg).into_iter().enumerate() {
-            parents[cfg.preorder[vertex].0.index()] = cfg.preorder[parent as usize].0;
-        }
-        let edges: Vec<_> = cfg.order[1..].iter().map(|&b| (parents[b.index()].0, b)).collect();
-        let children = Adjacency::new(count, &edges);
+        let parents = LengauerTarjan::new(cfg).immediate_dominators(cfg);
+        let children = ListMap::new(count, cfg.order[1..].iter().map(|&it| (parents[it], it)));
 
-        let mut intervals = vec![(NONE, 0); count];
+        let mut subtrees = filled_map(count, NO_SUBTREE);
         let mut preorder = Vec::with_capacity(cfg.order.len());
-        let mut stack = vec![BlockId(0)];
+        let mut stack = vec![BlockId::ENTRY];
         while let Some(block) = stack.pop() {
-            intervals[block.index()] = (preorder.len() as u32, preorder.len() as u32 + 1);
+            let place = preorder.len() as u32;
+            subtrees[block] = place..place + 1;
             preorder.push(block);
-            stack.extend(children[block.index()].iter().rev());
+            stack.extend(children[block].iter().rev());
         }
-        for block in preorder.iter().rev() {
-            let end = intervals[block.index()].1;
-            let parent_end = &mut intervals[parents[block.index()].index()].1;
-            *parent_end = end.max(*parent_end);
+        for &block in preorder.iter().rev() {
+            let parent = parents[block];
+            subtrees[parent].end = subtrees[parent].end.max(subtrees[block].end);
         }
-        Dominators { parents, children, intervals, preorder }
+        Dominators { preorder, parents, children, subtrees }
     }
 
     /// Whether every path to `block` passes `dominator`. True if they are the same, and false if
     /// either is unreachable.
     #[inline]
     pub fn dominates(&self, dominator: BlockId, block: BlockId) -> bool {
-        let (start, end) = self.intervals[dominator.index()];
-        (start..end).contains(&self.intervals[block.index()].0)
+        self.subtrees[dominator].contains(&self.position(block))
     }
 
     /// The immediate dominator. The entry block's is itself.
     #[inline]
     pub fn parent(&self, block: BlockId) -> BlockId {
-        self.parents[block.index()]
+        self.parents[block]
     }
 
     #[inline]
     pub fn children(&self, block: BlockId) -> &[BlockId] {
-        &self.children[block.index()]
+        &self.children[block]
     }
 
     /// The places in [`preorder`](Dominators::preorder) of the blocks that a block dominates.
     #[inline]
-    pub fn subtree(&self, block: BlockId) -> std::ops::Range<u32> {
-        self.intervals[block.index()].0..self.intervals[block.index()].1
+    pub fn subtree(&self, block: BlockId) -> Range<u32> {
+        self.subtrees[block].clone()
     }
 
     /// The block's place in [`preorder`](Dominators::preorder).
     #[inline]
     pub fn position(&self, block: BlockId) -> u32 {
-        self.intervals[block.index()].0
+        self.subtrees[block].start
     }
 }
 
-/// Works on vertices: places in the depth-first preorder.
-fn immediate_dominators(cfg: &Cfg) -> Vec<u32> {
-    let count = cfg.preorder.len();
-    let mut vertex_of = vec![NONE; cfg.block_count()];
-    cfg.preorder.iter().zip(0..).for_each(|(entry, vertex)| vertex_of[entry.0.index()] = vertex);
-    let mut forest = Forest {
-        ancestor: vec![NONE; count],
-        best: (0..count as u32).collect(),
-        semi: (0..count as u32).collect(),
-        path: Vec::new(),
-    };
-    let mut dominator = vec![0; count];
-    let (mut bucket, mut next_in_bucket) = (vec![NONE; count], vec![NONE; count]);
-    for vertex in (1..count).rev() {
-        let (block, parent) = cfg.preorder[vertex];
-        let parent = vertex_of[parent.index()];
-        for predecessor in cfg.predecessors(block) {
-            if vertex_of[predecessor.index()] != NONE {
-                let best = forest.lowest(vertex_of[predecessor.index()]);
-                forest.semi[vertex] = forest.semi[vertex].min(forest.semi[best as usize]);
+/// A reachable block, by its place in the preorder of the depth-first search.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Vertex(u32);
+entity_impl!(Vertex);
+
+struct VertexData {
+    block: BlockId,
+    /// The vertex from which the search entered this one.
+    search_parent: Vertex,
+    /// The earliest vertex with a path to this one that passes only later ones.
+    semidominator: Vertex,
+    dominator: Vertex,
+    /// Some vertex above it in the search tree, once it has been handled.
+    ancestor: PackedOption<Vertex>,
+    /// The vertex with the earliest semidominator from here up to `ancestor`, that excluded.
+    lowest: Vertex,
+    /// A linked list of the vertices that wait for this one, their semidominator.
+    first_waiting: PackedOption<Vertex>,
+    next_waiting: PackedOption<Vertex>,
+}
+
+/// The simple form of the algorithm: path compression, but no balancing.
+struct LengauerTarjan {
+    vertices: PrimaryMap<Vertex, VertexData>,
+    vertex_of: BlockMap<PackedOption<Vertex>>,
+    /// Scratch space for path compression.
+    path: Vec<Vertex>,
+}
+
+impl LengauerTarjan {
+    fn new(cfg: &Cfg) -> LengauerTarjan {
+        let mut vertices = PrimaryMap::with_capacity(cfg.search_tree.len());
+        let mut vertex_of = filled_map(cfg.block_count(), PackedOption::default());
+        for edge in &cfg.search_tree {
+            let vertex: Vertex = vertices.next_key();
+            vertex_of[edge.to] = vertex.into();
+            vertices.push(VertexData {
+                block: edge.to,
+                search_parent: vertex_of[edge.from].expect("a parent comes first in preorder"),
+                semidominator: vertex,
+                dominator: vertex,
+                ancestor: None.into(),
+                lowest: vertex,
+                first_waiting: None.into(),
+                next_waiting: None.into(),
+            });
+        }
+        LengauerTarjan { vertices, vertex_of, path: Vec::new() }
+    }
+
+    fn immediate_dominators(mut self, cfg: &Cfg) -> BlockMap<BlockId> {
+        let below_root = (1..self.vertices.len() as u32).map(Vertex);
+        for vertex in below_root.clone().rev() {
+            self.find_semidominator(cfg, vertex);
+            let parent = self.vertices[vertex].search_parent;
+            self.vertices[vertex].ancestor = parent.into();
+            self.settle_those_waiting_for(parent);
+        }
+        let mut parents = filled_map(cfg.block_count(), BlockId::ENTRY);
+        for vertex in below_root {
+            let VertexData { block, mut dominator, semidominator, .. } = self.vertices[vertex];
+            if dominator != semidominator {
+                dominator = self.vertices[dominator].dominator;
+                self.vertices[vertex].dominator = dominator;
+            }
+            parents[block] = self.vertices[dominator].block;
+        }
+        parents
+    }
+
+    /// Also makes the vertex wait for its semidominator.
+    fn find_semidominator(&mut self, cfg: &Cfg, vertex: Vertex) {
+        let mut earliest = vertex;
+        for &predecessor in cfg.predecessors(self.vertices[vertex].block) {
+            if let Some(source) = self.vertex_of[predecessor].expand() {
+                let lowest = self.lowest_above(source);
+                earliest = earliest.min(self.semidominator(lowest));
             }
         }
-        let semi = forest.semi[vertex] as usize;
-        next_in_bucket[vertex] = std::mem::replace(&mut bucket[semi], vertex as u32);
-        forest.ancestor[vertex] = parent;
-        let mut waiting = std::mem::replace(&mut bucket[parent as usize], NONE);
-        while waiting != NONE {
-            let best = forest.lowest(waiting);
-            let is_lower = forest.semi[best as usize] < forest.semi[waiting as usize];
-            dominator[waiting as usize] = if is_lower { best } else { parent };
-            waiting = next_in_bucket[waiting as usize];
+        self.vertices[vertex].semidominator = earliest;
+        self.vertices[vertex].next_waiting = self.vertices[earliest].first_waiting;
+        self.vertices[earliest].first_waiting = vertex.into();
+    }
+
+    /// Gives each either its immediate dominator, or a vertex that has the same one.
+    fn settle_those_waiting_for(&mut self, semidominator: Vertex) {
+        let mut next = self.vertices[semidominator].first_waiting.take();
+        while let Some(waiting) = next {
+            let lowest = self.lowest_above(waiting);
+            let can_bypass = self.semidominator(lowest) < semidominator;
+            self.vertices[waiting].dominator = if can_bypass { lowest } else { semidominator };
+            next = self.vertices[waiting].next_waiting.expand();
         }
     }
-    for vertex in 1..count {
-        if dominator[vertex] != forest.semi[vertex] {
-            dominator[vertex] = dominator[dominator[vertex] as usize];
-        }
-    }
-    dominator
-}
 
-struct Forest {
-    ancestor: Vec<u32>,
-    best: Vec<u32>,
-    semi: Vec<u32>,
-    path: Vec<usize>,
-}
-
-impl Forest {
-    /// The vertex with the lowest semidominator on the way to the root, the root excluded.
-    fn lowest(&mut self, vertex: u32) -> u32 {
-        let mut at = vertex as usize;
-        while self.ancestor[at] != NONE && self.ancestor[self.ancestor[at] as usize] != NONE {
-            self.path.push(at);
-            at = self.ancestor[at] as usize;
+    /// Among a vertex and its handled ancestors, the one with the earliest semidominator.
+    fn lowest_above(&mut self, vertex: Vertex) -> Vertex {
+        let mut top = vertex;
+        while let Some(ancestor) = self.vertices[top].ancestor.expand()
+            && self.vertices[ancestor].ancestor.is_some()
+        {
+            self.path.push(top);
+            top = ancestor;
         }
+        let mut above = top;
         while let Some(at) = self.path.pop() {
-            let above = self.ancestor[at] as usize;
-            if self.semi[self.best[above] as usize] < self.semi[self.best[at] as usize] {
-                self.best[at] = self.best[above];
+            let VertexData { lowest, ancestor, .. } = self.vertices[above];
+            if self.semidominator(lowest) < self.semidominator(self.vertices[at].lowest) {
+                self.vertices[at].lowest = lowest;
             }
-            self.ancestor[at] = self.ancestor[above];
+            self.vertices[at].ancestor = ancestor;
+            above = at;
         }
-        self.best[vertex as usize]
+        self.vertices[vertex].lowest
+    }
+
+    #[inline]
+    fn semidominator(&self, vertex: Vertex) -> Vertex {
+        self.vertices[vertex].semidominator
     }
 }

@@ -1,11 +1,14 @@
 //! Facts about a function or a module that several layers share.
 
 mod address;
+mod adjacency;
 mod cfg;
 mod dominators;
+mod flow_graph;
 mod footprint;
 mod frontiers;
 mod known_bits;
+mod loop_forest;
 mod loops;
 mod post_dominators;
 mod references;
@@ -16,13 +19,16 @@ pub use address::{
     Address, Addresses, Root, Step, constant_offset, derives_pointer, gep_steps,
     of_constant as constant_address,
 };
-pub use cfg::{Adjacency, Cfg, edge_counts, may_have_cycle};
+pub use adjacency::Adjacency;
+pub use cfg::{Cfg, Edge, edge_counts, may_have_cycle};
 pub use dominators::Dominators;
+pub use flow_graph::FlowGraph;
 pub use footprint::{
     Bytes, Footprint, Footprints, Frame, LOCAL_SPACE, Unbounded, by_value, stated_align,
 };
 pub use frontiers::Frontiers;
 pub use known_bits::{Bits, KnownBits, lane_width};
+pub use loop_forest::{LoopForest, LoopId, LoopMap};
 pub use loops::{Loop, Loops};
 pub use post_dominators::PostDominators;
 pub use references::References;

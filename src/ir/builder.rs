@@ -12,7 +12,7 @@ pub struct Builder<'a> {
 
 impl Builder<'_> {
     pub fn inst(&mut self, op: Op, ty: Type, operands: &[Value]) -> InstId {
-        let inst = self.editor.create(Inst { origin: self.origin, ..Inst::new(op, ty) }, operands);
+        let inst = self.editor.create(Inst::new(op, ty).with_origin(self.origin), operands);
         self.editor.insert_before(self.anchor, inst);
         inst
     }

@@ -12,6 +12,10 @@ use super::*;
 /// Outside an [`Editor`] a function is in canonical form: instructions are numbered in layout
 /// order, and each table holds just what is used, in order of first use. Functions that print
 /// alike and have the same origins are therefore equal.
+///
+/// Inside an editor, a removed instruction stays as an [`Op::Nop`] and a removed block as one
+/// without instructions, so that no id changes. Code that may be given such a function walks
+/// [`live_blocks`](Function::live_blocks) and [`placed_insts`](Function::placed_insts).
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Function {
     pub name: Symbol,
@@ -89,8 +93,41 @@ impl Function {
         self.insts.len()
     }
 
+    /// Every block, by number, with those that an editor has removed.
     pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
         (0..self.blocks.len() as u32).map(BlockId)
+    }
+
+    /// The blocks that have not been removed, by number. Each has a terminator.
+    pub fn live_blocks(&self) -> impl DoubleEndedIterator<Item = BlockId> {
+        self.block_ids().filter(|&block| !self[block].insts.is_empty())
+    }
+
+    /// The terminator of each block that has not been removed.
+    pub fn terminators(&self) -> impl DoubleEndedIterator<Item = InstId> {
+        self.blocks.iter().filter_map(|block| block.insts.last().copied())
+    }
+
+    /// The instructions that the blocks list, block by block.
+    pub fn placed_insts(&self) -> impl DoubleEndedIterator<Item = InstId> {
+        self.blocks.iter().flat_map(|block| block.insts.iter().copied())
+    }
+
+    /// The instructions of a block, without debug records and what was removed.
+    #[inline]
+    pub fn code(&self, block: BlockId) -> impl DoubleEndedIterator<Item = InstId> + Clone {
+        self[block].insts.iter().copied().filter(|&inst| self[inst].op.is_code())
+    }
+
+    /// The block of each instruction, or [`BlockId::NOWHERE`].
+    pub fn parent_blocks(&self) -> InstMap<BlockId> {
+        let mut parents = self.inst_map(BlockId::NOWHERE);
+        for block in self.block_ids() {
+            for &inst in &self[block].insts {
+                parents[inst] = block;
+            }
+        }
+        parents
     }
 
     /// Every instruction, by number. In canonical form that is layout order.
@@ -100,11 +137,7 @@ impl Function {
 
     /// The block of each instruction, by [`InstId`]. Unplaced instructions get `u32::MAX`.
     pub fn inst_blocks(&self) -> Vec<BlockId> {
-        let mut blocks = vec![BlockId(u32::MAX); self.insts.len()];
-        for block in self.block_ids() {
-            self[block].insts.iter().for_each(|inst| blocks[inst.index()] = block);
-        }
-        blocks
+        self.parent_blocks().as_values_slice().to_vec()
     }
 
     #[inline]
@@ -171,6 +204,11 @@ impl Function {
         self.consts.iter().filter_map(Const::as_global).any(&mut test)
     }
 
+    /// The signature with which a pass introduced a function, if one did.
+    pub fn introduced_signature(&self, name: Symbol) -> Option<Signature> {
+        self.introduced.iter().find(|&&(known, _)| known == name).map(|&(_, signature)| signature)
+    }
+
     /// Whether it says by tokens which work-items run a call together, as HLSL's IR does.
     pub fn has_convergence_tokens(&self) -> bool {
         self.mentions(|name| name.as_str().starts_with(CONVERGENCE))
@@ -178,8 +216,9 @@ impl Function {
 
     /// Calls `visit` for each global that the function refers to outside metadata.
     pub fn for_each_global(&self, visit: &mut impl FnMut(Symbol)) {
-        let constants = self.consts.iter().chain(self.placement.constants());
-        constants.for_each(|constant| constant.for_each_global(visit));
+        for constant in self.consts.iter().chain(self.placement.constants()) {
+            constant.for_each_global(visit);
+        }
     }
 
     /// The last instruction of a block that is not empty.
@@ -204,6 +243,21 @@ impl Function {
     #[inline]
     pub fn incoming(&self, phi: InstId) -> impl Iterator<Item = (Value, BlockId)> {
         self.operands(phi).chunks_exact(2).filter_map(|pair| Some((pair[0], pair[1].as_block()?)))
+    }
+
+    /// How many edges a phi has entries for.
+    #[inline]
+    pub fn incoming_count(&self, phi: InstId) -> usize {
+        self.operands(phi).len() / 2
+    }
+
+    /// The value that a phi takes on the edges from `source`.
+    pub fn incoming_from(&self, phi: InstId, source: BlockId) -> Option<Value> {
+        self.incoming(phi).find(|&(_, from)| from == source).map(|(value, _)| value)
+    }
+
+    pub fn has_phis(&self, block: BlockId) -> bool {
+        self.phis(block).next().is_some()
     }
 
     #[inline]

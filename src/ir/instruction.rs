@@ -1,150 +1,9 @@
-//! Instructions and the values that they use.
-
-use std::fmt;
+//! Instructions: what each does, and the flags and keywords that qualify it.
 
 use serde::{Deserialize, Serialize};
 
 use super::intern::Interner;
-use super::{Attributes, Signature, Symbol, Type, keywords};
-
-/// Declares ids that count from 0, and so can be the keys of a `SecondaryMap`.
-macro_rules! dense_id {
-    ($($(#[$doc:meta])* $name:ident),*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        #[derive(serde::Serialize, serde::Deserialize)]
-        pub struct $name(pub u32);
-
-        impl $name {
-            #[inline]
-            pub fn index(self) -> usize {
-                self.0 as usize
-            }
-        }
-
-        impl cranelift_entity::EntityRef for $name {
-            #[inline]
-            fn new(index: usize) -> $name {
-                $name(index as u32)
-            }
-
-            #[inline]
-            fn index(self) -> usize {
-                self.0 as usize
-            }
-        }
-    )*};
-}
-
-dense_id! {
-    InstId,
-    /// The entry block is 0.
-    BlockId,
-    ConstId,
-    /// An index into a function's names. The default is "unnamed".
-    NameId,
-    /// An index into a function's attachment lists. The default is the empty list.
-    AttachmentsId
-}
-
-/// An operand. It only has meaning within one function.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Value(u32);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ValueKind {
-    Inst(InstId),
-    Param(u32),
-    Const(ConstId),
-    Block(BlockId),
-}
-
-impl Value {
-    const INDEX: u32 = (1 << 30) - 1;
-
-    #[inline]
-    pub const fn param(index: u32) -> Value {
-        Value(1 << 30 | index)
-    }
-
-    #[inline]
-    pub fn kind(self) -> ValueKind {
-        let index = self.0 & Value::INDEX;
-        match self.0 >> 30 {
-            0 => ValueKind::Inst(InstId(index)),
-            1 => ValueKind::Param(index),
-            2 => ValueKind::Const(ConstId(index)),
-            _ => ValueKind::Block(BlockId(index)),
-        }
-    }
-
-    #[inline]
-    pub fn as_inst(self) -> Option<InstId> {
-        (self.0 >> 30 == 0).then_some(InstId(self.0))
-    }
-
-    #[inline]
-    pub fn as_param(self) -> Option<u32> {
-        (self.0 >> 30 == 1).then_some(self.0 & Value::INDEX)
-    }
-
-    #[inline]
-    pub fn as_const(self) -> Option<ConstId> {
-        (self.0 >> 30 == 2).then_some(ConstId(self.0 & Value::INDEX))
-    }
-
-    #[inline]
-    pub fn as_block(self) -> Option<BlockId> {
-        (self.0 >> 30 == 3).then_some(BlockId(self.0 & Value::INDEX))
-    }
-
-    #[inline]
-    pub fn is_const(self) -> bool {
-        self.as_const().is_some()
-    }
-}
-
-impl From<InstId> for Value {
-    #[inline]
-    fn from(id: InstId) -> Value {
-        Value(id.0)
-    }
-}
-
-impl From<ConstId> for Value {
-    #[inline]
-    fn from(id: ConstId) -> Value {
-        Value(2 << 30 | id.0)
-    }
-}
-
-impl From<BlockId> for Value {
-    #[inline]
-    fn from(id: BlockId) -> Value {
-        Value(3 << 30 | id.0)
-    }
-}
-
-/// With the kind in the low bits, most operands are one or two bytes.
-impl Serialize for Value {
-    #[inline]
-    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.serialize_u32(self.0.rotate_left(2))
-    }
-}
-
-impl<'de> Deserialize<'de> for Value {
-    #[inline]
-    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Value, D::Error> {
-        Ok(Value(u32::deserialize(from)?.rotate_right(2)))
-    }
-}
-
-impl fmt::Debug for Value {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.kind().fmt(f)
-    }
-}
+use super::{AttachmentsId, Attributes, NameId, Signature, Symbol, Type, keywords};
 
 /// One instruction. It is flat, so that keeping a version of a function is one copy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -175,6 +34,12 @@ impl Inst {
             first: 0,
             count: 0,
         }
+    }
+
+    /// This instruction at another position in the source.
+    #[inline]
+    pub fn with_origin(self, origin: Origin) -> Inst {
+        Inst { origin, ..self }
     }
 
     /// This instruction with more flags.
@@ -320,6 +185,12 @@ impl Op {
         matches!(self, Op::Phi)
     }
 
+    /// Whether it is code: neither a debug record nor a removed instruction.
+    #[inline]
+    pub fn is_code(self) -> bool {
+        !matches!(self, Op::Debug(..) | Op::Nop)
+    }
+
     /// Whether the result follows from the operands alone, with no effect but a division's fault.
     #[inline]
     pub fn is_computation(self) -> bool {
@@ -427,7 +298,8 @@ keywords! {
 impl BinaryOp {
     #[inline]
     pub fn is_float(self) -> bool {
-        self >= BinaryOp::FAdd
+        use BinaryOp::*;
+        matches!(self, FAdd | FSub | FMul | FDiv | FRem)
     }
 
     #[inline]
@@ -457,21 +329,43 @@ impl IntPredicate {
     /// The predicate that gives the same result with the operands exchanged.
     pub fn swapped(self) -> IntPredicate {
         use IntPredicate::*;
-        [Eq, Ne, Ult, Ule, Ugt, Uge, Slt, Sle, Sgt, Sge][self as usize]
+        match self {
+            Eq | Ne => self,
+            Ugt => Ult,
+            Uge => Ule,
+            Ult => Ugt,
+            Ule => Uge,
+            Sgt => Slt,
+            Sge => Sle,
+            Slt => Sgt,
+            Sle => Sge,
+        }
     }
 
     /// The predicate that gives the opposite result.
     pub fn inverse(self) -> IntPredicate {
         use IntPredicate::*;
-        [Ne, Eq, Ule, Ult, Uge, Ugt, Sle, Slt, Sge, Sgt][self as usize]
+        match self {
+            Eq => Ne,
+            Ne => Eq,
+            Ugt => Ule,
+            Uge => Ult,
+            Ult => Uge,
+            Ule => Ugt,
+            Sgt => Sle,
+            Sge => Slt,
+            Slt => Sge,
+            Sle => Sgt,
+        }
     }
 
     pub fn is_signed(self) -> bool {
-        self >= IntPredicate::Sgt
+        use IntPredicate::*;
+        matches!(self, Sgt | Sge | Slt | Sle)
     }
 
     pub fn is_equality(self) -> bool {
-        self <= IntPredicate::Ne
+        matches!(self, IntPredicate::Eq | IntPredicate::Ne)
     }
 }
 
@@ -486,13 +380,17 @@ keywords! {
 }
 
 impl FloatPredicate {
+    /// The predicate that gives the same result with the operands exchanged.
     pub fn swapped(self) -> FloatPredicate {
-        let bits = self as usize;
-        FloatPredicate::ALL[bits & 9 | (bits & 2) << 1 | (bits & 4) >> 1]
+        let outcomes = self as usize;
+        let greater_or_less = FloatPredicate::One as usize;
+        let accepts_just_one = (outcomes & greater_or_less).count_ones() == 1;
+        if accepts_just_one { FloatPredicate::ALL[outcomes ^ greater_or_less] } else { self }
     }
 
+    /// The predicate that gives the opposite result.
     pub fn inverse(self) -> FloatPredicate {
-        FloatPredicate::ALL[self as usize ^ 15]
+        FloatPredicate::ALL[self as usize ^ FloatPredicate::True as usize]
     }
 }
 

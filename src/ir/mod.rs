@@ -29,6 +29,7 @@ mod symbol;
 mod target;
 mod types;
 mod typing;
+mod value;
 mod views;
 
 pub use attribute_keywords::is_attribute;
@@ -52,6 +53,7 @@ pub use symbol::*;
 pub use target::*;
 pub use types::*;
 pub use typing::*;
+pub use value::*;
 pub use views::*;
 
 /// Declares an enum whose variants each have one spelling in LLVM's language.

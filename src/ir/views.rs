@@ -67,6 +67,13 @@ pub struct Switch<'a> {
     pairs: &'a [Value],
 }
 
+impl CondBr {
+    /// Where it leads if the condition is `outcome`.
+    pub fn target(self, outcome: bool) -> BlockId {
+        if outcome { self.if_true } else { self.if_false }
+    }
+}
+
 impl<'a> Switch<'a> {
     /// Each case's constant, and where it leads.
     pub fn cases(self) -> impl ExactSizeIterator<Item = (Value, BlockId)> + Clone + use<'a> {

@@ -1,13 +1,21 @@
 //! One pass's work on one function.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use super::calls::Calls;
 use super::{cfg, dce};
-use crate::analysis::Cfg;
+use crate::analysis::FlowGraph;
 use crate::ir::*;
 use crate::passes::Context;
 
 /// A function being optimised. Between the steps of a pass it has no unreachable blocks, and no
 /// change is pending in the editor.
+///
+/// That holds from the start, so the editor may differ from the pass's input before the first step
+/// has run: branches are folded, and blocks and instructions are gone. The ids are the input's, but
+/// whatever was learnt from the input must allow for that, and the function is no longer in
+/// canonical form.
 pub struct PassState<'a> {
     pub editor: Editor,
     pub context: &'a dyn Context,
@@ -15,20 +23,27 @@ pub struct PassState<'a> {
     pub calls: Calls<'a>,
     /// The editor's count of edits when the innermost running step began.
     step_start: u64,
+    latest_graph: RefCell<Option<Rc<FlowGraph>>>,
 }
 
 impl<'a> PassState<'a> {
     pub fn new(function: &Function, context: &'a dyn Context) -> PassState<'a> {
-        let (editor, layout) = (Editor::on_copy_of(function), &context.target().layout);
-        let mut pass =
-            PassState { editor, context, layout, calls: Calls::new(context), step_start: 0 };
+        let mut pass = PassState {
+            editor: Editor::on_copy_of(function),
+            context,
+            layout: &context.target().layout,
+            calls: Calls::new(context),
+            step_start: 0,
+            latest_graph: RefCell::new(None),
+        };
         if function.blocks.len() > 1 {
             cfg::remove_unreachable(&mut pass);
         }
         pass
     }
 
-    /// Runs `steps` on a function, and returns the result if they changed it.
+    /// Runs `steps` on a function. If they changed it, returns the result, with its blocks in
+    /// reverse postorder.
     pub fn run(
         function: &Function,
         context: &dyn Context,
@@ -36,10 +51,11 @@ impl<'a> PassState<'a> {
     ) -> Option<Function> {
         let mut pass = PassState::new(function, context);
         steps(&mut pass);
-        pass.has_changed().then(|| {
-            let order = Cfg::new(&pass.editor).order;
-            pass.editor.finish_in_order(&order)
-        })
+        if !pass.has_changed() {
+            return None;
+        }
+        let graph = pass.graph();
+        Some(pass.editor.finish_in_order(&graph.cfg.order))
     }
 
     /// Runs a step, and says whether it changed anything.
@@ -58,6 +74,19 @@ impl<'a> PassState<'a> {
         self.editor.edit_count() > self.step_start
     }
 
+    /// The control-flow graph as it is now, with its dominators and loops. Later edits do not reach
+    /// the result.
+    ///
+    /// The last graph is reused if the function still has the same edges. That is checked, in time
+    /// linear in the blocks, so no step needs to say what it preserves. Ask once in each step.
+    pub fn graph(&self) -> Rc<FlowGraph> {
+        let mut latest = self.latest_graph.borrow_mut();
+        match &*latest {
+            Some(graph) if graph.cfg.describes(&self.editor) => graph.clone(),
+            _ => latest.insert(Rc::new(FlowGraph::new(&self.editor))).clone(),
+        }
+    }
+
     /// Removes what a transformation left behind: dead code, and needless blocks and phis.
     pub fn clean_up(&mut self) {
         cfg::remove_unreachable(self);
@@ -65,9 +94,9 @@ impl<'a> PassState<'a> {
         cfg::tidy(self);
     }
 
-    /// The instructions of a block, without debug records.
+    /// See [`Function::code`].
+    #[inline]
     pub fn code(&self, block: BlockId) -> impl DoubleEndedIterator<Item = InstId> + Clone {
-        let insts = self.editor[block].insts.iter().copied();
-        insts.filter(|&inst| !matches!(self.editor[inst].op, Op::Debug(..) | Op::Nop))
+        self.editor.code(block)
     }
 }

@@ -34,10 +34,10 @@ pub fn remove_unreachable(pass: &mut PassState) {
             fold_terminator(editor, terminator);
         }
     }
-    let has_no_spare_entry = |(block, count): (BlockId, u32)| {
+    let has_no_spare_entry = |(block, &count): (BlockId, &u32)| {
         editor.phis(block).all(|phi| editor.operands(phi).len() == 2 * count as usize)
     };
-    if edge_counts(editor).is_some_and(|all| editor.block_ids().zip(all).all(has_no_spare_entry)) {
+    if edge_counts(editor).is_some_and(|all| all.iter().all(has_no_spare_entry)) {
         return;
     }
     let cfg = Cfg::new(editor);

@@ -90,10 +90,10 @@ pub(super) fn remove_trivial_phis(pass: &mut PassState) {
 /// Joins each block to its only successor, if that has no other predecessor.
 fn merge_chains(pass: &mut PassState) {
     let editor = &mut pass.editor;
-    let has_chain = |counts: Vec<u32>| {
+    let has_chain = |counts: BlockMap<u32>| {
         let mut ends = editor.blocks.iter().filter_map(|block| block.insts.last());
         ends.any(|&end| match (editor[end].op, editor.operands(end)) {
-            (Op::Br, &[next]) => next.as_block().is_some_and(|next| counts[next.index()] == 1),
+            (Op::Br, &[next]) => next.as_block().is_some_and(|next| counts[next] == 1),
             _ => false,
         })
     };
