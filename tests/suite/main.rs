@@ -7,6 +7,7 @@ mod chains;
 mod cli;
 mod config;
 mod damage;
+mod dead_blocks;
 mod editor;
 mod evaluator;
 mod explain;

@@ -64,11 +64,10 @@ pub fn may_change(function: &Function) -> bool {
 }
 
 pub fn has_plain_flow(function: &Function) -> bool {
-    let is_plain = |block| {
+    function.terminators().all(|terminator| {
         matches!(
-            function[function.terminator(block)].op,
+            function[terminator].op,
             Op::Br | Op::CondBr | Op::Switch | Op::Ret | Op::Unreachable
         )
-    };
-    function.block_ids().all(is_plain)
+    })
 }

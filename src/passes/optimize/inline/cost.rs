@@ -160,9 +160,9 @@ enum Position {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(pass: &PassState<'a>) -> Planner<'a> {
+    pub fn new(input: &Function, pass: &PassState<'a>) -> Planner<'a> {
         let (editor, context) = (&pass.editor, pass.context);
-        let own = || Inlinable::of(editor, context.callees().can_call_back(editor.name));
+        let own = || Inlinable::of(input, context.callees().can_call_back(editor.name));
         let size = code_size(editor);
         Planner {
             size,

@@ -27,7 +27,7 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
         return None;
     }
     PassState::run(function, context, |pass| {
-        let mut planner = Planner::new(pass);
+        let mut planner = Planner::new(function, pass);
         let plans = planner.choose(pass);
         if plans.is_empty() {
             return;
