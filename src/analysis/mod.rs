@@ -31,4 +31,4 @@ pub use known_bits::{Bits, KnownBits, lane_width};
 pub use loop_forest::{LoopForest, LoopId, LoopMap};
 pub use loops::{Loop, Loops};
 pub use post_dominators::PostDominators;
-pub use references::References;
+pub use references::{References, reachable};

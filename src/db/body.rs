@@ -23,7 +23,9 @@ impl Body {
     pub fn kept(&self) -> &Arc<Function> {
         match self {
             Body::Kept(function) => function,
-            Body::Passing(_) => panic!("a frugal database has no bodies between optimisations"),
+            Body::Passing(_) => {
+                panic!("a database for one build keeps no bodies between optimisations")
+            }
         }
     }
 

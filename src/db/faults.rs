@@ -9,6 +9,17 @@ use crate::diagnostic::{Diagnostic, INTERNAL_ERROR, Place};
 use crate::ir::{Function, Symbol};
 use crate::verify;
 
+/// The result of `work`, or else the message with which it panicked. A cancellation unwinds on.
+pub fn catch_fault<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
+        if is_cancellation(&*payload) {
+            resume_unwind(payload);
+        }
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        text.or(payload.downcast_ref().copied()).unwrap_or("?").to_owned()
+    })
+}
+
 /// One pass at work on one function.
 #[derive(Clone, Copy)]
 pub struct Attempt<'a> {
@@ -20,16 +31,11 @@ pub struct Attempt<'a> {
 impl Attempt<'_> {
     /// The result of `work`, unless it panics.
     pub fn run<T>(self, work: impl FnOnce() -> T) -> Result<T, Box<Diagnostic>> {
-        catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
-            if is_cancellation(&*payload) {
-                resume_unwind(payload);
-            }
+        catch_fault(work).map_err(|message| {
             // The panic may come from another query, whose dependencies are then lost.
             self.db.report_untracked_read();
             why::read(self.db, || why::FAULT);
-            let text = payload.downcast_ref::<String>().map(String::as_str);
-            let text = text.or(payload.downcast_ref().copied()).unwrap_or("?");
-            self.fault(&format!("panicked: {text}"))
+            self.fault(&format!("panicked: {message}"))
         })
     }
 

@@ -8,11 +8,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Setter;
 
 use super::why::{self, Input, Key, Root, query};
-use super::{Database, Db, lowering};
+use super::{Database, Db};
 use crate::analysis::References;
 use crate::cache;
 use crate::ir::{Dialect, Function, Module, Signature, Symbol, Target, Variable};
-use crate::passes::{Header, Pass, Probes, Recipe, lower};
+use crate::passes::{Header, Needs, Pass, Probes, lower};
 
 /// A name in the module, and what it stands for. If the module lacks it, every field is empty.
 #[salsa::input]
@@ -108,7 +108,9 @@ pub fn global(db: &dyn Database, name: Symbol) -> Global {
         let empty =
             || Global::new(db, (), None, None, None, Arc::default(), lower::Uses::default());
         let input = *by_name.entry(name).or_insert_with(|| spare.pop().unwrap_or_else(empty));
-        db.shared().journal().iter_mut().for_each(|journal| journal.name(input, name));
+        if let Some(mut journal) = db.shared().journal() {
+            journal.name(input, name);
+        }
         input
     });
     why::read(db, || Key::lookup(name));
@@ -161,74 +163,81 @@ macro_rules! update {
     };
 }
 
+/// What a database is told beside the module.
+#[derive(Default)]
+pub struct StageSettings {
+    pub passes: Vec<&'static Pass>,
+    pub lowering: lower::Options,
+    pub probes: Probes,
+    /// Whether results go through the disk cache, if the database has one.
+    pub may_cache: bool,
+}
+
 impl Db {
     /// Makes the inputs equal to `module`, and returns the input of each of its functions.
     pub fn load(
         &mut self,
         module: &Module,
-        recipe: &Recipe,
         references: &References,
+        stage: StageSettings,
     ) -> Vec<Global> {
-        assert!(!self.shared.is_frugal(), "a frugal database serves one build");
-        let mut pipeline = recipe.pipeline(&module.target);
-        let (facts, mut uses) = lowering::survey(module, references, &pipeline, &recipe.lowering);
-        let cycles = references.cycles(module.functions.len());
-        if recipe.passes.is_none() && facts.phase_functions.is_empty() {
-            // The optimisations are then one run, and each callee is summed up only once.
-            pipeline.retain(|pass| pass.name != lower::cross_phase::NAME);
-        }
-        let is_stored = !pipeline.is_empty() && !recipe.inspection.is_on();
-        let cache_key = self.shared.shelf.get().filter(|_| is_stored).map(|_| {
-            let Module { target, dialect, .. } = module;
-            cache::Key::of_settings(&(
-                recipe,
-                &pipeline,
-                target,
-                dialect,
-                facts.has_implicit_params,
-            ))
-        });
-        let settings = *self.shared.settings.get_or_init(|| {
-            let (target, options) = (Target::default(), lower::Options::default());
-            Settings::new(
-                self,
-                Vec::new(),
-                target,
-                module.dialect,
-                options,
-                lower::ModuleFacts::default(),
-                Probes::default(),
-                None,
-            )
-        });
-        let old = settings.lowering(self);
-        let remade_by =
-            (old.target_env != recipe.lowering.target_env).then(|| old.change_to(&recipe.lowering));
-        if let Some(mut journal) = self.shared.journal() {
-            journal.begin_load(remade_by);
-        }
-        update!(self, settings, probes, set_probes, Probes::new(recipe, &pipeline, module));
-        update!(self, settings, pipeline, set_pipeline, pipeline);
-        update!(self, settings, target, set_target, module.target.clone());
-        update!(self, settings, dialect, set_dialect, module.dialect);
-        update!(self, settings, lowering, set_lowering, recipe.lowering.clone());
-        update!(self, settings, module_facts, set_module_facts, facts);
-        update!(self, settings, cache_key, set_cache_key, cache_key);
+        assert!(!self.shared.serves_one_build(), "this database was promised one build");
+        let mut uses = lower::find_uses(module, Needs::of(&stage.passes));
+        self.load_settings(module, references, stage);
 
         self.remove_absent(module);
         for variable in &module.variables {
             let input = global(self, variable.item.name);
             self.set(input, None, Some(variable.item.clone()));
         }
-        let load_function = |function: &Arc<Function>| {
+        let mut cycles = references.cycles(module.functions.len());
+        let mut inputs = Vec::with_capacity(module.functions.len());
+        for function in module.functions.iter().map(|bound| &bound.item) {
             let input = global(self, function.name);
             self.set(input, Some(function.clone()), None);
-            let cycle = cycles.get(&function.name).cloned().unwrap_or_default();
-            update!(self, input, cycle, set_cycle, cycle);
+            update!(
+                self,
+                input,
+                cycle,
+                set_cycle,
+                cycles.remove(&function.name).unwrap_or_default()
+            );
             update!(self, input, uses, set_uses, uses.remove(&function.name).unwrap_or_default());
-            input
-        };
-        module.functions.iter().map(|bound| &bound.item).map(load_function).collect()
+            inputs.push(input);
+        }
+        inputs
+    }
+
+    fn load_settings(&mut self, module: &Module, references: &References, stage: StageSettings) {
+        let StageSettings { passes, lowering, probes, may_cache } = stage;
+        let Module { target, dialect, .. } = module;
+        let facts = lower::ModuleFacts::new(module, references, Needs::of(&passes), &lowering);
+        let is_cached =
+            may_cache && !passes.is_empty() && self.shared.function_cache.get().is_some();
+        let cache_key = is_cached.then(|| {
+            let all = (&passes, &lowering, &probes, target, dialect, facts.has_implicit_params);
+            cache::Key::of_settings(&all)
+        });
+
+        let settings = *self.shared.settings.get_or_init(|| self.blank_settings(*dialect));
+        let old = settings.lowering(self);
+        let remade_by = (old.target_env != lowering.target_env).then(|| old.change_to(&lowering));
+        if let Some(mut journal) = self.shared.journal() {
+            journal.begin_load(remade_by);
+        }
+        update!(self, settings, probes, set_probes, probes);
+        update!(self, settings, pipeline, set_pipeline, passes);
+        update!(self, settings, target, set_target, target.clone());
+        update!(self, settings, dialect, set_dialect, *dialect);
+        update!(self, settings, lowering, set_lowering, lowering);
+        update!(self, settings, module_facts, set_module_facts, facts);
+        update!(self, settings, cache_key, set_cache_key, cache_key);
+    }
+
+    fn blank_settings(&self, dialect: Dialect) -> Settings {
+        let StageSettings { passes, lowering, probes, .. } = StageSettings::default();
+        let facts = lower::ModuleFacts::default();
+        Settings::new(self, passes, Target::default(), dialect, lowering, facts, probes, None)
     }
 
     fn set(&mut self, input: Global, function: Option<Arc<Function>>, data: Option<Arc<Variable>>) {
@@ -261,7 +270,9 @@ impl Db {
         // on the name would seem to have changed then too, and its users would keep old results.
         if !gone.is_empty() {
             let spare = self.shared.globals.write().spare.clone();
-            spare.into_iter().for_each(|input| input.set_lease(self).to(()));
+            for input in spare {
+                input.set_lease(self).to(());
+            }
         }
     }
 }

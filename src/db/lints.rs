@@ -3,9 +3,9 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
+use super::cached::{Accesses, Surroundings};
 use super::inputs::{global, settings};
-use super::recall::{Accesses, Surroundings};
-use super::{Database, Global, is_cancellation, poll, recall};
+use super::{Database, Global, cached, is_cancellation, poll};
 use crate::diagnostic::{Diagnostic, INTERNAL_ERROR, Place};
 use crate::ir::{Function, Symbol, Target, Variable};
 use crate::lints::{self, Barriers, LintContext, Linted, MemorySummary, Outline, Scope, Transfer};
@@ -76,7 +76,7 @@ fn memory(db: &dyn Database, input: Global) -> Accesses {
     let viewpoint = Viewpoint { db, input };
     let callee = |name| viewpoint.callee(name).map(|callee| memory(db, callee));
     let make = |program: &dyn LintContext| with(db, input, |it, _| MemorySummary::of(it, program));
-    recall::accesses_or(db, input, Surroundings { program: &viewpoint, callee: &callee }, make)
+    cached::accesses_or(db, input, Surroundings { program: &viewpoint, callee: &callee }, make)
 }
 
 #[salsa::tracked]

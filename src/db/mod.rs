@@ -1,18 +1,20 @@
 //! The query database: the only module that knows salsa.
 //!
-//! Each global is an input, and each pass's result on a function is a query. Queries never use
-//! rayon and never form a cycle; the driver asks for callees first, which keeps the stack shallow.
+//! Each stage of the pipeline has a database. In it each global is an input, and each pass's result
+//! on a function is a query. Queries never use rayon and never form a cycle; the driver asks for
+//! callees first, which keeps the stack shallow.
 
 mod body;
+mod cached;
 mod callees;
 mod faults;
+mod fragments;
 mod inputs;
 mod lints;
 mod lowering;
 mod observe;
-mod recall;
+mod pointers;
 mod steps;
-mod version1;
 mod why;
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -21,13 +23,15 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::{Mutex, MutexGuard};
 use rustc_hash::FxHashSet;
 
-pub use inputs::Global;
+pub use cached::{FunctionCache, FunctionTally};
+pub use faults::catch_fault;
+pub use fragments::fragment;
+pub use inputs::{Global, StageSettings};
 use inputs::{Globals, Settings};
 pub use lints::linted;
-pub use observe::{COUNTS, code_size};
-pub use recall::{FunctionTally, Shelf};
-pub use steps::{before, finished, lowered, remarks};
-pub use why::{Cause, Fact, Link, Root, Stop, Why};
+pub use observe::COUNTS;
+pub use steps::{Finished, before, checked, finished, remarks};
+pub use why::{Cause, Fact, Link, Root, Stop, Why, explain};
 
 use crate::ir::Symbol;
 
@@ -46,11 +50,11 @@ pub struct Shared {
     /// The functions on which a pass ran since the driver last asked.
     recompiled: Mutex<FxHashSet<Symbol>>,
     cancelled: Arc<AtomicBool>,
-    is_frugal: AtomicBool,
+    serves_one_build: AtomicBool,
     journal: OnceLock<Mutex<why::Journal>>,
     tally: Option<Arc<observe::Tally>>,
-    shelf: OnceLock<Arc<Shelf>>,
-    recalls: Mutex<FunctionTally>,
+    function_cache: OnceLock<Arc<FunctionCache>>,
+    cache_tally: Mutex<FunctionTally>,
 }
 
 impl Shared {
@@ -60,8 +64,8 @@ impl Shared {
     }
 
     /// The journal compares the results of passes, so it needs them all.
-    fn is_frugal(&self) -> bool {
-        self.is_frugal.load(Ordering::Relaxed) && !self.has_journal()
+    fn serves_one_build(&self) -> bool {
+        self.serves_one_build.load(Ordering::Relaxed) && !self.has_journal()
     }
 
     fn journal(&self) -> Option<MutexGuard<'_, why::Journal>> {
@@ -97,8 +101,8 @@ impl Db {
 
     /// Frees each body between two optimisations as soon as it is used. Nothing may be loaded
     /// afterwards.
-    pub fn be_frugal(&self) {
-        self.shared.is_frugal.store(true, Ordering::Relaxed);
+    pub fn serve_one_build(&self) {
+        self.shared.serves_one_build.store(true, Ordering::Relaxed);
     }
 
     /// Whether a pass ran on the function since the last [`take_recompiled`](Db::take_recompiled).

@@ -18,11 +18,6 @@ use crate::passes::Pass;
 /// The target of the events that count a build's functions, queries and reused results.
 pub const COUNTS: &str = "profile::counts";
 
-/// How many instructions a function has, without debug records.
-pub fn code_size(function: &Function) -> usize {
-    function.inst_ids().filter(|&inst| !function[inst].op.is_debug()).count()
-}
-
 /// The span of a pass on a function.
 pub struct PassSpan<'db> {
     span: EnteredSpan,
@@ -34,14 +29,14 @@ impl<'db> PassSpan<'db> {
     pub fn enter(
         db: &dyn Database,
         pass: &str,
-        stage: Option<usize>,
+        position: Option<usize>,
         function: &'db Function,
     ) -> Self {
         let span = info_span!(
             "pass",
             pass,
             function = %function.name,
-            stage,
+            stage = position,
             before = Empty,
             after = Empty,
             changed = Empty
@@ -54,30 +49,30 @@ impl<'db> PassSpan<'db> {
         if self.span.is_disabled() {
             return;
         }
-        let size = if self.has_debug_info { code_size } else { Function::inst_count };
+        let size = if self.has_debug_info { Function::code_size } else { Function::inst_count };
         let (before, changed) = (size(self.function), !std::ptr::eq(self.function, result));
         let after = if changed { size(result) } else { before };
         tracing::record_all!(self.span, before, after, changed);
     }
 }
 
-/// A stage of the pipeline at work on a function.
-pub struct Run<'db> {
+/// A pass of the stage at work on a function.
+pub struct PassRun<'db> {
     db: &'db dyn Database,
     span: PassSpan<'db>,
 }
 
-impl<'db> Run<'db> {
+impl<'db> PassRun<'db> {
     pub fn start(
         db: &'db dyn Database,
         input: Global,
-        stage: usize,
+        position: usize,
         pass: &Pass,
         function: &'db Function,
     ) -> Self {
-        db.shared().tally.iter().for_each(|tally| tally.mark(input, stage, Outcome::Fresh));
+        db.shared().tally.iter().for_each(|tally| tally.mark(input, position, Outcome::Fresh));
         why::note_run(db, pass.name, function.name);
-        Run { db, span: PassSpan::enter(db, pass.name, Some(stage), function) }
+        PassRun { db, span: PassSpan::enter(db, pass.name, Some(position), function) }
     }
 
     pub fn finish(self, result: &Function) {
@@ -90,15 +85,15 @@ impl<'db> Run<'db> {
     }
 }
 
-/// Notes that a stage has no need to run its pass on a function.
-pub fn skip(db: &dyn Database, input: Global, stage: usize) {
-    db.shared().tally.iter().for_each(|tally| tally.mark(input, stage, Outcome::Skipped));
+/// Notes that there is no need to run the pass at `position` on a function.
+pub fn skip(db: &dyn Database, input: Global, position: usize) {
+    db.shared().tally.iter().for_each(|tally| tally.mark(input, position, Outcome::Skipped));
 }
 
 /// Counts since they were last reported.
 #[derive(Default)]
 pub struct Tally {
-    /// By stage. salsa's events cannot tell reuse, as it has none while no input changes.
+    /// By position. salsa's events cannot tell reuse, as it has none while no input changes.
     results: Mutex<FxHashMap<Global, Vec<Outcome>>>,
     executed: AtomicU64,
     validated: AtomicU64,
@@ -125,28 +120,23 @@ impl Tally {
         })
     }
 
-    fn mark(&self, input: Global, stage: usize, result: Outcome) {
+    fn mark(&self, input: Global, position: usize, result: Outcome) {
         let mut results = self.results.lock();
-        let stages = results.entry(input).or_default();
-        stages.resize(stages.len().max(stage + 1), Outcome::Skipped);
-        stages[stage] = result;
+        let positions = results.entry(input).or_default();
+        positions.resize(positions.len().max(position + 1), Outcome::Skipped);
+        positions[position] = result;
     }
 }
 
 impl Db {
-    /// The passes for the loaded module, which may need fewer than its recipe has.
-    pub fn pipeline(&self) -> &[&'static Pass] {
-        settings(self).pipeline(self)
-    }
-
-    /// Reports how many results of each of `passes`, with which the pipeline begins, were reused.
+    /// Reports how many results of each of `passes`, with which the stage begins, were reused.
     pub fn report_reuses(&self, definitions: impl Iterator<Item = Global>, passes: &[&Pass]) {
         let Some(mut results) = self.shared.tally.as_deref().map(|it| it.results.lock()) else {
             return;
         };
         let mut counts = vec![0u64; passes.len()];
-        for stages in definitions.filter_map(|input| results.get(&input)) {
-            for (count, &result) in counts.iter_mut().zip(stages) {
+        for positions in definitions.filter_map(|input| results.get(&input)) {
+            for (count, &result) in counts.iter_mut().zip(positions) {
                 *count += u64::from(result == Outcome::Kept);
             }
         }

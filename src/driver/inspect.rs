@@ -2,19 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
+use super::engine::{Extent, FunctionStage};
 use super::files::normalized;
-use super::readers::Revision;
-use super::version1::Program;
 use super::{Cancelled, schedule};
 use crate::analysis::{Bytes, Footprints, References};
-use crate::back::llvm::{self, Templates};
+use crate::back::llvm;
 use crate::builtins;
-use crate::db::{Db, Global, code_size, finished};
+use crate::db::Db;
 use crate::diagnostic::INTERNAL_ERROR;
-use crate::ir::{Function, Module, Symbol};
-use crate::passes::Recipe;
-use crate::passes::lower::implicit;
+use crate::front::Revision;
+use crate::ir::{Bound, Function, Module, Program, Symbol};
 use crate::passes::lower::ocl20to12::KERNEL_BODY;
+use crate::passes::lower::{self, implicit};
 
 /// A function that the input defines.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,28 +45,18 @@ pub struct Optimized {
     pub faults: Vec<String>,
 }
 
-/// The module that the database holds.
-pub(super) struct Loaded {
+/// What a check leaves behind.
+pub(super) struct Checked {
     pub revision: Revision,
-    /// What stands in for the revision's module on a 1.2 device.
-    pub program: Option<Program>,
-    pub references: References,
-    pub inputs: Vec<Global>,
-    pub recipe: Recipe,
+    /// The stage in which it stopped.
+    pub stage: FunctionStage,
+    pub lowering: lower::Options,
 }
 
-impl Loaded {
-    fn module(&self) -> &Module {
-        self.program.as_ref().map_or(self.revision.module(), |program| &program.module)
-    }
-
-    fn original(&self, name: Symbol) -> Symbol {
-        self.program.as_ref().map_or(name, |program| program.original(name))
-    }
-
+impl Checked {
     /// The definitions that the source calls `name`.
     pub fn definitions(&self, name: &str) -> Vec<Definition> {
-        let module = self.revision.module();
+        let module = &self.revision.module;
         let mut found = Vec::new();
         for function in module.functions.iter().filter(|function| function.item.is_definition()) {
             let (symbol, subprogram) = (function.item.name, function.binding.subprogram.as_ref());
@@ -75,7 +64,7 @@ impl Loaded {
             if !symbol.as_str().starts_with(KERNEL_BODY)
                 && (stated == Some(name) || builtins::base_name(&symbol.to_string()) == name)
             {
-                let source = self.revision.source_of(&function.binding).map(|source| {
+                let source = self.revision.locator.source_of(&function.binding).map(|source| {
                     (normalized(&Path::new(&source.directory).join(source.file)), source.line)
                 });
                 found.push(Definition { symbol, source });
@@ -86,71 +75,77 @@ impl Loaded {
 
     /// Runs on the current pool. Of a function that has copies, it describes the first.
     pub fn optimize(&self, db: &Db, symbol: Symbol) -> Result<Option<Optimized>, Cancelled> {
-        let module = self.module();
-        let root = module.functions.iter().position(|it| self.original(it.item.name) == symbol);
-        let Some(root) = root.filter(|&root| module.functions[root].item.is_definition()) else {
+        let FunctionStage { program, references, .. } = &self.stage;
+        let functions = &program.module.functions;
+        let root = functions.iter().position(|it| program.original(it.item.name) == symbol);
+        let Some(root) = root.filter(|&root| functions[root].item.is_definition()) else {
             return Ok(None);
         };
-        let is_reached = self.references.reached_from(std::iter::once(root));
+        let is_needed = references.reached_from([root]);
         let run = || {
-            schedule::callees_first(module, &self.references, db.clone(), |db, index| {
-                _ = is_reached[index].then(|| finished(db, self.inputs[index]));
-            });
-            let mut result = Module { functions: Vec::new(), ..module.clone() };
-            let (mut templates, mut faults) = (Templates::default(), Vec::new());
-            for index in (0..module.functions.len()).filter(|&index| is_reached[index]) {
-                let done = finished(db, self.inputs[index]).as_ref().expect("it is a function");
-                let mut function = module.functions[index].clone();
-                function.item = done.function.clone();
-                result.functions.push(function);
-                templates.insert(done.function.name, done.text.clone());
-                let panics = done.diagnostics.iter().filter(|found| found.code == INTERNAL_ERROR);
-                faults.extend(panics.map(|fault| fault.message.clone()));
-            }
-            self.describe(&result, &templates, module.functions[root].item.name, faults)
+            let (result, faults) = self.finish(db, &is_needed);
+            self.describe(&result, functions[root].item.name, faults)
         };
         Db::cancellable(run).ok_or(Cancelled)
     }
 
-    fn describe(
-        &self,
-        result: &Module,
-        templates: &Templates,
-        symbol: Symbol,
-        faults: Vec<String>,
-    ) -> Option<Optimized> {
-        let by_name: rustc_hash::FxHashMap<Symbol, &Function> =
-            result.functions.iter().map(|bound| (bound.item.name, &*bound.item)).collect();
-        let function = *by_name.get(&symbol)?;
-        let (mut reached, mut work) = (rustc_hash::FxHashSet::default(), vec![symbol]);
-        while let Some(name) = work.pop() {
-            if let Some(function) = by_name.get(&name).filter(|_| reached.insert(name)) {
-                function.for_each_global(&mut |name| work.push(name));
+    /// A program of just the needed functions, after the stage; and the passes' panics.
+    fn finish(&self, db: &Db, is_needed: &[bool]) -> (Program, Vec<String>) {
+        let stage = &self.stage;
+        let module = stage.module();
+        schedule::callees_first(module, &stage.references, db.clone(), |db, index| {
+            if is_needed[index] {
+                stage.result(db, index, Extent::Finish);
+            }
+        });
+        let mut functions = Vec::new();
+        let mut faults = Vec::new();
+        for (index, function) in module.functions.iter().enumerate() {
+            if is_needed[index] {
+                let result = stage.result(db, index, Extent::Finish);
+                functions.push(Bound { item: result.function.clone(), ..function.clone() });
+                let panics = result.diagnostics.iter().filter(|found| found.code == INTERNAL_ERROR);
+                faults.extend(panics.map(|fault| fault.message.clone()));
             }
         }
-        let is_body = |name: &&Symbol| {
-            self.original(**name).as_str().strip_prefix(KERNEL_BODY) == Some(symbol.as_str())
+        let module = Module { functions, ..module.clone() };
+        (stage.program.with_globals(module, &Default::default()), faults)
+    }
+
+    fn describe(&self, result: &Program, symbol: Symbol, faults: Vec<String>) -> Option<Optimized> {
+        let module = &*result.module;
+        let references = References::new(module);
+        let root = references.node_of(symbol)?;
+        let function = &*module.functions[root].item;
+        let reached = module.functions.iter().zip(references.reached_from([root]));
+        let reached: Vec<&Function> =
+            reached.filter(|&(_, is_reached)| is_reached).map(|(it, _)| &*it.item).collect();
+
+        // A kernel is shown with the function that holds its body, if that was not inlined.
+        let is_body = |other: &&Function| {
+            result.original(other.name).as_str().strip_prefix(KERNEL_BODY) == Some(symbol.as_str())
         };
-        let body = reached.iter().filter(is_body).min().map(|name| by_name[name]);
+        let body = reached.iter().copied().filter(is_body).min_by_key(|body| body.name);
         let shown: Vec<&Function> = [function].into_iter().chain(body).collect();
-        let barriers = |f: &Function| {
-            f.inst_ids().filter_map(|inst| f.callee(inst)).filter(|name| is_barrier(*name)).count()
-        };
-        let footprint = Footprints::new(result).of(symbol)?;
+        let footprint = Footprints::new(module).of(symbol)?;
         let implicit_args = function.role.implicit_args.iter();
         Some(Optimized {
             symbol,
-            instructions: shown.iter().copied().map(code_size).sum(),
+            instructions: shown.iter().map(|function| function.code_size()).sum(),
             private_memory: footprint.private,
             local_memory: footprint.local,
-            barriers: reached.iter().map(|name| barriers(by_name[name])).sum(),
+            barriers: reached.iter().map(|function| barrier_count(function)).sum(),
             implicit_arguments: implicit_args
-                .filter_map(|&argument| implicit::name_of(argument, &self.recipe.lowering))
+                .filter_map(|&argument| implicit::name_of(argument, &self.lowering))
                 .collect(),
-            text: llvm::print_functions(self.module(), result, templates, &shown),
+            text: llvm::print_functions(result, &shown),
             faults,
         })
     }
+}
+
+fn barrier_count(function: &Function) -> usize {
+    function.direct_calls().filter(|&(_, callee)| is_barrier(callee)).count()
 }
 
 fn is_barrier(name: Symbol) -> bool {

@@ -2,11 +2,10 @@
 
 use super::schedule;
 use crate::analysis::References;
-use crate::db::{Db, Global, linted};
+use crate::db::{Db, Global, StageSettings, linted};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Module;
 use crate::lints::{self, Settings};
-use crate::passes::Recipe;
 
 pub struct Linter<'a> {
     settings: &'a Settings,
@@ -48,9 +47,8 @@ impl<'a> Linter<'a> {
 
 /// Lints a module on which no pass runs in `db`.
 pub fn lint_alone(db: &mut Db, module: &Module, settings: &Settings) -> Vec<Diagnostic> {
-    let (references, recipe) =
-        (References::new(module), Recipe { passes: Some(Vec::new()), ..Recipe::default() });
-    let inputs = db.load(module, &recipe, &references);
+    let references = References::new(module);
+    let inputs = db.load(module, &references, StageSettings::default());
     let linter = Linter::new(settings, module, &references, &inputs);
     schedule::callees_first(module, &references, db.clone(), |db, index| linter.visit(db, index));
     linter.finish(db)

@@ -1,12 +1,11 @@
 //! Loading, scheduling and sessions: the only module that knows rayon.
 
-mod assemble;
 mod batch_pool;
-mod binary;
+mod cached;
 mod engine;
 pub(crate) mod files;
-mod folded;
 mod fork;
+mod formats;
 pub(crate) mod input;
 mod inspect;
 mod levels;
@@ -15,18 +14,17 @@ pub(crate) mod locate;
 mod observe;
 mod options;
 mod output;
-mod program;
-mod prune;
-mod readers;
-mod recall;
 mod resources;
 mod schedule;
 mod session;
-mod version1;
+mod signature_comments;
 mod workers;
 
 pub use batch_pool::{BatchPool, Unfinished};
-pub use engine::{Cancelled, Canceller, Compiled, Engine, Goal, IrText, Timings};
+#[cfg(fuzzing)]
+pub use cached::decode_as_each_entry;
+pub use cached::{CacheStats, MissReason};
+pub use engine::{Cancelled, Canceller, Compiled, Engine, Goal, Timings};
 pub use files::last_change;
 pub use input::{UNREADABLE_INPUT, read_stdin, unreadable};
 pub use inspect::{Definition, Optimized};
@@ -34,13 +32,10 @@ pub use locate::{Excerpt, Located, Location, Span};
 pub use observe::{CAUSES, COUNTS, HISTORY, OUTCOMES, TEXTS, emit_outcome};
 pub use options::{Format, Language, Options};
 pub use output::Output;
-pub use readers::Input;
-#[cfg(fuzzing)]
-pub use recall::decode_as_each_entry;
-pub use recall::{CacheStats, MissReason};
 pub use resources::Resources;
 pub use session::{Build, Session, Stats};
 
 pub use crate::db::FunctionTally;
 pub use crate::db::{Cause, Fact, Link, Root, Stop, Why};
+pub use crate::front::{Input, IrText};
 pub use crate::toolchain::{ClangOptions, Dependencies, normalized};

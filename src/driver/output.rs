@@ -1,4 +1,4 @@
-//! A build's text, which is put together only as it is written.
+//! A build's output, which is put together only as it is written.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::fork::{self, Fork};
 use serde::{Deserialize, Serialize};
 
-use crate::back::llvm::Piece;
+use crate::back::Piece;
 use crate::ir::Module;
 use crate::passes::lower;
 use crate::reflect::Reflection;
@@ -17,66 +17,72 @@ const BUFFER_BYTES: usize = 256 << 10;
 
 /// A compiled module.
 pub struct Output {
-    pub(super) text: Text,
-    pub(super) flavour: Flavour,
-    /// The bitcode or SPIR-V, if that was asked for.
-    pub(super) binary: Option<Vec<u8>>,
+    pub(super) contents: Contents,
+    pub(super) tool_choice: ToolChoice,
+    /// What an outside tool made of the contents, if the format needs one.
+    pub(super) converted: Option<Vec<u8>>,
 }
 
-pub(super) enum Text {
-    Pieces(Box<Printed>),
+pub(super) enum Contents {
+    Pieces(Box<Linked>),
     /// As the cache has it.
     Whole(Vec<u8>, Reflection),
 }
 
-pub(super) struct Printed {
-    pub pieces: Vec<Piece>,
-    pub pool: Arc<rayon::ThreadPool>,
-    pub module: Module,
-    pub lowering: lower::Options,
+pub(super) struct Linked {
+    pieces: Vec<Piece>,
+    pool: Arc<rayon::ThreadPool>,
+    module: Arc<Module>,
+    lowering: lower::Options,
 }
 
 /// What decides which of LLVM's tools can read the text.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Flavour {
+pub(super) struct ToolChoice {
     pub typed_pointers: bool,
     pub triple: Option<String>,
     pub producer: Option<u64>,
 }
 
 impl Output {
-    pub(super) fn new(printed: Printed) -> Output {
-        let target = &printed.module.target;
-        let flavour = Flavour {
+    pub(super) fn linked(
+        pieces: Vec<Piece>,
+        module: Arc<Module>,
+        lowering: lower::Options,
+        pool: Arc<rayon::ThreadPool>,
+    ) -> Output {
+        let linked = Linked { pieces, pool, module, lowering };
+        let target = &linked.module.target;
+        let tool_choice = ToolChoice {
             typed_pointers: target.typed_pointers,
             triple: target.triple.clone(),
-            producer: crate::front::llvm::producer_version(&printed.module),
+            producer: crate::front::llvm::producer_version(&linked.module),
         };
-        Output { text: Text::Pieces(printed.into()), flavour, binary: None }
+        Output { contents: Contents::Pieces(linked.into()), tool_choice, converted: None }
     }
 
     /// Writes the module in the [`Format`](super::Format) that was asked for.
     pub fn write_to(&self, out: &mut (dyn Write + Send)) -> io::Result<()> {
-        match (&self.binary, &self.text) {
-            (Some(bytes), _) | (None, Text::Whole(bytes, _)) => out.write_all(bytes),
+        match (&self.converted, &self.contents) {
+            (Some(bytes), _) | (None, Contents::Whole(bytes, _)) => out.write_all(bytes),
             // Waking a thread takes longer than filling one buffer.
-            (None, Text::Pieces(printed)) if printed.size_hint() < BUFFER_BYTES => {
+            (None, Contents::Pieces(linked)) if linked.size_hint() < BUFFER_BYTES => {
                 out.write_all(&self.text_bytes())
             }
-            (None, Text::Pieces(printed)) => printed.write_to(out),
+            (None, Contents::Pieces(linked)) => linked.write_to(out),
         }
     }
 
     /// All that [`write_to`](Output::write_to) writes.
     pub fn bytes(&self) -> Cow<'_, [u8]> {
-        self.binary.as_deref().map_or_else(|| self.text_bytes(), Cow::Borrowed)
+        self.converted.as_deref().map_or_else(|| self.text_bytes(), Cow::Borrowed)
     }
 
     /// Each kernel's arguments and memory.
     pub fn reflection(&self) -> Reflection {
-        match &self.text {
-            Text::Pieces(printed) => Reflection::of(&printed.module, &printed.lowering),
-            Text::Whole(_, reflection) => reflection.clone(),
+        match &self.contents {
+            Contents::Pieces(linked) => Reflection::of(&linked.module, &linked.lowering),
+            Contents::Whole(_, reflection) => reflection.clone(),
         }
     }
 
@@ -86,18 +92,20 @@ impl Output {
     }
 
     pub(super) fn text_bytes(&self) -> Cow<'_, [u8]> {
-        match &self.text {
-            Text::Pieces(printed) => {
-                let mut bytes = Vec::with_capacity(printed.size_hint());
-                printed.pieces.iter().for_each(|piece| piece.append_to(&mut bytes));
+        match &self.contents {
+            Contents::Pieces(linked) => {
+                let mut bytes = Vec::with_capacity(linked.size_hint());
+                for piece in &linked.pieces {
+                    piece.append_to(&mut bytes);
+                }
                 bytes.into()
             }
-            Text::Whole(bytes, _) => bytes.into(),
+            Contents::Whole(bytes, _) => bytes.into(),
         }
     }
 }
 
-impl Printed {
+impl Linked {
     fn size_hint(&self) -> usize {
         self.pieces.iter().map(Piece::size_hint).sum()
     }

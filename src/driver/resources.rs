@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use super::workers;
 use crate::cache::{Cache, CacheOptions};
-use crate::db::Shelf;
+use crate::db::FunctionCache;
 use crate::front::llvm::ParseCache;
 
 /// What a [`Session`](super::Session) works with. A clone shares it all.
 #[derive(Clone)]
 pub struct Resources {
     pub(super) pool: Arc<rayon::ThreadPool>,
-    pub(super) shelf: Option<Arc<Shelf>>,
-    pub(super) library: Option<Arc<ParseCache>>,
+    pub(super) function_cache: Option<Arc<FunctionCache>>,
+    pub(super) parse_cache: Option<Arc<ParseCache>>,
 }
 
 impl Resources {
@@ -29,13 +29,15 @@ impl Resources {
 
     fn start(threads: usize, cache: Option<CacheOptions>, is_batch: bool) -> io::Result<Resources> {
         let open = if is_batch { Cache::gathering } else { Cache::new };
-        let shelf = cache.map(|options| Arc::new(Shelf::new(open(options), is_batch)));
-        let library = is_batch.then(|| Arc::new(ParseCache::new(shelf.clone().map(|it| it as _))));
-        Ok(Resources { pool: Arc::new(workers::pool(threads)?), shelf, library })
+        let function_cache =
+            cache.map(|options| Arc::new(FunctionCache::new(open(options), is_batch)));
+        let parse_cache =
+            is_batch.then(|| Arc::new(ParseCache::new(function_cache.clone().map(|it| it as _))));
+        Ok(Resources { pool: Arc::new(workers::pool(threads)?), function_cache, parse_cache })
     }
 
     pub fn cache(&self) -> Option<&Cache> {
-        self.shelf.as_deref().map(Shelf::cache)
+        self.function_cache.as_deref().map(FunctionCache::cache)
     }
 
     pub fn threads(&self) -> usize {

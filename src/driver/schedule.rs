@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use parking_lot::Mutex;
+use rayon::prelude::*;
 
 use super::fork::Fork;
 use crate::analysis::{Adjacency, References};
-use crate::ir::Module;
+use crate::ir::{Module, Symbol};
 
 /// Works on the function with that index.
 pub type Job<'a, S> = &'a (dyn Fn(&S, usize) + Sync);
@@ -20,10 +21,10 @@ struct Schedule<'a, S> {
     priorities: Vec<usize>,
     jobs: &'a [Job<'a, S>],
     fork: &'a Fork,
-    state: Mutex<State<S>>,
+    queue: Mutex<Queue<S>>,
 }
 
-struct State<S> {
+struct Queue<S> {
     /// For each job, how many references of each component it has not finished.
     waiting: Vec<Vec<u32>>,
     /// The job, the priority and the component.
@@ -41,6 +42,20 @@ pub fn callees_first<S: Clone + Send>(
     by_urgency(module, references, handle, &[&job]);
 }
 
+/// Calls `job` with a clone of `handle` on each item, in parallel. A profile counts the work
+/// towards the function that `subject` names.
+pub fn each_function<T: Sync, S: Clone + Send, R: Send>(
+    items: &[T],
+    handle: S,
+    subject: impl Fn(&T) -> Symbol + Sync,
+    job: impl Fn(&S, &T) -> R + Sync,
+) -> Vec<R> {
+    Fork::run(|fork| {
+        let run = |handle: &mut S, item: &T| fork.function(subject(item), || job(handle, item));
+        items.par_iter().with_max_len(1).map_with(handle, run).collect()
+    })
+}
+
 /// [`callees_first`] for jobs that do not wait for each other. A thread takes up a later one only
 /// while the earlier ones have no function ready.
 pub fn by_urgency<S: Clone + Send>(
@@ -49,10 +64,12 @@ pub fn by_urgency<S: Clone + Send>(
     handle: S,
     jobs: &[Job<S>],
 ) {
-    let components = &references.components[..];
+    let components = references.components();
     let mut component_of = vec![0; references.node_count()];
     for (component, index) in components.iter().zip(0..) {
-        component.iter().for_each(|&node| component_of[node] = index);
+        for &node in component {
+            component_of[node] = index;
+        }
     }
     let (mut edges, mut waiting) = (Vec::new(), vec![0; components.len()]);
     for (node, &user) in component_of.iter().enumerate() {
@@ -80,20 +97,24 @@ pub fn by_urgency<S: Clone + Send>(
         .collect();
 
     let count = ready.len();
-    let state = Mutex::new(State { waiting: vec![waiting; jobs.len()], ready, handle });
+    let queue = Mutex::new(Queue { waiting: vec![waiting; jobs.len()], ready, handle });
     Fork::run(|fork| {
-        let schedule = Schedule { module, components, users, priorities, jobs, fork, state };
-        rayon::scope(|scope| (0..count).for_each(|_| scope.spawn(|scope| schedule.run_one(scope))));
+        let schedule = Schedule { module, components, users, priorities, jobs, fork, queue };
+        rayon::scope(|scope| {
+            for _ in 0..count {
+                scope.spawn(|scope| schedule.run_one(scope));
+            }
+        });
     });
 }
 
 impl<S: Clone + Send> Schedule<'_, S> {
     /// There is one task for each entry that is ready, but a task takes the most urgent of them.
     fn run_one<'s>(&'s self, scope: &rayon::Scope<'s>) {
-        let mut state = self.state.lock();
-        let Some((Reverse(job), _, component)) = state.ready.pop() else { return };
-        let handle = state.handle.clone();
-        drop(state);
+        let mut queue = self.queue.lock();
+        let Some((Reverse(job), _, component)) = queue.ready.pop() else { return };
+        let handle = queue.handle.clone();
+        drop(queue);
         for &node in &self.components[component as usize] {
             let run = || self.jobs[job](&handle, node);
             match self.module.functions.get(node) {
@@ -103,12 +124,12 @@ impl<S: Clone + Send> Schedule<'_, S> {
                 None => {}
             }
         }
-        let mut state = self.state.lock();
+        let mut queue = self.queue.lock();
         for &user in &self.users[component as usize] {
-            let waiting = &mut state.waiting[job][user as usize];
+            let waiting = &mut queue.waiting[job][user as usize];
             *waiting -= 1;
             if *waiting == 0 {
-                state.ready.push((Reverse(job), self.priorities[user as usize], user));
+                queue.ready.push((Reverse(job), self.priorities[user as usize], user));
                 scope.spawn(|scope| self.run_one(scope));
             }
         }

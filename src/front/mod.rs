@@ -1,7 +1,114 @@
-//! Readers: from the bytes of one format to a module.
+//! Readers: from the bytes of one format to a [`Revision`].
+//!
+//! A reader remembers the last revision that it read, and parses only the functions that changed.
+//! Nothing that follows it asks what the input's format was.
 
 pub mod llvm;
 pub mod spirv;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use crate::diagnostic::{Diagnostic, Report, SourcePosition};
+use crate::ir::{Binding, Module, Symbol};
+use crate::workers::Workers;
+
+/// What a reader is given. Cloning it is cheap.
+#[derive(Clone, Debug)]
+pub enum Input {
+    LlvmText(IrText),
+    SpirV(Arc<Vec<u8>>, spirv::SpecConstants),
+}
+
+#[derive(Clone, Debug)]
+pub struct IrText {
+    /// The reader keeps these until the next build, to see what changed.
+    pub bytes: Arc<Vec<u8>>,
+    /// The debug info is there only to place diagnostics: no pass sees it, nor does the output.
+    pub hidden_lines: bool,
+}
+
+impl Input {
+    pub fn bytes(&self) -> &Arc<Vec<u8>> {
+        match self {
+            Input::LlvmText(text) => &text.bytes,
+            Input::SpirV(bytes, _) => bytes,
+        }
+    }
+
+    /// All but the bytes, for the key of a cache entry.
+    pub fn settings(&self) -> String {
+        match self {
+            Input::LlvmText(IrText { bytes: _, hidden_lines }) => format!("text {hidden_lines}"),
+            Input::SpirV(_, constants) => format!("spirv {constants:?}"),
+        }
+    }
+}
+
+/// One version of a module.
+pub struct Revision {
+    pub module: Arc<Module>,
+    pub validity: Validity,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The globals that metadata mentions.
+    pub pinned: Vec<Symbol>,
+    /// How many definitions had to be parsed.
+    pub parsed: usize,
+    pub locator: Box<dyn Locate>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Validity {
+    Valid,
+    /// The input has errors, but the module holds only what is valid: a faulty function is a
+    /// declaration, and any other faulty global is left out.
+    Salvaged,
+    /// The module is incomplete, and no pass or lint may see it.
+    Invalid,
+}
+
+/// Leads from a module back to its input.
+pub trait Locate: Send + Sync {
+    /// The diagnostics with their positions, in the order of the input.
+    fn locate(&self, diagnostics: Vec<Diagnostic>) -> Vec<Report>;
+
+    /// Where a function stands in its source, if the editor can go there.
+    fn source_of(&self, binding: &Binding) -> Option<SourcePosition>;
+}
+
+impl Revision {
+    /// The diagnostics with their positions, in the order of the input, and each only once.
+    pub fn locate(&self, diagnostics: Vec<Diagnostic>) -> Vec<Report> {
+        if diagnostics.is_empty() {
+            return Vec::new();
+        }
+        let mut seen = FxHashSet::default();
+        let distinct = diagnostics.into_iter().filter(|diagnostic| seen.insert(diagnostic.clone()));
+        self.locator.locate(distinct.collect())
+    }
+}
+
+/// A reader for each format, with what it remembers.
+pub struct Readers {
+    llvm: llvm::Reader,
+    spirv: spirv::Reader,
+}
+
+impl Readers {
+    pub fn new(parse_cache: Option<Arc<llvm::ParseCache>>) -> Readers {
+        Readers { llvm: llvm::Reader::new(parse_cache), spirv: spirv::Reader::default() }
+    }
+
+    /// Reads and verifies a module. With `salvages`, it tries to make the most of a faulty one.
+    pub fn read(&mut self, input: &Input, salvages: bool, workers: &impl Workers) -> Revision {
+        match input {
+            Input::LlvmText(text) => self.llvm.read(text, salvages, workers),
+            // Nobody edits SPIR-V by hand, so there is nothing to salvage.
+            Input::SpirV(bytes, constants) => self.spirv.read(bytes, constants, workers),
+        }
+    }
+}
 
 /// The bytes that UTF-8's byte order mark takes at the start of a text.
 pub fn bom_length(text: &[u8]) -> usize {

@@ -93,6 +93,11 @@ impl Function {
         self.insts.len()
     }
 
+    /// How many instructions it has, without debug records.
+    pub fn code_size(&self) -> usize {
+        self.insts.iter().filter(|inst| !inst.op.is_debug()).count()
+    }
+
     /// Every block, by number, with those that an editor has removed.
     pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
         (0..self.blocks.len() as u32).map(BlockId)

@@ -42,23 +42,58 @@ impl Inspection {
         *self != Inspection::default()
     }
 
-    /// What the bisection limit counts: each optimisation on each definition, stage by stage.
-    /// Lowering is not optional, and the order in which threads get to the steps plays no part.
+    /// What the bisection limit counts in a stage of functions: each optimisation, by its position,
+    /// on each definition. Lowering is not optional, and the order in which threads get to the
+    /// steps plays no part. An optimisation of the whole module is one step.
     pub fn steps<'a>(
-        pipeline: &'a [&Pass],
+        passes: &'a [&Pass],
         module: &'a Module,
     ) -> impl Iterator<Item = (usize, Symbol)> {
-        let stages = (0..pipeline.len()).filter(|&stage| pipeline[stage].kind == Kind::Optimize);
-        stages.flat_map(|stage| {
+        let positions =
+            (0..passes.len()).filter(|&position| passes[position].kind == Kind::Optimize);
+        positions.flat_map(|position| {
             let definitions = module.functions.iter().filter(|it| it.item.is_definition());
-            definitions.map(move |function| (stage, function.item.name))
+            definitions.map(move |function| (position, function.item.name))
         })
     }
+}
 
-    /// After those steps, one more optimises the module as a whole.
-    pub fn allows_last_step(&self, pipeline: &[&Pass], module: &Module) -> bool {
-        self.bisect_limit.is_none_or(|limit| limit > Inspection::steps(pipeline, module).count())
+/// How many optimisation steps the bisection limit still allows, as the stages go by.
+pub struct StepBudget(Option<usize>);
+
+impl StepBudget {
+    pub fn new(inspection: &Inspection) -> StepBudget {
+        StepBudget(inspection.bisect_limit)
     }
+
+    /// Whether a pass may work on the whole module.
+    pub fn take_for_module(&mut self, pass: &Pass) -> bool {
+        match &mut self.0 {
+            Some(0) => pass.kind == Kind::Lower,
+            Some(left) if pass.kind == Kind::Optimize => {
+                *left -= 1;
+                true
+            }
+            _ => true,
+        }
+    }
+
+    /// Where optimisation ends in a stage of functions, if it does.
+    pub fn take_for_functions(&mut self, passes: &[&Pass], module: &Module) -> Option<Cutoff> {
+        let left = self.0.as_mut()?;
+        let mut steps = Inspection::steps(passes, module).peekable();
+        *left -= steps.by_ref().take(*left).count();
+        let &(position, _) = steps.peek()?;
+        let of_this_pass = steps.take_while(|&(other, _)| other == position);
+        Some(Cutoff { position, skipped: of_this_pass.map(|(_, function)| function).collect() })
+    }
+}
+
+/// The pass in which optimisation ends, and the functions on which that pass does not run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cutoff {
+    position: usize,
+    skipped: FxHashSet<Symbol>,
 }
 
 /// The checks and limits that act while a pass runs.
@@ -66,25 +101,20 @@ impl Inspection {
 pub struct Probes {
     pub verify_each: bool,
     pub remarks: Vec<Remark>,
-    /// The stage in which optimisation ends, and the functions on which that stage does not run.
-    pub bisection: Option<(usize, FxHashSet<Symbol>)>,
+    pub bisection: Option<Cutoff>,
 }
 
 impl Probes {
-    pub fn new(recipe: &Recipe, pipeline: &[&Pass], module: &Module) -> Probes {
-        let bisection = recipe.inspection.bisect_limit.and_then(|limit| {
-            let mut skipped = Inspection::steps(pipeline, module).skip(limit).peekable();
-            let last = skipped.peek()?.0;
-            Some((last, skipped.take_while(|step| step.0 == last).map(|step| step.1).collect()))
-        });
+    pub fn new(recipe: &Recipe, bisection: Option<Cutoff>) -> Probes {
         let remarks = recipe.inspection.remarks.clone();
         Probes { verify_each: recipe.verify_each, remarks, bisection }
     }
 
-    /// Whether the optimisation at `stage` may run on a function.
-    pub fn allows(&self, stage: usize, function: Symbol) -> bool {
-        self.bisection.as_ref().is_none_or(|(last, skipped)| {
-            stage < *last || stage == *last && !skipped.contains(&function)
+    /// Whether the optimisation at `position` may run on a function.
+    pub fn allows(&self, position: usize, function: Symbol) -> bool {
+        self.bisection.as_ref().is_none_or(|cutoff| {
+            position < cutoff.position
+                || position == cutoff.position && !cutoff.skipped.contains(&function)
         })
     }
 }

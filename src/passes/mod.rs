@@ -1,10 +1,11 @@
-//! Passes: plain functions from a function to a function.
+//! Passes: plain functions from a function to a function, or from a module to a module.
 //!
 //! A pass has never heard of salsa, files, threads or line numbers. All that it knows beyond its
-//! function comes through the [`Context`].
+//! input comes through the [`Context`] or the [`ModuleContext`](module::ModuleContext).
 
 mod inspection;
 pub mod lower;
+pub mod module;
 pub mod optimize;
 mod pipeline;
 pub(crate) mod spaces;
@@ -12,8 +13,8 @@ mod table;
 
 use std::sync::Arc;
 
-pub use inspection::{Changes, Inspection, Probes, Remark};
-pub use pipeline::{Abi, OptLevel, Recipe};
+pub use inspection::{Changes, Inspection, Probes, Remark, StepBudget};
+pub use pipeline::{Abi, OptLevel, Recipe, Stage};
 pub use table::{PASSES, find};
 
 use serde::{Deserialize, Serialize};
@@ -21,22 +22,83 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, Linkage, Signature, Symbol, Target, Variable};
 
+/// A row of the [table](PASSES).
 pub struct Pass {
     pub name: &'static str,
     pub aliases: &'static [&'static str],
     /// One line for `respin passes`.
     pub summary: &'static str,
     pub kind: Kind,
-    /// Is given each definition, and returns `None` if it changes nothing.
-    pub run: fn(&Function, &dyn Context) -> Option<Function>,
+    /// What it does, in order. Most passes have one part.
+    pub parts: &'static [Part],
+    pub needs: Needs,
+}
+
+/// Is given each definition, and returns `None` if it changes nothing.
+pub type FunctionPass = fn(&Function, &dyn Context) -> Option<Function>;
+
+/// Is given a function at the end of its stage, and makes [remarks](Context::remark) on it.
+pub type ClosingRemarks = fn(&Function, &dyn Context);
+
+#[derive(Clone, Copy)]
+pub enum Part {
+    /// Works on one function at a time. Each result is memoized, and they are made in parallel.
+    Function(FunctionPass),
+    /// Works on the module as a whole, so it may depend on a function's callers, and add or remove
+    /// globals. It runs in every build, after all that stands before it.
+    Module(module::ModulePass),
+    /// Says what is left undone, for a pass that gets several tries.
+    Remarks(ClosingRemarks),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// Runs on every definition.
+    /// Is not optional: it runs on every definition, and in a check too.
     Lower,
     /// Skips `optnone` functions, and sees callees as the run of such passes leaves them.
     Optimize,
+}
+
+bitflags::bitflags! {
+    /// What a function pass asks of its [`LoweringContext`](lower::LoweringContext) that takes
+    /// work beforehand.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Needs: u8 {
+        /// How the rest of the module [uses](lower::Uses) a function.
+        const USES = 1;
+        /// Those uses as they are once every function whose address is taken is called through
+        /// the stack, which this pass brings about.
+        const INDIRECT_USES = 1 << 1;
+        /// Other functions as they are at the same point. The disk cache holds only what follows.
+        const OTHER_FUNCTIONS = 1 << 2;
+        /// The functions of a shader's phases.
+        const PHASES = 1 << 3;
+    }
+}
+
+impl Needs {
+    pub const NOTHING: Needs = Needs::empty();
+
+    /// What any of `passes` needs.
+    pub fn of(passes: &[&Pass]) -> Needs {
+        passes.iter().map(|pass| pass.needs).collect()
+    }
+}
+
+impl Pass {
+    pub fn function_part(&self) -> Option<FunctionPass> {
+        self.parts.iter().find_map(|part| match part {
+            Part::Function(run) => Some(*run),
+            _ => None,
+        })
+    }
+
+    pub fn closing_remarks(&self) -> Option<ClosingRemarks> {
+        self.parts.iter().find_map(|part| match part {
+            Part::Remarks(remark) => Some(*remark),
+            _ => None,
+        })
+    }
 }
 
 impl PartialEq for Pass {

@@ -1,7 +1,8 @@
 //! Which passes run, and in what order.
 
-use super::{Inspection, Pass, find, lower};
-use crate::ir::Target;
+use super::module::ModulePass;
+use super::{Inspection, Kind, Part, Pass, find, lower};
+use crate::ir::Module;
 
 /// How much to optimise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,22 +45,57 @@ pub struct Recipe {
     pub inspection: Inspection,
 }
 
+/// A part of the pipeline that finishes before the next begins.
+#[derive(Clone, Debug)]
+pub enum Stage {
+    /// Passes that each function goes through by itself, callees first.
+    Functions(Vec<&'static Pass>),
+    /// One pass's work on the whole module.
+    Module(&'static Pass, ModulePass),
+}
+
+impl Stage {
+    /// How many of the leading stages a check runs to their end. Of the next, which is a stage of
+    /// functions, it runs only the passes that can object to the input.
+    pub fn checked_in_full(stages: &[Stage]) -> usize {
+        let lowers =
+            |stage: &Stage| matches!(stage, Stage::Module(pass, _) if pass.kind == Kind::Lower);
+        let after_lowering = stages.iter().rposition(lowers).map_or(0, |last| last + 1);
+        let modules = stages[after_lowering..].iter();
+        after_lowering + modules.take_while(|stage| matches!(stage, Stage::Module(..))).count()
+    }
+}
+
 impl Recipe {
-    /// Whether the module is made a 1.2 program before the pipeline runs.
-    pub fn makes_version1(&self, target: &Target) -> bool {
-        lower::ocl20to12::targets_version1(&self.lowering)
-            && self.pipeline(target).iter().any(|pass| pass.name == lower::ocl20to12::NAME)
+    /// The pipeline for a module. It has a stage of functions, if only an empty one, and one
+    /// follows each lowering of the whole module.
+    pub fn stages(&self, module: &Module) -> Vec<Stage> {
+        let mut stages = Vec::new();
+        match &self.passes {
+            Some(passes) => {
+                for &pass in passes {
+                    add_parts(&mut stages, pass, |_| true);
+                }
+            }
+            None => self.add_default_stages(&mut stages, module),
+        }
+        if Stage::checked_in_full(&stages) == stages.len() {
+            stages.push(Stage::Functions(Vec::new()));
+        }
+        stages
     }
 
-    pub fn pipeline(&self, target: &Target) -> Vec<&'static Pass> {
-        if let Some(passes) = &self.passes {
-            return passes.clone();
-        }
+    fn add_default_stages(&self, stages: &mut Vec<Stage>, module: &Module) {
+        let target = &module.target;
         let intel = self.abi == Abi::Intel;
         let debugger = intel && target.debug_info;
-        let (o1, o2) = (self.level >= OptLevel::O1, self.level >= OptLevel::O2);
-        let generic = target.is_spir() && target.opencl_version >= Some((2, 0));
-        let steps = [
+        let o1 = self.level >= OptLevel::O1;
+        let o2 = self.level >= OptLevel::O2;
+        let to_opencl12 = lower::ocl20to12::targets_version1(&self.lowering);
+        let generic = target.is_spir() && target.opencl_version >= Some((2, 0)) && !to_opencl12;
+
+        let first = [("ocl20to12", to_opencl12)];
+        let on_functions = [
             ("ocl20to12", lower::ocl20to12::applies(target, &self.lowering)),
             ("igc-add-implicit-gid", debugger),
             ("intel-bridge", intel),
@@ -72,8 +108,8 @@ impl Recipe {
             ("igc-device-enqueue-func-resolution", intel),
             ("sroa", o1),
             ("simplify", o1),
-            // After promotion, more of what a phase writes is a literal.
-            ("igc-crossphaseconstprop", true),
+            // Without it the optimisations are one run, and each callee is summed up only once.
+            ("igc-crossphaseconstprop", lower::has_phases(module)),
             ("inline", o1),
             ("sroa", o1),
             ("infer-address-spaces", o1 && generic),
@@ -83,7 +119,6 @@ impl Recipe {
             ("sccp", o2),
             ("loop-idiom", o2),
             ("loop-unroll", o2),
-            // Unrolling makes the indices of private arrays constant.
             ("sroa", o1),
             ("infer-address-spaces", o1 && generic),
             ("loop-rotate", o2),
@@ -98,7 +133,97 @@ impl Recipe {
             ("igc-implicit-gid-restoring", intel),
             ("spirv-prepare", self.for_spirv && target.typed_pointers),
         ];
-        let wanted = steps.into_iter().filter(|step| step.1);
-        wanted.map(|step| find(step.0).expect("the pass is in the table")).collect()
+        // These depend on a function's callers, so they follow all that is done to it by itself.
+        let last = [
+            ("globaldce", o1),
+            ("infer-address-spaces", o1 && generic),
+            ("globaldce", o1 && generic),
+        ];
+
+        let is_module: fn(&Part) -> bool = |part| matches!(part, Part::Module(_));
+        let is_function: fn(&Part) -> bool = |part| matches!(part, Part::Function(_));
+        let lists = [(&first[..], is_module), (&on_functions, is_function), (&last, is_module)];
+        for (list, is_wanted) in lists {
+            for &(name, runs) in list {
+                if runs {
+                    add_parts(stages, find(name).expect("the pass is in the table"), is_wanted);
+                }
+            }
+        }
+    }
+}
+
+/// Appends the wanted parts of a pass. Function passes in a row share a stage.
+fn add_parts(stages: &mut Vec<Stage>, pass: &'static Pass, is_wanted: fn(&Part) -> bool) {
+    for part in pass.parts.iter().filter(|part| is_wanted(part)) {
+        match (part, stages.last_mut()) {
+            (Part::Function(_), Some(Stage::Functions(passes))) => passes.push(pass),
+            (Part::Function(_), _) => stages.push(Stage::Functions(vec![pass])),
+            (Part::Module(run), _) => stages.push(Stage::Module(pass, *run)),
+            (Part::Remarks(_), _) => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::{Bound, Function, SignatureData, Symbol, Type};
+
+    /// Where both run, the first run of one pass precedes the last run of the other, and why.
+    const ORDER: &[(&str, &str, &str)] = &[
+        ("ocl20to12", "intel-bridge", "the lowering adds calls of work-item builtins"),
+        ("igc-add-implicit-gid", "intel-bridge", "the debugger's ids call work-item builtins"),
+        ("intel-bridge", "igc-wi-func-analysis", "the analysis knows only Intel's builtins"),
+        ("igc-wi-func-analysis", "igc-callgraphscc-analysis", "callers inherit the lists"),
+        ("igc-callgraphscc-analysis", "igc-add-implicit-args", "the lists become parameters"),
+        ("igc-add-implicit-args", "igc-wi-func-resolution", "builtins become those parameters"),
+        ("igc-wi-func-resolution", "inline", "the lists are those of functions before inlining"),
+        ("sroa", "igc-crossphaseconstprop", "more of what a phase writes is then a literal"),
+        ("simplify", "inline", "a call's cost depends on its constant arguments"),
+        ("inline", "sroa", "inlining reveals the accesses of the caller's variables"),
+        ("inline", "infer-address-spaces", "inlining reveals where pointers come from"),
+        ("inline", "igc-clear-implicit-ids", "inlining copies the debugger's ids"),
+        ("loop-idiom", "loop-unroll", "an unrolled copy is no longer a loop"),
+        ("loop-unroll", "sroa", "unrolling makes the indices of private arrays constant"),
+        ("loop-rotate", "licm", "a rotated loop's body is sure to run"),
+        ("dse", "loop-deletion", "a loop may do nothing but dead stores"),
+        ("inline", "globaldce", "inlining frees callees"),
+        ("infer-address-spaces", "globaldce", "copies free their originals"),
+    ];
+
+    fn names(recipe: &Recipe, module: &Module) -> Vec<&'static str> {
+        let passes = recipe.stages(module).into_iter().flat_map(|stage| match stage {
+            Stage::Functions(passes) => passes,
+            Stage::Module(pass, _) => vec![pass],
+        });
+        passes.map(|pass| pass.name).collect()
+    }
+
+    #[test]
+    fn the_default_pipelines_keep_the_order_that_passes_rely_on() {
+        let mut phase =
+            Function::new(Symbol::new("f"), SignatureData::new(Type::VOID, &[]).intern());
+        phase.role.is_coarse_phase = true;
+        let mut module = Module::default();
+        module.functions.push(Bound { item: phase.into(), binding: Default::default() });
+        module.target.triple = Some("spir64".into());
+        module.target.opencl_version = Some((2, 0));
+        module.target.debug_info = true;
+        let pipelines = [None, Some((1, 2))].map(|target_env| {
+            let lowering = lower::Options { target_env, ..Default::default() };
+            names(&Recipe { abi: Abi::Intel, lowering, ..Recipe::default() }, &module)
+        });
+        for &(earlier, later, reason) in ORDER {
+            let places = pipelines.iter().filter_map(|names| {
+                let first = names.iter().position(|&name| name == earlier)?;
+                Some((first, names.iter().rposition(|&name| name == later)?))
+            });
+            let places: Vec<_> = places.collect();
+            assert!(!places.is_empty(), "no pipeline has both `{earlier}` and `{later}`");
+            for (first, last) in places {
+                assert!(first < last, "`{earlier}` must precede `{later}`: {reason}");
+            }
+        }
     }
 }

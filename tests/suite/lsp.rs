@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use lsp_server::{Connection, Message};
 use respin::internal::config::Configured;
-use respin::internal::passes::{Kind, Pass};
+use respin::internal::passes::{Kind, Needs, Part, Pass};
 use respin::{Options, Session};
 use serde_json::{Value, json};
 
@@ -458,7 +458,14 @@ fn with_pass(
         &dyn respin::internal::passes::Context,
     ) -> Option<respin::internal::ir::Function>,
 ) -> Editor {
-    let pass = Pass { name: "trial", aliases: &[], summary: "", kind, run };
+    let pass = Pass {
+        name: "trial",
+        aliases: &[],
+        summary: "",
+        kind,
+        parts: vec![Part::Function(run)].leak(),
+        needs: Needs::NOTHING,
+    };
     let mut options = Options::default();
     options.recipe.passes = Some(vec![Box::leak(Box::new(pass))]);
     let configure =

@@ -2,17 +2,17 @@
 
 use num_bigint::{BigInt, BigUint};
 
-use super::writer::{Hole, Writer};
+use super::printer::{Hole, Printer};
 use crate::ir::*;
 
-impl Writer<'_> {
+impl Printer<'_> {
     pub fn typed_constant(&mut self, constant: &Const) -> &mut Self {
         self.ty(constant.ty).put(" ").constant(constant)
     }
 
     fn constants(&mut self, open: &str, constants: &[Const], close: &str) -> &mut Self {
         self.put(open)
-            .list(constants, |writer, constant| _ = writer.typed_constant(constant))
+            .list(constants, |printer, constant| _ = printer.typed_constant(constant))
             .put(close)
     }
 
@@ -120,11 +120,11 @@ impl Writer<'_> {
         if let Op::Gep(source) = expr.op {
             self.ty(source).put(", ");
         }
-        self.list(expr.operands.iter().zip(0..), |writer, (operand, index)| {
-            writer.put_if(expr.in_range == Some(InRange::Operand(index)), "inrange ");
+        self.list(expr.operands.iter().zip(0..), |printer, (operand, index)| {
+            printer.put_if(expr.in_range == Some(InRange::Operand(index)), "inrange ");
             match (expr.op, index) {
-                (Op::ExtractValue, 1..) | (Op::InsertValue, 2..) => writer.constant(operand),
-                _ => writer.typed_constant(operand),
+                (Op::ExtractValue, 1..) | (Op::InsertValue, 2..) => printer.constant(operand),
+                _ => printer.typed_constant(operand),
             };
         });
         if let Op::Cast(_) = expr.op {
@@ -170,21 +170,21 @@ impl Writer<'_> {
             let numbering = self.numbering;
             let shown =
                 node.operands().iter().filter(|md| numbering.is_none_or(|n| n.is_shown(md)));
-            return self.list(shown, |writer, operand| _ = writer.metadata(operand)).put("}");
+            return self.list(shown, |printer, operand| _ = printer.metadata(operand)).put("}");
         };
         self.put("!").put(name.as_str()).put("(");
-        self.list(node.operands().iter().enumerate(), |writer, (index, operand)| {
+        self.list(node.operands().iter().enumerate(), |printer, (index, operand)| {
             let field = node.fields().get(index).map(|field| field.as_str());
             if let Some(field) = field {
-                writer.put(field).put(": ");
+                printer.put(field).put(": ");
             }
             match operand {
-                Md::String(text) => writer.quoted(text),
-                _ if field == Some("operands") => writer
+                Md::String(text) => printer.quoted(text),
+                _ if field == Some("operands") => printer
                     .put("{")
-                    .list(operand.operands(), |writer, md| _ = writer.metadata(md))
+                    .list(operand.operands(), |printer, md| _ = printer.metadata(md))
                     .put("}"),
-                _ => writer.metadata(operand),
+                _ => printer.metadata(operand),
             };
         });
         self.put(")")

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Templates;
 use super::locations::Locations;
 use super::numbering::Numbering;
-use super::writer::{Hole, Template, Writer, put_name};
+use super::printer::{Hole, Printer, Template, put_name};
 use crate::ir::*;
 
 /// A part of the output: a template, and what fills each of its holes.
@@ -20,7 +19,7 @@ pub struct Piece {
 impl Piece {
     /// Roughly the length of the text.
     pub fn size_hint(&self) -> usize {
-        self.template.text.len() + self.template.gaps.len() * 8
+        self.template.size_hint()
     }
 
     pub fn append_to(&self, out: &mut Vec<u8>) {
@@ -46,11 +45,13 @@ pub struct Filler<'a> {
     type_names: FxHashMap<Type, String>,
     /// The spelling of each global whose symbol is not its name.
     names: FxHashMap<Symbol, String>,
-    functions: FxHashMap<Symbol, (&'a Function, &'a Template)>,
+    /// The functions whose blocks have had their address taken so far.
+    addressed: FxHashMap<Symbol, Option<(&'a Function, Template)>>,
 }
 
 impl<'a> Filler<'a> {
-    pub fn new(input: &'a Module, output: &'a Module, templates: &'a Templates) -> Filler<'a> {
+    pub fn new(program: &'a Program) -> Filler<'a> {
+        let output = &*program.module;
         // LLVM 18 and older want unnamed things numbered without gaps.
         let spell = |sigil: &str, name: Option<Symbol>, unnamed: &mut u32| {
             let mut text = String::new();
@@ -70,18 +71,14 @@ impl<'a> Filler<'a> {
         let renamed = output
             .address_types()
             .filter_map(|(symbol, _)| Some((symbol, *output.renamed.get(&symbol)?)));
-        let functions =
-            (output.functions.iter()).filter_map(|it| Some((it, templates.get(&it.item.name)?)));
         Filler {
-            numbering: Numbering::new(input, output),
+            numbering: Numbering::new(program),
             groups: Vec::new(),
             group_numbers: FxHashMap::default(),
             module: output,
             type_names,
             names: renamed.map(|(symbol, name)| (symbol, spell("@", name, &mut unnamed))).collect(),
-            functions: functions
-                .map(|(bound, text)| (bound.item.name, (&*bound.item, &**text)))
-                .collect(),
+            addressed: FxHashMap::default(),
         }
     }
 
@@ -133,9 +130,9 @@ impl<'a> Filler<'a> {
     fn node(&mut self, out: &mut String, md: &Md) {
         match self.numbering.visit(md) {
             u32::MAX => {
-                let mut writer = Writer::new(&self.module.target, self.module.dialect);
-                writer.numbering = Some(&self.numbering);
-                out.push_str(&writer.metadata(md).template.text);
+                let mut printer = Printer::new(&self.module.target, self.module.dialect);
+                printer.numbering = Some(&self.numbering);
+                out.push_str(&printer.metadata(md).template.text);
             }
             number => out.extend(["!", itoa::Buffer::new().format(number)]),
         }
@@ -170,24 +167,30 @@ impl<'a> Filler<'a> {
         out.push(')');
     }
 
-    fn block_address(&self, out: &mut String, function: Symbol, label: Symbol, ty: Type) {
-        let spelling = self.functions.get(&function).and_then(|&(body, template)| {
+    /// How a block that the input called `label` is spelled now, if it is still there.
+    fn block_label(&mut self, function: Symbol, label: Symbol) -> Option<String> {
+        let module = self.module;
+        let print = || {
+            let body = &*module.functions.iter().find(|it| it.item.name == function)?.item;
+            Some((body, Template::new(body, &module.target, module.dialect)))
+        };
+        let (body, template) = self.addressed.entry(function).or_insert_with(print).as_ref()?;
+        let Some(digits) = label.as_str().strip_prefix(CONTENT_MARK) else {
+            body.blocks.iter().find(|block| body.name_text(block.name) == Some(label.as_str()))?;
             let mut text = String::new();
-            let Some(digits) = label.as_str().strip_prefix(CONTENT_MARK) else {
-                body.blocks
-                    .iter()
-                    .find(|block| body.name_text(block.name) == Some(label.as_str()))?;
-                put_name(&mut text, "%", label.as_str());
-                return Some(text);
-            };
-            let find = |pairs: &[(u32, u32)], key| Some(pairs.iter().find(|pair| pair.0 == key)?.1);
-            let ordinal = find(
-                &self.numbering.bindings[&function].block_numbers,
-                digits.parse().unwrap_or(0),
-            )?;
-            Some(format!("%{}", find(&template.block_numbers, ordinal)?))
-        });
-        if let Some(spelling) = spelling {
+            put_name(&mut text, "%", label.as_str());
+            return Some(text);
+        };
+        let look_up = |pairs: &[(u32, u32)], wanted| {
+            pairs.iter().find(|&&(key, _)| key == wanted).map(|&(_, value)| value)
+        };
+        let input_numbers = &self.numbering.bindings[&function].block_numbers;
+        let ordinal = look_up(input_numbers, digits.parse().unwrap_or(0))?;
+        Some(format!("%{}", look_up(&template.block_numbers, ordinal)?))
+    }
+
+    fn block_address(&mut self, out: &mut String, function: Symbol, label: Symbol, ty: Type) {
+        if let Some(spelling) = self.block_label(function, label) {
             out.push_str("blockaddress(");
             self.name(out, function);
             out.extend([", ", &spelling, ")"]);

@@ -4,28 +4,28 @@ use std::ops::{Deref, DerefMut};
 
 use rustc_hash::FxHashMap;
 
-use super::writer::{Hole, Stretch, Template, Writer};
+use super::printer::{Hole, Printer, Stretch, Template};
 use crate::ir::*;
 
 impl Template {
     /// Prints a function in canonical form.
     pub fn new(function: &Function, target: &Target, dialect: Dialect) -> Template {
-        let mut writer = Writer::new(target, dialect);
+        let mut printer = Printer::new(target, dialect);
         if function.is_definition() {
-            writer.template.text.reserve(function.inst_count() * 56);
-            Printer::new(&mut writer, function).definition();
+            printer.template.text.reserve(function.inst_count() * 56);
+            BodyPrinter::new(&mut printer, function).definition();
         } else {
-            writer.put("\n").header(function, |_, _| {});
-            writer.put("\n");
+            printer.put("\n").header(function, |_, _| {});
+            printer.put("\n");
         }
-        writer.template.text.shrink_to_fit();
-        writer.template.gaps.shrink_to_fit();
-        writer.template
+        printer.template.text.shrink_to_fit();
+        printer.template.gaps.shrink_to_fit();
+        printer.template
     }
 }
 
-struct Printer<'w, 'a> {
-    writer: &'w mut Writer<'a>,
+struct BodyPrinter<'w, 'a> {
+    printer: &'w mut Printer<'a>,
     function: &'w Function,
     /// The number of each unnamed value.
     params: Vec<u32>,
@@ -36,8 +36,8 @@ struct Printer<'w, 'a> {
     types: FxHashMap<Type, Option<Stretch>>,
 }
 
-impl<'w, 'a> Printer<'w, 'a> {
-    fn new(writer: &'w mut Writer<'a>, function: &'w Function) -> Self {
+impl<'w, 'a> BodyPrinter<'w, 'a> {
+    fn new(printer: &'w mut Printer<'a>, function: &'w Function) -> Self {
         let mut next = 0;
         let mut number = |is_numbered: bool| {
             next += u32::from(is_numbered);
@@ -54,8 +54,8 @@ impl<'w, 'a> Printer<'w, 'a> {
         }
         let consts = vec![None; function.consts().len()];
         let attachments = vec![None; function.attachment_list_count()];
-        Printer {
-            writer,
+        BodyPrinter {
+            printer,
             function,
             params,
             blocks,
@@ -68,9 +68,9 @@ impl<'w, 'a> Printer<'w, 'a> {
 
     fn definition(&mut self) {
         let (function, params) = (self.function, &self.params);
-        self.writer.put("\n").header(function, |writer, index| {
+        self.printer.put("\n").header(function, |printer, index| {
             local(
-                writer.put(" "),
+                printer.put(" "),
                 function,
                 "%",
                 function.param_names[index as usize],
@@ -98,14 +98,14 @@ impl<'w, 'a> Printer<'w, 'a> {
         } else if ty == Type::opaque_pointer(0) {
             self.put("ptr");
         } else {
-            self.writer.cached(self.types.entry(ty).or_default(), |writer| _ = writer.ty(ty));
+            self.printer.cached(self.types.entry(ty).or_default(), |printer| _ = printer.ty(ty));
         }
         self
     }
 
     #[inline(always)]
     fn put(&mut self, text: &str) -> &mut Self {
-        self.writer.put(text);
+        self.printer.put(text);
         self
     }
 
@@ -119,13 +119,13 @@ impl<'w, 'a> Printer<'w, 'a> {
             }
             ValueKind::Block(block) => (function[block].name, self.blocks[block.index()]),
             ValueKind::Const(id) => {
-                self.writer.cached(&mut self.consts[id.index()], |writer| {
-                    _ = writer.constant(&function[id])
+                self.printer.cached(&mut self.consts[id.index()], |printer| {
+                    _ = printer.constant(&function[id])
                 });
                 return self;
             }
         };
-        local(self.writer, function, "%", name, number);
+        local(self.printer, function, "%", name, number);
         self
     }
 
@@ -199,8 +199,8 @@ impl<'w, 'a> Printer<'w, 'a> {
         }
         if inst.attachments != AttachmentsId(0) {
             let list = self.function.attachment_list(inst.attachments);
-            self.writer.cached(&mut self.attachments[inst.attachments.index()], |writer| {
-                writer
+            self.printer.cached(&mut self.attachments[inst.attachments.index()], |printer| {
+                printer
                     .attachments(", ", &list.iter().filter(is_shown).cloned().collect::<Vec<_>>());
             });
         }
@@ -237,8 +237,8 @@ impl<'w, 'a> Printer<'w, 'a> {
             (Op::ExtractValue | Op::InsertValue, _) => {
                 let (values, indices) =
                     operands.split_at(if inst.op == Op::InsertValue { 2 } else { 1 });
-                indices.iter().fold(self.put(" ").typed_list(values), |printer, &index| {
-                    printer.put(", ").value(index)
+                indices.iter().fold(self.put(" ").typed_list(values), |body, &index| {
+                    body.put(", ").value(index)
                 })
             }
             (Op::AtomicRmw(op, access), _) => self
@@ -395,30 +395,30 @@ impl<'w, 'a> Printer<'w, 'a> {
 
 #[inline]
 fn local<'w, 'a>(
-    writer: &'w mut Writer<'a>,
+    printer: &'w mut Printer<'a>,
     function: &Function,
     sigil: &str,
     name: NameId,
     number: u32,
-) -> &'w mut Writer<'a> {
+) -> &'w mut Printer<'a> {
     match function.name_text(name) {
-        Some(name) => writer.name(sigil, name),
-        None => writer.put(sigil).number(number),
+        Some(name) => printer.name(sigil, name),
+        None => printer.put(sigil).number(number),
     }
 }
 
-impl<'a> Deref for Printer<'_, 'a> {
-    type Target = Writer<'a>;
+impl<'a> Deref for BodyPrinter<'_, 'a> {
+    type Target = Printer<'a>;
 
     #[inline(always)]
-    fn deref(&self) -> &Writer<'a> {
-        self.writer
+    fn deref(&self) -> &Printer<'a> {
+        self.printer
     }
 }
 
-impl<'a> DerefMut for Printer<'_, 'a> {
+impl<'a> DerefMut for BodyPrinter<'_, 'a> {
     #[inline(always)]
-    fn deref_mut(&mut self) -> &mut Writer<'a> {
-        self.writer
+    fn deref_mut(&mut self) -> &mut Printer<'a> {
+        self.printer
     }
 }

@@ -1,19 +1,22 @@
 //! Variables, and the headers of functions.
 
-use super::writer::Writer;
+use super::printer::Printer;
 use crate::ir::*;
 
-impl Writer<'_> {
+impl Printer<'_> {
     /// Linkage and qualifiers, each after a space.
     fn linkage(&mut self, placement: &Placement, says_external: bool) -> &mut Self {
         if placement.linkage != Linkage::External || says_external {
             self.put(" ").put(placement.linkage.keyword());
         }
-        placement.qualifiers.iter().fold(self, |writer, word| writer.put(" ").put(word.as_str()))
+        placement.qualifiers.iter().fold(self, |printer, word| printer.put(" ").put(word.as_str()))
     }
 
     fn unnamed_addr(&mut self, placement: &Placement) -> &mut Self {
-        placement.unnamed_addr.iter().fold(self, |writer, word| writer.put(" ").put(word.as_str()))
+        placement
+            .unnamed_addr
+            .iter()
+            .fold(self, |printer, word| printer.put(" ").put(word.as_str()))
     }
 
     fn properties(&mut self, separator: &str, placement: &Placement) -> &mut Self {
@@ -67,8 +70,8 @@ impl Writer<'_> {
         self.attributes(signature.result_attributes, false).put(" ").ty(signature.result());
         self.put(" ").global_name(function.name).put("(");
         let params = signature.params().iter().zip(&signature.param_attributes).zip(0..);
-        self.list(params, |writer, ((&ty, &attributes), index)| {
-            param(writer.ty(ty).attributes(attributes, false), index)
+        self.list(params, |printer, ((&ty, &attributes), index)| {
+            param(printer.ty(ty).attributes(attributes, false), index)
         });
         if signature.is_variadic() {
             self.put_if(!signature.params().is_empty(), ", ").put("...");

@@ -1,4 +1,4 @@
-//! Printing a module.
+//! The writer of LLVM's text form.
 //!
 //! A function is printed once, into a [`Template`]. Each build only numbers the metadata and the
 //! attribute groups, and fills the templates' holes.
@@ -9,104 +9,110 @@ mod function;
 mod globals;
 mod locations;
 mod numbering;
-mod writer;
+mod printer;
 
 use std::sync::Arc;
 
 pub use fill::Piece;
-pub use writer::Template;
+pub use printer::Template;
 
 use self::fill::Filler;
-use self::writer::{Hole, Writer};
+use self::numbering::Numbering;
+use self::printer::{Hole, Printer};
 use crate::ir::*;
 use crate::workers::Workers;
 
 const NODES_PER_JOB: usize = 4096;
 
-/// The text of each function.
-pub type Templates = rustc_hash::FxHashMap<Symbol, Arc<Template>>;
-
-/// The text of `output`, which was made from `input`.
-pub fn print(
-    input: &Module,
-    output: &Module,
-    templates: &Templates,
-    workers: &impl Workers,
-) -> Vec<Piece> {
-    let new_writer = || Writer::new(&output.target, output.dialect);
-    let mut filler = Filler::new(input, output, templates);
-    let section = |filler: &mut Filler, write: &dyn Fn(&mut Writer)| {
-        let mut writer = new_writer();
-        write(&mut writer);
-        filler.fill(Arc::new(writer.template), None)
+/// The text of a program, given the template of each of its functions.
+pub fn link(program: &Program, templates: &[Arc<Template>], workers: &impl Workers) -> Vec<Piece> {
+    let module = &*program.module;
+    let template_of = |print: &dyn Fn(&mut Printer)| {
+        let mut printer = Printer::new(&module.target, module.dialect);
+        print(&mut printer);
+        Arc::new(printer.template)
     };
-
-    let mut pieces = vec![section(&mut filler, &|writer| preamble(writer, output))];
-    let variables = workers.map(&output.variables, |variable| {
-        let mut writer = new_writer();
-        writer.variable(&variable.item);
-        Arc::new(writer.template)
+    // Holes are filled in the order in which LLVM numbers metadata, which is not that of the text.
+    let mut filler = Filler::new(program);
+    let mut pieces = vec![filler.fill(template_of(&|printer| preamble(printer, module)), None)];
+    let variables = workers.map(&module.variables, |variable| {
+        template_of(&|printer| _ = printer.variable(&variable.item))
     });
     pieces.extend(variables.into_iter().map(|template| filler.fill(template, None)));
-    let named = section(&mut filler, &|writer| named_metadata(writer, output));
-    for function in &output.functions {
-        pieces.push(filler.fill(templates[&function.item.name].clone(), Some(&function.item)));
+    let named = filler.fill(template_of(&|printer| named_metadata(printer, module)), None);
+    for (function, template) in module.functions.iter().zip(templates) {
+        pieces.push(filler.fill(template.clone(), Some(&function.item)));
     }
-    for function in missing_declarations(output, templates, &filler) {
-        pieces.push(
-            filler.fill(Arc::new(Template::new(&function, &output.target, output.dialect)), None),
-        );
+    for declaration in missing_declarations(module, templates, &filler) {
+        let template = Template::new(&declaration, &module.target, module.dialect);
+        pieces.push(filler.fill(Arc::new(template), None));
     }
-    let groups = filler.groups.clone();
-    pieces.push(section(&mut filler, &|writer| {
-        writer.put_if(!groups.is_empty(), "\n");
-        for (number, &group) in groups.iter().enumerate() {
-            writer
-                .put("attributes #")
-                .number(number)
-                .put(" = {")
-                .attributes(group, true)
-                .put(" }\n");
-        }
-    }));
+    let groups = template_of(&|printer| attribute_groups(printer, &filler.groups));
+    pieces.push(filler.fill(groups, None));
     pieces.push(named);
-
-    let numbering = &filler.numbering;
-    let jobs: Vec<_> =
-        numbering.order.chunks(NODES_PER_JOB).zip((0u32..).step_by(NODES_PER_JOB)).collect();
-    let nodes = workers.map(&jobs, |&(nodes, first)| {
-        let mut writer = new_writer();
-        writer.numbering = Some(numbering);
-        writer.put_if(first == 0, "\n");
-        for (node, number) in nodes.iter().filter_map(|md| numbering.node(md)).zip(first..) {
-            writer.put("!").number(number).put(" = ").node(node, number).put("\n");
-        }
-        Arc::new(writer.template)
-    });
+    let nodes = numbered_metadata(module, &filler.numbering, workers);
     pieces.extend(nodes.into_iter().map(|template| filler.fill(template, None)));
     pieces
 }
 
-/// The text of some of `output`'s functions, without what they refer to.
-pub fn print_functions(
-    input: &Module,
-    output: &Module,
-    templates: &Templates,
-    functions: &[&Function],
-) -> String {
-    let (mut filler, mut bytes) = (Filler::new(input, output, templates), Vec::new());
+fn attribute_groups(printer: &mut Printer, groups: &[Attributes]) {
+    printer.put_if(
+        !groups.is_empty(),
+        "
+",
+    );
+    for (number, &group) in groups.iter().enumerate() {
+        printer.put("attributes #").number(number).put(" = {").attributes(group, true).put(
+            " }
+",
+        );
+    }
+}
+
+/// Every node that got a number. With debug info that is most of the text, so it is made in parts.
+fn numbered_metadata(
+    module: &Module,
+    numbering: &Numbering,
+    workers: &impl Workers,
+) -> Vec<Arc<Template>> {
+    let first_numbers = (0u32..).step_by(NODES_PER_JOB);
+    let jobs: Vec<_> = numbering.order.chunks(NODES_PER_JOB).zip(first_numbers).collect();
+    workers.map(&jobs, |&(nodes, first)| {
+        let mut printer = Printer::new(&module.target, module.dialect);
+        printer.numbering = Some(numbering);
+        printer.put_if(
+            first == 0,
+            "
+",
+        );
+        for (node, number) in nodes.iter().filter_map(|md| numbering.node(md)).zip(first..) {
+            printer.put("!").number(number).put(" = ").node(node, number).put(
+                "
+",
+            );
+        }
+        Arc::new(printer.template)
+    })
+}
+
+/// The text of some of a program's functions, without what they refer to.
+pub fn print_functions(program: &Program, functions: &[&Function]) -> String {
+    let Module { target, dialect, .. } = &*program.module;
+    let mut filler = Filler::new(program);
+    let mut bytes = Vec::new();
     for function in functions {
-        filler.fill(templates[&function.name].clone(), Some(function)).append_to(&mut bytes);
+        let template = Arc::new(Template::new(function, target, *dialect));
+        filler.fill(template, Some(function)).append_to(&mut bytes);
     }
     String::from_utf8(bytes).expect("templates and their fillings are text")
 }
 
-/// Prints any versions of a module's functions, with one numbering of metadata for them all.
+/// Prints any versions of a program's functions, with one numbering of metadata for them all.
 pub struct Lister<'a>(Filler<'a>);
 
 impl<'a> Lister<'a> {
-    pub fn new(input: &'a Module, output: &'a Module, templates: &'a Templates) -> Lister<'a> {
-        let mut filler = Filler::new(input, output, templates);
+    pub fn new(program: &'a Program) -> Lister<'a> {
+        let mut filler = Filler::new(program);
         // A callee's type differs from version to version, which needs no cast in a listing.
         filler.numbering.address_types.clear();
         Lister(filler)
@@ -119,39 +125,43 @@ impl<'a> Lister<'a> {
     }
 }
 
-fn preamble(writer: &mut Writer, module: &Module) {
+fn preamble(printer: &mut Printer, module: &Module) {
     let settings = [
         ("source_filename = ", &module.source_filename),
         ("target datalayout = ", &module.layout_text),
         ("target triple = ", &module.target.triple),
     ];
     for (key, value) in settings {
-        value.iter().for_each(|value| _ = writer.put(key).quoted(value).put("\n"));
+        if let Some(value) = value {
+            printer.put(key).quoted(value).put("\n");
+        }
     }
-    writer.put_if(!module.assembly.is_empty(), "\n");
-    module.assembly.iter().for_each(|line| _ = writer.put("module asm ").quoted(line).put("\n"));
-    writer.put_if(!module.types.is_empty(), "\n");
+    printer.put_if(!module.assembly.is_empty(), "\n");
+    for line in &module.assembly {
+        printer.put("module asm ").quoted(line).put("\n");
+    }
+    printer.put_if(!module.types.is_empty(), "\n");
     for &(_, ty) in &module.types {
-        writer.hole(Hole::Type(ty)).put(" = type ");
+        printer.hole(Hole::Type(ty)).put(" = type ");
         match ty.struct_body() {
             Some((fields, packed)) => {
-                writer.ty(Type::new(TypeKind::Struct { fields, packed })).put("\n")
+                printer.ty(Type::new(TypeKind::Struct { fields, packed })).put("\n")
             }
-            None => writer.put("opaque\n"),
+            None => printer.put("opaque\n"),
         };
     }
     for (name, selection) in &module.comdats {
-        writer
+        printer
             .put("\n")
             .name("$", name.as_str())
             .put(" = comdat ")
             .put(selection.as_str())
             .put("\n");
     }
-    writer.put_if(!module.variables.is_empty(), "\n");
+    printer.put_if(!module.variables.is_empty(), "\n");
 }
 
-fn named_metadata(writer: &mut Writer, module: &Module) {
+fn named_metadata(printer: &mut Printer, module: &Module) {
     let metadata = &module.metadata;
     // The module flags that come with line tables.
     let is_hidden = |md: &&Md| {
@@ -159,7 +169,7 @@ fn named_metadata(writer: &mut Writer, module: &Module) {
         module.hidden_lines
             && matches!(key, Some("Dwarf Version" | "Debug Info Version" | "CodeView"))
     };
-    writer.put_if(!metadata.named.is_empty(), "\n");
+    printer.put_if(!metadata.named.is_empty(), "\n");
     for (name, operands) in &metadata.named {
         let shown: Vec<&Md> = operands.iter().filter(|md| !is_hidden(md)).collect();
         if module.hidden_lines
@@ -167,34 +177,38 @@ fn named_metadata(writer: &mut Writer, module: &Module) {
         {
             continue;
         }
-        writer
+        printer
             .metadata_name(*name)
             .put(" = !{")
-            .list(shown, |writer, md| _ = writer.metadata(md))
+            .list(shown, |printer, md| _ = printer.metadata(md))
             .put("}\n");
     }
 }
 
 /// Declarations of what passes introduced calls to, and of the debug intrinsics in use.
-fn missing_declarations(module: &Module, templates: &Templates, filler: &Filler) -> Vec<Function> {
-    let introduced =
-        module.functions.iter().flat_map(|function| function.item.introduced.iter().copied());
-    let intrinsics =
-        module.functions.iter().flat_map(|f| &templates[&f.item.name].debug_intrinsics).map(
-            |kind| {
-                let signature =
-                    SignatureData::new(Type::VOID, &vec![Type::METADATA; kind.operands().len()]);
-                (Symbol::new(&format!("llvm.dbg.{}", kind.keyword())), signature.intern())
-            },
-        );
+fn missing_declarations(
+    module: &Module,
+    templates: &[Arc<Template>],
+    filler: &Filler,
+) -> Vec<Function> {
+    let mut wanted: Vec<(Symbol, Signature)> = Vec::new();
+    for function in &module.functions {
+        wanted.extend_from_slice(&function.item.introduced);
+    }
+    for kind in templates.iter().flat_map(|template| &template.debug_intrinsics) {
+        let signature =
+            SignatureData::new(Type::VOID, &vec![Type::METADATA; kind.operands().len()]);
+        wanted.push((Symbol::new(&format!("llvm.dbg.{}", kind.keyword())), signature.intern()));
+    }
+
     let mut declared = rustc_hash::FxHashSet::default();
-    let is_missing = |(name, _): &(Symbol, _)| {
-        !filler.numbering.address_types.contains_key(name) && declared.insert(*name)
-    };
-    let declare = |(name, signature)| {
-        let mut function = Function::new(name, signature);
-        function.placement.address_space = module.target.layout.program_space;
-        function
-    };
-    introduced.chain(intrinsics).filter(is_missing).map(declare).collect()
+    let mut declarations = Vec::new();
+    for (name, signature) in wanted {
+        if !filler.numbering.address_types.contains_key(&name) && declared.insert(name) {
+            let mut declaration = Function::new(name, signature);
+            declaration.placement.address_space = module.target.layout.program_space;
+            declarations.push(declaration);
+        }
+    }
+    declarations
 }

@@ -26,12 +26,12 @@ pub struct Numbering<'a> {
 }
 
 impl<'a> Numbering<'a> {
-    pub fn new(input: &'a Module, output: &'a Module) -> Numbering<'a> {
+    pub fn new(program: &'a Program) -> Numbering<'a> {
+        let output = &*program.module;
         Numbering {
             metadata: &output.metadata,
-            hidden_lines: input.hidden_lines,
-            // The output lacks what was inlined everywhere, and the input lacks late copies.
-            bindings: input.bindings().chain(output.bindings()).collect(),
+            hidden_lines: output.hidden_lines,
+            bindings: program.bindings(),
             address_types: output.address_types().collect(),
             added: Vec::new(),
             numbers: vec![UNNUMBERED; output.metadata.nodes.len()],

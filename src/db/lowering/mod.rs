@@ -4,11 +4,8 @@
 
 mod implicit;
 mod phases;
-mod survey;
 
 use std::collections::BTreeSet;
-
-pub use survey::survey;
 
 use macro_rules_attribute::apply;
 
@@ -33,7 +30,7 @@ trait Viewpoint {
 
 impl Viewpoint for PassContext<'_> {
     fn at(&self) -> (&dyn Database, usize) {
-        (self.db, self.stage)
+        (self.db, self.position.unwrap_or(0))
     }
 }
 
@@ -60,34 +57,34 @@ impl<T: Viewpoint> LoweringContext for T {
     }
 
     fn signature(&self, name: Symbol) -> Option<Signature> {
-        let (db, stage) = self.at();
-        *signature(db, definition(db, name)?, stage)
+        let (db, position) = self.at();
+        *signature(db, definition(db, name)?, position)
     }
 
     fn propagated_args(&self, caller: &Function, callee: Symbol) -> &[ImplicitArg] {
-        let (db, stage) = self.at();
-        implicit::propagated(db, caller, callee, stage)
+        let (db, position) = self.at();
+        implicit::propagated(db, caller, callee, position)
     }
 
     fn added_params(&self, function: Symbol) -> &[ImplicitArg] {
-        let (db, stage) = self.at();
-        definition(db, function).map_or(&[], |input| implicit::added_params(db, input, stage))
+        let (db, position) = self.at();
+        definition(db, function).map_or(&[], |input| implicit::added_params(db, input, position))
     }
 
     fn phase_inputs(&self) -> Option<&PhaseInputs> {
-        let (db, stage) = self.at();
-        phases::inputs(db, settings(db), stage).as_ref()
+        let (db, position) = self.at();
+        phases::inputs(db, settings(db), position).as_ref()
     }
 
     fn freed_slots(&self) -> &BTreeSet<u32> {
-        let (db, stage) = self.at();
-        phases::freed(db, settings(db), stage)
+        let (db, position) = self.at();
+        phases::freed(db, settings(db), position)
     }
 }
 
 #[apply(query!)]
 #[fact(Signature)]
 #[salsa::tracked]
-fn signature(db: &dyn Database, input: Global, stage: usize) -> Option<Signature> {
-    Some(before(db, input, stage)?.signature)
+fn signature(db: &dyn Database, input: Global, position: usize) -> Option<Signature> {
+    Some(before(db, input, position)?.signature)
 }

@@ -1,4 +1,4 @@
-//! The phase signature. The plan looks at every function, but only at the stage before, and each
+//! The phase signature. The plan looks at every function, but only at the position before, and each
 //! phase depends on just its own part of it.
 
 use std::collections::BTreeSet;
@@ -10,18 +10,19 @@ use super::super::inputs::{Settings, global, settings};
 use super::super::steps::before;
 use super::super::why::query;
 use crate::ir::Function;
+use crate::passes::Needs;
 use crate::passes::lower::cross_phase::{self, Plan};
 use crate::passes::lower::{PhaseInputs, PhaseSignature};
 
 #[apply(query!)]
 #[fact(Phases)]
 #[salsa::tracked]
-fn plan(db: &dyn Database, settings: Settings, stage: usize) -> Plan {
+fn plan(db: &dyn Database, settings: Settings, position: usize) -> Plan {
     // Callees come first, as they do in the driver, to keep the stack shallow.
     let names = settings.module_facts(db).phase_functions.iter();
     let functions: Vec<&Function> =
-        names.filter_map(|&name| Some(&**before(db, global(db, name), stage)?)).collect();
-    let earlier = match last_run_before(db, stage) {
+        names.filter_map(|&name| Some(&**before(db, global(db, name), position)?)).collect();
+    let earlier = match last_run_before(db, position) {
         Some(previous) => inputs(db, settings, previous).as_ref().map(|inputs| &inputs.signature),
         None => settings.lowering(db).phase_signature.as_ref(),
     };
@@ -35,15 +36,15 @@ fn plan(db: &dyn Database, settings: Settings, stage: usize) -> Plan {
 #[apply(query!)]
 #[fact(Phases)]
 #[salsa::tracked]
-pub fn inputs(db: &dyn Database, settings: Settings, stage: usize) -> Option<PhaseInputs> {
-    plan(db, settings, stage).inputs.clone()
+pub fn inputs(db: &dyn Database, settings: Settings, position: usize) -> Option<PhaseInputs> {
+    plan(db, settings, position).inputs.clone()
 }
 
 #[apply(query!)]
 #[fact(Phases)]
 #[salsa::tracked]
-pub fn freed(db: &dyn Database, settings: Settings, stage: usize) -> BTreeSet<u32> {
-    plan(db, settings, stage).freed.clone()
+pub fn freed(db: &dyn Database, settings: Settings, position: usize) -> BTreeSet<u32> {
+    plan(db, settings, position).freed.clone()
 }
 
 pub fn final_signature(db: &dyn Database) -> Option<PhaseSignature> {
@@ -51,7 +52,7 @@ pub fn final_signature(db: &dyn Database) -> Option<PhaseSignature> {
     Some(plan.inputs.as_ref().filter(|_| plan.has_coarse_phase)?.signature.clone())
 }
 
-fn last_run_before(db: &dyn Database, stage: usize) -> Option<usize> {
-    let mut earlier = settings(db).pipeline(db).iter().take(stage);
-    earlier.rposition(|pass| pass.name == cross_phase::NAME)
+fn last_run_before(db: &dyn Database, position: usize) -> Option<usize> {
+    let mut earlier = settings(db).pipeline(db).iter().take(position);
+    earlier.rposition(|pass| pass.needs.contains(Needs::PHASES))
 }

@@ -150,7 +150,7 @@ impl Journal {
         let change = memo.and_then(|memo| first_change(&memo.reads, memo.at));
         // A query that the last build did not need is needed now because of one of these.
         let of_input = |what| Key { input: key.input, ..Key::new(what) };
-        let own = [of_input("function"), Key::new("pipeline"), of_input("recalled")];
+        let own = [of_input("function"), Key::new("pipeline"), of_input("lookup_result")];
         let is_old = change.map_or(memo.is_none(), |change| change.at <= self.explained_at);
         let news = is_old.then(|| first_change(&own, self.explained_at)).flatten();
         let cause = match news.or(change) {

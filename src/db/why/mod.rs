@@ -11,6 +11,7 @@ mod query;
 
 pub use cause::{Cause, Fact, Link, Root, Stop, Why};
 pub use changes::Input;
+use journal::Build;
 pub use journal::Journal;
 pub(super) use query::query;
 pub use query::{FAULT, Key, derive, note_inlining, note_run, read};
@@ -37,29 +38,44 @@ impl Db {
             own.inherited = Some(std::mem::take(&mut theirs.made));
         }
     }
+}
 
-    /// Explains what was done to `functions` since the last call, here and in the database that
-    /// `copies` functions before or after the pipeline.
-    pub fn take_why(&self, copies: &Db, functions: impl Iterator<Item = Symbol>) -> Option<Why> {
-        let (mut own, mut other) = (self.shared.journal()?.take(), copies.shared.journal()?.take());
-        let mut why = Why::default();
-        for name in functions {
-            let cause = match (own.ran.remove(&name), other.ran.remove(&name)) {
-                // No caller asked for this copy before.
-                (None, Some(cause)) if cause.root.is_first() && !own.is_first => {
-                    Cause::new(Root::Program, Some(name))
-                }
-                (Some(cause), _) | (None, Some(cause)) => cause,
-                (None, None) => continue,
-            };
-            // Whatever else is true of a first build, a hit would have spared it.
-            let cause = own.missed.remove(&name).filter(|_| cause.root.is_first()).unwrap_or(cause);
-            if cause.root.is_edit() && !other.carries_on(name) {
-                let build = if own.reruns.contains_key(&name) { &own } else { &other };
-                why.stops.extend(build.stop(name).map(|stop| (name, stop)));
-            }
-            why.causes.push((name, cause));
-        }
-        Some(why)
+/// Explains what was done to `functions` since the last call. `None` if there are no journals.
+///
+/// `databases` are all those of one engine. A function's cause is that of the first in which a pass
+/// ran on it, so the stages of functions should come first.
+pub fn explain(databases: &[&Db], functions: &[Symbol]) -> Option<Why> {
+    let journals = databases.iter().filter_map(|db| db.shared.journal());
+    let mut builds: Vec<Build> = journals.map(|mut journal| journal.take()).collect();
+    if builds.is_empty() {
+        return None;
     }
+    let mut why = Why::default();
+    for &function in functions {
+        let Some(cause) = cause_of(function, &mut builds) else { continue };
+        let is_carried_on = builds[1..].iter().any(|build| build.carries_on(function));
+        if cause.root.is_edit() && !is_carried_on {
+            let build = builds.iter().find(|build| build.reruns.contains_key(&function));
+            why.stops
+                .extend(build.and_then(|build| build.stop(function)).map(|stop| (function, stop)));
+        }
+        why.causes.push((function, cause));
+    }
+    Some(why)
+}
+
+fn cause_of(function: Symbol, builds: &mut [Build]) -> Option<Cause> {
+    let (main, others) = builds.split_first_mut()?;
+    let cause = match main.ran.remove(&function) {
+        Some(cause) => cause,
+        None => match others.iter_mut().find_map(|build| build.ran.remove(&function))? {
+            // No caller asked for this copy before.
+            cause if cause.root.is_first() && !main.is_first => {
+                Cause::new(Root::Program, Some(function))
+            }
+            cause => cause,
+        },
+    };
+    // Whatever else is true of a first build, a hit would have spared it.
+    Some(main.missed.remove(&function).filter(|_| cause.root.is_first()).unwrap_or(cause))
 }

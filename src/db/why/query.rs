@@ -54,7 +54,7 @@ pub struct Key {
     pub(super) what: &'static str,
     pub(super) input: Option<Global>,
     pub(super) name: Option<Symbol>,
-    /// A stage, or the digest of another argument.
+    /// A position, or the digest of another argument.
     pub(super) number: u64,
 }
 

@@ -1,20 +1,25 @@
-//! One module's incremental compiler, from IR text to IR text.
+//! One module's incremental compiler, from what a reader takes to what a writer gives.
 
+mod databases;
+mod function_stage;
+mod link;
+mod module_stage;
 mod run;
 
-use std::cell::LazyCell;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use self::run::Run;
-use super::inspect::{Definition, Loaded, Optimized};
-use super::readers::{Input, Readers};
+use self::databases::{Databases, Purpose};
+pub(super) use self::function_stage::{Extent, FunctionStage};
+use super::inspect::{Checked, Definition, Optimized};
 use super::{MissReason, Output, Resources, fork, input, observe};
-use crate::db::{Db, FunctionTally, Why};
+use crate::back::Writer;
+use crate::db::{FunctionTally, Why};
 use crate::diagnostic::Report;
+use crate::front::{Input, IrText, Readers};
 use crate::ir::Symbol;
 use crate::lints;
 use crate::passes::Recipe;
@@ -24,34 +29,19 @@ use crate::passes::lower::PhaseSignature;
 pub struct Engine {
     pool: Arc<rayon::ThreadPool>,
     readers: Readers,
-    db: LazyDb,
-    /// Infers address spaces: before `db` for a 1.2 device, and after it for a 2.0 one.
-    spaces_db: LazyDb,
-    /// Holds the input for the lints, when `db` holds it lowered to OpenCL 1.2.
-    lint_db: LazyDb,
+    databases: Databases,
     canceller: Canceller,
     /// What the last run left, if it was a check.
-    loaded: Option<Loaded>,
+    checked: Option<Checked>,
     lints: Option<lints::Settings>,
     builds_once: bool,
-}
-
-/// A database takes a twentieth of a small build to make, so none is made before it is needed.
-pub(super) type LazyDb = LazyCell<Db, Box<dyn FnOnce() -> Db + Send>>;
-
-/// The input of a build.
-#[derive(Clone, Debug)]
-pub struct IrText {
-    /// The engine keeps these until the next build, to see what changed.
-    pub bytes: Arc<Vec<u8>>,
-    /// The debug info is there only to place diagnostics: no pass sees it, nor does the output.
-    pub hidden_lines: bool,
 }
 
 /// How far a build goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
-    Output,
+    /// To the output of that writer.
+    Output(Writer),
     /// Only as far as the passes that can object to the input.
     Diagnostics,
 }
@@ -126,22 +116,12 @@ impl Engine {
     }
 
     pub fn with(resources: &Resources, canceller: Canceller) -> Engine {
-        let [db, spaces_db, lint_db] = [resources.shelf.clone(), None, None].map(|shelf| {
-            let cancelled = canceller.0.clone();
-            LazyDb::new(Box::new(|| {
-                let db = Db::new(cancelled);
-                shelf.into_iter().for_each(|shelf| db.use_shelf(shelf));
-                db
-            }))
-        });
         Engine {
             pool: resources.pool.clone(),
-            readers: Readers::new(resources.library.clone()),
-            db,
-            spaces_db,
-            lint_db,
+            readers: Readers::new(resources.parse_cache.clone()),
+            databases: Databases::new(canceller.clone(), resources.function_cache.clone()),
             canceller,
-            loaded: None,
+            checked: None,
             lints: None,
             builds_once: false,
         }
@@ -162,20 +142,19 @@ impl Engine {
     }
 
     /// Has each build say why it recompiled what it did. Call it before the first.
-    pub fn record_causes(&self) {
-        self.db.record_causes();
-        self.spaces_db.record_causes();
+    pub fn record_causes(&mut self) {
+        self.databases.record_causes();
     }
 
     /// Says why the disk cache did not have the module of the next build.
-    pub(super) fn explain_misses(&self, reason: Option<MissReason>) {
+    pub(super) fn explain_misses(&mut self, reason: Option<MissReason>) {
         let setting = match reason.filter(|_| observe::wants_causes()) {
             Some(MissReason::OptionsChanged) => "an option",
             Some(MissReason::CompilerChanged) => "the build of respin or clang",
             _ => return,
         };
         self.record_causes();
-        self.db.blame_misses_on(setting);
+        self.databases.get_or_make(Purpose::Functions(0)).blame_misses_on(setting);
     }
 
     /// Reads a file with all threads.
@@ -183,13 +162,14 @@ impl Engine {
         input::read_in_parts(path, &self.pool)
     }
 
+    /// From LLVM's text to LLVM's text.
     pub fn build(&mut self, input: &IrText, recipe: &Recipe) -> Result<Compiled, Cancelled> {
-        self.run(input, recipe, Goal::Output)
+        self.run(&Input::LlvmText(input.clone()), recipe, Goal::Output(Writer::LlvmText))
     }
 
-    pub fn run<'a>(
+    pub fn run(
         &mut self,
-        input: impl Into<Input<'a>> + Send,
+        input: &Input,
         recipe: &Recipe,
         goal: Goal,
     ) -> Result<Compiled, Cancelled> {
@@ -197,22 +177,23 @@ impl Engine {
         if observe::wants_causes() {
             self.record_causes();
         }
-        fork::install(&self.pool.clone(), || Run::new(self, recipe, goal).build(input.into()))
+        fork::install(&self.pool.clone(), || run::build(self, input, recipe, goal))
     }
 
     /// Says that the module of the last check is out of date.
     pub fn unload(&mut self) {
-        self.loaded = None;
+        self.checked = None;
     }
 
     /// The functions of the last check that the source calls `name`.
     pub fn definitions(&self, name: &str) -> Vec<Definition> {
-        self.loaded.as_ref().map(|loaded| loaded.definitions(name)).unwrap_or_default()
+        self.checked.as_ref().map(|checked| checked.definitions(name)).unwrap_or_default()
     }
 
     /// Runs the rest of the pipeline on one function of the last check, and on those it needs.
     pub fn optimize(&self, symbol: Symbol) -> Result<Option<Optimized>, Cancelled> {
-        let (Some(loaded), db) = (&self.loaded, self.db.clone()) else { return Ok(None) };
-        fork::install(&self.pool, move || loaded.optimize(&db, symbol))
+        let Some(checked) = &self.checked else { return Ok(None) };
+        let db = self.databases.get(checked.stage.database).clone();
+        fork::install(&self.pool, move || checked.optimize(&db, symbol))
     }
 }

@@ -1,224 +1,323 @@
-//! The stages of one build.
+//! One build: read the input, take it through the stages, and link the output.
 
-use std::cell::LazyCell;
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashSet;
 use tracing::{Span, info_span};
 
-use super::{Cancelled, Compiled, Engine, Goal};
-use crate::analysis::References;
-use crate::back::llvm::{self, Templates};
-use crate::db::{Db, Global, finished, lowered};
-use crate::diagnostic::Diagnostic;
-use crate::driver::assemble::{finished_module, lowered_module};
-use crate::driver::inspect::Loaded;
+use super::databases::Purpose;
+use super::function_stage::{Extent, FunctionStage};
+use super::module_stage::ModuleStage;
+use super::{Cancelled, Compiled, Engine, Goal, link};
+use crate::db::{self, Db, StageSettings};
+use crate::diagnostic::{Diagnostic, Place};
+use crate::driver::inspect::Checked;
 use crate::driver::linter::{Linter, lint_alone};
 use crate::driver::observe::{self, Observed};
-use crate::driver::output::{Output, Printed};
-use crate::driver::readers::{Input, Revision};
-use crate::driver::version1::{self, Program};
 use crate::driver::workers::CurrentPool;
-use crate::driver::{fork, program, recall, schedule};
-use crate::ir::Module;
+use crate::driver::{Output, fork};
+use crate::front::{Input, Revision, Validity};
+use crate::ir::{Module, Program, Symbol};
 use crate::lints;
-use crate::passes::Recipe;
+use crate::passes::module::ModulePass;
+use crate::passes::{Pass, Probes, Recipe, Stage, StepBudget};
 
 /// A build in progress, on the engine's pool.
 pub struct Run<'a> {
     engine: &'a mut Engine,
     recipe: &'a Recipe,
     goal: Goal,
+    /// The module as the stages so far have left it.
+    program: Program,
+    /// Whether functions of the input were replaced by declarations, as they have errors.
+    is_salvaged: bool,
+    /// The settings of the lints, until they have run.
+    lints: Option<lints::Settings>,
+    steps: StepBudget,
+    /// The stages that have had their turn.
+    past: Vec<Stage>,
+    /// Those of them that are stages of functions.
+    function_stages: Vec<FunctionStage>,
+    last_database: Option<Purpose>,
     diagnostics: Vec<Diagnostic>,
     compiled: Compiled,
 }
 
-impl<'a> Run<'a> {
-    pub fn new(engine: &'a mut Engine, recipe: &'a Recipe, goal: Goal) -> Run<'a> {
-        Run { engine, recipe, goal, diagnostics: Vec::new(), compiled: Compiled::default() }
+pub fn build(
+    engine: &mut Engine,
+    input: &Input,
+    recipe: &Recipe,
+    goal: Goal,
+) -> Result<Compiled, Cancelled> {
+    let mut compiled = Compiled::default();
+    let mut revision = read(engine, input, goal, &mut compiled.timings.load)?;
+    compiled.parsed = revision.parsed;
+    compiled.functions =
+        revision.module.functions.iter().filter(|it| it.item.is_definition()).count();
+    let is_linted = goal == Goal::Diagnostics || revision.module.target.is_opencl();
+    let mut run = Run {
+        lints: engine.lints.clone().filter(|_| is_linted),
+        engine,
+        recipe,
+        goal,
+        program: Program::new(revision.module.clone(), &revision.pinned),
+        is_salvaged: revision.validity == Validity::Salvaged,
+        steps: StepBudget::new(&recipe.inspection),
+        past: Vec::new(),
+        function_stages: Vec::new(),
+        last_database: None,
+        diagnostics: std::mem::take(&mut revision.diagnostics),
+        compiled,
+    };
+    if revision.validity != Validity::Invalid {
+        run.compile(&revision.module)?;
     }
+    run.count_work();
+    Ok(run.finish(revision))
+}
 
-    pub fn build(mut self, input: Input) -> Result<Compiled, Cancelled> {
-        self.engine.canceller.check()?;
-        let Engine { readers, db, .. } = self.engine;
-        // Reading begins on one thread, which leaves another free to make the database.
-        let read = || fork::beside(|| readers.read(input), || _ = LazyCell::force_mut(db));
-        let mut revision = timed(&mut self.compiled.timings.load, info_span!("read"), read)?;
-        self.engine.canceller.check()?;
-        let (is_faulty, is_check) = (revision.has_errors(), self.goal == Goal::Diagnostics);
-        let mut is_usable = !is_faulty || is_check && revision.salvage();
-        self.diagnostics = revision.take_diagnostics();
+fn read(
+    engine: &mut Engine,
+    input: &Input,
+    goal: Goal,
+    time: &mut Duration,
+) -> Result<Revision, Cancelled> {
+    let Engine { readers, databases, canceller, .. } = engine;
+    canceller.check()?;
+    let read = || readers.read(input, goal == Goal::Diagnostics, &CurrentPool);
+    // Reading begins on one thread, which leaves another free to make the database.
+    let prepare = || _ = databases.get_or_make(Purpose::Functions(0));
+    let revision = timed(time, info_span!("read"), || fork::beside(read, prepare))?;
+    canceller.check()?;
+    Ok(revision)
+}
 
-        let mut program = None;
-        if is_usable && self.recipe.makes_version1(&revision.module().target) {
-            program = self.lower_to_version1(&revision, is_faulty)?;
-            // A check goes on with the module as it is.
-            is_usable = program.is_some() || is_check;
+impl Run<'_> {
+    /// Takes the module as far as the goal.
+    fn compile(&mut self, input: &Module) -> Result<(), Cancelled> {
+        self.run_stages(input)?;
+        if self.function_stages.is_empty() {
+            return Ok(());
         }
-        let loaded = is_usable.then(|| self.compile(&revision, program.as_ref())).transpose()?;
-        self.count(revision.module(), program.as_ref());
-        if let Some(program) = &program {
-            self.return_to_input(revision.module(), program)?;
-        }
-
-        let Run { engine, recipe, diagnostics, compiled, .. } = self;
-        let (reports, parsed) = (revision.locate(diagnostics), revision.parsed());
-        engine.loaded = loaded.filter(|_| is_check).map(|(references, inputs)| Loaded {
-            revision,
-            program,
-            references,
-            inputs,
-            recipe: recipe.clone(),
-        });
-        Ok(Compiled { reports, parsed, ..compiled })
-    }
-
-    /// `None` if 1.2 cannot express the module.
-    fn lower_to_version1(
-        &mut self,
-        revision: &Revision,
-        is_faulty: bool,
-    ) -> Result<Option<Program>, Cancelled> {
-        let (db, has_uses) = (&mut self.engine.spaces_db, !revision.metadata_globals().is_empty());
-        let lower = || version1::lower(db, revision.module(), self.recipe, has_uses);
-        let lowered = timed(&mut self.compiled.timings.passes, info_span!("version1"), lower)?;
-        // A faulty function was replaced by its declaration.
-        let is_own = |error: &Diagnostic| !(is_faulty && error.blames_declaration);
-        Ok(lowered
-            .map_err(|errors| self.diagnostics.extend(errors.into_iter().filter(is_own)))
-            .ok())
-    }
-
-    /// Takes the module, or else the 1.2 `program` made of it, as far as the goal.
-    fn compile(
-        &mut self,
-        revision: &Revision,
-        program: Option<&Program>,
-    ) -> Result<(References, Vec<Global>), Cancelled> {
-        let module = program.map_or(revision.module(), |program| &program.module);
-        let lints = self.lints(module).filter(|_| program.is_none());
-        let Run { engine, recipe, goal, diagnostics, compiled } = self;
-        let Engine { db, spaces_db, pool, builds_once, .. } = &mut **engine;
-        let (db, timings) = (LazyCell::force_mut(db), &mut compiled.timings);
-        let (references, inputs) = timed(&mut timings.load, info_span!("load"), || {
-            let references = References::new(module);
-            program.iter().for_each(|_| db.inherit_causes(spaces_db));
-            let inputs = db.load(module, recipe, &references);
-            (references, inputs)
-        })?;
-        if *builds_once && !observe::wants_bodies(recipe) {
-            db.be_frugal();
-        }
-        let linter = lints.as_ref().map(|it| Linter::new(it, module, &references, &inputs));
-        let run = || run_passes(db, module, &references, &inputs, linter, *goal, diagnostics);
-        let (mut result, mut templates) = timed(&mut timings.passes, info_span!("passes"), run)?;
-        compiled.phase_signature = Db::cancellable(|| db.phase_signature()).ok_or(Cancelled)?;
-
-        let goes_on =
-            |found: &[Diagnostic]| *goal == Goal::Output && !found.iter().any(Diagnostic::is_error);
-        let pinned = revision.metadata_globals();
-        if goes_on(diagnostics) {
-            LazyCell::get(spaces_db).inspect(|spaces_db| spaces_db.inherit_causes(db));
-            let run = || program::optimize(spaces_db, &mut result, &mut templates, recipe, pinned);
-            let done = timed(&mut timings.passes, info_span!("program"), run)?;
-            diagnostics.extend(done.err().map(|fault| *fault));
-        }
-        let observed = Observed {
-            db,
-            module,
-            program,
-            references: &references,
-            inputs: &inputs,
-            recipe,
-            pinned,
-        };
-        let remarks = Db::cancellable(|| observed.report(*goal, &result, &templates));
-        diagnostics.extend(remarks.ok_or(Cancelled)?);
-        if goes_on(diagnostics) {
-            let pieces = timed(&mut timings.print, info_span!("print"), || {
-                crate::ir::role_metadata::encode(&mut result);
-                llvm::print(module, &result, &templates, &CurrentPool)
-            })?;
-            let (pool, lowering) = (pool.clone(), recipe.lowering.clone());
-            compiled.output = Some(Output::new(Printed { pieces, pool, module: result, lowering }));
-        }
-        Ok((references, inputs))
-    }
-
-    fn lints(&self, module: &Module) -> Option<lints::Settings> {
-        let applies = self.goal == Goal::Diagnostics || module.target.is_opencl();
-        self.engine.lints.clone().filter(|_| applies)
-    }
-
-    /// Notes how much work the build was, and why.
-    fn count(&mut self, input: &Module, program: Option<&Program>) {
-        let (Engine { db, spaces_db, lint_db, .. }, compiled) = (&*self.engine, &mut self.compiled);
-        let (mut ran, spaces_db) = (db.take_recompiled(), LazyCell::get(spaces_db));
-        ran.extend(spaces_db.into_iter().flat_map(Db::take_recompiled));
-        let module = program.map_or(input, |program| &program.module);
-        let names = module.functions.iter().map(|function| function.item.name);
-        compiled.why = spaces_db.and_then(|copies| db.take_why(copies, names.clone()));
-        compiled.why.iter().for_each(observe::emit_causes);
-        [&**db]
-            .into_iter()
-            .chain(spaces_db)
-            .chain(LazyCell::get(lint_db))
-            .for_each(Db::report_queries);
-        compiled.recompiled =
-            names.filter(|it| ran.contains(it)).map(|it| it.to_string()).collect();
-        compiled.functions = input.functions.iter().filter(|it| it.item.is_definition()).count();
-        compiled.tally = db.take_tally();
-    }
-
-    /// Moves the diagnostics from a 1.2 program to its input, and lints that: lowering has promoted
-    /// variables and replaced collectives, which hides mistakes.
-    fn return_to_input(&mut self, input: &Module, program: &Program) -> Result<(), Cancelled> {
-        let found = std::mem::take(&mut self.diagnostics).into_iter();
-        self.diagnostics = found.map(|it| it.map_places(|at| program.in_input(at))).collect();
-        if let Some(settings) = self.lints(input) {
-            let run = || lint_alone(&mut self.engine.lint_db, input, &settings);
-            let found = timed(&mut self.compiled.timings.passes, info_span!("lints"), run)?;
+        // A lowering of the whole module has promoted variables and replaced collectives, which
+        // hides mistakes. So the lints get the input, in a database of their own.
+        if let Some(settings) = self.lints.take() {
+            let db = self.engine.databases.get_or_make(Purpose::Lints);
+            let lint = || lint_alone(db, input, &settings);
+            let found = timed(&mut self.compiled.timings.passes, info_span!("lints"), lint)?;
             self.diagnostics.extend(found);
+        }
+        self.observe()?;
+        self.link()
+    }
+
+    fn run_stages(&mut self, input: &Module) -> Result<(), Cancelled> {
+        let stages = self.recipe.stages(input);
+        let checked_in_full = Stage::checked_in_full(&stages);
+        let last_of_functions = stages.iter().rposition(|it| matches!(it, Stage::Functions(_)));
+        for (index, stage) in stages.into_iter().enumerate() {
+            let is_needed_by_check = index <= checked_in_full;
+            // A check reports all that it can, but nothing else goes on after an error.
+            let goes_on = if self.goal == Goal::Diagnostics && is_needed_by_check {
+                true
+            } else {
+                self.wants_every_pass() && !self.has_errors()
+            };
+            if !goes_on {
+                break;
+            }
+            match &stage {
+                Stage::Functions(passes) => {
+                    let extent = match self.goal {
+                        Goal::Output(writer) if Some(index) == last_of_functions => {
+                            Extent::Write(writer)
+                        }
+                        _ if index == checked_in_full && !self.wants_every_pass() => Extent::Check,
+                        _ => Extent::Finish,
+                    };
+                    self.run_function_stage(passes, extent)?;
+                }
+                Stage::Module(pass, run) => self.run_module_stage(pass, *run)?,
+            }
+            self.past.push(stage);
         }
         Ok(())
     }
+
+    /// A check too runs the whole pipeline if the user asks to see what that does.
+    fn wants_every_pass(&self) -> bool {
+        self.goal != Goal::Diagnostics || self.recipe.inspection.is_on()
+    }
+
+    fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    fn run_function_stage(
+        &mut self,
+        passes: &[&'static Pass],
+        extent: Extent,
+    ) -> Result<(), Cancelled> {
+        let settings = self.stage_settings(passes);
+        let timings = &mut self.compiled.timings;
+        let database = Purpose::Functions(self.function_stages.len());
+        let maker = self.last_database.replace(database);
+        let db = self.engine.databases.downstream_of(maker, database);
+        let load = || FunctionStage::load(db, database, self.program.clone(), settings);
+        let stage = timed(&mut timings.load, info_span!("load"), load)?;
+        if self.engine.builds_once && !observe::wants_bodies(self.recipe) {
+            db.serve_one_build();
+        }
+
+        // The lints look at the input, which only the first stage has.
+        let lints = self.lints.take_if(|_| self.past.is_empty());
+        let mut found = Vec::new();
+        let run = || {
+            let linter = lints.as_ref().map(|settings| {
+                Linter::new(settings, stage.module(), &stage.references, &stage.inputs)
+            });
+            stage.run(db, extent, linter.as_ref());
+            let output = stage.output(db, extent, &mut found);
+            found.extend(linter.into_iter().flat_map(|linter| linter.finish(db)));
+            (output, db.phase_signature())
+        };
+        let (output, signature) = timed(&mut timings.passes, info_span!("passes"), run)?;
+        self.program = output;
+        if signature.is_some() {
+            self.compiled.phase_signature = signature;
+        }
+        self.report(found);
+        self.function_stages.push(stage);
+        Ok(())
+    }
+
+    fn stage_settings(&mut self, passes: &[&'static Pass]) -> StageSettings {
+        let mut lowering = self.recipe.lowering.clone();
+        // An earlier stage may have removed the writes from which it made its signature.
+        if let Some(signature) = &self.compiled.phase_signature {
+            lowering.phase_signature = Some(signature.clone());
+        }
+        let cutoff = self.steps.take_for_functions(passes, &self.program.module);
+        StageSettings {
+            passes: passes.to_vec(),
+            lowering,
+            probes: Probes::new(self.recipe, cutoff),
+            may_cache: !self.recipe.inspection.is_on(),
+        }
+    }
+
+    /// A pass that fails leaves the module as it was.
+    fn run_module_stage(&mut self, pass: &'static Pass, run: ModulePass) -> Result<(), Cancelled> {
+        if !self.steps.take_for_module(pass) {
+            return Ok(());
+        }
+        let is_same_pass =
+            |stage: &&Stage| matches!(stage, Stage::Module(other, _) if *other == pass);
+        let stage = ModuleStage {
+            pass,
+            program: &self.program,
+            recipe: self.recipe,
+            databases: &mut self.engine.databases,
+            database: Purpose::Module(pass.name, self.past.iter().filter(is_same_pass).count()),
+            last_database: &mut self.last_database,
+            inference: None,
+        };
+        let span = info_span!("program", pass = pass.name);
+        match timed(&mut self.compiled.timings.passes, span, || stage.run(run))? {
+            Ok(program) => self.program = program,
+            Err(mut errors) => {
+                errors.retain(|error| !(self.is_salvaged && error.blames_declaration));
+                self.report(errors);
+                // What its database made is not what the next stage gets.
+                self.last_database = self.function_stages.last().map(|stage| stage.database);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds diagnostics about the program, as diagnostics about the input.
+    fn report(&mut self, found: Vec<Diagnostic>) {
+        let in_input = |place| match place {
+            Place::Global(name) => Place::Global(self.program.original(name)),
+            Place::Inst { function, ordinal } => {
+                Place::Inst { function: self.program.original(function), ordinal }
+            }
+            _ => place,
+        };
+        self.diagnostics
+            .extend(found.into_iter().map(|diagnostic| diagnostic.map_places(in_input)));
+    }
+
+    /// Tells a profile what the stages did, and adds the remarks that were asked for.
+    fn observe(&mut self) -> Result<(), Cancelled> {
+        let last = self.function_stages.len() - 1;
+        let stages = self.function_stages.iter().enumerate().map(|(index, stage)| {
+            let is_whole = self.wants_every_pass() || index < last;
+            Observed::new(stage, self.engine.databases.get(stage.database), self.recipe, is_whole)
+        });
+        let stages: Vec<Observed> = stages.collect();
+        let remarks = Db::cancellable(|| observe::report(&stages, &self.past, &self.program));
+        self.report(remarks.ok_or(Cancelled)?);
+        Ok(())
+    }
+
+    fn link(&mut self) -> Result<(), Cancelled> {
+        let (Goal::Output(writer), false) = (self.goal, self.has_errors()) else { return Ok(()) };
+        let last = self.function_stages.last().expect("a pipeline has a stage of functions");
+        let link = || link::link(&mut self.program, writer, last, &mut self.engine.databases);
+        let pieces = timed(&mut self.compiled.timings.print, info_span!("print"), link)?;
+        let (module, lowering) = (self.program.module.clone(), self.recipe.lowering.clone());
+        self.compiled.output =
+            Some(Output::linked(pieces, module, lowering, self.engine.pool.clone()));
+        Ok(())
+    }
+
+    /// Notes how much work the build was, and why.
+    fn count_work(&mut self) {
+        let functions = self.functions_of_all_stages();
+        let databases = self.engine.databases.all();
+        let mut recompiled = FxHashSet::default();
+        for db in &databases {
+            recompiled.extend(db.take_recompiled());
+            self.compiled.tally += db.take_tally();
+        }
+        let recompiled = functions.iter().filter(|function| recompiled.contains(function));
+        self.compiled.recompiled = recompiled.map(Symbol::to_string).collect();
+        self.compiled.why = db::explain(&databases, &functions);
+        if let Some(why) = &self.compiled.why {
+            observe::emit_causes(why);
+        }
+        for db in databases {
+            db.report_queries();
+        }
+    }
+
+    /// Those that the stages of functions were given, each once, in the order of the module.
+    fn functions_of_all_stages(&self) -> Vec<Symbol> {
+        let names = |module: &Module| module.functions.iter().map(|it| it.item.name).collect();
+        let Some((first, later)) = self.function_stages.split_first() else {
+            return names(&self.program.module);
+        };
+        let mut functions: Vec<Symbol> = names(first.module());
+        for stage in later {
+            let known: FxHashSet<Symbol> = functions.iter().copied().collect();
+            functions.extend(names(stage.module()).into_iter().filter(|it| !known.contains(it)));
+        }
+        functions
+    }
+
+    /// Locates the diagnostics. A check leaves its module in the engine, for the editor to ask about.
+    fn finish(mut self, revision: Revision) -> Compiled {
+        self.compiled.reports = revision.locate(self.diagnostics);
+        if let (Goal::Diagnostics, Some(stage)) = (self.goal, self.function_stages.pop()) {
+            let lowering = self.recipe.lowering.clone();
+            self.engine.checked = Some(Checked { revision, stage, lowering });
+        }
+        self.compiled
+    }
 }
 
-/// The module after the pipeline, and the text of each of its functions.
-fn run_passes(
-    db: &Db,
-    module: &Module,
-    references: &References,
-    inputs: &[Global],
-    linter: Option<Linter>,
-    goal: Goal,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> (Module, Templates) {
-    if goal == Goal::Output {
-        recall::functions::fetch(db, module, references, inputs);
-    }
-    let compile = |db: &Db, index: usize| match goal {
-        Goal::Output => _ = finished(db, inputs[index]),
-        Goal::Diagnostics => _ = lowered(db, inputs[index]),
-    };
-    // No pass waits for a lint, so the lints fill the time in which a thread would be idle.
-    match &linter {
-        Some(linter) => {
-            let lint = |db: &Db, index| linter.visit(db, index);
-            schedule::by_urgency(module, references, db.clone(), &[&compile, &lint]);
-        }
-        None => schedule::callees_first(module, references, db.clone(), compile),
-    }
-    let result = match goal {
-        Goal::Output => finished_module(db, module, inputs, diagnostics),
-        Goal::Diagnostics => {
-            (lowered_module(db, module, inputs, diagnostics), Templates::default())
-        }
-    };
-    diagnostics.extend(linter.into_iter().flat_map(|linter| linter.finish(db)));
-    result
-}
-
-/// Runs a stage, whose queries may be cancelled, and adds its time to `total`.
+/// Runs a step of a build, whose queries may be cancelled, and adds its time to `total`.
 fn timed<T>(total: &mut Duration, span: Span, run: impl FnOnce() -> T) -> Result<T, Cancelled> {
     let start = Instant::now();
     let result = span.in_scope(|| Db::cancellable(run));

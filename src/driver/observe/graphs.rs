@@ -5,21 +5,23 @@ use std::fmt::Write;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracing::info;
 
-use super::{Observed, TEXTS};
-use crate::back::llvm::{Lister, Templates};
-use crate::db::code_size;
-use crate::ir::{BlockId, CONTENT_MARK, Function, Module, Op, Symbol};
+use super::{Observed, TEXTS, is_chosen};
+use crate::back::llvm::{Lister, Template};
+use crate::ir::{BlockId, CONTENT_MARK, Function, Module, Op, Program, Symbol};
+use crate::passes::Inspection;
 
 /// Graphviz refuses a string of more than 16 KB.
 const BLOCK_LINES: usize = 48;
 const LINE_BYTES: usize = 120;
 
 /// One graph for each chosen function of the output.
-pub fn emit_cfgs(observed: &Observed, output: &Module, templates: &Templates) {
-    let mut lister = Lister::new(observed.module, output, templates);
-    let definitions = output.functions.iter().map(|it| &*it.item).filter(|it| it.is_definition());
-    for function in definitions.filter(|function| observed.is_chosen(function.name)) {
-        let listing = lister.text(function, templates[&function.name].clone());
+pub fn emit_cfgs(inspection: &Inspection, output: &Program) {
+    let module = &output.module;
+    let mut lister = Lister::new(output);
+    let definitions = module.functions.iter().map(|it| &*it.item).filter(|it| it.is_definition());
+    for function in definitions.filter(|function| is_chosen(function.name, output, inspection)) {
+        let template = Template::new(function, &module.target, module.dialect);
+        let listing = lister.text(function, template.into());
         info!(name: "cfg", target: TEXTS, text = cfg(function, &listing));
     }
 }
@@ -56,7 +58,7 @@ fn edges(function: &Function, block: BlockId) -> Vec<(BlockId, &'static str)> {
 
 /// The definitions that the chosen ones reach. What the passes removed is dashed.
 pub fn emit_call_graph(observed: &Observed, output: &Module) {
-    let is_reached = observed.references.reached_from(observed.chosen());
+    let is_reached = observed.stage.references.reached_from(observed.chosen());
     let nodes: Vec<usize> = observed.definitions().filter(|&index| is_reached[index]).collect();
     let numbers: FxHashMap<Symbol, usize> =
         nodes.iter().map(|&index| (observed.name(index), index)).collect();
@@ -70,13 +72,13 @@ pub fn emit_call_graph(observed: &Observed, output: &Module) {
     for index in nodes {
         let function = &*observed.module.functions[index].item;
         let (name, result) = (escaped(&spelled(function.name)), results.get(&function.name));
-        let after = result.map_or("removed".into(), |result| code_size(result).to_string());
+        let after = result.map_or("removed".into(), |result| result.code_size().to_string());
         let style = match result {
             None => "dashed",
             Some(_) if function.signature.is_kernel() => "bold",
             Some(_) => "solid",
         };
-        let label = format!("{name}\\n{} → {after}", code_size(function));
+        let label = format!("{name}\\n{} → {after}", function.code_size());
         let _ = writeln!(text, "  f{index} [label=\"{label}\", style={style}];");
         let left = result.map(|result| callees(result)).unwrap_or_default();
         for callee in callees(function).union(&left) {

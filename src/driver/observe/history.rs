@@ -6,7 +6,7 @@ use tracing::info;
 
 use super::listing::{self, CONTEXT_LINES, FUNCTIONS_AT_ONCE, Style, Versions};
 use super::{HISTORY, Observed};
-use crate::back::llvm::{Lister, Templates};
+use crate::back::llvm::Lister;
 use crate::db::before;
 use crate::driver::workers::CurrentPool;
 use crate::ir::Symbol;
@@ -25,7 +25,8 @@ const LINES: usize = 300;
 const BYTES_PER_INSTRUCTION: usize = 300;
 const LINE_BYTES: usize = 400;
 
-pub fn emit(observed: &Observed, templates: &Templates, passes: &[&Pass]) {
+pub fn emit(observed: &Observed) {
+    let passes = observed.passes;
     let mut functions = Vec::new();
     for index in observed.definitions().filter(|&index| was_recompiled(observed, index)) {
         if observed.is_chosen(observed.name(index)) {
@@ -37,7 +38,7 @@ pub fn emit(observed: &Observed, templates: &Templates, passes: &[&Pass]) {
     sort_by_interest(observed, &mut functions, passes.len());
     let most_lines = line_limit(observed, &functions);
 
-    let mut lister = Lister::new(observed.module, observed.module, templates);
+    let mut lister = Lister::new(&observed.stage.program);
     let mut bytes = 0;
     let mut listed = 0;
     'listing: for chunk in functions.chunks(FUNCTIONS_AT_ONCE) {
@@ -66,15 +67,15 @@ fn emit_omission(function: Symbol, reason: &str) {
 
 fn was_recompiled(observed: &Observed, index: usize) -> bool {
     observed.db.has_recompiled(observed.name(index))
-        && !observed.db.is_recalled(observed.inputs[index])
+        && !observed.db.is_cached(observed.inputs[index])
 }
 
 /// Puts the [`LARGEST`] first, and then the rest from the smallest up.
-fn sort_by_interest(observed: &Observed, functions: &mut [usize], stages: usize) {
+fn sort_by_interest(observed: &Observed, functions: &mut [usize], count: usize) {
     // Inlining and unrolling make work of a function that was small, so every version counts.
     functions.sort_by_cached_key(|&index| {
-        let body = |stage| before(observed.db, observed.inputs[index], stage);
-        (0..=stages).filter_map(body).map(|body| body.inst_count()).sum::<usize>()
+        let body = |position| before(observed.db, observed.inputs[index], position);
+        (0..=count).filter_map(body).map(|body| body.inst_count()).sum::<usize>()
     });
     let largest = LARGEST.min(functions.len());
     functions.rotate_right(largest);

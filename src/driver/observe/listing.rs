@@ -8,20 +8,18 @@ use similar::TextDiff;
 use tracing::info;
 
 use super::{Observed, TEXTS};
-use crate::back::llvm::{Lister, Template, Templates};
+use crate::back::llvm::{Lister, Template};
 use crate::db::before;
 use crate::driver::workers::CurrentPool;
 use crate::ir::{Dialect, Editor, Function, NameId, Origin, Symbol, Type};
-use crate::passes::optimize::GLOBAL_DCE;
-use crate::passes::spaces;
-use crate::passes::{Changes, Inspection, Pass};
+use crate::passes::{Changes, Inspection, Kind, Stage};
 use crate::workers::Workers;
 
 /// How many functions have all their versions in memory as text.
 pub const FUNCTIONS_AT_ONCE: usize = 32;
 pub const CONTEXT_LINES: usize = 3;
 
-/// A function before each stage, and after the last. Stages that change nothing share the text.
+/// A function before each pass, and after the last. Passes that change nothing share the text.
 pub type Versions = Vec<Arc<str>>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,18 +30,15 @@ pub enum Style {
     Steady,
 }
 
-/// Emits what `--print-*` and `--opt-bisect-limit` ask for.
-pub fn emit(observed: &Observed, templates: &Templates, pipeline: &[&'static Pass]) {
-    let inspection = &observed.recipe.inspection;
-    if let Some(limit) = inspection.bisect_limit {
-        info!(name: "listing", target: TEXTS, text = bisection(observed, pipeline, limit));
-    }
+/// Emits what `--print-*` asks for.
+pub fn emit(observed: &Observed) {
+    let (inspection, pipeline) = (&observed.recipe.inspection, observed.passes);
     let Inspection { print_before, print_after, print_changed, .. } = inspection;
     if print_before.is_empty() && print_after.is_empty() && print_changed.is_none() {
         return;
     }
     let style = if *print_changed == Some(Changes::Diff) { Style::Steady } else { Style::Plain };
-    let mut lister = Lister::new(observed.module, observed.module, templates);
+    let mut lister = Lister::new(&observed.stage.program);
     for chunk in Vec::from_iter(observed.chosen()).chunks(FUNCTIONS_AT_ONCE) {
         let versions = versions(observed, &mut lister, chunk, pipeline.len(), style);
         let jobs: Vec<_> = chunk.iter().map(|&index| observed.name(index)).zip(versions).collect();
@@ -75,24 +70,33 @@ pub fn emit(observed: &Observed, templates: &Templates, pipeline: &[&'static Pas
     }
 }
 
-fn bisection(observed: &Observed, pipeline: &[&Pass], limit: usize) -> String {
-    let (mut text, mut number) = (String::new(), 0);
-    let mut list = |number: usize, pass: &str, subject: &str| {
-        let not = if number > limit { "NOT " } else { "" };
-        let _ = writeln!(text, "BISECT: {not}running pass ({number}) {pass} on {subject}");
-    };
-    for (stage, function) in Inspection::steps(pipeline, observed.module) {
+/// Lists the numbered optimisation steps, as `--opt-bisect-limit` counts them.
+pub fn emit_bisection(stages: &[Observed], past: &[Stage], limit: usize) {
+    let mut text = String::new();
+    let mut number = 0;
+    let mut count = |pass: &str, subject: &str, is_shown: bool| {
         number += 1;
-        if observed.is_chosen(function) {
-            list(number, pipeline[stage].name, function.as_str());
+        if is_shown {
+            let not = if number > limit { "NOT " } else { "" };
+            let _ = writeln!(text, "BISECT: {not}running pass ({number}) {pass} on {subject}");
+        }
+    };
+    let mut stages = stages.iter();
+    for stage in past {
+        match stage {
+            Stage::Functions(passes) => {
+                let observed = stages.next().expect("each stage of functions is observed");
+                for (position, function) in Inspection::steps(passes, observed.module) {
+                    count(passes[position].name, function.as_str(), observed.is_chosen(function));
+                }
+            }
+            Stage::Module(pass, _) if pass.kind == Kind::Optimize => {
+                count(pass.name, "[module]", true)
+            }
+            Stage::Module(..) => {}
         }
     }
-    let mut last = vec![GLOBAL_DCE, spaces::accesses::NAME];
-    last.retain(|&name| pipeline.iter().any(|pass| pass.name == name));
-    if !last.is_empty() {
-        list(number + 1, &last.join(" and "), "[module]");
-    }
-    text
+    info!(name: "listing", target: TEXTS, text);
 }
 
 /// The hunks of a unified diff.
@@ -100,17 +104,17 @@ pub fn diff(old: &str, new: &str, context: usize) -> String {
     TextDiff::from_lines(old, new).unified_diff().context_radius(context).to_string()
 }
 
-/// The versions of some of the module's functions, through the first `stages`.
+/// The versions of some of the module's functions, through the first `count` passes.
 pub fn versions(
     observed: &Observed,
     lister: &mut Lister,
     functions: &[usize],
-    stages: usize,
+    count: usize,
     style: Style,
 ) -> Vec<Versions> {
     let bodies = |&index: &usize| {
-        let body = |stage| before(observed.db, observed.inputs[index], stage).cloned();
-        (0..=stages).filter_map(body).collect::<Vec<_>>()
+        let body = |position| before(observed.db, observed.inputs[index], position).cloned();
+        (0..=count).filter_map(body).collect::<Vec<_>>()
     };
     let bodies: Vec<_> = functions.iter().map(bodies).collect();
     let distinct = bodies.iter().flat_map(|all| all.chunk_by(Arc::ptr_eq).map(|same| &same[0]));

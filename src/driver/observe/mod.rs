@@ -11,17 +11,14 @@ use std::fmt::Display;
 use rustc_hash::FxHashMap;
 use tracing::{Level, enabled, info, info_span};
 
-use super::assemble::finished_module;
-use super::version1::Program;
-use super::{Goal, Located, prune, schedule};
-use crate::analysis::References;
-use crate::back::llvm::Templates;
+use super::Located;
+use super::engine::FunctionStage;
 pub use crate::db::COUNTS;
-use crate::db::{self, Db, Global, Why, code_size};
+use crate::db::{Db, Global, Why};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Module, Symbol};
-use crate::passes::optimize::{GLOBAL_DCE, source_name};
-use crate::passes::{Kind, Pass, Recipe};
+use crate::ir::{Module, Program, Symbol};
+use crate::passes::optimize::source_name;
+use crate::passes::{Inspection, Kind, Pass, Recipe, Stage};
 
 /// The target of the events that say why each function was recompiled.
 pub const CAUSES: &str = "profile::causes";
@@ -32,95 +29,83 @@ pub const OUTCOMES: &str = "profile::outcomes";
 /// The target of the events with the listings and graphs that a recipe asks for.
 pub const TEXTS: &str = "profile::texts";
 
-/// A module on which the passes have run.
-pub struct Observed<'a> {
-    pub db: &'a Db,
-    pub module: &'a Module,
-    pub program: Option<&'a Program>,
-    pub references: &'a References,
-    pub inputs: &'a [Global],
-    pub recipe: &'a Recipe,
-    /// The globals that metadata mentions.
-    pub pinned: &'a [Symbol],
+/// Emits all that is wanted, and returns the remarks.
+///
+/// `past` are the stages that ran, `stages` those of them that are stages of functions, and
+/// `output` what came of it all. Sizes, histories and the call graph start from the first of them.
+pub fn report(stages: &[Observed], past: &[Stage], output: &Program) -> Vec<Diagnostic> {
+    let first = &stages[0];
+    let inspection = &first.recipe.inspection;
+    let wants_counts = enabled!(target: COUNTS, Level::INFO);
+    let wants_history = enabled!(target: HISTORY, Level::INFO);
+    if !(inspection.is_on() || wants_counts || wants_history) {
+        return Vec::new();
+    }
+    let _span = info_span!("profile").entered();
+    if wants_counts {
+        for stage in stages {
+            stage.db.report_reuses(stage.definitions().map(|it| stage.inputs[it]), stage.passes);
+        }
+        first.emit_sizes(&output.module);
+    }
+    if wants_history {
+        history::emit(first);
+    }
+    if let Some(limit) = inspection.bisect_limit {
+        listing::emit_bisection(stages, past, limit);
+    }
+    for stage in stages {
+        listing::emit(stage);
+    }
+    if inspection.cfg {
+        graphs::emit_cfgs(inspection, output);
+    }
+    if inspection.call_graph {
+        graphs::emit_call_graph(first, &output.module);
+    }
+    if inspection.remarks.is_empty() {
+        return Vec::new();
+    }
+    stages.iter().flat_map(remarks::gather).collect()
 }
 
-impl Observed<'_> {
-    /// Emits all that is wanted, and returns the remarks. `result` is as far as `goal` goes.
-    pub fn report(&self, goal: Goal, result: &Module, templates: &Templates) -> Vec<Diagnostic> {
-        let is_inspected = self.recipe.inspection.is_on();
-        let (counts, history) =
-            (enabled!(target: COUNTS, Level::INFO), enabled!(target: HISTORY, Level::INFO));
-        if !(is_inspected || counts || history) {
-            return Vec::new();
-        }
-        let _span = info_span!("profile").entered();
-        let pipeline = self.db.pipeline();
-        let lowering = pipeline.iter().take_while(|pass| pass.kind == Kind::Lower).count();
-        let done = if goal == Goal::Output { pipeline } else { &pipeline[..lowering] };
-        if counts {
-            self.count(result, done);
-        }
-        if history {
-            history::emit(self, templates, done);
-        }
-        match goal {
-            _ if !is_inspected => Vec::new(),
-            Goal::Output => self.inspect(pipeline, result, templates),
-            Goal::Diagnostics => {
-                let (output, templates) = self.finish(pipeline);
-                self.inspect(pipeline, &output, &templates)
-            }
-        }
+/// A stage of functions that has run.
+pub struct Observed<'a> {
+    db: &'a Db,
+    stage: &'a FunctionStage,
+    module: &'a Module,
+    inputs: &'a [Global],
+    /// The passes that ran.
+    passes: &'a [&'static Pass],
+    recipe: &'a Recipe,
+}
+
+impl<'a> Observed<'a> {
+    /// Unless `is_whole`, only the stage's leading lowering passes ran.
+    pub fn new(stage: &'a FunctionStage, db: &'a Db, recipe: &'a Recipe, is_whole: bool) -> Self {
+        let ran = stage.passes.iter().take_while(|pass| is_whole || pass.kind == Kind::Lower);
+        let passes = &stage.passes[..ran.count()];
+        Observed { db, stage, module: stage.module(), inputs: &stage.inputs, passes, recipe }
     }
 
-    fn count(&self, result: &Module, done: &[&Pass]) {
-        self.db.report_reuses(self.definitions().map(|index| self.inputs[index]), done);
-        let functions = &self.module.functions;
+    /// Each function's size here and in the output, and the functions that it refers to.
+    fn emit_sizes(&self, output: &Module) {
+        let (functions, references) = (&self.module.functions, &self.stage.references);
         let sizes: FxHashMap<Symbol, usize> =
-            result.functions.iter().map(|it| (it.item.name, code_size(&it.item))).collect();
+            output.functions.iter().map(|it| (it.item.name, it.item.code_size())).collect();
         let defined = |node: usize| functions.get(node).filter(|it| it.item.is_definition());
         // Callees first, as the critical path is found in one sweep.
-        for &index in self.references.components.iter().flatten() {
+        for &index in references.components().iter().flatten() {
             let Some(function) = defined(index).map(|bound| &*bound.item) else { continue };
-            let (before, after) =
-                (code_size(function), sizes.get(&function.name).copied().unwrap_or(0));
-            let (is_kernel, function) = (function.signature.is_kernel(), function.name);
+            let before = function.code_size();
+            let after = sizes.get(&function.name).copied().unwrap_or(0);
+            let is_kernel = function.signature.is_kernel();
+            let function = function.name;
             info!(name: "function", target: COUNTS, %function, before, after, is_kernel);
-            for callee in self.references.referenced_by(index).filter_map(defined) {
+            for callee in references.referenced_by(index).filter_map(defined) {
                 info!(name: "use", target: COUNTS, %function, callee = %callee.item.name);
             }
         }
-    }
-
-    /// Runs what a check has left of the pipeline, as that is what the user asks to see.
-    fn finish(&self, pipeline: &[&Pass]) -> (Module, Templates) {
-        let inputs = self.inputs;
-        schedule::callees_first(self.module, self.references, self.db.clone(), |db, index| {
-            db::finished(db, inputs[index]);
-        });
-        let (mut output, templates) =
-            finished_module(self.db, self.module, inputs, &mut Vec::new());
-        if pipeline.iter().any(|pass| pass.name == GLOBAL_DCE) {
-            prune::remove_unused(&mut output, self.pinned);
-        }
-        (output, templates)
-    }
-
-    fn inspect(
-        &self,
-        pipeline: &[&'static Pass],
-        output: &Module,
-        templates: &Templates,
-    ) -> Vec<Diagnostic> {
-        let inspection = &self.recipe.inspection;
-        listing::emit(self, templates, pipeline);
-        if inspection.cfg {
-            graphs::emit_cfgs(self, output, templates);
-        }
-        if inspection.call_graph {
-            graphs::emit_call_graph(self, output);
-        }
-        if inspection.remarks.is_empty() { Vec::new() } else { remarks::gather(self) }
     }
 
     fn name(&self, index: usize) -> Symbol {
@@ -137,11 +122,15 @@ impl Observed<'_> {
     }
 
     fn is_chosen(&self, function: Symbol) -> bool {
-        let wanted = &self.recipe.inspection.functions;
-        let original = self.program.map_or(function, |program| program.original(function));
-        let names = || [function.to_string(), original.to_string(), source_name(original)];
-        wanted.is_empty() || names().iter().any(|name| wanted.contains(name))
+        is_chosen(function, &self.stage.program, &self.recipe.inspection)
     }
+}
+
+fn is_chosen(function: Symbol, program: &Program, inspection: &Inspection) -> bool {
+    let wanted = &inspection.functions;
+    let original = program.original(function);
+    let names = || [function.to_string(), original.to_string(), source_name(original)];
+    wanted.is_empty() || names().iter().any(|name| wanted.contains(name))
 }
 
 /// Whether anything will look at the functions between passes.

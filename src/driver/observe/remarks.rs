@@ -5,16 +5,17 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Observed;
+use crate::analysis::References;
 use crate::db;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::ir::{Function, Symbol};
+use crate::driver::engine::Extent;
+use crate::ir::{Function, Module, Symbol};
 use crate::passes::optimize::inline::NOT_INLINED;
 
 pub fn gather(observed: &Observed) -> Vec<Diagnostic> {
     let (db, inputs) = (observed.db, observed.inputs);
-    let result = |index: usize| Some(&*db::finished(db, inputs[index]).as_ref()?.function);
-    let results: Vec<&Function> = observed.definitions().filter_map(result).collect();
-    let live = live(&results);
+    let output = observed.stage.output(db, Extent::Finish, &mut Vec::new());
+    let live = live(&output.module);
     // Code is chosen by the function that it was written in, or by the one that it is in now.
     let is_chosen = |function: Symbol, place: &Place| {
         observed.is_chosen(function)
@@ -41,19 +42,16 @@ pub fn gather(observed: &Observed) -> Vec<Diagnostic> {
 }
 
 /// What the kernels reach or, in a module without any, what its exported functions do.
-fn live<'a>(functions: &[&'a Function]) -> FxHashMap<Symbol, &'a Function> {
-    let mut rest: FxHashMap<_, _> = functions.iter().map(|&it| (it.name, it)).collect();
-    let has_kernels = functions.iter().any(|function| function.signature.is_kernel());
-    let roots = functions.iter().filter(|function| match has_kernels {
+fn live(module: &Module) -> FxHashMap<Symbol, &Function> {
+    let functions = || module.functions.iter().map(|bound| &*bound.item);
+    let has_kernels = functions().any(|it| it.is_definition() && it.signature.is_kernel());
+    let is_root = |function: &Function| match has_kernels {
         true => function.signature.is_kernel(),
         false => !function.placement.linkage.is_discardable(),
-    });
-    let (mut live, mut work) = (FxHashMap::default(), Vec::from_iter(roots.map(|it| it.name)));
-    while let Some(name) = work.pop() {
-        if let Some(function) = rest.remove(&name) {
-            live.insert(name, function);
-            function.for_each_global(&mut |name| work.push(name));
-        }
-    }
-    live
+    };
+    let roots = functions().enumerate().filter(|&(_, it)| is_root(it)).map(|(node, _)| node);
+    let is_reached = References::new(module).reached_from(roots);
+    let reached =
+        functions().zip(is_reached).filter(|&(it, is_reached)| is_reached && it.is_definition());
+    reached.map(|(function, _)| (function.name, function)).collect()
 }

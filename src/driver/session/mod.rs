@@ -1,6 +1,7 @@
 //! One input file's compiler, from its text or its source to output and located diagnostics.
 
 mod build;
+mod clang;
 mod run;
 mod source;
 
@@ -14,6 +15,7 @@ use tracing::info_span;
 
 pub use self::build::{Build, Stats};
 use super::files::{Text, Unsaved};
+use super::formats::Route;
 use super::{Cancelled, Canceller, Definition, Engine, Goal, Optimized, Options, Resources};
 use crate::cache::Cache;
 use crate::ir::Symbol;
@@ -146,7 +148,7 @@ impl Session {
     ///
     /// If the [`canceller`](Session::canceller) was used and has not been reset since.
     pub fn build(&mut self) -> Result<Build, Cancelled> {
-        self.run(Goal::Output)
+        self.run(Goal::Output(Route::to(self.options.format).writer))
     }
 
     /// Finds the input's diagnostics, lints included, but neither optimises it nor makes an output.

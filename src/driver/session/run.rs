@@ -1,19 +1,20 @@
 //! One build: reading the input, compiling it or finding it in the cache, and locating what is said.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Instant;
 
 use tracing::info_span;
 
+use super::source::Source;
 use super::{Build, Session, Stats};
-use crate::cache::Key;
+use crate::cache::{Cache, Key};
+use crate::driver::cached::module::Lookup;
 use crate::driver::files::{Text, Unsaved};
+use crate::driver::formats::Route;
 use crate::driver::locate::Locator;
-use crate::driver::recall::module::Lookup;
 use crate::driver::{
-    CacheStats, Cancelled, Format, Goal, Input, IrText, Language, Located, Location, binary,
-    emit_outcome, folded, input, levels,
+    CacheStats, Cancelled, Compiled, Format, Goal, Located, Location, Output, emit_outcome, input,
+    levels, signature_comments,
 };
 use crate::passes::Recipe;
 use crate::passes::lower::PhaseSignature;
@@ -42,7 +43,8 @@ impl Session {
         let (Stats { functions, parsed, .. }, recompiled) =
             (&build.stats, build.stats.recompiled.len());
         let diagnostics = build.diagnostics.len();
-        tracing::info!(?goal, functions, parsed, recompiled, diagnostics, "finished");
+        let goal = if goal == Goal::Diagnostics { "Diagnostics" } else { "Output" };
+        tracing::info!(%goal, functions, parsed, recompiled, diagnostics, "finished");
         Ok(build)
     }
 
@@ -56,88 +58,26 @@ impl Session {
     ) -> Result<(), Cancelled> {
         let input = self.input.clone();
         let mut locator = Locator::new(&input, texts);
-        let named = self.options.language.or(Language::of_path(&input));
-        let language = Language::of_magic(&text).or(named).unwrap_or(Language::Ir);
-        let (canceller, mut llvm_version) = (self.canceller(), None);
         let resources = self.resources.clone();
         let cache = resources.cache().filter(|_| std::mem::take(&mut self.is_cold));
-        let clang = match cache {
-            Some(_) if language == Language::OpenClC => self.clang_identity()?,
-            _ => None,
-        };
-        let ir = match language {
-            Language::Ir | Language::SpirV => {
-                Some(IrText { bytes: text.clone(), hidden_lines: false })
-            }
-            Language::OpenClC => self.translate(&text, cache.zip(clang), &mut locator, build)?,
-            Language::Bitcode => {
-                let started = Instant::now();
-                let result = binary::disassemble(&text, Location::file(&input), &canceller)?;
-                build.stats.frontend = started.elapsed();
-                result.map_err(|error| build.diagnostics.push(error)).ok().map(|(ir, version)| {
-                    llvm_version = version;
-                    IrText { bytes: Arc::new(ir), hidden_lines: false }
-                })
-            }
-        };
-        let Some(ir) = ir else { return Ok(()) };
+        let Some(source) = self.source(text, cache, &mut locator, build)? else { return Ok(()) };
+        let (compiled, cache_stats) = self.run_engine(&source, recipe, goal, cache)?;
 
-        // Whoever lists passes is testing them, and wants nothing else to run.
-        let lints = &self.options.lints;
-        let wants_lints = lints.enabled && (goal == Goal::Diagnostics || recipe.passes.is_none());
-        let lints = wants_lints.then(|| lints.clone());
-        let is_spirv = language == Language::SpirV;
-        let constants = is_spirv.then_some(&self.options.spec_constants);
-        let lookup =
-            cache.filter(|_| goal == Goal::Output && !recipe.inspection.is_on()).map(|cache| {
-                let settings = (recipe, &lints, constants, ir.hidden_lines);
-                let front_end =
-                    (language == Language::OpenClC).then_some((&self.options.clang, clang));
-                Lookup::new(cache, &text, &ir.bytes, &settings, front_end)
-            });
-        self.engine.set_lints(lints);
-        let source = match language {
-            Language::SpirV => Input::SpirV(&ir.bytes, &self.options.spec_constants),
-            _ => Input::Text(&ir),
-        };
-        let name = Key::of(&("last build", input.as_os_str(), &self.variant));
-        let mut compile = |missed| {
-            self.engine.explain_misses(missed);
-            self.engine.run(source, recipe, goal)
-        };
-        let (compiled, stats) = match lookup {
-            Some(lookup) => lookup.get_or(name, compile)?,
-            None => (compile(None)?, CacheStats::default()),
-        };
-        let cache = resources.cache().map(|_| CacheStats { functions: compiled.tally, ..stats });
-        build.diagnostics.extend(compiled.reports.into_iter().map(|report| match language {
-            Language::OpenClC => locator.in_generated(report, &ir.bytes),
-            Language::Bitcode => locator.in_disassembly(report, &ir.bytes),
-            _ => locator.in_ir(report),
-        }));
+        build
+            .diagnostics
+            .extend(compiled.reports.into_iter().map(|it| source.locate(it, &mut locator)));
         levels::apply(&mut build.diagnostics, &self.options.lints, &mut locator);
-        // IR that is worth compiling has a global in it.
-        if let (None, Some(first)) = (named, build.diagnostics.first_mut())
-            && language == Language::Ir
-            && !ir.bytes.contains(&b'@')
-        {
-            first
-                .notes
-                .push("help: this was read as LLVM IR; pass `-x cl` if it is OpenCL C".into());
-        }
-        let started = Instant::now();
-        let is_denied = build.diagnostics.iter().any(Located::is_error);
-        if let Some(output) = compiled.output.filter(|_| !is_denied) {
-            let (format, place) = (self.options.format, Location::file(&input));
-            let result = binary::encode(output, format, llvm_version, place, &canceller)?;
-            build.output = result.map_err(|error| build.diagnostics.push(error)).ok();
-        }
-        if let (Some(output), Some(signature)) = (&mut build.output, &compiled.phase_signature)
-            && recipe.lowering.exports_phase_signature
-        {
-            folded::append_signature(output, signature);
+        if let (Some(help), Some(first)) = (source.doubt(), build.diagnostics.first_mut()) {
+            first.notes.push(help.into());
         }
         build.phase_signature = compiled.phase_signature;
+        let started = Instant::now();
+        // A lint may have been raised to an error.
+        if let Some(output) =
+            compiled.output.filter(|_| !build.diagnostics.iter().any(Located::is_error))
+        {
+            self.finish_output(output, &source, recipe, build)?;
+        }
         build.stats = Stats {
             functions: compiled.functions,
             parsed: compiled.parsed,
@@ -146,8 +86,64 @@ impl Session {
             load: build.stats.load + compiled.timings.load,
             passes: compiled.timings.passes,
             print: compiled.timings.print + started.elapsed(),
-            cache,
+            cache: resources
+                .cache()
+                .map(|_| CacheStats { functions: compiled.tally, ..cache_stats }),
         };
+        Ok(())
+    }
+
+    /// The module from the cache, or else from the engine.
+    fn run_engine(
+        &mut self,
+        source: &Source,
+        recipe: &Recipe,
+        goal: Goal,
+        cache: Option<&Cache>,
+    ) -> Result<(Compiled, CacheStats), Cancelled> {
+        // Whoever lists passes is testing them, and wants nothing else to run.
+        let lints = &self.options.lints;
+        let wants_lints = lints.enabled && (goal == Goal::Diagnostics || recipe.passes.is_none());
+        let lints = wants_lints.then(|| lints.clone());
+
+        let cache = cache.filter(|_| goal != Goal::Diagnostics && !recipe.inspection.is_on());
+        let lookup = cache.map(|cache| {
+            let settings = (recipe, goal, &lints, source.input.settings());
+            let front_end = source.front_end(&self.options.clang);
+            Lookup::new(cache, &source.text, source.input.bytes(), &settings, front_end)
+        });
+        self.engine.set_lints(lints);
+        let name = Key::of(&("last build", self.input.as_os_str(), &self.variant));
+        let mut compile = |missed| {
+            self.engine.explain_misses(missed);
+            self.engine.run(&source.input, recipe, goal)
+        };
+        match lookup {
+            Some(lookup) => lookup.get_or(name, compile),
+            None => Ok((compile(None)?, CacheStats::default())),
+        }
+    }
+
+    /// Gives the build its output, in the format that was asked for.
+    fn finish_output(
+        &self,
+        output: Output,
+        source: &Source,
+        recipe: &Recipe,
+        build: &mut Build,
+    ) -> Result<(), Cancelled> {
+        let (route, place) = (Route::to(self.options.format), Location::file(&self.input));
+        match route.convert(output, source.llvm_version(), place, &self.canceller())? {
+            Ok(mut output) => {
+                if let Some(signature) = &build.phase_signature
+                    && recipe.lowering.exports_phase_signature
+                {
+                    signature_comments::append(&mut output, signature);
+                }
+                build.output = Some(output);
+            }
+            Err(error) => build.diagnostics.push(error),
+        }
         Ok(())
     }
 
@@ -158,7 +154,7 @@ impl Session {
         let (file, text, lines_before) = if let Some(file) = &self.options.phase_signature {
             (file, input::decode(&self.load(file, texts, build)?), 0)
         } else if recipe.lowering.phase_signature.is_none()
-            && let Some(text) = folded::signature_text(input)
+            && let Some(text) = signature_comments::find(input)
         {
             let lines = memchr::memchr_iter(b'\n', input.trim_ascii_end()).count() + 1;
             let lines_before = lines.saturating_sub(text.split('\n').count());

@@ -1,72 +1,111 @@
-//! From OpenCL C to IR, through clang or the cache.
+//! From the user's file to what a reader takes. Only this file asks what the file's language is.
 
 use std::sync::Arc;
 use std::time::Instant;
 
-use tracing::info_span;
-
 use super::{Build, Session};
 use crate::cache::{Cache, Key};
+use crate::diagnostic::Report;
 use crate::driver::files::Text;
 use crate::driver::locate::Locator;
-use crate::driver::recall::translation;
-use crate::driver::{Cancelled, IrText};
-use crate::toolchain::{ClangMessage, ClangOptions, Stopped};
+use crate::driver::{Cancelled, Language, Located, Location, formats};
+use crate::front::{Input, IrText};
+use crate::toolchain::ClangOptions;
+
+pub struct Source {
+    /// The user's file.
+    pub text: Text,
+    pub input: Input,
+    made_by: Maker,
+}
+
+/// Who made the reader's input.
+enum Maker {
+    /// It is the user's file, in a language that its name, its content or an option gives.
+    User,
+    /// It is the user's file, and nothing says what it is.
+    Guess,
+    /// With the compiler's identity, if a cache needs it.
+    Clang(Option<Key>),
+    /// `llvm-dis`, of that version.
+    Disassembler(Option<u32>),
+}
 
 impl Session {
-    pub(super) fn clang_identity(&mut self) -> Result<Option<Key>, Cancelled> {
-        let canceller = self.engine.canceller();
-        let identity = self.clang.identity(&self.options.clang, &|| canceller.is_cancelled());
-        Ok(identity.map_err(|Stopped| Cancelled)?.map(Key))
-    }
-
-    pub(super) fn translate(
+    /// `None` if an outside front end fails, which the build's diagnostics then say.
+    pub(super) fn source(
         &mut self,
-        text: &Text,
-        cache: Option<(&Cache, Key)>,
+        text: Text,
+        cache: Option<&Cache>,
         locator: &mut Locator,
         build: &mut Build,
-    ) -> Result<Option<IrText>, Cancelled> {
-        let _span = info_span!("clang").entered();
-        let started = Instant::now();
-        let mut unsaved = self.unsaved.clone();
-        if !self.input.is_file() {
-            // A pipe cannot be read a second time.
-            unsaved.insert(&self.input, text.clone());
-        }
-        let (options, canceller) = (&self.options.clang, self.engine.canceller());
-        let mut run = |options: &ClangOptions| {
-            let (stop, unsaved) = (|| canceller.is_cancelled(), unsaved.list());
-            let mut translate = || self.clang.translate(&self.input, options, &unsaved, &stop);
-            let lookup = cache.filter(|_| unsaved.is_empty()).and_then(|(cache, clang)| {
-                Some((cache, translation::key(clang, options, &self.input, text)?))
-            });
-            match lookup {
-                Some((cache, key)) => translation::get_or(cache, key, translate),
-                None => translate(),
+    ) -> Result<Option<Source>, Cancelled> {
+        let as_ir = |bytes| Input::LlvmText(IrText { bytes, hidden_lines: false });
+        let named = self.options.language.or(Language::of_path(&self.input));
+        let (input, made_by) = match Language::of_magic(&text).or(named) {
+            None => (as_ir(text.clone()), Maker::Guess),
+            Some(Language::Ir) => (as_ir(text.clone()), Maker::User),
+            Some(Language::SpirV) => {
+                (Input::SpirV(text.clone(), self.options.spec_constants.clone()), Maker::User)
             }
-            .map_err(|Stopped| Cancelled)
+            Some(Language::OpenClC) => {
+                let clang = if cache.is_some() { self.clang_identity()? } else { None };
+                let Some(ir) = self.translate(&text, cache.zip(clang), locator, build)? else {
+                    return Ok(None);
+                };
+                (Input::LlvmText(ir), Maker::Clang(clang))
+            }
+            Some(Language::Bitcode) => {
+                let started = Instant::now();
+                let result =
+                    formats::disassemble(&text, Location::file(&self.input), &self.canceller())?;
+                build.stats.frontend = started.elapsed();
+                match result {
+                    Ok((ir, version)) => (as_ir(Arc::new(ir)), Maker::Disassembler(version)),
+                    Err(error) => {
+                        build.diagnostics.push(error);
+                        return Ok(None);
+                    }
+                }
+            }
         };
-        let mut translation = run(options)?;
-        // Whoever asks for a lowering to 1.2 may well have 2.0 source, and not have said so.
-        if translation.ir.is_none()
-            && !options.names_standard()
-            && self.options.recipe.lowering.target_env.is_some()
-        {
-            let second = run(&ClangOptions { standard: Some("CL2.0".into()), ..options.clone() })?;
-            let errors = |messages: &[ClangMessage]| {
-                messages.iter().filter(|message| message.is_error()).count()
-            };
-            if errors(&second.messages) < errors(&translation.messages) {
-                translation = second;
-            }
+        Ok(Some(Source { text, input, made_by }))
+    }
+}
+
+impl Source {
+    /// Finds a report's places in the files that the user has.
+    pub fn locate(&self, report: Report, locator: &mut Locator) -> Located {
+        match self.made_by {
+            Maker::User | Maker::Guess => locator.in_ir(report),
+            Maker::Clang(_) => locator.in_generated(report, self.input.bytes()),
+            Maker::Disassembler(_) => locator.in_disassembly(report, self.input.bytes()),
         }
-        build.stats.frontend = started.elapsed();
-        locator.spell_as(&translation.dependencies.read);
-        build.diagnostics.extend(translation.messages.into_iter().map(|m| locator.of_clang(m)));
-        build.dependencies.read.extend(translation.dependencies.read);
-        build.dependencies.sought.extend(translation.dependencies.sought);
-        let hidden_lines = !options.wants_debug_info();
-        Ok(translation.ir.map(|bytes| IrText { bytes: Arc::new(bytes), hidden_lines }))
+    }
+
+    /// A note for the first diagnostic, if the file may well be in another language.
+    pub fn doubt(&self) -> Option<&'static str> {
+        // IR that is worth compiling has a global in it.
+        let is_unlikely = matches!(self.made_by, Maker::Guess) && !self.text.contains(&b'@');
+        is_unlikely.then_some("help: this was read as LLVM IR; pass `-x cl` if it is OpenCL C")
+    }
+
+    /// The options and the identity of the compiler that made the input, if one did.
+    pub fn front_end<'a>(
+        &self,
+        options: &'a ClangOptions,
+    ) -> Option<(&'a ClangOptions, Option<Key>)> {
+        match self.made_by {
+            Maker::Clang(identity) => Some((options, identity)),
+            _ => None,
+        }
+    }
+
+    /// The version of the LLVM that printed the input, if one just did.
+    pub fn llvm_version(&self) -> Option<u32> {
+        match self.made_by {
+            Maker::Disassembler(version) => version,
+            _ => None,
+        }
     }
 }

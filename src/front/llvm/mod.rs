@@ -7,6 +7,5 @@ mod parse;
 mod read;
 
 pub use read::{
-    Archive, Entry, EntryKind, Outline, ParseCache, Reader, Reading, Revision, TextKey,
-    producer_version,
+    Archive, Entry, EntryKind, Outline, ParseCache, Reader, Reading, TextKey, producer_version,
 };

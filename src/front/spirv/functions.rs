@@ -1,4 +1,4 @@
-//! Function bodies: translated in parallel, or taken over from the last revision.
+//! Function bodies: translated in parallel, or taken over from the last translation.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use super::globals::{Globals, Meanings};
 use super::headers::Header;
 use super::locate::Site;
 use super::stencil::{Places, Stencil};
-use super::{Revision, lines};
+use super::{Translation, lines};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::workers::Workers;
@@ -45,7 +45,7 @@ struct Job {
     first_node: Option<u32>,
 }
 
-impl Revision {
+impl Translation {
     /// Adds the functions to the module, and returns the declarations that it needed besides.
     pub(super) fn read_functions(
         &mut self,
@@ -75,7 +75,7 @@ impl Revision {
         let main_file = jobs.iter().find_map(|job| job.first_node.and(job.site.line));
         let (mut entries, mut nodes) = (Vec::new(), Vec::new());
         for (job, (_, result)) in jobs.into_iter().zip(results) {
-            self.atlas.sites.insert(job.header.name, job.site);
+            self.source_map.sites.insert(job.header.name, job.site);
             match result {
                 Ok((entry, is_new, (binding, own_nodes))) => {
                     self.parsed += usize::from(is_new && entry.function.is_definition());

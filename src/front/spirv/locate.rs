@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::binary::Id;
 use super::index::Line;
 use super::stencil::Places;
 use crate::diagnostic::{Diagnostic, Place, Position, Report, SourcePosition};
-use crate::ir::Symbol;
+use crate::front::Locate;
+use crate::ir::{Binding, Symbol};
 
 /// Where a function or a variable stands.
 pub struct Site {
@@ -18,17 +19,14 @@ pub struct Site {
 }
 
 #[derive(Default)]
-pub struct Atlas {
+pub struct SourceMap {
     pub sites: FxHashMap<Symbol, Site>,
     pub files: FxHashMap<Id, Vec<u8>>,
 }
 
-impl Atlas {
-    /// The diagnostics with their positions, in the order of the file, and each only once. Where
-    /// there is no line, the text says where.
-    pub fn locate(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Report> {
-        let mut seen = FxHashSet::default();
-        diagnostics.retain(|diagnostic| seen.insert(diagnostic.clone()));
+impl Locate for SourceMap {
+    /// Where there is no line, the message names the function and the word.
+    fn locate(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Report> {
         diagnostics.sort_by_key(|diagnostic| self.word(&diagnostic.place));
         let report = |mut diagnostic: Diagnostic| {
             self.say_where(&diagnostic.place, &mut diagnostic.message);
@@ -38,6 +36,12 @@ impl Atlas {
         diagnostics.into_iter().map(report).collect()
     }
 
+    fn source_of(&self, _: &Binding) -> Option<SourcePosition> {
+        None
+    }
+}
+
+impl SourceMap {
     fn word(&self, place: &Place) -> Option<usize> {
         match place {
             Place::Text(words) => Some(words.start),

@@ -28,11 +28,12 @@ use self::body::{Environment, Settings};
 use self::error::Result;
 use self::globals::Globals;
 use self::index::Index;
-use self::locate::{Atlas, Site};
+use self::locate::{Site, SourceMap};
 use self::stencil::Stencil;
 use self::symbols::Symbols;
 use crate::builtins::{version2_builtin, version2_type};
-use crate::diagnostic::{Diagnostic, Report};
+use crate::diagnostic::Diagnostic;
+use crate::front::{Revision, Validity};
 use crate::ir::{DataLayout, Md, Module, Target, Type, escape};
 use crate::workers::Workers;
 
@@ -43,34 +44,23 @@ const VECTOR_LAYOUT: &str =
     "i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024";
 
 /// Reads successive versions of a module, and translates only the functions that changed.
+#[derive(Default)]
 pub struct Reader {
     memory: functions::Memory,
 }
 
-/// One version of a module.
+/// A module as far as it has been read.
 #[derive(Default)]
-pub struct Revision {
-    pub module: Module,
+struct Translation {
+    module: Module,
     /// If any is an error, the module is incomplete.
-    pub diagnostics: Vec<Diagnostic>,
+    diagnostics: Vec<Diagnostic>,
     /// How many definitions had to be translated.
-    pub parsed: usize,
-    atlas: Atlas,
-}
-
-impl Revision {
-    /// The diagnostics with their source lines, in the order of the file. One that has no line
-    /// names its function and its word offset instead.
-    pub fn locate(&self, diagnostics: Vec<Diagnostic>) -> Vec<Report> {
-        self.atlas.locate(diagnostics)
-    }
+    parsed: usize,
+    source_map: SourceMap,
 }
 
 impl Reader {
-    pub fn new() -> Reader {
-        Reader { memory: functions::Memory::default() }
-    }
-
     /// Reads and verifies a module.
     pub fn read(
         &mut self,
@@ -78,25 +68,34 @@ impl Reader {
         values: &SpecConstants,
         workers: &impl Workers,
     ) -> Revision {
-        let mut revision = Revision::default();
+        let mut translation = Translation::default();
         let read = || {
             let words = binary::words(bytes).map_err(|error| vec![error])?;
             let features = features::check(&words)?;
             let index = tracing::info_span!("split").in_scope(|| Index::new(&words, features));
-            let read = |index| self.read_indexed(&index, values, &mut revision, workers);
+            let read = |index| self.read_indexed(&index, values, &mut translation, workers);
             index.and_then(read).map_err(|error| vec![error])
         };
         if let Err(errors) = { read }() {
-            revision.diagnostics.extend(errors.into_iter().map(|error: error::Error| *error.0));
+            translation.diagnostics.extend(errors.into_iter().map(|error: error::Error| *error.0));
         }
-        revision
+        let Translation { module, diagnostics, parsed, source_map } = translation;
+        let has_errors = diagnostics.iter().any(Diagnostic::is_error);
+        Revision {
+            module: Arc::new(module),
+            validity: if has_errors { Validity::Invalid } else { Validity::Valid },
+            diagnostics,
+            pinned: Vec::new(),
+            parsed,
+            locator: Box::new(source_map),
+        }
     }
 
     fn read_indexed(
         &mut self,
         index: &Index,
         spec_constants: &SpecConstants,
-        revision: &mut Revision,
+        translation: &mut Translation,
         workers: &impl Workers,
     ) -> Result {
         let span = tracing::info_span!("tables").entered();
@@ -129,18 +128,18 @@ impl Reader {
         globals.check_spec_ids()?;
         globals.define_all()?;
         let headers = globals.headers(&stencils)?;
-        revision.module = std::mem::take(&mut globals.module);
-        for (variable, id) in revision.module.variables.iter().zip(&globals.variable_ids) {
+        translation.module = std::mem::take(&mut globals.module);
+        for (variable, id) in translation.module.variables.iter().zip(&globals.variable_ids) {
             let (word, line) = (index.definition(*id)?.at, index.lines.get(id).copied());
             let site = Site { word, line, places: Arc::default() };
-            revision.atlas.sites.insert(variable.item.name, site);
+            translation.source_map.sites.insert(variable.item.name, site);
         }
-        revision.atlas.files = index.strings.clone();
+        translation.source_map.files = index.strings.clone();
         drop(span);
 
         let builtins =
-            revision.read_functions(&globals, headers, stencils, &mut self.memory, workers);
-        let module = &mut revision.module;
+            translation.read_functions(&globals, headers, stencils, &mut self.memory, workers);
+        let module = &mut translation.module;
         // The source's version may be too low for what its instructions became.
         let needs_version2 = globals.has_generic_pointers
             || builtins.iter().any(|name| version2_builtin(name.as_str()).is_some())
@@ -153,8 +152,8 @@ impl Reader {
         if globals.allows_contraction() {
             module.metadata.set_named("opencl.enable.FP_CONTRACT", Vec::new());
         }
-        if !revision.diagnostics.iter().any(Diagnostic::is_error) {
-            revision.diagnostics.extend(crate::verify::whole_module(module, workers));
+        if !translation.diagnostics.iter().any(Diagnostic::is_error) {
+            translation.diagnostics.extend(crate::verify::whole_module(module, workers));
         }
         Ok(())
     }

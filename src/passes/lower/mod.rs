@@ -7,10 +7,12 @@ pub(crate) mod gid;
 pub(crate) mod implicit;
 pub(crate) mod ocl20to12;
 pub(crate) mod spirv;
+mod survey;
 
 use std::collections::BTreeSet;
 
 pub use cross_phase::{PhaseInputs, PhaseSignature, SignatureError};
+pub use survey::{find_uses, has_phases};
 
 use serde::{Deserialize, Serialize};
 

@@ -5,8 +5,6 @@ use crate::ir::*;
 use crate::passes::Context;
 use crate::passes::optimize::cfg::edges::split_predecessors;
 
-pub const NAME: &str = "spirv-prepare";
-
 pub fn run(function: &Function, _: &dyn Context) -> Option<Function> {
     let cfg = Cfg::new(function);
     let mut editor = Editor::on_copy_of(function);

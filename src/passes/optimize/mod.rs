@@ -8,10 +8,10 @@ pub mod cfg;
 mod copier;
 mod cost;
 pub mod dce;
+pub mod debug_globals;
 pub mod dse;
 mod effects;
 mod evaluate;
-pub mod globaldce;
 pub mod inline;
 pub mod loops;
 pub mod memory;
@@ -32,11 +32,6 @@ pub use remarks::source_name;
 pub(super) use state::PassState;
 
 use crate::ir::{Function, Op, Symbol, Type};
-
-/// The pass that removes unused globals.
-pub const GLOBAL_DCE: &str = "globaldce";
-/// The pass that promotes variables.
-pub const SROA: &str = "sroa";
 
 /// What the optimiser may ask about other functions. It sees them as the current run of
 /// optimisation passes leaves them, unless they can call back.

@@ -12,8 +12,6 @@ use crate::ir::*;
 use crate::passes::Context;
 use crate::passes::optimize::{PassState, dce};
 
-pub const NAME: &str = "infer-address-spaces";
-
 /// Parameters, loads and calls whose generic pointers are null or in the given space.
 pub type Known = FxHashMap<Value, Space>;
 

@@ -7,11 +7,11 @@ use fastrand::Rng;
 use respin::Recipe;
 use respin::internal::analysis::References;
 use respin::internal::driver::{
-    Canceller, Cause, Compiled, Engine, Fact, Goal, IrText, Root, Stop,
+    Canceller, Cause, Compiled, Engine, Fact, Goal, Input, IrText, Root, Stop,
 };
-use respin::internal::front::llvm::Reader;
+use respin::internal::front::{Validity, llvm::Reader};
 use respin::internal::ir::{Function, Module, Symbol, Variable};
-use respin::internal::passes::{Context, Header, Kind, Pass};
+use respin::internal::passes::{Context, Header, Kind, Needs, Part, Pass, Stage};
 use respin::internal::workers::Workers;
 
 use super::program;
@@ -29,7 +29,7 @@ fn input(text: &str) -> IrText {
 }
 
 fn recording(threads: usize) -> Engine {
-    let engine = Engine::new(threads).unwrap();
+    let mut engine = Engine::new(threads).unwrap();
     engine.record_causes();
     engine
 }
@@ -140,7 +140,14 @@ fn a_pass_that_panicked_is_a_cause() {
         assert!(function.name != "alone", "this pass is meant to panic");
         None
     };
-    let pass = Pass { name: "faulty", aliases: &[], summary: "", kind: Kind::Lower, run };
+    let pass = Pass {
+        name: "faulty",
+        aliases: &[],
+        summary: "",
+        kind: Kind::Lower,
+        parts: vec![Part::Function(run)].leak(),
+        needs: Needs::NOTHING,
+    };
     let recipe = Recipe { passes: Some(vec![Box::leak(Box::new(pass))]), ..Recipe::default() };
     let mut engine = recording(1);
     engine.build(&input(&program(3, 5)), &recipe).unwrap();
@@ -156,7 +163,14 @@ fn the_work_of_a_cancelled_build_is_explained_with_the_next() {
         context.poll();
         None
     };
-    let pass = Pass { name: "cancels", aliases: &[], summary: "", kind: Kind::Lower, run };
+    let pass = Pass {
+        name: "cancels",
+        aliases: &[],
+        summary: "",
+        kind: Kind::Lower,
+        parts: vec![Part::Function(run)].leak(),
+        needs: Needs::NOTHING,
+    };
     let recipe = Recipe { passes: Some(vec![Box::leak(Box::new(pass))]), ..Recipe::default() };
     let mut engine = recording(1);
     engine.build(&input(&program(3, 5)), &recipe).unwrap();
@@ -188,7 +202,8 @@ fn a_long_chain_is_shortened_in_words() {
 #[test]
 fn a_build_after_a_check_had_not_got_so_far() {
     let (mut engine, text) = (recording(1), input("define void @f() {\n  ret void\n}\n"));
-    let checked = engine.run(&text, &recipe(""), Goal::Diagnostics).unwrap();
+    let checked =
+        engine.run(&Input::LlvmText(text.clone()), &recipe(""), Goal::Diagnostics).unwrap();
     assert_eq!(sentences(&checked), ["`f` is in the first build"]);
     let built = engine.build(&text, &recipe("")).unwrap();
     assert_eq!(sentences(&built), ["`f` was not compiled this far before"]);
@@ -249,7 +264,7 @@ impl Version {
     }
 
     fn is_lowered(&self) -> bool {
-        self.recipe.makes_version1(&self.module.target)
+        matches!(self.recipe.stages(&self.module)[0], Stage::Module(..))
     }
 
     fn cycle(&self, name: Symbol) -> Option<Arc<[Symbol]>> {
@@ -275,9 +290,7 @@ fn is_real(cause: &Cause, old: &Version, new: &Version) -> bool {
             |it: &Version| it.module.functions.iter().map(|f| f.item.clone()).collect::<Vec<_>>();
         return match &**words {
             words if words.starts_with("the list of passes") => {
-                differs(&|it| format!("{:?}", it.recipe.pipeline(&it.module.target)))
-                    // Only a shader needs that pass.
-                    || words.contains("crossphase") && has_functions(old) != has_functions(new)
+                differs(&|it| format!("{:?}", it.recipe.stages(&it.module)))
             }
             words if words.starts_with("`--verify-each`") => {
                 old.recipe.verify_each != new.recipe.verify_each
@@ -359,11 +372,11 @@ fn edit_session(seed: u64, seen: &mut BTreeMap<String, usize>) {
         let explained: Vec<_> = why.causes.iter().map(|entry| entry.0.to_string()).collect();
         assert_eq!(explained, compiled.recompiled, "{context}");
 
-        let revision = reader.read(&text.bytes, false, &Serial);
-        if revision.has_errors() {
+        let revision = reader.read(&text, false, &Serial);
+        if revision.validity != Validity::Valid {
             continue;
         }
-        versions.push(Version { module: revision.module().clone(), recipe });
+        versions.push(Version { module: (*revision.module).clone(), recipe });
         let mut count = |what: &str| *seen.entry(what.into()).or_default() += 1;
         for (function, cause) in &why.causes {
             let context = format!("{}\n{context}", cause.sentence(*function));

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::numbers::renumbering;
 use super::split::{Item, ItemKind};
 use super::tables::MetadataUses;
-use super::{ParseCache, Revision, producer_version};
+use super::{ParseCache, ParsedText, producer_version};
 use crate::diagnostic::Diagnostic;
 use crate::front::llvm::parse::{Lookups, Parser, Seen};
 use crate::ir::*;
@@ -49,7 +49,7 @@ pub(super) enum Global {
     Variable(Arc<Variable>),
 }
 
-impl Revision {
+impl ParsedText {
     pub(super) fn read_globals(
         &mut self,
         memory: &mut Memory,

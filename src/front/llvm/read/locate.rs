@@ -5,31 +5,27 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::split::{Item, ItemKind};
-use super::{Revision, global_token};
+use super::{ParsedText, global_token};
 use crate::diagnostic::{Diagnostic, Place, Position, Report, SourcePosition};
+use crate::front::Locate;
 use crate::front::llvm::lexer::Lexer;
 use crate::front::llvm::parse::{Parser, Spans, symbol_of};
 use crate::ir::{Binding, Md, Metadata, Symbol, unescape};
 
 struct Locator<'a> {
-    revision: &'a Revision,
+    revision: &'a ParsedText,
     items: FxHashMap<Symbol, &'a Item>,
     bindings: FxHashMap<Symbol, &'a Binding>,
     /// Positions are not kept, as they change with every edit: the function is parsed again.
     spans: FxHashMap<Symbol, Spans>,
 }
 
-impl Revision {
-    /// Where debug info says that a global is defined.
-    pub fn source_of(&self, binding: &Binding) -> Option<SourcePosition> {
+impl Locate for ParsedText {
+    fn source_of(&self, binding: &Binding) -> Option<SourcePosition> {
         source_position(&self.module().metadata, binding.subprogram.as_ref()?)
     }
 
-    /// The diagnostics with their positions, in the order of the text, and each only once.
-    pub fn locate(&self, diagnostics: Vec<Diagnostic>) -> Vec<Report> {
-        if diagnostics.is_empty() {
-            return Vec::new();
-        }
+    fn locate(&self, diagnostics: Vec<Diagnostic>) -> Vec<Report> {
         let mut locator = Locator {
             revision: self,
             items: self
@@ -40,10 +36,8 @@ impl Revision {
             bindings: self.module().bindings().collect(),
             spans: FxHashMap::default(),
         };
-        let mut seen = rustc_hash::FxHashSet::default();
-        let distinct = diagnostics.into_iter().filter(|diagnostic| seen.insert(diagnostic.clone()));
         let mut reports: Vec<Report> =
-            distinct.map(|d| d.map_places(|place| locator.locate(place))).collect();
+            diagnostics.into_iter().map(|d| d.map_places(|place| locator.locate(place))).collect();
         reports.sort_by_key(|report| report.place.ir.as_ref().map(|span| span.start));
         reports
     }

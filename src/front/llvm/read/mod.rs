@@ -23,6 +23,7 @@ use self::split::{Item, ItemKind};
 use super::lexer::{Kind, Lexer, Token};
 use super::parse::Scope;
 use crate::diagnostic::{Diagnostic, Place};
+use crate::front::{IrText, Revision, Validity};
 use crate::ir::{Md, Module, Symbol};
 use crate::verify;
 use crate::workers::Workers;
@@ -36,8 +37,8 @@ pub struct Reader {
     known_trees: FxHashSet<Md>,
 }
 
-/// One version of a module.
-pub struct Revision {
+/// One version of a module, with the text that it was read from.
+struct ParsedText {
     text: Arc<Vec<u8>>,
     items: Arc<Vec<Item>>,
     scope: Scope,
@@ -45,20 +46,20 @@ pub struct Revision {
     global_items: Vec<(Symbol, usize)>,
     has_faulty_metadata: bool,
     /// The globals that metadata mentions.
-    pub metadata_globals: Vec<Symbol>,
+    metadata_globals: Vec<Symbol>,
     /// If any is an error, the module is incomplete and is good only for locating them, until
-    /// it is [salvaged](Revision::salvage).
-    pub diagnostics: Vec<Diagnostic>,
+    /// it is [salvaged](ParsedText::salvage).
+    diagnostics: Vec<Diagnostic>,
     /// How many definitions had to be parsed.
-    pub parsed: usize,
+    parsed: usize,
 }
 
-impl Revision {
-    pub fn module(&self) -> &Module {
+impl ParsedText {
+    fn module(&self) -> &Module {
         &self.scope.module
     }
 
-    pub fn has_errors(&self) -> bool {
+    fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
@@ -75,13 +76,32 @@ impl Reader {
         Reader { parse_cache, revisions: 0, memories, twins, known_trees }
     }
 
-    /// Reads and verifies a module. See [`Module::hidden_lines`] for the flag.
-    pub fn read(
+    /// Reads and verifies a module. With `salvages`, it tries to make the most of a faulty one.
+    pub fn read(&mut self, input: &IrText, salvages: bool, workers: &impl Workers) -> Revision {
+        let mut text = self.parse(&input.bytes, input.hidden_lines, workers);
+        let validity = if !text.has_errors() {
+            Validity::Valid
+        } else if salvages && text.salvage() {
+            Validity::Salvaged
+        } else {
+            Validity::Invalid
+        };
+        Revision {
+            module: Arc::new(text.module().clone()),
+            validity,
+            diagnostics: std::mem::take(&mut text.diagnostics),
+            pinned: std::mem::take(&mut text.metadata_globals),
+            parsed: text.parsed,
+            locator: Box::new(text),
+        }
+    }
+
+    fn parse(
         &mut self,
         text: &Arc<Vec<u8>>,
         hidden_lines: bool,
         workers: &impl Workers,
-    ) -> Revision {
+    ) -> ParsedText {
         self.revisions += 1;
         let by_lines = Arc::new(tracing::info_span!("split").in_scope(|| split::by_lines(text)));
         let mut read_as = |typed_pointers: bool| {
@@ -111,8 +131,8 @@ impl Reader {
         typed_pointers: bool,
         hidden_lines: bool,
         workers: &impl Workers,
-    ) -> Revision {
-        let mut revision = Revision {
+    ) -> ParsedText {
+        let mut revision = ParsedText {
             text: text.clone(),
             items: items.clone(),
             scope: Scope::default(),

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::Revision;
+use super::ParsedText;
 use super::split::{Item, ItemKind};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::front::llvm::lexer::{Kind, Lexer};
 use crate::front::llvm::parse::{Parser, SYNTAX, UNDEFINED};
 use crate::ir::{Bound, Function, Symbol};
 
-impl Revision {
+impl ParsedText {
     /// The bodies that are split right, as their syntax is.
     pub(super) fn whole_definitions(&self) -> Vec<Item> {
         let is_syntax = |error: &&Diagnostic| error.code == SYNTAX;
@@ -29,7 +29,7 @@ impl Revision {
 
     /// Whether this reading of a faulty text makes more sense than `other`. A stray quote, for
     /// one, turns all up to the next quote into a string.
-    pub(super) fn is_likelier_than(&self, other: &Revision) -> bool {
+    pub(super) fn is_likelier_than(&self, other: &ParsedText) -> bool {
         other.has_syntax_errors()
             && self.global_items.len() > other.global_items.len()
             && self.diagnostics.len() <= other.diagnostics.len()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::split::{Item, ItemKind};
-use super::{Revision, global_token, stem};
+use super::{ParsedText, global_token, stem};
 use crate::front::llvm::lexer::{Kind, Lexer};
 use crate::front::llvm::nodes::{find_contents, for_each_reference};
 use crate::front::llvm::parse::{
@@ -22,7 +22,7 @@ pub struct MetadataUses {
     pub lookups: Lookups,
 }
 
-impl Revision {
+impl ParsedText {
     fn items_of(&self, kind: ItemKind) -> Vec<Item> {
         self.items.iter().filter(|item| item.kind == kind).cloned().collect()
     }

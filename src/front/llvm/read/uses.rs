@@ -5,13 +5,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::globals::{Entry, Global};
 use super::split::{Item, ItemKind};
 use super::tables::MetadataUses;
-use super::{Revision, global_token};
+use super::{ParsedText, global_token};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::front::llvm::lexer::{Kind, Lexer, Token};
 use crate::front::llvm::parse::{Lookups, TYPE_MISMATCH, UNDEFINED, error_at, shown, symbol_of};
 use crate::ir::{Symbol, Type};
 
-impl Revision {
+impl ParsedText {
     /// Checks that each use of a global has its type, and that groups and comdats are defined.
     pub(super) fn check_uses(
         &mut self,

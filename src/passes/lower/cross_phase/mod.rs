@@ -11,8 +11,6 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::passes::Context;
 
-pub const NAME: &str = "igc-crossphaseconstprop";
-
 /// One call of a phase intrinsic.
 #[derive(Clone, Copy)]
 struct SlotAccess {

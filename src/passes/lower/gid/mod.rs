@@ -12,8 +12,6 @@ use super::calls::is_genx;
 use crate::ir::{Editor, Function, InstId, Md, Symbol, Value};
 use crate::passes::Context;
 
-pub const INSERT: &str = "igc-add-implicit-gid";
-
 /// The functions that give the global, local and group ids.
 pub const ID_FUNCTIONS: [&str; 3] = [
     "_Z26__intel_GlobalInvocationIdv",

@@ -25,8 +25,6 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::{Function, FunctionKind, ImplicitArg};
 use crate::passes::Context;
 
-pub const BRIDGE: &str = "intel-bridge";
-pub const PROPAGATE: &str = "igc-callgraphscc-analysis";
 pub const ADD_PARAMETERS: &str = "igc-add-implicit-args";
 
 /// The attribute of a function that is called through a pointer.

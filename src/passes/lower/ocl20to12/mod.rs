@@ -23,8 +23,6 @@ use crate::ir::{Editor, Function, Target};
 use crate::passes::Context;
 use crate::passes::spaces::feature_error;
 
-pub const NAME: &str = "ocl20to12";
-
 /// clang 22 puts a kernel's body in a function whose name has this prefix.
 pub const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
 

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::Shelf;
+use super::FunctionCache;
 use crate::cache::{BUILD, Key, Kind};
 use crate::front::llvm::{Archive, Reading, TextKey};
 use crate::ir::Function;
 
-impl Archive for Shelf {
+impl Archive for FunctionCache {
     fn expect(&self, keys: &mut dyn Iterator<Item = TextKey>) {
         let _span = tracing::info_span!("cache", what = "parses").entered();
         self.cache().read_ahead(keys.map(parse_key).collect());

@@ -1,8 +1,6 @@
 //! The queries that infer the spaces of generic pointers, and make a copy for each choice of them.
 //!
-//! They run in a database of their own. For a 1.2 device, its inputs are the functions as they were
-//! read, and the copies are loaded into the main one like any other function. For a 2.0 device, its
-//! inputs are what the pipeline made.
+//! They serve the module passes `ocl20to12` and `infer-address-spaces`, in those stages' databases.
 
 use std::sync::Arc;
 
@@ -14,15 +12,12 @@ use super::observe::PassSpan;
 use super::steps::PassContext;
 use super::why::{self, query};
 use super::{Database, Db, Global, poll};
-use crate::back::llvm::Template;
 use crate::diagnostic::{Diagnostic, INTERNAL_ERROR};
 use crate::ir::{Function, Symbol};
 use crate::passes::lower::ocl20to12::{self, LoweredFunction};
+use crate::passes::module::Specialization;
 use crate::passes::optimize::may_change;
-use crate::passes::spaces::{self, Analysis, Instance, Purpose, Specialized, Summary, Variant};
-
-/// A variant and its text, unless it is the original and stays as it is.
-pub type Specialization = Result<Option<Arc<(Specialized, Arc<Template>)>>, Box<Diagnostic>>;
+use crate::passes::spaces::{self, Analysis, Instance, Purpose, Summary, Variant};
 
 impl Db {
     /// What the callers of a definition need to know of its pointers.
@@ -49,13 +44,17 @@ fn body(db: &dyn Database, input: Global, purpose: Purpose) -> Option<&Arc<Funct
     })
 }
 
-fn attempt<'a>(db: &'a dyn Database, function: &Function, purpose: Purpose) -> Attempt<'a> {
-    let pass = if purpose == Purpose::Lower { ocl20to12::NAME } else { spaces::accesses::NAME };
-    Attempt { db, pass, function: function.name }
+/// The module pass that this database serves.
+fn pass_name(db: &dyn Database) -> &'static str {
+    settings(db).pipeline(db)[0].name
 }
 
-fn note_recompiled(db: &dyn Database, pass: &'static str, name: Symbol) {
-    why::note_run(db, pass, name);
+fn attempt<'a>(db: &'a dyn Database, function: &Function) -> Attempt<'a> {
+    Attempt { db, pass: pass_name(db), function: function.name }
+}
+
+fn note_recompiled(db: &dyn Database, name: Symbol) {
+    why::note_run(db, pass_name(db), name);
     db.shared().recompiled.lock().insert(name);
 }
 
@@ -81,10 +80,10 @@ fn analysis(db: &dyn Database, input: Global, purpose: Purpose) -> Option<Analys
         return all.iter().find(|analysis| analysis.function.name == function.name).cloned();
     }
     let _span = PassSpan::enter(db, "infer-pointers", None, function);
-    let context = PassContext::new(db, input, 0, function);
+    let context = PassContext::on_input(db, input, function);
     let callees = |name| summary_of(db, name, purpose);
     let analyze = || spaces::analyze(function, &context, &callees, purpose);
-    Some(attempt(db, function, purpose).run(analyze).unwrap_or_else(|it| failed(function, &it)))
+    Some(attempt(db, function).run(analyze).unwrap_or_else(|it| failed(function, &it)))
 }
 
 #[apply(query!)]
@@ -95,9 +94,9 @@ fn cycle_analyses(db: &dyn Database, leader: Global, purpose: Purpose) -> Vec<An
         leader.cycle(db).iter().filter_map(|&name| body(db, definition(db, name)?, purpose));
     let members: Vec<&Arc<Function>> = members.collect();
     let Some(first) = members.first() else { return Vec::new() };
-    let context = PassContext::new(db, leader, 0, first);
+    let context = PassContext::on_input(db, leader, first);
     let outside = |name| summary_of(db, name, purpose);
-    attempt(db, first, purpose)
+    attempt(db, first)
         .run(|| spaces::analyze_cycle(&members, &context, &outside, purpose))
         .unwrap_or_else(|fault| members.iter().map(|member| failed(member, &fault)).collect())
 }
@@ -121,13 +120,15 @@ fn lowered(db: &dyn Database, input: Global, instance: Instance) -> Option<Arc<L
     let original = input.function(db).as_ref()?;
     let analysis = analysis(db, input, Purpose::Lower).as_ref()?;
     let summary = &analysis.summary;
-    (instance.spaces.len() == summary.key_length()
-        && (instance.takes_scratch == summary.takes_scratch || summary.is_kernel))
-        .then_some(())?;
-    let span = PassSpan::enter(db, ocl20to12::NAME, None, original);
-    let context = PassContext::new(db, input, 0, original);
-    let (attempt, callees) =
-        (attempt(db, original, Purpose::Lower), |name| summary_of(db, name, Purpose::Lower));
+    let exists = instance.spaces.len() == summary.key_length()
+        && (instance.takes_scratch == summary.takes_scratch || summary.is_kernel);
+    if !exists {
+        return None;
+    }
+    let span = PassSpan::enter(db, pass_name(db), None, original);
+    let context = PassContext::on_input(db, input, original);
+    let attempt = attempt(db, original);
+    let callees = |name| summary_of(db, name, Purpose::Lower);
     let lower = || ocl20to12::lower_function(original, analysis, &instance, &context, &callees);
     let result = fault_in(analysis).and_then(|()| attempt.run(lower)).and_then(|lowered| {
         if lowered.errors.is_empty() {
@@ -136,7 +137,7 @@ fn lowered(db: &dyn Database, input: Global, instance: Instance) -> Option<Arc<L
         Ok(lowered)
     });
     let lowered = result.unwrap_or_else(|fault| LoweredFunction::rejected(original, vec![*fault]));
-    note_recompiled(db, ocl20to12::NAME, lowered.function.name);
+    note_recompiled(db, lowered.function.name);
     span.record_result(&lowered.function);
     Some(Arc::new(lowered))
 }
@@ -149,15 +150,14 @@ fn specialized(db: &dyn Database, input: Global, variant: Variant) -> Specializa
     let Some(analysis) = analysis(db, input, Purpose::Optimize) else { return Ok(None) };
     fault_in(analysis)?;
     let original = &analysis.function;
-    let span = PassSpan::enter(db, spaces::accesses::NAME, None, original);
-    let context = PassContext::new(db, input, 0, original);
-    let (attempt, callees) =
-        (attempt(db, original, Purpose::Optimize), |name| summary_of(db, name, Purpose::Optimize));
+    let span = PassSpan::enter(db, pass_name(db), None, original);
+    let context = PassContext::on_input(db, input, original);
+    let attempt = attempt(db, original);
+    let callees = |name| summary_of(db, name, Purpose::Optimize);
     let specialize = || spaces::specialize(analysis, &variant, &context, &callees);
     let Some(result) = attempt.run(specialize)? else { return Ok(None) };
     attempt.verify(&result.function)?;
-    note_recompiled(db, spaces::accesses::NAME, original.name);
+    note_recompiled(db, original.name);
     span.record_result(&result.function);
-    let text = Template::new(&result.function, settings(db).target(db), *settings(db).dialect(db));
-    Ok(Some(Arc::new((result, Arc::new(text)))))
+    Ok(Some(Arc::new(result)))
 }

@@ -10,7 +10,7 @@ use macro_rules_attribute::apply;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::super::callees::{self, Horizon};
+use super::super::callees::{self, SeenAt};
 use super::super::inputs::{global, header_unlike, settings, variable_named};
 use super::super::steps::PassContext;
 use super::super::why::query;
@@ -27,9 +27,9 @@ pub enum Question {
     Header(Symbol),
     HeaderUnlike(Symbol, Signature),
     Variable(Symbol),
-    Effects(Symbol, Horizon),
-    Inlinable(Symbol, Horizon),
-    Body(Symbol, Horizon),
+    Effects(Symbol, SeenAt),
+    Inlinable(Symbol, SeenAt),
+    Body(Symbol, SeenAt),
     Uses(Symbol),
     /// About other functions halfway through the pipeline, which no stored result can answer.
     Unrepeatable,
@@ -99,7 +99,7 @@ pub fn variable_digest(db: &dyn Database, input: Global) -> Option<Key> {
 #[fact(Body)]
 #[salsa::tracked(returns(copy))]
 fn body_digest(db: &dyn Database, input: Global, end: usize) -> Option<Key> {
-    Some(db.shared().shelf.get()?.digest(callees::optimized(db, input, end).as_ref()?))
+    Some(db.shared().function_cache.get()?.digest(callees::optimized(db, input, end).as_ref()?))
 }
 
 /// A pass's context, which lists each question in the order in which it first comes.
@@ -170,11 +170,11 @@ impl Context for Recorder<'_> {
 
 impl Callees for Recorder<'_> {
     fn effects(&self, function: Symbol) -> Option<(Type, Effects)> {
-        self.note(Question::Effects(function, self.inner.horizon(function))).effects(function)
+        self.note(Question::Effects(function, self.inner.seen_at(function))).effects(function)
     }
 
     fn inlinable(&self, function: Symbol) -> Option<Inlinable> {
-        self.note(Question::Inlinable(function, self.inner.horizon(function))).inlinable(function)
+        self.note(Question::Inlinable(function, self.inner.seen_at(function))).inlinable(function)
     }
 
     fn can_call_back(&self, function: Symbol) -> bool {
@@ -182,7 +182,7 @@ impl Callees for Recorder<'_> {
     }
 
     fn body(&self, function: Symbol) -> Option<&Arc<Function>> {
-        self.note(Question::Body(function, self.inner.horizon(function))).body(function)
+        self.note(Question::Body(function, self.inner.seen_at(function))).body(function)
     }
 }
 

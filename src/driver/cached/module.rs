@@ -7,11 +7,11 @@ use std::fmt::Debug;
 
 use serde::{Deserialize, Serialize};
 
-use super::super::Compiled;
-use super::super::output::{Flavour, Output, Text};
 use super::{CacheStats, Ingredients, MissReason};
 use crate::cache::{Cache, Key, Kind};
 use crate::diagnostic::Report;
+use crate::driver::Compiled;
+use crate::driver::output::{Contents, Output, ToolChoice};
 use crate::ir::encoding;
 use crate::passes::lower::PhaseSignature;
 use crate::reflect::Reflection;
@@ -23,7 +23,7 @@ pub(super) struct Trailer {
     reports: Vec<Report>,
     phase_signature: Option<PhaseSignature>,
     functions: usize,
-    flavour: Flavour,
+    tool_choice: ToolChoice,
     reflection: Reflection,
 }
 
@@ -79,10 +79,11 @@ fn get(cache: &Cache, key: Key) -> Option<Compiled> {
     let mut bytes = cache.get_shared(key, Kind::Module)?;
     let (rest, length) = bytes.split_last_chunk()?;
     let start = rest.len().checked_sub(u32::from_le_bytes(*length) as usize)?;
-    let Trailer { reports, phase_signature, functions, flavour, reflection } =
+    let Trailer { reports, phase_signature, functions, tool_choice, reflection } =
         encoding::decode(&rest[start..])?;
     bytes.truncate(start);
-    let output = Some(Output { text: Text::Whole(bytes, reflection), flavour, binary: None });
+    let output =
+        Some(Output { contents: Contents::Whole(bytes, reflection), tool_choice, converted: None });
     span.record("hit", true);
     Some(Compiled { output, reports, phase_signature, functions, ..Compiled::default() })
 }
@@ -95,7 +96,7 @@ fn put(cache: &Cache, key: Key, compiled: &mut Compiled) -> Option<()> {
         reports: compiled.reports.clone(),
         phase_signature: compiled.phase_signature.clone(),
         functions: compiled.functions,
-        flavour: output.flavour.clone(),
+        tool_choice: output.tool_choice.clone(),
         reflection: output.reflection(),
     };
     let (encoded, mut bytes) = (encoding::encode(&trailer)?, output.text_bytes().into_owned());
@@ -104,6 +105,6 @@ fn put(cache: &Cache, key: Key, compiled: &mut Compiled) -> Option<()> {
     bytes.extend(u32::try_from(encoded.len()).ok()?.to_le_bytes());
     cache.put_bytes(key, Kind::Module, &bytes);
     bytes.truncate(text_length);
-    output.text = Text::Whole(bytes, trailer.reflection);
+    output.contents = Contents::Whole(bytes, trailer.reflection);
     Some(())
 }

@@ -35,9 +35,13 @@ pub struct Surroundings<'a> {
 
 /// Where on the disk a function's latest summary is, with the key for which it holds.
 pub(super) fn place(db: &dyn Database, input: Global) -> Option<Key> {
-    let shelf = db.shared().shelf.get().filter(|shelf| shelf.memories.is_some())?;
+    let function_cache = db
+        .shared()
+        .function_cache
+        .get()
+        .filter(|function_cache| function_cache.memories.is_some())?;
     let function = input.function(db).as_ref().filter(|it| it.inst_count() >= MIN_STORED_SIZE)?;
-    Some(Key::of(&("accesses", (*settings(db).cache_key(db))?, shelf.digest(function))))
+    Some(Key::of(&("accesses", (*settings(db).cache_key(db))?, function_cache.digest(function))))
 }
 
 /// A function's summary from another module, or else from `make`. Ask for callees first.
@@ -48,8 +52,10 @@ pub fn accesses_or(
     make: impl Fn(&dyn LintContext) -> Option<MemorySummary>,
 ) -> Accesses {
     let shared = || {
-        let (shelf, function) = (db.shared().shelf.get()?, input.function(db).as_ref()?);
-        let (memories, settings) = (shelf.memories.as_ref()?, (*settings(db).cache_key(db))?);
+        let (function_cache, function) =
+            (db.shared().function_cache.get()?, input.function(db).as_ref()?);
+        let (memories, settings) =
+            (function_cache.memories.as_ref()?, (*settings(db).cache_key(db))?);
         let (mut names, mut facts) = (FxHashSet::default(), Vec::new());
         function.for_each_global(&mut |name| {
             if names.insert(name) {
@@ -57,12 +63,13 @@ pub fn accesses_or(
                 facts.push((program.is_defined(name), variable, callee(name).map(|it| it.digest)));
             }
         });
-        let (digest, waits) = (shelf.digest(function), program.synchronizes(function.name));
+        let (digest, waits) =
+            (function_cache.digest(function), program.synchronizes(function.name));
         let key = Key::of(&(settings, digest, waits, facts));
         if let Some(known) = memories.get(&key) {
             return Some(known);
         }
-        let (cache, place) = (shelf.cache(), place(db, input));
+        let (cache, place) = (function_cache.cache(), place(db, input));
         let stored = place.and_then(|place| cache.get::<(Key, Accesses)>(place));
         let fence = Fence { program, own: function.name, names, is_crossed: Cell::new(false) };
         let accesses = stored.filter(|it| it.0 == key).map(|it| it.1).unwrap_or_else(|| {

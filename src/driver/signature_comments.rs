@@ -3,19 +3,19 @@
 //! Folding deletes the writes from which a signature is made. Without these comments, compiling
 //! the output again would give a signature that lacks the constants which the pixel phase needs.
 
-use super::output::{Output, Text};
+use super::output::{Contents, Output};
 use crate::passes::lower::PhaseSignature;
 
 const PREFIX: &str = "; phase signature: ";
 
-pub fn append_signature(output: &mut Output, signature: &PhaseSignature) {
+pub fn append(output: &mut Output, signature: &PhaseSignature) {
     let mut text = output.text() + "\n";
     text.extend(signature.to_text().lines().map(|line| format!("{PREFIX}{line}\n")));
-    output.text = Text::Whole(text.into_bytes(), output.reflection());
+    output.contents = Contents::Whole(text.into_bytes(), output.reflection());
 }
 
 /// The text of the signature file that `ir` ends with. It looks only at the last lines.
-pub fn signature_text(ir: &[u8]) -> Option<String> {
+pub fn find(ir: &[u8]) -> Option<String> {
     let lines = ir.trim_ascii_end().rsplit(|byte| b"\r\n".contains(byte));
     let lines = lines.filter(|line| !line.is_empty());
     let mut lines: Vec<_> = lines.map_while(|line| line.strip_prefix(PREFIX.as_bytes())).collect();

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::super::steps::Finished;
 use super::accesses::Accesses;
 use super::facts::{Answer, Question};
+use crate::back::{Fragment, Writer};
 use crate::cache::{Cache, Key, Kind, Listed};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, encoding};
@@ -64,12 +65,14 @@ pub struct Entries {
 }
 
 /// Any number of databases may share one.
-pub struct Shelf {
+pub struct FunctionCache {
     cache: Cache,
     traces: Recent<Key, Traces>,
     outcomes: Recent<Key, Arc<Outcome>>,
     /// By the function's address, which the weak pointer keeps from being used again.
     digests: Recent<usize, (Key, Weak<Function>)>,
+    /// Likewise, with the writer and the key of the settings.
+    fragments: Recent<(usize, Writer, Key), (Fragment, Weak<Function>)>,
     /// Only in a batch: an editor's own queries have them already.
     pub(super) memories: Option<Recent<Key, Accesses>>,
     /// Held while a list of traces grows.
@@ -78,12 +81,13 @@ pub struct Shelf {
     merged: Mutex<FxHashSet<Key>>,
 }
 
-impl Shelf {
-    pub fn new(cache: Cache, is_batch: bool) -> Shelf {
-        Shelf {
+impl FunctionCache {
+    pub fn new(cache: Cache, is_batch: bool) -> FunctionCache {
+        FunctionCache {
             cache,
             traces: Recent::new(4 << 20),
-            outcomes: Recent::new(32 << 20),
+            outcomes: Recent::new(18 << 20),
+            fragments: Recent::new(14 << 20),
             digests: Recent::new(2 << 20),
             memories: is_batch.then(|| Recent::new(4 << 20)),
             growing: Mutex::default(),
@@ -99,6 +103,24 @@ impl Shelf {
             self.note_digest(function, digest);
             digest
         })
+    }
+
+    /// The fragment of a function that several databases may hold, made only once.
+    pub(in crate::db) fn fragment(
+        &self,
+        function: &Arc<Function>,
+        writer: Writer,
+        settings: Key,
+        write: impl FnOnce() -> Fragment,
+    ) -> Fragment {
+        let key = (Arc::as_ptr(function).addr(), writer, settings);
+        if let Some((fragment, _)) = self.fragments.get(&key) {
+            return fragment;
+        }
+        let fragment = write();
+        let size = size_of::<Function>() + fragment.bytes();
+        self.fragments.insert(key, (fragment.clone(), Arc::downgrade(function)), size);
+        fragment
     }
 
     fn note_digest(&self, function: &Arc<Function>, digest: Key) {
@@ -123,7 +145,7 @@ impl Shelf {
         encode().inspect(|bytes| self.cache.put_bytes(key, kind, bytes));
     }
 
-    /// Reads what [`store`](Shelf::store) wrote.
+    /// Reads what [`store`](FunctionCache::store) wrote.
     pub(super) fn restore<T: DeserializeOwned>(&self, bytes: &[u8]) -> Option<(Arc<Function>, T)> {
         let ((digest, rest), body) = encoding::decode_first(bytes)?;
         let function = encoding::decode(body)?;
@@ -187,16 +209,13 @@ impl Shelf {
         self.traces.get_or(&key, read).unwrap_or_default()
     }
 
-    pub(super) fn outcome(
-        &self,
-        key: Key,
-        finish: impl FnOnce(Arc<Function>, Vec<Diagnostic>) -> Finished,
-    ) -> Option<Arc<Outcome>> {
+    pub(super) fn outcome(&self, key: Key) -> Option<Arc<Outcome>> {
         let read = || {
             let bytes = self.cache.get_shared(key, Kind::Function)?;
             let (optimized, (function, diagnostics, summary)) = self.restore::<Stored>(&bytes)?;
             let function = function.unwrap_or_else(|| optimized.clone());
-            let outcome = Outcome { finished: finish(function, diagnostics), optimized, summary };
+            let outcome =
+                Outcome { finished: Finished { function, diagnostics }, optimized, summary };
             let size = outcome.size();
             Some((Arc::new(outcome), size))
         };
@@ -205,7 +224,7 @@ impl Shelf {
 
     pub(super) fn add(&self, key: Key, facts: Vec<(Question, Answer)>, outcome: Outcome) {
         let trace = Arc::new(Trace { outcome: Key::of(&(key, &facts)), facts });
-        let Finished { function, diagnostics, .. } = &outcome.finished;
+        let Finished { function, diagnostics } = &outcome.finished;
         let function = Some(function.clone()).filter(|it| !Arc::ptr_eq(it, &outcome.optimized));
         let stored: Stored = (function, diagnostics.clone(), outcome.summary);
         self.store(trace.outcome, Kind::Function, &outcome.optimized, &stored);
@@ -224,8 +243,8 @@ fn size_of_traces(traces: &Traces) -> usize {
 }
 
 impl Outcome {
-    /// For each instruction, its operands and its text.
+    /// For each instruction, itself and its operands.
     fn size(&self) -> usize {
-        1024 + 128 * self.optimized.inst_count()
+        1024 + 72 * self.optimized.inst_count()
     }
 }

@@ -74,6 +74,6 @@ pub fn decode_as_each_entry(bytes: &[u8]) {
         decode::<Ingredients>(bytes);
         decode::<module::Trailer>(bytes);
         decode::<Vec<translation::Run>>(bytes);
-        crate::db::Shelf::decode_as_each_entry(bytes);
+        crate::db::FunctionCache::decode_as_each_entry(bytes);
     });
 }

@@ -40,7 +40,14 @@ pub struct Template {
     pub(super) debug_intrinsics: Vec<DebugKind>,
 }
 
-pub struct Writer<'a> {
+impl Template {
+    /// Roughly the length of the text, once its holes are filled.
+    pub fn size_hint(&self) -> usize {
+        self.text.len() + self.gaps.len() * 8
+    }
+}
+
+pub struct Printer<'a> {
     pub template: Template,
     pub target: &'a Target,
     pub dialect: Dialect,
@@ -49,7 +56,7 @@ pub struct Writer<'a> {
     known_holes: FxHashMap<Hole, u32>,
 }
 
-impl Write for Writer<'_> {
+impl Write for Printer<'_> {
     #[inline]
     fn write_str(&mut self, text: &str) -> std::fmt::Result {
         self.put(text);
@@ -65,9 +72,9 @@ pub fn put_name(out: &mut String, sigil: &str, name: &str) {
     out.extend([sigil, quote, name, quote]);
 }
 
-impl<'a> Writer<'a> {
-    pub fn new(target: &'a Target, dialect: Dialect) -> Writer<'a> {
-        Writer {
+impl<'a> Printer<'a> {
+    pub fn new(target: &'a Target, dialect: Dialect) -> Printer<'a> {
+        Printer {
             template: Template::default(),
             target,
             dialect,
@@ -163,8 +170,8 @@ impl<'a> Writer<'a> {
     }
 
     fn other_type(&mut self, ty: Type) -> &mut Self {
-        let mut named = |writer: &mut Self, ty| {
-            writer.hole(Hole::Type(ty));
+        let mut named = |printer: &mut Self, ty| {
+            printer.hole(Hole::Type(ty));
             Ok(())
         };
         ty.write(self, &mut named).expect("writing to a string cannot fail");

@@ -2,12 +2,12 @@
 //!
 //! The key is the function and the settings. It leads to traces of earlier runs, and a run counts
 //! if each of its questions still has the same answer. Asking them makes them dependencies, so a
-//! recalled result follows edits as a computed one does.
+//! lookup_result result follows edits as a computed one does.
 
 mod accesses;
 mod facts;
+mod function_cache;
 mod parses;
-mod shelf;
 
 use std::sync::Arc;
 
@@ -17,8 +17,8 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use self::accesses::{Accesses, Surroundings, accesses_or};
 pub(super) use self::facts::{Question, Recorder};
-pub use self::shelf::Shelf;
-use self::shelf::{Entries, Outcome, Summary, Trace};
+pub use self::function_cache::FunctionCache;
+use self::function_cache::{Entries, Outcome, Summary, Trace};
 use super::callees::find_inlinable;
 use super::inputs::settings;
 use super::steps::{Finished, PassContext, after, before, questions};
@@ -27,9 +27,8 @@ use super::{Database, Db, Global};
 use crate::cache::Key;
 use crate::diagnostic::INTERNAL_ERROR;
 use crate::ir::Function;
-use crate::passes::lower::implicit;
 use crate::passes::optimize::Effects;
-use crate::passes::{Kind, Pass};
+use crate::passes::{Kind, Needs, Pass};
 
 /// How the functions of a build fared in the disk cache.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,13 +67,14 @@ enum Miss {
 
 impl Db {
     /// Has later loads use the disk cache. Only the first call counts.
-    pub fn use_shelf(&self, shelf: Arc<Shelf>) {
-        self.shared.shelf.get_or_init(|| shelf);
+    pub fn use_function_cache(&self, function_cache: Arc<FunctionCache>) {
+        self.shared.function_cache.get_or_init(|| function_cache);
     }
 
     /// Whether a finished function came from the cache.
-    pub fn is_recalled(&self, input: Global) -> bool {
-        settings(self).cache_key(self).is_some() && matches!(recalled(self, input), Some(Ok(_)))
+    pub fn is_cached(&self, input: Global) -> bool {
+        settings(self).cache_key(self).is_some()
+            && matches!(lookup_result(self, input), Some(Ok(_)))
     }
 
     /// `None` if a function's result is not stored. Ask for callees first.
@@ -82,25 +82,24 @@ impl Db {
         Some(Entries { traces: key(self, input)?, accesses: accesses::place(self, input) })
     }
 
-    pub fn shelf(&self) -> Option<&Shelf> {
-        self.shared.shelf.get().map(Arc::as_ref)
+    pub fn function_cache(&self) -> Option<&FunctionCache> {
+        self.shared.function_cache.get().map(Arc::as_ref)
     }
 
     pub fn take_tally(&self) -> FunctionTally {
-        std::mem::take(&mut self.shared.recalls.lock())
+        std::mem::take(&mut self.shared.cache_tally.lock())
     }
 }
 
-/// The first stage whose work is stored. The lowering before it reads other functions as it goes.
-fn first_stage(pipeline: &[&Pass]) -> usize {
+/// The first position whose work is stored. The lowering before it reads other functions as it goes.
+fn first_cached_position(pipeline: &[&Pass]) -> usize {
     let lowering = pipeline.iter().take_while(|pass| pass.kind == Kind::Lower).count();
-    let is_shared =
-        |pass: &&Pass| [implicit::PROPAGATE, implicit::ADD_PARAMETERS].contains(&pass.name);
-    pipeline[..lowering].iter().rposition(is_shared).map_or(0, |last| last + 1)
+    let reads_others = |pass: &&Pass| pass.needs.contains(Needs::OTHER_FUNCTIONS);
+    pipeline[..lowering].iter().rposition(reads_others).map_or(0, |last| last + 1)
 }
 
-/// The stage after the last optimisation.
-fn last_horizon(pipeline: &[&Pass]) -> Option<usize> {
+/// The position after the last optimisation.
+fn optimizations_end(pipeline: &[&Pass]) -> Option<usize> {
     Some(pipeline.iter().rposition(|pass| pass.kind == Kind::Optimize)? + 1)
 }
 
@@ -111,45 +110,50 @@ fn last_horizon(pipeline: &[&Pass]) -> Option<usize> {
 fn key(db: &dyn Database, input: Global) -> Option<Key> {
     let settings_key = (*settings(db).cache_key(db))?;
     input.header(db).filter(|header| header.is_definition)?;
-    let (function, diagnostics) = after(db, input, first_stage(settings(db).pipeline(db)))?;
-    let digest = db.shared().shelf.get()?.digest(&function);
+    let Finished { function, diagnostics } =
+        after(db, input, first_cached_position(settings(db).pipeline(db)))?;
+    let digest = db.shared().function_cache.get()?.digest(&function);
     Some(Key::of(&(settings_key, input.cycle(db), digest, diagnostics)))
 }
 
 #[apply(query!)]
 #[fact(Code)]
 #[salsa::tracked]
-fn recalled(db: &dyn Database, input: Global) -> Option<Result<Arc<Outcome>, Miss>> {
-    let (key, shelf) = (key(db, input)?, db.shared().shelf.get()?);
-    let traces = shelf.traces(key);
+fn lookup_result(db: &dyn Database, input: Global) -> Option<Result<Arc<Outcome>, Miss>> {
+    let (key, function_cache) = (key(db, input)?, db.shared().function_cache.get()?);
+    let traces = function_cache.traces(key);
     // In order, and no further than the first difference: the passes would have asked just that.
     let objection = |trace: &Trace| {
-        trace.facts.iter().find(|fact| fact.0.ask(db) != Some(fact.1)).map(|fact| fact.0)
+        let changed =
+            trace.facts.iter().find(|(question, answer)| question.ask(db) != Some(*answer));
+        changed.map(|&(question, _)| question)
     };
     Some(match traces.iter().find(|trace| objection(trace).is_none()) {
-        Some(trace) => {
-            let finish = |function, diagnostics| Finished::new(db, function, diagnostics);
-            shelf.outcome(trace.outcome, finish).ok_or(Miss::Lost)
-        }
+        Some(trace) => function_cache.outcome(trace.outcome).ok_or(Miss::Lost),
         None => Err(traces.first().and_then(|it| objection(it)).map_or(Miss::New, Miss::Affected)),
     })
 }
 
-/// Whether the cache holds functions as the passes before stage `end` leave them.
-fn is_stored_stage(db: &dyn Database, end: usize) -> bool {
-    settings(db).cache_key(db).is_some() && last_horizon(settings(db).pipeline(db)) == Some(end)
+/// Whether the cache holds functions as the passes before position `end` leave them.
+fn is_cached_position(db: &dyn Database, end: usize) -> bool {
+    settings(db).cache_key(db).is_some()
+        && optimizations_end(settings(db).pipeline(db)) == Some(end)
 }
 
-/// A function as the optimisations before stage `end` leave it, if the cache has that.
+/// A function as the optimisations before position `end` leave it, if the cache has that.
 pub(super) fn optimized(db: &dyn Database, input: Global, end: usize) -> Option<Arc<Function>> {
-    is_stored_stage(db, end).then_some(())?;
-    Some(recalled(db, input).as_ref()?.as_ref().ok()?.optimized.clone())
+    if !is_cached_position(db, end) {
+        return None;
+    }
+    Some(lookup_result(db, input).as_ref()?.as_ref().ok()?.optimized.clone())
 }
 
-/// The summary of a function at stage `end`, if that goes through the cache.
+/// The summary of a function at position `end`, if that goes through the cache.
 pub(super) fn summary(db: &dyn Database, input: Global, end: usize) -> Option<Summary> {
-    is_stored_stage(db, end).then_some(())?;
-    match recalled(db, input).as_ref()? {
+    if !is_cached_position(db, end) {
+        return None;
+    }
+    match lookup_result(db, input).as_ref()? {
         Ok(outcome) => outcome.summary,
         Err(_) => summarized(db, input, end).as_ref().map(|found| found.0),
     }
@@ -161,7 +165,7 @@ pub(super) fn summary(db: &dyn Database, input: Global, end: usize) -> Option<Su
 #[salsa::tracked]
 fn summarized(db: &dyn Database, input: Global, end: usize) -> Option<(Summary, Vec<Question>)> {
     let function = before(db, input, end).filter(|it| !it.signature.is_kernel())?;
-    let context = PassContext::new(db, input, end - 1, function);
+    let context = PassContext::at(db, input, end - 1, function);
     let recorder = Recorder::new(&context);
     let effects = Effects::of_definition(function, &recorder);
     let inlinable = find_inlinable(db, input, function);
@@ -174,7 +178,8 @@ pub(super) fn finished_or(
     input: Global,
     compile: impl FnOnce() -> Option<Finished>,
 ) -> Option<Finished> {
-    let Some(found) = settings(db).cache_key(db).and_then(|_| recalled(db, input).as_ref()) else {
+    let Some(found) = settings(db).cache_key(db).and_then(|_| lookup_result(db, input).as_ref())
+    else {
         return compile();
     };
     let finished = match found {
@@ -186,7 +191,7 @@ pub(super) fn finished_or(
         let link = if let Miss::Affected(it) = miss { it.link(&finished.function) } else { None };
         journal.miss(finished.function.name, link);
     }
-    let mut tally = db.shared().recalls.lock();
+    let mut tally = db.shared().cache_tally.lock();
     match found {
         Ok(_) => tally.hits += 1,
         Err(Miss::New) => tally.new += 1,
@@ -197,19 +202,23 @@ pub(super) fn finished_or(
 }
 
 fn remember(db: &dyn Database, input: Global, finished: &Finished) -> Option<()> {
-    finished.diagnostics.iter().all(|found| found.code != INTERNAL_ERROR).then_some(())?;
+    if finished.diagnostics.iter().any(|found| found.code == INTERNAL_ERROR) {
+        return None;
+    }
     let _span = tracing::info_span!("cache", what = "functions").entered();
     let (pipeline, mut seen) = (settings(db).pipeline(db), FxHashSet::default());
-    let summarized = last_horizon(pipeline).and_then(|end| summarized(db, input, end).as_ref());
-    let facts = (first_stage(pipeline)..pipeline.len())
-        .flat_map(|stage| questions(db, input, stage))
+    let summarized =
+        optimizations_end(pipeline).and_then(|end| summarized(db, input, end).as_ref());
+    let facts = (first_cached_position(pipeline)..pipeline.len())
+        .flat_map(|position| questions(db, input, position))
         .chain(summarized.into_iter().flat_map(|found| &found.1))
         .filter(|question| seen.insert(*question))
         .map(|&question| Some((question, question.ask(db)?)))
         .collect::<Option<_>>()?;
-    let optimized = before(db, input, last_horizon(pipeline).unwrap_or(pipeline.len()))?.clone();
+    let optimized =
+        before(db, input, optimizations_end(pipeline).unwrap_or(pipeline.len()))?.clone();
     let outcome =
         Outcome { finished: finished.clone(), optimized, summary: summarized.map(|found| found.0) };
-    db.shared().shelf.get()?.add(key(db, input)?, facts, outcome);
+    db.shared().function_cache.get()?.add(key(db, input)?, facts, outcome);
     Some(())
 }

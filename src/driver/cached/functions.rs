@@ -2,16 +2,18 @@
 
 use std::sync::mpsc;
 
-use super::super::schedule;
 use crate::analysis::References;
 use crate::db::{Db, Global};
+use crate::driver::schedule;
 use crate::ir::Module;
 
 pub fn fetch(db: &Db, module: &Module, references: &References, inputs: &[Global]) {
-    let Some(shelf) = db.shelf() else { return };
+    let Some(function_cache) = db.function_cache() else { return };
     let (sender, entries) = mpsc::channel();
     schedule::callees_first(module, references, db.clone(), |db, index| {
-        db.entries(inputs[index]).into_iter().for_each(|it| _ = sender.send(it));
+        if let Some(entries) = db.entries(inputs[index]) {
+            sender.send(entries).expect("the receiver outlives the jobs");
+        }
     });
-    shelf.prepare(entries.try_iter().collect());
+    function_cache.prepare(entries.try_iter().collect());
 }
