@@ -87,7 +87,7 @@ impl PassContext<'_> {
         // The cycles know nothing of the calls that passes introduce.
         let may_wait = !self.can_call_back(callee)
             && self.function.introduced.iter().all(|&(introduced, _)| introduced != callee)
-            && !callee.as_str().starts_with("llvm.");
+            && !callee.is_llvm_reserved();
         // A callee's summary is made in the context of the last pass before `end`.
         (may_wait && end > 0).then_some(end)
     }

@@ -7,12 +7,11 @@ use super::files::normalized;
 use super::{Cancelled, schedule};
 use crate::analysis::{Bytes, Footprints, References};
 use crate::back::llvm;
-use crate::builtins;
+use crate::builtins::{self, Operation};
 use crate::db::Db;
 use crate::diagnostic::INTERNAL_ERROR;
 use crate::front::Revision;
 use crate::ir::{Bound, Function, Module, Program, Symbol};
-use crate::passes::lower::ocl20to12::KERNEL_BODY;
 use crate::passes::lower::{self, implicit};
 
 /// A function that the input defines.
@@ -61,8 +60,8 @@ impl Checked {
         for function in module.functions.iter().filter(|function| function.item.is_definition()) {
             let (symbol, subprogram) = (function.item.name, function.binding.subprogram.as_ref());
             let stated = subprogram.and_then(|md| module.metadata.field(md, "name")?.as_str());
-            if !symbol.as_str().starts_with(KERNEL_BODY)
-                && (stated == Some(name) || builtins::base_name(&symbol.to_string()) == name)
+            if builtins::kernel_of_body(symbol).is_none()
+                && (stated == Some(name) || builtins::source_name(symbol) == name)
             {
                 let source = self.revision.locator.source_of(&function.binding).map(|source| {
                     (normalized(&Path::new(&source.directory).join(source.file)), source.line)
@@ -123,7 +122,7 @@ impl Checked {
 
         // A kernel is shown with the function that holds its body, if that was not inlined.
         let is_body = |other: &&Function| {
-            result.original(other.name).as_str().strip_prefix(KERNEL_BODY) == Some(symbol.as_str())
+            builtins::kernel_of_body(result.original(other.name)) == Some(symbol.as_str())
         };
         let body = reached.iter().copied().filter(is_body).min_by_key(|body| body.name);
         let shown: Vec<&Function> = [function].into_iter().chain(body).collect();
@@ -145,11 +144,8 @@ impl Checked {
 }
 
 fn barrier_count(function: &Function) -> usize {
-    function.direct_calls().filter(|&(_, callee)| is_barrier(callee)).count()
-}
-
-fn is_barrier(name: Symbol) -> bool {
-    let base = builtins::base_name(name.as_str());
-    builtins::is_collective(name.as_str())
-        && (base.ends_with("barrier") || base.ends_with("Barrier"))
+    function
+        .direct_calls()
+        .filter(|&(_, callee)| callee.operation() == Some(Operation::Barrier))
+        .count()
 }

@@ -92,7 +92,9 @@ impl Recipe {
         let o1 = self.level >= OptLevel::O1;
         let o2 = self.level >= OptLevel::O2;
         let to_opencl12 = lower::ocl20to12::targets_version1(&self.lowering);
-        let generic = target.is_spir() && target.opencl_version >= Some((2, 0)) && !to_opencl12;
+        // Only disjoint spaces are worth knowing.
+        let has_generic_space = target.spaces().has_generic() && target.spaces().is_disjoint(0);
+        let generic = has_generic_space && target.opencl_version >= Some((2, 0)) && !to_opencl12;
 
         let first = [("ocl20to12", to_opencl12)];
         let on_functions = [

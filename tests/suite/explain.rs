@@ -27,7 +27,7 @@ fn sources(folder: &Path) -> String {
 fn every_code_in_the_source_is_explained() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let source = sources(&root);
-    let lists = ["verify/mod.rs", "spirv/error.rs"]
+    let lists = ["verify/mod.rs", "front/spirv/error.rs"]
         .map(|file| fs::read_to_string(root.join(file)).unwrap());
     let captures = |pattern: &str, text: &str| -> Vec<String> {
         Regex::new(pattern).unwrap().captures_iter(text).map(|found| found[1].to_owned()).collect()

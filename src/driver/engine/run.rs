@@ -1,5 +1,6 @@
 //! One build: read the input, take it through the stages, and link the output.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
@@ -17,7 +18,7 @@ use crate::driver::observe::{self, Observed};
 use crate::driver::workers::CurrentPool;
 use crate::driver::{Output, fork};
 use crate::front::{Input, Revision, Validity};
-use crate::ir::{Module, Program, Symbol};
+use crate::ir::{Capabilities, Module, Program, Symbol};
 use crate::lints;
 use crate::passes::module::ModulePass;
 use crate::passes::{Pass, Probes, Recipe, Stage, StepBudget};
@@ -60,7 +61,7 @@ pub fn build(
         engine,
         recipe,
         goal,
-        program: Program::new(revision.module.clone(), &revision.pinned),
+        program: program_for(&revision, recipe),
         is_salvaged: revision.validity == Validity::Salvaged,
         steps: StepBudget::new(&recipe.inspection),
         past: Vec::new(),
@@ -90,6 +91,15 @@ fn read(
     let revision = timed(time, info_span!("read"), || fork::beside(read, prepare))?;
     canceller.check()?;
     Ok(revision)
+}
+
+/// The input, for a target that can do no more than the output's format can say.
+fn program_for(revision: &Revision, recipe: &Recipe) -> Program {
+    let mut module = revision.module.clone();
+    if recipe.for_spirv {
+        Arc::make_mut(&mut module).target.narrow_to(Capabilities::OPENCL_SPIRV);
+    }
+    Program::new(module, &revision.pinned)
 }
 
 impl Run<'_> {

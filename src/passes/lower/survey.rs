@@ -8,10 +8,11 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
 use super::implicit::{REFERENCED_INDIRECTLY, STACK_CALL};
-use super::{ModuleFacts, Options, Uses, cross_phase, gid, implicit};
+use super::{ModuleFacts, Options, Uses, cross_phase, gid, implicit, ocl20to12};
 use crate::analysis::{References, reachable};
-use crate::ir::{ConstKind, Function, Linkage, Md, Module, Symbol};
-use crate::passes::{Needs, spaces};
+use crate::builtins;
+use crate::ir::{ConstKind, Function, Md, Module, Symbol};
+use crate::passes::Needs;
 
 /// Whether the module has anything to do with a shader's phases.
 pub fn has_phases(module: &Module) -> bool {
@@ -96,9 +97,7 @@ impl<'a> CallGraph<'a> {
         let mut calls = CallGraph { graph, nodes, is_address_taken, has_mistyped_call: false };
         for variable in module.variables.iter().map(|bound| &bound.item) {
             // `llvm.used` and its like keep a function, but give no one a way to call it.
-            let is_list = variable.placement.linkage == Linkage::Appending
-                && variable.name.as_str().starts_with("llvm.");
-            if let Some(value) = variable.value.as_ref().filter(|_| !is_list) {
+            if let Some(value) = variable.value.as_ref().filter(|_| !ocl20to12::is_list(variable)) {
                 value.for_each_global(&mut |name| calls.take_address(name));
             }
         }
@@ -150,7 +149,7 @@ impl<'a> CallGraph<'a> {
     fn forget_block_literals(&mut self) {
         let is_block_body = |&node: &NodeIndex| {
             let function = self.graph[node];
-            function.placement.linkage.is_local() && spaces::is_block(function.name)
+            function.placement.linkage.is_local() && builtins::is_block(function.name)
         };
         let blocks: Vec<NodeIndex> = self.graph.node_indices().filter(is_block_body).collect();
         if blocks.is_empty()

@@ -30,7 +30,7 @@ type Variants = FxHashMap<Symbol, Vec<Arc<Function>>>;
 
 pub fn run(program: &Program, context: &mut dyn ModuleContext) -> ModuleResult {
     let module = &*program.module;
-    let may_gain = spaces::has_spir_spaces(&module.target)
+    let may_gain = module.target.spaces().has_generic()
         && spaces::has_one_width(&module.target)
         && context.any_function(spaces::has_generic_access);
     if !may_gain {

@@ -3,9 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::search::{Content, Node, Use};
-use crate::builtins::base_name;
+use crate::builtins;
 use crate::diagnostic::Diagnostic;
-use crate::passes::lower::ocl20to12::KERNEL_BODY;
 
 /// How many calls an error shows of the chain that leads to it.
 const MAX_CHAIN: usize = 16;
@@ -39,7 +38,7 @@ fn with_chain(mut error: Diagnostic, start: &Node, nodes: &[Node], root_kind: &s
     while let Some(Use { user, place }) = &node.first_use {
         let (callee, caller) = (source_name(node), source_name(&nodes[*user]));
         // The source has no call from a kernel to its own body.
-        let is_body = node.instance.original.as_str().starts_with(KERNEL_BODY);
+        let is_body = builtins::kernel_of_body(node.instance.original).is_some();
         if !(is_body && caller == callee) {
             if names.len() <= MAX_CHAIN && *place != error.place {
                 let is_function = matches!(node.content, Content::Function(_));
@@ -64,6 +63,5 @@ fn with_chain(mut error: Diagnostic, start: &Node, nodes: &[Node], root_kind: &s
 }
 
 fn source_name(node: &Node) -> String {
-    let name = node.instance.original.to_string();
-    base_name(name.trim_start_matches(KERNEL_BODY)).to_owned()
+    builtins::source_name(node.instance.original)
 }

@@ -19,10 +19,11 @@ use rustc_hash::FxHashMap;
 
 use self::search::{Content, Search};
 use super::{ModuleContext, ModuleResult, NewModule, Pointers};
+use crate::builtins;
 use crate::diagnostic::INTERNAL_ERROR;
 use crate::ir::{Function, Module, Program, Symbol};
 use crate::passes::lower::ocl20to12::{self, Survivors};
-use crate::passes::spaces::{self, Purpose};
+use crate::passes::spaces::Purpose;
 
 pub fn run(program: &Program, context: &mut dyn ModuleContext) -> ModuleResult {
     if !ocl20to12::targets_version1(context.options()) {
@@ -55,10 +56,8 @@ pub fn run(program: &Program, context: &mut dyn ModuleContext) -> ModuleResult {
 
 /// The functions that could stay in the module without a caller.
 fn standalone_functions<'a>(module: &'a Module, pointers: &dyn Pointers) -> Vec<&'a Function> {
-    // clang wraps an enqueued block in a kernel, under a reserved name.
-    let is_for_enqueue = |name: Symbol| name.as_str().starts_with("__") && spaces::is_block(name);
     let stands_alone = |function: &&Function| match pointers.summary(function.name) {
-        Some(summary) => !summary.needs_callers() && !is_for_enqueue(function.name),
+        Some(summary) => !summary.needs_callers() && !builtins::is_enqueued_block(function.name),
         None => !ocl20to12::is_version2(function, &module.target),
     };
     module.functions.iter().map(|bound| &*bound.item).filter(stands_alone).collect()
