@@ -113,6 +113,42 @@ fn float_controls_leave_contraction_to_each_instruction() {
     assert!(!output(&build(&assemble(&text), &[])).unwrap().contains("FP_CONTRACT"));
 }
 
+/// Not a case either, as Debian's `spirv-as` lacks most of these extensions.
+#[test]
+fn hints_change_nothing() {
+    let module = |declarations: &str, hints: &str, scopes: &str, operands: &str| {
+        format!(
+            "OpCapability Kernel\nOpCapability Addresses\nOpCapability Linkage\n{declarations}
+            OpMemoryModel Physical64 OpenCL
+            OpDecorate %copy LinkageAttributes \"copy\" Export\n{hints}
+            %void = OpTypeVoid\n%int = OpTypeInt 32 0
+            %pointer = OpTypePointer CrossWorkgroup %int
+            %type = OpTypeFunction %void %pointer %pointer
+            %copy = OpFunction %void None %type
+            %to = OpFunctionParameter %pointer\n%from = OpFunctionParameter %pointer
+            %entry = OpLabel\n{scopes}
+            %value = OpLoad %int %from {operands}
+            OpStore %to %value {operands}
+            OpCopyMemory %to %from {operands} Volatile|Aligned 1
+            OpReturn\nOpFunctionEnd"
+        )
+    };
+    let hinted = module(
+        "OpCapability MemoryAccessAliasingINTEL\nOpCapability CacheControlsINTEL
+        OpExtension \"SPV_INTEL_memory_access_aliasing\"\nOpExtension \"SPV_INTEL_cache_controls\"",
+        "OpDecorate %from CacheControlLoadINTEL 0 1\nOpDecorateId %value NoAliasINTEL %list
+        %domain = OpAliasDomainDeclINTEL",
+        "%scope = OpAliasScopeDeclINTEL %domain\n%list = OpAliasScopeListDeclINTEL %scope",
+        "Aligned|AliasScopeINTELMask|NoAliasINTELMask 2 %list %list",
+    );
+    let [plain, hinted] = [module("", "", "", "Aligned 2"), hinted].map(|text| {
+        let build = build(&assemble(&text), &["--passes", "none"]);
+        output(&build).unwrap_or_else(|| panic!("{}", messages(&build)))
+    });
+    assert!(plain.contains("align 2") && plain.contains("align 1"), "{plain}");
+    assert_eq!(hinted, plain);
+}
+
 #[test]
 fn a_few_words_cannot_make_a_huge_constant() {
     let mut text = case("program");

@@ -7,7 +7,7 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use rspirv::grammar::{self, LogicalOperand, OperandKind, OperandQuantifier};
-use rspirv::spirv::{MAGIC_NUMBER, Op as Code};
+use rspirv::spirv::{MAGIC_NUMBER, MemoryAccess as MemoryMask, Op as Code};
 
 use super::error::*;
 
@@ -41,6 +41,18 @@ pub fn words(bytes: &[u8]) -> Result<Vec<u32>> {
     let bound = words[3] as usize;
     require!(bound <= USUAL_BOUND.max(words.len()), "the header's id bound, {bound}, is too large");
     Ok(words)
+}
+
+/// The memory operands that have one parameter each, in the order of those.
+const WITH_PARAMETER: MemoryMask = MemoryMask::ALIGNED
+    .union(MemoryMask::ALIAS_SCOPE_INTEL_MASK)
+    .union(MemoryMask::NO_ALIAS_INTEL_MASK);
+const KNOWN_MEMORY_OPERANDS: MemoryMask =
+    WITH_PARAMETER.union(MemoryMask::VOLATILE).union(MemoryMask::NONTEMPORAL);
+
+/// How many words a mask of memory operands takes, with its parameters.
+pub fn memory_operand_words(mask: MemoryMask) -> usize {
+    1 + (mask & WITH_PARAMETER).bits().count_ones() as usize
 }
 
 struct Form {
@@ -169,7 +181,11 @@ impl<'a> Instruction<'a> {
                     PairIdRefIdRef => (0, 2),
                     PairLiteralIntegerIdRef => (case_words, 1),
                     ImageOperands => (1, words.len().saturating_sub(1)),
-                    MemoryAccess | LoopControl | LiteralString | LiteralContextDependentNumber => {
+                    MemoryAccess => {
+                        words = self.visit_memory_operands(words, visit)?;
+                        break;
+                    }
+                    LoopControl | LiteralString | LiteralContextDependentNumber => {
                         (words.len().max(1), 0)
                     }
                     _ => (1, 0),
@@ -183,6 +199,29 @@ impl<'a> Instruction<'a> {
         }
         require!(words.is_empty(), "{self} has too many operands");
         Ok(())
+    }
+
+    /// Visits one mask of memory operands and its parameters, and returns the words after them.
+    fn visit_memory_operands(
+        &self,
+        words: &'a [u32],
+        visit: &mut impl FnMut(u32, bool),
+    ) -> Result<&'a [u32]> {
+        let mask = MemoryMask::from_bits_retain(*words.first().ok_or_else(|| self.too_short())?);
+        if !KNOWN_MEMORY_OPERANDS.contains(mask) {
+            return Err(unsupported!(
+                "the memory operand {:#x}",
+                (mask - KNOWN_MEMORY_OPERANDS).bits()
+            ));
+        }
+        let literals = 1 + usize::from(mask.contains(MemoryMask::ALIGNED));
+        let (own, rest) =
+            words.split_at_checked(memory_operand_words(mask)).ok_or_else(|| self.too_short())?;
+        for (position, &word) in own.iter().enumerate() {
+            // Alias scopes are not used, and their ids change with edits elsewhere.
+            visit(if position < literals { word } else { 0 }, false);
+        }
+        Ok(rest)
     }
 
     #[cold]

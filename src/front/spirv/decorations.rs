@@ -76,6 +76,8 @@ impl Decorations {
             // Promises and remarks, which a compiler is free not to use.
             Aliased | Coherent | NonWritable | NonReadable | Uniform | UniformId => {}
             MaxByteOffset | MaxByteOffsetId | RelaxedPrecision | UserSemantic => {}
+            AliasScopeINTEL | NoAliasINTEL | CacheControlLoadINTEL | CacheControlStoreINTEL => {}
+            FuseLoopsInFunctionALTERA | UserTypeGOOGLE => {}
             other => return Err(unsupported!("the decoration {other:?}")),
         }
         Ok(())
@@ -112,7 +114,7 @@ fn attribute(inst: Instruction, at: usize) -> Result<Marks> {
         NoCapture => Marks::NO_CAPTURE,
         NoWrite => Marks::NO_WRITE,
         NoReadWrite => Marks::NO_ACCESS,
-        other => return Err(unsupported!("the parameter attribute {other:?}")),
+        RuntimeAlignedALTERA => Marks::empty(),
     })
 }
 

@@ -27,6 +27,30 @@ const EXTENSIONS: &[&str] = &[
     "SPV_KHR_uniform_group_instructions",
 ];
 
+/// These add only promises, hints and annotations, which a compiler is free not to use.
+const HINT_EXTENSIONS: &[&str] = &[
+    "SPV_GOOGLE_decorate_string",
+    "SPV_GOOGLE_user_type",
+    "SPV_INTEL_cache_controls",
+    "SPV_INTEL_debug_module",
+    "SPV_INTEL_fpga_loop_controls",
+    "SPV_INTEL_loop_fuse",
+    "SPV_INTEL_maximum_registers",
+    "SPV_INTEL_memory_access_aliasing",
+    "SPV_INTEL_runtime_aligned",
+];
+
+/// The capabilities of the [`HINT_EXTENSIONS`].
+const HINT_CAPABILITIES: &[Capability] = &[
+    Capability::CacheControlsINTEL,
+    Capability::DebugInfoModuleINTEL,
+    Capability::FPGALoopControlsALTERA,
+    Capability::LoopFuseALTERA,
+    Capability::MemoryAccessAliasingINTEL,
+    Capability::RegisterLimitsINTEL,
+    Capability::RuntimeAlignedAttributeALTERA,
+];
+
 #[rustfmt::skip]
 const CAPABILITIES: &[Capability] = {
     use Capability::*;
@@ -107,13 +131,14 @@ impl Survey<'_> {
                 // What `llvm-spirv` declares for these, as they once needed it.
                 Some(Capability::Shader | Capability::Matrix) if self.has_bit_instructions() => {}
                 Some(Capability::Shader) => return Err(foreign("it has the Shader capability")),
-                Some(known) if CAPABILITIES.contains(&known) => {}
+                Some(known)
+                    if CAPABILITIES.contains(&known) || HINT_CAPABILITIES.contains(&known) => {}
                 Some(known) => missing = Some(unsupported!("the capability {known:?}")),
                 None => missing = Some(unsupported!("the unknown capability {}", inst.word(0)?)),
             },
             Code::Extension => {
                 let name = shown(&inst.string(0)?.0);
-                if !EXTENSIONS.contains(&&*name) {
+                if !EXTENSIONS.contains(&&*name) && !HINT_EXTENSIONS.contains(&&*name) {
                     missing = Some(unsupported!("the extension `{name}`"));
                 }
             }

@@ -1,4 +1,4 @@
-//! Function bodies: translated in parallel, or taken over from the last translation.
+//! Function bodies: translated in parallel, or taken over from the last revision.
 
 use std::sync::Arc;
 

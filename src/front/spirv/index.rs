@@ -87,14 +87,18 @@ impl<'a> Index<'a> {
         self.decorations.get(&id).copied().unwrap_or_default()
     }
 
-    /// Whether an instruction does nothing, or is debug info other than a line.
+    /// Whether an instruction does nothing, declares alias scopes, or is debug info other than a line.
     #[inline]
     pub fn is_ignored(&self, inst: Instruction) -> bool {
         match inst.code {
             Code::ExtInst | Code::ExtInstWithForwardRefsKHR => {
                 inst.operands.first().is_some_and(|set| self.ignored_sets.contains(set))
             }
-            code => code == Code::Nop,
+            Code::AliasDomainDeclINTEL
+            | Code::AliasScopeDeclINTEL
+            | Code::AliasScopeListDeclINTEL
+            | Code::Nop => true,
+            _ => false,
         }
     }
 

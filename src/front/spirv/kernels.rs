@@ -87,6 +87,10 @@ impl Globals<'_> {
             | SignedZeroInfNanPreserve
             | RoundingModeRTE
             | FPFastMathDefault => return Ok(None),
+            // Hints to the register allocator.
+            MaximumRegistersINTEL | MaximumRegistersIdINTEL | NamedMaximumRegistersINTEL => {
+                return Ok(None);
+            }
             _ => return Err(unsupported!("the execution mode {mode:?}")),
         };
         let are_ids = inst.code == Code::ExecutionModeId

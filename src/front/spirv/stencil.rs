@@ -20,7 +20,7 @@ pub struct Stencil {
     pub places: Places,
 }
 
-/// Where a function's instructions stand in this translation.
+/// Where a function's instructions stand in this revision.
 #[derive(Default)]
 pub struct Places {
     /// The offset of each instruction, by ordinal.

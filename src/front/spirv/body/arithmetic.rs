@@ -31,11 +31,23 @@ impl Body<'_> {
         let left = self.operand(0)?;
         let ty = self.type_of(left);
         let right = match op {
-            Op::Binary(B::Shl | B::LShr | B::AShr) => self.operand_resized(1, ty.scalar())?,
+            Op::Binary(B::Shl | B::LShr | B::AShr) => self.shift_amount(ty)?,
             _ => self.operand(1)?,
         };
         let right = self.coerce(right, ty)?;
         self.decorated(op, &[left, right])
+    }
+
+    /// A shift by the width or more gives some value in SPIR-V, but poison in LLVM. So the amount
+    /// is taken modulo the width, as in OpenCL C.
+    fn shift_amount(&mut self, shifted: Type) -> Result<Value> {
+        let amount = self.operand_resized(1, shifted.scalar())?;
+        let Some(width) = shifted.scalar().int_width() else { return Ok(amount) };
+        match self.editor.as_int(amount) {
+            Some(constant) if constant < u64::from(width) => Ok(amount),
+            _ if width.is_power_of_two() => self.binary_with(B::And, amount, i64::from(width) - 1),
+            _ => self.binary_with(B::URem, amount, width.into()),
+        }
     }
 
     /// The operation, with those of the instruction's flags that it can have.

@@ -3,6 +3,7 @@
 use rspirv::spirv::{MemoryAccess, Op as Code};
 
 use super::*;
+use crate::front::spirv::binary::memory_operand_words;
 use crate::front::spirv::decorations::{Marks, alignment};
 use crate::front::spirv::types::{CONSTANT, GENERIC, PRIVATE, pointer};
 
@@ -98,13 +99,9 @@ impl Body<'_> {
     fn memory_operands(&self, next: &mut usize) -> Result<Option<Operands>> {
         let Some(&word) = self.inst.operands.get(*next) else { return Ok(None) };
         let mask = MemoryAccess::from_bits_retain(word);
-        let known = MemoryAccess::VOLATILE | MemoryAccess::ALIGNED | MemoryAccess::NONTEMPORAL;
-        if !known.contains(mask) {
-            return Err(unsupported!("the memory operand {:#x}", (mask - known).bits()));
-        }
         let is_aligned = mask.contains(MemoryAccess::ALIGNED);
         let align = if is_aligned { alignment(self.inst.word(*next + 1)?) } else { None };
-        *next += 1 + usize::from(is_aligned);
+        *next += memory_operand_words(mask);
         let is_volatile = mask.contains(MemoryAccess::VOLATILE);
         let is_nontemporal = mask.contains(MemoryAccess::NONTEMPORAL);
         Ok(Some(Operands { is_volatile, is_nontemporal, align }))
