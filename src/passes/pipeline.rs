@@ -99,6 +99,7 @@ impl Recipe {
         let first = [("ocl20to12", to_opencl12)];
         let on_functions = [
             ("ocl20to12", lower::ocl20to12::applies(target, &self.lowering)),
+            ("define-inline-functions", target.is_opencl()),
             ("igc-add-implicit-gid", debugger),
             ("intel-bridge", intel),
             ("igc-wi-func-analysis", intel),

@@ -1,7 +1,7 @@
 //! Every pass, once.
 
 use super::Part::{Function, Module, Remarks};
-use super::lower::{bfloat, cross_phase, gid, implicit, ocl20to12, spirv};
+use super::lower::{bfloat, cross_phase, gid, implicit, inline_definitions, ocl20to12, spirv};
 use super::optimize::{
     cfg, dce, debug_globals, dse, inline, loops, sccp, simplify, sroa, unpromoted,
 };
@@ -14,6 +14,14 @@ pub static PASSES: &[Pass] = &[
         summary: "Lowers OpenCL 2.0 for a 1.2 device, or repairs the fences of a 1.x module",
         kind: Kind::Lower,
         parts: &[Module(module::opencl12::run), Function(ocl20to12::run)],
+        needs: Needs::NOTHING,
+    },
+    Pass {
+        name: "define-inline-functions",
+        aliases: &[],
+        summary: "Makes each function that is only `inline` internal, so that it gets a body",
+        kind: Kind::Lower,
+        parts: &[Function(inline_definitions::run)],
         needs: Needs::NOTHING,
     },
     Pass {

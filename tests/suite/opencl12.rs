@@ -258,3 +258,49 @@ fn a_ring_of_structs_is_lowered_without_recursion() {
     let lowered = output(&compile(text, &["-O0", "--target-env", "opencl1.2"])).unwrap();
     assert!(lowered.contains("%s0 = type { %s1* }") && lowered.contains("= type { %s0*, i8* }"));
 }
+
+/// Each of `levels` functions calls the next twice, once with another of its pointers private.
+fn doubling_choices(levels: usize) -> String {
+    let list = |private: Option<usize>| {
+        let name = |at| if private == Some(at) { "%own".to_owned() } else { format!("%p{at}") };
+        (0..levels).map(|at| format!("{GENERIC} {}", name(at))).collect::<Vec<_>>().join(", ")
+    };
+    let mut text =
+        format!("target triple = \"spir64\"\ndefine internal void @f0({}) {{\n", list(None));
+    for at in (0..levels).cycle().take(500) {
+        text += &format!("store volatile i32 1, {GENERIC} %p{at}\n");
+    }
+    text += "ret void\n}\n";
+    for level in 0..levels {
+        let (all, changed) = (list(None), list(Some(level)));
+        text += &format!(
+            "define internal void @f{}({all}) {{
+              %slot = alloca i32
+              %own = addrspacecast ptr %slot to {GENERIC}
+              call void @f{level}({all})
+              call void @f{level}({changed})
+              ret void\n}}\n",
+            level + 1
+        );
+    }
+    let arguments = vec![format!("{GENERIC} %generic"); levels].join(", ");
+    text + &format!(
+        "define spir_kernel void @k(ptr addrspace(1) %out) {{
+          %generic = addrspacecast ptr addrspace(1) %out to {GENERIC}
+          call void @f{levels}({arguments})
+          ret void\n}}\n"
+    )
+}
+
+#[test]
+fn copies_that_multiply_are_refused() {
+    let words = ["--passes", "ocl20to12", "--target-env", "opencl1.2"];
+    let few = output(&compile(doubling_choices(4), &words)).unwrap();
+    assert_eq!(few.matches("define internal void @f0.").count(), 16);
+
+    let refused = compile(doubling_choices(10), &words);
+    let [error] = &refused.diagnostics[..] else { panic!("{:?}", refused.diagnostics) };
+    assert_eq!((error.code, error.place.span.line), ("limit", 2));
+    assert_eq!(error.message, "lowering to OpenCL 1.2 needs too many copies of `f0`");
+    assert!(refused.output.is_none());
+}

@@ -5,6 +5,7 @@ mod calls;
 pub(crate) mod cross_phase;
 pub(crate) mod gid;
 pub(crate) mod implicit;
+pub(crate) mod inline_definitions;
 pub(crate) mod ocl20to12;
 pub(crate) mod spirv;
 mod survey;
