@@ -22,8 +22,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! What this reference shows is the whole public interface. Build [`Options`] from
-//! `Options::default()`, as later releases add fields.
+//! What this reference shows is the whole public interface. Later releases add fields to the
+//! option structs, so end each literal of one with `..Default::default()`.
 
 #![forbid(unsafe_code)]
 
@@ -51,12 +51,16 @@ mod toolchain;
 mod verify;
 mod workers;
 
+pub use analysis::{Bytes, Unbounded};
 pub use cache::CacheOptions;
 pub use diagnostic::Severity;
 pub use driver::{
-    Build, Cancelled, Canceller, ClangOptions, Dependencies, Excerpt, Format, Language, Located,
-    Location, Options, Output, Session, Span, Stats,
+    Build, CacheStats, Cancelled, Canceller, ClangOptions, Definition, Dependencies, Excerpt,
+    Format, Language, Located, Location, Optimized, Options, Output, Session, Span, Stats,
 };
+pub use ir::Symbol;
+pub use lints::{Level as LintLevel, Lint, Settings as LintSettings};
+pub use passes::lower::{Options as LoweringOptions, PhaseSignature};
 pub use passes::{Abi, OptLevel, Recipe};
 
 /// The compiler's layers, for respin's own tests and benchmarks. Any commit may change them.

@@ -16,6 +16,7 @@ use crate::passes::lower::{self, implicit};
 
 /// A function that the input defines.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Definition {
     /// Its name in the IR.
     pub symbol: Symbol,
@@ -25,6 +26,7 @@ pub struct Definition {
 
 /// A function after the whole pipeline.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Optimized {
     /// Its name in the IR.
     pub symbol: Symbol,

@@ -6,6 +6,7 @@ use crate::ir::Module;
 
 /// How much to optimise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum OptLevel {
     /// Only lowers.
     O0,
@@ -18,6 +19,7 @@ pub enum OptLevel {
 
 /// How a kernel learns where it runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Abi {
     /// Builtins stay calls.
     #[default]
@@ -29,7 +31,8 @@ pub enum Abi {
 /// What the user asked to have done.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Recipe {
-    /// Exactly these passes, whatever the level and the ABI.
+    /// Exactly these passes, whatever the level and the ABI. `--passes` sets it, through
+    /// [`parse_options`](crate::cli::parse_options).
     pub passes: Option<Vec<&'static Pass>>,
     /// How much to optimise, unless `passes` are given.
     pub level: OptLevel,
@@ -41,7 +44,8 @@ pub struct Recipe {
     pub for_spirv: bool,
     /// Verify each function after each pass.
     pub verify_each: bool,
-    /// What to show of the passes' work.
+    /// What to show of the passes' work, which only the command line does.
+    #[doc(hidden)]
     pub inspection: Inspection,
 }
 
@@ -69,6 +73,7 @@ impl Stage {
 impl Recipe {
     /// The pipeline for a module. It has a stage of functions, if only an empty one, and one
     /// follows each lowering of the whole module.
+    #[doc(hidden)]
     pub fn stages(&self, module: &Module) -> Vec<Stage> {
         let mut stages = Vec::new();
         match &self.passes {

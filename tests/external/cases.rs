@@ -107,3 +107,51 @@ fn functions_give_the_stated_results() {
         })
     });
 }
+
+#[test]
+fn a_function_that_is_only_inline_has_a_body() {
+    const SOURCE: &str = "
+        inline float plain(float x) { return x * x; }
+        __attribute__((noinline)) inline float kept(float x) { return x + 1; }
+        kernel void k(global float *p) { p[0] = plain(p[0]) + kept(p[1]); }";
+    let ways = [&["-O0"][..], &["-O2"], &["-O0", "--", "-O0"]];
+    let cases: Vec<_> =
+        [14, 19, 22].iter().flat_map(|clang| ways.map(|way| (clang, way))).collect();
+    for_each(&cases, |(clang, way)| {
+        let mut command = respin();
+        command.env("RESPIN_CLANG", format!("clang-{clang}"));
+        let output = pipe(command.args(["compile", "-", "-x", "cl"]).args(*way), SOURCE)?;
+        let lacks_body = |line: &&str| {
+            line.contains("available_externally")
+                || line.starts_with("declare") && !line.contains("@llvm.")
+        };
+        assert!(output.contains("@kept("), "{output}");
+        assert_eq!(output.lines().find(lacks_body), None);
+        Ok(())
+    });
+}
+
+/// The faults that the shared folder's scripts show, where no time or memory is measured.
+#[test]
+fn fixed_faults_stay_fixed() {
+    const FIXED: &[&str] = &[
+        "atomic-load-writes",
+        "batch-overwrites-header",
+        "float-to-int-range",
+        "inline-panic-o2",
+        "inline-without-static",
+        "memcpy-spreads-poison",
+        "missing-return",
+        "sarif-overwrites-source",
+        "spirv-aliasing-hints",
+        "unknown-output-format",
+        "user-overload-deleted",
+        "vec3-as-uint",
+    ];
+    for_each(FIXED, |name| {
+        let mut script = Command::new("sh");
+        script.arg(case(&format!("faults/{name}.sh"))).env("RESPIN", env!("CARGO_BIN_EXE_respin"));
+        assert_eq!(run(&mut script)?.trim(), format!("ok {name}"));
+        Ok(())
+    });
+}

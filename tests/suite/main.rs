@@ -15,6 +15,7 @@ pub mod files;
 mod formats;
 mod incremental;
 mod layers;
+mod library;
 mod lints;
 mod lsp;
 mod opencl12;

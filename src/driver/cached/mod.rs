@@ -11,6 +11,7 @@ use crate::db::FunctionTally;
 
 /// How a build fared in the disk cache.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct CacheStats {
     /// Whether the whole module was there.
     pub is_hit: bool,

@@ -7,6 +7,7 @@ use crate::passes::lower::PhaseSignature;
 
 /// The result of [`Session::build`](super::Session::build).
 #[derive(Default)]
+#[non_exhaustive]
 pub struct Build {
     /// `None` if any diagnostic is an error, and after a check.
     pub output: Option<Output>,
@@ -22,6 +23,7 @@ pub struct Build {
 
 /// How much work a build was.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Stats {
     /// How many functions the input defines.
     pub functions: usize,

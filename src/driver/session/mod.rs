@@ -49,6 +49,7 @@ impl Session {
     }
 
     /// A session that uses these threads and this cache, in place of those in `options`.
+    #[doc(hidden)]
     pub fn with(
         input: impl Into<PathBuf>,
         options: Options,
@@ -69,6 +70,7 @@ impl Session {
     }
 
     /// Tells these builds from others of the same input, when a miss in the cache is explained.
+    #[doc(hidden)]
     pub fn set_variant(&mut self, name: impl Into<OsString>) {
         self.variant = name.into();
     }
@@ -79,6 +81,7 @@ impl Session {
     }
 
     /// The disk cache, if the session was opened with one.
+    #[doc(hidden)]
     pub fn cache(&self) -> Option<&Cache> {
         self.resources.cache()
     }
