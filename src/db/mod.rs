@@ -52,7 +52,7 @@ pub struct Shared {
     cancelled: Arc<AtomicBool>,
     serves_one_build: AtomicBool,
     journal: OnceLock<Mutex<why::Journal>>,
-    tally: Option<Arc<observe::Tally>>,
+    tally: Option<Arc<observe::QueryCounts>>,
     function_cache: OnceLock<Arc<FunctionCache>>,
     cache_tally: Mutex<FunctionTally>,
 }
@@ -94,8 +94,8 @@ impl Database for Db {
 impl Db {
     /// An empty database, whose queries unwind while `cancelled` is set.
     pub fn new(cancelled: Arc<AtomicBool>) -> Db {
-        let tally = observe::Tally::if_wanted();
-        let storage = salsa::Storage::new(tally.clone().map(observe::Tally::into_hook));
+        let tally = observe::QueryCounts::if_wanted();
+        let storage = salsa::Storage::new(tally.clone().map(observe::QueryCounts::into_hook));
         Db { storage, shared: Arc::new(Shared { cancelled, tally, ..Shared::default() }) }
     }
 

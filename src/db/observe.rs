@@ -70,7 +70,9 @@ impl<'db> PassRun<'db> {
         pass: &Pass,
         function: &'db Function,
     ) -> Self {
-        db.shared().tally.iter().for_each(|tally| tally.mark(input, position, Outcome::Fresh));
+        if let Some(tally) = &db.shared().tally {
+            tally.mark(input, position, Reuse::Fresh);
+        }
         why::note_run(db, pass.name, function.name);
         PassRun { db, span: PassSpan::enter(db, pass.name, Some(position), function) }
     }
@@ -87,28 +89,30 @@ impl<'db> PassRun<'db> {
 
 /// Notes that there is no need to run the pass at `position` on a function.
 pub fn skip(db: &dyn Database, input: Global, position: usize) {
-    db.shared().tally.iter().for_each(|tally| tally.mark(input, position, Outcome::Skipped));
+    if let Some(tally) = &db.shared().tally {
+        tally.mark(input, position, Reuse::Skipped);
+    }
 }
 
 /// Counts since they were last reported.
 #[derive(Default)]
-pub struct Tally {
+pub struct QueryCounts {
     /// By position. salsa's events cannot tell reuse, as it has none while no input changes.
-    results: Mutex<FxHashMap<Global, Vec<Outcome>>>,
+    results: Mutex<FxHashMap<Global, Vec<Reuse>>>,
     executed: AtomicU64,
     validated: AtomicU64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Outcome {
+enum Reuse {
     Skipped,
     Fresh,
     /// Of a run in an earlier build.
     Kept,
 }
 
-impl Tally {
-    pub fn if_wanted() -> Option<Arc<Tally>> {
+impl QueryCounts {
+    pub fn if_wanted() -> Option<Arc<QueryCounts>> {
         tracing::enabled!(target: COUNTS, Level::INFO).then(Arc::default)
     }
 
@@ -120,10 +124,10 @@ impl Tally {
         })
     }
 
-    fn mark(&self, input: Global, position: usize, result: Outcome) {
+    fn mark(&self, input: Global, position: usize, result: Reuse) {
         let mut results = self.results.lock();
         let positions = results.entry(input).or_default();
-        positions.resize(positions.len().max(position + 1), Outcome::Skipped);
+        positions.resize(positions.len().max(position + 1), Reuse::Skipped);
         positions[position] = result;
     }
 }
@@ -137,11 +141,14 @@ impl Db {
         let mut counts = vec![0u64; passes.len()];
         for positions in definitions.filter_map(|input| results.get(&input)) {
             for (count, &result) in counts.iter_mut().zip(positions) {
-                *count += u64::from(result == Outcome::Kept);
+                *count += u64::from(result == Reuse::Kept);
             }
         }
-        let fresh = results.values_mut().flatten().filter(|result| **result == Outcome::Fresh);
-        fresh.for_each(|result| *result = Outcome::Kept);
+        for result in results.values_mut().flatten() {
+            if *result == Reuse::Fresh {
+                *result = Reuse::Kept;
+            }
+        }
         for (pass, count) in passes.iter().zip(counts).filter(|entry| entry.1 > 0) {
             info!(name: "reuses", target: COUNTS, pass = pass.name, count);
         }
@@ -149,7 +156,7 @@ impl Db {
 
     /// Reports how many queries salsa ran, and how many it found to be still valid.
     pub fn report_queries(&self) {
-        if let Some(Tally { executed, validated, .. }) = self.shared.tally.as_deref() {
+        if let Some(QueryCounts { executed, validated, .. }) = self.shared.tally.as_deref() {
             let (executed, validated) = (executed.swap(0, Relaxed), validated.swap(0, Relaxed));
             info!(name: "queries", target: COUNTS, executed, validated);
         }

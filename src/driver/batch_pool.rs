@@ -1,6 +1,6 @@
 //! Working on many modules at once, each within a time limit.
 //!
-//! A lane is a thread that takes one module after another. That shares the work better than many
+//! A worker is a thread that takes one module after another. That shares the work better than many
 //! threads on one module do, and bounds the memory. Only a module that would otherwise run on alone
 //! at the end gets all the threads.
 
@@ -38,16 +38,16 @@ pub struct BatchPool<T> {
     pub interrupt: Canceller,
 }
 
-struct Shared<T> {
-    lanes: BatchPool<T>,
+struct Progress<T> {
+    pool: BatchPool<T>,
     /// The total size from each task on.
     remaining: Vec<u64>,
-    wide: Resources,
+    all_threads: Resources,
     next: AtomicUsize,
-    running: Mutex<Vec<Running>>,
+    running: Mutex<Vec<RunningTask>>,
 }
 
-struct Running {
+struct RunningTask {
     index: usize,
     started: Instant,
     canceller: Canceller,
@@ -64,52 +64,66 @@ impl<T: Send + 'static> BatchPool<T> {
         resources: &Resources,
         mut report: impl FnMut(usize, Result<T, Unfinished>),
     ) -> io::Result<()> {
+        let count = self.sizes.len();
         let mut remaining = self.sizes.clone();
-        (1..remaining.len()).rev().for_each(|index| remaining[index - 1] += remaining[index]);
-        let (count, wide, (next, running)) =
-            (remaining.len(), resources.clone(), Default::default());
-        let shared = Arc::new(Shared { lanes: self, remaining, wide, next, running });
+        for index in (1..count).rev() {
+            remaining[index - 1] += remaining[index];
+        }
+        let progress = Arc::new(Progress {
+            pool: self,
+            remaining,
+            all_threads: resources.clone(),
+            next: AtomicUsize::new(0),
+            running: Mutex::default(),
+        });
         let (sender, results) = crossbeam_channel::unbounded();
-        (0..resources.threads().min(count)).try_for_each(|_| shared.start_lane(&sender))?;
+        for _ in 0..resources.threads().min(count) {
+            progress.start_worker(&sender)?;
+        }
         let mut ended = 0;
         while ended < count {
             if let Ok((index, result)) = results.recv_timeout(TICK) {
                 ended += 1;
-                result.into_iter().for_each(|result| report(index, result));
+                if let Some(result) = result {
+                    report(index, result);
+                }
             }
             // What the cache has gathered must not wait for the end of a slow task.
-            resources.cache().inspect(|cache| cache.commit());
-            for index in shared.supervise() {
-                shared.end(index, None, &sender);
-                shared.start_lane(&sender)?;
+            resources.commit_cache();
+            for index in progress.supervise() {
+                progress.end(index, None, &sender);
+                progress.start_worker(&sender)?;
             }
         }
         Ok(())
     }
 }
 
-impl<T: Send + 'static> Shared<T> {
-    fn start_lane(self: &Arc<Self>, results: &Sender<Done<T>>) -> io::Result<()> {
-        let (this, results, narrow) = (self.clone(), results.clone(), self.wide.narrowed()?);
-        narrow.pool.clone().spawn(move || while this.run_next(&narrow, &results) {});
+impl<T: Send + 'static> Progress<T> {
+    fn start_worker(self: &Arc<Self>, results: &Sender<Done<T>>) -> io::Result<()> {
+        let one_thread = self.all_threads.narrowed()?;
+        let (this, results) = (self.clone(), results.clone());
+        one_thread.pool.clone().spawn(move || while this.run_next(&one_thread, &results) {});
         Ok(())
     }
 
-    /// Returns whether the lane goes on.
-    fn run_next(&self, narrow: &Resources, results: &Sender<Done<T>>) -> bool {
+    /// Returns whether the worker goes on.
+    fn run_next(&self, one_thread: &Resources, results: &Sender<Done<T>>) -> bool {
         let index = self.next.fetch_add(1, Ordering::Relaxed);
-        let Some(&size) = self.lanes.sizes.get(index) else { return false };
-        if self.lanes.interrupt.is_cancelled() {
+        let Some(&size) = self.pool.sizes.get(index) else { return false };
+        if self.pool.interrupt.is_cancelled() {
             return results.send((index, None)).is_ok();
         }
         let (canceller, started) = (Canceller::default(), Instant::now());
-        let entry = Running { index, started, canceller: canceller.clone(), cancelled_at: None };
+        let entry =
+            RunningTask { index, started, canceller: canceller.clone(), cancelled_at: None };
         self.running.lock().push(entry);
-        let is_large = size.saturating_mul(self.wide.threads() as u64) > self.remaining[index];
-        let resources = if is_large { &self.wide } else { narrow };
-        let work = AssertUnwindSafe(|| (self.lanes.work)(index, resources, &canceller));
+        let is_large =
+            size.saturating_mul(self.all_threads.threads() as u64) > self.remaining[index];
+        let resources = if is_large { &self.all_threads } else { one_thread };
+        let work = AssertUnwindSafe(|| (self.pool.work)(index, resources, &canceller));
         let result = catch_unwind(work).map_err(|_| Unfinished::Panicked).transpose();
-        // If the task is not listed, it was given up, and another lane has taken this one's place.
+        // If the task is not listed, it was given up, and another worker has taken this one's place.
         let is_listed = self.running.lock().extract_if(.., |task| task.index == index).count() > 0;
         if is_listed {
             self.end(index, result, results);
@@ -118,21 +132,22 @@ impl<T: Send + 'static> Shared<T> {
     }
 
     fn end(&self, index: usize, result: Option<Result<T, Unfinished>>, to: &Sender<Done<T>>) {
-        let is_late = !self.lanes.interrupt.is_cancelled();
+        let is_late = !self.pool.interrupt.is_cancelled();
         let _ = to.send((index, result.or(is_late.then_some(Err(Unfinished::TimedOut)))));
     }
 
     /// Cancels the tasks whose time is up, and returns those that have not stopped for that.
     fn supervise(&self) -> Vec<usize> {
-        let is_stuck = |task: &mut Running| {
-            if task.started.elapsed() > self.lanes.time_limit || self.lanes.interrupt.is_cancelled()
-            {
+        let mut running = self.running.lock();
+        for task in running.iter_mut() {
+            if task.started.elapsed() > self.pool.time_limit || self.pool.interrupt.is_cancelled() {
                 task.canceller.cancel();
                 task.cancelled_at.get_or_insert_with(Instant::now);
             }
-            task.cancelled_at.is_some_and(|at| at.elapsed() > GRACE)
-        };
-        self.running.lock().extract_if(.., is_stuck).map(|task| task.index).collect()
+        }
+        let is_stuck =
+            |task: &mut RunningTask| task.cancelled_at.is_some_and(|at| at.elapsed() > GRACE);
+        running.extract_if(.., is_stuck).map(|task| task.index).collect()
     }
 }
 
@@ -151,9 +166,9 @@ mod tests {
             _ => Some(index),
         };
         let (time_limit, interrupt) = (Duration::from_millis(50), Canceller::default());
-        let lanes = BatchPool { sizes: vec![0; 5], work: Box::new(work), time_limit, interrupt };
+        let pool = BatchPool { sizes: vec![0; 5], work: Box::new(work), time_limit, interrupt };
         let mut results = Vec::new();
-        lanes.run(&Resources::new(1, None).unwrap(), |_, result| results.push(result)).unwrap();
+        pool.run(&Resources::new(1, None).unwrap(), |_, result| results.push(result)).unwrap();
         let (panicked, late) = (Err(Unfinished::Panicked), Err(Unfinished::TimedOut));
         assert_eq!(results, [Ok(0), panicked, late, late, Ok(4)]);
     }

@@ -40,6 +40,13 @@ impl Resources {
         self.function_cache.as_deref().map(FunctionCache::cache)
     }
 
+    /// Writes what the cache has gathered, if there is one.
+    pub(super) fn commit_cache(&self) {
+        if let Some(cache) = self.cache() {
+            cache.commit();
+        }
+    }
+
     pub fn threads(&self) -> usize {
         self.pool.current_num_threads()
     }

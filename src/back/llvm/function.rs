@@ -29,9 +29,10 @@ struct BodyPrinter<'w, 'a> {
     function: &'w Function,
     /// The number of each unnamed value.
     params: Vec<u32>,
-    blocks: Vec<u32>,
-    insts: Vec<u32>,
-    consts: Vec<Option<Stretch>>,
+    blocks: BlockMap<u32>,
+    insts: InstMap<u32>,
+    /// Where the text of each constant, list of attachments and type already stands.
+    consts: ConstMap<Option<Stretch>>,
     attachments: Vec<Option<Stretch>>,
     types: FxHashMap<Type, Option<Stretch>>,
 }
@@ -44,15 +45,15 @@ impl<'w, 'a> BodyPrinter<'w, 'a> {
             next.wrapping_sub(1)
         };
         let params = function.param_names.iter().map(|&name| number(name == NameId(0))).collect();
-        let (mut blocks, mut insts) = (Vec::new(), vec![0; function.inst_count()]);
-        for block in &function.blocks {
-            blocks.push(number(block.name == NameId(0)));
-            for &id in &block.insts {
-                insts[id.index()] =
-                    number(function[id].name == NameId(0) && function[id].ty != Type::VOID);
+        let mut blocks = function.block_map(0);
+        let mut insts = function.inst_map(0);
+        for block in function.block_ids() {
+            blocks[block] = number(function[block].name == NameId(0));
+            for &id in &function[block].insts {
+                insts[id] = number(function[id].name == NameId(0) && function[id].ty != Type::VOID);
             }
         }
-        let consts = vec![None; function.consts().len()];
+        let consts = function.const_map(None);
         let attachments = vec![None; function.attachment_list_count()];
         BodyPrinter {
             printer,
@@ -78,15 +79,18 @@ impl<'w, 'a> BodyPrinter<'w, 'a> {
             );
         });
         self.put(" {\n");
-        for (index, block) in function.blocks.iter().enumerate() {
-            let number = self.blocks[index];
-            if index > 0 || block.name != NameId(0) {
-                local(self.put_if(index > 0, "\n"), function, "", block.name, number).put(":\n");
+        for (id, block) in function.block_ids().zip(&function.blocks) {
+            let number = self.blocks[id];
+            let is_entry = id == BlockId::ENTRY;
+            if !is_entry || block.name != NameId(0) {
+                local(self.put_if(!is_entry, "\n"), function, "", block.name, number).put(":\n");
             }
             if let Some(ordinal) = block.ordinal.filter(|_| block.name == NameId(0)) {
                 self.template.block_numbers.push((ordinal, number));
             }
-            block.insts.iter().for_each(|&inst| self.instruction(inst));
+            for &inst in &block.insts {
+                self.instruction(inst);
+            }
         }
         self.put("}\n");
     }
@@ -113,15 +117,14 @@ impl<'w, 'a> BodyPrinter<'w, 'a> {
     fn value(&mut self, value: Value) -> &mut Self {
         let function = self.function;
         let (name, number) = match value.kind() {
-            ValueKind::Inst(inst) => (function[inst].name, self.insts[inst.index()]),
+            ValueKind::Inst(inst) => (function[inst].name, self.insts[inst]),
             ValueKind::Param(index) => {
                 (function.param_names[index as usize], self.params[index as usize])
             }
-            ValueKind::Block(block) => (function[block].name, self.blocks[block.index()]),
+            ValueKind::Block(block) => (function[block].name, self.blocks[block]),
             ValueKind::Const(id) => {
-                self.printer.cached(&mut self.consts[id.index()], |printer| {
-                    _ = printer.constant(&function[id])
-                });
+                self.printer
+                    .cached(&mut self.consts[id], |printer| _ = printer.constant(&function[id]));
                 return self;
             }
         };
@@ -237,9 +240,11 @@ impl<'w, 'a> BodyPrinter<'w, 'a> {
             (Op::ExtractValue | Op::InsertValue, _) => {
                 let (values, indices) =
                     operands.split_at(if inst.op == Op::InsertValue { 2 } else { 1 });
-                indices.iter().fold(self.put(" ").typed_list(values), |body, &index| {
-                    body.put(", ").value(index)
-                })
+                self.put(" ").typed_list(values);
+                for &index in indices {
+                    self.put(", ").value(index);
+                }
+                self
             }
             (Op::AtomicRmw(op, access), _) => self
                 .put(" ")
@@ -260,9 +265,9 @@ impl<'w, 'a> BodyPrinter<'w, 'a> {
             (Op::Ret, []) => self.put(" void"),
             (Op::Switch, _) => {
                 self.put(" ").typed_list(&operands[..2]).put(" [\n");
-                operands[2..]
-                    .chunks_exact(2)
-                    .for_each(|case| _ = self.put("    ").typed_list(case).put("\n"));
+                for case in operands[2..].chunks_exact(2) {
+                    self.put("    ").typed_list(case).put("\n");
+                }
                 self.put("  ]")
             }
             (Op::IndirectBr, [address, targets @ ..]) => {

@@ -59,7 +59,10 @@ impl<'a> Locations<'a> {
 
     /// `location` with `call` at the end of its chain of `inlinedAt`.
     fn inlined_at(&mut self, site: u32, location: Md, call: Md, numbering: &mut Numbering) -> Md {
-        let (mut chain, mut outer, mut next) = (Vec::new(), call, Some(location));
+        // Walk outwards to the end of the chain, or to a link that has been copied already.
+        let mut chain = Vec::new();
+        let mut outer = call;
+        let mut next = Some(location);
         while let Some(link) = next.filter(|_| chain.len() < MAX_CHAIN) {
             if let Some(known) = self.inlined.get(&(site, link.clone())) {
                 outer = known.clone();
@@ -72,6 +75,7 @@ impl<'a> Locations<'a> {
                 .cloned();
             chain.push(link);
         }
+        // Then copy each link, from the outside in.
         let inlined_at = Symbol::new("inlinedAt");
         for link in chain.into_iter().rev() {
             let Some(node) = numbering.node(&link) else { continue };

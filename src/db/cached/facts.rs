@@ -119,7 +119,9 @@ impl<'a> Recorder<'a> {
 
     fn note(&self, question: Question) -> &'a PassContext<'a> {
         let (list, seen) = &mut *self.asked.borrow_mut();
-        list.extend(seen.insert(question).then_some(question));
+        if seen.insert(question) {
+            list.push(question);
+        }
         self.inner
     }
 }

@@ -142,7 +142,9 @@ impl FunctionCache {
             self.note_digest(function, digest);
             Some([encoding::encode(&(digest, rest))?, body].concat())
         };
-        encode().inspect(|bytes| self.cache.put_bytes(key, kind, bytes));
+        if let Some(bytes) = encode() {
+            self.cache.put_bytes(key, kind, &bytes);
+        }
     }
 
     /// Reads what [`store`](FunctionCache::store) wrote.

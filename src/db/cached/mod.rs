@@ -1,6 +1,7 @@
 //! Taking a function's result from the disk cache, in place of running the passes.
 //!
-//! The key is the function and the settings. It leads to traces of earlier runs, and a run counts
+//! The scheme is that of *constructive traces* in build systems. The key is the function and the
+//! settings. It leads to traces of earlier runs, and a run counts
 //! if each of its questions still has the same answer. Asking them makes them dependencies, so a
 //! lookup_result result follows edits as a computed one does.
 
@@ -155,7 +156,7 @@ pub(super) fn summary(db: &dyn Database, input: Global, end: usize) -> Option<Su
     }
     match lookup_result(db, input).as_ref()? {
         Ok(outcome) => outcome.summary,
-        Err(_) => summarized(db, input, end).as_ref().map(|found| found.0),
+        Err(_) => summarized(db, input, end).as_ref().map(|&(summary, _)| summary),
     }
 }
 
@@ -184,7 +185,11 @@ pub(super) fn finished_or(
     };
     let finished = match found {
         Ok(outcome) => outcome.finished.clone(),
-        Err(_) => compile().inspect(|finished| _ = remember(db, input, finished))?,
+        Err(_) => {
+            let finished = compile()?;
+            remember(db, input, &finished);
+            finished
+        }
     };
     tracing::info!(name: "cache", function = %finished.function.name, hit = found.is_ok());
     if let (Err(miss), Some(mut journal)) = (found, db.shared().journal()) {
@@ -201,24 +206,33 @@ pub(super) fn finished_or(
     Some(finished)
 }
 
+/// Stores a result with its trace. `None` if it may not be stored.
 fn remember(db: &dyn Database, input: Global, finished: &Finished) -> Option<()> {
     if finished.diagnostics.iter().any(|found| found.code == INTERNAL_ERROR) {
         return None;
     }
     let _span = tracing::info_span!("cache", what = "functions").entered();
-    let (pipeline, mut seen) = (settings(db).pipeline(db), FxHashSet::default());
+    let pipeline = settings(db).pipeline(db);
     let summarized =
         optimizations_end(pipeline).and_then(|end| summarized(db, input, end).as_ref());
-    let facts = (first_cached_position(pipeline)..pipeline.len())
-        .flat_map(|position| questions(db, input, position))
-        .chain(summarized.into_iter().flat_map(|found| &found.1))
-        .filter(|question| seen.insert(*question))
-        .map(|&question| Some((question, question.ask(db)?)))
-        .collect::<Option<_>>()?;
+    let positions = first_cached_position(pipeline)..pipeline.len();
+    let of_passes = positions.flat_map(|position| questions(db, input, position));
+    let of_summary = summarized.into_iter().flat_map(|(_, questions)| questions);
+    let mut seen = FxHashSet::default();
+    let mut facts = Vec::new();
+    for &question in of_passes.chain(of_summary) {
+        if seen.insert(question) {
+            // A question that cannot be asked again keeps the result out of the cache.
+            facts.push((question, question.ask(db)?));
+        }
+    }
     let optimized =
         before(db, input, optimizations_end(pipeline).unwrap_or(pipeline.len()))?.clone();
-    let outcome =
-        Outcome { finished: finished.clone(), optimized, summary: summarized.map(|found| found.0) };
+    let outcome = Outcome {
+        finished: finished.clone(),
+        optimized,
+        summary: summarized.map(|&(summary, _)| summary),
+    };
     db.shared().function_cache.get()?.add(key(db, input)?, facts, outcome);
     Some(())
 }

@@ -180,7 +180,7 @@ impl Session {
     pub fn optimize(&self, function: Symbol) -> Result<Option<Optimized>, Cancelled> {
         let _span = info_span!("optimize", module = %self.input.display()).entered();
         let optimized = self.engine.optimize(function);
-        self.cache().inspect(|cache| cache.commit());
+        self.resources.commit_cache();
         optimized
     }
 

@@ -36,7 +36,7 @@ impl Session {
         if let (Some(text), Some(recipe)) = (text, recipe) {
             let result = self.compile(text, &recipe, goal, &texts, &mut build);
             // The functions that a cancelled build finished are kept too.
-            self.cache().inspect(|cache| cache.commit());
+            self.resources.commit_cache();
             result?;
         }
         emit_outcome(self.input.display(), &build.diagnostics);
