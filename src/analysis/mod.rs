@@ -24,7 +24,8 @@ pub use cfg::{Cfg, Edge, edge_counts, may_have_cycle};
 pub use dominators::Dominators;
 pub use flow_graph::FlowGraph;
 pub use footprint::{
-    Bytes, Footprint, Footprints, Frame, LOCAL_SPACE, Unbounded, by_value, stated_align,
+    Bytes, Footprint, Footprints, Frame, LOCAL_SPACE, PlacedVariable, Unbounded, by_value,
+    stated_align,
 };
 pub use frontiers::Frontiers;
 pub use known_bits::{Bits, KnownBits, lane_width};

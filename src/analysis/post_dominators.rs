@@ -1,63 +1,77 @@
-//! Post-dominators, and the branches that decide whether a block runs.
+//! Post-dominators, and control dependence.
+//!
+//! A block *post-dominates* another if every path from that one to an exit passes it. These are the
+//! dominators of the reversed graph. A block is *control dependent* on a branch if one edge of the
+//! branch must lead to it and another need not: in `if (c) f(); g();`, `f()` is and `g()` is not.
+//!
+//! Paths that reach no exit are ignored.
 
 use std::cell::OnceCell;
 
 use super::{Adjacency, Cfg, Dominators};
-use crate::ir::BlockId;
+use crate::ir::{BlockId, filled_map};
 
-/// The dominators of the reversed graph, whose node 0 joins the exits and whose node `n + 1` is
-/// block `n`. Paths that reach no exit are ignored.
+/// A ladder of branches would otherwise make each block depend on all those above it.
+const MAX_DEPENDENCES: usize = 256;
+
+/// Node 0 of the reversed graph joins the exits, and node `n + 1` is block `n`.
 #[derive(Clone, Debug)]
 pub struct PostDominators {
     tree: Dominators,
     reversed: Cfg,
-    deciders: OnceCell<Adjacency<BlockId>>,
+    dependences: OnceCell<Adjacency<BlockId>>,
 }
 
-/// A ladder of branches would otherwise give each block all those above it.
-const MAX_DECIDERS: usize = 256;
-
-fn node(block: BlockId) -> BlockId {
+fn node_of(block: BlockId) -> BlockId {
     BlockId(block.0 + 1)
+}
+
+fn block_of(node: BlockId) -> Option<BlockId> {
+    node.0.checked_sub(1).map(BlockId)
 }
 
 impl PostDominators {
     pub fn new(cfg: &Cfg, exits: &[BlockId]) -> PostDominators {
-        let reversed = Cfg::of_graph(cfg.block_count() + 1, |at| {
-            let blocks = at.0.checked_sub(1).map_or(exits, |at| cfg.predecessors(BlockId(at)));
-            blocks.iter().copied().filter(|&block| cfg.is_reachable(block)).map(node)
+        let reversed = Cfg::of_graph(cfg.block_count() + 1, |node| {
+            let earlier = block_of(node).map_or(exits, |block| cfg.predecessors(block));
+            earlier.iter().copied().filter(|&block| cfg.is_reachable(block)).map(node_of)
         });
-        PostDominators { tree: Dominators::new(&reversed), reversed, deciders: OnceCell::new() }
+        PostDominators { tree: Dominators::new(&reversed), reversed, dependences: OnceCell::new() }
     }
 
     /// Whether every path from `block` to an exit passes `later`. False if either reaches no exit.
     pub fn post_dominates(&self, later: BlockId, block: BlockId) -> bool {
-        self.tree.dominates(node(later), node(block))
+        self.tree.dominates(node_of(later), node_of(block))
     }
 
-    /// The blocks that have one edge that must lead to `block`, and another that need not. Some
-    /// are missing for a block that has very many, and for those that follow it.
-    pub fn deciders(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
-        self.deciders.get_or_init(|| self.find_deciders())[node(block).index()].iter().copied()
+    /// The blocks on whose branches `block` is control dependent. Some are missing for a block that
+    /// has very many, and for those that follow it.
+    pub fn control_dependences(&self, block: BlockId) -> &[BlockId] {
+        &self.dependences.get_or_init(|| self.find_dependences())[node_of(block).index()]
     }
 
-    fn find_deciders(&self) -> Adjacency<BlockId> {
-        let (mut last_branch, mut pairs) = (vec![None; self.reversed.block_count()], Vec::new());
-        let mut counts = vec![0; self.reversed.block_count()];
-        for &branch in &self.reversed.order[1..] {
+    /// What depends on a branch is on the way up the tree from one of its targets to its own parent.
+    fn find_dependences(&self) -> Adjacency<BlockId> {
+        let count = self.reversed.block_count();
+        let mut last_branch = filled_map(count, None);
+        let mut dependence_counts = filled_map(count, 0);
+        let mut pairs = Vec::new();
+        for &branch in &self.reversed.order {
+            let Some(block) = block_of(branch) else { continue };
             let targets = self.reversed.predecessors(branch).iter().copied();
-            for mut at in targets.filter(|&target| self.reversed.is_reachable(target)) {
-                while at != self.tree.parent(branch)
-                    && counts[at.index()] < MAX_DECIDERS
-                    && last_branch[at.index()].replace(branch) != Some(branch)
+            for mut node in targets.filter(|&target| self.reversed.is_reachable(target)) {
+                while node != self.tree.parent(branch)
+                    && dependence_counts[node] < MAX_DEPENDENCES
+                    && last_branch[node] != Some(branch)
                 {
-                    counts[at.index()] += 1;
-                    pairs.push((at.0, BlockId(branch.0 - 1)));
-                    at = self.tree.parent(at);
+                    last_branch[node] = Some(branch);
+                    dependence_counts[node] += 1;
+                    pairs.push((node.0, block));
+                    node = self.tree.parent(node);
                 }
             }
         }
-        Adjacency::new(self.reversed.block_count(), &pairs)
+        Adjacency::new(count, &pairs)
     }
 }
 
@@ -94,7 +108,7 @@ mod tests {
                 let ways = || edges[block.index()].iter().filter(|&&to| escapes(&edges, to, None));
                 let decides = ways().any(|&to| must_pass(later, to))
                     && (later == block || !must_pass(later, block));
-                assert_eq!(post.deciders(later).any(|each| each == block), decides, "{edges:?}");
+                assert_eq!(post.control_dependences(later).contains(&block), decides, "{edges:?}");
             }
         }
     }

@@ -8,9 +8,11 @@ use super::inputs::{global, settings};
 use super::{Database, Global, cached, is_cancellation, poll};
 use crate::diagnostic::{Diagnostic, INTERNAL_ERROR, Place};
 use crate::ir::{Function, Symbol, Target, Variable};
-use crate::lints::{self, Barriers, LintContext, Linted, MemorySummary, Outline, Scope, Transfer};
+use crate::lints::{
+    DivergenceSummary, LintContext, LintedFunction, MemorySummary, Outline, Scope, TransferFunction,
+};
 
-/// A transfer is asked for from the top down, so its depth of calls is limited by the stack.
+/// A transfer function is asked for from the top down, so its depth of calls is limited by the stack.
 const MAX_TRANSFER_HEIGHT: u32 = 24;
 
 /// All that the lints know of a definition. Ask for callees first.
@@ -21,17 +23,15 @@ const MAX_TRANSFER_HEIGHT: u32 = 24;
 pub fn linted(
     db: &dyn Database,
     input: Global,
-    no_fp64: bool,
-) -> Result<Option<Linted<'_>>, Box<Diagnostic>> {
+) -> Result<Option<LintedFunction<'_>>, Box<Diagnostic>> {
     let Some(function) = input.function(db).as_deref().filter(|f| f.is_definition()) else {
         return Ok(None);
     };
-    let gather = || Linted {
+    let gather = || LintedFunction {
         function,
         outline: outline(db, input),
         memory: memory(db, input).memory.as_deref(),
-        barriers: barriers(db, input).as_ref(),
-        first_double: no_fp64.then(|| first_double(db, input).as_ref()).flatten(),
+        divergence: divergence(db, input).as_ref(),
     };
     match catch_unwind(AssertUnwindSafe(gather)) {
         Ok(linted) => Ok(Some(linted)),
@@ -44,8 +44,8 @@ pub fn linted(
     }
 }
 
-/// Runs a lint's function on a definition.
-fn with<T>(
+/// Makes one of the summaries of a definition.
+fn summarize<T>(
     db: &dyn Database,
     input: Global,
     run: impl FnOnce(&Function, &dyn LintContext) -> Option<T>,
@@ -53,59 +53,71 @@ fn with<T>(
     poll(db);
     let function = input.function(db).as_ref().filter(|function| function.is_definition())?;
     let _span = tracing::info_span!("lint", function = %function.name).entered();
-    run(function, &Viewpoint { db, input })
+    run(function, &QueryContext { db, input })
 }
 
 #[salsa::tracked]
 fn outline(db: &dyn Database, input: Global) -> Outline {
-    with(db, input, |function, program| Some(Outline::of(function, program))).unwrap_or_default()
+    summarize(db, input, |it, context| Some(Outline::of(it, context))).unwrap_or_default()
 }
 
-/// Whether a function reaches a collective, and how deep its calls go, up to a limit.
+/// What holds of a function together with all that it calls.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Subtree {
+    has_collective: bool,
+    needs_divergence: bool,
+    /// How deep its calls go. It stops just past the limit, so that most edits leave it equal.
+    height: u32,
+}
+
 #[salsa::tracked(returns(copy))]
-fn reach(db: &dyn Database, input: Global) -> (bool, u32) {
-    let (outline, viewpoint) = (outline(db, input), Viewpoint { db, input });
-    let callees = outline.calls.iter().filter_map(|call| viewpoint.callee(call.0));
-    callees.map(|callee| reach(db, callee)).fold((outline.has_collective, 0), |own, callee| {
-        (own.0 || callee.0, own.1.max(callee.1.min(MAX_TRANSFER_HEIGHT) + 1))
-    })
+fn subtree(db: &dyn Database, input: Global) -> Subtree {
+    let &Outline { has_collective, needs_divergence, ref calls, .. } = outline(db, input);
+    let mut all = Subtree { has_collective, needs_divergence, height: 0 };
+    let context = QueryContext { db, input };
+    for callee in calls.iter().filter_map(|call| context.callee(call.callee)) {
+        let below = subtree(db, callee);
+        all.has_collective |= below.has_collective;
+        all.needs_divergence |= below.needs_divergence;
+        all.height = all.height.max(below.height.min(MAX_TRANSFER_HEIGHT) + 1);
+    }
+    all
 }
 
 #[salsa::tracked]
 fn memory(db: &dyn Database, input: Global) -> Accesses {
-    let viewpoint = Viewpoint { db, input };
-    let callee = |name| viewpoint.callee(name).map(|callee| memory(db, callee));
-    let make = |program: &dyn LintContext| with(db, input, |it, _| MemorySummary::of(it, program));
-    cached::accesses_or(db, input, Surroundings { program: &viewpoint, callee: &callee }, make)
+    let context = QueryContext { db, input };
+    let callee = |name| context.callee(name).map(|callee| memory(db, callee));
+    let make =
+        |context: &dyn LintContext| summarize(db, input, |it, _| MemorySummary::of(it, context));
+    cached::accesses_or(db, input, Surroundings { program: &context, callee: &callee }, make)
 }
 
 #[salsa::tracked]
-fn barriers(db: &dyn Database, input: Global) -> Option<Barriers> {
-    reach(db, input).0.then(|| with(db, input, Barriers::of))?
+fn divergence(db: &dyn Database, input: Global) -> Option<DivergenceSummary> {
+    if !subtree(db, input).needs_divergence {
+        return None;
+    }
+    summarize(db, input, DivergenceSummary::of)
 }
 
 #[salsa::tracked]
-fn work_group_transfer(db: &dyn Database, input: Global) -> Option<Transfer> {
-    with(db, input, |function, program| Transfer::of(function, program, Scope::WorkGroup))
+fn work_group_transfer(db: &dyn Database, input: Global) -> Option<TransferFunction> {
+    summarize(db, input, |it, context| TransferFunction::of(it, context, Scope::WorkGroup))
 }
 
 #[salsa::tracked]
-fn sub_group_transfer(db: &dyn Database, input: Global) -> Option<Transfer> {
-    with(db, input, |function, program| Transfer::of(function, program, Scope::SubGroup))
-}
-
-#[salsa::tracked]
-fn first_double(db: &dyn Database, input: Global) -> Option<Place> {
-    with(db, input, |function, _| lints::first_double(function))
+fn sub_group_transfer(db: &dyn Database, input: Global) -> Option<TransferFunction> {
+    summarize(db, input, |it, context| TransferFunction::of(it, context, Scope::SubGroup))
 }
 
 /// The module, as a query on `input` may see it.
-struct Viewpoint<'db> {
+struct QueryContext<'db> {
     db: &'db dyn Database,
     input: Global,
 }
 
-impl Viewpoint<'_> {
+impl QueryContext<'_> {
     /// A definition whose queries cannot lead back to this one.
     fn callee(&self, name: Symbol) -> Option<Global> {
         let is_outside = self.input.cycle(self.db).binary_search(&name).is_err();
@@ -113,7 +125,7 @@ impl Viewpoint<'_> {
     }
 }
 
-impl LintContext for Viewpoint<'_> {
+impl LintContext for QueryContext<'_> {
     fn target(&self) -> &Target {
         settings(self.db).target(self.db)
     }
@@ -132,17 +144,17 @@ impl LintContext for Viewpoint<'_> {
     }
 
     fn synchronizes(&self, function: Symbol) -> bool {
-        reach(self.db, global(self.db, function)).0
+        subtree(self.db, global(self.db, function)).has_collective
     }
 
-    fn barriers(&self, function: Symbol) -> Option<&Barriers> {
-        barriers(self.db, self.callee(function)?).as_ref()
+    fn divergence(&self, function: Symbol) -> Option<&DivergenceSummary> {
+        divergence(self.db, self.callee(function)?).as_ref()
     }
 
-    fn transfer(&self, function: Symbol, scope: Scope) -> Option<&Transfer> {
+    fn transfer(&self, function: Symbol, scope: Scope) -> Option<&TransferFunction> {
         let callee = self
             .callee(function)
-            .filter(|&callee| reach(self.db, callee).1 <= MAX_TRANSFER_HEIGHT)?;
+            .filter(|&callee| subtree(self.db, callee).height <= MAX_TRANSFER_HEIGHT)?;
         match scope {
             Scope::WorkGroup => work_group_transfer(self.db, callee).as_ref(),
             Scope::SubGroup => sub_group_transfer(self.db, callee).as_ref(),

@@ -29,14 +29,14 @@ impl<'a> Linter<'a> {
     /// Lints one function. Its callees must come first.
     pub fn visit(&self, db: &Db, index: usize) {
         if self.is_reached[index] {
-            _ = linted(db, self.inputs[index], self.settings.no_fp64);
+            _ = linted(db, self.inputs[index]);
         }
     }
 
     pub fn finish(self, db: &Db) -> Vec<Diagnostic> {
         let (mut functions, mut faults) = (Vec::new(), Vec::new());
         for (&input, _) in self.inputs.iter().zip(self.is_reached).filter(|entry| entry.1) {
-            match linted(db, input, self.settings.no_fp64) {
+            match linted(db, input) {
                 Ok(function) => functions.extend(function),
                 Err(fault) => faults.push(*fault),
             }

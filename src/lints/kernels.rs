@@ -1,28 +1,44 @@
 //! Which functions are kernels, and what they state about their groups.
+//!
+//! clang 22 makes two functions of a kernel: its *body*, which other kernels may call, and a *stub*
+//! under the kernel's own name, which only calls the body.
 
-use super::KERNEL_BODY;
-use super::spread::Sizes;
+use super::uniformity::GroupSizes;
 use crate::ir::*;
+
+/// What clang 22 puts before a kernel's name, to name its body.
+const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
 
 pub fn is_kernel(function: &Function) -> bool {
     function.is_definition() && (function.signature.is_kernel() || function.role.is_entry())
 }
 
-/// Whether a function is a kernel, or the body that clang 22 makes of one.
+/// Whether a function is an OpenCL kernel, or the body of one.
 pub fn is_kernel_body(function: &Function) -> bool {
     function.signature.is_kernel() || function.name.as_str().starts_with(KERNEL_BODY)
 }
 
+/// Whether `body` is the function to which the stub `kernel` leads.
+pub fn is_body_of(body: Symbol, kernel: Symbol) -> bool {
+    body.as_str().strip_prefix(KERNEL_BODY) == Some(kernel.as_str())
+}
+
 /// Whether a function's arguments may come from the host.
-pub fn is_launched(function: &Function) -> bool {
+pub fn may_be_launched(function: &Function) -> bool {
     is_kernel(function) || is_kernel_body(function)
+}
+
+/// What the source calls a function.
+pub fn source_name(function: Symbol) -> &'static str {
+    let name = crate::builtins::base_name(function.as_str());
+    name.strip_prefix(KERNEL_BODY).unwrap_or(name)
 }
 
 pub fn required_size(kernel: &Function) -> Option<[u64; 3]> {
     stated(kernel, "reqd_work_group_size")
 }
 
-pub fn stated_sizes(kernel: &Function) -> Sizes {
+pub fn stated_sizes(kernel: &Function) -> GroupSizes {
     let [x, y, z] = required_size(kernel).map_or([None; 3], |size| size.map(Some));
     let lanes = stated(kernel, "intel_reqd_sub_group_size").map(|[lanes]| lanes);
     let sub_groups = || Some(x?.checked_mul(y?)?.checked_mul(z?)?.div_ceil(lanes?.max(1)));

@@ -1,59 +1,48 @@
 //! Lints: mistakes in GPU kernels that are valid IR.
 //!
-//! They look at the input, before any pass can erase a mistake, and see other functions through
-//! summaries. Each reports only what it has evidence for, and stays silent when in doubt.
+//! They look at the input, before any pass can erase a mistake. Each reports only what it has
+//! evidence for, and stays silent when in doubt.
+//!
+//! Most look at one function at a time, callees first, and see other functions only through
+//! [`summaries`]. So an edit reruns them on few functions. What depends on a kernel, such as the size
+//! of its groups, is left as the [precondition](finding::Precondition) of a finding until the
+//! findings of the whole [`module`] are gathered.
+//!
+//! | Folder | Job |
+//! |--|--|
+//! | [`checks`] | The lints, one for each file, and their table. It says how to add one |
+//! | [`model`] | A function in SSA form, with its constants, pointers and accesses to memory |
+//! | [`symbolic`] | Offsets and conditions as expressions of the parameters |
+//! | [`uniformity`] | Whether work-items agree on a value |
+//! | [`module`] | The call graph, and the gathering of findings |
+//! | [`levels`] | What the user allows and denies |
 
-mod affine;
-mod barriers;
-mod bounds;
-mod callee;
-mod causes;
-mod cleanups;
-mod comments;
-mod conditions;
-mod definitions;
-mod doubles;
-mod expr;
-mod flow;
-mod form;
-mod gather;
+mod budget;
+mod checks;
+mod finding;
 mod groups;
-mod guards;
-mod joins;
 mod kernels;
-mod memory;
-mod objects;
-mod outline;
-mod propagation;
-mod settings;
-mod slots;
-mod spread;
-mod sum;
+mod levels;
+mod model;
+mod module;
+mod summaries;
+mod symbolic;
 mod uniformity;
-mod uninitialized;
-mod variables;
-mod witness;
 
-pub(crate) use barriers::Barriers;
-pub(crate) use comments::Comments;
-pub(crate) use doubles::first_double;
-pub(crate) use gather::{Linted, diagnostics};
-pub(crate) use groups::Scope;
-pub(crate) use kernels::is_kernel;
-pub(crate) use memory::MemorySummary;
-pub(crate) use outline::Outline;
-pub use settings::{Level, Lint, Settings, UnknownLint};
-pub(crate) use uniformity::Transfer;
-
-use serde::{Deserialize, Serialize};
-
-use crate::diagnostic::Diagnostic;
+pub use self::checks::Lint;
+pub(crate) use self::groups::Scope;
+pub(crate) use self::kernels::is_kernel;
+use self::kernels::source_name;
+pub(crate) use self::levels::Comments;
+pub use self::levels::{Level, Settings, UnknownLint};
+pub(crate) use self::module::{LintedFunction, diagnostics};
+pub(crate) use self::summaries::{DivergenceSummary, MemorySummary, Outline};
+pub(crate) use self::uniformity::TransferFunction;
 use crate::ir::{Symbol, Target, Variable};
 
-/// What clang 22 puts before a kernel's name, to name its body.
-const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
-
-/// What a lint may ask about the module. There is no summary of a function that can call back.
+/// What a lint may ask about the rest of the module. Each answer becomes a dependency.
+///
+/// There is no summary of a function that can call back into the one that is linted.
 pub(crate) trait LintContext {
     fn target(&self) -> &Target;
 
@@ -67,41 +56,10 @@ pub(crate) trait LintContext {
     /// Whether a function reaches a barrier or a collective.
     fn synchronizes(&self, function: Symbol) -> bool;
 
-    fn barriers(&self, function: Symbol) -> Option<&Barriers>;
+    fn divergence(&self, function: Symbol) -> Option<&DivergenceSummary>;
 
-    fn transfer(&self, function: Symbol, scope: Scope) -> Option<&Transfer>;
+    fn transfer(&self, function: Symbol, scope: Scope) -> Option<&TransferFunction>;
 
     /// Unwinds if the build was cancelled.
     fn poll(&self);
-}
-
-/// A mistake in one function, if its proviso holds for a kernel that reaches it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Finding {
-    diagnostic: Diagnostic,
-    proviso: Proviso,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Proviso {
-    None,
-    /// The group may have several work-items, and this, if given, differs between them. The sizes
-    /// are those that other conditions round the same barrier suggest.
-    Differs(Scope, Option<spread::Spread>, Option<spread::Sizes>),
-    /// No other function mentions this variable.
-    SoleUser(Symbol),
-    /// The function's arguments come from the host.
-    Launched,
-}
-
-impl From<Diagnostic> for Finding {
-    fn from(diagnostic: Diagnostic) -> Finding {
-        Finding { diagnostic, proviso: Proviso::None }
-    }
-}
-
-/// What the source calls a function.
-fn source_name(function: Symbol) -> &'static str {
-    let name = crate::builtins::base_name(function.as_str());
-    name.strip_prefix(KERNEL_BODY).unwrap_or(name)
 }

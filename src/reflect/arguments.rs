@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::properties::{Properties, plain};
 use crate::analysis::{by_value, stated_align};
 use crate::builtins::{GENERIC_SPACE, Space};
-use crate::ir::{AttributeValue, Function, ImplicitArg, Target, Type, TypeKind};
+use crate::ir::{AttributeValue, Attributes, Function, ImplicitArg, Target, Type, TypeKind};
 use crate::passes::lower::{Options, implicit};
 
 /// A parameter that the host sets.
@@ -88,23 +88,17 @@ impl Argument {
         properties: &Properties,
         target: &Target,
     ) -> Argument {
-        let (layout, text) = (&target.layout, |property| properties.text(property, index));
-        let param = kernel.signature.params()[index];
+        let layout = &target.layout;
+        let text = |property| properties.text(property, index);
         let attributes = kernel.signature.param_attributes[index];
-        let copied = by_value(attributes).or_else(|| match attributes.get("byref")? {
-            AttributeValue::Type(ty) => Some(ty),
-            _ => None,
-        });
-        let ty = copied.unwrap_or(param);
+        let copied = by_value(attributes).or_else(|| by_reference(attributes));
+        let ty = copied.unwrap_or(kernel.signature.params()[index]);
         let qualifiers = text("kernel_arg_type_qual").unwrap_or_default();
         let qualifiers: Vec<String> = qualifiers.split_whitespace().map(String::from).collect();
-        let (source_type, base_type) = (text("kernel_arg_type"), text("kernel_arg_base_type"));
+        let source_type = text("kernel_arg_type");
+        let base_type = text("kernel_arg_base_type");
 
-        let is_pipe = qualifiers.iter().any(|qualifier| qualifier == "pipe");
-        let kind = (is_pipe.then_some(Kind::Pipe))
-            .or_else(|| handle_in_ir(ty))
-            .or_else(|| handle_in_source(base_type.as_ref().or(source_type.as_ref())?))
-            .unwrap_or(if ty.is_pointer() { Kind::Pointer } else { Kind::Value });
+        let kind = Kind::of(ty, base_type.as_deref().or(source_type.as_deref()), &qualifiers);
         let address_space = match kind {
             Kind::Value | Kind::Sampler => Some("private"),
             // The metadata has SPIR's numbers on every target.
@@ -114,8 +108,10 @@ impl Argument {
             },
             Kind::Image | Kind::Pipe | Kind::Queue => Some("global"),
         };
-        let (size, align) = (layout.alloc_size(ty), layout.align(ty));
-        let pointee_align = || stated_align(attributes).or_else(|| layout.align(ty.pointee()?));
+        let pointee_align = match kind {
+            Kind::Pointer => stated_align(attributes).or_else(|| layout.align(ty.pointee()?)),
+            _ => None,
+        };
         Argument {
             index,
             name: text("kernel_arg_name")
@@ -128,10 +124,28 @@ impl Argument {
             address_space: address_space.map(String::from),
             access: text("kernel_arg_access_qual").filter(|access| access != "none"),
             qualifiers,
-            size,
-            align: copied.and(stated_align(attributes)).or(align),
-            pointee_align: (kind == Kind::Pointer).then(pointee_align).flatten(),
+            size: layout.alloc_size(ty),
+            align: copied.and(stated_align(attributes)).or_else(|| layout.align(ty)),
+            pointee_align,
         }
+    }
+}
+
+impl Kind {
+    fn of(ty: Type, source_type: Option<&str>, qualifiers: &[String]) -> Kind {
+        if qualifiers.iter().any(|qualifier| qualifier == "pipe") {
+            return Kind::Pipe;
+        }
+        let handle = handle_in_ir(ty).or_else(|| handle_in_source(source_type?));
+        handle.unwrap_or(if ty.is_pointer() { Kind::Pointer } else { Kind::Value })
+    }
+}
+
+/// The type of a struct that AMDGPU passes as a pointer into the kernel's arguments.
+fn by_reference(attributes: Attributes) -> Option<Type> {
+    match attributes.get("byref")? {
+        AttributeValue::Type(ty) => Some(ty),
+        _ => None,
     }
 }
 
@@ -170,7 +184,8 @@ fn handle_in_source(name: &str) -> Option<Kind> {
 
 /// The parameters behind the kernel's list. It has none while only the analyses have run.
 pub fn implicit(kernel: &Function, target: &Target, options: &Options) -> Vec<ImplicitArgument> {
-    let (params, list) = (kernel.signature.params(), &kernel.role.implicit_args);
+    let params = kernel.signature.params();
+    let list = &kernel.role.implicit_args;
     let has_params = (kernel.role.has_implicit_params)
         .unwrap_or_else(|| implicit::ends_in_implicit_params(kernel, target, options));
     let Some(first) = params.len().checked_sub(list.len()).filter(|_| has_params) else {

@@ -6,9 +6,9 @@ mod properties;
 use serde::{Deserialize, Serialize};
 
 pub use self::arguments::{Argument, ImplicitArgument, Kind};
-use self::properties::Properties;
-use crate::analysis::{Bytes, Footprints, Unbounded};
-use crate::ir::{Function, Module, Symbol, Variable};
+use self::properties::{KernelTable, Properties};
+use crate::analysis::{Bytes, Footprint, Footprints, PlacedVariable, Unbounded};
+use crate::ir::{Function, Module, Symbol};
 use crate::passes::lower::Options;
 
 /// Fields may be added without a new version.
@@ -85,13 +85,21 @@ impl Reflection {
     /// Describes the kernels of a module that was lowered with those options.
     pub fn of(module: &Module, options: &Options) -> Reflection {
         let footprints = Footprints::new(module);
-        let functions = module.functions.iter().map(|bound| &*bound.item);
-        let kernels = functions.filter(|f| f.signature.is_kernel() || f.role.is_entry());
+        let table = KernelTable::of(module);
+        let mut kernels = Vec::new();
+        for function in module.functions.iter().map(|bound| &*bound.item) {
+            if (function.signature.is_kernel() || function.role.is_entry())
+                && let Some(footprint) = footprints.of(function.name)
+            {
+                let properties = Properties::of(function, &table);
+                kernels.push(Kernel::of(function, &properties, &footprint, module, options));
+            }
+        }
         Reflection {
             version: VERSION,
             address_bits: module.target.layout.pointer_bits(1),
             implicit_ids: if options.implicit_ids_2022 { "2022" } else { "current" }.into(),
-            kernels: kernels.filter_map(|f| Kernel::of(f, module, &footprints, options)).collect(),
+            kernels,
         }
     }
 
@@ -104,39 +112,42 @@ impl Reflection {
 impl Kernel {
     fn of(
         function: &Function,
+        properties: &Properties,
+        footprint: &Footprint,
         module: &Module,
-        footprints: &Footprints,
         options: &Options,
-    ) -> Option<Kernel> {
-        let footprint = footprints.of(function.name)?;
-        let properties = Properties::of(function, module);
+    ) -> Kernel {
         let implicit_arguments = arguments::implicit(function, &module.target, options);
         let explicit = 0..function.signature.params().len() - implicit_arguments.len();
-        let argument = |index| Argument::of(function, index, &properties, &module.target);
-        let layout = &module.target.layout;
-        let variable = |&(variable, offset): &(&Variable, _)| LocalVariable {
-            name: spelling(variable.name, module),
-            offset,
-            size: layout.alloc_size(variable.ty),
-            align: variable.placement.align().or_else(|| layout.align(variable.ty)),
-        };
+        let argument = |index| Argument::of(function, index, properties, &module.target);
         let is_for_driver =
             |name: &String| !name.starts_with("llvm.") || name.starts_with("llvm.genx.");
         let imports = footprint.imports.iter().filter_map(|&name| spelling(name, module));
-        Some(Kernel {
+        Kernel {
             name: spelling(function.name, module).unwrap_or_default(),
             arguments: explicit.map(argument).collect(),
             implicit_arguments,
-            local_memory: LocalMemory {
-                size: footprint.local.ok(),
-                variables: footprint.local_variables.iter().map(variable).collect(),
-            },
+            local_memory: LocalMemory::of(footprint, module),
             private_memory: PrivateMemory::of(footprint.private),
             required_work_group_size: properties.numbers("reqd_work_group_size"),
             work_group_size_hint: properties.numbers("work_group_size_hint"),
             required_sub_group_size: properties.numbers("intel_reqd_sub_group_size").map(|[n]| n),
             imports: imports.filter(is_for_driver).collect(),
-        })
+        }
+    }
+}
+
+impl LocalMemory {
+    fn of(footprint: &Footprint, module: &Module) -> LocalMemory {
+        let layout = &module.target.layout;
+        let describe = |&PlacedVariable { variable, offset }: &PlacedVariable| LocalVariable {
+            name: spelling(variable.name, module),
+            offset,
+            size: layout.alloc_size(variable.ty),
+            align: variable.placement.align().or_else(|| layout.align(variable.ty)),
+        };
+        let variables = footprint.local_variables.iter().map(describe).collect();
+        LocalMemory { size: footprint.local.ok(), variables }
     }
 }
 

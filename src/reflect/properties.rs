@@ -1,27 +1,50 @@
 //! The metadata with which a front end describes a kernel.
 
-use crate::ir::{Function, Md, Module, unescape};
+use rustc_hash::FxHashMap;
 
-/// Each property's name and operands.
-pub struct Properties<'a>(Vec<(&'a str, &'a [Md])>);
+use crate::ir::{Function, Md, Module, Symbol, unescape};
+
+#[derive(Clone, Copy)]
+struct Property<'a> {
+    name: &'a str,
+    operands: &'a [Md],
+}
+
+/// SPIR 1.2 attaches nothing to a kernel, but has one table for the module, `!opencl.kernels`. Its
+/// rows are `!{kernel, !{!"property", operands...}, ...}`.
+pub struct KernelTable<'a>(FxHashMap<Symbol, Vec<Property<'a>>>);
+
+impl<'a> KernelTable<'a> {
+    pub fn of(module: &'a Module) -> KernelTable<'a> {
+        let metadata = &module.metadata;
+        let mut table = FxHashMap::<Symbol, Vec<Property>>::default();
+        for row in metadata.named("opencl.kernels") {
+            let [Md::Const(kernel), cells @ ..] = metadata.operands(row) else { continue };
+            let Some(kernel) = kernel.as_global() else { continue };
+            let properties = cells.iter().filter_map(|cell| {
+                let (name, operands) = metadata.operands(cell).split_first()?;
+                Some(Property { name: name.as_str()?, operands })
+            });
+            table.entry(kernel).or_default().extend(properties);
+        }
+        KernelTable(table)
+    }
+}
+
+/// What is said of one kernel, in either place.
+pub struct Properties<'a>(Vec<Property<'a>>);
 
 impl<'a> Properties<'a> {
-    pub fn of(kernel: &'a Function, module: &'a Module) -> Properties<'a> {
-        let attached = kernel.attachments.iter().map(|(kind, md)| (kind.as_str(), md.operands()));
-        // SPIR 1.2 has a table instead: `!{kernel, !{!"property", operands...}, ...}`.
-        let metadata = &module.metadata;
-        let rows = metadata.named("opencl.kernels").iter().map(|row| metadata.operands(row));
-        let is_own =
-            |row: &&[Md]| matches!(row, [Md::Const(c), ..] if c.as_global() == Some(kernel.name));
-        let listed = rows.filter(is_own).flatten().filter_map(|property| {
-            let (name, operands) = metadata.operands(property).split_first()?;
-            Some((name.as_str()?, operands))
-        });
+    pub fn of(kernel: &'a Function, table: &KernelTable<'a>) -> Properties<'a> {
+        let attached = kernel.attachments.iter();
+        let attached =
+            attached.map(|(kind, md)| Property { name: kind.as_str(), operands: md.operands() });
+        let listed = table.0.get(&kernel.name).into_iter().flatten().copied();
         Properties(attached.chain(listed).collect())
     }
 
     fn get(&self, name: &str) -> &'a [Md] {
-        self.0.iter().find(|property| property.0 == name).map_or(&[], |property| property.1)
+        self.0.iter().find(|it| it.name == name).map_or(&[], |it| it.operands)
     }
 
     pub fn numbers<const N: usize>(&self, name: &str) -> Option<[u64; N]> {

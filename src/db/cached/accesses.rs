@@ -14,7 +14,7 @@ use super::super::{Database, Global};
 use super::facts::variable_digest;
 use crate::cache::{Key, Kind};
 use crate::ir::{Symbol, Target, Variable};
-use crate::lints::{Barriers, LintContext, MemorySummary, Scope, Transfer};
+use crate::lints::{DivergenceSummary, LintContext, MemorySummary, Scope, TransferFunction};
 
 /// A function of fewer instructions is linted sooner than its summary is read from the disk.
 const MIN_STORED_SIZE: usize = 64;
@@ -125,11 +125,11 @@ impl LintContext for Fence<'_> {
         self.ask(function == self.own).synchronizes(function)
     }
 
-    fn barriers(&self, function: Symbol) -> Option<&Barriers> {
-        self.ask(false).barriers(function)
+    fn divergence(&self, function: Symbol) -> Option<&DivergenceSummary> {
+        self.ask(false).divergence(function)
     }
 
-    fn transfer(&self, function: Symbol, scope: Scope) -> Option<&Transfer> {
+    fn transfer(&self, function: Symbol, scope: Scope) -> Option<&TransferFunction> {
         self.ask(false).transfer(function, scope)
     }
 

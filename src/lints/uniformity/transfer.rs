@@ -1,82 +1,111 @@
-//! The summary that spares callers a search through their callees.
+//! How divergence passes through a function: the summary that spares callers a search of it.
 
-use std::ops::Range;
-
-use super::Uniformity;
+use super::causes::Causes;
+use super::expansion::{Expansion, Formula};
+use super::search::Uniformity;
 use crate::ir::*;
-use crate::lints::LintContext;
-use crate::lints::affine::{Formula, Reader};
-use crate::lints::causes::Causes;
-use crate::lints::form::{Form, Node};
-use crate::lints::groups::Scope;
-use crate::lints::joins::are_equal;
-use crate::lints::objects::{Base, Kind};
+use crate::lints::model::{AccessKind, ByteRange, FunctionModel, ObjectBase, Region};
+use crate::lints::{LintContext, Scope};
 
-/// How divergence passes through a function.
+/// How many parts of its callers' private memory a function's summary describes.
+const MAX_WRITES: usize = 32;
+
+/// Why each output of a function may differ, in terms of its inputs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Transfer {
+pub struct TransferFunction {
     pub(super) result: Causes,
-    /// The result as a formula, and why the unknowns in that may differ.
-    pub(super) formula: Option<(Formula, Causes)>,
-    /// What it leaves in these bytes of a parameter's private memory.
-    pub(super) writes: Vec<(u32, Range<i64>, Causes)>,
+    pub(super) formula: Option<ResultFormula>,
+    pub(super) writes: Vec<ParamWrite>,
 }
 
-impl Transfer {
-    pub fn of(function: &Function, program: &dyn LintContext, scope: Scope) -> Option<Transfer> {
-        const MAX_WRITES: usize = 32;
-        let form = Form::new(function, program)?;
-        let mut search = Uniformity::new(&form, scope);
+/// The result as a polynomial, which a caller can make part of its own.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct ResultFormula {
+    pub formula: Formula,
+    pub causes_of_unknowns: Causes,
+}
+
+/// What a function leaves in some bytes of the private memory that a parameter points at.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct ParamWrite {
+    pub param: u32,
+    pub bytes: ByteRange,
+    pub causes: Causes,
+}
+
+impl TransferFunction {
+    /// `None` if nothing is known.
+    pub fn of(
+        function: &Function,
+        context: &dyn LintContext,
+        scope: Scope,
+    ) -> Option<TransferFunction> {
+        let model = FunctionModel::new(function, context)?;
         let returns: Vec<InstId> =
-            form.flow.exits.iter().map(|&exit| function.terminator(exit)).collect();
-        let result = search.causes(|search| {
-            let value = |&ret: &InstId| {
-                Some((form.block(ret), Node::Value(*function.operands(ret).first()?)))
-            };
-            let values: Vec<_> = returns.iter().filter_map(value).collect();
-            values.iter().for_each(|&(block, value)| search.node(value, None, block));
-            if values.iter().any(|other| !are_equal(&form, other.1, values[0].1)) {
-                let mut deciders = form.flow.exits.clone();
-                form.flow.add_deciders(&mut deciders, |_| true);
-                deciders.into_iter().for_each(|block| search.branch(block));
-            }
-        });
+            model.flow.returns.iter().map(|&block| function.terminator(block)).collect();
+        let mut uniformity = Uniformity::new(&model, scope);
+        Some(TransferFunction {
+            result: uniformity.search(|it| it.ask_result(&returns)),
+            formula: uniformity.result_formula(&returns),
+            writes: uniformity.param_writes(&returns),
+        })
+    }
+}
 
-        let reading =
-            if let [ret] = returns[..] { Reader::of_result(&form, scope, ret) } else { None };
-        let formula = reading.map(|reading| {
-            let causes = search.causes(|search| search.unknowns(&reading, returns[0]));
-            (reading.0, causes)
-        });
+impl Uniformity<'_> {
+    fn ask_result(&mut self, returns: &[InstId]) {
+        let model = self.model;
+        let mut values = Vec::new();
+        for &ret in returns {
+            let operands = model.function.operands(ret);
+            self.ask_operands(operands, None, ret);
+            values.extend_from_slice(operands);
+        }
+        // Several `ret`s are like the entries of a phi.
+        if values.iter().any(|&value| !model.are_equal(value, values[0])) {
+            self.ask_controlling_branches(&model.flow.returns, |_| true);
+        }
+    }
 
-        let mut written: Vec<(u32, Range<i64>)> = Vec::new();
-        for access in form.accesses.iter().filter(|access| access.kind.may_write()) {
-            let Base::Param(param) = form.objects[access.object].base else { continue };
-            if !search.slots.is_private(param) {
+    fn result_formula(&mut self, returns: &[InstId]) -> Option<ResultFormula> {
+        let &[ret] = returns else { return None };
+        let expansion = Expansion::of_returned(self.model, self.scope, ret)?;
+        let causes_of_unknowns = self.search(|it| it.ask_unknowns(&expansion, ret));
+        Some(ResultFormula { formula: expansion.formula, causes_of_unknowns })
+    }
+
+    fn param_writes(&mut self, returns: &[InstId]) -> Vec<ParamWrite> {
+        let mut writes = Vec::new();
+        for (param, region) in self.written_regions() {
+            let causes = self.search(|it| {
+                for &ret in returns {
+                    it.ask_contents(region.clone(), ret);
+                }
+            });
+            writes.push(ParamWrite { param, bytes: region.bytes, causes });
+        }
+        writes
+    }
+
+    /// The parts of its callers' private memory that the function writes, each with its parameter.
+    fn written_regions(&self) -> Vec<(u32, Region)> {
+        let mut regions = Vec::new();
+        for access in self.model.accesses.iter().filter(|access| access.kind.may_write()) {
+            let object = access.object;
+            let ObjectBase::Param(param) = self.model.objects[object].base else { continue };
+            if !self.fields.is_private(object) {
                 continue;
             }
             // A callee's writes are known one by one, and not just as a whole.
-            let mut parts =
-                search.callee_writes(access.inst, param).map(|write| write.0).collect::<Vec<_>>();
-            if access.kind == Kind::Write {
-                parts.push(access.bytes.clone());
-            }
-            for bytes in parts {
-                if written.len() < MAX_WRITES && !written.contains(&(param, bytes.clone())) {
-                    written.push((param, bytes));
+            let by_callee = self.writes_by_callee(access.inst, object).into_iter();
+            let own = (access.kind == AccessKind::Write).then(|| access.bytes.clone());
+            for bytes in by_callee.map(|write| write.bytes).chain(own) {
+                let written = (param, Region { object, bytes });
+                if regions.len() < MAX_WRITES && !regions.contains(&written) {
+                    regions.push(written);
                 }
             }
         }
-        let write = |(param, bytes): (u32, Range<i64>)| {
-            let causes = search.causes(|search| {
-                returns.iter().for_each(|&ret| search.contents(param, bytes.clone(), ret))
-            });
-            (param, bytes, causes)
-        };
-        Some(Transfer { result, formula, writes: written.into_iter().map(write).collect() })
-    }
-
-    pub(in crate::lints) fn formula(&self) -> Option<&Formula> {
-        self.formula.as_ref().map(|formula| &formula.0)
+        regions
     }
 }

@@ -1,0 +1,209 @@
+//! A function's control flow, without the edges that are known never to be taken.
+//!
+//! Loops and post-dominators are worked out when first asked for, as most functions need neither.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
+
+use crate::analysis::{Cfg, Dominators, Loops, PostDominators};
+use crate::ir::*;
+use crate::lints::budget::{Budget, SHORT_SEARCH};
+
+/// Outer loops have lower numbers than those inside them.
+pub type LoopId = usize;
+
+/// The successors of each block, in the order of its terminator.
+pub type Edges = BlockMap<SmallVec<[BlockId; 2]>>;
+
+/// A branch whose condition is constant.
+pub struct DecidedBranch {
+    pub block: BlockId,
+    pub target: BlockId,
+}
+
+pub struct ControlFlow {
+    pub cfg: Cfg,
+    pub dominators: Dominators,
+    /// The reachable blocks that return.
+    pub returns: Vec<BlockId>,
+    is_return: BlockSet,
+    edges: Edges,
+    post_dominators: OnceCell<PostDominators>,
+    loops: OnceCell<Loops>,
+    loop_ends: OnceCell<Vec<OnceCell<LoopEnds>>>,
+}
+
+/// Where the iterations of a loop end.
+pub struct LoopEnds {
+    /// The blocks that can leave it, other than for `unreachable`.
+    pub exiting: Vec<BlockId>,
+    is_exiting: FxHashSet<BlockId>,
+    /// In the dominator tree's preorder.
+    pub latches: Vec<BlockId>,
+}
+
+impl LoopEnds {
+    pub fn is_exiting(&self, block: BlockId) -> bool {
+        self.is_exiting.contains(&block)
+    }
+}
+
+impl ControlFlow {
+    pub fn new(function: &Function, mut edges: Edges) -> ControlFlow {
+        let count = function.blocks.len();
+        let search = |edges: &Edges| Cfg::of_graph(count, |block| edges[block].iter().copied());
+        let mut cfg = search(&edges);
+        if cfg.order.len() < count {
+            // So that every predecessor is reachable.
+            for block in function.block_ids().filter(|&block| !cfg.is_reachable(block)) {
+                edges[block].clear();
+            }
+            cfg = search(&edges);
+        }
+        let mut returns = Vec::new();
+        let mut is_return = function.block_set();
+        for &block in &cfg.order {
+            if function[function.terminator(block)].op == Op::Ret {
+                returns.push(block);
+                is_return.insert(block);
+            }
+        }
+        ControlFlow {
+            dominators: Dominators::new(&cfg),
+            cfg,
+            returns,
+            is_return,
+            edges,
+            post_dominators: OnceCell::new(),
+            loops: OnceCell::new(),
+            loop_ends: OnceCell::new(),
+        }
+    }
+
+    /// The flow in which those branches go one way only.
+    pub fn with_decided(self, function: &Function, decided: &[DecidedBranch]) -> ControlFlow {
+        let mut edges = self.edges;
+        for branch in decided {
+            edges[branch.block] = smallvec![branch.target];
+        }
+        ControlFlow::new(function, edges)
+    }
+
+    /// Whether loops nest so deep that a walk out through them for each value would be quadratic.
+    pub fn nests_too_deep(&self) -> bool {
+        const MAX_DEPTH: usize = 64;
+        let is_deep = |id| self.loops_around(self.header(id)).nth(MAX_DEPTH).is_some();
+        self.cfg.block_count() > SHORT_SEARCH && self.loop_ids().any(is_deep)
+    }
+
+    pub fn successors(&self, block: BlockId) -> &[BlockId] {
+        &self.edges[block]
+    }
+
+    /// Whether control can go more than one way at the end of a block.
+    pub fn forks(&self, block: BlockId) -> bool {
+        self.successors(block).len() > 1
+    }
+
+    pub fn loops(&self) -> &Loops {
+        self.loops.get_or_init(|| Loops::new(&self.cfg, &self.dominators))
+    }
+
+    fn loop_ids(&self) -> impl Iterator<Item = LoopId> {
+        0..self.loops().all.len()
+    }
+
+    pub fn header(&self, id: LoopId) -> BlockId {
+        self.loops().all[id].header
+    }
+
+    /// The loop whose header a block is.
+    pub fn loop_headed_by(&self, block: BlockId) -> Option<LoopId> {
+        self.loops().around(block).filter(|&id| self.header(id) == block)
+    }
+
+    /// The loops around a block, innermost first.
+    pub fn loops_around(&self, block: BlockId) -> impl Iterator<Item = LoopId> {
+        let loops = self.loops();
+        std::iter::successors(loops.around(block), |&id| loops.all[id].parent)
+    }
+
+    /// The loops that control leaves on its way from one block to another, innermost first.
+    pub fn loops_left(&self, from: BlockId, to: BlockId) -> impl Iterator<Item = LoopId> {
+        self.loops_around(from).take_while(move |&id| !self.loops().contains(id, to))
+    }
+
+    pub fn loop_ends(&self, id: LoopId) -> &LoopEnds {
+        let all = self.loop_ends.get_or_init(|| self.loop_ids().map(|_| OnceCell::new()).collect());
+        all[id].get_or_init(|| {
+            let blocks = self.loops().blocks(id).iter().copied();
+            let exiting: Vec<_> = blocks.filter(|&block| self.can_leave(id, block)).collect();
+            let mut latches = self.loops().latches(&self.cfg, id);
+            latches.sort_by_key(|&latch| self.dominators.position(latch));
+            LoopEnds { is_exiting: exiting.iter().copied().collect(), exiting, latches }
+        })
+    }
+
+    fn can_leave(&self, id: LoopId, block: BlockId) -> bool {
+        self.successors(block).iter().any(|&to| {
+            let is_dead_end = self.successors(to).is_empty() && !self.is_return.contains(to);
+            !self.loops().contains(id, to) && !is_dead_end
+        })
+    }
+
+    pub fn post_dominators(&self) -> &PostDominators {
+        self.post_dominators.get_or_init(|| {
+            let mut exits = self.returns.clone();
+            for ends in self.loop_ids().map(|id| self.loop_ends(id)) {
+                // A loop with no way out, as in a persistent kernel, ends after each iteration.
+                if ends.exiting.is_empty() {
+                    exits.extend(&ends.latches);
+                }
+            }
+            PostDominators::new(&self.cfg, &exits)
+        })
+    }
+
+    /// Adds to `blocks` each block whose branch decides whether one of them runs, nearest first:
+    /// their iterated control dependences. It stays among those that `is_within` accepts, and
+    /// follows at most `limit` dependences.
+    pub fn add_controlling_branches(
+        &self,
+        blocks: &mut Vec<BlockId>,
+        is_within: impl Fn(BlockId) -> bool,
+        limit: usize,
+        budget: &Budget,
+    ) {
+        let mut seen: FxHashSet<BlockId> = blocks.iter().copied().collect();
+        let mut followed = 0;
+        let mut next = 0;
+        while next < blocks.len() && followed < limit {
+            let branches = self.post_dominators().control_dependences(blocks[next]);
+            for &branch in branches.iter().take(limit - followed) {
+                followed += 1;
+                if is_within(branch) && seen.insert(branch) {
+                    blocks.push(branch);
+                }
+            }
+            next += 1;
+        }
+        budget.spend(blocks.len().max(followed));
+    }
+
+    /// The blocks from which a path of at least one edge leads to `block`, if the budget allows.
+    pub fn blocks_reaching(&self, block: BlockId, budget: &Budget) -> Option<BlockSet> {
+        if !budget.try_spend(self.cfg.block_count()) {
+            return None;
+        }
+        let mut reaching = BlockSet::with_capacity(self.cfg.block_count());
+        let mut work = self.cfg.predecessors(block).to_vec();
+        while let Some(earlier) = work.pop() {
+            if reaching.insert(earlier) {
+                work.extend(self.cfg.predecessors(earlier));
+            }
+        }
+        Some(reaching)
+    }
+}

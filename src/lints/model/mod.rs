@@ -1,0 +1,210 @@
+//! A function as the lints see it: in SSA form, with constants and pointers propagated.
+//!
+//! The passes would erase the very reads that a lint reports, so the function is left as it is and
+//! the model is laid over it. It is built in these steps:
+//!
+//! 1. [`control_flow`] takes the edges, past the blocks in which clang ends a scope.
+//! 2. [`variables`] says which store each load of a scalar variable sees.
+//! 3. [`propagation`] works out constants, and the [object](objects) that each pointer points into,
+//!    and lists the accesses to those objects.
+//! 4. If that decides a branch, the other edges go and all is done again, as in conditional constant
+//!    propagation. So no lint reports code that cannot run.
+//!
+//! The other files answer questions about the finished model.
+
+mod accesses;
+mod call_effects;
+mod cleanups;
+mod control_flow;
+mod definitions;
+mod equality;
+mod induction;
+mod known;
+mod loads;
+mod objects;
+mod propagation;
+mod values;
+mod variables;
+
+use std::cell::OnceCell;
+
+use cranelift_entity::EntityRef;
+use rustc_hash::FxHashSet;
+
+pub use self::call_effects::CallEffect;
+use self::call_effects::CallEffects;
+pub use self::control_flow::{ControlFlow, LoopId};
+pub use self::definitions::{Definition, Definitions, Event, PhiId};
+use self::equality::Fingerprints;
+pub use self::known::Known;
+use self::known::KnownValues;
+use self::objects::Objects;
+pub use self::objects::{
+    ANYWHERE, AccessAddress, AccessKind, Allocation, ByteRange, MemoryAccess, Object, ObjectBase,
+    ObjectId, Region, contains, hull, overlap, shifted, variable_name,
+};
+use self::propagation::Propagation;
+pub use self::values::{Incoming, LaneSource, SsaValue};
+use self::variables::Variables;
+use super::LintContext;
+use super::budget::Budget;
+use crate::analysis::Adjacency;
+use crate::diagnostic::Place;
+use crate::ir::*;
+
+/// How often the model may be rebuilt because a branch turned out to be constant.
+const MAX_ROUNDS: usize = 32;
+
+pub struct FunctionModel<'a> {
+    pub function: &'a Function,
+    pub context: &'a dyn LintContext,
+    pub layout: &'a DataLayout,
+    pub flow: ControlFlow,
+    pub variables: Variables,
+    pub objects: Objects,
+    /// The accesses to `objects`, in the order of [`FunctionModel::insts`].
+    pub accesses: Vec<MemoryAccess>,
+    pub budget: Budget,
+    call_effects: CallEffects,
+    known: KnownValues,
+    blocks: InstMap<BlockId>,
+    fingerprints: OnceCell<Fingerprints>,
+    users: OnceCell<Adjacency<InstId>>,
+    /// For each object, places in `accesses`: of all, and of those that may write.
+    accesses_by_object: OnceCell<Adjacency<u32>>,
+    writes_by_object: OnceCell<Adjacency<u32>>,
+}
+
+impl<'a> FunctionModel<'a> {
+    /// `None` if the model would take more than linear time to build. The lints then pass over the
+    /// function.
+    pub fn new(function: &'a Function, context: &'a dyn LintContext) -> Option<FunctionModel<'a>> {
+        let call_effects = CallEffects::new(function, context);
+        let flow = ControlFlow::new(function, cleanups::edges(function, &call_effects));
+        if flow.nests_too_deep() {
+            return None;
+        }
+        let mut blocks = function.inst_map(BlockId(0));
+        for block in function.block_ids() {
+            for &inst in &function[block].insts {
+                blocks[inst] = block;
+            }
+        }
+        let model = FunctionModel {
+            function,
+            context,
+            layout: &context.target().layout,
+            variables: Variables::new(function, &flow, &call_effects)?,
+            flow,
+            objects: Objects::default(),
+            accesses: Vec::new(),
+            budget: Budget::new(function.inst_count()),
+            call_effects,
+            known: KnownValues::default(),
+            blocks,
+            fingerprints: OnceCell::new(),
+            users: OnceCell::new(),
+            accesses_by_object: OnceCell::new(),
+            writes_by_object: OnceCell::new(),
+        };
+        model.propagate()
+    }
+
+    /// Propagates until no branch is newly decided and no assumption about a loop is refuted.
+    fn propagate(mut self) -> Option<FunctionModel<'a>> {
+        let mut wandering = FxHashSet::default();
+        for _ in 0..MAX_ROUNDS {
+            self.context.poll();
+            let known_to_wander = wandering.len();
+            let decided = Propagation::run(&mut self, &mut wandering);
+            if !decided.is_empty() {
+                self.flow = self.flow.with_decided(self.function, &decided);
+                self.variables = self.variables.rebuild(self.function, &self.flow)?;
+                wandering.clear();
+            } else if wandering.len() == known_to_wander {
+                return Some(self);
+            }
+        }
+        None
+    }
+
+    pub fn place(&self, inst: InstId) -> Place {
+        Place::of(self.function, inst)
+    }
+
+    #[inline]
+    pub fn block(&self, inst: InstId) -> BlockId {
+        self.blocks[inst]
+    }
+
+    /// The reachable instructions, each after those that dominate it.
+    pub fn insts(&self) -> impl Iterator<Item = InstId> {
+        self.flow.dominators.preorder.iter().flat_map(|&block| &self.function[block].insts).copied()
+    }
+
+    /// Sorts instructions into the order of [`FunctionModel::insts`].
+    pub fn rank(&self, inst: InstId) -> impl Ord + use<> {
+        (self.flow.dominators.position(self.block(inst)), inst)
+    }
+
+    /// Whether `first` has always run when `second` does. True if they are the same.
+    pub fn dominates(&self, first: InstId, second: InstId) -> bool {
+        if self.block(first) == self.block(second) {
+            first <= second
+        } else {
+            self.flow.dominators.dominates(self.block(first), self.block(second))
+        }
+    }
+
+    /// What a `call` does with its pointers.
+    #[inline]
+    pub fn call_effect(&self, call: InstId) -> CallEffect {
+        self.call_effects.of(self.function, call)
+    }
+
+    /// The function of the module that an instruction calls.
+    pub fn defined_callee(&self, inst: InstId) -> Option<Symbol> {
+        match self.call_effect(inst) {
+            CallEffect::Defined(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The accesses that one instruction makes.
+    pub fn accesses_by(&self, inst: InstId) -> impl Iterator<Item = &MemoryAccess> {
+        let rank = self.rank(inst);
+        let first = self.accesses.partition_point(|access| self.rank(access.inst) < rank);
+        self.accesses[first..].iter().take_while(move |access| access.inst == inst)
+    }
+
+    pub fn accesses_to(&self, object: ObjectId) -> impl ExactSizeIterator<Item = &MemoryAccess> {
+        let groups = self.accesses_by_object.get_or_init(|| self.group_accesses(|_| true));
+        groups[object.index()].iter().map(|&place| &self.accesses[place as usize])
+    }
+
+    /// The accesses that may write an object.
+    pub fn writes_to(&self, object: ObjectId) -> impl ExactSizeIterator<Item = &MemoryAccess> {
+        let groups =
+            self.writes_by_object.get_or_init(|| self.group_accesses(AccessKind::may_write));
+        groups[object.index()].iter().map(|&place| &self.accesses[place as usize])
+    }
+
+    fn group_accesses(&self, is_wanted: impl Fn(AccessKind) -> bool) -> Adjacency<u32> {
+        let wanted = self.accesses.iter().zip(0..).filter(|(access, _)| is_wanted(access.kind));
+        let pairs: Vec<_> = wanted.map(|(access, place)| (access.object.as_u32(), place)).collect();
+        Adjacency::new(self.objects.count(), &pairs)
+    }
+
+    /// The reachable instructions that use a result. The first call takes a pass over the function.
+    pub fn users(&self, inst: InstId) -> &[InstId] {
+        let users = self.users.get_or_init(|| {
+            let mut uses = Vec::new();
+            for user in self.insts() {
+                let used = self.function.operands(user).iter().filter_map(|value| value.as_inst());
+                uses.extend(used.map(|used| (used.0, user)));
+            }
+            Adjacency::new(self.function.inst_count(), &uses)
+        });
+        &users[inst.index()]
+    }
+}
