@@ -24,7 +24,7 @@ pub use cfg::{Cfg, Edge, edge_counts, may_have_cycle};
 pub use dominators::Dominators;
 pub use flow_graph::FlowGraph;
 pub use footprint::{
-    Bytes, Footprint, Footprints, Frame, LOCAL_SPACE, PlacedVariable, Unbounded, by_value,
+    Bytes, Footprint, Footprints, Frame, PlacedVariable, Unbounded, by_value, is_in_local_memory,
     stated_align,
 };
 pub use frontiers::Frontiers;

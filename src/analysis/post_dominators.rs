@@ -8,8 +8,8 @@
 
 use std::cell::OnceCell;
 
-use super::{Adjacency, Cfg, Dominators};
-use crate::ir::{BlockId, filled_map};
+use super::{Cfg, Dominators};
+use crate::ir::{BlockId, ListMap, filled_map};
 
 /// A ladder of branches would otherwise make each block depend on all those above it.
 const MAX_DEPENDENCES: usize = 256;
@@ -19,7 +19,7 @@ const MAX_DEPENDENCES: usize = 256;
 pub struct PostDominators {
     tree: Dominators,
     reversed: Cfg,
-    dependences: OnceCell<Adjacency<BlockId>>,
+    dependences: OnceCell<ListMap<BlockId, BlockId>>,
 }
 
 fn node_of(block: BlockId) -> BlockId {
@@ -47,11 +47,11 @@ impl PostDominators {
     /// The blocks on whose branches `block` is control dependent. Some are missing for a block that
     /// has very many, and for those that follow it.
     pub fn control_dependences(&self, block: BlockId) -> &[BlockId] {
-        &self.dependences.get_or_init(|| self.find_dependences())[node_of(block).index()]
+        &self.dependences.get_or_init(|| self.find_dependences())[node_of(block)]
     }
 
     /// What depends on a branch is on the way up the tree from one of its targets to its own parent.
-    fn find_dependences(&self) -> Adjacency<BlockId> {
+    fn find_dependences(&self) -> ListMap<BlockId, BlockId> {
         let count = self.reversed.block_count();
         let mut last_branch = filled_map(count, None);
         let mut dependence_counts = filled_map(count, 0);
@@ -66,12 +66,12 @@ impl PostDominators {
                 {
                     last_branch[node] = Some(branch);
                     dependence_counts[node] += 1;
-                    pairs.push((node.0, block));
+                    pairs.push((node, block));
                     node = self.tree.parent(node);
                 }
             }
         }
-        Adjacency::new(count, &pairs)
+        ListMap::new(count, pairs.iter().copied())
     }
 }
 

@@ -91,10 +91,22 @@ impl SsaOverlay {
         var_count: usize,
         accesses: &[VarAccess],
     ) -> SsaOverlay {
+        SsaOverlay::within(usize::MAX, cfg, dominators, var_count, accesses)
+            .expect("it has no limit")
+    }
+
+    /// The same, unless the phis would have more than `max_edges` entries between them.
+    pub fn within(
+        max_edges: usize,
+        cfg: &Cfg,
+        dominators: &Dominators,
+        var_count: usize,
+        accesses: &[VarAccess],
+    ) -> Option<SsaOverlay> {
         let mut phis = PrimaryMap::new();
         let mut by_block = Vec::new();
         let mut edge_count = 0;
-        for (var, block) in place_phis(cfg, dominators, var_count, accesses) {
+        for (var, block) in place_phis(cfg, dominators, var_count, accesses, max_edges)? {
             let incoming = edge_count..edge_count + cfg.predecessors(block).len();
             edge_count = incoming.end;
             by_block.push((block.0, phis.push(Phi { block, var, incoming })));
@@ -106,7 +118,7 @@ impl SsaOverlay {
             incoming: vec![Incoming::default(); edge_count],
         };
         overlay.rename(cfg, dominators, var_count, accesses);
-        overlay
+        Some(overlay)
     }
 
     #[inline]
@@ -211,22 +223,23 @@ impl CurrentDefs {
     }
 }
 
-/// Which variable needs a phi in which block, sorted.
+/// Which variable needs a phi in which block, sorted. `None` if those have too many entries.
 fn place_phis(
     cfg: &Cfg,
     dominators: &Dominators,
     var_count: usize,
     accesses: &[VarAccess],
-) -> Vec<(VarId, BlockId)> {
+    mut edges_left: usize,
+) -> Option<Vec<(VarId, BlockId)>> {
     let mut places = Vec::new();
     if cfg.order.len() == 1 {
-        return places;
+        return Some(places);
     }
     let usage = Usage::new(dominators, var_count, accesses);
     let vars = (0..var_count as u32).map(VarId);
     let mut vars: Vec<VarId> = vars.filter(|&var| usage.may_need_phis(var)).collect();
     if vars.is_empty() {
-        return places;
+        return Some(places);
     }
 
     let mut frontiers = Frontiers::new(cfg, dominators);
@@ -240,10 +253,12 @@ fn place_phis(
     for var in vars {
         let floor = floor(&frontiers, var);
         find_phi_blocks(cfg, &mut frontiers, usage.blocks(var), floor, &mut blocks);
+        edges_left =
+            edges_left.checked_sub(blocks.iter().map(|&it| cfg.predecessors(it).len()).sum())?;
         places.extend(blocks.iter().map(|&block| (var, block)));
     }
     places.sort_unstable();
-    places
+    Some(places)
 }
 
 /// Sets `found` to the blocks, deeper than `floor`, in which one variable gets a phi.

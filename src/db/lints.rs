@@ -6,10 +6,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use super::cached::{Accesses, Surroundings};
 use super::inputs::{global, settings};
 use super::{Database, Global, cached, is_cancellation, poll};
+use crate::builtins::Scope;
 use crate::diagnostic::{Diagnostic, INTERNAL_ERROR, Place};
 use crate::ir::{Function, Symbol, Target, Variable};
 use crate::lints::{
-    DivergenceSummary, LintContext, LintedFunction, MemorySummary, Outline, Scope, TransferFunction,
+    DivergenceSummary, LintContext, LintedFunction, MemorySummary, Outline, TransferFunction,
 };
 
 /// A transfer function is asked for from the top down, so its depth of calls is limited by the stack.

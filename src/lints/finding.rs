@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Scope;
 use super::uniformity::{GroupSizes, Observation};
+use crate::builtins::Scope;
 use crate::diagnostic::Diagnostic;
 use crate::ir::Symbol;
 

@@ -4,10 +4,8 @@
 //! under the kernel's own name, which only calls the body.
 
 use super::uniformity::GroupSizes;
+use crate::builtins::kernel_of_body;
 use crate::ir::*;
-
-/// What clang 22 puts before a kernel's name, to name its body.
-const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
 
 pub fn is_kernel(function: &Function) -> bool {
     function.is_definition() && (function.signature.is_kernel() || function.role.is_entry())
@@ -15,23 +13,17 @@ pub fn is_kernel(function: &Function) -> bool {
 
 /// Whether a function is an OpenCL kernel, or the body of one.
 pub fn is_kernel_body(function: &Function) -> bool {
-    function.signature.is_kernel() || function.name.as_str().starts_with(KERNEL_BODY)
+    function.signature.is_kernel() || kernel_of_body(function.name).is_some()
 }
 
 /// Whether `body` is the function to which the stub `kernel` leads.
 pub fn is_body_of(body: Symbol, kernel: Symbol) -> bool {
-    body.as_str().strip_prefix(KERNEL_BODY) == Some(kernel.as_str())
+    kernel_of_body(body) == Some(kernel.as_str())
 }
 
 /// Whether a function's arguments may come from the host.
 pub fn may_be_launched(function: &Function) -> bool {
     is_kernel(function) || is_kernel_body(function)
-}
-
-/// What the source calls a function.
-pub fn source_name(function: Symbol) -> &'static str {
-    let name = crate::builtins::base_name(function.as_str());
-    name.strip_prefix(KERNEL_BODY).unwrap_or(name)
 }
 
 pub fn required_size(kernel: &Function) -> Option<[u64; 3]> {

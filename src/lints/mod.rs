@@ -20,7 +20,7 @@
 mod budget;
 mod checks;
 mod finding;
-mod groups;
+
 mod kernels;
 mod levels;
 mod model;
@@ -30,14 +30,15 @@ mod symbolic;
 mod uniformity;
 
 pub use self::checks::Lint;
-pub(crate) use self::groups::Scope;
+
 pub(crate) use self::kernels::is_kernel;
-use self::kernels::source_name;
+
 pub(crate) use self::levels::Comments;
 pub use self::levels::{Level, Settings, UnknownLint};
 pub(crate) use self::module::{LintedFunction, diagnostics};
 pub(crate) use self::summaries::{DivergenceSummary, MemorySummary, Outline};
 pub(crate) use self::uniformity::TransferFunction;
+use crate::builtins::Scope;
 use crate::ir::{Symbol, Target, Variable};
 
 /// What a lint may ask about the rest of the module. Each answer becomes a dependency.

@@ -6,12 +6,13 @@
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::LintContext;
 use super::checks::{DivergenceLints, MemoryLints};
 use super::finding::Finding;
-use super::model::{ByteRange, FunctionModel, ObjectBase, hull};
+use super::model::{ByteRange, Callee, FunctionModel, ObjectBase, hull};
 use super::symbolic::{Expr, SymbolicExecution};
-use super::{LintContext, groups};
-use crate::analysis::LOCAL_SPACE;
+use crate::analysis::is_in_local_memory;
+use crate::builtins::Convergence;
 use crate::diagnostic::Place;
 use crate::ir::*;
 
@@ -22,7 +23,7 @@ pub struct Outline {
     pub calls: Vec<FirstCall>,
     /// The variables in local memory that it mentions.
     pub(super) local_variables: Vec<Symbol>,
-    /// Whether it calls a builtin that may be a collective.
+    /// Whether it calls a barrier or a collective.
     pub has_collective: bool,
     /// Whether it and its callers need a [`DivergenceSummary`].
     pub needs_divergence: bool,
@@ -42,13 +43,17 @@ impl Outline {
             if !seen.insert(callee) {
                 continue;
             }
-            if context.is_defined(callee) && !groups::is_reserved(callee) {
-                outline.calls.push(FirstCall { callee, place: Place::of(function, call) });
-            } else {
-                outline.has_collective |= groups::collective(callee, Some(2)).is_some();
+            match Callee::of(function, call, context) {
+                Callee::Defined(_) => {
+                    outline.calls.push(FirstCall { callee, place: Place::of(function, call) })
+                }
+                Callee::Builtin(builtin) => {
+                    outline.has_collective |= builtin.convergence() == Convergence::All
+                }
+                Callee::Unknown => {}
             }
         }
-        let is_local = |variable: &Variable| variable.placement.address_space == LOCAL_SPACE;
+        let is_local = |variable: &Variable| is_in_local_memory(variable, context.target());
         function.for_each_global(&mut |name| {
             if seen.insert(name) && context.variable(name).is_some_and(is_local) {
                 outline.local_variables.push(name);

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 pub use self::arguments::{Argument, ImplicitArgument, Kind};
 use self::properties::{KernelTable, Properties};
 use crate::analysis::{Bytes, Footprint, Footprints, PlacedVariable, Unbounded};
+use crate::builtins::Dialect;
 use crate::ir::{Function, Module, Symbol};
 use crate::passes::lower::Options;
 
@@ -120,9 +121,7 @@ impl Kernel {
         let implicit_arguments = arguments::implicit(function, &module.target, options);
         let explicit = 0..function.signature.params().len() - implicit_arguments.len();
         let argument = |index| Argument::of(function, index, properties, &module.target);
-        let is_for_driver =
-            |name: &String| !name.starts_with("llvm.") || name.starts_with("llvm.genx.");
-        let imports = footprint.imports.iter().filter_map(|&name| spelling(name, module));
+        let imports = footprint.imports.iter().copied().filter(|&name| !is_provided_by_llvm(name));
         Kernel {
             name: spelling(function.name, module).unwrap_or_default(),
             arguments: explicit.map(argument).collect(),
@@ -132,7 +131,7 @@ impl Kernel {
             required_work_group_size: properties.numbers("reqd_work_group_size"),
             work_group_size_hint: properties.numbers("work_group_size_hint"),
             required_sub_group_size: properties.numbers("intel_reqd_sub_group_size").map(|[n]| n),
-            imports: imports.filter(is_for_driver).collect(),
+            imports: imports.filter_map(|name| spelling(name, module)).collect(),
         }
     }
 }
@@ -161,6 +160,10 @@ impl PrivateMemory {
         });
         PrivateMemory { size: bytes.ok(), unbounded: unbounded.map(String::from) }
     }
+}
+
+fn is_provided_by_llvm(function: Symbol) -> bool {
+    function.builtin().is_some_and(|it| it.dialect() == Dialect::Llvm && !it.is_intel_intrinsic())
 }
 
 /// A global's name in the output, unless it has only a number.

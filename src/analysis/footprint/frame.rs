@@ -65,7 +65,7 @@ fn size_of_allocas(function: &Function, layout: &DataLayout) -> Bytes {
     for block in function.block_ids() {
         for &inst in &function[block].insts {
             let Op::Alloca(ty, align) = function[inst].op else { continue };
-            if block != BlockId(0) && in_cycles.contains(block) {
+            if block != BlockId::ENTRY && in_cycles.contains(block) {
                 return Err(Unbounded::DynamicAllocation);
             }
             let count = function.operands(inst).first().map_or(Some(1), |&n| function.as_int(n));

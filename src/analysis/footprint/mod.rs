@@ -15,8 +15,10 @@ pub use self::frame::{Frame, by_value, stated_align};
 use self::reach::MarkedReach;
 use crate::ir::*;
 
-/// OpenCL's `local`, on SPIR, AMDGPU and NVPTX alike.
-pub const LOCAL_SPACE: u32 = 3;
+/// Whether each work-group has one copy of a variable.
+pub fn is_in_local_memory(variable: &Variable, target: &Target) -> bool {
+    target.spaces().is(variable.placement.address_space, SpaceKind::Local)
+}
 
 /// Why an amount of memory cannot be known before the code runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,7 +81,7 @@ impl<'a> Footprints<'a> {
         let private = deepest_chains(&mentions, &nodes, layout);
         let reach = MarkedReach::new(&mentions, |node| match *node {
             Mentioned::Definition(_) => false,
-            Mentioned::Variable(it) => it.placement.address_space == LOCAL_SPACE && !it.is_alias(),
+            Mentioned::Variable(it) => is_in_local_memory(it, &module.target) && !it.is_alias(),
             Mentioned::Import(_) => true,
         });
         Footprints { layout, mentions, nodes, private, reach }

@@ -12,9 +12,10 @@ use serde::{Deserialize, Serialize};
 use super::super::inputs::{global, settings};
 use super::super::{Database, Global};
 use super::facts::variable_digest;
+use crate::builtins::Scope;
 use crate::cache::{Key, Kind};
 use crate::ir::{Symbol, Target, Variable};
-use crate::lints::{DivergenceSummary, LintContext, MemorySummary, Scope, TransferFunction};
+use crate::lints::{DivergenceSummary, LintContext, MemorySummary, TransferFunction};
 
 /// A function of fewer instructions is linted sooner than its summary is read from the disk.
 const MIN_STORED_SIZE: usize = 64;

@@ -14,14 +14,15 @@
 use rustc_hash::FxHashMap;
 
 use super::Lint;
+use crate::builtins::{Builtin, Scope, source_name};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
+use crate::lints::Outline;
 use crate::lints::finding::{Finding, Precondition};
 use crate::lints::kernels::may_be_launched;
-use crate::lints::model::FunctionModel;
+use crate::lints::model::{Callee, FunctionModel};
 use crate::lints::symbolic::{Guards, conditions};
 use crate::lints::uniformity::{Causes, GroupSizes, Guarded, Source, Uniformity};
-use crate::lints::{Outline, Scope, groups, source_name};
 
 /// How many dependences a function leaves to its callers to check.
 const MAX_DEFERRED: usize = 256;
@@ -58,7 +59,7 @@ struct ControlDependence {
     collective: Collective,
     /// The call that leads to the collective, in the branch's function.
     call: Place,
-    callee: &'static str,
+    callee: Symbol,
     branch: Place,
     ends_loop: bool,
     /// An optimiser tests once before a loop, where the stride does not show.
@@ -112,9 +113,10 @@ struct Checker<'a> {
 impl Checker<'_> {
     fn check_call(&mut self, call: InstId) {
         let Some(callee) = self.model.function.callee(call) else { return };
-        let collectives = match self.model.defined_callee(call) {
-            Some(_) if !groups::is_reserved(callee) => self.check_callee(call, callee),
-            _ => self.as_collective(call, callee).map(|collective| vec![collective]),
+        let collectives = match self.model.callee(call) {
+            Callee::Defined(_) => self.check_callee(call, callee),
+            Callee::Builtin(builtin) => self.as_collective(call, builtin).map(|it| vec![it]),
+            Callee::Unknown => None,
         };
         let Some([first, others @ ..]) = collectives.as_deref() else { return };
 
@@ -125,18 +127,22 @@ impl Checker<'_> {
             self.note_reached(other);
             collective.guards.keep_common(&other.guards);
         }
-        self.check_branches_round(call, source_name(callee), &collective);
+        self.check_branches_round(call, callee, &collective);
     }
 
-    fn as_collective(&self, call: InstId, callee: Symbol) -> Option<Collective> {
+    fn as_collective(&self, call: InstId, builtin: Builtin) -> Option<Collective> {
         let model = self.model;
-        let first = model.function.arguments(call).first().and_then(|&first| model.int(first));
-        if groups::collective(callee, first) != Some(self.scope) {
+        if builtin.collective_scope(model.first_argument(call)) != Some(self.scope) {
             return None;
         }
         let guards = conditions::guards_of_block(model, model.block(call))?;
-        let name = source_name(callee);
-        Some(Collective { scope: self.scope, name, place: model.place(call), guards })
+
+        Some(Collective {
+            scope: self.scope,
+            name: builtin.name(),
+            place: model.place(call),
+            guards,
+        })
     }
 
     /// Decides what a callee has deferred, and returns the collectives that the call can reach.
@@ -200,12 +206,7 @@ impl Checker<'_> {
         self.summary.reached.push(collective);
     }
 
-    fn check_branches_round(
-        &mut self,
-        call: InstId,
-        callee: &'static str,
-        collective: &Collective,
-    ) {
+    fn check_branches_round(&mut self, call: InstId, callee: Symbol, collective: &Collective) {
         let model = self.model;
         let block = model.block(call);
         let mut branches = model.flow.post_dominators().control_dependences(block).to_vec();
@@ -229,7 +230,7 @@ impl Checker<'_> {
                 call: model.place(call),
                 callee,
                 branch: condition_place(model, branch),
-                ends_loop: model.flow.loops_around(block).any(is_left_by_branch),
+                ends_loop: model.flow.loops().all_around(block).any(is_left_by_branch),
                 likely_sizes,
             };
             let is_certain = causes.are_certain();
@@ -305,8 +306,11 @@ fn warning(
     let Collective { name, place, .. } = collective;
     let group = collective.scope.name();
     let is_direct = place == call;
-    let what =
-        if is_direct { format!("this `{name}`") } else { format!("the `{name}` in `{callee}`") };
+    let what = if is_direct {
+        format!("this `{name}`")
+    } else {
+        format!("the `{name}` in `{}`", source_name(*callee))
+    };
     let (message, label, help) = if dependence.ends_loop {
         (
             format!("the work-items of a {group} may not all reach {what} equally often"),

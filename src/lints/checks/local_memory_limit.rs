@@ -4,12 +4,12 @@
 //! `local` arguments is not counted, as only the host knows its size.
 
 use super::Lint;
-use crate::analysis::{Footprint, Footprints, LOCAL_SPACE};
+use crate::analysis::{Footprint, Footprints, is_in_local_memory};
+use crate::builtins::source_name;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::lints::model::variable_name;
 use crate::lints::module::LintedModule;
-use crate::lints::source_name;
 
 /// How many of the largest variables a warning names.
 const MAX_NAMED: usize = 3;
@@ -46,7 +46,7 @@ fn upper_bound(module: &Module) -> u64 {
     let layout = &module.target.layout;
     let mut total = 0u64;
     for variable in module.variables.iter().map(|bound| &*bound.item) {
-        if variable.placement.address_space == LOCAL_SPACE {
+        if is_in_local_memory(variable, &module.target) {
             let size = layout.alloc_size(variable.ty).unwrap_or(0);
             let padding = variable.placement.align().or(layout.align(variable.ty)).unwrap_or(0);
             total = total.saturating_add(size).saturating_add(padding);

@@ -16,15 +16,16 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Lint;
+use crate::analysis::LoopId;
+use crate::builtins::source_name;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::lints::finding::{Finding, Precondition};
 use crate::lints::kernels::{is_kernel_body, required_size};
 use crate::lints::model::{
-    ANYWHERE, AccessAddress, AccessKind, Allocation, ByteRange, FunctionModel, LoopId,
-    MemoryAccess, ObjectBase, ObjectId, contains, hull,
+    ANYWHERE, AccessAddress, AccessKind, Allocation, ByteRange, FunctionModel, MemoryAccess,
+    ObjectBase, ObjectId, contains, hull,
 };
-use crate::lints::source_name;
 use crate::lints::symbolic::{Expr, Guards, SymbolicExecution};
 
 /// How many accesses a function leaves to its callers to check.
@@ -167,7 +168,7 @@ impl Checker<'_> {
         if self.report_or_defer(inst, evaluated, &first) || !first.depends_on_iteration() {
             return;
         }
-        let loops: Vec<LoopId> = model.flow.loops_around(block).take(MAX_LOOPS).collect();
+        let loops: Vec<LoopId> = model.flow.loops().all_around(block).take(MAX_LOOPS).collect();
         for subset in 1..1u32 << loops.len() {
             let chosen = (0..loops.len()).filter(|bit| subset >> bit & 1 == 1);
             let in_last_iteration: Vec<LoopId> = chosen.map(|bit| loops[bit]).collect();

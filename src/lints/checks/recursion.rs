@@ -11,9 +11,9 @@ use petgraph::graph::NodeIndex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lint;
+use crate::builtins::source_name;
 use crate::diagnostic::Diagnostic;
 use crate::lints::module::{CallGraph, LintedModule};
-use crate::lints::source_name;
 
 /// How many calls of a cycle are shown, besides the last.
 const MAX_LABELS: usize = 8;

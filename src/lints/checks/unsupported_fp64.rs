@@ -4,10 +4,10 @@
 //! each function is reported once, where it first computes with one.
 
 use super::Lint;
+use crate::builtins::source_name;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::lints::module::LintedModule;
-use crate::lints::source_name;
 
 pub fn check(module: &LintedModule) -> Vec<Diagnostic> {
     if !module.settings.no_fp64 {

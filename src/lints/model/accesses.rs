@@ -1,6 +1,6 @@
 //! The part of [propagation](super::propagation) that lists accesses to memory, and what calls do.
 
-use super::call_effects::{CallEffect, VectorAccess};
+use super::callees::Callee;
 use super::known::Known;
 use super::objects::{
     ANYWHERE, AccessAddress, AccessKind, ByteRange, MemoryAccess, ObjectId, ScaledIndex, shifted,
@@ -8,49 +8,65 @@ use super::objects::{
 use super::propagation::Propagation;
 use super::values::SsaValue;
 use crate::analysis::by_value;
+use crate::builtins::{AtomicKind, Builtin, MemoryUse, Operation, VectorLayout};
 use crate::ir::*;
 
 impl Propagation<'_, '_> {
     /// Lists the accesses of a call, and returns what is known of its result.
     pub(super) fn call(&mut self, call: InstId) -> Option<Known> {
+        match self.model.callee(call) {
+            Callee::Defined(callee) => return self.call_of_definition(call, callee),
+            Callee::Builtin(builtin) => self.call_of_builtin(call, builtin),
+            Callee::Unknown => self.escape_operands_of(call),
+        }
+        None
+    }
+
+    fn call_of_builtin(&mut self, call: InstId, builtin: Builtin) {
         let function = self.function;
         let result = function[call].ty;
-        match (self.model.call_effect(call), function.arguments(call)) {
-            (CallEffect::Marker, _) => {}
-            (CallEffect::Copy, &[to, from, length, _]) => {
+        match (builtin.memory_use(), function.arguments(call)) {
+            (MemoryUse::Hint, _) => {}
+            (MemoryUse::Copy, &[to, from, length, _]) => {
                 let size = self.model.int(length);
                 self.access(call, AccessKind::CopyOut, from, size, None);
                 self.access(call, AccessKind::Write, to, size, None);
             }
-            (CallEffect::Fill, &[to, _, length, _]) => {
+            (MemoryUse::Fill, &[to, _, length, _]) => {
                 self.access(call, AccessKind::Write, to, self.model.int(length), None);
             }
-            (CallEffect::GroupCopy, &[to, from, ..]) => {
+            (MemoryUse::GroupCopy, &[to, from, ..]) => {
                 self.access(call, AccessKind::Read, from, None, None);
                 self.escape(call, to);
             }
-            (CallEffect::VectorLoad(lanes), &[index, pointer]) => {
+            (MemoryUse::VectorLoad(lanes), &[index, pointer]) => {
                 let (size, index) = self.vector_extent(result, index, lanes);
                 self.access(call, AccessKind::Read, pointer, size, index);
             }
-            (CallEffect::VectorStore(lanes), &[value, index, pointer]) => {
+            (MemoryUse::VectorStore(lanes), &[value, index, pointer]) => {
                 let (size, index) = self.vector_extent(function.type_of(value), index, lanes);
                 self.access(call, AccessKind::Write, pointer, size, index);
             }
-            (CallEffect::TwoResults { is_int }, &[.., pointer]) => {
+            (MemoryUse::SecondResult { is_int }, &[.., pointer]) => {
                 let lane = if is_int { Type::int(32) } else { result.scalar() };
                 let lanes = u64::from(result.lanes().unwrap_or(1));
                 let size = self.model.layout.store_size(lane).map(|size| size * lanes);
                 self.access(call, AccessKind::Write, pointer, size, None);
             }
-            (CallEffect::Atomic, &[pointer, ..]) => {
+            (MemoryUse::Atomic(AtomicKind::Update), &[pointer, ..])
+                if computes_from_old(builtin) =>
+            {
                 self.typed_access(call, AccessKind::Update, pointer, result);
             }
-            (CallEffect::Defined(callee), _) => return self.call_of_definition(call, callee),
-            // Operand bundles follow the arguments.
-            _ => self.escape_all(call, &function.operands(call)[1..]),
+            _ => self.escape_operands_of(call),
         }
-        None
+    }
+
+    /// The arguments, and the operands of bundles after them.
+    fn escape_operands_of(&mut self, call: InstId) {
+        if let [_callee, operands @ ..] = self.function.operands(call) {
+            self.escape_all(call, operands);
+        }
     }
 
     fn call_of_definition(&mut self, call: InstId, callee: Symbol) -> Option<Known> {
@@ -84,11 +100,15 @@ impl Propagation<'_, '_> {
         &self,
         ty: Type,
         index: Value,
-        how: VectorAccess,
+        how: VectorLayout,
     ) -> (Option<u64>, Option<ScaledIndex>) {
-        let lane = if how.are_halves { Some(2) } else { self.model.layout.store_size(ty.scalar()) };
+        let lane = match how {
+            VectorLayout::Packed => self.model.layout.store_size(ty.scalar()),
+            VectorLayout::Halves | VectorLayout::AlignedHalves => Some(2),
+        };
         let lanes = u64::from(ty.lanes().unwrap_or(1));
-        let room = if how.are_aligned { lanes.next_power_of_two() } else { lanes };
+        let room =
+            if how == VectorLayout::AlignedHalves { lanes.next_power_of_two() } else { lanes };
         if let Some(lane) = lane
             && let Ok(stride) = u32::try_from(lane * room)
         {
@@ -156,4 +176,10 @@ impl Propagation<'_, '_> {
     fn add(&mut self, inst: InstId, kind: AccessKind, object: ObjectId, bytes: ByteRange) {
         self.model.accesses.push(MemoryAccess { inst, kind, object, bytes, address: None });
     }
+}
+
+/// Whether an atomic update works out the new value from the old one, which it returns.
+fn computes_from_old(atomic: Builtin) -> bool {
+    use Operation::{AtomicCompareExchange, AtomicExchange, AtomicFlagTestAndSet};
+    !matches!(atomic.operation(), AtomicExchange | AtomicCompareExchange | AtomicFlagTestAndSet)
 }

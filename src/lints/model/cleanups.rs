@@ -15,7 +15,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::call_effects::{CallEffect, CallEffects};
+use super::callees::CalleeTable;
 use super::control_flow::Edges;
 use crate::ir::*;
 
@@ -23,8 +23,8 @@ use crate::ir::*;
 const MAX_HOPS: usize = 256;
 
 /// A function's edges, with each way out of a scope leading straight to where it ends up.
-pub fn edges(function: &Function, call_effects: &CallEffects) -> Edges {
-    let mut threader = Threader { function, call_effects, cleanups: FxHashMap::default() };
+pub fn edges(function: &Function, callees: &CalleeTable) -> Edges {
+    let mut threader = Threader { function, callees, cleanups: FxHashMap::default() };
     let mut edges = function.block_map(SmallVec::new());
     for block in function.block_ids() {
         edges[block] = match threader.target_past_cleanups(block) {
@@ -50,7 +50,7 @@ enum Cleanup {
 
 struct Threader<'a> {
     function: &'a Function,
-    call_effects: &'a CallEffects,
+    callees: &'a CalleeTable,
     /// Each block is looked at once, as very many may lead to it.
     cleanups: FxHashMap<BlockId, Cleanup>,
 }
@@ -119,7 +119,7 @@ impl Threader<'_> {
         function[block].insts.iter().rev().copied().filter(move |&inst| match function[inst].op {
             Op::Debug(..) => false,
             Op::Cast(CastOp::BitCast) => !function[inst].ty.is_pointer(),
-            Op::Call(_) => self.call_effects.of(function, inst) != CallEffect::Marker,
+            Op::Call(_) => !self.callees.of(function, inst).is_marker(),
             _ => true,
         })
     }

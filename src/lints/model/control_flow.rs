@@ -7,12 +7,10 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
-use crate::analysis::{Cfg, Dominators, Loops, PostDominators};
+use crate::analysis::ssa::{SsaOverlay, VarAccess};
+use crate::analysis::{Cfg, Dominators, LoopForest, LoopId, LoopMap, PostDominators};
 use crate::ir::*;
 use crate::lints::budget::{Budget, SHORT_SEARCH};
-
-/// Outer loops have lower numbers than those inside them.
-pub type LoopId = usize;
 
 /// The successors of each block, in the order of its terminator.
 pub type Edges = BlockMap<SmallVec<[BlockId; 2]>>;
@@ -31,11 +29,12 @@ pub struct ControlFlow {
     is_return: BlockSet,
     edges: Edges,
     post_dominators: OnceCell<PostDominators>,
-    loops: OnceCell<Loops>,
-    loop_ends: OnceCell<Vec<OnceCell<LoopEnds>>>,
+    loops: OnceCell<LoopForest>,
+    loop_ends: OnceCell<LoopMap<OnceCell<LoopEnds>>>,
 }
 
 /// Where the iterations of a loop end.
+#[derive(Clone)]
 pub struct LoopEnds {
     /// The blocks that can leave it, other than for `unreachable`.
     pub exiting: Vec<BlockId>,
@@ -94,8 +93,18 @@ impl ControlFlow {
     /// Whether loops nest so deep that a walk out through them for each value would be quadratic.
     pub fn nests_too_deep(&self) -> bool {
         const MAX_DEPTH: usize = 64;
-        let is_deep = |id| self.loops_around(self.header(id)).nth(MAX_DEPTH).is_some();
-        self.cfg.block_count() > SHORT_SEARCH && self.loop_ids().any(is_deep)
+        let is_deep =
+            |id| self.loops().all_around(self.loops().header(id)).nth(MAX_DEPTH).is_some();
+        self.cfg.block_count() > SHORT_SEARCH && self.loops().ids().any(is_deep)
+    }
+
+    /// The SSA form of some variables. `None` if it would be too large: with `n` variables that are
+    /// live where `n` paths meet, it is quadratic.
+    pub fn ssa_form(&self, variable_count: usize, accesses: &[VarAccess]) -> Option<SsaOverlay> {
+        const BASE_ENTRIES: usize = 1 << 18;
+        const ENTRIES_PER_ITEM: usize = 32;
+        let limit = BASE_ENTRIES + ENTRIES_PER_ITEM * (accesses.len() + self.cfg.block_count());
+        SsaOverlay::within(limit, &self.cfg, &self.dominators, variable_count, accesses)
     }
 
     pub fn successors(&self, block: BlockId) -> &[BlockId] {
@@ -107,36 +116,17 @@ impl ControlFlow {
         self.successors(block).len() > 1
     }
 
-    pub fn loops(&self) -> &Loops {
-        self.loops.get_or_init(|| Loops::new(&self.cfg, &self.dominators))
-    }
-
-    fn loop_ids(&self) -> impl Iterator<Item = LoopId> {
-        0..self.loops().all.len()
-    }
-
-    pub fn header(&self, id: LoopId) -> BlockId {
-        self.loops().all[id].header
-    }
-
-    /// The loop whose header a block is.
-    pub fn loop_headed_by(&self, block: BlockId) -> Option<LoopId> {
-        self.loops().around(block).filter(|&id| self.header(id) == block)
-    }
-
-    /// The loops around a block, innermost first.
-    pub fn loops_around(&self, block: BlockId) -> impl Iterator<Item = LoopId> {
-        let loops = self.loops();
-        std::iter::successors(loops.around(block), |&id| loops.all[id].parent)
+    pub fn loops(&self) -> &LoopForest {
+        self.loops.get_or_init(|| LoopForest::new(&self.cfg, &self.dominators))
     }
 
     /// The loops that control leaves on its way from one block to another, innermost first.
     pub fn loops_left(&self, from: BlockId, to: BlockId) -> impl Iterator<Item = LoopId> {
-        self.loops_around(from).take_while(move |&id| !self.loops().contains(id, to))
+        self.loops().all_around(from).take_while(move |&id| !self.loops().contains(id, to))
     }
 
     pub fn loop_ends(&self, id: LoopId) -> &LoopEnds {
-        let all = self.loop_ends.get_or_init(|| self.loop_ids().map(|_| OnceCell::new()).collect());
+        let all = self.loop_ends.get_or_init(|| self.loops().map(OnceCell::new()));
         all[id].get_or_init(|| {
             let blocks = self.loops().blocks(id).iter().copied();
             let exiting: Vec<_> = blocks.filter(|&block| self.can_leave(id, block)).collect();
@@ -156,7 +146,7 @@ impl ControlFlow {
     pub fn post_dominators(&self) -> &PostDominators {
         self.post_dominators.get_or_init(|| {
             let mut exits = self.returns.clone();
-            for ends in self.loop_ids().map(|id| self.loop_ends(id)) {
+            for ends in self.loops().ids().map(|id| self.loop_ends(id)) {
                 // A loop with no way out, as in a persistent kernel, ends after each iteration.
                 if ends.exiting.is_empty() {
                     exits.extend(&ends.latches);

@@ -11,9 +11,9 @@ use std::hash::{BuildHasher, Hash};
 use rustc_hash::FxBuildHasher;
 
 use super::FunctionModel;
-use super::definitions::PhiId;
 use super::objects::ObjectBase;
 use super::values::SsaValue;
+use crate::analysis::ssa::PhiId;
 use crate::ir::*;
 
 /// How many pairs of values one comparison may look at.
@@ -135,7 +135,7 @@ impl Fingerprints {
         let function = model.function;
         let mut prints = Fingerprints { insts: function.inst_map(0), phis: SecondaryMap::new() };
         for &block in &model.flow.dominators.preorder {
-            for &phi in &model.variables.definitions.phis_at[block.index()] {
+            for &phi in model.variables.ssa.phis_in(block) {
                 prints.phis[phi] = prints.of_phi(model, SsaValue::VariablePhi(phi));
             }
             for &inst in &function[block].insts {

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::FunctionModel;
-use super::control_flow::LoopId;
 use super::values::SsaValue;
+use crate::analysis::LoopId;
 use crate::ir::*;
 
 /// A phi at the head of a loop, which has the same value on each way in.
@@ -27,7 +27,7 @@ impl FunctionModel<'_> {
             return None;
         }
         let phi = self.as_phi(value)?;
-        let loop_id = self.flow.loop_headed_by(phi.block)?;
+        let loop_id = self.flow.loops().headed_by(phi.block)?;
         let mut start = None;
         let mut next = SmallVec::new();
         for entry in phi.incoming {

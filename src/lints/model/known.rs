@@ -1,9 +1,9 @@
 //! What [propagation](super::propagation) knows of each value.
 
 use super::FunctionModel;
-use super::definitions::PhiId;
 use super::objects::{ByteRange, ObjectId, Region, shifted};
 use super::values::SsaValue;
+use crate::analysis::ssa::PhiId;
 use crate::analysis::{Step, gep_steps};
 use crate::ir::*;
 

@@ -3,10 +3,10 @@
 use smallvec::SmallVec;
 
 use super::FunctionModel;
-use super::call_effects::CallEffect;
 use super::objects::{
     ANYWHERE, AccessKind, ByteRange, MemoryAccess, ObjectBase, ObjectId, Region, contains, overlap,
 };
+use crate::builtins::MemoryUse;
 use crate::ir::*;
 
 /// Each load scans the writes of its object, so this is done only in a function with few accesses.
@@ -71,8 +71,8 @@ impl FunctionModel<'_> {
 
     /// The pointer that a `memcpy` or a `memmove` reads.
     pub fn copy_source(&self, inst: InstId) -> Option<Value> {
-        match (self.call_effect(inst), self.function.arguments(inst)) {
-            (CallEffect::Copy, &[_, from, ..]) => Some(from),
+        match (self.builtin(inst)?.memory_use(), self.function.arguments(inst)) {
+            (MemoryUse::Copy, &[_, from, ..]) => Some(from),
             _ => None,
         }
     }

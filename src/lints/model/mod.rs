@@ -13,10 +13,10 @@
 //! The other files answer questions about the finished model.
 
 mod accesses;
-mod call_effects;
+mod callees;
 mod cleanups;
 mod control_flow;
-mod definitions;
+
 mod equality;
 mod induction;
 mod known;
@@ -28,13 +28,12 @@ mod variables;
 
 use std::cell::OnceCell;
 
-use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
 
-pub use self::call_effects::CallEffect;
-use self::call_effects::CallEffects;
-pub use self::control_flow::{ControlFlow, LoopId};
-pub use self::definitions::{Definition, Definitions, Event, PhiId};
+pub use self::callees::Callee;
+use self::callees::CalleeTable;
+pub use self::control_flow::ControlFlow;
+
 use self::equality::Fingerprints;
 pub use self::known::Known;
 use self::known::KnownValues;
@@ -44,11 +43,11 @@ pub use self::objects::{
     ObjectId, Region, contains, hull, overlap, shifted, variable_name,
 };
 use self::propagation::Propagation;
-pub use self::values::{Incoming, LaneSource, SsaValue};
+pub use self::values::{LaneSource, PhiEntry, SsaValue};
 use self::variables::Variables;
 use super::LintContext;
 use super::budget::Budget;
-use crate::analysis::Adjacency;
+use crate::builtins::Builtin;
 use crate::diagnostic::Place;
 use crate::ir::*;
 
@@ -65,43 +64,37 @@ pub struct FunctionModel<'a> {
     /// The accesses to `objects`, in the order of [`FunctionModel::insts`].
     pub accesses: Vec<MemoryAccess>,
     pub budget: Budget,
-    call_effects: CallEffects,
+    callees: CalleeTable,
     known: KnownValues,
     blocks: InstMap<BlockId>,
     fingerprints: OnceCell<Fingerprints>,
-    users: OnceCell<Adjacency<InstId>>,
+    users: OnceCell<ListMap<InstId, InstId>>,
     /// For each object, places in `accesses`: of all, and of those that may write.
-    accesses_by_object: OnceCell<Adjacency<u32>>,
-    writes_by_object: OnceCell<Adjacency<u32>>,
+    accesses_by_object: OnceCell<ListMap<ObjectId, u32>>,
+    writes_by_object: OnceCell<ListMap<ObjectId, u32>>,
 }
 
 impl<'a> FunctionModel<'a> {
     /// `None` if the model would take more than linear time to build. The lints then pass over the
     /// function.
     pub fn new(function: &'a Function, context: &'a dyn LintContext) -> Option<FunctionModel<'a>> {
-        let call_effects = CallEffects::new(function, context);
-        let flow = ControlFlow::new(function, cleanups::edges(function, &call_effects));
+        let callees = CalleeTable::new(function, context);
+        let flow = ControlFlow::new(function, cleanups::edges(function, &callees));
         if flow.nests_too_deep() {
             return None;
-        }
-        let mut blocks = function.inst_map(BlockId(0));
-        for block in function.block_ids() {
-            for &inst in &function[block].insts {
-                blocks[inst] = block;
-            }
         }
         let model = FunctionModel {
             function,
             context,
             layout: &context.target().layout,
-            variables: Variables::new(function, &flow, &call_effects)?,
+            variables: Variables::new(function, &flow, &callees)?,
             flow,
             objects: Objects::default(),
             accesses: Vec::new(),
             budget: Budget::new(function.inst_count()),
-            call_effects,
+            callees,
             known: KnownValues::default(),
-            blocks,
+            blocks: function.parent_blocks(),
             fingerprints: OnceCell::new(),
             users: OnceCell::new(),
             accesses_by_object: OnceCell::new(),
@@ -156,18 +149,42 @@ impl<'a> FunctionModel<'a> {
         }
     }
 
-    /// What a `call` does with its pointers.
+    /// Unknown for an instruction that is not a `call`.
     #[inline]
-    pub fn call_effect(&self, call: InstId) -> CallEffect {
-        self.call_effects.of(self.function, call)
+    pub fn callee(&self, inst: InstId) -> Callee {
+        self.callees.of(self.function, inst)
     }
 
     /// The function of the module that an instruction calls.
     pub fn defined_callee(&self, inst: InstId) -> Option<Symbol> {
-        match self.call_effect(inst) {
-            CallEffect::Defined(name) => Some(name),
-            _ => None,
-        }
+        if let Callee::Defined(name) = self.callee(inst) { Some(name) } else { None }
+    }
+
+    /// The builtin that an instruction calls.
+    pub fn builtin(&self, inst: InstId) -> Option<Builtin> {
+        if let Callee::Builtin(builtin) = self.callee(inst) { Some(builtin) } else { None }
+    }
+
+    /// A call's first argument, if that is constant. For many builtins it is a scope.
+    pub fn first_argument(&self, call: InstId) -> Option<u64> {
+        self.int(*self.function.arguments(call).first()?)
+    }
+
+    /// The dimension that a call of a work-item function asks about.
+    pub fn queried_dimension(&self, call: InstId, query: Builtin) -> Option<u64> {
+        query.dimension().map(u64::from).or_else(|| self.first_argument(call))
+    }
+
+    /// Whether a type is that of a pointer into such an address space.
+    pub fn points_into(&self, ty: Type, kind: SpaceKind) -> bool {
+        ty.address_space().is_some_and(|space| self.context.target().spaces().is(space, kind))
+    }
+
+    /// Whether a pointer is in the address space of `alloca`s, or in the generic one.
+    pub fn may_be_private(&self, pointer: Value) -> bool {
+        let ty = self.function.type_of(pointer);
+        ty.address_space() == Some(self.layout.alloca_space)
+            || self.points_into(ty, SpaceKind::Generic)
     }
 
     /// The accesses that one instruction makes.
@@ -179,20 +196,22 @@ impl<'a> FunctionModel<'a> {
 
     pub fn accesses_to(&self, object: ObjectId) -> impl ExactSizeIterator<Item = &MemoryAccess> {
         let groups = self.accesses_by_object.get_or_init(|| self.group_accesses(|_| true));
-        groups[object.index()].iter().map(|&place| &self.accesses[place as usize])
+        groups[object].iter().map(|&place| &self.accesses[place as usize])
     }
 
     /// The accesses that may write an object.
     pub fn writes_to(&self, object: ObjectId) -> impl ExactSizeIterator<Item = &MemoryAccess> {
         let groups =
             self.writes_by_object.get_or_init(|| self.group_accesses(AccessKind::may_write));
-        groups[object.index()].iter().map(|&place| &self.accesses[place as usize])
+        groups[object].iter().map(|&place| &self.accesses[place as usize])
     }
 
-    fn group_accesses(&self, is_wanted: impl Fn(AccessKind) -> bool) -> Adjacency<u32> {
-        let wanted = self.accesses.iter().zip(0..).filter(|(access, _)| is_wanted(access.kind));
-        let pairs: Vec<_> = wanted.map(|(access, place)| (access.object.as_u32(), place)).collect();
-        Adjacency::new(self.objects.count(), &pairs)
+    fn group_accesses(&self, is_wanted: impl Fn(AccessKind) -> bool) -> ListMap<ObjectId, u32> {
+        let wanted = self.accesses.iter().enumerate().filter(|(_, access)| is_wanted(access.kind));
+        ListMap::new(
+            self.objects.count(),
+            wanted.map(|(place, access)| (access.object, place as u32)),
+        )
     }
 
     /// The reachable instructions that use a result. The first call takes a pass over the function.
@@ -201,10 +220,10 @@ impl<'a> FunctionModel<'a> {
             let mut uses = Vec::new();
             for user in self.insts() {
                 let used = self.function.operands(user).iter().filter_map(|value| value.as_inst());
-                uses.extend(used.map(|used| (used.0, user)));
+                uses.extend(used.map(|used| (used, user)));
             }
-            Adjacency::new(self.function.inst_count(), &uses)
+            ListMap::new(self.function.inst_count(), uses.iter().copied())
         });
-        &users[inst.index()]
+        &users[inst]
     }
 }

@@ -9,7 +9,7 @@ use cranelift_entity::entity_impl;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::{LOCAL_SPACE, by_value};
+use crate::analysis::{by_value, is_in_local_memory};
 use crate::ir::*;
 
 /// Offsets from the start of an object, or from a pointer.
@@ -86,9 +86,9 @@ impl Allocation {
         let is_final = variable.value.is_some()
             && !variable.is_alias()
             && !variable.placement.linkage.is_interposable();
-        let space = match variable.placement.address_space {
-            LOCAL_SPACE => "local",
-            _ if variable.kind == VariableKind::Constant => "constant",
+        let space = match variable.kind {
+            _ if is_in_local_memory(variable, target) => "local",
+            VariableKind::Constant => "constant",
             _ => "global",
         };
         // A size of 0 stands for one that the host sets.

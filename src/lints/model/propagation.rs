@@ -39,7 +39,7 @@ impl<'m, 'a> Propagation<'m, 'a> {
         model.accesses.clear();
         model.known = KnownValues {
             insts: function.inst_map(Known::Nothing),
-            phis: filled_map(model.variables.definitions.phis.len(), Known::Nothing),
+            phis: filled_map(model.variables.ssa.phis.len(), Known::Nothing),
             consts: function.const_map(Known::Nothing),
         };
         let mut pass = Propagation { model, function, wandering, phis: Vec::new() };
@@ -57,10 +57,9 @@ impl<'m, 'a> Propagation<'m, 'a> {
     }
 
     fn block(&mut self, block: BlockId) {
-        for position in 0..self.model.variables.definitions.phis_at[block.index()].len() {
-            let definitions = &self.model.variables.definitions;
-            let phi = definitions.phis_at[block.index()][position];
-            if definitions.phis[phi].is_live {
+        for position in 0..self.model.variables.ssa.phis_in(block).len() {
+            let phi = self.model.variables.ssa.phis_in(block)[position];
+            if self.model.variables.live_phis.contains(phi) {
                 self.model.known.phis[phi] = self.phi(SsaValue::VariablePhi(phi));
             }
         }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::FunctionModel;
-use super::definitions::{Definition, PhiId};
+use crate::analysis::ssa::{Def, Incoming, PhiId};
 use crate::ir::*;
 
 /// A value of the function, or one that only the SSA form of its variables has.
@@ -18,11 +18,11 @@ pub enum SsaValue {
 
 impl SsaValue {
     #[inline]
-    pub fn of_definition(function: &Function, definition: Definition) -> SsaValue {
+    pub fn of_definition(function: &Function, definition: Def) -> SsaValue {
         match definition {
-            Definition::Entry => SsaValue::Undefined,
-            Definition::Phi(phi) => SsaValue::VariablePhi(phi),
-            Definition::Write(store) => {
+            Def::Entry => SsaValue::Undefined,
+            Def::Phi(phi) => SsaValue::VariablePhi(phi),
+            Def::Write(store) => {
                 function.as_store(store).expect("only a store writes a variable").value.into()
             }
         }
@@ -57,12 +57,12 @@ impl From<InstId> for SsaValue {
 pub struct PhiView {
     pub block: BlockId,
     /// Only along the edges that can be taken.
-    pub incoming: SmallVec<[Incoming<SsaValue>; 4]>,
+    pub incoming: SmallVec<[PhiEntry<SsaValue>; 4]>,
 }
 
 /// One entry of a phi.
 #[derive(Clone, Copy)]
-pub struct Incoming<T> {
+pub struct PhiEntry<T> {
     pub from: BlockId,
     pub value: T,
 }
@@ -101,7 +101,7 @@ impl FunctionModel<'_> {
     /// The block that defines a value.
     pub fn defining_block(&self, value: SsaValue) -> Option<BlockId> {
         match value {
-            SsaValue::VariablePhi(phi) => Some(self.variables.definitions.phis[phi].block),
+            SsaValue::VariablePhi(phi) => Some(self.variables.ssa.phis[phi].block),
             _ => value.as_inst().map(|inst| self.block(inst)),
         }
     }
@@ -122,10 +122,10 @@ impl FunctionModel<'_> {
         let block = self.phi_block(value)?;
         let incoming: SmallVec<_> = match value {
             SsaValue::VariablePhi(phi) => {
-                let entries = self.variables.definitions.phis[phi].incoming.iter();
-                let entry = |&(from, definition)| Incoming {
-                    from,
-                    value: SsaValue::of_definition(self.function, definition),
+                let entries = self.variables.ssa.incoming(phi).iter();
+                let entry = |edge: &Incoming| PhiEntry {
+                    from: edge.from,
+                    value: SsaValue::of_definition(self.function, edge.def),
                 };
                 entries.map(entry).collect()
             }
@@ -136,7 +136,7 @@ impl FunctionModel<'_> {
                 let entries = self.function.incoming(value.as_inst()?);
                 entries
                     .filter(|&(_, from)| is_taken(from))
-                    .map(|(value, from)| Incoming { from, value: value.into() })
+                    .map(|(value, from)| PhiEntry { from, value: value.into() })
                     .collect()
             }
         };

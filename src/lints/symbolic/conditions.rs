@@ -47,7 +47,7 @@ impl BranchCondition {
 
 /// The conditions that hold in a block, nearest first.
 pub fn of_block(model: &FunctionModel, block: BlockId) -> impl Iterator<Item = BranchCondition> {
-    between(model, BlockId(0), block)
+    between(model, BlockId::ENTRY, block)
 }
 
 /// Those that are tested after the block's dominator `top` is entered.
@@ -58,7 +58,7 @@ fn between(
 ) -> impl Iterator<Item = BranchCondition> {
     let above = move |&at: &BlockId| {
         model.budget.spend(1);
-        (at != BlockId(0)).then(|| model.flow.dominators.parent(at))
+        (at != BlockId::ENTRY).then(|| model.flow.dominators.parent(at))
     };
     std::iter::successors(Some(block), above)
         .take_while(move |&at| at != top)

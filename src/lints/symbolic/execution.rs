@@ -10,11 +10,12 @@
 use std::cell::Cell;
 
 use super::{BranchCondition, Expr, Guards, MAX_DOMINATORS, Operation};
+use crate::analysis::LoopId;
 use crate::analysis::Step;
+use crate::builtins;
 use crate::ir::fold::integer;
 use crate::ir::*;
-use crate::lints::model::{FunctionModel, Known, LoopId, SsaValue};
-use crate::lints::source_name;
+use crate::lints::model::{FunctionModel, Known, SsaValue};
 
 /// How many values one execution may look at, and as many again for its guards.
 const FUEL: u32 = 200;
@@ -106,8 +107,10 @@ impl<'a> SymbolicExecution<'a> {
 
     fn result_of_call(&self, call: InstId) -> Option<Expr> {
         let model = self.model;
-        if model.function.callee(call).map(source_name) == Some("get_local_id") {
-            let dimension = model.int(*model.function.arguments(call).first()?)?;
+        if let Some(query) = model.builtin(call)
+            && query.operation() == builtins::Operation::LocalId
+        {
+            let dimension = model.queried_dimension(call, query)?;
             return (dimension < 3).then_some(Expr::LocalId(dimension as usize));
         }
         let summary = model.context.memory(model.defined_callee(call)?)?;
@@ -214,11 +217,11 @@ impl<'a> SymbolicExecution<'a> {
         let mut guards = Guards::NONE;
         let mut block = self.block;
         for _ in 0..MAX_DOMINATORS {
-            if block == BlockId(0) {
+            if block == BlockId::ENTRY {
                 break;
             }
             self.model.budget.spend(1);
-            if let Some(id) = flow.loop_headed_by(block) {
+            if let Some(id) = flow.loops().headed_by(block) {
                 if self.in_last_iteration.contains(&id) {
                     guards = guards.and(self.trip_count(id)?.is_entered)?;
                 }
@@ -236,7 +239,7 @@ impl<'a> SymbolicExecution<'a> {
             }
             block = above;
         }
-        (block == BlockId(0)).then_some(guards)
+        (block == BlockId::ENTRY).then_some(guards)
     }
 
     /// Whether `block` runs after its dominator `above`, and in the same iteration.
@@ -246,7 +249,7 @@ impl<'a> SymbolicExecution<'a> {
             let ends = flow.loop_ends(id);
             // What a block dominates is a range of the preorder, so two latches stand for all.
             let mut outer_latches = ends.latches.first().into_iter().chain(ends.latches.last());
-            ends.exiting == [flow.header(id)]
+            ends.exiting == [flow.loops().header(id)]
                 || outer_latches.all(|&latch| flow.dominators.dominates(block, latch))
         };
         flow.successors(above) == [block]

@@ -4,9 +4,10 @@
 //! that the counter moves towards.
 
 use super::{Expr, SymbolicExecution};
+use crate::analysis::LoopId;
 use crate::ir::fold::integer;
 use crate::ir::*;
-use crate::lints::model::{FunctionModel, LoopId};
+use crate::lints::model::FunctionModel;
 
 pub(super) struct TripCount {
     /// Whether the loop's test lets it go on the first time.
@@ -55,7 +56,7 @@ impl SymbolicExecution<'_> {
 
     /// The two sides of the loop's first test.
     fn start_and_bound(&self, id: LoopId, test: &ExitTest) -> Option<(Expr, Expr)> {
-        let header = self.model.flow.header(id);
+        let header = self.model.flow.loops().header(id);
         let outer: Vec<LoopId> =
             self.in_last_iteration.iter().copied().filter(|&other| other < id).collect();
         let first = SymbolicExecution::new(self.model, header, &outer);
@@ -82,7 +83,7 @@ impl ExitTest {
         let ends = model.flow.loop_ends(id);
         let &[exiting] = &ends.exiting[..] else { return None };
         let is_at_bottom = ends.latches == [exiting];
-        if !is_at_bottom && exiting != model.flow.header(id) {
+        if !is_at_bottom && exiting != model.flow.loops().header(id) {
             return None;
         }
         let branch = function.as_cond_br(function.terminator(exiting))?;

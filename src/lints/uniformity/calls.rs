@@ -6,38 +6,57 @@ use super::polynomial::Atom;
 use super::search::Uniformity;
 use super::transfer::TransferFunction;
 use crate::ir::*;
-use crate::lints::groups::{self, Variance};
-use crate::lints::model::{AccessKind, FunctionModel, Region};
-use crate::lints::source_name;
+
+use crate::builtins::{Builtin, Operation, Scope, Variance};
+use crate::lints::model::{AccessKind, Callee, FunctionModel, Region};
 use crate::lints::symbolic::conditions;
 
 impl<'a> Uniformity<'a> {
     pub(super) fn visit_call(&mut self, call: InstId, lane: Option<u32>) {
-        let model = self.model;
-        let Some(name) = model.function.callee(call) else { return };
-        if model.defined_callee(call).is_some() && !groups::is_reserved(name) {
-            if let Some(transfer) = self.transfer_function(call) {
+        match self.model.callee(call) {
+            Callee::Builtin(builtin) => self.visit_builtin(call, builtin, lane),
+            Callee::Defined(_) if let Some(transfer) = self.transfer_function(call) => {
                 self.adopt(call, &transfer.result);
             }
-            return;
+            Callee::Defined(_) | Callee::Unknown => {}
         }
-        let arguments = model.function.arguments(call);
-        match groups::variance(name, self.scope) {
-            Variance::Uniform => {}
-            Variance::OfArguments => {
-                self.ask_operands(arguments, lane.filter(|_| groups::is_lanewise(name)), call);
-                for read in model.accesses_by(call).filter(|it| it.kind == AccessKind::Read) {
-                    let region = Region { object: read.object, bytes: read.bytes.clone() };
-                    self.ask_contents(region, call);
-                }
-            }
-            Variance::Id if let Some(expansion) = self.expand(Subject::Result(call)) => {
+    }
+
+    fn visit_builtin(&mut self, call: InstId, builtin: Builtin, lane: Option<u32>) {
+        let model = self.model;
+        let spans_sub_groups = self.scope == Scope::WorkGroup;
+        match builtin.variance() {
+            // Whether an id differs depends on the size of the group.
+            Variance::PerWorkItem | Variance::PerSubGroup
+                if builtin.is_work_item_query()
+                    && let Some(expansion) = self.expand(Subject::Result(call)) =>
+            {
                 self.ask_expansion(&expansion, call);
             }
-            Variance::Always if is_load(model, name, arguments) => {
-                self.ask_operands(arguments, None, call);
+            Variance::PerWorkItem if only_loads(model, call, builtin) => {
+                self.ask_operands(model.function.arguments(call), None, call);
             }
-            Variance::Id | Variance::Always => self.found_divergent(call, source_name(name)),
+            Variance::PerWorkItem => self.found_divergent(call, builtin.name()),
+            Variance::PerSubGroup if spans_sub_groups => self.found_divergent(call, builtin.name()),
+            Variance::OfArguments => self.ask_arguments(call, builtin, lane),
+            // Each sub-group shares a result of its own.
+            Variance::SharedByScope
+                if spans_sub_groups
+                    && builtin.scope(model.first_argument(call)) == Some(Scope::SubGroup) =>
+            {
+                self.ask_arguments(call, builtin, lane);
+            }
+            Variance::SharedByScope | Variance::PerSubGroup | Variance::Unknown => {}
+        }
+    }
+
+    /// Asks for a builtin's arguments, and for what it reads through them.
+    fn ask_arguments(&mut self, call: InstId, builtin: Builtin, lane: Option<u32>) {
+        let model = self.model;
+        let lane = lane.filter(|_| builtin.is_lanewise());
+        self.ask_operands(model.function.arguments(call), lane, call);
+        for read in model.accesses_by(call).filter(|access| access.kind == AccessKind::Read) {
+            self.ask_contents(Region { object: read.object, bytes: read.bytes.clone() }, call);
         }
     }
 
@@ -89,11 +108,14 @@ impl<'a> Uniformity<'a> {
     }
 }
 
-/// Whether an atomic leaves memory as it is, which is how OpenCL 1.2 spells a load.
-fn is_load(model: &FunctionModel, atomic: Symbol, arguments: &[Value]) -> bool {
-    match *arguments {
-        [_, old, new] if source_name(atomic).ends_with("_cmpxchg") => model.are_equal(old, new),
-        [_, operand, ..] => groups::is_load_with_zero(atomic) && model.int(operand) == Some(0),
+/// Whether a call is an atomic that leaves memory as it is, which is how OpenCL 1.2 spells a load.
+fn only_loads(model: &FunctionModel, call: InstId, builtin: Builtin) -> bool {
+    use Operation::{AtomicAdd, AtomicCmpxchg, AtomicOr, AtomicSub, AtomicXor};
+    match (builtin.operation(), model.function.arguments(call)) {
+        (AtomicCmpxchg, &[.., one, other]) => model.are_equal(one, other),
+        (AtomicAdd | AtomicSub | AtomicOr | AtomicXor, arguments) => {
+            arguments.get(builtin.atomic_operand()).is_some_and(|&it| model.int(it) == Some(0))
+        }
         _ => false,
     }
 }

@@ -9,11 +9,11 @@ use std::ops::Index;
 use cranelift_entity::entity_impl;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::builtins::GENERIC_SPACE;
+use crate::analysis::ssa::{Def, PhiId, SsaOverlay, VarAccess, VarId};
 use crate::ir::*;
 use crate::lints::model::{
-    ANYWHERE, AccessKind, Definition, Definitions, Event, FunctionModel, Incoming, MemoryAccess,
-    ObjectBase, ObjectId, PhiId, Region, overlap,
+    ANYWHERE, AccessKind, FunctionModel, MemoryAccess, ObjectBase, ObjectId, PhiEntry, Region,
+    overlap,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,46 +22,40 @@ entity_impl!(FieldId);
 
 pub struct Field {
     pub region: Region,
-    definitions: Definitions,
-    before: FxHashMap<InstId, Definition>,
+    ssa: SsaOverlay,
+    before: FxHashMap<InstId, Def>,
 }
 
 impl Field {
     /// What the field holds just before an access to its object, or a `ret`.
-    pub fn before(&self, inst: InstId) -> Definition {
-        self.before.get(&inst).copied().unwrap_or(Definition::Entry)
+    pub fn before(&self, inst: InstId) -> Def {
+        self.before.get(&inst).copied().unwrap_or(Def::Entry)
     }
 
     pub fn phi_block(&self, phi: PhiId) -> BlockId {
-        self.definitions.phis[phi].block
+        self.ssa.phis[phi].block
     }
 
-    pub fn incoming(&self, phi: PhiId) -> impl ExactSizeIterator<Item = Incoming<Definition>> {
-        self.definitions.phis[phi].incoming.iter().map(|&(from, value)| Incoming { from, value })
+    pub fn incoming(&self, phi: PhiId) -> impl ExactSizeIterator<Item = PhiEntry<Def>> {
+        self.ssa.incoming(phi).iter().map(|edge| PhiEntry { from: edge.from, value: edge.def })
     }
 
     /// Whether two definitions leave the same, as when both arms of a branch say `s.count++`.
-    pub fn are_equal(&self, model: &FunctionModel, a: Definition, b: Definition) -> bool {
+    pub fn are_equal(&self, model: &FunctionModel, a: Def, b: Def) -> bool {
         /// How many `if`s deep the arms may lie.
         const MAX_DEPTH: u32 = 3;
         self.are_equal_within(model, a, b, MAX_DEPTH)
     }
 
-    fn are_equal_within(
-        &self,
-        model: &FunctionModel,
-        a: Definition,
-        b: Definition,
-        depth: u32,
-    ) -> bool {
+    fn are_equal_within(&self, model: &FunctionModel, a: Def, b: Def, depth: u32) -> bool {
         match (a, b) {
             _ if a == b => true,
-            (Definition::Phi(phi), other) | (other, Definition::Phi(phi)) if depth > 0 => {
+            (Def::Phi(phi), other) | (other, Def::Phi(phi)) if depth > 0 => {
                 let mut incoming = self.incoming(phi);
                 incoming.len() == 2
                     && incoming.all(|it| self.are_equal_within(model, it.value, other, depth - 1))
             }
-            (Definition::Write(a), Definition::Write(b)) => self.store_the_same(model, a, b),
+            (Def::Write(a), Def::Write(b)) => self.store_the_same(model, a, b),
             _ => false,
         }
     }
@@ -109,12 +103,12 @@ impl<'a> Fields<'a> {
             ObjectBase::Alloca(_) => true,
             ObjectBase::Global(_) => false,
             ObjectBase::Param(index) => {
-                match function.signature.params()[index as usize].address_space() {
+                let ty = function.signature.params()[index as usize];
+                if self.model.points_into(ty, SpaceKind::Generic) {
                     // A function that waits for other work-items probably shares this with them.
-                    Some(GENERIC_SPACE) if context.target().is_spir() => {
-                        !context.synchronizes(function.name)
-                    }
-                    space => space == Some(layout.alloca_space),
+                    !context.synchronizes(function.name)
+                } else {
+                    ty.address_space() == Some(layout.alloca_space)
                 }
             }
         }
@@ -140,28 +134,24 @@ impl<'a> Fields<'a> {
         if !model.budget.try_spend(accesses.len() + model.flow.cfg.block_count()) {
             return None;
         }
-        let event = |inst, writes| Event {
-            block: model.block(inst),
-            inst,
-            variable: 0,
-            reads: true,
-            writes,
-        };
-        let mut events = Vec::new();
+        let var = VarId::from_u32(0);
+        let at =
+            |inst, writes| VarAccess { block: model.block(inst), inst, var, reads: true, writes };
+        let mut uses = Vec::new();
         for access in accesses {
-            events.push(event(access.inst, self.changes(access, region)));
+            uses.push(at(access.inst, self.changes(access, region)));
         }
         for &block in &model.flow.returns {
-            events.push(event(model.function.terminator(block), false));
+            uses.push(at(model.function.terminator(block), false));
         }
-        // One event for each instruction, which writes if any of its accesses does.
-        events.sort_by_key(|event| (model.rank(event.inst), !event.writes));
-        events.dedup_by_key(|event| event.inst);
+        // One for each instruction, which writes if any of its accesses does.
+        uses.sort_by_key(|it| (model.rank(it.inst), !it.writes));
+        uses.dedup_by_key(|it| it.inst);
 
-        let definitions = Definitions::new(&model.flow, 1, &events)?;
-        let insts = events.iter().map(|event| event.inst);
-        let before = insts.zip(definitions.before.iter().copied()).collect();
-        Some(Field { region: region.clone(), definitions, before })
+        let ssa = model.flow.ssa_form(1, &uses)?;
+        let before =
+            uses.iter().zip(&ssa.reaching).filter_map(|(it, &def)| Some((it.inst, def?))).collect();
+        Some(Field { region: region.clone(), ssa, before })
     }
 
     /// The access by which an instruction changes a region.

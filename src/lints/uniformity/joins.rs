@@ -9,8 +9,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::search::{Question, Uniformity};
+use crate::analysis::LoopId;
 use crate::ir::*;
-use crate::lints::model::{FunctionModel, Incoming, LoopId, SsaValue};
+use crate::lints::model::{FunctionModel, PhiEntry, SsaValue};
 use crate::lints::symbolic::conditions;
 
 impl Uniformity<'_> {
@@ -87,7 +88,7 @@ impl Uniformity<'_> {
 pub(super) fn sync_dependences<T: Copy>(
     model: &FunctionModel,
     join: BlockId,
-    incoming: &[Incoming<T>],
+    incoming: &[PhiEntry<T>],
     are_equal: impl Fn(T, T) -> bool,
 ) -> Vec<BlockId> {
     let flow = &model.flow;
@@ -97,7 +98,7 @@ pub(super) fn sync_dependences<T: Copy>(
     // Those that stay in a loop when others leave it come to the join too, later.
     let above = flow.dominators.parent(join);
     let top = match flow.loops_left(above, join).last() {
-        Some(outermost) => flow.dominators.parent(flow.header(outermost)),
+        Some(outermost) => flow.dominators.parent(flow.loops().header(outermost)),
         None => above,
     };
     let mut branches = Paths { model, top, join }.choosing_branches(&entering, &are_equal);
@@ -122,7 +123,7 @@ enum LeadsTo<T> {
 impl Paths<'_> {
     fn choosing_branches<T: Copy>(
         &self,
-        entries: &[Incoming<T>],
+        entries: &[PhiEntry<T>],
         are_equal: &impl Fn(T, T) -> bool,
     ) -> Vec<BlockId> {
         let FunctionModel { flow, budget, .. } = self.model;
@@ -146,7 +147,7 @@ impl Paths<'_> {
     /// Walks back from the entries over all blocks on the paths. `None` if they are too many.
     fn label_blocks<T: Copy>(
         &self,
-        entries: &[Incoming<T>],
+        entries: &[PhiEntry<T>],
         are_equal: &impl Fn(T, T) -> bool,
     ) -> Option<FxHashMap<BlockId, LeadsTo<T>>> {
         let FunctionModel { flow, budget, .. } = self.model;

@@ -7,7 +7,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::polynomial::{Atom, LANES, Polynomial, SUB_GROUPS, gcd};
-use crate::lints::Scope;
+use crate::builtins::Scope;
 
 /// What is known of the size of a kernel's groups, in each dimension of an [`Atom::Id`].
 pub type GroupSizes = [Option<u64>; 5];

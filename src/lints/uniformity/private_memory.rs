@@ -8,10 +8,11 @@ use super::causes::{Causes, Input};
 use super::fields::FieldId;
 use super::joins::sync_dependences;
 use super::search::{Question, Uniformity};
+use crate::analysis::ssa::{Def, PhiId};
 use crate::ir::*;
 use crate::lints::model::{
-    ANYWHERE, AccessKind, ByteRange, Definition, Known, ObjectBase, ObjectId, PhiId, Region,
-    contains, overlap, shifted,
+    ANYWHERE, AccessKind, ByteRange, Known, ObjectBase, ObjectId, Region, contains, overlap,
+    shifted,
 };
 use crate::lints::symbolic::conditions;
 
@@ -37,25 +38,25 @@ impl<'a> Uniformity<'a> {
         }
     }
 
-    fn ask_field(&mut self, field: FieldId, definition: Definition, user: BlockId) {
+    fn ask_field(&mut self, field: FieldId, definition: Def, user: BlockId) {
         self.ask(Question::Field(field, definition));
-        if let Definition::Phi(phi) = definition {
+        if let Def::Phi(phi) = definition {
             for id in self.model.flow.loops_left(self.fields[field].phi_block(phi), user) {
                 self.ask(Question::LoopExit(id));
             }
         }
     }
 
-    pub(super) fn visit_field(&mut self, field: FieldId, definition: Definition) {
+    pub(super) fn visit_field(&mut self, field: FieldId, definition: Def) {
         let region = self.fields[field].region.clone();
         match definition {
-            Definition::Entry => {
+            Def::Entry => {
                 if let ObjectBase::Param(param) = self.model.objects[region.object].base {
                     self.found_input(Input::Pointee { param, bytes: region.bytes });
                 }
             }
-            Definition::Phi(phi) => self.visit_phi_of_field(field, phi),
-            Definition::Write(inst) => {
+            Def::Phi(phi) => self.visit_phi_of_field(field, phi),
+            Def::Write(inst) => {
                 let Some(write) = self.fields.write_by(inst, &region) else { return };
                 // What cannot be followed may have put anything there, so nothing older counts.
                 if write.kind == AccessKind::MayWrite {

@@ -13,10 +13,12 @@ use smallvec::SmallVec;
 use super::causes::{Causes, Input, Source};
 use super::expansion::{Expansion, Subject};
 use super::fields::{FieldId, Fields};
+use crate::analysis::LoopId;
+use crate::analysis::ssa::Def;
+use crate::builtins::Scope;
 use crate::ir::*;
-use crate::lints::Scope;
 use crate::lints::kernels::may_be_launched;
-use crate::lints::model::{Definition, FunctionModel, LoopId, SsaValue};
+use crate::lints::model::{FunctionModel, SsaValue};
 use crate::lints::symbolic::Guards;
 
 /// How often a question is asked again under other guards, as several modes may choose one value.
@@ -34,7 +36,7 @@ pub(super) enum Question {
     /// Which alternative a phi or a `select` takes.
     Choice(SsaValue),
     /// What a field of private memory holds after a definition.
-    Field(FieldId, Definition),
+    Field(FieldId, Def),
     /// Which way a block's terminator goes.
     Branch(BlockId),
     /// In which iteration a loop ends.

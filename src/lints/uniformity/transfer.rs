@@ -3,9 +3,10 @@
 use super::causes::Causes;
 use super::expansion::{Expansion, Formula};
 use super::search::Uniformity;
+use crate::builtins::Scope;
 use crate::ir::*;
+use crate::lints::LintContext;
 use crate::lints::model::{AccessKind, ByteRange, FunctionModel, ObjectBase, Region};
-use crate::lints::{LintContext, Scope};
 
 /// How many parts of its callers' private memory a function's summary describes.
 const MAX_WRITES: usize = 32;

@@ -9,8 +9,9 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Declarations, uses, warning};
-use crate::analysis::LOCAL_SPACE;
-use crate::builtins::GENERIC_SPACE;
+use crate::analysis::is_in_local_memory;
+
+use crate::builtins::source_name;
 use crate::diagnostic::Place;
 use crate::ir::*;
 use crate::lints::finding::{Finding, Precondition};
@@ -19,7 +20,6 @@ use crate::lints::model::{
     AccessKind, Allocation, ByteRange, FunctionModel, MemoryAccess, Object, ObjectBase, contains,
     overlap,
 };
-use crate::lints::source_name;
 use crate::lints::symbolic::{Guards, SymbolicExecution};
 
 /// How many reads of each parameter a function leaves to its callers to check.
@@ -101,10 +101,8 @@ impl Checker<'_> {
     }
 
     fn copies_to_shared_memory(&self, copy: InstId) -> bool {
-        let function = self.model.function;
-        let space =
-            function.arguments(copy).first().and_then(|&to| function.type_of(to).address_space());
-        space != Some(self.model.layout.alloca_space) && space != Some(GENERIC_SPACE)
+        let destination = self.model.function.arguments(copy).first();
+        destination.is_some_and(|&to| !self.model.may_be_private(to))
     }
 
     fn check_argument(&mut self, access: &MemoryAccess, index: u32) {
@@ -183,12 +181,15 @@ impl Checker<'_> {
 
     fn is_local(&self, object: &Object) -> bool {
         let FunctionModel { function, context, .. } = self.model;
-        let space = match object.base {
-            ObjectBase::Alloca(_) => None,
-            ObjectBase::Global(name) => context.variable(name).map(|it| it.placement.address_space),
-            ObjectBase::Param(index) => function.signature.params()[index as usize].address_space(),
-        };
-        space == Some(LOCAL_SPACE)
+        match object.base {
+            ObjectBase::Alloca(_) => false,
+            ObjectBase::Global(name) => {
+                context.variable(name).is_some_and(|it| is_in_local_memory(it, context.target()))
+            }
+            ObjectBase::Param(index) => self
+                .model
+                .points_into(function.signature.params()[index as usize], SpaceKind::Local),
+        }
     }
 
     /// What must hold for an instruction to run, perhaps only as far as that is known.

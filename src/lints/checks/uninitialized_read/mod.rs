@@ -24,6 +24,7 @@ use serde::{Deserialize, Serialize};
 
 use self::memory::ExposedReads;
 use super::Lint;
+use crate::builtins::Operation;
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 use crate::lints::finding::Finding;
@@ -68,7 +69,7 @@ impl Declarations<'_> {
 fn first_markers(function: &Function) -> FxHashMap<InstId, InstId> {
     let mut markers = FxHashMap::default();
     for (call, callee) in function.direct_calls() {
-        if callee.as_str().starts_with("llvm.lifetime.start")
+        if callee.operation() == Some(Operation::LifetimeStart)
             && let Some(pointer) = function.arguments(call).last().and_then(|it| it.as_inst())
         {
             // With typed pointers, a marker takes a cast.

@@ -4,9 +4,9 @@
 //! variable, changes a part and stores it back. And a loop may copy last iteration's value along in
 //! its first iteration, without looking at it.
 
+use crate::builtins::Operation;
 use crate::ir::*;
 use crate::lints::model::FunctionModel;
-use crate::lints::source_name;
 
 /// Whether a read is more than the first half of such a change, or such a copy. Only a load that
 /// `is_written_later` round a loop may be the latter.
@@ -23,7 +23,7 @@ pub(super) fn is_used(model: &FunctionModel, read: InstId, is_written_later: boo
     let may_copy = is_written_later && model.flow.loops().around(model.block(read)).is_some();
     // This spares most functions the table of users.
     if let Some(user) = next_user(model, read)
-        && is_plain_use(function, user, may_copy)
+        && is_plain_use(model, user, may_copy)
     {
         return true;
     }
@@ -39,12 +39,13 @@ fn next_user(model: &FunctionModel, load: InstId) -> Option<InstId> {
 }
 
 /// Whether an instruction uses its operands, whatever becomes of its result.
-fn is_plain_use(function: &Function, user: InstId, may_copy: bool) -> bool {
-    match function[user].op {
+fn is_plain_use(model: &FunctionModel, user: InstId, may_copy: bool) -> bool {
+    let is_select = || model.builtin(user).is_some_and(|it| it.operation() == Operation::Select);
+    match model.function[user].op {
         Op::Binary(BinaryOp::And) | Op::InsertElement | Op::InsertValue | Op::Phi => false,
         Op::ShuffleVector | Op::Debug(..) | Op::Freeze | Op::Select => false,
         Op::Store(_) => !may_copy,
-        Op::Call(_) => !(may_copy && function.callee(user).map(source_name) == Some("select")),
+        Op::Call(_) => !(may_copy && is_select()),
         _ => true,
     }
 }
@@ -58,7 +59,7 @@ fn is_use(model: &FunctionModel, load: InstId, user: InstId, may_copy: bool) -> 
         (Op::Phi, _) => {
             !may_copy && !model.is_huge_phi(user.into()) && model.recurrence(user.into()).is_none()
         }
-        _ => is_plain_use(function, user, may_copy),
+        _ => is_plain_use(model, user, may_copy),
     }
 }
 

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::{Declarations, uses, warning};
+use crate::analysis::ssa::{Def, PhiId};
 use crate::ir::*;
 use crate::lints::finding::Finding;
-use crate::lints::model::{Allocation, Definition, FunctionModel, LaneSource, PhiId};
+use crate::lints::model::{Allocation, FunctionModel, LaneSource};
 
 pub(super) fn check(
     model: &FunctionModel,
@@ -33,11 +34,11 @@ pub(super) fn check(
 }
 
 #[inline]
-fn is_mistake(model: &FunctionModel, load: InstId, definition: Definition) -> bool {
+fn is_mistake(model: &FunctionModel, load: InstId, definition: Def) -> bool {
     match definition {
-        Definition::Write(_) => false,
-        Definition::Entry => uses::is_used(model, load, false),
-        Definition::Phi(phi) => {
+        Def::Write(_) => false,
+        Def::Entry => uses::is_used(model, load, false),
+        Def::Phi(phi) => {
             sees_only_later_writes(model, load, phi) && uses::is_used(model, load, true)
         }
     }
@@ -52,18 +53,17 @@ fn sees_only_later_writes(model: &FunctionModel, load: InstId, phi: PhiId) -> bo
     let mut work = Vec::new();
     let mut next = Some(phi);
     while let Some(phi) = next {
-        let incoming = &model.variables.definitions.phis[phi].incoming;
-        for &(_, definition) in incoming {
+        let incoming = model.variables.ssa.incoming(phi);
+        for edge in incoming {
             steps += 1;
             model.budget.spend(1);
-            let is_earlier =
-                matches!(definition, Definition::Write(store) if !model.dominates(load, store));
+            let is_earlier = matches!(edge.def, Def::Write(store) if !model.dominates(load, store));
             if is_earlier || steps > limit {
                 return false;
             }
         }
-        for &(_, definition) in incoming {
-            if let Definition::Phi(earlier) = definition
+        for edge in incoming {
+            if let Def::Phi(earlier) = edge.def
                 && seen.insert(earlier)
             {
                 work.push(earlier);
@@ -83,9 +83,9 @@ fn load_of_unwritten_lane(model: &FunctionModel, extract: InstId) -> Option<Inst
         let inst = vector.as_inst()?;
         match model.variables.read_by(inst).map(|read| read.definition) {
             // If no lane was written, the load itself is reported.
-            Some(Definition::Entry) => return (step > 0).then_some(inst),
-            Some(Definition::Write(store)) => vector = model.function.as_store(store)?.value,
-            Some(Definition::Phi(_)) => return None,
+            Some(Def::Entry) => return (step > 0).then_some(inst),
+            Some(Def::Write(store)) => vector = model.function.as_store(store)?.value,
+            Some(Def::Phi(_)) => return None,
             None => match model.lane_source(inst, lane)? {
                 LaneSource::Lane { vector: from, lane: from_lane } => {
                     vector = from;

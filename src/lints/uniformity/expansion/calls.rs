@@ -1,44 +1,56 @@
 //! The results of builtins and of callees, as polynomials.
 
 use super::{Expander, Formula, IdCall, Unknown, is_wide};
+use crate::builtins::{Builtin, Operation};
 use crate::ir::*;
-use crate::lints::source_name;
+use crate::lints::model::Callee;
 use crate::lints::symbolic::conditions::Alternative;
 use crate::lints::uniformity::polynomial::{Atom, LANES, Polynomial, SUB_GROUPS};
 
 impl Expander<'_> {
     pub(super) fn call(&mut self, call: InstId) -> Option<Polynomial> {
-        let model = self.model;
-        let arguments = model.function.arguments(call);
-        let name = source_name(model.function.callee(call)?);
-        if let Some(query) = name.strip_prefix("get_")
-            && let Some(polynomial) =
-                work_item(query, arguments.first().and_then(|&first| model.int(first)))
-        {
-            for atom in polynomial.atoms() {
-                if let Atom::Id(dimension) = atom {
-                    self.note_id(IdCall { dimension, place: model.place(call), name });
-                }
+        match self.model.callee(call) {
+            Callee::Builtin(query) if query.is_work_item_query() => {
+                self.work_item_query(call, query)
             }
-            return Some(polynomial);
+            Callee::Builtin(builtin) => self.integer_builtin(call, builtin.operation()),
+            Callee::Defined(callee) => {
+                let result = self.model.context.transfer(callee, self.scope)?.formula.as_ref()?;
+                self.import(call, &result.formula, Unknown::InResult(call))
+            }
+            Callee::Unknown => None,
         }
-        if let Some(callee) = model.defined_callee(call) {
-            let result = model.context.transfer(callee, self.scope)?.formula.as_ref()?;
-            return self.import(call, &result.formula, Unknown::InResult(call));
+    }
+
+    fn work_item_query(&mut self, call: InstId, query: Builtin) -> Option<Polynomial> {
+        let answer = answer_to(query.operation(), self.model.queried_dimension(call, query))?;
+        for atom in answer.atoms() {
+            if let Atom::Id(dimension) = atom {
+                self.note_id(IdCall {
+                    dimension,
+                    place: self.model.place(call),
+                    name: query.name(),
+                });
+            }
         }
-        match (name, arguments) {
-            ("min" | "max" | "clamp", _) => {
+        Some(answer)
+    }
+
+    fn integer_builtin(&mut self, call: InstId, operation: Operation) -> Option<Polynomial> {
+        let function = self.model.function;
+        match (operation, function.arguments(call)) {
+            (Operation::Min | Operation::Max | Operation::Clamp, arguments) => {
                 let alternative =
                     |&value: &Value| Alternative { value: value.into(), conditions: Vec::new() };
                 self.choice(call.into(), &arguments.iter().map(alternative).collect::<Vec<_>>())
             }
-            (_, &[from])
-                if name.starts_with("convert_") && is_wide(model.function.type_of(from)) =>
-            {
+            (Operation::Convert, &[from]) if is_wide(function.type_of(from)) => {
                 Some(self.value(from))
             }
-            ("mul24", &[a, b]) => self.value(a).times(self.value(b)),
-            ("mad24", &[a, b, c]) => self.value(a).times(self.value(b))?.plus(self.value(c)),
+            (Operation::Mul24, &[a, b]) => self.value(a).times(self.value(b)),
+            (Operation::Mad24, &[a, b, c]) => {
+                self.value(a).times(self.value(b))?.plus(self.value(c))
+            }
             _ => None,
         }
     }
@@ -80,29 +92,30 @@ impl Expander<'_> {
     }
 }
 
-/// What `get_NAME(dimension)` gives. The global offset counts as 0.
-fn work_item(name: &str, dimension: Option<u64>) -> Option<Polynomial> {
+/// What a work-item function gives. The global offset counts as 0.
+fn answer_to(query: Operation, dimension: Option<u64>) -> Option<Polynomial> {
+    use Operation::*;
     let size = |dimension| Polynomial::from(Atom::Size(dimension));
-    let linear =
+    let linear_id =
         || size(1).times(Atom::Id(2))?.plus(Atom::Id(1))?.times(size(0))?.plus(Atom::Id(0));
-    match (name, dimension.and_then(|dimension| usize::try_from(dimension).ok())) {
-        ("local_id" | "global_id", Some(3..)) | ("global_offset", _) => Some(0.into()),
+    match (query, dimension.and_then(|dimension| usize::try_from(dimension).ok())) {
+        (LocalId | GlobalId, Some(3..)) | (GlobalOffset, _) => Some(0.into()),
         (_, Some(3..)) => None,
-        ("local_id", Some(d)) => Some(Atom::Id(d).into()),
-        ("global_id", Some(d)) => size(d).times(Atom::Group(d))?.plus(Atom::Id(d)),
-        ("group_id", Some(d)) => Some(Atom::Group(d).into()),
-        ("num_groups", Some(d)) => Some(Atom::GroupCount(d).into()),
-        ("local_size" | "enqueued_local_size", Some(d)) => Some(size(d)),
-        ("global_size", Some(d)) => size(d).times(Atom::GroupCount(d)),
-        ("local_linear_id", _) => linear(),
+        (LocalId, Some(d)) => Some(Atom::Id(d).into()),
+        (GlobalId, Some(d)) => size(d).times(Atom::Group(d))?.plus(Atom::Id(d)),
+        (GroupId, Some(d)) => Some(Atom::Group(d).into()),
+        (NumGroups, Some(d)) => Some(Atom::GroupCount(d).into()),
+        (LocalSize | EnqueuedLocalSize, Some(d)) => Some(size(d)),
+        (GlobalSize, Some(d)) => size(d).times(Atom::GroupCount(d)),
+        (LocalLinearId, _) => linear_id(),
         // Exact in one dimension, where it is mostly used.
-        ("global_linear_id", _) => {
-            size(0).times(size(1))?.times(size(2))?.times(Atom::Group(0))?.plus(linear()?)
+        (GlobalLinearId, _) => {
+            size(0).times(size(1))?.times(size(2))?.times(Atom::Group(0))?.plus(linear_id()?)
         }
-        ("sub_group_local_id", _) => Some(Atom::Id(LANES).into()),
-        ("sub_group_id", _) => Some(Atom::Id(SUB_GROUPS).into()),
-        ("sub_group_size" | "max_sub_group_size", _) => Some(size(LANES)),
-        ("num_sub_groups" | "enqueued_num_sub_groups", _) => Some(size(SUB_GROUPS)),
+        (SubGroupLocalId, _) => Some(Atom::Id(LANES).into()),
+        (SubGroupId, _) => Some(Atom::Id(SUB_GROUPS).into()),
+        (SubGroupSize | MaxSubGroupSize, _) => Some(size(LANES)),
+        (NumSubGroups | EnqueuedNumSubGroups, _) => Some(size(SUB_GROUPS)),
         _ => None,
     }
 }

@@ -14,10 +14,11 @@ mod simplify;
 
 use super::observation::{Aspect, GRANULE, Observation};
 use super::polynomial::{Atom, Polynomial, Term};
+use crate::analysis::LoopId;
+use crate::builtins::Scope;
 use crate::diagnostic::Place;
 use crate::ir::*;
-use crate::lints::Scope;
-use crate::lints::model::{FunctionModel, Known, LoopId, SsaValue};
+use crate::lints::model::{FunctionModel, Known, SsaValue};
 
 /// How many values one expansion may look at.
 const FUEL: usize = 64;

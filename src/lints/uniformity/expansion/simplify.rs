@@ -1,7 +1,7 @@
 //! Rewrites a polynomial so that it shows when ids cannot change its sign.
 
 use super::{Expander, Unknown};
-use crate::builtins::GENERIC_SPACE;
+
 use crate::ir::*;
 use crate::lints::model::Known;
 use crate::lints::symbolic::{BranchCondition, conditions};
@@ -117,8 +117,8 @@ impl Expander<'_> {
         let Some(load) = value.as_inst().and_then(|inst| model.function.as_load(inst)) else {
             return false;
         };
-        let space = model.function.type_of(load.pointer).address_space();
+
         matches!(model.known(load.pointer), Known::Pointer { offset: Some(_), .. })
-            && (space == Some(model.layout.alloca_space) || space == Some(GENERIC_SPACE))
+            && model.may_be_private(load.pointer)
     }
 }
