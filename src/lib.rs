@@ -53,6 +53,7 @@ mod workers;
 
 pub use analysis::{Bytes, Unbounded};
 pub use cache::CacheOptions;
+pub use config::{Config, PartialOptions};
 pub use diagnostic::Severity;
 pub use driver::{
     Build, CacheStats, Cancelled, Canceller, ClangOptions, Definition, Dependencies, Excerpt,

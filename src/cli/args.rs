@@ -1,11 +1,9 @@
 //! The commands, their help, and reading the process's arguments.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
-use parking_lot::Mutex;
 
 use super::batch::BatchArgs;
 use super::cache::CacheCommand;
@@ -13,9 +11,9 @@ use super::check::CheckArgs;
 use super::explain::parse_code;
 use super::job::JobArgs;
 use super::lsp::LspArgs;
-use super::options::{SessionArgs, respell};
 use super::watch::WatchArgs;
 use crate::cache::BUILD;
+use crate::config::respell;
 use crate::report::Explanation;
 
 const EXAMPLES: &str = "\
@@ -136,21 +134,6 @@ pub fn parse() -> Result<Command, clap::Error> {
         return Err(Cli::command().error(ErrorKind::InvalidValue, message));
     }
     Ok(Cli::from_arg_matches_mut(&mut matches(words)?)?.command)
-}
-
-/// The process's options, as if `defaults` came first among them.
-pub fn with_defaults(defaults: Vec<String>) -> Result<SessionArgs, clap::Error> {
-    // A batch asks for each module, and may have as many arguments as modules.
-    static KNOWN: Mutex<BTreeMap<Vec<String>, SessionArgs>> = Mutex::new(BTreeMap::new());
-    let mut known = KNOWN.lock();
-    if let Some(args) = known.get(&defaults) {
-        return Ok(args.clone());
-    }
-    let mut words: Vec<OsString> = std::env::args_os().collect();
-    words.splice(2..2, defaults.iter().map(OsString::from));
-    let matches = matches(words)?;
-    let args = SessionArgs::from_arg_matches(matches.subcommand().map_or(&matches, |it| it.1))?;
-    Ok(known.entry(defaults).or_insert(args).clone())
 }
 
 /// `--` starts clang's arguments or, if no input precedes it, inputs that may begin with a dash.

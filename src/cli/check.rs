@@ -4,14 +4,12 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::config::configure;
 use super::console::{Console, Shown};
 use super::errors::{Fallible, STDIN, check_distinct, system_error, unwritable, wrong_call};
 use super::job::read_stdin;
 use super::options::SessionArgs;
 use super::profile::ProfileArgs;
 use super::{Status, output};
-use crate::config::Configured;
 use crate::driver::{Build, Located, Options, Session};
 use crate::report::{self, Format};
 
@@ -49,8 +47,9 @@ pub fn run(args: CheckArgs) -> Status {
     let (mut all, mut read, mut shown) = (Vec::new(), Vec::new(), Shown::default());
     for input in &args.inputs {
         let input = if input == Path::new("-") { Path::new(STDIN) } else { input };
-        let Configured { options, files } = configure(&args.session, input, false);
-        read.extend(files.read);
+        let config = args.session.config(input);
+        read.extend(config.files().read.iter().cloned());
+        let options = args.session.options(&config);
         let mut diagnostics = match options.map(|options| check(input, options)) {
             Ok(Ok(build)) => {
                 read.extend(build.dependencies.read);

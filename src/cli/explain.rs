@@ -1,7 +1,7 @@
 //! `respin explain`.
 
-use super::values::suggestion;
 use super::{Status, console};
+use crate::config::suggestion;
 use crate::report::{Explanation, explanations};
 
 pub fn run(explanation: Option<Explanation>) -> Status {

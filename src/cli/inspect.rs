@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::passes::{PassList, parse_list};
 use super::values::one_of;
+use crate::config::PassList;
 use crate::passes::{Changes, Inspection, PASSES, Remark};
 
 const HEADING: &str = "Seeing what passes do";
@@ -15,10 +15,10 @@ const REMARKS: [(&str, Remark); 3] =
 #[derive(Args, Clone)]
 pub struct InspectArgs {
     /// Print each function before these passes
-    #[arg(long, value_name = "A,B,...", value_parser = parse_list, help_heading = HEADING)]
+    #[arg(long, value_name = "A,B,...", help_heading = HEADING)]
     print_before: Vec<PassList>,
     /// Print each function after these passes
-    #[arg(long, value_name = "A,B,...", value_parser = parse_list, help_heading = HEADING)]
+    #[arg(long, value_name = "A,B,...", help_heading = HEADING)]
     print_after: Vec<PassList>,
     /// Print each function after every pass
     #[arg(long, help_heading = HEADING)]

@@ -8,15 +8,13 @@ use std::time::Instant;
 
 use clap::Args;
 
-use super::config::configure;
 use super::console::Console;
 use super::errors::{Fallible, STDIN, system_error};
 use super::options::SessionArgs;
 use super::profile::{Profile, ProfileArgs};
 use super::results::Results;
-use super::values::{FORMATS, one_of};
 use super::{Status, signals};
-use crate::config::Configured;
+use crate::config::Named;
 use crate::diagnostic::INTERNAL_ERROR;
 use crate::driver::{Build, Cancelled, Format, Located, Location, Session, unreadable};
 use crate::report;
@@ -30,8 +28,7 @@ pub struct JobArgs {
     output: Option<PathBuf>,
     /// The output's format [default: by its extension, or ll]
     #[arg(long, value_name = "FORMAT")]
-    #[arg(value_parser = one_of(FORMATS))]
-    emit: Option<Format>,
+    emit: Option<Named<Format>>,
     /// Write each kernel's arguments and its local and private memory as JSON
     #[arg(long, value_name = "FILE")]
     reflect: Option<PathBuf>,
@@ -86,8 +83,8 @@ impl Job {
             reflection: args.reflect,
             stats: args.stats,
         };
-        let mut options = args.session.clone().options();
-        options.format = args.emit.unwrap_or(Format::of_path(&results.module));
+        let mut options = args.session.own_options();
+        options.format = args.emit.map_or(Format::of_path(&results.module), |Named(it)| it);
         results.check(&args.input, &options, &args.profile.files(&args.session.inspect))?;
 
         let console = Console(args.message_format);
@@ -100,8 +97,9 @@ impl Job {
 
     /// Builds with the settings that the project's files give now.
     pub fn build(&mut self) -> Result<Build, Cancelled> {
-        let Configured { options, files } = configure(&self.args, self.session.input(), false);
-        let mut build = match options {
+        let config = self.args.config(self.session.input());
+        let files = config.files().clone();
+        let mut build = match self.args.options(&config) {
             Ok(mut options) => {
                 options.format = self.session.options().format;
                 options.recipe.lowering.exports_phase_signature = self.results.signature.is_some();

@@ -1,5 +1,6 @@
 //! `respin lsp`.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use clap::Args;
@@ -8,7 +9,8 @@ use super::console::Console;
 use super::errors::{Fallible, check_distinct, wrong_call};
 use super::options::SessionArgs;
 use super::profile::{Profile, ProfileArgs};
-use super::{Status, config, output, remote};
+use super::{Status, output, remote};
+use crate::config::{Config, Configured};
 use crate::report::Format;
 
 #[derive(Args)]
@@ -52,7 +54,11 @@ fn start_profile(args: &LspArgs, console: Console) -> Fallible<Arc<Profile>> {
 }
 
 fn serve(args: SessionArgs, console: Console) -> Status {
-    let configure = move |input: &_| config::configure(&args, input, true);
+    let configure = move |input: &Path| {
+        let config =
+            if args.no_config { Config::default() } else { Config::find_with_commands(input) };
+        Configured { options: args.options(&config), files: config.files().clone() }
+    };
     match crate::lsp::serve_stdio(Arc::new(configure)) {
         Ok(true) => Status::Success,
         // The protocol asks for 1 after an `exit` without a `shutdown`.

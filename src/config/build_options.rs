@@ -1,139 +1,119 @@
-//! The allow-list: which of clang's options a project's files may give.
+//! The compiler flags that a project's files give: `build-options`, and a database's commands.
+//!
+//! The [table of flags](crate::toolchain::flags) says which of them are safe.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::Validator;
-use crate::driver::files::normalized;
-use crate::toolchain::flags::{self, Argument, Names};
+use super::options::PartialOptions;
+use super::paths::in_folder;
+use super::values::{IncludeDir, Macro, Switch, check_value};
+use crate::toolchain::flags::{self, Argument, FLAGS, Flag, InProject, Meaning, Takes};
 
-pub const ALLOWED: &str = "-D, -U, -I, -isystem, -iquote, -idirafter, -include, -imacros, -w, \
-                           -W<warning>, -g, -std=, --target=spir* and OpenCL's -cl-* options";
+const TARGETS: [&str; 4] = ["spir", "spir64", "spirv32", "spirv64"];
 
-const OPENCL: [&str; 14] = [
-    "-cl-denorms-are-zero",
-    "-cl-fast-relaxed-math",
-    "-cl-finite-math-only",
-    "-cl-fp32-correctly-rounded-divide-sqrt",
-    "-cl-kernel-arg-info",
-    "-cl-mad-enable",
-    "-cl-no-signed-zeros",
-    "-cl-no-stdinc",
-    "-cl-no-subgroup-ifp",
-    "-cl-opt-disable",
-    "-cl-single-precision-constant",
-    "-cl-strict-aliasing",
-    "-cl-uniform-work-group-size",
-    "-cl-unsafe-math-optimizations",
-];
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum BuildOption {
-    /// An option of respin's own command line.
-    Word(String),
-    /// Absolute folders, in the order of the search.
-    Include(Vec<PathBuf>),
-    Define(String),
-    Undefine(String),
-    /// Arguments that were put together here.
-    Clang(Vec<OsString>),
+pub struct BuildOptions {
+    /// What the allowed flags say.
+    pub options: PartialOptions,
+    pub refused: Vec<Refused>,
 }
 
-/// The allowed options among `words`, and the index of each other one with its fault. Paths are
-/// relative to `folder`.
-pub fn parse(
-    words: &[&str],
+pub struct Refused {
+    /// Among the words.
+    pub index: usize,
+    pub reason: String,
+}
+
+/// Paths among `words` are relative to `folder`.
+pub fn parse(words: &[&str], folder: &Path) -> BuildOptions {
+    let mut options = PartialOptions::default();
+    let mut refused = Vec::new();
+    for argument in flags::arguments(words.iter().copied()) {
+        if let Err(reason) = add(&mut options, &argument, folder) {
+            refused.push(Refused { index: argument.index, reason });
+        }
+    }
+    BuildOptions { options: options.read_in(folder), refused }
+}
+
+/// The allowed flags, for a message. OpenCL's are too many to name.
+pub fn allowed() -> String {
+    let is_listed =
+        |flag: &&Flag| flag.in_project != InProject::Refused && !flag.name.starts_with("-cl-");
+    let names: Vec<_> = FLAGS.iter().filter(is_listed).map(|flag| flag.name).collect();
+    format!("{} and OpenCL's -cl-* options", names.join(", "))
+}
+
+fn add(
+    options: &mut PartialOptions,
+    argument: &Argument<str>,
     folder: &Path,
-    validate: Validator,
-) -> (Vec<BuildOption>, Vec<(usize, String)>) {
-    let (mut options, mut folders, mut refused) = (Vec::new(), Vec::new(), Vec::new());
-    for Argument { index, word, flag, value, .. } in flags::arguments(words.iter().copied()) {
-        let option = match (flag, value) {
-            (None, _) => alone(word, folder, validate),
-            (Some((_, Names::Other)), _) => Err(not_allowed(word)),
-            (Some((flag, _)), Some(value)) => with_value(flag, value, folder),
-            (Some((flag, _)), None) => Err(format!("`{flag}` needs a value")),
-        };
-        match option {
-            Ok(BuildOption::Include(more)) => folders.extend(more),
-            Ok(option) => options.push(option),
-            Err(message) => refused.push((index, message)),
-        }
+) -> Result<(), String> {
+    let word = argument.word;
+    let not_allowed = || format!("`{}` is not allowed here", word.escape_debug());
+    let flag = argument.flag.ok_or_else(not_allowed)?;
+    let value = argument.value.unwrap_or_default();
+    if !is_safe(flag, value) {
+        return Err(not_allowed());
     }
-    options.push(BuildOption::Include(folders));
-    (options, refused)
-}
-
-/// clang reads more arguments from any word that starts with `@`, so no value may become one.
-pub fn with_value(flag: &str, value: &str, folder: &Path) -> Result<BuildOption, String> {
-    if value.is_empty() {
-        return Err("this must not be empty".into());
+    if flag.takes != Takes::Nothing {
+        argument.value.ok_or_else(|| format!("`{}` needs a value", flag.name))?;
+        check_value(value)?;
     }
-    check_text(value)?;
-    let path = normalized(&folder.join(value));
-    let is_name = |name: &str| {
-        name.starts_with(|c: char| c.is_alphabetic() || c == '_')
-            && name.chars().all(|c| c.is_alphanumeric() || c == '_')
-    };
-    Ok(match flag {
-        "-D" if value.split(['=', '(']).next().is_some_and(is_name) => {
-            BuildOption::Define(value.into())
+    match flag.meaning {
+        Meaning::Define => options.macros.push(Macro::Define(value.into()).checked()?),
+        Meaning::Undefine => options.macros.push(Macro::Undefine(value.into()).checked()?),
+        Meaning::Include => options.include.push(IncludeDir(value.into())),
+        Meaning::SearchFolder => {
+            options.project_args.extend([flag.name.into(), operand(folder, value).into()]);
         }
-        "-U" if is_name(value) => BuildOption::Undefine(value.into()),
-        "-D" | "-U" => return Err(format!("`{value}` does not start with the name of a macro")),
-        "-I" => BuildOption::Include(vec![path]),
-        "-target" => match value.split('-').next() {
-            Some(target @ ("spir" | "spir64" | "spirv32" | "spirv64")) => {
-                BuildOption::Clang(vec![format!("--target={target}").into()])
+        Meaning::ForcedHeader => options.project_args.extend(forced_header(flag, value, folder)),
+        Meaning::Target => options.project_args.push(target(value)?),
+        Meaning::Standard => options.cl_std = Some(value.parse()?),
+        Meaning::Warning => options.warnings.push(word["-W".len()..].into()),
+        Meaning::NoWarnings => options.no_warnings = Switch::ON,
+        Meaning::DebugInfo => options.debug_info = Switch::ON,
+        Meaning::OpenCl
+        | Meaning::OpenClPastDriver
+        | Meaning::OpenClHint
+        | Meaning::NoOptimisation => options.cl_option.push(word.into()),
+        Meaning::NoDebugInfo | Meaning::Opaque => {
+            options.project_args.push(word.into());
+            if matches!(flag.takes, Takes::Next | Takes::Either) && word == flag.name {
+                options.project_args.push(value.into());
             }
-            _ => return Err("the targets are spir, spir64, spirv32 and spirv64".into()),
-        },
-        "-include" | "-imacros" => {
-            // A name that is not in the folder is looked for like any header.
-            let is_searched = !path.exists() && value.starts_with(char::is_alphanumeric);
-            let file = if is_searched { value.into() } else { operand(&path) };
-            // Past the driver, which would load a precompiled header that lies beside the file.
-            BuildOption::Clang(vec!["-Xclang".into(), flag.into(), "-Xclang".into(), file.into()])
         }
-        _ => BuildOption::Clang(vec![flag.into(), operand(&path).into()]),
-    })
+    }
+    Ok(())
 }
 
-/// Settings may have any bytes in their comments, but a value with such a byte has lost it.
-pub fn check_text(value: &str) -> Result<(), &'static str> {
-    if value.contains(char::is_control) {
-        Err("this must be one line of text")
-    } else if value.contains(char::REPLACEMENT_CHARACTER) {
-        Err("this is not valid UTF-8")
-    } else {
-        Ok(())
+fn is_safe(flag: &Flag, value: &str) -> bool {
+    match flag.in_project {
+        InProject::Refused => false,
+        InProject::Safe => true,
+        InProject::SafeWith(marks) => {
+            value.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
+        }
     }
 }
 
-/// Relative where it can be, so that checkouts share a cache, and never like an option.
-fn operand(path: &Path) -> PathBuf {
-    Path::new(".").join(super::shown(path))
+fn forced_header(flag: &Flag, name: &str, folder: &Path) -> [OsString; 4] {
+    let path = operand(folder, name);
+    // A name that is not in the folder is looked for like any header.
+    let is_searched = !path.exists() && name.starts_with(char::is_alphanumeric);
+    let file = if is_searched { name.into() } else { path.into() };
+    // Past the driver, which would load a precompiled header that lies beside the file.
+    ["-Xclang".into(), flag.name.into(), "-Xclang".into(), file]
 }
 
-fn alone(word: &str, folder: &Path, validate: Validator) -> Result<BuildOption, String> {
-    let is_made_of = |text: &str, marks: &str| {
-        !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
-    };
-    if let Some(target) = word.strip_prefix("--target=") {
-        return with_value("-target", target, folder);
+fn target(triple: &str) -> Result<OsString, String> {
+    match triple.split('-').next().filter(|architecture| TARGETS.contains(architecture)) {
+        Some(architecture) => Ok(format!("--target={architecture}").into()),
+        None => Err(format!("the targets are {}", TARGETS.join(", "))),
     }
-    if let Some(version) = word.strip_prefix("-cl-std=").or(word.strip_prefix("-std=")) {
-        let word = format!("--cl-std={version}");
-        return validate(&word).map(|()| BuildOption::Word(word));
-    }
-    // With a comma, -W passes options on to other programs.
-    let is_allowed = matches!(word, "-w" | "-g")
-        || OPENCL.contains(&word)
-        || word.strip_prefix("-W").is_some_and(|name| is_made_of(name, "-=+#"))
-        || word.strip_prefix("-cl-ext=").is_some_and(|list| is_made_of(list, "+-_,"));
-    if is_allowed { Ok(BuildOption::Word(word.into())) } else { Err(not_allowed(word)) }
 }
 
-fn not_allowed(word: &str) -> String {
-    format!("`{}` is not allowed here", word.escape_debug())
+/// A path that clang cannot take for an option or for a file of arguments.
+fn operand(folder: &Path, path: &str) -> PathBuf {
+    Path::new(".").join(in_folder(folder, Path::new(path)))
 }

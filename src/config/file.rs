@@ -1,304 +1,271 @@
 //! `respin.toml`. `docs/configuration.md` describes it.
+//!
+//! Most keys are the fields of [`PartialOptions`]. This file reads the others, which have no option
+//! on the command line, and applies the overrides.
 
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use globset::{Glob, GlobBuilder, GlobSet};
+use globset::GlobSet;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::build_options::{self, ALLOWED, BuildOption};
-use super::permutations::{Choice, MAX_PERMUTATIONS};
-use super::{INVALID_CONFIG, Mistake, Setting, Validator, axes};
-use crate::driver::files::normalized;
-use crate::lints::{Level, Lint};
+use super::build_options::{self, Refused};
+use super::decode::{self, Key, Value};
+use super::merge::Merge;
+use super::mistake::{Mistake, mistake};
+use super::options::PartialOptions;
+use super::paths::parse_glob;
+use super::permutations::{Axes, Choice, MAX_PERMUTATIONS};
+use super::values::{Macro, check_text};
+use crate::driver::normalized;
 
-const VERSION: &str = "1";
+const VERSION: i128 = 1;
 
-#[derive(Clone, Copy)]
-enum Shape {
-    Switch,
-    Number,
-    Word,
-    /// A string, or a number such as `2022`.
-    WordOrNumber,
-    Words,
+/// The keys of any table that are no options.
+const PROJECT_KEYS: [&str; 3] = ["build-options", "compile-commands", "permutations"];
+const TOP_KEYS: [&str; 2] = ["version", "override"];
+const OVERRIDE_KEYS: [&str; 1] = ["files"];
+
+/// What one table says, or several on top of each other.
+#[derive(Debug, Default)]
+pub struct Table {
+    pub options: PartialOptions,
+    pub commands: Option<Commands>,
+    pub axes: Axes,
 }
 
-/// The keys that are one option of the command line, with what comes before the value there.
-/// `passes` follows `opt-level`, and so wins over it in the same table.
-const OPTIONS: [(&str, Shape, &str); 11] = [
-    ("opt-level", Shape::Number, "-O"),
-    ("passes", Shape::Words, "--passes="),
-    ("target-env", Shape::Word, "--target-env="),
-    ("assume-device-fences", Shape::Switch, "--assume-device-fences"),
-    ("abi", Shape::Word, "--abi="),
-    ("implicit-ids", Shape::WordOrNumber, "--implicit-ids="),
-    ("bf16-select", Shape::Word, "--bf16-select="),
-    ("no-fp64", Shape::Switch, "--no-fp64"),
-    ("local-memory-limit", Shape::Number, "--local-memory-limit="),
-    ("cl-std", Shape::Word, "--cl-std="),
-    ("debug-info", Shape::Switch, "-g"),
-];
+/// The value of `compile-commands`.
+#[derive(Debug)]
+pub enum Commands {
+    /// Absolute.
+    Named(PathBuf),
+    Off,
+}
 
-const OTHER_KEYS: [&str; 6] =
-    ["build-options", "include", "define", "compile-commands", "permutations", "lints"];
+impl Table {
+    fn overridden_by(mut self, stronger: Table) -> Table {
+        self.options = self.options.overridden_by(stronger.options);
+        self.commands.merge(stronger.commands);
+        self.axes.extend(stronger.axes);
+        self
+    }
+}
 
-type Value<'a> = Spanned<DeValue<'a>>;
+/// The settings that the file at `path` gives `input`.
+///
+/// # Errors
+///
+/// The mistakes in all of it, whichever inputs they are about.
+pub fn parse(text: &str, path: &Path, input: &Path) -> Result<Table, Vec<Mistake>> {
+    let document = DeTable::parse(text).map_err(|error| vec![syntax_error(text, &error)])?;
+    let mut reader = Reader { folder: path.parent().unwrap_or(path), mistakes: Vec::new() };
+    let table = reader.document(document.get_ref(), input);
+    reader.mistakes.sort_by_key(|mistake| mistake.place.start);
+    if reader.mistakes.is_empty() { Ok(table) } else { Err(reader.mistakes) }
+}
 
+fn syntax_error(text: &str, error: &toml::de::Error) -> Mistake {
+    let span = error.span().unwrap_or_default();
+    let (before, after) = text.split_at_checked(span.start).unwrap_or_default();
+    let mut line = before.rsplit('\n').take(1).chain(after.split('\n').take(1));
+    // It comes with text that is copied from a web page, and looks like any other space.
+    let has_odd_space = line.any(|part| part.contains('\u{a0}'));
+    let hint = if has_odd_space { "; this line has a no-break space (U+00A0)" } else { "" };
+    mistake(span, format!("{}{hint}", error.message()))
+}
+
+/// Goes on after a mistake, to find the others.
 struct Reader<'a> {
     folder: &'a Path,
-    validate: Validator<'a>,
-    errors: Vec<Mistake>,
-}
-
-/// The settings that the file at `path` gives `input`, and the mistakes in all of it.
-pub fn parse(
-    text: &str,
-    path: &Path,
-    input: &Path,
-    validate: Validator,
-) -> (Vec<Setting>, Vec<Mistake>) {
-    let folder = path.parent().unwrap_or(path);
-    let mut reader = Reader { folder, validate, errors: Vec::new() };
-    let mut settings = Vec::new();
-    match DeTable::parse(text) {
-        Ok(table) => settings = reader.document(table.get_ref(), input),
-        Err(error) => {
-            let span = error.span().unwrap_or_default();
-            let (before, after) = text.split_at_checked(span.start).unwrap_or_default();
-            let mut line = before.rsplit('\n').take(1).chain(after.split('\n').take(1));
-            let has_odd_space = line.any(|part| part.contains('\u{a0}'));
-            let hint = if has_odd_space { "; this line has a no-break space (U+00A0)" } else { "" };
-            reader.error(span, format!("{}{hint}", error.message()));
-        }
-    }
-    reader.errors.sort_by_key(|error| error.place.start);
-    (settings, reader.errors)
+    mistakes: Vec<Mistake>,
 }
 
 impl Reader<'_> {
-    fn document(&mut self, table: &DeTable, input: &Path) -> Vec<Setting> {
+    fn document(&mut self, document: &DeTable, input: &Path) -> Table {
         // In another version any key may mean something else.
-        if let Some(version) = table.get("version")
-            && number(version).is_none_or(|number| number != VERSION)
+        if let Some(version) = document.get("version")
+            && integer(version) != Some(VERSION)
         {
             let message = format!("this respin reads only version {VERSION} of respin.toml");
-            self.error(version.span(), message);
-            return Vec::new();
+            self.report(version.span(), message);
+            return Table::default();
         }
-        let mut settings = self.table(table, &["version", "override"]);
-        let overrides = table.get("override").and_then(|list| {
-            self.expect(list, list.get_ref().as_array(), "tables, each headed `[[override]]`")
-        });
-        for value in overrides.into_iter().flat_map(|list| list.iter()) {
-            let Some(table) = self.expect(value, value.get_ref().as_table(), "a table") else {
-                continue;
-            };
-            let more = self.table(table, &["files"]);
-            match table.get("files") {
-                Some(globs) => settings
-                    .extend(self.matches(globs, input).then_some(more).into_iter().flatten()),
-                None => _ = self.error(value.span(), "an override needs `files`, a list of globs"),
+        let mut table = self.table(document, &TOP_KEYS);
+        if let Some(overrides) = document.get("override") {
+            for value in self.list(overrides, "tables, each headed `[[override]]`") {
+                if let Some(stronger) = self.override_for(value, input) {
+                    table = table.overridden_by(stronger);
+                }
             }
         }
-        let axes = axes(&settings).into_values().map(|choices| choices.len().max(1));
-        if axes.fold(1, usize::saturating_mul) > MAX_PERMUTATIONS {
+        let sizes = table.axes.values().map(|choices| choices.len().max(1));
+        if sizes.fold(1, usize::saturating_mul) > MAX_PERMUTATIONS {
             let name = input.file_name().unwrap_or_default().display();
-            self.error(0..0, format!("`{name}` has more than {MAX_PERMUTATIONS} permutations"));
+            self.report(0..0, format!("`{name}` has more than {MAX_PERMUTATIONS} permutations"));
         }
-        settings
+        table
     }
 
-    fn table(&mut self, table: &DeTable, own_keys: &[&str]) -> Vec<Setting> {
-        let known = || OPTIONS.iter().map(|row| &row.0).chain(&OTHER_KEYS).chain(own_keys);
-        for key in table.keys().filter(|key| !known().any(|known| known == key.get_ref())) {
-            let given = key.get_ref().to_lowercase();
-            let likeness = |known: &&&str| (strsim::jaro_winkler(known, &given) * 1000.0) as u32;
-            let note = match known().max_by_key(likeness).filter(|best| likeness(best) >= 800) {
-                Some(best) => format!("help: did you mean `{best}`?"),
-                None => format!("the keys are {}", known().copied().collect::<Vec<_>>().join(", ")),
-            };
-            let message = format!("unknown key `{}`", key.get_ref().escape_debug());
-            self.error(key.span(), message).notes.push(note);
-        }
-        let mut settings = Vec::new();
-        for (key, value) in OTHER_KEYS.into_iter().filter_map(|key| Some((key, table.get(key)?))) {
-            match key {
-                "build-options" => settings.extend(self.build_options(value)),
-                "include" => settings.extend(self.values("-I", value)),
-                "define" => settings.extend(self.values("-D", value)),
-                "compile-commands" => settings.extend(self.commands(value)),
-                "permutations" => settings.extend(self.permutations(value)),
-                _ => settings.extend(self.lints(value)),
-            }
-        }
-        let option = |(key, shape, flag)| self.option(key, shape, flag, table.get(key)?);
-        settings.extend(OPTIONS.into_iter().filter_map(option));
-        settings
-    }
-
-    fn option(
-        &mut self,
-        key: &'static str,
-        shape: Shape,
-        flag: &str,
-        value: &Value,
-    ) -> Option<Setting> {
-        let string = value.get_ref().as_str().map(String::from);
-        let text = match shape {
-            Shape::Switch => {
-                let is_on = self.expect(value, value.get_ref().as_bool(), "`true` or `false`")?;
-                return Some(Setting::Key(key, is_on.then(|| flag.into())));
-            }
-            Shape::Number => self.expect(value, number(value), "a number that is not negative")?,
-            Shape::Word => self.expect(value, string, "a string")?,
-            Shape::WordOrNumber => self.expect(value, string.or(number(value)), "a string")?,
-            Shape::Words => {
-                let words: Vec<_> = self.strings(value).into_iter().map(|word| word.0).collect();
-                if words.is_empty() { "none".into() } else { words.join(",") }
-            }
+    /// Checks an override, and returns it if it applies to `input`.
+    fn override_for(&mut self, value: &Value, input: &Path) -> Option<Table> {
+        let keys = self.expect(value, value.get_ref().as_table(), "a table")?;
+        let table = self.table(keys, &OVERRIDE_KEYS);
+        let Some(globs) = keys.get("files") else {
+            self.report(value.span(), "an override needs `files`, a list of globs");
+            return None;
         };
-        let word = format!("{flag}{text}");
-        if let Err(reason) = (self.validate)(&word) {
-            let message = format!("`{key}` cannot be `{}`", text.escape_debug());
-            self.error(value.span(), message).notes.push(reason);
-        }
-        Some(Setting::Key(key, Some(word)))
+        self.matches(globs, input).then_some(table)
     }
 
-    fn build_options(&mut self, list: &Value) -> Vec<Setting> {
-        let (words, spans): (Vec<_>, Vec<_>) = self.strings(list).into_iter().unzip();
-        let (options, refused) = build_options::parse(&words, self.folder, self.validate);
-        for (index, message) in refused {
-            let note = format!("so that any folder is safe to open, the options are {ALLOWED}");
-            self.error(spans[index].clone(), message).notes.push(note);
-        }
-        options.into_iter().map(Setting::Build).collect()
-    }
-
-    /// A list of the values of one of clang's flags.
-    fn values(&mut self, flag: &str, list: &Value) -> Vec<Setting> {
-        let (mut options, mut folders) = (Vec::new(), Vec::new());
-        for (value, span) in self.strings(list) {
-            match build_options::with_value(flag, value, self.folder) {
-                Ok(BuildOption::Include(more)) => folders.extend(more),
-                Ok(option) => options.push(option),
-                Err(message) => _ = self.error(span, message),
+    /// The caller reads the `own_keys`.
+    fn table(&mut self, keys: &DeTable, own_keys: &[&str]) -> Table {
+        let option_keys = decode::keys_of::<PartialOptions>();
+        let mut table = Table::default();
+        let mut options = PartialOptions::default();
+        for (key, value) in keys {
+            match &**key.get_ref() {
+                "build-options" => table.options = self.build_options(value),
+                "compile-commands" => table.commands = self.commands(value),
+                "permutations" => table.axes = self.permutations(value),
+                name if own_keys.contains(&name) => {}
+                name if option_keys.contains(&name) => match decode::field(key, value) {
+                    Ok(option) => options.merge(option),
+                    Err(mistakes) => self.mistakes.extend(mistakes),
+                },
+                _ => self.unknown_key(key, &[option_keys, &PROJECT_KEYS, own_keys].concat()),
             }
         }
-        options.into_iter().chain([BuildOption::Include(folders)]).map(Setting::Build).collect()
+        // A key wins over a build option that says the same.
+        table.options.merge(options.read_in(self.folder));
+        table
     }
 
-    fn commands(&mut self, value: &Value) -> Option<Setting> {
+    fn unknown_key(&mut self, key: &Key, known: &[&str]) {
+        const LEAST_LIKENESS: f64 = 0.8;
+        let given = key.get_ref().to_lowercase();
+        let likeness = |name: &str| strsim::jaro_winkler(name, &given);
+        let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        let error = mistake(key.span(), format!("unknown key `{}`", key.get_ref().escape_debug()));
+        self.mistakes.push(match nearest.filter(|name| likeness(name) >= LEAST_LIKENESS) {
+            Some(name) => error.help(format!("did you mean `{name}`?")),
+            None => error.note(format!("the keys are {}", known.join(", "))),
+        });
+    }
+
+    fn build_options(&mut self, list: &Value) -> PartialOptions {
+        let strings = self.strings(list);
+        let words: Vec<&str> = strings.iter().map(|word| *word.get_ref()).collect();
+        let parsed = build_options::parse(&words, self.folder);
+        for Refused { index, reason } in parsed.refused {
+            let allowed = build_options::allowed();
+            let note = format!("so that any folder is safe to open, the options are {allowed}");
+            self.mistakes.push(mistake(strings[index].span(), reason).note(note));
+        }
+        parsed.options
+    }
+
+    fn commands(&mut self, value: &Value) -> Option<Commands> {
         if value.get_ref().as_bool() == Some(false) {
-            return Some(Setting::Commands(None));
+            return Some(Commands::Off);
         }
         let path = self.expect(value, value.get_ref().as_str(), "a path, or `false`")?;
-        Some(Setting::Commands(Some(normalized(&self.folder.join(path)))))
+        Some(Commands::Named(normalized(&self.folder.join(path))))
     }
 
-    fn permutations(&mut self, value: &Value) -> Vec<Setting> {
-        let table = self.expect(value, value.get_ref().as_table(), "a table of macros");
-        let mut settings = Vec::new();
-        for (name, list) in table.into_iter().flatten() {
-            if let Err(message) = build_options::with_value("-U", name.get_ref(), self.folder) {
-                self.error(name.span(), message);
+    fn permutations(&mut self, value: &Value) -> Axes {
+        let macros = self.expect(value, value.get_ref().as_table(), "a table of macros");
+        let mut axes = Axes::new();
+        for (key, list) in macros.into_iter().flatten() {
+            let name = key.get_ref().to_string();
+            if let Err(message) = Macro::Undefine(name.clone()).checked() {
+                self.report(key.span(), message);
             }
-            let values = self.expect(list, list.get_ref().as_array(), "a list of values");
-            let mut choices = Vec::new();
-            for value in values.into_iter().flat_map(|values| values.iter()) {
-                let choice = match value.get_ref() {
-                    DeValue::Boolean(is_on) => Some(Choice::Switch(*is_on)),
-                    DeValue::String(text) if build_options::check_text(text).is_ok() => {
-                        Some(Choice::Value(text.to_string()))
-                    }
-                    DeValue::Integer(integer) => {
-                        i128::from_str_radix(integer.as_str(), integer.radix())
-                            .ok()
-                            .map(|number| Choice::Value(number.to_string()))
-                    }
-                    _ => None,
-                };
-                let choice =
-                    self.expect(value, choice, "an integer, one line of text, `true` or `false`");
-                choices.extend(choice.filter(|choice| !choices.contains(choice)));
-            }
-            settings.push(Setting::Axis(name.get_ref().to_string(), choices));
+            axes.insert(name, self.choices(list));
         }
-        settings
+        axes
     }
 
-    fn lints(&mut self, value: &Value) -> Vec<Setting> {
-        let table = self.expect(value, value.get_ref().as_table(), "a table of lints");
-        let mut settings = Vec::new();
-        for (name, value) in table.into_iter().flatten() {
-            if let Err(unknown) = Lint::group(name.get_ref()) {
-                self.error(name.span(), unknown.to_string());
-            }
-            let Some(level) = self.expect(value, value.get_ref().as_str(), "a string") else {
-                continue;
+    /// The distinct values of one macro.
+    fn choices(&mut self, list: &Value) -> Vec<Choice> {
+        let mut choices = Vec::new();
+        for value in self.list(list, "a list of values") {
+            let choice = match value.get_ref() {
+                DeValue::Boolean(is_on) => Some(Choice::Switch(*is_on)),
+                DeValue::String(text) if check_text(text).is_ok() => {
+                    Some(Choice::Value(text.to_string()))
+                }
+                _ => integer(value).map(|number| Choice::Value(number.to_string())),
             };
-            if let Err(unknown) = level.parse::<Level>() {
-                self.error(value.span(), unknown);
+            let expected = "an integer, one line of text, `true` or `false`";
+            if let Some(choice) = self.expect(value, choice, expected)
+                && !choices.contains(&choice)
+            {
+                choices.push(choice);
             }
-            // One lint's level wins over that of all, wherever it stands.
-            let at = if name.get_ref() == "all" { 0 } else { settings.len() };
-            settings.insert(at, Setting::Lint(name.get_ref().to_string(), level.into()));
         }
-        settings
+        choices
     }
 
     /// A glob that matches a folder matches all in it.
     fn matches(&mut self, globs: &Value, input: &Path) -> bool {
         let inside = input.strip_prefix(self.folder).unwrap_or(input);
         let mut matches = false;
-        for (glob, span) in self.strings(globs) {
-            match parse_glob(glob).and_then(|glob| GlobSet::new([glob])) {
+        for text in self.strings(globs) {
+            match parse_glob(text.get_ref()).and_then(|glob| GlobSet::new([glob])) {
                 Ok(glob) => matches |= inside.ancestors().any(|path| glob.is_match(path)),
-                Err(error) => _ = self.error(span, format!("invalid glob: {}", error.kind())),
+                Err(error) => self.report(text.span(), format!("invalid glob: {}", error.kind())),
             }
         }
         matches
     }
 
-    fn strings<'v>(&mut self, list: &'v Value) -> Vec<(&'v str, Range<usize>)> {
-        let values = self.expect(list, list.get_ref().as_array(), "a list of strings");
-        let string = |value: &'v Value| {
-            Some((self.expect(value, value.get_ref().as_str(), "a string")?, value.span()))
-        };
-        values.into_iter().flat_map(|values| values.iter()).filter_map(string).collect()
+    fn strings<'v>(&mut self, list: &'v Value) -> Vec<Spanned<&'v str>> {
+        let mut strings = Vec::new();
+        for value in self.list(list, "a list of strings") {
+            if let Some(text) = self.expect(value, value.get_ref().as_str(), "a string") {
+                strings.push(Spanned::new(value.span(), text));
+            }
+        }
+        strings
     }
 
+    fn list<'v, 'text>(&mut self, value: &'v Value<'text>, what: &str) -> &'v [Value<'text>] {
+        self.expect(value, value.get_ref().as_array(), what).map_or(&[], |list| list)
+    }
+
+    /// Reports `value` unless something was `found` in it.
     fn expect<T>(&mut self, value: &Value, found: Option<T>, what: &str) -> Option<T> {
         if found.is_none() {
-            self.error(value.span(), format!("expected {what}"));
+            self.report(value.span(), format!("expected {what}"));
         }
         found
     }
 
-    fn error(&mut self, span: Range<usize>, message: impl Into<String>) -> &mut Mistake {
-        self.errors.push_mut(Mistake::error(INVALID_CONFIG, span, message))
+    fn report(&mut self, place: Range<usize>, message: impl Into<String>) {
+        self.mistakes.push(mistake(place, message));
     }
 }
 
-/// As in `.gitignore`, a glob without a slash matches at any depth.
-///
-/// # Errors
-///
-/// If it is no glob.
-pub fn parse_glob(text: &str) -> Result<Glob, globset::Error> {
-    let text = text.trim_end_matches('/');
-    let glob = match text.strip_prefix("./").or(text.strip_prefix('/')) {
-        Some(anchored) => anchored.into(),
-        None if text.contains('/') => text.into(),
-        None => format!("**/{text}"),
-    };
-    GlobBuilder::new(&glob).literal_separator(true).build()
+fn integer(value: &Value) -> Option<i128> {
+    let integer = value.get_ref().as_integer()?;
+    i128::from_str_radix(integer.as_str(), integer.radix()).ok()
 }
 
-/// A natural number, in decimal.
-fn number(value: &Value) -> Option<String> {
-    let integer = value.get_ref().as_integer()?;
-    u64::from_str_radix(integer.as_str(), integer.radix()).ok().map(|number| number.to_string())
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A new field is a key unless it says otherwise, so this is where someone decides that it is safe.
+    #[test]
+    fn the_keys_are_those_in_the_manual() {
+        let manual = include_str!("../../docs/configuration.md");
+        let section = manual.split("## Keys").nth(1).unwrap().split("\n## ").next().unwrap();
+        let cells = section.lines().filter_map(|row| row.split('|').nth(1));
+        let mut listed: Vec<_> = cells.flat_map(|it| it.split('`').skip(1).step_by(2)).collect();
+        let mut keys = [decode::keys_of::<PartialOptions>(), &PROJECT_KEYS, &["version"]].concat();
+        listed.sort_unstable();
+        keys.sort_unstable();
+        assert_eq!(keys, listed);
+    }
 }

@@ -1,5 +1,6 @@
 //! The combinations of macros with which a batch compiles one source.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -16,20 +17,25 @@ pub enum Choice {
     Value(String),
 }
 
+/// The values that each macro takes.
+pub type Axes = BTreeMap<String, Vec<Choice>>;
+
 /// A choice for each macro, in the order of their names.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Permutation(Vec<(String, Choice)>);
 
 impl Permutation {
     /// Every combination. A macro without choices is left alone.
-    pub(super) fn all<'a>(axes: impl Iterator<Item = (&'a str, &'a [Choice])>) -> Vec<Permutation> {
+    pub(super) fn all(axes: &Axes) -> Vec<Permutation> {
         let mut all = vec![Permutation::default()];
-        for (name, choices) in axes.filter(|axis| !axis.1.is_empty()) {
-            let extend = |Permutation(earlier)| {
-                let with = move |it: &Choice| [&earlier[..], &[(name.into(), it.clone())]].concat();
-                choices.iter().map(with).map(Permutation)
-            };
-            all = all.into_iter().flat_map(extend).collect();
+        for (name, choices) in axes.iter().filter(|(_, choices)| !choices.is_empty()) {
+            for earlier in std::mem::take(&mut all) {
+                for choice in choices {
+                    let mut longer = earlier.clone();
+                    longer.0.push((name.clone(), choice.clone()));
+                    all.push(longer);
+                }
+            }
         }
         all
     }
@@ -41,11 +47,12 @@ impl Permutation {
     /// Comes after any other definition, as the output is named after these.
     pub fn apply(&self, clang: &mut ClangOptions) {
         for (name, choice) in &self.0 {
-            let define = match choice {
-                Choice::Switch(is_on) => is_on.then(|| format!("-D{name}")),
-                Choice::Value(value) => Some(format!("-D{name}={value}")),
-            };
-            clang.arguments.extend([format!("-U{name}")].into_iter().chain(define).map(Into::into));
+            clang.arguments.push(format!("-U{name}").into());
+            match choice {
+                Choice::Switch(false) => {}
+                Choice::Switch(true) => clang.arguments.push(format!("-D{name}").into()),
+                Choice::Value(value) => clang.arguments.push(format!("-D{name}={value}").into()),
+            }
         }
     }
 

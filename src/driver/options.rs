@@ -43,26 +43,6 @@ pub enum Format {
     SpirV,
 }
 
-impl Format {
-    /// The format that a file's extension stands for; text if it is no binary one.
-    pub fn of_path(path: &Path) -> Format {
-        match Language::of_path(path) {
-            Some(Language::Bitcode) => Format::Bitcode,
-            Some(Language::SpirV) => Format::SpirV,
-            _ => Format::Ir,
-        }
-    }
-
-    /// Without the dot.
-    pub fn extension(self) -> &'static str {
-        match self {
-            Format::Ir => "ll",
-            Format::Bitcode => "bc",
-            Format::SpirV => "spv",
-        }
-    }
-}
-
 /// What an input is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -76,24 +56,112 @@ pub enum Language {
     SpirV,
 }
 
+struct LanguageRow {
+    language: Language,
+    /// What messages call it.
+    title: &'static str,
+    /// In lower case. The first is also its name on the command line, and that of respin's outputs.
+    extensions: &'static [&'static str],
+    /// What a file may begin with. Text has none.
+    magic: &'static [[u8; 4]],
+}
+
+const LANGUAGES: &[LanguageRow] = &[
+    LanguageRow { language: Language::Ir, title: "LLVM IR text", extensions: &["ll"], magic: &[] },
+    LanguageRow {
+        language: Language::OpenClC,
+        title: "OpenCL C",
+        extensions: &["cl", "ocl"],
+        magic: &[],
+    },
+    LanguageRow {
+        language: Language::Bitcode,
+        title: "LLVM bitcode",
+        extensions: &["bc"],
+        // Bare, or in the wrapper of Apple's targets.
+        magic: &[*b"BC\xc0\xde", *b"\xde\xc0\x17\x0b"],
+    },
+    LanguageRow {
+        language: Language::SpirV,
+        title: "SPIR-V",
+        extensions: &["spv"],
+        // In either byte order.
+        magic: &[*b"\x03\x02\x23\x07", *b"\x07\x23\x02\x03"],
+    },
+];
+
+/// Each format, with the language in which respin reads it back. That has its names and its magic.
+const FORMATS: &[(Format, Language)] = &[
+    (Format::Ir, Language::Ir),
+    (Format::Bitcode, Language::Bitcode),
+    (Format::SpirV, Language::SpirV),
+];
+
 impl Language {
     /// The language that a file's extension stands for, in either case.
     pub fn of_path(path: &Path) -> Option<Language> {
-        match &*path.extension()?.to_str()?.to_ascii_lowercase() {
-            "ll" => Some(Language::Ir),
-            "cl" | "ocl" => Some(Language::OpenClC),
-            "bc" => Some(Language::Bitcode),
-            "spv" => Some(Language::SpirV),
-            _ => None,
-        }
+        let extension = path.extension()?;
+        Language::all().find(|language| {
+            language.extensions().iter().any(|own| extension.eq_ignore_ascii_case(own))
+        })
     }
 
     /// The binary format that `bytes` begin like.
-    pub(super) fn of_magic(bytes: &[u8]) -> Option<Language> {
-        match bytes.first_chunk()? {
-            b"BC\xc0\xde" | b"\xde\xc0\x17\x0b" => Some(Language::Bitcode),
-            b"\x03\x02\x23\x07" | b"\x07\x23\x02\x03" => Some(Language::SpirV),
-            _ => None,
-        }
+    pub(crate) fn of_magic(bytes: &[u8]) -> Option<Language> {
+        let start = bytes.first_chunk()?;
+        Language::all().find(|language| language.row().magic.contains(start))
+    }
+
+    pub(crate) fn all() -> impl Iterator<Item = Language> {
+        LANGUAGES.iter().map(|row| row.language)
+    }
+
+    /// As `-x` takes it.
+    pub(crate) fn name(self) -> &'static str {
+        self.extensions()[0]
+    }
+
+    /// What messages call it.
+    pub(crate) fn title(self) -> &'static str {
+        self.row().title
+    }
+
+    /// Without the dot.
+    pub(crate) fn extensions(self) -> &'static [&'static str] {
+        self.row().extensions
+    }
+
+    pub(crate) fn is_binary(self) -> bool {
+        !self.row().magic.is_empty()
+    }
+
+    /// The format in which respin writes it. A language without one is only ever a source.
+    pub(crate) fn format(self) -> Option<Format> {
+        Format::all().find(|format| format.language() == self)
+    }
+
+    fn row(self) -> &'static LanguageRow {
+        LANGUAGES.iter().find(|row| row.language == self).expect("each language has a row")
+    }
+}
+
+impl Format {
+    /// The format that a file's extension stands for; text if it is no binary one.
+    pub fn of_path(path: &Path) -> Format {
+        Language::of_path(path).and_then(Language::format).unwrap_or_default()
+    }
+
+    /// Without the dot. It is also the format's name after `--emit`.
+    pub fn extension(self) -> &'static str {
+        self.language().name()
+    }
+
+    pub(crate) fn all() -> impl Iterator<Item = Format> {
+        FORMATS.iter().map(|&(format, _)| format)
+    }
+
+    pub(crate) fn language(self) -> Language {
+        let row = FORMATS.iter().find(|&&(format, _)| format == self);
+        row.map(|&(_, language)| language).expect("each format has a row")
     }
 }

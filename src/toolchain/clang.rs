@@ -13,6 +13,7 @@ use tempfile::TempDir;
 
 use self::preamble::Preamble;
 pub use self::repeatable::is_repeatable;
+use super::flags::{self, Argument, Meaning};
 use super::headers::{self, Dependencies};
 use super::process::{self, Finished, Stopped, in_temporary_folder};
 use super::{
@@ -39,25 +40,22 @@ pub struct ClangOptions {
 impl ClangOptions {
     /// Whether debug info was asked for, here or among the raw arguments.
     pub fn wants_debug_info(&self) -> bool {
-        const LEVELS: &str = "-g -g1 -g2 -g3 -gmlt -gline-tables-only -gline-directives-only \
-                              -gfull -glldb -gsce -gdbx --debug";
-        const FAMILIES: [&str; 3] = ["-ggdb", "-gdwarf", "-debug-info-kind="];
-        let verdict = |word: &str| match word {
-            "-g0" | "-ggdb0" => Some(false),
-            _ if LEVELS.split(' ').any(|level| level == word) => Some(true),
-            _ => FAMILIES.iter().any(|family| word.starts_with(family)).then_some(true),
-        };
-        let mut words = self.arguments.iter().rev().filter_map(|word| word.to_str());
-        words.find_map(verdict).unwrap_or(self.debug_info)
+        let verdicts = self.flags().filter_map(|argument| match argument.meaning() {
+            Meaning::DebugInfo => Some(true),
+            Meaning::NoDebugInfo => Some(false),
+            _ => None,
+        });
+        verdicts.last().unwrap_or(self.debug_info)
     }
 
     /// Whether the user chose the language's version.
     pub fn names_standard(&self) -> bool {
-        let is_standard = |word: &OsString| {
-            word.to_str()
-                .is_some_and(|word| word.starts_with("-cl-std=") || word.starts_with("-std="))
-        };
-        self.standard.is_some() || self.arguments.iter().any(is_standard)
+        self.standard.is_some() || self.flags().any(|it| it.meaning() == Meaning::Standard)
+    }
+
+    /// The raw arguments, each with its value.
+    fn flags(&self) -> impl Iterator<Item = Argument<'_, [u8]>> {
+        flags::arguments(self.arguments.iter().map(|word| word.as_encoded_bytes()))
     }
 
     fn words(&self) -> Vec<OsString> {

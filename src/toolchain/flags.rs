@@ -1,41 +1,182 @@
-//! Which of clang's flags take a value, and what it names.
+//! The one table of the compiler flags that respin knows, and splitting a command by it.
+//!
+//! A flag that has no row may still be passed to clang from the command line. It is refused in a
+//! project's files, and keeps clang's result out of the cache.
 
 use std::ops::{Index, RangeFrom};
 
+/// One row of [`FLAGS`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Names {
-    Macro,
-    /// One that is searched for headers.
-    Folder,
-    /// One that is read before the source.
-    Header,
-    Target,
-    /// Anything else. Such a value is always the next word, and must not be taken for a flag.
-    Other,
+pub struct Flag {
+    pub name: &'static str,
+    pub takes: Takes,
+    pub meaning: Meaning,
+    pub in_project: InProject,
+    pub cacheable: Cacheable,
 }
 
-/// Where one flag begins like another, the longer comes first.
-const FLAGS: [(&str, Names); 19] = [
-    ("-o", Names::Other),
-    ("-MF", Names::Other),
-    ("-MT", Names::Other),
-    ("-MQ", Names::Other),
-    ("-mllvm", Names::Other),
-    ("-load", Names::Other),
-    ("-Xlinker", Names::Other),
-    ("-Xassembler", Names::Other),
-    ("-include-pch", Names::Other),
-    ("-isystem-after", Names::Other),
-    ("-D", Names::Macro),
-    ("-U", Names::Macro),
-    ("-I", Names::Folder),
-    ("-isystem", Names::Folder),
-    ("-iquote", Names::Folder),
-    ("-idirafter", Names::Folder),
-    ("-include", Names::Header),
-    ("-imacros", Names::Header),
-    ("-target", Names::Target),
-];
+/// Where a flag's value stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Takes {
+    /// `-w`
+    Nothing,
+    /// `-std=CL2.0`. The value may be empty.
+    Joined,
+    /// `-o k.o`
+    Next,
+    /// `-DA` or `-D A`
+    Either,
+}
+
+/// What respin itself has to know of a flag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meaning {
+    Define,
+    Undefine,
+    /// A folder of `-I`.
+    Include,
+    /// Any other folder that is searched for headers.
+    SearchFolder,
+    /// A header that is read before the source.
+    ForcedHeader,
+    Target,
+    /// The language's version.
+    Standard,
+    Warning,
+    NoWarnings,
+    DebugInfo,
+    NoDebugInfo,
+    /// An option of `clBuildProgram` that clang's driver takes.
+    OpenCl,
+    /// One that the driver of clang 14 does not pass on, so that it needs `-Xclang`.
+    OpenClPastDriver,
+    /// A hint to the device, which clang does not know.
+    OpenClHint,
+    /// It speaks to respin's optimiser, and not to clang.
+    NoOptimisation,
+    /// Nothing but the other columns.
+    Opaque,
+}
+
+/// Whether `respin.toml` and `compile_commands.json` may give a flag. They may be a stranger's, so
+/// none of these can name a program, load a plug-in or write a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InProject {
+    Refused,
+    Safe,
+    /// If its value has only letters, digits and these marks.
+    SafeWith(&'static str),
+}
+
+/// Whether clang's result still follows from its command and from the files that it lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cacheable {
+    Never,
+    Always,
+    /// Unless it has a `,` or a `=`, behind which a member of the family may name a file.
+    IfPlain,
+    /// Only after `-Xclang`: the driver would prefer a precompiled header beside the named one.
+    IfPastDriver,
+}
+
+/// The first row that fits counts, so a family such as `-W` follows its special members.
+#[rustfmt::skip]
+pub static FLAGS: &[Flag] = {
+    use {Cacheable::*, InProject::*, Meaning::*, Takes::*};
+    // Without the comma, after which `-W` passes options on to other programs.
+    const WARNING: InProject = SafeWith("-=+#");
+    const fn row(
+        name: &'static str, takes: Takes, meaning: Meaning, in_project: InProject, cacheable: Cacheable,
+    ) -> Flag {
+        Flag { name, takes, meaning, in_project, cacheable }
+    }
+    &[
+        // These are here so that their values are not taken for flags.
+        row("-o",                             Next,    Opaque,           Refused, Never),
+        row("-MF",                            Next,    Opaque,           Refused, Never),
+        row("-MT",                            Next,    Opaque,           Refused, Never),
+        row("-MQ",                            Next,    Opaque,           Refused, Never),
+        row("-mllvm",                         Next,    Opaque,           Refused, Never),
+        row("-load",                          Next,    Opaque,           Refused, Never),
+        row("-Xlinker",                       Next,    Opaque,           Refused, Never),
+        row("-Xassembler",                    Next,    Opaque,           Refused, Never),
+        row("-include-pch",                   Next,    Opaque,           Refused, Never),
+        row("-isystem-after",                 Next,    Opaque,           Refused, Never),
+
+        row("-D",                             Either,  Define,           Safe,    Always),
+        row("-U",                             Either,  Undefine,         Safe,    Always),
+        row("-I",                             Either,  Include,          Safe,    Always),
+        row("--include-directory",            Next,    Include,          Safe,    Always),
+        row("--include-directory=",           Joined,  Include,          Safe,    Always),
+        row("-isystem",                       Either,  SearchFolder,     Safe,    Always),
+        row("-iquote",                        Either,  SearchFolder,     Safe,    Always),
+        row("-idirafter",                     Either,  SearchFolder,     Safe,    Always),
+        row("-include",                       Either,  ForcedHeader,     Safe,    IfPastDriver),
+        row("-imacros",                       Either,  ForcedHeader,     Safe,    Always),
+
+        row("-target",                        Either,  Target,           Safe,    Always),
+        row("--target=",                      Joined,  Target,           Safe,    Always),
+        row("-std=",                          Joined,  Standard,         Safe,    Always),
+        row("-cl-std=",                       Joined,  Standard,         Safe,    Always),
+
+        row("-w",                             Nothing, NoWarnings,       Safe,    Always),
+        row("-Werror=",                       Joined,  Warning,          WARNING, Always),
+        row("-W",                             Joined,  Warning,          WARNING, IfPlain),
+
+        row("-cl-ext=",                       Joined,  OpenClPastDriver, SafeWith("+-_,"), Always),
+        row("-cl-no-subgroup-ifp",            Nothing, OpenClHint,       Safe,    Always),
+        row("-cl-opt-disable",                Nothing, NoOptimisation,   Safe,    Always),
+        row("-cl-denorms-are-zero",           Nothing, OpenCl,           Safe,    Always),
+        row("-cl-fast-relaxed-math",          Nothing, OpenCl,           Safe,    Always),
+        row("-cl-finite-math-only",           Nothing, OpenCl,           Safe,    Always),
+        row("-cl-fp32-correctly-rounded-divide-sqrt", Nothing, OpenCl,   Safe,    Always),
+        row("-cl-kernel-arg-info",            Nothing, OpenCl,           Safe,    Always),
+        row("-cl-mad-enable",                 Nothing, OpenCl,           Safe,    Always),
+        row("-cl-no-signed-zeros",            Nothing, OpenCl,           Safe,    Always),
+        row("-cl-no-stdinc",                  Nothing, OpenCl,           Safe,    Always),
+        row("-cl-single-precision-constant",  Nothing, OpenCl,           Safe,    Always),
+        row("-cl-strict-aliasing",            Nothing, OpenCl,           Safe,    Always),
+        row("-cl-uniform-work-group-size",    Nothing, OpenCl,           Safe,    Always),
+        row("-cl-unsafe-math-optimizations",  Nothing, OpenCl,           Safe,    Always),
+        row("-cl-",                           Joined,  OpenCl,           Refused, Always),
+
+        row("-g",                             Nothing, DebugInfo,        Safe,    Always),
+        row("-g0",                            Nothing, NoDebugInfo,      Refused, Always),
+        row("-ggdb0",                         Nothing, NoDebugInfo,      Refused, Always),
+        row("-g1",                            Nothing, DebugInfo,        Refused, Always),
+        row("-g2",                            Nothing, DebugInfo,        Refused, Always),
+        row("-g3",                            Nothing, DebugInfo,        Refused, Always),
+        row("-gmlt",                          Nothing, DebugInfo,        Refused, Always),
+        row("-gline-tables-only",             Nothing, DebugInfo,        Refused, Always),
+        row("-gline-directives-only",         Nothing, DebugInfo,        Refused, Always),
+        row("-gfull",                         Nothing, DebugInfo,        Refused, Always),
+        row("-glldb",                         Nothing, DebugInfo,        Refused, Always),
+        row("-gsce",                          Nothing, DebugInfo,        Refused, Always),
+        row("-gdbx",                          Nothing, DebugInfo,        Refused, Always),
+        row("-ggdb",                          Joined,  DebugInfo,        Refused, IfPlain),
+        row("-gdwarf",                        Joined,  DebugInfo,        Refused, IfPlain),
+        row("-g",                             Joined,  Opaque,           Refused, IfPlain),
+        row("--debug",                        Nothing, DebugInfo,        Refused, Never),
+        row("-debug-info-kind=",              Joined,  DebugInfo,        Refused, Never),
+
+        row("-O",                             Joined,  Opaque,           Refused, IfPlain),
+        row("-ffast-math",                    Nothing, Opaque,           Refused, Always),
+        row("-ffp-contract=",                 Joined,  Opaque,           Refused, Always),
+        row("-finclude-default-header",       Nothing, Opaque,           Refused, Always),
+        row("-fdeclare-opencl-builtins",      Nothing, Opaque,           Refused, Always),
+        row("-fno-",                          Joined,  Opaque,           Refused, IfPlain),
+    ]
+};
+
+impl Flag {
+    /// The row for a word of a command.
+    pub fn of(word: &[u8]) -> Option<&'static Flag> {
+        FLAGS.iter().find(|flag| match flag.takes {
+            Takes::Nothing | Takes::Next => word == flag.name.as_bytes(),
+            Takes::Joined | Takes::Either => word.starts_with(flag.name.as_bytes()),
+        })
+    }
+}
 
 /// A word of type `W`, which is `str` or `[u8]`, with the next if that is its value.
 pub struct Argument<'a, W: ?Sized> {
@@ -44,12 +185,19 @@ pub struct Argument<'a, W: ?Sized> {
     pub word: &'a W,
     /// It follows `-Xclang`.
     pub is_past_driver: bool,
-    /// The flag, if it takes a value.
-    pub flag: Option<(&'static str, Names)>,
-    /// `None` too if the words end first.
+    /// `None` if the table does not have it.
+    pub flag: Option<&'static Flag>,
+    /// `None` if it takes none, or the words end first.
     pub value: Option<&'a W>,
 }
 
+impl<W: ?Sized> Argument<'_, W> {
+    pub fn meaning(&self) -> Meaning {
+        self.flag.map_or(Meaning::Opaque, |flag| flag.meaning)
+    }
+}
+
+/// Pairs each flag among `words` with its value.
 pub fn arguments<'a, W>(
     words: impl IntoIterator<Item = &'a W>,
 ) -> impl Iterator<Item = Argument<'a, W>>
@@ -57,31 +205,28 @@ where
     W: AsRef<[u8]> + Index<RangeFrom<usize>, Output = W> + ?Sized + 'a,
 {
     let mut words = words.into_iter().enumerate();
-    let mut next = move || match words.next()? {
-        (_, word) if word.as_ref() == b"-Xclang" => Some((words.next()?, true)),
-        word => Some((word, false)),
+    let mut next_word = move || {
+        let (mut index, mut word) = words.next()?;
+        let is_past_driver = word.as_ref() == b"-Xclang";
+        if is_past_driver {
+            (index, word) = words.next()?;
+        }
+        Some(Argument { index, word, is_past_driver, flag: None, value: None })
     };
     std::iter::from_fn(move || {
-        let ((index, word), is_past_driver) = next()?;
-        let (flag, start) = flag_of(word.as_ref()).unzip();
-        let value = start.and_then(|start| match &word[start..] {
-            joined if joined.as_ref().is_empty() => next().map(|((_, value), _)| value),
-            joined => Some(joined),
-        });
-        Some(Argument { index, word, is_past_driver, flag, value })
+        let mut argument = next_word()?;
+        argument.flag = Flag::of(argument.word.as_ref());
+        if let Some(flag) = argument.flag {
+            let joined = &argument.word[flag.name.len()..];
+            argument.value = match flag.takes {
+                Takes::Nothing => None,
+                Takes::Joined => Some(joined),
+                Takes::Either if !joined.as_ref().is_empty() => Some(joined),
+                Takes::Either | Takes::Next => next_word().map(|next| next.word),
+            };
+        }
+        Some(argument)
     })
-}
-
-/// The flag that a word begins with, and where it ends.
-fn flag_of(word: &[u8]) -> Option<((&'static str, Names), usize)> {
-    if let Some([] | [b'=', _, ..]) = word.strip_prefix(b"--include-directory") {
-        return Some((("-I", Names::Folder), word.len().min("--include-directory=".len())));
-    }
-    let is_it = |&(flag, names): &(&str, Names)| match names {
-        Names::Other => word == flag.as_bytes(),
-        _ => word.starts_with(flag.as_bytes()),
-    };
-    FLAGS.into_iter().find(is_it).map(|flag| (flag, flag.0.len()))
 }
 
 #[cfg(test)]
@@ -92,12 +237,21 @@ mod tests {
     fn a_value_is_joined_or_the_next_word() {
         let line = "-DA -o -Ib -Xclang -include -Xclang c -include-pch d -opt \
                     --include-directory=e --include-directory f --include-directory-after -I";
-        let show = |Argument { index, word, flag, value, .. }: Argument<str>| {
-            format!("{index} {} {}", flag.map_or(word, |flag| flag.0), value.unwrap_or("_"))
+        let show = |argument: Argument<str>| {
+            let Argument { index, value, .. } = argument;
+            format!("{index} {:?} {}", argument.meaning(), value.unwrap_or("_"))
         };
         let found: Vec<_> = arguments(line.split(' ')).map(show).collect();
-        let expected = "0 -D A, 1 -o -Ib, 4 -include c, 7 -include-pch d, 9 -opt _, 10 -I e, \
-                        11 -I f, 13 --include-directory-after _, 14 -I _";
+        let expected = "0 Define A, 1 Opaque -Ib, 4 ForcedHeader c, 7 Opaque d, 9 Opaque _, \
+                        10 Include e, 11 Include f, 13 Opaque _, 14 Include _";
         assert_eq!(found.join(", "), expected);
+    }
+
+    #[test]
+    fn no_row_hides_a_later_one() {
+        for flag in FLAGS {
+            let value = if flag.takes == Takes::Joined { "x" } else { "" };
+            assert_eq!(Flag::of(format!("{}{value}", flag.name).as_bytes()), Some(flag));
+        }
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use memchr::memmem;
 
-use super::flags::{self, Names};
+use super::flags::{self, Meaning};
 use super::path_from_bytes;
 
 /// The files on which a result depends.
@@ -59,10 +59,12 @@ pub fn parse_rule(rule: &[u8]) -> Vec<PathBuf> {
 pub fn search_path(arguments: &[OsString]) -> Vec<PathBuf> {
     let mut folders = Vec::new();
     for argument in flags::arguments(arguments.iter().map(|word| word.as_encoded_bytes())) {
-        match argument.flag {
-            Some((_, Names::Folder)) => folders.extend(argument.value.map(path_from_bytes)),
+        match argument.meaning() {
+            Meaning::Include | Meaning::SearchFolder => {
+                folders.extend(argument.value.map(path_from_bytes));
+            }
             // It is looked for in the current folder first.
-            Some((_, Names::Header)) => folders.push(PathBuf::new()),
+            Meaning::ForcedHeader => folders.push(PathBuf::new()),
             _ => {}
         }
     }

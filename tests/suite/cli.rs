@@ -153,6 +153,11 @@ fn version_help_and_passes_are_printed() {
     for line in ["--help", "compile --help", "watch -h"] {
         assert!(sandbox.run(line).ok().contains("Examples:"));
     }
+    for command in ["compile", "watch", "check", "batch", "lsp"] {
+        let summary = sandbox.run(&format!("{command} --help")).ok();
+        let summary = summary.lines().next().unwrap();
+        assert!(summary.len() > 9 && sandbox.run("--help").ok().contains(summary), "{summary}");
+    }
     for shell in ["bash", "zsh", "fish", "powershell"] {
         let script = sandbox.run(&format!("completions {shell}")).ok();
         assert!(script.contains("batch") && script.contains("target-env"), "{shell}");

@@ -1,5 +1,6 @@
 //! `respin.toml` and `compile_commands.json` on the command line.
 
+use respin::{Abi, Config, OptLevel, Options, PartialOptions};
 use serde_json::json;
 
 use crate::sandbox::{Ran, Sandbox, place};
@@ -74,6 +75,54 @@ fn every_mistake_is_reported_in_its_place() {
         sandbox.write("respin.toml", config);
         sandbox.run("compile k.ll --message-format short").fails(2, message);
     }
+}
+
+#[test]
+fn each_bad_member_of_a_list_is_reported_in_plain_words() {
+    let config = "define = ['@a', 'B', 3]\ninclude = 'dir'\nabi = ['intel', 'generic']\n\
+                  local-memory-limit = -1\ndebug-info = 'yes'\ncl-std = 'CL9'\nlints = 1\n\
+                  clang-args = ['-fplugin=p.so']\n";
+    let sandbox = Sandbox::with(&[("respin.toml", config), ("k.ll", SUM)]);
+    let found = sandbox.run("compile k.ll --message-format json").diagnostics();
+    let show =
+        |it: &serde_json::Value| format!("{} {}", place(it), it["message"].as_str().unwrap());
+    let expected = [
+        "1:11 `@a` does not start with the name of a macro",
+        "1:22 expected a string",
+        "2:11 expected a list",
+        "3:7 expected a string",
+        "4:22 expected a number that is not negative",
+        "5:14 expected `true` or `false`",
+        "6:10 `cl-std` cannot be `CL9`",
+        "7:9 expected a table",
+        "8:1 unknown key `clang-args`",
+    ];
+    let expected = expected.map(|line| format!("respin.toml:{line}"));
+    assert_eq!(found.iter().map(show).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn the_library_reads_every_key_as_its_option() {
+    let config = "version = 1\nopt-level = 1\npasses = ['sroa', 'inline']\ntarget-env = 'opencl1.2'\n\
+                  assume-device-fences = true\nabi = 'intel'\nimplicit-ids = 2022\n\
+                  bf16-select = 'compare'\nno-fp64 = true\nlocal-memory-limit = 0x100\n\
+                  cl-std = '2.0'\ndebug-info = true\ndefine = ['A=1', 'B', 'A=2']\n\
+                  build-options = ['-cl-ext=+all', '-w', '-Werror=vla']\ncompile-commands = false\n\
+                  lints = { recursion = 'deny', all = 'allow' }\n";
+    let words = "-O1 --passes sroa,inline --target-env opencl1.2 --assume-device-fences --abi intel \
+                 --implicit-ids 2022 --bf16-select compare --no-fp64 --local-memory-limit 256 \
+                 -cl-std=CL2.0 -g -DB -DA=2 -cl-ext=+all -w -Werror=vla --allow all --deny recursion";
+    let sandbox = Sandbox::with(&[("respin.toml", config)]);
+    let config = Config::find(sandbox.path("src/k.cl"));
+    let expected = respin::cli::parse_options(&words.split(' ').collect::<Vec<_>>()).unwrap();
+    assert_eq!(config.options(PartialOptions::default()).unwrap(), expected);
+    assert!(config.files().read.contains(&sandbox.path("respin.toml")));
+    assert!(config.files().sought.contains(&sandbox.path("src/respin.toml")));
+
+    let given = PartialOptions::from_words(&["-O0", "--abi", "generic"]).unwrap();
+    let recipe = config.options(given).unwrap().recipe;
+    assert_eq!((recipe.level, recipe.passes, recipe.abi), (OptLevel::O0, None, Abi::Generic));
+    assert_eq!(PartialOptions::default().resolve(), Options::default());
 }
 
 #[test]

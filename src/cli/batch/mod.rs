@@ -25,8 +25,9 @@ use super::console::Console;
 use super::errors::{Fallible, system_error, unwritable, wrong_call};
 use super::options::SessionArgs;
 use super::profile::{Profile, ProfileArgs};
-use super::values::{FORMATS, one_of, parse_seconds};
+use super::values::parse_seconds;
 use super::{Status, output, remote, signals};
+use crate::config::Named;
 use crate::diagnostic::INTERNAL_ERROR;
 use crate::driver::{self, BatchPool, Canceller, Located, Location, Resources, Unfinished};
 use crate::report::Format;
@@ -42,8 +43,8 @@ pub struct BatchArgs {
     #[arg(short, long, value_name = "DIR", allow_hyphen_values = true)]
     output: PathBuf,
     /// The outputs' format
-    #[arg(long, value_name = "FORMAT", default_value = "ll", value_parser = one_of(FORMATS))]
-    emit: driver::Format,
+    #[arg(long, value_name = "FORMAT", default_value = "ll")]
+    emit: Named<driver::Format>,
     /// Leave out the files and folders that match, such as 'inc_*.cl'
     #[arg(long, value_name = "GLOB", value_parser = crate::config::parse_glob)]
     exclude: Vec<globset::Glob>,
@@ -100,7 +101,7 @@ impl BatchArgs {
         let excluded = GlobSet::new(&self.exclude)
             .map_err(|error| vec![wrong_call(&self.inputs[0], error.to_string())])?;
         let reads_config = !self.session.no_config;
-        let planner = Planner { folder: &self.output, format: self.emit, excluded, reads_config };
+        let planner = Planner { folder: &self.output, format: self.emit.0, excluded, reads_config };
         let profiles = self.profile.files(&self.session.inspect).map(|file| file.1);
         let logs: Vec<_> =
             profiles.into_iter().flatten().chain(&self.stats).map(|it| &**it).collect();
@@ -145,8 +146,11 @@ impl BatchArgs {
             Resources::for_batch(threads, cache).map_err(refused("cannot start threads"))?;
         let size = |task: &Task| task.input.metadata().map_or(0, |file| file.len());
         let (sizes, tasks) = (tasks.iter().map(size).collect(), Arc::new(tasks));
-        let builder =
-            Builder { args: self.session.clone(), folder: self.output.clone(), format: self.emit };
+        let builder = Builder {
+            args: self.session.clone(),
+            folder: self.output.clone(),
+            format: self.emit.0,
+        };
         let list = tasks.clone();
         let work = Box::new(move |index: usize, resources: &_, canceller: &_| {
             builder.build(&list[index], resources, canceller)

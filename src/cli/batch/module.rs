@@ -3,7 +3,6 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::super::config::options_of;
 use super::super::errors::{Fallible, unwritable};
 use super::super::options::SessionArgs;
 use super::super::{Status, output};
@@ -61,7 +60,7 @@ impl Builder {
 
     fn compile(&self, task: &Task, resources: &Resources, canceller: &Canceller) -> Option<Build> {
         let config = task.config(!self.args.no_config);
-        let mut options = match options_of(&self.args, &task.input, config) {
+        let mut options = match self.args.options(config) {
             Ok(options) => options,
             Err(diagnostics) => return Some(Build { diagnostics, ..Build::default() }),
         };

@@ -10,7 +10,6 @@ use globset::GlobSet;
 use rustc_hash::FxHashMap;
 use walkdir::WalkDir;
 
-use super::super::config::validate;
 use super::super::errors::{Fallible, wrong_call};
 use super::super::output;
 use crate::config::{Compilation, Config, Permutation};
@@ -35,8 +34,8 @@ impl Task {
     /// The settings of its entry and, with `reads_file`, of `respin.toml`. They are read once.
     pub fn config(&self, reads_file: bool) -> &Config {
         self.config.get_or_init(|| match &self.compilation {
-            Some(compilation) => Config::of_compilation(compilation, reads_file, &validate),
-            None if reads_file => Config::find(&self.input, false, &validate),
+            Some(compilation) => Config::of_compilation(compilation, reads_file),
+            None if reads_file => Config::find(&self.input),
             None => Config::default(),
         })
     }
@@ -138,7 +137,7 @@ impl Planner<'_> {
 
     /// Outputs mirror the tree that holds both the database and its sources.
     fn compilations(&self, database: &Path) -> Result<Vec<Task>, Vec<Located>> {
-        let compilations = Compilation::list(database, &validate)?;
+        let compilations = Config::compilations(database)?;
         let database = normalized(database);
         let holds_all = |it: &&Path| compilations.iter().all(|entry| entry.file.starts_with(it));
         let root = database.ancestors().skip(1).find(holds_all).unwrap_or(Path::new(""));

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use memchr::memmem;
 
 use super::ClangOptions;
-use crate::toolchain::flags::{self, Argument, Names};
+use crate::toolchain::flags::{Argument, Cacheable, Takes};
 
 /// The variables that change where clang looks, or what it is told.
 const ENVIRONMENT: [&str; 4] =
@@ -16,12 +16,14 @@ const PROBE: &[u8] = b"__has_include";
 impl ClangOptions {
     /// All that clang is told, or `None` if an argument may name a file that it will not list.
     pub(crate) fn closed_command(&self) -> Option<Vec<OsString>> {
-        let words = self.arguments.iter().map(|word| word.as_encoded_bytes());
-        flags::arguments(words).all(is_closed).then_some(())?;
         let mut command = self.words();
         let is_plain = |word: &[u8]| is_repeatable(word) && memmem::find(word, PROBE).is_none();
-        command.iter().all(|word| is_plain(word.as_encoded_bytes())).then_some(())?;
-        std::env::var_os("CCC_OVERRIDE_OPTIONS").is_none().then_some(())?;
+        let is_closed = self.flags().all(is_cacheable)
+            && command.iter().all(|word| is_plain(word.as_encoded_bytes()))
+            && std::env::var_os("CCC_OVERRIDE_OPTIONS").is_none();
+        if !is_closed {
+            return None;
+        }
         command.extend(ENVIRONMENT.map(|name| format!("{:?}", std::env::var_os(name)).into()));
         if self.wants_debug_info() {
             // Debug info names the folder, and clang prefers the shell's spelling of it.
@@ -32,23 +34,18 @@ impl ClangOptions {
     }
 }
 
-fn is_closed(argument: Argument<[u8]>) -> bool {
-    match argument.flag {
-        None => str::from_utf8(argument.word).is_ok_and(is_closed_alone),
-        Some((_, Names::Other)) => false,
-        // The driver would prefer a precompiled header that lies beside the included one.
-        Some(("-include", _)) if !argument.is_past_driver => false,
-        Some(_) => argument.value.is_some_and(|value| !value.starts_with(b"@")),
-    }
-}
-
-fn is_closed_alone(word: &str) -> bool {
-    let has_prefix = |prefixes: &[&str]| prefixes.iter().any(|prefix| word.starts_with(prefix));
-    let is_plain = !word.contains([',', '=']);
-    has_prefix(&["-cl-", "-std=", "--target=", "-ffp-contract=", "-Werror="])
-        || is_plain && has_prefix(&["-W", "-O", "-g", "-fno-"])
-        || ["-w", "-ffast-math", "-finclude-default-header", "-fdeclare-opencl-builtins"]
-            .contains(&word)
+fn is_cacheable(argument: Argument<[u8]>) -> bool {
+    let Some(flag) = argument.flag else { return false };
+    // clang reads more arguments from a word that starts with `@`.
+    let has_its_value = flag.takes == Takes::Nothing
+        || argument.value.is_some_and(|value| !value.starts_with(b"@"));
+    has_its_value
+        && match flag.cacheable {
+            Cacheable::Never => false,
+            Cacheable::Always => true,
+            Cacheable::IfPlain => memchr::memchr2(b',', b'=', argument.word).is_none(),
+            Cacheable::IfPastDriver => argument.is_past_driver,
+        }
 }
 
 /// Whether a source neither asks for the time, nor probes for a file that a macro names.

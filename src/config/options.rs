@@ -1,0 +1,337 @@
+//! The options that decide a build's result, as the command line, `respin.toml` and a library's user
+//! give them.
+//!
+//! To add an option, add a field to [`PartialOptions`]. Its doc comment is its help, its name is
+//! its key in `respin.toml`, and its type says how it is read ([`values`](super::values)) and merged
+//! ([`merge`](super::merge)). The compiler then asks for it in [`PartialOptions::resolve`], and a
+//! test asks for its key in the manual. An option that names a program or a file to write must have
+//! `#[serde(skip)]`, as `respin.toml` may be a stranger's.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use clap::ArgAction::SetTrue;
+use clap::Args;
+use macro_rules_attribute::macro_rules_derive;
+use rustc_hash::FxHashSet;
+use serde::Deserialize;
+
+use super::lint_levels::LintLevels;
+use super::merge::{Merge, MergeFields};
+use super::paths::in_folder;
+use super::values::{IncludeDir, Macro, Named, Names, PassList, SpecConstant, Standard, Switch};
+use super::words::parse_words;
+use crate::driver::{Format, Language, Options};
+use crate::passes::{Abi, OptLevel};
+use crate::toolchain::flags::{Flag, Meaning};
+
+// clap would take a plain doc comment for the help of each command that has these options.
+#[cfg_attr(
+    doc,
+    doc = "What one source of settings says. Whatever it leaves open comes from a weaker source, or \
+           is the default.\n\nIt is read from [words](PartialOptions::from_words), or through serde \
+           with the keys of `respin.toml`. A [`Config`](crate::Config) adds a project's settings."
+)]
+#[macro_rules_derive(MergeFields!)]
+#[derive(Args, Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct PartialOptions {
+    /// The input's language [default: cl for a .cl file, otherwise ll]
+    #[arg(short = 'x', long)]
+    #[serde(skip)]
+    pub(super) language: Option<Named<Language>>,
+
+    /// How much to optimise; -O0 only lowers [default: 2]
+    #[arg(short = 'O', value_name = "LEVEL", help_heading = "Passes")]
+    opt_level: Option<Named<OptLevel>>,
+    /// Run exactly these passes, or `none`; see `respin passes`
+    #[arg(long, value_name = "A,B,...", help_heading = "Passes")]
+    passes: Option<PassList>,
+    /// Verify each function after each pass
+    #[arg(long, action = SetTrue, help_heading = "Passes")]
+    #[serde(skip)]
+    verify_each: Switch,
+
+    /// The device's OpenCL version [default: the module's own]
+    #[arg(long, value_name = "ENV", help_heading = "Lowering")]
+    target_env: Option<Named<TargetEnv>>,
+    /// The 1.2 device's mem_fence also orders memory between work-groups
+    #[arg(long, action = SetTrue, help_heading = "Lowering")]
+    assume_device_fences: Switch,
+    /// With `intel`, work-item and device-enqueue builtins become implicit arguments [default: generic]
+    #[arg(long, help_heading = "Lowering")]
+    abi: Option<Named<Abi>>,
+    /// Number implicit arguments as Intel's compiler does now, or as it did in 2022 [default: current]
+    #[arg(long, value_name = "SCHEME", help_heading = "Lowering")]
+    implicit_ids: Option<Named<ImplicitIds>>,
+    /// Test the condition of __builtin_bf16_select by its bit 0, or as OpenCL's select does [default: bit0]
+    #[arg(long, value_name = "TEST", help_heading = "Lowering")]
+    bf16_select: Option<Named<Bf16Select>>,
+    /// Read the signature of a coarse phase that was compiled separately
+    #[arg(long, value_name = "FILE", help_heading = "Lowering")]
+    #[serde(skip)]
+    phase_signature: Option<PathBuf>,
+
+    /// Give a specialisation constant a value other than its default
+    #[arg(long, value_name = "ID=VALUE", help_heading = "SPIR-V")]
+    #[serde(skip)]
+    spec_constant: Vec<SpecConstant>,
+
+    #[command(flatten)]
+    lints: LintLevels,
+    /// Run no lint
+    #[arg(long, action = SetTrue, help_heading = "Lints")]
+    #[serde(skip)]
+    no_lints: Switch,
+    /// The device has no `double`
+    #[arg(long, action = SetTrue, help_heading = "Lints")]
+    no_fp64: Switch,
+    /// How much local memory a work-group may use [default: 65536]
+    #[arg(long, value_name = "BYTES", help_heading = "Lints")]
+    local_memory_limit: Option<u64>,
+
+    /// Search DIR for headers
+    #[arg(short = 'I', value_name = "DIR", allow_hyphen_values = true, help_heading = "OpenCL C")]
+    pub(super) include: Vec<IncludeDir>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", help_heading = "OpenCL C")]
+    #[serde(rename = "define")]
+    pub(super) macros: Vec<Macro>,
+    /// Put debug info in the output
+    #[arg(short = 'g', action = SetTrue, help_heading = "OpenCL C")]
+    pub(super) debug_info: Switch,
+    /// The language version; -cl-std=... and the other -cl-* options work too [default: CL1.2]
+    #[arg(long, value_name = "VERSION", help_heading = "OpenCL C")]
+    pub(super) cl_std: Option<Standard>,
+    // Where `respell` puts the other `-cl-*` options. Completions would show a doc comment.
+    #[arg(long, hide = true)]
+    #[serde(skip)]
+    pub(super) cl_option: Vec<String>,
+    /// Switch clang's warnings off
+    #[arg(short = 'w', action = SetTrue, help_heading = "OpenCL C")]
+    #[serde(skip)]
+    pub(super) no_warnings: Switch,
+    /// Control clang's warnings, as in -Wall or -Werror
+    #[arg(short = 'W', value_name = "WARNING", help_heading = "OpenCL C")]
+    #[serde(skip)]
+    pub(super) warnings: Vec<String>,
+    /// Further arguments for clang
+    #[arg(last = true, value_name = "CLANG_ARGS", help_heading = "OpenCL C")]
+    #[serde(skip)]
+    clang_args: Vec<OsString>,
+    /// A project's build options that have no field of their own, as clang takes them.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub(super) project_args: Vec<OsString>,
+}
+
+impl PartialOptions {
+    /// Reads options as `respin compile` does, such as `["-O1", "-DWIDTH=4"]`.
+    ///
+    /// # Errors
+    ///
+    /// The message that the command line would print.
+    pub fn from_words(words: &[&str]) -> Result<PartialOptions, String> {
+        parse_words(words).map_err(|error| error.to_string())
+    }
+
+    /// These options with those of a `stronger` source on top.
+    #[must_use]
+    pub fn overridden_by(mut self, stronger: PartialOptions) -> PartialOptions {
+        // A list of passes wins over a level from the same source only.
+        if stronger.opt_level.is_some() {
+            self.passes = None;
+        }
+        self.merge(stronger);
+        self
+    }
+
+    /// The options of a session, with the defaults for all that is left open.
+    pub fn resolve(self) -> Options {
+        let default_level = if self.disables_optimisation() { OptLevel::O0 } else { OptLevel::O2 };
+        let PartialOptions {
+            language,
+            opt_level,
+            passes,
+            verify_each,
+            target_env,
+            assume_device_fences,
+            abi,
+            implicit_ids,
+            bf16_select,
+            phase_signature,
+            spec_constant,
+            lints,
+            no_lints,
+            no_fp64,
+            local_memory_limit,
+            include,
+            macros,
+            debug_info,
+            cl_std,
+            cl_option,
+            no_warnings,
+            warnings,
+            clang_args,
+            project_args,
+        } = self;
+        let mut options = Options {
+            language: language.map(|Named(language)| language),
+            spec_constants: spec_constant.into_iter().map(|it| (it.id, it.value)).collect(),
+            phase_signature,
+            ..Options::default()
+        };
+
+        let recipe = &mut options.recipe;
+        recipe.level = opt_level.map_or(default_level, |Named(level)| level);
+        recipe.passes = passes.map(|PassList(passes)| passes);
+        recipe.verify_each = verify_each.is_on();
+        recipe.abi = abi.map(|Named(abi)| abi).unwrap_or_default();
+
+        let lowering = &mut recipe.lowering;
+        lowering.target_env = target_env.map(|Named(TargetEnv::OpenCl(version))| version);
+        lowering.assume_device_fences = assume_device_fences.is_on();
+        lowering.implicit_ids_2022 = matches!(implicit_ids, Some(Named(ImplicitIds::Of2022)));
+        lowering.bf16_select_compare = matches!(bf16_select, Some(Named(Bf16Select::Compare)));
+
+        lints.apply(&mut options.lints);
+        options.lints.enabled = !no_lints.is_on();
+        options.lints.no_fp64 = no_fp64.is_on();
+        if let Some(limit) = local_memory_limit {
+            options.lints.local_memory_limit = limit;
+        }
+
+        let clang = &mut options.clang;
+        clang.standard = cl_std.map(|Standard(name)| name.to_owned());
+        clang.include_dirs = include.into_iter().map(|IncludeDir(folder)| folder).collect();
+        clang.debug_info = debug_info.is_on();
+        for given in macros {
+            match given {
+                Macro::Define(text) => clang.defines.push(text),
+                Macro::Undefine(name) => clang.arguments.push(format!("-U{name}").into()),
+            }
+        }
+        clang.arguments.extend(project_args);
+        clang.arguments.extend(cl_option.into_iter().flat_map(words_for_clang));
+        if no_warnings.is_on() {
+            clang.arguments.push("-w".into());
+        }
+        clang.arguments.extend(warnings.iter().map(|warning| format!("-W{warning}").into()));
+        clang.arguments.extend(clang_args);
+        options
+    }
+
+    /// A project's options with the command line's on top. Only there does `-cl-opt-disable`
+    /// count as a level, and not just as the default for one.
+    pub(super) fn under_command_line(mut self, given: PartialOptions) -> PartialOptions {
+        if given.disables_optimisation() {
+            self.opt_level = None;
+            self.passes = None;
+        }
+        self.overridden_by(given)
+    }
+
+    /// Completes options that were read from a file in `folder`: their paths start there, and only
+    /// their last word on each macro counts.
+    pub(super) fn read_in(mut self, folder: &Path) -> PartialOptions {
+        for IncludeDir(path) in &mut self.include {
+            *path = in_folder(folder, path);
+        }
+        let mut decided = FxHashSet::default();
+        for given in std::mem::take(&mut self.macros).into_iter().rev() {
+            if decided.insert(given.name().to_owned()) {
+                self.macros.push(given);
+            }
+        }
+        self.macros.reverse();
+        self
+    }
+
+    fn disables_optimisation(&self) -> bool {
+        self.cl_option.iter().any(|option| meaning(option) == Some(Meaning::NoOptimisation))
+    }
+}
+
+fn meaning(option: &str) -> Option<Meaning> {
+    Flag::of(option.as_bytes()).map(|flag| flag.meaning)
+}
+
+/// What clang is told of one `-cl-*` option.
+fn words_for_clang(option: String) -> Vec<OsString> {
+    match meaning(&option) {
+        Some(Meaning::NoOptimisation | Meaning::OpenClHint) => Vec::new(),
+        Some(Meaning::OpenClPastDriver) => vec!["-Xclang".into(), option.into()],
+        _ => vec![option.into()],
+    }
+}
+
+impl Names for Language {
+    fn names() -> impl Iterator<Item = (&'static str, Language)> {
+        // The others are known by their first bytes, whatever the user says.
+        let textual = Language::all().filter(|language| !language.is_binary());
+        textual.map(|language| (language.name(), language))
+    }
+}
+
+impl Names for Format {
+    fn names() -> impl Iterator<Item = (&'static str, Format)> {
+        Format::all().map(|format| (format.extension(), format))
+    }
+}
+
+impl Names for OptLevel {
+    fn names() -> impl Iterator<Item = (&'static str, OptLevel)> {
+        [("0", OptLevel::O0), ("1", OptLevel::O1), ("2", OptLevel::O2)].into_iter()
+    }
+}
+
+impl Names for Abi {
+    fn names() -> impl Iterator<Item = (&'static str, Abi)> {
+        [("generic", Abi::Generic), ("intel", Abi::Intel)].into_iter()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum TargetEnv {
+    /// With its major and minor version.
+    OpenCl((u32, u32)),
+}
+
+impl Names for TargetEnv {
+    fn names() -> impl Iterator<Item = (&'static str, TargetEnv)> {
+        let versions = [
+            ("opencl1.0", (1, 0)),
+            ("opencl1.1", (1, 1)),
+            ("opencl1.2", (1, 2)),
+            ("opencl2.0", (2, 0)),
+            ("opencl2.1", (2, 1)),
+            ("opencl2.2", (2, 2)),
+            ("opencl3.0", (3, 0)),
+        ];
+        versions.into_iter().map(|(name, version)| (name, TargetEnv::OpenCl(version)))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum ImplicitIds {
+    Current,
+    Of2022,
+}
+
+impl Names for ImplicitIds {
+    fn names() -> impl Iterator<Item = (&'static str, ImplicitIds)> {
+        [("current", ImplicitIds::Current), ("2022", ImplicitIds::Of2022)].into_iter()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Bf16Select {
+    Bit0,
+    Compare,
+}
+
+impl Names for Bf16Select {
+    fn names() -> impl Iterator<Item = (&'static str, Bf16Select)> {
+        [("bit0", Bf16Select::Bit0), ("compare", Bf16Select::Compare)].into_iter()
+    }
+}

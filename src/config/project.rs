@@ -1,0 +1,188 @@
+//! Finding an input's `respin.toml` and `compile_commands.json`, and putting their settings together.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::commands::{Compilation, Database};
+use super::file::{self, Commands, Table};
+use super::mistake::{INVALID_CONFIG, locate};
+use super::options::PartialOptions;
+use super::paths::shown;
+use super::permutations::Permutation;
+use super::values::Named;
+use crate::driver::input::{MAX_INPUT_BYTES, decode, read_up_to, unreadable};
+use crate::driver::{Dependencies, Language, Located, Options, normalized};
+
+pub const FILE_NAME: &str = "respin.toml";
+pub const DATABASE_NAME: &str = "compile_commands.json";
+const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// What a project's files say of one input. The default says nothing.
+///
+/// ```
+/// use respin::{Config, PartialOptions, Session};
+///
+/// let input = "kernels/blur.cl";
+/// let given = PartialOptions::from_words(&["-O1"])?;
+/// match Config::find(input).options(given) {
+///     Ok(options) => _ = Session::open(input, options)?,
+///     Err(errors) => eprintln!("{}", errors[0].message),
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug, Default)]
+pub struct Config {
+    table: Table,
+    files: Dependencies,
+    errors: Vec<Located>,
+}
+
+impl Config {
+    /// Reads the nearest `respin.toml`, and the compilation database that it names.
+    pub fn find(input: impl AsRef<Path>) -> Config {
+        Config::search(input.as_ref(), &[])
+    }
+
+    /// As an editor does: if `respin.toml` says nothing of a database, the nearest one counts.
+    pub fn find_with_commands(input: impl AsRef<Path>) -> Config {
+        let input = input.as_ref();
+        if Language::of_path(input) == Some(Language::Ir) {
+            return Config::find(input);
+        }
+        let name = Path::new(DATABASE_NAME);
+        Config::search(input, &[name, &Path::new("build").join(name)])
+    }
+
+    /// The input's options, with those that were `given` on top of the project's.
+    ///
+    /// # Errors
+    ///
+    /// The mistakes in the project's files.
+    pub fn options(&self, given: PartialOptions) -> Result<Options, Vec<Located>> {
+        if !self.errors.is_empty() {
+            return Err(self.errors.clone());
+        }
+        Ok(self.table.options.clone().under_command_line(given).resolve())
+    }
+
+    /// The files that were read, and those that would have been. A change to any of them may change
+    /// the options.
+    pub fn files(&self) -> &Dependencies {
+        &self.files
+    }
+
+    /// The combinations of macros for a batch. There is one at least, which may be empty.
+    pub(crate) fn permutations(&self) -> Vec<Permutation> {
+        Permutation::all(&self.table.axes)
+    }
+
+    /// The entries of a database that the user named, and that are in a language which respin reads.
+    pub(crate) fn compilations(database: &Path) -> Result<Vec<Compilation>, Vec<Located>> {
+        let path = normalized(database);
+        let text = read(&path, MAX_INPUT_BYTES).map_err(|error| vec![*error])?;
+        let compilations = Database { path: &path, text: &text }.compilations();
+        compilations.map_err(|mistake| locate(vec![*mistake], &path, text))
+    }
+
+    /// The settings of one entry of a database, and with `reads_file` those of `respin.toml`.
+    pub(crate) fn of_compilation(entry: &Compilation, reads_file: bool) -> Config {
+        let mut config = Config::default();
+        if reads_file {
+            config.add_file(&entry.file);
+        }
+        let mut options = entry.options.clone();
+        if entry.language == Language::OpenClC {
+            options.language = Some(Named(Language::OpenClC));
+        }
+        config.underlay(options);
+        config
+    }
+
+    /// The `databases` are looked for unless `respin.toml` decides.
+    fn search(input: &Path, databases: &[&Path]) -> Config {
+        let input = normalized(input);
+        let mut config = Config::default();
+        config.add_file(&input);
+        match config.table.commands.take() {
+            Some(Commands::Named(path)) => config.add_database(&path, &input, true),
+            Some(Commands::Off) => {}
+            None => {
+                if let Some(path) = config.nearest(&input, databases) {
+                    config.add_database(&path, &input, false);
+                }
+            }
+        }
+        config
+    }
+
+    fn add_file(&mut self, input: &Path) {
+        let Some(path) = self.nearest(input, &[Path::new(FILE_NAME)]) else { return };
+        let Some(text) = self.read(&path, MAX_FILE_BYTES) else { return };
+        match file::parse(&text, &path, input) {
+            Ok(table) => self.table = table,
+            Err(mistakes) => self.errors.extend(locate(mistakes, &path, text)),
+        }
+    }
+
+    fn add_database(&mut self, path: &Path, input: &Path, is_named: bool) {
+        let Some(text) = self.read(path, MAX_INPUT_BYTES) else { return };
+        let database = Database { path, text: &text };
+        match database.options_for(input) {
+            Ok(options) => self.underlay(options),
+            Err(mistake) if is_named || database.mentions(input) => {
+                self.errors.extend(locate(vec![*mistake], path, text));
+            }
+            // It is the host code's, and none of respin's business.
+            Err(_) => {}
+        }
+    }
+
+    /// A database's options are the weakest.
+    fn underlay(&mut self, weaker: PartialOptions) {
+        self.table.options = weaker.overridden_by(std::mem::take(&mut self.table.options));
+    }
+
+    /// The first file with one of the `names`, from the input's folder upwards.
+    fn nearest(&mut self, input: &Path, names: &[&Path]) -> Option<PathBuf> {
+        for folder in input.ancestors().skip(1) {
+            for path in names.iter().map(|name| folder.join(name)) {
+                if path.is_file() {
+                    return Some(path);
+                }
+                self.files.sought.insert(path);
+            }
+        }
+        None
+    }
+
+    fn read(&mut self, path: &Path, limit: u64) -> Option<String> {
+        match read(path, limit) {
+            Ok(text) => {
+                self.files.read.insert(path.to_owned());
+                Some(text)
+            }
+            Err(error) => {
+                self.files.sought.insert(path.to_owned());
+                self.errors.push(*error);
+                None
+            }
+        }
+    }
+}
+
+fn read(path: &Path, limit: u64) -> Result<String, Box<Located>> {
+    // Reading a pipe or a device may never end.
+    let bytes = match path.is_file() {
+        true => read_up_to(path, limit),
+        false => Err(io::Error::other("there is no such file")),
+    };
+    let invalid = |error| Located { code: INVALID_CONFIG, ..unreadable(&shown(path), error) };
+    Ok(decode(&bytes.map_err(invalid)?))
+}
+
+/// An input's options, or why it has none.
+pub struct Configured {
+    pub options: Result<Options, Vec<Located>>,
+    /// A change to any of these may change the options.
+    pub files: Dependencies,
+}
