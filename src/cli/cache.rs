@@ -6,9 +6,8 @@ use bytesize::ByteSize;
 use clap::{Args, Subcommand};
 use serde_json::json;
 
-use super::Status;
 use super::console::{self, Console};
-use super::errors::{system_error, wrong_call};
+use super::errors::{Status, system_error, wrong_call};
 use crate::cache::{Cache, CacheOptions, DEFAULT_SIZE_LIMIT, FORMAT_VERSION};
 use crate::report::Format;
 
@@ -76,10 +75,16 @@ pub fn run(args: CacheCommand) -> Status {
         return console.report(&[error.help("name one with `--cache`")]);
     };
     let cache = Cache::new(options);
-    match act(args.action, &cache) {
-        Ok((text, json, status)) => {
-            let answer = if args.json { json.to_string() } else { text };
-            status.max(console::answer(format!("{answer}\n").as_bytes()))
+    let answer = match args.action {
+        Action::Stats => stats(&cache),
+        Action::Verify => verify(&cache),
+        Action::Gc => collect(&cache),
+        Action::Clear => clear(&cache),
+    };
+    match answer {
+        Ok(Answer { text, json, status }) => {
+            let line = if args.json { json.to_string() } else { text };
+            status.max(console::answer(format!("{line}\n").as_bytes()))
         }
         Err(error) => {
             console.report(&[*system_error(&cache.options().folder, "cannot use the cache", error)])
@@ -87,52 +92,66 @@ pub fn run(args: CacheCommand) -> Status {
     }
 }
 
-/// The answer for people, that for programs, and the status.
-fn act(action: Action, cache: &Cache) -> Result<(String, serde_json::Value, Status), String> {
+struct Answer {
+    /// For people.
+    text: String,
+    /// For programs.
+    json: serde_json::Value,
+    status: Status,
+}
+
+fn stats(cache: &Cache) -> Result<Answer, String> {
     let CacheOptions { folder, size_limit, .. } = cache.options();
-    let size = || cache.census().map(|census| ByteSize(census.bytes));
-    let (text, json) = match action {
-        Action::Stats => {
-            let census = cache.census()?;
-            let size_limit = size_limit.or(census.size_limit).unwrap_or(DEFAULT_SIZE_LIMIT);
-            let text = format!(
-                "folder        {}\nformat        {FORMAT_VERSION}\nsize          {} of {}\n\
-                 modules       {}\nfunctions     {}\ntranslations  {}",
-                folder.display(),
-                ByteSize(census.bytes),
-                ByteSize(size_limit),
-                census.modules,
-                census.functions,
-                census.translations,
-            );
-            let mut json = json!(census);
-            json["folder"] = folder.to_string_lossy().into();
-            (json["format"], json["size_limit"]) = (FORMAT_VERSION.into(), size_limit.into());
-            (text, json)
-        }
-        Action::Verify => {
-            let verdict = cache.verify()?;
-            let (entries, damaged) = (verdict.entries, verdict.damaged);
-            let (text, status) = match damaged {
-                _ if verdict.replaced => {
-                    ("the file was damaged, and is now empty".into(), Status::BadInput)
-                }
-                0 => (format!("all {entries} entries are whole"), Status::Success),
-                _ => (format!("removed {damaged} damaged entries of {entries}"), Status::BadInput),
-            };
-            return Ok((text, json!(verdict), status));
-        }
-        Action::Gc => {
-            let (removed, size) = (cache.collect()?, size()?);
-            let text = format!("removed {removed} entries; {size} remain");
-            (text, json!({"removed": removed, "bytes": size.as_u64()}))
-        }
-        Action::Clear => {
-            let before = size()?;
-            cache.clear()?;
-            let freed = before.as_u64().saturating_sub(size()?.as_u64());
-            (format!("freed {}", ByteSize(freed)), json!({"freed_bytes": freed}))
-        }
+    let census = cache.census()?;
+    let size_limit = size_limit.or(census.size_limit).unwrap_or(DEFAULT_SIZE_LIMIT);
+    let text = format!(
+        "folder        {}\nformat        {FORMAT_VERSION}\nsize          {} of {}\n\
+         modules       {}\nfunctions     {}\ntranslations  {}",
+        folder.display(),
+        ByteSize(census.bytes),
+        ByteSize(size_limit),
+        census.modules,
+        census.functions,
+        census.translations,
+    );
+    let mut json = json!(census);
+    json["folder"] = folder.to_string_lossy().into();
+    json["format"] = FORMAT_VERSION.into();
+    json["size_limit"] = size_limit.into();
+    Ok(Answer { text, json, status: Status::Success })
+}
+
+fn verify(cache: &Cache) -> Result<Answer, String> {
+    let verdict = cache.verify()?;
+    let text = if verdict.replaced {
+        "the file was damaged, and is now empty".into()
+    } else if verdict.damaged > 0 {
+        format!("removed {} damaged entries of {}", verdict.damaged, verdict.entries)
+    } else {
+        format!("all {} entries are whole", verdict.entries)
     };
-    Ok((text, json, Status::Success))
+    let was_whole = !verdict.replaced && verdict.damaged == 0;
+    let status = if was_whole { Status::Success } else { Status::BadInput };
+    Ok(Answer { text, json: json!(verdict), status })
+}
+
+fn collect(cache: &Cache) -> Result<Answer, String> {
+    let removed = cache.collect()?;
+    let bytes = cache.census()?.bytes;
+    Ok(Answer {
+        text: format!("removed {removed} entries; {} remain", ByteSize(bytes)),
+        json: json!({"removed": removed, "bytes": bytes}),
+        status: Status::Success,
+    })
+}
+
+fn clear(cache: &Cache) -> Result<Answer, String> {
+    let before = cache.census()?.bytes;
+    cache.clear()?;
+    let freed = before.saturating_sub(cache.census()?.bytes);
+    Ok(Answer {
+        text: format!("freed {}", ByteSize(freed)),
+        json: json!({"freed_bytes": freed}),
+        status: Status::Success,
+    })
 }

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::console::{Console, Shown};
-use super::errors::{Fallible, STDIN, check_distinct, system_error, unwritable, wrong_call};
+use super::errors::{Fallible, Status, system_error};
 use super::job::read_stdin;
 use super::options::SessionArgs;
+use super::output::{Guard, Product};
 use super::profile::ProfileArgs;
-use super::{Status, output};
-use crate::driver::{Build, Located, Options, Session};
+use super::remote;
+use super::streams::{STDIN, input_name};
+use crate::driver::{Located, Session};
 use crate::report::{self, Format};
 
 #[derive(Args)]
@@ -32,57 +34,66 @@ pub struct CheckArgs {
 
 pub fn run(args: CheckArgs) -> Status {
     let console = Console(args.message_format);
-    let inputs = args.inputs.iter().map(|input| ("the input", Some(input)));
-    let written = [("the SARIF log", args.sarif.as_ref())];
-    let files: Vec<_> =
-        inputs.chain(written).chain(args.profile.files(&args.session.inspect)).collect();
-    let start = || {
-        let profile = args.profile.start(&args.session.inspect, console, false)?;
-        profile.finish_on_signal().map(|()| profile)
-    };
-    let profile = match check_distinct(&files, args.inputs.len() + 1).and_then(|()| start()) {
-        Ok(profile) => profile,
-        Err(error) => return console.report(&[*error]),
-    };
-    let (mut all, mut read, mut shown) = (Vec::new(), Vec::new(), Shown::default());
-    for input in &args.inputs {
-        let input = if input == Path::new("-") { Path::new(STDIN) } else { input };
-        let config = args.session.config(input);
-        read.extend(config.files().read.iter().cloned());
-        let options = args.session.options(&config);
-        let mut diagnostics = match options.map(|options| check(input, options)) {
-            Ok(Ok(build)) => {
-                read.extend(build.dependencies.read);
-                build.diagnostics
-            }
-            Ok(Err(error)) => vec![*error],
-            Err(errors) => errors,
-        };
+    console.status_of(check_all(&args, console))
+}
+
+fn check_all(args: &CheckArgs, console: Console) -> Fallible<Status> {
+    let inputs = || args.inputs.iter().map(|input| input_name(input));
+    let guard = args.session.guard(inputs());
+    let sarif = guard.claim_if_given(Product::Sarif, args.sarif.as_deref())?;
+    let profile_files = args.profile.claim(&args.session.inspect, &guard)?;
+    let profile = args.profile.start(profile_files, &args.session.inspect, console, false)?;
+    profile.finish_on_signal()?;
+
+    let mut checker = Checker { args: &args.session, guard, console, troubles: Vec::new() };
+    let mut all = Vec::new();
+    let mut shown = Shown::default();
+    for input in inputs() {
+        let mut diagnostics = checker.check(input).unwrap_or_else(|error| vec![*error]);
         shown.drop_repeats(&mut diagnostics, |_| true);
         console.report(&diagnostics);
         all.extend(diagnostics);
     }
-    super::remote::finish(console);
-    let failure = args.sarif.and_then(|path| write_sarif(&path, &all, &read).err());
-    let status = failure.map_or(Status::Success, |error| console.report(&[*error]));
-    Status::of(&all).max(status).max(profile.finish())
+    remote::finish(console);
+
+    let mut status = Status::of(&all);
+    if let Some(file) = sarif {
+        let log = report::sarif(&all);
+        status =
+            status.max(console.report_failure(file.write(&|out| out.write_all(log.as_bytes()))));
+    }
+    Ok(status.max(profile.finish()))
 }
 
-fn check(input: &Path, options: Options) -> Fallible<Build> {
-    let mut session = Session::open(input, options)
-        .map_err(|error| system_error(input, "cannot start threads", error))?;
-    if input == Path::new(STDIN) {
-        read_stdin(&mut session)?;
-    }
-    Ok(session.check().expect("nobody cancels"))
+struct Checker<'a> {
+    args: &'a SessionArgs,
+    guard: Guard,
+    console: Console,
+    /// What was said of the cache. Each input's session would say it again.
+    troubles: Vec<String>,
 }
 
-fn write_sarif(path: &Path, diagnostics: &[Located], read: &[PathBuf]) -> Fallible<()> {
-    if let Some(input) = read.iter().find(|input| output::is_same_file(path, input)) {
-        let message = format!("the SARIF log would overwrite `{}`", input.display());
-        return Err(wrong_call(path, message).into());
+impl Checker<'_> {
+    fn check(&mut self, input: &Path) -> Fallible<Vec<Located>> {
+        let config = self.args.config(input);
+        self.guard.protect_settings(&config);
+        let options = match self.args.options(&config) {
+            Ok(options) => options,
+            Err(errors) => return Ok(errors),
+        };
+        let mut session = Session::open(input, options)
+            .map_err(|error| system_error(input, "cannot start threads", error))?;
+        if input == Path::new(STDIN) {
+            read_stdin(&mut session)?;
+        }
+        let build = session.check().expect("nobody cancels");
+        self.guard.protect_headers(&build);
+        for trouble in session.cache().into_iter().flat_map(|cache| cache.take_troubles()) {
+            if !self.troubles.contains(&trouble) {
+                self.console.warn(&trouble);
+                self.troubles.push(trouble);
+            }
+        }
+        Ok(build.diagnostics)
     }
-    let log = report::sarif(diagnostics);
-    let staged = output::stage(path, &|out| out.write_all(log.as_bytes()));
-    staged.and_then(|staged| staged.commit()).map(drop).map_err(|error| unwritable(path, error))
 }

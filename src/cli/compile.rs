@@ -2,18 +2,19 @@
 
 use std::time::Instant;
 
-use super::errors::Fallible;
+use super::errors::{Fallible, Status};
 use super::job::{Job, JobArgs, read_stdin};
-use super::{Status, signals};
+use super::signals;
 
 pub fn run(args: JobArgs) -> Status {
-    let status = Job::run(args, compile);
+    let mut job = match Job::open(args) {
+        Ok(job) => job,
+        Err(status) => return status,
+    };
+    let status = job.run(compile);
+    // The process is about to end, and freeing a large module piece by piece takes long.
+    std::mem::forget(job);
     signals::die_if_signalled();
-    // The allocator's exit handler returns its memory piece by piece, which costs a small module
-    // up to a tenth of its time. `compile` has nothing buffered by now.
-    #[cfg(unix)]
-    signal_hook::low_level::exit(status as i32);
-    #[cfg(not(unix))]
     status
 }
 
@@ -26,7 +27,7 @@ fn compile(job: &mut Job) -> Fallible<Status> {
     let started = Instant::now();
     // Only a signal cancels, and it then ends the process.
     let Ok(build) = job.build() else { return Ok(Status::Fault) };
-    let (status, _) = job.publish(&build, started);
+    let status = job.publish(&build, started).status;
     std::mem::forget(build);
     Ok(status)
 }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::errors::{is_about_setup, unwritable};
-use super::{Status, output};
+use super::errors::{Fallible, Status, is_about_setup, unwritable};
+use super::output;
+use super::streams::DASH;
 use crate::cache::Cache;
 use crate::driver::{Located, Location};
 use crate::report::termcolor::{BufferWriter, ColorChoice};
@@ -21,12 +22,9 @@ impl Console {
     pub fn report(self, diagnostics: &[Located]) -> Status {
         if !diagnostics.is_empty() {
             // `Auto` respects NO_COLOR and TERM, but does not look at the stream.
-            let on_terminal = std::io::stderr().is_terminal();
-            let stderr = BufferWriter::stderr(if on_terminal {
-                ColorChoice::Auto
-            } else {
-                ColorChoice::Never
-            });
+            let is_terminal = std::io::stderr().is_terminal();
+            let colours = if is_terminal { ColorChoice::Auto } else { ColorChoice::Never };
+            let stderr = BufferWriter::stderr(colours);
             let mut buffer = stderr.buffer();
             for diagnostic in diagnostics {
                 let _ = report::write(&mut buffer, diagnostic, self.0);
@@ -36,9 +34,21 @@ impl Console {
         Status::of(diagnostics)
     }
 
+    /// The status of a command, once any error that ended it has been shown.
+    pub fn status_of(self, result: Fallible<Status>) -> Status {
+        result.unwrap_or_else(|error| self.report(&[*error]))
+    }
+
+    /// The same for one step of a command.
+    pub fn report_failure<T>(self, result: Fallible<T>) -> Status {
+        self.status_of(result.map(|_| Status::Success))
+    }
+
     /// Says so if the cache could not do its job.
     pub fn warn_of(self, cache: &Cache) {
-        cache.take_troubles().iter().for_each(|trouble| self.warn(trouble));
+        for trouble in cache.take_troubles() {
+            self.warn(&trouble);
+        }
     }
 
     pub fn warn(self, trouble: &str) {
@@ -69,25 +79,35 @@ impl Console {
 #[derive(Default)]
 pub struct Shown(FxHashSet<Gist>);
 
-type Gist = (&'static str, String, Option<(PathBuf, u32, u32)>);
+/// What makes two diagnostics the same.
+#[derive(PartialEq, Eq, Hash)]
+struct Gist {
+    code: &'static str,
+    message: String,
+    /// The file, line and column. A missing program is the same wherever it is missed.
+    place: Option<(PathBuf, u32, u32)>,
+}
+
+impl Gist {
+    fn of(diagnostic: &Located) -> Gist {
+        let span = &diagnostic.place.span;
+        let place =
+            (!is_about_setup(diagnostic)).then(|| (span.file.clone(), span.line, span.column));
+        Gist { code: diagnostic.code, message: diagnostic.message.clone(), place }
+    }
+}
 
 impl Shown {
     /// Of the diagnostics that `may_drop` chooses, drops those that an earlier input had.
     pub fn drop_repeats(&mut self, all: &mut Vec<Located>, may_drop: fn(&Located) -> bool) {
-        let gist = |found: &Located| {
-            let span = &found.place.span;
-            let place =
-                (!is_about_setup(found)).then(|| (span.file.clone(), span.line, span.column));
-            may_drop(found).then(|| (found.code, found.message.clone(), place))
-        };
-        all.retain(|found| gist(found).is_none_or(|gist| !self.0.contains(&gist)));
-        self.0.extend(all.iter().filter_map(gist));
+        all.retain(|found| !(may_drop(found) && self.0.contains(&Gist::of(found))));
+        self.0.extend(all.iter().filter(|found| may_drop(found)).map(Gist::of));
     }
 }
 
 /// Writes a command's answer to standard output.
 pub fn answer(text: &[u8]) -> Status {
-    status_of_answer(output::stage(Path::new("-"), &|out| out.write_all(text)).map(drop))
+    status_of_answer(output::print(text))
 }
 
 /// Shows the help or the version that was asked for, or a mistake in the arguments.
@@ -97,6 +117,6 @@ pub fn show_usage(usage: &clap::Error) -> Status {
 }
 
 fn status_of_answer(written: std::io::Result<()>) -> Status {
-    let error = written.err().map(|error| *unwritable(Path::new("-"), error));
-    Console(Format::Human).report(error.as_slice())
+    let result = written.map_err(|error| unwritable(Path::new(DASH), error));
+    Console(Format::Human).report_failure(result)
 }

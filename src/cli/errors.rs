@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::output;
+use super::streams::{STDOUT, is_stdout};
 use crate::config::INVALID_CONFIG;
 use crate::diagnostic::INTERNAL_ERROR;
 use crate::driver::{Located, Location, UNREADABLE_INPUT};
@@ -13,19 +13,12 @@ use crate::toolchain::{
     CLANG_ARGUMENT, CLANG_FAILED, CLANG_NOT_FOUND, TOOL_FAILED, TOOL_NOT_FOUND,
 };
 
-/// What diagnostics call standard input and output.
-pub const STDIN: &str = "<stdin>";
-pub const STDOUT: &str = "<stdout>";
-
 pub const CLUSTER_FAILED: &str = "cluster-failed";
 const WRONG_CALL: &str = "wrong-call";
 const UNWRITABLE_OUTPUT: &str = "unwritable-output";
 const SYSTEM_ERROR: &str = "system-error";
 
 pub type Fallible<T> = Result<T, Box<Located>>;
-
-/// A file that may be named, with what messages call it.
-pub type Role<'a> = (&'static str, Option<&'a PathBuf>);
 
 /// An exit status. Where several apply, the highest wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -61,7 +54,7 @@ pub fn wrong_call(file: impl Into<PathBuf>, message: impl Into<String>) -> Locat
 }
 
 pub fn unwritable(path: &Path, error: impl Display) -> Box<Located> {
-    let path = if output::is_stdout(path) { Path::new(STDOUT) } else { path };
+    let path = if is_stdout(path) { Path::new(STDOUT) } else { path };
     let message = format!("cannot write `{}`: {error}", path.display());
     Located::error(UNWRITABLE_OUTPUT, Location::file(path), message).into()
 }
@@ -69,21 +62,6 @@ pub fn unwritable(path: &Path, error: impl Display) -> Box<Located> {
 /// For threads, signals or file watches that the system refuses.
 pub fn system_error(input: &Path, what: &str, error: impl Display) -> Box<Located> {
     Located::error(SYSTEM_ERROR, Location::file(input), format!("{what}: {error}")).into()
-}
-
-/// Refuses to write any of `files` over another. The first `read` of them are not written.
-pub fn check_distinct(files: &[Role], read: usize) -> Fallible<()> {
-    for (index, &(role, path)) in files.iter().enumerate().skip(read) {
-        for &(other_role, other) in &files[..index] {
-            if let (Some(path), Some(other)) = (path, other)
-                && output::is_same_file(path, other)
-            {
-                let message = format!("{role} `{}` would overwrite {other_role}", path.display());
-                return Err(wrong_call(path, message).into());
-            }
-        }
-    }
-    Ok(())
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! `respin explain`.
 
-use super::{Status, console};
+use super::console;
+use super::errors::Status;
 use crate::config::suggestion;
 use crate::report::{Explanation, explanations};
 

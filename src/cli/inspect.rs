@@ -49,9 +49,10 @@ pub struct InspectArgs {
 
 impl InspectArgs {
     pub fn inspection(&self) -> Inspection {
-        let passes = |lists: &[PassList]| lists.iter().flat_map(|list| list.0.clone()).collect();
+        let passes =
+            |lists: &[PassList]| lists.iter().flat_map(|PassList(list)| list.clone()).collect();
         let remarks = match self.remarks.as_deref() {
-            Some([]) => REMARKS.map(|remark| remark.1).into(),
+            Some([]) => REMARKS.map(|(_, remark)| remark).into(),
             kinds => kinds.unwrap_or_default().into(),
         };
         Inspection {

@@ -9,38 +9,26 @@ use std::time::Instant;
 use clap::Args;
 
 use super::console::Console;
-use super::errors::{Fallible, STDIN, system_error};
+use super::errors::{Fallible, Status, system_error};
 use super::options::SessionArgs;
+use super::output::{Guard, Reading};
 use super::profile::{Profile, ProfileArgs};
-use super::results::Results;
-use super::{Status, signals};
-use crate::config::Named;
+use super::remote;
+use super::results::{ResultArgs, Results};
+use super::streams::{STDIN, input_name};
 use crate::diagnostic::INTERNAL_ERROR;
-use crate::driver::{Build, Cancelled, Format, Located, Location, Session, unreadable};
+use crate::driver::{Build, Cancelled, Located, Location, Options, Session, unreadable};
 use crate::report;
 
 #[derive(Args)]
 pub struct JobArgs {
     /// LLVM IR text (.ll), OpenCL C (.cl), bitcode (.bc) or SPIR-V (.spv); `-` is standard input
     input: PathBuf,
-    /// Where to write the result; `-` is standard output, the default of `compile`
-    #[arg(short, long, value_name = "FILE", allow_hyphen_values = true)]
-    output: Option<PathBuf>,
-    /// The output's format [default: by its extension, or ll]
-    #[arg(long, value_name = "FORMAT")]
-    emit: Option<Named<Format>>,
-    /// Write each kernel's arguments and its local and private memory as JSON
-    #[arg(long, value_name = "FILE")]
-    reflect: Option<PathBuf>,
-    /// Write the signature of the module's coarse phase
-    #[arg(long, value_name = "FILE", help_heading = "Lowering")]
-    emit_phase_signature: Option<PathBuf>,
+    #[command(flatten)]
+    results: ResultArgs,
     /// How diagnostics are shown on standard error
     #[arg(long, value_name = "FORMAT", default_value = "human", help_heading = "Reports")]
     message_format: report::Format,
-    /// Append one line of JSON for each build
-    #[arg(long, value_name = "FILE", help_heading = "Reports")]
-    stats: Option<PathBuf>,
     #[command(flatten)]
     profile: ProfileArgs,
     #[command(flatten)]
@@ -53,72 +41,83 @@ pub struct Job {
     pub results: Results,
     pub profile: Arc<Profile>,
     args: SessionArgs,
+    guard: Guard,
+}
+
+/// What became of a build's results.
+pub struct Published {
+    pub status: Status,
+    /// The errors about what could not be written. They have been shown.
+    pub unwritten: Vec<Located>,
 }
 
 impl Job {
-    /// Sets a job up, hands it to `command`, and completes its profile.
-    pub fn run(args: JobArgs, command: fn(&mut Job) -> Fallible<Status>) -> Status {
+    /// # Errors
+    ///
+    /// The status, once the reason has been shown.
+    pub fn open(args: JobArgs) -> Result<Job, Status> {
         let console = Console(args.message_format);
-        let report = |error: Box<Located>| console.report(&[*error]);
-        let mut job = match Job::open(args) {
-            Ok(job) => job,
-            Err(error) => return report(error),
-        };
-        // The engine reports a panic in a pass itself. After any other, its state is not to be trusted.
-        let result = catch_unwind(AssertUnwindSafe(|| command(&mut job))).unwrap_or_else(|_| {
-            let place = Location::file(job.session.input());
-            Err(Located::error(INTERNAL_ERROR, place, "respin panicked").into())
-        });
-        super::remote::finish(console);
-        let status = result.unwrap_or_else(report).max(job.profile.finish());
-        // The process is about to end, and freeing a large module piece by piece takes long.
-        std::mem::forget(job);
-        status
+        Job::set_up(args, console).map_err(|error| console.report(&[*error]))
     }
 
-    fn open(args: JobArgs) -> Fallible<Job> {
-        let results = Results {
-            module: args.output.unwrap_or_else(|| "-".into()),
-            signature: args.emit_phase_signature,
-            reflection: args.reflect,
-            stats: args.stats,
-        };
-        let mut options = args.session.own_options();
-        options.format = args.emit.map_or(Format::of_path(&results.module), |Named(it)| it);
-        results.check(&args.input, &options, &args.profile.files(&args.session.inspect))?;
+    fn set_up(args: JobArgs, console: Console) -> Fallible<Job> {
+        let input = input_name(&args.input);
+        let guard = args.session.guard([input]);
+        let results = args.results.claim(&guard)?;
+        let profile_files = args.profile.claim(&args.session.inspect, &guard)?;
+        results.check_streams(profile_files.iter())?;
 
-        let console = Console(args.message_format);
-        let profile = args.profile.start(&args.session.inspect, console, false)?;
-        let input = if args.input == Path::new("-") { STDIN.into() } else { args.input };
-        let session = Session::open(&input, options)
-            .map_err(|error| system_error(&input, "cannot start threads", error))?;
-        Ok(Job { session, console, results, profile, args: args.session })
+        let profile = args.profile.start(profile_files, &args.session.inspect, console, false)?;
+        let session = Session::open(input, args.session.own_options())
+            .map_err(|error| system_error(input, "cannot start threads", error))?;
+        Ok(Job { session, console, results, profile, args: args.session, guard })
+    }
+
+    /// Hands the job to `command`, and completes its uploads and its profile.
+    pub fn run(&mut self, command: fn(&mut Job) -> Fallible<Status>) -> Status {
+        // The engine reports a panic in a pass itself. After any other, its state is not to be trusted.
+        let result = catch_unwind(AssertUnwindSafe(|| command(self))).unwrap_or_else(|_| {
+            let place = Location::file(self.session.input());
+            Err(Located::error(INTERNAL_ERROR, place, "respin panicked").into())
+        });
+        remote::finish(self.console);
+        self.console.status_of(result).max(self.profile.finish())
     }
 
     /// Builds with the settings that the project's files give now.
     pub fn build(&mut self) -> Result<Build, Cancelled> {
         let config = self.args.config(self.session.input());
-        let files = config.files().clone();
+        self.guard.protect_settings(&config);
         let mut build = match self.args.options(&config) {
-            Ok(mut options) => {
-                options.format = self.session.options().format;
-                options.recipe.lowering.exports_phase_signature = self.results.signature.is_some();
-                if self.results.reflection.is_some() {
-                    // Otherwise clang leaves out the names of the arguments.
-                    options.clang.arguments.insert(0, "-cl-kernel-arg-info".into());
-                }
-                *self.session.options_mut() = options;
+            Ok(options) => {
+                *self.session.options_mut() = self.for_results(options);
                 self.session.build()?
             }
             Err(diagnostics) => Build { diagnostics, ..Build::default() },
         };
-        // Folders such as /home can often be entered but not watched.
-        let is_forbidden = |error: std::io::Error| error.kind() == ErrorKind::PermissionDenied;
-        let can_watch =
-            |file: &PathBuf| !file.with_file_name("").read_dir().is_err_and(is_forbidden);
-        build.dependencies.read.extend(files.read.into_iter().filter(can_watch));
-        build.dependencies.sought.extend(files.sought.into_iter().filter(can_watch));
+        // Under `watch`, these may be other files by now.
+        self.guard.protect(Reading::Input, self.session.input());
+        if let Some(signature) = &self.session.options().phase_signature {
+            self.guard.protect(Reading::PhaseSignature, signature);
+        }
+        self.guard.protect_headers(&build);
+
+        let settings = config.files();
+        let dependencies = &mut build.dependencies;
+        dependencies.read.extend(settings.read.iter().filter(|it| can_watch(it)).cloned());
+        dependencies.sought.extend(settings.sought.iter().filter(|it| can_watch(it)).cloned());
         Ok(build)
+    }
+
+    /// Adds what the files to be written need.
+    fn for_results(&self, mut options: Options) -> Options {
+        options.format = self.results.format;
+        options.recipe.lowering.exports_phase_signature = self.results.signature.is_some();
+        if self.results.reflection.is_some() {
+            // Otherwise clang leaves out the names of the arguments.
+            options.clang.arguments.insert(0, "-cl-kernel-arg-info".into());
+        }
+        options
     }
 
     pub fn is_from_stdin(&self) -> bool {
@@ -128,26 +127,33 @@ impl Job {
     /// On a signal to end, calls `wake` and cancels the build.
     pub fn stop_on_signal(&self, wake: impl FnOnce() + Send + 'static) -> Fallible<()> {
         let canceller = self.session.canceller();
-        let stop = move || {
+        self.profile.stop_on_signal(move || {
             wake();
             canceller.cancel();
-        };
-        signals::on_signal(self.profile.clone(), stop)
-            .map_err(|error| system_error(self.session.input(), "cannot handle signals", error))
+        })
     }
 
-    /// Shows a build's diagnostics, puts its results in place, and then logs it. Returns the status,
-    /// and the errors about what could not be written, which it has shown too.
-    pub fn publish(&self, build: &Build, started: Instant) -> (Status, Vec<Located>) {
-        let (status, mut unwritten) = (self.console.report(&build.diagnostics), Vec::new());
-        let replaced = self.results.write(&self.session, build, self.console);
-        let replaced = replaced.map_err(|error| unwritten.push(*error));
+    /// Shows a build's diagnostics, puts its results in place, and then logs it.
+    pub fn publish(&self, build: &Build, started: Instant) -> Published {
+        let status = self.console.report(&build.diagnostics);
+        // The old files are freed only after the log has its time.
+        let replaced = self.results.write(self.session.input(), build, self.console);
         let is_ok = status == Status::Success && replaced.is_ok();
-        unwritten.extend(self.results.log(build, is_ok, started.elapsed()).err().map(|it| *it));
+        let logged = self.results.log(build, is_ok, started.elapsed());
+        let unwritten: Vec<Located> =
+            [replaced.err(), logged.err()].into_iter().flatten().map(|error| *error).collect();
         let status = status.max(self.console.report(&unwritten));
-        self.session.cache().inspect(|cache| self.console.warn_of(cache));
-        (status, unwritten)
+        if let Some(cache) = self.session.cache() {
+            self.console.warn_of(cache);
+        }
+        Published { status, unwritten }
     }
+}
+
+/// Folders such as /home can often be entered but not watched.
+fn can_watch(file: &Path) -> bool {
+    let listing = file.with_file_name("").read_dir();
+    !listing.is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
 }
 
 /// Gives standard input to a session whose input it is.

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use clap::Args;
 
 use super::console::Console;
-use super::errors::{Fallible, check_distinct, wrong_call};
+use super::errors::{Fallible, Status, wrong_call};
 use super::options::SessionArgs;
-use super::profile::{Profile, ProfileArgs};
-use super::{Status, output, remote};
+use super::output::{Guard, Reading};
+use super::profile::ProfileArgs;
+use super::remote;
 use crate::config::{Config, Configured};
 use crate::report::Format;
 
@@ -28,35 +29,31 @@ pub struct LspArgs {
 
 pub fn run(args: LspArgs) -> Status {
     let console = Console(Format::Short);
-    match start_profile(&args, console) {
-        Ok(profile) => {
-            let status = serve(args.session, console);
-            remote::finish(console);
-            status.max(profile.finish())
-        }
-        Err(error) => console.report(&[*error]),
-    }
+    console.status_of(serve_with_profile(args, console))
 }
 
-fn start_profile(args: &LspArgs, console: Console) -> Fallible<Arc<Profile>> {
-    let files = args.profile.files(&args.session.inspect);
-    check_distinct(&files, 0)?;
-    for (role, path) in files {
-        if let Some(path) = path.filter(|path| output::is_stdout(path)) {
-            let message = format!("{role} cannot go to standard output, which is the editor's");
-            return Err(wrong_call(path, message).into());
-        }
+fn serve_with_profile(args: LspArgs, console: Console) -> Fallible<Status> {
+    let guard = args.session.guard([]);
+    let files = args.profile.claim(&args.session.inspect, &guard)?;
+    if let Some(file) = files.iter().find(|file| file.is_stdout()) {
+        let role = file.product().role();
+        let message = format!("{role} cannot go to standard output, which is the editor's");
+        return Err(wrong_call(file.path(), message).into());
     }
-    let profile = args.profile.start(&args.session.inspect, console, false)?;
+    let profile = args.profile.start(files, &args.session.inspect, console, false)?;
     // Editors often end a server with a signal.
     profile.finish_on_signal()?;
-    Ok(profile)
+    let status = serve(args.session, guard, console);
+    remote::finish(console);
+    Ok(status.max(profile.finish()))
 }
 
-fn serve(args: SessionArgs, console: Console) -> Status {
+fn serve(args: SessionArgs, guard: Guard, console: Console) -> Status {
     let configure = move |input: &Path| {
         let config =
             if args.no_config { Config::default() } else { Config::find_with_commands(input) };
+        guard.protect(Reading::Input, input);
+        guard.protect_settings(&config);
         Configured { options: args.options(&config), files: config.files().clone() }
     };
     match crate::lsp::serve_stdio(Arc::new(configure)) {

@@ -1,4 +1,7 @@
 //! The command line.
+//!
+//! [`args`] reads the words, and each command has a module that runs it. Those share [`options`],
+//! say things through [`console`], and write files through [`output`].
 
 mod args;
 mod batch;
@@ -19,16 +22,17 @@ mod profile;
 mod remote;
 mod results;
 mod signals;
+mod streams;
 mod values;
 mod watch;
 
 use std::process::ExitCode;
 
-use args::Command;
-use errors::Status;
-pub use options::parse_options;
+use self::args::Command;
+use self::errors::Status;
+pub use self::options::parse_options;
 
-/// Runs the command that the process was given.
+/// Runs the command that the process was given. On Unix it then ends the process.
 pub fn main() -> ExitCode {
     signals::outlive_size_limit();
     let status = match args::parse() {
@@ -43,5 +47,19 @@ pub fn main() -> ExitCode {
         Ok(Command::Completions { shell }) => console::answer(&args::completions(shell)),
         Err(error) => console::show_usage(&error),
     };
+    exit(status)
+}
+
+/// Skips the exit handlers. The allocator's returns its memory piece by piece, which costs a small
+/// module up to a tenth of its time. The only other one flushes standard output, and each command
+/// has dropped its temporary files and committed its cache before it returns.
+#[cfg(unix)]
+fn exit(status: Status) -> ExitCode {
+    let _ = std::io::Write::flush(&mut std::io::stdout());
+    signal_hook::low_level::exit(status as i32)
+}
+
+#[cfg(not(unix))]
+fn exit(status: Status) -> ExitCode {
     ExitCode::from(status as u8)
 }

@@ -6,10 +6,11 @@ use clap::Args;
 
 use super::cache::CacheArgs;
 use super::inspect::InspectArgs;
+use super::output::{Guard, Reading};
 use super::remote::RemoteArgs;
 use crate::cache::CacheOptions;
 use crate::config::{Config, PartialOptions, parse_words};
-use crate::driver::{Located, Options};
+use crate::driver::{Language, Located, Options};
 
 /// Reads options as `respin compile` does, without those that name the input and the outputs.
 ///
@@ -60,6 +61,23 @@ impl SessionArgs {
             false => self.cache.named(),
         };
         local.map(|local| CacheOptions { remote, ..local })
+    }
+
+    /// What `-x` says.
+    pub fn language(&self) -> Option<Language> {
+        self.given.language()
+    }
+
+    /// The guard of a run, which knows of the files that the command line gives it to read.
+    pub fn guard<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Guard {
+        let guard = Guard::default();
+        for input in inputs {
+            guard.protect(Reading::Input, input);
+        }
+        if let Some(signature) = self.given.phase_signature() {
+            guard.protect(Reading::PhaseSignature, signature);
+        }
+        guard
     }
 
     /// What the project's files say of `input`, unless they are to be ignored.

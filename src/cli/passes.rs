@@ -1,6 +1,7 @@
 //! `respin passes`.
 
-use super::{Status, console};
+use super::console;
+use super::errors::Status;
 use crate::passes::{PASSES, Pass};
 
 pub fn run() -> Status {

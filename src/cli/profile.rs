@@ -1,19 +1,21 @@
 //! The options of a profiled run, and where its results go.
 
 use std::cell::RefCell;
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
+use parking_lot::Mutex;
 use tracing_subscriber::filter::Targets;
 
 use super::console::Console;
-use super::errors::{Fallible, Role, system_error, unwritable, wrong_call};
+use super::errors::{Fallible, Status, system_error, unwritable, wrong_call};
 use super::inspect::InspectArgs;
+use super::output::{self, Contents, Guard, OutputFile, Product, StagedFile};
+use super::signals;
+use super::streams::DASH;
 use super::values::one_of;
-use super::{Status, output, signals};
 use crate::profile::{Profiler, Settings, Spool, Style};
 use crate::report::Format;
 
@@ -39,76 +41,80 @@ pub struct ProfileArgs {
     report: Option<PathBuf>,
 }
 
+/// The files that a profile writes.
+pub struct ProfileFiles {
+    trace: Option<OutputFile>,
+    report: Option<OutputFile>,
+    cfg: Option<OutputFile>,
+    call_graph: Option<OutputFile>,
+}
+
 /// A profile of the whole process, which may well record nothing.
 pub struct Profile {
     profiler: Profiler,
     console: Console,
     times: Option<Style>,
-    trace: Option<PathBuf>,
-    report: Option<PathBuf>,
-    cfg: Option<PathBuf>,
-    call_graph: Option<PathBuf>,
+    files: ProfileFiles,
+    /// The trace, until it is complete.
+    open_trace: Mutex<Option<StagedFile>>,
+}
+
+impl ProfileFiles {
+    pub fn iter(&self) -> impl Iterator<Item = &OutputFile> {
+        [&self.trace, &self.report, &self.cfg, &self.call_graph].into_iter().flatten()
+    }
 }
 
 impl ProfileArgs {
-    /// The files that a profile writes.
-    pub fn files<'a>(&'a self, inspect: &'a InspectArgs) -> [Role<'a>; 4] {
-        [
-            ("the trace", self.trace.as_ref()),
-            ("the report", self.report.as_ref()),
-            ("the control-flow graph", inspect.dot_cfg.as_ref()),
-            ("the call graph", inspect.dot_callgraph.as_ref()),
-        ]
+    pub fn claim(&self, inspect: &InspectArgs, guard: &Guard) -> Fallible<ProfileFiles> {
+        if self.trace.as_deref() == Some(Path::new(DASH)) {
+            let message = "the trace is written as the build goes, so it needs a file";
+            return Err(wrong_call(DASH, message).into());
+        }
+        let claim =
+            |product, path: &Option<PathBuf>| guard.claim_if_given(product, path.as_deref());
+        Ok(ProfileFiles {
+            trace: claim(Product::Trace, &self.trace)?,
+            report: claim(Product::Report, &self.report)?,
+            cfg: claim(Product::ControlFlowGraph, &inspect.dot_cfg)?,
+            call_graph: claim(Product::CallGraph, &inspect.dot_callgraph)?,
+        })
     }
 
     /// Starts to record. The builds of a batch overlap, so what they say is shown in the end.
     pub fn start(
         &self,
+        files: ProfileFiles,
         inspect: &InspectArgs,
         console: Console,
         is_batch: bool,
     ) -> Fallible<Arc<Profile>> {
-        if let Some(path) = self.trace.as_ref().filter(|path| *path == Path::new("-")) {
-            let message = "the trace is written as the build goes, so it needs a file";
-            return Err(wrong_call(path, message).into());
+        for file in files.iter() {
+            check_folder(file.path())?;
         }
-        let mut files = self.files(inspect).into_iter();
-        files.try_for_each(|(role, path)| path.map_or(Ok(()), |path| check_file(role, path)))?;
+        let log = log_filter()?;
         let usual = if console.0 == Format::Json { Style::Json } else { Style::Text };
-        let [times, why] = [self.time_passes, self.why].map(|it| Some(it?.unwrap_or(usual)));
-        let create = |path: &PathBuf| File::create(path).map_err(|error| unwritable(path, error));
+        let times = self.time_passes.map(|style| style.unwrap_or(usual));
+        let (trace, open_trace) = files.trace.as_ref().map(OutputFile::open).transpose()?.unzip();
         let settings = Settings {
-            log: log_filter()?,
-            trace: self.trace.as_ref().map(create).transpose()?,
+            log,
+            trace,
             times: times.is_some(),
-            page: self.report.is_some(),
-            why,
+            page: files.report.is_some(),
+            why: self.why.map(|style| style.unwrap_or(usual)),
             texts: inspect.inspection().is_on(),
             is_batch,
         };
         let profiler = Profiler::install(settings)
             .map_err(|error| system_error(Path::new("respin"), "cannot profile", error))?;
-        let (trace, report) = (self.trace.clone(), self.report.clone());
-        let (cfg, call_graph) = (inspect.dot_cfg.clone(), inspect.dot_callgraph.clone());
-        Ok(Arc::new(Profile { profiler, console, times, trace, report, cfg, call_graph }))
+        Ok(Arc::new(Profile { profiler, console, times, files, open_trace: open_trace.into() }))
     }
 }
 
-/// Which headers a build reads is known too late, so a profile replaces only what looks like one.
-fn check_file(role: &str, path: &Path) -> Fallible<()> {
-    const EXTENSIONS: [&str; 6] = ["json", "html", "htm", "dot", "gv", "trace"];
-    const STARTS: [&[u8]; 3] = [b"[{\"ph\"", b"<!doctype html>", b"digraph "];
+/// A missing folder should not show only after a long run.
+fn check_folder(path: &Path) -> Fallible<()> {
     let Some(file) = output::resolved(path) else { return Ok(()) };
-    file.with_file_name("").metadata().map_err(|error| unwritable(path, error))?;
-    let mut start = Vec::new();
-    let _ = File::open(&file).and_then(|file| file.take(16).read_to_end(&mut start));
-    let is_named_so = path.extension().is_some_and(|own| EXTENSIONS.iter().any(|it| own == *it))
-        && !path.ends_with("compile_commands.json");
-    if start.is_empty() || is_named_so || STARTS.iter().any(|it| start.starts_with(it)) {
-        return Ok(());
-    }
-    let message = format!("{role} would overwrite `{}`, which is no profile", path.display());
-    Err(wrong_call(path, message).into())
+    file.with_file_name("").metadata().map(drop).map_err(|error| unwritable(path, error))
 }
 
 fn log_filter() -> Fallible<Option<Targets>> {
@@ -131,20 +137,20 @@ impl Profile {
         self.profiler.flush_trace();
         let Some(mut record) = self.profiler.take() else { return Status::Success };
         let _ = std::mem::take(&mut record.messages).write_to(&mut io::stderr());
-        for text in record.why_in_all().into_iter().chain(self.times.map(|it| record.summary(it))) {
+        let times = self.times.map(|style| record.summary(style));
+        for text in record.why_in_all().into_iter().chain(times) {
             let _ = io::stderr().write_all(text.as_bytes());
         }
         let mut status = Status::Success;
-        if let Some(path) = &self.report {
+        if let Some(file) = &self.files.report {
             let page = record.page();
-            status = self.write(path, &|out| out.write_all(page.as_bytes()));
+            status = self.write(file, &|out| out.write_all(page.as_bytes()));
         }
-        for (path, spool) in [(&self.cfg, record.cfgs), (&self.call_graph, record.call_graphs)] {
-            // A build that failed leaves the old graphs.
-            if let Some(path) = path.as_ref().filter(|it| !spool.is_empty() || !it.exists()) {
-                let spool: RefCell<Spool> = spool.into();
-                status = status.max(self.write(path, &|out| spool.take().write_to(out)));
-            }
+        if let Some(file) = &self.files.cfg {
+            status = status.max(self.write_graphs(file, record.cfgs));
+        }
+        if let Some(file) = &self.files.call_graph {
+            status = status.max(self.write_graphs(file, record.call_graphs));
         }
         status
     }
@@ -156,25 +162,44 @@ impl Profile {
 
     /// Publishes what is left, and completes the trace.
     pub fn finish(&self) -> Status {
-        let result = self.profiler.finish_trace();
-        let failure = self.trace.as_ref().zip(result.err());
-        let failure = failure.map(|(path, error)| *unwritable(path, error));
-        self.publish().max(self.console.report(failure.as_slice()))
+        let trace = self.finish_trace();
+        self.publish().max(self.console.report_failure(trace))
+    }
+
+    /// Calls `stop` on a signal to end, and completes the profile if the command then fails to.
+    pub fn stop_on_signal(self: &Arc<Self>, stop: impl FnOnce() + Send + 'static) -> Fallible<()> {
+        let profile = self.clone();
+        signals::on_signal(stop, move || _ = profile.finish())
+            .map_err(|error| system_error(Path::new("respin"), "cannot handle signals", error))
     }
 
     /// Completes the profile on a signal to end, for a command that has nothing else to tidy.
     pub fn finish_on_signal(self: &Arc<Self>) -> Fallible<()> {
         let profile = self.clone();
-        let end = move || {
+        self.stop_on_signal(move || {
             profile.finish();
             signals::die_if_signalled();
-        };
-        signals::on_signal(self.clone(), end)
-            .map_err(|error| system_error(Path::new("respin"), "cannot handle signals", error))
+        })
     }
 
-    fn write(&self, path: &Path, contents: output::Contents) -> Status {
-        let result = output::stage(path, contents).and_then(|staged| staged.commit());
-        self.console.report(result.err().map(|error| *unwritable(path, error)).as_slice())
+    fn finish_trace(&self) -> Fallible<()> {
+        let result = self.profiler.finish_trace();
+        let open_trace = self.open_trace.lock().take();
+        let (Some(file), Some(staged)) = (&self.files.trace, open_trace) else { return Ok(()) };
+        result.map_err(|error| unwritable(file.path(), error))?;
+        staged.commit().map(drop)
+    }
+
+    fn write_graphs(&self, file: &OutputFile, graphs: Spool) -> Status {
+        // A build that failed leaves the old graphs.
+        if graphs.is_empty() && file.path().exists() {
+            return Status::Success;
+        }
+        let graphs = RefCell::new(graphs);
+        self.write(file, &|out| graphs.take().write_to(out))
+    }
+
+    fn write(&self, file: &OutputFile, contents: Contents) -> Status {
+        self.console.report_failure(file.write(contents))
     }
 }

@@ -71,7 +71,9 @@ pub fn has_stray_password(words: &[OsString]) -> bool {
 pub fn finish(console: Console) {
     for cache in IN_USE.lock().iter() {
         cache.drain();
-        cache.take_trouble().inspect(|trouble| console.warn(trouble));
+        if let Some(trouble) = cache.take_trouble() {
+            console.warn(&trouble);
+        }
     }
 }
 

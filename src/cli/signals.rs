@@ -1,14 +1,14 @@
 //! Ending tidily on Ctrl-C, SIGTERM and SIGHUP.
 
 use std::io;
-use std::sync::Arc;
-
-use super::profile::Profile;
 
 /// Calls `stop` on the first signal, so that the main thread can end clang and remove temporary
-/// files. If that thread is stuck, as on a pipe, the process ends without it.
+/// files. If that thread is stuck, as on a pipe, the process ends without it, after `last_resort`.
 #[cfg(unix)]
-pub fn on_signal(profile: Arc<Profile>, stop: impl FnOnce() + Send + 'static) -> io::Result<()> {
+pub fn on_signal(
+    stop: impl FnOnce() + Send + 'static,
+    last_resort: impl FnOnce() + Send + 'static,
+) -> io::Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
     const GRACE: std::time::Duration = std::time::Duration::from_secs(2);
 
@@ -21,7 +21,7 @@ pub fn on_signal(profile: Arc<Profile>, stop: impl FnOnce() + Send + 'static) ->
         let _ = RECEIVED.set(signal);
         stop();
         std::thread::sleep(GRACE);
-        profile.finish();
+        last_resort();
         die_if_signalled();
     };
     std::thread::Builder::new().name("signals".into()).spawn(wait).map(drop)
@@ -38,7 +38,7 @@ fn is_ignored(signal: i32) -> Option<bool> {
 /// Makes a write past `ulimit -f` fail like one to a full disk. By default it kills the process.
 pub fn outlive_size_limit() {
     #[cfg(unix)]
-    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
 }
 
 #[cfg(unix)]
@@ -53,7 +53,10 @@ pub fn die_if_signalled() {
 }
 
 #[cfg(not(unix))]
-pub fn on_signal(_: Arc<Profile>, _: impl FnOnce() + Send + 'static) -> io::Result<()> {
+pub fn on_signal(
+    _: impl FnOnce() + Send + 'static,
+    _: impl FnOnce() + Send + 'static,
+) -> io::Result<()> {
     Ok(())
 }
 

@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use clap::Args;
 
-use super::Status;
-use super::errors::{Fallible, STDOUT, is_about_setup, system_error, wrong_call};
-use super::job::{Job, JobArgs};
+use super::errors::{Fallible, Status, is_about_setup, system_error, wrong_call};
+use super::job::{Job, JobArgs, Published};
 use super::monitor::{Monitor, Wake};
+use super::streams::STDOUT;
 use crate::driver::{Build, Dependencies};
 
 #[derive(Args)]
@@ -19,7 +19,10 @@ pub struct WatchArgs {
 }
 
 pub fn run(args: WatchArgs) -> Status {
-    Job::run(args.job, watch)
+    match Job::open(args.job) {
+        Ok(mut job) => job.run(watch),
+        Err(status) => status,
+    }
 }
 
 fn watch(job: &mut Job) -> Fallible<Status> {
@@ -35,49 +38,61 @@ fn watch(job: &mut Job) -> Fallible<Status> {
     let mut files = Dependencies::default();
     files.sought.insert(input.clone());
     files.sought.extend(job.session.options().phase_signature.clone());
-    let (mut is_first, mut was_cancelled) = (true, false);
-    loop {
-        // A newer edit cancels a build, but not two in a row: saving often must still give output.
-        if monitor.begin(&files, !was_cancelled).map_err(cannot_watch)? == Wake::Stop {
-            return Ok(Status::Success);
-        }
+    let mut is_first = true;
+    // A newer edit cancels a build, but not two in a row: saving often must still give output.
+    let mut may_cancel = true;
+    while monitor.begin(&files, may_cancel).map_err(cannot_watch)? == Wake::Build {
         let started = Instant::now();
         let result = job.build();
-        was_cancelled = result.is_err();
-        if was_cancelled {
-            tracing::info!("the build was cancelled");
-        }
+        may_cancel = result.is_ok();
         if let Ok(build) = result {
-            // A failed build may have stopped before it reached some of the headers.
-            let old = std::mem::replace(&mut files, build.dependencies.clone());
-            if build.output.is_none() {
-                files.sought.extend(old.read.into_iter().chain(old.sought));
-            }
+            files = files_to_follow(&build, files);
             monitor.catch_up(&files, build.output.is_none()).map_err(cannot_watch)?;
-            let (status, unwritten) = job.publish(&build, started);
-            // No edit can mend a missing program, or a stream that has lost part of a module.
-            if std::mem::take(&mut is_first) && build.diagnostics.iter().any(is_about_setup)
-                || unwritten.iter().any(|it| it.place.span.file == Path::new(STDOUT))
-            {
-                return Ok(status);
+            let published = job.publish(&build, started);
+            if is_hopeless(&build, &published, is_first) {
+                return Ok(published.status);
             }
+            is_first = false;
             job.profile.publish();
-            job.console.say(&summary(job, &build, status, started));
+            job.console.say(&summary(job, &build, published.status, started));
             // An edit may cancel this, and is then built as usual.
             let _ = job.session.prepare();
             job.profile.skip();
+        } else {
+            tracing::info!("the build was cancelled");
         }
         if monitor.wait() == Wake::Stop {
-            return Ok(Status::Success);
+            break;
         }
     }
+    Ok(Status::Success)
+}
+
+fn files_to_follow(build: &Build, earlier: Dependencies) -> Dependencies {
+    let mut files = build.dependencies.clone();
+    // A failed build may have stopped before it reached some of the headers.
+    if build.output.is_none() {
+        files.sought.extend(earlier.read);
+        files.sought.extend(earlier.sought);
+    }
+    files
+}
+
+/// No edit can mend a missing program, or a stream that has lost part of a module.
+fn is_hopeless(build: &Build, published: &Published, is_first: bool) -> bool {
+    let lacks_setup = is_first && build.diagnostics.iter().any(is_about_setup);
+    lacks_setup || published.unwritten.iter().any(|it| it.place.span.file == Path::new(STDOUT))
 }
 
 fn summary(job: &Job, build: &Build, status: Status, started: Instant) -> String {
-    let (output, time) = (job.results.module.display(), started.elapsed().as_millis());
+    let time = started.elapsed().as_millis();
     if status != Status::Success {
         return format!("build failed after {time} ms; waiting for changes");
     }
-    let (recompiled, functions) = (build.stats.recompiled.len(), build.stats.functions);
-    format!("wrote {output} in {time} ms; recompiled {recompiled} of {functions} functions")
+    format!(
+        "wrote {} in {time} ms; recompiled {} of {} functions",
+        job.results.module.path().display(),
+        build.stats.recompiled.len(),
+        build.stats.functions,
+    )
 }

@@ -25,7 +25,7 @@ pub use self::mistake::INVALID_CONFIG;
 pub use self::options::PartialOptions;
 pub use self::paths::parse_glob;
 pub use self::permutations::Permutation;
-pub use self::project::{Config, Configured, DATABASE_NAME, FILE_NAME};
+pub use self::project::{Config, Configured, DATABASE_NAME};
 pub use self::suggestion::suggestion;
 pub use self::values::{Named, Names, PassList};
 pub use self::words::{parse_words, respell};

@@ -221,6 +221,14 @@ impl PartialOptions {
         options
     }
 
+    pub(crate) fn language(&self) -> Option<Language> {
+        self.language.map(|Named(language)| language)
+    }
+
+    pub(crate) fn phase_signature(&self) -> Option<&Path> {
+        self.phase_signature.as_deref()
+    }
+
     /// A project's options with the command line's on top. Only there does `-cl-opt-disable`
     /// count as a level, and not just as the default for one.
     pub(super) fn under_command_line(mut self, given: PartialOptions) -> PartialOptions {

@@ -13,7 +13,7 @@ use super::values::Named;
 use crate::driver::input::{MAX_INPUT_BYTES, decode, read_up_to, unreadable};
 use crate::driver::{Dependencies, Language, Located, Options, normalized};
 
-pub const FILE_NAME: &str = "respin.toml";
+const FILE_NAME: &str = "respin.toml";
 pub const DATABASE_NAME: &str = "compile_commands.json";
 const MAX_FILE_BYTES: u64 = 16 << 20;
 

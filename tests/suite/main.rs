@@ -19,6 +19,7 @@ mod library;
 mod lints;
 mod lsp;
 mod opencl12;
+mod overwriting;
 mod packaging;
 mod pass_orders;
 mod phases;

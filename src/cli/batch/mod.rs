@@ -1,13 +1,14 @@
-//! `respin batch`.
+//! `respin batch`: plan all modules, build them here or on a cluster, and sum up.
 
 mod cluster;
+mod folder;
 mod module;
 mod plan;
 mod progress;
 mod shard;
 mod summary;
+mod task;
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -16,23 +17,23 @@ use clap::Args;
 use globset::GlobSet;
 
 use self::cluster::ClusterArgs;
-use self::module::Builder;
-use self::plan::{Planner, Task};
+use self::folder::OutputFolder;
+use self::module::{Builder, Outcome};
+use self::plan::Planner;
 use self::progress::Progress;
 use self::shard::Shard;
-use self::summary::{Record, Summary};
+use self::summary::Summary;
+use self::task::Task;
 use super::console::Console;
-use super::errors::{Fallible, system_error, unwritable, wrong_call};
+use super::errors::{Fallible, Status, system_error, wrong_call};
 use super::options::SessionArgs;
+use super::output::{Guard, Product};
 use super::profile::{Profile, ProfileArgs};
 use super::values::parse_seconds;
-use super::{Status, output, remote, signals};
+use super::{remote, signals};
 use crate::config::Named;
-use crate::diagnostic::INTERNAL_ERROR;
-use crate::driver::{self, BatchPool, Canceller, Located, Location, Resources, Unfinished};
-use crate::report::Format;
-
-const TIME_LIMIT: &str = "time-limit";
+use crate::driver::{BatchPool, Canceller, Format, Language, Located, Location, Resources};
+use crate::report;
 
 #[derive(Args)]
 pub struct BatchArgs {
@@ -44,7 +45,7 @@ pub struct BatchArgs {
     output: PathBuf,
     /// The outputs' format
     #[arg(long, value_name = "FORMAT", default_value = "ll")]
-    emit: Named<driver::Format>,
+    emit: Named<Format>,
     /// Leave out the files and folders that match, such as 'inc_*.cl'
     #[arg(long, value_name = "GLOB", value_parser = crate::config::parse_glob)]
     exclude: Vec<globset::Glob>,
@@ -56,7 +57,7 @@ pub struct BatchArgs {
     time_limit: Duration,
     /// How diagnostics are shown on standard error
     #[arg(long, value_name = "FORMAT", default_value = "human", help_heading = "Reports")]
-    message_format: Format,
+    message_format: report::Format,
     /// Append the summary as one line of JSON
     #[arg(long, value_name = "FILE", help_heading = "Reports")]
     stats: Option<PathBuf>,
@@ -69,126 +70,173 @@ pub struct BatchArgs {
 }
 
 pub fn run(mut args: BatchArgs) -> Status {
+    let started = Instant::now();
     args.session.remote.wait_at_most(args.time_limit / 8);
-    let (console, started) = (Console(args.message_format), Instant::now());
-    let tasks = match args.plan() {
-        Ok(tasks) => tasks,
-        Err(errors) => return console.report(&errors),
+    let batch = Batch {
+        console: Console(args.message_format),
+        guard: args.session.guard(args.inputs.iter().map(PathBuf::as_path)),
+        interrupt: Canceller::default(),
+        args,
     };
-    if let Err(error) = module::make_folder(&args.output) {
-        return console.report(&[*unwritable(&args.output, error)]);
+    let result = match batch.plan() {
+        Ok(tasks) => batch.run(tasks, started),
+        Err(errors) => return batch.console.report(&errors),
+    };
+    signals::die_if_signalled();
+    batch.console.status_of(result)
+}
+
+struct Batch {
+    args: BatchArgs,
+    console: Console,
+    guard: Guard,
+    interrupt: Canceller,
+}
+
+impl Batch {
+    fn folder(&self) -> OutputFolder<'_> {
+        OutputFolder(&self.args.output)
     }
-    let finish = |summary: Summary| {
+
+    fn format(&self) -> Format {
+        let Named(format) = self.args.emit;
+        format
+    }
+
+    /// Every shard plans the whole batch, so that they all agree to run or to refuse.
+    fn plan(&self) -> Result<Vec<Task>, Vec<Located>> {
+        let args = &self.args;
+        let excluded = GlobSet::new(&args.exclude)
+            .map_err(|error| vec![wrong_call(&args.inputs[0], error.to_string())])?;
+        let planner = Planner {
+            folder: self.folder(),
+            format: self.format(),
+            excluded,
+            reads_config: !args.session.no_config,
+            guard: &self.guard,
+        };
+        planner.plan(&args.inputs)
+    }
+
+    fn run(&self, mut tasks: Vec<Task>, started: Instant) -> Fallible<Status> {
+        let Batch { args, console, guard, .. } = self;
+        let stats = guard.claim_if_given(Product::Statistics, args.stats.as_deref())?;
+        let profile_files = args.profile.claim(&args.session.inspect, guard)?;
+        if tasks.is_empty() && args.shard.is_none() {
+            console.report(&[self.nothing_to_compile()]);
+        }
+        let sources = tasks.iter().filter(|task| self.may_include(task)).count();
+        if let Some(shard) = args.shard {
+            tasks = tasks.drain(shard.range(tasks.len())).collect();
+        }
+        self.folder().prepare(&args.inputs, &tasks, guard)?;
+
+        let profile = args.profile.start(profile_files, &args.session.inspect, *console, true)?;
+        let summary = self.build(tasks, sources, &profile);
+        let profile_status = profile.finish();
+        let summary = summary?;
         if !args.cluster.relay {
             console.summarize(&summary.to_text(started.elapsed()));
         }
-        let line = summary.to_json(started.elapsed());
-        let log = |path| output::append_line(path, &line).map_err(|it| unwritable(path, it));
-        args.stats.as_deref().map_or(Ok(()), log).map(|()| summary.status)
-    };
-    let status = args.profile.start(&args.session.inspect, console, true).and_then(|profile| {
-        let summary = args.build(tasks, console, profile.clone());
-        let status = profile.finish();
-        Ok(finish(summary?)?.max(status))
-    });
-    signals::die_if_signalled();
-    status.unwrap_or_else(|error| console.report(&[*error]))
-}
-
-impl BatchArgs {
-    /// Every shard checks the whole batch, so that they all agree to run or to refuse.
-    fn plan(&self) -> Result<Vec<Task>, Vec<Located>> {
-        let excluded = GlobSet::new(&self.exclude)
-            .map_err(|error| vec![wrong_call(&self.inputs[0], error.to_string())])?;
-        let reads_config = !self.session.no_config;
-        let planner = Planner { folder: &self.output, format: self.emit.0, excluded, reads_config };
-        let profiles = self.profile.files(&self.session.inspect).map(|file| file.1);
-        let logs: Vec<_> =
-            profiles.into_iter().flatten().chain(&self.stats).map(|it| &**it).collect();
-        let mut tasks = planner.plan(&self.inputs, &logs)?;
-        if let Some(shard) = self.shard {
-            tasks = tasks.drain(shard.range(tasks.len())).collect();
+        if let Some(file) = stats {
+            file.append_line(&summary.to_json(started.elapsed()))?;
         }
-        Ok(tasks)
+        Ok(summary.status.max(profile_status))
     }
 
-    fn build(
-        &self,
-        tasks: Vec<Task>,
-        console: Console,
-        profile: Arc<Profile>,
-    ) -> Fallible<Summary> {
-        let refused = |what| move |error| system_error(&self.inputs[0], what, error);
-        plan::mark_if_nested(&self.output, &self.inputs)
-            .map_err(|it| unwritable(&self.output, it))?;
-        if tasks.is_empty() && self.shard.is_none() {
-            let place = Location::file(&self.inputs[0]);
-            let warning = Located::warning("no-modules", place, "there is nothing to compile");
-            console.report(&[warning.note("modules are named .cl, .ocl, .ll, .bc or .spv")]);
-        }
-        let folders: BTreeSet<_> = tasks.iter().filter_map(|task| task.output.parent()).collect();
-        folders.into_iter().for_each(|it| output::remove_abandoned(&self.output.join(it)));
+    fn nothing_to_compile(&self) -> Located {
+        let extensions = Language::all().flat_map(Language::extensions);
+        let names: Vec<_> = extensions.map(|extension| format!(".{extension}")).collect();
+        let place = Location::file(&self.args.inputs[0]);
+        Located::warning("no-modules", place, "there is nothing to compile")
+            .note(format!("modules are named {}", names.join(", ")))
+    }
 
-        let interrupt = Canceller::default();
-        let stopper = interrupt.clone();
-        signals::on_signal(profile, move || stopper.cancel())
-            .map_err(refused("cannot handle signals"))?;
-        if let Some(scheduler) = &self.cluster.scheduler {
-            return self.cluster.build(scheduler, &tasks, console, &interrupt);
-        } else if self.cluster.relay {
-            cluster::stop_with_input(interrupt.clone()).map_err(refused("cannot start threads"))?;
-        }
+    fn may_include(&self, task: &Task) -> bool {
+        task.is_source() || self.args.session.language() == Some(Language::OpenClC)
+    }
 
-        let (threads, mut cache) = (self.session.threads(), self.session.cache(true));
-        // Waiting for a locked cache must not use up a module's time.
-        cache.iter_mut().for_each(|it| it.patience = it.patience.min(self.time_limit / 4));
-        let resources =
-            Resources::for_batch(threads, cache).map_err(refused("cannot start threads"))?;
-        let size = |task: &Task| task.input.metadata().map_or(0, |file| file.len());
-        let (sizes, tasks) = (tasks.iter().map(size).collect(), Arc::new(tasks));
-        let builder = Builder {
-            args: self.session.clone(),
-            folder: self.output.clone(),
-            format: self.emit.0,
-        };
-        let list = tasks.clone();
-        let work = Box::new(move |index: usize, resources: &_, canceller: &_| {
-            builder.build(&list[index], resources, canceller)
-        });
-        let mut progress = Progress::new(console, tasks.len());
-        let report = |index: usize, result: Result<_, Unfinished>| {
-            let (record, diagnostics) =
-                result.unwrap_or_else(|why| self.failure(&tasks[index], why));
-            match self.cluster.relay {
-                true => cluster::relay(&tasks[index], record, diagnostics),
-                false => progress.add(index, record, diagnostics),
-            }
-        };
-        let pool = BatchPool { sizes, work, time_limit: self.time_limit, interrupt };
-        pool.run(&resources, report).map_err(refused("cannot start threads"))?;
-        let summary = progress.finish();
+    /// `sources` counts the modules that may include a header, those of other shards too.
+    fn build(&self, tasks: Vec<Task>, sources: usize, profile: &Arc<Profile>) -> Fallible<Summary> {
+        let interrupt = self.interrupt.clone();
+        profile.stop_on_signal(move || interrupt.cancel())?;
+        let cluster = &self.args.cluster;
+        if let Some(scheduler) = &cluster.scheduler {
+            return cluster.build(scheduler, &tasks, self.console, &self.interrupt);
+        }
+        let no_threads = |error| system_error(&self.args.inputs[0], "cannot start threads", error);
+        if cluster.relay {
+            cluster::stop_with_input(self.interrupt.clone()).map_err(no_threads)?;
+        }
+        let resources = self.resources().map_err(no_threads)?;
+        let summary = self.build_here(tasks.into(), sources, &resources).map_err(no_threads)?;
         if let Some(cache) = resources.cache() {
             cache.finish();
-            console.warn_of(cache);
+            self.console.warn_of(cache);
         }
-        remote::finish(console);
+        remote::finish(self.console);
         // The process is about to end, and freeing what the cache holds in memory takes long.
         std::mem::forget(resources);
         Ok(summary)
     }
 
-    fn failure(&self, task: &Task, why: Unfinished) -> (Record, Vec<Located>) {
-        let (name, place) = (task.name(), Location::file(&task.input));
-        let errors = vec![match why {
-            Unfinished::Panicked => {
-                Located::error(INTERNAL_ERROR, place, format!("respin panicked on `{name}`"))
+    fn resources(&self) -> std::io::Result<Resources> {
+        let mut cache = self.args.session.cache(true);
+        if let Some(cache) = &mut cache {
+            // Waiting for a locked cache must not use up a module's time.
+            cache.patience = cache.patience.min(self.args.time_limit / 4);
+        }
+        Resources::for_batch(self.args.session.threads(), cache)
+    }
+
+    fn build_here(
+        &self,
+        tasks: Arc<[Task]>,
+        mut unlisted_sources: usize,
+        resources: &Resources,
+    ) -> std::io::Result<Summary> {
+        let mut progress = Progress::new(self.console, tasks.len());
+        let mut tell = |index: usize, outcome: Outcome| match self.args.cluster.relay {
+            true => cluster::relay(&tasks[index], outcome.record, outcome.diagnostics),
+            false => progress.add(index, outcome.record, outcome.diagnostics),
+        };
+        let mut held_back = Vec::new();
+        self.pool(tasks.clone()).run(resources, |index, result| {
+            let task = &tasks[index];
+            let outcome =
+                result.unwrap_or_else(|why| Outcome::unfinished(task, why, self.args.time_limit));
+            if outcome.has_listed_headers && self.may_include(task) {
+                unlisted_sources -= 1;
             }
-            Unfinished::TimedOut => {
-                let message =
-                    format!("`{name}` took longer than {} s", self.time_limit.as_secs_f64());
-                Located::error(TIME_LIMIT, place, message).help("raise `--time-limit`")
+            match outcome.held_back {
+                Some(_) => held_back.push((index, outcome)),
+                None => tell(index, outcome),
             }
-        }];
-        (Record::new(name, Status::of(&errors)), errors)
+        })?;
+        // After an interrupt they count as not finished.
+        if !self.interrupt.is_cancelled() {
+            for (index, mut outcome) in held_back {
+                outcome.release(&tasks[index], unlisted_sources == 0);
+                tell(index, outcome);
+            }
+        }
+        Ok(progress.finish())
+    }
+
+    fn pool(&self, tasks: Arc<[Task]>) -> BatchPool<Outcome> {
+        let size = |task: &Task| task.input.metadata().map_or(0, |file| file.len());
+        let builder = Builder {
+            args: self.args.session.clone(),
+            format: self.format(),
+            guard: self.guard.clone(),
+        };
+        BatchPool {
+            sizes: tasks.iter().map(size).collect(),
+            work: Box::new(move |index, resources, canceller| {
+                builder.build(&tasks[index], resources, canceller)
+            }),
+            time_limit: self.args.time_limit,
+            interrupt: self.interrupt.clone(),
+        }
     }
 }

@@ -1,32 +1,32 @@
 //! Building one module of a batch.
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use super::super::errors::{Fallible, unwritable};
-use super::super::options::SessionArgs;
-use super::super::{Status, output};
-use super::plan::Task;
 use super::summary::Record;
-use crate::driver::{Build, Canceller, Format, Located, Output, Resources, Session};
+use super::task::Task;
+use crate::cli::errors::{Fallible, Status, unwritable};
+use crate::cli::options::SessionArgs;
+use crate::cli::output::{Guard, Occupant, OutputFile};
+use crate::diagnostic::INTERNAL_ERROR;
+use crate::driver::{Build, Canceller, Format, Located, Location, Resources, Session, Unfinished};
 
-/// As the output folder it drops every module, for a run that only fills the cache.
-const NOWHERE: &str = "/dev/null";
-
-/// Makes the output folder, if it is missing.
-pub fn make_folder(folder: &Path) -> io::Result<()> {
-    match folder.metadata() {
-        Ok(_) if folder == Path::new(NOWHERE) => Ok(()),
-        Ok(found) if !found.is_dir() => Err(io::Error::other("a batch needs a folder")),
-        _ => std::fs::create_dir_all(folder),
-    }
-}
+const TIME_LIMIT: &str = "time-limit";
 
 /// What all modules have in common.
 pub struct Builder {
     pub args: SessionArgs,
-    pub folder: PathBuf,
     pub format: Format,
+    pub guard: Guard,
+}
+
+/// A module whose build has ended.
+pub struct Outcome {
+    pub record: Record,
+    pub diagnostics: Vec<Located>,
+    /// The output, if its place holds a file that another module may turn out to include.
+    pub held_back: Option<Vec<u8>>,
+    /// Whether the guard now knows of all the headers that it includes.
+    pub has_listed_headers: bool,
 }
 
 impl Builder {
@@ -36,30 +36,42 @@ impl Builder {
         task: &Task,
         resources: &Resources,
         canceller: &Canceller,
-    ) -> Option<(Record, Vec<Located>)> {
+    ) -> Option<Outcome> {
         // One input may be built several times, so its path would not do as the module's name.
         let _span = tracing::info_span!("task", module = %task.name()).entered();
         let mut build = self.compile(task, resources, canceller)?;
-        (!canceller.is_cancelled()).then_some(())?;
-        let output = build.output.as_ref().filter(|_| self.folder != Path::new(NOWHERE));
-        let written = output.map(|output| self.write(task, output));
-        let is_written =
-            written.and_then(|result| result.map_err(|error| build.diagnostics.push(*error)).ok());
-        let mut record = Record::new(task.name(), Status::of(&build.diagnostics));
-        record.is_written = is_written;
+        if canceller.is_cancelled() {
+            return None;
+        }
+        self.guard.protect_headers(&build);
+
+        let mut outcome = Outcome::new(task, std::mem::take(&mut build.diagnostics));
+        // After an error in the source they are listed too, but not if clang did not run to its end.
+        outcome.has_listed_headers = outcome.record.status <= Status::BadInput;
         if let Some(stats) = build.stats.cache {
-            (record.is_reused, record.functions) = (stats.is_hit, stats.functions);
-            record.missed = stats.missed;
+            outcome.record.is_reused = stats.is_hit;
+            outcome.record.functions = stats.functions;
+            outcome.record.missed = stats.missed;
+        }
+        if let (Some(output), Some(file)) = (&build.output, &task.file) {
+            match file.occupant() {
+                Occupant::Replaceable => outcome.note_write(write(file, &output.bytes())),
+                Occupant::Empty | Occupant::Unknown => {
+                    outcome.held_back = Some(output.bytes().into_owned());
+                }
+            }
         }
         if !task.permutation.is_empty() {
-            let note = format!("compiled with {}", task.permutation);
-            build.diagnostics.iter_mut().for_each(|it| it.notes.push(note.clone()));
+            for diagnostic in &mut outcome.diagnostics {
+                diagnostic.notes.push(format!("compiled with {}", task.permutation));
+            }
         }
-        Some((record, build.diagnostics))
+        Some(outcome)
     }
 
     fn compile(&self, task: &Task, resources: &Resources, canceller: &Canceller) -> Option<Build> {
         let config = task.config(!self.args.no_config);
+        self.guard.protect_settings(config);
         let mut options = match self.args.options(config) {
             Ok(options) => options,
             Err(diagnostics) => return Some(Build { diagnostics, ..Build::default() }),
@@ -71,15 +83,57 @@ impl Builder {
         session.build_only_once();
         session.build().ok()
     }
+}
 
-    /// Returns whether the file had to change.
-    fn write(&self, task: &Task, module: &Output) -> Fallible<bool> {
-        let _span = tracing::info_span!("write").entered();
-        let path = self.folder.join(&task.output);
-        std::fs::create_dir_all(path.with_file_name(""))
-            .and_then(|()| output::stage_if_changed(&path, &module.bytes()))
-            .and_then(|staged| staged.map(output::Staged::commit).transpose())
-            .map(|replaced| replaced.is_some())
-            .map_err(|error| unwritable(&path, error))
+impl Outcome {
+    fn new(task: &Task, diagnostics: Vec<Located>) -> Outcome {
+        let record = Record::new(task.name(), Status::of(&diagnostics));
+        Outcome { record, diagnostics, held_back: None, has_listed_headers: false }
+    }
+
+    pub fn unfinished(task: &Task, why: Unfinished, time_limit: Duration) -> Outcome {
+        let name = task.name();
+        let place = Location::file(&task.input);
+        let error = match why {
+            Unfinished::Panicked => {
+                Located::error(INTERNAL_ERROR, place, format!("respin panicked on `{name}`"))
+            }
+            Unfinished::TimedOut => {
+                let message = format!("`{name}` took longer than {} s", time_limit.as_secs_f64());
+                Located::error(TIME_LIMIT, place, message).help("raise `--time-limit`")
+            }
+        };
+        Outcome::new(task, vec![error])
+    }
+
+    /// Writes what was held back, once no more modules will be built.
+    pub fn release(&mut self, task: &Task, knows_every_header: bool) {
+        let (Some(bytes), Some(file)) = (self.held_back.take(), &task.file) else { return };
+        if knows_every_header || file.occupant() == Occupant::Empty {
+            self.note_write(write(file, &bytes));
+        } else {
+            self.note_write(Err(file.could_be_a_header()));
+        }
+    }
+
+    fn note_write(&mut self, result: Fallible<bool>) {
+        match result {
+            Ok(has_changed) => self.record.is_written = Some(has_changed),
+            Err(error) => {
+                self.diagnostics.push(*error);
+                self.record.status = Status::of(&self.diagnostics);
+            }
+        }
+    }
+}
+
+/// Returns whether the file had to change.
+fn write(file: &OutputFile, bytes: &[u8]) -> Fallible<bool> {
+    let _span = tracing::info_span!("write").entered();
+    let folder = file.path().with_file_name("");
+    std::fs::create_dir_all(folder).map_err(|error| unwritable(file.path(), error))?;
+    match file.stage_if_changed(bytes)? {
+        Some(staged) => staged.commit().map(|_| true),
+        None => Ok(false),
     }
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::super::console::{Console, Shown};
-use super::super::errors::is_about_setup;
 use super::summary::{Record, Summary};
+use crate::cli::console::{Console, Shown};
+use crate::cli::errors::is_about_setup;
 use crate::config::INVALID_CONFIG;
 use crate::driver::Located;
 use crate::report::Format;
@@ -59,7 +59,9 @@ impl Progress {
 
     pub fn finish(mut self) -> Summary {
         self.bar.finish_and_clear();
-        std::mem::take(&mut self.waiting).into_values().for_each(|next| self.show(next));
+        for next in std::mem::take(&mut self.waiting).into_values() {
+            self.show(next);
+        }
         self.summary
     }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::super::Status;
+use crate::cli::errors::Status;
 use crate::driver::{FunctionTally, MissReason};
 
 /// What became of one module.
@@ -25,8 +25,8 @@ pub struct Record {
 
 impl Record {
     pub fn new(name: String, status: Status) -> Record {
-        let (is_reused, is_written, missed, functions) = Default::default();
-        Record { name, status, is_reused, is_written, missed, functions }
+        let functions = FunctionTally::default();
+        Record { name, status, is_reused: false, is_written: None, missed: None, functions }
     }
 }
 
@@ -58,7 +58,9 @@ impl Summary {
             Record { status: Status::Success, is_reused: true, .. } => self.reused += 1,
             Record { status: Status::Success, missed, .. } => {
                 self.built += 1;
-                missed.into_iter().for_each(|reason| *self.missed.entry(reason).or_default() += 1);
+                if let Some(reason) = missed {
+                    *self.missed.entry(reason).or_default() += 1;
+                }
             }
             Record { name, .. } => self.failed.push(name),
         }
@@ -74,9 +76,9 @@ impl Summary {
     }
 
     pub fn to_text(&self, time: Duration) -> String {
-        let (modules, counts, seconds) = (self.modules, self.counts(), time.as_secs_f64());
-        let noun = if modules == 1 { "module" } else { "modules" };
-        let mut text = format!("{modules} {noun} in {seconds:.2} s: {counts}");
+        let seconds = time.as_secs_f64();
+        let noun = if self.modules == 1 { "module" } else { "modules" };
+        let mut text = format!("{} {noun} in {seconds:.2} s: {}", self.modules, self.counts());
         let mut line = |label: &str, content: String| {
             if !content.is_empty() {
                 let _ = write!(text, "\n  {label:<19}{content}");
@@ -92,7 +94,9 @@ impl Summary {
             list([(new, "new"), affected, (lost, describe(MissReason::Lost))]),
         );
         line("interrupted", list([(self.unfinished(), "not finished; run again to go on")]));
-        self.failed.iter().for_each(|name| line("failed", name.escape_debug().to_string()));
+        for name in &self.failed {
+            line("failed", name.escape_debug().to_string());
+        }
         text
     }
 
@@ -118,7 +122,7 @@ impl Summary {
 
 /// The counts that are not zero.
 fn list<'a>(counts: impl IntoIterator<Item = (usize, &'a str)>) -> String {
-    let parts = counts.into_iter().filter(|part| part.0 > 0);
+    let parts = counts.into_iter().filter(|&(count, _)| count > 0);
     parts.map(|(count, what)| format!("{count} {what}")).collect::<Vec<_>>().join(", ")
 }
 

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
-use super::super::plan::Task;
 use super::super::summary::Record;
+use super::super::task::Task;
 use crate::cache::Key;
 use crate::driver::{Canceller, Located};
 
