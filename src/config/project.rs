@@ -1,4 +1,7 @@
 //! Finding an input's `respin.toml` and `compile_commands.json`, and putting their settings together.
+//!
+//! Anybody can put such a file in a folder like `/tmp`, above other people's sources. So one that is
+//! found, and not named, must pass [the check of its owner](crate::cache::ownership).
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -10,8 +13,9 @@ use super::options::PartialOptions;
 use super::paths::shown;
 use super::permutations::Permutation;
 use super::values::Named;
+use crate::cache::ownership::Trust;
 use crate::driver::input::{MAX_INPUT_BYTES, decode, read_up_to, unreadable};
-use crate::driver::{Dependencies, Language, Located, Options, normalized};
+use crate::driver::{Dependencies, Language, Located, Location, Options, normalized};
 
 const FILE_NAME: &str = "respin.toml";
 pub const DATABASE_NAME: &str = "compile_commands.json";
@@ -40,7 +44,7 @@ pub struct Config {
 impl Config {
     /// Reads the nearest `respin.toml`, and the compilation database that it names.
     pub fn find(input: impl AsRef<Path>) -> Config {
-        Config::search(input.as_ref(), &[])
+        Config::search(input.as_ref(), &[], &Trust::of_process())
     }
 
     /// As an editor does: if `respin.toml` says nothing of a database, the nearest one counts.
@@ -50,7 +54,7 @@ impl Config {
             return Config::find(input);
         }
         let name = Path::new(DATABASE_NAME);
-        Config::search(input, &[name, &Path::new("build").join(name)])
+        Config::search(input, &[name, &Path::new("build").join(name)], &Trust::of_process())
     }
 
     /// The input's options, with those that were `given` on top of the project's.
@@ -88,7 +92,7 @@ impl Config {
     pub(crate) fn of_compilation(entry: &Compilation, reads_file: bool) -> Config {
         let mut config = Config::default();
         if reads_file {
-            config.add_file(&entry.file);
+            config.add_file(&entry.file, &Trust::of_process());
         }
         let mut options = entry.options.clone();
         if entry.language == Language::OpenClC {
@@ -99,15 +103,17 @@ impl Config {
     }
 
     /// The `databases` are looked for unless `respin.toml` decides.
-    fn search(input: &Path, databases: &[&Path]) -> Config {
+    fn search(input: &Path, databases: &[&Path], trust: &Trust) -> Config {
         let input = normalized(input);
         let mut config = Config::default();
-        config.add_file(&input);
+        config.add_file(&input, trust);
         match config.table.commands.take() {
             Some(Commands::Named(path)) => config.add_database(&path, &input, true),
             Some(Commands::Off) => {}
+            // It is not known what `respin.toml` would have said of a database.
+            None if !config.errors.is_empty() => {}
             None => {
-                if let Some(path) = config.nearest(&input, databases) {
+                if let Some(path) = config.nearest(&input, databases, trust) {
                     config.add_database(&path, &input, false);
                 }
             }
@@ -115,8 +121,8 @@ impl Config {
         config
     }
 
-    fn add_file(&mut self, input: &Path) {
-        let Some(path) = self.nearest(input, &[Path::new(FILE_NAME)]) else { return };
+    fn add_file(&mut self, input: &Path, trust: &Trust) {
+        let Some(path) = self.nearest(input, &[Path::new(FILE_NAME)], trust) else { return };
         let Some(text) = self.read(&path, MAX_FILE_BYTES) else { return };
         match file::parse(&text, &path, input) {
             Ok(table) => self.table = table,
@@ -142,15 +148,24 @@ impl Config {
         self.table.options = weaker.overridden_by(std::mem::take(&mut self.table.options));
     }
 
-    /// The first file with one of the `names`, from the input's folder upwards.
-    fn nearest(&mut self, input: &Path, names: &[&Path]) -> Option<PathBuf> {
-        for folder in input.ancestors().skip(1) {
-            for path in names.iter().map(|name| folder.join(name)) {
-                if path.is_file() {
-                    return Some(path);
-                }
+    /// The first file with one of the `names`, from the input's folder upwards. Another user's is an
+    /// error, and ends the search: to go on without its settings would give other code in silence.
+    fn nearest(&mut self, input: &Path, names: &[&Path], trust: &Trust) -> Option<PathBuf> {
+        let folders = input.ancestors().skip(1);
+        for path in folders.flat_map(|folder| names.iter().map(|name| folder.join(name))) {
+            if path.is_file() {
+                let Err(foreign) = trust.check(&path) else { return Some(path) };
+                let error = Located::error(
+                    INVALID_CONFIG,
+                    Location::file(shown(&path)),
+                    foreign.to_string(),
+                );
+                self.errors
+                    .push(error.help(foreign.remedy()).help("`--no-config` builds without it"));
                 self.files.sought.insert(path);
+                return None;
             }
+            self.files.sought.insert(path);
         }
         None
     }
@@ -185,4 +200,37 @@ pub struct Configured {
     pub options: Result<Options, Vec<Located>>,
     /// A change to any of these may change the options.
     pub files: Dependencies,
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::ffi::OsStr;
+    use std::os::unix::fs::MetadataExt;
+
+    use super::*;
+
+    #[test]
+    fn another_users_files_are_refused_unless_their_folder_is_listed() {
+        let database = r#"[{"directory": ".", "file": "src/k.cl", "command": "cc -DA"}]"#;
+        for (name, text) in [(FILE_NAME, "define = ['A']"), (DATABASE_NAME, database)] {
+            let folder = tempfile::tempdir().unwrap();
+            let file = folder.path().join(name);
+            std::fs::write(&file, text).unwrap();
+            let owner = file.metadata().unwrap().uid();
+            let search = |user, safe_folders: &OsStr| {
+                let trust = Trust::new(user, None, safe_folders);
+                Config::search(&folder.path().join("src/k.cl"), &[Path::new(DATABASE_NAME)], &trust)
+            };
+            let options = |config: &Config| config.options(PartialOptions::default());
+
+            for trusted in [search(owner, "".as_ref()), search(owner + 1, folder.path().as_ref())] {
+                assert_eq!(options(&trusted).unwrap().clang.defines, ["A"]);
+            }
+            let refused = search(owner + 1, "".as_ref());
+            let [error] = &options(&refused).unwrap_err()[..] else { panic!("{refused:?}") };
+            assert!(error.code == INVALID_CONFIG && error.message.contains("another user"));
+            // `watch` and the editor must notice when it changes hands.
+            assert!(refused.files().paths().any(|path| path == file));
+        }
+    }
 }
