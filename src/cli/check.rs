@@ -12,7 +12,7 @@ use super::output::{Guard, Product};
 use super::profile::ProfileArgs;
 use super::remote;
 use super::streams::{STDIN, input_name};
-use crate::driver::{Located, Session};
+use crate::driver::{Located, Session, emit_outcome};
 use crate::report::{self, Format};
 
 #[derive(Args)]
@@ -50,6 +50,7 @@ fn check_all(args: &CheckArgs, console: Console) -> Fallible<Status> {
     let mut shown = Shown::default();
     for input in inputs() {
         let mut diagnostics = checker.check(input).unwrap_or_else(|error| vec![*error]);
+        emit_outcome(input.display(), &diagnostics);
         shown.drop_repeats(&mut diagnostics, |_| true);
         console.report(&diagnostics);
         all.extend(diagnostics);

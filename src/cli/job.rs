@@ -17,7 +17,9 @@ use super::remote;
 use super::results::{ResultArgs, Results};
 use super::streams::{STDIN, input_name};
 use crate::diagnostic::INTERNAL_ERROR;
-use crate::driver::{Build, Cancelled, Located, Location, Options, Session, unreadable};
+use crate::driver::{
+    Build, Cancelled, Located, Location, Options, Session, emit_outcome, unreadable,
+};
 use crate::report;
 
 #[derive(Args)]
@@ -143,6 +145,11 @@ impl Job {
         let unwritten: Vec<Located> =
             [replaced.err(), logged.err()].into_iter().flatten().map(|error| *error).collect();
         let status = status.max(self.console.report(&unwritten));
+        // The session knows nothing of wrong settings and of files that cannot be written.
+        if status != Status::Success {
+            let all = [&build.diagnostics[..], &unwritten].concat();
+            emit_outcome(self.session.input().display(), &all);
+        }
         if let Some(cache) = self.session.cache() {
             self.console.warn_of(cache);
         }

@@ -32,7 +32,9 @@ use super::profile::{Profile, ProfileArgs};
 use super::values::parse_seconds;
 use super::{remote, signals};
 use crate::config::Named;
-use crate::driver::{BatchPool, Canceller, Format, Language, Located, Location, Resources};
+use crate::driver::{
+    BatchPool, Canceller, Format, Language, Located, Location, Resources, emit_outcome,
+};
 use crate::report;
 
 #[derive(Args)]
@@ -196,9 +198,12 @@ impl Batch {
         resources: &Resources,
     ) -> std::io::Result<Summary> {
         let mut progress = Progress::new(self.console, tasks.len());
-        let mut tell = |index: usize, outcome: Outcome| match self.args.cluster.relay {
-            true => cluster::relay(&tasks[index], outcome.record, outcome.diagnostics),
-            false => progress.add(index, outcome.record, outcome.diagnostics),
+        let mut tell = |index: usize, Outcome { record, diagnostics, .. }| {
+            emit_outcome(&record.name, &diagnostics);
+            match self.args.cluster.relay {
+                true => cluster::relay(&tasks[index], record, diagnostics),
+                false => progress.add(index, record, diagnostics),
+            }
         };
         let mut held_back = Vec::new();
         self.pool(tasks.clone()).run(resources, |index, result| {
