@@ -4,14 +4,13 @@ use std::cell::Cell;
 use std::path::PathBuf;
 
 use crossbeam_channel::Sender;
-use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
+use lsp_server::{Message, Notification, Request, RequestId, Response};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::protocol::{Outcome, SHOW_IR_COMMAND};
 use super::text::Encoding;
-use super::{uri, view};
-
-pub type Outcome<T = Value> = Result<T, (ErrorCode, String)>;
+use super::uri;
 
 pub struct Client {
     sender: Sender<Message>,
@@ -89,7 +88,7 @@ impl Client {
                 "documentSymbolProvider": true,
                 "codeActionProvider": true,
                 "codeLensProvider": {"resolveProvider": true},
-                "executeCommandProvider": {"commands": [view::COMMAND]},
+                "executeCommandProvider": {"commands": [SHOW_IR_COMMAND]},
             },
         })
     }
@@ -97,7 +96,7 @@ impl Client {
     pub fn respond(&self, id: RequestId, outcome: Outcome) {
         self.send(match outcome {
             Ok(result) => Response::new_ok(id, result),
-            Err((code, message)) => Response::new_err(id, code as i32, message),
+            Err(error) => Response::new_err(id, error.code as i32, error.message),
         });
     }
 

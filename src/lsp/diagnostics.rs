@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use gen_lsp_types as lsp;
 
-use super::server::Server;
+use super::client::Client;
+use super::document::Documents;
 use super::text::Text;
 use super::worker::Checked;
 use super::{opencl, uri};
@@ -21,30 +22,30 @@ const OBSTACLES: [&str; 5] =
 
 /// Turns the compiler's lines and columns into the client's, in any file.
 pub struct Files<'a> {
-    server: &'a Server,
+    open: &'a Documents,
+    client: &'a Client,
     closed: BTreeMap<PathBuf, Text>,
 }
 
 impl<'a> Files<'a> {
-    pub fn new(server: &'a Server) -> Files<'a> {
-        Files { server, closed: BTreeMap::new() }
+    pub fn new(open: &'a Documents, client: &'a Client) -> Files<'a> {
+        Files { open, client, closed: BTreeMap::new() }
     }
 
     /// The file must be one that the compiler has read.
     pub fn location(&mut self, file: &Path, line: u32, columns: Range<u32>) -> lsp::Location {
         let path = normalized(file);
-        if let Some(document) = self.server.documents.get(&path) {
+        if let Some(document) = self.open.get(&path) {
             let range = document.text.columns(line, columns);
             return lsp::Location { uri: document.uri.clone(), range };
         }
-        let read =
-            || Text::new(std::fs::read(file).unwrap_or_default(), self.server.client.encoding);
+        let read = || Text::new(std::fs::read(file).unwrap_or_default(), self.client.encoding);
         let text = self.closed.entry(path).or_insert_with(read);
         lsp::Location { uri: uri::of_path(file), range: text.columns_once_opened(line, columns) }
     }
 
     fn span(&mut self, span: &Span) -> lsp::Location {
-        if span.excerpt.is_none() && !self.server.documents.contains_key(&normalized(&span.file)) {
+        if span.excerpt.is_none() && !self.open.contains_key(&normalized(&span.file)) {
             let start = lsp::Position { line: span.line.saturating_sub(1), character: 0 };
             let range = lsp::Range { start, end: start };
             return lsp::Location { uri: uri::of_path(&span.file), range };
@@ -61,51 +62,50 @@ pub fn convert(files: &mut Files, path: &Path, checked: &Checked) -> Vec<lsp::Di
 
 /// What lies in another file is shown where this one leads to it. A header, though, shows nothing
 /// of the rest of its includer.
-fn convert_one<'a>(
+fn convert_one(
     files: &mut Files,
     path: &Path,
     is_included: bool,
-    found: &'a Located,
+    found: &Located,
 ) -> Option<lsp::Diagnostic> {
-    let here = |place: &'a Location| {
-        [&place.span].into_iter().chain(&place.ir).find(|span| normalized(&span.file) == path)
-    };
-    let shown = |place: &'a Location| here(place).unwrap_or(&place.span);
-    let mut related: Vec<(&Span, &str)> =
-        found.related.iter().map(|(place, label)| (shown(place), &**label)).collect();
-    let (mut message, origin) = (found.message.clone(), &found.place.span);
-    let range = if let Some(span) = here(&found.place) {
+    let origin = &found.place.span;
+    let mut message = found.message.clone();
+    let mut related: Vec<Related> = Vec::new();
+    for (place, label) in &found.related {
+        related.push(Related { span: span_in(path, place).unwrap_or(&place.span), label });
+    }
+
+    let range = if let Some(span) = span_in(path, &found.place) {
         if span != origin && origin.excerpt.is_some() {
-            related.push((origin, "in the source"));
+            related.push(Related { span: origin, label: "in the source" });
         }
         files.span(span).range
     } else {
-        let label = found.related.iter().find_map(|(place, _)| here(place));
-        if is_included && label.is_none() && !OBSTACLES.contains(&found.code) {
+        let lead = found.related.iter().find_map(|(place, _)| span_in(path, place));
+        if is_included && lead.is_none() && !OBSTACLES.contains(&found.code) {
             return None;
         }
         if origin.excerpt.is_some() {
             message = format!("{}: {message}", short(origin));
-            related.insert(0, (origin, &found.message));
+            related.insert(0, Related { span: origin, label: &found.message });
         }
-        let text = &files.server.documents[path].text;
-        let directive = || include_of(text, &origin.file).filter(|_| found.code != INVALID_CONFIG);
-        match label {
+        match lead {
             Some(span) => files.span(span).range,
-            None => text.range(directive().unwrap_or(text.line(0))),
+            None => fallback_range(&files.open[path].text, found),
         }
     };
+
     let mut lines = vec![message];
-    if !files.server.client.has_related_information {
-        let labels = related.drain(..).filter(|(_, label)| *label != found.message);
-        lines.extend(labels.map(|(span, label)| format!("{}: {label}", short(span))));
+    let mut information = Vec::new();
+    for Related { span, label } in related {
+        if files.client.has_related_information {
+            let location = files.span(span);
+            information.push(lsp::DiagnosticRelatedInformation { location, message: label.into() });
+        } else if label != found.message {
+            lines.push(format!("{}: {label}", short(span)));
+        }
     }
     lines.extend(found.notes.iter().cloned());
-    let information = |(span, label): (&Span, &str)| lsp::DiagnosticRelatedInformation {
-        location: files.span(span),
-        message: label.into(),
-    };
-    let related: Vec<_> = related.into_iter().map(information).collect();
     Some(lsp::Diagnostic {
         range,
         severity: Some(match found.severity {
@@ -118,9 +118,26 @@ fn convert_one<'a>(
         source: Some("respin".into()),
         message: lsp::Message::String(lines.join("\n")),
         tags: None,
-        related_information: (!related.is_empty()).then_some(related),
+        related_information: (!information.is_empty()).then_some(information),
         data: None,
     })
+}
+
+struct Related<'a> {
+    span: &'a Span,
+    label: &'a str,
+}
+
+/// The place in the source or in the IR, whichever lies in the file at `path`.
+fn span_in<'a>(path: &Path, place: &'a Location) -> Option<&'a Span> {
+    [&place.span].into_iter().chain(&place.ir).find(|span| normalized(&span.file) == path)
+}
+
+/// Where to show what has no place in the document: on an `#include`, or else on the first line.
+fn fallback_range(text: &Text, found: &Located) -> lsp::Range {
+    let is_in_header = found.code != INVALID_CONFIG;
+    let directive = include_of(text, &found.place.span.file).filter(|_| is_in_header);
+    text.range(directive.unwrap_or(text.line(0)))
 }
 
 /// The directive that names `header`, or else the first.

@@ -2,13 +2,19 @@
 //!
 //! One thread speaks the protocol and owns the texts. Each open document has a worker thread with
 //! a [`Session`](crate::Session), which checks the newest texts and answers what needs a compiler.
+//!
+//! A message passes from `transport` through `lifecycle` to `server`. The other modules know nothing
+//! of the server: they get the `client` and the documents that they need.
 
 mod client;
 mod diagnostics;
+mod document;
 mod facts;
 mod includers;
+mod lifecycle;
 mod opencl;
-mod requests;
+mod pending;
+mod protocol;
 mod server;
 mod stamps;
 mod text;
@@ -17,50 +23,6 @@ mod uri;
 mod view;
 mod worker;
 
-use std::path::Path;
-use std::sync::Arc;
-
-use lsp_server::{Connection, ErrorCode, Message, Response};
-
-use self::server::Server;
+pub use self::lifecycle::serve;
 pub use self::transport::serve_stdio;
-use crate::config::Configured;
-
-/// Finds the options for an input.
-pub type Configure = Arc<dyn Fn(&Path) -> Configured + Send + Sync>;
-
-/// Serves until the client says `exit`, hangs up or dies. Returns whether it asked for a shutdown.
-pub fn serve(connection: Connection, configure: Configure) -> bool {
-    let is_initialize = |method: &str| method == "initialize";
-    let Some(request) = refuse(&connection, ErrorCode::ServerNotInitialized, is_initialize) else {
-        return false;
-    };
-    let client = client::Client::new(connection.sender.clone(), &request.params);
-    client.respond(request.id, Ok(client.initialize_result()));
-    let Some(shutdown) = Server::new(client, configure).run(&connection.receiver) else {
-        return false;
-    };
-    let _ = connection.sender.send(Response::new_ok(shutdown, ()).into());
-    refuse(&connection, ErrorCode::InvalidRequest, |_| false);
-    true
-}
-
-/// Refuses requests and drops notifications, until the awaited request or the end.
-fn refuse(
-    connection: &Connection,
-    code: ErrorCode,
-    is_awaited: impl Fn(&str) -> bool,
-) -> Option<lsp_server::Request> {
-    loop {
-        match connection.receiver.recv().ok()? {
-            Message::Request(request) if is_awaited(&request.method) => return Some(request),
-            Message::Request(request) => {
-                let message = "requests belong between `initialize` and `shutdown`".into();
-                let response = Response::new_err(request.id, code as i32, message);
-                connection.sender.send(response.into()).ok()?;
-            }
-            Message::Notification(notification) if notification.method == "exit" => return None,
-            _ => {}
-        }
-    }
-}
+pub use self::worker::Configure;

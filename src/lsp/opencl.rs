@@ -9,58 +9,96 @@ pub struct Function {
 
 /// The function definitions, in every branch of every `#if`.
 pub fn functions(text: &[u8]) -> Vec<Function> {
-    let mut functions: Vec<Function> = Vec::new();
-    let (mut start, mut name, mut previous) = (None, None, 0..0);
-    let (mut braces, mut parentheses, mut is_in_function) = (0usize, 0usize, false);
-    // The branches of an `#if` may each open the same bracket.
-    let mut at_ifs = Vec::new();
+    let mut scanner = Scanner::default();
     for token in tokens(text) {
-        let spelling = &text[token.clone()];
-        if let [b'#', directive @ ..] = spelling {
-            match directive.trim_ascii_start() {
-                [b'i', b'f', ..] => at_ifs.push((braces, parentheses)),
-                [b'e', b'l', ..] => {
-                    (braces, parentheses) = at_ifs.last().copied().unwrap_or((braces, parentheses));
-                }
-                [b'e', b'n', b'd', ..] => _ = at_ifs.pop(),
-                _ => {}
-            }
-            continue;
+        match text[token.clone()].strip_prefix(b"#") {
+            Some(directive) => scanner.directive(directive.trim_ascii_start()),
+            None => scanner.token(text, token),
         }
-        let first = *start.get_or_insert(token.start);
+    }
+    scanner.functions
+}
+
+/// How many brackets are open.
+#[derive(Clone, Copy, Default)]
+struct Depth {
+    braces: usize,
+    parentheses: usize,
+}
+
+/// Takes `NAME(...) {` at the top level for a definition.
+#[derive(Default)]
+struct Scanner {
+    functions: Vec<Function>,
+    depth: Depth,
+    /// At each open `#if`, whose branches may each open the same bracket.
+    depths_at_ifs: Vec<Depth>,
+    previous: Range<usize>,
+    /// Where the current declaration starts.
+    start: Option<usize>,
+    /// What its name would be, if a body follows.
+    name: Option<Range<usize>>,
+    is_in_function: bool,
+}
+
+impl Scanner {
+    fn directive(&mut self, directive: &[u8]) {
+        if directive.starts_with(b"if") {
+            self.depths_at_ifs.push(self.depth);
+        } else if directive.starts_with(b"el") {
+            self.depth = self.depths_at_ifs.last().copied().unwrap_or(self.depth);
+        } else if directive.starts_with(b"end") {
+            self.depths_at_ifs.pop();
+        }
+    }
+
+    fn token(&mut self, text: &[u8], token: Range<usize>) {
+        let spelling = &text[token.clone()];
+        let previous = &text[self.previous.clone()];
+        let start = *self.start.get_or_insert(token.start);
+        let is_top_level = self.depth.braces == 0;
         match spelling {
             b"(" => {
-                let word = &text[previous.clone()];
                 let is_name =
-                    word.first().is_some_and(is_word) && !word.starts_with(b"__attribute");
+                    previous.first().is_some_and(is_word) && !previous.starts_with(b"__attribute");
                 // Macros such as `ATTRIBUTE(x)` come before the name, so the last one counts.
-                if braces == 0 && parentheses == 0 && is_name {
-                    name = Some(previous.clone());
+                if is_top_level && self.depth.parentheses == 0 && is_name {
+                    self.name = Some(self.previous.clone());
                 }
-                parentheses += 1;
+                self.depth.parentheses += 1;
             }
-            b")" => parentheses = parentheses.saturating_sub(1),
+            b")" => self.depth.parentheses = self.depth.parentheses.saturating_sub(1),
             b"{" => {
-                if braces == 0 {
-                    let name = name.take().filter(|_| &text[previous.clone()] == b")");
-                    is_in_function = name.is_some();
-                    functions.extend(name.map(|name| Function { name, span: first..token.end }));
+                if is_top_level {
+                    let name = self.name.take().filter(|_| previous == b")");
+                    self.is_in_function = name.is_some();
+                    self.functions
+                        .extend(name.map(|name| Function { name, span: start..token.end }));
                 }
-                braces += 1;
+                self.depth.braces += 1;
             }
-            b"}" => braces = braces.saturating_sub(1),
-            b"=" if braces == 0 => name = None,
+            b"}" => self.depth.braces = self.depth.braces.saturating_sub(1),
+            b"=" if is_top_level => self.name = None,
             _ => {}
         }
-        if let Some(function) = functions.last_mut().filter(|_| is_in_function) {
+        // A body that is still being typed reaches to the end of the text.
+        if self.is_in_function
+            && let Some(function) = self.functions.last_mut()
+        {
             function.span.end = token.end;
         }
-        if braces == 0 && matches!(spelling, b";" | b"}") {
-            (start, name, parentheses, is_in_function) = (None, None, 0, false);
+        if self.depth.braces == 0 && matches!(spelling, b";" | b"}") {
+            self.end_declaration();
         }
-        previous = token;
+        self.previous = token;
     }
-    functions
+
+    fn end_declaration(&mut self) {
+        self.start = None;
+        self.name = None;
+        self.depth.parentheses = 0;
+        self.is_in_function = false;
+    }
 }
 
 /// The identifier that touches `offset`, outside comments and strings.
@@ -95,7 +133,8 @@ fn tokens(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let mut at = crate::front::bom_length(text);
     std::iter::from_fn(move || {
         loop {
-            let (start, rest) = (at, &text[at..]);
+            let start = at;
+            let rest = &text[at..];
             let (length, is_token) = match rest {
                 [] => return None,
                 [b'/', b'*', ..] => (comment_length(rest), false),

@@ -9,20 +9,29 @@ use crate::driver::last_change;
 /// File times come from a coarse clock, so two writes this close may get the same.
 const TICK: Duration = Duration::from_millis(20);
 
-/// For each file, what it was like before it was read; `None` if that is not known.
+/// For each file, what it was like before it was read.
 #[derive(Default)]
-pub struct Stamps(BTreeMap<PathBuf, Option<Stamp>>);
+pub struct Stamps(BTreeMap<PathBuf, Stamp>);
 
-/// The length and the time of the last change, unless the file is missing.
-type Stamp = Option<(u64, SystemTime)>;
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stamp {
+    Missing,
+    Present {
+        length: u64,
+        changed: SystemTime,
+    },
+    /// It changed about when it was read, so that it may have been read either way.
+    Unsure,
+}
 
 impl Stamps {
     /// Whether any file may have changed since the last call. Call it before reading them.
     pub fn refresh(&mut self) -> bool {
-        let (now, mut has_changed) = (SystemTime::now(), false);
+        let now = SystemTime::now();
+        let mut has_changed = false;
         for (path, known) in &mut self.0 {
             let new = stamp(path, now);
-            has_changed |= known.is_none() || *known != new;
+            has_changed |= *known == Stamp::Unsure || *known != new;
             *known = new;
         }
         has_changed
@@ -30,7 +39,9 @@ impl Stamps {
 
     /// Follows these files too, which were read after `since`.
     pub fn add(&mut self, paths: impl Iterator<Item = PathBuf>, since: SystemTime) {
-        paths.for_each(|path| _ = self.0.entry(path).or_insert_with_key(|path| stamp(path, since)));
+        for path in paths {
+            self.0.entry(path).or_insert_with_key(|path| stamp(path, since));
+        }
     }
 
     /// From now on follows only these files, which were read after `since`.
@@ -43,11 +54,14 @@ impl Stamps {
     }
 }
 
-/// `None` if the file changed after `since`, or just before.
-fn stamp(path: &Path, since: SystemTime) -> Option<Stamp> {
-    let stamp = path.metadata().ok().and_then(|file| {
-        Some((file.len(), SystemTime::UNIX_EPOCH.checked_add(last_change(&file)?)?))
-    });
+/// It is unsure if the file changed after `since`, or just before.
+fn stamp(path: &Path, since: SystemTime) -> Stamp {
+    let Ok(file) = path.metadata() else { return Stamp::Missing };
+    let changed = last_change(&file).and_then(|time| SystemTime::UNIX_EPOCH.checked_add(time));
     let recent = since - TICK..SystemTime::now() + TICK;
-    stamp.is_none_or(|(_, time)| !recent.contains(&time)).then_some(stamp)
+    match changed {
+        None => Stamp::Missing,
+        Some(changed) if recent.contains(&changed) => Stamp::Unsure,
+        Some(changed) => Stamp::Present { length: file.len(), changed },
+    }
 }

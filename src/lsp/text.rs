@@ -83,9 +83,9 @@ impl Text {
         let from = start.saturating_sub(1);
         let after = |offset| self.line_starts.partition_point(|&line| line <= offset);
         let (first, last) = (after(from), after(end));
-        self.line_starts[last..]
-            .iter_mut()
-            .for_each(|line| *line = *line - end + start + new.len());
+        for line in &mut self.line_starts[last..] {
+            *line = *line - end + start + new.len();
+        }
         let starts: Vec<_> = line_starts(&self.bytes, from..start + new.len()).collect();
         self.line_starts.splice(first..last, starts);
     }
@@ -120,14 +120,16 @@ impl Text {
 
     /// Past the end of its line a position is that end, and inside a character its start.
     pub fn offset(&self, position: lsp::Position) -> usize {
-        let mut line = self.line(position.line as usize);
-        let (end, mut units) = (line.end, 0);
-        let found = line.find(|&at| {
-            units += self.encoding.units(self.bytes[at]);
-            units > position.character as usize
-        });
+        let line = self.line(position.line as usize);
         let is_start = |&at: &usize| !(0x80..0xc0).contains(&self.bytes[at]);
-        found.map_or(end, |found| (0..=found).rfind(is_start).unwrap_or(0))
+        let mut units = 0;
+        for at in line.clone() {
+            units += self.encoding.units(self.bytes[at]);
+            if units > position.character as usize {
+                return (0..=at).rfind(is_start).unwrap_or(0);
+            }
+        }
+        line.end
     }
 
     pub fn position(&self, offset: usize) -> lsp::Position {
@@ -153,8 +155,8 @@ impl Text {
 
     /// The same for a file on disk. Editors drop its byte order mark.
     pub fn columns_once_opened(&self, line: u32, columns: Range<u32>) -> lsp::Range {
-        let (mut range, skipped) =
-            (self.columns(line, columns), self.position(bom_length(&self.bytes)).character);
+        let mut range = self.columns(line, columns);
+        let skipped = self.position(bom_length(&self.bytes)).character;
         for end in [&mut range.start, &mut range.end].into_iter().filter(|end| end.line == 0) {
             end.character = end.character.saturating_sub(skipped);
         }

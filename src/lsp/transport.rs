@@ -9,7 +9,8 @@ use std::thread::Builder;
 use lsp_server::{Connection, ErrorCode, Message};
 use serde_json::{Value, json};
 
-use super::{Configure, serve};
+use super::lifecycle::serve;
+use super::worker::Configure;
 
 /// As [`serve`], on standard input and output.
 ///
@@ -23,7 +24,9 @@ pub fn serve_stdio(configure: Configure) -> io::Result<bool> {
     let read = move || {
         let pass_on = |message| incoming.send(message).is_ok();
         // Before `incoming` is dropped, which ends the server.
-        read_all(&mut io::stdin().lock(), pass_on).map_err(|error| failed.send(error)).is_ok()
+        if let Err(error) = read_all(&mut io::stdin().lock(), pass_on) {
+            let _ = failed.send(error);
+        }
     };
     // Nobody joins the reader, as the input may stay open for ever.
     Builder::new().name("reader".into()).spawn(read)?;
@@ -45,7 +48,8 @@ fn read_all(input: &mut impl BufRead, pass_on: impl Fn(Message) -> bool) -> io::
             }
             Ok(None) => {}
             Err(refusal) => {
-                let (text, mut output) = (refusal.to_string(), io::stdout().lock());
+                let text = refusal.to_string();
+                let mut output = io::stdout().lock();
                 write!(output, "Content-Length: {}\r\n\r\n{text}", text.len())?;
                 output.flush()?;
             }
@@ -64,7 +68,8 @@ impl Frame {
     fn read(input: &mut impl BufRead) -> io::Result<Option<Frame>> {
         const LONGEST_FIELD: u64 = 4096;
         let invalid = |message| io::Error::new(ErrorKind::InvalidData, message);
-        let (mut length, mut is_utf8) = (None::<u64>, true);
+        let mut length: Option<u64> = None;
+        let mut is_utf8 = true;
         loop {
             let mut line = String::new();
             if input.take(LONGEST_FIELD).read_line(&mut line)? == 0 {
@@ -100,7 +105,8 @@ impl Frame {
         replace_lone_surrogates(&mut self.content);
         let value: Value = serde_json::from_str(&String::from_utf8_lossy(&self.content))
             .map_err(|error| refusal(&Value::Null, ErrorCode::ParseError, error.to_string()))?;
-        let (id, has) = (value["id"].clone(), |key| value.get(key).is_some());
+        let id = value["id"].clone();
+        let has = |key| value.get(key).is_some();
         let message = if !has("method") && (has("result") || has("error")) {
             return Ok(None);
         } else if !self.is_utf8 {

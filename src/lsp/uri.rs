@@ -10,7 +10,8 @@ use crate::report::file_uri;
 
 /// `None` for any other scheme, and for a file on another host.
 pub fn to_path(uri: &str) -> Option<PathBuf> {
-    let (_, rest) = uri.split_once(':').filter(|uri| uri.0.eq_ignore_ascii_case("file"))?;
+    let (_, rest) =
+        uri.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file"))?;
     let path = rest.strip_prefix("//localhost").or(rest.strip_prefix("//")).unwrap_or(rest);
     let path = percent_decode_str(path).decode_utf8().ok().filter(|path| path.starts_with('/'))?;
     // A drive letter follows the slash.

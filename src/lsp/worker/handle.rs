@@ -1,30 +1,20 @@
 //! Starting a worker, giving it orders and ending it.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use crossbeam_channel::Sender;
 use parking_lot::Mutex;
 
-use super::messages::Order;
-use super::{Event, Kind, Question, Snapshot, Ticket, Worker};
+use super::Worker;
+use super::messages::{Asked, Order, Question, Setup, Snapshot, Ticket};
 use crate::driver::Canceller;
-use crate::lsp::Configure;
 
 /// The server's end of a worker. Dropping it ends the work, clang included.
 pub struct Handle {
     orders: Sender<Order>,
     canceller: Arc<Mutex<Canceller>>,
     thread: Option<JoinHandle<()>>,
-}
-
-pub struct Setup {
-    pub path: PathBuf,
-    pub kind: Kind,
-    pub folders: Vec<PathBuf>,
-    pub configure: Configure,
-    pub events: Sender<Event>,
 }
 
 impl Handle {
@@ -43,7 +33,7 @@ impl Handle {
     }
 
     pub fn ask(&self, ticket: &Ticket, question: Question) {
-        let _ = self.orders.send(Order::Ask(Arc::downgrade(ticket), question));
+        let _ = self.orders.send(Order::Ask(Asked { ticket: Arc::downgrade(ticket), question }));
     }
 
     /// Drops a question, and stops the work on it if that has begun.
@@ -69,6 +59,8 @@ impl Handle {
 impl Drop for Handle {
     fn drop(&mut self) {
         self.interrupt(Order::Stop);
-        let _ = self.thread.take().map(JoinHandle::join);
+        if let Some(thread) = self.thread.take() {
+            let _ = thread.join();
+        }
     }
 }

@@ -1,13 +1,30 @@
 //! What the server and a worker tell each other.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
+use crossbeam_channel::Sender;
+
+use crate::config::Configured;
 use crate::driver::{Located, Optimized};
 use crate::ir::Symbol;
 use crate::passes::Recipe;
+
+/// Finds the options for an input.
+pub type Configure = Arc<dyn Fn(&Path) -> Configured + Send + Sync>;
+
+/// What a worker is told when it starts.
+pub struct Setup {
+    /// The document's.
+    pub path: PathBuf,
+    pub kind: Kind,
+    /// The workspace's.
+    pub folders: Vec<PathBuf>,
+    pub configure: Configure,
+    pub events: Sender<Event>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -23,30 +40,45 @@ pub enum Kind {
 pub struct Snapshot {
     /// The server's count of changes.
     pub clock: u64,
-    pub texts: Vec<(PathBuf, Arc<Vec<u8>>)>,
+    pub texts: BTreeMap<PathBuf, Arc<Vec<u8>>>,
     /// The open sources that include the document.
     pub includers: Vec<PathBuf>,
 }
 
 /// A function, in terms that later edits leave valid.
 #[derive(Clone)]
-pub enum Target {
+pub enum FunctionName {
     Symbol(Symbol),
     /// A name in OpenCL C, and the line of the definition if only that overload is meant.
-    Named(String, Option<u32>),
+    InSource {
+        name: String,
+        line: Option<u32>,
+    },
 }
 
+#[derive(Clone)]
 pub enum Question {
-    Optimize(Target),
+    Optimize(FunctionName),
     Define(String),
 }
 
 pub enum Answer {
     /// Empty if there is no such function, or it cannot be compiled.
     Optimized(Vec<Optimized>, Recipe),
-    /// Files, lines and columns, as the compiler counts them.
-    Places(Vec<(PathBuf, u32, Range<u32>)>),
+    Places(Vec<SourcePlace>),
     Panicked,
+}
+
+/// As the compiler counts: from 1, and columns in bytes.
+pub struct SourcePlace {
+    pub file: PathBuf,
+    pub line: u32,
+    pub columns: Range<u32>,
+}
+
+pub(super) struct Asked {
+    pub ticket: Weak<()>,
+    pub question: Question,
 }
 
 /// A question lapses when the last of these is dropped.
@@ -74,7 +106,7 @@ pub enum Event {
 
 pub(super) enum Order {
     Check(Snapshot),
-    Ask(Weak<()>, Question),
+    Ask(Asked),
     LookAtDisk,
     Stop,
 }

@@ -8,15 +8,18 @@ mod messages;
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use parking_lot::Mutex;
 
-pub use self::handle::{Handle, Setup};
-use self::messages::Order;
-pub use self::messages::{Answer, Checked, Event, Kind, Question, Snapshot, Target, Ticket};
+pub use self::handle::Handle;
+pub use self::messages::{
+    Answer, Checked, Configure, Event, FunctionName, Kind, Question, Setup, Snapshot, SourcePlace,
+    Ticket,
+};
+use self::messages::{Asked, Order};
 use super::stamps::Stamps;
 use crate::cache::Cache;
 use crate::config::Configured;
@@ -30,18 +33,25 @@ struct Worker {
     setup: Setup,
     canceller: Arc<Mutex<Canceller>>,
     snapshot: Snapshot,
-    questions: VecDeque<(Weak<()>, Question)>,
+    questions: VecDeque<Asked>,
+    /// A check is due.
     is_outdated: bool,
+    /// The idle time after the last check has been used.
     is_prepared: bool,
     session: Option<Session>,
     /// The options for an input, while the files that they came from stay the same.
-    configured: Option<(PathBuf, Configured)>,
+    settings: Option<InputSettings>,
     /// The source that included the document last time.
     includer: Option<PathBuf>,
     /// The sources on disk that are still to be tried; `None` before the search.
-    guesses: Option<Vec<PathBuf>>,
+    guesses: Option<VecDeque<PathBuf>>,
     stamps: Stamps,
     last: Option<Checked>,
+}
+
+struct InputSettings {
+    input: PathBuf,
+    configured: Configured,
 }
 
 impl Worker {
@@ -54,7 +64,7 @@ impl Worker {
             is_outdated: false,
             is_prepared: true,
             session: None,
-            configured: None,
+            settings: None,
             includer: None,
             guesses: None,
             stamps: Stamps::default(),
@@ -63,26 +73,18 @@ impl Worker {
     }
 
     fn run(mut self, inbox: &Receiver<Order>) {
-        loop {
-            let is_idle = !self.is_outdated && self.is_prepared && self.questions.is_empty();
-            let first = match inbox.recv_timeout(if is_idle { POLL } else { Duration::ZERO }) {
-                Err(RecvTimeoutError::Disconnected) => return,
-                first => first.ok(),
-            };
-            let canceller = self.canceller.lock();
-            canceller.reset();
-            let orders: Vec<Order> = first.into_iter().chain(inbox.try_iter()).collect();
-            drop(canceller);
+        while let Some(orders) = self.receive(inbox) {
             for order in orders {
                 match order {
                     Order::Check(snapshot) => self.accept(snapshot),
-                    Order::Ask(ticket, question) => self.questions.push_back((ticket, question)),
+                    Order::Ask(asked) => self.questions.push_back(asked),
                     Order::LookAtDisk => {}
                     Order::Stop => return,
                 }
             }
             if self.stamps.refresh() {
-                (self.is_outdated, self.configured) = (true, None);
+                self.is_outdated = true;
+                self.settings = None;
             }
             if catch_unwind(AssertUnwindSafe(|| self.step())).is_err() {
                 self.recover();
@@ -94,25 +96,48 @@ impl Worker {
         }
     }
 
+    /// The orders that have come, for which an idle worker waits a while. `None` if the server is gone.
+    fn receive(&self, inbox: &Receiver<Order>) -> Option<Vec<Order>> {
+        let is_idle = !self.is_outdated && self.is_prepared && self.questions.is_empty();
+        let first = match inbox.recv_timeout(if is_idle { POLL } else { Duration::ZERO }) {
+            Ok(order) => Some(order),
+            Err(RecvTimeoutError::Timeout) => None,
+            Err(RecvTimeoutError::Disconnected) => return None,
+        };
+        // Under the lock, so that an order which is not among these cancels the next step.
+        let canceller = self.canceller.lock();
+        canceller.reset();
+        Some(first.into_iter().chain(inbox.try_iter()).collect())
+    }
+
     fn accept(&mut self, snapshot: Snapshot) {
         if let Some(session) = &mut self.session {
-            self.snapshot.texts.iter().for_each(|(path, _)| session.use_disk(path));
+            for path in self.snapshot.texts.keys() {
+                session.use_disk(path);
+            }
         }
-        (self.snapshot, self.is_outdated) = (snapshot, true);
+        self.snapshot = snapshot;
+        self.is_outdated = true;
     }
 
     /// Does the most urgent thing. If that is cancelled, it is still to do.
     fn step(&mut self) -> Result<(), Cancelled> {
-        self.questions.retain(|(ticket, _)| ticket.strong_count() > 0);
+        self.questions.retain(|asked| asked.ticket.strong_count() > 0);
         if self.is_outdated {
             let checked = self.check()?;
-            (self.is_outdated, self.is_prepared) = (false, false);
+            self.is_outdated = false;
+            self.is_prepared = false;
             self.report(checked);
-        } else if let Some(_ticket) = self.questions.front().and_then(|first| first.0.upgrade()) {
-            let answer = self.answer()?;
+        } else if let Some(asked) = self.questions.front()
+            // Holding it tells the server that withdrawing it needs an interrupt.
+            && let Some(_ticket) = asked.ticket.upgrade()
+        {
+            let answer = self.answer(&asked.question.clone())?;
             self.reply(answer);
         } else if !self.is_prepared {
-            self.session.as_mut().map_or(Ok(()), Session::prepare)?;
+            if let Some(session) = &mut self.session {
+                session.prepare()?;
+            }
             self.is_prepared = true;
         }
         Ok(())
@@ -120,11 +145,14 @@ impl Worker {
 
     /// The engine reports a panic in a pass itself. After any other, its state is not to be trusted.
     fn recover(&mut self) {
-        (self.session, self.is_prepared) = (None, true);
+        self.session = None;
+        self.is_prepared = true;
         let path = self.setup.path.clone();
         let mut checked = self.last.take().unwrap_or_else(|| self.nothing(&path));
-        if std::mem::take(&mut self.is_outdated) {
-            (checked.clock, checked.diagnostics) = (self.snapshot.clock, Vec::new());
+        let was_checking = std::mem::take(&mut self.is_outdated);
+        if was_checking {
+            checked.clock = self.snapshot.clock;
+            checked.diagnostics.clear();
         } else {
             self.reply(Answer::Panicked);
         }
@@ -138,15 +166,16 @@ impl Worker {
     }
 
     fn reply(&mut self, answer: Answer) {
-        if let Some((ticket, _)) = self.questions.pop_front() {
+        if let Some(Asked { ticket, .. }) = self.questions.pop_front() {
             let _ = self.setup.events.send(Event::Answered(ticket, answer));
         }
     }
 
     fn text(&self, path: &Path) -> Option<Arc<Vec<u8>>> {
-        match self.snapshot.texts.iter().find(|open| open.0 == path) {
-            Some((_, text)) => Some(text.clone()),
-            None => path.is_file().then(|| std::fs::read(path).ok().map(Arc::new))?,
+        match self.snapshot.texts.get(path) {
+            Some(text) => Some(text.clone()),
+            None if path.is_file() => std::fs::read(path).ok().map(Arc::new),
+            None => None,
         }
     }
 
