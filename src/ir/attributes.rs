@@ -111,6 +111,86 @@ impl Attributes {
     }
 }
 
+bitflags::bitflags! {
+    /// Whether some memory may be read, and whether it may be written.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct ModRef: u8 {
+        const READ = 1;
+        const WRITE = 1 << 1;
+    }
+}
+
+/// What a function's attributes allow it to do to each kind of memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MemoryEffects {
+    /// What its pointer arguments lead to.
+    pub arguments: ModRef,
+    /// State that the module cannot name.
+    pub inaccessible: ModRef,
+    pub other: ModRef,
+}
+
+impl MemoryEffects {
+    fn everywhere(access: ModRef) -> MemoryEffects {
+        MemoryEffects { arguments: access, inaccessible: access, other: access }
+    }
+
+    /// Reads `read, argmem: readwrite`. A clause without a place is about all of them, and later
+    /// clauses overrule it.
+    fn parse(clauses: &str) -> MemoryEffects {
+        let mut effects = MemoryEffects::everywhere(ModRef::empty());
+        for clause in clauses.split(',') {
+            let (place, access) = clause.split_once(':').unwrap_or(("", clause));
+            let access = match access.trim() {
+                "none" => ModRef::empty(),
+                "read" => ModRef::READ,
+                "write" => ModRef::WRITE,
+                _ => ModRef::all(),
+            };
+            match place.trim() {
+                "" => effects = MemoryEffects::everywhere(access),
+                "argmem" => effects.arguments = access,
+                "inaccessiblemem" => effects.inaccessible = access,
+                // `errnomem` and the like are each only a part of the rest.
+                _ => effects.other |= access,
+            }
+        }
+        effects
+    }
+}
+
+impl Attributes {
+    /// What `readnone`, `readonly` and `writeonly` leave, on a function or on a parameter.
+    pub fn stated_access(self) -> ModRef {
+        let mut access = ModRef::all();
+        if self.has("readnone") || self.has("writeonly") {
+            access -= ModRef::READ;
+        }
+        if self.has("readnone") || self.has("readonly") {
+            access -= ModRef::WRITE;
+        }
+        access
+    }
+
+    /// What `memory(...)` leaves of a function's effects, and the attributes that LLVM had before it.
+    pub fn memory_effects(self) -> MemoryEffects {
+        let stated = match self.get("memory") {
+            Some(AttributeValue::Arguments(clauses)) => MemoryEffects::parse(clauses.as_str()),
+            _ => MemoryEffects::everywhere(ModRef::all()),
+        };
+        let access = self.stated_access();
+        let unless_limited_to = |limits: &[&str]| {
+            if limits.iter().any(|limit| self.has(limit)) { ModRef::empty() } else { access }
+        };
+        let limits = ["argmemonly", "inaccessiblememonly", "inaccessiblemem_or_argmemonly"];
+        MemoryEffects {
+            arguments: stated.arguments & unless_limited_to(&["inaccessiblememonly"]),
+            inaccessible: stated.inaccessible & unless_limited_to(&["argmemonly"]),
+            other: stated.other & unless_limited_to(&limits),
+        }
+    }
+}
+
 impl fmt::Debug for Attributes {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.list().fmt(f)
@@ -158,16 +238,16 @@ impl SignatureData {
     }
 
     pub fn result(&self) -> Type {
-        self.ty.as_function().map_or(Type::VOID, |function| function.0)
+        self.ty.as_function().map_or(Type::VOID, |(result, _, _)| result)
     }
 
     #[inline]
     pub fn params(&self) -> &'static [Type] {
-        self.ty.as_function().map_or(&[], |function| function.1)
+        self.ty.as_function().map_or(&[], |(_, params, _)| params)
     }
 
     pub fn is_variadic(&self) -> bool {
-        self.ty.as_function().is_some_and(|function| function.2)
+        self.ty.as_function().is_some_and(|(_, _, is_variadic)| is_variadic)
     }
 
     /// Whether some parameter has this keyword attribute.
@@ -180,7 +260,8 @@ impl SignatureData {
         let passing = |set: &Attributes| {
             ["zeroext", "signext", "inreg", "byval", "byref", "sret"].map(|name| set.get(name))
         };
-        (self.ty, self.convention) == (other.ty, other.convention)
+        self.ty == other.ty
+            && self.convention == other.convention
             && passing(&self.result_attributes) == passing(&other.result_attributes)
             && self
                 .param_attributes

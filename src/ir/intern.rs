@@ -15,9 +15,15 @@ const RECENT: usize = 1 << 10;
 
 pub(super) struct Interner<T> {
     items: boxcar::Vec<T>,
-    index: Mutex<HashTable<(u64, u32)>>,
+    index: Mutex<HashTable<Slot>>,
     /// The last index found for each hash bucket, so that most look-ups take no lock.
     recent: [AtomicU32; RECENT],
+}
+
+/// Where an item is. The hash is kept so that the table can grow without reading the items.
+struct Slot {
+    hash: u64,
+    index: u32,
 }
 
 impl<T> Interner<T> {
@@ -49,8 +55,9 @@ impl<T> Interner<T> {
             return guess;
         }
         let mut index = self.index.lock();
-        let entry = index.entry(hash, |&(_, i)| matches(self.get(i)), |&(hash, _)| hash);
-        let found = entry.or_insert_with(|| (hash, self.items.push(create()) as u32)).get().1;
+        let entry = index.entry(hash, |slot| matches(self.get(slot.index)), |slot| slot.hash);
+        let add = || Slot { hash, index: self.items.push(create()) as u32 };
+        let found = entry.or_insert_with(add).get().index;
         recent.store(found, Ordering::Relaxed);
         found
     }

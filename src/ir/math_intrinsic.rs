@@ -1,4 +1,6 @@
 //! The LLVM intrinsics that are plain arithmetic with an exact result.
+//!
+//! The table of builtins tells which symbols name them, and [`fold`](super::fold) computes them.
 
 macro_rules! intrinsics {
     ($($variant:ident = $stem:literal / $arity:literal),* $(,)?) => {

@@ -64,7 +64,8 @@ pub(super) fn signature(signature: &SignatureData, is_intrinsic: bool) -> Check 
         require!(fits, ATTRIBUTE, "`immarg` applies only to intrinsics");
         returned(attributes, ty, result)?;
     }
-    let fits = !signature.has_param_with("writable") || may_write_arguments(*attributes);
+    let fits = !signature.has_param_with("writable")
+        || attributes.memory_effects().arguments.contains(ModRef::WRITE);
     require!(fits, ATTRIBUTE, "`writable` needs a function that may write to its arguments");
     let quoted = attributes.list().iter().filter(|attribute| attribute.is_quoted());
     let states: Vec<_> =
@@ -97,17 +98,6 @@ fn returned(attributes: Attributes, ty: Type, result: Type) -> Check {
     let fits = ty == result || is_same_size || is_same_space || !attributes.has("returned");
     require!(fits, ATTRIBUTE, "a `{ty}` cannot be `returned` as `{result}`");
     Ok(())
-}
-
-fn may_write_arguments(attributes: Attributes) -> bool {
-    if ["readnone", "readonly", "inaccessiblememonly"].iter().any(|name| attributes.has(name)) {
-        return false;
-    }
-    let Some(AttributeValue::Arguments(effects)) = attributes.get("memory") else { return true };
-    // A part without a place is about all of them, and later parts overrule it.
-    let mut parts = effects.as_str().rsplit(", ");
-    let last = parts.find(|part| part.starts_with("argmem:") || !part.contains(':'));
-    last.is_some_and(|part| part.ends_with("write"))
 }
 
 /// Checks the attributes of an argument that no parameter stands for.

@@ -140,5 +140,6 @@ pub const IMAGE_SAMPLES: &str = "int (ocl_image2d{/_array}_msaa{/_depth}_{ro/wo/
 
 pub const ENQUEUE_MARKER: &str =
     "int (ocl_queue, uint, generic const ocl_clkevent*, generic ocl_clkevent*)";
-pub const ND_RANGE: &str = "ndrange_t (private/generic const size_t*, \
-    private/generic const size_t*?, private/generic const size_t*?)";
+pub const ND_RANGE: &str = "
+    ndrange_t (private const size_t*, private const size_t*?, private const size_t*?)
+    | ndrange_t (generic const size_t*, generic const size_t*?, generic const size_t*?)";

@@ -1,15 +1,23 @@
-//! The effects of each instruction of one function, with each callee looked up once.
+//! What passes ask of one function's instructions: their [`Effects`], and whether they may be
+//! removed, copied or speculated. Each callee is asked of the [`Context`] once.
 
 use std::cell::RefCell;
 
-use super::effects::{Does, Effects, Intrinsic};
+use super::effects::{EffectFlags, Effects, Intrinsic};
 use crate::ir::*;
 use crate::passes::Context;
 
 pub struct Calls<'a> {
     context: &'a dyn Context,
-    /// By the callee's [`ConstId`]: the last signature that it was called with, and its effects.
-    known: RefCell<Vec<Option<(Signature, Effects)>>>,
+    /// The latest answer for each constant that has been a callee.
+    known: RefCell<ConstMap<Option<KnownCall>>>,
+}
+
+/// The effects of calling one callee with one signature.
+#[derive(Clone, Copy)]
+struct KnownCall {
+    signature: Signature,
+    effects: Effects,
 }
 
 impl<'a> Calls<'a> {
@@ -21,7 +29,7 @@ impl<'a> Calls<'a> {
     #[inline]
     pub fn effects_of(&self, function: &Function, inst: InstId) -> Effects {
         match function[inst].op.signature() {
-            Some(signature) => self.call(function, inst, signature),
+            Some(signature) => self.of_call(function, inst, signature),
             None => Effects::of_plain(&function[inst]),
         }
     }
@@ -29,58 +37,64 @@ impl<'a> Calls<'a> {
     #[inline]
     pub fn intrinsic(&self, function: &Function, inst: InstId) -> Option<Intrinsic> {
         // Asking about any other callee would only make this function depend on it.
-        function.callee(inst).filter(|name| name.as_str().starts_with("llvm."))?;
-        self.call(function, inst, function[inst].op.signature()?).intrinsic
+        if !function.callee(inst)?.is_llvm_reserved() {
+            return None;
+        }
+        self.of_call(function, inst, function[inst].op.signature()?).intrinsic
     }
 
-    fn call(&self, function: &Function, inst: InstId, signature: Signature) -> Effects {
-        let Some(callee) = function.operands(inst)[0].as_const() else { return Effects::UNKNOWN };
-        let known = self.known.borrow().get(callee.index()).copied().flatten();
-        let effects =
-            known.filter(|known| known.0 == signature).map(|known| known.1).unwrap_or_else(|| {
+    fn of_call(&self, function: &Function, call: InstId, signature: Signature) -> Effects {
+        let Some(callee) = function.operands(call)[0].as_const() else { return Effects::UNKNOWN };
+        let known = self.known.borrow()[callee];
+        let effects = match known {
+            Some(known) if known.signature == signature => known.effects,
+            _ => {
                 let effects = self.look_up(function, callee, signature);
-                let mut known = self.known.borrow_mut();
-                known.resize(function.consts().len(), None);
-                known[callee.index()] = Some((signature, effects));
+                self.known.borrow_mut()[callee] = Some(KnownCall { signature, effects });
                 effects
-            });
-        let is_volatile = || !matches!(*function.arguments(inst), [_, _, _, flag] if function.as_int(flag) == Some(0));
-        if matches!(effects.intrinsic, Some(Intrinsic::Copy | Intrinsic::Fill)) && is_volatile() {
-            return Effects { does: Does::all() - Does::CONVERGE, ..Effects::UNKNOWN };
-        }
-        effects
+            }
+        };
+        let moves_bytes = matches!(effects.intrinsic, Some(Intrinsic::Copy | Intrinsic::Fill));
+        if moves_bytes && may_be_volatile(function, call) { Effects::ORDERED } else { effects }
     }
 
     fn look_up(&self, function: &Function, callee: ConstId, signature: Signature) -> Effects {
-        let Some(name) = function[callee].as_global().filter(|_| signature.bundles.is_empty())
-        else {
+        let target = self.context.target();
+        let Some(name) = function[callee].as_global() else { return Effects::UNKNOWN };
+        if !signature.bundles.is_empty() {
             return Effects::UNKNOWN;
-        };
-        if let Some(&(_, declared)) = function.introduced.iter().find(|known| known.0 == name)
-            && declared.ty == signature.ty
-            && self.context.header_unlike(name, declared).is_none()
-        {
-            return Effects::of_declaration(name, declared, self.context.target());
+        }
+        if let Some(declared) = self.as_introduced(function, name, signature) {
+            return Effects::of_declaration(name, declared, target);
         }
         let mut effects = match self.context.callees().effects(name) {
             Some((ty, effects)) if ty == signature.ty => effects,
             // LLVM declares an intrinsic by itself.
-            None if name.as_str().starts_with("llvm.") => {
-                Effects::of_declaration(name, signature, self.context.target())
-            }
+            None if name.is_llvm_reserved() => Effects::of_declaration(name, signature, target),
             _ => Effects::UNKNOWN,
         };
-        // clang marks every call `convergent`; that counts only where the callee is a mystery.
-        let is_marked =
-            ["convergent", "noduplicate"].iter().any(|name| signature.attributes.has(name));
-        let is_mystery = || {
-            self.context.header(name).is_none_or(|header| !header.is_definition)
-                && crate::builtins::builtin(name.as_str()).is_none()
-        };
-        if is_marked && is_mystery() {
-            effects.does |= Does::CONVERGE;
+        // clang marks every call `convergent`, so that counts only where nothing better is known.
+        let is_marked = ["convergent", "noduplicate"].iter().any(|it| signature.attributes.has(it));
+        if is_marked && !self.is_defined(name) && !Effects::are_in_table(name, signature, target) {
+            effects.does |= EffectFlags::CONVERGENT;
         }
         effects
+    }
+
+    /// The declaration that an earlier pass gave a callee, unless the module has a different one.
+    fn as_introduced(
+        &self,
+        function: &Function,
+        name: Symbol,
+        call: Signature,
+    ) -> Option<Signature> {
+        let &(_, declared) = function.introduced.iter().find(|(known, _)| *known == name)?;
+        let stands = declared.ty == call.ty && self.context.header_unlike(name, declared).is_none();
+        stands.then_some(declared)
+    }
+
+    fn is_defined(&self, name: Symbol) -> bool {
+        self.context.header(name).is_some_and(|header| header.is_definition)
     }
 
     /// Whether a global is memory that nothing writes.
@@ -107,22 +121,18 @@ impl<'a> Calls<'a> {
     #[inline]
     pub fn is_convergent(&self, function: &Function, inst: InstId) -> bool {
         // A token cannot pass through a phi, so whatever makes one cannot be copied either.
-        function[inst].ty == Type::TOKEN
-            || self.effects_of(function, inst).does.contains(Does::CONVERGE)
+        function[inst].ty == Type::TOKEN || self.effects_of(function, inst).is_convergent()
     }
 
     /// Whether an instruction may run where it did not before, at no risk but that of poison.
     pub fn is_speculatable(&self, function: &Function, inst: InstId) -> bool {
-        use BinaryOp::*;
-        let operands = function.operands(inst);
+        use BinaryOp::{SDiv, SRem, UDiv, URem};
         match function[inst].op {
-            Op::Binary(op @ (UDiv | URem | SDiv | SRem)) => {
-                let all_ones =
-                    function[inst].ty.scalar().int_width().map(|width| low_bits(width.min(64)));
-                let divisor = function.as_const(operands[1]).and_then(Const::lane_int);
-                divisor.is_some_and(|divisor| {
-                    divisor != 0 && (matches!(op, UDiv | URem) || Some(divisor) != all_ones)
-                })
+            Op::Binary(UDiv | URem) => constant_divisor(function, inst).is_some_and(|it| it != 0),
+            Op::Binary(SDiv | SRem) => {
+                let width = function[inst].ty.scalar().int_width().unwrap_or(64);
+                let minus_one = low_bits(width.min(64));
+                constant_divisor(function, inst).is_some_and(|it| it != 0 && it != minus_one)
             }
             Op::Call(signature) => {
                 self.effects_of(function, inst) == Effects::default()
@@ -131,6 +141,15 @@ impl<'a> Calls<'a> {
             op => op.is_computation(),
         }
     }
+}
+
+/// Of a call of `memcpy`, `memmove` or `memset`.
+fn may_be_volatile(function: &Function, call: InstId) -> bool {
+    !matches!(*function.arguments(call), [_, _, _, flag] if function.as_int(flag) == Some(0))
+}
+
+fn constant_divisor(function: &Function, division: InstId) -> Option<u64> {
+    function.as_const(function.as_binary(division)?.right)?.lane_int()
 }
 
 /// Whether the attributes of a call without effects hold wherever it stands. Beside `noundef`, a
@@ -150,7 +169,6 @@ fn keeps_its_promises(function: &Function, call: InstId, signature: Signature) -
     if function.arguments(call).iter().all(|&argument| function.as_int(argument).is_some()) {
         sets.all(|set| is_vacuous(set) || only_poisons(set))
     } else {
-        function.callee(call).is_some_and(|name| name.as_str().starts_with("llvm."))
-            && sets.all(only_poisons)
+        function.callee(call).is_some_and(Symbol::is_llvm_reserved) && sets.all(only_poisons)
     }
 }

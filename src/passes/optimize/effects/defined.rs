@@ -1,6 +1,11 @@
 //! What a function may do, from its body.
+//!
+//! One walk in reverse postorder follows each pointer back to a parameter or to the function's own
+//! frame, through casts and offsets only. An access through a parameter is put down to that
+//! parameter, one to the frame or to a constant is invisible to callers, and any other counts as an
+//! access to all memory.
 
-use super::{Does, Effects, only_handles_pointers};
+use super::{ArgumentSet, EffectFlags, Effects, only_handles_pointers};
 use crate::analysis::{Cfg, Root, constant_address, derives_pointer, may_have_cycle};
 use crate::builtins;
 use crate::ir::*;
@@ -12,89 +17,121 @@ use crate::passes::optimize::may_change;
 #[derive(Clone, Copy)]
 enum Pointee {
     /// The function's own frame, or a constant.
-    Unseen,
-    Param(u32),
+    Invisible,
+    Param(usize),
     Other,
 }
 
 impl Effects {
     pub fn of_definition(function: &Function, context: &dyn Context) -> Effects {
-        let attributes = function.signature.attributes;
+        let (attributes, linkage) = (function.signature.attributes, function.placement.linkage);
         // The linker may pick another copy, which was optimised less and so may do more.
-        let is_exact = function.placement.linkage == Linkage::External
-            || function.placement.linkage.is_local();
-        let is_odd = function.signature.is_variadic()
+        let is_exact = linkage == Linkage::External || linkage.is_local();
+        // A library's barrier stays a barrier, however harmless its body looks.
+        let says_more_than_its_body = function.signature.is_variadic()
             || ["noduplicate", "returns_twice"].iter().any(|name| attributes.has(name))
-            || builtins::is_collective(function.name.as_str());
-        if is_exact && !is_odd && may_change(function) {
-            return of_body(function, context);
+            || builtins::may_synchronize(function.name);
+        if is_exact && !says_more_than_its_body && may_change(function) {
+            BodyWalk::new(function, context).run()
+        } else {
+            Effects::UNKNOWN
         }
-        Effects::UNKNOWN
     }
 }
 
-fn of_body(function: &Function, context: &dyn Context) -> Effects {
-    let (calls, signature) = (Calls::new(context), function.signature);
-    let mut effects = Effects::only(Does::FAULT);
-    effects
-        .does
-        .set(Does::ACT, !signature.attributes.has("willreturn") && may_have_cycle(function));
-    let mut params: Vec<Pointee> =
-        (0..).map(Pointee::Param).take(signature.params().len()).collect();
-    for (position, _) in
-        signature.param_attributes.iter().enumerate().filter(|it| it.1.has("byval"))
-    {
-        effects.reads.add(position);
-        params[position] = Pointee::Unseen;
+struct BodyWalk<'a> {
+    function: &'a Function,
+    target: &'a Target,
+    calls: Calls<'a>,
+    /// Whether each parameter is `byval`, and so part of the frame.
+    is_copied: Vec<bool>,
+    pointees: InstMap<Pointee>,
+    effects: Effects,
+}
+
+impl<'a> BodyWalk<'a> {
+    fn new(function: &'a Function, context: &'a dyn Context) -> BodyWalk<'a> {
+        BodyWalk {
+            function,
+            target: context.target(),
+            calls: Calls::new(context),
+            is_copied: function
+                .signature
+                .param_attributes
+                .iter()
+                .map(|it| it.has("byval"))
+                .collect(),
+            pointees: function.inst_map(Pointee::Other),
+            effects: Effects::only(EffectFlags::MAY_FAULT),
+        }
     }
 
-    let mut pointees = vec![Pointee::Other; function.inst_count()];
-    let pointee_of = |pointees: &[Pointee], pointer: Value| match pointer.kind() {
-        ValueKind::Inst(inst) => pointees[inst.index()],
-        ValueKind::Param(index) => params[index as usize],
-        ValueKind::Const(constant) => {
-            match constant_address(&context.target().layout, &function[constant])
-                .map(|it| it.object)
-            {
-                Some(Root::Global(name)) if calls.is_constant(name) => Pointee::Unseen,
-                _ => Pointee::Other,
+    fn run(mut self) -> Effects {
+        let function = self.function;
+        if !function.signature.attributes.has("willreturn") && may_have_cycle(function) {
+            self.effects.does |= EffectFlags::SIDE_EFFECTS;
+        }
+        for (position, &is_copied) in self.is_copied.iter().enumerate() {
+            if is_copied {
+                self.effects.reads |= ArgumentSet::only(position);
             }
         }
-        ValueKind::Block(_) => Pointee::Other,
-    };
-    // In this order a pointer comes before those that are derived from it.
-    for &inst in Cfg::new(function).order.iter().flat_map(|&block| &function[block].insts) {
+        // In this order a pointer comes before those that are derived from it.
+        for &block in &Cfg::new(function).order {
+            for &inst in &function[block].insts {
+                self.visit(inst);
+            }
+        }
+        self.effects
+    }
+
+    fn visit(&mut self, inst: InstId) {
+        let function = self.function;
         let (op, operands) = (function[inst].op, function.operands(inst));
         if op.is_alloca() {
-            pointees[inst.index()] = Pointee::Unseen;
+            self.pointees[inst] = Pointee::Invisible;
         } else if derives_pointer(function, inst) {
-            pointees[inst.index()] = pointee_of(&pointees, operands[0]);
-            continue;
+            self.pointees[inst] = self.pointee(operands[0]);
+            return;
         } else if only_handles_pointers(function, inst) {
-            continue;
+            return;
         }
-        let own = calls.effects_of(function, inst);
-        effects.does |= own.does;
-        let first = usize::from(op.signature().is_some());
-        for (position, &operand) in operands[first..].iter().enumerate() {
-            if !function.type_of(operand).is_pointer() {
-                continue;
+        let own = self.calls.effects_of(function, inst);
+        self.effects.does |= own.does;
+        let arguments = if op.signature().is_some() { &operands[1..] } else { operands };
+        for (position, &argument) in arguments.iter().enumerate() {
+            if function.type_of(argument).is_pointer() {
+                self.add_use(argument, own.on_argument(position), own.captures(position));
             }
-            match pointee_of(&pointees, operand) {
-                Pointee::Unseen => {}
-                Pointee::Other => effects.does |= own.through(position),
-                Pointee::Param(param) => {
-                    let sets = [
-                        (&mut effects.reads, own.reads),
-                        (&mut effects.writes, own.writes),
-                        (&mut effects.keeps, own.keeps),
-                    ];
-                    for (set, _) in sets.into_iter().filter(|set| set.1.has(position)) {
-                        set.add(param as usize);
-                    }
+        }
+    }
+
+    fn add_use(&mut self, pointer: Value, access: ModRef, is_captured: bool) {
+        match self.pointee(pointer) {
+            Pointee::Invisible => {}
+            Pointee::Other => self.effects.does |= access.into(),
+            Pointee::Param(position) => {
+                self.effects.add_access(ArgumentSet::only(position), access);
+                if is_captured {
+                    self.effects.keeps |= ArgumentSet::only(position);
                 }
             }
         }
     }
-    effects
+
+    fn pointee(&self, pointer: Value) -> Pointee {
+        match pointer.kind() {
+            ValueKind::Inst(inst) => self.pointees[inst],
+            ValueKind::Param(index) if self.is_copied[index as usize] => Pointee::Invisible,
+            ValueKind::Param(index) => Pointee::Param(index as usize),
+            ValueKind::Const(constant) => {
+                let address = constant_address(&self.target.layout, &self.function[constant]);
+                match address.map(|address| address.object) {
+                    Some(Root::Global(name)) if self.calls.is_constant(name) => Pointee::Invisible,
+                    _ => Pointee::Other,
+                }
+            }
+            ValueKind::Block(_) => Pointee::Other,
+        }
+    }
 }
