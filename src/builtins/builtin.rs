@@ -9,7 +9,7 @@ use super::{
     Availability, Convergence, Dialect, Element, Extent, Feature, MemoryUse, Operation, Param,
     Rounding, Scope, SpirvOp, Variance,
 };
-use crate::ir::{MathIntrinsic, SignatureData, Target};
+use crate::ir::{MathIntrinsic, SignatureData, Target, Type};
 
 /// Every overload that some symbol has turned out to name. Like symbols, they are never freed.
 static OVERLOADS: boxcar::Vec<Overload> = boxcar::Vec::new();
@@ -221,6 +221,12 @@ impl Builtin {
             Dialect::Llvm => true,
             Dialect::Spirv | Dialect::Intel | Dialect::Runtime => false,
         }
+    }
+
+    /// Whether these are the types that OpenCL C gives it, with no vector passed as something else.
+    pub fn is_called_directly(self, result: Type, arguments: &[Type]) -> bool {
+        let mut prototypes = self.overload().types.iter().flat_map(|types| &types.prototypes);
+        prototypes.any(|(prototype, binding)| prototype.has_exactly(*binding, result, arguments))
     }
 
     /// Whether a function of this type can be it.

@@ -14,6 +14,7 @@ mod builtin;
 mod clang;
 mod effects;
 mod element;
+mod fold;
 mod lookup;
 mod mangle;
 pub mod ordering;

@@ -167,6 +167,13 @@ impl Prototype {
             && self.params.iter().zip(params).zip(types).all(param_fits)
     }
 
+    /// Whether these are its types, as SPIR passes them.
+    pub fn has_exactly(&self, binding: Binding, result: Type, params: &[Type]) -> bool {
+        let mut pairs = self.patterns().zip(params.iter().chain([&result]));
+        params.len() == self.params.len()
+            && pairs.all(|(pattern, &ty)| pattern.is_passed_as(ty, binding, true))
+    }
+
     /// The result's type, and each list of parameters that the prototype has under a binding.
     pub fn instantiate(
         &self,

@@ -3,8 +3,9 @@
 use rspirv::spirv::{BuiltIn, Op, OpenclStd100Op};
 use serde::{Deserialize, Serialize};
 
+use super::fold::{Folder, Lane};
 use super::{Element, Feature};
-use crate::ir::MathIntrinsic;
+use crate::ir::{Const, MathIntrinsic, Type};
 
 /// All that is known of one operation.
 pub(super) struct Row {
@@ -18,6 +19,8 @@ pub(super) struct Row {
     pub is_lanewise: bool,
     /// Whether it tells a work-item its place in the launch, or the launch's shape.
     pub is_work_item_query: bool,
+    /// For its names in OpenCL C. An intrinsic has its own meaning.
+    pub folder: Option<Folder>,
 }
 
 /// One way to name an operation.
@@ -195,6 +198,7 @@ pub(super) const fn opaque(spellings: Spellings) -> Row {
         variance: Variance::Unknown,
         is_lanewise: false,
         is_work_item_query: false,
+        folder: None,
     }
 }
 
@@ -245,6 +249,18 @@ impl Row {
 
     pub const fn variable(self, variable: BuiltIn) -> Row {
         Row { spirv: Spirv::Variable(variable), ..self }
+    }
+
+    pub const fn folds(self, lane: fn(&Lane) -> Option<Const>) -> Row {
+        Row { folder: Some(Folder::Lanes(lane)), ..self }
+    }
+
+    pub const fn folds_like(self, intrinsic: MathIntrinsic) -> Row {
+        Row { folder: Some(Folder::Like(intrinsic)), ..self }
+    }
+
+    pub const fn folds_vectors(self, whole: fn(Type, &[&Const]) -> Option<Const>) -> Row {
+        Row { folder: Some(Folder::Vectors(whole)), ..self }
     }
 
     pub const fn of_sub_group(self) -> Row {

@@ -3,6 +3,7 @@
 //! A pass has never heard of salsa, files, threads or line numbers. All that it knows beyond its
 //! input comes through the [`Context`] or the [`ModuleContext`](module::ModuleContext).
 
+mod callees;
 mod inspection;
 pub mod lower;
 pub mod module;
@@ -13,6 +14,7 @@ mod table;
 
 use std::sync::Arc;
 
+pub(crate) use callees::resolve_call;
 pub use inspection::{Changes, Inspection, Probes, Remark, StepBudget};
 pub use pipeline::{Abi, OptLevel, Recipe, Stage};
 pub use table::{PASSES, find};

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use regex::Regex;
 use respin::internal::builtins::{self, Operation};
 use respin::internal::front::llvm::Reader;
+use respin::internal::front::{IrText, Validity};
 use respin::internal::ir::Module;
 use respin::internal::workers::Workers;
 
@@ -17,6 +18,9 @@ use crate::support::{Outcome, for_each, pipe, read, run};
 /// Vendors' functions that have no row, and so are taken as they are declared.
 const WITHOUT_ROWS: &str =
     "^(amd_|arm_|intel_convert_|intel_sub_group_(avc_|ime_|block_prefetch_))";
+
+/// What clang 14 declares for `half` by mistake. The specification and later clangs lack it.
+const MISTAKES: &str = r"^_Z\d+(fast_\w+Dh|vloadm|vstoreDh)";
 
 /// What the table has although the header does not, by the symbol.
 const NOT_IN_THE_HEADER: &[&str] = &[
@@ -73,7 +77,7 @@ impl Header {
     }
 
     /// A module that calls every overload.
-    fn module(&self) -> Outcome<Module> {
+    fn module(&self) -> Outcome<Arc<Module>> {
         let tree = pipe(self.clang()?.args(["-fsyntax-only", "-Xclang", "-ast-dump"]), "")?;
         let declaration = Regex::new(r"^.-FunctionDecl .* (\w+) '[^(]*\(([^']*)\)'").unwrap();
         let without_row = Regex::new(WITHOUT_ROWS).unwrap();
@@ -96,9 +100,10 @@ impl Header {
             ["declare", "target", "%", "attributes"].iter().any(|start| line.starts_with(start))
         });
         let text = declarations.collect::<Vec<_>>().join("\n").into_bytes();
-        let revision = Reader::new(None).read(&Arc::new(text), false, &Serial);
-        assert!(!revision.has_errors(), "{:?}", revision.diagnostics);
-        Ok(revision.module().clone())
+        let input = IrText { bytes: Arc::new(text), hidden_lines: false };
+        let revision = Reader::new(None).read(&input, false, &Serial);
+        assert_eq!(revision.validity, Validity::Valid, "{:?}", revision.diagnostics);
+        Ok(revision.module)
     }
 }
 
@@ -119,6 +124,7 @@ fn every_overload_in_the_header_is_a_builtin() {
         (22, "x86_64", "CL2.0"),
     ];
     let headers = headers.map(|(clang, triple, standard)| Header { clang, triple, standard });
+    let mistakes = Regex::new(MISTAKES).unwrap();
     for_each(&headers, |header| {
         let module = header.module()?;
         assert!(module.functions.len() > 7000, "{header:?}");
@@ -126,7 +132,7 @@ fn every_overload_in_the_header_is_a_builtin() {
         for function in module.functions.iter().map(|function| &function.item) {
             let found =
                 builtins::resolve(function.name, &function.signature, &module.target, || false);
-            if found.provided().is_none() {
+            if found.provided().is_none() && !mistakes.is_match(function.name.as_str()) {
                 lost.push(format!("{}: {found:?}", function.name));
             }
         }

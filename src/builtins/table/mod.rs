@@ -19,6 +19,7 @@ use super::MemoryUse::{
 };
 use super::Variance::{OfArguments, PerSubGroup, PerWorkItem, SharedByScope, Unknown};
 use super::VectorLayout::{AlignedHalves, Halves, Packed};
+use super::fold::{convert, float, integer, relational, vector};
 use super::row::*;
 use crate::ir::MathIntrinsic as Math;
 
@@ -168,9 +169,10 @@ table! {
     Atanh: lanewise(&[generic("atanh", FLOATS, UNARY)]).std(&[Cl::atanh]),
     Atanpi: lanewise(&[generic("atanpi", FLOATS, UNARY)]).std(&[Cl::atanpi]),
     Cbrt: lanewise(&[generic("cbrt", FLOATS, UNARY)]).std(&[Cl::cbrt]),
-    Ceil: lanewise(&[generic("ceil", FLOATS, UNARY), math(Math::Ceil)]).std(&[Cl::ceil]),
+    Ceil: lanewise(&[generic("ceil", FLOATS, UNARY), math(Math::Ceil)]).std(&[Cl::ceil])
+        .folds_like(Math::Ceil),
     Copysign: lanewise(&[generic("copysign", FLOATS, BINARY), math(Math::CopySign)])
-        .std(&[Cl::copysign]),
+        .std(&[Cl::copysign]).folds_like(Math::CopySign),
     Cos: lanewise(&[generic("cos", FLOATS, UNARY), llvm("cos")]).std(&[Cl::cos]),
     Cosh: lanewise(&[generic("cosh", FLOATS, UNARY), llvm("cosh")]).std(&[Cl::cosh]),
     Cospi: lanewise(&[generic("cospi", FLOATS, UNARY)]).std(&[Cl::cospi]),
@@ -180,48 +182,58 @@ table! {
     Exp10: lanewise(&[generic("exp10", FLOATS, UNARY), llvm("exp10")]).std(&[Cl::exp10]),
     Exp2: lanewise(&[generic("exp2", FLOATS, UNARY), llvm("exp2")]).std(&[Cl::exp2]),
     Expm1: lanewise(&[generic("expm1", FLOATS, UNARY)]).std(&[Cl::expm1]),
-    Fabs: lanewise(&[generic("fabs", FLOATS, UNARY), math(Math::FAbs)]).std(&[Cl::fabs]),
-    Fdim: lanewise(&[generic("fdim", FLOATS, BINARY)]).std(&[Cl::fdim]),
-    Floor: lanewise(&[generic("floor", FLOATS, UNARY), math(Math::Floor)]).std(&[Cl::floor]),
-    Fma: lanewise(&[generic("fma", FLOATS, TERNARY), math(Math::Fma)]).std(&[Cl::fma]),
-    Fmax: lanewise(&[generic("fmax", FLOATS, MIN_MAX), math(Math::MaxNum)]).std(&[Cl::fmax]),
-    Fmin: lanewise(&[generic("fmin", FLOATS, MIN_MAX), math(Math::MinNum)]).std(&[Cl::fmin]),
-    Fmod: lanewise(&[generic("fmod", FLOATS, BINARY)]).std(&[Cl::fmod]),
+    Fabs: lanewise(&[generic("fabs", FLOATS, UNARY), math(Math::FAbs)]).std(&[Cl::fabs])
+        .folds_like(Math::FAbs),
+    Fdim: lanewise(&[generic("fdim", FLOATS, BINARY)]).std(&[Cl::fdim]).folds(float::fdim),
+    Floor: lanewise(&[generic("floor", FLOATS, UNARY), math(Math::Floor)]).std(&[Cl::floor])
+        .folds_like(Math::Floor),
+    Fma: lanewise(&[generic("fma", FLOATS, TERNARY), math(Math::Fma)]).std(&[Cl::fma])
+        .folds_like(Math::Fma),
+    Fmax: lanewise(&[generic("fmax", FLOATS, MIN_MAX), math(Math::MaxNum)]).std(&[Cl::fmax])
+        .folds(float::fmax),
+    Fmin: lanewise(&[generic("fmin", FLOATS, MIN_MAX), math(Math::MinNum)]).std(&[Cl::fmin])
+        .folds(float::fmin),
+    Fmod: lanewise(&[generic("fmod", FLOATS, BINARY)]).std(&[Cl::fmod]).folds(float::fmod),
     Hypot: lanewise(&[generic("hypot", FLOATS, BINARY)]).std(&[Cl::hypot]),
-    Ilogb: lanewise(&[generic("ilogb", FLOATS, "intn (Tn)")]).std(&[Cl::ilogb]),
+    Ilogb: lanewise(&[generic("ilogb", FLOATS, "intn (Tn)")]).std(&[Cl::ilogb]).folds(float::ilogb),
     Ldexp: lanewise(&[generic("ldexp", FLOATS, "Tn (Tn, intn) | Tv (Tv, int)"), llvm("ldexp")])
-        .std(&[Cl::ldexp]),
+        .std(&[Cl::ldexp]).folds(float::ldexp),
     Lgamma: lanewise(&[generic("lgamma", FLOATS, UNARY)]).std(&[Cl::lgamma]),
     Log: lanewise(&[generic("log", FLOATS, UNARY), llvm("log")]).std(&[Cl::log]),
     Log10: lanewise(&[generic("log10", FLOATS, UNARY), llvm("log10")]).std(&[Cl::log10]),
     Log1p: lanewise(&[generic("log1p", FLOATS, UNARY)]).std(&[Cl::log1p]),
     Log2: lanewise(&[generic("log2", FLOATS, UNARY), llvm("log2")]).std(&[Cl::log2]),
-    Logb: lanewise(&[generic("logb", FLOATS, UNARY)]).std(&[Cl::logb]),
+    Logb: lanewise(&[generic("logb", FLOATS, UNARY)]).std(&[Cl::logb]).folds(float::logb),
     Mad: lanewise(&[generic("mad", FLOATS, TERNARY), math(Math::FMulAdd)]).std(&[Cl::mad]),
-    Maxmag: lanewise(&[generic("maxmag", FLOATS, BINARY)]).std(&[Cl::maxmag]),
-    Minmag: lanewise(&[generic("minmag", FLOATS, BINARY)]).std(&[Cl::minmag]),
+    Maxmag: lanewise(&[generic("maxmag", FLOATS, BINARY)]).std(&[Cl::maxmag]).folds(float::maxmag),
+    Minmag: lanewise(&[generic("minmag", FLOATS, BINARY)]).std(&[Cl::minmag]).folds(float::minmag),
     Nan: lanewise(&[generic("nan", FLOATS, "Tn (uTn)")]).std(&[Cl::nan]),
-    Nextafter: lanewise(&[generic("nextafter", FLOATS, BINARY)]).std(&[Cl::nextafter]),
+    Nextafter: lanewise(&[generic("nextafter", FLOATS, BINARY)]).std(&[Cl::nextafter])
+        .folds(float::nextafter),
     Pow: lanewise(&[generic("pow", FLOATS, BINARY), llvm("pow")]).std(&[Cl::pow]),
     Pown: lanewise(&[generic("pown", FLOATS, "Tn (Tn, intn)")]).std(&[Cl::pown]),
     Powr: lanewise(&[generic("powr", FLOATS, BINARY)]).std(&[Cl::powr]),
-    Remainder: lanewise(&[generic("remainder", FLOATS, BINARY)]).std(&[Cl::remainder]),
+    Remainder: lanewise(&[generic("remainder", FLOATS, BINARY)]).std(&[Cl::remainder])
+        .folds(float::remainder),
     Rint: lanewise(&[
         generic("rint", FLOATS, UNARY),
         math(Math::Rint), math(Math::RoundEven), math(Math::NearbyInt),
-    ]).std(&[Cl::rint]),
+    ]).std(&[Cl::rint]).folds_like(Math::Rint),
     Rootn: lanewise(&[generic("rootn", FLOATS, "Tn (Tn, intn)")]).std(&[Cl::rootn]),
-    Round: lanewise(&[generic("round", FLOATS, UNARY), math(Math::Round)]).std(&[Cl::round]),
+    Round: lanewise(&[generic("round", FLOATS, UNARY), math(Math::Round)]).std(&[Cl::round])
+        .folds_like(Math::Round),
     Rsqrt: lanewise(&[generic("rsqrt", FLOATS, UNARY)]).std(&[Cl::rsqrt]),
     Sin: lanewise(&[generic("sin", FLOATS, UNARY), llvm("sin")]).std(&[Cl::sin]),
     Sinh: lanewise(&[generic("sinh", FLOATS, UNARY), llvm("sinh")]).std(&[Cl::sinh]),
     Sinpi: lanewise(&[generic("sinpi", FLOATS, UNARY)]).std(&[Cl::sinpi]),
-    Sqrt: lanewise(&[generic("sqrt", FLOATS, UNARY), math(Math::Sqrt)]).std(&[Cl::sqrt]),
+    Sqrt: lanewise(&[generic("sqrt", FLOATS, UNARY), math(Math::Sqrt)]).std(&[Cl::sqrt])
+        .folds(float::sqrt),
     Tan: lanewise(&[generic("tan", FLOATS, UNARY), llvm("tan")]).std(&[Cl::tan]),
     Tanh: lanewise(&[generic("tanh", FLOATS, UNARY), llvm("tanh")]).std(&[Cl::tanh]),
     Tanpi: lanewise(&[generic("tanpi", FLOATS, UNARY)]).std(&[Cl::tanpi]),
     Tgamma: lanewise(&[generic("tgamma", FLOATS, UNARY)]).std(&[Cl::tgamma]),
-    Trunc: lanewise(&[generic("trunc", FLOATS, UNARY), math(Math::Trunc)]).std(&[Cl::trunc]),
+    Trunc: lanewise(&[generic("trunc", FLOATS, UNARY), math(Math::Trunc)]).std(&[Cl::trunc])
+        .folds_like(Math::Trunc),
     Fract: using(SECOND_FLOAT, &[generic("fract", FLOATS, "Tn (Tn, mutable Tn*)")])
         .std(&[Cl::fract]),
     Modf: using(SECOND_FLOAT, &[generic("modf", FLOATS, "Tn (Tn, mutable Tn*)")]).std(&[Cl::modf]),
@@ -264,45 +276,54 @@ table! {
 
     // Integer functions
     Abs: lanewise(&[generic("abs", INTEGERS, "uTn (Tn)"), math(Math::Abs)])
-        .std(&[Cl::s_abs, Cl::u_abs]),
+        .std(&[Cl::s_abs, Cl::u_abs]).folds(integer::abs),
     AbsDiff: lanewise(&[generic("abs_diff", INTEGERS, "uTn (Tn, Tn)")])
-        .std(&[Cl::s_abs_diff, Cl::u_abs_diff]),
+        .std(&[Cl::s_abs_diff, Cl::u_abs_diff]).folds(integer::abs_diff),
     AddSat: lanewise(&[
         generic("add_sat", INTEGERS, BINARY),
         math(Math::SAddSat), math(Math::UAddSat),
-    ]).std(&[Cl::s_add_sat, Cl::u_add_sat]),
+    ]).std(&[Cl::s_add_sat, Cl::u_add_sat]).folds(integer::add_sat),
     SubSat: lanewise(&[
         generic("sub_sat", INTEGERS, BINARY),
         math(Math::SSubSat), math(Math::USubSat),
-    ]).std(&[Cl::s_sub_sat, Cl::u_sub_sat]),
-    Hadd: lanewise(&[generic("hadd", INTEGERS, BINARY)]).std(&[Cl::s_hadd, Cl::u_hadd]),
-    Rhadd: lanewise(&[generic("rhadd", INTEGERS, BINARY)]).std(&[Cl::s_rhadd, Cl::u_rhadd]),
-    MulHi: lanewise(&[generic("mul_hi", INTEGERS, BINARY)]).std(&[Cl::s_mul_hi, Cl::u_mul_hi]),
-    MadHi: lanewise(&[generic("mad_hi", INTEGERS, TERNARY)]).std(&[Cl::s_mad_hi, Cl::u_mad_hi]),
-    MadSat: lanewise(&[generic("mad_sat", INTEGERS, TERNARY)]).std(&[Cl::s_mad_sat, Cl::u_mad_sat]),
-    Mul24: lanewise(&[generic("mul24", INTS, BINARY)]).std(&[Cl::s_mul24, Cl::u_mul24]),
-    Mad24: lanewise(&[generic("mad24", INTS, TERNARY)]).std(&[Cl::s_mad24, Cl::u_mad24]),
-    Clz: lanewise(&[generic("clz", INTEGERS, UNARY), math(Math::Ctlz)]).std(&[Cl::clz]),
+    ]).std(&[Cl::s_sub_sat, Cl::u_sub_sat]).folds(integer::sub_sat),
+    Hadd: lanewise(&[generic("hadd", INTEGERS, BINARY)]).std(&[Cl::s_hadd, Cl::u_hadd])
+        .folds(integer::hadd),
+    Rhadd: lanewise(&[generic("rhadd", INTEGERS, BINARY)]).std(&[Cl::s_rhadd, Cl::u_rhadd])
+        .folds(integer::rhadd),
+    MulHi: lanewise(&[generic("mul_hi", INTEGERS, BINARY)]).std(&[Cl::s_mul_hi, Cl::u_mul_hi])
+        .folds(integer::mul_hi),
+    MadHi: lanewise(&[generic("mad_hi", INTEGERS, TERNARY)]).std(&[Cl::s_mad_hi, Cl::u_mad_hi])
+        .folds(integer::mad_hi),
+    MadSat: lanewise(&[generic("mad_sat", INTEGERS, TERNARY)]).std(&[Cl::s_mad_sat, Cl::u_mad_sat])
+        .folds(integer::mad_sat),
+    Mul24: lanewise(&[generic("mul24", INTS, BINARY)]).std(&[Cl::s_mul24, Cl::u_mul24])
+        .folds(integer::mul24),
+    Mad24: lanewise(&[generic("mad24", INTS, TERNARY)]).std(&[Cl::s_mad24, Cl::u_mad24])
+        .folds(integer::mad24),
+    Clz: lanewise(&[generic("clz", INTEGERS, UNARY), math(Math::Ctlz)]).std(&[Cl::clz])
+        .folds(integer::clz),
     Ctz: lanewise(&[generic("ctz", INTEGERS, UNARY).needs(Feature::Ctz), math(Math::Cttz)])
-        .std(&[Cl::ctz]),
+        .std(&[Cl::ctz]).folds(integer::ctz),
     Popcount: lanewise(&[generic("popcount", INTEGERS, UNARY).since(1, 2), math(Math::Ctpop)])
-        .std(&[Cl::popcount]),
-    Rotate: lanewise(&[generic("rotate", INTEGERS, BINARY)]).std(&[Cl::rotate]),
+        .std(&[Cl::popcount]).folds_like(Math::Ctpop),
+    Rotate: lanewise(&[generic("rotate", INTEGERS, BINARY)]).std(&[Cl::rotate])
+        .folds(integer::rotate),
     Upsample: lanewise(&[generic("upsample", BELOW_LONG, "wTn (Tn, uTn)")])
-        .std(&[Cl::s_upsample, Cl::u_upsample]),
+        .std(&[Cl::s_upsample, Cl::u_upsample]).folds(integer::upsample),
     BitReverse: lanewise(&[
         generic("bit_reverse", INTEGERS, UNARY).extension(BIT_OPS),
         math(Math::BitReverse),
-    ]).core(&[Op::BitReverse]),
+    ]).core(&[Op::BitReverse]).folds_like(Math::BitReverse),
     BitfieldInsert: lanewise(&[
         generic("bitfield_insert", INTEGERS, "Tn (Tn, Tn, uint, uint)").extension(BIT_OPS),
-    ]).core(&[Op::BitFieldInsert]),
+    ]).core(&[Op::BitFieldInsert]).folds(integer::bitfield_insert),
     BitfieldExtractSigned: lanewise(&[
         generic("bitfield_extract_signed", INTEGERS, "sTn (Tn, uint, uint)").extension(BIT_OPS),
-    ]).core(&[Op::BitFieldSExtract]),
+    ]).core(&[Op::BitFieldSExtract]).folds(integer::bitfield_extract_signed),
     BitfieldExtractUnsigned: lanewise(&[
         generic("bitfield_extract_unsigned", INTEGERS, "uTn (Tn, uint, uint)").extension(BIT_OPS),
-    ]).core(&[Op::BitFieldUExtract]),
+    ]).core(&[Op::BitFieldUExtract]).folds(integer::bitfield_extract_unsigned),
     IntegerDot: pure(&[
         opencl("dot", BYTE_DOT).extension(DOT_PRODUCT),
         opencl("dot_4x8packed_uu_uint", "uint (uint, uint)").extension(DOT_PRODUCT),
@@ -317,16 +338,17 @@ table! {
 
     // Common functions
     Min: lanewise(&[generic("min", NUMBERS, MIN_MAX), math(Math::SMin), math(Math::UMin)])
-        .std(&[Cl::s_min, Cl::u_min, Cl::fmin_common]),
+        .std(&[Cl::s_min, Cl::u_min, Cl::fmin_common]).folds(float::min),
     Max: lanewise(&[generic("max", NUMBERS, MIN_MAX), math(Math::SMax), math(Math::UMax)])
-        .std(&[Cl::s_max, Cl::u_max, Cl::fmax_common]),
+        .std(&[Cl::s_max, Cl::u_max, Cl::fmax_common]).folds(float::max),
     Clamp: lanewise(&[generic("clamp", NUMBERS, "Tn (Tn, Tn, Tn) | Tv (Tv, T, T)")])
-        .std(&[Cl::s_clamp, Cl::u_clamp, Cl::fclamp]),
+        .std(&[Cl::s_clamp, Cl::u_clamp, Cl::fclamp]).folds(float::clamp),
     Degrees: lanewise(&[generic("degrees", FLOATS, UNARY)]).std(&[Cl::degrees]),
     Radians: lanewise(&[generic("radians", FLOATS, UNARY)]).std(&[Cl::radians]),
-    Sign: lanewise(&[generic("sign", FLOATS, UNARY)]).std(&[Cl::sign]),
+    Sign: lanewise(&[generic("sign", FLOATS, UNARY)]).std(&[Cl::sign]).folds(float::sign),
     Mix: lanewise(&[generic("mix", FLOATS, "Tn (Tn, Tn, Tn) | Tv (Tv, Tv, T)")]).std(&[Cl::mix]),
-    Step: lanewise(&[generic("step", FLOATS, "Tn (Tn, Tn) | Tv (T, Tv)")]).std(&[Cl::step]),
+    Step: lanewise(&[generic("step", FLOATS, "Tn (Tn, Tn) | Tv (T, Tv)")]).std(&[Cl::step])
+        .folds(float::step),
     Smoothstep: lanewise(&[generic("smoothstep", FLOATS, "Tn (Tn, Tn, Tn) | Tv (T, T, Tv)")])
         .std(&[Cl::smoothstep]),
 
@@ -343,28 +365,38 @@ table! {
         .std(&[Cl::fast_normalize]),
 
     // Relational functions
-    IsEqual: lanewise(&[generic("isequal", FLOATS, COMPARISON)]).core(&[Op::FOrdEqual]),
-    IsNotEqual: lanewise(&[generic("isnotequal", FLOATS, COMPARISON)]).core(&[Op::FUnordNotEqual]),
-    IsGreater: lanewise(&[generic("isgreater", FLOATS, COMPARISON)]).core(&[Op::FOrdGreaterThan]),
+    IsEqual: lanewise(&[generic("isequal", FLOATS, COMPARISON)]).core(&[Op::FOrdEqual])
+        .folds(relational::is_equal),
+    IsNotEqual: lanewise(&[generic("isnotequal", FLOATS, COMPARISON)]).core(&[Op::FUnordNotEqual])
+        .folds(relational::is_not_equal),
+    IsGreater: lanewise(&[generic("isgreater", FLOATS, COMPARISON)]).core(&[Op::FOrdGreaterThan])
+        .folds(relational::is_greater),
     IsGreaterEqual: lanewise(&[generic("isgreaterequal", FLOATS, COMPARISON)])
-        .core(&[Op::FOrdGreaterThanEqual]),
-    IsLess: lanewise(&[generic("isless", FLOATS, COMPARISON)]).core(&[Op::FOrdLessThan]),
+        .core(&[Op::FOrdGreaterThanEqual]).folds(relational::is_greater_equal),
+    IsLess: lanewise(&[generic("isless", FLOATS, COMPARISON)]).core(&[Op::FOrdLessThan])
+        .folds(relational::is_less),
     IsLessEqual: lanewise(&[generic("islessequal", FLOATS, COMPARISON)])
-        .core(&[Op::FOrdLessThanEqual]),
+        .core(&[Op::FOrdLessThanEqual]).folds(relational::is_less_equal),
     IsLessGreater: lanewise(&[generic("islessgreater", FLOATS, COMPARISON)])
-        .core(&[Op::FOrdNotEqual]),
-    IsOrdered: lanewise(&[generic("isordered", FLOATS, COMPARISON)]).core(&[Op::Ordered]),
-    IsUnordered: lanewise(&[generic("isunordered", FLOATS, COMPARISON)]).core(&[Op::Unordered]),
-    IsFinite: lanewise(&[generic("isfinite", FLOATS, TEST)]).core(&[Op::IsFinite]),
-    IsInf: lanewise(&[generic("isinf", FLOATS, TEST)]).core(&[Op::IsInf]),
-    IsNan: lanewise(&[generic("isnan", FLOATS, TEST)]).core(&[Op::IsNan]),
-    IsNormal: lanewise(&[generic("isnormal", FLOATS, TEST)]).core(&[Op::IsNormal]),
-    Signbit: lanewise(&[generic("signbit", FLOATS, TEST)]).core(&[Op::SignBitSet]),
-    Any: pure(&[generic("any", SIGNED, "int (Tn)")]).core(&[Op::Any]),
-    All: pure(&[generic("all", SIGNED, "int (Tn)")]).core(&[Op::All]),
-    Bitselect: lanewise(&[generic("bitselect", NUMBERS, TERNARY)]).std(&[Cl::bitselect]),
+        .core(&[Op::FOrdNotEqual]).folds(relational::is_less_greater),
+    IsOrdered: lanewise(&[generic("isordered", FLOATS, COMPARISON)]).core(&[Op::Ordered])
+        .folds(relational::is_ordered),
+    IsUnordered: lanewise(&[generic("isunordered", FLOATS, COMPARISON)]).core(&[Op::Unordered])
+        .folds(relational::is_unordered),
+    IsFinite: lanewise(&[generic("isfinite", FLOATS, TEST)]).core(&[Op::IsFinite])
+        .folds(relational::is_finite),
+    IsInf: lanewise(&[generic("isinf", FLOATS, TEST)]).core(&[Op::IsInf]).folds(relational::is_inf),
+    IsNan: lanewise(&[generic("isnan", FLOATS, TEST)]).core(&[Op::IsNan]).folds(relational::is_nan),
+    IsNormal: lanewise(&[generic("isnormal", FLOATS, TEST)]).core(&[Op::IsNormal])
+        .folds(relational::is_normal),
+    Signbit: lanewise(&[generic("signbit", FLOATS, TEST)]).core(&[Op::SignBitSet])
+        .folds(relational::signbit),
+    Any: pure(&[generic("any", SIGNED, "int (Tn)")]).core(&[Op::Any]).folds_vectors(vector::any),
+    All: pure(&[generic("all", SIGNED, "int (Tn)")]).core(&[Op::All]).folds_vectors(vector::all),
+    Bitselect: lanewise(&[generic("bitselect", NUMBERS, TERNARY)]).std(&[Cl::bitselect])
+        .folds(relational::bitselect),
     Select: lanewise(&[generic("select", NUMBERS, "Tn (Tn, Tn, sTn) | Tn (Tn, Tn, uTn)")])
-        .std(&[Cl::select]),
+        .std(&[Cl::select]).folds(relational::select),
 
     // Conversions and shuffles
     /// Its opcode in SPIR-V depends on both types.
@@ -373,10 +405,11 @@ table! {
         generic("convert_{type}{n}{rounding}", NUMBERS, "Rn (Tn)"),
         generic("convert_{integer}{n}{sat}", NUMBERS, "Rn (Tn)"),
         generic("convert_{integer}{n}{sat}{rounding}", NUMBERS, "Rn (Tn)"),
-    ]),
-    Shuffle: pure(&[generic("shuffle", NUMBERS, "Tp (Tq, uTp)").since(1, 1)]).std(&[Cl::shuffle]),
+    ]).folds(convert::convert),
+    Shuffle: pure(&[generic("shuffle", NUMBERS, "Tp (Tq, uTp)").since(1, 1)]).std(&[Cl::shuffle])
+        .folds_vectors(vector::shuffle),
     Shuffle2: pure(&[generic("shuffle2", NUMBERS, "Tp (Tq, Tq, uTp)").since(1, 1)])
-        .std(&[Cl::shuffle2]),
+        .std(&[Cl::shuffle2]).folds_vectors(vector::shuffle),
 
     // Loads and stores of vectors
     Vload: using(VectorLoad(Packed), &[generic("vload{v}", NUMBERS, "Tv (size_t, any const T*)")])

@@ -5,10 +5,11 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::cfg;
 use super::cost::cost;
+use super::{builtin_calls, cfg};
 use crate::ir::fold::{self, FloatMode};
 use crate::ir::*;
+use crate::passes::Context;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Known {
@@ -28,7 +29,7 @@ struct Usage {
 
 pub struct Evaluator<'a> {
     function: &'a Function,
-    target: &'a Target,
+    context: &'a dyn Context,
     float_mode: FloatMode,
     pub params: Vec<Known>,
     /// By [`InstId`]. The caller sets those of the first block's phis.
@@ -50,13 +51,13 @@ pub fn fold_instruction(
     inst: InstId,
     operands: &[&Const],
     mode: FloatMode,
-    target: &Target,
+    context: &dyn Context,
 ) -> Option<Const> {
     let Inst { op, ty, .. } = function[inst];
     let result = match op {
-        Op::Call(_) => fold::call(operands[0].as_global()?.as_str(), ty, &operands[1..])?,
+        Op::Call(_) => builtin_calls::fold(function, inst, &operands[1..], context)?,
         Op::Load(_) | Op::Store(_) | Op::Alloca(..) | Op::Phi => return None,
-        _ => fold::fold(op, ty, operands, target)?,
+        _ => fold::fold(op, ty, operands, context.target())?,
     };
     // Each use of `undef` may differ, so that it is no one value to reason with.
     (mode.permits(operands, &result) && is_definite(&result)).then_some(result)
@@ -68,11 +69,11 @@ pub fn is_definite(constant: &Const) -> bool {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(function: &'a Function, target: &'a Target) -> Evaluator<'a> {
+    pub fn new(function: &'a Function, context: &'a dyn Context) -> Evaluator<'a> {
         let blocks = function.blocks.len();
         Evaluator {
             function,
-            target,
+            context,
             float_mode: FloatMode::of(function),
             params: vec![Known::Nothing; function.param_names.len()],
             values: vec![Known::Nothing; function.inst_count()],
@@ -236,7 +237,7 @@ impl<'a> Evaluator<'a> {
         for &operand in self.function.operands(inst) {
             constants.push(self.constant(operand)?);
         }
-        fold_instruction(self.function, inst, &constants, self.float_mode, self.target)
+        fold_instruction(self.function, inst, &constants, self.float_mode, self.context)
     }
 
     /// The accesses to private objects since last asked: those that promotion would remove, and

@@ -3,6 +3,7 @@
 //! No decision may depend on debug records, origins or names, so that `-g` changes no code.
 
 mod alias;
+mod builtin_calls;
 mod calls;
 pub mod cfg;
 mod copier;

@@ -24,7 +24,7 @@ const MAX_PHI_ENTRIES: usize = 64;
 
 struct Solver<'a> {
     function: &'a Function,
-    target: &'a Target,
+    context: &'a dyn Context,
     float_mode: FloatMode,
     users: Adjacency<InstId>,
     blocks: Vec<BlockId>,
@@ -64,7 +64,7 @@ fn solve(function: &Function, context: &dyn Context) -> Vec<(InstId, Const)> {
         function.inst_ids().filter(matters).flat_map(operands).collect();
     let mut solver = Solver {
         function,
-        target: context.target(),
+        context,
         float_mode: FloatMode::of(function),
         users: Adjacency::new(function.inst_count(), &pairs),
         blocks: function.inst_blocks(),
@@ -133,7 +133,7 @@ impl Solver<'_> {
                 let constants: Option<SmallVec<[&Const; 4]>> =
                     operands.iter().map(|&operand| self.constant(operand).flatten()).collect();
                 let Some(constants) = constants else { return };
-                fold_instruction(function, inst, &constants, self.float_mode, self.target)
+                fold_instruction(function, inst, &constants, self.float_mode, self.context)
                     .map_or(State::Varies, State::Const)
             }
         };

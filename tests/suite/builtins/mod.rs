@@ -1,3 +1,4 @@
 //! The table of builtins.
 
+mod folding;
 mod names;

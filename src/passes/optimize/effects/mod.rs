@@ -47,7 +47,6 @@ impl From<ModRef> for EffectFlags {
 pub struct ArgumentSet(u32);
 
 impl ArgumentSet {
-    const NONE: ArgumentSet = ArgumentSet(0);
     const ALL: ArgumentSet = ArgumentSet(u32::MAX);
 
     #[inline]

@@ -352,7 +352,7 @@ impl<'a> Callee<'a> {
         Some(Callee {
             body,
             order: Cfg::new(body).order,
-            evaluator: Evaluator::new(body, pass.context.target()),
+            evaluator: Evaluator::new(body, pass.context),
             threshold,
             is_by_value: body.signature.param_attributes.iter().map(|it| it.has("byval")).collect(),
             left_calls: if inherits { left_calls(body, pass.context) } else { Rc::default() },

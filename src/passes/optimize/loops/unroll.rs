@@ -64,7 +64,7 @@ fn choose(
     if loops.all.is_empty() {
         return Vec::new();
     }
-    let mut evaluator = Evaluator::new(editor, pass.context.target());
+    let mut evaluator = Evaluator::new(editor, pass.context);
     for (pointer, object) in promotable_pointers(pass, nest) {
         evaluator.values[pointer.index()] = Known::Private(object.0);
     }

@@ -11,7 +11,7 @@ use self::numbering::Numbering;
 use super::effects::Intrinsic;
 use super::memory::is_simple_access;
 use super::rules::{Outcome, Simplifier};
-use super::{PassState, cfg, dce};
+use super::{PassState, builtin_calls, cfg, dce};
 use crate::analysis::{Cfg, Dominators};
 use crate::ir::*;
 use crate::passes::Context;
@@ -169,7 +169,8 @@ impl Walk<'_, '_> {
             }
             Op::Call(_) if self.is_idle_call(inst) => return self.remove(inst),
             Op::Call(_) if self.pass.calls.effects_of(&self.pass.editor, inst).is_pure() => {
-                self.value(inst, depth)
+                builtin_calls::simplify(&mut self.pass.editor, inst, self.pass.context)
+                    .or_else(|| self.value(inst, depth))
             }
             _ if op.is_computation() => self.value(inst, depth),
             _ => None,
