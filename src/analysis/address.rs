@@ -1,4 +1,15 @@
-//! Pointers as an object, a base, an index and a constant offset.
+//! Takes pointers apart into an object, a base, an index and a constant offset.
+//!
+//! ```text
+//! %q = getelementptr [8 x i32], ptr %p, i64 1, i64 %i      %p + %i * 4 + 32
+//! %r = getelementptr i32, ptr %q, i64 %j                   %r, within the object %p
+//! ```
+//!
+//! An address has room for one variable index. A `getelementptr` that would add a second becomes
+//! the base itself. Only `getelementptr`s and casts are followed, not phis, `select`s or loads.
+
+use cranelift_entity::entity_impl;
+use cranelift_entity::packed_option::PackedOption;
 
 use crate::ir::*;
 
@@ -7,6 +18,16 @@ use crate::ir::*;
 pub enum Root {
     Global(Symbol),
     Value(Value),
+}
+
+impl Root {
+    #[inline]
+    pub fn as_inst(self) -> Option<InstId> {
+        match self {
+            Root::Value(value) => value.as_inst(),
+            Root::Global(_) => None,
+        }
+    }
 }
 
 /// `base + index * scale + offset`, in bytes.
@@ -24,8 +45,8 @@ pub struct Address {
 impl Address {
     const NO_INDEX: Value = Value::param(0);
 
-    fn of_root(object: Root, base: Root) -> Address {
-        Address { object, base, index: Address::NO_INDEX, scale: 0, offset: 0 }
+    fn start_of(object: Root) -> Address {
+        Address { object, base: object, index: Address::NO_INDEX, scale: 0, offset: 0 }
     }
 
     /// Whether the two differ only by a constant.
@@ -35,9 +56,9 @@ impl Address {
     }
 
     /// The object, if it is an `alloca`.
+    #[inline]
     pub fn alloca(&self, function: &Function) -> Option<InstId> {
-        let Root::Value(object) = self.object else { return None };
-        object.as_inst().filter(|&object| function[object].op.is_alloca())
+        self.object.as_inst().filter(|&object| function[object].op.is_alloca())
     }
 
     /// The offset from the start of the object, if it is constant.
@@ -46,29 +67,35 @@ impl Address {
     }
 }
 
-/// One index of a `getelementptr`.
+/// What one index of a `getelementptr` does.
 pub enum Step {
+    /// It adds this offset.
     Field { offset: u64 },
+    /// It is multiplied by this size.
     Element { size: u64 },
 }
 
-/// What each index of a `getelementptr` does; `None` for a type without a fixed size.
+/// What each index of a `getelementptr` does; `None` for a type without a fixed size. `indices`
+/// gives those that are constants.
 #[inline]
 pub fn gep_steps(
     layout: &DataLayout,
     source: Type,
     indices: impl Iterator<Item = Option<i64>>,
 ) -> impl Iterator<Item = Option<Step>> {
-    let mut ty = None;
+    // What the indices so far lead to. The first steps over whole values of `source`.
+    let mut reached = None;
     indices.map(move |index| {
-        let Some(outer) = ty.replace(source) else {
+        let Some(outer) = reached else {
+            reached = Some(source);
             return Some(Step::Element { size: layout.alloc_size(source)? });
         };
         let inner = outer.member(index.unwrap_or(0) as u64)?;
-        ty = Some(inner);
+        reached = Some(inner);
         match outer.kind() {
             TypeKind::Array { .. } => Some(Step::Element { size: layout.alloc_size(inner)? }),
             TypeKind::Vector { .. } => {
+                // Lanes lie packed, so only those without padding have addresses.
                 let size = layout.alloc_size(inner)?;
                 (layout.bits(inner) == Some(size * 8)).then_some(Step::Element { size })
             }
@@ -92,19 +119,42 @@ pub fn constant_offset(
             Step::Element { size } => index?.wrapping_mul(size as i64),
         });
     }
-    Some(wrap(layout, pointer.address_space()?, total))
+    Some(wrap_offset(layout, pointer.address_space()?, total))
 }
 
-fn wrap(layout: &DataLayout, space: u32, offset: i64) -> i64 {
+/// Offsets wrap at the width of the address space's indices.
+fn wrap_offset(layout: &DataLayout, space: u32, offset: i64) -> i64 {
     sign_extend(offset as u64, layout.index_bits(space).min(64))
 }
+
+/// The pointer from which an instruction derives another into the same object.
+#[inline(always)]
+pub fn derived_from(function: &Function, inst: InstId) -> Option<Value> {
+    let source = match function[inst].op {
+        Op::Gep(_) => function.as_gep(inst)?.base,
+        Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast) => function.as_cast(inst)?.value,
+        _ => return None,
+    };
+    (function[inst].ty.is_pointer() && function.type_of(source).is_pointer()).then_some(source)
+}
+
+/// Whether an instruction gives a pointer into the same object as its first operand.
+#[inline(always)]
+pub fn derives_pointer(function: &Function, inst: InstId) -> bool {
+    derived_from(function, inst).is_some()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct AddressId(u32);
+entity_impl!(AddressId);
 
 /// The address of each pointer of one function, worked out when first asked for.
 #[derive(Default)]
 pub struct Addresses {
-    /// For each instruction, one more than its index in `known`.
-    slots: Vec<u32>,
-    known: Vec<Address>,
+    /// Addresses are large and most instructions have none, so these only refer to them.
+    ids: InstMap<PackedOption<AddressId>>,
+    known: PrimaryMap<AddressId, Address>,
+    /// The derived pointers that the running look-up has gone through.
     chain: Vec<InstId>,
 }
 
@@ -112,105 +162,103 @@ impl Addresses {
     /// Has a pointer looked at again, now that its operands may be simpler.
     #[inline]
     pub fn forget(&mut self, pointer: InstId) {
-        if let Some(slot) = self.slots.get_mut(pointer.index()) {
-            *slot = 0;
+        if let Some(id) = self.ids.get_mut(pointer) {
+            *id = None.into();
         }
     }
 
     /// The function has no unreachable blocks, where a pointer could be derived from itself.
     pub fn get(&mut self, editor: &Editor, layout: &DataLayout, pointer: Value) -> Address {
-        let mut at = editor.resolve(pointer);
-        let mut address = loop {
-            let Some(inst) = at.as_inst() else {
-                let address =
-                    editor.as_const(at).and_then(|constant| of_constant(layout, constant));
-                break address.unwrap_or(Address::of_root(Root::Value(at), Root::Value(at)));
-            };
-            if let Some(&slot @ 1..) = self.slots.get(inst.index()) {
-                break self.known[slot as usize - 1];
-            }
-            if !derives_pointer(editor, inst) {
-                break Address::of_root(Root::Value(at), Root::Value(at));
-            }
-            self.chain.push(inst);
-            at = editor.resolve(editor.operands(inst)[0]);
-        };
+        let mut address = self.follow_to_known(editor, layout, pointer);
         while let Some(inst) = self.chain.pop() {
-            if let Op::Gep(source) = editor[inst].op {
-                let rebased = Address::of_root(address.object, Root::Value(inst.into()));
-                address = indexed(editor, layout, inst, source, address).unwrap_or(rebased);
+            if let Some(gep) = editor.as_gep(inst) {
+                let rebased =
+                    Address { base: Root::Value(inst.into()), ..Address::start_of(address.object) };
+                address = indexed(editor, layout, gep, address).unwrap_or(rebased);
             }
-            if self.slots.len() <= inst.index() {
-                self.slots.resize(editor.inst_count(), 0);
+            if self.ids.get(inst).is_none() {
+                self.ids.resize(editor.inst_count());
             }
-            self.known.push(address);
-            self.slots[inst.index()] = self.known.len() as u32;
+            self.ids[inst] = self.known.push(address).into();
         }
         address
     }
+
+    /// Goes back to a root, or to a pointer whose address is known, and notes the way in `chain`.
+    #[inline]
+    fn follow_to_known(&mut self, editor: &Editor, layout: &DataLayout, pointer: Value) -> Address {
+        let mut pointer = editor.resolve(pointer);
+        while let Some(inst) = pointer.as_inst() {
+            if let Some(id) = self.ids[inst].expand() {
+                return self.known[id];
+            }
+            let Some(source) = derived_from(editor, inst) else { break };
+            self.chain.push(inst);
+            pointer = editor.resolve(source);
+        }
+        let in_global = editor.as_const(pointer).and_then(|it| constant_address(layout, it));
+        in_global.unwrap_or(Address::start_of(Root::Value(pointer)))
+    }
 }
 
-/// Whether an instruction gives a pointer into the same object as its first operand.
-#[inline(always)]
-pub fn derives_pointer(function: &Function, inst: InstId) -> bool {
-    matches!(function[inst].op, Op::Gep(_) | Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast))
-        && function[inst].ty.is_pointer()
-        && function.type_of(function.operands(inst)[0]).is_pointer()
-}
-
+/// What a `getelementptr` makes of the address of its base, if that still fits the form.
 fn indexed(
     editor: &Editor,
     layout: &DataLayout,
-    gep: InstId,
-    source: Type,
+    gep: Gep,
     mut address: Address,
 ) -> Option<Address> {
-    let space = editor[gep].ty.address_space()?;
-    let indices = editor.operands(gep)[1..].iter().map(|&index| editor.resolve(index));
-    let constant = |index: Value| editor.as_const(index).and_then(Const::as_signed);
-    for (step, mut index) in gep_steps(layout, source, indices.clone().map(constant)).zip(indices) {
+    let space = editor.type_of(gep.base).address_space()?;
+    let indices = gep.indices.iter().map(|&index| editor.resolve(index));
+    let constant = |index: Value| editor.as_const(index)?.as_signed();
+    for (step, index) in gep_steps(layout, gep.element, indices.clone().map(constant)).zip(indices)
+    {
         let added = match (step?, constant(index)) {
             (Step::Field { offset }, _) => offset as i64,
             (Step::Element { size }, Some(index)) => index.wrapping_mul(size as i64),
             (Step::Element { size: 0 }, None) => 0,
             (Step::Element { .. }, None) if address.scale != 0 => return None,
             (Step::Element { size }, None) => {
-                // At full width, `a[i + 1]` wraps just as the address does.
-                let mut addend = 0;
-                if let Some(add) =
-                    index.as_inst().filter(|&add| editor[add].op == Op::Binary(BinaryOp::Add))
-                    && editor[add].ty.int_width() == Some(layout.index_bits(space))
-                    && let Some(right) = constant(editor.operands(add)[1])
-                {
-                    (index, addend) = (editor.resolve(editor.operands(add)[0]), right);
-                }
-                (address.index, address.scale) = (index, size as i64);
+                let (variable, addend) = split_addend(editor, index, layout.index_bits(space));
+                address.index = variable;
+                address.scale = size as i64;
                 addend.wrapping_mul(size as i64)
             }
         };
-        address.offset = wrap(layout, space, address.offset.wrapping_add(added));
+        address.offset = wrap_offset(layout, space, address.offset.wrapping_add(added));
     }
     Some(address)
 }
 
+/// An index as a value and a constant that is added to it. Only at the full width of an index does
+/// `a[i + 1]` wrap just as the address does.
+#[inline]
+fn split_addend(editor: &Editor, index: Value, index_bits: u32) -> (Value, i64) {
+    if let Some(inst) = index.as_inst()
+        && let Some(Binary { op: BinaryOp::Add, left, right }) = editor.as_binary(inst)
+        && editor[inst].ty.int_width() == Some(index_bits)
+        && let Some(addend) = editor.as_const(right).and_then(Const::as_signed)
+    {
+        return (editor.resolve(left), addend);
+    }
+    (index, 0)
+}
+
 /// The address of a constant that points into a global.
-pub fn of_constant(layout: &DataLayout, constant: &Const) -> Option<Address> {
+pub fn constant_address(layout: &DataLayout, constant: &Const) -> Option<Address> {
     let expr = match &constant.kind {
-        ConstKind::Global(name) => {
-            return Some(Address::of_root(Root::Global(*name), Root::Global(*name)));
-        }
+        ConstKind::Global(name) => return Some(Address::start_of(Root::Global(*name))),
         ConstKind::Expr(expr) => expr,
         _ => return None,
     };
-    let mut address = of_constant(layout, expr.operands.first()?)?;
-    match expr.op {
-        Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast) => {}
+    let (base, indices) = expr.operands.split_first()?;
+    let address = constant_address(layout, base)?;
+    let added = match expr.op {
+        Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast) => 0,
         Op::Gep(source) => {
-            let indices = expr.operands[1..].iter().map(Const::as_signed);
-            address.offset =
-                address.offset.wrapping_add(constant_offset(layout, source, constant.ty, indices)?);
+            constant_offset(layout, source, constant.ty, indices.iter().map(Const::as_signed))?
         }
         _ => return None,
-    }
-    Some(address)
+    };
+    Some(Address { offset: address.offset.wrapping_add(added), ..address })
 }

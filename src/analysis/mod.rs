@@ -16,8 +16,8 @@ pub mod ssa;
 pub mod tbaa;
 
 pub use address::{
-    Address, Addresses, Root, Step, constant_offset, derives_pointer, gep_steps,
-    of_constant as constant_address,
+    Address, Addresses, Root, Step, constant_address, constant_offset, derived_from,
+    derives_pointer, gep_steps,
 };
 pub use adjacency::Adjacency;
 pub use cfg::{Cfg, Edge, edge_counts, may_have_cycle};

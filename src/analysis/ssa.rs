@@ -19,8 +19,8 @@ use std::ops::Range;
 use cranelift_entity::entity_impl;
 use rustc_hash::FxHashSet;
 
-use super::{Adjacency, Cfg, Dominators, Frontiers};
-use crate::ir::{BlockId, EntitySet, InstId, PrimaryMap, SecondaryMap, filled_map};
+use super::{Cfg, Dominators, Frontiers};
+use crate::ir::{BlockId, EntitySet, InstId, ListMap, PrimaryMap, SecondaryMap, filled_map};
 
 /// How many phis a variable gets without a look at where it is live.
 const FIRST_PHI_BUDGET: usize = 16;
@@ -78,7 +78,7 @@ pub struct SsaOverlay {
     pub reaching: Vec<Option<Def>>,
     /// Sorted by variable, then by block.
     pub phis: PrimaryMap<PhiId, Phi>,
-    phis_by_block: Adjacency<PhiId>,
+    phis_by_block: ListMap<BlockId, PhiId>,
     incoming: Vec<Incoming>,
 }
 
@@ -104,17 +104,18 @@ impl SsaOverlay {
         accesses: &[VarAccess],
     ) -> Option<SsaOverlay> {
         let mut phis = PrimaryMap::new();
-        let mut by_block = Vec::new();
         let mut edge_count = 0;
         for (var, block) in place_phis(cfg, dominators, var_count, accesses, max_edges)? {
             let incoming = edge_count..edge_count + cfg.predecessors(block).len();
             edge_count = incoming.end;
-            by_block.push((block.0, phis.push(Phi { block, var, incoming })));
+            phis.push(Phi { block, var, incoming });
         }
+        let by_block = phis.values().enumerate().map(|(id, phi)| (phi.block, PhiId(id as u32)));
+        let phis_by_block = ListMap::new(cfg.block_count(), by_block);
         let mut overlay = SsaOverlay {
             reaching: Vec::with_capacity(accesses.len()),
             phis,
-            phis_by_block: Adjacency::new(cfg.block_count(), &by_block),
+            phis_by_block,
             incoming: vec![Incoming::default(); edge_count],
         };
         overlay.rename(cfg, dominators, var_count, accesses);
@@ -123,7 +124,7 @@ impl SsaOverlay {
 
     #[inline]
     pub fn phis_in(&self, block: BlockId) -> &[PhiId] {
-        &self.phis_by_block[block.index()]
+        &self.phis_by_block[block]
     }
 
     /// One entry for each edge into the phi's block, in the dominator tree's preorder.
@@ -170,10 +171,10 @@ impl SsaOverlay {
                 }
                 accesses = later;
             }
-            for &successor in &successors[block.index()] {
+            for &successor in &successors[block] {
                 let edge: usize = edges_seen[successor];
                 edges_seen[successor] += 1;
-                for &phi in &self.phis_by_block[successor.index()] {
+                for &phi in &self.phis_by_block[successor] {
                     let Phi { var, ref incoming, .. } = self.phis[phi];
                     self.incoming[incoming.start + edge] =
                         Incoming { from: block, def: defs.of[var] };
@@ -184,12 +185,12 @@ impl SsaOverlay {
     }
 
     /// For each block, where those of its edges lead that end at phis.
-    fn successors_with_phis(&self, cfg: &Cfg) -> Adjacency<BlockId> {
+    fn successors_with_phis(&self, cfg: &Cfg) -> ListMap<BlockId, BlockId> {
         let mut edges = Vec::new();
         for &block in cfg.order.iter().filter(|&&block| !self.phis_in(block).is_empty()) {
-            edges.extend(cfg.predecessors(block).iter().map(|from| (from.0, block)));
+            edges.extend(cfg.predecessors(block).iter().map(|&from| (from, block)));
         }
-        Adjacency::new(cfg.block_count(), &edges)
+        ListMap::new(cfg.block_count(), edges.iter().copied())
     }
 }
 
@@ -319,8 +320,8 @@ fn live_in_blocks(
 /// Which blocks access each variable.
 struct Usage {
     summaries: SecondaryMap<VarId, VarSummary>,
-    writes: Adjacency<BlockId>,
-    exposed_reads: Adjacency<BlockId>,
+    writes: ListMap<VarId, BlockId>,
+    exposed_reads: ListMap<VarId, BlockId>,
 }
 
 /// The blocks that access one variable.
@@ -355,26 +356,25 @@ impl Usage {
             }
             if reads && summary.last_exposed_read != Some(block) {
                 summary.last_exposed_read = Some(block);
-                exposed_reads.push((var.0, block));
+                exposed_reads.push((var, block));
             }
             if is_write {
                 if summary.last_write.is_none() && summary.last_exposed_read.is_none() {
                     summary.dominating_write = Some(block);
                 }
                 summary.last_write = Some(block);
-                writes.push((var.0, block));
+                writes.push((var, block));
             }
         }
         Usage {
             summaries,
-            writes: Adjacency::new(var_count, &writes),
-            exposed_reads: Adjacency::new(var_count, &exposed_reads),
+            writes: ListMap::new(var_count, writes.iter().copied()),
+            exposed_reads: ListMap::new(var_count, exposed_reads.iter().copied()),
         }
     }
 
     fn blocks(&self, var: VarId) -> AccessBlocks<'_> {
-        let key = var.0 as usize;
-        AccessBlocks { writes: &self.writes[key], exposed_reads: &self.exposed_reads[key] }
+        AccessBlocks { writes: &self.writes[var], exposed_reads: &self.exposed_reads[var] }
     }
 
     /// False for most variables: they live within one block, or are written once and then read.

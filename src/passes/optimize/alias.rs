@@ -1,11 +1,24 @@
-//! Whether two accesses, or an access and a call, may touch the same memory.
+//! Alias analysis: whether two accesses, or an access and a call, may touch the same memory.
+//!
+//! It combines what LLVM calls basic and type-based alias analysis. Two locations are apart if
+//!
+//! - their addresses differ only by a constant, and their bytes do not overlap;
+//! - they lie in objects that cannot be the same, as the table in [`Object::may_be`] says;
+//! - they lie in address spaces that the target keeps disjoint; or
+//! - their `!tbaa` tags say so.
+//!
+//! It is not flow-sensitive: an `alloca` that escapes anywhere has escaped everywhere. It follows
+//! no pointer through a phi, a `select` or memory, and ignores alias scopes. A barrier counts as
+//! writing all that other work-items can see, so no access of such memory moves across one.
+
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 use super::calls::Calls;
-use super::effects::{Does, Effects, Intrinsic, only_handles_pointers};
+use super::effects::{Does, Effects, only_handles_pointers};
+use super::memory::BlockWrite;
 use crate::analysis::{Address, Addresses, Root, tbaa};
-use crate::builtins::{GENERIC_SPACE, Space};
 use crate::ir::*;
 use crate::passes::Context;
 
@@ -18,12 +31,40 @@ pub enum Object {
     Escaped,
     /// A `noalias` parameter.
     Restricted,
+    /// A global variable.
     Variable,
     /// Memory that nothing writes.
     Constant,
     /// Any other parameter.
     Param,
+    /// The pointer was loaded, returned by a call, or chosen at run time.
     Unknown,
+}
+
+impl Object {
+    fn of_param(attributes: &Attributes) -> Object {
+        if attributes.has("byval") {
+            Object::Escaped
+        } else if attributes.has("noalias") {
+            Object::Restricted
+        } else {
+            Object::Param
+        }
+    }
+
+    /// Whether two pointers with different roots, of these kinds, may point into one object.
+    #[inline]
+    fn may_be(self, other: Object) -> bool {
+        use Object::*;
+        match (self, other) {
+            (Private, _) | (_, Private) => false,
+            // A pointer of unknown origin may be a copy of any that has escaped.
+            (Unknown, _) | (_, Unknown) => true,
+            (Escaped | Restricted, _) | (_, Escaped | Restricted) => false,
+            (Variable, Variable) => false,
+            _ => true,
+        }
+    }
 }
 
 /// Some bytes of memory.
@@ -33,8 +74,9 @@ pub struct Location {
     /// [`Location::ANYWHERE`] means any part of the object, even before the address.
     pub size: u64,
     pub object: Object,
-    /// Locations in different spaces are disjoint.
-    space: Option<Space>,
+    /// Its address space, if that is one which shares no memory with the others.
+    space: Option<u32>,
+    /// The attachments of the access, among which `!tbaa` may be.
     tags: AttachmentsId,
 }
 
@@ -43,16 +85,31 @@ impl Location {
 
     /// The same bytes, whatever their type.
     pub fn untyped(self) -> Location {
-        Location { tags: AttachmentsId(0), ..self }
+        Location { tags: AttachmentsId::default(), ..self }
+    }
+
+    #[inline]
+    pub fn is_sized(&self) -> bool {
+        self.size != Location::ANYWHERE
     }
 
     /// Whether every byte of `inner` is known to be one of this location's.
     pub fn covers(&self, inner: &Location) -> bool {
-        let start = i128::from(inner.address.offset) - i128::from(self.address.offset);
-        self.address.is_comparable(&inner.address)
-            && self.size != Location::ANYWHERE
-            && start >= 0
-            && start + i128::from(inner.size) <= i128::from(self.size)
+        let Some(start) = self.distance_to(inner) else { return false };
+        start >= 0 && start + i128::from(inner.size) <= i128::from(self.size)
+    }
+
+    /// How many bytes after this one the other starts, if that and both sizes are known.
+    #[inline]
+    fn distance_to(&self, other: &Location) -> Option<i128> {
+        let is_known =
+            self.address.is_comparable(&other.address) && self.is_sized() && other.is_sized();
+        is_known.then(|| i128::from(other.address.offset) - i128::from(self.address.offset))
+    }
+
+    /// The `alloca`, if the location lies in an [`Object::Private`].
+    pub fn private_alloca(&self) -> Option<InstId> {
+        self.address.object.as_inst().filter(|_| self.object == Object::Private)
     }
 }
 
@@ -63,17 +120,17 @@ struct Touch {
     does: Does,
 }
 
+/// The analysis of one function. It remembers its answers; see [`Aliases::forget`].
 pub struct Aliases<'a> {
     context: &'a dyn Context,
     layout: &'a DataLayout,
-    /// Whether address spaces have OpenCL's meaning.
-    knows_spaces: bool,
+    spaces: AddressSpaces,
     addresses: Addresses,
-    /// By [`InstId`], its part of `touches`; empty until asked for. Each is held against many others.
-    touched: Vec<(u32, u32)>,
+    /// Each instruction's part of `touches`, once it was asked for. One is held against many others.
+    touched: InstMap<Option<Range<u32>>>,
     touches: Vec<Touch>,
-    /// By [`InstId`]; empty if the function has no `alloca`.
-    is_private: Vec<bool>,
+    /// The `alloca`s that are [`Object::Private`].
+    private: InstSet,
     params: Vec<Object>,
     globals: FxHashMap<Symbol, Object>,
     tag_answers: FxHashMap<(AttachmentsId, AttachmentsId), bool>,
@@ -82,53 +139,48 @@ pub struct Aliases<'a> {
 impl<'a> Aliases<'a> {
     /// The function has no unreachable blocks.
     pub fn new(editor: &Editor, calls: &Calls, context: &'a dyn Context) -> Aliases<'a> {
-        let classify = |attributes: &Attributes| match () {
-            _ if attributes.is_empty() => Object::Param,
-            _ if attributes.has("byval") => Object::Escaped,
-            _ if attributes.has("noalias") => Object::Restricted,
-            _ => Object::Param,
-        };
         let mut aliases = Aliases {
             context,
             layout: &context.target().layout,
-            knows_spaces: context.target().is_spir(),
+            spaces: context.target().spaces(),
             addresses: Addresses::default(),
-            touched: Vec::new(),
+            touched: InstMap::new(),
             touches: Vec::new(),
-            is_private: Vec::new(),
-            params: editor.signature.param_attributes.iter().map(classify).collect(),
+            private: InstSet::new(),
+            params: editor.signature.param_attributes.iter().map(Object::of_param).collect(),
             globals: FxHashMap::default(),
             tag_answers: FxHashMap::default(),
         };
-        aliases.find_private(editor, calls);
+        aliases.find_private_allocas(editor, calls);
         aliases
     }
 
-    fn find_private(&mut self, editor: &Editor, calls: &Calls) {
-        let allocas = editor[BlockId(0)].insts.iter().filter(|&&inst| editor[inst].op.is_alloca());
-        for alloca in allocas {
-            self.is_private.resize(editor.inst_count(), false);
-            self.is_private[alloca.index()] = true;
+    /// Escape analysis: an `alloca` is private unless some instruction may keep a pointer into it.
+    fn find_private_allocas(&mut self, editor: &Editor, calls: &Calls) {
+        for &inst in &editor[BlockId::ENTRY].insts {
+            if editor[inst].op.is_alloca() {
+                self.private.insert(inst);
+            }
         }
-        if self.is_private.is_empty() {
+        if self.private.is_empty() {
             return;
         }
-        for &inst in editor.blocks.iter().flat_map(|block| &block.insts) {
+        for inst in editor.placed_insts() {
             let op = editor[inst].op;
-            if only_handles_pointers(editor, inst)
-                || matches!(op, Op::Load(Access { ordering: None, .. }))
-            {
+            let is_plain_load = matches!(op, Op::Load(Access { ordering: None, .. }));
+            if is_plain_load || only_handles_pointers(editor, inst) {
                 continue;
             }
             let keeps = calls.effects_of(editor, inst).keeps;
+            // The effects of a call count its arguments, which follow the callee.
             let first = usize::from(op.signature().is_some());
             for (index, &operand) in editor.operands(inst).iter().enumerate() {
                 if (index < first || keeps.has(index - first))
                     && operand.as_inst().is_some_and(|operand| editor[operand].ty.is_pointer())
-                    && let Root::Value(object) = self.address(editor, operand).object
-                    && let Some(object) = object.as_inst()
+                    && let Some(alloca) = self.address(editor, operand).alloca(editor)
+                    && self.private.contains(alloca)
                 {
-                    self.is_private[object.index()] = false;
+                    self.private.remove(alloca);
                 }
             }
         }
@@ -138,8 +190,8 @@ impl<'a> Aliases<'a> {
     #[inline]
     pub fn forget(&mut self, inst: InstId) {
         self.addresses.forget(inst);
-        if let Some(touched) = self.touched.get_mut(inst.index()) {
-            *touched = (0, 0);
+        if let Some(touched) = self.touched.get_mut(inst) {
+            *touched = None;
         }
     }
 
@@ -148,9 +200,29 @@ impl<'a> Aliases<'a> {
         self.addresses.get(editor, self.layout, pointer)
     }
 
+    /// That many bytes from `pointer` on or, without a size, any part of its object.
     pub fn location(&mut self, editor: &Editor, pointer: Value, size: Option<u64>) -> Location {
         let address = self.address(editor, pointer);
-        let mut object = match address.object {
+        let mut object = self.classify(editor, address.object);
+        let mut space = self.disjoint_space(editor, pointer).or_else(|| match address.object {
+            // A generic pointer may have been cast from a named space.
+            Root::Value(root) => self.disjoint_space(editor, root),
+            Root::Global(_) => None,
+        });
+        if space.is_some_and(|space| self.spaces.is_never_written(space)) {
+            // One buffer may be passed both as `constant` and as `global`.
+            space = None;
+            if matches!(object, Object::Param | Object::Restricted | Object::Unknown) {
+                object = Object::Constant;
+            }
+        }
+        let size = size.unwrap_or(Location::ANYWHERE);
+        Location { address, size, object, space, tags: AttachmentsId::default() }
+    }
+
+    #[inline]
+    fn classify(&mut self, function: &Function, root: Root) -> Object {
+        match root {
             Root::Global(name) => *self.globals.entry(name).or_insert_with(|| {
                 match self.context.variable(name).map(|variable| variable.kind) {
                     Some(VariableKind::Constant) => Object::Constant,
@@ -160,98 +232,62 @@ impl<'a> Aliases<'a> {
             }),
             Root::Value(value) => match value.kind() {
                 ValueKind::Param(index) => self.params[index as usize],
-                ValueKind::Inst(inst) if self.is_private.get(inst.index()) == Some(&true) => {
-                    Object::Private
-                }
-                ValueKind::Inst(inst) if editor[inst].op.is_alloca() => Object::Escaped,
+                ValueKind::Inst(inst) if !function[inst].op.is_alloca() => Object::Unknown,
+                ValueKind::Inst(inst) if self.private.contains(inst) => Object::Private,
+                ValueKind::Inst(_) => Object::Escaped,
                 _ => Object::Unknown,
             },
-        };
-        let mut space = None;
-        if self.knows_spaces {
-            let space_of = |value| Space::of(editor.type_of(value));
-            let inner =
-                || if let Root::Value(object) = address.object { space_of(object) } else { None };
-            space = space_of(pointer).or_else(inner);
-            if space.take_if(|space| *space == Space::Constant).is_some()
-                && matches!(object, Object::Param | Object::Restricted | Object::Unknown)
-            {
-                object = Object::Constant;
-            }
         }
-        Location {
-            address,
-            size: size.unwrap_or(Location::ANYWHERE),
-            object,
-            space,
-            tags: AttachmentsId(0),
-        }
+    }
+
+    #[inline]
+    fn disjoint_space(&self, function: &Function, pointer: Value) -> Option<u32> {
+        function.type_of(pointer).address_space().filter(|&space| self.spaces.is_disjoint(space))
     }
 
     /// What a load or a store accesses.
     #[inline]
     pub fn accessed(&mut self, editor: &Editor, inst: InstId) -> Location {
-        let (ty, pointer) = match *editor.operands(inst) {
-            [value, pointer] => (editor.type_of(value), pointer),
-            ref operands => (editor[inst].ty, operands[0]),
+        let (ty, pointer) = match editor.as_store(inst) {
+            Some(store) => (editor.type_of(store.value), store.pointer),
+            None => (editor[inst].ty, editor.accessed_pointer(inst).expect("it is a load")),
         };
-        Location {
-            tags: editor[inst].attachments,
-            ..self.location(editor, pointer, self.layout.store_size(ty))
-        }
+        let location = self.location(editor, pointer, self.layout.store_size(ty));
+        Location { tags: editor[inst].attachments, ..location }
     }
 
-    /// What a call accesses through one of its arguments.
-    pub fn argument(
-        &mut self,
-        editor: &Editor,
-        call: InstId,
-        effects: &Effects,
-        position: usize,
-    ) -> Location {
-        let arguments = editor.arguments(call);
-        let has_length = matches!(effects.intrinsic, Some(Intrinsic::Copy | Intrinsic::Fill));
-        let size = has_length.then(|| editor.as_int(editor.resolve(arguments[2]))).flatten();
-        self.location(editor, arguments[position], size)
+    /// What a copy or a fill accesses through one of its pointers.
+    pub fn block(&mut self, editor: &Editor, write: &BlockWrite, pointer: Value) -> Location {
+        self.location(editor, pointer, editor.as_int(editor.resolve(write.length)))
     }
 
     #[inline]
-    pub fn may_alias(&mut self, editor: &Editor, left: &Location, right: &Location) -> bool {
-        use Object::*;
+    fn may_alias(&mut self, function: &Function, left: &Location, right: &Location) -> bool {
         if left.address.object != right.address.object {
-            let may_be_same = match (left.object, right.object) {
-                (Private, _) | (_, Private) => false,
-                (Unknown, _) | (_, Unknown) => true,
-                (Escaped | Restricted, _) | (_, Escaped | Restricted) => false,
-                (Variable, Variable) => false,
-                _ => true,
-            };
-            if !may_be_same
-                || left.space.zip(right.space).is_some_and(|(left, right)| left != right)
-            {
+            let are_apart = left.space.zip(right.space).is_some_and(|(left, right)| left != right);
+            if are_apart || !left.object.may_be(right.object) {
                 return false;
             }
-        } else if left.address.is_comparable(&right.address)
-            && left.size.max(right.size) != Location::ANYWHERE
-        {
-            let distance = i128::from(right.address.offset) - i128::from(left.address.offset);
+        } else if let Some(distance) = left.distance_to(right) {
+            // Tags are not asked, as programs do write a union as one type and read it as another.
             return distance < i128::from(left.size) && -distance < i128::from(right.size);
         }
-        self.tags_may_alias(editor, left.tags, right.tags)
+        self.tags_may_alias(function, left.tags, right.tags)
     }
 
     #[inline]
     fn tags_may_alias(
         &mut self,
-        editor: &Editor,
+        function: &Function,
         left: AttachmentsId,
         right: AttachmentsId,
     ) -> bool {
-        if left == right || left == AttachmentsId(0) || right == AttachmentsId(0) {
+        let none = AttachmentsId::default();
+        if left == right || left == none || right == none {
             return true;
         }
         *self.tag_answers.entry((left, right)).or_insert_with(|| {
-            let tag = |id| find_attachment(editor.attachment_list(id), "tbaa");
+            let tag = |id| find_attachment(function.attachment_list(id), "tbaa");
             tag(left).zip(tag(right)).is_none_or(|(left, right)| tbaa::may_alias(left, right))
         })
     }
@@ -269,6 +305,7 @@ impl<'a> Aliases<'a> {
             && self.may_access(editor, inst, effects, Does::WRITE, location)
     }
 
+    /// Whether `inst`, which has these effects, may see what the location holds.
     #[inline]
     pub fn may_read(
         &mut self,
@@ -296,32 +333,40 @@ impl<'a> Aliases<'a> {
         if arguments.is_empty() {
             return false;
         }
-        let (start, end) = match self.touched.get(inst.index()) {
-            Some(&touched) if touched != (0, 0) => touched,
-            _ => self.list_touches(editor, inst, effects),
+        let mut touched = match &self.touched[inst] {
+            Some(touched) => touched.clone(),
+            None => self.list_touches(editor, inst, effects),
         };
-        (start..end).any(|index| {
+        touched.any(|index| {
             let touch = self.touches[index as usize];
             touch.does.contains(access) && self.may_alias(editor, &touch.location, location)
         })
     }
 
-    fn list_touches(&mut self, editor: &Editor, inst: InstId, effects: &Effects) -> (u32, u32) {
+    fn list_touches(&mut self, editor: &Editor, inst: InstId, effects: &Effects) -> Range<u32> {
         let start = self.touches.len() as u32;
         if matches!(editor[inst].op, Op::Load(_) | Op::Store(_)) {
+            // Which of the two it does, the effects have already told.
             let location = self.accessed(editor, inst);
             self.touches.push(Touch { location, does: Does::READ | Does::WRITE });
         }
+        let write = BlockWrite::simple(editor, inst);
         for (position, &argument) in editor.arguments(inst).iter().enumerate() {
             let does = effects.through(position);
             if !does.is_empty() && editor.type_of(argument).is_pointer() {
-                let location = self.argument(editor, inst, effects, position);
+                let location = match &write {
+                    Some(write) => self.block(editor, write, argument),
+                    None => self.location(editor, argument, None),
+                };
                 self.touches.push(Touch { location, does });
             }
         }
-        self.touched.resize(editor.inst_count(), (0, 0));
-        self.touched[inst.index()] = (start, self.touches.len() as u32);
-        self.touched[inst.index()]
+        let touched = start..self.touches.len() as u32;
+        if self.touched.get(inst).is_none() {
+            self.touched.resize(editor.inst_count());
+        }
+        self.touched[inst] = Some(touched.clone());
+        touched
     }
 
     /// Whether a load of the location, through a pointer of that address space and with that
@@ -333,37 +378,47 @@ impl<'a> Aliases<'a> {
         space: Option<u32>,
         align: u64,
     ) -> bool {
-        let (ty, stated, home) = match location.address.object {
-            Root::Global(name) => {
-                match self.context.variable(name).filter(|v| v.value.is_some() && !v.is_alias()) {
-                    Some(variable) if !variable.placement.linkage.is_interposable() => (
-                        variable.ty,
-                        variable.placement.align(),
-                        Some(variable.placement.address_space),
-                    ),
-                    _ => return false,
-                }
-            }
-            Root::Value(object) => {
-                match object.as_inst().map(|inst| (editor[inst].op, editor.operands(inst))) {
-                    Some((Op::Alloca(ty, align), [])) => {
-                        (ty, align.bytes(), editor.type_of(object).address_space())
-                    }
-                    _ => return false,
-                }
-            }
-        };
-        let Some(offset) =
-            location.address.object_offset().and_then(|offset| u64::try_from(offset).ok())
-        else {
+        let Some(object) = self.allocation(editor, location.address.object) else { return false };
+        let Some(Ok(offset)) = location.address.object_offset().map(u64::try_from) else {
             return false;
         };
         // A cast to another named space is valid only behind the test that guards it.
-        (space == home || self.knows_spaces && space == Some(GENERIC_SPACE))
-            && offset % align == 0
-            && stated.or(self.layout.align(ty)) >= Some(align)
-            && offset
-                .checked_add(location.size)
-                .is_some_and(|end| Some(end) <= self.layout.alloc_size(ty))
+        let is_reachable = space.is_some_and(|space| self.spaces.encloses(space, object.space));
+        let is_aligned = offset.is_multiple_of(align) && object.align >= align;
+        let is_within = offset.checked_add(location.size).is_some_and(|end| end <= object.size);
+        is_reachable && is_aligned && is_within
     }
+
+    /// What is certain of an `alloca`, or of a variable that no other module can replace.
+    fn allocation(&self, function: &Function, root: Root) -> Option<Allocation> {
+        let (ty, stated_align, space) = match root {
+            Root::Global(name) => {
+                let variable = self.context.variable(name)?;
+                let placement = &variable.placement;
+                if variable.value.is_none()
+                    || variable.is_alias()
+                    || placement.linkage.is_interposable()
+                {
+                    return None;
+                }
+                (variable.ty, placement.align(), placement.address_space)
+            }
+            Root::Value(value) => {
+                let inst = value.as_inst()?;
+                let (Op::Alloca(ty, align), []) = (function[inst].op, function.operands(inst))
+                else {
+                    return None;
+                };
+                (ty, align.bytes(), function[inst].ty.address_space()?)
+            }
+        };
+        let align = stated_align.or(self.layout.align(ty))?;
+        Some(Allocation { size: self.layout.alloc_size(ty)?, align, space })
+    }
+}
+
+struct Allocation {
+    size: u64,
+    align: u64,
+    space: u32,
 }

@@ -15,7 +15,7 @@ use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::ssa::{Def, PhiId, SsaOverlay, VarAccess, VarId};
-use crate::analysis::{Cfg, Dominators};
+use crate::analysis::{Dominators, FlowGraph};
 use crate::ir::*;
 
 /// A set of variables, and the instructions that access them. A read is a load and a write is a
@@ -45,10 +45,6 @@ struct OutsideUse {
 impl Variables {
     pub fn add(&mut self, ty: Type) -> VarId {
         self.types.push(ty)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.types.is_empty()
     }
 
     /// Makes a load or a store an access of the variable.
@@ -86,9 +82,8 @@ impl Variables {
         editor: &mut Editor,
         region_of: impl Fn(BlockId) -> Option<R>,
     ) -> Variables {
-        let blocks = editor.inst_blocks();
-        let block_of = |inst: InstId| blocks[inst.index()];
-        let uses = outside_uses(editor, block_of, region_of);
+        let blocks = editor.parent_blocks();
+        let uses = outside_uses(editor, &blocks, region_of);
 
         // In order of definition, which uses by debug records cannot change.
         let mut definitions: Vec<InstId> = uses.iter().map(|each| each.definition).collect();
@@ -99,7 +94,7 @@ impl Variables {
         for definition in definitions {
             var_of[definition] = variables.add(editor[definition].ty);
             let write = variables.write(editor, var_of[definition], definition.into());
-            editor.insert_before(editor.terminator(block_of(definition)), write);
+            editor.insert_before(editor.terminator(blocks[definition]), write);
         }
 
         // A phi's entries for one block must stay equal, so they share a read.
@@ -119,13 +114,16 @@ impl Variables {
     /// Replaces all reads and writes by SSA values. It may leave phis that nothing uses. The
     /// function has no unreachable blocks, and no insertion is pending.
     pub fn promote(&self, editor: &mut Editor) -> Vec<NewPhi> {
-        if self.is_empty() {
+        if self.types.is_empty() {
             return Vec::new();
         }
-        let cfg = Cfg::new(editor);
-        let dominators = Dominators::new(&cfg);
-        let accesses = self.accesses(editor, &dominators);
-        let overlay = SsaOverlay::new(&cfg, &dominators, self.types.len(), &accesses);
+        self.promote_along(editor, &FlowGraph::new(editor))
+    }
+
+    /// Likewise, for a caller that has the function's graph.
+    pub fn promote_along(&self, editor: &mut Editor, graph: &FlowGraph) -> Vec<NewPhi> {
+        let accesses = self.accesses(editor, graph.dominators());
+        let overlay = SsaOverlay::new(&graph.cfg, graph.dominators(), self.types.len(), &accesses);
         let phis = self.insert_phis(editor, &overlay);
 
         let value_of = |editor: &mut Editor, var: VarId, def: Def| match def {
@@ -176,9 +174,11 @@ impl Variables {
             let inst = editor.create(Inst::new(Op::Phi, self.types[phi.var]), &[]);
             phis.push(NewPhi { var: phi.var, block: phi.block, inst });
         }
+        let mut insts = Vec::new();
         for block in editor.block_ids().filter(|&block| !overlay.phis_in(block).is_empty()) {
-            let insts = overlay.phis_in(block).iter().map(|&phi| phis[phi].inst);
-            editor[block].insts.splice(0..0, insts);
+            insts.clear();
+            insts.extend(overlay.phis_in(block).iter().map(|&phi| phis[phi].inst));
+            editor.place_at_start(block, &insts);
         }
         phis
     }
@@ -192,7 +192,7 @@ fn written_value(function: &Function, write: InstId) -> Value {
 
 fn outside_uses<R: PartialEq>(
     function: &Function,
-    block_of: impl Fn(InstId) -> BlockId,
+    blocks: &InstMap<BlockId>,
     region_of: impl Fn(BlockId) -> Option<R>,
 ) -> Vec<OutsideUse> {
     let mut uses = Vec::new();
@@ -205,7 +205,7 @@ fn outside_uses<R: PartialEq>(
                 if function[definition].op.is_nop() {
                     continue;
                 }
-                let Some(region) = region_of(block_of(definition)) else { continue };
+                let Some(region) = region_of(blocks[definition]) else { continue };
                 // A phi uses a value at the end of the block that follows it among the operands.
                 let (place, needed_at) = match operands.get(position + 1).and_then(|o| o.as_block())
                 {

@@ -6,7 +6,7 @@ mod forwarding;
 mod numbering;
 
 use self::facts::Facts;
-use self::forwarding::Memory;
+use self::forwarding::Forwarder;
 use self::numbering::Numbering;
 use super::effects::Intrinsic;
 use super::memory::is_simple_access;
@@ -81,7 +81,7 @@ struct Walk<'s, 'a> {
     rules: Simplifier,
     numbering: Numbering,
     facts: Facts,
-    memory: Memory<'a>,
+    memory: Forwarder<'a>,
     /// The current block's instructions so far.
     placed: Vec<InstId>,
     /// The phis that stand for its loads.
@@ -97,7 +97,7 @@ fn walk(pass: &mut PassState) {
         rules: Simplifier::new(editor, pass.context.target()),
         numbering: Numbering::new(editor),
         facts: Facts::new(editor),
-        memory: Memory::new(pass),
+        memory: Forwarder::new(pass),
         flow: Flow {
             reach: vec![Reach::Unvisited; cfg.block_count()],
             cfg,
@@ -175,7 +175,7 @@ impl Walk<'_, '_> {
             _ if op.is_computation() => self.value(inst, depth),
             _ => None,
         };
-        self.memory.step_over(self.pass, &self.flow, inst);
+        self.memory.step_over(&self.pass.editor, inst);
         match replacement {
             Some(value) => {
                 self.rules.note_replaced(inst, value);
@@ -187,7 +187,7 @@ impl Walk<'_, '_> {
 
     fn remove(&mut self, inst: InstId) {
         self.pass.editor.remove(inst);
-        self.memory.step_over(self.pass, &self.flow, inst);
+        self.memory.step_over(&self.pass.editor, inst);
     }
 
     /// Simplifies an instruction that has no effects. Returns what it equals, if that exists.

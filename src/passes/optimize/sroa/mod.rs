@@ -1,15 +1,30 @@
-//! Scalar replacement of aggregates: `alloca`s become SSA values.
+//! Scalar replacement of aggregates (SROA): `alloca`s become SSA values.
 //!
-//! An `alloca` qualifies if it is only accessed at constant offsets. Block copies and aggregate
-//! accesses are first split into plain loads and stores. Then each group of overlapping accesses
-//! becomes one variable.
+//! ```text
+//! %s = alloca { i32, float }
+//! memcpy(%s, %p, 8)                 =>    %y = load float, (%p + 4)
+//! %y = load float, (%s + 4)
+//! ```
+//!
+//! Each round makes a [`survey`] of the `alloca`s that are only accessed at constant offsets. It
+//! splits their accesses of [`aggregates`] and their [`copies`] into plain loads and stores. Where
+//! there are only those, each group that overlaps is one of the `alloca`'s [`parts`], and
+//! [`promote`] makes a variable of it. Last, [`tables`] that are copies of constants are dropped.
+//!
+//! An `alloca` stays if its address escapes, passes through a phi or a `select`, or is indexed by
+//! a variable. Only private memory changes, and no control flow, so convergent code is safe.
 
+mod aggregates;
+mod copies;
+mod debug_info;
+mod members;
 mod parts;
+mod projection;
 mod promote;
-mod split;
+mod survey;
 mod tables;
-mod uses;
 
+use self::survey::Survey;
 use super::{PassState, dce};
 use crate::ir::*;
 use crate::passes::Context;
@@ -18,33 +33,59 @@ use crate::passes::Context;
 const MAX_ROUNDS: usize = 16;
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
-    function[BlockId(0)].insts.iter().find(|&&inst| matches!(function[inst].op, Op::Alloca(..)))?;
+    if !function[BlockId::ENTRY].insts.iter().any(|&inst| function[inst].op.is_alloca()) {
+        return None;
+    }
     PassState::run(function, context, |pass| {
-        rounds(pass, |_| true);
-        tables::share(pass);
+        run_rounds(pass, |_| true);
+        tables::read_from_constants(pass);
         if pass.has_changed() {
             dce::sweep(pass);
         }
     })
 }
 
-/// Promotes only the variables of the `wanted` types, and leaves the dead code that this makes.
+/// Promotes only the `alloca`s of the `wanted` types, and leaves the dead code that this makes.
 pub fn promote_only(
     function: &Function,
     context: &dyn Context,
     wanted: impl Fn(Type) -> bool,
 ) -> Option<Function> {
-    PassState::run(function, context, |pass| rounds(pass, wanted))
+    PassState::run(function, context, |pass| run_rounds(pass, wanted))
 }
 
-fn rounds(pass: &mut PassState, wanted: impl Fn(Type) -> bool) {
+fn run_rounds(pass: &mut PassState, wanted: impl Fn(Type) -> bool) {
     for _ in 0..MAX_ROUNDS {
-        let mut survey = uses::survey(pass);
-        survey.candidates.iter_mut().for_each(|each| each.is_understood &= wanted(each.ty));
-        let did_split = pass.step(|pass| split::block_accesses(pass, &survey));
-        let did_promote = pass.step(|pass| promote::scalars(pass, &survey));
+        let survey = Survey::new(pass, &wanted);
+        let did_split = pass.step(|pass| split(pass, &survey));
+        let did_promote = pass.step(|pass| promote::run(pass, &survey));
         if !(did_split || did_promote && survey.may_reveal_more) {
             break;
         }
+    }
+}
+
+/// Turns the compound accesses of each candidate into loads and stores of single values. The next
+/// round's survey finds those.
+fn split(pass: &mut PassState, survey: &Survey) {
+    let target = pass.context.target();
+    // The pieces are addressed by their offsets in bytes.
+    if !target.capabilities.has_physical_addresses() {
+        return;
+    }
+    for candidate in survey.candidates() {
+        let editor = &mut pass.editor;
+        if !candidate.has_compound_use || candidate.is_outdated(editor) {
+            continue;
+        }
+        // The members of aggregates go first, as they tell how to split the copies.
+        if candidate.uses.iter().any(|each| each.aggregate_type().is_some()) {
+            aggregates::split(editor, target, candidate);
+        } else {
+            copies::split(editor, target, candidate);
+        }
+    }
+    if pass.has_changed() {
+        pass.editor.flush();
     }
 }

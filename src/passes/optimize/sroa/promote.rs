@@ -1,9 +1,12 @@
-//! Makes variables of the parts of each `alloca` that has only plain loads and stores.
+//! Makes a variable of each part of the `alloca`s that have only plain loads and stores, and then
+//! SSA values of the variables.
 
-use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use super::parts::{Part, View, partition, scalar_accesses};
-use super::uses::{Survey, Use, UseKind};
+use super::debug_info::DebugValues;
+use super::parts::{Slice, Slices, partition};
+use super::projection::Projection;
+use super::survey::{Candidate, Survey, UseKind};
 use crate::analysis::ssa::VarId;
 use crate::ir::*;
 use crate::passes::optimize::PassState;
@@ -12,167 +15,109 @@ use crate::passes::optimize::ssa::Variables;
 /// Each start of a lifetime writes every part; an `alloca` with more starts does without.
 const MAX_RESTARTS: usize = 64;
 
-/// A source variable, or a fragment of one, that a part holds.
-struct Description {
-    variable: Md,
-    expression: Md,
-    origin: Origin,
-}
-
-pub fn scalars(pass: &mut PassState, survey: &Survey) {
-    let (editor, layout) = (&mut pass.editor, pass.layout);
-    let mut variables = Variables::default();
-    let mut descriptions = FxHashMap::<VarId, Vec<Description>>::default();
-    for (candidate, uses) in survey.understood() {
-        // One whose uses were just split waits for the next survey.
-        if uses.iter().any(|each| editor[each.inst].op == Op::Nop || each.is_block(editor)) {
-            continue;
+pub fn run(pass: &mut PassState, survey: &Survey) {
+    let target = pass.context.target();
+    let mut promoter = Promoter {
+        editor: &mut pass.editor,
+        target,
+        variables: Variables::default(),
+        debug_values: DebugValues::default(),
+    };
+    for candidate in survey.candidates().filter(|candidate| !candidate.has_compound_use) {
+        if let Some(parts) = partition(target, candidate.uses.iter().filter_map(Slice::of)) {
+            promoter.replace_alloca(candidate, &parts);
         }
-        let Some(parts) = partition(layout, scalar_accesses(editor, uses)) else { continue };
-        let numbers: smallvec::SmallVec<[VarId; 4]> =
-            parts.iter().map(|part| variables.add(part.ty)).collect();
-        for declare in uses.iter().filter(|each| each.kind == UseKind::Declare) {
-            for (part, number) in parts.iter().zip(&numbers) {
-                descriptions.entry(*number).or_default().extend(describe(
-                    editor,
-                    declare.inst,
-                    part,
-                    candidate.size,
-                ));
-            }
-        }
-        let starts = uses.iter().filter(|each| each.kind == UseKind::LifetimeStart);
-        let restarts = starts.count() <= MAX_RESTARTS;
-        for each in uses {
-            match each.accessed_type(editor) {
-                Some(ty) => {
-                    let index = parts.partition_point(|part| part.offset <= each.offset) - 1;
-                    let view = (ty != parts[index].ty).then(|| {
-                        View::of(layout, parts[index], Part::of(each, ty))
-                            .expect("the part's type fits every access")
-                    });
-                    let written = rewrite(editor, &mut variables, each, numbers[index], view);
-                    if let Some((value, descriptions)) =
-                        written.zip(descriptions.get(&numbers[index]))
-                    {
-                        descriptions
-                            .iter()
-                            .for_each(|each_one| each_one.emit(editor, each.inst, value));
-                    }
-                }
-                None => {
-                    // Starting afresh keeps a value from being carried round a loop for nothing.
-                    for (part, &number) in parts
-                        .iter()
-                        .zip(&numbers)
-                        .take_while(|_| restarts && each.kind == UseKind::LifetimeStart)
-                    {
-                        let undef = editor.constant(Const::undef(part.ty));
-                        let write = variables.write(editor, number, undef);
-                        editor.insert_before(each.inst, write);
-                    }
-                    editor.remove(each.inst);
-                }
-            }
-        }
-        // What was derived from it is dead too, and must not be seen by the next round.
-        let poison = editor.constant(Const::poison(editor[candidate.alloca].ty));
-        editor.replace(candidate.alloca, poison);
     }
+    let Promoter { variables, debug_values, .. } = promoter;
     if !pass.has_changed() {
         return;
     }
-    let editor = &mut pass.editor;
-    editor.flush_blocks();
-    let mut anchors = FxHashMap::default();
-    for merge in variables.promote(editor) {
-        let Some(descriptions) = descriptions.get(&merge.var) else { continue };
-        let anchor = *anchors
-            .entry(merge.block)
-            .or_insert_with(|| editor[merge.block].insts[editor.phis(merge.block).count()]);
-        descriptions
-            .iter()
-            .for_each(|description| description.emit(editor, anchor, merge.inst.into()));
-    }
-    if !anchors.is_empty() {
-        editor.flush_blocks();
-    }
+    let graph = pass.graph();
+    pass.editor.flush_blocks();
+    let phis = variables.promote_along(&mut pass.editor, &graph);
+    debug_values.describe_phis(&mut pass.editor, &phis);
 }
 
-/// Turns a load or store into an access of the whole variable. Returns what a store writes.
-#[inline]
-fn rewrite(
-    editor: &mut Editor,
-    variables: &mut Variables,
-    access: &Use,
-    variable: VarId,
-    view: Option<View>,
-) -> Option<Value> {
-    let inst = access.inst;
-    let stored = (access.kind == UseKind::Store).then(|| editor.operands(inst)[0]);
-    let Some(view) = view else {
-        variables.mark(inst, variable);
-        return stored;
-    };
-    let whole = variables.read(editor, variable);
-    editor.insert_before(inst, whole);
-    match stored {
-        Some(value) => {
-            let written = view.write(&mut editor.before(inst), whole.into(), value);
-            editor.operands_mut(inst)[0] = written;
-            variables.mark(inst, variable);
-            Some(written)
+struct Promoter<'a> {
+    editor: &'a mut Editor,
+    target: &'a Target,
+    variables: Variables,
+    debug_values: DebugValues,
+}
+
+/// A part, and the variable that holds it.
+#[derive(Clone, Copy)]
+struct Part {
+    slice: Slice,
+    var: VarId,
+}
+
+impl Promoter<'_> {
+    fn replace_alloca(&mut self, candidate: Candidate, parts: &Slices) {
+        let parts: SmallVec<[Part; 4]> =
+            parts.iter().map(|&slice| Part { slice, var: self.variables.add(slice.ty) }).collect();
+        let uses_of = |kind| candidate.uses.iter().filter(move |each| each.kind == kind);
+        for declare in uses_of(UseKind::Declare) {
+            for part in &parts {
+                let Part { slice, var } = *part;
+                self.debug_values.declare(self.editor, declare.inst, var, slice, candidate.size);
+            }
         }
-        None => {
-            let ty = editor[inst].ty;
-            let value = view.read(&mut editor.before(inst), whole.into(), ty);
-            editor.replace(inst, value);
-            None
+        let restarts = uses_of(UseKind::LifetimeStart).count() <= MAX_RESTARTS;
+        for each in candidate.uses {
+            if let Some(access) = Slice::of(each) {
+                let after = parts.partition_point(|part| part.slice.offset <= access.offset);
+                self.replace_access(each.inst, access, parts[after - 1]);
+                continue;
+            }
+            if each.kind == UseKind::LifetimeStart && restarts {
+                self.restart(each.inst, &parts);
+            }
+            self.editor.remove(each.inst);
+        }
+        // What was derived from it is dead too, and must not be seen by the next round.
+        let poison = self.editor.constant(Const::poison(self.editor[candidate.inst].ty));
+        self.editor.replace(candidate.inst, poison);
+    }
+
+    /// Makes all parts undefined, which keeps a value from being carried round a loop for nothing.
+    fn restart(&mut self, marker: InstId, parts: &[Part]) {
+        for part in parts {
+            let undef = self.editor.constant(Const::undef(part.slice.ty));
+            let write = self.variables.write(self.editor, part.var, undef);
+            self.editor.insert_before(marker, write);
         }
     }
-}
 
-/// What a part is of the variable that a record declares to live in the whole `alloca`.
-fn describe(
-    function: &Function,
-    declare: InstId,
-    part: &Part,
-    alloca_size: u32,
-) -> Option<Description> {
-    let variable = function.attachment(declare, DebugOperand::Variable.keyword())?.clone();
-    let expression = function.attachment(declare, DebugOperand::Expression.keyword())?;
-    // clang spells the address space of an OpenCL variable like this. A value has none.
-    match expression.operands() {
-        [] => {}
-        [Md::Word(push), _, _, Md::Word(last)]
-            if *push == "DW_OP_constu" && *last == "DW_OP_xderef" => {}
-        _ => return None,
+    /// Turns a load or store into an access of the whole variable.
+    #[inline]
+    fn replace_access(&mut self, inst: InstId, access: Slice, part: Part) {
+        if access.ty == part.slice.ty {
+            self.variables.mark(inst, part.var);
+        } else {
+            self.project_access(inst, access, part);
+        }
+        if let Some(store) = self.editor.as_store(inst) {
+            self.debug_values.describe(self.editor, inst, part.var, store.value);
+        }
     }
-    let known_bits = match &variable {
-        Md::Slot(slot) => match slot.facts {
-            SlotFacts::Variable { bits, .. } => bits,
-            _ => None,
-        },
-        _ => None,
-    };
-    let (start, total) =
-        (u64::from(part.offset) * 8, known_bits.unwrap_or(u64::from(alloca_size) * 8));
-    let bits = (u64::from(part.size) * 8).min(total.checked_sub(start).filter(|&rest| rest > 0)?);
-    let expression = match bits == total {
-        true => Md::expression([]),
-        false => Md::expression([
-            Md::word("DW_OP_LLVM_fragment"),
-            Md::Int(start.into()),
-            Md::Int(bits.into()),
-        ]),
-    };
-    Some(Description { variable, expression, origin: function[declare].origin })
-}
 
-impl Description {
-    fn emit(&self, editor: &mut Editor, anchor: InstId, value: Value) {
-        let mut builder = editor.before(anchor);
-        builder.origin = self.origin;
-        builder.debug_value(value, self.variable.clone(), self.expression.clone());
+    fn project_access(&mut self, inst: InstId, access: Slice, part: Part) {
+        let projection = Projection::of(self.target, part.slice, access)
+            .expect("the part's type fits every access");
+        let editor = &mut *self.editor;
+        let whole = self.variables.read(editor, part.var);
+        editor.insert_before(inst, whole);
+        match editor.as_store(inst) {
+            Some(store) => {
+                let written = projection.write(&mut editor.before(inst), whole.into(), store.value);
+                editor.set_operands(inst, &[written, store.pointer]);
+                self.variables.mark(inst, part.var);
+            }
+            None => {
+                let value = projection.read(&mut editor.before(inst), whole.into(), access.ty);
+                editor.replace(inst, value);
+            }
+        }
     }
 }

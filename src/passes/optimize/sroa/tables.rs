@@ -1,101 +1,134 @@
 //! Reads a private array that is only a copy of a constant from that constant.
+//!
+//! ```text
+//! %t = alloca [256 x i32]
+//! memcpy(%t, @table, 1024)    =>    %v = load i32, (@table + %i)
+//! %v = load i32, (%t + %i)
+//! ```
+//!
+//! clang initialises every local table like this. A load that comes before the copy would give
+//! `undef`, so it may as well give the constant.
 
 use rustc_hash::FxHashMap;
 
 use crate::analysis::{Addresses, Root};
+use crate::builtins::Operation;
 use crate::ir::*;
 use crate::passes::optimize::PassState;
-use crate::passes::optimize::effects::Intrinsic;
-use crate::passes::optimize::memory::{access_align, is_simple_access};
+use crate::passes::optimize::memory::{BlockWrite, LifetimeMarker, access_align, is_simple_access};
 
-/// The copy that fills a whole `alloca`.
+/// An `alloca` that one copy from a constant fills.
 #[derive(Clone, Copy)]
 struct Table {
+    alloca: InstId,
     copy: InstId,
     source: Value,
-    align: u64,
+    source_align: u64,
 }
 
-pub fn share(pass: &mut PassState) {
-    let (editor, layout) = (&pass.editor, pass.layout);
-    if !editor.mentions(|name| name.as_str().starts_with("llvm.memcpy.")) {
+/// By `alloca`.
+type Tables = FxHashMap<InstId, Table>;
+
+/// An instruction that has a pointer into an `alloca` among its operands.
+struct User {
+    inst: InstId,
+    alloca: InstId,
+}
+
+pub fn read_from_constants(pass: &mut PassState) {
+    if !pass.editor.mentions(|name| name.operation() == Some(Operation::Memcpy)) {
         return;
     }
-    let insts = || editor.blocks.iter().flat_map(|block| &block.insts).copied();
     let mut addresses = Addresses::default();
-    let mut tables: FxHashMap<InstId, Table> =
-        insts().filter_map(|inst| table(pass, &mut addresses, inst)).collect();
+    let copies = pass.editor.placed_insts().filter_map(|it| Table::of(pass, &mut addresses, it));
+    let mut tables: Tables = copies.map(|table| (table.alloca, table)).collect();
     if tables.is_empty() {
         return;
     }
+    for user in keep_read_only(pass, &mut addresses, &mut tables) {
+        if let Some(table) = tables.get(&user.alloca) {
+            table.redirect(&mut pass.editor, pass.layout, user.inst);
+        }
+    }
+    pass.editor.flush();
+}
+
+/// Drops the tables that anything else may write, and lists the users of the others among more.
+fn keep_read_only(pass: &PassState, addresses: &mut Addresses, tables: &mut Tables) -> Vec<User> {
+    let editor = &pass.editor;
     let mut users = Vec::new();
-    for user in insts() {
-        for &operand in
-            editor.operands(user).iter().filter(|&&operand| editor.type_of(operand).is_pointer())
-        {
-            let alloca = addresses.get(editor, layout, operand).alloca(editor);
-            let Some(alloca) = alloca.filter(|alloca| tables.contains_key(alloca)) else {
+    for inst in editor.placed_insts() {
+        let pointers = editor.operands(inst).iter().filter(|&&it| editor.type_of(it).is_pointer());
+        for &pointer in pointers {
+            let Some(alloca) = addresses.get(editor, pass.layout, pointer).alloca(editor) else {
                 continue;
             };
-            let only_reads = match editor[user].op {
-                Op::Gep(_) | Op::Cast(CastOp::BitCast) => editor[user].ty.is_pointer(),
-                Op::Load(_) => is_simple_access(&editor[user]),
-                Op::Debug(..) => true,
-                _ => {
-                    user == tables[&alloca].copy
-                        || matches!(
-                            pass.calls.intrinsic(editor, user),
-                            Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)
-                        )
-                }
-            };
-            if only_reads {
-                users.push((user, alloca))
+            let Some(table) = tables.get(&alloca) else { continue };
+            if inst == table.copy || only_reads(editor, inst) {
+                users.push(User { inst, alloca });
             } else {
                 tables.remove(&alloca);
             }
         }
     }
+    users
+}
 
-    let editor = &mut pass.editor;
-    for (user, alloca) in users {
-        let Some(&Table { copy, source, align }) = tables.get(&alloca) else { continue };
-        let (pointer, ty) = (editor.type_of(source), editor[user].ty);
-        let moved = |ty: Type| ty.pointee().map_or(pointer, |pointee| pointer.repoint(pointee));
-        match editor[user].op {
+/// Whether an instruction neither writes through its pointer nor minds its address space.
+fn only_reads(function: &Function, inst: InstId) -> bool {
+    match function[inst].op {
+        Op::Gep(_) | Op::Cast(CastOp::BitCast) => function[inst].ty.is_pointer(),
+        Op::Load(_) => is_simple_access(&function[inst]),
+        Op::Debug(..) => true,
+        _ => LifetimeMarker::of(function, inst).is_some(),
+    }
+}
+
+impl Table {
+    /// The table that an instruction fills, if it is such a copy.
+    fn of(pass: &PassState, addresses: &mut Addresses, copy: InstId) -> Option<Table> {
+        let PassState { editor, layout, .. } = pass;
+        let write = BlockWrite::simple(editor, copy)?;
+        let source = write.from()?;
+        let to = addresses.get(editor, layout, write.to);
+        let from = addresses.get(editor, layout, source);
+        let alloca = to.alloca(editor)?;
+        let Root::Global(name) = from.object else { return None };
+        let (Op::Alloca(ty, _), []) = (editor[alloca].op, editor.operands(alloca)) else {
+            return None;
+        };
+        let size = layout.alloc_size(ty)?;
+        if editor.as_int(write.length) != Some(size) {
+            return None;
+        }
+        // The copy may never run, so it proves nothing about its source.
+        let variable = pass.context.variable(name)?;
+        let is_whole_copy = variable.constant_value().is_some()
+            && source.is_const()
+            && to.object_offset() == Some(0)
+            && from.object_offset() == Some(0)
+            && layout.alloc_size(variable.ty) >= Some(size);
+        let source_align = variable.placement.align().or(layout.align(variable.ty))?;
+        is_whole_copy.then_some(Table { alloca, copy, source, source_align })
+    }
+
+    /// Makes one user of the `alloca` fit the constant, which may be in another address space.
+    fn redirect(&self, editor: &mut Editor, layout: &DataLayout, user: InstId) {
+        let source_type = editor.type_of(self.source);
+        let moved = |ty: Type| ty.pointee().map_or(source_type, |it| source_type.repoint(it));
+        let Inst { op, ty, .. } = editor[user];
+        match op {
             Op::Load(access) => {
-                editor[user].op =
-                    Op::Load(Access::aligned(access_align(layout, access, ty).min(align)))
+                let align = access_align(layout, access, ty).min(self.source_align);
+                editor[user].op = Op::Load(Access::aligned(align));
             }
             Op::Gep(_) | Op::Cast(_) => editor[user].ty = moved(ty),
             _ => editor.remove(user),
         }
-        if user == copy {
-            let ty = moved(editor[alloca].ty);
-            let start = editor.before(alloca).cast(CastOp::BitCast, source, ty);
-            editor.replace(alloca, start);
+        if user == self.copy {
+            let ty = moved(editor[self.alloca].ty);
+            let start = editor.before(self.alloca).cast(CastOp::BitCast, self.source, ty);
+            editor.replace(self.alloca, start);
         }
     }
-    editor.flush();
-}
-
-fn table(pass: &PassState, addresses: &mut Addresses, copy: InstId) -> Option<(InstId, Table)> {
-    let (editor, layout) = (&pass.editor, pass.layout);
-    let (Some(Intrinsic::Copy), &[to, source, length, _]) =
-        (pass.calls.intrinsic(editor, copy), editor.arguments(copy))
-    else {
-        return None;
-    };
-    let (to, from) = (addresses.get(editor, layout, to), addresses.get(editor, layout, source));
-    let (alloca, Root::Global(name)) = (to.alloca(editor)?, from.object) else { return None };
-    let (Op::Alloca(ty, _), []) = (editor[alloca].op, editor.operands(alloca)) else { return None };
-    let length = editor.as_int(length).filter(|&length| Some(length) == layout.alloc_size(ty))?;
-    // The copy may never run, so it proves nothing about its source.
-    let variable =
-        pass.context.variable(name).filter(|variable| variable.constant_value().is_some())?;
-    let fits = source.is_const()
-        && [to, from].iter().all(|address| address.object_offset() == Some(0))
-        && layout.alloc_size(variable.ty) >= Some(length);
-    let align = variable.placement.align().or(layout.align(variable.ty))?;
-    fits.then_some((alloca, Table { copy, source, align }))
 }
