@@ -56,6 +56,15 @@ impl Builder<'_> {
         self.inst(Op::InsertElement, self.type_of(vector), &[vector, element, index]).into()
     }
 
+    /// A vector of type `ty` with `element` in every lane.
+    pub fn splat(&mut self, element: Value, ty: Type) -> Value {
+        let poison = self.editor.constant(Const::poison(ty));
+        let first_lane = self.int(Type::I32, 0);
+        let single = self.insert_element(poison, element, first_lane);
+        let mask = self.editor.constant(Const::zero(ty.with_scalar(Type::I32)));
+        self.inst(Op::ShuffleVector, ty, &[single, poison, mask]).into()
+    }
+
     pub fn load(&mut self, ty: Type, pointer: Value, align: u64) -> Value {
         self.inst(Op::Load(Access::aligned(align)), ty, &[pointer]).into()
     }

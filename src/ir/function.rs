@@ -285,9 +285,14 @@ impl Function {
         name.index().checked_sub(1).map(|index| &*self.names[index])
     }
 
+    /// The inlined call that an origin lies in, if any.
+    pub fn site_of(&self, origin: Origin) -> Option<Site> {
+        origin.site.checked_sub(1).map(|index| self.sites[index as usize])
+    }
+
     /// The function of the input that an origin's ordinal counts in.
     pub fn origin_function(&self, origin: Origin) -> Symbol {
-        origin.site.checked_sub(1).map_or(self.name, |site| self.sites[site as usize].callee)
+        self.site_of(origin).map_or(self.name, |site| site.callee)
     }
 }
 

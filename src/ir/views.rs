@@ -67,6 +67,12 @@ pub struct Switch<'a> {
     pairs: &'a [Value],
 }
 
+impl Gep<'_> {
+    pub fn has_constant_indices(self) -> bool {
+        self.indices.iter().all(|index| index.is_const())
+    }
+}
+
 impl CondBr {
     /// Where it leads if the condition is `outcome`.
     pub fn target(self, outcome: bool) -> BlockId {
@@ -172,6 +178,19 @@ impl Function {
         let Op::Switch = self[inst].op else { return None };
         let operands = self.operands(inst);
         Some(Switch { value: operands[0], default: block(operands[1]), pairs: &operands[2..] })
+    }
+
+    /// What a `ret` returns, unless that is nothing.
+    #[inline]
+    pub fn returned_value(&self, inst: InstId) -> Option<Value> {
+        let Op::Ret = self[inst].op else { return None };
+        self.operands(inst).first().copied()
+    }
+
+    /// Whether an instruction is an `alloca` of a constant size.
+    #[inline]
+    pub fn is_fixed_alloca(&self, inst: InstId) -> bool {
+        self[inst].op.is_alloca() && self.operands(inst).iter().all(|count| count.is_const())
     }
 
     /// What a conditional branch or a switch tests.

@@ -13,11 +13,11 @@ use tracing::{Level, enabled, info, info_span};
 
 use super::Located;
 use super::engine::FunctionStage;
+use crate::builtins::source_name;
 pub use crate::db::COUNTS;
 use crate::db::{Db, Global, Why};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Module, Program, Symbol};
-use crate::passes::optimize::source_name;
 use crate::passes::{Inspection, Kind, Pass, Recipe, Stage};
 
 /// The target of the events that say why each function was recompiled.

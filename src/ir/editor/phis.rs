@@ -38,6 +38,13 @@ impl Editor {
         taken
     }
 
+    /// Gives a phi one entry, after its others, in place of all those for the `old` sources.
+    pub fn replace_incoming(&mut self, phi: InstId, old: &[BlockId], value: Value, new: BlockId) {
+        let others = self.incoming(phi).filter(|(_, source)| !old.contains(source));
+        let entries: SmallVec<[_; 4]> = others.chain([(value, new)]).collect();
+        self.set_incoming(phi, &entries);
+    }
+
     /// A block's phis, in a list that does not borrow the editor.
     pub fn phi_list(&self, block: BlockId) -> SmallVec<[InstId; 8]> {
         self.phis(block).collect()

@@ -102,6 +102,12 @@ impl Editor {
         self.retain_attachments(inst, |(known, _)| *known == kind);
     }
 
+    /// For an instruction that is to run on more paths than before. Attachments such as `!range` may
+    /// state what only the branches around it made true; the accuracy that it needs stays the same.
+    pub fn detach_path_facts(&mut self, inst: InstId) {
+        self.detach_all_but(inst, "fpmath");
+    }
+
     /// Drops the attachments that `keep` rejects.
     pub fn retain_attachments(&mut self, inst: InstId, keep: impl Fn(&Attachment) -> bool) {
         let list = self.attachment_list(self[inst].attachments);

@@ -1,4 +1,11 @@
-//! Copies a region that has one entry: a block or a loop.
+//! Copies a region with one entry, its *head*: a block for threading and rotation, a loop for
+//! unrolling.
+//!
+//! Once a region has copies, a value that it defines no longer dominates its uses outside. So such
+//! values are first demoted to variables, which each copy writes and each outside use reads. When
+//! all copies are wired up, promoting the variables again places the phis that are needed.
+//!
+//! The caller decides whether copying is sound: see [`can_copy`].
 
 use rustc_hash::FxHashMap;
 
@@ -6,48 +13,60 @@ use super::ssa::Variables;
 use super::{PassState, cfg};
 use crate::ir::*;
 
-/// The values that leave the regions were made variables, so that copies need only be wired up.
+/// Whether a block's instructions may be copied. A convergent call may not, as work-items that run
+/// different copies of it would no longer run it together.
+pub fn can_copy(pass: &PassState, block: BlockId) -> bool {
+    pass.code(block).all(|inst| pass.calls.can_copy(&pass.editor, inst))
+}
+
 pub struct Copier {
     variables: Variables,
-    /// The copy of each instruction and block, if its stamp is the current one.
-    insts: Vec<(u32, InstId)>,
-    blocks: Vec<(u32, BlockId)>,
-    stamp: u32,
-    /// The entries that phis outside the regions gain.
-    new_entries: Vec<(InstId, Value, BlockId)>,
-    /// The entries that such phis had, as many regions may lead to one.
-    old_entries: FxHashMap<(InstId, BlockId), Value>,
+    /// The copy that is being made of each instruction and block.
+    insts: InstMap<Option<InstId>>,
+    blocks: BlockMap<Option<BlockId>>,
+    /// The entries that phis outside the regions gain. They are added at the end, and all at once.
+    gained_entries: Vec<GainedEntry>,
+    /// What each such phi takes from each source. Many regions may lead to one, so it is read once.
+    known_entries: FxHashMap<(InstId, BlockId), Value>,
+}
+
+struct GainedEntry {
+    phi: InstId,
+    value: Value,
+    source: BlockId,
 }
 
 /// A copy that nothing leads to yet. Its branches to the region's head lead to the original.
-pub struct Copy {
+pub struct RegionCopy {
     original_head: BlockId,
-    pub head: BlockId,
-    phis: Vec<InstId>,
+    head: BlockId,
     /// The copied blocks that branch to the original head.
     pub latches: Vec<BlockId>,
 }
 
-impl Copy {
-    /// Makes the edges from `sources` to the original head lead here instead.
+impl RegionCopy {
+    /// Makes the edges from `sources` to the original head lead here instead. They are all the
+    /// edges that will ever enter this copy.
     pub fn take_edges(&self, editor: &mut Editor, sources: &[BlockId]) {
         let moved = cfg::retarget(editor, sources, self.original_head, self.head);
-        self.phis
-            .iter()
-            .zip(moved)
-            .for_each(|(&phi, (_, entries))| editor.set_operands(phi, &entries));
+        for (phi, moved) in editor.phi_list(self.head).into_iter().zip(moved) {
+            editor.set_incoming(phi, &moved.entries);
+        }
     }
 }
 
 impl Copier {
-    pub fn new(variables: Variables) -> Copier {
+    /// Prepares to copy the regions. `region_of` tells which one a block is in, if any.
+    pub fn new<R: PartialEq>(
+        editor: &mut Editor,
+        region_of: impl Fn(BlockId) -> Option<R>,
+    ) -> Copier {
         Copier {
-            variables,
-            insts: Vec::new(),
-            blocks: Vec::new(),
-            stamp: 0,
-            new_entries: Vec::new(),
-            old_entries: FxHashMap::default(),
+            variables: Variables::demote(editor, region_of),
+            insts: editor.inst_map(None),
+            blocks: editor.block_map(None),
+            gained_entries: Vec::new(),
+            known_entries: FxHashMap::default(),
         }
     }
 
@@ -58,104 +77,116 @@ impl Copier {
         editor: &mut Editor,
         region: &[BlockId],
         head_target: Option<BlockId>,
-    ) -> Copy {
-        if self.stamp == 0 {
-            self.insts.resize(editor.inst_count(), Default::default());
-            self.blocks.resize(editor.blocks.len(), Default::default());
+    ) -> RegionCopy {
+        let head = region[0];
+        let first_inst = editor.inst_count() as u32;
+        let copies: Vec<BlockId> =
+            region.iter().map(|&block| self.copy_block(editor, block, head)).collect();
+        if let Some(target) = head_target {
+            let branch = editor.terminator(copies[0]);
+            editor.make_branch(branch, target);
+            editor.detach_all(branch);
         }
-        self.stamp += 1;
-        let (head, first) = (region[0], editor.inst_count() as u32);
+        for inst in (first_inst..editor.inst_count() as u32).map(InstId) {
+            self.point_at_copies(editor, inst, head);
+        }
+
+        let mut result = RegionCopy { original_head: head, head: copies[0], latches: Vec::new() };
+        for (&block, &copy) in region.iter().zip(&copies) {
+            let is_old = |&target: &BlockId| target < result.head;
+            let targets: Vec<BlockId> = editor.successors(copy).filter(is_old).collect();
+            for target in targets {
+                self.add_entries(editor, block, copy, target, head);
+                if target == head {
+                    result.latches.push(copy);
+                }
+            }
+        }
+        self.forget_copies(editor, region);
+        result
+    }
+
+    /// The copy still has the original's operands. The head's phis get their entries with its edges.
+    fn copy_block(&mut self, editor: &mut Editor, block: BlockId, head: BlockId) -> BlockId {
+        let copy = editor.add_block();
+        self.blocks[block] = Some(copy);
         let mut operands = Vec::new();
-        for &block in region {
-            let copy = editor.add_block();
-            self.blocks[block.index()] = (self.stamp, copy);
-            for index in 0..editor[block].insts.len() {
-                let original = editor[block].insts[index];
-                let mut inst = editor[original];
-                inst.name = NameId(0);
-                operands.clear();
-                match head_target.filter(|_| block == head && inst.op.is_terminator()) {
-                    Some(target) => {
-                        (inst.op, inst.attachments) = (Op::Br, AttachmentsId(0));
-                        operands.push(target.into());
-                    }
-                    None if block == head && inst.op == Op::Phi => {}
-                    None => operands.extend_from_slice(editor.operands(original)),
-                }
-                let new = editor.append(copy, inst, &operands);
-                self.insts[original.index()] = (self.stamp, new);
-                self.variables
-                    .accessed_by(original)
-                    .into_iter()
-                    .for_each(|variable| self.variables.mark(new, variable));
+        for position in 0..editor[block].insts.len() {
+            let original = editor[block].insts[position];
+            let mut inst = editor[original];
+            inst.name = NameId::default();
+            operands.clear();
+            if !(block == head && inst.op.is_phi()) {
+                operands.extend_from_slice(editor.operands(original));
+            }
+            let new = editor.append(copy, inst, &operands);
+            self.insts[original] = Some(new);
+            if let Some(variable) = self.variables.accessed_by(original) {
+                self.variables.mark(new, variable);
             }
         }
-        for inst in (first..editor.inst_count() as u32).map(InstId) {
-            let is_branch = editor[inst].op.is_terminator();
-            for operand in editor
-                .operands_mut(inst)
-                .iter_mut()
-                .filter(|operand| !(is_branch && **operand == head.into()))
-            {
-                *operand = self.map(*operand);
-            }
-        }
+        copy
+    }
 
-        let (head_copy, mut latches) = (self.blocks[head.index()].1, Vec::new());
-        for &block in region {
-            let copy = self.blocks[block.index()].1;
-            for target in
-                editor.successors(copy).filter(|&target| target < head_copy).collect::<Vec<_>>()
-            {
-                for phi in editor.phis(target).collect::<Vec<_>>() {
-                    if !self.old_entries.contains_key(&(phi, block)) {
-                        let entries =
-                            editor.incoming(phi).map(|(value, from)| ((phi, from), value));
-                        self.old_entries.extend(entries);
-                    }
-                    let value = self.map(self.old_entries[&(phi, block)]);
-                    match target == head {
-                        true => editor.set_operands(
-                            phi,
-                            &[editor.operands(phi), &[value, copy.into()]].concat(),
-                        ),
-                        false => self.new_entries.push((phi, value, copy)),
-                    }
-                }
-                latches.extend((target == head).then_some(copy));
+    fn point_at_copies(&self, editor: &mut Editor, inst: InstId, head: BlockId) {
+        let is_terminator = editor[inst].op.is_terminator();
+        for operand in editor.operands_mut(inst) {
+            let leads_to_head = is_terminator && *operand == head.into();
+            if !leads_to_head {
+                *operand = self.copy_of(*operand);
             }
-        }
-        Copy {
-            original_head: head,
-            head: head_copy,
-            phis: editor.phis(head_copy).collect(),
-            latches,
         }
     }
 
+    /// Gives the phis of `target` an entry for an edge from `copy`, like the one from `block`.
+    fn add_entries(
+        &mut self,
+        editor: &mut Editor,
+        block: BlockId,
+        copy: BlockId,
+        target: BlockId,
+        head: BlockId,
+    ) {
+        for phi in editor.phi_list(target) {
+            if !self.known_entries.contains_key(&(phi, block)) {
+                let entries = editor.incoming(phi).map(|(value, source)| ((phi, source), value));
+                self.known_entries.extend(entries);
+            }
+            let value = self.copy_of(self.known_entries[&(phi, block)]);
+            if target == head {
+                // The next copy may take this edge over, with its entry.
+                editor.add_incoming(phi, &[(value, copy)]);
+            } else {
+                self.gained_entries.push(GainedEntry { phi, value, source: copy });
+            }
+        }
+    }
+
+    /// A value from outside the region stays as it is.
     #[inline]
-    fn map(&self, value: Value) -> Value {
-        let copy = match value.kind() {
-            ValueKind::Inst(inst) => {
-                self.insts.get(inst.index()).map(|entry| (entry.0, entry.1.into()))
-            }
-            ValueKind::Block(block) => {
-                self.blocks.get(block.index()).map(|entry| (entry.0, entry.1.into()))
-            }
-            _ => None,
-        };
-        copy.filter(|copy| copy.0 == self.stamp).map_or(value, |copy| copy.1)
+    fn copy_of(&self, value: Value) -> Value {
+        match value.kind() {
+            ValueKind::Inst(inst) => self.insts[inst].map_or(value, Value::from),
+            ValueKind::Block(block) => self.blocks[block].map_or(value, Value::from),
+            ValueKind::Param(_) | ValueKind::Const(_) => value,
+        }
     }
 
-    /// Restores SSA form. It may leave dead phis.
+    fn forget_copies(&mut self, function: &Function, region: &[BlockId]) {
+        for &block in region {
+            self.blocks[block] = None;
+            for &inst in &function[block].insts {
+                self.insts[inst] = None;
+            }
+        }
+    }
+
+    /// Restores SSA form, and removes the blocks that nothing leads to. It may leave dead phis.
     pub fn finish(mut self, pass: &mut PassState) {
-        let editor = &mut pass.editor;
-        self.new_entries.sort_by_key(|entry| entry.0);
-        for entries in self.new_entries.chunk_by(|left, right| left.0 == right.0) {
-            let added = entries.iter().flat_map(|entry| [entry.1, entry.2.into()]);
-            let operands: Vec<Value> =
-                editor.operands(entries[0].0).iter().copied().chain(added).collect();
-            editor.set_operands(entries[0].0, &operands);
+        self.gained_entries.sort_by_key(|entry| entry.phi);
+        for gained in self.gained_entries.chunk_by(|left, right| left.phi == right.phi) {
+            let entries: Vec<_> = gained.iter().map(|entry| (entry.value, entry.source)).collect();
+            pass.editor.add_incoming(gained[0].phi, &entries);
         }
         cfg::remove_unreachable(pass);
         self.variables.promote(&mut pass.editor);

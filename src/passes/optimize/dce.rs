@@ -1,4 +1,16 @@
-//! Removes every instruction that nothing with an effect needs, dead cycles of phis included.
+//! Dead code elimination, by mark and sweep.
+//!
+//! An instruction is live if it has an effect, or if a live one uses it. All others go, among them
+//! cycles of phis that only use each other:
+//!
+//! ```text
+//! %i = phi [0, %entry], [%next, %loop]
+//! %next = add %i, 1                       =>   br %again, %loop, %exit
+//! br %again, %loop, %exit
+//! ```
+//!
+//! Every branch counts as live, so a loop that computes nothing is left to `loop-deletion`. A debug
+//! record keeps nothing alive. Control flow does not change, so work-items meet where they did.
 
 use super::PassState;
 use crate::ir::*;
@@ -8,48 +20,52 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     PassState::run(function, context, sweep)
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Liveness {
+    Unknown,
+    Live,
+    /// The walk passed it before it met any live user.
+    PresumedDead,
+}
+
 pub(in crate::passes) fn sweep(pass: &mut PassState) {
-    let PassState { editor, calls, .. } = pass;
-    let mut is_live = vec![false; editor.inst_count()];
-    // Backwards, most instructions are met after their users; `late` has the others.
-    let mut is_seen = vec![false; editor.inst_count()];
-    let mut late = Vec::new();
-    let mut dead = 0;
-    for &inst in editor.blocks.iter().rev().flat_map(|block| block.insts.iter().rev()) {
-        is_seen[inst.index()] = true;
+    let Some(liveness) = mark(pass) else { return };
+    for (inst, &state) in liveness.iter() {
+        if state == Liveness::PresumedDead {
+            pass.editor.remove(inst);
+        }
+    }
+    pass.editor.flush_blocks();
+}
+
+/// Walks the function once, backwards, which meets most instructions after their users. The others
+/// are revived when a live user turns up. Returns `None` if nothing is dead.
+fn mark(pass: &PassState) -> Option<InstMap<Liveness>> {
+    let editor = &pass.editor;
+    let mut liveness = editor.inst_map(Liveness::Unknown);
+    let mut dead_count = 0;
+    let mut revived = Vec::new();
+    for inst in editor.placed_insts().rev() {
         if editor[inst].op.is_debug() {
             continue;
         }
-        if !is_live[inst.index()] && calls.is_removable(editor, inst) {
-            dead += 1;
+        if liveness[inst] != Liveness::Live && pass.calls.is_removable(editor, inst) {
+            liveness[inst] = Liveness::PresumedDead;
+            dead_count += 1;
             continue;
         }
-        is_live[inst.index()] = true;
-        let mut user = Some(inst);
-        while let Some(inst) = user {
-            for operand in editor.operands(inst).iter().filter_map(|operand| operand.as_inst()) {
-                if !std::mem::replace(&mut is_live[operand.index()], true)
-                    && is_seen[operand.index()]
-                {
-                    dead -= 1;
-                    late.push(operand);
+        liveness[inst] = Liveness::Live;
+        let mut next_user = Some(inst);
+        while let Some(user) = next_user {
+            for used in editor.operands(user).iter().filter_map(|operand| operand.as_inst()) {
+                if liveness[used] == Liveness::PresumedDead {
+                    dead_count -= 1;
+                    revived.push(used);
                 }
+                liveness[used] = Liveness::Live;
             }
-            user = late.pop();
+            next_user = revived.pop();
         }
     }
-    if dead == 0 {
-        return;
-    }
-    for block in editor.block_ids() {
-        let mut insts = std::mem::take(&mut editor[block].insts);
-        insts.retain(|&inst| {
-            let is_kept = is_live[inst.index()] || editor[inst].op.is_debug();
-            if !is_kept {
-                editor.remove(inst);
-            }
-            is_kept
-        });
-        editor[block].insts = insts;
-    }
+    (dead_count > 0).then_some(liveness)
 }

@@ -14,6 +14,7 @@ pub mod dse;
 mod effects;
 mod evaluate;
 pub mod inline;
+mod loop_hints;
 pub mod loops;
 pub mod memory;
 mod remarks;
@@ -29,7 +30,6 @@ use std::sync::Arc;
 
 pub use effects::Effects;
 pub use inline::Inlinable;
-pub use remarks::source_name;
 pub(super) use state::PassState;
 
 use crate::ir::{Function, Op, Symbol, Type};

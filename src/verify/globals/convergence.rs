@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Global, Globals};
-use crate::analysis::{Cfg, Dominators, Loops};
+use crate::analysis::{Cfg, Dominators, LoopForest, LoopId};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::verify::{CALL, Check, intrinsics, require};
@@ -12,7 +12,7 @@ use crate::verify::{CALL, Check, intrinsics, require};
 struct Walk<'a> {
     globals: &'a Globals<'a>,
     function: &'a Function,
-    loops: Loops,
+    loops: LoopForest,
     /// Each token's number, from 1 in the order met, and its block.
     tokens: FxHashMap<InstId, (usize, BlockId)>,
     /// Regions nest, so the live tokens are a chain: for each number the one around it, or 0.
@@ -29,7 +29,7 @@ pub(super) fn check(globals: &Globals, function: &Function) -> Result<(), Box<Di
     let mut walk = Walk {
         globals,
         function,
-        loops: Loops::new(&cfg, &Dominators::new(&cfg)),
+        loops: LoopForest::new(&cfg, &Dominators::new(&cfg)),
         tokens: FxHashMap::default(),
         outer: vec![0],
         innermost: 0,
@@ -96,12 +96,11 @@ impl Walk<'_> {
             let fits = self.common(number, self.innermost) == number;
             require!(fits, CALL, "the use of an earlier token has ended this token's region");
             self.innermost = number;
-            let lacks_token = |&number: &usize| !self.loops.contains(number, home);
+            let lacks_token = |&id: &LoopId| !self.loops.contains(id, home);
             if let Some(around) = self.loops.around(block).filter(lacks_token) {
-                let around = &self.loops.all[around];
                 let fits = kind == Some("loop")
-                    && around.header == block
-                    && around.parent.filter(lacks_token).is_none();
+                    && self.loops.header(around) == block
+                    && self.loops.parent(around).filter(lacks_token).is_none();
                 require!(
                     fits,
                     CALL,

@@ -1,5 +1,17 @@
-//! Simplifies control flow.
+//! Control-flow simplification: the pass `simplifycfg`, and the steps that other passes tidy up with.
+//!
+//! | Step | Does |
+//! |--|--|
+//! | [`unreachable`] | Folds branches with a known target, and removes what then cannot run |
+//! | [`trivial_phis`], [`chains`], [`empty_blocks`] | Remove the phis and blocks that do nothing |
+//! | [`switches`], [`linear_switch`] | Make a `switch` of a chain of tests, or arithmetic of a `switch` |
+//! | [`common_code`], [`selects`] | Move code out of a branch's arms, until no branch is needed |
+//! | [`threading`] | Skips a branch that the edge before it decides |
+//!
+//! Each step takes linear time and may give another something to do, so they run in rounds, of
+//! which there is a fixed most. [`edges`] has the surgery that they share with the loop passes.
 
+mod chains;
 mod common_code;
 pub mod edges;
 mod empty_blocks;
@@ -7,11 +19,14 @@ mod linear_switch;
 mod selects;
 mod switches;
 mod threading;
+mod trivial_phis;
+mod unreachable;
 
-pub(super) use edges::{Landings, known_target, remove_unreachable, retarget, split_predecessors};
+pub(super) use edges::{Landings, retarget, split_predecessors};
+pub(super) use trivial_phis::remove_trivial_phis;
+pub(super) use unreachable::{known_target, remove_unreachable};
 
 use super::{PassState, dce};
-use crate::analysis::{Cfg, edge_counts};
 use crate::ir::*;
 use crate::passes::Context;
 
@@ -30,11 +45,11 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
 /// Removes the phis and blocks that do nothing.
 pub(super) fn tidy(pass: &mut PassState) {
     for _ in 0..MAX_ROUNDS {
-        if pass.editor.successors(BlockId(0)).next().is_none() {
+        if is_single_block(&pass.editor) {
             return;
         }
         pass.step(remove_trivial_phis);
-        pass.step(merge_chains);
+        pass.step(chains::merge);
         if !pass.step(empty_blocks::bypass) {
             return;
         }
@@ -45,83 +60,25 @@ pub(super) fn tidy(pass: &mut PassState) {
 /// Turns branches into switches, arithmetic or selects, and skips those that an edge decides.
 pub(super) fn restructure(pass: &mut PassState) {
     for _ in 0..MAX_ROUNDS {
-        if pass.editor.successors(BlockId(0)).next().is_none() {
+        if is_single_block(&pass.editor) {
             return;
         }
-        let mut changed = pass.step(switches::form) | pass.step(switches::prune);
-        if changed {
+        let mut has_changed = pass.step(switches::form);
+        has_changed |= pass.step(switches::prune);
+        if has_changed {
             tidy(pass);
         }
-        changed |= pass.step(linear_switch::convert) | pass.step(common_code::merge);
-        if !(changed | pass.step(threading::thread) | pass.step(selects::convert)) {
+        has_changed |= pass.step(linear_switch::convert);
+        has_changed |= pass.step(common_code::merge);
+        has_changed |= pass.step(threading::thread);
+        has_changed |= pass.step(selects::convert);
+        if !has_changed {
             return;
         }
         tidy(pass);
     }
 }
 
-/// Replaces each phi that merges just one value.
-pub(super) fn remove_trivial_phis(pass: &mut PassState) {
-    let editor = &mut pass.editor;
-    let mut phis: Vec<InstId> = editor.block_ids().flat_map(|block| editor.phis(block)).collect();
-    let count = phis.len();
-    for _ in 0..MAX_ROUNDS {
-        let before = phis.len();
-        phis.retain(|&phi| {
-            let mut values = editor
-                .incoming(phi)
-                .map(|entry| editor.resolve(entry.0))
-                .filter(|&value| value != phi.into());
-            let only = values.next().filter(|&first| values.all(|value| value == first));
-            drop(values);
-            only.inspect(|&value| editor.replace(phi, value)).is_none()
-        });
-        if phis.len() == before {
-            break;
-        }
-        // What a late phi stood for may make an earlier one trivial.
-        phis.reverse();
-    }
-    if phis.len() < count {
-        editor.flush();
-    }
-}
-
-/// Joins each block to its only successor, if that has no other predecessor.
-fn merge_chains(pass: &mut PassState) {
-    let editor = &mut pass.editor;
-    let has_chain = |counts: BlockMap<u32>| {
-        let mut ends = editor.blocks.iter().filter_map(|block| block.insts.last());
-        ends.any(|&end| match (editor[end].op, editor.operands(end)) {
-            (Op::Br, &[next]) => next.as_block().is_some_and(|next| counts[next] == 1),
-            _ => false,
-        })
-    };
-    if !edge_counts(editor).is_none_or(has_chain) {
-        return;
-    }
-    let cfg = Cfg::new(editor);
-    let mut merged_into: Vec<BlockId> = editor.block_ids().collect();
-    let mut has_merged = false;
-    for &block in &cfg.order {
-        while let Some(&branch) =
-            editor[block].insts.last().filter(|&&last| editor[last].op == Op::Br)
-        {
-            let next = editor.successors(block).next().unwrap_or(block);
-            if cfg.predecessors(next).len() != 1 {
-                break;
-            }
-            for phi in editor.phis(next).collect::<Vec<_>>() {
-                editor.replace(phi, editor.operands(phi)[0]);
-            }
-            editor.remove(branch);
-            let mut insts = std::mem::take(&mut editor[next].insts);
-            editor[block].insts.append(&mut insts);
-            (merged_into[next.index()], has_merged) = (block, true);
-        }
-    }
-    if has_merged {
-        editor.flush();
-        edges::rename_incoming(editor, |block| merged_into[block.index()]);
-    }
+fn is_single_block(function: &Function) -> bool {
+    function.successors(BlockId::ENTRY).next().is_none()
 }

@@ -1,4 +1,13 @@
-//! Turns a branch round a few cheap instructions into selects.
+//! If-conversion: turns a branch round a few cheap instructions into selects.
+//!
+//! ```text
+//! if (c) x = a + 1; else x = b;    =>    t = a + 1; x = c ? t : b;
+//! ```
+//!
+//! It takes a diamond, with a block on each side, or a triangle, with one. The arms then run on both
+//! paths, so they may hold only what can neither fault nor have an effect. That rules out loads and
+//! convergent calls. Inner branches go first, but an outer one must wait until its arms have been
+//! merged into single blocks, in the next round.
 
 use smallvec::SmallVec;
 
@@ -6,102 +15,131 @@ use crate::analysis::Cfg;
 use crate::ir::*;
 use crate::passes::optimize::PassState;
 
-/// How many instructions may run that did not before, selects included.
+/// How much may run that did not before. A select costs 1, as do most instructions.
 const MAX_COST: usize = 6;
+/// The cost of a division or a call.
+const SLOW_COST: usize = 3;
 /// Each conversion rewrites the phis of the block where the arms meet.
 const MAX_JOIN_EDGES: usize = 64;
 
 pub fn convert(pass: &mut PassState) {
-    let cfg = Cfg::new(&pass.editor);
-    for &block in cfg.order.iter().rev() {
-        if let Some(&branch) = pass.editor[block].insts.last()
-            && pass.editor[branch].op == Op::CondBr
-        {
-            convert_branch(pass, &cfg, block, branch);
+    let graph = pass.graph();
+    for &block in graph.cfg.order.iter().rev() {
+        if let Some(conversion) = Conversion::plan(pass, &graph.cfg, block) {
+            conversion.apply(&mut pass.editor);
         }
-    }
-    if pass.has_changed() {
-        pass.editor.flush_blocks();
     }
 }
 
-/// Where an arm that may run unconditionally leads, and what it costs.
-fn arm(pass: &PassState, cfg: &Cfg, block: BlockId) -> Option<(BlockId, usize)> {
-    let editor = &pass.editor;
-    let mut code = pass.code(block);
-    let branch = code
-        .next_back()
-        .filter(|&last| editor[last].op == Op::Br && cfg.predecessors(block).len() == 1)?;
-    let mut cost = 0;
-    for inst in code {
-        cost += match editor[inst].op {
-            Op::Binary(BinaryOp::FDiv | BinaryOp::FRem) | Op::Call(_) => 3,
-            Op::Binary(BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem) => 3,
-            _ => 1,
-        };
-        (cost <= MAX_COST && pass.calls.is_speculatable(editor, inst)).then_some(())?;
-    }
-    Some((editor.operands(branch)[0].as_block()?, cost))
+/// A block that only a branch leads to, and that may run whichever way the branch goes.
+#[derive(Clone, Copy)]
+struct Arm {
+    next: BlockId,
+    cost: usize,
 }
 
-fn convert_branch(pass: &mut PassState, cfg: &Cfg, block: BlockId, branch: InstId) -> Option<()> {
-    let &[condition, if_true, if_false] = pass.editor.operands(branch) else { return None };
-    let (if_true, if_false) = (if_true.as_block()?, if_false.as_block()?);
-    // The last block on each side before the join.
-    let (join, sources, cost) = match (arm(pass, cfg, if_true), arm(pass, cfg, if_false)) {
-        (Some(left), Some(right)) if left.0 == right.0 => {
-            (left.0, [if_true, if_false], left.1 + right.1)
+impl Arm {
+    fn of(pass: &PassState, cfg: &Cfg, block: BlockId) -> Option<Arm> {
+        let editor = &pass.editor;
+        let mut code = editor.code(block);
+        let next = editor.as_br(code.next_back()?)?;
+        if cfg.predecessors(block).len() != 1 {
+            return None;
         }
-        (Some((join, cost)), _) if join == if_false => (join, [if_true, block], cost),
-        (_, Some((join, cost))) if join == if_true => (join, [block, if_false], cost),
-        _ => return None,
-    };
-    let editor = &mut pass.editor;
-    (cfg.predecessors(join).len() <= MAX_JOIN_EDGES && cfg.position(join) > cfg.position(block))
-        .then_some(())?;
-    let values = |phi| {
-        Some((
-            phi,
-            sources.map(|source| {
-                editor.incoming(phi).find(|entry| entry.1 == source).map(|entry| entry.0)
-            }),
-        ))
-    };
-    let phis: SmallVec<[_; 4]> = editor.phis(join).filter_map(values).collect();
-    (cost + phis.iter().filter(|(_, [left, right])| left != right).count() <= MAX_COST)
-        .then_some(())?;
-
-    editor[block].insts.pop();
-    for arm in sources.into_iter().filter(|&source| source != block) {
-        for inst in std::mem::take(&mut editor[arm].insts) {
-            // A record would claim its value on both paths.
-            if matches!(editor[inst].op, Op::Br | Op::Debug(..)) {
-                editor.remove(inst);
-            } else {
-                editor.retain_attachments(inst, |attachment| attachment.0 == "fpmath");
-                editor[block].insts.push(inst);
+        let mut cost = 0;
+        for inst in code {
+            cost += speculation_cost(editor[inst].op);
+            if cost > MAX_COST || !pass.calls.is_speculatable(editor, inst) {
+                return None;
             }
         }
+        Some(Arm { next, cost })
     }
-    for (phi, [left, right]) in phis {
-        let (left, right) = left.zip(right).expect("a phi has an entry for each edge");
-        let mut select = Inst::new(Op::Select, editor[phi].ty);
-        select.origin = editor[branch].origin;
-        let value = if left == right {
-            left
-        } else {
-            editor.append(block, select, &[condition, left, right]).into()
+}
+
+fn speculation_cost(op: Op) -> usize {
+    use BinaryOp::*;
+    match op {
+        Op::Binary(UDiv | SDiv | URem | SRem | FDiv | FRem) | Op::Call(_) => SLOW_COST,
+        _ => 1,
+    }
+}
+
+/// A phi of the join, and what it takes on each side.
+struct Choice {
+    phi: InstId,
+    if_true: Value,
+    if_false: Value,
+}
+
+struct Conversion {
+    block: BlockId,
+    condition: Value,
+    /// The last block before the join on the true side and on the false one: an arm, or `block`.
+    sides: [BlockId; 2],
+    join: BlockId,
+    choices: SmallVec<[Choice; 4]>,
+}
+
+impl Conversion {
+    fn plan(pass: &PassState, cfg: &Cfg, block: BlockId) -> Option<Conversion> {
+        let editor = &pass.editor;
+        let CondBr { condition, if_true, if_false } =
+            editor.as_cond_br(*editor[block].insts.last()?)?;
+        let arms = (Arm::of(pass, cfg, if_true), Arm::of(pass, cfg, if_false));
+        let (sides, Arm { next: join, cost: arm_cost }) = match arms {
+            (Some(left), Some(right)) if left.next == right.next => {
+                ([if_true, if_false], Arm { next: left.next, cost: left.cost + right.cost })
+            }
+            (Some(left), _) if left.next == if_false => ([if_true, block], left),
+            (_, Some(right)) if right.next == if_true => ([block, if_false], right),
+            _ => return None,
         };
-        let others = editor.incoming(phi).filter(|entry| !sources.contains(&entry.1));
-        let operands: Vec<Value> = others
-            .chain([(value, block)])
-            .flat_map(|(value, source)| [value, source.into()])
-            .collect();
-        editor.set_operands(phi, &operands);
+        if cfg.predecessors(join).len() > MAX_JOIN_EDGES || cfg.is_back_edge(block, join) {
+            return None;
+        }
+        let mut choices = SmallVec::new();
+        let mut cost = arm_cost;
+        for phi in editor.phis(join) {
+            let [if_true, if_false] = sides.map(|side| {
+                editor.incoming_from(phi, side).expect("a phi has an entry for each edge")
+            });
+            if if_true != if_false {
+                cost += 1;
+            }
+            choices.push(Choice { phi, if_true, if_false });
+        }
+        (cost <= MAX_COST).then_some(Conversion { block, condition, sides, join, choices })
     }
-    editor[branch].op = Op::Br;
-    editor[branch].attachments = AttachmentsId(0);
-    editor.set_operands(branch, &[join.into()]);
-    editor[block].insts.push(branch);
-    Some(())
+
+    fn apply(self, editor: &mut Editor) {
+        let Conversion { block, condition, sides, join, choices } = self;
+        let branch = editor.terminator(block);
+        let mut added = Vec::new();
+        for arm in sides.into_iter().filter(|&side| side != block) {
+            for inst in editor.take_insts(arm) {
+                // A debug record would claim its value on both paths.
+                if matches!(editor[inst].op, Op::Br | Op::Debug(..)) {
+                    editor.remove(inst);
+                } else {
+                    editor.detach_path_facts(inst);
+                    added.push(inst);
+                }
+            }
+        }
+        for Choice { phi, if_true, if_false } in choices {
+            let mut value = if_true;
+            if if_true != if_false {
+                let select =
+                    Inst::new(Op::Select, editor[phi].ty).with_origin(editor[branch].origin);
+                let select = editor.create(select, &[condition, if_true, if_false]);
+                added.push(select);
+                value = select.into();
+            }
+            editor.replace_incoming(phi, &sides, value, block);
+        }
+        editor.place_before_terminator(block, &added);
+        editor.make_branch(branch, join);
+        editor.detach_all(branch);
+    }
 }

@@ -1,67 +1,63 @@
-//! Leads an edge straight to where the next branch would go, when that edge decides the branch.
+//! Jump threading: leads an edge straight to where the next branch would go, when that edge decides
+//! the branch.
 //!
-//! clang's code for `&&`, for `break` and for `return` from a nested scope is full of these.
+//! ```text
+//! test: %c = phi [false, %a], [%x, %b]       a: br %else
+//!       br %c, %then, %else             =>   test: br %x, %then, %else
+//! ```
+//!
+//! clang's code for `&&`, for `break` and for `return` from a nested scope is full of these. The
+//! condition must be a phi of the block, or compare one with a constant. The block's other code is
+//! copied onto the new path, so there must be little of it. Loop headers are neither skipped nor led
+//! to, which could give a loop a second entry. Work-items would no longer meet where they did, so a
+//! function with any convergent call is left alone.
 
 use smallvec::SmallVec;
 
 use super::{known_target, remove_unreachable};
 use crate::analysis::Cfg;
 use crate::ir::*;
-use crate::passes::optimize::copier::Copier;
-use crate::passes::optimize::cost::cost;
-use crate::passes::optimize::ssa::Variables;
+use crate::passes::optimize::copier::{Copier, can_copy};
+use crate::passes::optimize::cost::{block_cost, cost};
 use crate::passes::optimize::{PassState, dce};
 
 /// What a block may cost beside its branch, as it is copied.
 const MAX_COST: usize = 4;
+/// The block is copied once for each target.
 const MAX_TARGETS: usize = 8;
 /// Each entry of the phi is looked for among the cases of a `switch`.
 const MAX_COMPARISONS: usize = 1 << 16;
 
-/// The predecessors that are known to go to each target.
-type Routes = SmallVec<[(BlockId, Vec<BlockId>); 2]>;
+/// A block whose branch some of its predecessors decide.
+struct Junction {
+    block: BlockId,
+    routes: SmallVec<[Route; 2]>,
+}
+
+/// The predecessors that are known to go on to one target.
+struct Route {
+    sources: Vec<BlockId>,
+    target: BlockId,
+}
 
 pub fn thread(pass: &mut PassState) {
     let editor = &pass.editor;
-    let has_phis = |&block: &BlockId| editor.phis(block).next().is_some();
-    let mut plans: Vec<(BlockId, Routes)> = editor
-        .block_ids()
-        .filter(has_phis)
-        .filter_map(|block| Some((block, routes(pass, block)?)))
-        .collect();
-    // Work-items would no longer meet where they did, which a convergent call can tell.
-    let is_convergent = |&inst: &InstId| pass.calls.is_convergent(editor, inst);
-    if plans.is_empty() || editor.blocks.iter().flat_map(|block| &block.insts).any(is_convergent) {
+    let with_phis = editor.block_ids().filter(|&block| editor.has_phis(block));
+    let junctions: Vec<Junction> = with_phis.filter_map(|it| Junction::of(pass, it)).collect();
+    if junctions.is_empty() || editor.placed_insts().any(|it| pass.calls.is_convergent(editor, it))
+    {
         return;
     }
-    let cfg = Cfg::new(editor);
-    let mut is_chosen = vec![false; cfg.block_count()];
-    let is_header = |block| {
-        cfg.predecessors(block).iter().any(|&source| cfg.position(source) >= cfg.position(block))
-    };
-    let is_header: Vec<bool> = editor.block_ids().map(is_header).collect();
-    plans.retain_mut(|(block, routes)| {
-        // A copy in front of a loop's header would be a second way round the loop.
-        routes.retain(|route| !is_header[route.0.index()]);
-        let mut neighbours =
-            cfg.predecessors(*block).iter().copied().chain(editor.successors(*block));
-        is_chosen[block.index()] = !routes.is_empty()
-            && !is_header[block.index()]
-            && !neighbours.any(|other| is_chosen[other.index()]);
-        is_chosen[block.index()]
-    });
-    if plans.is_empty() {
+    let (junctions, is_chosen) = choose(editor, &pass.graph().cfg, junctions);
+    if junctions.is_empty() {
         return;
     }
 
     let editor = &mut pass.editor;
-    let mut copier = Copier::new(Variables::demote(editor, |block| {
-        is_chosen[block.index()].then_some(block.index())
-    }));
-    for (block, routes) in plans {
-        for (target, sources) in routes {
-            let copy = copier.copy(editor, &[block], Some(target));
-            copy.take_edges(editor, &sources);
+    let mut copier = Copier::new(editor, |block| is_chosen.contains(block).then_some(block));
+    for Junction { block, routes } in junctions {
+        for Route { sources, target } in routes {
+            copier.copy(editor, &[block], Some(target)).take_edges(editor, &sources);
         }
     }
     copier.finish(pass);
@@ -69,40 +65,81 @@ pub fn thread(pass: &mut PassState) {
     dce::sweep(pass);
 }
 
-fn routes(pass: &PassState, block: BlockId) -> Option<Routes> {
-    let editor = &pass.editor;
-    let branch = editor.terminator(block);
-    let condition = editor
-        .operands(branch)
-        .first()
-        .filter(|_| matches!(editor[branch].op, Op::CondBr | Op::Switch))?
-        .as_inst()?;
-    let (phi, bound) = match (editor[condition].op, editor.operands(condition)) {
-        (Op::Phi, _) => (condition, None),
-        (Op::ICmp(_), &[left, right]) => (left.as_inst()?, Some(editor.as_const(right)?)),
-        _ => return None,
-    };
-    editor.phis(block).find(|&own| own == phi)?;
-    let (entries, cases) = (editor.operands(phi).len() / 2, editor.operands(branch).len() / 2);
-    (cases == 1 || entries * cases <= MAX_COMPARISONS).then_some(())?;
-    let costs = pass.code(block).filter(|&inst| inst != branch).map(|inst| cost(editor, inst));
-    (costs.sum::<usize>() <= MAX_COST).then_some(())?;
-    pass.code(block).all(|inst| pass.calls.can_copy(editor, inst)).then_some(())?;
-
-    let mut routes = Routes::new();
-    for (value, source) in editor.incoming(phi) {
-        let target = editor.as_const(value).and_then(|value| {
-            let compare = |bound| {
-                fold::fold(editor[condition].op, Type::I1, &[value, bound], pass.context.target())
-            };
-            known_target(editor, branch, &bound.map_or_else(|| Some(value.clone()), compare)?)
-        });
-        let Some(target) = target else { continue };
-        match routes.iter_mut().find(|route| route.0 == target) {
-            Some(route) => route.1.push(source),
-            None => routes.push((target, vec![source])),
+/// The junctions that are clear of loop headers, and their blocks. No two are neighbours, as
+/// threading one changes the edges that the other's routes name.
+fn choose(function: &Function, cfg: &Cfg, junctions: Vec<Junction>) -> (Vec<Junction>, BlockSet) {
+    let is_header = cfg.cycle_headers();
+    let mut chosen = Vec::new();
+    let mut is_chosen = function.block_set();
+    for mut junction in junctions {
+        let block = junction.block;
+        junction.routes.retain(|route| !is_header[route.target]);
+        let mut neighbours =
+            cfg.predecessors(block).iter().copied().chain(function.successors(block));
+        if !junction.routes.is_empty()
+            && !is_header[block]
+            && !neighbours.any(|other| is_chosen.contains(other))
+        {
+            is_chosen.insert(block);
+            chosen.push(junction);
         }
-        (routes.len() <= MAX_TARGETS).then_some(())?;
     }
-    (!routes.is_empty()).then_some(routes)
+    (chosen, is_chosen)
+}
+
+impl Junction {
+    fn of(pass: &PassState, block: BlockId) -> Option<Junction> {
+        let editor = &pass.editor;
+        let branch = editor.terminator(block);
+        let condition = PhiCondition::of(editor, block, branch)?;
+        let case_count = editor.as_switch(branch).map_or(0, |switch| switch.cases().len());
+        let is_quick = case_count == 0
+            || editor.incoming_count(condition.phi) * (case_count + 1) <= MAX_COMPARISONS;
+        let is_cheap = || block_cost(editor, block) - cost(editor, branch) <= MAX_COST;
+        if !(is_quick && is_cheap() && can_copy(pass, block)) {
+            return None;
+        }
+
+        let mut routes = SmallVec::<[Route; 2]>::new();
+        for (value, source) in editor.incoming(condition.phi) {
+            let outcome = editor.as_const(value).and_then(|it| condition.outcome(pass, it));
+            let Some(target) = outcome.and_then(|it| known_target(editor, branch, &it)) else {
+                continue;
+            };
+            match routes.iter_mut().find(|route| route.target == target) {
+                Some(route) => route.sources.push(source),
+                None => routes.push(Route { sources: vec![source], target }),
+            }
+            if routes.len() > MAX_TARGETS {
+                return None;
+            }
+        }
+        (!routes.is_empty()).then_some(Junction { block, routes })
+    }
+}
+
+/// What a branch tests: a phi of its block, or how that compares with a constant.
+struct PhiCondition<'f> {
+    phi: InstId,
+    comparison: Option<(IntPredicate, &'f Const)>,
+}
+
+impl<'f> PhiCondition<'f> {
+    fn of(function: &'f Function, block: BlockId, branch: InstId) -> Option<PhiCondition<'f>> {
+        let tested = function.tested_value(branch)?.as_inst()?;
+        let condition = match function.as_icmp(tested) {
+            Some(ICmp { predicate, left, right }) => PhiCondition {
+                phi: left.as_inst()?,
+                comparison: Some((predicate, function.as_const(right)?)),
+            },
+            None => PhiCondition { phi: tested, comparison: None },
+        };
+        function.phis(block).any(|phi| phi == condition.phi).then_some(condition)
+    }
+
+    /// What the branch sees if the phi is `value`.
+    fn outcome(&self, pass: &PassState, value: &Const) -> Option<Const> {
+        let Some((predicate, bound)) = self.comparison else { return Some(value.clone()) };
+        fold::fold(Op::ICmp(predicate), Type::I1, &[value, bound], pass.context.target())
+    }
 }

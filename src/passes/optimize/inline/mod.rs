@@ -1,19 +1,30 @@
-//! Inlines calls. Callees are optimised first, so their bodies need no further look, but for the
-//! large `alwaysinline` calls that one leaves to its callers.
+//! Inlining: puts a copy of a callee's body in the place of a call.
 //!
-//! No decision depends on how many callers a function has, or an edit to one caller would
-//! recompile the others.
+//! It works bottom-up. Callees are optimised first, so their bodies need no further look, and only
+//! the blocks that a call's constant arguments can reach are copied. [`inlinable`] says what can be
+//! inlined, [`cost`] what is worth it, [`plan`] applies both to each call, and [`splice`] copies.
+//!
+//! One kind of call is left for later. An `alwaysinline` function that will be gone once its callers
+//! have it keeps its large `alwaysinline` calls, or each function of a chain would hold a copy of
+//! all below it. The first caller that stays *inherits* those calls, and inlines them top-down.
+//!
+//! No decision depends on how many callers a function has, or an edit to one caller would recompile
+//! the others. Recursive and indirect calls stay. The same work-items run a copy together as ran the
+//! call, so a callee may hold barriers.
 
 mod cost;
+mod inlinable;
+mod plan;
 mod refusal;
+mod sites;
 mod splice;
 
-pub use cost::Inlinable;
+pub use inlinable::Inlinable;
 pub use refusal::NOT_INLINED;
 
-use self::cost::{Plan, Planner};
+use self::plan::{Plan, Planner};
 use self::refusal::Refusal;
-use self::splice::Splicer;
+use self::splice::{InheritedCall, Splicer};
 use super::{PassState, cfg};
 use crate::ir::*;
 use crate::passes::{Context, Remark};
@@ -21,75 +32,79 @@ use crate::passes::{Context, Remark};
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     if !function.mentions(|name| context.callees().inlinable(name).is_some()) {
         if context.wants(Remark::Inline) {
-            let calls = function.direct_calls();
-            calls.for_each(|(call, _)| Refusal::Callee.remark(function, call, context));
+            for (call, _) in function.direct_calls() {
+                Refusal::Callee.remark(function, call, context);
+            }
         }
         return None;
     }
     PassState::run(function, context, |pass| {
         let mut planner = Planner::new(function, pass);
-        let plans = planner.choose(pass);
+        let plans = planner.plan_own_calls(pass);
         if plans.is_empty() {
             return;
         }
-        let editor = &mut pass.editor;
-        let copied =
-            |plan: &Plan| plan.blocks.iter().map(|it| plan.callee[it.0].insts.len()).sum::<usize>();
-        editor.reserve(plans.iter().map(copied).sum());
         let mut splicer = Splicer::default();
-        plans.iter().for_each(|plan| splicer.copy_arguments(editor, context.target(), plan));
-        editor.flush_blocks();
-        let mut plans = plans.into_iter().peekable();
-        let mut last_parts: Vec<BlockId> = editor.block_ids().collect();
-        let mut phis = Vec::new();
-        for block in editor.block_ids() {
-            context.poll();
-            phis.extend(editor.phis(block));
-            let current = &mut last_parts[block.index()];
-            for inst in std::mem::take(&mut editor[block].insts) {
-                match plans.next_if(|plan| plan.call == inst) {
-                    Some(plan) => *current = splicer.splice(editor, *current, &plan),
-                    // Outside the entry block it would be allocated at run time.
-                    None if block == BlockId(0) && *current != block && is_static(editor, inst) => {
-                        splicer.allocas.push(inst)
-                    }
-                    None => editor[*current].insts.push(inst),
-                }
-            }
-        }
-        for phi in phis {
-            for source in editor.operands_mut(phi).iter_mut().skip(1).step_by(2) {
-                *source =
-                    source.as_block().map_or(*source, |block| last_parts[block.index()].into());
-            }
-        }
-        inline_inherited(pass, &mut planner, &mut splicer);
+        inline_own_calls(pass, &mut splicer, &plans);
+        inline_inherited_calls(pass, &mut splicer, &mut planner);
         splicer.finish(&mut pass.editor);
         cfg::remove_unreachable(pass);
     })
 }
 
-/// Depth first, so that a caller that reaches its limit has more code than calls.
-fn inline_inherited<'a>(
-    pass: &mut PassState<'a>,
-    planner: &mut Planner<'a>,
-    splicer: &mut Splicer,
-) {
-    let mut open = Vec::new();
-    loop {
-        open.extend(splicer.inherited.drain(..).rev());
-        let Some((call, slot)) = open.pop() else { return };
+/// Lists each block anew, in one walk, so that many calls in one block take linear time. A call
+/// cuts its block: the code after it goes on in the block where the callee's copy returns.
+fn inline_own_calls(pass: &mut PassState, splicer: &mut Splicer, plans: &[Plan]) {
+    let editor = &mut pass.editor;
+    editor.reserve(plans.iter().map(Plan::inst_count).sum());
+    for plan in plans {
+        splicer.copy_arguments(editor, pass.context.target(), plan);
+    }
+    editor.flush_blocks();
+
+    let mut plans = plans.iter().peekable();
+    let mut last_parts = editor.block_map(BlockId::NOWHERE);
+    let mut phis = Vec::new();
+    for block in editor.block_ids() {
         pass.context.poll();
-        pass.editor.refresh(call);
-        let Some(plan) = planner.inherit(pass, call) else { continue };
-        let editor = &mut pass.editor;
-        splicer.copy_arguments(editor, pass.context.target(), &plan);
-        let branch = std::mem::take(&mut editor[slot].insts);
-        let last = splicer.splice(editor, slot, &plan);
-        editor[last].insts.extend(branch);
+        phis.extend(editor.phis(block));
+        let mut part = block;
+        for inst in editor.take_insts(block) {
+            if let Some(plan) = plans.next_if(|plan| plan.call == inst) {
+                part = splicer.splice(editor, part, plan);
+            } else if block == BlockId::ENTRY && part != block && editor.is_fixed_alloca(inst) {
+                // Outside the entry block it would be allocated at run time.
+                splicer.allocas.push(inst);
+            } else {
+                editor.place_at_end(part, inst);
+            }
+        }
+        last_parts[block] = part;
+    }
+    for phi in phis {
+        editor.map_blocks(phi, |source| last_parts[source]);
     }
 }
 
-fn is_static(function: &Function, inst: InstId) -> bool {
-    function[inst].op.is_alloca() && function.operands(inst).iter().all(|count| count.is_const())
+/// Depth first, so that a caller that reaches its limit has more code than calls.
+fn inline_inherited_calls<'a>(
+    pass: &mut PassState<'a>,
+    splicer: &mut Splicer,
+    planner: &mut Planner<'a>,
+) {
+    let mut stack = Vec::new();
+    loop {
+        stack.extend(splicer.inherited.drain(..).rev());
+        let Some(InheritedCall { call, slot }) = stack.pop() else { return };
+        pass.context.poll();
+        pass.editor.refresh(call);
+        let Some(plan) = planner.plan_inherited_call(pass, call) else { continue };
+        let editor = &mut pass.editor;
+        splicer.copy_arguments(editor, pass.context.target(), &plan);
+        let onward = editor.take_insts(slot);
+        let last_part = splicer.splice(editor, slot, &plan);
+        for inst in onward {
+            editor.place_at_end(last_part, inst);
+        }
+    }
 }

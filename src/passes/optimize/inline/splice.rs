@@ -1,238 +1,332 @@
-//! Puts a copy of a callee's body in the place of a call.
+//! Copies a callee's body into its caller.
+//!
+//! The copy of the callee's entry block goes on in the block that held the call. Instructions are
+//! copied with the callee's operands, as a phi may use a later one, and a second walk translates
+//! those. Then each `ret` becomes a branch to the block where the caller goes on.
 
 use rustc_hash::FxHashMap;
 
-use super::cost::Plan;
+use super::plan::{Plan, ReachedBlock};
+use super::sites::add_sites;
 use crate::analysis::{by_value, may_have_cycle};
+use crate::builtins::Operation;
 use crate::ir::*;
+use crate::passes::optimize::loop_hints::LOOP_ID;
 use crate::passes::optimize::memory::{Source, write_block};
 
-/// A longer chain of inlined calls loses its outer links, or a chain of calls would be quadratic.
-const MAX_SITE_DEPTH: usize = 64;
+/// Attachments that name something of which each copy would need its own.
+const UNSHAREABLE: &[&str] = &["alias.scope", "noalias", "llvm.access.group", "DIAssignID"];
 
+/// Makes all the copies in one caller.
 #[derive(Default)]
 pub struct Splicer {
     /// The `alloca`s that move to the entry block.
     pub allocas: Vec<InstId>,
-    /// The copies of inherited calls, each with a block just after it that only branches on. The
-    /// callee's code can go there without a search for the call, and without a change to any phi.
-    pub inherited: Vec<(InstId, BlockId)>,
-    tables: FxHashMap<Symbol, Tables>,
+    pub inherited: Vec<InheritedCall>,
+    imports: FxHashMap<Symbol, Imports>,
 }
 
-/// A callee's constants and attachment lists, as far as the caller has them yet.
-struct Tables {
-    consts: Vec<Option<Value>>,
-    attachments: Vec<Option<AttachmentsId>>,
+/// The copy of a call that a callee left to this caller.
+pub struct InheritedCall {
+    pub call: InstId,
+    /// A block just after the call that only branches on. The code for the call can go there without
+    /// a search for its place, and without a change to any phi.
+    pub slot: BlockId,
+}
+
+/// What a callee's constants and attachment lists are in the caller, as far as it has them yet.
+#[derive(Default)]
+struct Imports {
+    consts: ConstMap<Option<Value>>,
+    attachments: SecondaryMap<AttachmentsId, Option<AttachmentsId>>,
 }
 
 impl Splicer {
-    /// Adds the callee's code at the end of `block`. Returns the block where the caller goes on.
-    pub fn splice(&mut self, editor: &mut Editor, block: BlockId, plan: &Plan) -> BlockId {
-        let (callee, call) = (&**plan.callee, plan.call);
-        let arguments = editor.arguments(call).to_vec();
-        let first_site = add_sites(editor, callee, editor[call].origin);
-        let tables = self.tables.entry(callee.name).or_insert_with(|| {
-            for &(name, signature) in &callee.introduced {
-                editor.declare(name, signature);
-            }
-            // The caller's promise would come to cover loops that may be endless.
-            if editor.signature.attributes.has("mustprogress")
-                && !callee.signature.attributes.has("mustprogress")
-                && may_have_cycle(callee)
-            {
-                let attributes = editor.signature.attributes.filter(|it| it.name != "mustprogress");
-                editor.set_signature(
-                    SignatureData { attributes, ..editor.signature.data() }.intern(),
-                );
-            }
-            Tables {
-                consts: vec![None; callee.consts().len()],
-                attachments: vec![None; callee.attachment_list_count()],
-            }
-        });
-        let mut blocks = vec![None; callee.blocks.len()];
-        for (index, &(original, _)) in plan.blocks.iter().enumerate() {
-            blocks[original.index()] = Some(if index == 0 { block } else { editor.add_block() });
-        }
-        // Where the copy of each block ends.
-        let mut ends = blocks.clone();
-
-        let keeps_records = editor.subprogram().is_some();
-        let (mut insts, mut links) = (vec![None; callee.inst_count()], Vec::new());
-        let (first, mut operands, mut returns) =
-            (editor.inst_count() as u32, Vec::new(), Vec::new());
-        for &(original, taken) in &plan.blocks {
-            let mut copy = blocks[original.index()].unwrap_or(block);
-            for &id in
-                callee[original].insts.iter().filter(|&&id| is_copied(callee, id, keeps_records))
-            {
-                let mut inst = callee[id];
-                operands.clear();
-                match (inst.op, taken) {
-                    (Op::Phi, _) => {
-                        let entries =
-                            callee.incoming(id).filter(|entry| blocks[entry.1.index()].is_some());
-                        operands.extend(entries.flat_map(|(value, source)| [value, source.into()]));
-                    }
-                    (Op::CondBr | Op::Switch, Some(target)) => {
-                        (inst.op, inst.attachments) = (Op::Br, AttachmentsId(0));
-                        operands.push(target.into());
-                    }
-                    _ => operands.extend_from_slice(callee.operands(id)),
-                }
-                // The callee's pointers may now lead into the caller's frame.
-                inst.flags -= Flags::TAIL;
-                inst.origin.site += first_site;
-                // One suffix, however deep the calls were.
-                inst.name = callee.name_text(inst.name).map_or(NameId(0), |name| {
-                    let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
-                    editor.unique_name(&format!("{}.i", stem.strip_suffix(".i").unwrap_or(name)))
-                });
-                inst.attachments = *tables.attachments[inst.attachments.index()]
-                    .get_or_insert_with(|| {
-                        editor
-                            .intern_attachments(&portable(callee.attachment_list(inst.attachments)))
-                    });
-                let new = editor.create(inst, &operands);
-                insts[id.index()] = Some(new);
-                match inst.op {
-                    Op::Alloca(..) => self.allocas.push(new),
-                    Op::Ret => returns.push((new, copy)),
-                    _ => editor[copy].insts.push(new),
-                }
-                if plan.inherits.binary_search(&id).is_ok() {
-                    let [slot, rest] = [(); 2].map(|()| editor.add_block());
-                    links.extend([(copy, slot, inst.origin), (slot, rest, inst.origin)]);
-                    self.inherited.push((new, slot));
-                    copy = rest;
-                }
-            }
-            ends[original.index()] = Some(copy);
-        }
-        for inst in (first..editor.inst_count() as u32).map(InstId) {
-            let blocks = if editor[inst].op.is_phi() { &ends } else { &blocks };
-            for index in 0..editor.operands(inst).len() {
-                editor.operands_mut(inst)[index] = match editor.operands(inst)[index].kind() {
-                    // Only a debug record can mention what was not copied.
-                    ValueKind::Inst(id) => insts[id.index()]
-                        .map_or_else(|| editor.constant(Const::poison(callee[id].ty)), Value::from),
-                    ValueKind::Param(index) => arguments[index as usize],
-                    ValueKind::Const(id) => *tables.consts[id.index()]
-                        .get_or_insert_with(|| editor.constant(callee[id].clone())),
-                    ValueKind::Block(id) => {
-                        blocks[id.index()].expect("a reached block branches to reached ones").into()
-                    }
-                };
-            }
-        }
-        for (from, to, origin) in links {
-            let branch = editor.append(from, Inst::new(Op::Br, Type::VOID), &[to.into()]);
-            editor[branch].origin = origin;
-        }
-        join_returns(editor, call, &returns)
-    }
-
     /// Makes the call pass a copy of each argument that is `byval`. The copying is left pending.
     pub fn copy_arguments(&mut self, editor: &mut Editor, target: &Target, plan: &Plan) {
         for (position, attributes) in plan.callee.signature.param_attributes.iter().enumerate() {
             let Some(ty) = by_value(*attributes) else { continue };
-            let (original, stated) = (editor.arguments(plan.call)[position], attributes.align());
-            let align = stated.max(target.layout.align(ty).unwrap_or(1));
-            let copy = editor.create(
-                Inst::new(Op::Alloca(ty, Align::new(align)), editor.type_of(original)),
-                &[],
-            );
+            let original = editor.arguments(plan.call)[position];
+            let align = attributes.align().max(target.layout.align(ty).unwrap_or(1));
+            let alloca = Inst::new(Op::Alloca(ty, Align::new(align)), editor.type_of(original));
+            let copy = editor.create(alloca, &[]);
             self.allocas.push(copy);
-            let (source, size) =
-                (Source::Memory((original, stated)), target.layout.alloc_size(ty).unwrap_or(0));
+            let source = Source::Memory((original, attributes.align()));
+            let size = target.layout.alloc_size(ty).unwrap_or(0);
             write_block(&mut editor.before(plan.call), target, (copy.into(), align), source, size);
-            editor.operands_mut(plan.call)[1 + position] = copy.into();
+            editor.set_argument(plan.call, position, copy.into());
         }
     }
 
+    /// Adds the callee's code at the end of `block`. Returns the block where the caller goes on.
+    pub fn splice(&mut self, editor: &mut Editor, block: BlockId, plan: &Plan) -> BlockId {
+        let callee = &**plan.callee;
+        let imports = self.imports.entry(callee.name).or_insert_with(|| {
+            take_on_header(editor, callee);
+            Imports::default()
+        });
+        let mut copy = BodyCopy::new(editor, imports, plan, block);
+        for &reached in &plan.blocks {
+            copy.copy_block(reached, &mut self.allocas, &mut self.inherited);
+        }
+        copy.translate_operands();
+        copy.link_parts();
+        copy.join_returns()
+    }
+
     pub fn finish(self, editor: &mut Editor) {
-        editor[BlockId(0)].insts.splice(..0, self.allocas);
+        editor.place_at_start(BlockId::ENTRY, &self.allocas);
         editor.flush();
     }
 }
 
-/// Adds the call and the callee's own sites. Returns the number of the first.
-fn add_sites(editor: &mut Editor, callee: &Function, mut call: Origin) -> u32 {
-    // An inherited call has sites of its own, which must not pile up either.
-    let outer = |at: &Origin| Some(editor.sites[(at.site as usize).checked_sub(1)?].call);
-    let chain = || std::iter::successors(Some(call), outer);
-    if chain().nth(MAX_SITE_DEPTH).is_some() {
-        call = chain().last().unwrap_or(call);
+/// Makes the caller's header right for a function that holds the callee's code.
+fn take_on_header(editor: &mut Editor, callee: &Function) {
+    for &(name, signature) in &callee.introduced {
+        editor.declare(name, signature);
     }
-    editor.sites_mut().push(Site { callee: callee.name, call });
-    let first = editor.sites.len() as u32;
-    let mut depths = vec![0];
-    callee.sites.iter().for_each(|site| depths.push(depths[site.call.site as usize] + 1));
-    let is_too_deep = depths.contains(&MAX_SITE_DEPTH);
-    let moved = |site: &Site| match site.call.site {
-        0 if is_too_deep => Site { call, ..*site },
-        outer => Site { call: Origin { site: outer + first, ..site.call }, ..*site },
-    };
-    editor.sites_mut().extend(callee.sites.iter().map(moved));
-    first
+    // The caller's promise would come to cover loops that may be endless.
+    if editor.signature.attributes.has("mustprogress")
+        && !callee.signature.attributes.has("mustprogress")
+        && may_have_cycle(callee)
+    {
+        let attributes = editor.signature.attributes.filter(|it| it.name != "mustprogress");
+        editor.set_signature(SignatureData { attributes, ..editor.signature.data() }.intern());
+    }
+}
+
+/// The caller's blocks for one of the callee's. They differ if an inherited call cuts it into parts.
+#[derive(Clone, Copy)]
+struct BlockCopy {
+    first: BlockId,
+    last: BlockId,
+}
+
+/// A branch that is yet to be added between two parts of a block.
+struct Link {
+    from: BlockId,
+    to: BlockId,
+    origin: Origin,
+}
+
+/// The copy of a `ret`, which is not placed, and the block that it is to end.
+struct Return {
+    inst: InstId,
+    block: BlockId,
+}
+
+/// The copy of a callee for one call. Its tables go by the callee's ids.
+struct BodyCopy<'c> {
+    editor: &'c mut Editor,
+    imports: &'c mut Imports,
+    plan: &'c Plan<'c>,
+    callee: &'c Function,
+    arguments: Vec<Value>,
+    first_site: u32,
+    first_inst: InstId,
+    blocks: BlockMap<Option<BlockCopy>>,
+    insts: InstMap<Option<InstId>>,
+    links: Vec<Link>,
+    returns: Vec<Return>,
+}
+
+impl<'c> BodyCopy<'c> {
+    fn new(
+        editor: &'c mut Editor,
+        imports: &'c mut Imports,
+        plan: &'c Plan<'c>,
+        start: BlockId,
+    ) -> BodyCopy<'c> {
+        let callee = &**plan.callee;
+        let mut blocks = callee.block_map(None);
+        for reached in &plan.blocks {
+            let copy = if reached.block == BlockId::ENTRY { start } else { editor.add_block() };
+            blocks[reached.block] = Some(BlockCopy { first: copy, last: copy });
+        }
+        // An argument may be the result of a call that has been inlined.
+        editor.refresh(plan.call);
+        let call_origin = editor[plan.call].origin;
+        BodyCopy {
+            arguments: editor.arguments(plan.call).to_vec(),
+            first_site: add_sites(editor, callee, call_origin),
+            first_inst: InstId(editor.inst_count() as u32),
+            insts: callee.inst_map(None),
+            links: Vec::new(),
+            returns: Vec::new(),
+            editor,
+            imports,
+            plan,
+            callee,
+            blocks,
+        }
+    }
+
+    fn block_copy(&self, original: BlockId) -> BlockCopy {
+        self.blocks[original].expect("a reached block branches to reached ones")
+    }
+
+    fn copy_block(
+        &mut self,
+        reached: ReachedBlock,
+        allocas: &mut Vec<InstId>,
+        inherited: &mut Vec<InheritedCall>,
+    ) {
+        let callee = self.callee;
+        let keeps_records = self.editor.subprogram().is_some();
+        let mut parts = self.block_copy(reached.block);
+        for &original in &callee[reached.block].insts {
+            if !is_copied(callee, original, keeps_records) {
+                continue;
+            }
+            let copy = self.copy_inst(original, reached.taken);
+            match callee[original].op {
+                Op::Alloca(..) => allocas.push(copy),
+                Op::Ret => self.returns.push(Return { inst: copy, block: parts.last }),
+                _ => self.editor.place_at_end(parts.last, copy),
+            }
+            if self.plan.inherited_calls.binary_search(&original).is_ok() {
+                let slot = self.cut(&mut parts, self.editor[copy].origin);
+                inherited.push(InheritedCall { call: copy, slot });
+            }
+        }
+        self.blocks[reached.block] = Some(parts);
+    }
+
+    /// The copy is not placed, and still has the callee's operands.
+    fn copy_inst(&mut self, original: InstId, taken: Option<BlockId>) -> InstId {
+        let callee = self.callee;
+        let mut inst = callee[original];
+        let known_target = taken.filter(|_| inst.op.is_terminator());
+        if known_target.is_some() {
+            inst.op = Op::Br;
+            inst.attachments = AttachmentsId::default();
+        }
+        // The callee's pointers may now lead into the caller's frame.
+        inst.flags -= Flags::TAIL;
+        inst.origin.site += self.first_site;
+        inst.attachments = self.import_attachments(inst.attachments);
+        if let Some(name) = callee.name_text(inst.name) {
+            inst.name = self.editor.unique_name(&inlined_name(name));
+        }
+        let copy = match known_target {
+            Some(target) => self.editor.create(inst, &[target.into()]),
+            None => self.editor.create(inst, callee.operands(original)),
+        };
+        let is_left_out = |source: BlockId| self.blocks[source].is_none();
+        if inst.op.is_phi() && callee.incoming(original).any(|(_, source)| is_left_out(source)) {
+            self.editor.take_incoming(copy, is_left_out);
+        }
+        self.insts[original] = Some(copy);
+        copy
+    }
+
+    fn import_attachments(&mut self, id: AttachmentsId) -> AttachmentsId {
+        *self.imports.attachments[id].get_or_insert_with(|| {
+            let list = self.callee.attachment_list(id).iter();
+            self.editor.intern_attachments(&list.filter_map(portable).collect::<Vec<_>>())
+        })
+    }
+
+    /// Ends the last part of a block, and starts another. Returns the slot between the two.
+    fn cut(&mut self, parts: &mut BlockCopy, origin: Origin) -> BlockId {
+        let slot = self.editor.add_block();
+        let rest = self.editor.add_block();
+        self.links.push(Link { from: parts.last, to: slot, origin });
+        self.links.push(Link { from: slot, to: rest, origin });
+        parts.last = rest;
+        slot
+    }
+
+    fn translate_operands(&mut self) {
+        let mut operands = Vec::new();
+        for inst in (self.first_inst.0..self.editor.inst_count() as u32).map(InstId) {
+            let is_phi = self.editor[inst].op.is_phi();
+            operands.clear();
+            operands.extend_from_slice(self.editor.unresolved_operands(inst));
+            for operand in &mut operands {
+                *operand = self.translate(*operand, is_phi);
+            }
+            self.editor.set_operands(inst, &operands);
+        }
+    }
+
+    #[inline]
+    fn translate(&mut self, value: Value, is_in_phi: bool) -> Value {
+        match value.kind() {
+            ValueKind::Inst(inst) => match self.insts[inst] {
+                Some(copy) => copy.into(),
+                // Only a debug record can mention what was not copied.
+                None => self.editor.constant(Const::poison(self.callee[inst].ty)),
+            },
+            ValueKind::Param(position) => self.arguments[position as usize],
+            ValueKind::Const(id) => *self.imports.consts[id]
+                .get_or_insert_with(|| self.editor.constant(self.callee[id].clone())),
+            ValueKind::Block(block) if is_in_phi => self.block_copy(block).last.into(),
+            ValueKind::Block(block) => self.block_copy(block).first.into(),
+        }
+    }
+
+    /// These branches name the caller's blocks, and so come after the translation.
+    fn link_parts(&mut self) {
+        for &Link { from, to, origin } in &self.links {
+            self.editor.append_branch(from, to, origin);
+        }
+    }
+
+    /// Gives the call's users its result, and returns the block where they go on.
+    fn join_returns(self) -> BlockId {
+        let BodyCopy { editor, plan, returns, .. } = self;
+        if let [Return { inst, block }] = returns[..] {
+            let result = editor.returned_value(inst);
+            editor.remove(inst);
+            match result {
+                Some(result) => editor.replace(plan.call, result),
+                None => editor.remove(plan.call),
+            }
+            return block;
+        }
+        let join = editor.add_block();
+        let mut results = Vec::new();
+        for Return { inst, block } in returns {
+            results.extend(editor.returned_value(inst).map(|result| (result, block)));
+            editor.make_branch(inst, join);
+            editor.place_at_end(block, inst);
+        }
+        if editor[plan.call].ty == Type::VOID {
+            editor.remove(plan.call);
+        } else {
+            let phi = editor.create_phi(editor[plan.call].ty, &results);
+            editor.place_at_end(join, phi);
+            editor.replace(plan.call, phi.into());
+        }
+        join
+    }
 }
 
 fn is_copied(callee: &Function, inst: InstId, keeps_records: bool) -> bool {
     match callee[inst].op {
         // An assignment's id may not be shared between functions.
         Op::Debug(kind, _) => keeps_records && kind != DebugKind::Assign,
+        // It declares the alias scopes, which the copy loses.
         Op::Call(_) => {
-            callee.callee(inst).is_none_or(|name| name != "llvm.experimental.noalias.scope.decl")
+            callee.callee(inst).and_then(Symbol::operation) != Some(Operation::ScopeDeclaration)
         }
         _ => true,
     }
 }
 
-/// The attachments that still hold in another function, and beside other copies of this one.
-fn portable(attachments: &[Attachment]) -> Vec<Attachment> {
-    let keep = |(kind, md): &Attachment| match md {
-        _ if *kind == "llvm.loop" => {
-            (!md.loop_properties().is_empty()).then(|| (*kind, Md::loop_id(md.loop_properties())))
-        }
-        _ if ["alias.scope", "noalias", "llvm.access.group", "DIAssignID"]
-            .contains(&kind.as_str()) =>
-        {
-            None
-        }
-        _ => Some((*kind, md.clone())),
-    };
-    attachments.iter().filter_map(keep).collect()
+/// `x` and `x.i7` both give `x.i`: one suffix, however deep the calls were.
+fn inlined_name(name: &str) -> String {
+    let without_number = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    format!("{}.i", without_number.strip_suffix(".i").unwrap_or(name))
 }
 
-/// Gives the call's users its result, and returns the block where they go on.
-fn join_returns(editor: &mut Editor, call: InstId, returns: &[(InstId, BlockId)]) -> BlockId {
-    let ty = editor[call].ty;
-    let result = |editor: &Editor, ret| editor.operands(ret).first().copied();
-    let (value, block) = if let [(ret, block)] = *returns {
-        let value = result(editor, ret);
-        editor.remove(ret);
-        (value, block)
-    } else {
-        let join = editor.add_block();
-        let entries: Vec<Value> = returns
-            .iter()
-            .flat_map(|&(ret, block)| result(editor, ret).into_iter().chain([block.into()]))
-            .collect();
-        for &(ret, block) in returns {
-            editor[ret].op = Op::Br;
-            editor.set_operands(ret, &[join.into()]);
-            editor[block].insts.push(ret);
-        }
-        (
-            (ty != Type::VOID)
-                .then(|| editor.append(join, Inst::new(Op::Phi, ty), &entries).into()),
-            join,
-        )
-    };
-    match value {
-        Some(value) => editor.replace(call, value),
-        None => editor.remove(call),
+/// An attachment as it still holds in another function, and beside other copies of its own.
+fn portable((kind, node): &Attachment) -> Option<Attachment> {
+    if *kind == LOOP_ID {
+        // Each copy is another loop, with the same hints.
+        let hints = node.loop_properties();
+        return (!hints.is_empty()).then(|| (*kind, Md::loop_id(hints)));
     }
-    block
+    (!UNSHAREABLE.contains(&kind.as_str())).then(|| (*kind, node.clone()))
 }

@@ -1,10 +1,22 @@
-//! Removes loops that end, have no effect, and compute nothing that is used after them.
+//! Loop deletion: removes loops that end, have no effect, and compute nothing that is used later.
+//!
+//! ```text
+//! for (i = 0; i < n; i++) {}    =>    (nothing)
+//! ```
+//!
+//! Such loops are what is left once `licm`, `dse` or `loop-idiom` have moved the work out. An endless
+//! loop is an effect, so a loop must be promised to end, or count up to a bound. It must have one
+//! exit. A loop whose counter is used afterwards stays, as no final value is worked out. So does one
+//! with a convergent call, even if that has no other effect.
 
-use super::{Nest, run_on_loops};
+use super::counter::{BoundTest, increment};
+use super::{ValueLoops, run_on_loops};
+use crate::analysis::{Edge, FlowGraph, LoopId, LoopMap};
 use crate::ir::*;
 use crate::passes::Context;
-use crate::passes::optimize::effects::Does;
-use crate::passes::optimize::{PassState, cfg};
+use crate::passes::optimize::PassState;
+use crate::passes::optimize::cfg::Landings;
+use crate::passes::optimize::loop_hints::LoopHints;
 
 /// Each round removes one level of a nest.
 const MAX_ROUNDS: usize = 4;
@@ -20,116 +32,97 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     })
 }
 
+/// Makes the header of each dead loop leave at once. The rest of the loop is then unreachable.
 fn delete_innermost(pass: &mut PassState) {
-    let nest = Nest::new(&pass.editor);
-    let (editor, loops) = (&pass.editor, &nest.loops);
-    let is_idle = |number: usize| {
-        let is_harmless = |inst| {
-            let effects = pass.calls.effects_of(editor, inst);
-            effects.is_removable() && !effects.does.contains(Does::CONVERGE)
-        };
-        loops.is_innermost(number)
-            && loops.blocks(number).iter().all(|&block| pass.code(block).all(is_harmless))
-    };
-    let mut is_dead: Vec<bool> = (0..loops.all.len()).map(is_idle).collect();
-    if !is_dead.contains(&true) {
-        return;
+    let graph = pass.graph();
+    let dead = find_dead_loops(pass, &graph);
+    let editor = &mut pass.editor;
+    let mut landings = Landings::default();
+    for (id, exit) in dead {
+        let landing = landings.on(editor, exit);
+        let branch = editor.terminator(graph.loops().header(id));
+        editor.make_branch(branch, landing);
+        editor.detach_all(branch);
     }
-    let blocks = editor.inst_blocks();
-    for &block in &nest.cfg.order {
-        for operand in pass
-            .code(block)
-            .flat_map(|inst| editor.operands(inst))
-            .filter_map(|operand| operand.as_inst())
+    landings.update_phis(editor);
+}
+
+/// Each comes with its only exit.
+fn find_dead_loops(pass: &PassState, graph: &FlowGraph) -> Vec<(LoopId, Edge)> {
+    let (editor, loops) = (&pass.editor, graph.loops());
+    let is_idle = |&id: &LoopId| loops.is_innermost(id) && has_no_effect(pass, loops.blocks(id));
+    let idle: Vec<LoopId> = loops.ids().filter(is_idle).collect();
+    if idle.is_empty() {
+        return Vec::new();
+    }
+    let homes = ValueLoops::new(editor, graph);
+    let has_results = find_results(editor, &homes);
+    let mut dead = Vec::new();
+    for id in idle {
+        if !has_results[id]
+            && let [exit] = loops.exits(editor, id)[..]
+            && must_end(editor, &homes, id, exit.from)
         {
-            if let Some(number) = loops.around(blocks[operand.index()]) {
-                is_dead[number] &= loops.contains(number, block);
+            dead.push((id, exit));
+        }
+    }
+    dead
+}
+
+fn has_no_effect(pass: &PassState, blocks: &[BlockId]) -> bool {
+    blocks.iter().flat_map(|&block| pass.code(block)).all(|inst| {
+        let effects = pass.calls.effects_of(&pass.editor, inst);
+        effects.is_removable() && !effects.is_convergent()
+    })
+}
+
+/// For each loop, whether code outside it uses a value of its own blocks.
+fn find_results(function: &Function, homes: &ValueLoops) -> LoopMap<bool> {
+    let loops = homes.graph.loops();
+    let mut has_results = loops.map(false);
+    for &block in &homes.graph.cfg.order {
+        for operand in function.code(block).flat_map(|user| function.operands(user)) {
+            if let Some(home) = operand.as_inst().and_then(|used| homes.innermost[used]) {
+                has_results[home] |= !loops.contains(home, block);
             }
         }
     }
-    let exit_of = |number| match loops.exits(editor, number)[..] {
-        [exit] if ends(editor, &nest, &blocks, number, exit.0) => Some((number, exit)),
-        _ => None,
-    };
-    let plans: Vec<_> =
-        (0..loops.all.len()).filter(|&number| is_dead[number]).filter_map(exit_of).collect();
-    let mut landings = cfg::Landings::default();
-    for (number, (from, to)) in plans {
-        // The header alone is left, and leaves at once.
-        let (editor, header) = (&mut pass.editor, loops.all[number].header);
-        let landing = landings.get(editor, from, to);
-        let branch = editor.terminator(header);
-        (editor[branch].op, editor[branch].attachments) = (Op::Br, AttachmentsId(0));
-        editor.set_operands(branch, &[landing.into()]);
-    }
-    landings.finish(&mut pass.editor);
+    has_results
 }
 
-/// Whether a loop with one exit must end: by a promise, or as it counts up by one to a bound.
-fn ends(
-    function: &Function,
-    nest: &Nest,
-    blocks: &[BlockId],
-    number: usize,
-    exiting: BlockId,
-) -> bool {
-    let (loops, header) = (&nest.loops, nest.loops.all[number].header);
-    let goes_back = |block: BlockId, next: BlockId| {
-        next != header
-            && loops.contains(number, next)
-            && nest.cfg.position(next) <= nest.cfg.position(block)
+/// Whether a loop without effects, that only `exiting` can leave, is sure to end.
+fn must_end(function: &Function, homes: &ValueLoops, id: LoopId, exiting: BlockId) -> bool {
+    let is_promised = || {
+        function.signature.attributes.has("mustprogress")
+            || LoopHints::of(function, homes.graph, id).must_progress()
     };
-    if loops
-        .blocks(number)
-        .iter()
-        .any(|&block| function.successors(block).any(|next| goes_back(block, next)))
-    {
-        return false;
-    }
-    if nest.must_progress(function, number) || function.signature.attributes.has("mustprogress") {
-        return true;
-    }
-    let counts = || {
-        let [latch] = loops.latches(&nest.cfg, number)[..] else { return None };
-        let branch = function.terminator(exiting);
-        let (Op::CondBr, &[condition, if_true, _]) =
-            (function[branch].op, function.operands(branch))
-        else {
-            return None;
-        };
-        let compare = condition.as_inst()?;
-        let (Op::ICmp(predicate), &[counter, bound]) =
-            (function[compare].op, function.operands(compare))
-        else {
-            return None;
-        };
-        let stays_if = if loops.contains(number, if_true.as_block()?) {
-            predicate
-        } else {
-            predicate.inverse()
-        };
-        let steps_by_one = |phi: InstId| {
-            let next = function.incoming(phi).find(|entry| entry.1 == latch)?.0.as_inst()?;
-            let (Op::Binary(BinaryOp::Add), &[base, step]) =
-                (function[next].op, function.operands(next))
-            else {
-                return None;
-            };
-            Some(
-                base == phi.into()
-                    && function.as_int(step) == Some(1)
-                    && [phi.into(), next.into()].contains(&counter),
-            )
-        };
-        // The counter takes every value in turn, and one of them fails the test.
-        Some(
-            matches!(stays_if, IntPredicate::Ne | IntPredicate::Ult | IntPredicate::Slt)
-                && nest.dominators.dominates(exiting, latch)
-                && bound
-                    .as_inst()
-                    .is_none_or(|bound| !loops.contains(number, blocks[bound.index()]))
-                && function.phis(header).any(|phi| steps_by_one(phi) == Some(true)),
-        )
+    !has_inner_cycle(function, homes.graph, id)
+        && (is_promised() || counts_to_bound(function, homes, id, exiting))
+}
+
+/// An innermost loop may still hold a cycle with several entries.
+fn has_inner_cycle(function: &Function, graph: &FlowGraph, id: LoopId) -> bool {
+    let loops = graph.loops();
+    loops.blocks(id).iter().any(|&block| {
+        function.successors(block).any(|next| {
+            next != loops.header(id)
+                && loops.contains(id, next)
+                && graph.cfg.is_back_edge(block, next)
+        })
+    })
+}
+
+/// Whether each iteration tests a counter against a fixed bound. The counter then takes every value
+/// in turn, and one of them fails the test.
+fn counts_to_bound(function: &Function, homes: &ValueLoops, id: LoopId, exiting: BlockId) -> bool {
+    let (graph, loops) = (homes.graph, homes.graph.loops());
+    let [latch] = loops.latches(&graph.cfg, id)[..] else { return false };
+    let Some(test) = BoundTest::of(function, loops, id, exiting) else { return false };
+    let is_tested_counter = |phi: InstId| {
+        increment(function, phi, latch)
+            .is_some_and(|next| [phi.into(), next].contains(&test.tested))
     };
-    counts() == Some(true)
+    graph.dominators().dominates(exiting, latch)
+        && homes.is_invariant(test.bound, id)
+        && function.phis(loops.header(id)).any(is_tested_counter)
 }

@@ -1,62 +1,23 @@
 //! Loop passes.
+//!
+//! They work on natural loops, and leave a cycle with several entries alone. None needs its input
+//! in a special form: a pass that wants a *preheader*, a block that is the only way into a loop,
+//! adds one when it has decided to change that loop. Each decides about all loops first, from one
+//! [`FlowGraph`], and only then edits.
 
+mod counter;
 pub mod delete;
 pub mod idiom;
 pub mod licm;
 mod promote;
-mod refusal;
 pub mod rotate;
+mod survey;
 pub mod unroll;
 
 use super::{PassState, cfg};
-use crate::analysis::{Cfg, Dominators, Loops, may_have_cycle};
+use crate::analysis::{FlowGraph, LoopId, may_have_cycle};
 use crate::ir::*;
 use crate::passes::Context;
-
-/// A function's loops and the graph that they were found in.
-struct Nest {
-    cfg: Cfg,
-    dominators: Dominators,
-    loops: Loops,
-}
-
-impl Nest {
-    fn new(function: &Function) -> Nest {
-        let cfg = Cfg::new(function);
-        let dominators = Dominators::new(&cfg);
-        Nest { loops: Loops::new(&cfg, &dominators), cfg, dominators }
-    }
-
-    /// Gives a loop a new block that is the only way into it. It may be called once for each loop.
-    fn add_preheader(&self, editor: &mut Editor, number: usize) -> BlockId {
-        cfg::split_predecessors(
-            editor,
-            &self.loops.entries(&self.cfg, number),
-            self.loops.all[number].header,
-        )
-    }
-
-    /// A property such as `llvm.loop.unroll.count`, by the end of its name.
-    fn hint<'a>(&self, function: &'a Function, number: usize, name: &str) -> Option<&'a [Md]> {
-        let mut latches = self.loops.latches(&self.cfg, number).into_iter();
-        latches.find_map(|latch| latch_hint(function, latch, name))
-    }
-
-    /// Whether a loop is marked `mustprogress`. Two loops of the source may share a header, so
-    /// each way back to it must be marked.
-    fn must_progress(&self, function: &Function, number: usize) -> bool {
-        let mut latches = self.loops.latches(&self.cfg, number).into_iter();
-        latches.all(|latch| latch_hint(function, latch, "mustprogress").is_some())
-    }
-}
-
-fn latch_hint<'a>(function: &'a Function, latch: BlockId, name: &str) -> Option<&'a [Md]> {
-    let id = function.attachment(function.terminator(latch), "llvm.loop")?;
-    id.loop_properties().iter().find_map(|property| {
-        let (key, values) = property.operands().split_first()?;
-        (key.as_str()?.strip_prefix("llvm.loop.")? == name).then_some(values)
-    })
-}
 
 /// Like [`PassState::run`], but quick for a function without loops.
 fn run_on_loops(
@@ -64,10 +25,40 @@ fn run_on_loops(
     context: &dyn Context,
     steps: impl FnOnce(&mut PassState),
 ) -> Option<Function> {
-    may_have_cycle(function).then(|| PassState::run(function, context, steps))?
+    if may_have_cycle(function) { PassState::run(function, context, steps) } else { None }
 }
 
-/// Whether a block's instructions may be copied.
-fn can_copy(pass: &PassState, block: BlockId) -> bool {
-    pass.code(block).all(|inst| pass.calls.can_copy(&pass.editor, inst))
+/// Gives a loop a preheader, which `graph` does not learn of. Call it once for each loop at most.
+fn add_preheader(editor: &mut Editor, graph: &FlowGraph, id: LoopId) -> BlockId {
+    let loops = graph.loops();
+    cfg::split_predecessors(editor, &loops.entries(&graph.cfg, id), loops.header(id))
+}
+
+/// Which loop computes each value.
+struct ValueLoops<'g> {
+    graph: &'g FlowGraph,
+    /// An instruction that was added since is in no loop.
+    innermost: InstMap<Option<LoopId>>,
+}
+
+impl<'g> ValueLoops<'g> {
+    fn new(function: &Function, graph: &'g FlowGraph) -> ValueLoops<'g> {
+        let loops = graph.loops();
+        let mut innermost = function.inst_map(None);
+        for id in loops.ids() {
+            for &block in loops.own_blocks(id) {
+                for &inst in &function[block].insts {
+                    innermost[inst] = Some(id);
+                }
+            }
+        }
+        ValueLoops { graph, innermost }
+    }
+
+    /// Whether a value is computed outside a loop, and so is the same in each iteration.
+    #[inline]
+    fn is_invariant(&self, value: Value, id: LoopId) -> bool {
+        let home = value.as_inst().and_then(|inst| self.innermost[inst]);
+        home.is_none_or(|home| !self.graph.loops().encloses(id, home))
+    }
 }

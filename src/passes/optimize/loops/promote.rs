@@ -1,135 +1,176 @@
-//! Keeps a location that a loop updates in a register, and stores it once on the way out.
+//! Scalar promotion: keeps a location that a loop updates in a register, and stores it once on the
+//! way out. It is the second half of `licm`.
+//!
+//! ```text
+//! do { *sum += in[i]; } while (...);   =>   t = *sum; do { t += in[i]; } while (...); *sum = t;
+//! ```
+//!
+//! Nothing else in the loop may touch the location, or have a side effect, as a barrier has. One of
+//! the stores must be sure to run, so that no work-item gains a store that it did not have, which
+//! could race with another's. Only innermost loops are looked at, and only accesses through one
+//! and the same pointer value are grouped.
 
-use super::Nest;
-use super::licm::Survey;
+use super::survey::{LoopAccess, LoopSurvey};
+use super::{ValueLoops, add_preheader};
+use crate::analysis::{Edge, FlowGraph, LoopId};
 use crate::ir::*;
 use crate::passes::optimize::alias::Aliases;
-use crate::passes::optimize::effects::{Does, Effects};
+use crate::passes::optimize::cfg::Landings;
 use crate::passes::optimize::memory::is_simple_access;
 use crate::passes::optimize::ssa::Variables;
-use crate::passes::optimize::{PassState, cfg, dce};
+use crate::passes::optimize::{PassState, dce};
 
+/// Each exit gets a store of each location.
 const MAX_EXITS: usize = 8;
 
-/// The loads and stores of one location in one loop.
-struct Group {
-    /// A store that is sure to run, so that no path gains a store that it did not have.
-    store: InstId,
-    accesses: Vec<InstId>,
+/// The locations to promote in one loop.
+struct Promotion {
+    id: LoopId,
+    groups: Vec<AccessGroup>,
+    exits: Vec<Edge>,
 }
 
-pub fn memory(pass: &mut PassState, aliases: &mut Aliases) {
-    let nest = Nest::new(&pass.editor);
-    let survey = Survey::new(pass, &nest, |effects| {
-        effects.reads_memory() || effects.writes_memory() || effects.does.contains(Does::ACT)
-    });
+/// The loads and stores of one location in one loop.
+struct AccessGroup {
+    /// A store that is sure to run. The final ones are copies of it.
+    model: InstId,
+    store: Store,
+    members: Vec<InstId>,
+    /// Whether all members have the same attachments, so that their `!tbaa` holds for the group.
+    is_uniform: bool,
+}
 
-    let editor = &mut pass.editor;
-    let blocks = editor.inst_blocks();
-    let mut plans = Vec::new();
-    for number in (0..nest.loops.all.len()).filter(|&number| nest.loops.is_innermost(number)) {
-        let Some(accesses) = &survey.accesses[number] else { continue };
-        let is_invariant = |pointer: Value| {
-            pointer.as_inst().is_none_or(|inst| !nest.loops.contains(number, blocks[inst.index()]))
-        };
-        let mut groups: Vec<Group> = Vec::new();
-        for &(store, _) in accesses {
-            if matches!(editor[store].op, Op::Store(_))
-                && survey.is_certain[store.index()]
-                && is_invariant(editor.operands(store)[1])
-                && !groups.iter().any(|group| group.accesses.contains(&store))
-            {
-                groups.extend(group(editor, aliases, store, accesses));
-            }
-        }
-        let mut exits =
-            if groups.is_empty() { Vec::new() } else { nest.loops.exits(editor, number) };
-        exits.sort_unstable();
-        exits.dedup();
-        // An edge from one loop straight into another would be split for both.
-        let is_header = |block| {
-            nest.loops.around(block).is_some_and(|other| nest.loops.all[other].header == block)
-        };
-        if (1..=MAX_EXITS).contains(&exits.len())
-            && !exits
-                .iter()
-                .any(|exit| is_header(exit.1) && !nest.dominators.dominates(exit.1, exit.0))
-        {
-            plans.push((number, groups, exits));
-        }
-    }
-    if plans.is_empty() {
+pub fn locations(pass: &mut PassState, aliases: &mut Aliases) {
+    let graph = pass.graph();
+    let promotions = plan(pass, &graph, aliases);
+    if promotions.is_empty() {
         return;
     }
-
-    let (mut variables, mut all_landings) = (Variables::default(), cfg::Landings::default());
-    for (number, groups, exits) in plans {
-        let preheader = nest.add_preheader(editor, number);
-        let split = |&(from, to): &(BlockId, BlockId)| {
-            let (landing, branch) = (all_landings.get(editor, from, to), editor.terminator(from));
-            let edges = editor.operands_mut(branch).iter_mut().filter(|edge| **edge == to.into());
-            edges.for_each(|edge| *edge = landing.into());
-            landing
-        };
-        let landings: Vec<BlockId> = exits.iter().map(split).collect();
-        for Group { store, accesses } in groups {
-            let (model, &[value, pointer]) = (editor[store], editor.operands(store)) else {
-                continue;
-            };
-            let (Op::Store(access), ty) = (model.op, editor.type_of(value)) else { continue };
-            let variable = variables.add(ty);
-            let end = editor.terminator(preheader);
-            let initial = editor.before(end).inst(Op::Load(access), ty, &[pointer]);
-            let write = variables.write(editor, variable, initial.into());
-            editor.insert_before(end, write);
-            accesses.iter().for_each(|&access| variables.mark(access, variable));
-            let is_uniform =
-                accesses.iter().all(|&access| editor[access].attachments == model.attachments);
-            for &landing in &landings {
-                let (end, read) = (editor.terminator(landing), variables.read(editor, variable));
-                let last = editor.create(model, &[read.into(), pointer]);
-                editor.retain_attachments(last, |attachment| is_uniform && attachment.0 == "tbaa");
-                editor.insert_before(end, read);
-                editor.insert_before(end, last);
-            }
+    let editor = &mut pass.editor;
+    let mut variables = Variables::default();
+    let mut landings = Landings::default();
+    for Promotion { id, groups, exits } in promotions {
+        let preheader = add_preheader(editor, &graph, id);
+        let mut exit_blocks = Vec::new();
+        for exit in exits {
+            let landing = landings.on(editor, exit);
+            editor.redirect_edges(exit.from, exit.to, landing);
+            exit_blocks.push(landing);
+        }
+        for group in groups {
+            group.make_variable(editor, &mut variables, preheader, &exit_blocks);
         }
     }
-    all_landings.finish(editor);
-    editor.flush_blocks();
+    landings.update_phis(editor);
     variables.promote(editor);
     dce::sweep(pass);
 }
 
-/// The accesses of what `store` writes, if nothing else in the loop can tell when that happens.
-fn group(
-    editor: &Editor,
-    aliases: &mut Aliases,
-    store: InstId,
-    accesses: &[(InstId, Effects)],
-) -> Option<Group> {
-    let &[value, pointer] = editor.operands(store) else { return None };
-    let location = aliases.accessed(editor, store);
-    let is_member = |inst: InstId| {
-        let ty = if editor[inst].ty == Type::VOID {
-            editor.operands(inst).first().map(|&stored| editor.type_of(stored))
-        } else {
-            Some(editor[inst].ty)
+fn plan(pass: &PassState, graph: &FlowGraph, aliases: &mut Aliases) -> Vec<Promotion> {
+    let (editor, loops) = (&pass.editor, graph.loops());
+    let survey = LoopSurvey::new(pass, graph, |effects| {
+        effects.reads_memory() || effects.writes_memory() || effects.has_side_effects()
+    });
+    let homes = ValueLoops::new(editor, graph);
+    let mut promotions = Vec::new();
+    for id in loops.ids().filter(|&id| loops.is_innermost(id)) {
+        let Some(accesses) = survey.accesses(id) else { continue };
+        let mut groups: Vec<AccessGroup> = Vec::new();
+        for &LoopAccess { inst, .. } in accesses {
+            if let Some(store) = editor.as_store(inst)
+                && survey.always_runs(inst)
+                && homes.is_invariant(store.pointer, id)
+                && !groups.iter().any(|group| group.members.contains(&inst))
+            {
+                groups.extend(AccessGroup::of(editor, aliases, inst, accesses));
+            }
+        }
+        if !groups.is_empty()
+            && let Some(exits) = splittable_exits(editor, graph, id)
+        {
+            promotions.push(Promotion { id, groups, exits });
+        }
+    }
+    promotions
+}
+
+/// The edges that leave a loop, each once, if all can be given a block for the stores.
+fn splittable_exits(function: &Function, graph: &FlowGraph, id: LoopId) -> Option<Vec<Edge>> {
+    let mut exits = graph.loops().exits(function, id);
+    exits.sort_unstable();
+    exits.dedup();
+    // An edge from one loop straight into another would be split for both.
+    let enters_loop = |exit: &Edge| {
+        graph.loops().headed_by(exit.to).is_some()
+            && !graph.dominators().dominates(exit.to, exit.from)
+    };
+    ((1..=MAX_EXITS).contains(&exits.len()) && !exits.iter().any(enters_loop)).then_some(exits)
+}
+
+impl AccessGroup {
+    /// The accesses of what `model` writes, if nothing else in the loop can tell when that happens.
+    fn of(
+        editor: &Editor,
+        aliases: &mut Aliases,
+        model: InstId,
+        accesses: &[LoopAccess],
+    ) -> Option<AccessGroup> {
+        let store = editor.as_store(model)?;
+        let is_member = |inst: InstId| {
+            let ty = editor.as_store(inst).map_or(editor[inst].ty, |it| editor.type_of(it.value));
+            is_simple_access(&editor[inst])
+                && editor.accessed_pointer(inst) == Some(store.pointer)
+                && ty == editor.type_of(store.value)
         };
-        is_simple_access(&editor[inst])
-            && editor.operands(inst).last() == Some(&pointer)
-            && ty == Some(editor.type_of(value))
-    };
-    is_member(store).then_some(())?;
-    let members: Vec<InstId> =
-        accesses.iter().map(|access| access.0).filter(|&inst| is_member(inst)).collect();
-    let is_uniform =
-        members.iter().all(|&member| editor[member].attachments == editor[store].attachments);
-    let location = if is_uniform { location } else { location.untyped() };
-    let mut interferes = |(inst, effects): &(InstId, Effects)| {
-        effects.does.contains(Does::ACT)
-            || aliases.may_read(editor, *inst, effects, &location)
-            || aliases.may_write(editor, *inst, effects, &location)
-    };
-    let is_alone = !accesses.iter().filter(|access| !is_member(access.0)).any(&mut interferes);
-    is_alone.then_some(Group { store, accesses: members })
+        if !is_member(model) {
+            return None;
+        }
+        let members: Vec<InstId> =
+            accesses.iter().map(|access| access.inst).filter(|&inst| is_member(inst)).collect();
+        let is_uniform =
+            members.iter().all(|&member| editor[member].attachments == editor[model].attachments);
+        let location = aliases.accessed(editor, model);
+        let location = if is_uniform { location } else { location.untyped() };
+        for LoopAccess { inst, effects } in accesses.iter().filter(|it| !is_member(it.inst)) {
+            if effects.has_side_effects()
+                || aliases.may_read(editor, *inst, effects, &location)
+                || aliases.may_write(editor, *inst, effects, &location)
+            {
+                return None;
+            }
+        }
+        Some(AccessGroup { model, store, members, is_uniform })
+    }
+
+    /// Makes the members accesses of a variable, which is loaded before the loop and stored after.
+    fn make_variable(
+        &self,
+        editor: &mut Editor,
+        variables: &mut Variables,
+        preheader: BlockId,
+        exit_blocks: &[BlockId],
+    ) {
+        let Store { value, pointer, access } = self.store;
+        let ty = editor.type_of(value);
+        let variable = variables.add(ty);
+        for &member in &self.members {
+            variables.mark(member, variable);
+        }
+
+        let origin = editor[editor.terminator(preheader)].origin;
+        let load = editor.create(Inst::new(Op::Load(access), ty).with_origin(origin), &[pointer]);
+        let write = variables.write(editor, variable, load.into());
+        editor.place_before_terminator(preheader, &[load, write]);
+
+        for &block in exit_blocks {
+            let read = variables.read(editor, variable);
+            let store = editor.create(editor[self.model], &[read.into(), pointer]);
+            if self.is_uniform {
+                editor.detach_all_but(store, "tbaa");
+            } else {
+                editor.detach_all(store);
+            }
+            editor.place_before_terminator(block, &[read, store]);
+        }
+    }
 }

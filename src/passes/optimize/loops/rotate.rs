@@ -1,67 +1,76 @@
-//! Moves a loop's test from its top to its bottom, behind a copy that guards the loop.
+//! Loop rotation: moves a loop's test from its top to its bottom, behind a copy that guards the loop.
 //!
-//! An iteration then takes one branch, and the body is known to run once the loop is entered, so
-//! that its loads can be hoisted.
+//! ```text
+//! while (test) { body }    =>    if (test) do { body } while (test);
+//! ```
+//!
+//! An iteration then takes one branch, and the body is sure to run once the loop is entered, so that
+//! `licm` can hoist its loads. The header is copied into the preheader, and the old header becomes
+//! the latch. So the header must be small and hold no convergent call; the body is not copied, and
+//! may hold barriers. A loop with several latches, or whose latch can already leave it, stays.
 
-use super::{Nest, can_copy, run_on_loops};
+use super::{add_preheader, run_on_loops};
+use crate::analysis::{FlowGraph, LoopId};
 use crate::ir::*;
 use crate::passes::Context;
 use crate::passes::optimize::PassState;
-use crate::passes::optimize::copier::Copier;
-use crate::passes::optimize::cost::cost;
-use crate::passes::optimize::ssa::Variables;
+use crate::passes::optimize::copier::{Copier, can_copy};
+use crate::passes::optimize::cost::block_cost;
+use crate::passes::optimize::loop_hints::{LOOP_ID, loop_id, set_loop_id};
 
 const MAX_HEADER_COST: usize = 16;
 
+struct Rotation {
+    id: LoopId,
+    header: BlockId,
+    latch: BlockId,
+}
+
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     run_on_loops(function, context, |pass| {
-        let nest = Nest::new(&pass.editor);
-        let chosen: Vec<usize> = (0..nest.loops.all.len())
-            .filter(|&number| should_rotate(pass, &nest, number))
-            .collect();
-        if chosen.is_empty() {
-            return;
+        let graph = pass.graph();
+        let rotations: Vec<Rotation> =
+            graph.loops().ids().filter_map(|id| plan(pass, &graph, id)).collect();
+        if !rotations.is_empty() {
+            rotate(pass, &graph, &rotations);
+            pass.clean_up();
         }
-        let editor = &mut pass.editor;
-        let preheaders: Vec<BlockId> =
-            chosen.iter().map(|&number| nest.add_preheader(editor, number)).collect();
-        let mut is_copied = vec![false; editor.blocks.len()];
-        for &number in &chosen {
-            let header = nest.loops.all[number].header;
-            is_copied[header.index()] = true;
-        }
-        let mut copier = Copier::new(Variables::demote(editor, |block| {
-            is_copied[block.index()].then_some(block.index())
-        }));
-        for (&number, preheader) in chosen.iter().zip(preheaders) {
-            let header = nest.loops.all[number].header;
-            copier.copy(editor, &[header], None).take_edges(editor, &[preheader]);
-            // The old header now ends the iteration.
-            let (latch, test) = (
-                editor.terminator(nest.loops.latches(&nest.cfg, number)[0]),
-                editor.terminator(header),
-            );
-            if let Some(id) = editor.attachment(latch, "llvm.loop").cloned() {
-                editor.retain_attachments(latch, |attachment| attachment.0 != "llvm.loop");
-                editor.attach(test, Symbol::new("llvm.loop"), id);
-            }
-        }
-        copier.finish(pass);
-        pass.clean_up();
     })
 }
 
-fn should_rotate(pass: &PassState, nest: &Nest, number: usize) -> bool {
-    let (editor, loops) = (&pass.editor, &nest.loops);
-    let header = loops.all[number].header;
-    let leaves = |block| editor.successors(block).any(|next| !loops.contains(number, next));
-    let [latch] = loops.latches(&nest.cfg, number)[..] else { return false };
-    editor[editor.terminator(header)].op == Op::CondBr
-        && leaves(header)
-        && !leaves(latch)
-        && loops.around(latch) == Some(number)
-        // An edge that also closes an outer loop would give that loop a second latch.
-        && editor.successors(header).all(|next| !nest.dominators.dominates(next, header))
-        && pass.code(header).map(|inst| cost(editor, inst)).sum::<usize>() <= MAX_HEADER_COST
-        && can_copy(pass, header)
+fn plan(pass: &PassState, graph: &FlowGraph, id: LoopId) -> Option<Rotation> {
+    let (editor, loops) = (&pass.editor, graph.loops());
+    let header = loops.header(id);
+    let [latch] = loops.latches(&graph.cfg, id)[..] else { return None };
+    let tests_at_top = editor.as_cond_br(editor.terminator(header)).is_some()
+        && loops.is_exiting(editor, id, header)
+        && !loops.is_exiting(editor, id, latch);
+    // The copy of an edge that closes an outer loop would give that loop a second latch.
+    let closes_loop = |next| graph.dominators().dominates(next, header);
+    let should_rotate = tests_at_top
+        && loops.around(latch) == Some(id)
+        && !editor.successors(header).any(closes_loop)
+        && block_cost(editor, header) <= MAX_HEADER_COST
+        && can_copy(pass, header);
+    should_rotate.then_some(Rotation { id, header, latch })
+}
+
+fn rotate(pass: &mut PassState, graph: &FlowGraph, rotations: &[Rotation]) {
+    let editor = &mut pass.editor;
+    let mut preheaders = Vec::new();
+    let mut headers = editor.block_set();
+    for rotation in rotations {
+        preheaders.push(add_preheader(editor, graph, rotation.id));
+        headers.insert(rotation.header);
+    }
+    let mut copier = Copier::new(editor, |block| headers.contains(block).then_some(block));
+    for (&Rotation { header, latch, .. }, preheader) in rotations.iter().zip(preheaders) {
+        copier.copy(editor, &[header], None).take_edges(editor, &[preheader]);
+        // The old header now ends the iteration.
+        if let Some(id) = loop_id(editor, latch).cloned() {
+            editor.detach(editor.terminator(latch), LOOP_ID);
+            set_loop_id(editor, header, id);
+        }
+    }
+    copier.finish(pass);
 }
