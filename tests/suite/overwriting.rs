@@ -145,6 +145,8 @@ fn a_header_of_any_looks_is_known_from_a_build_that_failed_or_was_cached() {
             assert_eq!((ran.status, &*sandbox.read("t.json")), (2, TABLE));
         }
     }
+    sandbox.write("t.json", "");
+    refuses(&sandbox, "compile k.cl --trace t.json", "would overwrite an included file");
     // Nothing includes this one.
     sandbox.write("old.json", TABLE);
     run_with_clang(&sandbox, "compile k.cl --trace old.json").ok();

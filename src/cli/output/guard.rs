@@ -227,7 +227,7 @@ impl OutputFile {
     pub fn open(&self) -> Fallible<(File, StagedFile)> {
         let occupant = self.check()?;
         let open = || match resolved(&self.path) {
-            Some(target) if occupant == Occupant::Unknown => {
+            Some(target) if occupant != Occupant::Replaceable => {
                 let draft = Draft::beside(target)?;
                 Ok((draft.file().try_clone()?, Some(draft)))
             }
