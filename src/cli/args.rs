@@ -139,12 +139,8 @@ pub fn parse() -> Result<Command, clap::Error> {
 /// `--` starts clang's arguments or, if no input precedes it, inputs that may begin with a dash.
 fn matches(mut words: Vec<OsString>) -> Result<ArgMatches, clap::Error> {
     let result = Cli::command().try_get_matches_from(respell(words.clone()));
-    let lacks_input = result.as_ref().is_err_and(|error| {
-        let names_it = |names: &_| format!("{names}").contains("<INPUT>");
-        error.kind() == ErrorKind::MissingRequiredArgument
-            && error.get(ContextKind::InvalidArg).is_some_and(names_it)
-    });
-    let Some(start) = words.iter().position(|word| lacks_input && word == "--") else {
+    let dashes = words.iter().position(|word| word == "--");
+    let Some(start) = dashes.filter(|_| result.as_ref().is_err_and(lacks_input)) else {
         return result;
     };
     words.remove(start);
@@ -154,6 +150,12 @@ fn matches(mut words: Vec<OsString>) -> Result<ArgMatches, clap::Error> {
         }
     }
     Cli::command().try_get_matches_from(respell(words))
+}
+
+fn lacks_input(error: &clap::Error) -> bool {
+    let missing = error.get(ContextKind::InvalidArg);
+    error.kind() == ErrorKind::MissingRequiredArgument
+        && missing.is_some_and(|names| names.to_string().contains("<INPUT>"))
 }
 
 /// The script that completes the commands and options in `shell`.

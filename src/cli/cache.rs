@@ -69,7 +69,7 @@ enum Action {
 }
 
 pub fn run(args: CacheCommand) -> Status {
-    let console = Console(if args.json { Format::Json } else { Format::Human });
+    let console = Console::new(if args.json { Format::Json } else { Format::Human });
     let Some(options) = args.cache.named_or_default() else {
         let error = wrong_call(".", "there is no cache folder");
         return console.report(&[error.help("name one with `--cache`")]);

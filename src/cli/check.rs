@@ -33,7 +33,7 @@ pub struct CheckArgs {
 }
 
 pub fn run(args: CheckArgs) -> Status {
-    let console = Console(args.message_format);
+    let console = Console::new(args.message_format);
     console.status_of(check_all(&args, console))
 }
 

@@ -15,9 +15,15 @@ use crate::report::{self, Format};
 
 /// Failures to write are ignored: there is nowhere left to report them.
 #[derive(Clone, Copy)]
-pub struct Console(pub Format);
+pub struct Console {
+    pub format: Format,
+}
 
 impl Console {
+    pub fn new(format: Format) -> Console {
+        Console { format }
+    }
+
     /// Shows diagnostics, and returns the status that they call for.
     pub fn report(self, diagnostics: &[Located]) -> Status {
         if !diagnostics.is_empty() {
@@ -27,7 +33,7 @@ impl Console {
             let stderr = BufferWriter::stderr(colours);
             let mut buffer = stderr.buffer();
             for diagnostic in diagnostics {
-                let _ = report::write(&mut buffer, diagnostic, self.0);
+                let _ = report::write(&mut buffer, diagnostic, self.format);
             }
             let _ = stderr.print(&buffer);
         }
@@ -53,7 +59,7 @@ impl Console {
 
     pub fn warn(self, trouble: &str) {
         let warning = Located::warning("cache-unavailable", Location::file(""), trouble);
-        match self.0 {
+        match self.format {
             Format::Json => _ = self.report(&[warning]),
             _ => self.summarize(&format!("warning: {trouble}")),
         }
@@ -61,14 +67,14 @@ impl Console {
 
     /// Text that is left out only where every line must be JSON.
     pub fn summarize(self, text: &str) {
-        if self.0 != Format::Json {
+        if self.format != Format::Json {
             let _ = writeln!(std::io::stderr(), "{text}");
         }
     }
 
     /// A line of progress, which only people get to see.
     pub fn say(self, line: &str) {
-        if self.0 == Format::Human {
+        if self.format == Format::Human {
             self.summarize(line);
         }
     }
@@ -118,5 +124,5 @@ pub fn show_usage(usage: &clap::Error) -> Status {
 
 fn status_of_answer(written: std::io::Result<()>) -> Status {
     let result = written.map_err(|error| unwritable(Path::new(DASH), error));
-    Console(Format::Human).report_failure(result)
+    Console::new(Format::Human).report_failure(result)
 }

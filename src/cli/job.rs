@@ -58,7 +58,7 @@ impl Job {
     ///
     /// The status, once the reason has been shown.
     pub fn open(args: JobArgs) -> Result<Job, Status> {
-        let console = Console(args.message_format);
+        let console = Console::new(args.message_format);
         Job::set_up(args, console).map_err(|error| console.report(&[*error]))
     }
 

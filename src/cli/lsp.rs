@@ -28,7 +28,7 @@ pub struct LspArgs {
 }
 
 pub fn run(args: LspArgs) -> Status {
-    let console = Console(Format::Short);
+    let console = Console::new(Format::Short);
     console.status_of(serve_with_profile(args, console))
 }
 

@@ -36,13 +36,14 @@ pub struct Monitor {
 }
 
 struct Shared {
-    state: Mutex<State>,
+    state: Mutex<Changes>,
     changed: Condvar,
     canceller: Canceller,
 }
 
+/// What the watcher's thread has seen, and what it needs to judge that.
 #[derive(Default)]
-struct State {
+struct Changes {
     /// Every step on the way to a file, and whether it is a folder or link before the last.
     steps: FxHashMap<PathBuf, bool>,
     /// When to build, if anything changed since the last build began.
@@ -88,17 +89,14 @@ impl Monitor {
             return Ok(Wake::Stop);
         }
         self.shared.canceller.reset();
-        (state.due, state.may_cancel) = (None, may_cancel);
-        (state.began, state.has_failed) = (Some(SystemTime::now()), false);
+        state.due = None;
+        state.may_cancel = may_cancel;
+        state.began = Some(SystemTime::now());
+        state.has_failed = false;
         let is_stale = std::mem::take(&mut state.is_stale);
         drop(state);
         if is_stale || self.watcher.is_none() {
-            let shared = self.shared.clone();
-            let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
-            let config = Config::default().with_event_kinds(kinds);
-            self.watcher =
-                Some(RecommendedWatcher::new(move |event| shared.handle(event), config)?);
-            self.folders.clear();
+            self.restart_watcher()?;
         }
         self.known = files.paths().map(Path::to_owned).collect();
         let steps = self.follow(files.paths())?;
@@ -139,6 +137,15 @@ impl Monitor {
         Wake::Stop
     }
 
+    fn restart_watcher(&mut self) -> notify::Result<()> {
+        let shared = self.shared.clone();
+        let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
+        let config = Config::default().with_event_kinds(kinds);
+        self.watcher = Some(RecommendedWatcher::new(move |event| shared.handle(event), config)?);
+        self.folders.clear();
+        Ok(())
+    }
+
     fn follow<'a>(&mut self, files: impl Iterator<Item = &'a Path>) -> notify::Result<Seen> {
         let mut seen = Seen::default();
         for file in files {
@@ -151,7 +158,10 @@ impl Monitor {
     /// looked at, so no change falls in between.
     fn walk(&mut self, path: &Path, seen: &mut Seen) -> notify::Result<()> {
         const MOST_LINKS: usize = 40;
-        let (mut folder, mut rest, mut links) = (PathBuf::new(), path.to_owned(), 0);
+        // The part that is resolved, and the part that is still to go.
+        let mut folder = PathBuf::new();
+        let mut rest = path.to_owned();
+        let mut links = 0;
         loop {
             let mut parts = rest.components();
             let Some(part) = parts.next() else { return Ok(()) };
@@ -161,8 +171,7 @@ impl Monitor {
                     let step = folder.join(name);
                     let leads_on = parts.next().is_some();
                     if leads_on || !seen.contains_key(&step) {
-                        *self.shared.state.lock().steps.entry(step.clone()).or_default() |=
-                            leads_on;
+                        self.add_step(&step, leads_on);
                         self.watch(&folder, leads_on)?;
                     }
                     match seen.entry(step.clone()).or_insert_with(|| Entry::at(&step)) {
@@ -180,6 +189,11 @@ impl Monitor {
             }
             rest = after;
         }
+    }
+
+    fn add_step(&self, step: &Path, leads_on: bool) {
+        let mut state = self.shared.state.lock();
+        *state.steps.entry(step.to_owned()).or_default() |= leads_on;
     }
 
     fn watch(&mut self, folder: &Path, is_optional: bool) -> notify::Result<()> {
@@ -204,6 +218,7 @@ impl Monitor {
     }
 }
 
+/// What each step was, when one round of walks looked at it.
 type Seen = FxHashMap<PathBuf, Entry>;
 
 enum Entry {
@@ -237,7 +252,7 @@ impl Shared {
     }
 }
 
-impl State {
+impl Changes {
     /// How long after an event to build, if at all. One save should make one build.
     fn delay(&mut self, event: notify::Result<Event>) -> Option<Duration> {
         let Some(Event { kind, paths, .. }) = event.ok().filter(|event| !event.need_rescan())

@@ -93,7 +93,7 @@ impl ProfileArgs {
             check_folder(file.path())?;
         }
         let log = log_filter()?;
-        let usual = if console.0 == Format::Json { Style::Json } else { Style::Text };
+        let usual = if console.format == Format::Json { Style::Json } else { Style::Text };
         let times = self.time_passes.map(|style| style.unwrap_or(usual));
         let (trace, open_trace) = files.trace.as_ref().map(OutputFile::open).transpose()?.unzip();
         let settings = Settings {

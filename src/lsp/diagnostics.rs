@@ -142,7 +142,8 @@ fn fallback_range(text: &Text, found: &Located) -> lsp::Range {
 
 /// The directive that names `header`, or else the first.
 fn include_of(text: &Text, header: &Path) -> Option<Range<usize>> {
-    let (bytes, name) = (text.bytes(), header.file_name()?.as_encoded_bytes());
+    let bytes = text.bytes();
+    let name = header.file_name()?.as_encoded_bytes();
     let names_it =
         |line: &Range<usize>| opencl::included_names(&bytes[line.clone()]).any(|n| n == name);
     opencl::includes(bytes).find(names_it).or_else(|| opencl::includes(bytes).next())

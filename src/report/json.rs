@@ -43,7 +43,8 @@ impl<'a> Place<'a> {
     }
 
     fn of_span(span: &'a Span) -> Place<'a> {
-        let (file, end_column) = (span.file.to_string_lossy(), span.underline.end);
+        let file = span.file.to_string_lossy();
+        let end_column = span.underline.end;
         Place { file, line: span.line, column: span.column, end_column, ir: None }
     }
 }

@@ -17,23 +17,6 @@ pub fn sarif(diagnostics: &[Located]) -> String {
     let mut codes: Vec<&str> = diagnostics.iter().map(|diagnostic| diagnostic.code).collect();
     codes.sort_unstable();
     codes.dedup();
-    let result = |diagnostic: &Located| {
-        let location = |span| json!({"physicalLocation": physical_location(span, &root)});
-        let related = diagnostic.related.iter().zip(0..).map(|((place, label), id)| {
-            let mut related = location(&place.span);
-            (related["id"], related["message"]) = (json!(id), json!({"text": plain(label)}));
-            related
-        });
-        let lines = [&diagnostic.message].into_iter().chain(&diagnostic.notes);
-        json!({
-            "ruleId": diagnostic.code,
-            "ruleIndex": codes.partition_point(|&code| code < diagnostic.code),
-            "level": severity_name(diagnostic.severity),
-            "message": {"text": lines.map(|line| plain(line)).collect::<Vec<_>>().join("\n")},
-            "locations": [location(&diagnostic.place.span)],
-            "relatedLocations": related.collect::<Vec<_>>(),
-        })
-    };
     let run = json!({
         "tool": {"driver": {
             "name": "respin",
@@ -42,10 +25,31 @@ pub fn sarif(diagnostics: &[Located]) -> String {
         }},
         "originalUriBaseIds": {ROOT: {"uri": format!("{}/", file_uri(&root)).replace("////", "///")}},
         "columnKind": "unicodeCodePoints",
-        "results": diagnostics.iter().map(result).collect::<Vec<_>>(),
+        "results": diagnostics.iter().map(|it| result(it, &codes, &root)).collect::<Vec<_>>(),
     });
     let schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
     format!("{:#}\n", json!({"$schema": schema, "version": "2.1.0", "runs": [run]}))
+}
+
+/// `codes` are those of the log's rules, in their order.
+fn result(diagnostic: &Located, codes: &[&str], root: &Path) -> Value {
+    let mut related = Vec::new();
+    for (id, (place, label)) in diagnostic.related.iter().enumerate() {
+        related.push(json!({
+            "physicalLocation": physical_location(&place.span, root),
+            "id": id,
+            "message": {"text": plain(label)},
+        }));
+    }
+    let lines = [&diagnostic.message].into_iter().chain(&diagnostic.notes);
+    json!({
+        "ruleId": diagnostic.code,
+        "ruleIndex": codes.partition_point(|&code| code < diagnostic.code),
+        "level": severity_name(diagnostic.severity),
+        "message": {"text": lines.map(|line| plain(line)).collect::<Vec<_>>().join("\n")},
+        "locations": [{"physicalLocation": physical_location(&diagnostic.place.span, root)}],
+        "relatedLocations": related,
+    })
 }
 
 fn rule(code: &str) -> Value {

@@ -95,10 +95,21 @@ struct Excerpts<'a>(Vec<File<'a>>);
 struct File<'a> {
     path: &'a Path,
     text: String,
-    /// The number of each line, and where it is in `text`.
-    lines: Vec<(u32, Range<usize>)>,
-    /// The true column of each label, by its start.
-    columns: Vec<(usize, u32)>,
+    lines: Vec<Line>,
+    starts: Vec<LabelStart>,
+}
+
+struct Line {
+    /// In the real file.
+    number: u32,
+    /// In the stand-in's text, with the line end.
+    bytes: Range<usize>,
+}
+
+/// An excerpt may be cut and cleaned, so a label's column cannot be worked out from it.
+struct LabelStart {
+    byte: usize,
+    column: u32,
 }
 
 impl<'a> Excerpts<'a> {
@@ -110,9 +121,10 @@ impl<'a> Excerpts<'a> {
             }
         }
         marks.sort_by_key(|mark| mark.span.line);
-        let (mut files, mut labels) = (Vec::new(), Vec::new());
+        let mut files = Vec::new();
+        let mut labels = Vec::new();
         for (id, path) in paths.into_iter().enumerate() {
-            let mut file = File { path, text: String::new(), lines: vec![], columns: vec![] };
+            let mut file = File { path, text: String::new(), lines: vec![], starts: vec![] };
             for mark in marks.iter().filter(|mark| mark.span.file == path) {
                 let range = file.show(mark.span);
                 labels.push(Label::new(mark.style, id, range).with_message(printable(mark.label)));
@@ -122,7 +134,7 @@ impl<'a> Excerpts<'a> {
         (Excerpts(files), labels)
     }
 
-    fn line(&self, id: usize, index: usize) -> Result<&(u32, Range<usize>), Error> {
+    fn line(&self, id: usize, index: usize) -> Result<&Line, Error> {
         let lines = &self.0[id].lines;
         lines.get(index).ok_or(Error::LineTooLarge { given: index, max: lines.len() })
     }
@@ -131,29 +143,36 @@ impl<'a> Excerpts<'a> {
 impl File<'_> {
     /// Adds the span's line unless it is the last one, and returns what to underline.
     fn show(&mut self, span: &Span) -> Range<usize> {
-        let (text, underline) =
-            span.excerpt.as_ref().map_or(("", 0..0), |e| (&e.text, e.underline.clone()));
-        let start = match self.lines.last().cloned() {
-            Some((line, at)) if line == span.line && self.text[at.start..at.end - 1] == *text => {
-                at.start
-            }
-            last => {
-                // codespan shows a gap of one line, but draws a break for a gap of two.
-                if last.is_some_and(|(line, _)| line + 1 < span.line) {
-                    self.push(0, "");
-                    self.push(0, "");
-                }
-                self.push(span.line, text)
-            }
+        let (text, underline) = match &span.excerpt {
+            Some(excerpt) => (&*excerpt.text, excerpt.underline.clone()),
+            None => ("", 0..0),
         };
-        self.columns.push((start + underline.start, span.column));
+        let start =
+            self.start_of_last(span.line, text).unwrap_or_else(|| self.add(span.line, text));
+        self.starts.push(LabelStart { byte: start + underline.start, column: span.column });
         start + underline.start..start + underline.end
     }
 
-    fn push(&mut self, number: u32, line: &str) -> usize {
+    /// Where the last line starts, if it is this one.
+    fn start_of_last(&self, number: u32, text: &str) -> Option<usize> {
+        let Line { bytes, .. } = self.lines.last().filter(|last| last.number == number)?;
+        (self.text[bytes.start..bytes.end - 1] == *text).then_some(bytes.start)
+    }
+
+    /// Adds a line, and returns where it starts.
+    fn add(&mut self, number: u32, text: &str) -> usize {
+        // codespan shows a gap of one line, but draws a break for a gap of two.
+        if self.lines.last().is_some_and(|last| last.number + 1 < number) {
+            self.push(0, "");
+            self.push(0, "");
+        }
+        self.push(number, text)
+    }
+
+    fn push(&mut self, number: u32, text: &str) -> usize {
         let start = self.text.len();
-        self.text.extend([line, "\n"]);
-        self.lines.push((number, start..self.text.len()));
+        self.text.extend([text, "\n"]);
+        self.lines.push(Line { number, bytes: start..self.text.len() });
         start
     }
 }
@@ -172,19 +191,19 @@ impl<'a> Files<'a> for Excerpts<'_> {
     }
 
     fn line_index(&'a self, id: usize, byte: usize) -> Result<usize, Error> {
-        Ok(self.0[id].lines.partition_point(|(_, range)| range.end <= byte))
+        Ok(self.0[id].lines.partition_point(|line| line.bytes.end <= byte))
     }
 
     fn line_number(&'a self, id: usize, index: usize) -> Result<usize, Error> {
-        Ok(self.line(id, index)?.0 as usize)
+        Ok(self.line(id, index)?.number as usize)
     }
 
     fn column_number(&'a self, id: usize, _: usize, byte: usize) -> Result<usize, Error> {
-        let label = self.0[id].columns.iter().find(|(start, _)| *start == byte);
-        Ok(label.map_or(1, |&(_, column)| column as usize))
+        let label = self.0[id].starts.iter().find(|start| start.byte == byte);
+        Ok(label.map_or(1, |start| start.column as usize))
     }
 
     fn line_range(&'a self, id: usize, index: usize) -> Result<Range<usize>, Error> {
-        Ok(self.line(id, index)?.1.clone())
+        Ok(self.line(id, index)?.bytes.clone())
     }
 }

@@ -51,10 +51,14 @@ pub fn find(
 fn version(program: &Path, stop: &dyn Fn() -> bool) -> Result<Option<u32>, Stopped> {
     static KNOWN: Memo<Option<u32>> = Mutex::new(BTreeMap::new());
     once(&KNOWN, program, || {
-        let parse =
-            |text: String| text.split_once("clang version ")?.1.split('.').next()?.parse().ok();
-        Ok(banner(program, stop)?.and_then(parse))
+        Ok(banner(program, stop)?.and_then(|text| major_version(&text, "clang version ")))
     })
+}
+
+/// The number that follows `label` in what a program says of itself.
+pub fn major_version(banner: &str, label: &str) -> Option<u32> {
+    let (_, version) = banner.split_once(label)?;
+    version.split('.').next()?.parse().ok()
 }
 
 /// A digest of the program's file, and of what it says it is: the file may be a mere wrapper.
@@ -63,23 +67,30 @@ pub fn identity(program: &Path, stop: &dyn Fn() -> bool) -> Result<Option<[u8; 3
     static KNOWN: Memo<Option<[u8; 32]>> = Mutex::new(BTreeMap::new());
     once(&KNOWN, program, || {
         let Some(banner) = banner(program, stop)? else { return Ok(None) };
-        let is_settings = |file: std::fs::DirEntry| {
-            let name = file.file_name();
-            name.as_encoded_bytes().starts_with(b"spir")
-                && name.as_encoded_bytes().ends_with(b".cfg")
-        };
-        let siblings = program.canonicalize().and_then(|it| it.with_file_name("").read_dir());
-        if banner.contains("Configuration file:")
-            || siblings.into_iter().flatten().flatten().any(is_settings)
-        {
+        if banner.contains("Configuration file:") || has_settings_beside(program) {
             return Ok(None);
         }
-        let mut hasher = blake3::Hasher::new();
-        let lines = banner.lines().filter(|line| !line.starts_with("InstalledDir:"));
-        lines.for_each(|line| _ = hasher.update(line.as_bytes()));
-        let read = File::open(program).and_then(|file| hasher.update_reader(file).map(drop));
-        Ok(read.ok().map(|()| hasher.finalize().into()))
+        Ok(digest(program, &banner).ok())
     })
+}
+
+/// clang reads a file such as `spir64.cfg` from its own folder.
+fn has_settings_beside(program: &Path) -> bool {
+    let siblings = program.canonicalize().and_then(|it| it.with_file_name("").read_dir());
+    siblings.into_iter().flatten().flatten().any(|file| {
+        let name = file.file_name();
+        name.as_encoded_bytes().starts_with(b"spir") && name.as_encoded_bytes().ends_with(b".cfg")
+    })
+}
+
+fn digest(program: &Path, banner: &str) -> std::io::Result<[u8; 32]> {
+    let mut hasher = blake3::Hasher::new();
+    // The same clang in another folder gives the same results.
+    for line in banner.lines().filter(|line| !line.starts_with("InstalledDir:")) {
+        hasher.update(line.as_bytes());
+    }
+    hasher.update_reader(File::open(program)?)?;
+    Ok(hasher.finalize().into())
 }
 
 fn banner(program: &Path, stop: &dyn Fn() -> bool) -> Result<Option<String>, Stopped> {
@@ -99,8 +110,12 @@ fn once<T: Copy>(
 ) -> Result<T, Stopped> {
     let stamp = program.metadata().and_then(|file| Ok((file.len(), file.modified()?)));
     let key = (program.to_owned(), stamp.ok());
-    let known = memo.lock().get(&key).copied();
-    known.map_or_else(|| ask().inspect(|&answer| _ = memo.lock().insert(key, answer)), Ok)
+    if let Some(&known) = memo.lock().get(&key) {
+        return Ok(known);
+    }
+    let answer = ask()?;
+    memo.lock().insert(key, answer);
+    Ok(answer)
 }
 
 fn unsupported(program: &Path, version: u32) -> ClangMessage {

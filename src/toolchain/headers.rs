@@ -37,6 +37,7 @@ pub fn parse_rule(rule: &[u8]) -> Vec<PathBuf> {
     let mut rest = &rule[target + TARGET.len() + 1..];
     let mut words = vec![Vec::new()];
     loop {
+        // `None` separates two words.
         let (byte, after) = match rest {
             [] | [b'\n' | b'\r', ..] => break,
             [b'\\', b'\r', b'\n', after @ ..] | [b'\\', b'\n', after @ ..] | [b' ', after @ ..] => {
@@ -83,17 +84,19 @@ pub fn dependencies(
     search_path: &[PathBuf],
     contents: &dyn Fn(&Path) -> Option<Vec<u8>>,
 ) -> Dependencies {
-    let (mut read, mut names) = (BTreeSet::new(), BTreeSet::new());
+    let mut read = BTreeSet::new();
+    // What an `#include` or a probe may have said.
+    let mut names = BTreeSet::new();
+    let open = |file: PathBuf| Some((contents(&file)?, file));
     for file in listed.iter().map(|file| tidy(file)) {
-        let found = |file: PathBuf| Some((contents(&file)?, file));
-        let parts = || file.iter().collect::<Vec<_>>();
-        if let Some((text, file)) =
-            found(file.clone()).or_else(|| with_backslashes(Path::new(""), &parts(), &found))
-        {
-            names.extend(probed_names(&text));
-            read.insert(file);
-        } else {
-            names.insert(file);
+        let parts: Vec<&OsStr> = file.iter().collect();
+        match open(file.clone()).or_else(|| with_backslashes(Path::new(""), &parts, &open)) {
+            Some((text, found)) => {
+                names.extend(probed_names(&text));
+                read.insert(found);
+            }
+            // clang lists a missing header as it was spelled.
+            None => _ = names.insert(file),
         }
     }
     let includers = read.iter().filter_map(|file| file.parent());
@@ -118,7 +121,8 @@ fn with_backslashes<T>(
         let path = folder.join(parts[..count].join(OsStr::new("\\")));
         match &parts[count..] {
             [] => found(path),
-            rest => path.is_dir().then(|| with_backslashes(&path, rest, found))?,
+            rest if path.is_dir() => with_backslashes(&path, rest, found),
+            _ => None,
         }
     })
 }

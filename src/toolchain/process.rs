@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 const TIMEOUT: &str = "RESPIN_TOOL_TIMEOUT";
@@ -63,46 +63,63 @@ fn run_or_kill(
     stop: &dyn Fn() -> bool,
 ) -> io::Result<Option<Finished>> {
     // Unlike pipes, files need no reading threads, and a wrapper's children cannot hold them open.
-    let (stdout, stderr) = (temporary(&[])?, temporary(&[])?);
+    let stdout = temporary(&[])?;
+    let stderr = temporary(&[])?;
     let stdin = if input.is_empty() { Stdio::null() } else { temporary(input)?.into() };
     // Symbols make a crash take seconds and leave files behind, and its frames are not shown.
     command.env("LLVM_DISABLE_SYMBOLIZATION", "1").env("LLVM_DISABLE_CRASH_REPORT", "1");
     command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
     tracing::debug!("running {command:?}");
-    let (limit, mut waited, mut last_look) = (time_limit()?, Duration::ZERO, Instant::now());
-    let mut child = command.spawn()?;
-    let status = loop {
-        let status = child.try_wait()?;
-        // Asked second, because Ctrl-C reaches the child too and is then not its fault.
-        if stop() {
-            child.kill()?;
-            child.wait()?;
-            return Ok(None);
-        }
-        if let Some(status) = status {
-            break status;
-        }
-        if waited > limit {
-            child.kill()?;
-            child.wait()?;
-            let message = format!("it did not finish in {limit:?}, the limit that {TIMEOUT} sets");
-            return Err(io::Error::new(io::ErrorKind::TimedOut, message));
-        }
-        std::thread::sleep(Duration::from_millis(1));
-        // A long gap means that both were suspended, as by Ctrl-Z.
-        let before = std::mem::replace(&mut last_look, Instant::now());
-        waited += (last_look - before).min(Duration::from_secs(1));
-    };
-    let contents = |mut file: File| {
-        let mut bytes = Vec::new();
-        file.rewind()?;
-        file.read_to_end(&mut bytes).map(|_| bytes)
-    };
+    let limit = time_limit()?;
+    let Some(status) = wait_or_kill(command.spawn()?, limit, stop)? else { return Ok(None) };
     if !status.success() && stderr.metadata()?.len() == 0 {
         // With the folder full, the program could not even complain of that.
         temporary(&vec![0; 64 << 10])?;
     }
     Ok(Some(Finished { status, stdout: contents(stdout)?, stderr: contents(stderr)? }))
+}
+
+/// `None` if it was stopped.
+fn wait_or_kill(
+    mut child: Child,
+    limit: Duration,
+    stop: &dyn Fn() -> bool,
+) -> io::Result<Option<ExitStatus>> {
+    let mut waited = Duration::ZERO;
+    let mut last_look = Instant::now();
+    loop {
+        let status = child.try_wait()?;
+        // Asked second, because Ctrl-C reaches the child too and is then not its fault.
+        if stop() {
+            kill(child)?;
+            return Ok(None);
+        }
+        if status.is_some() {
+            return Ok(status);
+        }
+        if waited > limit {
+            kill(child)?;
+            let message = format!("it did not finish in {limit:?}, the limit that {TIMEOUT} sets");
+            return Err(io::Error::new(io::ErrorKind::TimedOut, message));
+        }
+        std::thread::sleep(Duration::from_millis(1));
+        // A long gap means that both were suspended, as by Ctrl-Z.
+        let now = Instant::now();
+        waited += (now - last_look).min(Duration::from_secs(1));
+        last_look = now;
+    }
+}
+
+fn kill(mut child: Child) -> io::Result<()> {
+    child.kill()?;
+    child.wait().map(drop)
+}
+
+fn contents(mut file: File) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// A file without a name, open at its start.

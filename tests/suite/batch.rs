@@ -23,7 +23,9 @@ pub fn shader(own: usize, leaf: usize) -> String {
 
 pub fn shaders(count: usize) -> Sandbox {
     let sandbox = Sandbox::new();
-    (0..count).for_each(|n| sandbox.write(&format!("in/{}/m{n}.ll", n % 2), shader(n + 1, 1)));
+    for n in 0..count {
+        sandbox.write(&format!("in/{}/m{n}.ll", n % 2), shader(n + 1, 1));
+    }
     sandbox
 }
 

@@ -207,7 +207,7 @@ fn no_other_code_opens_a_file_for_writing() {
         "cache",
         "cli/batch/cluster/python.rs",
         "lsp/view.rs",
-        "toolchain/clang.rs",
+        "toolchain/clang/job.rs",
         "toolchain/clang/preamble.rs",
     ];
     let writes = r"File::(create|options)|OpenOptions|fs::(write|copy|rename)|\.persist";

@@ -15,7 +15,9 @@ const MARKER: &str = ".respin-output";
 const NOWHERE: &str = "/dev/null";
 
 #[derive(Clone, Copy)]
-pub struct OutputFolder<'a>(pub &'a Path);
+pub struct OutputFolder<'a> {
+    pub path: &'a Path,
+}
 
 /// How an output folder lies in an input folder.
 pub struct Nesting<'a> {
@@ -26,17 +28,17 @@ pub struct Nesting<'a> {
 
 impl OutputFolder<'_> {
     pub fn drops_outputs(self) -> bool {
-        self.0 == Path::new(NOWHERE)
+        self.path == Path::new(NOWHERE)
     }
 
     pub fn is_marked(self) -> bool {
-        self.0.join(MARKER).exists()
+        self.path.join(MARKER).exists()
     }
 
     /// The nearest of the `inputs` that it lies in.
     pub fn nesting(self, inputs: &[PathBuf]) -> Option<Nesting<'_>> {
         // The folder may not exist yet, but a file in it has a resolved name.
-        let marker = output::resolved(&self.0.join(MARKER))?;
+        let marker = output::resolved(&self.path.join(MARKER))?;
         let folder = marker.parent()?;
         let nestings = inputs.iter().filter(|input| input.is_dir()).filter_map(|input| {
             let inside = folder.strip_prefix(input.canonicalize().ok()?).ok()?;
@@ -47,25 +49,25 @@ impl OutputFolder<'_> {
 
     /// Makes the folder if it is missing, marks it if it must be, and clears up after killed runs.
     pub fn prepare(self, inputs: &[PathBuf], tasks: &[Task], guard: &Guard) -> Fallible<()> {
-        self.create().map_err(|error| unwritable(self.0, error))?;
+        self.create().map_err(|error| unwritable(self.path, error))?;
         if self.nesting(inputs).is_some() && !self.is_marked() {
-            let marker = guard.claim(Product::Marker, &self.0.join(MARKER))?;
+            let marker = guard.claim(Product::Marker, &self.path.join(MARKER))?;
             marker
                 .write(&|out| writeln!(out, "respin batch writes its outputs to this folder."))?;
         }
         let subfolders: BTreeSet<_> =
             tasks.iter().filter_map(|task| task.output.parent()).collect();
         for subfolder in subfolders {
-            output::remove_abandoned(&self.0.join(subfolder));
+            output::remove_abandoned(&self.path.join(subfolder));
         }
         Ok(())
     }
 
     fn create(self) -> io::Result<()> {
-        match self.0.metadata() {
+        match self.path.metadata() {
             Ok(_) if self.drops_outputs() => Ok(()),
             Ok(found) if !found.is_dir() => Err(io::Error::other("a batch needs a folder")),
-            _ => std::fs::create_dir_all(self.0),
+            _ => std::fs::create_dir_all(self.path),
         }
     }
 }

@@ -75,7 +75,7 @@ pub fn run(mut args: BatchArgs) -> Status {
     let started = Instant::now();
     args.session.remote.wait_at_most(args.time_limit / 8);
     let batch = Batch {
-        console: Console(args.message_format),
+        console: Console::new(args.message_format),
         guard: args.session.guard(args.inputs.iter().map(PathBuf::as_path)),
         interrupt: Canceller::default(),
         args,
@@ -97,7 +97,7 @@ struct Batch {
 
 impl Batch {
     fn folder(&self) -> OutputFolder<'_> {
-        OutputFolder(&self.args.output)
+        OutputFolder { path: &self.args.output }
     }
 
     fn format(&self) -> Format {

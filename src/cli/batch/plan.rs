@@ -62,7 +62,7 @@ impl Planner<'_> {
         };
         let is_output_folder = |entry: &DirEntry| {
             entry.file_type().is_dir()
-                && same_file::is_same_file(entry.path(), self.folder.0).unwrap_or(false)
+                && same_file::is_same_file(entry.path(), self.folder.path).unwrap_or(false)
         };
         let is_entered = |entry: &DirEntry| {
             entry.depth() == 0 || !(is_left_out(entry.path()) || is_output_folder(entry))
@@ -135,7 +135,7 @@ impl Planner<'_> {
     fn claim_outputs(&self, tasks: &mut [Task]) -> Result<(), Vec<Located>> {
         let mut errors = Vec::new();
         for task in tasks {
-            let path = self.folder.0.join(&task.output);
+            let path = self.folder.path.join(&task.output);
             let title = format!("the output of `{}`", task.name());
             match self.guard.claim_as(Product::Module, &path, title) {
                 Ok(_) if self.folder.drops_outputs() => {}
@@ -150,8 +150,8 @@ impl Planner<'_> {
     /// Within an input folder, outputs need a place where none can be taken for a source.
     fn check_nesting(&self, inputs: &[PathBuf]) -> Fallible<()> {
         let Some(Nesting { input, depth }) = self.folder.nesting(inputs) else { return Ok(()) };
-        let has_modules = || self.walk(self.folder.0).is_ok_and(|modules| !modules.is_empty());
-        let folder = self.folder.0.display();
+        let has_modules = || self.walk(self.folder.path).is_ok_and(|modules| !modules.is_empty());
+        let folder = self.folder.path.display();
         let message = if depth == 0 {
             format!("`{folder}` is both an input and the output")
         } else if !self.folder.is_marked() && has_modules() {
@@ -160,7 +160,7 @@ impl Planner<'_> {
         } else {
             return Ok(());
         };
-        Err(wrong_call(self.folder.0, message).help("name another folder with `-o`").into())
+        Err(wrong_call(self.folder.path, message).help("name another folder with `-o`").into())
     }
 }
 

@@ -27,7 +27,7 @@ pub struct Progress {
 impl Progress {
     pub fn new(console: Console, modules: usize) -> Progress {
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}  {msg}  {eta} left");
-        let bar = match console.0 {
+        let bar = match console.format {
             Format::Json => ProgressBar::hidden(),
             _ => ProgressBar::new(modules as u64).with_style(style.expect("the template is valid")),
         };

@@ -10,7 +10,8 @@ use memchr::memmem;
 use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{Failure, Job, Translation, operand};
+use super::job::{Failure, Job, Translation};
+use super::options::operand;
 use crate::toolchain::{CLANG_ARGUMENT, CLANG_FAILED, ClangMessage, Dependencies, normalized};
 
 /// Pragmas whose effect a precompiled header forgets.
@@ -24,10 +25,10 @@ pub struct Preamble {
     /// Until it is precompiled, these are the headers of the whole source.
     headers: Dependencies,
     digest: u128,
-    state: State,
+    state: Precompilation,
 }
 
-enum State {
+enum Precompilation {
     Seen,
     Precompiled { file: NamedTempFile, messages: Vec<ClangMessage> },
     Unusable,
@@ -53,14 +54,20 @@ pub(super) fn translate(known: &mut Option<Preamble>, job: &Job) -> Result<Trans
     }
     let translation = job.clone().run()?;
     let headers = without(&translation.dependencies, job.source);
-    let (program, words, digest) = (job.program.into(), job.words.clone(), digest(job, &headers));
-    *known = Some(Preamble { program, words, block, headers, digest, state: State::Seen });
+    *known = Some(Preamble {
+        program: job.program.into(),
+        words: job.words.clone(),
+        block,
+        digest: digest(job, &headers),
+        headers,
+        state: Precompilation::Seen,
+    });
     Ok(translation)
 }
 
 /// Does now what the next [`translate`] would otherwise begin with.
 pub(super) fn prepare(known: &mut Preamble, job: &Job) -> Result<(), Failure> {
-    let is_due = matches!(known.state, State::Seen)
+    let is_due = matches!(known.state, Precompilation::Seen)
         && split(job).is_some_and(|(block, _)| known.holds(job, &block));
     if is_due { known.precompile(job) } else { Ok(()) }
 }
@@ -73,7 +80,7 @@ impl Preamble {
 
     /// The headers must just have been found unchanged.
     fn precompile(&mut self, job: &Job) -> Result<(), Failure> {
-        if !matches!(self.state, State::Seen) {
+        if !matches!(self.state, Precompilation::Seen) {
             return Ok(());
         }
         let _span = tracing::info_span!("precompile").entered();
@@ -82,7 +89,7 @@ impl Preamble {
         let mut words = job.words.clone();
         words.extend(["-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp"].map(OsString::from));
         let result = tolerate(Job { source: &self.block.path, words, unsaved: &unsaved, ..*job })?;
-        self.state = State::Unusable;
+        self.state = Precompilation::Unusable;
         let Some(Translation { ir: Some(bytes), messages, dependencies, .. }) = result else {
             return Ok(());
         };
@@ -98,16 +105,18 @@ impl Preamble {
             && let Ok(file) = NamedTempFile::with_prefix("respin-")
             && std::fs::write(&file, bytes).is_ok()
         {
-            (self.headers, self.digest) = (headers, new_digest);
-            self.state = State::Precompiled { file, messages };
+            self.headers = headers;
+            self.digest = new_digest;
+            self.state = Precompilation::Precompiled { file, messages };
         }
         Ok(())
     }
 
     /// `None` if there is no precompiled header, or clang will not have it.
     fn run(&mut self, job: &Job, rest: &[u8]) -> Result<Option<Translation>, Failure> {
-        let State::Precompiled { file, messages } = &self.state else { return Ok(None) };
-        let (source, block) = (normalized(job.source), normalized(&self.block.path));
+        let Precompilation::Precompiled { file, messages } = &self.state else { return Ok(None) };
+        let source = normalized(job.source);
+        let block = normalized(&self.block.path);
         let mut unsaved = vec![(&*source, rest), (&*block, &*self.block.text)];
         unsaved.extend(job.unsaved.iter().filter(|(path, _)| *path != source));
         let mut words = job.words.clone();
@@ -123,7 +132,7 @@ impl Preamble {
         let result = tolerate(Job { words, unsaved: &unsaved, ..*job })?;
         let Some(mut translation) = result.filter(|done| !done.messages.iter().any(is_refusal))
         else {
-            self.state = State::Unusable;
+            self.state = Precompilation::Unusable;
             return Ok(None);
         };
         translation.messages.splice(..0, messages.iter().cloned());
@@ -148,7 +157,8 @@ fn tolerate(job: Job) -> Result<Option<Translation>, Failure> {
 }
 
 fn without(dependencies: &Dependencies, file: &Path) -> Dependencies {
-    let (mut rest, whole) = (dependencies.clone(), normalized(file));
+    let mut rest = dependencies.clone();
+    let whole = normalized(file);
     rest.read.retain(|path| normalized(path) != whole);
     rest.sought.retain(|path| normalized(path) != whole);
     rest
@@ -172,14 +182,20 @@ fn split(job: &Job) -> Option<(Block, Vec<u8>)> {
     let line = format!("#line 1 \"{}\"\n", name.replace('\\', "\\\\").replace('"', "\\\""));
     path.push(".preamble");
     let block = Block { path: path.into(), text: [line.as_bytes(), &text[..length]].concat() };
-    text[..length].iter_mut().filter(|byte| !b"\r\n".contains(byte)).for_each(|byte| *byte = b' ');
+    // Line ends stay, so that the rest keeps its places.
+    for byte in text[..length].iter_mut().filter(|byte| !b"\r\n".contains(byte)) {
+        *byte = b' ';
+    }
     Some((block, text))
 }
 
 /// How many bytes of directives and comments there are up to the last leading `#include`, and on
 /// to the end of any `#if` around it.
 fn block_length(text: &[u8]) -> Option<usize> {
-    let (mut at, mut depth, mut has_include, mut length) = (0, 0usize, false, None);
+    let mut at = 0;
+    let mut depth = 0usize;
+    let mut has_include = false;
+    let mut length = None;
     while let Some((line, end)) = logical_line(text, at) {
         at = end;
         let directive = match line.trim_ascii() {
@@ -206,7 +222,9 @@ fn block_length(text: &[u8]) -> Option<usize> {
 
 /// The line at `at` without comments, strings and continuations, and where the next one starts.
 fn logical_line(text: &[u8], mut at: usize) -> Option<(Vec<u8>, usize)> {
-    let (mut line, mut quote, mut is_comment) = (Vec::new(), None, false);
+    let mut line = Vec::new();
+    let mut quote = None;
+    let mut is_comment = false;
     loop {
         at += match &text[at..] {
             [] => return None,

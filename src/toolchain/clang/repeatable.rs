@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use memchr::memmem;
 
-use super::ClangOptions;
+use super::options::ClangOptions;
 use crate::toolchain::flags::{Argument, Cacheable, Takes};
 
 /// The variables that change where clang looks, or what it is told.

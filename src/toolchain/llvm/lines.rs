@@ -13,7 +13,9 @@ pub fn has_only_lines(text: &[u8]) -> bool {
 /// Keeps `OpLine`, and drops the extended instructions, which break the rules of their set.
 pub fn without_debug_set(binary: &[u8]) -> Option<Vec<u8>> {
     let (header, mut rest) = binary.split_at_checked(HEADER_BYTES)?;
-    let (mut kept, mut set) = (header.to_vec(), None);
+    let mut kept = header.to_vec();
+    // The id of the debug set, once it has been imported.
+    let mut set = None;
     while let &[a, b, c, d, ..] = rest {
         let length = 4 * usize::from(u16::from_le_bytes([c, d]).max(1));
         let instruction = rest.split_off(..length)?;

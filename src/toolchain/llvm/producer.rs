@@ -3,6 +3,7 @@
 const MAGIC: &[u8] = b"BC\xc0\xde";
 /// Apple's targets put a header first, whose third word is the offset of the bitcode.
 const WRAPPER: &[u8] = b"\xde\xc0\x17\x0b";
+const ENTER_BLOCK: u64 = 1;
 const IDENTIFICATION_BLOCK: u64 = 13;
 const MODULE_BLOCK: u64 = 8;
 
@@ -15,11 +16,14 @@ pub fn version(mut bytes: &[u8]) -> Option<u32> {
     if bytes.starts_with(WRAPPER) {
         bytes = bytes.get(u32::from_le_bytes(*bytes.get(8..)?.first_chunk()?) as usize..)?;
     }
-    let mut bits = Bits { bytes: bytes.strip_prefix(MAGIC)?, position: 0 };
-    match (bits.fixed(2)?, bits.variable(8)?) {
-        (1, IDENTIFICATION_BLOCK) => {}
+    let mut bits = BitReader { bytes: bytes.strip_prefix(MAGIC)?, position: 0 };
+    if bits.fixed(2)? != ENTER_BLOCK {
+        return None;
+    }
+    match bits.variable(8)? {
+        IDENTIFICATION_BLOCK => {}
         // The block came with LLVM 3.8.
-        (1, MODULE_BLOCK) => return Some(3),
+        MODULE_BLOCK => return Some(3),
         _ => return None,
     }
     let width = bits.variable(4)?;
@@ -29,21 +33,22 @@ pub fn version(mut bytes: &[u8]) -> Option<u32> {
     name.strip_prefix("LLVM")?.split('.').next()?.parse().ok()
 }
 
-struct Bits<'a> {
+struct BitReader<'a> {
     bytes: &'a [u8],
     position: usize,
 }
 
-impl Bits<'_> {
+impl BitReader<'_> {
     /// The producer's name: in six-bit characters if they can spell it, and otherwise unabbreviated.
     fn first_record(&mut self, width: u64) -> Option<String> {
         const DEFINE: u64 = 2;
         const UNABBREVIATED: u64 = 3;
         const CHARACTERS: &[u8; 64] =
             b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
-        (self.fixed(width)? == DEFINE).then_some(())?;
         // Three operands: the record's code as a literal, an array, and its element type.
-        (self.variable(5)? == 3).then_some(())?;
+        if self.fixed(width)? != DEFINE || self.variable(5)? != 3 {
+            return None;
+        }
         self.position += (1 + 8) + (1 + 3) + (1 + 3);
         let is_abbreviated = self.fixed(width)? != UNABBREVIATED;
         if !is_abbreviated {
@@ -58,17 +63,22 @@ impl Bits<'_> {
     }
 
     fn fixed(&mut self, width: u64) -> Option<u64> {
-        (width <= 32).then_some(())?;
-        (0..width).try_fold(0, |value, place| {
+        if width > 32 {
+            return None;
+        }
+        let mut value = 0;
+        for place in 0..width {
             let bit = self.bytes.get(self.position / 8)? >> (self.position % 8) & 1;
             self.position += 1;
-            Some(value | u64::from(bit) << place)
-        })
+            value |= u64::from(bit) << place;
+        }
+        Some(value)
     }
 
     /// A number in chunks, each of whose top bit says that another follows.
     fn variable(&mut self, width: u64) -> Option<u64> {
-        let (mut value, more) = (0, 1 << (width - 1));
+        let more = 1 << (width - 1);
+        let mut value = 0;
         for shift in (0..32).step_by(width as usize - 1) {
             let chunk = self.fixed(width)?;
             value |= (chunk & !more) << shift;

@@ -4,9 +4,10 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::super::TOOL_NOT_FOUND;
-use super::super::process::{self, Stopped};
-use super::{Failure, ToolMessage};
+use super::failure::{Failure, ToolMessage};
+use crate::toolchain::TOOL_NOT_FOUND;
+use crate::toolchain::find::major_version;
+use crate::toolchain::process::{self, Stopped};
 
 /// The versions whose text respin reads and writes.
 pub const VERSIONS: RangeInclusive<u32> = 14..=22;
@@ -64,8 +65,9 @@ impl Tool {
     ) -> Result<Vec<Program>, Failure> {
         if let Some(name) = self.named() {
             let path = which::which(&name).map_err(|_| {
-                let (name, variable) = (name.display(), self.variable());
-                let message = format!("`{name}`, which {variable} names, is not a program");
+                let variable = self.variable();
+                let message =
+                    format!("`{}`, which {variable} names, is not a program", name.display());
                 ToolMessage::error(TOOL_NOT_FOUND, (), message)
             })?;
             return Ok(vec![Program { tool: self, version: version(&path, stop)?, path }]);
@@ -74,10 +76,11 @@ impl Tool {
         let with_suffix = |version| which::which(format!("{}-{version}", self.name())).ok();
         let mut found: Vec<Program> =
             versions.clone().filter_map(|v| Some(program(v, with_suffix(v)?))).collect();
+        let is_listed = |plain: &Path| {
+            found.iter().any(|known| same_file::is_same_file(&known.path, plain).unwrap_or(false))
+        };
         if let Ok(plain) = which::which(self.name())
-            && !found
-                .iter()
-                .any(|known| same_file::is_same_file(&known.path, &plain).is_ok_and(|is| is))
+            && !is_listed(&plain)
             && let Some(version) = version(&plain, stop)?
             && versions.contains(&version)
         {
@@ -90,8 +93,9 @@ impl Tool {
 
     /// The error for when `PATH` has none of `versions`. It recommends the one nearest to `best`.
     pub fn missing(self, purpose: &str, versions: RangeInclusive<u32>, best: u32) -> ToolMessage {
-        let (name, variable, (oldest, newest)) =
-            (self.name(), self.variable(), versions.into_inner());
+        let name = self.name();
+        let variable = self.variable();
+        let (oldest, newest) = versions.into_inner();
         let message =
             format!("{purpose} needs {name} {oldest} to {newest}, and there is none on PATH");
         let package = if self == Tool::Translator { name } else { "llvm" };
@@ -105,8 +109,6 @@ impl Tool {
 
 fn version(program: &Path, stop: &dyn Fn() -> bool) -> Result<Option<u32>, Stopped> {
     let finished = process::run(Command::new(program).arg("--version"), stop)?;
-    Ok(finished.ok().and_then(|finished| {
-        let text = String::from_utf8_lossy(&finished.stdout);
-        text.split_once("LLVM version ")?.1.split('.').next()?.parse().ok()
-    }))
+    let Ok(finished) = finished else { return Ok(None) };
+    Ok(major_version(&String::from_utf8_lossy(&finished.stdout), "LLVM version "))
 }
