@@ -3,7 +3,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use super::cached::{Accesses, Surroundings};
+use super::cached::{SharedSummary, Surroundings};
 use super::inputs::{global, settings};
 use super::{Database, Global, cached, is_cancellation, poll};
 use crate::builtins::Scope;
@@ -86,12 +86,12 @@ fn subtree(db: &dyn Database, input: Global) -> Subtree {
 }
 
 #[salsa::tracked]
-fn memory(db: &dyn Database, input: Global) -> Accesses {
+fn memory(db: &dyn Database, input: Global) -> SharedSummary {
     let context = QueryContext { db, input };
     let callee = |name| context.callee(name).map(|callee| memory(db, callee));
     let make =
         |context: &dyn LintContext| summarize(db, input, |it, _| MemorySummary::of(it, context));
-    cached::accesses_or(db, input, Surroundings { program: &context, callee: &callee }, make)
+    cached::summary_or(db, input, Surroundings { context: &context, callee: &callee }, make)
 }
 
 #[salsa::tracked]

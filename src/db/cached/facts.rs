@@ -3,11 +3,10 @@
 //! A pass sees nothing but its function and its [`Context`]. So while the function and these facts
 //! are the same, in whatever module, so is the result.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
 use macro_rules_attribute::apply;
-use rustc_hash::FxHashSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::super::callees::{self, SeenAt};
@@ -15,6 +14,7 @@ use super::super::inputs::{global, header_unlike, settings, variable_named};
 use super::super::steps::PassContext;
 use super::super::why::query;
 use super::super::{Database, Fact, Global, Link};
+use super::question_log::QuestionLog;
 use crate::cache::Key;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, ImplicitArg, Signature, Symbol, Target, Type, Variable};
@@ -105,23 +105,20 @@ fn body_digest(db: &dyn Database, input: Global, end: usize) -> Option<Key> {
 /// A pass's context, which lists each question in the order in which it first comes.
 pub struct Recorder<'a> {
     inner: &'a PassContext<'a>,
-    asked: RefCell<(Vec<Question>, FxHashSet<Question>)>,
+    asked: QuestionLog<Question>,
 }
 
 impl<'a> Recorder<'a> {
     pub fn new(inner: &'a PassContext<'a>) -> Recorder<'a> {
-        Recorder { inner, asked: RefCell::default() }
+        Recorder { inner, asked: QuestionLog::new() }
     }
 
     pub fn into_questions(self) -> Vec<Question> {
-        self.asked.into_inner().0
+        self.asked.into_vec()
     }
 
     fn note(&self, question: Question) -> &'a PassContext<'a> {
-        let (list, seen) = &mut *self.asked.borrow_mut();
-        if seen.insert(question) {
-            list.push(question);
-        }
+        self.asked.note(question);
         self.inner
     }
 }

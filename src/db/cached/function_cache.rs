@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::super::steps::Finished;
-use super::accesses::Accesses;
+use super::accesses::LintTraces;
 use super::facts::{Answer, Question};
 use crate::back::{Fragment, Writer};
 use crate::cache::{Cache, Key, Kind, Listed};
@@ -74,7 +74,7 @@ pub struct FunctionCache {
     /// Likewise, with the writer and the key of the settings.
     fragments: Recent<(usize, Writer, Key), (Fragment, Weak<Function>)>,
     /// Only in a batch: an editor's own queries have them already.
-    pub(super) memories: Option<Recent<Key, Accesses>>,
+    pub(super) lint_traces: Option<Recent<Key, LintTraces>>,
     /// Held while a list of traces grows.
     growing: Mutex<()>,
     /// The lists that have the remote cache's traces in them.
@@ -89,7 +89,7 @@ impl FunctionCache {
             outcomes: Recent::new(18 << 20),
             fragments: Recent::new(14 << 20),
             digests: Recent::new(2 << 20),
-            memories: is_batch.then(|| Recent::new(4 << 20)),
+            lint_traces: is_batch.then(|| Recent::new(4 << 20)),
             growing: Mutex::default(),
             merged: Mutex::default(),
         }
@@ -161,7 +161,7 @@ impl FunctionCache {
         encoding::decode::<Function>(bytes);
         encoding::decode::<Stored>(bytes);
         encoding::decode::<crate::front::llvm::Reading>(bytes);
-        encoding::decode::<(Key, Accesses)>(bytes);
+        encoding::decode::<super::accesses::LintTrace>(bytes);
     }
 
     pub fn cache(&self) -> &Cache {

@@ -9,6 +9,7 @@ mod accesses;
 mod facts;
 mod function_cache;
 mod parses;
+mod question_log;
 
 use std::sync::Arc;
 
@@ -16,7 +17,7 @@ use macro_rules_attribute::apply;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-pub(super) use self::accesses::{Accesses, Surroundings, accesses_or};
+pub(super) use self::accesses::{SharedSummary, Surroundings, summary_or};
 pub(super) use self::facts::{Question, Recorder};
 pub use self::function_cache::FunctionCache;
 use self::function_cache::{Entries, Outcome, Summary, Trace};

@@ -57,11 +57,13 @@ PADDING
 }
 "#;
 
+/// A batch stores only the summaries of functions with many instructions.
+fn padding() -> String {
+    (1..=64).map(|n| format!("  %v{n} = xor i32 %v{}, {n}\n", n - 1)).collect()
+}
+
 #[test]
 fn every_batch_finds_what_a_fresh_compile_does() {
-    // A batch stores only the accesses of functions with many instructions.
-    let padding: String =
-        (1..=64).map(|n| format!("  %v{n} = xor i32 %v{}, {n}\n", n - 1)).collect();
     let (recipe, mut codes) = (support::options(&["-O1"]).recipe, BTreeSet::new());
     let folder = tempfile::tempdir().unwrap();
     for seed in seeds(6) {
@@ -73,7 +75,7 @@ fn every_batch_finds_what_a_fresh_compile_does() {
             for _ in 0..3 {
                 let at = rng.usize(..HOLES.len());
                 choices[at] = rng.choice(HOLES[at].1).unwrap();
-                let mut text = MODULE.replace("PADDING", &padding);
+                let mut text = MODULE.replace("PADDING", &padding());
                 for (hole, choice) in HOLES.iter().zip(&choices) {
                     text = text.replace(hole.0, choice);
                 }
@@ -91,4 +93,52 @@ fn every_batch_finds_what_a_fresh_compile_does() {
         }
     }
     assert!(codes.contains("out-of-bounds") && codes.contains("uninitialized-read"), "{codes:?}");
+}
+
+/// `@k` stays the same, and each way to fill a hole changes the answer to one question of its lints.
+#[test]
+fn a_stored_summary_counts_only_while_each_answer_is_the_same() {
+    const TEXT: &str = "target triple = \"spir64\"
+        @table = global [LENGTH x i32] zeroinitializer
+        define i32 @index() {
+          ret i32 INDEX
+        }
+        LOAD
+        define spir_kernel void @k(i32 %v0) {
+          PADDING
+          %i = call i32 @index()
+          %p = getelementptr i32, ptr @table, i32 %i
+          store i32 %v64, ptr %p
+          %v = call <2 x i32> @_Z6vload2mPKi(i64 8, ptr @table)
+          ret void
+        }";
+    const BUILTIN: &str = "declare <2 x i32> @_Z6vload2mPKi(i64, ptr)";
+    const OWN: &str = "define <2 x i32> @_Z6vload2mPKi(i64 %i, ptr %p) {\nret <2 x i32> undef\n}";
+    let variants = [
+        (["4", "3", OWN], 0),
+        (["3", "3", OWN], 1),
+        (["4", "3", OWN], 0),
+        (["4", "4", OWN], 1),
+        (["4", "3", OWN], 0),
+        (["4", "3", BUILTIN], 1),
+        (["4", "3", OWN], 0),
+    ];
+    let recipe = support::options(&["-O0"]).recipe;
+    let folder = tempfile::tempdir().unwrap();
+    let new_batch = || Resources::for_batch(1, Some(CacheOptions::new(folder.path()))).unwrap();
+    let one_batch = new_batch();
+    // First all in one batch, which has the summaries in memory, and then each in its own.
+    for is_on_disk in [false, true] {
+        for ([length, index, load], expected) in variants {
+            let text = TEXT.replace("PADDING", &padding()).replace("LOAD", load);
+            let text = text.replace("LENGTH", length).replace("INDEX", index);
+            let input = IrText { bytes: Arc::new(text.into()), hidden_lines: false };
+            let own_batch = is_on_disk.then(new_batch);
+            let batch = own_batch.as_ref().unwrap_or(&one_batch);
+            let reports = linting(batch).build(&input, &recipe).unwrap().reports;
+            let codes: Vec<_> = reports.iter().map(|report| report.code).collect();
+            assert_eq!(codes, vec!["out-of-bounds"; expected], "{length} {index} {load}");
+            batch.cache().unwrap().commit();
+        }
+    }
 }
