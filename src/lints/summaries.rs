@@ -97,9 +97,8 @@ fn written(model: &FunctionModel) -> Vec<Option<ByteRange>> {
 }
 
 fn result(model: &FunctionModel) -> Option<Expr> {
-    let &[block] = &model.flow.returns[..] else { return None };
-    let value = *model.function.operands(model.function.terminator(block)).first()?;
-    SymbolicExecution::first(model, block).value(value)
+    let returned = model.sole_return()?;
+    SymbolicExecution::first(model, returned.block).value(returned.value)
 }
 
 /// The results of the lints that ask whether work-items agree. That is dear, so it is made only for

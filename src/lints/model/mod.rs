@@ -74,6 +74,12 @@ pub struct FunctionModel<'a> {
     writes_by_object: OnceCell<ListMap<ObjectId, u32>>,
 }
 
+/// The operand of the `ret` that ends a block.
+pub struct Returned {
+    pub block: BlockId,
+    pub value: Value,
+}
+
 impl<'a> FunctionModel<'a> {
     /// `None` if the model would take more than linear time to build. The lints then pass over the
     /// function.
@@ -185,6 +191,13 @@ impl<'a> FunctionModel<'a> {
         let ty = self.function.type_of(pointer);
         ty.address_space() == Some(self.layout.alloca_space)
             || self.points_into(ty, SpaceKind::Generic)
+    }
+
+    /// What a function returns that has one reachable `ret`.
+    pub fn sole_return(&self) -> Option<Returned> {
+        let &[block] = &self.flow.returns[..] else { return None };
+        let value = *self.function.operands(self.function.terminator(block)).first()?;
+        Some(Returned { block, value })
     }
 
     /// The accesses that one instruction makes.

@@ -11,9 +11,11 @@
 //! reported.
 //!
 //! [`variables`] checks the scalars that are in SSA form, and [`memory`] all other objects. Neither
-//! reports a load whose value is not really [used](uses).
+//! reports a load whose value is not really [used](uses). [`results`] checks calls of functions that
+//! end without `return`.
 
 mod memory;
+mod results;
 mod uses;
 mod variables;
 
@@ -23,6 +25,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use self::memory::ExposedReads;
+use self::results::MissingReturn;
 use super::Lint;
 use crate::builtins::Operation;
 use crate::diagnostic::Diagnostic;
@@ -33,12 +36,16 @@ use crate::lints::model::FunctionModel;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Summary {
     exposed_reads: ExposedReads,
+    missing_return: Option<MissingReturn>,
 }
 
 pub fn check(model: &FunctionModel, findings: &mut Vec<Finding>) -> Summary {
     let declarations = Declarations { model, markers: OnceCell::new() };
     variables::check(model, &declarations, findings);
-    Summary { exposed_reads: memory::check(model, &declarations, findings) }
+    Summary {
+        exposed_reads: memory::check(model, &declarations, findings),
+        missing_return: results::check(model, &declarations, findings),
+    }
 }
 
 /// "`subject` reads `what` before anything has written it"

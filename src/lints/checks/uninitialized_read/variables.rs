@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Declarations, uses, warning};
+use super::{Declarations, results, uses, warning};
 use crate::analysis::ssa::{Def, PhiId};
 use crate::ir::*;
 use crate::lints::finding::Finding;
@@ -22,6 +22,9 @@ pub(super) fn check(
             }
             _ => continue,
         };
+        if results::reads_unwritten_return_slot(model, declarations, load) {
+            continue;
+        }
         let Some(alloca) = function.accessed_pointer(load).and_then(Value::as_inst) else {
             continue;
         };
