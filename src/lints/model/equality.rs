@@ -24,7 +24,12 @@ impl FunctionModel<'_> {
         self.are_equal_given(a.into(), b.into(), &|_, _| false)
     }
 
-    /// The same, with a test of whether two loads certainly find memory in the same state.
+    /// A hash that equal values share. The first call takes a pass over the function.
+    pub fn fingerprint(&self, value: impl Into<SsaValue>) -> u64 {
+        self.fingerprints.get_or_init(|| Fingerprints::new(self)).of(self, value.into())
+    }
+
+    /// The same as `are_equal`, with a test of whether two loads certainly find memory in the same state.
     pub fn are_equal_given(
         &self,
         a: SsaValue,
@@ -34,8 +39,7 @@ impl FunctionModel<'_> {
         if a == b {
             return true;
         }
-        let fingerprints = self.fingerprints.get_or_init(|| Fingerprints::new(self));
-        if fingerprints.of(self, a) != fingerprints.of(self, b) {
+        if self.fingerprint(a) != self.fingerprint(b) {
             return false;
         }
         let mut comparison = Comparison { model: self, see_same_memory, fuel: FUEL };

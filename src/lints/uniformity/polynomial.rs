@@ -1,8 +1,6 @@
 //! Integers as polynomials over ids, sizes, parameters and unknowns, so that ids can cancel and
 //! common factors show.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
@@ -34,10 +32,10 @@ pub enum Atom {
 /// A product of atoms, sorted.
 type Monomial = SmallVec<[Atom; 2]>;
 
-/// No coefficient is 0. Arithmetic does not wrap, and gives `None` for a result that is too large
-/// to be worth keeping.
+/// Monomials and their coefficients: sorted, and without 0s. Arithmetic does not wrap, and gives
+/// `None` for a result that is too large to be worth keeping.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Polynomial(BTreeMap<Monomial, i64>);
+pub struct Polynomial(Vec<(Monomial, i64)>);
 
 /// `coefficient` times the product of `atoms`.
 #[derive(Clone, Copy)]
@@ -75,11 +73,11 @@ impl From<Atom> for Polynomial {
 impl Polynomial {
     /// The constant term, if there is one, comes first.
     pub fn terms(&self) -> impl ExactSizeIterator<Item = Term<'_>> {
-        self.0.iter().map(|(atoms, &coefficient)| Term { atoms, coefficient })
+        self.0.iter().map(|&(ref atoms, coefficient)| Term { atoms, coefficient })
     }
 
     pub fn atoms(&self) -> impl Iterator<Item = Atom> {
-        self.0.keys().flatten().copied()
+        self.terms().flat_map(|term| term.atoms).copied()
     }
 
     pub fn has(&self, atom: Atom) -> bool {
@@ -129,9 +127,15 @@ impl Polynomial {
         if monomial.len() > MAX_DEGREE {
             return None;
         }
-        let total = self.0.remove(&monomial).unwrap_or(0).checked_add(coefficient)?;
-        if total != 0 {
-            self.0.insert(monomial, total);
+        match self.0.binary_search_by(|(other, _)| other.cmp(&monomial)) {
+            Ok(place) => {
+                let (_, total) = &mut self.0[place];
+                *total = total.checked_add(coefficient)?;
+                if *total == 0 {
+                    self.0.remove(place);
+                }
+            }
+            Err(place) => self.0.insert(place, (monomial, coefficient)),
         }
         (self.0.len() <= MAX_TERMS).then_some(self)
     }

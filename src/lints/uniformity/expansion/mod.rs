@@ -154,6 +154,8 @@ struct Expander<'a> {
     /// Where the expression is used.
     user: BlockId,
     unknowns: Vec<Unknown>,
+    /// Of each unknown, so that most are told apart at once.
+    fingerprints: Vec<u64>,
     ids: Vec<IdCall>,
     /// What was expanded before, so that it cancels even if the fuel has run out since.
     expanded: Vec<(SsaValue, Polynomial)>,
@@ -171,6 +173,7 @@ impl<'a> Expander<'a> {
             scope,
             user: model.block(user),
             unknowns: Vec::new(),
+            fingerprints: Vec::new(),
             ids: Vec::new(),
             expanded: Vec::new(),
             open_counters: Vec::new(),
@@ -273,21 +276,33 @@ impl<'a> Expander<'a> {
         let model = self.model;
         let is_computed =
             |value: SsaValue| value.as_inst().is_some_and(|inst| !model.function[inst].op.is_phi());
-        let is_same = |&old: &Unknown| match (old, unknown) {
+        let is_same = |old: Unknown| match (old, unknown) {
             (Unknown::Value(a), Unknown::Value(b)) if is_computed(a) && is_computed(b) => {
                 model.are_equal(a, b)
             }
             (Unknown::Quotient(a), Unknown::Quotient(b)) => model.are_equal(a, b),
             _ => old == unknown,
         };
-        match self.unknowns.iter().position(is_same) {
+        let fingerprint = self.fingerprint(unknown);
+        let mut numbers = 0..self.unknowns.len();
+        match numbers.find(|&it| self.fingerprints[it] == fingerprint && is_same(self.unknowns[it]))
+        {
             Some(number) => number as u32,
             None => self.fresh_number(unknown),
         }
     }
 
+    fn fingerprint(&self, unknown: Unknown) -> u64 {
+        match unknown {
+            Unknown::Value(value) => self.model.fingerprint(value),
+            Unknown::Quotient(inst) => self.model.fingerprint(inst),
+            _ => 0,
+        }
+    }
+
     fn fresh_number(&mut self, unknown: Unknown) -> u32 {
         self.unknowns.push(unknown);
+        self.fingerprints.push(self.fingerprint(unknown));
         self.unknowns.len() as u32 - 1
     }
 
