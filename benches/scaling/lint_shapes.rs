@@ -60,9 +60,7 @@ pub const ALL: &[(&str, Generator)] = &[
         call_chain(n, "", &divergent_barrier())
             + &kernels(n, "!reqd_work_group_size !{i32 ^, i32 1, i32 1}", "")
     }),
-    ("kernels-share-cycles", |n| {
-        call_chain(n, "call void @f^()\n", "") + &kernels(n, "", "")
-    }),
+    ("kernels-share-cycles", |n| call_chain(n, "call void @f^()\n", "") + &kernels(n, "", "")),
     ("kernels-with-locals", |n| {
         let own = "store i8 0, ptr addrspace(3) @own#\n";
         each(n, "@own# = addrspace(3) global [70000 x i8] undef\n")
@@ -109,7 +107,8 @@ pub const ALL: &[(&str, Generator)] = &[
         kernel(&format!("%a = alloca [2000 x i64]\n{writes}{reads}"))
     }),
     ("variables-in-nested-ifs", |n| {
-        let nest = "b#:\n%c# = icmp ugt i64 %x, #\nbr i1 %c#, label %b^, label %j#\nj^:\nbr label %j#\n";
+        let nest =
+            "b#:\n%c# = icmp ugt i64 %x, #\nbr i1 %c#, label %b^, label %j#\nj^:\nbr label %j#\n";
         kernel(&format!(
             "{}br label %b0\n{}b{n}:\n{}br label %j{n}\nj0:\n{}",
             each(n, "%a# = alloca i64\n"),
@@ -165,7 +164,8 @@ pub const ALL: &[(&str, Generator)] = &[
     }),
     ("barriers-under-long-tests", |n| {
         let chain = each(190, "%v^ = xor i64 %v#, %x\n");
-        let nest = format!("b#:\n%c# = icmp ne i64 %v190, #\n{BARRIER}br i1 %c#, label %b^, label %end\n");
+        let nest =
+            format!("b#:\n%c# = icmp ne i64 %v190, #\n{BARRIER}br i1 %c#, label %b^, label %end\n");
         kernel(&format!(
             "%v0 = add i64 %x, 1\n{chain}br label %b0\n{}b{n}:\nbr label %end\nend:\n",
             each(n, &nest)

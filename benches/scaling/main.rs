@@ -1,5 +1,6 @@
 //! Compiles awkward shapes of code at two sizes, to show work that grows faster than its input.
 
+mod lint_shapes;
 mod shapes;
 
 use std::error::Error;
@@ -33,8 +34,9 @@ struct Args {
 
 fn cpu_time(respin: &Path, input: &Path, output: &Path) -> Result<Duration, Box<dyn Error>> {
     let mut command = Command::new(respin);
+    // The lints run all the same, but their thousands of findings are not printed.
     let used = command
-        .args(["compile", "-O2", "-j1"])
+        .args(["compile", "-O2", "-j1", "--allow", "all"])
         .arg(input)
         .arg("-o")
         .arg(output)
@@ -51,11 +53,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     let is_wanted =
         |name: &str| args.names.is_empty() || args.names.iter().any(|part| name.contains(part));
     println!("{:24} {:>9} {:>9} {:>6}", "shape", "ms at N", "ms at 2N", "ratio");
-    for (name, shape) in shapes::ALL.iter().filter(|shape| is_wanted(shape.0)) {
+    let general = shapes::ALL.iter().map(|shape| (shape, shapes::PRELUDE));
+    let for_lints = lint_shapes::ALL.iter().map(|shape| (shape, lint_shapes::DECLARATIONS));
+    for ((name, generate), prelude) in general.chain(for_lints) {
+        if !is_wanted(name) {
+            continue;
+        }
         let measure = |size: usize| {
             let input =
                 args.keep.as_deref().unwrap_or(scratch.path()).join(format!("{name}-{size}.ll"));
-            std::fs::write(&input, format!("{}{}", shapes::PRELUDE, shape(size)))?;
+            std::fs::write(&input, [prelude, &generate(size)].concat())?;
             cpu_time(&args.respin, &input, &scratch.path().join("out.ll"))
                 .map(|time| time.as_secs_f64() * 1e3)
         };

@@ -1,5 +1,7 @@
 //! The shapes. Each is a module whose length is proportional to its argument.
 
+use crate::lint_shapes::{Generator, each};
+
 /// A kernel reaches each shape's `@k`, whose result decides a barrier, so that the lints see it.
 pub const PRELUDE: &str = "\
 target triple = \"spir64\"
@@ -17,12 +19,6 @@ declare spir_func void @_Z7barrierj(i32)
 declare void @use(i32)
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 ";
-
-/// `count` copies of a part, in which `#` is the copy's number and `^` that of the next.
-fn each(count: usize, part: &str) -> String {
-    let copy = |i: usize| part.replace('#', &i.to_string()).replace('^', &(i + 1).to_string());
-    (0..count).map(copy).collect()
-}
 
 fn function(body: String) -> String {
     format!("define i32 @k(i32 %x, ptr %p, ptr %q) {{\nentry:\n{body}\n}}\n")
@@ -49,9 +45,7 @@ fn call_chain(depth: usize, attributes: &str, last: &str) -> String {
         + &each(depth, &part)
 }
 
-type Shape = fn(usize) -> String;
-
-pub const ALL: &[(&str, Shape)] = &[
+pub const ALL: &[(&str, Generator)] = &[
     ("arithmetic-chain", |n| {
         let body = each(5 * n, "%t# = mul i32 %v#, %x\n%v^ = xor i32 %t#, #\n");
         function(format!("%v0 = add i32 %x, 1\n{body}ret i32 %v{}", 5 * n))

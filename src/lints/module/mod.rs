@@ -152,3 +152,62 @@ fn call_graph<'a>(functions: &'a [LintedFunction<'a>]) -> CallGraph<'a> {
 fn kernels(calls: &CallGraph) -> impl Iterator<Item = NodeIndex> {
     calls.node_indices().filter(|&node| is_kernel(calls[node].function))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::builtins::Scope;
+    use crate::lints::finding::Precondition;
+    use crate::lints::summaries::FirstCall;
+
+    /// Anything that is done for each pair of a kernel and a function would take many minutes here.
+    #[test]
+    fn very_many_kernels_can_share_very_many_functions() {
+        const COUNT: usize = 20_000;
+        let helper = |number: usize| Symbol::new(&format!("helper{number}"));
+        let variable = Symbol::new("tile");
+        let mut signature = SignatureData::new(Type::VOID, &[]);
+        let mut definitions = Vec::new();
+        let mut define = |name, signature: &SignatureData, callees: &[Symbol]| {
+            let mut function = Function::new(name, signature.intern());
+            function.blocks.push(Block::default());
+            let call = |&callee: &Symbol| FirstCall { callee, place: Place::Global(name) };
+            let local_variables = if name == helper(0) { vec![variable] } else { Vec::new() };
+            let calls = callees.iter().map(call).collect();
+            definitions.push((function, Outline { calls, local_variables, ..Outline::default() }));
+        };
+        // Each helper calls itself, and the one before it.
+        for number in 0..COUNT {
+            define(helper(number), &signature, &[helper(number), helper(number.saturating_sub(1))]);
+        }
+        signature.convention = Some(Symbol::new("spir_kernel"));
+        for number in 0..COUNT {
+            define(Symbol::new(&format!("kernel{number}")), &signature, &[helper(COUNT - 1)]);
+        }
+        let functions: Vec<_> = (definitions.iter())
+            .map(|(function, outline)| LintedFunction {
+                function,
+                outline,
+                memory: None,
+                divergence: None,
+            })
+            .collect();
+
+        let (module, settings) = (Module::default(), Settings::default());
+        let linted = LintedModule::new(&module, &functions, &settings);
+        assert_eq!(checks::check_module(&linted).len(), COUNT);
+        let mut preconditions = Preconditions::new(&linted);
+        let mut count_where = |precondition| {
+            let functions = linted.calls.node_indices();
+            functions.filter(|&function| preconditions.holds(&precondition, function)).count()
+        };
+        let differ = Precondition::WorkItemsDiffer {
+            scope: Scope::WorkGroup,
+            observation: None,
+            likely_sizes: None,
+        };
+        assert_eq!(count_where(differ), 2 * COUNT);
+        assert_eq!(count_where(Precondition::Launched), COUNT);
+        assert_eq!(count_where(Precondition::SoleUserOf(variable)), 1);
+    }
+}
