@@ -3,7 +3,9 @@
 use std::fmt::Write;
 
 use super::row::Spelling;
-use super::{Availability, Dialect, Operation, Param, SpirvOp, mangle, prototype, template};
+use super::{
+    Availability, Builtin, Dialect, Operation, Param, SpirvOp, mangle, prototype, template,
+};
 use crate::ir::{Symbol, Type, TypeKind};
 
 /// One overload of a builtin of OpenCL C, as a header would declare it for SPIR.
@@ -64,6 +66,22 @@ impl Operation {
             }
         }
         declarations
+    }
+}
+
+impl Builtin {
+    /// The symbol of the same function of OpenCL C, with its pointers in the spaces of these types.
+    pub fn symbol_in_spaces(self, types: &[Type]) -> Option<Symbol> {
+        let mut params = self.params().to_vec();
+        if self.dialect() != Dialect::OpenCl || params.len() != types.len() {
+            return None;
+        }
+        for (param, ty) in params.iter_mut().zip(types) {
+            if let Some(space) = ty.address_space() {
+                param.set_space(space);
+            }
+        }
+        Some(Symbol::new(&mangle(self.name(), &params)))
     }
 }
 

@@ -131,14 +131,16 @@ pub struct MemoryEffects {
 }
 
 impl MemoryEffects {
-    fn everywhere(access: ModRef) -> MemoryEffects {
+    pub const NONE: MemoryEffects = MemoryEffects::everywhere(ModRef::empty());
+
+    const fn everywhere(access: ModRef) -> MemoryEffects {
         MemoryEffects { arguments: access, inaccessible: access, other: access }
     }
 
     /// Reads `read, argmem: readwrite`. A clause without a place is about all of them, and later
     /// clauses overrule it.
     fn parse(clauses: &str) -> MemoryEffects {
-        let mut effects = MemoryEffects::everywhere(ModRef::empty());
+        let mut effects = MemoryEffects::NONE;
         for clause in clauses.split(',') {
             let (place, access) = clause.split_once(':').unwrap_or(("", clause));
             let access = match access.trim() {

@@ -1,35 +1,34 @@
-//! Finding calls of builtins, and making new ones.
+//! What the lowering passes share: finding calls of builtins, and making new ones.
 
+use crate::builtins::{self, Builtin, Resolution};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
-use crate::passes::Context;
+use crate::passes::{Context, resolve_call};
 
-/// The direct calls of the declarations that `recognize` knows by name, in layout order. A module
-/// that defines such a function means its own.
+/// The code that stands for something, or the error that says why there is none.
+pub type Lowered<T> = Result<T, Box<Diagnostic>>;
+
+/// The direct calls of the builtins that `select` picks, in layout order. Those of the wrong type
+/// are among them, for the pass to report. Those that the module defines are not.
 pub fn builtin_calls<T>(
     function: &Function,
     cx: &dyn Context,
-    recognize: impl Fn(&'static str) -> Option<T>,
+    select: impl Fn(Builtin) -> Option<T>,
 ) -> Vec<(InstId, T)> {
-    if !function.mentions(|name| recognize(name.as_str()).is_some()) {
-        return Vec::new();
+    let mut calls = Vec::new();
+    if !function.mentions(|name| name.builtin().and_then(&select).is_some()) {
+        return calls;
     }
-    let builtin = |(call, callee): (InstId, Symbol)| {
-        let builtin = recognize(callee.as_str())?;
-        let is_own = cx.header(callee).is_some_and(|header| header.is_definition)
-            || cx.variable(callee).is_some();
-        (!is_own).then_some((call, builtin))
-    };
-    function.direct_calls().filter_map(builtin).collect()
+    for (call, callee) in function.direct_calls() {
+        if let Some(selected) = callee.builtin().and_then(&select)
+            && let Resolution::Provided(_) | Resolution::Mistyped(_) =
+                resolve_call(function, call, cx)
+        {
+            calls.push((call, selected));
+        }
+    }
+    calls
 }
-
-/// Whether `name` is the IGC intrinsic `stem`, with or without type suffixes.
-pub fn is_genx(name: &str, stem: &str) -> bool {
-    let rest = name.strip_prefix(GENX).and_then(|name| name.strip_prefix(stem));
-    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-}
-
-pub const GENX: &str = "llvm.genx.GenISA.";
 
 /// A signature with these function attributes. `readnone` is the one spelling for "touches no
 /// memory" that every LLVM reads.
@@ -53,26 +52,22 @@ impl Callee {
     pub fn declare(
         editor: &mut Editor,
         cx: &dyn Context,
-        name: &str,
+        name: Symbol,
         wanted: &SignatureData,
         place: Place,
-    ) -> Result<Callee, Box<Diagnostic>> {
-        let symbol = Symbol::new(name);
-        let known = match cx.header_unlike(symbol, wanted.intern()) {
-            Some(header) if header.is_definition => cx.lowering().signature(symbol),
+    ) -> Lowered<Callee> {
+        let known = match cx.header_unlike(name, wanted.intern()) {
+            Some(header) if header.is_definition => cx.lowering().signature(name),
             header => header.map(|header| header.signature),
         };
         let signature = known.unwrap_or_else(|| wanted.intern());
-        if signature.ty == wanted.ty && cx.variable(symbol).is_none() {
-            return Ok(Callee {
-                address: editor.introduce(symbol, signature, cx.target()),
-                signature,
-            });
+        if signature.ty != wanted.ty || cx.variable(name).is_some() {
+            let message = format!("`{name}` must be a function of type `{}`", wanted.ty);
+            let error = Diagnostic::error("builtin-conflict", place, message)
+                .related(Place::Global(name), "the module has something else of that name");
+            return Err(error.into());
         }
-        let message = format!("`{name}` must be a function of type `{}`", wanted.ty);
-        let error = Diagnostic::error("builtin-conflict", place, message)
-            .related(Place::Global(symbol), "the module has something else of that name");
-        Err(error.into())
+        Ok(Callee { address: editor.introduce(name, signature, cx.target()), signature })
     }
 
     pub fn call(self, builder: &mut Builder, arguments: &[Value]) -> InstId {
@@ -80,15 +75,12 @@ impl Callee {
     }
 }
 
-/// What stands for one call, or why there is nothing.
-pub type Expansion = Result<Value, Box<Diagnostic>>;
-
 /// Replaces each call with its expansion. A call that has none is reported, and stays.
 pub fn expand_calls<T>(
     function: &Function,
     cx: &dyn Context,
     calls: Vec<(InstId, T)>,
-    mut expand: impl FnMut(&mut Builder, InstId, T) -> Expansion,
+    mut expand: impl FnMut(&mut Builder, InstId, T) -> Lowered<Value>,
 ) -> Option<Function> {
     if calls.is_empty() {
         return None;
@@ -107,12 +99,24 @@ pub fn expand_calls<T>(
     is_changed.then(|| editor.finish())
 }
 
+/// A builder for the start of a function, whose instructions belong to no line.
+pub fn at_entry<'a>(editor: &'a mut Editor, original: &Function) -> Builder<'a> {
+    let mut builder = editor.before(original[BlockId::ENTRY].insts[0]);
+    builder.origin = Origin::NONE;
+    builder
+}
+
+/// Whether an instruction calls `llvm.lifetime.start` or `llvm.lifetime.end`.
+pub fn marks_lifetime(function: &Function, inst: InstId) -> bool {
+    function.callee(inst).and_then(Symbol::builtin).is_some_and(Builtin::is_lifetime_marker)
+}
+
 /// The error for a call whose types are not those of its builtin.
 pub fn wrong_signature(function: &Function, call: InstId, expected: &str) -> Box<Diagnostic> {
     let place = Place::of(function, call);
     let mut error = Diagnostic::error("builtin-signature", place, "Unexpected function signature");
     if let (Some(name), Some(signature)) = (function.callee(call), function[call].op.signature()) {
-        let name = crate::builtins::base_name(name.as_str());
+        let name = builtins::source_name(name);
         error = error.note(format!("`{name}` is called as `{}`", signature.ty));
     }
     error.help(format!("it takes {expected}")).into()

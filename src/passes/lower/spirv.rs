@@ -1,19 +1,33 @@
-//! Rewrites the valid IR of which the SPIR-V translators for LLVM 14 and 15 make invalid SPIR-V.
+//! spirv-prepare: rewrites the valid IR of which the SPIR-V translators for LLVM 14 and 15 make
+//! invalid SPIR-V.
+//!
+//! | Before | After |
+//! |--|--|
+//! | A `select` of vectors by one `i1` | The same by a splat of it |
+//! | Several edges from one block to a phi | One edge, from a new block |
+//! | Loop hints on a conditional back edge | The hints on a new block's branch |
+//! | A block that stands before its dominator | Blocks in reverse postorder |
+//!
+//! It must run last, as `simplify` would undo it. New blocks only forward, so the same work-items
+//! reach each call.
 
 use crate::analysis::Cfg;
 use crate::ir::*;
 use crate::passes::Context;
 use crate::passes::optimize::cfg::edges::split_predecessors;
 
+const LOOP_ID: &str = "llvm.loop";
+
 pub fn run(function: &Function, _: &dyn Context) -> Option<Function> {
     let cfg = Cfg::new(function);
     let mut editor = Editor::on_copy_of(function);
-    let mut is_changed = !follows_dominators(&cfg);
     for &block in &cfg.order {
-        is_changed |= widen_conditions(&mut editor, function, block);
-        is_changed |= split_edges(&mut editor, function, &cfg, block);
+        for &inst in &function[block].insts {
+            widen_condition(&mut editor, function, inst);
+        }
+        split_edges(&mut editor, function, &cfg, block);
     }
-    if !is_changed {
+    if editor.edit_count() == 0 && follows_dominators(&cfg) {
         return None;
     }
     editor.flush();
@@ -29,47 +43,40 @@ fn follows_dominators(cfg: &Cfg) -> bool {
 }
 
 /// Before SPIR-V 1.4, a selection of vectors needs a condition for each lane.
-fn widen_conditions(editor: &mut Editor, function: &Function, block: BlockId) -> bool {
-    let mut is_changed = false;
-    for &inst in function[block].insts.iter().filter(|&&inst| function[inst].op == Op::Select) {
-        let condition = function.operands(inst)[0];
-        let lanes = function[inst].ty.lanes().filter(|_| function.type_of(condition) == Type::I1);
-        let Some(lanes) = lanes else { continue };
-        let (mut b, ty) = (editor.before(inst), Type::vector(Type::I1, lanes));
-        let (none, zero) = (b.editor.constant(Const::undef(ty)), b.int(Type::I32, 0));
-        let first = b.insert_element(none, condition, zero);
-        let mask = b.editor.constant(Const::zero(Type::vector(Type::I32, lanes)));
-        let all = b.inst(Op::ShuffleVector, ty, &[first, none, mask]);
-        editor.operands_mut(inst)[0] = all.into();
-        is_changed = true;
+fn widen_condition(editor: &mut Editor, function: &Function, inst: InstId) {
+    let Some(Select { condition, if_true, if_false }) = function.as_select(inst) else { return };
+    let Some(lanes) = function[inst].ty.lanes() else { return };
+    if function.type_of(condition) != Type::I1 {
+        return;
     }
-    is_changed
+    let ty = Type::vector(Type::I1, lanes);
+    let mut b = editor.before(inst);
+    let empty = b.editor.constant(Const::undef(ty));
+    let zero = b.int(Type::I32, 0);
+    let first = b.insert_element(empty, condition, zero);
+    let mask = b.editor.constant(Const::zero(Type::vector(Type::I32, lanes)));
+    let splat = b.inst(Op::ShuffleVector, ty, &[first, empty, mask]);
+    editor.set_operands(inst, &[splat.into(), if_true, if_false]);
 }
 
 /// An `OpPhi` has one entry for each predecessor, not for each edge. And the hints of a conditional
 /// back edge would be translated once for each loop in the function.
-fn split_edges(editor: &mut Editor, function: &Function, cfg: &Cfg, block: BlockId) -> bool {
+fn split_edges(editor: &mut Editor, function: &Function, cfg: &Cfg, block: BlockId) {
     let branch = function.terminator(block);
     if !matches!(function[branch].op, Op::CondBr | Op::Switch) {
-        return false;
+        return;
     }
-    let hints =
-        function.attachment(branch, "llvm.loop").filter(|id| !id.loop_properties().is_empty());
+    let hints = function.attachment(branch, LOOP_ID).filter(|id| !id.loop_properties().is_empty());
     let mut targets: Vec<BlockId> = function.successors(block).collect();
     targets.sort_unstable();
-    let mut is_changed = false;
     for edges in targets.chunk_by(|a, b| a == b) {
         let target = edges[0];
-        let hints = hints.filter(|_| cfg.position(target) <= cfg.position(block));
-        if hints.is_some() || edges.len() > 1 && function.phis(target).next().is_some() {
-            let between = split_predecessors(editor, &[block], target);
-            if let Some(hints) = hints {
-                editor.retain_attachments(branch, |attachment| attachment.0 != "llvm.loop");
-                let back_edge = editor.terminator(between);
-                editor.attach(back_edge, Symbol::new("llvm.loop"), hints.clone());
-            }
-            is_changed = true;
+        if let Some(hints) = hints.filter(|_| cfg.is_back_edge(block, target)) {
+            let latch = split_predecessors(editor, &[block], target);
+            editor.detach(branch, LOOP_ID);
+            editor.attach(editor.terminator(latch), Symbol::new(LOOP_ID), hints.clone());
+        } else if edges.len() > 1 && function.has_phis(target) {
+            split_predecessors(editor, &[block], target);
         }
     }
-    is_changed
 }

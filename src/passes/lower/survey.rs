@@ -67,8 +67,7 @@ pub fn find_uses(module: &Module, needs: Needs) -> FxHashMap<Symbol, Uses> {
         calls.forget_block_literals();
     }
     let is_under_stack_call = calls.reached_from(calls.stack_calls(marks_indirect));
-    let id_functions =
-        gid::ID_FUNCTIONS.iter().filter_map(|name| calls.nodes.get(&Symbol::new(name)));
+    let id_functions = gid::id_functions().into_iter().filter_map(|name| calls.nodes.get(&name));
     let computes_debugger_ids = calls.reached_from(id_functions.copied().collect());
     let uses_of = |node: usize| Uses {
         is_address_taken: calls.is_address_taken[node],

@@ -1,4 +1,14 @@
 //! CrossPhaseConstProp: moves the constants that a coarse phase writes into the pixel phase.
+//!
+//! ```text
+//! coarse:  PHASE.OUTPUT(float 0.5, slot 0)      =>  nothing, if no reader is left
+//! pixel:   %x = PHASE.INPUT(slot 0)             =>  0.5
+//! ```
+//!
+//! This is interprocedural constant propagation, with slots for variables. The [`plan`] looks at the
+//! whole module once, and this pass applies it to one function. Only literals count, so `sroa` and
+//! `simplify` should have run. Vectors and integers are left as they are. Nothing moves, so
+//! convergence is as it was.
 
 mod plan;
 mod signature;
@@ -6,7 +16,8 @@ mod signature;
 pub use plan::{PhaseInputs, Plan, plan};
 pub use signature::{PhaseSignature, SignatureError};
 
-use super::calls::{GENX, is_genx, wrong_signature};
+use super::calls::{Lowered, wrong_signature};
+use crate::builtins::Operation;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::passes::Context;
@@ -22,46 +33,44 @@ struct SlotAccess {
     is_vector: bool,
 }
 
-/// Whether the intrinsic writes, and whether it is the vector form.
-fn intrinsic(name: &str) -> Option<(bool, bool)> {
-    if !name.starts_with(GENX) {
-        return None;
-    }
-    let forms = [
-        ("PHASE.OUTPUT", (true, false)),
-        ("PHASE.OUTPUTVEC", (true, true)),
-        ("PHASE.INPUT", (false, false)),
-        ("PHASE.INPUTVEC", (false, true)),
-    ];
-    forms.into_iter().find(|form| is_genx(name, form.0)).map(|form| form.1)
-}
-
+/// Whether this is an intrinsic that reads or writes a slot.
 pub fn is_intrinsic(name: Symbol) -> bool {
-    intrinsic(name.as_str()).is_some()
+    use Operation::{PhaseInput, PhaseInputVector, PhaseOutput, PhaseOutputVector};
+    matches!(
+        name.operation(),
+        Some(PhaseInput | PhaseInputVector | PhaseOutput | PhaseOutputVector)
+    )
 }
 
-fn accesses(function: &Function) -> Vec<Result<SlotAccess, Box<Diagnostic>>> {
+/// Each call of a phase intrinsic, or what is wrong with it.
+fn accesses(function: &Function) -> Vec<Lowered<SlotAccess>> {
     if !function.mentions(is_intrinsic) {
         return Vec::new();
     }
-    let access = |call: InstId, (writes, is_vector)| {
-        let result = function[call].ty;
-        let (written, slot) = match (writes, is_vector, function.arguments(call)) {
-            (true, _, &[value, slot]) if result == Type::VOID => (Some(value), slot),
-            (false, false, &[slot]) | (false, true, &[slot, _, _]) => (None, slot),
-            (true, ..) => return Err(wrong_signature(function, call, "a value and a slot")),
-            (_, false, _) => return Err(wrong_signature(function, call, "a slot")),
-            _ => return Err(wrong_signature(function, call, "a slot, an element and a length")),
-        };
-        let Some(slot) = function.as_int(slot).and_then(|slot| slot.try_into().ok()) else {
-            let message = "the slot of a phase intrinsic must be a 32-bit constant";
-            return Err(Diagnostic::error("phase-slot", Place::of(function, call), message).into());
-        };
-        let ty = written.map_or(result, |value| function.type_of(value));
-        Ok(SlotAccess { call, slot, written, ty, is_vector })
+    let calls = function.direct_calls().filter(|&(_, callee)| is_intrinsic(callee));
+    calls.filter_map(|(call, callee)| Some(access(function, call, callee.operation()?))).collect()
+}
+
+fn access(function: &Function, call: InstId, operation: Operation) -> Lowered<SlotAccess> {
+    use Operation::{PhaseInput, PhaseInputVector, PhaseOutput, PhaseOutputVector};
+    let result = function[call].ty;
+    let wrong = |expected| Err(wrong_signature(function, call, expected));
+    let (written, slot) = match (operation, function.arguments(call)) {
+        (PhaseOutput | PhaseOutputVector, &[value, slot]) if result == Type::VOID => {
+            (Some(value), slot)
+        }
+        (PhaseInput, &[slot]) | (PhaseInputVector, &[slot, _, _]) => (None, slot),
+        (PhaseInput, _) => return wrong("a slot"),
+        (PhaseInputVector, _) => return wrong("a slot, an element and a length"),
+        _ => return wrong("a value and a slot"),
     };
-    let calls = function.direct_calls();
-    calls.filter_map(|(call, name)| Some(access(call, intrinsic(name.as_str())?))).collect()
+    let Some(slot) = function.as_int(slot).and_then(|slot| slot.try_into().ok()) else {
+        let message = "the slot of a phase intrinsic must be a 32-bit constant";
+        return Err(Diagnostic::error("phase-slot", Place::of(function, call), message).into());
+    };
+    let ty = written.map_or(result, |value| function.type_of(value));
+    let is_vector = matches!(operation, PhaseInputVector | PhaseOutputVector);
+    Ok(SlotAccess { call, slot, written, ty, is_vector })
 }
 
 fn is_coarse_entry(function: &Function) -> bool {
@@ -82,23 +91,24 @@ pub fn run(function: &Function, cx: &dyn Context) -> Option<Function> {
     let mut editor = None;
     let edit = || Editor::on_copy_of(function);
     for access in accesses(function) {
-        let access = match access {
-            Ok(access) => access,
-            Err(error) => {
-                if is_pixel_entry(function) || cx.lowering().phase_inputs().is_some() {
-                    cx.report(*error);
+        match access {
+            Ok(write) if write.written.is_some() => {
+                if is_coarse_entry(function) && cx.lowering().freed_slots().contains(&write.slot) {
+                    editor.get_or_insert_with(edit).remove(write.call);
                 }
-                continue;
             }
-        };
-        if access.written.is_some() {
-            if is_coarse_entry(function) && cx.lowering().freed_slots().contains(&access.slot) {
-                editor.get_or_insert_with(edit).remove(access.call);
+            Ok(read) => {
+                if let Some(constant) = constant_read(function, read, cx) {
+                    let editor = editor.get_or_insert_with(edit);
+                    let value = editor.constant(constant);
+                    editor.replace(read.call, value);
+                }
             }
-        } else if let Some(constant) = constant_read(function, access, cx) {
-            let editor = editor.get_or_insert_with(edit);
-            let value = editor.constant(constant);
-            editor.replace(access.call, value);
+            Err(error) if is_pixel_entry(function) || cx.lowering().phase_inputs().is_some() => {
+                cx.report(*error);
+            }
+            // A module without phases is none of this pass's business.
+            Err(_) => {}
         }
     }
     editor.map(Editor::finish)
@@ -107,16 +117,11 @@ pub fn run(function: &Function, cx: &dyn Context) -> Option<Function> {
 /// Checks a read against the signature, and returns the constant that replaces it.
 fn constant_read(function: &Function, read: SlotAccess, cx: &dyn Context) -> Option<Const> {
     let inputs = cx.lowering().phase_inputs()?;
-    let (slot, place) = (read.slot, Place::of(function, read.call));
+    let slot = read.slot;
     let Some(record) = inputs.signature.slots.get(&slot) else {
-        let message = format!("slot {slot} is read, but the coarse phase never writes it");
-        if inputs.written_elsewhere.contains(&slot) {
-            // A later phase passes its own values on.
-        } else if cx.lowering().options().phase_signature.is_some() {
-            let error = Diagnostic::error("phase-unwritten", place, message);
-            cx.report(error.help("is the signature file that of this shader's coarse phase?"));
-        } else if is_pixel_entry(function) {
-            cx.report(Diagnostic::warning("phase-unwritten", place, message));
+        // A later phase may pass its own values on.
+        if !inputs.written_elsewhere.contains(&slot) {
+            report_unwritten(function, read, cx);
         }
         return None;
     };
@@ -125,9 +130,10 @@ fn constant_read(function: &Function, read: SlotAccess, cx: &dyn Context) -> Opt
     if !is_gone && !is_pixel_entry(function) {
         return None;
     }
+    let place = Place::of(function, read.call);
     let ty = record.ty?;
-    let constant = record.constant.as_ref();
-    if ty.scalar() != read.ty.scalar() || constant.is_some() && !read.is_vector && ty != read.ty {
+    let constant = record.constant.as_ref().filter(|_| !read.is_vector);
+    if ty.scalar() != read.ty.scalar() || constant.is_some() && ty != read.ty {
         let message = format!("slot {slot} is written as `{ty}` but read as `{}`", read.ty);
         cx.report(Diagnostic::error("phase-type", place, message));
         return None;
@@ -137,5 +143,16 @@ fn constant_read(function: &Function, read: SlotAccess, cx: &dyn Context) -> Opt
         let error = Diagnostic::error("phase-reader", place, message);
         cx.report(error.help("read it with `PHASE.INPUT`, or compile both phases in one module"));
     }
-    constant.filter(|_| !read.is_vector).cloned()
+    constant.cloned()
+}
+
+fn report_unwritten(function: &Function, read: SlotAccess, cx: &dyn Context) {
+    let place = Place::of(function, read.call);
+    let message = format!("slot {} is read, but the coarse phase never writes it", read.slot);
+    if cx.lowering().options().phase_signature.is_some() {
+        let error = Diagnostic::error("phase-unwritten", place, message);
+        cx.report(error.help("is the signature file that of this shader's coarse phase?"));
+    } else if is_pixel_entry(function) {
+        cx.report(Diagnostic::warning("phase-unwritten", place, message));
+    }
 }

@@ -1,4 +1,7 @@
 //! Deciding, for a whole module, which slots hold constants and which writes may go.
+//!
+//! A slot is constant if all the coarse phase's writes to it are of one literal, and one of them
+//! lies on every path through that phase. Its writes may go if every reader gets the literal instead.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::signature::{PhaseSignature, Record};
 use super::{SlotAccess, accesses, is_coarse_entry, is_pixel_entry};
+use crate::analysis;
 use crate::ir::*;
 
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -40,114 +44,147 @@ pub fn plan<'a>(
     if coarse.is_none() && earlier.is_none() {
         return Plan::default();
     }
-    let phase = reachable(coarse, functions, initializer);
-    let mut inputs = PhaseInputs::default();
-    let slots = &mut inputs.signature.slots;
-    let mut needed = BTreeSet::new();
-    let mut always_written = FxHashMap::default();
-    for &function in functions {
-        let accesses: Vec<SlotAccess> = accesses(function).into_iter().flatten().collect();
-        let is_in_phase = phase.contains(&function.name);
-        for access in &accesses {
-            let goes = match access.written {
-                None => is_pixel_entry(function) && !access.is_vector,
-                Some(value) if is_in_phase => {
-                    record_write(slots, access, function.as_const(value));
-                    is_coarse_entry(function)
-                }
-                Some(_) => {
-                    inputs.written_elsewhere.insert(access.slot);
-                    continue;
-                }
-            };
-            if !goes {
-                needed.insert(access.slot);
-            }
-        }
-        if is_in_phase
-            && (is_coarse_entry(function) || !function.placement.linkage.is_interposable())
-        {
-            let slots = written_on_every_path(function, &accesses, &always_written);
-            always_written.insert(function.name, slots);
-        }
+    let in_coarse_phase = referred_to(coarse, functions, initializer);
+    let mut survey = SlotSurvey::default();
+    for function in functions {
+        survey.add(function, in_coarse_phase.contains(&function.name));
     }
+    let SlotSurvey { mut inputs, kept, mut always_written } = survey;
 
     let certain = coarse.and_then(|coarse| always_written.remove(&coarse.name)).unwrap_or_default();
-    for (slot, record) in slots.iter_mut() {
-        record.constant.take_if(|_| !certain.contains(slot));
-    }
-    let is_free = |slot: &&u32| {
-        tells_every_reader && slots[slot].constant.is_some() && !needed.contains(slot)
-    };
-    let freed = certain.iter().filter(is_free).copied().collect();
-    for (&slot, record) in earlier.into_iter().flat_map(|signature| &signature.slots) {
-        // Only constants vanish from a coarse phase; any other record of a lost write is stale.
-        if !slots.contains_key(&slot) && (coarse.is_none() || record.constant.is_some()) {
-            slots.insert(slot, record.clone());
-            inputs.inherited.extend(record.constant.as_ref().map(|_| slot));
+    let mut freed = BTreeSet::new();
+    for (&slot, record) in &mut inputs.signature.slots {
+        if !certain.contains(&slot) {
+            record.constant = None;
         }
+        if tells_every_reader && record.constant.is_some() && !kept.contains(&slot) {
+            freed.insert(slot);
+        }
+    }
+    if let Some(earlier) = earlier {
+        inputs.inherit(earlier, coarse.is_some());
     }
     Plan { inputs: Some(inputs), has_coarse_phase: coarse.is_some(), freed }
 }
 
-fn record_write(slots: &mut BTreeMap<u32, Record>, write: &SlotAccess, value: Option<&Const>) {
-    let is_literal = |value: &&Const| {
-        value.ty.is_float() && matches!(value.kind, ConstKind::Float(_) | ConstKind::Wide(_))
-    };
-    let ty = Some(write.ty).filter(|&ty| Record::can_name(ty));
-    let constant = value.filter(is_literal).filter(|_| !write.is_vector);
-    let record = slots.entry(write.slot).or_insert(Record { ty, constant: constant.cloned() });
-    record.ty.take_if(|known| Some(*known) != ty);
-    record.constant.take_if(|known| Some(&*known) != constant);
+impl PhaseInputs {
+    /// Adds the slots that only an earlier run of the pass saw written.
+    fn inherit(&mut self, earlier: &PhaseSignature, has_coarse_phase: bool) {
+        for (&slot, record) in &earlier.slots {
+            // Only constants vanish from a coarse phase; any other record of a lost write is stale.
+            let is_stale = has_coarse_phase && record.constant.is_none();
+            if is_stale || self.signature.slots.contains_key(&slot) {
+                continue;
+            }
+            self.signature.slots.insert(slot, record.clone());
+            if record.constant.is_some() {
+                self.inherited.insert(slot);
+            }
+        }
+    }
+}
+
+/// What the functions seen so far do with the slots.
+#[derive(Default)]
+struct SlotSurvey {
+    inputs: PhaseInputs,
+    /// The slots with an access that the pass cannot remove.
+    kept: BTreeSet<u32>,
+    /// For each function of the coarse phase, the slots that it writes on every path.
+    always_written: FxHashMap<Symbol, BTreeSet<u32>>,
+}
+
+impl SlotSurvey {
+    fn add(&mut self, function: &Function, is_in_coarse_phase: bool) {
+        let accesses: Vec<SlotAccess> = accesses(function).into_iter().flatten().collect();
+        for access in &accesses {
+            let can_go = match access.written {
+                None => is_pixel_entry(function) && !access.is_vector,
+                Some(value) if is_in_coarse_phase => {
+                    self.record_write(access, function.as_const(value));
+                    is_coarse_entry(function)
+                }
+                Some(_) => {
+                    self.inputs.written_elsewhere.insert(access.slot);
+                    continue;
+                }
+            };
+            if !can_go {
+                self.kept.insert(access.slot);
+            }
+        }
+        let is_what_runs =
+            is_coarse_entry(function) || !function.placement.linkage.is_interposable();
+        if is_in_coarse_phase && is_what_runs {
+            let slots = self.written_on_every_path(function, &accesses);
+            self.always_written.insert(function.name, slots);
+        }
+    }
+
+    /// A slot keeps a type or a constant only while all writes agree on it.
+    fn record_write(&mut self, write: &SlotAccess, value: Option<&Const>) {
+        let is_literal = |value: &&Const| {
+            value.ty.is_float() && matches!(value.kind, ConstKind::Float(_) | ConstKind::Wide(_))
+        };
+        let ty = Some(write.ty).filter(|&ty| Record::can_name(ty));
+        let constant = value.filter(is_literal).filter(|_| !write.is_vector);
+        let first = Record { ty, constant: constant.cloned() };
+        let record = self.inputs.signature.slots.entry(write.slot).or_insert(first);
+        if record.ty != ty {
+            record.ty = None;
+        }
+        if record.constant.as_ref() != constant {
+            record.constant = None;
+        }
+    }
+
+    /// The slots that no return is reached without. A callee that has not been added promises nothing.
+    fn written_on_every_path(&self, function: &Function, accesses: &[SlotAccess]) -> BTreeSet<u32> {
+        let blocks = function.parent_blocks();
+        let mut writers = BTreeMap::<u32, BlockSet>::new();
+        for write in accesses.iter().filter(|access| access.written.is_some()) {
+            writers.entry(write.slot).or_default().insert(blocks[write.call]);
+        }
+        for (call, callee) in function.direct_calls() {
+            for &slot in self.always_written.get(&callee).into_iter().flatten() {
+                writers.entry(slot).or_default().insert(blocks[call]);
+            }
+        }
+        writers.retain(|_, blocks| !can_return_without(function, blocks));
+        writers.into_keys().collect()
+    }
+}
+
+/// Whether some path from the entry to a return passes through none of these blocks.
+fn can_return_without(function: &Function, avoided: &BlockSet) -> bool {
+    let is_reached =
+        analysis::reachable(function.blocks.len(), [BlockId::ENTRY.index()], |index| {
+            let block = BlockId(index as u32);
+            function.successors(block).filter(move |_| !avoided.contains(block)).map(BlockId::index)
+        });
+    function.block_ids().zip(is_reached).any(|(block, is_reached)| {
+        is_reached && !avoided.contains(block) && function[function.terminator(block)].op == Op::Ret
+    })
 }
 
 /// The globals that the coarse function refers to, at any depth: it may call any of them.
-fn reachable<'a>(
+fn referred_to<'a>(
     coarse: Option<&Function>,
     functions: &[&Function],
     initializer: impl Fn(Symbol) -> Option<&'a Const>,
 ) -> FxHashSet<Symbol> {
-    let by_name: FxHashMap<_, _> = functions.iter().map(|f| (f.name, f)).collect();
-    let mut work: Vec<Symbol> = coarse.iter().map(|function| function.name).collect();
-    let mut found: FxHashSet<Symbol> = work.iter().copied().collect();
-    while let Some(name) = work.pop() {
-        let mut visit = |name| work.extend(found.insert(name).then_some(name));
-        match by_name.get(&name) {
-            Some(function) => function.for_each_global(&mut visit),
-            None => initializer(name).into_iter().for_each(|c| c.for_each_global(&mut visit)),
+    let by_name: FxHashMap<_, _> = functions.iter().map(|it| (it.name, it)).collect();
+    let mut pending: Vec<Symbol> = coarse.iter().map(|function| function.name).collect();
+    let mut found = FxHashSet::default();
+    while let Some(name) = pending.pop() {
+        if !found.insert(name) {
+            continue;
+        }
+        if let Some(function) = by_name.get(&name) {
+            function.for_each_global(&mut |name| pending.push(name));
+        } else if let Some(value) = initializer(name) {
+            value.for_each_global(&mut |name| pending.push(name));
         }
     }
     found
-}
-
-/// The slots that no return is reached without. A callee that `callees` lacks promises nothing.
-fn written_on_every_path(
-    function: &Function,
-    accesses: &[SlotAccess],
-    callees: &FxHashMap<Symbol, BTreeSet<u32>>,
-) -> BTreeSet<u32> {
-    let own = accesses.iter().filter(|access| access.written.is_some()).map(|w| (w.slot, w.call));
-    let in_callees = function.direct_calls().flat_map(|(call, callee)| {
-        callees.get(&callee).into_iter().flatten().map(move |&slot| (slot, call))
-    });
-    let blocks = function.inst_blocks();
-    let mut writers = BTreeMap::<u32, Vec<BlockId>>::new();
-    for (slot, call) in own.chain(in_callees) {
-        writers.entry(slot).or_default().push(blocks[call.index()]);
-    }
-    let is_unavoidable = |writers: &[BlockId]| {
-        let mut is_done = vec![false; function.blocks.len()];
-        writers.iter().for_each(|block| is_done[block.index()] = true);
-        let mut work = vec![BlockId(0)];
-        while let Some(block) = work.pop() {
-            if !std::mem::replace(&mut is_done[block.index()], true) {
-                if function[function.terminator(block)].op == Op::Ret {
-                    return false;
-                }
-                work.extend(function.successors(block));
-            }
-        }
-        true
-    };
-    writers.into_iter().filter(|entry| is_unavoidable(&entry.1)).map(|entry| entry.0).collect()
 }

@@ -34,7 +34,7 @@ pub struct SignatureError {
 
 impl PhaseSignature {
     pub fn parse(text: &str) -> Result<PhaseSignature, SignatureError> {
-        let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|line| !line.1.is_empty());
+        let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, text)| !text.is_empty());
         let error = |line, message| SignatureError { line, message };
         let (mut last, header) = lines.next().unwrap_or((1, ""));
         if header != HEADER {
@@ -59,16 +59,11 @@ impl PhaseSignature {
 
     /// The contents of a signature file.
     pub fn to_text(&self) -> String {
-        let line = |(slot, record): (&u32, &Record)| {
-            let ty = record.ty.map_or("mixed".into(), |ty| ty.to_string());
-            let width = record.ty.and_then(Type::float_width).unwrap_or(0) as usize / 4 + 2;
-            match record.constant.as_ref().map(|constant| &constant.kind) {
-                Some(ConstKind::Float(bits)) => format!("{slot} {ty} {bits:#0width$x}\n"),
-                Some(ConstKind::Wide(bits)) => format!("{slot} {ty} {:#0width$x}\n", **bits),
-                _ => format!("{slot} {ty} dynamic\n"),
-            }
-        };
-        format!("{HEADER}\n{}end\n", self.slots.iter().map(line).collect::<String>())
+        let mut text = format!("{HEADER}\n");
+        for (slot, record) in &self.slots {
+            text += &format!("{slot} {}\n", record.to_text());
+        }
+        text + "end\n"
     }
 }
 
@@ -76,6 +71,16 @@ impl Record {
     /// Whether the file has a spelling for the type.
     pub fn can_name(ty: Type) -> bool {
         ty.primitive_bits().is_some()
+    }
+
+    fn to_text(&self) -> String {
+        let ty = self.ty.map_or("mixed".into(), |ty| ty.to_string());
+        let width = "0x".len() + self.ty.and_then(Type::float_width).unwrap_or(0) as usize / 4;
+        match self.constant.as_ref().map(|constant| &constant.kind) {
+            Some(ConstKind::Float(bits)) => format!("{ty} {bits:#0width$x}"),
+            Some(ConstKind::Wide(bits)) => format!("{ty} {:#0width$x}", **bits),
+            _ => format!("{ty} dynamic"),
+        }
     }
 }
 
@@ -89,23 +94,25 @@ fn parse_record(text: &str) -> Result<(u32, Record), String> {
         "mixed" => None,
         _ => Some(parse_type(ty).ok_or_else(|| format!("`{ty}` is not a type of a slot"))?),
     };
-    if value == "dynamic" {
-        return Ok((slot, Record { ty, constant: None }));
-    }
-    let digits = value.strip_prefix("0x").filter(|d| d.bytes().all(|b| b.is_ascii_hexdigit()));
-    let bits = digits.and_then(|digits| BigUint::parse_bytes(digits.as_bytes(), 16));
-    let bits =
-        bits.ok_or_else(|| format!("`{value}` is neither hexadecimal bits nor `dynamic`"))?;
-    let float = ty.and_then(|ty| Some((ty, ty.float_width()?)));
-    let (float, width) = float.ok_or("only a floating-point scalar can be constant")?;
-    if bits.bits() > width.into() {
-        return Err(format!("`{value}` does not fit in `{float}`"));
-    }
-    let constant = match u64::try_from(&bits) {
-        Ok(bits) => Const::float(float, bits),
-        Err(_) => Const { ty: float, kind: ConstKind::Wide(Arc::new(bits)) },
+    let constant = if value == "dynamic" { None } else { Some(parse_constant(value, ty)?) };
+    Ok((slot, Record { ty, constant }))
+}
+
+fn parse_constant(text: &str, ty: Option<Type>) -> Result<Const, String> {
+    let digits = text.strip_prefix("0x").filter(|it| it.bytes().all(|b| b.is_ascii_hexdigit()));
+    let Some(bits) = digits.and_then(|digits| BigUint::parse_bytes(digits.as_bytes(), 16)) else {
+        return Err(format!("`{text}` is neither hexadecimal bits nor `dynamic`"));
     };
-    Ok((slot, Record { ty, constant: Some(constant) }))
+    let Some((ty, width)) = ty.zip(ty.and_then(Type::float_width)) else {
+        return Err("only a floating-point scalar can be constant".into());
+    };
+    if bits.bits() > width.into() {
+        return Err(format!("`{text}` does not fit in `{ty}`"));
+    }
+    Ok(match u64::try_from(&bits) {
+        Ok(bits) => Const::float(ty, bits),
+        Err(_) => Const { ty, kind: ConstKind::Wide(Arc::new(bits)) },
+    })
 }
 
 fn parse_type(text: &str) -> Option<Type> {

@@ -1,7 +1,19 @@
 //! CleanImplicitIds: after inlining, lets the first copy of each id stand for the later ones.
+//!
+//! ```text
+//! %a = extractelement ...  ; gid0          %a = extractelement ...
+//! anchor(%a)                           =>  anchor(%a)
+//! %b = extractelement ...  ; gid0 again    anchor(%a)
+//! anchor(%b)
+//! ```
+//!
+//! This is value numbering by a variable's name: an id is the same throughout a work-item, so any
+//! copy that dominates will do. What computed the others is deleted if it is pure and unused. The
+//! anchors themselves stay. No call moves, so convergence is as it was.
 
-use super::{ID_FUNCTIONS, VARIABLES, anchors};
+use super::{ID_SOURCES, VARIABLES, anchors};
 use crate::analysis::{Cfg, Dominators};
+use crate::builtins::Operation;
 use crate::ir::*;
 use crate::passes::Context;
 
@@ -10,88 +22,114 @@ struct Mention {
     inst: InstId,
     /// An index into [`VARIABLES`].
     variable: usize,
+    /// Which of the instruction's operands is the id.
     operand: usize,
     /// Whether the operand is the id itself, and not something to compute it from.
     is_plain: bool,
 }
 
 pub fn clean(function: &Function, cx: &dyn Context) -> Option<Function> {
-    let records = records(function);
-    let anchor = |(inst, _)| {
-        let variable =
-            VARIABLES.iter().position(|name| function.attachment(inst, name).is_some())?;
-        Some(Mention { inst, variable, operand: 1, is_plain: true })
-    };
-    let anchors: Vec<Mention> = anchors(function).into_iter().filter_map(anchor).collect();
-    if !has_repeats(&records) && !has_repeats(&anchors) {
+    let in_records = mentions_in_records(function);
+    let in_anchors = mentions_in_anchors(function);
+    if !has_repeats(&in_records) && !has_repeats(&in_anchors) {
         return None;
     }
-    let cfg = Cfg::new(function);
-    let (dominators, blocks) = (Dominators::new(&cfg), function.inst_blocks());
-    let is_available = |value: Value, at: InstId| {
-        value.as_inst().is_none_or(|inst| {
-            let (from, to) = (blocks[inst.index()], blocks[at.index()]);
-            let dominates = if from == to { inst < at } else { dominators.dominates(from, to) };
-            // The result of an `invoke` exists on one edge only.
-            cfg.is_reachable(to) && dominates && !function[inst].op.is_terminator()
-        })
-    };
+    let availability = Availability::new(function);
     let mut editor = Editor::on_copy_of(function);
-    let displaced = merge(&mut editor, &records, is_available);
-    if merge(&mut editor, &anchors, is_available).is_empty() && displaced.is_empty() {
+    let displaced = merge(&mut editor, &in_records, &availability);
+    let displaced_in_anchors = merge(&mut editor, &in_anchors, &availability);
+    if displaced.is_empty() && displaced_in_anchors.is_empty() {
         return None;
     }
-    remove_unused(&mut editor, displaced, &records, cx);
+    remove_unused(&mut editor, displaced, &in_records, cx);
     Some(editor.finish())
 }
 
-fn records(function: &Function) -> Vec<Mention> {
-    let variable_in = |list: &[Attachment]| {
-        let name = find_attachment(list, DebugOperand::Variable.keyword())?.variable_name()?;
+fn mentions_in_anchors(function: &Function) -> Vec<Mention> {
+    let mention = |inst: InstId| {
+        let is_attached = |name: &&str| function.attachment(inst, name).is_some();
+        let variable = VARIABLES.iter().position(is_attached)?;
+        // The callee comes first.
+        Some(Mention { inst, variable, operand: 1, is_plain: true })
+    };
+    anchors(function).into_iter().filter_map(|anchor| mention(anchor.call)).collect()
+}
+
+fn mentions_in_records(function: &Function) -> Vec<Mention> {
+    let variable_in = |list: AttachmentsId| {
+        let attachments = function.attachment_list(list);
+        let name =
+            find_attachment(attachments, DebugOperand::Variable.keyword())?.variable_name()?;
         VARIABLES.iter().position(|&known| known == name)
     };
     let mut lists = (1..function.attachment_list_count() as u32).map(AttachmentsId);
-    if !lists.any(|list| variable_in(function.attachment_list(list)).is_some()) {
+    if !lists.any(|list| variable_in(list).is_some()) {
         return Vec::new();
     }
-    let record = |inst: InstId| {
+    let mention = |inst: InstId| {
         let is_value = matches!(function[inst].op, Op::Debug(DebugKind::Value, _));
         if !is_value || function.operands(inst).len() != 1 {
             return None;
         }
-        let variable = variable_in(function.attachment_list(function[inst].attachments))?;
+        let variable = variable_in(function[inst].attachments)?;
         let expression = function.attachment(inst, DebugOperand::Expression.keyword());
         let is_plain = expression.is_none_or(|expression| expression.operands().is_empty());
         Some(Mention { inst, variable, operand: 0, is_plain })
     };
-    function.inst_ids().filter_map(record).collect()
+    function.inst_ids().filter_map(mention).collect()
 }
 
 fn has_repeats(mentions: &[Mention]) -> bool {
     let mut is_seen = [false; VARIABLES.len()];
-    mentions.iter().any(|mention| std::mem::replace(&mut is_seen[mention.variable], true))
+    for mention in mentions {
+        if is_seen[mention.variable] {
+            return true;
+        }
+        is_seen[mention.variable] = true;
+    }
+    false
+}
+
+/// Tells where a value may be used.
+struct Availability<'a> {
+    function: &'a Function,
+    cfg: Cfg,
+    dominators: Dominators,
+    blocks: InstMap<BlockId>,
+}
+
+impl Availability<'_> {
+    fn new(function: &Function) -> Availability<'_> {
+        let cfg = Cfg::new(function);
+        let dominators = Dominators::new(&cfg);
+        Availability { function, cfg, dominators, blocks: function.parent_blocks() }
+    }
+
+    fn reaches(&self, value: Value, user: InstId) -> bool {
+        let Some(inst) = value.as_inst() else { return true };
+        let (from, to) = (self.blocks[inst], self.blocks[user]);
+        let dominates = if from == to { inst < user } else { self.dominators.dominates(from, to) };
+        // The result of an `invoke` exists on one edge only.
+        self.cfg.is_reachable(to) && dominates && !self.function[inst].op.is_terminator()
+    }
 }
 
 /// Gives each mention the first earlier value that is available there. Returns those displaced.
-fn merge(
-    editor: &mut Editor,
-    mentions: &[Mention],
-    is_available: impl Fn(Value, InstId) -> bool,
-) -> Vec<Value> {
-    let mut firsts: [Vec<Value>; VARIABLES.len()] = Default::default();
+fn merge(editor: &mut Editor, mentions: &[Mention], availability: &Availability) -> Vec<Value> {
+    let mut leaders: [Vec<Value>; VARIABLES.len()] = Default::default();
     let mut displaced = Vec::new();
     for &Mention { inst, variable, operand, is_plain } in mentions {
         let own = editor.operands(inst)[operand];
-        let fits = |&first: &Value| {
-            editor.type_of(first) == editor.type_of(own) && is_available(first, inst)
+        let can_stand_in = |&leader: &Value| {
+            editor.type_of(leader) == editor.type_of(own) && availability.reaches(leader, inst)
         };
-        match firsts[variable].iter().copied().find(fits) {
-            Some(first) if first != own => {
-                editor.operands_mut(inst)[operand] = first;
+        match leaders[variable].iter().copied().find(can_stand_in) {
+            Some(leader) if leader != own => {
+                editor.operands_mut(inst)[operand] = leader;
                 displaced.push(own);
             }
             None if is_plain && !editor.as_const(own).is_some_and(Const::is_undefined) => {
-                firsts[variable].push(own);
+                leaders[variable].push(own);
             }
             _ => {}
         }
@@ -99,40 +137,59 @@ fn merge(
     displaced
 }
 
-fn remove_unused(editor: &mut Editor, mut work: Vec<Value>, records: &[Mention], cx: &dyn Context) {
-    // Other debug records are no uses, but the ids must outlive this pass.
-    let code = editor.inst_ids().filter(|&inst| !editor[inst].op.is_debug());
-    let mut users = vec![Vec::new(); editor.inst_count()];
-    for user in code.chain(records.iter().map(|record| record.inst)) {
-        let operands = editor.operands(user).iter().filter_map(|value| value.as_inst());
-        operands.for_each(|inst| users[inst.index()].push(user));
+/// The users of each instruction. Of the debug records only those of the ids count, as the ids must
+/// outlive this pass.
+struct Users(InstMap<Vec<InstId>>);
+
+impl Users {
+    fn new(function: &Function, records: &[Mention]) -> Users {
+        let mut users = function.inst_map(Vec::new());
+        let code = function.inst_ids().filter(|&inst| !function[inst].op.is_debug());
+        for user in code.chain(records.iter().map(|record| record.inst)) {
+            for used in function.operands(user).iter().filter_map(|value| value.as_inst()) {
+                users[used].push(user);
+            }
+        }
+        Users(users)
     }
+
+    /// Those that have not been removed.
+    fn live(&self, function: &Function, inst: InstId) -> impl Iterator<Item = InstId> {
+        self.0[inst].iter().copied().filter(|&user| function[user].op != Op::Nop)
+    }
+
+    fn only(&self, function: &Function, inst: InstId) -> Option<InstId> {
+        let mut users = self.live(function, inst);
+        let first = users.next()?;
+        users.next().is_none().then_some(first)
+    }
+
+    /// The comparison with a constant and its `llvm.assume`, if they are an instruction's only use.
+    fn assumption(&self, function: &Function, inst: InstId) -> Option<[InstId; 2]> {
+        let compare = self.only(function, inst)?;
+        let ICmp { left, right, .. } = function.as_icmp(compare)?;
+        let assume = self.only(function, compare)?;
+        let is_plain_assume = function.callee(assume)?.operation() == Some(Operation::Assume)
+            && function[assume].op.signature()?.bundles.is_empty();
+        (is_plain_assume && (left.is_const() || right.is_const())).then_some([compare, assume])
+    }
+}
+
+/// Removes each of the values in `work` that is pure and unused, and then its operands likewise.
+fn remove_unused(editor: &mut Editor, mut work: Vec<Value>, records: &[Mention], cx: &dyn Context) {
+    let users = Users::new(editor, records);
     while let Some(value) = work.pop() {
         let Some(inst) = value.as_inst().filter(|&inst| is_pure(editor, inst, cx)) else {
             continue;
         };
-        let live_users = |inst: InstId| {
-            users[inst.index()].iter().copied().filter(|&user| editor[user].op != Op::Nop)
-        };
-        let only_user = |inst| {
-            let mut users = live_users(inst);
-            users.next().filter(|_| users.next().is_none())
-        };
-        let assumption = || {
-            let compare = only_user(inst).filter(|&user| matches!(editor[user].op, Op::ICmp(_)))?;
-            let assume = only_user(compare)?;
-            let is_assumed = editor.operands(compare).iter().any(|operand| operand.is_const())
-                && editor.callee(assume)? == "llvm.assume"
-                && editor.operands(assume).len() == 2;
-            is_assumed.then_some([compare, assume])
-        };
-        if let Some(pair) = assumption() {
-            pair.into_iter().for_each(|user| editor.remove(user));
-        } else if live_users(inst).next().is_some() {
-            continue;
+        if let Some([compare, assume]) = users.assumption(editor, inst) {
+            editor.remove(compare);
+            editor.remove(assume);
         }
-        work.extend_from_slice(editor.operands(inst));
-        editor.remove(inst);
+        if users.live(editor, inst).next().is_none() {
+            work.extend_from_slice(editor.operands(inst));
+            editor.remove(inst);
+        }
     }
 }
 
@@ -145,20 +202,23 @@ fn is_pure(function: &Function, inst: InstId, cx: &dyn Context) -> bool {
             access.ordering.is_none() && !function[inst].flags.contains(Flags::VOLATILE)
         }
         Call(call) => {
-            let Some(name) = function.callee(inst) else { return false };
-            let header = cx.header(name);
-            let introduced = || function.introduced.iter().find(|known| known.0 == name);
-            let declared =
-                header.map(|h| h.signature).or_else(|| introduced().map(|known| known.1));
-            let sets = [call.attributes, declared.map_or(Attributes::NONE, |d| d.attributes)];
-            let has = |attribute| sets.iter().any(|set| set.has(attribute));
-            let no_memory = Some(AttributeValue::Arguments(Symbol::new("none")));
-            let is_builtin = header.is_none_or(|header| !header.is_definition);
-            is_builtin && ID_FUNCTIONS.contains(&name.as_str())
-                || (has("readnone") || sets.iter().any(|set| set.get("memory") == no_memory))
-                    && has("nounwind")
-                    && (is_builtin || has("willreturn"))
+            function.callee(inst).is_some_and(|name| is_pure_call(function, name, call, cx))
         }
         _ => false,
     }
+}
+
+/// By the attributes alone, as this also runs where the optimiser does not.
+fn is_pure_call(caller: &Function, callee: Symbol, call: Signature, cx: &dyn Context) -> bool {
+    let header = cx.header(callee);
+    let is_provided = header.is_none_or(|header| !header.is_definition);
+    if is_provided && callee.operation().is_some_and(|it| ID_SOURCES.contains(&it)) {
+        return true;
+    }
+    let declared = header.map(|it| it.signature).or_else(|| caller.introduced_signature(callee));
+    let sets = [call.attributes, declared.map_or(Attributes::NONE, |it| it.attributes)];
+    let has = |attribute| sets.iter().any(|set| set.has(attribute));
+    sets.iter().any(|set| set.memory_effects() == MemoryEffects::NONE)
+        && has("nounwind")
+        && (is_provided || has("willreturn"))
 }

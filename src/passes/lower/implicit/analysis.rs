@@ -1,54 +1,66 @@
 //! WIFuncsAnalysis and DeviceEnqueueFuncsAnalysis: list what a function's own calls need.
+//!
+//! A call of `__builtin_IB_get_work_dim`, say, adds `workDim` to the function's list. The code is
+//! unchanged. The bridge must have run if the function calls OpenCL's queries, and the needs of
+//! callees are left to [propagation](super::propagation).
 
-use super::builtins::{Builtin, ENQUEUE, LOCAL_IDS, WORK_ITEM, calls_of};
-use super::table::{PAYLOAD_HEADER, R0, Row};
-use super::{checked_rows, with_list};
+use super::sources::{ENQUEUE, LOCAL_IDS, Source, WORK_ITEM, calls_of};
+use super::table::{AbiArgument, PAYLOAD_HEADER, R0};
+use super::{checked_arguments, with_list};
 use crate::ir::{Function, ImplicitArg};
 use crate::passes::Context;
 
 pub fn analyze_work_items(function: &Function, cx: &dyn Context) -> Option<Function> {
-    let mut ids: Vec<u8> = needs(&WORK_ITEM, function, cx).iter().map(|need| need.0).collect();
+    let mut ids: Vec<u8> = needs(&WORK_ITEM, function, cx).iter().map(|need| need.id).collect();
     if function.role.is_entry() {
         ids.extend([R0, PAYLOAD_HEADER]);
     }
+    // The runtime passes all three or none.
     if ids.iter().any(|id| LOCAL_IDS.contains(id)) {
         ids.extend(LOCAL_IDS);
     }
-    let in_order = WORK_ITEM.iter().filter(|builtin| ids.contains(&builtin.id));
-    let ids = in_order.filter_map(|builtin| Row::get(builtin.id).id_in(cx.lowering().options()));
-    append(function, ids.map(|id| ImplicitArg { id, number: None, offset: None }), cx)
+    let mut entries = Vec::new();
+    for source in WORK_ITEM.iter().filter(|source| ids.contains(&source.id)) {
+        if let Some(id) = AbiArgument::get(source.id).id_in(cx.lowering().options()) {
+            entries.push(ImplicitArg { id, number: None, offset: None });
+        }
+    }
+    append(function, entries, cx)
 }
 
 pub fn analyze_enqueue(function: &Function, cx: &dyn Context) -> Option<Function> {
-    let mut args: Vec<_> = needs(&ENQUEUE, function, cx).into_iter().map(|need| need.1).collect();
+    let mut entries: Vec<_> = needs(&ENQUEUE, function, cx).iter().map(|need| need.entry).collect();
     // The sort is stable, so entries without a number stay first, in order of use.
-    args.sort_by_key(|arg| arg.number.map(|number| (arg.id, number)));
-    append(function, args.into_iter(), cx)
+    entries.sort_by_key(|entry| entry.number.map(|number| (entry.id, number)));
+    append(function, entries, cx)
 }
 
-/// The row and the entry that each call needs.
-fn needs(
-    family: &'static [Builtin],
-    function: &Function,
-    cx: &dyn Context,
-) -> Vec<(u8, ImplicitArg)> {
-    let need = |(call, builtin): (_, &Builtin)| {
-        let entry = builtin.entry(function, call, cx).map_err(|error| cx.report(*error));
-        Some((builtin.id, entry.ok()?))
-    };
-    calls_of(family, function, cx).into_iter().filter_map(need).collect()
+/// What one call needs.
+struct Need {
+    /// See [`AbiArgument::id`].
+    id: u8,
+    /// In the module's numbering.
+    entry: ImplicitArg,
 }
 
-fn append(
-    function: &Function,
-    args: impl Iterator<Item = ImplicitArg>,
-    cx: &dyn Context,
-) -> Option<Function> {
-    checked_rows(function, cx)?;
+/// Reports the calls that are wrong, and leaves them out.
+fn needs(family: &'static [Source], function: &Function, cx: &dyn Context) -> Vec<Need> {
+    let mut needs = Vec::new();
+    for (call, source) in calls_of(family, function, cx) {
+        match source.entry(function, call, cx) {
+            Ok(entry) => needs.push(Need { id: source.id, entry }),
+            Err(error) => cx.report(*error),
+        }
+    }
+    needs
+}
+
+fn append(function: &Function, entries: Vec<ImplicitArg>, cx: &dyn Context) -> Option<Function> {
+    checked_arguments(function, cx)?;
     let mut list = function.role.implicit_args.clone();
-    for arg in args {
-        if !list.contains(&arg) {
-            list.push(arg);
+    for entry in entries {
+        if !list.contains(&entry) {
+            list.push(entry);
         }
     }
     with_list(function, list, cx)

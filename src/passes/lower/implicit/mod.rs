@@ -1,15 +1,20 @@
 //! Implicit arguments: values that Intel's runtime passes to a kernel as trailing parameters.
 //!
-//! The analyses list what each function needs, propagation extends the lists of callers,
-//! [`add_parameters`] makes the parameters, and the resolutions use them. With `P` parameters and
-//! `L` entries, entry `i` is parameter `P - L + i`.
+//! A function's *list* has an *entry* for each that it needs. With `P` parameters and `L` entries,
+//! entry `i` is parameter `P - L + i`. The passes run in this order:
+//!
+//! 1. The [`bridge`](mod@bridge) turns OpenCL's queries into Intel's builtins.
+//! 2. The [`analysis`] lists what each function's own calls need.
+//! 3. [`propagation`] adds the needs of callees.
+//! 4. [`parameters`] makes the parameters, and passes them on.
+//! 5. The [`resolution`] replaces the builtins with those.
 
 mod analysis;
 mod bridge;
-mod builtins;
 mod parameters;
 mod propagation;
 mod resolution;
+mod sources;
 mod table;
 mod trace;
 
@@ -18,11 +23,11 @@ pub use bridge::bridge;
 pub use parameters::{add_parameters, added_params, ends_in_implicit_params};
 pub use propagation::{Lists, propagate, propagate_together};
 pub use resolution::{resolve_enqueue, resolve_work_items};
-use table::Row;
+use table::AbiArgument;
 
 use super::{LoweringContext, Options};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::ir::{Function, FunctionKind, ImplicitArg};
+use crate::ir::{Function, FunctionKind, ImplicitArg, Symbol};
 use crate::passes::Context;
 
 pub const ADD_PARAMETERS: &str = "igc-add-implicit-args";
@@ -32,20 +37,25 @@ pub const REFERENCED_INDIRECTLY: &str = "referenced-indirectly";
 /// The attribute of a function that is called through the stack.
 pub const STACK_CALL: &str = "visaStackCall";
 
-/// The row of each entry in the function's list. `None`, with an error, if one has none.
-fn checked_rows(function: &Function, cx: &dyn Context) -> Option<Vec<&'static Row>> {
-    let row = |&arg: &ImplicitArg| Row::of(arg, cx.lowering().options()).ok_or(arg.id);
-    let rows: Result<_, i64> = function.role.implicit_args.iter().map(row).collect();
-    let report = |id| {
-        let name = function.name;
-        let message = match id {
-            -1 => format!("`{name}` lists an implicit argument that has no id"),
-            _ => format!("`{name}` lists the unknown implicit argument {id}"),
+/// What each entry of the function's list is. `None`, with an error, if one is unknown.
+fn checked_arguments(function: &Function, cx: &dyn Context) -> Option<Vec<&'static AbiArgument>> {
+    let mut arguments = Vec::new();
+    for &entry in &function.role.implicit_args {
+        let Some(argument) = AbiArgument::of(entry, cx.lowering().options()) else {
+            cx.report(unknown_entry(function.name, entry));
+            return None;
         };
-        let error = Diagnostic::error("implicit-arg-id", Place::Global(name), message);
-        cx.report(error.help(NUMBERING_ADVICE));
+        arguments.push(argument);
+    }
+    Some(arguments)
+}
+
+fn unknown_entry(function: Symbol, entry: ImplicitArg) -> Diagnostic {
+    let message = match entry.id {
+        -1 => format!("`{function}` lists an implicit argument that has no id"),
+        id => format!("`{function}` lists the unknown implicit argument {id}"),
     };
-    rows.map_err(report).ok()
+    Diagnostic::error("implicit-arg-id", Place::Global(function), message).help(NUMBERING_ADVICE)
 }
 
 const NUMBERING_ADVICE: &str = "`--implicit-ids 2022` selects the ids that IGC used in 2022";
@@ -65,7 +75,8 @@ fn with_list(function: &Function, list: Vec<ImplicitArg>, cx: &dyn Context) -> O
     if has_params(function, cx.lowering()) {
         // Parameters are found by position, so the list can no longer change.
         let new = list.into_iter().find(|arg| !old.contains(arg))?;
-        let (name, new) = (function.name, describe(new, cx));
+        let name = function.name;
+        let new = describe(new, cx);
         let message = format!("`{name}` needs {new}, but has its implicit parameters already");
         let error = Diagnostic::error("implicit-arg-order", Place::Global(name), message);
         cx.report(error.help(format!("run every analysis before `{ADD_PARAMETERS}`")));
@@ -80,7 +91,7 @@ fn with_list(function: &Function, list: Vec<ImplicitArg>, cx: &dyn Context) -> O
 
 /// The ABI's name for an entry.
 pub fn name_of(arg: ImplicitArg, options: &Options) -> Option<&'static str> {
-    Row::of(arg, options).map(|row| row.name)
+    AbiArgument::of(arg, options).map(|argument| argument.name)
 }
 
 /// An entry, for messages.

@@ -1,7 +1,17 @@
 //! AddImplicitArgs: appends a parameter for each list entry, and passes them on at each call.
+//!
+//! ```text
+//! define void @f(ptr %p) { call void @g() }
+//!   =>  define void @f(ptr %p, i32 %workDim) { call void @g(i32 %workDim) }
+//! ```
+//!
+//! The lists must have been [propagated](super::propagation). A function that is called through the
+//! stack keeps its signature, and loses its list if getters can serve it. The builtins are left to
+//! the [resolution](super::resolution). No call moves, so convergence is as it was.
 
+use super::super::calls::Lowered;
 use super::trace::{call_sites, in_caller, untraceable};
-use super::{Row, checked_rows, describe, has_params, variadic_error};
+use super::{AbiArgument, checked_arguments, describe, has_params, variadic_error};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::passes::Context;
@@ -16,7 +26,7 @@ pub fn added_params<'a>(
     let adds = awaits_params(function, program)
         && !uses_getters(function, program)
         && !function.signature.is_variadic()
-        && list.iter().all(|&arg| Row::of(arg, program.options()).is_some());
+        && list.iter().all(|&arg| AbiArgument::of(arg, program.options()).is_some());
     if adds { list } else { &[] }
 }
 
@@ -30,105 +40,112 @@ fn awaits_params(function: &Function, program: &dyn LoweringContext) -> bool {
 
 /// A function under a stack call keeps its signature, unless only a parameter can meet its needs.
 fn uses_getters(function: &Function, program: &dyn LoweringContext) -> bool {
-    let has_getter = |&arg| Row::of(arg, program.options()).is_some_and(Row::has_getter);
-    function.role.implicit_args.iter().all(has_getter)
+    function.role.implicit_args.iter().all(|&entry| has_getter(entry, program.options()))
         && program.uses(function.name).is_under_stack_call
+}
+
+fn has_getter(entry: ImplicitArg, options: &Options) -> bool {
+    AbiArgument::of(entry, options).is_some_and(AbiArgument::has_getter)
 }
 
 /// Whether the last parameters have the types and names that this pass would give them.
 pub fn ends_in_implicit_params(function: &Function, target: &Target, options: &Options) -> bool {
-    let params = function.signature.params().iter().zip(&function.param_names);
     let list = &function.role.implicit_args;
-    params.len() >= list.len()
-        && params.rev().zip(list.iter().rev()).all(|((&ty, &name), &arg)| {
-            let Some(row) = Row::of(arg, options) else { return false };
-            let suffix = function.name_text(name).and_then(|name| name.strip_prefix(row.name));
-            ty == row.ty(target) && suffix.is_some_and(|s| s.bytes().all(|b| b.is_ascii_digit()))
-        })
+    let types = function.signature.params();
+    let Some(first) = types.len().checked_sub(list.len()) else { return false };
+    (first..).zip(list).all(|(position, &entry)| {
+        let Some(argument) = AbiArgument::of(entry, options) else { return false };
+        let name = function.name_text(function.param_names[position]);
+        // A name that was taken got a number.
+        let suffix = name.and_then(|name| name.strip_prefix(argument.name));
+        types[position] == argument.ty(target)
+            && suffix.is_some_and(|suffix| suffix.bytes().all(|byte| byte.is_ascii_digit()))
+    })
 }
 
 pub fn add_parameters(function: &Function, cx: &dyn Context) -> Option<Function> {
     let program = cx.lowering();
-    let rows = checked_rows(function, cx)?;
+    let arguments = checked_arguments(function, cx)?;
     let awaits = awaits_params(function, program);
     if !awaits && !function.mentions(|name| !program.added_params(name).is_empty()) {
         return None;
     }
-    let mut editor = Editor::on_copy_of(function);
     if awaits && function.signature.is_variadic() {
         cx.report(variadic_error(function));
         return None;
-    } else if awaits && uses_getters(function, program) {
+    }
+    let mut editor = Editor::on_copy_of(function);
+    if awaits && uses_getters(function, program) {
         editor.role_mut().implicit_args.clear();
     } else if awaits {
         check_callers_are_known(function, cx);
-        editor.set_signature(extended(
-            function.signature,
-            rows.iter().map(|row| row.ty(cx.target())),
-        ));
-        for row in rows {
-            let name = editor.unique_name(row.name);
-            editor.param_names_mut().push(name);
-        }
-        editor.role_mut().has_implicit_params = Some(true);
+        append_params(&mut editor, &arguments, cx.target());
     }
     for (call, callee) in call_sites(function) {
-        extend_call(&mut editor, function, call, callee, cx);
+        if let Err(error) = extend_call(&mut editor, function, call, callee, cx) {
+            cx.report(*error);
+        }
     }
     check_tail_calls(&mut editor, function, cx);
     Some(editor.finish()).filter(|changed| changed != function)
+}
+
+fn append_params(editor: &mut Editor, arguments: &[&AbiArgument], target: &Target) {
+    let types = arguments.iter().map(|argument| argument.ty(target));
+    editor.set_signature(extended(editor.signature, types));
+    for argument in arguments {
+        let name = editor.unique_name(argument.name);
+        editor.param_names_mut().push(name);
+    }
+    editor.role_mut().has_implicit_params = Some(true);
 }
 
 /// A call through a pointer would not pass the new arguments. The runtime does, to a kernel.
 fn check_callers_are_known(function: &Function, cx: &dyn Context) {
     let is_launched = function.role.is_entry() && function.signature.is_kernel();
     let is_marked = function.signature.attributes.string(super::REFERENCED_INDIRECTLY).is_some();
-    if !is_launched && (is_marked || cx.lowering().uses(function.name).is_address_taken) {
-        let list = &function.role.implicit_args;
-        let lacks_getter =
-            |arg: &&_| !Row::of(**arg, cx.lowering().options()).is_some_and(Row::has_getter);
-        let needed = describe(*list.iter().find(lacks_getter).unwrap_or(&list[0]), cx);
-        let message = format!("`{}` needs {needed}, but its address is taken", function.name);
-        let error =
-            Diagnostic::error("implicit-arg-indirect", Place::Global(function.name), message);
-        cx.report(error.help("call it only directly, or pass it the value explicitly"));
+    if is_launched || !is_marked && !cx.lowering().uses(function.name).is_address_taken {
+        return;
     }
+    let list = &function.role.implicit_args;
+    let without_getter = list.iter().find(|&&entry| !has_getter(entry, cx.lowering().options()));
+    let needed = describe(*without_getter.unwrap_or(&list[0]), cx);
+    let message = format!("`{}` needs {needed}, but its address is taken", function.name);
+    let error = Diagnostic::error("implicit-arg-indirect", Place::Global(function.name), message);
+    cx.report(error.help("call it only directly, or pass it the value explicitly"));
 }
 
+/// Passes a callee the parameters that it gains.
 fn extend_call(
     editor: &mut Editor,
     caller: &Function,
     call: InstId,
     callee: Symbol,
     cx: &dyn Context,
-) {
+) -> Lowered<()> {
     let program = cx.lowering();
     let added = program.added_params(callee);
-    let Some(signature) = caller[call].op.signature().filter(|_| !added.is_empty()) else { return };
-    if program.signature(callee).is_none_or(|declared| declared.ty != signature.ty) {
-        // That takes the callee's address, which is reported there.
-        return;
+    let Some(signature) = caller[call].op.signature() else { return Ok(()) };
+    // A call of another type takes the callee's address, which is reported there.
+    if added.is_empty() || program.signature(callee).is_none_or(|it| it.ty != signature.ty) {
+        return Ok(());
     }
-    let own = if has_params(editor, program) { &editor.role.implicit_args[..] } else { &[] };
-    let first = editor.signature.params().len() - own.len();
-    let pass_on = |&arg: &ImplicitArg| {
-        let wanted = in_caller(caller, call, arg, program.options())
-            .ok_or_else(|| untraceable(caller, call, arg, cx))?;
-        let index = own.iter().position(|&arg| arg == wanted).ok_or_else(|| {
-            let (needed, name) = (describe(wanted, cx), caller.name);
-            let message = format!("`{callee}` needs {needed}, which its caller `{name}` lacks");
-            Diagnostic::error("implicit-arg-missing", Place::of(caller, call), message)
-                .help("run `igc-callgraphscc-analysis` first")
-        })?;
-        Ok(Value::param((first + index) as u32))
-    };
-    let values: Vec<Value> = match added.iter().map(pass_on).collect::<Result<_, Box<Diagnostic>>>()
-    {
-        Ok(values) => values,
-        Err(error) => return cx.report(*error),
-    };
+    let mut values = Vec::new();
+    for &entry in added {
+        let wanted = in_caller(caller, call, entry, program.options())
+            .ok_or_else(|| untraceable(caller, call, entry, cx))?;
+        let Some(param) = param_for(editor, wanted, program) else {
+            let needed = describe(wanted, cx);
+            let message =
+                format!("`{callee}` needs {needed}, which its caller `{}` lacks", caller.name);
+            let error = Diagnostic::error("implicit-arg-missing", Place::of(caller, call), message);
+            return Err(error.help("run `igc-callgraphscc-analysis` first").into());
+        };
+        values.push(param);
+    }
 
     let signature = extended(signature, values.iter().map(|&value| editor.type_of(value)));
+    // The callee comes before the arguments, and bundles and blocks come after them.
     let mut operands = caller.operands(call).to_vec();
     let end = 1 + caller.arguments(call).len();
     operands.splice(end..end, values);
@@ -140,6 +157,22 @@ fn extend_call(
         Op::CallBr(_) => Op::CallBr(signature),
         _ => Op::Call(signature),
     };
+    Ok(())
+}
+
+/// The parameter that holds an entry of the function's list.
+fn param_for(
+    function: &Function,
+    entry: ImplicitArg,
+    program: &dyn LoweringContext,
+) -> Option<Value> {
+    if !has_params(function, program) {
+        return None;
+    }
+    let list = &function.role.implicit_args;
+    let first = function.signature.params().len().checked_sub(list.len())?;
+    let index = list.iter().position(|&own| own == entry)?;
+    Some(Value::param((first + index) as u32))
 }
 
 /// `musttail` requires the caller and the callee to have the same parameters.

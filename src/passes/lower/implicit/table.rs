@@ -1,23 +1,25 @@
 //! Every implicit argument of Intel's ABI.
 
-use Shape::*;
+use ArgumentType::*;
 
-use crate::ir::{ImplicitArg, Target, Type};
+use crate::builtins;
+use crate::ir::{ImplicitArg, Symbol, Target, Type};
 use crate::passes::lower::Options;
 
-pub struct Row {
+/// One kind of implicit argument.
+pub struct AbiArgument {
     /// Today's id, by which the passes know the argument whatever the module's numbering.
     pub id: u8,
     id_in_2022: Option<u8>,
     /// The name of the parameter. Some are misspelled in the ABI.
     pub name: &'static str,
-    shape: Shape,
+    ty: ArgumentType,
     /// Empty if there is none.
     getter: &'static str,
 }
 
 #[derive(Clone, Copy)]
-enum Shape {
+enum ArgumentType {
     Int(u32),
     Float,
     /// A vector of `i32`.
@@ -30,17 +32,18 @@ const fn row(
     id: u8,
     id_in_2022: Option<u8>,
     name: &'static str,
-    shape: Shape,
+    ty: ArgumentType,
     getter: &'static str,
-) -> Row {
-    Row { id, id_in_2022, name, shape, getter }
+) -> AbiArgument {
+    AbiArgument { id, id_in_2022, name, ty, getter }
 }
 
 pub const R0: u8 = 0;
 pub const PAYLOAD_HEADER: u8 = 1;
 pub const OBJECT_ID: u8 = 42;
 
-static ROWS: [Row; 63] = [
+/// Each is at the index of its id.
+static ROWS: [AbiArgument; 63] = [
     row(0, Some(0), "r0", Ints(8), "getR0"),
     row(1, Some(1), "payloadHeader", Ints(8), "getPayloadHeader"),
     row(2, None, "globalOffset", Ints(3), "getGlobalOffset"),
@@ -106,13 +109,13 @@ static ROWS: [Row; 63] = [
     row(62, None, "bufferSize", Int(64), ""),
 ];
 
-impl Row {
-    pub fn get(id: u8) -> &'static Row {
+impl AbiArgument {
+    pub fn get(id: u8) -> &'static AbiArgument {
         &ROWS[usize::from(id)]
     }
 
-    /// The row of a list entry.
-    pub fn of(arg: ImplicitArg, options: &Options) -> Option<&'static Row> {
+    /// What a list entry stands for.
+    pub fn of(arg: ImplicitArg, options: &Options) -> Option<&'static AbiArgument> {
         ROWS.iter().find(|row| row.id_in(options) == Some(arg.id))
     }
 
@@ -122,7 +125,7 @@ impl Row {
     }
 
     pub fn ty(&self, target: &Target) -> Type {
-        match self.shape {
+        match self.ty {
             Int(width) => Type::int(width),
             Float => Type::FLOAT,
             Ints(lanes) => Type::vector(Type::I32, lanes),
@@ -133,7 +136,7 @@ impl Row {
 
     /// Whether a parameter of this type can be the argument. What a pointer points at is free.
     pub fn accepts(&self, ty: Type, target: &Target) -> bool {
-        match self.shape {
+        match self.ty {
             Pointer(space) => ty.address_space() == Some(space),
             _ => ty == self.ty(target),
         }
@@ -143,14 +146,10 @@ impl Row {
         !self.getter.is_empty()
     }
 
-    /// The end of the name of the intrinsic that gives the value without a parameter.
-    pub fn getter(&self, target: &Target) -> Option<String> {
-        let suffix = match self.shape {
-            Ints(lanes) => format!("v{lanes}i32"),
-            Pointer(space) => format!("p{space}{}", if target.typed_pointers { "i8" } else { "" }),
-            _ => self.ty(target).to_string(),
-        };
-        self.has_getter().then(|| format!("{}.{suffix}", self.getter))
+    /// The intrinsic that gives the value without a parameter.
+    pub fn getter(&self, target: &Target) -> Option<Symbol> {
+        let stem = || format!("genx.GenISA.{}", self.getter);
+        self.has_getter().then(|| builtins::intrinsic_symbol(&stem(), &[self.ty(target)]))
     }
 
     pub fn is_struct_field(&self) -> bool {

@@ -1,125 +1,132 @@
 //! C11's atomics as those of 1.2, with fences for their ordering.
+//!
+//! ```text
+//! atomic_fetch_add_explicit(p, x, memory_order_acq_rel, memory_scope_work_group)
+//!   =>  mem_fence(...); old = atomic_add(p, x); mem_fence(...)
+//! ```
+//!
+//! The atomics of 1.2 are relaxed, and all of them write. A fence before one makes it release, and a
+//! fence after it makes it acquire. Floats are updated in a loop around `atomic_cmpxchg`.
 
-use super::super::calls::wrong_signature;
-use super::emit::{Emitter, Lowered, Outcome, is_signed};
-use super::fence::{BOTH_FENCES, objection};
+use super::super::calls::Lowered;
+use super::builtins::mistyped;
+use super::emit::{Emitter, Extremum, Outcome};
+use super::fence::{BOTH_FENCES, Shortfall};
 use super::{builtin_error, feature_error};
+use crate::builtins::Operation::{self, *};
 use crate::builtins::ordering::*;
-use crate::builtins::{Param, Space, demangle};
+use crate::builtins::{Builtin, Element, Param, Space};
 use crate::diagnostic::Diagnostic;
-use crate::ir::*;
-use crate::passes::spaces::has_spir_spaces;
+use crate::ir::{Access, BinaryOp, Const, IntPredicate, Op, Ordering, RmwOp, Symbol, Type, Value};
+
+const NO_SUCH_OPERATION: &str = "1.2 has no such operation; write a loop around `atomic_cmpxchg`";
 
 /// What an atomic does to its object.
 #[derive(Clone, Copy)]
 enum Action {
     Load(Type),
-    /// By the name that 1.2 gives the operation.
-    Update(&'static str, Value),
-    /// With the expected and the desired value.
-    Swap(Value, Value),
+    /// By the operation of 1.2, and its operand.
+    Update(Operation, Value),
+    Swap {
+        expected: Value,
+        desired: Value,
+    },
 }
 
+/// One atomic of the input, be it a call or an instruction.
 struct Atomic {
     object: Value,
     is_signed: bool,
-    /// `None` stands for any value.
+    /// A compare-and-exchange has two. `None` stands for any value.
+    orders: Vec<Option<u64>>,
+    scope: Option<u64>,
+    /// What to report if it cannot be lowered, still without the advice.
+    error: Diagnostic,
+}
+
+/// A call of `atomic_*`, or of clang's `__opencl_atomic_*`.
+pub fn lower_call(out: &mut Emitter, builtin: Builtin) -> Lowered<Outcome> {
+    let operation = builtin.operation();
+    let arguments = out.arguments();
+    let call = Arguments::split(out, operation, &arguments).ok_or_else(|| mistyped(out))?;
+    let atomic = Atomic {
+        object: call.object,
+        is_signed: builtin.element().is_none_or(Element::is_signed),
+        orders: call.orders,
+        scope: call.scope,
+        error: builtin_error(builtin.name(), out.place()),
+    };
+    let result = match (operation, call.values) {
+        (AtomicInit, &[value]) => {
+            out.store(value, atomic.object);
+            return Ok(Outcome::Removed);
+        }
+        (AtomicStore, &[value]) => atomic.perform(out, Action::Update(AtomicExchange, value))?,
+        (AtomicLoad, _) => atomic.perform(out, Action::Load(out.result_type()))?,
+        (AtomicFlagClear, _) => atomic.set_flag(out, false)?,
+        (AtomicFlagTestAndSet, _) => {
+            let old = atomic.set_flag(out, true)?;
+            out.is_nonzero(old)
+        }
+        (AtomicCompareExchange, &[expected, desired]) => {
+            atomic.compare_exchange(out, expected, desired)?
+        }
+        (_, &[value]) => atomic.perform(out, Action::Update(operation, value))?,
+        _ => return Err(mistyped(out)),
+    };
+    Ok(outcome(out, result))
+}
+
+fn outcome(out: &Emitter, result: Value) -> Outcome {
+    if out.result_type() == Type::VOID { Outcome::Removed } else { Outcome::Replaced(result) }
+}
+
+/// The arguments of a call, by their roles.
+struct Arguments<'a> {
+    object: Value,
+    /// Those between the object and the orders.
+    values: &'a [Value],
     orders: Vec<Option<u64>>,
     scope: Option<u64>,
 }
 
-/// A call of `atomic_*`, or of clang's `__opencl_atomic_*`. `name` is the source's.
-pub fn lower_call(out: &mut Emitter, symbol: &str, name: &str) -> Lowered<Outcome> {
-    let (arguments, result) = (out.arguments(), out.result_type());
-    let operation = name.trim_start_matches("atomic_").trim_end_matches("_explicit");
-    let (operands, orders) = match operation {
-        "init" => (2, 0),
-        "load" | "flag_test_and_set" | "flag_clear" => (1, 1),
-        _ if operation.starts_with("compare_exchange") => (3, 2),
-        _ => (2, 1),
-    };
-    let mismatch = |out: &Emitter| {
-        wrong_signature(out.editor, out.inst, "the operands that OpenCL C gives it")
-    };
-    let (operands, rest) = arguments.split_at_checked(operands).ok_or_else(|| mismatch(out))?;
-    let (object, value) = (operands[0], operands[operands.len() - 1]);
-    let has_result = !matches!(operation, "init" | "store" | "flag_clear");
-    let expected_result = match operation {
-        _ if !has_result => Type::VOID,
-        "load" => result,
-        _ if operands.len() != 2 => Type::I1,
-        _ => out.type_of(value),
-    };
-    if !operands[..1 + operands.len() / 3].iter().all(|&it| out.type_of(it).is_pointer())
-        || ![0, orders, orders + 1].contains(&rest.len())
-        || rest.iter().any(|&it| out.type_of(it) != Type::I32)
-        || result != expected_result
-    {
-        return Err(mismatch(out));
+impl<'a> Arguments<'a> {
+    /// `None` if the call's types are not those of the operation.
+    fn split(out: &Emitter, operation: Operation, arguments: &'a [Value]) -> Option<Arguments<'a>> {
+        let (value_count, order_count) = match operation {
+            AtomicInit => (1, 0),
+            AtomicLoad | AtomicFlagTestAndSet | AtomicFlagClear => (0, 1),
+            AtomicCompareExchange => (2, 2),
+            _ => (1, 1),
+        };
+        let (&object, rest) = arguments.split_first()?;
+        let (values, ordering) = rest.split_at_checked(value_count)?;
+        let result = match operation {
+            AtomicInit | AtomicStore | AtomicFlagClear => Type::VOID,
+            AtomicFlagTestAndSet | AtomicCompareExchange => Type::I1,
+            AtomicLoad => out.result_type(),
+            _ => out.type_of(values[0]),
+        };
+        let fits = out.result_type() == result
+            && out.type_of(object).is_pointer()
+            && (operation != AtomicCompareExchange || out.type_of(values[0]).is_pointer())
+            && [0, order_count, order_count + 1].contains(&ordering.len())
+            && ordering.iter().all(|&it| out.type_of(it) == Type::I32);
+        if !fits {
+            return None;
+        }
+        let constant_or = |position: usize, default| match ordering.get(position) {
+            Some(&argument) => out.editor.as_int(argument),
+            None => Some(default),
+        };
+        let orders = (0..order_count).map(|position| constant_or(position, SEQ_CST)).collect();
+        Some(Arguments { object, values, orders, scope: constant_or(order_count, DEVICE) })
     }
-    if operation == "init" {
-        out.store(value, object);
-        return Ok(Outcome::Removed);
-    }
-
-    let constant =
-        |index: usize, default| rest.get(index).map_or(Some(default), |&it| out.editor.as_int(it));
-    let atomic = Atomic {
-        object,
-        is_signed: match demangle(symbol) {
-            Some((_, params)) => params.first().and_then(Param::scalar).is_some_and(is_signed),
-            None => !operation.starts_with("fetch_u"),
-        },
-        orders: (0..orders).map(|index| constant(index, SEQ_CST)).collect(),
-        scope: constant(orders, DEVICE),
-    };
-    let error = builtin_error(name, out.place());
-    let action = match operation {
-        "load" => Action::Load(result),
-        "store" | "exchange" => Action::Update("xchg", value),
-        "flag_test_and_set" | "flag_clear" => {
-            Action::Update("xchg", out.editor.int(Type::I32, has_result.into()))
-        }
-        _ if operands.len() == 3 => {
-            check_type(out.type_of(value), &error)?;
-            Action::Swap(out.load(out.type_of(value), operands[1]), value)
-        }
-        _ => {
-            let wanted = operation.trim_start_matches("fetch_").trim_start_matches('u');
-            let known = ["add", "sub", "and", "or", "xor", "min", "max"]
-                .into_iter()
-                .find(|it| *it == wanted);
-            Action::Update(known.ok_or_else(|| error.clone().help(NO_SUCH_OPERATION))?, value)
-        }
-    };
-    let old = atomic.perform(out, action, error)?;
-    Ok(match action {
-        _ if !has_result => Outcome::Removed,
-        Action::Swap(expected, _) => {
-            let has_failed = differ(out, old, expected);
-            // Other work-items may be using memory that is not private.
-            if has_spir_spaces(out.cx.target())
-                && Space::of(out.type_of(operands[1])) == Some(Space::Private)
-            {
-                out.store(old, operands[1]);
-            } else {
-                out.when(has_failed, |out| {
-                    out.store(old, operands[1]);
-                    None
-                });
-            }
-            Outcome::Replaced(out.binary_with(BinaryOp::Xor, has_failed, 1))
-        }
-        _ if operation == "flag_test_and_set" => Outcome::Replaced(out.is_nonzero(old)),
-        _ => Outcome::Replaced(old),
-    })
 }
-
-const NO_SUCH_OPERATION: &str = "1.2 has no such operation; write a loop around `atomic_cmpxchg`";
 
 /// LLVM's atomic instructions, which clang makes of `__opencl_atomic_*`. Others are kept.
 pub fn lower_instruction(out: &mut Emitter) -> Lowered<Outcome> {
-    let (op, ty) = (out.editor[out.inst].op, out.result_type());
+    let op = out.editor[out.inst].op;
     let (Op::Load(access)
     | Op::Store(access)
     | Op::AtomicRmw(_, access)
@@ -129,74 +136,86 @@ pub fn lower_instruction(out: &mut Emitter) -> Lowered<Outcome> {
         return Ok(Outcome::Kept);
     };
     let Some(ordering) = access.ordering else { return Ok(Outcome::Kept) };
-    let operands = out.editor.operands(out.inst).to_vec();
+    let order = Some(memory_order(ordering));
+    let scope = memory_scope(access);
     let mut error = feature_error(&format!("atomic operation `{}`", op.keyword()), out.place());
-    let scope = match access.scope.name().map(Symbol::as_str) {
-        Some("singlethread") => Some(WORK_ITEM),
-        Some("subgroup" | "wavefront") => Some(SUB_GROUP),
-        Some("workgroup") => Some(WORK_GROUP),
-        Some("device" | "agent") => Some(DEVICE),
-        _ => {
-            error = error.note(
-                "clang drops the scope of `__opencl_atomic_*`, but not that of `atomic_*_explicit`",
-            );
-            None
+    if scope.is_none() {
+        error = error.note(
+            "clang drops the scope of `__opencl_atomic_*`, but not that of `atomic_*_explicit`",
+        );
+    }
+    let Some(object) = out.editor.accessed_pointer(out.inst) else {
+        if let Some(shortfall) = Shortfall::of(Some(BOTH_FENCES), order, scope, out.cx) {
+            return Err(error.help(shortfall.advice()).into());
         }
+        out.synchronize(Fence, BOTH_FENCES)?;
+        return Ok(Outcome::Removed);
     };
-    let order = |ordering| match ordering {
-        Ordering::Unordered | Ordering::Monotonic => Some(RELAXED),
-        Ordering::Acquire => Some(ACQUIRE),
-        Ordering::Release => Some(RELEASE),
-        Ordering::AcqRel | Ordering::SeqCst => Some(SEQ_CST),
+
+    let mut atomic = Atomic { object, is_signed: true, orders: vec![order], scope, error };
+    let action = match (op, out.editor.operands(out.inst)) {
+        (Op::Store(_), &[value, _]) => Action::Update(AtomicExchange, value),
+        (Op::CmpXchg(failure, _), &[_, expected, desired]) => {
+            atomic.orders.push(Some(memory_order(failure)));
+            Action::Swap { expected, desired }
+        }
+        (Op::AtomicRmw(update, _), &[_, value]) => {
+            atomic.is_signed = !matches!(update, RmwOp::UMin | RmwOp::UMax);
+            let operation = operation_of(update).ok_or_else(|| atomic.refuse(NO_SUCH_OPERATION))?;
+            Action::Update(operation, value)
+        }
+        _ => Action::Load(out.result_type()),
     };
-    let (mut orders, mut is_signed) = (vec![order(ordering)], true);
-    let (object, action) = match op {
-        Op::Load(_) => (operands[0], Action::Load(ty)),
-        Op::Store(_) => (operands[1], Action::Update("xchg", operands[0])),
-        Op::CmpXchg(failure, _) => {
-            orders.push(order(failure));
-            (operands[0], Action::Swap(operands[1], operands[2]))
-        }
-        Op::AtomicRmw(op, _) => {
-            use RmwOp::*;
-            is_signed = !matches!(op, UMin | UMax);
-            let name = match op {
-                Xchg | Add | Sub | And | Or | Xor | Min | Max => op.keyword(),
-                UMin | UMax | FAdd | FSub | FMin | FMax => &op.keyword()[1..],
-                _ => return Err(error.help(NO_SUCH_OPERATION).into()),
-            };
-            (operands[0], Action::Update(name, operands[1]))
-        }
-        _ => {
-            if let Some(help) = objection(Some(BOTH_FENCES), orders[0], scope, out.cx) {
-                return Err(error.help(help).into());
-            }
-            out.synchronize("mem_fence", BOTH_FENCES)?;
-            return Ok(Outcome::Removed);
-        }
-    };
-    let old = Atomic { object, is_signed, orders, scope }.perform(out, action, error)?;
-    Ok(match action {
-        _ if ty == Type::VOID => Outcome::Removed,
-        Action::Swap(expected, _) => {
-            let members = [old, out.icmp(IntPredicate::Eq, old, expected)];
-            let empty = out.editor.constant(Const::poison(ty));
-            Outcome::Replaced(members.into_iter().zip(0..).fold(empty, |pair, (member, index)| {
-                let index = out.editor.int(Type::I32, index);
-                out.emit(Op::InsertValue, ty, &[pair, member, index])
-            }))
-        }
-        _ => Outcome::Replaced(old),
+    let mut result = atomic.perform(out, action)?;
+    if let Action::Swap { expected, .. } = action {
+        result = with_success(out, result, expected);
+    }
+    Ok(outcome(out, result))
+}
+
+fn memory_order(ordering: Ordering) -> u64 {
+    match ordering {
+        Ordering::Unordered | Ordering::Monotonic => RELAXED,
+        Ordering::Acquire => ACQUIRE,
+        Ordering::Release => RELEASE,
+        Ordering::AcqRel | Ordering::SeqCst => SEQ_CST,
+    }
+}
+
+fn memory_scope(access: Access) -> Option<u64> {
+    match access.scope.name().map(Symbol::as_str)? {
+        "singlethread" => Some(WORK_ITEM),
+        "subgroup" | "wavefront" => Some(SUB_GROUP),
+        "workgroup" => Some(WORK_GROUP),
+        "device" | "agent" => Some(DEVICE),
+        _ => None,
+    }
+}
+
+fn operation_of(update: RmwOp) -> Option<Operation> {
+    Some(match update {
+        RmwOp::Xchg => AtomicExchange,
+        RmwOp::Add | RmwOp::FAdd => AtomicAdd,
+        RmwOp::Sub | RmwOp::FSub => AtomicSub,
+        RmwOp::And => AtomicAnd,
+        RmwOp::Or => AtomicOr,
+        RmwOp::Xor => AtomicXor,
+        RmwOp::Min | RmwOp::UMin | RmwOp::FMin => AtomicMin,
+        RmwOp::Max | RmwOp::UMax | RmwOp::FMax => AtomicMax,
+        _ => return None,
     })
 }
 
-/// The integer type of the same width.
-fn check_type(ty: Type, error: &Diagnostic) -> Lowered<Type> {
-    match ty {
-        Type::I32 | Type::FLOAT => Ok(Type::I32),
-        Type::I64 | Type::DOUBLE => Ok(Type::I64),
-        _ => Err(error.clone().help("the atomics of 1.2 work on numbers of 32 or 64 bits").into()),
+/// The result of a `cmpxchg` instruction: the old value, and whether it was the expected one.
+fn with_success(out: &mut Emitter, old: Value, expected: Value) -> Value {
+    let ty = out.result_type();
+    let success = out.icmp(IntPredicate::Eq, old, expected);
+    let mut pair = out.editor.constant(Const::poison(ty));
+    for (index, member) in (0..).zip([old, success]) {
+        let index = out.editor.int(Type::I32, index);
+        pair = out.emit(Op::InsertValue, ty, &[pair, member, index]);
     }
+    pair
 }
 
 fn as_bits(out: &mut Emitter, value: Value) -> Value {
@@ -204,108 +223,165 @@ fn as_bits(out: &mut Emitter, value: Value) -> Value {
     width.map_or(value, |width| out.bitcast(value, Type::int(width)))
 }
 
+/// By their bits, as a compare-and-exchange has it.
 fn differ(out: &mut Emitter, left: Value, right: Value) -> Value {
     let (left, right) = (as_bits(out, left), as_bits(out, right));
     out.icmp(IntPredicate::Ne, left, right)
 }
 
 impl Atomic {
-    /// Why 1.2 promises less than this, as advice.
-    fn objection(&self, out: &Emitter) -> Option<&'static str> {
-        let strongest = self.orders.iter().copied().find(|&order| order != Some(RELAXED));
-        // Even a relaxed operation is atomic only within the device.
-        let is_within_device =
-            matches!(self.scope, Some(WORK_ITEM | WORK_GROUP | SUB_GROUP | DEVICE));
-        let order = if is_within_device { strongest.unwrap_or(Some(RELAXED)) } else { None };
-        match Space::of(out.type_of(self.object)) {
-            Some(Space::Local) => None,
-            // The write to a variable in constant memory has its own error.
-            Some(Space::Constant) => None,
-            Some(Space::Global) => objection(Some(GLOBAL_FENCE), order, self.scope, out.cx),
-            _ => Some("the atomics of 1.2 work only on `global` and `local` memory"),
+    fn refuse(&self, advice: impl AsRef<str>) -> Box<Diagnostic> {
+        self.error.clone().help(advice).into()
+    }
+
+    /// The integer type of the same width.
+    fn bits_of(&self, ty: Type) -> Lowered<Type> {
+        match ty {
+            Type::I32 | Type::FLOAT => Ok(Type::I32),
+            Type::I64 | Type::DOUBLE => Ok(Type::I64),
+            _ => Err(self.refuse("the atomics of 1.2 work on numbers of 32 or 64 bits")),
         }
     }
 
-    /// Returns the value that the object had.
-    fn perform(&self, out: &mut Emitter, action: Action, error: Diagnostic) -> Lowered<Value> {
+    /// Refuses what 1.2 promises less than.
+    fn check_ordering(&self, out: &Emitter) -> Lowered<()> {
+        match Space::of(out.type_of(self.object)) {
+            Some(Space::Global) => {}
+            // A write to a variable in constant memory has its own error.
+            Some(Space::Local | Space::Constant) => return Ok(()),
+            _ => {
+                return Err(
+                    self.refuse("the atomics of 1.2 work only on `global` and `local` memory")
+                );
+            }
+        }
+        // Even a relaxed operation is atomic only within the device.
+        let is_within_device =
+            matches!(self.scope, Some(WORK_ITEM | WORK_GROUP | SUB_GROUP | DEVICE));
+        let is_relaxed = self.orders.iter().all(|&order| order == Some(RELAXED));
+        let order = (is_relaxed && is_within_device).then_some(RELAXED);
+        match Shortfall::of(Some(GLOBAL_FENCE), order, self.scope, out.cx) {
+            Some(shortfall) => Err(self.refuse(shortfall.advice())),
+            None => Ok(()),
+        }
+    }
+
+    /// Whether some order may be neither relaxed nor this one.
+    fn may_order_beyond(&self, order: u64) -> bool {
+        self.orders.iter().any(|&own| own != Some(RELAXED) && own != Some(order))
+    }
+
+    /// Does the action between its fences. Returns the value that the object had.
+    fn perform(&self, out: &mut Emitter, action: Action) -> Lowered<Value> {
         let ty = match action {
             Action::Load(ty) => ty,
-            Action::Update(_, value) | Action::Swap(_, value) => out.type_of(value),
+            Action::Update(_, value) | Action::Swap { desired: value, .. } => out.type_of(value),
         };
-        let bits = check_type(ty, &error)?;
-        if let Some(help) = self.objection(out) {
-            return Err(error.help(help).into());
-        }
-        let is_beyond =
-            |weak| self.orders.iter().any(|&it| it != Some(RELAXED) && it != Some(weak));
-        if is_beyond(ACQUIRE) {
-            out.synchronize("mem_fence", BOTH_FENCES)?;
+        let bits = self.bits_of(ty)?;
+        self.check_ordering(out)?;
+        if self.may_order_beyond(ACQUIRE) {
+            out.synchronize(Fence, BOTH_FENCES)?;
         }
         let old = match action {
-            Action::Load(_) => self.read(out, bits)?,
-            Action::Swap(expected, desired) => {
+            Action::Load(_) => self.add_zero(out, bits)?,
+            Action::Swap { expected, desired } => {
                 let values = [as_bits(out, expected), as_bits(out, desired)];
-                self.call(out, "cmpxchg", &values)?
+                self.call(out, AtomicCmpxchg, &values)?
             }
-            Action::Update("xchg", value) if ty == Type::DOUBLE => {
-                let value = as_bits(out, value);
-                self.call(out, "xchg", &[value])?
-            }
-            Action::Update(name, value) if ty.is_int() || name == "xchg" => {
-                self.call(out, name, &[value])?
-            }
-            Action::Update("and" | "or" | "xor", _) => {
-                return Err(error.help(NO_SUCH_OPERATION).into());
-            }
-            Action::Update(name, value) => self.update_float(out, name, value, bits)?,
+            Action::Update(operation, value) => self.update(out, operation, value, bits)?,
         };
-        if is_beyond(RELEASE) {
-            out.synchronize("mem_fence", BOTH_FENCES)?;
+        if self.may_order_beyond(RELEASE) {
+            out.synchronize(Fence, BOTH_FENCES)?;
         }
         Ok(out.bitcast(old, ty))
     }
 
-    fn read(&self, out: &mut Emitter, bits: Type) -> Lowered<Value> {
-        let zero = out.editor.int(bits, 0);
-        self.call(out, "add", &[zero])
+    fn set_flag(&self, out: &mut Emitter, is_set: bool) -> Lowered<Value> {
+        let value = out.editor.int(Type::I32, is_set.into());
+        self.perform(out, Action::Update(AtomicExchange, value))
     }
 
-    fn update_float(
+    /// `place` holds the expected value, and gets the one that was found. Returns whether they agree.
+    fn compare_exchange(&self, out: &mut Emitter, place: Value, desired: Value) -> Lowered<Value> {
+        let ty = out.type_of(desired);
+        self.bits_of(ty)?;
+        let expected = out.load(ty, place);
+        let old = self.perform(out, Action::Swap { expected, desired })?;
+        let has_failed = differ(out, old, expected);
+        // On success the store changes nothing, but other work-items could see it happen.
+        let is_private = out.cx.target().spaces().has_generic()
+            && Space::of(out.type_of(place)) == Some(Space::Private);
+        if is_private {
+            out.store(old, place);
+        } else {
+            out.when(has_failed, |out| out.store(old, place));
+        }
+        Ok(out.binary_with(BinaryOp::Xor, has_failed, 1))
+    }
+
+    fn update(
         &self,
         out: &mut Emitter,
-        name: &str,
+        operation: Operation,
         value: Value,
         bits: Type,
     ) -> Lowered<Value> {
-        let first = self.read(out, bits)?;
+        match (operation, out.type_of(value)) {
+            (_, Type::I32 | Type::I64) | (AtomicExchange, Type::FLOAT) => {
+                self.call(out, operation, &[value])
+            }
+            (AtomicExchange, _) => {
+                let value = as_bits(out, value);
+                self.call(out, operation, &[value])
+            }
+            (AtomicAdd | AtomicSub | AtomicMin | AtomicMax, _) => {
+                self.update_float(out, operation, value, bits)
+            }
+            _ => Err(self.refuse(NO_SUCH_OPERATION)),
+        }
+    }
+
+    /// Tries again until no one else has changed the object in between.
+    fn update_float(
+        &self,
+        out: &mut Emitter,
+        operation: Operation,
+        value: Value,
+        bits: Type,
+    ) -> Lowered<Value> {
+        let first = self.add_zero(out, bits)?;
         let [last] = out.repeat([first], |out, [expected]| {
             let old = out.bitcast(expected, out.type_of(value));
-            let new = match name {
-                "add" => out.binary(BinaryOp::FAdd, old, value),
-                "sub" => out.binary(BinaryOp::FSub, old, value),
-                _ => out.extreme(name == "max", true, old, value),
+            let new = match operation {
+                AtomicAdd => out.binary(BinaryOp::FAdd, old, value),
+                AtomicSub => out.binary(BinaryOp::FSub, old, value),
+                _ => out.extreme(
+                    Extremum { is_max: operation == AtomicMax, is_signed: true },
+                    old,
+                    value,
+                ),
             };
             let new = out.bitcast(new, bits);
-            let found = self.call(out, "cmpxchg", &[expected, new])?;
+            let found = self.call(out, AtomicCmpxchg, &[expected, new])?;
             Ok(([found], differ(out, found, expected)))
         })?;
         Ok(last)
     }
 
-    /// Calls `atomic_NAME` or, for 64 bits, `atom_NAME`.
-    fn call(&self, out: &mut Emitter, name: &str, values: &[Value]) -> Lowered<Value> {
+    /// Reads the object with one of 1.2's atomics, and so writes it too.
+    fn add_zero(&self, out: &mut Emitter, bits: Type) -> Lowered<Value> {
+        let zero = out.editor.int(bits, 0);
+        self.call(out, AtomicAdd, &[zero])
+    }
+
+    /// Calls `atomic_*` or, for 64 bits, `atom_*`.
+    fn call(&self, out: &mut Emitter, operation: Operation, values: &[Value]) -> Lowered<Value> {
         let ty = out.type_of(values[0]);
-        let (family, code) = match (ty, self.is_signed) {
-            (Type::FLOAT, _) => ("atomic", "f"),
-            (Type::I32, true) => ("atomic", "i"),
-            (Type::I32, false) => ("atomic", "j"),
-            (_, true) => ("atom", "l"),
-            (_, false) => ("atom", "m"),
-        };
+        let element = Param::from(Element::of(ty, self.is_signed).expect("the type was checked"));
         let object = out.point_at(self.object, ty);
         let space = out.type_of(object).address_space().unwrap_or(0);
-        let mut params = vec![Param::Scalar(code); 1 + values.len()];
-        params[0] = Param::pointer(space, "V", Param::Scalar(code));
-        out.builtin(&format!("{family}_{name}"), &params, ty, &[&[object], values].concat())
+        let mut params = vec![Param::pointer(space, "V", element.clone())];
+        params.resize(1 + values.len(), element);
+        out.builtin(operation, &params, ty, &[&[object], values].concat())
     }
 }

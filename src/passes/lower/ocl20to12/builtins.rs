@@ -1,143 +1,162 @@
 //! What each call of a 2.0 builtin becomes.
 
-use super::super::calls::{Callee, wrong_signature};
-use super::emit::{Emitter, Lowered, Outcome};
+use super::super::calls::{Callee, Lowered, builtin_calls, wrong_signature};
+use super::emit::{Emitter, Outcome};
+use super::fence::Shortfall;
 use super::{advice, atomics, builtin_error, claims_version1, collectives, fence};
 use crate::builtins::ordering::{GLOBAL_FENCE, LOCAL_FENCE, WORK_GROUP};
-use crate::builtins::{Feature, Param, Space, base_name, demangle, mangle};
+use crate::builtins::{self, Builtin, Dialect, Element, Feature, Operation, Space};
+use crate::diagnostic::Diagnostic;
 use crate::ir::*;
-use crate::passes::spaces::{Reason, has_spir_spaces, intrinsic_for};
+use crate::passes::Context;
+use crate::passes::spaces::{Reason, intrinsic_for};
 
-/// `scratch` is there if the function has a collective.
-pub fn lower(
-    out: &mut Emitter,
-    name: &str,
-    feature: Feature,
-    scratch: Option<Value>,
-) -> Lowered<Outcome> {
-    let symbol = out.editor.callee(out.inst).map_or("", Symbol::as_str);
-    let (arguments, ty) = (out.arguments(), out.result_type());
+/// A function's calls of the builtins that 1.2 lacks.
+pub fn version2_calls(function: &Function, cx: &dyn Context) -> Vec<(InstId, Builtin)> {
+    builtin_calls(function, cx, |builtin| builtin.feature().is_some().then_some(builtin))
+}
+
+/// Replaces one of those. `scratch` is there if the function has a collective.
+pub fn lower(out: &mut Emitter, builtin: Builtin, scratch: Option<Value>) -> Lowered<Outcome> {
+    let Some(feature) = builtin.feature() else { return Ok(Outcome::Kept) };
+    let arguments = out.arguments();
     let types: Vec<Type> = arguments.iter().map(|&value| out.type_of(value)).collect();
+    let ty = out.result_type();
     let is_size = ty == out.size_type();
-    match (feature, &types[..]) {
+    let value = match (feature, &types[..]) {
         (Feature::Fence, _) if !types.iter().any(|ty| ty.is_pointer()) => {
-            fence::lower(out.editor, out.inst, out.cx).map(|()| Outcome::Kept)
+            fence::lower(out.editor, out.inst, out.cx)?;
+            return Ok(Outcome::Kept);
         }
-        (Feature::Atomics, _) => atomics::lower_call(out, symbol, name),
-        (Feature::Collectives, _) if let Some(scratch) = scratch => {
-            collectives::lower(out, symbol, name, scratch)
-        }
+        (Feature::Atomics, _) => return atomics::lower_call(out, builtin),
         (Feature::WorkGroupBarrier, [Type::I32] | [Type::I32, Type::I32]) if ty == Type::VOID => {
-            barrier(out, &arguments)
+            barrier(out, builtin, &arguments)?;
+            return Ok(Outcome::Removed);
         }
-        (Feature::EnqueuedLocalSize, [Type::I32]) if is_size => out
-            .builtin("get_local_size", &[Param::Scalar("j")], ty, &arguments)
-            .map(Outcome::Replaced),
-        (Feature::LinearIds, []) if is_size => linear_id(out, name).map(Outcome::Replaced),
+        (Feature::Collectives, _) if let Some(scratch) = scratch => {
+            collectives::lower(out, builtin, scratch)?
+        }
+        // Every group of a 1.2 launch has the size that was asked for.
+        (Feature::EnqueuedLocalSize, [Type::I32]) if is_size => {
+            out.query(Operation::LocalSize, arguments[0])?
+        }
+        (Feature::LinearIds, []) if is_size => linear_id(out, builtin.operation())?,
         (Feature::Ctz, &[operand]) if operand == ty && ty.scalar().is_int() => {
-            ctz(out, symbol, arguments[0]).map(Outcome::Replaced)
+            ctz(out, builtin, arguments[0])?
         }
         // Elsewhere, the pointer's type does not say where it points.
-        (Feature::GenericPointers, _) if !has_spir_spaces(out.cx.target()) => {
-            Err(Reason::Target.at(out.place()).into())
+        (Feature::GenericPointers, _) if !out.cx.target().spaces().has_generic() => {
+            return Err(Reason::Target.at(out.place()).into());
         }
-        (Feature::GenericPointers, &[pointer])
-            if let Some(space) = Space::of(pointer)
-                && (name == "get_fence") == (ty == Type::I32)
-                && (ty.is_pointer() || ty == Type::I32) =>
-        {
-            Ok(Outcome::Replaced(match Space::of(ty) {
-                Some(wanted) if wanted == space => out.bitcast(arguments[0], ty),
-                _ if ty.is_pointer() => out.editor.constant(Const::zero(ty)),
-                // Any valid flag will do for private memory.
-                _ => out
-                    .editor
-                    .int(ty, if space == Space::Local { LOCAL_FENCE } else { GLOBAL_FENCE } as i64),
-            }))
+        (Feature::GenericPointers, &[pointer]) if let Some(space) = Space::of(pointer) => {
+            match builtin.operation() {
+                Operation::GetFence if ty == Type::I32 => fence_flags(out, space),
+                Operation::GetFence => return Err(mistyped(out)),
+                _ if ty.is_pointer() => to_space(out, arguments[0], space),
+                _ => return Err(mistyped(out)),
+            }
         }
         (Feature::SubGroups | Feature::Pipes | Feature::DeviceEnqueue, _) => {
-            Err(builtin_error(name, out.place()).help(advice(feature)).into())
+            return Err(builtin_error(builtin.name(), out.place()).help(advice(feature)).into());
         }
-        _ => Err(wrong_signature(out.editor, out.inst, "the operands that OpenCL C gives it")),
-    }
+        _ => return Err(mistyped(out)),
+    };
+    Ok(Outcome::Replaced(value))
 }
 
-fn barrier(out: &mut Emitter, arguments: &[Value]) -> Lowered<Outcome> {
+pub fn mistyped(out: &Emitter) -> Box<Diagnostic> {
+    wrong_signature(out.editor, out.inst, "the operands that OpenCL C gives it")
+}
+
+/// `work_group_barrier(flags, scope)` => `barrier(flags)`
+fn barrier(out: &mut Emitter, builtin: Builtin, arguments: &[Value]) -> Lowered<()> {
+    let flags = arguments[0];
     let scope = arguments.get(1).map_or(Some(WORK_GROUP), |&scope| out.editor.as_int(scope));
-    if let Some(help) = fence::objection(out.editor.as_int(arguments[0]), None, scope, out.cx) {
-        // A barrier has no order to weaken.
-        let help = help.replace("`memory_order_relaxed` or ", "");
-        return Err(builtin_error("work_group_barrier", out.place()).help(help).into());
+    if let Some(shortfall) = Shortfall::of(out.editor.as_int(flags), None, scope, out.cx) {
+        let error = builtin_error(builtin.name(), out.place());
+        return Err(error.help(shortfall.advice_for_barrier()).into());
     }
-    out.builtin("barrier", &[Param::Scalar("j")], Type::VOID, &arguments[..1])?;
-    Ok(Outcome::Removed)
+    out.builtin(Operation::Barrier, &[Element::UInt.into()], Type::VOID, &[flags])?;
+    Ok(())
 }
 
-fn linear_id(out: &mut Emitter, name: &str) -> Lowered<Value> {
-    if name == "get_local_linear_id" {
-        let (ids, sizes) = (out.query("get_local_id")?, out.query("get_local_size")?);
+fn linear_id(out: &mut Emitter, operation: Operation) -> Lowered<Value> {
+    if operation == Operation::LocalLinearId {
+        let ids = out.query_all(Operation::LocalId)?;
+        let sizes = out.query_all(Operation::LocalSize)?;
         return Ok(out.linear(&ids, sizes));
     }
-    let (ids, offsets) = (out.query("get_global_id")?, out.query("get_global_offset")?);
+    let ids = out.query_all(Operation::GlobalId)?;
+    let offsets = out.query_all(Operation::GlobalOffset)?;
     let position = [0, 1, 2].map(|d| out.binary(BinaryOp::Sub, ids[d], offsets[d]));
-    let sizes = out.query("get_global_size")?;
+    let sizes = out.query_all(Operation::GlobalSize)?;
     Ok(out.linear(&position, sizes))
 }
 
-fn ctz(out: &mut Emitter, symbol: &str, value: Value) -> Lowered<Value> {
-    let Some((_, params)) = demangle(symbol) else {
-        return Err(wrong_signature(out.editor, out.inst, "an integer or a vector of them"));
-    };
-    let (clear, below) =
-        (out.binary_with(BinaryOp::Xor, value, -1), out.binary_with(BinaryOp::Sub, value, 1));
+/// `ctz(x)` => `popcount(~x & (x - 1))`
+fn ctz(out: &mut Emitter, builtin: Builtin, x: Value) -> Lowered<Value> {
+    let clear = out.binary_with(BinaryOp::Xor, x, -1);
+    let below = out.binary_with(BinaryOp::Sub, x, 1);
     let trailing = out.binary(BinaryOp::And, clear, below);
+    let name = Operation::Popcount.opencl_symbol(builtin.params()).expect("it has ctz's overloads");
     let wanted = declaration_like(out);
-    out.call(&mangle("popcount", &params), &wanted, &[trailing])
+    out.call(name, &wanted, &[trailing])
+}
+
+/// `get_fence` of a pointer into this space. Any valid flag will do for private memory.
+fn fence_flags(out: &mut Emitter, space: Space) -> Value {
+    let flags = if space == Space::Local { LOCAL_FENCE } else { GLOBAL_FENCE };
+    out.editor.int(Type::I32, flags as i64)
+}
+
+/// `to_global` and its kin: the pointer if it is into the result's space, and otherwise null.
+fn to_space(out: &mut Emitter, pointer: Value, space: Space) -> Value {
+    let ty = out.result_type();
+    if Space::of(ty) == Some(space) {
+        out.bitcast(pointer, ty)
+    } else {
+        out.editor.constant(Const::zero(ty))
+    }
 }
 
 /// A signature with the types of the call, and the attributes that its callee is declared with.
 fn declaration_like(out: &Emitter) -> SignatureData {
     let call = out.editor[out.inst].op.signature().expect("the instruction is a call");
-    let declared = out.editor.callee(out.inst).and_then(|name| out.cx.header(name));
-    let declared =
-        declared.map(|it| it.signature).filter(|it| it.params().len() == call.params().len());
+    let declared = declared_signature(out).filter(|it| it.params().len() == call.params().len());
     let mut data =
         SignatureData { ty: call.ty, bundles: Vec::new(), ..declared.unwrap_or(call).data() };
     data.param_attributes.truncate(call.params().len());
     data
 }
 
+fn declared_signature(out: &Emitter) -> Option<Signature> {
+    Some(out.cx.header(out.editor.callee(out.inst)?)?.signature)
+}
+
 /// Makes a call name the overload for the spaces that its pointers now have.
 pub fn choose_overload(out: &mut Emitter) -> Lowered<Outcome> {
-    let symbol = out.editor.callee(out.inst).map_or("", Symbol::as_str);
+    let Some(old) = out.editor.callee(out.inst) else { return Ok(Outcome::Kept) };
     let wanted = declaration_like(out);
-    let name = match demangle(symbol).filter(|it| it.1.len() == wanted.params().len()) {
-        Some((name, mut params)) => {
-            for (param, ty) in params.iter_mut().zip(wanted.params()) {
-                ty.address_space().into_iter().for_each(|space| param.set_space(space));
-            }
-            let events = wanted.params().last().and_then(|&ty| Space::of(ty));
-            if name == "wait_group_events" && events != Some(Space::Private) {
-                return Err(builtin_error(name, out.place())
-                    .help("keep the events in a private variable")
-                    .into());
-            }
-            if name == "wait_group_events" && claims_version1(out.cx.target()) {
-                keep_overload(out);
-                return Ok(Outcome::Kept);
-            }
-            mangle(name, &params)
+    if old.operation() == Some(Operation::WaitGroupEvents) {
+        require_private_events(out, &wanted)?;
+        if claims_version1(out.cx.target()) {
+            keep_overload(out);
+            return Ok(Outcome::Kept);
         }
-        None if symbol.starts_with("llvm.") => intrinsic_for(symbol, wanted.params()),
-        None => {
-            let error = builtin_error(base_name(symbol), out.place());
-            return Err(error
-                .note("this overload takes a generic pointer")
-                .help("give the pointer a named address space")
-                .into());
+    }
+    let new = match old.builtin() {
+        Some(builtin) if builtin.dialect() == Dialect::Llvm => {
+            Some(Symbol::new(&intrinsic_for(old.as_str(), wanted.params())))
         }
+        builtin => builtin.and_then(|builtin| builtin.symbol_in_spaces(wanted.params())),
     };
-    let callee = Callee::declare(out.editor, out.cx, &name, &wanted, out.place())?;
+    let Some(new) = new else {
+        let error = builtin_error(&builtins::source_name(old), out.place())
+            .note("this overload takes a generic pointer")
+            .help("give the pointer a named address space");
+        return Err(error.into());
+    };
+    let callee = Callee::declare(out.editor, out.cx, new, &wanted, out.place())?;
     out.editor.operands_mut(out.inst)[0] = callee.address;
     if let Op::Call(signature) = &mut out.editor[out.inst].op {
         *signature =
@@ -146,15 +165,27 @@ pub fn choose_overload(out: &mut Emitter) -> Lowered<Outcome> {
     Ok(Outcome::Kept)
 }
 
+/// The `wait_group_events` of 1.2 has no other overload.
+fn require_private_events(out: &Emitter, call: &SignatureData) -> Lowered<()> {
+    if call.params().last().and_then(|&ty| Space::of(ty)) == Some(Space::Private) {
+        return Ok(());
+    }
+    let error = builtin_error("wait_group_events", out.place());
+    Err(error.help("keep the events in a private variable").into())
+}
+
 /// clang 14 and 15 pass `wait_group_events` a generic pointer even for 1.2, and so the libraries
 /// that go with them expect one.
 fn keep_overload(out: &mut Emitter) {
-    let declared = out.editor.callee(out.inst).and_then(|name| out.cx.header(name));
-    let (Some(declared), Op::Call(call)) = (declared, out.editor[out.inst].op) else { return };
-    let params = out.arguments().into_iter().zip(declared.signature.params());
-    for ((argument, &ty), index) in params.zip(1..).filter(|entry| entry.0.1.is_pointer()) {
-        out.editor.operands_mut(out.inst)[index] = out.cast(CastOp::AddrSpaceCast, argument, ty);
+    let Some(declared) = declared_signature(out) else { return };
+    let Op::Call(call) = out.editor[out.inst].op else { return };
+    for (position, (argument, &ty)) in
+        out.arguments().into_iter().zip(declared.params()).enumerate()
+    {
+        if ty.is_pointer() {
+            let generic = out.cast(CastOp::AddrSpaceCast, argument, ty);
+            out.editor.set_argument(out.inst, position, generic);
+        }
     }
-    out.editor[out.inst].op =
-        Op::Call(SignatureData { ty: declared.signature.ty, ..call.data() }.intern());
+    out.editor[out.inst].op = Op::Call(SignatureData { ty: declared.ty, ..call.data() }.intern());
 }

@@ -2,12 +2,14 @@
 //!
 //! A group of any size is cut into at most [`SLOTS`] runs of neighbours. The members of a run take
 //! turns to fold their values into its slot, and then each work-item folds the slots that it needs.
+//! Every loop runs as often in all work-items, and no barrier stands under a test of an id. So all
+//! work-items reach each barrier, provided that they all reached the collective.
 
-use super::super::calls::wrong_signature;
-use super::builtin_error;
-use super::emit::{Emitter, Lowered, Outcome, is_signed};
+use super::super::calls::{Lowered, wrong_signature};
+use super::emit::{Emitter, Extremum};
 use crate::builtins::ordering::LOCAL_FENCE;
-use crate::builtins::{Param, Space, demangle};
+use crate::builtins::{Builtin, Element, Extent, Operation, Space};
+use crate::ir::fold::Format;
 use crate::ir::*;
 
 /// A group of 1024 then has as many turns as slots.
@@ -47,197 +49,210 @@ pub fn scratch_variable(kernel: Symbol, target: &Target) -> (Variable, Const) {
     (variable, start)
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Extent {
-    Group,
-    Inclusive,
-    Exclusive,
+/// The value that stands for a call of a `work_group_*` function.
+pub fn lower(out: &mut Emitter, builtin: Builtin, scratch: Value) -> Lowered<Value> {
+    let arguments = out.arguments();
+    let ty = out.result_type();
+    let is_own_type = builtin.element().map(Element::ty) == Some(ty);
+    let mistyped = |out: &Emitter, expected| Err(wrong_signature(out.editor, out.inst, expected));
+    let (mut value, ids) = match arguments.split_first() {
+        Some((&value, ids)) if is_own_type && out.type_of(value) == ty => (value, ids),
+        _ => return mistyped(out, "a number, and returns its type"),
+    };
+    if builtin.operation() == Operation::GroupBroadcast {
+        let are_sizes = ids.iter().all(|&id| out.type_of(id) == out.size_type());
+        if !are_sizes || !(1..=3).contains(&ids.len()) {
+            return mistyped(out, "a number and up to three ids");
+        }
+        return broadcast(out, value, ids, scratch);
+    }
+    let Some(operator) = Operator::of(builtin, ty).filter(|_| ids.is_empty()) else {
+        return mistyped(out, "a number, and returns its type");
+    };
+    if let Operator::Logical(_) = operator {
+        let truth = out.is_nonzero(value);
+        value = out.cast(CastOp::ZExt, truth, ty);
+    }
+    let extent = builtin.extent().unwrap_or(Extent::Reduce);
+    let identity = out.editor.constant(operator.identity(extent, ty));
+    Scan { operator, identity, extent, scratch }.emit(out, value)
 }
 
+/// How a collective combines two values.
 #[derive(Clone, Copy)]
 enum Operator {
     Binary(BinaryOp),
-    Extreme { is_max: bool, is_signed: bool },
+    /// On values that have been made 0 or 1.
+    Logical(BinaryOp),
+    Extreme(Extremum),
 }
 
-pub fn lower(out: &mut Emitter, symbol: &str, name: &str, scratch: Value) -> Lowered<Outcome> {
-    let (arguments, ty) = (out.arguments(), out.result_type());
-    let operation = name.trim_start_matches("work_group_");
-    let is_number = ty.scalar().is_int() || ty.scalar().is_float();
-    let mismatch =
-        |out: &Emitter| wrong_signature(out.editor, out.inst, "a number, and returns its type");
-    let Some((&value, ids)) =
-        arguments.split_first().filter(|it| is_number && out.type_of(*it.0) == ty)
-    else {
-        return Err(mismatch(out));
-    };
-    if operation == "broadcast" {
-        let fits = ty.primitive_bits().is_some_and(|bits| bits <= SLOTS as u64 * 64);
-        if !fits
-            || !(1..=3).contains(&ids.len())
-            || ids.iter().any(|&id| out.type_of(id) != out.size_type())
-        {
-            return Err(wrong_signature(out.editor, out.inst, "a number and up to three ids"));
-        }
-        return broadcast(out, value, ids, scratch).map(Outcome::Replaced);
+impl Operator {
+    fn of(builtin: Builtin, ty: Type) -> Option<Operator> {
+        use Operation::*;
+        let is_signed = builtin.element().is_some_and(Element::is_signed);
+        Some(match builtin.operation() {
+            GroupAdd if ty.is_float() => Operator::Binary(BinaryOp::FAdd),
+            GroupMul if ty.is_float() => Operator::Binary(BinaryOp::FMul),
+            GroupAdd => Operator::Binary(BinaryOp::Add),
+            GroupMul => Operator::Binary(BinaryOp::Mul),
+            GroupAnd => Operator::Binary(BinaryOp::And),
+            GroupOr => Operator::Binary(BinaryOp::Or),
+            GroupXor => Operator::Binary(BinaryOp::Xor),
+            GroupAll | GroupLogicalAnd => Operator::Logical(BinaryOp::And),
+            GroupAny | GroupLogicalOr => Operator::Logical(BinaryOp::Or),
+            GroupLogicalXor => Operator::Logical(BinaryOp::Xor),
+            GroupMin => Operator::Extreme(Extremum { is_max: false, is_signed }),
+            GroupMax => Operator::Extreme(Extremum { is_max: true, is_signed }),
+            _ => return None,
+        })
     }
-    if !ids.is_empty() || ty.is_vector() || ty.primitive_bits() > Some(64) {
-        return Err(mismatch(out));
+
+    fn apply(self, out: &mut Emitter, left: Value, right: Value) -> Value {
+        match self {
+            Operator::Binary(op) | Operator::Logical(op) => out.binary(op, left, right),
+            Operator::Extreme(which) => out.extreme(which, left, right),
+        }
     }
-    let signed =
-        demangle(symbol).and_then(|it| it.1.first().and_then(Param::scalar)).is_some_and(is_signed);
-    let Some((extent, operator, is_logical)) = parse(operation, ty, signed) else {
-        let help = "combine the values in a `local` array, between barriers";
-        return Err(builtin_error(name, out.place()).help(help).into());
-    };
-    let value = match is_logical {
-        true => {
-            let truth = out.is_nonzero(value);
-            out.cast(CastOp::ZExt, truth, ty)
-        }
-        false => value,
-    };
-    let identity = if is_logical && matches!(operator, Operator::Binary(BinaryOp::And)) {
-        Const::int(ty, 1)
-    } else {
-        identity(operator, extent, ty)
-    };
-    let identity = out.editor.constant(identity);
-    scan(out, value, Fold { operator, identity, extent }, scratch).map(Outcome::Replaced)
-}
 
-/// What a collective computes, and whether its operand is a truth value.
-fn parse(operation: &str, ty: Type, is_signed: bool) -> Option<(Extent, Operator, bool)> {
-    let extents = [
-        ("reduce_", Extent::Group),
-        ("scan_inclusive_", Extent::Inclusive),
-        ("scan_exclusive_", Extent::Exclusive),
-    ];
-    let (extent, operator) = match operation {
-        "all" => (Extent::Group, "logical_and"),
-        "any" => (Extent::Group, "logical_or"),
-        _ => extents.into_iter().find_map(|it| Some((it.1, operation.strip_prefix(it.0)?)))?,
-    };
-    let plain = operator.trim_start_matches("logical_");
-    let result = match (plain, ty.is_int()) {
-        ("min" | "max", _) => Operator::Extreme { is_max: plain == "max", is_signed },
-        ("add", false) => Operator::Binary(BinaryOp::FAdd),
-        ("mul", false) => Operator::Binary(BinaryOp::FMul),
-        ("add" | "mul" | "and" | "or" | "xor", true) => {
-            Operator::Binary(BinaryOp::from_keyword(plain.as_bytes())?)
+    /// What combining no values gives.
+    fn identity(self, extent: Extent, ty: Type) -> Const {
+        if let Some(format) = Format::of(ty) {
+            return Const::float(ty, self.float_identity(extent, format));
         }
-        _ => return None,
-    };
-    (plain == operator || ty.is_int()).then_some((extent, result, plain != operator))
-}
+        let greatest_signed = (low_bits(ty.int_width().unwrap_or(64)) >> 1) as i64;
+        let value = match self {
+            Operator::Extreme(Extremum { is_max: true, is_signed: true }) => !greatest_signed,
+            Operator::Extreme(Extremum { is_max: false, is_signed: true }) => greatest_signed,
+            Operator::Extreme(Extremum { is_max: false, .. }) | Operator::Binary(BinaryOp::And) => {
+                -1
+            }
+            Operator::Binary(BinaryOp::Mul) | Operator::Logical(BinaryOp::And) => 1,
+            _ => 0,
+        };
+        Const::int(ty, value)
+    }
 
-fn identity(operator: Operator, extent: Extent, ty: Type) -> Const {
-    let top_bit = 1u64 << (ty.primitive_bits().unwrap_or(64) - 1);
-    let fraction_bits = match ty {
-        Type::HALF => 10,
-        Type::BFLOAT => 7,
-        Type::FLOAT => 23,
-        _ => 52,
-    };
-    let infinity = (top_bit - 1) >> fraction_bits << fraction_bits;
-    match operator {
-        Operator::Extreme { is_max, .. } if ty.is_float() => {
-            Const::float(ty, if is_max { top_bit | infinity } else { infinity })
+    fn float_identity(self, extent: Extent, format: Format) -> u64 {
+        let infinity = format.sign() - (1 << (format.precision - 1));
+        match self {
+            Operator::Extreme(Extremum { is_max: true, .. }) => format.sign() | infinity,
+            Operator::Extreme(_) => infinity,
+            Operator::Binary(BinaryOp::FMul) => format.one(),
+            // Only -0 leaves every number as it is, but the first of an exclusive scan is +0.
+            _ if extent == Extent::ExclusiveScan => 0,
+            _ => format.sign(),
         }
-        Operator::Extreme { is_max, is_signed: true } => {
-            Const::int(ty, (top_bit - u64::from(!is_max)) as i64)
-        }
-        Operator::Extreme { is_max: false, .. } | Operator::Binary(BinaryOp::And) => {
-            Const::int(ty, -1)
-        }
-        Operator::Binary(BinaryOp::Mul) => Const::int(ty, 1),
-        Operator::Binary(BinaryOp::FMul) => Const::float(ty, infinity >> 1 & infinity),
-        // Only -0 leaves every number as it is, but the first of an exclusive scan is +0.
-        Operator::Binary(BinaryOp::FAdd) if extent != Extent::Exclusive => {
-            Const::float(ty, top_bit)
-        }
-        _ => Const::zero(ty),
     }
 }
 
-#[derive(Clone, Copy)]
-struct Fold {
+/// A work-item's place among the runs.
+struct Runs {
+    /// The index of its own run, and of the last.
+    own: Value,
+    last: Value,
+    /// Its position within its run, and the last position in any.
+    own_turn: Value,
+    last_turn: Value,
+}
+
+impl Runs {
+    fn emit(out: &mut Emitter) -> Lowered<Runs> {
+        use BinaryOp::*;
+        let ids = out.query_all(Operation::LocalId)?;
+        let sizes = out.query_all(Operation::LocalSize)?;
+        let id = out.linear(&ids, sizes);
+        let area = out.binary(Mul, sizes[0], sizes[1]);
+        let count = out.binary(Mul, area, sizes[2]);
+        let last_id = out.binary_with(Sub, count, 1);
+        let last_turn = out.binary_with(UDiv, last_id, SLOTS);
+        let length = out.binary_with(Add, last_turn, 1);
+        let own = out.binary(UDiv, id, length);
+        let own_turn = out.binary(URem, id, length);
+        let last = out.binary(UDiv, last_id, length);
+        Ok(Runs { own, last, own_turn, last_turn })
+    }
+}
+
+/// A reduction or a scan.
+struct Scan {
     operator: Operator,
     identity: Value,
     extent: Extent,
+    scratch: Value,
 }
 
-impl Fold {
-    fn apply(self, out: &mut Emitter, left: Value, right: Value) -> Value {
-        match self.operator {
-            Operator::Binary(op) => out.binary(op, left, right),
-            Operator::Extreme { is_max, is_signed } => out.extreme(is_max, is_signed, left, right),
+impl Scan {
+    fn emit(&self, out: &mut Emitter, value: Value) -> Lowered<Value> {
+        let runs = Runs::emit(out)?;
+        let within_run = self.fill_slots(out, &runs, value)?;
+        let of_runs = self.combine_slots(out, &runs)?;
+        // The next collective must not write a slot that someone has yet to read.
+        out.synchronize(Operation::Barrier, LOCAL_FENCE)?;
+        if self.extent == Extent::Reduce {
+            return Ok(of_runs);
         }
+        let before = self.operator.apply(out, of_runs, within_run);
+        if self.extent == Extent::ExclusiveScan {
+            return Ok(before);
+        }
+        Ok(self.operator.apply(out, before, value))
+    }
+
+    /// Lets the members of each run add their values to its slot, one in each turn. Returns what the
+    /// earlier members of this work-item's run come to.
+    fn fill_slots(&self, out: &mut Emitter, runs: &Runs, value: Value) -> Lowered<Value> {
+        let zero = out.int(runs.own, 0);
+        let slot = self.slot(out, runs.own);
+        let [_, earlier] = out.repeat([zero, self.identity], |out, [turn, earlier]| {
+            let is_due = out.icmp(IntPredicate::Eq, turn, runs.own_turn);
+            let earlier = out.value_when(is_due, earlier, |out| {
+                let has_earlier = out.is_nonzero(turn);
+                let stored = out.load(out.type_of(value), slot);
+                let earlier = out.select(has_earlier, stored, self.identity);
+                let with_own = self.operator.apply(out, earlier, value);
+                out.store(with_own, slot);
+                earlier
+            });
+            out.synchronize(Operation::Barrier, LOCAL_FENCE)?;
+            let next_turn = out.binary_with(BinaryOp::Add, turn, 1);
+            Ok(([next_turn, earlier], out.icmp(IntPredicate::Ult, turn, runs.last_turn)))
+        })?;
+        Ok(earlier)
+    }
+
+    /// What all runs come to or, for a scan, those before this work-item's.
+    fn combine_slots(&self, out: &mut Emitter, runs: &Runs) -> Lowered<Value> {
+        let zero = out.int(runs.own, 0);
+        let [_, total] = out.repeat([zero, self.identity], |out, [run, total]| {
+            let slot = self.slot(out, run);
+            let stored = out.load(out.type_of(total), slot);
+            let mut more = self.operator.apply(out, total, stored);
+            if self.extent != Extent::Reduce {
+                let is_earlier = out.icmp(IntPredicate::Ult, run, runs.own);
+                more = out.select(is_earlier, more, total);
+            }
+            let next_run = out.binary_with(BinaryOp::Add, run, 1);
+            Ok(([next_run, more], out.icmp(IntPredicate::Ult, run, runs.last)))
+        })?;
+        Ok(total)
+    }
+
+    fn slot(&self, out: &mut Emitter, run: Value) -> Value {
+        out.emit(Op::Gep(Type::I64), out.type_of(self.scratch), &[self.scratch, run])
     }
 }
 
-fn slot(out: &mut Emitter, scratch: Value, index: Value) -> Value {
-    out.emit(Op::Gep(Type::I64), out.type_of(scratch), &[scratch, index])
-}
-
-/// Every loop runs as often in all work-items, so they all reach each barrier.
-fn scan(out: &mut Emitter, value: Value, fold: Fold, scratch: Value) -> Lowered<Value> {
-    use {BinaryOp::*, IntPredicate::*};
-    let ty = out.type_of(value);
-    let (ids, sizes) = (out.query("get_local_id")?, out.query("get_local_size")?);
-    let id = out.linear(&ids, sizes);
-    let area = out.binary(Mul, sizes[0], sizes[1]);
-    let count = out.binary(Mul, area, sizes[2]);
-    let last_id = out.binary_with(Sub, count, 1);
-    let last_turn = out.binary_with(UDiv, last_id, SLOTS);
-    let turns = out.binary_with(Add, last_turn, 1);
-    let (run, own_turn) = (out.binary(UDiv, id, turns), out.binary(URem, id, turns));
-    let (last_run, zero) = (out.binary(UDiv, last_id, turns), out.int(id, 0));
-    let own_slot = slot(out, scratch, run);
-
-    // What the earlier members of this run come to.
-    let [_, within] = out.repeat([zero, fold.identity], |out, [turn, within]| {
-        let is_due = out.icmp(Eq, turn, own_turn);
-        let within = out.when(is_due, |out| {
-            let (has_earlier, stored) = (out.is_nonzero(turn), out.load(ty, own_slot));
-            let earlier = out.select(has_earlier, stored, fold.identity);
-            let with_own = fold.apply(out, earlier, value);
-            out.store(with_own, own_slot);
-            Some((earlier, within))
-        });
-        out.synchronize("barrier", LOCAL_FENCE)?;
-        let next = [out.binary_with(Add, turn, 1), within.expect("the branch makes a value")];
-        Ok((next, out.icmp(Ult, turn, last_turn)))
-    })?;
-    let [_, total] = out.repeat([zero, fold.identity], |out, [index, total]| {
-        let address = slot(out, scratch, index);
-        let stored = out.load(ty, address);
-        let mut more = fold.apply(out, total, stored);
-        if fold.extent != Extent::Group {
-            let is_earlier = out.icmp(Ult, index, run);
-            more = out.select(is_earlier, more, total);
-        }
-        Ok(([out.binary_with(Add, index, 1), more], out.icmp(Ult, index, last_run)))
-    })?;
-    // The next collective must not write a slot that someone has yet to read.
-    out.synchronize("barrier", LOCAL_FENCE)?;
-    if fold.extent == Extent::Group {
-        return Ok(total);
-    }
-    let before = fold.apply(out, total, within);
-    Ok(if fold.extent == Extent::Inclusive { fold.apply(out, before, value) } else { before })
-}
-
+/// The work-item at `source` stores its value, and all load it.
 fn broadcast(out: &mut Emitter, value: Value, source: &[Value], scratch: Value) -> Lowered<Value> {
-    let (ids, sizes) = (out.query("get_local_id")?, out.query("get_local_size")?);
-    let (id, source) = (out.linear(&ids, sizes), out.linear(source, sizes));
+    let ids = out.query_all(Operation::LocalId)?;
+    let sizes = out.query_all(Operation::LocalSize)?;
+    let id = out.linear(&ids, sizes);
+    let source = out.linear(source, sizes);
     let is_source = out.icmp(IntPredicate::Eq, id, source);
-    out.when(is_source, |out| {
-        out.store(value, scratch);
-        None
-    });
-    out.synchronize("barrier", LOCAL_FENCE)?;
+    out.when(is_source, |out| out.store(value, scratch));
+    out.synchronize(Operation::Barrier, LOCAL_FENCE)?;
     let result = out.load(out.type_of(value), scratch);
-    out.synchronize("barrier", LOCAL_FENCE)?;
+    out.synchronize(Operation::Barrier, LOCAL_FENCE)?;
     Ok(result)
 }

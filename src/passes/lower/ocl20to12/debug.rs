@@ -30,8 +30,13 @@ pub struct Duplicator<'a> {
 
 impl<'a> Duplicator<'a> {
     pub fn new(metadata: &'a Metadata) -> Duplicator<'a> {
-        let (added, numbers, pending) = Default::default();
-        Duplicator { metadata, added, next_number: 0, numbers, pending }
+        Duplicator {
+            metadata,
+            added: Vec::new(),
+            next_number: 0,
+            numbers: FxHashMap::default(),
+            pending: Vec::new(),
+        }
     }
 
     /// A binding that shares no scope, variable or location with `original`.
@@ -41,21 +46,29 @@ impl<'a> Duplicator<'a> {
             self.reserve(subprogram);
         }
         let mut binding = original.clone();
+        for md in binding.slots.iter_mut().chain(&mut binding.subprogram) {
+            *md = self.copy(md);
+        }
         // Sorted, so that the numbers do not depend on the order of a hash map.
-        let mut inline: Vec<_> = binding.inline_locations.iter_mut().collect();
-        inline.sort_by_key(|entry| *entry.0);
-        let nodes = binding.slots.iter_mut().chain(&mut binding.subprogram);
-        nodes.chain(inline.into_iter().map(|entry| entry.1)).for_each(|md| *md = self.copy(md));
-        binding.locations.iter_mut().flatten().for_each(|number| *number = self.number(*number));
+        let mut inline_locations: Vec<_> = binding.inline_locations.iter_mut().collect();
+        inline_locations.sort_by_key(|&(&key, _)| key);
+        for (_, md) in inline_locations {
+            *md = self.copy(md);
+        }
+        for number in binding.locations.iter_mut().flatten() {
+            *number = self.number(*number);
+        }
         while let Some(old) = self.pending.pop() {
             if let Some(at) = self.metadata.position(old) {
-                let node = self.copy_node(&self.metadata.nodes[at].1);
-                self.added.push((self.numbers[&old], node));
+                let (_, node) = &self.metadata.nodes[at];
+                let copy = self.copy_node(node);
+                self.added.push((self.numbers[&old], copy));
             }
         }
         binding
     }
 
+    /// Gives the copy of a node the next free number. It is made later, as nodes may form cycles.
     fn reserve(&mut self, old: u32) -> u32 {
         while self.metadata.position(self.next_number).is_some() {
             self.next_number += 1;
@@ -66,9 +79,10 @@ impl<'a> Duplicator<'a> {
         self.next_number - 1
     }
 
+    /// What the copy of the function calls the node `old`: a copy of it, or the node itself if shared.
     fn number(&mut self, old: u32) -> u32 {
         let is_owned = |at: usize| {
-            let node = &self.metadata.nodes[at].1;
+            let (_, node) = &self.metadata.nodes[at];
             node.kind == NodeKind::Tuple && self.metadata.contents[at].is_none()
                 || OWNED.iter().any(|kind| node.is(kind))
         };
@@ -98,7 +112,7 @@ impl<'a> Duplicator<'a> {
         }
         let old = self.metadata.nodes.iter().cloned().zip(self.metadata.contents.iter().cloned());
         let mut all: Vec<_> = old.chain(self.added.into_iter().map(|node| (node, None))).collect();
-        all.sort_by_key(|entry| entry.0.0);
+        all.sort_by_key(|&((number, _), _)| number);
         let (nodes, contents): (Vec<_>, Vec<_>) = all.into_iter().unzip();
         Metadata {
             nodes: Arc::new(nodes),
@@ -111,20 +125,22 @@ impl<'a> Duplicator<'a> {
 /// Leaves open where generic pointers point, which differs between the copies that share a type,
 /// and says that program-scope variables lie in constant memory.
 pub fn restate_spaces(metadata: &mut Metadata) {
-    let changes = metadata.nodes.iter().enumerate().filter_map(|(at, (_, node))| {
-        Some((at, without_generic_space(node).or_else(|| in_constant_memory(node))?))
-    });
-    for (at, node) in changes.collect::<Vec<_>>() {
-        Arc::make_mut(&mut metadata.nodes)[at].1 = node;
+    for at in 0..metadata.nodes.len() {
+        let (number, node) = &metadata.nodes[at];
+        if let Some(restated) = without_generic_space(node).or_else(|| in_constant_memory(node)) {
+            let entry = (*number, restated);
+            Arc::make_mut(&mut metadata.nodes)[at] = entry;
+        }
     }
 }
 
 fn without_generic_space(node: &MdNode) -> Option<MdNode> {
     const FIELD: &str = "dwarfAddressSpace";
-    (node.is("DIDerivedType") && node.field(FIELD)?.as_int()? == i64::from(GENERIC_SPACE))
-        .then_some(())?;
+    if !node.is("DIDerivedType") || node.field(FIELD)?.as_int()? != i64::from(GENERIC_SPACE) {
+        return None;
+    }
     let fields = node.fields().iter().copied().zip(node.operands().iter().cloned());
-    let (fields, operands): (Vec<_>, Vec<_>) = fields.filter(|field| field.0 != FIELD).unzip();
+    let (fields, operands): (Vec<_>, Vec<_>) = fields.filter(|(name, _)| *name != FIELD).unzip();
     Some(MdNode::new(node.kind, node.distinct, fields.into(), operands.into()))
 }
 
@@ -134,7 +150,9 @@ fn in_constant_memory(node: &MdNode) -> Option<MdNode> {
         let [push, swap, follow] = ["DW_OP_constu", "DW_OP_swap", "DW_OP_xderef"].map(Md::word);
         Md::expression([push, Md::Int(space as _), swap, follow])
     };
-    node.is("DIGlobalVariableExpression").then_some(())?;
+    if !node.is("DIGlobalVariableExpression") {
+        return None;
+    }
     let at = node.operands().iter().position(|md| *md == in_space(Space::Global))?;
     let mut operands: Box<[Md]> = node.operands().into();
     operands[at] = in_space(Space::Constant);

@@ -1,15 +1,14 @@
 //! Writing the code that stands for a builtin, which may have branches and loops.
+//!
+//! A [`Builder`] cannot split the block that it writes in. So the [`Emitter`] takes each block
+//! apart, and appends to one new block after another.
 
-use super::super::calls::{Callee, signature};
-use crate::builtins::{Param, mangle};
-use crate::diagnostic::{Diagnostic, Place};
+use super::super::calls::{Callee, Lowered, signature};
+use crate::builtins::{Builtin, Element, Operation, Param};
+use crate::diagnostic::Place;
 use crate::ir::*;
 use crate::passes::Context;
-use crate::passes::spaces::has_spir_spaces;
 
-pub type Lowered<T> = Result<T, Box<Diagnostic>>;
-
-/// Appends to one block after another.
 pub struct Emitter<'a> {
     pub editor: &'a mut Editor,
     pub cx: &'a dyn Context,
@@ -26,6 +25,14 @@ pub enum Outcome {
     Replaced(Value),
 }
 
+/// `min` or `max`.
+#[derive(Clone, Copy)]
+pub struct Extremum {
+    pub is_max: bool,
+    /// Matters only to integers.
+    pub is_signed: bool,
+}
+
 /// Lets `expand` write code in the place of each instruction. Returns the order of the blocks.
 pub fn expand_all(
     editor: &mut Editor,
@@ -34,27 +41,23 @@ pub fn expand_all(
 ) -> Vec<BlockId> {
     let blocks = editor.block_ids();
     let phis: Vec<InstId> = editor.block_ids().flat_map(|block| editor.phis(block)).collect();
+    // The block that has each original block's terminator in the end.
+    let mut ends = editor.block_map(BlockId::NOWHERE);
     let mut emitter = Emitter { editor, cx, inst: InstId(0), order: Vec::new() };
-    let mut ends = Vec::new();
     for block in blocks {
         emitter.order.push(block);
-        for inst in std::mem::take(&mut emitter.editor[block].insts) {
+        for inst in emitter.editor.take_insts(block) {
             emitter.inst = inst;
             match expand(&mut emitter) {
-                Outcome::Kept => {
-                    let block = emitter.block();
-                    emitter.editor[block].insts.push(inst);
-                }
+                Outcome::Kept => emitter.editor.place_at_end(emitter.block(), inst),
                 Outcome::Removed => emitter.editor.remove(inst),
                 Outcome::Replaced(value) => emitter.editor.replace(inst, value),
             }
         }
-        ends.push(emitter.block());
+        ends[block] = emitter.block();
     }
     for phi in phis {
-        for source in emitter.editor.operands_mut(phi).iter_mut().skip(1).step_by(2) {
-            *source = source.as_block().map_or(*source, |block| ends[block.index()].into());
-        }
+        emitter.editor.map_blocks(phi, |source| ends[source]);
     }
     emitter.order
 }
@@ -85,9 +88,12 @@ impl Emitter<'_> {
     }
 
     pub fn emit(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
-        let mut inst = Inst::new(op, ty);
+        self.append(Inst::new(op, ty), operands).into()
+    }
+
+    fn append(&mut self, mut inst: Inst, operands: &[Value]) -> InstId {
         inst.origin = self.editor[self.inst].origin;
-        self.editor.append(self.block(), inst, operands).into()
+        self.editor.append(self.block(), inst, operands)
     }
 
     /// A constant of the same type as `like`.
@@ -125,10 +131,12 @@ impl Emitter<'_> {
         self.cast(CastOp::BitCast, value, to)
     }
 
+    /// With typed pointers, the same address as a pointer to `ty`.
     pub fn point_at(&mut self, pointer: Value, ty: Type) -> Value {
         self.bitcast(pointer, self.type_of(pointer).repoint(ty))
     }
 
+    /// The scratch memory of collectives is aligned to no more than 8.
     fn access(&self, ty: Type) -> Access {
         Access::aligned(self.cx.target().layout.align(ty).unwrap_or(1).min(8))
     }
@@ -147,7 +155,7 @@ impl Emitter<'_> {
     /// Calls a function of that name and signature.
     pub fn call(
         &mut self,
-        name: &str,
+        name: Symbol,
         wanted: &SignatureData,
         arguments: &[Value],
     ) -> Lowered<Value> {
@@ -157,63 +165,94 @@ impl Emitter<'_> {
         Ok(self.emit(Op::Call(signature.intern()), signature.result(), &operands))
     }
 
-    /// Calls a builtin of 1.2.
+    /// Calls the overload of 1.2 that has these parameters, declared as clang would.
     pub fn builtin(
         &mut self,
-        name: &str,
+        operation: Operation,
         params: &[Param],
         result: Type,
         arguments: &[Value],
     ) -> Lowered<Value> {
+        let name = operation.opencl_symbol(params).expect("1.2 has this overload");
+        let attributes: &[&str] = if name.builtin().is_some_and(Builtin::is_work_item_query) {
+            &["convergent", "nounwind", "readnone", "willreturn"]
+        } else {
+            &["convergent", "nounwind"]
+        };
         let types: Vec<Type> = arguments.iter().map(|&value| self.type_of(value)).collect();
-        let attributes = ["convergent", "nounwind", "readnone", "willreturn"];
-        let is_query = name.starts_with("get_");
-        let mut wanted = signature(result, &types, &attributes[..if is_query { 4 } else { 2 }]);
-        wanted.convention = subroutine_convention(self.cx.target());
-        self.call(&mangle(name, params), &wanted, arguments)
+        let mut wanted = signature(result, &types, attributes);
+        wanted.convention = self.cx.target().function_convention();
+        self.call(name, &wanted, arguments)
     }
 
     /// Calls `barrier` or `mem_fence`.
-    pub fn synchronize(&mut self, name: &str, flags: u64) -> Lowered<()> {
+    pub fn synchronize(&mut self, operation: Operation, flags: u64) -> Lowered<()> {
         let flags = self.editor.int(Type::I32, flags as i64);
-        self.builtin(name, &[Param::Scalar("j")], Type::VOID, &[flags]).map(drop)
+        self.builtin(operation, &[Element::UInt.into()], Type::VOID, &[flags])?;
+        Ok(())
+    }
+
+    /// A work-item query in one dimension.
+    pub fn query(&mut self, operation: Operation, dimension: Value) -> Lowered<Value> {
+        self.builtin(operation, &[Element::UInt.into()], self.size_type(), &[dimension])
     }
 
     /// A work-item query in each dimension.
-    pub fn query(&mut self, name: &str) -> Lowered<[Value; 3]> {
+    pub fn query_all(&mut self, operation: Operation) -> Lowered<[Value; 3]> {
         let mut ask = |dimension| {
             let dimension = self.editor.int(Type::I32, dimension);
-            self.builtin(name, &[Param::Scalar("j")], self.size_type(), &[dimension])
+            self.query(operation, dimension)
         };
         Ok([ask(0)?, ask(1)?, ask(2)?])
     }
 
-    /// The number of a position in a grid. The sizes of the dimensions below its last count.
+    /// The number of a position in a grid: `(z * sizes[1] + y) * sizes[0] + x`.
     pub fn linear(&mut self, position: &[Value], sizes: [Value; 3]) -> Value {
-        let mut dimensions = position.iter().copied().zip(sizes).rev();
-        let (last, _) = dimensions.next().expect("a position has a dimension");
-        dimensions.fold(last, |above, (index, size)| {
-            let scaled = self.binary(BinaryOp::Mul, above, size);
-            self.binary(BinaryOp::Add, scaled, index)
-        })
+        let (&last, lower) = position.split_last().expect("a position has a dimension");
+        let mut number = last;
+        for (&index, size) in lower.iter().zip(sizes).rev() {
+            let scaled = self.binary(BinaryOp::Mul, number, size);
+            number = self.binary(BinaryOp::Add, scaled, index);
+        }
+        number
     }
 
-    /// Runs `body` only if `condition` holds. If that makes a value, so does this, with the
-    /// second of the pair standing in for it otherwise.
-    pub fn when(
+    /// `if (condition) body()`
+    pub fn when(&mut self, condition: Value, body: impl FnOnce(&mut Self)) {
+        let after = self.branch_around(condition);
+        body(self);
+        self.continue_in(after);
+    }
+
+    /// `condition ? body() : otherwise`
+    pub fn value_when(
         &mut self,
         condition: Value,
-        body: impl FnOnce(&mut Self) -> Option<(Value, Value)>,
-    ) -> Option<Value> {
-        let (from, inside, after) =
-            (self.block(), self.editor.add_block(), self.editor.add_block());
+        otherwise: Value,
+        body: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        let before = self.block();
+        let after = self.branch_around(condition);
+        let made = body(self);
+        let end = self.continue_in(after);
+        self.emit(Op::Phi, self.type_of(made), &[made, end.into(), otherwise, before.into()])
+    }
+
+    /// Starts a block that runs only if `condition` holds. Returns the block that is to follow it.
+    fn branch_around(&mut self, condition: Value) -> BlockId {
+        let inside = self.editor.add_block();
+        let after = self.editor.add_block();
         self.emit(Op::CondBr, Type::VOID, &[condition, inside.into(), after.into()]);
         self.order.push(inside);
-        let (values, end) = (body(self), self.block());
-        self.emit(Op::Br, Type::VOID, &[after.into()]);
-        self.order.push(after);
-        let (made, otherwise) = values?;
-        Some(self.emit(Op::Phi, self.type_of(made), &[made, end.into(), otherwise, from.into()]))
+        after
+    }
+
+    /// Branches to a block and goes on there. Returns the block that this ends.
+    fn continue_in(&mut self, next: BlockId) -> BlockId {
+        let ended = self.block();
+        self.emit(Op::Br, Type::VOID, &[next.into()]);
+        self.order.push(next);
+        ended
     }
 
     /// A `do`-`while` loop. `body` maps the variables to their next values and the condition for
@@ -223,44 +262,36 @@ impl Emitter<'_> {
         initial: [Value; N],
         body: impl FnOnce(&mut Self, [Value; N]) -> Lowered<([Value; N], Value)>,
     ) -> Lowered<[Value; N]> {
-        let (from, top) = (self.block(), self.editor.add_block());
-        self.emit(Op::Br, Type::VOID, &[top.into()]);
-        self.order.push(top);
-        let phis = initial.map(|value| self.emit(Op::Phi, self.type_of(value), &[]));
-        let (next, again) = body(self, phis)?;
-        let (end, after) = (self.block(), self.editor.add_block());
-        self.emit(Op::CondBr, Type::VOID, &[again, top.into(), after.into()]);
+        let header = self.editor.add_block();
+        let before = self.continue_in(header);
+        let phis = initial.map(|value| self.append(Inst::new(Op::Phi, self.type_of(value)), &[]));
+        let (next, again) = body(self, phis.map(Value::from))?;
+        let latch = self.block();
+        let after = self.editor.add_block();
+        self.emit(Op::CondBr, Type::VOID, &[again, header.into(), after.into()]);
         self.order.push(after);
-        for (index, phi) in phis.into_iter().filter_map(Value::as_inst).enumerate() {
-            self.editor.set_operands(phi, &[initial[index], from.into(), next[index], end.into()]);
+        for (index, phi) in phis.into_iter().enumerate() {
+            self.editor.set_incoming(phi, &[(initial[index], before), (next[index], latch)]);
         }
         Ok(next)
     }
 
     /// The lesser or the greater of two numbers. A NaN loses, as in `fmin` and `fmax`.
-    pub fn extreme(&mut self, is_max: bool, is_signed: bool, old: Value, new: Value) -> Value {
-        use {
-            FloatPredicate::*,
-            IntPredicate::{Sgt, Slt},
-        };
+    pub fn extreme(&mut self, which: Extremum, old: Value, new: Value) -> Value {
         let is_better = if self.type_of(old).is_float() {
-            let beats = self.emit(Op::FCmp(if is_max { Ogt } else { Olt }), Type::I1, &[new, old]);
-            let is_nan = self.emit(Op::FCmp(Uno), Type::I1, &[old, old]);
+            let beats = if which.is_max { FloatPredicate::Ogt } else { FloatPredicate::Olt };
+            let beats = self.emit(Op::FCmp(beats), Type::I1, &[new, old]);
+            let is_nan = self.emit(Op::FCmp(FloatPredicate::Uno), Type::I1, &[old, old]);
             self.binary(BinaryOp::Or, beats, is_nan)
         } else {
-            let predicates =
-                if is_signed { [Slt, Sgt] } else { [IntPredicate::Ult, IntPredicate::Ugt] };
-            self.icmp(predicates[usize::from(is_max)], new, old)
+            let beats = match which {
+                Extremum { is_max: true, is_signed: true } => IntPredicate::Sgt,
+                Extremum { is_max: true, is_signed: false } => IntPredicate::Ugt,
+                Extremum { is_max: false, is_signed: true } => IntPredicate::Slt,
+                Extremum { is_max: false, is_signed: false } => IntPredicate::Ult,
+            };
+            self.icmp(beats, new, old)
         };
         self.select(is_better, new, old)
     }
-}
-
-pub fn subroutine_convention(target: &Target) -> Option<Symbol> {
-    has_spir_spaces(target).then(|| Symbol::new("spir_func"))
-}
-
-/// Whether the scalar with this code in a mangled name is a signed integer.
-pub fn is_signed(code: &str) -> bool {
-    matches!(code, "a" | "c" | "s" | "i" | "l" | "x")
 }

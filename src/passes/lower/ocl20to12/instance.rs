@@ -2,17 +2,16 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::super::calls::builtin_calls;
-use super::emit::{Outcome, expand_all, subroutine_convention};
+use super::emit::{Outcome, expand_all};
 use super::{atomics, builtins, claims_version1, collectives, feature_error, features};
-use crate::builtins::{Feature, base_name, version2_builtin};
+use crate::builtins::{Builtin, Feature, is_block, source_name};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::passes::Context;
 use crate::passes::spaces::{
-    self, Analysis, Instance, Rewritten, Summaries, adopt_metadata, copy_name, internal, is_block,
+    self, Analysis, Instance, Rewritten, Summaries, adopt_metadata, copy_name, internal,
 };
 
 const UNIFORM: &str = "uniform-work-group-size";
@@ -32,8 +31,13 @@ pub struct LoweredFunction {
 
 impl LoweredFunction {
     pub fn rejected(original: &Arc<Function>, errors: Vec<Diagnostic>) -> LoweredFunction {
-        let (declarations, scratch, uses) = Default::default();
-        LoweredFunction { function: original.clone(), declarations, scratch, uses, errors }
+        LoweredFunction {
+            function: original.clone(),
+            declarations: Vec::new(),
+            scratch: None,
+            uses: Vec::new(),
+            errors,
+        }
     }
 }
 
@@ -45,100 +49,176 @@ pub fn lower_function(
     callees: Summaries,
 ) -> LoweredFunction {
     let function = &*analysis.function;
-    let found = builtin_calls(function, cx, version2_builtin);
-    let mut lowered = LoweredFunction::rejected(original, features::check(function, cx, &found));
-    let Rewritten { mut editor, calls, overloads, errors } =
+    let builtin_calls = builtins::version2_calls(function, cx);
+    let lowered =
+        LoweredFunction::rejected(original, features::check(function, cx, &builtin_calls));
+    let Rewritten { editor, calls, overloads, errors } =
         spaces::rewrite(analysis, &instance.spaces, cx);
-    // clang passes blocks by generic pointers that the user never wrote.
-    if found.iter().all(|(_, (_, feature))| *feature != Feature::DeviceEnqueue) {
-        let taken = taken_addresses(function, &calls, callees);
-        let has_block = taken.iter().any(|&(name, _)| is_block(name));
-        lowered.errors.extend(taken.into_iter().map(|(name, place)| address_error(name, place)));
-        if !has_block {
-            lowered.errors.extend(analysis.errors.iter().cloned().chain(errors));
-        }
-    }
-
-    let takes_scratch = |name| callees(name).is_some_and(|summary| summary.takes_scratch);
-    let has_collective = found.iter().any(|(_, (_, feature))| *feature == Feature::Collectives)
-        || calls.iter().any(|(_, callee)| takes_scratch(callee.original));
-    let scratch = if instance.takes_scratch {
-        Some(add_scratch_parameter(&mut editor, cx.target()))
-    } else if has_collective {
-        let (variable, start) = collectives::scratch_variable(function.name, cx.target());
-        lowered.errors.extend(conflict(variable.name, function.name, cx));
-        editor.set_signature(touching_memory(editor.signature));
-        lowered.scratch = Some(Arc::new(variable));
-        Some(editor.constant(start))
-    } else {
-        None
+    let mut lowering = Lowering {
+        function,
+        instance,
+        cx,
+        callees,
+        builtin_calls,
+        editor,
+        known_uses: FxHashSet::default(),
+        lowered,
     };
-    let mut copies = FxHashSet::default();
-    for (call, mut callee) in calls {
-        callee.takes_scratch = takes_scratch(callee.original);
-        let (name, scratch) = (copy_name(&callee), scratch.filter(|_| callee.takes_scratch));
-        redirect(&mut editor, call, name, scratch, cx.target());
-        if copies.insert(name) {
-            lowered.uses.push((callee, Place::of(function, call)));
-        }
-    }
-
-    let (found, is_version1): (FxHashMap<_, _>, _) =
-        (found.into_iter().collect(), claims_version1(cx.target()));
-    let order = expand_all(&mut editor, cx, |out| {
-        let outcome = match found.get(&out.inst) {
-            Some(&(name, feature)) => builtins::lower(out, name, feature, scratch),
-            None if overloads.binary_search(&out.inst).is_ok() => builtins::choose_overload(out),
-            // In a 1.x module, atomic instructions come from `__sync_*`.
-            None if is_version1 => Ok(Outcome::Kept),
-            None => atomics::lower_instruction(out),
-        };
-        outcome.unwrap_or_else(|error| {
-            // A pointer of no known space has its error already.
-            if !overloads.contains(&out.inst)
-                || lowered.errors.iter().all(|it| it.place != error.place)
-            {
-                lowered.errors.push(*error);
-            }
-            Outcome::Kept
-        })
-    });
-    let name = copy_name(instance);
-    if name != function.name {
-        lowered.errors.extend(conflict(name, function.name, cx));
-    }
-    if !lowered.errors.is_empty() {
-        return lowered;
-    }
-
-    if instance.takes_scratch && function.signature.is_kernel() {
-        demote(&mut editor, cx.target());
-    }
-    if !is_version1 {
-        mark_uniform(&mut editor);
-    }
-    if name != function.name {
-        adopt_metadata(&mut editor, name);
-    }
-    let mut result = editor.finish_in_order(&order);
-    lowered.declarations = std::mem::take(&mut result.introduced);
-    copies.extend(lowered.scratch.as_ref().map(|variable| variable.name));
-    lowered.uses.extend(other_uses(&result, copies));
-    if name != function.name {
-        (result.name, result.placement) = (name, internal(&result.placement));
-    }
-    if result != **original {
-        lowered.function = Arc::new(result);
-    }
-    lowered
+    lowering.report_pointers(&calls, analysis.errors.iter().cloned().chain(errors));
+    let scratch = lowering.provide_scratch(&calls);
+    lowering.redirect_calls(calls, scratch);
+    let order = lowering.expand_builtins(&overloads, scratch);
+    lowering.finish(&order)
 }
 
-fn conflict(name: Symbol, function: Symbol, cx: &dyn Context) -> Option<Diagnostic> {
-    (cx.header(name).is_some() || cx.variable(name).is_some()).then(|| {
+/// The steps that follow once each pointer has its space.
+struct Lowering<'a, 's> {
+    /// As it was before that.
+    function: &'a Function,
+    instance: &'a Instance,
+    cx: &'a dyn Context,
+    callees: Summaries<'s>,
+    /// Of 2.0 builtins, in the order of their ids.
+    builtin_calls: Vec<(InstId, Builtin)>,
+    editor: Editor,
+    /// The globals that need no further entry in [`LoweredFunction::uses`].
+    known_uses: FxHashSet<Symbol>,
+    lowered: LoweredFunction,
+}
+
+impl Lowering<'_, '_> {
+    fn uses_feature(&self, feature: Feature) -> bool {
+        self.builtin_calls.iter().any(|(_, builtin)| builtin.feature() == Some(feature))
+    }
+
+    fn takes_scratch(&self, callee: Symbol) -> bool {
+        (self.callees)(callee).is_some_and(|summary| summary.takes_scratch)
+    }
+
+    /// clang passes blocks by generic pointers that the user never wrote, so an error about a block
+    /// stands for those about pointers.
+    fn report_pointers(
+        &mut self,
+        calls: &[(InstId, Instance)],
+        pointer_errors: impl Iterator<Item = Diagnostic>,
+    ) {
+        if self.uses_feature(Feature::DeviceEnqueue) {
+            return;
+        }
+        let mut has_block = false;
+        for (name, place) in taken_addresses(self.function, calls, self.callees) {
+            has_block |= is_block(name);
+            self.lowered.errors.push(address_error(name, place));
+        }
+        if !has_block {
+            self.lowered.errors.extend(pointer_errors);
+        }
+    }
+
+    /// The local memory for collectives, if the function reaches one. A kernel owns it, and a
+    /// subroutine is passed it.
+    fn provide_scratch(&mut self, calls: &[(InstId, Instance)]) -> Option<Value> {
+        let reaches_collective = self.uses_feature(Feature::Collectives)
+            || calls.iter().any(|(_, callee)| self.takes_scratch(callee.original));
+        if self.instance.takes_scratch {
+            return Some(add_scratch_parameter(&mut self.editor, self.cx.target()));
+        }
+        if !reaches_collective {
+            return None;
+        }
+        let (variable, start) = collectives::scratch_variable(self.function.name, self.cx.target());
+        self.claim(variable.name);
+        self.known_uses.insert(variable.name);
+        self.lowered.scratch = Some(Arc::new(variable));
+        self.editor.set_signature(touching_memory(self.editor.signature));
+        Some(self.editor.constant(start))
+    }
+
+    /// Makes each call of a definition name the copy that it needs.
+    fn redirect_calls(&mut self, calls: Vec<(InstId, Instance)>, scratch: Option<Value>) {
+        for (call, mut callee) in calls {
+            callee.takes_scratch = self.takes_scratch(callee.original);
+            let name = copy_name(&callee);
+            let scratch = scratch.filter(|_| callee.takes_scratch);
+            redirect(&mut self.editor, call, name, scratch, self.cx.target());
+            if self.known_uses.insert(name) {
+                self.lowered.uses.push((callee, Place::of(self.function, call)));
+            }
+        }
+    }
+
+    /// `overloads` are the calls of other builtins whose pointers have changed their spaces. Returns
+    /// the order of the blocks.
+    fn expand_builtins(&mut self, overloads: &[InstId], scratch: Option<Value>) -> Vec<BlockId> {
+        let is_version1 = claims_version1(self.cx.target());
+        let errors = &mut self.lowered.errors;
+        expand_all(&mut self.editor, self.cx, |out| {
+            let is_overload = overloads.binary_search(&out.inst).is_ok();
+            let outcome =
+                match self.builtin_calls.binary_search_by_key(&out.inst, |&(call, _)| call) {
+                    Ok(index) => {
+                        let (_, builtin) = self.builtin_calls[index];
+                        builtins::lower(out, builtin, scratch)
+                    }
+                    Err(_) if is_overload => builtins::choose_overload(out),
+                    // In a 1.x module, atomic instructions come from `__sync_*`.
+                    Err(_) if is_version1 => Ok(Outcome::Kept),
+                    Err(_) => atomics::lower_instruction(out),
+                };
+            outcome.unwrap_or_else(|error| {
+                // A pointer of no known space has its error already.
+                let is_reported = is_overload && errors.iter().any(|it| it.place == error.place);
+                if !is_reported {
+                    errors.push(*error);
+                }
+                Outcome::Kept
+            })
+        })
+    }
+
+    fn finish(mut self, order: &[BlockId]) -> LoweredFunction {
+        let name = copy_name(self.instance);
+        let is_copy = name != self.function.name;
+        if is_copy {
+            self.claim(name);
+        }
+        let Lowering { mut editor, mut lowered, .. } = self;
+        if !lowered.errors.is_empty() {
+            return lowered;
+        }
+        if self.instance.takes_scratch && self.function.signature.is_kernel() {
+            demote(&mut editor, self.cx.target());
+        }
+        if !claims_version1(self.cx.target()) {
+            mark_uniform(&mut editor);
+        }
+        if is_copy {
+            adopt_metadata(&mut editor, name);
+        }
+        let mut result = editor.finish_in_order(order);
+        lowered.declarations = std::mem::take(&mut result.introduced);
+        lowered.uses.extend(other_uses(&result, self.known_uses));
+        if is_copy {
+            result.name = name;
+            result.placement = internal(&result.placement);
+        }
+        if result != *lowered.function {
+            lowered.function = Arc::new(result);
+        }
+        lowered
+    }
+
+    /// Reports a name that the lowering needs, if the module has it already.
+    fn claim(&mut self, name: Symbol) {
+        if self.cx.header(name).is_none() && self.cx.variable(name).is_none() {
+            return;
+        }
+        let function = self.function.name;
         let message = format!("lowering `{function}` needs the name `{name}`");
-        Diagnostic::error("builtin-conflict", Place::Global(function), message)
-            .related(Place::Global(name), "the module has something else of that name")
-    })
+        let error = Diagnostic::error("builtin-conflict", Place::Global(function), message)
+            .related(Place::Global(name), "the module has something else of that name");
+        self.lowered.errors.push(error);
+    }
 }
 
 /// The error for the address of a function that exists only as copies.
@@ -147,12 +227,9 @@ pub fn address_error(function: Symbol, place: Place) -> Diagnostic {
         return feature_error("block", place)
             .help("use a function, and pass it what the block captures");
     }
-    let name = function.to_string();
+    let name = source_name(function);
     feature_error("function pointer", place)
-        .note(format!(
-            "`{}` has generic pointers or collectives, so its callers must be known",
-            base_name(&name)
-        ))
+        .note(format!("`{name}` has generic pointers or collectives, so its callers must be known"))
         .help("call the function by name")
 }
 
@@ -165,11 +242,10 @@ fn taken_addresses(
     let mut taken = Vec::new();
     for inst in function.inst_ids().filter(|&inst| !function[inst].op.is_debug()) {
         let is_call = function[inst].op.signature().is_some()
-            && calls.binary_search_by_key(&inst, |call| call.0).is_ok();
-        for constant in function.operands(inst)[usize::from(is_call)..]
-            .iter()
-            .filter_map(|&it| function.as_const(it))
-        {
+            && calls.binary_search_by_key(&inst, |&(call, _)| call).is_ok();
+        // The first operand of a call is its callee.
+        let operands = function.operands(inst).iter().skip(usize::from(is_call));
+        for constant in operands.filter_map(|&operand| function.as_const(operand)) {
             constant.for_each_global(&mut |name| {
                 if callees(name).is_some_and(|summary| summary.needs_callers()) {
                     taken.push((name, spaces::place(function, inst)));
@@ -195,10 +271,18 @@ fn with_scratch(signature: Signature, target: &Target) -> Signature {
 
 /// A function may be `const` or `pure` with a collective, but not with the code that stands for it.
 fn touching_memory(signature: Signature) -> Signature {
-    const PROMISES: &str = "memory readnone readonly writeonly argmemonly inaccessiblememonly \
-        inaccessiblemem_or_argmemonly nosync speculatable";
-    let attributes =
-        signature.attributes.filter(|it| PROMISES.split(' ').all(|name| it.name != name));
+    const PROMISES: [&str; 9] = [
+        "memory",
+        "readnone",
+        "readonly",
+        "writeonly",
+        "argmemonly",
+        "inaccessiblememonly",
+        "inaccessiblemem_or_argmemonly",
+        "nosync",
+        "speculatable",
+    ];
+    let attributes = signature.attributes.filter(|it| !PROMISES.contains(&it.name.as_str()));
     SignatureData { attributes, ..signature.data() }.intern()
 }
 
@@ -236,18 +320,19 @@ fn redirect(
 /// 1.2 has no smaller groups at the edges of a range.
 fn mark_uniform(editor: &mut Editor) {
     let value = AttributeValue::String(Symbol::new("true"));
-    let marked = |signature: Signature, always: bool| {
-        let attributes = signature.attributes;
-        if !always && attributes.string(UNIFORM).is_none() {
-            return signature;
-        }
-        let attributes = attributes.with(Attribute { name: Symbol::new(UNIFORM), value });
+    let is_stated = |signature: Signature| signature.attributes.string(UNIFORM).is_some();
+    let marked = |signature: Signature| {
+        let attributes = signature.attributes.with(Attribute { name: Symbol::new(UNIFORM), value });
         SignatureData { attributes, ..signature.data() }.intern()
     };
-    editor.set_signature(marked(editor.signature, editor.signature.is_kernel()));
+    if editor.signature.is_kernel() || is_stated(editor.signature) {
+        editor.set_signature(marked(editor.signature));
+    }
     for inst in editor.inst_ids() {
-        if let Op::Call(signature) = &mut editor[inst].op {
-            *signature = marked(*signature, false);
+        if let Op::Call(signature) = editor[inst].op
+            && is_stated(signature)
+        {
+            editor[inst].op = Op::Call(marked(signature));
         }
     }
 }
@@ -255,34 +340,38 @@ fn mark_uniform(editor: &mut Editor) {
 /// Makes a subroutine of a kernel's copy.
 fn demote(editor: &mut Editor, target: &Target) {
     editor.set_signature(as_subroutine(editor.signature, target));
-    editor.attachments_mut().retain(|attachment| attachment.0 == "dbg");
+    editor.attachments_mut().retain(|(kind, _)| *kind == "dbg");
     *editor.role_mut() = Role::default();
 }
 
 fn as_subroutine(signature: Signature, target: &Target) -> Signature {
-    match signature.is_kernel() {
-        true => {
-            let convention = subroutine_convention(target);
-            SignatureData { convention, ..signature.data() }.intern()
-        }
-        false => signature,
+    if !signature.is_kernel() {
+        return signature;
     }
+    SignatureData { convention: target.function_convention(), ..signature.data() }.intern()
 }
 
 /// The globals that a function refers to, beyond those in `seen`.
 fn other_uses(function: &Function, mut seen: FxHashSet<Symbol>) -> Vec<(Instance, Place)> {
-    let (mut uses, mut is_new) = (Vec::new(), vec![true; function.consts().len()]);
+    let mut uses = Vec::new();
     let mut add = |constant: &Const, place: &dyn Fn() -> Place| {
         constant.for_each_global(&mut |name| {
-            uses.extend(seen.insert(name).then(|| (Instance::plain(name), place())))
+            if seen.insert(name) {
+                uses.push((Instance::plain(name), place()));
+            }
         });
     };
+    let mut is_searched = function.const_map(false);
     for inst in function.inst_ids() {
-        let constants = function.operands(inst).iter().filter_map(|value| value.as_const());
-        for id in constants.filter(|id| std::mem::take(&mut is_new[id.index()])) {
-            add(&function[id], &|| spaces::place(function, inst));
+        for constant in function.operands(inst).iter().filter_map(|value| value.as_const()) {
+            if !is_searched[constant] {
+                is_searched[constant] = true;
+                add(&function[constant], &|| spaces::place(function, inst));
+            }
         }
     }
-    function.placement.constants().for_each(|it| add(it, &|| Place::Global(function.name)));
+    for constant in function.placement.constants() {
+        add(constant, &|| Place::Global(function.name));
+    }
     uses
 }

@@ -1,5 +1,18 @@
-//! OCL20To12. For a 1.x device, the whole program is lowered before any pass runs. Otherwise the
-//! pass only repairs the fences of a module that says it is 1.x, as upstream's did.
+//! OCL20To12: OpenCL C 2.0 for a 1.2 device.
+//!
+//! ```text
+//! work_group_barrier(flags, memory_scope_work_group)  =>  barrier(flags)
+//! vload4(i, (generic float *)p)                       =>  vload4(i, (global float *)p)
+//! ```
+//!
+//! For such a device the whole program is lowered before any pass runs. [`spaces`](crate::passes::spaces)
+//! gives each generic pointer a named space, [`instance`] makes one copy of a function for one choice
+//! of spaces and replaces its [`builtins`], and [`module`] puts the copies together. What 1.2 cannot
+//! promise is an error. A barrier stays where it was, and [`collectives`] adds its own only where the
+//! whole group has to be anyway.
+//!
+//! For any other device, [`run`] only repairs the fences of a module that says it is 1.x, as
+//! upstream's pass did.
 
 mod atomics;
 mod builtins;
@@ -16,8 +29,7 @@ pub use instance::{LoweredFunction, address_error, lower_function};
 pub use module::{Globals, Survivors, is_list, is_version2};
 
 use super::Options;
-use super::calls::builtin_calls;
-use crate::builtins::{Feature, version2_builtin};
+use crate::builtins::Feature;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::{Editor, Function, Target};
 use crate::passes::Context;
@@ -40,18 +52,26 @@ fn claims_version1(target: &Target) -> bool {
 }
 
 pub fn run(function: &Function, cx: &dyn Context) -> Option<Function> {
-    let (target, options) = (cx.target(), cx.lowering().options());
+    let target = cx.target();
+    let options = cx.lowering().options();
     if !applies(target, options) || targets_version1(options) {
         return None;
     }
     let mut editor = None;
-    for (call, (name, feature)) in builtin_calls(function, cx, version2_builtin) {
-        if feature == Feature::Fence {
-            let editor = editor.get_or_insert_with(|| Editor::on_copy_of(function));
-            fence::lower(editor, call, cx).unwrap_or_else(|error| cx.report(*error));
-        } else if claims_version1(target) && feature != Feature::SubGroups {
+    for (call, builtin) in builtins::version2_calls(function, cx) {
+        match builtin.feature() {
+            Some(Feature::Fence) => {
+                let editor = editor.get_or_insert_with(|| Editor::on_copy_of(function));
+                if let Err(error) = fence::lower(editor, call, cx) {
+                    cx.report(*error);
+                }
+            }
             // A 1.2 module may have sub-groups from an extension.
-            cx.report(builtin_error(name, Place::of(function, call)).help(advice(feature)));
+            Some(feature) if feature != Feature::SubGroups && claims_version1(target) => {
+                let error = builtin_error(builtin.name(), Place::of(function, call));
+                cx.report(error.help(advice(feature)));
+            }
+            _ => {}
         }
     }
     editor.map(Editor::finish).filter(|lowered| lowered != function)

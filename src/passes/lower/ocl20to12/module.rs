@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::super::calls::Lowered;
 use super::debug::{Duplicator, restate_spaces};
 use super::features::{in_const, noun};
 use super::instance::{LoweredFunction, address_error};
 use super::{advice, claims_version1, feature_error};
-use crate::builtins::{GENERIC_SPACE, Space, version2_builtin, version2_type};
-use crate::diagnostic::{Diagnostic, Place};
+use crate::builtins::{Builtin, is_block, version2_type};
+use crate::diagnostic::Place;
 use crate::ir::*;
 use crate::passes::spaces::{
-    Reason, Retyper, Summaries, has_spir_spaces, is_block, is_generic, is_program_scope,
-    variable_error,
+    Reason, Retyper, Summaries, is_generic, is_program_scope, variable_error,
 };
 
 /// Lowers the globals that have no code.
@@ -35,15 +35,15 @@ pub struct Survivors<'a> {
 
 /// Whether this is a list of globals for LLVM's own use, such as `llvm.used`.
 pub fn is_list(variable: &Variable) -> bool {
-    variable.placement.linkage == Linkage::Appending && variable.name.as_str().starts_with("llvm.")
+    variable.placement.linkage == Linkage::Appending && variable.name.is_llvm_reserved()
 }
 
 /// Whether a declaration is of no use in 1.2.
 pub fn is_version2(declaration: &Function, target: &Target) -> bool {
-    let (signature, generic) =
-        (declaration.signature, has_spir_spaces(target).then_some(GENERIC_SPACE));
+    let signature = declaration.signature;
+    let generic = target.spaces().number(SpaceKind::Generic);
     let mut types = signature.params().iter().copied().chain([signature.result()]);
-    version2_builtin(declaration.name.as_str()).is_some()
+    declaration.name.builtin().and_then(Builtin::feature).is_some()
         || types.any(|ty| version2_type(ty, generic).is_some())
 }
 
@@ -54,61 +54,64 @@ impl<'a> Globals<'a> {
         Globals { target: &module.target, summaries, types: Retyper::new(&module.target), moved }
     }
 
-    pub fn variable(&mut self, variable: &Arc<Variable>) -> Result<Arc<Variable>, Box<Diagnostic>> {
-        let (name, place) = (variable.name, Place::Global(variable.name));
-        let rejected = |feature| feature_error(noun(feature), place.clone()).help(advice(feature));
-        let generic = || Reason::Memory.at(place.clone());
+    pub fn variable(&mut self, variable: &Arc<Variable>) -> Lowered<Arc<Variable>> {
+        let place = || Place::Global(variable.name);
         let feature_of = |ty| version2_type(ty, None);
-        if let Some(feature) =
-            feature_of(variable.ty).or_else(|| in_const(variable.value.as_ref()?, &feature_of))
-        {
-            return Err(rejected(feature).into());
+        let in_value = || in_const(variable.value.as_ref()?, &feature_of);
+        if let Some(feature) = feature_of(variable.ty).or_else(in_value) {
+            return Err(feature_error(noun(feature), place()).help(advice(feature)).into());
         }
-        let mut error = None;
-        variable.value.iter().for_each(|value| {
-            value.for_each_global(&mut |used| {
-                if self.moved.contains(&used) {
-                    let why = format!("the address of this one is stored in `{name}`");
-                    error = Some(variable_error(Some(used), place.clone(), &why));
-                } else if !is_block(used)
-                    && (self.summaries)(used).is_some_and(|summary| summary.needs_callers())
-                {
-                    error = Some(address_error(used, place.clone()));
-                }
-            });
-        });
-        error.map_or(Ok(()), Err)?;
-        if has_spir_spaces(self.target) && variable.placement.address_space == GENERIC_SPACE {
-            return Err(generic().into());
+        self.check_addresses_in(variable)?;
+        if self.target.spaces().is(variable.placement.address_space, SpaceKind::Generic) {
+            return Err(Reason::Memory.at(place()).into());
         }
 
-        let value =
-            variable.value.as_ref().map(|value| self.types.constant(value).ok_or_else(generic));
-        let mut lowered = Variable {
-            ty: self.types.ty(variable.ty),
-            value: value.transpose()?,
-            ..(**variable).clone()
-        };
-        if self.moved.contains(&name) {
-            if !has_spir_spaces(self.target) {
-                return Err(variable_error(
-                    Some(name),
-                    place,
-                    "respin moves them only on SPIR targets",
-                )
-                .into());
-            } else if variable.value.is_none() || variable.externally_initialized {
-                return Err(
-                    variable_error(Some(name), place, "this one gets its value elsewhere").into()
-                );
-            }
-            (lowered.kind, lowered.placement.address_space) =
-                (VariableKind::Constant, Space::Constant as u32);
-            if lowered.placement.linkage == Linkage::Common {
-                lowered.placement.linkage = Linkage::External;
-            }
+        let mut lowered = Variable::clone(variable);
+        if let Some(value) = &variable.value {
+            lowered.value =
+                Some(self.types.constant(value).ok_or_else(|| Reason::Memory.at(place()))?);
+        }
+        lowered.ty = self.types.ty(variable.ty);
+        if self.moved.contains(&variable.name) {
+            self.move_to_constant_memory(&mut lowered)?;
         }
         Ok(if lowered == **variable { variable.clone() } else { Arc::new(lowered) })
+    }
+
+    /// An initialiser cannot hold the address of a variable that moves, or of a function that exists
+    /// only as copies.
+    fn check_addresses_in(&self, variable: &Variable) -> Lowered<()> {
+        let Some(value) = &variable.value else { return Ok(()) };
+        let place = || Place::Global(variable.name);
+        let mut verdict = Ok(());
+        value.for_each_global(&mut |used| {
+            if self.moved.contains(&used) {
+                let why = format!("the address of this one is stored in `{}`", variable.name);
+                verdict = Err(variable_error(Some(used), place(), &why).into());
+            } else if !is_block(used)
+                && (self.summaries)(used).is_some_and(|summary| summary.needs_callers())
+            {
+                verdict = Err(address_error(used, place()).into());
+            }
+        });
+        verdict
+    }
+
+    fn move_to_constant_memory(&self, variable: &mut Variable) -> Lowered<()> {
+        let name = variable.name;
+        let refuse = |why| Err(variable_error(Some(name), Place::Global(name), why).into());
+        let Some(constant_space) = self.target.spaces().number(SpaceKind::Constant) else {
+            return refuse("respin moves them only on SPIR targets");
+        };
+        if variable.value.is_none() || variable.externally_initialized {
+            return refuse("this one gets its value elsewhere");
+        }
+        variable.kind = VariableKind::Constant;
+        variable.placement.address_space = constant_space;
+        if variable.placement.linkage == Linkage::Common {
+            variable.placement.linkage = Linkage::External;
+        }
+        Ok(())
     }
 
     /// The 1.2 module. Copies stand where their original did, in the order of their names.
@@ -119,48 +122,31 @@ impl<'a> Globals<'a> {
         has_metadata_uses: bool,
     ) -> Module {
         let mut module = Module { functions: Vec::new(), variables: Vec::new(), ..input.clone() };
-        module.types.iter_mut().for_each(|entry| entry.1 = self.types.ty(entry.1));
+        for (_, ty) in &mut module.types {
+            *ty = self.types.ty(*ty);
+        }
         for Bound { item, binding } in &input.variables {
-            let lowered = survivors.variables.remove(&item.name);
-            module.variables.extend(lowered.map(|item| Bound { item, binding: binding.clone() }));
-        }
-        let (mut duplicator, mut wanted) = (Duplicator::new(&input.metadata), Vec::new());
-        for Bound { item, binding } in &input.functions {
-            if survivors.declarations.contains(&item.name) {
-                module
-                    .functions
-                    .push(Bound { item: self.declaration(item), binding: binding.clone() });
-            }
-            let mut copies = survivors.functions.remove(&item.name).unwrap_or_default();
-            copies.sort_by_key(|copy| copy.function.name);
-            for (index, copy) in copies.into_iter().enumerate() {
-                let binding = match index > 0 && item.subprogram().is_some() {
-                    true => Arc::new(duplicator.duplicate(binding)),
-                    false => binding.clone(),
-                };
-                module.functions.push(Bound { item: copy.function.clone(), binding });
-                module.variables.extend(
-                    copy.scratch.clone().map(|item| Bound { item, binding: Arc::default() }),
-                );
-                wanted.extend_from_slice(&copy.declarations);
+            if let Some(item) = survivors.variables.remove(&item.name) {
+                module.variables.push(Bound { item, binding: binding.clone() });
             }
         }
-        module.metadata = duplicator.finish();
-        if module.target.debug_info && has_spir_spaces(self.target) {
+        let builtins = self.add_functions(&mut module, input, survivors);
+        if module.target.debug_info && self.target.spaces().has_generic() {
             restate_spaces(&mut module.metadata);
         }
-        let mut present: FxHashSet<Symbol> = module.address_types().map(|entry| entry.0).collect();
-        for (name, signature) in wanted.into_iter().filter(|entry| present.insert(entry.0)) {
-            let mut declaration = Function::new(name, signature);
-            declaration.placement.address_space = input.target.layout.program_space;
-            module.functions.push(Bound { item: Arc::new(declaration), binding: Arc::default() });
+        let mut present: FxHashSet<Symbol> = module.address_types().map(|(name, _)| name).collect();
+        for (name, signature) in builtins {
+            if present.insert(name) {
+                declare(&mut module, name, signature);
+            }
         }
 
+        // The address of a variable that moved has another type, so its mentions go too.
         present.retain(|name| !self.moved.contains(name));
         for Bound { item, binding } in input.variables.iter().filter(|bound| is_list(&bound.item)) {
-            module.variables.extend(
-                self.list(item, &present).map(|item| Bound { item, binding: binding.clone() }),
-            );
+            if let Some(item) = self.list(item, &present) {
+                module.variables.push(Bound { item, binding: binding.clone() });
+            }
         }
         if has_metadata_uses {
             let nodes = module.metadata.nodes.iter();
@@ -168,12 +154,44 @@ impl<'a> Globals<'a> {
             module.metadata.nodes = Arc::new(nodes);
         }
         if !claims_version1(&module.target) {
-            let node = Md::tuple([Md::i32(1), Md::i32(2)]);
-            module.metadata.set_named("opencl.ocl.version", vec![node.clone()]);
-            module.metadata.set_named("opencl.spir.version", vec![node]);
-            module.target.opencl_version = Some((1, 2));
+            claim_version1(&mut module);
         }
         module
+    }
+
+    /// Adds the functions with their scratch variables and debug info. Returns the builtins that they
+    /// call.
+    fn add_functions(
+        &mut self,
+        module: &mut Module,
+        input: &Module,
+        mut survivors: Survivors,
+    ) -> Vec<(Symbol, Signature)> {
+        let mut duplicator = Duplicator::new(&input.metadata);
+        let mut builtins = Vec::new();
+        for Bound { item, binding } in &input.functions {
+            if survivors.declarations.contains(&item.name) {
+                let item = self.declaration(item);
+                module.functions.push(Bound { item, binding: binding.clone() });
+            }
+            let mut copies = survivors.functions.remove(&item.name).unwrap_or_default();
+            copies.sort_by_key(|copy| copy.function.name);
+            for (index, copy) in copies.into_iter().enumerate() {
+                // The first copy takes over the original's debug info.
+                let binding = if index > 0 && item.subprogram().is_some() {
+                    Arc::new(duplicator.duplicate(binding))
+                } else {
+                    binding.clone()
+                };
+                module.functions.push(Bound { item: copy.function.clone(), binding });
+                if let Some(scratch) = &copy.scratch {
+                    module.variables.push(Bound { item: scratch.clone(), binding: Arc::default() });
+                }
+                builtins.extend_from_slice(&copy.declarations);
+            }
+        }
+        module.metadata = duplicator.finish();
+        builtins
     }
 
     fn declaration(&mut self, function: &Arc<Function>) -> Arc<Function> {
@@ -211,4 +229,17 @@ impl<'a> Globals<'a> {
         };
         node.with_operands(node.operands().iter().map(operand).collect())
     }
+}
+
+fn declare(module: &mut Module, name: Symbol, signature: Signature) {
+    let mut declaration = Function::new(name, signature);
+    declaration.placement.address_space = module.target.layout.program_space;
+    module.functions.push(Bound { item: Arc::new(declaration), binding: Arc::default() });
+}
+
+fn claim_version1(module: &mut Module) {
+    let version = Md::tuple([Md::i32(1), Md::i32(2)]);
+    module.metadata.set_named("opencl.ocl.version", vec![version.clone()]);
+    module.metadata.set_named("opencl.spir.version", vec![version]);
+    module.target.opencl_version = Some((1, 2));
 }
