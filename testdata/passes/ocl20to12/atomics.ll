@@ -39,9 +39,8 @@ define spir_kernel void @expected(ptr addrspace(3) %l, ptr addrspace(1) %e) {
 
 ; CHECK-LABEL: define spir_kernel void @instructions(
 ; CHECK-NEXT: @_Z10atomic_maxPU3AS1Vjj(ptr addrspace(1) %g, i32 1)
-; CHECK-NEXT: @_Z10atomic_addPU3AS3Vii(ptr addrspace(3) %l, i32 0)
+; CHECK-NEXT: load volatile float, ptr addrspace(3) %l, align 4
 ; CHECK-NEXT: @_Z9mem_fencej(i32 3)
-; CHECK-NEXT: bitcast i32 {{%[0-9]+}} to float
 ; CHECK-NOT: U7_Atomic
 define spir_kernel void @instructions(ptr addrspace(3) %l, ptr addrspace(1) %g) {
   atomicrmw umax ptr addrspace(1) %g, i32 1 syncscope("device") monotonic

@@ -5,8 +5,9 @@
 //!   =>  mem_fence(...); old = atomic_add(p, x); mem_fence(...)
 //! ```
 //!
-//! The atomics of 1.2 are relaxed, and all of them write. A fence before one makes it release, and a
-//! fence after it makes it acquire. Floats are updated in a loop around `atomic_cmpxchg`.
+//! The atomics of 1.2 are relaxed. A fence before one makes it release, and a fence after it makes it
+//! acquire. Floats are updated in a loop around `atomic_cmpxchg`. All of them write, so a load, whose
+//! buffer may be read-only, becomes a volatile load between the same fences.
 
 use super::super::calls::Lowered;
 use super::builtins::mistyped;
@@ -283,7 +284,7 @@ impl Atomic {
             out.synchronize(Fence, BOTH_FENCES)?;
         }
         let old = match action {
-            Action::Load(_) => self.add_zero(out, bits)?,
+            Action::Load(ty) => out.volatile_load(ty, self.object),
             Action::Swap { expected, desired } => {
                 let values = [as_bits(out, expected), as_bits(out, desired)];
                 self.call(out, AtomicCmpxchg, &values)?
@@ -349,7 +350,9 @@ impl Atomic {
         value: Value,
         bits: Type,
     ) -> Lowered<Value> {
-        let first = self.add_zero(out, bits)?;
+        // The object is about to be written anyway, so this read may be an update.
+        let zero = out.editor.int(bits, 0);
+        let first = self.call(out, AtomicAdd, &[zero])?;
         let [last] = out.repeat([first], |out, [expected]| {
             let old = out.bitcast(expected, out.type_of(value));
             let new = match operation {
@@ -366,12 +369,6 @@ impl Atomic {
             Ok(([found], differ(out, found, expected)))
         })?;
         Ok(last)
-    }
-
-    /// Reads the object with one of 1.2's atomics, and so writes it too.
-    fn add_zero(&self, out: &mut Emitter, bits: Type) -> Lowered<Value> {
-        let zero = out.editor.int(bits, 0);
-        self.call(out, AtomicAdd, &[zero])
     }
 
     /// Calls `atomic_*` or, for 64 bits, `atom_*`.

@@ -146,6 +146,16 @@ impl Emitter<'_> {
         self.emit(Op::Load(self.access(ty)), ty, &[pointer])
     }
 
+    /// One access of the whole number, which an atomic object is aligned for. It is never merged
+    /// with another, moved out of a loop or answered from a stale copy.
+    pub fn volatile_load(&mut self, ty: Type, pointer: Value) -> Value {
+        let pointer = self.point_at(pointer, ty);
+        let access = Access::aligned(ty.primitive_bits().map_or(1, |bits| bits / 8));
+        let mut load = Inst::new(Op::Load(access), ty);
+        load.flags = Flags::VOLATILE;
+        self.append(load, &[pointer]).into()
+    }
+
     pub fn store(&mut self, value: Value, pointer: Value) {
         let ty = self.type_of(value);
         let pointer = self.point_at(pointer, ty);
