@@ -48,13 +48,28 @@ const EXCLUSIVE_STATES: &[&[&str]] = &[
 
 /// Checks the attributes of a header or a call, apart from those of variadic arguments.
 pub(super) fn signature(signature: &SignatureData, is_intrinsic: bool) -> Check {
-    let SignatureData { attributes, result_attributes, param_attributes, .. } = signature;
-    set(*attributes, Position::Function, signature.ty)?;
+    let attributes = signature.attributes;
+    set(attributes, Position::Function, signature.ty)?;
     let fits = !attributes.has("optnone") || attributes.has("noinline");
     require!(fits, ATTRIBUTE, "`optnone` needs `noinline`");
-    let result = signature.result();
-    set(*result_attributes, Position::Result, result)?;
-    for ((&attributes, &ty), number) in param_attributes.iter().zip(signature.params()).zip(1..) {
+    set(signature.result_attributes, Position::Result, signature.result())?;
+    parameters(signature, is_intrinsic)?;
+    aarch64_states(attributes)?;
+    if let Some(AttributeValue::Arguments(numbers)) = attributes.get("allocsize") {
+        let param = |number: &str| signature.params().get(number.parse::<usize>().ok()?);
+        let fits = numbers.as_str().split(", ").all(|at| param(at).is_some_and(|ty| ty.is_int()));
+        require!(fits, ATTRIBUTE, "`allocsize` must name integer parameters");
+    }
+    for name in ["nest", "returned", "sret", "swiftself", "swiftasync", "swifterror"] {
+        let count = signature.param_attributes.iter().filter(|set| set.has(name)).count();
+        require!(count < 2, ATTRIBUTE, "only one parameter can be `{name}`");
+    }
+    Ok(())
+}
+
+fn parameters(signature: &SignatureData, is_intrinsic: bool) -> Check {
+    let params = signature.param_attributes.iter().zip(signature.params());
+    for ((&attributes, &ty), number) in params.zip(1..) {
         set(attributes, Position::Param(number), ty)?;
         let fits = number <= 2 || !attributes.has("sret");
         require!(fits, ATTRIBUTE, "`sret` must be on the first or second parameter");
@@ -62,31 +77,26 @@ pub(super) fn signature(signature: &SignatureData, is_intrinsic: bool) -> Check 
         require!(fits, ATTRIBUTE, "`inalloca` must be on the last parameter");
         let fits = is_intrinsic || !attributes.has("immarg");
         require!(fits, ATTRIBUTE, "`immarg` applies only to intrinsics");
-        returned(attributes, ty, result)?;
+        returned(attributes, ty, signature.result())?;
     }
     let fits = !signature.has_param_with("writable")
-        || attributes.memory_effects().arguments.contains(ModRef::WRITE);
+        || signature.attributes.memory_effects().arguments.contains(ModRef::WRITE);
     require!(fits, ATTRIBUTE, "`writable` needs a function that may write to its arguments");
+    Ok(())
+}
+
+fn aarch64_states(attributes: Attributes) -> Check {
     let quoted = attributes.list().iter().filter(|attribute| attribute.is_quoted());
-    let states: Vec<_> =
-        quoted.filter_map(|it| it.name.as_str().strip_prefix("aarch64_")).collect();
+    let states: Vec<&str> =
+        quoted.filter_map(|attribute| attribute.name.as_str().strip_prefix("aarch64_")).collect();
     for group in EXCLUSIVE_STATES {
         let mut present = states.iter().filter(|state| group.contains(state));
-        if let Some((a, b)) = present.next().zip(present.next()) {
+        if let (Some(a), Some(b)) = (present.next(), present.next()) {
             return Err(fault!(
                 ATTRIBUTE,
                 "\"aarch64_{a}\" and \"aarch64_{b}\" exclude each other"
             ));
         }
-    }
-    if let Some(AttributeValue::Arguments(numbers)) = attributes.get("allocsize") {
-        let param = |number: &str| signature.params().get(number.parse::<usize>().ok()?);
-        let fits = numbers.as_str().split(", ").all(|at| param(at).is_some_and(|ty| ty.is_int()));
-        require!(fits, ATTRIBUTE, "`allocsize` must name integer parameters");
-    }
-    for name in ["nest", "returned", "sret", "swiftself", "swiftasync", "swifterror"] {
-        let count = param_attributes.iter().filter(|attributes| attributes.has(name)).count();
-        require!(count < 2, ATTRIBUTE, "only one parameter can be `{name}`");
     }
     Ok(())
 }
@@ -114,6 +124,7 @@ pub(super) fn variadic(call: &SignatureData, ty: Type, number: usize) -> Check {
     set(attributes, Position::Param(number), ty)
 }
 
+/// Checks the attributes at one position, which has type `ty`.
 fn set(attributes: Attributes, position: Position, ty: Type) -> Check {
     for &Attribute { name, value } in attributes.list() {
         if let AttributeValue::String(text) = value {
@@ -137,15 +148,23 @@ fn set(attributes: Attributes, position: Position, ty: Type) -> Check {
         }
     }
     if attributes.list().len() > 1 {
+        for group in EXCLUSIVE {
+            at_most_one(attributes, group)?;
+        }
         // On a function, these three only narrow what it does to memory.
-        let access: &[&str] = &["readnone", "readonly", "writeonly"];
-        for group in EXCLUSIVE.iter().chain((position != Position::Function).then_some(&access)) {
-            let present: Vec<_> = group.iter().filter(|name| attributes.has(name)).collect();
-            let fits = present.len() < 2;
-            require!(fits, ATTRIBUTE, "`{}` and `{}` exclude each other", present[0], present[1]);
+        if position != Position::Function {
+            at_most_one(attributes, &["readnone", "readonly", "writeonly"])?;
         }
     }
     Ok(())
+}
+
+fn at_most_one(attributes: Attributes, group: &[&str]) -> Check {
+    let mut present = group.iter().filter(|name| attributes.has(name));
+    match (present.next(), present.next()) {
+        (Some(a), Some(b)) => Err(fault!(ATTRIBUTE, "`{a}` and `{b}` exclude each other")),
+        _ => Ok(()),
+    }
 }
 
 fn passed_in_memory(name: Symbol, ty: Type) -> Check {

@@ -1,15 +1,19 @@
 //! `call`, `invoke` and `callbr`.
+//!
+//! Most rules depend only on a call's signature and on the intrinsic that it calls. Those are checked
+//! once for each such pair, which leaves a few [`PerCall`] checks to the walk over instructions.
 
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
 use super::body::InstOperands;
-use super::intrinsics::{self, Form};
+use super::intrinsics::CallRules;
 use super::operations::{Operands, points_at, result};
 use super::tuples::Tuples;
 use super::{ATTRIBUTE, CALL, Check, METADATA, require};
 use super::{assembly, attributes, bundles, conventions, headers, scopes, swift_error};
+use crate::builtins::Operation;
 use crate::ir::*;
 
 /// A call's signature, and the intrinsic that it calls, if any.
@@ -17,75 +21,93 @@ type Key = (Signature, Option<Symbol>);
 
 /// What a valid signature leaves to check at each call.
 #[derive(Clone, Copy)]
-struct Needs {
-    form: Option<Form>,
+struct PerCall {
+    intrinsic_rules: Option<CallRules>,
     /// Whether it has anything for [`rare_parts`].
     is_rare: bool,
 }
 
 thread_local! {
     /// Those found valid. This keeps string work out of the walk over instructions.
-    static VALID: RefCell<FxHashMap<Key, Needs>> = RefCell::default();
+    static VALID: RefCell<FxHashMap<Key, PerCall>> = RefCell::default();
 }
 
 pub(super) fn check(id: InstId, signature: Signature, operands: InstOperands) -> Check {
     let function = operands.function;
     let Inst { op, ty, flags, .. } = function[id];
     let call = &*signature;
-    let arguments = call.param_attributes.len();
-    let values = 1 + arguments + call.bundles.iter().map(|bundle| bundle.1 as usize).sum::<usize>();
-    let targets = operands.count().checked_sub(values);
-    let count_fits = match op {
-        Op::Call(_) => targets == Some(0),
-        Op::Invoke(_) => targets == Some(2),
-        _ => targets > Some(0),
-    };
-    operands.expect(op, count_fits)?;
-    if !matches!(op, Op::Call(_)) {
-        operands.blocks_from(op, values)?;
-    }
-
+    let block_count = check_operand_count(op, call, operands)?;
     let callee = operands.constant(0);
-    let intrinsic = callee.and_then(Const::as_global).filter(|&name| intrinsics::is_reserved(name));
-    let needs = match VALID.with_borrow(|valid| valid.get(&(signature, intrinsic)).copied()) {
-        Some(needs) => needs,
-        None => {
-            let needs = check_signature(call, intrinsic)?;
-            VALID.with_borrow_mut(|valid| valid.insert((signature, intrinsic), needs));
-            needs
-        }
-    };
+    let intrinsic = callee.and_then(Const::as_global).filter(|name| name.is_llvm_reserved());
+    let per_call = check_signature_once(signature, intrinsic)?;
     points_at(op, operands.ty(0), call.ty)?;
-    let params = call.params();
-    for (at, number) in (0..arguments).zip(1..) {
-        let found = operands.ty(number);
-        if let Some(&expected) = params.get(at) {
-            let fits = found == expected || expected == Type::METADATA;
-            require!(fits, CALL, "argument {number} has type `{found}`, not `{expected}`");
-        } else {
-            let fits = found.is_data() || intrinsic.is_some() && found != Type::VOID;
-            require!(fits, CALL, "argument {number} cannot have type `{found}`");
-            attributes::variadic(call, found, number)?;
-        }
-    }
+    check_arguments(call, operands, intrinsic.is_some())?;
     result(op, ty, call.result())?;
-    if let (Some(name), Some(form)) = (intrinsic, needs.form) {
-        form.check(name, function, id)?;
+    if let (Some(name), Some(rules)) = (intrinsic, per_call.intrinsic_rules) {
+        rules.check(name, function, id)?;
     }
-    if needs.is_rare {
+    if per_call.is_rare {
         rare_parts(id, call, operands, intrinsic)?;
     }
     let is_branch = matches!(op, Op::CallBr(_));
     if let Some(Const { kind: ConstKind::InlineAsm(text), .. }) = callee {
         require!(!flags.contains(Flags::MUSTTAIL), CALL, "inline assembly cannot be `musttail`");
-        let labels = targets.filter(|_| is_branch).map(|count| count - 1);
+        // The first block is where it falls through to.
+        let labels = is_branch.then(|| block_count - 1);
         assembly::check(text, call, passed_labels(function, id), labels)?;
     } else {
         let fits = !is_branch || intrinsic.is_some_and(|name| name == "llvm.amdgcn.kill");
         require!(fits, CALL, "`callbr` can only call inline assembly");
     }
     if flags.contains(Flags::MUSTTAIL) {
-        must_tail(function, id, call, intrinsic.is_some())?;
+        require_return_after(function, id)?;
+        require_same_frame(&function.signature, call, intrinsic.is_some())?;
+    }
+    Ok(())
+}
+
+/// The callee, the arguments and the bundles' values come first. Returns how many blocks follow.
+#[inline]
+fn check_operand_count(op: Op, call: &SignatureData, operands: InstOperands) -> Check<usize> {
+    let bundled: usize = call.bundles.iter().map(|&(_, count)| count as usize).sum();
+    let values = 1 + call.param_attributes.len() + bundled;
+    let blocks = operands.count().checked_sub(values);
+    let fits = match op {
+        Op::Call(_) => blocks == Some(0),
+        Op::Invoke(_) => blocks == Some(2),
+        _ => blocks > Some(0),
+    };
+    operands.expect(op, fits)?;
+    if !matches!(op, Op::Call(_)) {
+        operands.blocks_from(op, values)?;
+    }
+    Ok(blocks.unwrap_or(0))
+}
+
+#[inline]
+fn check_signature_once(signature: Signature, intrinsic: Option<Symbol>) -> Check<PerCall> {
+    let key = (signature, intrinsic);
+    if let Some(per_call) = VALID.with_borrow(|valid| valid.get(&key).copied()) {
+        return Ok(per_call);
+    }
+    let per_call = check_signature(&signature, intrinsic)?;
+    VALID.with_borrow_mut(|valid| valid.insert(key, per_call));
+    Ok(per_call)
+}
+
+#[inline]
+fn check_arguments(call: &SignatureData, operands: InstOperands, is_intrinsic: bool) -> Check {
+    let params = call.params();
+    for number in 1..=call.param_attributes.len() {
+        let found = operands.ty(number);
+        if let Some(&expected) = params.get(number - 1) {
+            let fits = found == expected || expected == Type::METADATA;
+            require!(fits, CALL, "argument {number} has type `{found}`, not `{expected}`");
+        } else {
+            let fits = found.is_data() || is_intrinsic && found != Type::VOID;
+            require!(fits, CALL, "argument {number} cannot have type `{found}`");
+            attributes::variadic(call, found, number)?;
+        }
     }
     Ok(())
 }
@@ -102,7 +124,8 @@ fn rare_parts(
     operands: InstOperands,
     intrinsic: Option<Symbol>,
 ) -> Check {
-    let (function, callee) = (operands.function, operands.constant(0));
+    let function = operands.function;
+    let callee = operands.constant(0);
     let fits = callee.and_then(Const::as_global).is_some() || !call.attributes.has("speculatable");
     require!(fits, ATTRIBUTE, "only a call of a `speculatable` function can be `speculatable`");
     let is_assembly = callee.is_some_and(|it| matches!(it.kind, ConstKind::InlineAsm(_)));
@@ -115,15 +138,15 @@ fn rare_parts(
         let fits = !function[slot].op.is_alloca() || function[slot].flags.contains(Flags::INALLOCA);
         require!(fits, ATTRIBUTE, "the `alloca` of an `inalloca` argument must be `inalloca`");
     }
-    let calls = |name| intrinsic.is_some_and(|it| it == name);
-    if calls(scopes::DECLARE) {
+    let operation = intrinsic.and_then(Symbol::operation);
+    if intrinsic.is_some_and(|name| name == scopes::DECLARE) {
         match metadata_argument(function, id) {
             Some(Md::Slot(_)) => {}
             list => declared_scope(Tuples(None), list.unwrap_or(&Md::Null))?,
         }
     }
     let bundled = &operands.values[1 + call.param_attributes.len()..];
-    bundles::check(function, call, bundled, calls("llvm.assume"))
+    bundles::check(function, call, bundled, operation == Some(Operation::Assume))
 }
 
 /// A call's first argument, if it is metadata.
@@ -142,7 +165,7 @@ pub(super) fn declared_scope<'a>(tuples: Tuples<'a>, list: &'a Md) -> Check {
 
 /// Checks all that a call's signature and the name of its intrinsic decide.
 #[cold]
-fn check_signature(call: &SignatureData, intrinsic: Option<Symbol>) -> Check<Needs> {
+fn check_signature(call: &SignatureData, intrinsic: Option<Symbol>) -> Check<PerCall> {
     let (given, wanted) = (call.param_attributes.len(), call.params().len());
     let fits = given == wanted || given > wanted && call.is_variadic();
     let plural = if given == 1 { "" } else { "s" };
@@ -151,12 +174,12 @@ fn check_signature(call: &SignatureData, intrinsic: Option<Symbol>) -> Check<Nee
     attributes::signature(call, intrinsic.is_some())?;
     conventions::call(call)?;
     for tag in bundles::SINGLE {
-        let count = call.bundles.iter().filter(|bundle| bundle.0 == tag).count();
+        let count = call.bundles.iter().filter(|(own, _)| *own == tag).count();
         require!(count < 2, CALL, "a call has one \"{tag}\" bundle at most");
     }
     require!(!call.attributes.has("align"), ATTRIBUTE, "`align` does not apply to a call");
-    Ok(Needs {
-        form: intrinsic.map_or(Ok(None), |name| intrinsics::form(name, call.ty))?,
+    Ok(PerCall {
+        intrinsic_rules: intrinsic.map_or(Ok(None), |name| CallRules::of(name, call.ty))?,
         is_rare: call.attributes.has("speculatable")
             || call.has_param_with("elementtype")
             || call.has_param_with("inalloca")
@@ -166,8 +189,8 @@ fn check_signature(call: &SignatureData, intrinsic: Option<Symbol>) -> Check<Nee
     })
 }
 
-fn must_tail(function: &Function, id: InstId, call: &SignatureData, is_intrinsic: bool) -> Check {
-    let caller = &*function.signature;
+/// Only a cast of the result may stand between a `musttail` call and the `ret`.
+fn require_return_after(function: &Function, id: InstId) -> Check {
     let later = (id.0 + 1..function.inst_count() as u32).map(InstId);
     let mut later = later.filter(|&inst| !function[inst].op.is_debug()).peekable();
     let is_cast = |&inst: &InstId| {
@@ -181,7 +204,11 @@ fn must_tail(function: &Function, id: InstId, call: &SignatureData, is_intrinsic
         function[inst].op == Op::Ret && function.operands(inst).iter().all(is_result)
     });
     require!(returns, CALL, "a `musttail` call must be followed by a `ret` of its result");
+    Ok(())
+}
 
+/// The callee of a `musttail` call takes over its caller's frame, and must fit it.
+fn require_same_frame(caller: &SignatureData, call: &SignatureData, is_intrinsic: bool) -> Check {
     let alike =
         |a: Type, b: Type| a == b || a.is_pointer() && a.address_space() == b.address_space();
     let frees_params =
@@ -195,9 +222,9 @@ fn must_tail(function: &Function, id: InstId, call: &SignatureData, is_intrinsic
     require!(fits, CALL, "a `musttail` call must have its caller's type and calling convention");
     if frees_params {
         let has = |name: &&str| caller.has_param_with(name) || call.has_param_with(name);
-        let fits = !["inalloca", "inreg", "swifterror", "preallocated", "byref"].iter().any(has);
+        let pinned = ["inalloca", "inreg", "swifterror", "preallocated", "byref"];
+        let fits = !pinned.iter().any(has) && !call.is_variadic();
         let name = call.convention.map_or("", Symbol::as_str);
-        let fits = fits && !call.is_variadic();
         require!(fits, CALL, "a `musttail` call under `{name}` cannot pass arguments in this way");
     }
     let passing = |set: &Attributes| {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashSet;
 
-use super::{ATTRIBUTE, Check, GLOBAL, INTRINSIC, METADATA, attributes, intrinsics, require};
+use super::{ATTRIBUTE, Check, GLOBAL, INTRINSIC, METADATA, attributes, require};
 use super::{conventions, operations};
 use crate::ir::*;
 
@@ -15,7 +15,7 @@ thread_local! {
 
 pub(super) fn function(function: &Function, target: &Target) -> Check {
     let Function { name, signature, placement, .. } = function;
-    if intrinsics::is_reserved(*name) {
+    if name.is_llvm_reserved() {
         require!(!function.is_definition(), INTRINSIC, "the intrinsic `@{name}` cannot be defined");
         // LLVM replaces an intrinsic's attributes, and looks at its type only where it is called.
         function_type(signature.ty, true, GLOBAL)?;

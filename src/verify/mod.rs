@@ -17,6 +17,7 @@ mod exceptions;
 mod flow;
 mod globals;
 mod headers;
+mod intrinsic_types;
 mod intrinsics;
 mod memory;
 mod nodes;

@@ -47,7 +47,7 @@ pub(super) fn check(module: &Module, part: std::ops::Range<usize>) -> Vec<Diagno
             .map(Symbol::new),
         speculatable: Attribute::flag("speculatable"),
         has_immediates: (module.functions.iter().map(|bound| &*bound.item))
-            .filter(|it| intrinsics::is_reserved(it.name) && !intrinsics::has_type(it.name))
+            .filter(|it| it.name.is_llvm_reserved() && !intrinsics::has_type(it.name))
             .filter_map(|it| it.signature.has_param_with("immarg").then_some(it.name))
             .collect(),
         sound_aliases: RefCell::default(),
@@ -91,7 +91,7 @@ impl Globals<'_> {
             ConstKind::BlockAddress(function, label) => {
                 self.block_address(constant.ty, function, label)
             }
-            ConstKind::Global(name) if !may_be_called && intrinsics::is_reserved(name) => {
+            ConstKind::Global(name) if !may_be_called && name.is_llvm_reserved() => {
                 let fits = !matches!(self.by_name.get(&name), Some(Global::Function(_)));
                 require!(fits, INTRINSIC, "`@{name}` can only be called");
                 Ok(())
@@ -146,7 +146,7 @@ impl Globals<'_> {
             }
             let (declared, called, place) = (declared.ty, call.ty, Place::of(function, inst));
             let message = format!("`@{name}` has type `{declared}`, but is called as `{called}`");
-            let diagnostic = match intrinsics::is_reserved(name) {
+            let diagnostic = match name.is_llvm_reserved() {
                 true => Diagnostic::error(INTRINSIC, place, message),
                 false => Diagnostic::warning(CALLEE_TYPE, place, message)
                     .note("what such a call does is undefined, or depends on the target"),
@@ -161,7 +161,7 @@ impl Globals<'_> {
 fn promises(function: &Function, call: InstId, name: Symbol, declared: Signature) -> Check {
     let is_speculatable = |signature: Signature| signature.attributes.has("speculatable");
     // LLVM gives an intrinsic its attributes.
-    let fits = intrinsics::is_reserved(name)
+    let fits = name.is_llvm_reserved()
         || is_speculatable(declared)
         || !function[call].op.signature().is_some_and(is_speculatable);
     require!(fits, ATTRIBUTE, "this call is `speculatable`, but `@{name}` is not");
