@@ -22,6 +22,8 @@ use serde::de::DeserializeOwned;
 use self::database::{Database, Error};
 pub use self::key::{BUILD, Key};
 pub use self::list::Listed;
+#[cfg(feature = "remote-cache")]
+pub use self::remote::aws;
 pub use self::remote::{Address, RemoteCache, RemoteOptions};
 use self::tables::{Changes, Moment, Row, now};
 use crate::ir::encoding;

@@ -1,5 +1,7 @@
 //! `--remote-cache`, on Redis, on moto's S3 and on servers that misbehave.
 
+mod aws;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::Command;
@@ -10,7 +12,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use crate::sandbox::{Ran, Sandbox, json_lines, returning};
-use crate::servers::{self, Process, isolate, listener, python_tool};
+use crate::servers::{self, Process, dead_end, isolate, listener, python_tool};
 use crate::support::{self, corpus, files, sample};
 
 const SECRET: &str = "hunter2";
@@ -23,6 +25,8 @@ fn on(sandbox: &Sandbox, machine: &str, url: &str) -> Command {
         format!("batch in -o {machine}/out --cache {machine} --stats stats --remote-timeout 60");
     let mut command = sandbox.command(&line);
     isolate(&mut command, sandbox).args(["--remote-cache", url]).envs(KEYS);
+    // Whatever goes wrong, nothing reaches AWS, whose servers all speak HTTPS.
+    command.env("HTTPS_PROXY", dead_end()).env("NO_PROXY", "127.0.0.1");
     command
 }
 
@@ -244,9 +248,7 @@ fn a_bad_server_only_makes_the_build_local() {
     (0..40).for_each(|index| sandbox.write(&format!("in/{index}.ll"), returning(index)));
     sandbox.batch("in -o fresh --no-cache");
     let (_silent, silent) = listener();
-    // Nobody listens on the port of a connection, and nobody else can take it.
-    let holder = TcpStream::connect(("127.0.0.1", silent)).unwrap();
-    let closed = holder.local_addr().unwrap().port();
+    let (_, closed) = dead_end().rsplit_once(':').unwrap();
     let slow = mock(|request| (thread::sleep(Duration::from_millis(200)), empty_bucket(request)).1);
     let quoting = mock(|request| (403, format!("<Error><Message>{request}</Message></Error>")));
     let cases = [

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
 
 use crate::sandbox::{Sandbox, eventually};
 use crate::support::project;
@@ -41,6 +42,19 @@ impl Drop for Process {
         let _ = self.0.kill();
         let _ = self.0.wait();
     }
+}
+
+/// A URL on which nobody listens. As a proxy, it stops whatever is sent through it.
+pub fn dead_end() -> &'static str {
+    static CONNECTION: LazyLock<(TcpListener, TcpStream, String)> = LazyLock::new(|| {
+        let (listener, port) = listener();
+        // Nobody listens on the port of a connection, and nobody else can take it.
+        let stream = TcpStream::connect(("127.0.0.1", port)).unwrap();
+        let url = format!("http://{}", stream.local_addr().unwrap());
+        (listener, stream, url)
+    });
+    let (_, _, url) = &*CONNECTION;
+    url
 }
 
 pub fn listener() -> (TcpListener, u16) {

@@ -20,6 +20,8 @@ use rustc_hash::FxHashSet;
 use self::patience::Patience;
 pub use self::server::Address;
 use self::server::Server;
+#[cfg(feature = "remote-cache")]
+pub use self::server::aws;
 use self::uploads::{Upload, Uploads};
 use super::{Key, Kind};
 
@@ -52,11 +54,12 @@ struct Inner {
     /// Connected at the first need, which a build with only local hits does not have.
     server: OnceLock<Result<Server, String>>,
     uploads: Uploads,
-    state: Mutex<State>,
+    health: Mutex<Health>,
 }
 
+/// What has been learned of the server.
 #[derive(Default)]
-struct State {
+struct Health {
     has_given_up: bool,
     /// What the server is known not to have.
     absent: FxHashSet<Key>,
@@ -68,8 +71,12 @@ struct State {
 impl RemoteCache {
     /// Contacts nobody yet.
     pub fn new(options: RemoteOptions) -> RemoteCache {
-        let (server, uploads, state) = Default::default();
-        RemoteCache(Arc::new(Inner { options, server, uploads, state }))
+        RemoteCache(Arc::new(Inner {
+            options,
+            server: OnceLock::new(),
+            uploads: Uploads::default(),
+            health: Mutex::default(),
+        }))
     }
 
     pub fn options(&self) -> &RemoteOptions {
@@ -85,35 +92,40 @@ impl RemoteCache {
 
     /// What went wrong, as a sentence for the user. Only one is ever given.
     pub fn take_trouble(&self) -> Option<String> {
-        let mut state = self.0.state.lock();
-        let trouble = state.trouble.take().filter(|_| !state.has_warned)?;
-        state.has_warned = true;
+        let mut health = self.0.health.lock();
+        let trouble = health.trouble.take().filter(|_| !health.has_warned)?;
+        health.has_warned = true;
         Some(format!("the remote cache `{}` {trouble}", self.options().address))
     }
 
     /// One round of requests. Returns the sealed values that the server has.
     fn download(&self, mut keys: Vec<Key>) -> Vec<(Key, Vec<u8>)> {
-        let state = self.0.state.lock();
-        keys.retain(|key| !state.has_given_up && !state.absent.contains(key));
-        drop(state);
+        let health = self.0.health.lock();
+        keys.retain(|key| !health.has_given_up && !health.absent.contains(key));
+        drop(health);
         if keys.is_empty() {
             return Vec::new();
         }
         let _span = tracing::info_span!("cache", what = "download").entered();
         let Some(server) = self.server() else { return Vec::new() };
         let started = Instant::now();
-        let Ok(values) = server.read(keys.clone()).map_err(|why| self.give_up(&why)) else {
-            return Vec::new();
+        let values = match server.read(keys.clone()) {
+            Ok(values) => values,
+            Err(why) => {
+                self.give_up(&why);
+                return Vec::new();
+            }
         };
-        let (mut state, mut found) = (self.0.state.lock(), Vec::new());
+        let mut health = self.0.health.lock();
+        let mut found = Vec::new();
         for (key, value) in keys.into_iter().zip(values) {
             match value.filter(|sealed| key.packed(sealed).is_some()) {
                 Some(sealed) => found.push((key, sealed)),
-                None => _ = state.absent.insert(key),
+                None => _ = health.absent.insert(key),
             }
         }
-        let is_in_time = state.patience.spend(started..Instant::now(), self.options().timeout);
-        drop(state);
+        let is_in_time = health.patience.spend(started..Instant::now(), self.options().timeout);
+        drop(health);
         if !is_in_time {
             self.give_up("answers too slowly");
         }
@@ -153,19 +165,22 @@ impl RemoteCache {
 
     fn server(&self) -> Option<&Server> {
         let server = self.0.server.get_or_init(|| Server::connect(self.options()));
-        server.as_ref().map_err(|why| self.give_up(why)).ok()
+        if let Err(why) = server {
+            self.give_up(why);
+        }
+        server.as_ref().ok()
     }
 
     fn give_up(&self, why: &str) {
-        let mut state = self.0.state.lock();
-        if !std::mem::replace(&mut state.has_given_up, true) {
-            state.trouble = Some(format!("{why}; going on without it"));
+        let mut health = self.0.health.lock();
+        if !std::mem::replace(&mut health.has_given_up, true) {
+            health.trouble = Some(format!("{why}; going on without it"));
         }
         self.0.uploads.close();
     }
 
     fn note(&self, trouble: String) {
-        self.0.state.lock().trouble.get_or_insert(trouble);
+        self.0.health.lock().trouble.get_or_insert(trouble);
     }
 }
 

@@ -7,6 +7,8 @@ use std::time::Duration;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
+use super::aws::is_endpoint;
+
 const FORMS: &str = "write redis://HOST:PORT/DB, rediss://HOST:PORT/DB or s3://BUCKET/PREFIX, \
                      with any special character of a password percent-encoded";
 
@@ -67,8 +69,10 @@ fn redis(url: &Url) -> Result<(String, Service), &'static str> {
         "" => 0,
         number => number.parse().map_err(|_| "the path of a Redis URL is a database's number")?,
     };
-    let (user, password) = (decoded(url.username()), decoded(url.password().unwrap_or_default()));
-    let (mut prefix, mut lifetime) = (String::new(), None);
+    let user = decoded(url.username());
+    let password = decoded(url.password().unwrap_or_default());
+    let mut prefix = String::new();
+    let mut lifetime = None;
     for (name, value) in url.query_pairs() {
         match (&*name, value.parse::<u32>()) {
             ("prefix", _) => prefix = value.into(),
@@ -80,15 +84,13 @@ fn redis(url: &Url) -> Result<(String, Service), &'static str> {
 }
 
 fn s3(url: &Url, bucket: &str) -> Result<Service, &'static str> {
-    let has_credentials = |url: &Url| !url.username().is_empty() || url.password().is_some();
-    if has_credentials(url) {
+    if !url.username().is_empty() || url.password().is_some() {
         return Err("give S3 credentials in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY");
     }
-    let is_web = |url: Url| ["http", "https"].contains(&url.scheme()) && !has_credentials(&url);
     let mut s3 = S3 { bucket: bucket.into(), ..S3::default() };
     for (name, value) in url.query_pairs() {
         match (&*name, value.parse::<bool>()) {
-            ("endpoint", _) if Url::parse(&value).is_ok_and(is_web) => {
+            ("endpoint", _) if is_endpoint(&value) => {
                 s3.endpoint = Some(value.into());
             }
             ("region", _) => s3.region = Some(value.into()),

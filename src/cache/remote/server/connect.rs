@@ -11,6 +11,7 @@ use reqsign_core::ProvideCredentialChain;
 
 use super::super::RemoteOptions;
 use super::address::{Redis, S3, Service};
+use super::aws::{self, Destination, ProcessEnvironment};
 use super::{READS_AT_ONCE, WRITES_AT_ONCE, cause};
 
 pub async fn operator(options: RemoteOptions) -> Result<Operator, String> {
@@ -59,21 +60,25 @@ async fn redis(options: &RemoteOptions, settings: &Redis) -> Result<Operator, St
 }
 
 fn s3(options: &RemoteOptions, settings: &S3) -> Result<Operator, String> {
+    let Destination { endpoint, region, profile } =
+        aws::resolve(settings.endpoint.as_deref(), settings.region.as_deref(), &ProcessEnvironment)
+            .map_err(|why| format!("has AWS settings that are not understood: {why}"))?;
     // opendal's `disable_ec2_metadata` would leave the look-up of a container's credentials on.
-    // The first two providers read only variables and files.
     let chain = ProvideCredentialChain::new();
-    let credentials = match options.uses_cloud_metadata {
-        false => chain.push(EnvCredentialProvider::new()).push(ProfileCredentialProvider::new()),
-        true => chain.push(DefaultCredentialProvider::new()),
+    let credentials = if options.uses_cloud_metadata {
+        chain.push(DefaultCredentialProvider::builder().with_profile(profile).build())
+    } else {
+        // These two read only variables and files.
+        let of_profile = ProfileCredentialProvider::new().with_profile(profile);
+        chain.push(EnvCredentialProvider::new()).push(of_profile)
     };
-    let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
-    let region = (settings.region.clone())
-        .or_else(|| variable("AWS_REGION").or_else(|| variable("AWS_DEFAULT_REGION")));
     let mut builder = services::S3::default()
+        // It would look for an endpoint of its own where the settings say to use none.
+        .disable_config_load()
         .bucket(&settings.bucket)
         .root(&options.address.prefix)
-        .endpoint(settings.endpoint.as_deref().unwrap_or_default())
-        .region(region.as_deref().unwrap_or("us-east-1"))
+        .endpoint(endpoint.as_deref().unwrap_or_default())
+        .region(&region)
         .credential_provider_chain(credentials);
     if settings.is_anonymous {
         builder = builder.skip_signature();

@@ -1,6 +1,7 @@
 //! Rounds of requests through opendal, for callers that block. No other module knows tokio.
 
 mod address;
+pub mod aws;
 mod connect;
 
 use std::error::Error;
