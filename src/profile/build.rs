@@ -4,68 +4,72 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
+use super::critical_path;
 use super::fields::Fields;
-use super::layer::{Scope, Slice};
-use super::summary::as_ms;
+use super::slice::{Scope, Slice};
+use super::summary::{Timed, as_ms, ms};
 
 #[derive(Default, Serialize)]
-pub struct Build {
+pub struct BuildRecord {
     pub number: u64,
     pub module: Arc<str>,
-    /// Summed over all threads.
+    /// Summed over all threads, and without what the profile itself costs.
     #[serde(rename = "ms", serialize_with = "as_ms")]
     pub busy: Duration,
     /// The whole module came from the cache.
     pub is_cached: bool,
+    pub has_failed: bool,
     /// It got far enough to know its causes.
     #[serde(skip)]
     pub is_explained: bool,
     /// Until the build is finished, also variables and declarations.
-    pub functions: Vec<Function>,
+    pub functions: Vec<FunctionRecord>,
     /// How many were dropped to keep a page small.
     pub functions_left_out: usize,
+    /// Where each name is in `functions`.
     #[serde(skip)]
-    numbers: FxHashMap<Arc<str>, usize>,
-    /// The definitions, callees first.
+    positions: FxHashMap<Arc<str>, usize>,
+    /// The positions of the definitions, callees first.
     #[serde(skip)]
-    order: Vec<usize>,
+    callees_first: Vec<usize>,
     /// In the order of the module.
     #[serde(skip)]
     pub causes: Vec<Arc<Cause>>,
     #[serde(skip)]
-    pub stops: Vec<(Arc<str>, Arc<str>)>,
+    pub stops: Vec<Stop>,
     /// The longest chain of functions that each wait for the one before.
     #[serde(skip)]
-    pub critical_path: Vec<(Arc<str>, Duration)>,
+    pub critical_path: Vec<Timed>,
 }
 
 #[derive(Default, Serialize)]
-pub struct Function {
+pub struct FunctionRecord {
     pub name: Arc<str>,
     #[serde(rename = "ms", serialize_with = "as_ms")]
     pub time: Duration,
-    /// Of that, what no caller waits for: parsing comes before all passes, and lints beside them.
+    /// Of that, what callers wait for: parsing comes before all passes, and lints beside them.
     #[serde(skip)]
-    off_path: Duration,
-    /// Its instructions as it was read, and in the end.
-    pub size: Option<(u64, u64)>,
+    pub awaited_time: Duration,
+    /// As it was read, and in the end.
+    pub size: Option<Sizes>,
     pub is_kernel: bool,
+    /// The pass that took longest in one run; `None` if no pass ran.
     #[serde(skip)]
-    pub ran_pass: bool,
+    pub slowest_pass: Option<Timed>,
     /// `None` if it was not looked up.
     pub is_cached: Option<bool>,
     pub cause: Option<Arc<Cause>>,
     pub stop: Option<Arc<str>>,
     pub callees: Vec<Arc<str>>,
-    /// The pass that took longest in one run.
-    #[serde(skip)]
-    pub slowest_pass: Option<(Duration, Arc<str>)>,
     pub steps: Vec<Step>,
     pub changes: Vec<Change>,
+    /// Why `changes` is empty although passes ran: for `size`, or by a `filter`.
+    pub omission: Option<Arc<str>>,
 }
 
+/// Why a function was recompiled.
 #[derive(Serialize)]
 pub struct Cause {
     pub function: Arc<str>,
@@ -79,14 +83,28 @@ pub struct Cause {
     pub via: Option<Arc<str>>,
 }
 
-/// The pass or other work, its stage, its time, and the sizes before and after if it changed any.
+/// Why a change went no further than a function.
 #[derive(Serialize)]
-pub struct Step(
-    Arc<str>,
-    Option<u64>,
-    #[serde(serialize_with = "as_ms")] Duration,
-    Option<(u64, u64)>,
-);
+pub struct Stop {
+    pub function: Arc<str>,
+    pub reason: Arc<str>,
+}
+
+/// Counts of instructions.
+#[derive(Clone, Copy)]
+pub struct Sizes {
+    pub before: u64,
+    pub after: u64,
+}
+
+/// A pass, or other work, on one function.
+pub struct Step {
+    label: Arc<str>,
+    stage: Option<u64>,
+    time: Duration,
+    /// `None` unless it changed the function.
+    sizes: Option<Sizes>,
+}
 
 /// The function as it was read, or the diff that a stage made.
 #[derive(Serialize)]
@@ -97,105 +115,151 @@ pub struct Change {
     lines_left_out: u64,
 }
 
-impl Build {
-    pub fn new(scope: &Scope) -> Build {
-        Build { number: scope.number, module: scope.module.clone(), ..Build::default() }
+impl BuildRecord {
+    pub fn new(scope: &Scope) -> BuildRecord {
+        BuildRecord { number: scope.number, module: scope.module.clone(), ..BuildRecord::default() }
     }
 
-    fn number_of(&mut self, name: &Arc<str>) -> usize {
-        *self.numbers.entry(name.clone()).or_insert_with(|| {
-            self.functions.push(Function { name: name.clone(), ..Function::default() });
-            self.functions.len() - 1
-        })
-    }
-
-    pub fn add(&mut self, slice: &Slice, keeps_steps: bool) {
-        let (kind, fields, time) = (slice.span.kind, slice.fields, slice.own.wall);
-        self.busy += time;
-        let Some(name) = fields.text("function") else { return };
-        let number = self.number_of(name);
-        let function = &mut self.functions[number];
-        function.time += time;
-        if matches!(kind, "parse" | "lint") {
-            function.off_path += time;
-        }
-        if let Some(pass) = fields.text("pass") {
-            function.ran_pass = true;
-            function.slowest_pass = function.slowest_pass.take().max(Some((time, pass.clone())));
-        }
-        if !keeps_steps {
+    pub fn add_slice(&mut self, slice: &Slice, keeps_steps: bool) {
+        if slice.span.is_profiling() {
             return;
         }
-        let (label, stage) = (slice.span.label(fields), fields.number("stage"));
-        let sizes = fields.number("before").zip(fields.number("after"));
-        match function.steps.iter_mut().find(|step| &*step.0 == label && step.1 == stage) {
-            Some(step) => step.2 += time,
-            None => {
-                let sizes = sizes.filter(|_| fields.flag("changed"));
-                function.steps.push(Step(label.into(), stage, time, sizes));
-            }
+        self.busy += slice.own.wall;
+        if let Some(name) = slice.fields.text("function") {
+            let position = self.position_of(name);
+            self.functions[position].add_slice(slice, keeps_steps);
         }
     }
 
-    pub fn note(&mut self, event: &str, fields: &Fields) {
-        let text = |name| fields.text(name).cloned().unwrap_or_default();
+    pub fn add_event(&mut self, event: &str, fields: &Fields) {
         self.is_explained |= event == "explained";
         let Some(name) = fields.text("function") else { return };
-        let number = self.number_of(name);
-        let function = &mut self.functions[number];
+        let position = self.position_of(name);
+        let function = &mut self.functions[position];
         match event {
             "function" => {
-                function.size = fields.number("before").zip(fields.number("after"));
+                function.size = Sizes::of(fields);
                 function.is_kernel = fields.flag("is_kernel");
-                self.order.push(number);
+                self.callees_first.push(position);
             }
-            "use" => function.callees.push(text("callee")),
+            "use" => function.callees.push(fields.text_or_empty("callee")),
             "cache" => function.is_cached = Some(fields.flag("hit")),
             "cause" => {
-                let [culprit, via] = ["culprit", "via"].map(|name| fields.text(name).cloned());
-                let [reason, code, summary] = ["reason", "code", "summary"].map(text);
-                let cause =
-                    Arc::new(Cause { function: name.clone(), reason, code, summary, culprit, via });
+                let cause = Arc::new(Cause::of(fields));
                 function.cause = Some(cause.clone());
                 self.causes.push(cause);
             }
             "stop" => {
-                function.stop = Some(text("reason"));
-                self.stops.push((name.clone(), text("reason")));
+                let reason = fields.text_or_empty("reason");
+                function.stop = Some(reason.clone());
+                self.stops.push(Stop { function: name.clone(), reason });
             }
-            "change" => function.changes.push(Change {
-                stage: fields.number("stage"),
-                pass: fields.text("pass").cloned(),
-                text: text("text"),
-                lines_left_out: fields.number("lines_left_out").unwrap_or(0),
-            }),
+            "change" => function.changes.push(Change::of(fields)),
+            "omission" => function.omission = fields.text("reason").cloned(),
             _ => {}
         }
     }
 
     /// Finds the critical path, and drops all that is no definition.
     pub fn finish(&mut self) {
-        // For each function, the longest chain that ends with it, and the callee before it there.
-        let mut chains = vec![None::<(Duration, Option<usize>)>; self.functions.len()];
-        let work = |function: &Function| function.time - function.off_path;
-        for &number in &self.order {
-            let function = &mut self.functions[number];
+        for function in &mut self.functions {
             function.callees.sort_unstable();
             function.callees.dedup();
-            let callees = function.callees.iter().filter_map(|name| self.numbers.get(name));
-            let longest = callees.filter_map(|&callee| Some((chains[callee]?.0, callee))).max();
-            let before = longest.map_or(Duration::ZERO, |longest| longest.0);
-            chains[number].get_or_insert((before + work(function), longest.map(|it| it.1)));
         }
-        let last = self.order.iter().copied().max_by_key(|&number| chains[number]);
-        let path = std::iter::successors(last, |&number| chains[number]?.1);
-        let path = path.map(|number| &self.functions[number]);
-        self.critical_path = path.map(|it| (it.name.clone(), work(it))).collect();
-        self.critical_path.reverse();
+        let callees_first = std::mem::take(&mut self.callees_first);
+        self.critical_path =
+            critical_path::find(callees_first.iter().map(|&at| &self.functions[at]));
+        self.functions.retain(FunctionRecord::is_definition);
+        self.positions = FxHashMap::default();
+    }
 
-        self.functions.retain(|it| {
-            it.size.is_some() || it.ran_pass || it.cause.is_some() || it.is_cached.is_some()
-        });
-        (self.numbers, self.order) = Default::default();
+    fn position_of(&mut self, name: &Arc<str>) -> usize {
+        *self.positions.entry(name.clone()).or_insert_with(|| {
+            self.functions.push(FunctionRecord { name: name.clone(), ..FunctionRecord::default() });
+            self.functions.len() - 1
+        })
+    }
+}
+
+impl FunctionRecord {
+    pub fn ran_pass(&self) -> bool {
+        self.slowest_pass.is_some()
+    }
+
+    /// Variables and declarations are parsed too, but nothing else is ever said of them.
+    fn is_definition(&self) -> bool {
+        self.size.is_some() || self.ran_pass() || self.cause.is_some() || self.is_cached.is_some()
+    }
+
+    fn add_slice(&mut self, slice: &Slice, keeps_steps: bool) {
+        let time = slice.own.wall;
+        self.time += time;
+        if !matches!(slice.span.kind, "parse" | "lint") {
+            self.awaited_time += time;
+        }
+        if let Some(pass) = slice.fields.text("pass")
+            && self.slowest_pass.as_ref().is_none_or(|slowest| slowest.time < time)
+        {
+            self.slowest_pass = Some(Timed { name: pass.clone(), time });
+        }
+        if keeps_steps {
+            self.add_step(slice);
+        }
+    }
+
+    fn add_step(&mut self, slice: &Slice) {
+        let label = slice.label();
+        let stage = slice.fields.number("stage");
+        match self.steps.iter_mut().find(|step| &*step.label == label && step.stage == stage) {
+            Some(step) => step.time += slice.own.wall,
+            None => {
+                let sizes = Sizes::of(slice.fields).filter(|_| slice.fields.flag("changed"));
+                self.steps.push(Step { label: label.into(), stage, time: slice.own.wall, sizes });
+            }
+        }
+    }
+}
+
+impl Cause {
+    fn of(fields: &Fields) -> Cause {
+        Cause {
+            function: fields.text_or_empty("function"),
+            reason: fields.text_or_empty("reason"),
+            code: fields.text_or_empty("code"),
+            summary: fields.text_or_empty("summary"),
+            culprit: fields.text("culprit").cloned(),
+            via: fields.text("via").cloned(),
+        }
+    }
+}
+
+impl Change {
+    fn of(fields: &Fields) -> Change {
+        Change {
+            stage: fields.number("stage"),
+            pass: fields.text("pass").cloned(),
+            text: fields.text_or_empty("text"),
+            lines_left_out: fields.number("lines_left_out").unwrap_or(0),
+        }
+    }
+}
+
+impl Sizes {
+    pub fn of(fields: &Fields) -> Option<Sizes> {
+        Some(Sizes { before: fields.number("before")?, after: fields.number("after")? })
+    }
+}
+
+// A page holds very many sizes and steps, so both are arrays there. `data.js` names their parts.
+
+impl Serialize for Sizes {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.before, self.after).serialize(serializer)
+    }
+}
+
+impl Serialize for Step {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (&self.label, self.stage, ms(self.time), self.sizes).serialize(serializer)
     }
 }

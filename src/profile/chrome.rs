@@ -4,12 +4,14 @@
 
 use std::fs::File;
 use std::io::{self, Write};
+use std::ops::Range;
 use std::time::Duration;
 
 use serde::Serialize;
 
 use super::fields::Fields;
 
+/// A thread writes its events once it has so many bytes of them.
 pub const BLOCK_BYTES: usize = 64 << 10;
 
 pub struct TraceFile {
@@ -28,8 +30,10 @@ impl TraceFile {
     }
 
     pub fn write(&mut self, events: &[u8]) {
-        if let Some(Err(error)) = self.file.as_mut().map(|file| file.write_all(events)) {
-            (self.file, self.error) = (None, Some(error));
+        let Some(file) = &mut self.file else { return };
+        if let Err(error) = file.write_all(events) {
+            self.file = None;
+            self.error = Some(error);
         }
     }
 
@@ -53,16 +57,10 @@ impl Events {
         events
     }
 
-    pub fn span(
-        &mut self,
-        name: &str,
-        category: &str,
-        start: Duration,
-        end: Duration,
-        args: &Fields,
-    ) {
-        self.begin("X", name).put(r#","cat":"#).json(category).put(r#","ts":"#).micros(start);
-        self.put(r#","dur":"#).micros(end - start).put(r#","args":"#).json(args).put("}");
+    pub fn span(&mut self, name: &str, category: &str, stay: Range<Duration>, args: &Fields) {
+        self.begin("X", name).put(r#","cat":"#).json(category);
+        self.put(r#","ts":"#).micros(stay.start).put(r#","dur":"#).micros(stay.end - stay.start);
+        self.put(r#","args":"#).json(args).put("}");
     }
 
     pub fn instant(&mut self, name: &str, time: Duration, args: &Fields) {
@@ -89,7 +87,10 @@ impl Events {
 
     /// To the nanosecond, as rounding could make a span stick out of its parent.
     fn micros(&mut self, time: Duration) -> &mut Self {
-        let (nanos, mut digits) = (time.as_nanos() as u64, itoa::Buffer::new());
-        self.put(digits.format(nanos / 1000)).put(".").put(&digits.format(1000 + nanos % 1000)[1..])
+        let nanos = time.as_nanos() as u64;
+        let mut digits = itoa::Buffer::new();
+        self.put(digits.format(nanos / 1000)).put(".");
+        // The 1 keeps the leading zeros, and is cut off.
+        self.put(&digits.format(1000 + nanos % 1000)[1..])
     }
 }

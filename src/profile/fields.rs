@@ -6,6 +6,7 @@ use serde::ser::{Serialize, Serializer};
 use smallvec::SmallVec;
 use tracing::field::{Field, Visit};
 
+/// In the order in which they were first given.
 #[derive(Default)]
 pub struct Fields(SmallVec<[(&'static str, Value); 6]>);
 
@@ -19,18 +20,22 @@ enum Value {
 
 impl Fields {
     fn get(&self, name: &str) -> Option<&Value> {
-        self.0.iter().find(|field| field.0 == name).map(|field| &field.1)
+        self.0.iter().find(|(known, _)| *known == name).map(|(_, value)| value)
     }
 
     fn set(&mut self, field: &Field, value: Value) {
-        match self.0.iter_mut().find(|known| known.0 == field.name()) {
-            Some(known) => known.1 = value,
+        match self.0.iter_mut().find(|(known, _)| *known == field.name()) {
+            Some((_, old)) => *old = value,
             None => self.0.push((field.name(), value)),
         }
     }
 
     pub fn text(&self, name: &str) -> Option<&Arc<str>> {
         if let Value::Text(text) = self.get(name)? { Some(text) } else { None }
+    }
+
+    pub fn text_or_empty(&self, name: &str) -> Arc<str> {
+        self.text(name).cloned().unwrap_or_default()
     }
 
     pub fn number(&self, name: &str) -> Option<u64> {

@@ -1,16 +1,27 @@
 //! Profiles: where the time went, and why functions were recompiled.
 //!
 //! The compiler knows nothing of this module. It opens `tracing` spans and emits events, which one
-//! layer turns into a trace, and into a record from which the table and the page are made.
+//! layer turns into a trace, and into a record from which the table and the page are made:
+//!
+//! ```text
+//! spans, events -> layer -> chrome (the trace)
+//!                       \-> record -> a build's record -> why
+//!                                  -> summary -> table, page
+//! ```
 
+mod activity;
 mod build;
 mod chrome;
+mod critical_path;
+mod failures;
 mod fields;
 mod layer;
 mod page;
 mod record;
+mod slice;
 mod spool;
 mod summary;
+mod table;
 mod timeline;
 mod why;
 
@@ -23,10 +34,10 @@ use tracing_subscriber::filter::{Targets, filter_fn};
 use tracing_subscriber::fmt;
 use tracing_subscriber::prelude::*;
 
-use self::layer::{Recorder, Shared};
+use self::layer::{Collector, ProfileLayer};
 pub use self::record::Record;
 pub use self::spool::Spool;
-use crate::driver::{CAUSES, COUNTS, HISTORY, TEXTS};
+use crate::driver::{CAUSES, COUNTS, HISTORY, OUTCOMES, TEXTS};
 
 /// What to record.
 #[derive(Default)]
@@ -55,7 +66,9 @@ pub enum Style {
 }
 
 /// Records the whole process. Any thread may use it.
-pub struct Profiler(Arc<Shared>);
+pub struct Profiler {
+    collector: Arc<Collector>,
+}
 
 impl Profiler {
     /// Becomes the process's subscriber, unless nothing is asked for.
@@ -65,43 +78,22 @@ impl Profiler {
     /// If the process has a subscriber already.
     pub fn install(mut settings: Settings) -> io::Result<Profiler> {
         let log = settings.log.take();
-        let wanted = Wanted {
-            counts: settings.times || settings.page,
-            causes: settings.why.is_some() || settings.page,
-            history: settings.page,
-            texts: settings.texts,
-            trace: settings.trace.is_some(),
-        };
-        let shared = Arc::new(Shared::new(settings));
-        let has_log = log.is_some();
-        if wanted.any() || has_log {
-            let is_logged = move |metadata: &Metadata| {
-                let (target, level) = (metadata.target(), metadata.level());
-                !target.starts_with("profile::")
-                    && log.as_ref().is_some_and(|log| log.would_enable(target, level))
-            };
-            let logs = is_logged.clone();
-            // A filter for each layer would not do: it loses events after `tracing::enabled!`.
-            let filter = filter_fn(move |metadata| wanted.includes(metadata) || logs(metadata));
-            let writer = io::stderr.with_filter(is_logged);
-            let logger = fmt::layer().with_writer(writer).with_timer(fmt::time::uptime());
-            let logger = has_log.then(|| logger.with_ansi(false).log_internal_errors(false));
-            let recorder = wanted.any().then(|| Recorder(shared.clone()));
-            let subscriber =
-                tracing_subscriber::registry().with(recorder).with(logger).with(filter);
-            tracing::subscriber::set_global_default(subscriber).map_err(io::Error::other)?;
+        let wanted = Wanted::by(&settings);
+        let collector = Arc::new(Collector::new(settings));
+        if wanted.any() || log.is_some() {
+            subscribe(&collector, wanted, log)?;
         }
-        Ok(Profiler(shared))
+        Ok(Profiler { collector })
     }
 
-    /// What happened since the last call; `None` if no module was built.
+    /// What happened since the last call; `None` if no module was built or failed to be.
     pub fn take(&self) -> Option<Record> {
-        self.0.take().filter(|record| record.counts.builds > 0)
+        self.collector.take().filter(|record| !record.is_empty())
     }
 
     /// Writes out what the threads have gathered of the trace.
     pub fn flush_trace(&self) {
-        self.0.flush_trace(false);
+        self.collector.flush_trace();
     }
 
     /// Completes the trace. Spans that are still open end now.
@@ -110,8 +102,10 @@ impl Profiler {
     ///
     /// The first one in writing any of it.
     pub fn finish_trace(&self) -> io::Result<()> {
-        self.0.flush_trace(true);
-        self.0.trace.as_ref().map_or(Ok(()), |trace| trace.lock().finish())
+        let Some(trace) = &self.collector.trace else { return Ok(()) };
+        self.collector.end_open_spans();
+        self.collector.flush_trace();
+        trace.lock().finish()
     }
 }
 
@@ -121,16 +115,47 @@ impl Drop for Profiler {
     }
 }
 
+fn subscribe(collector: &Arc<Collector>, wanted: Wanted, log: Option<Targets>) -> io::Result<()> {
+    let has_log = log.is_some();
+    let is_logged = move |metadata: &Metadata| {
+        !metadata.target().starts_with("profile::")
+            && log.as_ref().is_some_and(|log| log.would_enable(metadata.target(), metadata.level()))
+    };
+    let logger = fmt::layer()
+        .with_writer(io::stderr.with_filter(is_logged.clone()))
+        .with_timer(fmt::time::uptime())
+        .with_ansi(false)
+        .log_internal_errors(false);
+    // A filter for each layer would not do: it loses events after `tracing::enabled!`.
+    let filter = filter_fn(move |metadata| wanted.includes(metadata) || is_logged(metadata));
+    let subscriber = tracing_subscriber::registry()
+        .with(wanted.any().then(|| ProfileLayer(collector.clone())))
+        .with(has_log.then_some(logger))
+        .with(filter);
+    tracing::subscriber::set_global_default(subscriber).map_err(io::Error::other)
+}
+
+/// The kinds of event that are asked for. The compiler does not work out the others.
 #[derive(Clone, Copy)]
 struct Wanted {
     counts: bool,
     causes: bool,
-    history: bool,
+    page: bool,
     texts: bool,
     trace: bool,
 }
 
 impl Wanted {
+    fn by(settings: &Settings) -> Wanted {
+        Wanted {
+            counts: settings.times || settings.page,
+            causes: settings.why.is_some() || settings.page,
+            page: settings.page,
+            texts: settings.texts,
+            trace: settings.trace.is_some(),
+        }
+    }
+
     fn any(self) -> bool {
         self.counts || self.causes || self.texts || self.trace
     }
@@ -139,7 +164,7 @@ impl Wanted {
         match metadata.target() {
             COUNTS => self.counts,
             CAUSES => self.causes,
-            HISTORY => self.history,
+            HISTORY | OUTCOMES => self.page,
             TEXTS => self.texts,
             _ => self.any() && is_ours(metadata),
         }
@@ -153,7 +178,6 @@ fn is_ours(metadata: &Metadata) -> bool {
         && (target.starts_with("respin") || target.starts_with("profile::"))
 }
 
-/// A panic elsewhere must not cost the profile.
 /// Failures are ignored: there is nowhere left to report them.
 fn say(text: &str) {
     let _ = io::stderr().write_all(text.as_bytes());
@@ -162,7 +186,12 @@ fn say(text: &str) {
 /// Text without control characters, as a name may hold any byte and a terminal would obey it.
 fn printable(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
-    text.chars()
-        .for_each(|c| if c.is_control() { out.extend(c.escape_default()) } else { out.push(c) });
+    for c in text.chars() {
+        if c.is_control() {
+            out.extend(c.escape_default());
+        } else {
+            out.push(c);
+        }
+    }
     out
 }

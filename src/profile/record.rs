@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cpu_time::ProcessTime;
 use rustc_hash::FxHashMap;
 
-use super::build::Build;
+use super::activity::Activity;
+use super::build::{BuildRecord, Sizes};
+use super::failures::Failures;
 use super::fields::Fields;
-use super::layer::{Scope, Slice, Times, WAIT};
-use super::summary::{Leaders, Row};
+use super::slice::{PROFILE, Scope, Slice, WAIT};
+use super::summary::{Row, Slowest};
 use super::timeline::Timeline;
 use super::{Settings, Spool, Style, page, say, why};
 
@@ -18,33 +19,28 @@ use super::{Settings, Spool, Style, page, say, why};
 #[derive(Default)]
 pub struct Record {
     keep: Keep,
-    /// The builds that are running.
-    open: FxHashMap<u64, Build>,
-    /// How many spans without a parent are open, and since when there has been one.
-    roots: (usize, Duration),
-    /// How long there has been one.
-    pub(super) wall: Duration,
-    /// How long there has been none.
-    idle: Duration,
-    /// The process's, up to when the record began.
-    cpu_before: Duration,
-    pub(super) cpu: Duration,
-    pub(super) passes: FxHashMap<String, Row>,
-    pub(super) phases: FxHashMap<String, Row>,
+    /// The builds that are running, by their numbers.
+    running: FxHashMap<u64, BuildRecord>,
+    pub(super) activity: Activity,
+    pub(super) passes: Rows,
+    /// The work other than passes.
+    pub(super) phases: Rows,
     /// How long the threads of each name were busy.
     pub(super) threads: BTreeMap<Arc<str>, Duration>,
     pub(super) counts: Counts,
     /// How many functions were recompiled for each kind of cause.
     causes: BTreeMap<Arc<str>, u64>,
-    pub(super) leaders: Leaders,
+    pub(super) slowest: Slowest,
     pub(super) timeline: Timeline,
     pub(super) builds: page::Builds,
+    pub(super) failures: Failures,
     /// What the builds of a batch had to say.
     pub messages: Spool,
     pub cfgs: Spool,
     pub call_graphs: Spool,
 }
 
+/// The part of the [`Settings`] that says what a record keeps.
 #[derive(Clone, Copy, Default)]
 struct Keep {
     times: bool,
@@ -52,6 +48,10 @@ struct Keep {
     why: Option<Style>,
     is_batch: bool,
 }
+
+/// The rows of a table, by name.
+#[derive(Default)]
+pub struct Rows(FxHashMap<String, Row>);
 
 #[derive(Clone, Copy, Default, serde::Serialize)]
 pub struct Counts {
@@ -73,10 +73,18 @@ impl Record {
 
     /// Leaves a record that goes on with what is still running.
     pub(super) fn take(&mut self) -> Record {
-        let cpu_before = ProcessTime::try_now().map(|it| it.as_duration()).unwrap_or_default();
-        self.cpu = cpu_before.saturating_sub(self.cpu_before);
-        let (keep, roots, open) = (self.keep, self.roots, std::mem::take(&mut self.open));
-        std::mem::replace(self, Record { keep, roots, open, cpu_before, ..Record::default() })
+        let next = Record {
+            keep: self.keep,
+            activity: self.activity.continued(),
+            running: std::mem::take(&mut self.running),
+            ..Record::default()
+        };
+        std::mem::replace(self, next)
+    }
+
+    /// Whether no build has ended, nor failed to start.
+    pub(super) fn is_empty(&self) -> bool {
+        self.counts.builds == 0 && self.failures.is_empty()
     }
 
     /// What `--why` says of a batch as a whole.
@@ -86,114 +94,145 @@ impl Record {
     }
 
     /// A span without a parent was entered.
-    pub(super) fn begin(&mut self, now: Duration) {
-        let (count, since) = self.roots;
-        self.roots = (count + 1, if count == 0 { now } else { since });
-        if count == 0 {
-            self.idle = now.saturating_sub(self.wall);
-        }
+    pub(super) fn enter_root(&mut self, now: Duration) {
+        self.activity.enter_root(now);
     }
 
-    pub(super) fn add(&mut self, slice: &Slice) {
-        let span = slice.span;
+    pub(super) fn add_slice(&mut self, slice: &Slice) {
+        let Slice { span, fields, .. } = *slice;
         if span.is_root {
-            self.roots.0 -= 1;
-            if self.roots.0 == 0 {
-                self.wall += slice.end.saturating_sub(self.roots.1);
-            }
+            self.activity.exit_root(slice.end);
         }
         if self.keep.times && span.kind != WAIT {
             self.add_times(slice);
         }
-        if let Some(scope) = span.scope.as_ref().filter(|_| slice.fields.flag("hit")) {
-            self.build(scope).is_cached |=
-                slice.fields.text("what").is_some_and(|it| &**it == "module");
+        let Some(scope) = &span.scope else { return };
+        if fields.flag("hit") && &*fields.text_or_empty("what") == "module" {
+            self.build(scope).is_cached = true;
         }
-        if let Some(scope) = span.scope.as_ref().filter(|_| span.opens_scope) {
-            let build = self.open.remove(&scope.number);
-            self.close(build.unwrap_or_else(|| Build::new(scope)));
+        if span.opens_scope {
+            let build = self.running.remove(&scope.number);
+            self.close(build.unwrap_or_else(|| BuildRecord::new(scope)));
         }
     }
 
     fn add_times(&mut self, slice: &Slice) {
-        let (span, fields, Times { wall, cpu }) = (slice.span, slice.fields, slice.own);
-        let row = row(
-            if span.kind == "pass" { &mut self.passes } else { &mut self.phases },
-            span.label(fields),
-        );
-        (row.wall, row.cpu) = (row.wall + wall, row.cpu + cpu);
-        row.runs += u64::from(!span.is_share);
-        row.changes += u64::from(fields.flag("changed"));
-        if let (Some(before), Some(after)) = (fields.number("before"), fields.number("after")) {
+        let rows = if slice.span.kind == "pass" { &mut self.passes } else { &mut self.phases };
+        let row = rows.named(slice.label());
+        row.add_time(slice.own);
+        row.runs += u64::from(!slice.span.is_share);
+        row.changes += u64::from(slice.fields.flag("changed"));
+        if let Some(Sizes { before, after }) = Sizes::of(slice.fields) {
             row.removed += before as i64 - after as i64;
         }
-        *self.threads.entry(slice.thread.name.clone()).or_default() += wall;
-        if let Some(scope) = &span.scope {
-            let keeps_steps = self.keep.page;
-            self.build(scope).add(slice, keeps_steps);
+        if !slice.overhead.wall.is_zero() {
+            self.phases.named(PROFILE).add_time(slice.overhead);
         }
-        if self.keep.page {
-            self.timeline.add(slice, self.idle);
+        let busy = self.threads.entry(slice.thread.name.clone()).or_default();
+        *busy += slice.own.wall + slice.overhead.wall;
+
+        let keeps_page = self.keep.page;
+        if let Some(scope) = &slice.span.scope {
+            self.build(scope).add_slice(slice, keeps_page);
+        }
+        if keeps_page {
+            self.timeline.add(slice, self.activity.idle);
         }
     }
 
-    pub(super) fn note(&mut self, scope: &Scope, event: &str, fields: &Fields) {
+    pub(super) fn add_event(&mut self, scope: &Scope, event: &str, fields: &Fields) {
         let number = |name| fields.number(name).unwrap_or(0);
-        let text = |name| fields.text(name).map_or("", |text| text);
         match event {
-            "reuses" => row(&mut self.passes, text("pass")).reuses += number("count"),
+            "reuses" => self.passes.named(&fields.text_or_empty("pass")).reuses += number("count"),
             "queries" => {
                 self.counts.queries_run += number("executed");
                 self.counts.queries_validated += number("validated");
             }
-            "listing" => self.say(&scope.module, text("text")),
+            "listing" => self.say(&scope.module, &fields.text_or_empty("text")),
             "cfg" | "call-graph" => {
                 let graphs = if event == "cfg" { &mut self.cfgs } else { &mut self.call_graphs };
                 // The permutations of a batch have one name.
                 let build = if self.keep.is_batch { 0 } else { scope.number };
-                graphs.renew(&scope.module, build, text("text"));
+                graphs.renew(&scope.module, build, &fields.text_or_empty("text"));
             }
-            _ => self.build(scope).note(event, fields),
+            _ => self.build(scope).add_event(event, fields),
         }
     }
 
-    fn build(&mut self, scope: &Scope) -> &mut Build {
-        self.open.entry(scope.number).or_insert_with(|| Build::new(scope))
+    /// An `outcome` event, or one of the `error`s that follow it. There is no `scope` if the build
+    /// has ended, or never began.
+    pub(super) fn add_outcome(&mut self, scope: Option<&Scope>, event: &str, fields: &Fields) {
+        let module = scope.map_or_else(|| fields.text_or_empty("module"), |it| it.module.clone());
+        if event == "outcome" {
+            self.failures.reset(&module);
+            return;
+        }
+        self.failures.add_error(module, fields);
+        if let Some(scope) = scope {
+            self.build(scope).has_failed = true;
+        }
+    }
+
+    fn build(&mut self, scope: &Scope) -> &mut BuildRecord {
+        self.running.entry(scope.number).or_insert_with(|| BuildRecord::new(scope))
     }
 
     fn say(&mut self, module: &Arc<str>, text: &str) {
         if self.keep.is_batch { self.messages.add(module, text) } else { say(text) }
     }
 
-    fn close(&mut self, mut build: Build) {
+    fn close(&mut self, mut build: BuildRecord) {
         build.finish();
-        let counts = &mut self.counts;
-        counts.builds += 1;
-        counts.module_hits += u64::from(build.is_cached);
-        for function in &build.functions {
-            counts.functions += 1;
-            counts.recompiled += u64::from(function.ran_pass);
-            counts.function_hits += u64::from(function.is_cached == Some(true));
-            counts.function_misses += u64::from(function.is_cached == Some(false));
+        self.counts.add(&build);
+        for cause in &build.causes {
+            *self.causes.entry(cause.code.clone()).or_default() += 1;
         }
-        build.causes.iter().for_each(|it| *self.causes.entry(it.code.clone()).or_default() += 1);
-        let is_news = match self.keep.is_batch {
-            true => !build.causes.is_empty(),
-            false => build.is_explained || build.is_cached,
-        };
-        if let Some(style) = self.keep.why.filter(|_| is_news) {
-            self.say(&build.module, &why::render(&build, style));
-        }
-        self.leaders.add(&build);
+        self.explain(&build);
+        self.slowest.add(&build);
         if self.keep.page {
             self.builds.add(build);
         }
     }
+
+    /// Answers `--why`. A batch names only the modules in which something was recompiled.
+    fn explain(&mut self, build: &BuildRecord) {
+        let Some(style) = self.keep.why else { return };
+        let has_answer = if self.keep.is_batch {
+            !build.causes.is_empty()
+        } else {
+            build.is_explained || build.is_cached
+        };
+        if has_answer {
+            self.say(&build.module, &why::render(build, style));
+        }
+    }
 }
 
-fn row<'a>(rows: &'a mut FxHashMap<String, Row>, name: &str) -> &'a mut Row {
-    if !rows.contains_key(name) {
-        rows.insert(name.to_owned(), Row { name: name.to_owned(), ..Row::default() });
+impl Counts {
+    fn add(&mut self, build: &BuildRecord) {
+        self.builds += 1;
+        self.module_hits += u64::from(build.is_cached);
+        for function in &build.functions {
+            self.functions += 1;
+            self.recompiled += u64::from(function.ran_pass());
+            self.function_hits += u64::from(function.is_cached == Some(true));
+            self.function_misses += u64::from(function.is_cached == Some(false));
+        }
     }
-    rows.get_mut(name).expect("it was just added")
+}
+
+impl Rows {
+    /// Adds the row if it is new. Only that copies the name.
+    fn named(&mut self, name: &str) -> &mut Row {
+        if !self.0.contains_key(name) {
+            self.0.insert(name.to_owned(), Row { name: name.to_owned(), ..Row::default() });
+        }
+        self.0.get_mut(name).expect("it was just added")
+    }
+
+    pub fn slowest_first(&self) -> Vec<&Row> {
+        let mut rows: Vec<&Row> = self.0.values().collect();
+        rows.sort_by_key(|&row| (std::cmp::Reverse(row.wall), &row.name));
+        rows
+    }
 }

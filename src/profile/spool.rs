@@ -11,37 +11,48 @@ use tempfile::SpooledTempFile;
 const MEMORY_BYTES: usize = 16 << 20;
 
 pub struct Spool {
+    /// All the text, in the order in which it came; or the first failure to write it.
     file: io::Result<SpooledTempFile>,
     length: u64,
+    /// Where each module's text is in the file.
     pieces: BTreeMap<Arc<str>, Vec<Range<u64>>>,
+    /// The number of the build that each module's text is from.
     builds: BTreeMap<Arc<str>, u64>,
 }
 
 impl Default for Spool {
     fn default() -> Spool {
-        let (length, pieces, builds) = Default::default();
-        Spool { file: Ok(SpooledTempFile::new(MEMORY_BYTES)), length, pieces, builds }
+        Spool {
+            file: Ok(SpooledTempFile::new(MEMORY_BYTES)),
+            length: 0,
+            pieces: BTreeMap::new(),
+            builds: BTreeMap::new(),
+        }
     }
 }
 
 impl Spool {
     pub(super) fn add(&mut self, module: &Arc<str>, text: &str) {
-        if let Ok(Err(error)) = self.file.as_mut().map(|file| file.write_all(text.as_bytes())) {
+        if let Ok(file) = &mut self.file
+            && let Err(error) = file.write_all(text.as_bytes())
+        {
             self.file = Err(error);
         }
-        let (start, end) = (self.length, self.length + text.len() as u64);
+        let piece = self.length..self.length + text.len() as u64;
+        self.length = piece.end;
         let pieces = self.pieces.entry(module.clone()).or_default();
-        match pieces.last_mut().filter(|last| last.end == start) {
-            Some(last) => last.end = end,
-            None => pieces.push(start..end),
+        match pieces.last_mut() {
+            Some(last) if last.end == piece.start => last.end = piece.end,
+            _ => pieces.push(piece),
         }
-        self.length = end;
     }
 
     /// Adds to what build number `build` said, which replaces what the module's earlier ones did.
     pub(super) fn renew(&mut self, module: &Arc<str>, build: u64, text: &str) {
-        if self.builds.insert(module.clone(), build) != Some(build) {
+        let previous = self.builds.insert(module.clone(), build);
+        if previous != Some(build) {
             self.pieces.remove(module);
+            // Nothing in the file is needed any more, so it need not go on growing.
             if self.is_empty() {
                 *self = Spool { builds: std::mem::take(&mut self.builds), ..Spool::default() };
             }

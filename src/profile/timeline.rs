@@ -7,7 +7,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
 
-use super::layer::{Slice, Thread};
+use super::slice::{Slice, Thread};
 
 /// At this many bars, the shorter half goes. A parent is longer than its children, so it stays.
 const MOST_BARS: usize = 60_000;
@@ -27,6 +27,8 @@ struct Bar {
     kind: &'static str,
     /// The pass or the tool.
     label: Option<Arc<str>>,
+    /// A pass may be in the pipeline more than once.
+    stage: Option<u64>,
     function: Option<Arc<str>>,
     build: Option<u64>,
 }
@@ -34,7 +36,8 @@ struct Bar {
 impl Timeline {
     /// Leaves out the `idle` time before it, of which a language server has much.
     pub fn add(&mut self, slice: &Slice, idle: Duration) {
-        let (kind, length) = (slice.span.kind, slice.end - slice.start);
+        let kind = slice.span.kind;
+        let length = slice.end - slice.start;
         if length <= self.cutoff {
             return;
         }
@@ -45,18 +48,23 @@ impl Timeline {
             length,
             kind,
             label: slice.fields.text(kind).cloned(),
+            stage: slice.fields.number("stage"),
             function: slice.fields.text("function").cloned(),
             build: slice.span.scope.as_ref().map(|scope| scope.number),
         });
         if self.bars.len() >= MOST_BARS {
-            self.cutoff =
-                self.bars.select_nth_unstable_by_key(MOST_BARS / 2, |bar| bar.length).1.length;
-            self.bars.retain(|bar| bar.length > self.cutoff);
+            self.drop_shorter_half();
         }
+    }
+
+    fn drop_shorter_half(&mut self) {
+        let (_, median, _) = self.bars.select_nth_unstable_by_key(MOST_BARS / 2, |bar| bar.length);
+        self.cutoff = median.length;
+        self.bars.retain(|bar| bar.length > self.cutoff);
     }
 }
 
-/// Times are in microseconds from the first bar, and words are indices into `words`.
+/// The timeline as the page gets it. Times are in microseconds from the first bar.
 #[derive(Serialize)]
 struct Packed<'a> {
     cutoff: u128,
@@ -70,31 +78,50 @@ struct PackedThread<'a> {
     bars: Vec<PackedBar>,
 }
 
-/// Depth, start, length, label, function and build.
-type PackedBar = (usize, u64, u64, usize, Option<usize>, Option<u64>);
+/// Depth, start, length, label, function, build and stage. The label and the function are indices
+/// into the words.
+type PackedBar = (usize, u64, u64, usize, Option<usize>, Option<u64>, Option<u64>);
+
+/// The texts of all bars, each once.
+#[derive(Default)]
+struct Words<'a> {
+    list: Vec<&'a str>,
+    indices: FxHashMap<&'a str, usize>,
+}
+
+impl<'a> Words<'a> {
+    fn index_of(&mut self, word: &'a str) -> usize {
+        *self.indices.entry(word).or_insert_with(|| {
+            self.list.push(word);
+            self.list.len() - 1
+        })
+    }
+}
+
+impl Bar {
+    fn pack<'a>(&'a self, origin: Duration, words: &mut Words<'a>) -> PackedBar {
+        // Rounding the ends, and not the length, keeps a bar inside its parent.
+        let start = (self.start - origin).as_micros() as u64;
+        let end = (self.start + self.length - origin).as_micros() as u64;
+        let label = words.index_of(self.label.as_deref().unwrap_or(self.kind));
+        let function = self.function.as_deref().map(|name| words.index_of(name));
+        (self.depth, start, end - start, label, function, self.build, self.stage)
+    }
+}
 
 impl Serialize for Timeline {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let origin = self.bars.iter().map(|bar| bar.start).min().unwrap_or_default();
-        let micros = |time: Duration| (time - origin).as_micros() as u64;
-        let (mut words, mut numbers) = (Vec::new(), FxHashMap::default());
-        let mut word = |text| {
-            *numbers.entry(text).or_insert_with(|| {
-                words.push(text);
-                words.len() - 1
-            })
-        };
+        let mut words = Words::default();
         let mut threads = BTreeMap::new();
         for bar in &self.bars {
             let Thread { number, name } = &bar.thread;
-            let thread = threads.entry((name.len(), name, number));
-            let thread = thread.or_insert(PackedThread { name, bars: Vec::new() });
-            let (start, end) = (micros(bar.start), micros(bar.start + bar.length));
-            let label = word(bar.label.as_deref().unwrap_or(bar.kind));
-            let function = bar.function.as_deref().map(&mut word);
-            thread.bars.push((bar.depth, start, end - start, label, function, bar.build));
+            // "worker 10" comes after "worker 9".
+            let order = (name.len(), name, number);
+            let thread = threads.entry(order).or_insert(PackedThread { name, bars: Vec::new() });
+            thread.bars.push(bar.pack(origin, &mut words));
         }
         let threads = threads.into_values().collect();
-        Packed { cutoff: self.cutoff.as_micros(), words, threads }.serialize(serializer)
+        Packed { cutoff: self.cutoff.as_micros(), words: words.list, threads }.serialize(serializer)
     }
 }

@@ -1,51 +1,49 @@
 //! `--why`.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 use std::sync::Arc;
 
 use serde_json::json;
 
-use super::build::Build;
+use super::build::{BuildRecord, Cause};
 use super::record::Counts;
 use super::{Style, printable};
 
-pub fn render(build: &Build, style: Style) -> String {
-    let (module, causes) = (&build.module, &build.causes);
+/// Why one build recompiled what it did, and where changes stopped.
+pub fn render(build: &BuildRecord, style: Style) -> String {
+    let BuildRecord { module, is_cached, causes, stops, .. } = build;
     if style == Style::Json {
-        let stops = build.stops.iter();
-        let stops = stops.map(|(function, reason)| json!({"function": function, "reason": reason}));
-        let stops: Vec<_> = stops.collect();
-        let why = json!({
-            "module": module, "cached": build.is_cached, "recompiled": causes, "stops": stops
-        });
+        let why =
+            json!({"module": module, "cached": is_cached, "recompiled": causes, "stops": stops});
         return format!("{}\n", json!({ "why": why }));
     }
-    let mut out = format!("why {}: ", printable(module));
-    let (count, plural) = (causes.len(), if causes.len() == 1 { "" } else { "s" });
-    // A cause that is no edit is the same sentence for each function.
-    let shared = causes.first().filter(|first| {
-        count > 1 && causes.iter().all(|it| it.summary == first.summary && it.via.is_none())
-    });
-    let _ = match shared {
-        _ if build.is_cached => writeln!(out, "the whole module is in the cache"),
-        _ if causes.is_empty() => writeln!(out, "nothing was recompiled"),
-        Some(cause) => {
-            let names: Vec<_> = causes.iter().map(|cause| printable(&cause.function)).collect();
-            let (summary, names) = (printable(&cause.summary), wrapped(&names));
-            writeln!(out, "recompiled {count} functions: {summary}\n{names}")
-        }
-        None => {
-            let lines = causes.iter().map(|cause| format!("  {}\n", printable(&cause.reason)));
-            write!(out, "recompiled {count} function{plural}\n{}", lines.collect::<String>())
-        }
-    };
-    for (_, reason) in &build.stops {
-        let _ = writeln!(out, "  stopped: {}", printable(reason));
+    let answer =
+        if *is_cached { "the whole module is in the cache\n".into() } else { describe(causes) };
+    let mut text = format!("why {}: {answer}", printable(module));
+    for stop in stops {
+        text += &format!("  stopped: {}\n", printable(&stop.reason));
     }
-    out
+    text
 }
 
+fn describe(causes: &[Arc<Cause>]) -> String {
+    let Some(first) = causes.first() else { return "nothing was recompiled\n".into() };
+    let count = causes.len();
+    // A cause that is no edit is the same sentence for each function.
+    let is_like_first = |cause: &Arc<Cause>| cause.summary == first.summary && cause.via.is_none();
+    if count > 1 && causes.iter().all(is_like_first) {
+        let names: Vec<String> = causes.iter().map(|cause| printable(&cause.function)).collect();
+        let summary = printable(&first.summary);
+        return format!("recompiled {count} functions: {summary}\n{}\n", wrapped(&names));
+    }
+    let mut text = format!("recompiled {count} function{}\n", if count == 1 { "" } else { "s" });
+    for cause in causes {
+        text += &format!("  {}\n", printable(&cause.reason));
+    }
+    text
+}
+
+/// The sum for a batch. `causes` counts the recompiled functions by the code of their cause.
 pub fn render_sum(counts: &Counts, causes: &BTreeMap<Arc<str>, u64>, style: Style) -> String {
     let Counts { builds, module_hits, function_hits, .. } = counts;
     if style == Style::Json {

@@ -1,119 +1,152 @@
 
-// The figures, the passes, reuse, the critical path and the modules.
-
-const summary = data.summary;
+// The parts that never change: the figures, failures, passes, reuse, critical path and modules.
 
 function showFigures() {
-  const subject = buildCounts.size === 1 ? data.builds[0].module : counted(buildCounts.size, "module");
+  const modules = new Set([...buildsByModule.keys(), ...failures.keys()]);
+  const subject = modules.size === 1 ? [...modules][0] : counted(modules.size, "module");
   byId("subject").textContent = subject;
-  document.title = `${subject} – respin ${data.version} profile`;
-  const figures = [
-    ["Elapsed", duration(summary.wall_ms)],
-    ["CPU in respin", duration(summary.cpu_ms)],
-    ["Critical path", duration(summary.critical_path.ms)],
-    ["Recompiled", `${count(summary.recompiled)} of ${count(summary.functions)}`],
-    summary.builds > 1 && ["Builds", count(summary.builds)],
+  document.title = `${failures.size > 0 ? "Failed: " : ""}${subject} – respin ${data.version} profile`;
+  const figure = (title, value) => make("div", {}, make("dt", {}, title), make("dd", {}, value));
+  fill(
+    byId("figures"),
+    figure("Elapsed", duration(summary.wall_ms)),
+    figure("CPU in respin", duration(summary.cpu_ms)),
+    figure("Critical path", duration(summary.critical_path.ms)),
+    figure("Recompiled", `${count(summary.recompiled)} of ${count(summary.functions)}`),
+    summary.builds > 1 && figure("Builds", count(summary.builds)),
+  );
+}
+
+function showFailures() {
+  const isOnlyBuild = failures.size === 1 && summary.builds <= 1;
+  const errorLine = ({ place, code, message }) => make("li", {}, `${place}: error[${code}]: ${message}`);
+  const describe = ([module, { errors, errors_left_out }]) => [
+    !isOnlyBuild && make("p", { className: "name" }, module),
+    make("ul", {}, errors.map(errorLine), errors_left_out > 0 && make("li", {}, counted(errors_left_out, "more error"))),
   ];
-  const figure = ([title, value]) => make("div", {}, make("dt", {}, title), make("dd", {}, value));
-  fill(byId("figures"), figures.filter(Boolean).map(figure));
+  byId("failures").hidden = false;
+  fill(
+    byId("failures"),
+    make("h2", {}, isOnlyBuild ? "The build failed" : `${counted(failures.size, "module")} failed to build`),
+    make("div", { className: "scroll" }, [...failures].slice(0, ROWS_AT_ONCE).map(describe)),
+    hint("The figures cover the work that was done up to the errors."),
+  );
 }
 
 function showPasses() {
-  const own = summary.phases.find((it) => it.name === "profile");
-  const rows = [...summary.passes, ...summary.phases.filter((it) => it !== own)];
-  rows.sort((a, b) => b.self_ms - a.self_ms);
-  if (own) byId("own-time").textContent = `Without the ${duration(own.self_ms)} spent gathering this profile.`;
-  const total = sum(rows, (it) => it.self_ms);
-  const titles = ["Pass or other work", "", "Self time", "Share", "Runs", "Changes", "Reuses", "Removed"];
-  const heading = (title, index) => make("th", { className: index ? "" : "left" }, title);
-  const line = (it) => {
-    const isPass = summary.passes.includes(it);
-    return row([
-      { className: isPass ? "left" : "left hint", content: it.name },
-      { className: "fill", content: bar(it.self_ms, rows[0].self_ms, colours.get(it.name)) },
-      duration(it.self_ms),
-      percent(it.self_ms, total),
-      count(it.runs),
-      ...[it.changes, it.reuses, it.removed].map((number) => (isPass ? count(number) : "")),
-    ]);
+  const ownCost = summary.phases.find((work) => work.name === "profile");
+  if (ownCost) {
+    const cost = duration(ownCost.self_ms);
+    fill(byId("own-time"), `The times of passes, modules and functions leave out the ${cost} spent on this profile.`);
+  }
+  const all = [...summary.passes, ...summary.phases.filter((work) => work !== ownCost)];
+  all.sort((a, b) => b.self_ms - a.self_ms);
+  const total = sum(all, (work) => work.self_ms);
+
+  const heading = (title, className = "") => make("th", { className }, title);
+  const headings = row(
+    heading("Pass or other work", "left"),
+    heading(""),
+    heading("Self time"),
+    heading("Share"),
+    ["Runs", "Changes", "Reuses", "Removed"].map((title) => heading(title, "optional")),
+  );
+  const rowOf = (work) => {
+    const isPass = summary.passes.includes(work);
+    const passCounts = [work.changes, work.reuses, work.removed];
+    return row(
+      cell(work.name, isPass ? "left" : "left hint"),
+      cell(bar(work.self_ms, all[0].self_ms, colours.get(work.name)), "fill bars"),
+      cell(duration(work.self_ms)),
+      cell(percent(work.self_ms, total)),
+      cell(count(work.runs), "optional"),
+      passCounts.map((number) => cell(isPass ? count(number) : "", "optional")),
+    );
   };
-  fill(byId("passes"), make("tr", {}, titles.map(heading)), rows.map(line));
+  fill(byId("passes"), headings, all.map(rowOf));
 }
 
 function showReuse() {
-  const states = Object.entries(STATE_COLOURS)
-    .map(([state, colour]) => ({ state, colour, number: functions.filter((fn) => fn.state === state).length }))
-    .filter((it) => it.number > 0);
-  const part = (it) => painted("div", "", it.colour, { flex: it.number });
-  const legend = ({ state, colour, number }) => {
-    const onclick = (event) => {
-      event.preventDefault();
-      filterFunctions(state, (fn) => fn.state === state);
-    };
-    return make("span", {}, swatch(colour), make("a", { href: "#list", onclick }, `${count(number)} ${state}`));
-  };
-  const causes = new Map();
-  for (const { cause } of functions) {
-    if (cause) causes.set(cause.summary, (causes.get(cause.summary) ?? 0) + 1);
-  }
-  const words = (text) => ({ className: "fill", content: sentence(null, text), title: text });
-  const cause = ([text, number]) =>
-    row([words(text), counted(number, "function")], () => filterFunctions(text, (fn) => fn.cause?.summary === text));
-  const stop = (fn) => row([words(fn.stop), "stopped"], () => showFunction(fn, true));
-  const rows = [
-    [...causes].sort((a, b) => b[1] - a[1]).slice(0, ROWS_AT_ONCE).map(cause),
-    functions.filter((fn) => fn.stop).slice(0, ROWS_AT_ONCE).map(stop),
-  ];
   const hits = `${count(summary.module_hits)} of ${counted(summary.builds, "module")} came whole from the cache. `;
   const queries = `${count(summary.queries_run)} queries ran, and ${count(summary.queries_validated)} were still valid.`;
   fill(
     byId("reuse"),
-    make("div", { className: "stack" }, states.map(part)),
-    make("p", { className: "legend" }, states.map(legend)),
-    make("div", { className: "scroll" }, make("table", { id: "causes" }, rows)),
+    functions.length > 0 && statesAndLegend(),
+    scrolling(make("table", { id: "causes" }, causeRows(), stopRows())),
     hint(summary.module_hits > 0 && hits, queries),
   );
 }
 
-function showPath() {
+function statesAndLegend() {
+  const parts = [];
+  const legend = [];
+  for (const [state, colour] of Object.entries(STATE_COLOURS)) {
+    const number = functions.filter((fn) => fn.state === state).length;
+    if (number === 0) continue;
+    parts.push(painted("div", "", colour, { flex: number }));
+    legend.push(make("span", {}, swatch(colour), link(`${count(number)} ${state}`, () => goToFilter("state", state))));
+  }
+  return [make("div", { className: "stack" }, parts), make("p", { className: "legend" }, legend)];
+}
+
+const sentenceCell = (text) => cell(sentence(null, text), "fill", text);
+
+/** A row for each cause, the commonest first. */
+function causeRows() {
+  const numbers = new Map();
+  for (const { cause } of functions) {
+    if (cause) numbers.set(cause.summary, (numbers.get(cause.summary) ?? 0) + 1);
+  }
+  const rowOf = ([cause, number]) =>
+    choiceRow([sentenceCell(cause), cell(counted(number, "function"))], () => goToFilter("cause", cause));
+  const commonestFirst = [...numbers].sort(([, a], [, b]) => b - a);
+  return commonestFirst.slice(0, ROWS_AT_ONCE).map(rowOf);
+}
+
+/** A row for each function at which a change stopped. */
+function stopRows() {
+  const rowOf = (fn) => choiceRow([sentenceCell(fn.stop), cell("stopped")], () => goToFunction(fn));
+  return functions.filter((fn) => fn.stop).slice(0, ROWS_AT_ONCE).map(rowOf);
+}
+
+function showCriticalPath() {
   const path = summary.critical_path;
+  if (path.functions.length === 0) {
+    fill(byId("path"), hint(summary.recompiled > 0 ? "The build stopped before it had one." : "No pass ran."));
+    return;
+  }
   const build = builds.get(path.build);
-  const step = (it) =>
-    row([{ className: "fill", content: link(build, it.name) }, duration(it.ms), track(it.ms, path.ms)]);
+  const rowOf = ({ name, ms }) => row(cell(functionLink(build, name), "fill"), cell(duration(ms)), cell(gauge(ms, path.ms)));
   const place = hasSeveralBuilds ? ` in ${path.module}` : "";
-  const limit = `no number of threads gets below ${duration(path.ms)}${place}`;
   fill(
     byId("path"),
-    hint(path.functions.length > 0 ? `Each function waits for the one before, so ${limit}.` : "No pass ran."),
-    make("div", { className: "scroll" }, make("table", {}, path.functions.slice(-ROWS_AT_ONCE).map(step))),
+    hint(`Each function waits for the one before, so no number of threads gets below ${duration(path.ms)}${place}.`),
+    scrolling(make("table", {}, path.functions.slice(-ROWS_AT_ONCE).map(rowOf))),
   );
 }
 
 function showModules() {
-  const sorted = [...data.builds].sort((a, b) => b.ms - a.ms);
-  const line = (build) => {
-    const all = build.functions.length + build.functions_left_out;
+  const slowestFirst = [...data.builds].sort((a, b) => b.ms - a.ms);
+  const rowOf = (build) => {
     const cells = [
-      { className: "fill name", content: build.title, title: build.title },
-      build.is_cached ? "from the cache" : counted(all, "function"),
-      duration(build.ms),
-      track(build.ms, sorted[0].ms),
+      cell(build.title, "fill name", build.title),
+      resultCell(build),
+      cell(duration(build.ms)),
+      cell(gauge(build.ms, slowestFirst[0].ms), "optional"),
     ];
-    return row(cells, () => filterFunctions(build.title, (fn) => fn.build === build));
+    return choiceRow(cells, () => goToFilter("in", build.title));
   };
-  const rest = data.builds_left_out + Math.max(0, sorted.length - ROWS_AT_ONCE);
+  const notShown = data.builds_left_out + Math.max(0, slowestFirst.length - ROWS_AT_ONCE);
   fill(
     byId("modules"),
     make("h2", {}, "Time by module"),
-    make("div", { className: "scroll" }, make("table", {}, sorted.slice(0, ROWS_AT_ONCE).map(line))),
-    rest > 0 && hint(`${counted(rest, "quicker module")} not shown here.`),
+    scrolling(make("table", {}, slowestFirst.slice(0, ROWS_AT_ONCE).map(rowOf))),
+    notShown > 0 && hint(`${counted(notShown, "quicker module")} not shown here.`),
   );
 }
 
-showFigures();
-showPasses();
-showReuse();
-showPath();
-if (hasSeveralBuilds) showModules();
-const [firstFunction] = listFunctions();
-if (firstFunction) showFunction(firstFunction, false);
+function resultCell(build) {
+  if (build.has_failed) return cell("failed", "failed");
+  if (build.is_cached) return cell("from the cache");
+  return cell(counted(build.functions.length + build.functions_left_out, "function"));
+}

@@ -181,3 +181,23 @@ fn a_profile_destroys_neither_a_source_nor_an_old_graph() {
     sandbox.batch("m.ll -o out --trace out/t.json");
     assert!(sandbox.read("out/t.json").ends_with("]\n"));
 }
+
+#[test]
+fn the_time_of_a_module_leaves_out_the_profiles_own() {
+    let sandbox = modules(6);
+    sandbox.batch("in -o out --report page");
+    let page = data(&sandbox.read("page"));
+    let summary = &page["summary"];
+    let total = |rows: &Value, key: &str| -> f64 {
+        list(rows).iter().map(|row| row[key].as_f64().unwrap()).sum()
+    };
+    let own = named(&summary["phases"], "profile")["self_ms"].as_f64().unwrap();
+    let work = total(&summary["passes"], "self_ms") + total(&summary["phases"], "self_ms") - own;
+    // The rest is the cache's last commit, which is no module's.
+    let rest = named(&summary["phases"], "cache")["self_ms"].as_f64().unwrap();
+    const ROUNDING: f64 = 0.05;
+    for modules in [&page["builds"], &summary["slowest_modules"]] {
+        let time = total(modules, "ms");
+        assert!(work - rest - ROUNDING <= time && time <= work + ROUNDING, "{summary}");
+    }
+}

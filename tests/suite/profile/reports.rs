@@ -100,6 +100,26 @@ fn the_table_counts_runs_reuses_and_instructions() {
 }
 
 #[test]
+fn the_cpu_time_of_a_build_leaves_out_the_wait_for_it() {
+    let sandbox = sandbox();
+    let mut watch = sandbox.watch("in.ll -j1 --time-passes --message-format json");
+    let times = |count: usize| json_lines(&sandbox.read("stderr")).into_iter().nth(count);
+    watch.next();
+    watch.expect(|| times(0));
+    // respin has to look at each change in the folder, to find that it does not matter.
+    for _ in 0..4000 {
+        sandbox.write("unrelated", "x");
+    }
+    sandbox.save("in.ll", program(3, 5) + "; a comment\n");
+    let times = &watch.expect(|| times(1))["times"];
+    // However slow the machine, no thread gets more time than passes. A clock may lag by a tick.
+    const THREADS: f64 = 3.0;
+    const TICK_MS: f64 = 10.0;
+    let most = THREADS * (times["wall_ms"].as_f64().unwrap() + TICK_MS);
+    assert!(times["cpu_ms"].as_f64().unwrap() <= most, "{times}");
+}
+
+#[test]
 fn a_function_that_is_linted_counts_once() {
     let text = "target triple = \"spir64\"\ndefine spir_kernel void @k() {\n  ret void\n}\n";
     let ran = Sandbox::with(&[("in.ll", text)]).run("compile in.ll --time-passes=json");
@@ -160,6 +180,8 @@ fn the_page_lists_every_function_and_bounds_its_ir() {
     let chosen = functions("--filter-print-funcs long");
     assert_eq!(named(&chosen, "long")["changes"][0]["lines_left_out"], 0);
     assert!(list(&named(&chosen, "mix")["changes"]).is_empty());
+    assert_eq!(named(&chosen, "mix")["omission"], "filter");
+    assert!(list(&all).iter().all(|function| function["omission"].is_null()));
 }
 
 #[test]
@@ -167,7 +189,12 @@ fn a_failed_build_has_a_profile_and_a_failed_profile_is_an_error() {
     let sandbox = Sandbox::with(&[("bad.ll", "nonsense"), ("in.ll", &program(3, 5))]);
     sandbox.run("compile bad.ll --trace trace --report page --time-passes").fails(1, "other work");
     assert!(events(&sandbox.read("trace")).iter().any(|event| event["name"] == "read"));
-    assert_eq!(data(&sandbox.read("page"))["builds"][0]["module"], "bad.ll");
+    let page = data(&sandbox.read("page"));
+    assert_eq!(page["builds"][0]["module"], "bad.ll");
+    assert_eq!(page["builds"][0]["has_failed"], true);
+    assert_eq!(page["failures"]["bad.ll"]["errors"][0]["place"], "bad.ll:1:1");
+    sandbox.run("compile in.ll -o out.ll --report page").ok();
+    assert_eq!(data(&sandbox.read("page"))["failures"], serde_json::json!({}));
     sandbox
         .run("compile in.ll -o out.ll --report nowhere/page")
         .fails(2, "cannot write `nowhere/page`");
