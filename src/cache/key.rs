@@ -44,7 +44,10 @@ impl Key {
     pub(super) fn unseal(self, sealed: &[u8]) -> Option<Vec<u8>> {
         let (size, block) = lz4_flex::block::uncompressed_size(self.packed(sealed)?).ok()?;
         // One byte of LZ4 stands for at most 255.
-        (size / 255 <= block.len()).then(|| lz4_flex::block::decompress(block, size).ok())?
+        if size / 255 > block.len() {
+            return None;
+        }
+        lz4_flex::block::decompress(block, size).ok()
     }
 
     /// A fuzzer cannot guess checksums.

@@ -25,9 +25,14 @@ impl Cache {
     }
 
     /// Copies the entries that only the remote cache has, in one round.
-    pub fn fetch(&self, mut keys: Vec<Key>, kind: Kind) {
-        keys.retain(|&key| self.sealed(key).is_none_or(|it| key.packed(&it).is_none()));
-        for (key, sealed) in self.download(keys) {
+    pub fn fetch(&self, keys: Vec<Key>, kind: Kind) {
+        let mut missing = Vec::new();
+        for key in keys {
+            if self.sealed(key).is_none_or(|sealed| key.packed(&sealed).is_none()) {
+                missing.push(key);
+            }
+        }
+        for (key, sealed) in self.download(missing) {
             self.keep(key, kind, Arc::new(sealed));
         }
     }

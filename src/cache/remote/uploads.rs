@@ -62,13 +62,19 @@ impl Uploads {
     /// All that waits. Lists come after the entries that they lead to.
     pub fn next(&self) -> Option<[Round; 2]> {
         let mut queue = self.queue.lock();
-        (queue.bytes, queue.has_sender) = (0, !queue.waiting.is_empty());
-        self.idle.notify_all();
-        let mut rounds = [Round::new(), Round::new()];
-        for (key, Upload { kind, sealed }) in queue.waiting.drain() {
-            rounds[usize::from(kind == Kind::Index)].push((key, sealed));
+        queue.bytes = 0;
+        if queue.waiting.is_empty() {
+            queue.has_sender = false;
+            self.idle.notify_all();
+            return None;
         }
-        queue.has_sender.then_some(rounds)
+        let mut entries = Round::new();
+        let mut lists = Round::new();
+        for (key, Upload { kind, sealed }) in queue.waiting.drain() {
+            let round = if kind == Kind::Index { &mut lists } else { &mut entries };
+            round.push((key, sealed));
+        }
+        Some([entries, lists])
     }
 
     /// Drops what waits, and all that comes later.
