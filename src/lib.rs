@@ -57,7 +57,8 @@ pub use config::{Config, PartialOptions};
 pub use diagnostic::Severity;
 pub use driver::{
     Build, CacheStats, Cancelled, Canceller, ClangOptions, Definition, Dependencies, Excerpt,
-    Format, Language, Located, Location, Optimized, Options, Output, Session, Span, Stats,
+    Format, Language, Located, Location, Optimized, Options, Output, PhysicalLine, Session, Span,
+    Stats,
 };
 pub use ir::Symbol;
 pub use lints::{Level as LintLevel, Lint, Settings as LintSettings};

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::locate::{Located, Locator};
+use super::locate::{Located, Locator, Span};
 use crate::diagnostic::Severity;
 use crate::lints::{Comments, Level, Lint, Settings};
 
@@ -31,13 +31,14 @@ pub fn apply(diagnostics: &mut Vec<Located>, settings: &Settings, locator: &mut 
         diagnostic
             .notes
             .extend(mistake.map(|mistake| format!("in the `respin:` comment: {mistake}")));
-        seen.insert((lint, span.file.clone(), span.line, detail))
+        let (file, line) = span.physical_line();
+        seen.insert((lint, file.to_owned(), line, detail))
     });
     diagnostics.retain(|diagnostic| {
-        let span = &diagnostic.place.span;
+        let (file, line) = diagnostic.place.span.physical_line();
         let repeats = |&(flag, lint): &(&str, Lint)| {
             diagnostic.message.ends_with(flag)
-                && seen.contains(&(lint, span.file.clone(), span.line, None))
+                && seen.contains(&(lint, file.to_owned(), line, None))
         };
         diagnostic.is_error() || !OVERLAPS.iter().any(repeats)
     });
@@ -48,6 +49,7 @@ pub fn apply(diagnostics: &mut Vec<Located>, settings: &Settings, locator: &mut 
 fn comments(diagnostic: &Located, locator: &mut Locator) -> Vec<Comments> {
     let (span, ir) = (&diagnostic.place.span, &diagnostic.place.ir);
     let labels = diagnostic.related.iter().map(|label| &label.0.span);
-    let spans = [span].into_iter().chain(ir).chain(labels.filter(|label| label.file != span.file));
+    let is_in_other_file = |label: &&Span| label.physical_file() != span.physical_file();
+    let spans = [span].into_iter().chain(ir).chain(labels.filter(is_in_other_file));
     spans.filter_map(|span| locator.with_lines(span, Comments::new)).collect()
 }

@@ -28,7 +28,7 @@ pub use engine::{Cancelled, Canceller, Compiled, Engine, Goal, Timings};
 pub use files::last_change;
 pub use input::{UNREADABLE_INPUT, read_stdin, unreadable};
 pub use inspect::{Definition, Optimized};
-pub use locate::{Excerpt, Located, Location, Span};
+pub use locate::{Excerpt, Located, Location, PhysicalLine, Span};
 pub use observe::{CAUSES, COUNTS, HISTORY, OUTCOMES, TEXTS, emit_outcome};
 pub use options::{Format, Language, Options};
 pub use output::Output;

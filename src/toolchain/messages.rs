@@ -14,12 +14,31 @@ pub type ClangMessage = Message<Option<ClangPlace>>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ClangPlace {
+    /// This and `line` are as `#line` has them.
     pub file: PathBuf,
     pub line: u32,
     /// In bytes, from 1.
     pub column: u32,
-    /// The columns of that line which clang would underline.
-    pub underline: Option<Range<u32>>,
+    /// What clang would underline.
+    pub ranges: Vec<ClangRange>,
+}
+
+/// Its lines are those of the file itself, whatever `#line` says.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ClangRange {
+    pub first_line: u32,
+    pub last_line: u32,
+    /// From one on the first line to one on the last.
+    pub columns: Range<u32>,
+}
+
+impl ClangPlace {
+    /// The columns that the ranges within one line cover.
+    pub fn underline(&self, line: u32) -> Option<Range<u32>> {
+        let within = self.ranges.iter().filter(|it| it.first_line == line && it.last_line == line);
+        let columns = within.map(|range| range.columns.clone());
+        columns.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
+    }
 }
 
 /// The options under which clang writes what [`parse`] reads.
@@ -106,16 +125,15 @@ fn place(mut prefix: &[u8]) -> Option<ClangPlace> {
     while let Some(rest) = prefix.strip_suffix(b"}") {
         let open = memchr::memrchr(b'{', rest)?;
         let numbers = rest[open + 1..].split(|byte| b":-".contains(byte)).map(number);
-        ranges.push(<[u32; 4]>::try_from(numbers.collect::<Option<Vec<_>>>()?).ok()?);
+        let [first_line, start, last_line, end] = numbers.collect::<Option<Vec<_>>>()?[..] else {
+            return None;
+        };
+        ranges.push(ClangRange { first_line, last_line, columns: start..end });
         prefix = rest[..open].strip_suffix(b":").unwrap_or(&rest[..open]);
     }
     let mut parts = prefix.rsplitn(3, |&byte| byte == b':');
     let (column, line) = (number(parts.next()?)?, number(parts.next()?)?);
-    let underline = (ranges.into_iter())
-        .filter(|&[first_line, _, last_line, _]| first_line == line && last_line == line)
-        .map(|[_, start, _, end]| start..end)
-        .reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
-    Some(ClangPlace { file: path_from_bytes(parts.next()?), line, column, underline })
+    Some(ClangPlace { file: path_from_bytes(parts.next()?), line, column, ranges })
 }
 
 #[cfg(test)]
@@ -127,7 +145,10 @@ mod tests {
         let messages =
             parse(b"a: note: b:1/k.cl:5:23:{5:19-5:22}{5:25-5:26}: error: x:1:2: note: y\n");
         let file = "a: note: b:1/k.cl".into();
-        let place = ClangPlace { file, line: 5, column: 23, underline: Some(19..26) };
+        let range = |columns| ClangRange { first_line: 5, last_line: 5, columns };
+        let ranges = vec![range(25..26), range(19..22)];
+        let place = ClangPlace { file, line: 5, column: 23, ranges };
+        assert_eq!([place.underline(5), place.underline(6)], [Some(19..26), None]);
         assert_eq!(messages, [Message::error("clang-error", Some(place), "x:1:2: note: y")]);
     }
 

@@ -12,7 +12,7 @@ use std::path::{Component, Path, PathBuf};
 
 pub use clang::{Clang, ClangOptions, Translation, is_repeatable};
 pub use headers::Dependencies;
-pub use messages::ClangMessage;
+pub use messages::{ClangMessage, ClangPlace};
 pub use process::Stopped;
 
 /// The code for a clang that is missing, too old or cannot be started.

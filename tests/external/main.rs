@@ -18,6 +18,7 @@ pub mod files;
 mod formats;
 mod intel;
 mod languages;
+mod line_directives;
 mod lints;
 mod lowering;
 mod lsp;

@@ -114,7 +114,8 @@ fn another_thread_can_cancel_clang() {
 fn related_places_are_shown_on_their_own_lines() {
     let at = |file: &str, line, text: Option<&str>| {
         let excerpt = text.map(|text| Excerpt { text: text.into(), underline: 3..4 });
-        Location::from(Span { file: file.into(), line, column: 4, underline: 4..5, excerpt })
+        let file = file.into();
+        Location::from(Span { file, line, column: 4, underline: 4..5, excerpt, physical: None })
     };
     let diagnostic = Located::warning("example", at("k.cl", 9, Some("é b")), "look")
         .related(at("k.cl", 7, Some("   a")), "before")

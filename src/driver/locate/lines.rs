@@ -40,17 +40,33 @@ impl Lines {
         self.counts[chunk] + self.ends(chunk * Lines::CHUNK..offset).count() + 1
     }
 
+    /// The offset of a line's first byte. Lines count from 1.
     pub fn start(&self, line: usize) -> Option<usize> {
-        let Some(earlier) = line.checked_sub(1)?.checked_sub(1) else { return Some(0) };
-        let chunk = self.counts.partition_point(|&count| count <= earlier) - 1;
+        // It follows the ending with this index, counted from 0.
+        let ending = match line {
+            0 => return None,
+            1 => return Some(0),
+            _ => line - 2,
+        };
+        let chunk = self.counts.partition_point(|&count| count <= ending) - 1;
         let rest = (chunk * Lines::CHUNK).min(self.text.len())..self.text.len();
-        Some(self.ends(rest).nth(earlier - self.counts[chunk])? + 1)
+        Some(self.ends(rest).nth(ending - self.counts[chunk])? + 1)
+    }
+
+    /// Each line in turn: its offset, and its text without the ending.
+    pub fn iter(&self) -> impl Iterator<Item = (usize, &[u8])> {
+        let starts = std::iter::once(0).chain(self.ends(0..self.text.len()).map(|end| end + 1));
+        starts.map(|start| (start, self.line_from(start)))
     }
 
     /// The line of that number, without its ending.
     pub fn get(&self, line: usize) -> Option<&[u8]> {
-        let rest = &self.text[self.start(line)?..];
-        Some(&rest[..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())])
+        Some(self.line_from(self.start(line)?))
+    }
+
+    fn line_from(&self, start: usize) -> &[u8] {
+        let rest = &self.text[start..];
+        &rest[..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())]
     }
 }
 
@@ -62,8 +78,9 @@ mod tests {
 
     #[test]
     fn lines_are_found_across_chunks() {
-        let (mut rng, mut text, mut expected) =
-            (fastrand::Rng::with_seed(1), Vec::new(), Vec::new());
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut text = Vec::new();
+        let mut expected = Vec::new();
         for index in 0..20_000 {
             let line = "x".repeat(if index == 99 { 3 * Lines::CHUNK } else { rng.usize(1..9) });
             let ending = if index < 9000 { "\n" } else { ["\n", "\r", "\r\n"][rng.usize(..3)] };
@@ -79,6 +96,7 @@ mod tests {
                 (Some(start), length)
             );
         }
+        assert!(lines.iter().map(|(start, line)| (start, line.len())).eq(expected.clone()));
         assert_eq!([lines.get(0), lines.get(expected.len() + 1)], [None; 2]);
     }
 }

@@ -1,101 +1,62 @@
 //! Turning positions into files, lines, columns and excerpts.
+//!
+//! Under `#line`, a place is named as clang names it, and quoted from the text that was compiled.
 
+mod directives;
 mod excerpts;
 mod lines;
+mod physical;
+mod sources;
+mod span;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
-use std::sync::Arc;
-
-use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize, Serializer};
 
 pub use self::excerpts::Excerpt;
-use self::excerpts::{excerpt, line_at, quote};
-use self::lines::Lines;
-use super::files::{Unsaved, normalized};
+use self::excerpts::{function_at, line_at, quote};
+use self::physical::Clues;
+pub use self::physical::PhysicalLine;
+use self::sources::{Sources, Whereabouts, key};
+use self::span::token_length;
+pub use self::span::{Location, Span};
+use super::files::Unsaved;
+use crate::builtins::source_name;
 use crate::diagnostic::{Message, Position, Report, SourcePosition};
-use crate::front::bom_length;
-use crate::toolchain::ClangMessage;
+use crate::ir::Symbol;
+use crate::toolchain::{ClangMessage, ClangPlace};
 
 /// A diagnostic with all that is needed to show it, whatever becomes of the files.
 pub type Located = Message<Location>;
 
-/// What a diagnostic points at.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Location {
-    /// The OpenCL C source if it is known, and otherwise the input.
-    pub span: Span,
-    /// The place in the input as well, if that is IR and `span` is its source.
-    pub ir: Option<Span>,
-}
-
-/// Part of one line of a file. A file as a whole is line 1, column 1, with no width.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Span {
-    /// As the user or the `#include` spelled it, so it may be relative.
-    #[serde(serialize_with = "as_shown")]
-    pub file: PathBuf,
-    /// From 1.
-    pub line: u32,
-    /// In bytes, from 1. A byte order mark does not count.
-    pub column: u32,
-    /// The columns to underline, which include `column`. Empty if they are not known.
-    pub underline: Range<u32>,
-    /// `None` if the line could not be read.
-    pub excerpt: Option<Excerpt>,
-}
-
-fn as_shown<S: Serializer>(file: &Path, out: S) -> Result<S::Ok, S::Error> {
-    out.collect_str(&file.display())
-}
-
-impl Location {
-    /// A file as a whole.
-    pub fn file(file: impl Into<PathBuf>) -> Location {
-        Span::unread(file.into(), 1, 1).into()
-    }
-}
-
-impl From<Span> for Location {
-    fn from(span: Span) -> Location {
-        Location { span, ir: None }
-    }
-}
-
-impl Span {
-    fn unread(file: PathBuf, line: u32, column: u32) -> Span {
-        let (line, column) = (line.max(1), column.max(1));
-        Span { file, line, column, underline: column..column, excerpt: None }
-    }
-}
-
-/// Locates the messages of one build. It reads each file once, and only if a message needs it.
+/// Locates the messages of one build.
 pub struct Locator<'a> {
     input: &'a Path,
-    texts: &'a Unsaved,
-    files: FxHashMap<PathBuf, Option<Rc<Lines>>>,
-    /// How each header is spelled, by its [`key`].
-    spellings: FxHashMap<String, PathBuf>,
+    sources: Sources<'a>,
 }
 
 impl<'a> Locator<'a> {
     /// `texts` holds the input as it was compiled.
     pub fn new(input: &'a Path, texts: &'a Unsaved) -> Locator<'a> {
-        Locator { input, texts, files: FxHashMap::default(), spellings: FxHashMap::default() }
+        Locator { input, sources: Sources::new(input, texts) }
     }
 
-    /// Names these files so, however clang names them: a precompiled header has absolute paths.
+    /// Tells it the files that clang read. They are then named so, however clang names them: a
+    /// precompiled header has absolute paths.
     pub fn spell_as<'p>(&mut self, files: impl IntoIterator<Item = &'p PathBuf>) {
-        self.spellings.extend(files.into_iter().map(|file| (key(file), file.clone())));
+        self.sources.add_compiled(self.input);
+        for file in files {
+            self.sources.add_compiled(file);
+        }
     }
 
     /// A report on IR that the user wrote or gave.
     pub fn in_ir(&mut self, report: Report) -> Located {
-        report.map_places(|Position { ir, source }| {
-            let ir = ir.and_then(|range| self.bytes_of_input(range));
-            match (source.and_then(|source| self.source(&source)), ir) {
+        let input = self.sources.lines(self.input);
+        let text = input.as_ref().map_or(&[][..], |lines| &lines.text);
+        report.map_places(|position| {
+            let source = self.source_of(&position, text);
+            let ir = position.ir.and_then(|range| self.bytes_of_input(range));
+            match (source, ir) {
                 (Some(span), ir) => Location { span, ir },
                 (None, Some(span)) => span.into(),
                 (None, None) => Location::file(self.input),
@@ -108,9 +69,9 @@ impl<'a> Locator<'a> {
         if let Position { ir: Some(range), source: None } = &report.place {
             report.notes.insert(0, format!("in clang's IR: {}", line_at(ir, range.start)));
         }
-        report.map_places(|position| {
-            let span = position.source.and_then(|source| self.source(&source));
-            span.map_or_else(|| Location::file(self.input), Location::from)
+        report.map_places(|position| match self.source_of(&position, ir) {
+            Some(span) => span.into(),
+            None => Location::file(self.input),
         })
     }
 
@@ -118,35 +79,45 @@ impl<'a> Locator<'a> {
     pub fn in_disassembly(&mut self, report: Report, ir: &[u8]) -> Located {
         let Message { severity, code, message, place, related, notes, blames_declaration } = report;
         let mut quotes = Vec::new();
-        let mut locate = |label: &str, Position { ir: range, source }| {
-            let span = source.and_then(|source| self.source(&source));
-            if span.as_ref().is_none_or(|span| span.excerpt.is_none()) {
-                quotes.extend(range.map(|range| format!("{label}{}", quote(ir, range.start))));
+        let mut locate = |label: &str, position: Position| {
+            let span = self.source_of(&position, ir);
+            if span.as_ref().is_none_or(|span| span.excerpt.is_none())
+                && let Some(range) = position.ir
+            {
+                quotes.push(format!("{label}{}", quote(ir, range.start)));
             }
             span.map(Location::from)
         };
         let place = locate("", place);
-        let related = (related.into_iter())
-            .filter_map(|(place, label)| Some((locate(&format!("{label}: "), place)?, label)))
-            .collect();
+        let mut labels = Vec::new();
+        for (position, label) in related {
+            if let Some(place) = locate(&format!("{label}: "), position) {
+                labels.push((place, label));
+            }
+        }
         let place = place.unwrap_or_else(|| Location::file(self.input));
         let notes = [quotes, notes].concat();
-        Message { severity, code, message, place, related, notes, blames_declaration }
+        Message { severity, code, message, place, related: labels, notes, blames_declaration }
     }
 
     pub fn of_clang(&mut self, message: ClangMessage) -> Located {
+        let mut wording = message.message.clone();
+        wording.extend(message.related.iter().map(|(_, label)| label.as_str()));
         message.map_places(|place| match place {
-            Some(place) => {
-                let file = self.spelling(&place.file);
-                self.span(file, place.line, place.column, place.underline).into()
-            }
+            Some(place) => self.place_of_clang(&place, &wording).into(),
             None => Location::file(self.input),
         })
     }
 
-    /// A whole line of any file.
+    /// A whole line of any file, as it stands there.
     pub fn line(&mut self, file: &Path, line: u32) -> Location {
-        self.span(file.to_owned(), line, 0, None).into()
+        self.physical_span(file.to_owned(), line, 0, None).into()
+    }
+
+    /// The line on which debug info says that `function` is defined.
+    pub fn definition(&mut self, function: &str, file: &Path, line: u32) -> Location {
+        let clues = || Clues { function: Some(function.to_owned()), ..Clues::default() };
+        self.presumed_span(self.sources.spelling(file), line, 0, clues, |_| None).into()
     }
 
     /// Shows `look` the whole line of a span, and the line above it.
@@ -155,96 +126,106 @@ impl<'a> Locator<'a> {
         span: &Span,
         look: impl FnOnce(&[u8], &[u8]) -> T,
     ) -> Option<T> {
-        let (lines, number) =
-            (span.excerpt.as_ref().and(self.lines(&span.file))?, span.line as usize);
-        Some(look(lines.get(number)?, lines.get(number - 1).unwrap_or_default()))
+        span.excerpt.as_ref()?;
+        let (file, line) = span.physical_line();
+        let lines = self.sources.lines(file)?;
+        let above = lines.get(line as usize - 1).unwrap_or_default();
+        Some(look(lines.get(line as usize)?, above))
     }
 
-    fn source(&mut self, source: &SourcePosition) -> Option<Span> {
+    fn place_of_clang(&mut self, place: &ClangPlace, message: &str) -> Span {
+        let nearby_line = place.ranges.first().map(|range| range.first_line);
+        let clues = || Clues { nearby_line, message, function: None };
+        let file = self.sources.spelling(&place.file);
+        self.presumed_span(file, place.line, place.column, clues, |line| place.underline(line))
+    }
+
+    /// Where debug info puts a position in `ir`.
+    fn source_of(&mut self, position: &Position, ir: &[u8]) -> Option<Span> {
+        let source = position.source.as_ref().filter(|source| source.line > 0)?;
+        let file = self.file_of(source);
+        let clues = || {
+            let symbol = position.ir.as_ref().and_then(|range| function_at(ir, range.start));
+            let function = symbol.map(|it| source_name(Symbol::new(&String::from_utf8_lossy(it))));
+            Clues { function, ..Clues::default() }
+        };
+        Some(self.presumed_span(file, source.line, source.column, clues, |_| None))
+    }
+
+    fn file_of(&mut self, source: &SourcePosition) -> PathBuf {
         let folder = Path::new(&source.directory);
         let is_here = key(&folder.join(".")) == key(Path::new("."));
         let named = if is_here { source.file.clone().into() } else { folder.join(&source.file) };
-        let mut file = self.spelling(&named);
+        let file = self.sources.spelling(&named);
         // IR often travels with its source, away from where it was compiled.
-        if self.lines(&file).is_none() && named.is_relative() {
-            let beside_input = self.spelling(&self.input.with_file_name("").join(&named));
-            if self.lines(&beside_input).is_some() {
-                file = beside_input;
+        if !self.sources.has_compiled()
+            && named.is_relative()
+            && self.sources.lines(&file).is_none()
+        {
+            let beside_input = self.sources.spelling(&self.input.with_file_name("").join(&named));
+            if self.sources.lines(&beside_input).is_some() {
+                return beside_input;
             }
         }
-        (source.line > 0).then(|| self.span(file, source.line, source.column, None))
+        file
     }
 
-    /// The input as the user spelled it; other files without a leading `./`.
-    fn spelling(&self, file: &Path) -> PathBuf {
-        if key(file) == key(self.input) {
-            return self.input.to_owned();
+    /// A place as clang names it. `extent` gives the columns to underline on a physical line.
+    fn presumed_span<'c>(
+        &mut self,
+        file: PathBuf,
+        line: u32,
+        column: u32,
+        clues: impl FnOnce() -> Clues<'c>,
+        extent: impl FnOnce(u32) -> Option<Range<u32>>,
+    ) -> Span {
+        let found = match self.sources.find(&file, line, column, clues) {
+            Whereabouts::AsNamed => return self.physical_span(file, line, column, extent(line)),
+            Whereabouts::Unknown => return Span::unread(file, line, column),
+            Whereabouts::Found(found) => found,
+        };
+        let place = found.place;
+        let mut span = self.physical_span(place.file, place.line, column, extent(place.line));
+        // No quotation is better than a wrong one.
+        if found.is_ambiguous {
+            span.excerpt = None;
         }
-        let file = self.spellings.get(&key(file)).map_or(file, PathBuf::as_path);
-        file.strip_prefix(".").unwrap_or(file).components().collect()
+        span.presumed_as(file, line)
     }
 
-    /// The token at `column` together with `extent`, or the whole line if `column` is 0.
-    fn span(&mut self, file: PathBuf, line: u32, column: u32, extent: Option<Range<u32>>) -> Span {
-        let lines = self.lines(&file);
-        let text = lines.as_ref().and_then(|lines| lines.get(line as usize));
-        // A column past the end means that the file has changed since it was compiled.
-        let Some(text) = text.filter(|text| column as usize <= text.len() + 1) else {
-            return Span::unread(file, line, column);
-        };
-        let token = match (column as usize).checked_sub(1) {
-            Some(start) => start..start + token_length(&text[start..]),
-            None => text.len() - text.trim_ascii_start().len()..text.len(),
-        };
-        let offset = |column: u32| (column.saturating_sub(1) as usize).min(text.len());
-        let underline = extent.map_or(token.clone(), |extent| {
-            offset(extent.start).min(token.start)..offset(extent.end).max(token.end)
-        });
-        span_in(file, line, text, token.start, underline)
+    fn physical_span(
+        &mut self,
+        file: PathBuf,
+        line: u32,
+        column: u32,
+        extent: Option<Range<u32>>,
+    ) -> Span {
+        let lines = self.sources.lines(&file);
+        match lines.as_ref().and_then(|lines| lines.get(line as usize)) {
+            Some(text) => Span::at_column(file, line, text, column, extent),
+            None => Span::unread(file, line, column),
+        }
     }
 
     fn bytes_of_input(&mut self, range: Range<usize>) -> Option<Span> {
-        let lines = self.lines(self.input)?;
+        let lines = self.sources.lines(self.input)?;
         // The end of the file is best shown on the last line that there is.
         let last = lines.text.trim_ascii_end().len();
         let line = lines.number(range.start.min(last));
-        let (text, line_start) = (lines.get(line)?, lines.start(line)?);
+        let text = lines.get(line)?;
+        let line_start = lines.start(line)?;
         let offset = |byte: usize| byte.saturating_sub(line_start).min(text.len());
-        let (start, end) = (offset(range.start), offset(range.end.max(range.start)));
-        let end = if start == end { start + token_length(&text[start..]) } else { end };
+        let start = offset(range.start);
+        let mut end = offset(range.end).max(start);
+        if start == end {
+            end += token_length(&text[start..]);
+        }
         // The reader objects to the first byte of a character.
-        let end = end + text[end..].iter().take(3).take_while(|byte| **byte >> 6 == 0b10).count();
-        Some(span_in(self.input.to_owned(), line as u32, text, start, start..end))
-    }
-
-    fn lines(&mut self, file: &Path) -> Option<Rc<Lines>> {
-        /// Debug info can name any file at all.
-        const LARGEST_SOURCE: u64 = 1 << 28;
-        let read = || {
-            let metadata = file.metadata().ok()?;
-            let is_source = metadata.is_file() && (1..=LARGEST_SOURCE).contains(&metadata.len());
-            is_source.then(|| std::fs::read(file).ok().map(Arc::new))?
-        };
-        let load = || self.texts.get(file).cloned().or_else(read).map(Lines::new).map(Rc::new);
-        self.files.entry(file.to_owned()).or_insert_with(load).clone()
+        let continues_character = |byte: &&u8| **byte >> 6 == 0b10;
+        end += text[end..].iter().take(3).take_while(continues_character).count();
+        Some(Span::at_offsets(self.input.to_owned(), line as u32, text, start, start..end))
     }
 }
 
-/// The absolute path as debug info gives it, which has lost the bytes that are not UTF-8.
-fn key(file: &Path) -> String {
-    normalized(file).to_string_lossy().into_owned()
-}
-
-fn span_in(file: PathBuf, line: u32, text: &[u8], caret: usize, underline: Range<usize>) -> Span {
-    // clang counts a byte order mark, which nobody sees.
-    let mark = if line == 1 { bom_length(text) } else { 0 };
-    let column = |offset: usize| u32::try_from(offset.saturating_sub(mark) + 1).unwrap_or(u32::MAX);
-    let excerpt = Some(excerpt(text, underline.clone()));
-    let underline = column(underline.start)..column(underline.end);
-    Span { file, line, column: column(caret), underline, excerpt }
-}
-
-fn token_length(text: &[u8]) -> usize {
-    let in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_' || !byte.is_ascii();
-    text.iter().take_while(in_word).count().max(1).min(text.len())
-}
+#[cfg(test)]
+mod tests;

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use super::messages::{Answer, FunctionName, Question, SourcePlace};
 use super::{Worker, fault};
-use crate::driver::{Cancelled, Definition, Optimized, Session};
+use crate::driver::files::Unsaved;
+use crate::driver::locate::Locator;
+use crate::driver::{Cancelled, Definition, Optimized, Session, normalized};
 use crate::front::bom_length;
 use crate::ir::Symbol;
 use crate::lsp::opencl;
@@ -42,7 +44,11 @@ impl Worker {
             (Some((file, own_line)), Some(line)) => *file == self.setup.path && own_line == line,
             _ => true,
         };
-        session.definitions(name).into_iter().filter(is_meant).map(|it| it.symbol).collect()
+        self.compiled_definitions(session, name)
+            .into_iter()
+            .filter(is_meant)
+            .map(|it| it.symbol)
+            .collect()
     }
 
     /// A check stops before the optimiser, so only now can its faults be known.
@@ -59,7 +65,8 @@ impl Worker {
 
     /// Where a function of OpenCL C is defined: as compiled or, failing that, as it looks.
     fn definitions(&self, name: &str) -> Vec<SourcePlace> {
-        let definitions = self.session.iter().flat_map(|session| session.definitions(name));
+        let definitions =
+            self.session.iter().flat_map(|session| self.compiled_definitions(session, name));
         let compiled: BTreeSet<_> = definitions.filter_map(|it| it.source).collect();
         if compiled.is_empty() {
             let headers = self.last.iter().flat_map(|last| &last.read);
@@ -78,6 +85,23 @@ impl Worker {
             places.push(exact.unwrap_or(SourcePlace { file, line, columns: 1..1 }));
         }
         places
+    }
+
+    /// The functions that the source calls `name`, where they stand whatever `#line` says.
+    fn compiled_definitions(&self, session: &Session, name: &str) -> Vec<Definition> {
+        let mut texts = Unsaved::default();
+        for (path, text) in &self.snapshot.texts {
+            texts.insert(path, text.clone());
+        }
+        let mut locator = Locator::new(session.input(), &texts);
+        locator.spell_as(self.last.iter().flat_map(|last| &last.read));
+        let mut definitions = session.definitions(name);
+        for (file, line) in definitions.iter_mut().filter_map(|it| it.source.as_mut()) {
+            let span = locator.definition(name, file, *line).into_physical().span;
+            *file = normalized(&span.file);
+            *line = span.line;
+        }
+        definitions
     }
 
     /// The names of what look like definitions of `name`. `None` if the file cannot be read.

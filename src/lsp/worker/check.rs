@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use super::messages::{Checked, Kind};
 use super::{InputSettings, Worker, fault};
 use crate::config::Configured;
-use crate::driver::{Cancelled, Language, Located, Options, Session, normalized};
+use crate::driver::{Cancelled, Language, Located, Location, Options, Session, normalized};
 use crate::lsp::{includers, opencl};
 
 impl Worker {
@@ -89,7 +89,9 @@ impl Worker {
                 let build = session.check()?;
                 checked.read = build.dependencies.read.iter().map(|p| normalized(p)).collect();
                 checked.sought = build.dependencies.sought.iter().map(|p| normalized(p)).collect();
-                checked.diagnostics = build.diagnostics;
+                // An editor marks the text that it shows, whatever `#line` calls that.
+                let as_physical = |found: Located| found.map_places(Location::into_physical);
+                checked.diagnostics = build.diagnostics.into_iter().map(as_physical).collect();
                 checked.parsed = build.stats.parsed;
             }
             Err(errors) => {
