@@ -59,6 +59,9 @@ fn the_page_of_a_failed_build_says_so_and_gives_no_false_advice() {
     browse(&sandbox, "failed");
     sandbox.run(&format!("batch in -o out --no-cache {options}")).fails(1, "1 failed");
     browse(&sandbox, "failed_batch");
+    sandbox.write("respin.toml", "nonsense");
+    sandbox.run("compile in/good.cl -o out.ll --report page.html").fails(2, "invalid-config");
+    browse(&sandbox, "never_started");
 }
 
 const HOSTILE: &str = r#"<img src=x onerror=\22window.attacked=1\22></script><!--&amp;\5C"#;

@@ -60,7 +60,7 @@ const AS_READ = { pass: null, stage: null };
 
 // Spans that mostly wait for the ones inside them have no colour.
 const COLOURLESS = new Set([
-  "task", "build", "optimize", "read", "passes", "program", "version1", "lints", "queries", "profile",
+  "task", "build", "optimize", "read", "passes", "program", "lints", "queries", "profile",
 ]);
 const PASS_COLOURS = ["#5b9bef", "#f5a054", "#5cc48a", "#ef7f86", "#b493ee", "#e5c84a", "#4fc4d3", "#ee8fcf"];
 const OTHER_COLOURS = ["#a7bccf", "#cdbba0", "#a9c7b4", "#c6b0c2", "#bfc48f", "#9fc5c9"];

@@ -29,7 +29,7 @@ function showFailures() {
     byId("failures"),
     make("h2", {}, isOnlyBuild ? "The build failed" : `${counted(failures.size, "module")} failed to build`),
     make("div", { className: "scroll" }, [...failures].slice(0, ROWS_AT_ONCE).map(describe)),
-    hint("The figures cover the work that was done up to the errors."),
+    summary.builds > 0 && hint("The figures cover the work that was done up to the errors."),
   );
 }
 
@@ -48,8 +48,7 @@ function showPasses() {
     heading("Pass or other work", "left"),
     heading(""),
     heading("Self time"),
-    heading("Share"),
-    ["Runs", "Changes", "Reuses", "Removed"].map((title) => heading(title, "optional")),
+    ["Share", "Runs", "Changes", "Reuses", "Removed"].map((title) => heading(title, "optional")),
   );
   const rowOf = (work) => {
     const isPass = summary.passes.includes(work);
@@ -58,7 +57,7 @@ function showPasses() {
       cell(work.name, isPass ? "left" : "left hint"),
       cell(bar(work.self_ms, all[0].self_ms, colours.get(work.name)), "fill bars"),
       cell(duration(work.self_ms)),
-      cell(percent(work.self_ms, total)),
+      cell(percent(work.self_ms, total), "optional"),
       cell(count(work.runs), "optional"),
       passCounts.map((number) => cell(isPass ? count(number) : "", "optional")),
     );

@@ -116,6 +116,13 @@ def failed_batch(report: Report) -> None:
     expect(report.all("#failures")).not_to_contain_text("good.cl")
 
 
+def never_started(report: Report) -> None:
+    report.shows("#subject", "in/good.cl")
+    report.shows("#failures li", "invalid-config")
+    report.all("#zoom-out").click()
+    expect(report.search("k")).to_have_count(0)
+
+
 def after_edit(report: Report) -> None:
     # No thread gets more time than passes, give or take a tick of the clock.
     elapsed, cpu = map(milliseconds, report.all("#figures dd").all_text_contents()[:2])

@@ -205,6 +205,20 @@ fn a_failed_build_has_a_profile_and_a_failed_profile_is_an_error() {
 }
 
 #[test]
+fn under_watch_the_page_follows_failures_that_start_no_build() {
+    let sandbox = Sandbox::with(&[("in.ll", &program(3, 5)), ("respin.toml", "")]);
+    let mut watch = sandbox.watch("in.ll --report page");
+    watch.next();
+    for (settings, has_failed) in [("nonsense", true), ("", false)] {
+        sandbox.save("respin.toml", settings);
+        watch.expect(|| {
+            let page = Some(sandbox.read("page")).filter(|page| !page.is_empty())?;
+            (data(&page)["failures"]["in.ll"].is_object() == has_failed).then_some(())
+        });
+    }
+}
+
+#[test]
 fn logs_go_to_standard_error_and_are_filtered() {
     let sandbox = sandbox();
     let run = |filter: &str| Ran::of(sandbox.command("compile in.ll").env("RESPIN_LOG", filter));
