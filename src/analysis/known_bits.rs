@@ -77,6 +77,12 @@ impl KnownBits {
             Op::Phi if operands.len() <= 2 * MAX_PHI_EDGES => {
                 self.common(editor, operands.iter().step_by(2), width, depth)
             }
+            Op::ExtractElement | Op::InsertElement
+                if editor.as_int(operands[operands.len() - 1])?
+                    >= editor.type_of(operands[0]).lanes()?.into() =>
+            {
+                None
+            }
             Op::ExtractElement => Some(operand(0)),
             Op::InsertElement => self.common(editor, operands[..2].iter(), width, depth),
             Op::ShuffleVector => {
@@ -161,9 +167,10 @@ fn binary(op: BinaryOp, a: Bits, b: Bits) -> Option<Bits> {
             bits.zeros |= low_zeros(a.zeros.trailing_ones() + b.zeros.trailing_ones());
             Bits { signs: (a.signs + b.signs).saturating_sub(width + 1).max(1), ..bits }
         }
-        UDiv => Bits::at_most(a.max() / b.min().max(1), width),
-        URem => Bits::at_most(a.max().min(b.max().saturating_sub(1)), width),
-        Shl | LShr | AShr if b.min() >= width.into() => return None,
+        UDiv | URem if b.min() == 0 => return None,
+        UDiv => Bits::at_most(a.max() / b.min(), width),
+        URem => Bits::at_most(a.max().min(b.max() - 1), width),
+        Shl | LShr | AShr if b.max() >= width.into() => return None,
         Shl | LShr | AShr if b.constant().is_some() => a.shifted(op, b.ones as u32),
         Shl => Bits {
             zeros: low_zeros(a.zeros.trailing_ones() + b.min() as u32) & mask,

@@ -7,6 +7,7 @@ mod dominators;
 mod flow_graph;
 mod footprint;
 mod frontiers;
+mod interval;
 mod known_bits;
 mod loop_forest;
 mod loops;
@@ -28,6 +29,7 @@ pub use footprint::{
     stated_align,
 };
 pub use frontiers::Frontiers;
+pub use interval::Interval;
 pub use known_bits::{Bits, KnownBits, lane_width};
 pub use loop_forest::{LoopForest, LoopId, LoopMap};
 pub use loops::{Loop, Loops};

@@ -3,10 +3,10 @@
 use std::cmp::Ordering;
 
 use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
-use rustc_apfloat::{Float, FloatConvert, Round, Status};
+use rustc_apfloat::{Float, FloatConvert};
 
-use crate::ir::MathIntrinsic;
-use crate::ir::{BinaryOp, Const, ConstKind, Function, Type};
+use super::Relations;
+use crate::ir::{BinaryOp, Const, ConstKind, Function, MathIntrinsic, Type, low_bits};
 
 /// Evaluates `$body` with `$F` as the software float for `$ty`, or returns `None`.
 macro_rules! with_float {
@@ -131,18 +131,25 @@ pub fn binary(op: BinaryOp, ty: Type, a: u64, b: u64) -> Option<u64> {
     })
 }
 
-/// How two floats compare, as a bit of a [`FloatPredicate`](crate::ir::FloatPredicate).
-pub fn outcome(ty: Type, a: u64, b: u64) -> Option<u8> {
+/// The one relation that holds between two floats.
+pub fn relation(ty: Type, a: u64, b: u64) -> Option<Relations> {
     Some(match with_float!(ty, F => read::<F>(a).partial_cmp(&read(b))) {
-        Some(Ordering::Equal) => 1,
-        Some(Ordering::Greater) => 2,
-        Some(Ordering::Less) => 4,
-        None => 8,
+        Some(Ordering::Equal) => Relations::EQUAL,
+        Some(Ordering::Greater) => Relations::GREATER,
+        Some(Ordering::Less) => Relations::LESS,
+        None => Relations::UNORDERED,
     })
 }
 
-/// The nearest value of another type, and whether it is the same number.
-pub fn convert(from: Type, to: Type, bits: u64) -> Option<(u64, bool)> {
+/// A float after it was rounded to another type.
+pub struct Converted {
+    pub bits: u64,
+    /// Whether it is the same number.
+    pub is_exact: bool,
+}
+
+/// The nearest value of another type.
+pub fn convert(from: Type, to: Type, bits: u64) -> Option<Converted> {
     // A `double` holds each of the others exactly, so this rounds once.
     let wide: Double = with_float!(from, F => read::<F>(bits).convert(&mut false).value);
     let mut loses = false;
@@ -150,28 +157,32 @@ pub fn convert(from: Type, to: Type, bits: u64) -> Option<(u64, bool)> {
         let result: F = wide.convert(&mut loses).value;
         result.to_bits() as u64
     });
-    Some((bits, !loses && !wide.is_nan()))
+    Some(Converted { bits, is_exact: !loses && !wide.is_nan() })
 }
 
 /// The same number in another type, if it has one.
 pub fn convert_exactly(from: Type, to: Type, bits: u64) -> Option<u64> {
-    convert(from, to, bits).and_then(|(bits, is_exact)| is_exact.then_some(bits))
+    let converted = convert(from, to, bits)?;
+    converted.is_exact.then_some(converted.bits)
 }
 
 /// `1 / x` for a power of two, if both are normal.
 pub fn exact_reciprocal(ty: Type, bits: u64) -> Option<u64> {
     let format = Format::of(ty)?;
-    (format.is_normal(bits) && bits & (format.least_normal() - 1) == 0).then_some(())?;
+    let fraction = bits & (format.least_normal() - 1);
+    if !format.is_normal(bits) || fraction != 0 {
+        return None;
+    }
     binary(BinaryOp::FDiv, ty, format.one(), bits).filter(|&bits| format.is_normal(bits))
 }
 
+/// Rounds towards zero, and saturates as `convert_int_sat` does.
 pub fn to_int(from: Type, to: Type, bits: u64, is_signed: bool) -> Option<Const> {
     let width = super::integer::width(to)?;
-    let whole =
-        with_float!(from, F => read::<F>(bits).to_i128_r(128, Round::TowardZero, &mut true));
-    let range = if is_signed { -1 << (width - 1)..1 << (width - 1) } else { 0..1 << width };
-    let fits = !whole.status.contains(Status::INVALID_OP) && range.contains(&whole.value);
-    Some(if fits { Const::int(to, whole.value as i64) } else { Const::poison(to) })
+    // Rust's cast saturates too, and gives 0 for a NaN.
+    let whole = f64::from_bits(convert(from, Type::DOUBLE, bits)?.bits) as i128;
+    let least = if is_signed { -1 << (width - 1) } else { 0 };
+    Some(Const::int(to, whole.clamp(least, least + i128::from(low_bits(width))) as i64))
 }
 
 pub fn from_int(ty: Type, number: i128) -> Option<u64> {
@@ -186,8 +197,10 @@ pub fn intrinsic(which: MathIntrinsic, ty: Type, [a, b, c]: [u64; 3]) -> Option<
         MathIntrinsic::Sqrt => {
             // A `double` has over twice the precision of the others, so rounding twice is safe.
             let wide = f64::from_bits(convert_exactly(ty, Type::DOUBLE, a)?);
-            (wide >= 0.0).then_some(())?;
-            Some(convert(Type::DOUBLE, ty, wide.sqrt().to_bits())?.0)
+            if wide < 0.0 {
+                return None;
+            }
+            Some(convert(Type::DOUBLE, ty, wide.sqrt().to_bits())?.bits)
         }
         _ => with_float!(ty, F => {
             Some(arithmetic::<F>(which, read(a), read(b), read(c))?.to_bits() as u64)

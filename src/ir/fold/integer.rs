@@ -2,28 +2,48 @@
 
 use crate::ir::*;
 
+/// The width of a scalar integer, if it is at most 64.
+#[inline]
 pub fn width(ty: Type) -> Option<u32> {
     ty.int_width().filter(|&width| width <= 64)
 }
 
-/// `None` for a division that has undefined behaviour.
+/// The number that `width` bits stand for.
+#[inline]
+pub fn value(bits: u64, width: u32, is_signed: bool) -> i128 {
+    if is_signed { sign_extend(bits, width).into() } else { bits.into() }
+}
+
+/// What the right operand counts as: itself, unless LLVM gives the operation no result with it.
+#[inline]
+pub(super) fn right_operand(op: BinaryOp, bits: u64, width: u32) -> u64 {
+    use BinaryOp::*;
+    match op {
+        Shl | LShr | AShr if bits >= width.into() => bits % u64::from(width),
+        UDiv | SDiv | URem | SRem if bits == 0 => 1,
+        _ => bits,
+    }
+}
+
+/// `None` for a shift by the width or more, and for a division by zero.
 pub fn binary(op: BinaryOp, ty: Type, a: u64, b: u64) -> Option<Const> {
     use BinaryOp::*;
     let width = width(ty)?;
-    let (signed_a, signed_b) = (sign_extend(a, width), sign_extend(b, width));
+    if right_operand(op, b, width) != b {
+        return None;
+    }
+    let signed = |bits| sign_extend(bits, width);
     let bits = match op {
         Add => a.wrapping_add(b),
         Sub => a.wrapping_sub(b),
         Mul => a.wrapping_mul(b),
-        UDiv => a.checked_div(b)?,
-        URem => a.checked_rem(b)?,
-        SDiv | SRem if signed_b == -1 && a == 1 << (width - 1) => return None,
-        SDiv => signed_a.checked_div(signed_b)? as u64,
-        SRem => signed_a.checked_rem(signed_b)? as u64,
-        Shl | LShr | AShr if b >= width.into() => return Some(Const::poison(ty)),
+        UDiv => a / b,
+        URem => a % b,
+        SDiv => signed(a).wrapping_div(signed(b)) as u64,
+        SRem => signed(a).wrapping_rem(signed(b)) as u64,
         Shl => a << b,
         LShr => a >> b,
-        AShr => (signed_a >> b) as u64,
+        AShr => (signed(a) >> b) as u64,
         And => a & b,
         Or => a | b,
         Xor => a ^ b,
@@ -34,10 +54,8 @@ pub fn binary(op: BinaryOp, ty: Type, a: u64, b: u64) -> Option<Const> {
 
 pub fn compare(predicate: IntPredicate, a: u64, b: u64, width: u32) -> bool {
     use IntPredicate::*;
-    let order = match predicate.is_signed() {
-        true => sign_extend(a, width).cmp(&sign_extend(b, width)),
-        false => a.cmp(&b),
-    };
+    let number = |bits| value(bits, width, predicate.is_signed());
+    let order = number(a).cmp(&number(b));
     match predicate {
         Eq => order.is_eq(),
         Ne => order.is_ne(),

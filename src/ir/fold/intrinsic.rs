@@ -1,6 +1,6 @@
 //! Calls of LLVM's arithmetic intrinsics.
 
-use super::{bits, by_lane, float, from_bits, integer, is_poison};
+use super::{bits, by_lane, float, from_bits, integer};
 use crate::ir::{Const, MathIntrinsic, Type, low_bits, sign_extend};
 
 /// The result of calling the intrinsic with that full name, if it is exact.
@@ -32,12 +32,9 @@ pub fn intrinsic(which: MathIntrinsic, ty: Type, arguments: &[&Const]) -> Option
     each_lane(ty, values, |inputs| on_integers(which, inputs, width))
 }
 
-/// Applies `fold` to the bits of each lane of up to three values. Poison passes through.
+/// Applies `fold` to the bits of each lane of up to three values.
 fn each_lane(ty: Type, values: &[&Const], fold: impl Fn([u64; 3]) -> Option<u64>) -> Option<Const> {
     by_lane(ty, values, |ty, lanes| {
-        if lanes.iter().any(|lane| is_poison(lane)) {
-            return Some(Const::poison(ty));
-        }
         let mut inputs = [0; 3];
         for (input, lane) in inputs.iter_mut().zip(lanes) {
             *input = bits(lane)?;

@@ -6,7 +6,7 @@ use respin::internal::ir::fold;
 use respin::internal::ir::*;
 
 use super::notation::intrinsic_name;
-use crate::evaluator::{self, Machine, Stop, floats};
+use crate::evaluator::{self, Machine, floats};
 use crate::support::seeds;
 
 const FLOATS: [Type; 4] = [Type::HALF, Type::BFLOAT, Type::FLOAT, Type::DOUBLE];
@@ -110,13 +110,18 @@ fn check(case: &Case, operands: &[Const], target: &Target) {
     let is_right = match &folded {
         Some(result) => {
             let after = returning(None, std::slice::from_ref(result), target);
-            result.ty == case.ty && evaluator::refines(machine, &before, &after, &[]) != Some(false)
+            // These only move their operands about.
+            let may_be_poison = matches!(case.op, Op::Select | Op::InsertElement)
+                || case.op == Op::Cast(CastOp::BitCast) && case.operands == [case.ty];
+            result.ty == case.ty
+                && (may_be_poison || fold::without_poison(result).is_none())
+                && evaluator::refines(machine, &before, &after, &[]) != Some(false)
         }
         // These are left alone on NaNs and negative numbers.
         None if case.callee.as_ref().is_some_and(|n| n.contains("sqrt") || n.contains("num.")) => {
             true
         }
-        None => matches!(expected(), Err(Stop::UndefinedBehaviour | Stop::TooOpen)),
+        None => false,
     };
     assert!(is_right, "{case:?} of {operands:x?} is {:x?}, not {folded:x?}", expected());
 }

@@ -2,6 +2,7 @@
 
 mod capabilities;
 mod folding;
+mod intervals;
 mod known_bits;
 mod loads;
 mod mutate;
@@ -57,6 +58,7 @@ fn parse_example(line: &str, place: String) -> Example {
         match word.split_once('=') {
             None if word == "typed" => setting.target.typed_pointers = true,
             None if word == "limited" => setting.target.narrow_to(capabilities::LEAST),
+            None if word == "tiny" => setting.widths = [2, 8, 16],
             None if word == "vectors" => setting.lanes = Some(2),
             None => setting.attributes = setting.attributes.with(Attribute::flag(word)),
             Some((name, value)) => {
@@ -147,7 +149,9 @@ fn check(
     if let Some(lack) = capabilities::introduced(&before, &after, &setting.target) {
         return fail(format!("the target lacks {lack}"));
     }
-    if after.inst_count() > before.inst_count() {
+    // Only this rule pays for a right result with an instruction.
+    let shields = fired.iter().filter(|&&rule| rule == Rule::PoisonBeforeCast).count();
+    if after.inst_count() > before.inst_count() + shields {
         return fail("there are more instructions".into());
     }
     if !new_flags(&before).contains(new_flags(&after)) {

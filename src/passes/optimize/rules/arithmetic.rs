@@ -140,6 +140,9 @@ impl Rewriter<'_> {
                 self.become_constant_op(Rule::SubMasked, And, a, !mask)
             }
             (_, Binary(Mul, p, q)) if let Some((op, divisor)) = self.rounded_down(a, p, q) => {
+                if self.known(divisor, self.width).min() == 0 {
+                    return None;
+                }
                 self.become_binary(Rule::Remainder, op, a, divisor)
             }
             _ => self.factor_sum(Sub, a, b),
@@ -230,9 +233,9 @@ impl Rewriter<'_> {
     }
 
     /// `n` of `shl 1, n`.
-    fn exponent_of(&self, value: Value) -> Option<Value> {
+    fn exponent_of(&mut self, value: Value) -> Option<Value> {
         match self.shape(value) {
-            Binary(Shl, one, n) if self.bits(one) == Some(1) => Some(n),
+            Binary(Shl, one, n) if self.bits(one) == Some(1) && self.is_below_width(n) => Some(n),
             _ => None,
         }
     }
@@ -259,9 +262,6 @@ impl Rewriter<'_> {
     pub(super) fn divide(&mut self, op: BinaryOp, a: Value, b: Value) -> Step {
         let (is_signed, is_quotient) = (matches!(op, SDiv | SRem), matches!(op, UDiv | SDiv));
         let divisor = self.bits(b);
-        if divisor == Some(0) {
-            return None;
-        }
         if divisor == Some(1) && is_quotient {
             return self.replace(Rule::Identity, a);
         }

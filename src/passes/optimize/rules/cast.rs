@@ -53,7 +53,9 @@ impl Rewriter<'_> {
         if let Some(x) = self.same_bits(value) {
             return self.rewrite(Rule::BitCasts, Op::Cast(BitCast), &[x]);
         }
-        let Select(condition, a, b) = self.shape(value) else { return None };
+        let Select(condition, a, b) = self.shape(value) else {
+            return self.shield_from_poison_lanes(value);
+        };
         let lanes = self.type_of(condition).lanes();
         let is_lanewise =
             !self.type_of(condition).is_vector() || lanes.is_some() && lanes == self.ty.lanes();

@@ -1,11 +1,11 @@
 //! Comparisons of integers and pointers.
 
-use super::interval::Interval;
 use super::rewriter::{other, shared};
 use super::{Rewriter, Rule, Shape::*, Step};
 use crate::analysis::Bits;
+use crate::analysis::Interval;
 use crate::ir::{BinaryOp::*, CastOp::*, IntPredicate::*};
-use crate::ir::{Const, Flags, IntPredicate, Op, Value, low_bits, sign_extend};
+use crate::ir::{Flags, IntPredicate, Op, Value, low_bits, sign_extend};
 
 /// The result of a comparison, if the known bits decide it.
 pub(super) fn decide(predicate: IntPredicate, a: Bits, b: Bits) -> Option<bool> {
@@ -35,9 +35,6 @@ impl Rewriter<'_> {
     pub(super) fn icmp(&mut self, predicate: IntPredicate, a: Value, b: Value) -> Step {
         if a.is_const() && !b.is_const() {
             return self.swap_operands(Op::ICmp(predicate.swapped()), 0);
-        }
-        if self.is_poison(b) {
-            return self.replace_by(Rule::PoisonOperand, Const::poison(self.ty));
         }
         if a == b {
             let holds = matches!(predicate, Eq | Uge | Ule | Sge | Sle);

@@ -1,8 +1,8 @@
 //! Two comparisons that one can stand for.
 
-use super::interval::Interval;
 use super::truth_table::combine;
 use super::{Rewriter, Rule, Shape::*, Step};
+use crate::analysis::Interval;
 use crate::ir::{BinaryOp, BinaryOp::*, FloatPredicate, IntPredicate, IntPredicate::*, Op, Value};
 
 /// The outcomes that a predicate accepts: equal 1, greater 2 and less 4.

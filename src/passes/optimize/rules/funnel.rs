@@ -44,6 +44,7 @@ impl Rewriter<'_> {
             if let Binary(Sub, total, m) = self.shape(rest)
                 && m == n
                 && self.bits(total) == Some(self.width.into())
+                && (x == y || self.is_below_width(n))
             {
                 return self.become_call(Rule::VariableFunnelShift, which, &[x, y, n]);
             }

@@ -113,7 +113,9 @@ impl Rewriter<'_> {
     ) -> Step {
         let (z, x, y) = match (inner, op) {
             (And, _) | (Or, And | Or) => shared(left, right)?,
-            (Shl | LShr | AShr, _) if left[1] == right[1] => (left[1], left[0], right[0]),
+            (Shl | LShr | AShr, _) if left[1] == right[1] && self.is_below_width(left[1]) => {
+                (left[1], left[0], right[0])
+            }
             _ => return None,
         };
         (self.is_single(a) && self.is_single(b) || x.is_const() && y.is_const()).then_some(())?;

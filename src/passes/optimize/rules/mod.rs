@@ -17,7 +17,6 @@ mod float;
 mod funnel;
 mod gep;
 mod insertions;
-mod interval;
 mod logic;
 mod narrow;
 mod rewriter;
@@ -181,8 +180,12 @@ impl Rewriter<'_> {
     /// The rules that all operations share when an operand is a constant.
     fn binary_with_constant(&mut self, op: BinaryOp, a: Value, b: Value) -> Step {
         use BinaryOp::*;
-        if self.is_poison(a) || self.is_poison(b) {
-            return self.replace_by(Rule::PoisonOperand, Const::poison(self.ty));
+        if matches!(op, Shl | LShr | AShr | UDiv | SDiv | URem | SRem)
+            && let Some(right) = self.editor.as_const(b)
+            && let Some(right) = fold::brought_into_range(op, right)
+        {
+            let right = self.editor.constant(right);
+            return self.become_binary(Rule::OperandOutOfRange, op, a, right);
         }
         if self.is_undef(a) || self.is_undef(b) {
             let result = match op {

@@ -1,7 +1,7 @@
 //! Shifts.
 
 use super::{Rewriter, Rule, Shape::*, Step};
-use crate::ir::{BinaryOp, BinaryOp::*, CastOp, Const, Flags, Op, Value};
+use crate::ir::{BinaryOp, BinaryOp::*, CastOp, Flags, Op, Value};
 
 impl Rewriter<'_> {
     /// A constant that is less than the result's width.
@@ -10,13 +10,15 @@ impl Rewriter<'_> {
         self.bits(value).filter(|&n| n < self.width.into()).map(|n| n as u32)
     }
 
+    /// Whether a shift by this amount is sure to have a specified result.
+    pub(super) fn is_below_width(&mut self, amount: Value) -> bool {
+        self.known(amount, self.width).max() < self.width.into()
+    }
+
     pub(super) fn shift(&mut self, op: BinaryOp, a: Value, b: Value) -> Step {
         let (width, amount) = (self.width, self.bits(b));
         if amount == Some(0) || self.bits(a) == Some(0) {
             return self.replace(Rule::Identity, a);
-        }
-        if amount.is_some_and(|n| n >= width.into()) {
-            return self.replace_by(Rule::ShiftTooFar, Const::poison(self.ty));
         }
         if op == AShr {
             let bits = self.known(a, width);
@@ -32,7 +34,7 @@ impl Rewriter<'_> {
                 );
             }
         }
-        let n = amount? as u32;
+        let n = self.shift_amount(b)?;
         let step = match (op, self.shape(a)) {
             (AShr, Binary(AShr, x, m)) if let Some(m) = self.shift_amount(m) => {
                 self.become_constant_op(Rule::SignedShifts, AShr, x, (m + n).min(width - 1).into())

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Rewriter, Rule, Shape::*, Step};
-use crate::ir::{Const, ConstKind, Op, Type, Value};
+use crate::ir::{CastOp, Const, ConstKind, Flags, Op, Type, Value};
 
 /// The most instructions that a lane is followed through.
 const MAX_STEPS: usize = 20;
@@ -112,8 +112,53 @@ impl Rewriter<'_> {
             None if has_idle_operand && !(self.is_poison(a) && self.is_poison(b)) => {
                 self.become_shuffle(Rule::ShuffleIdleOperand, &lanes)
             }
-            None => None,
+            None => {
+                let filled = self.with_open_lanes_filled(&lanes);
+                if filled == lanes { None } else { self.become_shuffle(Rule::OpenLanes, &filled) }
+            }
         }
+    }
+
+    /// The lanes, with `undef` for those that are poison or unspecified.
+    fn with_open_lanes_filled(&mut self, lanes: &[Lane]) -> Lanes {
+        let mut filled = Lanes::from_slice(lanes);
+        if lanes.iter().all(|lane| matches!(lane, Lane::Of(..))) {
+            return filled;
+        }
+        let mut sources = lanes.iter().filter_map(|lane| match *lane {
+            Lane::Of(vector, _) if !self.is_undef(vector) => Some(vector),
+            _ => None,
+        });
+        let first = sources.next();
+        let has_spare_operand = sources.all(|source| Some(source) == first);
+        let undef = Lane::Of(self.editor.constant(Const::undef(self.ty)), 0);
+        let mut neighbour =
+            lanes.iter().copied().find(|lane| matches!(lane, Lane::Of(..))).unwrap_or(undef);
+        for lane in &mut filled {
+            match *lane {
+                Lane::Of(..) => neighbour = *lane,
+                _ if has_spare_operand => *lane = undef,
+                Lane::Poison(_) => *lane = neighbour,
+                Lane::Unspecified(_) => {}
+            }
+        }
+        filled
+    }
+
+    /// A bit cast of a vector whose insertions leave some lanes poison.
+    pub(super) fn shield_from_poison_lanes(&mut self, vector: Value) -> Step {
+        let Insert(..) = self.shape(vector) else { return None };
+        let ty = self.type_of(vector);
+        let count = ty.lanes().filter(|&count| count <= MAX_LANES)?;
+        let is_poison = |lane| matches!(self.trace(vector, lane), Lane::Poison(_));
+        if self.ty.lanes() == Some(count) || !(0..count).any(is_poison) {
+            return None;
+        }
+        let entry = |lane| Const::int(Type::I32, if is_poison(lane) { count } else { lane }.into());
+        let mask = Const::aggregate(ty.with_scalar(Type::I32), (0..count).map(entry).collect());
+        let operands = [vector, self.editor.constant(Const::undef(ty)), self.editor.constant(mask)];
+        let shielded = self.emit(Op::ShuffleVector, ty, Flags::empty(), &operands);
+        self.rewrite(Rule::PoisonBeforeCast, Op::Cast(CastOp::BitCast), &[shielded])
     }
 
     /// A `select` whose condition is a constant vector.
@@ -156,6 +201,7 @@ impl Rewriter<'_> {
         if let Some(source) = self.unmoved(lanes) {
             return self.replace(Rule::ShuffleIdentity, source);
         }
+        let lanes = &self.with_open_lanes_filled(lanes);
         let vectors = || {
             lanes.iter().filter_map(|lane| match *lane {
                 Lane::Of(vector, _) => Some(vector),

@@ -13,10 +13,13 @@ impl Rewriter<'_> {
         }
         let (lanes, lane) = (self.type_of(vector).lanes()?, self.editor.as_int(index)?);
         if lane >= lanes.into() {
-            return self.replace_by(Rule::LaneOutOfRange, Const::poison(self.ty));
+            return self.replace_by(Rule::LaneOutOfRange, Const::zero(self.ty));
         }
         let traced = self.trace(vector, lane as u32);
         if let Some(scalar) = self.scalar_in(traced) {
+            if self.is_undef(scalar) || self.is_poison(scalar) {
+                return self.replace_by(Rule::ExtractKnownLane, Const::zero(self.ty));
+            }
             return self.replace(Rule::ExtractKnownLane, scalar);
         }
         let Lane::Of(source, lane) = traced else { return None };
@@ -39,8 +42,7 @@ impl Rewriter<'_> {
                 }
                 _ => self.editor.as_const(vector)?.member(lane.into())?,
             },
-            Lane::Poison(ty) => Const::poison(ty),
-            Lane::Unspecified(ty) => Const::undef(ty),
+            Lane::Poison(ty) | Lane::Unspecified(ty) => Const::undef(ty),
         };
         Some(self.editor.constant(constant))
     }
@@ -82,7 +84,7 @@ impl Rewriter<'_> {
         }
         let (lanes, lane) = (self.ty.lanes()?, self.editor.as_int(index)?);
         if lane >= lanes.into() {
-            return self.replace_by(Rule::LaneOutOfRange, Const::poison(self.ty));
+            return self.replace(Rule::LaneOutOfRange, vector);
         }
         let step = self.insert_as_shuffle(vector, element, lane as u32);
         step.or_else(|| self.shorten_insertions(vector, element, lane as u32))

@@ -1,6 +1,8 @@
 //! What the branches that lead to the current block say about values.
 
 use super::Flow;
+use crate::analysis::Interval;
+use crate::ir::fold::Relations;
 use crate::ir::*;
 
 /// How many of the nearest comparisons are tried on a new one.
@@ -143,42 +145,19 @@ impl Facts {
 }
 
 fn implies(function: &Function, known: Comparison, (predicate, a, b): Comparison) -> bool {
-    use IntPredicate::*;
     let known = if (known.1, known.2) == (b, a) { (known.0.swapped(), a, b) } else { known };
     if known.1 != a {
         return false;
     }
-    if known.2 == b {
-        return known.0 == predicate
-            || matches!(
-                (known.0, predicate),
-                (Eq, Uge | Ule | Sge | Sle)
-                    | (Ugt, Uge | Ne)
-                    | (Ult, Ule | Ne)
-                    | (Sgt, Sge | Ne)
-                    | (Slt, Sle | Ne)
-            );
+    if known.2 == b && Relations::share_an_order(known.0, predicate) {
+        return Relations::of_int(predicate).contains(Relations::of_int(known.0));
     }
-    // Two bounds of one kind: the values that the first allows must all satisfy the second.
-    let bound = |value| match known.0.is_signed() {
-        true => function.as_const(value)?.as_signed().map(i128::from),
-        false => function.as_int(value).map(i128::from),
+    let accepted = |predicate, bound| {
+        let bound = function.as_const(bound)?;
+        Some(Interval::accepted(predicate, bound.as_int()?, bound.ty.int_width()?))
     };
-    let Some((first, second)) = bound(known.2).zip(bound(b)) else { return false };
-    let (low, high) = match known.0 {
-        Ugt | Sgt => (first + 1, i128::MAX),
-        Uge | Sge => (first, i128::MAX),
-        Ult | Slt => (i128::MIN, first - 1),
-        Ule | Sle => (i128::MIN, first),
-        Eq | Ne => return false,
-    };
-    match predicate {
-        Ne => second < low || high < second,
-        _ if predicate.is_signed() != known.0.is_signed() => false,
-        Ugt | Sgt => low > second,
-        Uge | Sge => low >= second,
-        Ult | Slt => high < second,
-        Ule | Sle => high <= second,
-        Eq => false,
+    match (accepted(known.0, known.2), accepted(predicate, b)) {
+        (Some(possible), Some(wanted)) => wanted.contains(possible),
+        _ => false,
     }
 }

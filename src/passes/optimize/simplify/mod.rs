@@ -4,6 +4,7 @@
 mod facts;
 mod forwarding;
 mod numbering;
+mod poison;
 
 use self::facts::Facts;
 use self::forwarding::Forwarder;
@@ -151,6 +152,7 @@ impl Walk<'_, '_> {
             return self.placed.push(inst);
         }
         editor.refresh(inst);
+        poison::replace_in_operands(editor, inst);
         if !op.is_phi() {
             self.facts.apply(editor, inst);
         }

@@ -42,6 +42,12 @@ impl Interval {
         self.length == 1 << self.width
     }
 
+    /// Whether every member of `other` is one of this interval too.
+    pub fn contains(self, other: Interval) -> bool {
+        let from = u128::from(other.before_adding(self.start).start);
+        self.is_full() || other.length == 0 || from + other.length <= self.length
+    }
+
     pub fn complement(self) -> Interval {
         Interval::new(self.end(), (1 << self.width) - self.length, self.width)
     }
