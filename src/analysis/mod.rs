@@ -9,7 +9,6 @@ mod footprint;
 mod frontiers;
 mod interval;
 mod known_bits;
-mod loop_forest;
 mod loops;
 mod post_dominators;
 mod references;
@@ -31,7 +30,6 @@ pub use footprint::{
 pub use frontiers::Frontiers;
 pub use interval::Interval;
 pub use known_bits::{Bits, KnownBits, lane_width};
-pub use loop_forest::{LoopForest, LoopId, LoopMap};
-pub use loops::{Loop, Loops};
+pub use loops::{LoopForest, LoopId, LoopMap};
 pub use post_dominators::PostDominators;
 pub use references::{References, reachable};

@@ -10,7 +10,7 @@ pub(super) struct Flow<'a> {
     function: &'a Function,
     cfg: Cfg,
     dominators: Dominators,
-    homes: Vec<BlockId>,
+    homes: InstMap<BlockId>,
     block: BlockId,
     /// The block's first instruction, and its first that is no phi.
     start: InstId,
@@ -28,7 +28,7 @@ impl<'a> Flow<'a> {
             function,
             dominators: Dominators::new(&cfg),
             cfg,
-            homes: function.inst_blocks(),
+            homes: function.parent_blocks(),
             block: BlockId(0),
             start: InstId(0),
             after_phis: InstId(0),
@@ -75,7 +75,7 @@ impl<'a> Flow<'a> {
         }
         for (at, value) in function.operands(user).iter().enumerate() {
             let Some(definition) = value.as_inst() else { continue };
-            let home = self.homes[definition.index()];
+            let home = self.homes[definition];
             let dominates = match home == self.block {
                 true => definition < user,
                 false => self.reaches(definition, self.block),
@@ -119,7 +119,7 @@ impl<'a> Flow<'a> {
 
         for (value, from) in function.incoming(phi) {
             let Some(definition) = value.as_inst() else { continue };
-            let dominates = match self.homes[definition.index()] == from {
+            let dominates = match self.homes[definition] == from {
                 true => self.normal_target(definition).is_none_or(|normal| normal == self.block),
                 false => self.reaches(definition, from),
             };
@@ -134,7 +134,7 @@ impl<'a> Flow<'a> {
     /// Whether a value exists at the top of a block other than its own.
     #[inline]
     fn reaches(&self, definition: InstId, block: BlockId) -> bool {
-        let home = self.homes[definition.index()];
+        let home = self.homes[definition];
         let Some(normal) = self.normal_target(definition) else {
             return self.dominators.dominates(home, block);
         };

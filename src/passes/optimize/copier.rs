@@ -189,6 +189,7 @@ impl Copier {
             pass.editor.add_incoming(gained[0].phi, &entries);
         }
         cfg::remove_unreachable(pass);
-        self.variables.promote(&mut pass.editor);
+        let graph = pass.graph();
+        self.variables.promote_along(&mut pass.editor, &graph);
     }
 }

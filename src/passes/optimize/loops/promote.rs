@@ -62,7 +62,8 @@ pub fn locations(pass: &mut PassState, aliases: &mut Aliases) {
         }
     }
     landings.update_phis(editor);
-    variables.promote(editor);
+    let graph = pass.graph();
+    variables.promote_along(&mut pass.editor, &graph);
     dce::sweep(pass);
 }
 
