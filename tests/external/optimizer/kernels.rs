@@ -216,6 +216,10 @@ impl Generator<'_> {
                 format!("if (({condition}) && fuel) {{ fuel--; goto {label}; }}")
             }
             9 if self.random.u8(..3) == 0 => format!("if ({condition}) {}", self.exit),
+            // It is never taken. The block goes only once a pass has found the statement needless.
+            10 if self.random.u8(..3) == 0 => {
+                self.expand("if (get_local_id(0) > 99) { $ += 0; __builtin_unreachable(); }", 0)
+            }
             _ => {
                 let template = *self.random.choice(&self.statements).unwrap();
                 self.expand(template, 2)
