@@ -2,7 +2,7 @@
 
 use super::module::ModulePass;
 use super::{Inspection, Kind, Part, Pass, find, lower};
-use crate::ir::Module;
+use crate::ir::{Capabilities, Module};
 
 /// How much to optimise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,6 +42,9 @@ pub struct Recipe {
     pub lowering: lower::Options,
     /// The result becomes SPIR-V. A session sets this from its format.
     pub for_spirv: bool,
+    /// Narrows what the passes may create, beyond what the input and the format do.
+    #[doc(hidden)]
+    pub limits: Capabilities,
     /// Verify each function after each pass.
     pub verify_each: bool,
     /// What to show of the passes' work, which only the command line does.

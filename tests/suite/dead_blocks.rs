@@ -11,7 +11,7 @@ use regex::Regex;
 
 use crate::support::{compile, output};
 
-/// Each pass, and the folder of data files that gives it something to do.
+/// Each has a folder of data files, which give it something to do.
 const PASSES: &[&str] = &[
     "dce",
     "dse",
@@ -57,6 +57,9 @@ fn no_pass_trips_over_dead_blocks() {
     for pass in PASSES {
         for entry in fs::read_dir(root.join(pass)).unwrap() {
             let path = entry.unwrap().path();
+            if path.extension().is_none_or(|extension| extension != "ll") {
+                continue;
+            }
             let text = fs::read_to_string(&path).unwrap();
             // Nothing may stand between such a call and its `ret`.
             let module = with_dead_blocks(&text.replace("musttail ", ""));

@@ -16,6 +16,7 @@ mod formats;
 mod incremental;
 mod layers;
 mod library;
+mod limited_targets;
 mod lint_growth;
 mod lints;
 mod lsp;

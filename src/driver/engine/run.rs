@@ -96,6 +96,9 @@ fn read(
 /// The input, for a target that can do no more than the output's format can say.
 fn program_for(revision: &Revision, recipe: &Recipe) -> Program {
     let mut module = revision.module.clone();
+    if recipe.limits != Capabilities::default() {
+        Arc::make_mut(&mut module).target.narrow_to(recipe.limits);
+    }
     if recipe.for_spirv {
         Arc::make_mut(&mut module).target.narrow_to(Capabilities::OPENCL_SPIRV);
     }

@@ -5,7 +5,7 @@
 //! values are first demoted to variables, which each copy writes and each outside use reads. When
 //! all copies are wired up, promoting the variables again places the phis that are needed.
 //!
-//! The caller decides whether copying is sound: see [`can_copy`].
+//! The caller decides whether copying is sound: see [`can_copy`] and [`UnmergeableUses`].
 
 use rustc_hash::FxHashMap;
 
@@ -17,6 +17,56 @@ use crate::ir::*;
 /// different copies of it would no longer run it together.
 pub fn can_copy(pass: &PassState, block: BlockId) -> bool {
     pass.code(block).all(|inst| pass.calls.can_copy(&pass.editor, inst))
+}
+
+/// The uses in other blocks of values that the target lets no phi carry. A region that such a value
+/// leaves cannot be copied, as a phi would have to merge it with its copies.
+pub struct UnmergeableUses {
+    /// For each block, those that use such a value of it. `None` if there is no such use at all.
+    users: Option<ListMap<BlockId, BlockId>>,
+}
+
+impl UnmergeableUses {
+    pub fn find(pass: &PassState) -> UnmergeableUses {
+        let (editor, capabilities) = (&pass.editor, pass.capabilities());
+        if capabilities.phis.is_all() {
+            return UnmergeableUses { users: None };
+        }
+        let parents = editor.parent_blocks();
+        let mut uses = Vec::new();
+        let mut note_use = |value: Value, user: BlockId| {
+            if let Some(inst) = value.as_inst()
+                && parents[inst] != user
+                && !capabilities.allows_phi(editor[inst].ty)
+            {
+                uses.push((parents[inst], user));
+            }
+        };
+        for block in editor.block_ids() {
+            for inst in editor.code(block) {
+                if editor[inst].op.is_phi() {
+                    for (value, source) in editor.incoming(inst) {
+                        note_use(value, source);
+                    }
+                } else {
+                    for &value in editor.operands(inst) {
+                        note_use(value, block);
+                    }
+                }
+            }
+        }
+        let by_block = || ListMap::new(editor.blocks.len(), uses.iter().copied());
+        UnmergeableUses { users: (!uses.is_empty()).then(by_block) }
+    }
+
+    pub fn any_leaves_block(&self, block: BlockId) -> bool {
+        self.any_leaves(&[block], |user| user == block)
+    }
+
+    pub fn any_leaves(&self, region: &[BlockId], is_inside: impl Fn(BlockId) -> bool) -> bool {
+        let Some(users) = &self.users else { return false };
+        region.iter().flat_map(|&block| &users[block]).any(|&user| !is_inside(user))
+    }
 }
 
 pub struct Copier {
@@ -189,7 +239,9 @@ impl Copier {
             pass.editor.add_incoming(gained[0].phi, &entries);
         }
         cfg::remove_unreachable(pass);
-        let graph = pass.graph();
-        self.variables.promote_along(&mut pass.editor, &graph);
+        if !self.variables.is_empty() {
+            let graph = pass.graph();
+            self.variables.promote_along(&mut pass.editor, &graph);
+        }
     }
 }

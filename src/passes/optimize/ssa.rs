@@ -26,7 +26,7 @@ pub struct Variables {
     accessed: InstMap<PackedOption<VarId>>,
 }
 
-/// A phi that [`Variables::promote`] made.
+/// A phi that [`Variables::promote_along`] made.
 pub struct NewPhi {
     pub var: VarId,
     pub block: BlockId,
@@ -45,6 +45,10 @@ struct OutsideUse {
 impl Variables {
     pub fn add(&mut self, ty: Type) -> VarId {
         self.types.push(ty)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.types.is_empty()
     }
 
     /// Makes a load or a store an access of the variable.
@@ -113,14 +117,6 @@ impl Variables {
 
     /// Replaces all reads and writes by SSA values. It may leave phis that nothing uses. The
     /// function has no unreachable blocks, and no insertion is pending.
-    pub fn promote(&self, editor: &mut Editor) -> Vec<NewPhi> {
-        if self.types.is_empty() {
-            return Vec::new();
-        }
-        self.promote_along(editor, &FlowGraph::new(editor))
-    }
-
-    /// Likewise, for a caller that has the function's graph.
     pub fn promote_along(&self, editor: &mut Editor, graph: &FlowGraph) -> Vec<NewPhi> {
         let accesses = self.accesses(editor, graph.dominators());
         let overlay = SsaOverlay::new(&graph.cfg, graph.dominators(), self.types.len(), &accesses);

@@ -87,6 +87,19 @@ impl<'a> PassState<'a> {
         }
     }
 
+    /// What the target lets a pass create.
+    #[inline]
+    pub fn capabilities(&self) -> &'a Capabilities {
+        &self.context.target().capabilities
+    }
+
+    /// Whether the target has `memcpy` and `memset`, and the pointers to bytes that they take.
+    pub fn can_write_blocks(&self) -> bool {
+        let capabilities = self.capabilities();
+        capabilities.allows_intrinsics(Intrinsics::BLOCK_MEMORY)
+            && capabilities.has_physical_addresses()
+    }
+
     /// Removes what a transformation left behind: dead code, and needless blocks and phis.
     pub fn clean_up(&mut self) {
         cfg::remove_unreachable(self);

@@ -1,6 +1,6 @@
 //! The simplifier's rules and the constant folder, against the reference evaluator.
 
-mod capabilities;
+pub mod capabilities;
 mod folding;
 mod intervals;
 mod known_bits;

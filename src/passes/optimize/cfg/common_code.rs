@@ -108,6 +108,7 @@ fn can_stand_for(pass: &PassState, kept: InstId, twin: InstId) -> bool {
 
 /// If both arms end by storing to one place, stores a phi of the two values in `join` instead.
 fn sink_stores(pass: &mut PassState, [left, right]: [BlockId; 2], join: BlockId) {
+    let capabilities = pass.capabilities();
     let editor = &mut pass.editor;
     let Some(first) = final_store(editor, left) else { return };
     let Some(second) = final_store(editor, right) else { return };
@@ -122,7 +123,7 @@ fn sink_stores(pass: &mut PassState, [left, right]: [BlockId; 2], join: BlockId)
         && from_left.access == from_right.access
         && ty == editor.type_of(from_right.value)
         && editor[first].attachments == editor[second].attachments;
-    if !is_same_place || ty.primitive_bits().is_none() {
+    if !is_same_place || !capabilities.allows_phi(ty) {
         return;
     }
     let phi = editor.create_phi(ty, &[(from_left.value, left), (from_right.value, right)]);

@@ -105,6 +105,9 @@ impl Conversion {
                 editor.incoming_from(phi, side).expect("a phi has an entry for each edge")
             });
             if if_true != if_false {
+                if !pass.capabilities().allows_select(editor[phi].ty) {
+                    return None;
+                }
                 cost += 1;
             }
             choices.push(Choice { phi, if_true, if_false });

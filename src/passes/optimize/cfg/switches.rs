@@ -59,6 +59,10 @@ impl EqualityTest {
 }
 
 pub fn form(pass: &mut PassState) {
+    // The targets of nested tests need not meet at one block, as the cases of a structured `switch` do.
+    if !pass.capabilities().has_free_control_flow() {
+        return;
+    }
     let graph = pass.graph();
     let editor = &mut pass.editor;
     let mut landings = Landings::default();

@@ -10,14 +10,14 @@
 //! condition must be a phi of the block, or compare one with a constant. The block's other code is
 //! copied onto the new path, so there must be little of it. Loop headers are neither skipped nor led
 //! to, which could give a loop a second entry. Work-items would no longer meet where they did, so a
-//! function with any convergent call is left alone.
+//! function with any convergent call is left alone. So is any for a target with structured control
+//! flow, as the new edges lead into the middle of selections.
 
 use smallvec::SmallVec;
 
 use super::{known_target, remove_unreachable};
-use crate::analysis::Cfg;
 use crate::ir::*;
-use crate::passes::optimize::copier::{Copier, can_copy};
+use crate::passes::optimize::copier::{Copier, UnmergeableUses, can_copy};
 use crate::passes::optimize::cost::{block_cost, cost};
 use crate::passes::optimize::{PassState, dce};
 
@@ -41,6 +41,9 @@ struct Route {
 }
 
 pub fn thread(pass: &mut PassState) {
+    if !pass.capabilities().has_free_control_flow() {
+        return;
+    }
     let editor = &pass.editor;
     let with_phis = editor.block_ids().filter(|&block| editor.has_phis(block));
     let junctions: Vec<Junction> = with_phis.filter_map(|it| Junction::of(pass, it)).collect();
@@ -48,7 +51,7 @@ pub fn thread(pass: &mut PassState) {
     {
         return;
     }
-    let (junctions, is_chosen) = choose(editor, &pass.graph().cfg, junctions);
+    let (junctions, is_chosen) = choose(pass, junctions);
     if junctions.is_empty() {
         return;
     }
@@ -67,7 +70,10 @@ pub fn thread(pass: &mut PassState) {
 
 /// The junctions that are clear of loop headers, and their blocks. No two are neighbours, as
 /// threading one changes the edges that the other's routes name.
-fn choose(function: &Function, cfg: &Cfg, junctions: Vec<Junction>) -> (Vec<Junction>, BlockSet) {
+fn choose(pass: &PassState, junctions: Vec<Junction>) -> (Vec<Junction>, BlockSet) {
+    let graph = pass.graph();
+    let (function, cfg) = (&pass.editor, &graph.cfg);
+    let unmergeable = UnmergeableUses::find(pass);
     let is_header = cfg.cycle_headers();
     let mut chosen = Vec::new();
     let mut is_chosen = function.block_set();
@@ -78,6 +84,7 @@ fn choose(function: &Function, cfg: &Cfg, junctions: Vec<Junction>) -> (Vec<Junc
             cfg.predecessors(block).iter().copied().chain(function.successors(block));
         if !junction.routes.is_empty()
             && !is_header[block]
+            && !unmergeable.any_leaves_block(block)
             && !neighbours.any(|other| is_chosen.contains(other))
         {
             is_chosen.insert(block);

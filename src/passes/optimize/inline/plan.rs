@@ -38,6 +38,17 @@ impl Plan<'_> {
         self.blocks.iter().map(|reached| self.callee[reached.block].insts.len()).sum()
     }
 
+    /// Whether the target has what the copy needs: a `memcpy` for each argument that is passed by
+    /// value, and a phi for the result if there are several returns.
+    fn suits_target(&self, pass: &PassState) -> bool {
+        let callee = self.callee;
+        let copies_argument = || callee.signature.param_attributes.iter().any(|it| it.has("byval"));
+        let returns = |it: &&ReachedBlock| callee[callee.terminator(it.block)].op == Op::Ret;
+        let merges_results = || self.blocks.iter().filter(returns).count() > 1;
+        (pass.can_write_blocks() || !copies_argument())
+            && (pass.capabilities().allows_phi(callee.signature.result()) || !merges_results())
+    }
+
     fn code_size(&self) -> usize {
         self.blocks.iter().map(|reached| self.callee.code(reached.block).count()).sum()
     }
@@ -141,6 +152,9 @@ impl<'a> Planner<'a> {
         self.budget.judge(&traits, &candidate.estimate(traits.max_cost())?)?;
 
         let plan = candidate.plan(call.inst);
+        if !plan.suits_target(pass) {
+            return Err(Refusal::Target);
+        }
         let size = plan.code_size();
         if self.leaves_calls
             && summary.is_forced

@@ -14,6 +14,7 @@ pub enum Refusal {
     Callee,
     Attributes,
     Call,
+    Target,
     /// The estimate was given up at that cost.
     Large {
         limit: usize,
@@ -45,6 +46,7 @@ impl Refusal {
             Refusal::Callee => obstacle(header),
             Refusal::Attributes => "their floating-point or target attributes differ".into(),
             Refusal::Call => "the call forbids it, or does not match the definition".into(),
+            Refusal::Target => "the target cannot copy its arguments, or merge its results".into(),
             Refusal::Large { limit } => format!("it costs more than the most allowed, {limit}"),
             Refusal::Costly { cost, limit } => format!("it costs {cost}, and the limit is {limit}"),
             Refusal::Growth { size } => format!("the caller has grown to {size} instructions"),

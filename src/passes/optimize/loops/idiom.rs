@@ -31,6 +31,9 @@ const MAX_BYTES: u64 = i32::MAX as u64;
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     run_on_loops(function, context, |pass| {
+        if !pass.can_write_blocks() {
+            return;
+        }
         let graph = pass.graph();
         let homes = ValueLoops::new(&pass.editor, &graph);
         let counted: Vec<CountedLoop> = graph

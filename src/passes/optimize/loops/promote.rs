@@ -80,6 +80,7 @@ fn plan(pass: &PassState, graph: &FlowGraph, aliases: &mut Aliases) -> Vec<Promo
         for &LoopAccess { inst, .. } in accesses {
             if let Some(store) = editor.as_store(inst)
                 && survey.always_runs(inst)
+                && pass.capabilities().allows_phi(editor.type_of(store.value))
                 && homes.is_invariant(store.pointer, id)
                 && !groups.iter().any(|group| group.members.contains(&inst))
             {

@@ -7,14 +7,15 @@
 //! An iteration then takes one branch, and the body is sure to run once the loop is entered, so that
 //! `licm` can hoist its loads. The header is copied into the preheader, and the old header becomes
 //! the latch. So the header must be small and hold no convergent call; the body is not copied, and
-//! may hold barriers. A loop with several latches, or whose latch can already leave it, stays.
+//! may hold barriers. A loop with several latches, or whose latch can already leave it, stays. So
+//! does any for a target with structured control flow, where the guard and the loop would share an exit.
 
 use super::{add_preheader, run_on_loops};
 use crate::analysis::{FlowGraph, LoopId};
 use crate::ir::*;
 use crate::passes::Context;
 use crate::passes::optimize::PassState;
-use crate::passes::optimize::copier::{Copier, can_copy};
+use crate::passes::optimize::copier::{Copier, UnmergeableUses, can_copy};
 use crate::passes::optimize::cost::block_cost;
 use crate::passes::optimize::loop_hints::{LOOP_ID, loop_id, set_loop_id};
 
@@ -27,10 +28,15 @@ struct Rotation {
 }
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
+    if !context.target().capabilities.has_free_control_flow() {
+        return None;
+    }
     run_on_loops(function, context, |pass| {
         let graph = pass.graph();
-        let rotations: Vec<Rotation> =
+        let unmergeable = UnmergeableUses::find(pass);
+        let mut rotations: Vec<Rotation> =
             graph.loops().ids().filter_map(|id| plan(pass, &graph, id)).collect();
+        rotations.retain(|rotation| !unmergeable.any_leaves_block(rotation.header));
         if !rotations.is_empty() {
             rotate(pass, &graph, &rotations);
             pass.clean_up();

@@ -21,7 +21,7 @@ use self::refusal::Refusal;
 use super::{add_preheader, run_on_loops};
 use crate::analysis::{FlowGraph, LoopId};
 use crate::ir::*;
-use crate::passes::optimize::copier::{Copier, can_copy};
+use crate::passes::optimize::copier::{Copier, UnmergeableUses, can_copy};
 use crate::passes::optimize::evaluate::Evaluator;
 use crate::passes::optimize::loop_hints::{self, LOOP_ID, LoopHints, set_loop_id};
 use crate::passes::optimize::{PassState, cfg, simplify};
@@ -72,6 +72,7 @@ fn decide(pass: &PassState, graph: &FlowGraph, growth: &mut usize) -> Decisions 
     }
     let mut evaluator = Evaluator::new(editor, pass.context);
     private_arrays::mark_promotable(pass, loops, &graph.cfg, &mut evaluator);
+    let unmergeable = UnmergeableUses::find(pass);
 
     // Both tables take in a loop's inner loops before its own turn comes. A loop is blocked if it
     // holds code that cannot be copied, or a loop that is unrolled in this round.
@@ -85,6 +86,8 @@ fn decide(pass: &PassState, graph: &FlowGraph, growth: &mut usize) -> Decisions 
         }
         let decision = if is_blocked[id] {
             Err(Refusal::CannotCopy)
+        } else if unmergeable.any_leaves(loops.blocks(id), |block| loops.contains(id, block)) {
+            Err(Refusal::Target)
         } else {
             let request = Request::of(&LoopHints::of(editor, graph, id));
             let candidate = Candidate { function: editor, graph, id, size: sizes[id], request };

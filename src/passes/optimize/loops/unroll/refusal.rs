@@ -14,6 +14,7 @@ pub enum Refusal {
     Disabled,
     SmallCode,
     CannotCopy,
+    Target,
     TripCount,
     /// Too large to try.
     Large {
@@ -55,6 +56,7 @@ impl Refusal {
             Refusal::Disabled => return None,
             Refusal::SmallCode => "the function is optimised for size".into(),
             Refusal::CannotCopy => "it holds a call that must not be copied".into(),
+            Refusal::Target => "the target has no phi for a value that is used after it".into(),
             Refusal::TripCount => "its trip count is not a constant".into(),
             Refusal::Large { limit } => format!("it would have more than {limit} instructions"),
             Refusal::Long { limit } => format!("its iterations cost more than {limit}"),
