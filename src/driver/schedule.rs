@@ -3,12 +3,18 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use cranelift_entity::{EntityRef, entity_impl};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::fork::Fork;
-use crate::analysis::{Adjacency, References};
-use crate::ir::{Module, Symbol};
+use crate::analysis::References;
+use crate::ir::{ListMap, Module, SecondaryMap, Symbol, filled_map};
+
+/// One of the [components](References::components): a global, or a cycle of them.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct ComponentId(u32);
+entity_impl!(ComponentId);
 
 /// Works on the function with that index.
 pub type Job<'a, S> = &'a (dyn Fn(&S, usize) + Sync);
@@ -16,9 +22,9 @@ pub type Job<'a, S> = &'a (dyn Fn(&S, usize) + Sync);
 struct Schedule<'a, S> {
     module: &'a Module,
     components: &'a [Vec<usize>],
-    users: Adjacency<u32>,
+    users: ListMap<ComponentId, ComponentId>,
     /// The work on the longest chain that starts with each component.
-    priorities: Vec<usize>,
+    priorities: SecondaryMap<ComponentId, usize>,
     jobs: &'a [Job<'a, S>],
     fork: &'a Fork,
     queue: Mutex<Queue<S>>,
@@ -26,9 +32,9 @@ struct Schedule<'a, S> {
 
 struct Queue<S> {
     /// For each job, how many references of each component it has not finished.
-    waiting: Vec<Vec<u32>>,
+    waiting: Vec<SecondaryMap<ComponentId, u32>>,
     /// The job, the priority and the component.
-    ready: BinaryHeap<(Reverse<usize>, usize, u32)>,
+    ready: BinaryHeap<(Reverse<usize>, usize, ComponentId)>,
     handle: S,
 }
 
@@ -65,13 +71,15 @@ pub fn by_urgency<S: Clone + Send>(
     jobs: &[Job<S>],
 ) {
     let components = references.components();
-    let mut component_of = vec![0; references.node_count()];
-    for (component, index) in components.iter().zip(0..) {
+    let ids = (0..components.len()).map(ComponentId::new);
+    let mut component_of = vec![ComponentId::default(); references.node_count()];
+    for (component, id) in components.iter().zip(ids.clone()) {
         for &node in component {
-            component_of[node] = index;
+            component_of[node] = id;
         }
     }
-    let (mut edges, mut waiting) = (Vec::new(), vec![0; components.len()]);
+    let mut edges = Vec::new();
+    let mut waiting = filled_map(components.len(), 0);
     for (node, &user) in component_of.iter().enumerate() {
         for used in references
             .referenced_by(node)
@@ -79,21 +87,21 @@ pub fn by_urgency<S: Clone + Send>(
             .filter(|&used| used != user)
         {
             edges.push((used, user));
-            waiting[user as usize] += 1;
+            waiting[user] += 1;
         }
     }
-    let users = Adjacency::new(components.len(), &edges);
-    let mut priorities = vec![0; components.len()];
-    for (index, component) in components.iter().enumerate().rev() {
+    let users = ListMap::new(components.len(), edges.iter().copied());
+    let mut priorities = filled_map(components.len(), 0);
+    for (component, id) in components.iter().zip(ids.clone()).rev() {
         let functions = component.iter().filter_map(|&node| module.functions.get(node));
-        let above = users[index].iter().map(|&user| priorities[user as usize]).max().unwrap_or(0);
-        priorities[index] =
+        let above = users[id].iter().map(|&user| priorities[user]).max().unwrap_or(0);
+        priorities[id] =
             above + functions.map(|function| function.item.inst_count() + 1).sum::<usize>();
     }
-    let leaves = || (0..components.len()).filter(|&index| waiting[index] == 0);
+    let leaves = || ids.clone().filter(|&id| waiting[id] == 0);
     let ready: BinaryHeap<_> = (0..jobs.len())
-        .flat_map(|job| leaves().map(move |index| (job, index)))
-        .map(|(job, index)| (Reverse(job), priorities[index], index as u32))
+        .flat_map(|job| leaves().map(move |id| (job, id)))
+        .map(|(job, id)| (Reverse(job), priorities[id], id))
         .collect();
 
     let count = ready.len();
@@ -115,7 +123,7 @@ impl<S: Clone + Send> Schedule<'_, S> {
         let Some((Reverse(job), _, component)) = queue.ready.pop() else { return };
         let handle = queue.handle.clone();
         drop(queue);
-        for &node in &self.components[component as usize] {
+        for &node in &self.components[component.index()] {
             let run = || self.jobs[job](&handle, node);
             match self.module.functions.get(node) {
                 // A profile counts each function once.
@@ -125,11 +133,11 @@ impl<S: Clone + Send> Schedule<'_, S> {
             }
         }
         let mut queue = self.queue.lock();
-        for &user in &self.users[component as usize] {
-            let waiting = &mut queue.waiting[job][user as usize];
+        for &user in &self.users[component] {
+            let waiting = &mut queue.waiting[job][user];
             *waiting -= 1;
             if *waiting == 0 {
-                queue.ready.push((Reverse(job), self.priorities[user as usize], user));
+                queue.ready.push((Reverse(job), self.priorities[user], user));
                 scope.spawn(|scope| self.run_one(scope));
             }
         }
