@@ -1,3 +1,4 @@
+; NOT-RUN: the interpreter has no scalable vectors
 ; A scalable constant that a pass makes is spelled so that the input's LLVM can read it.
 ; LLVM: 14
 

@@ -4,6 +4,9 @@
 pub mod case;
 mod check;
 mod diagnostics;
+#[path = "../suite/evaluator/mod.rs"]
+pub mod evaluator;
+mod execution;
 #[path = "../suite/seeds.rs"]
 mod seeds;
 mod snapshot;
@@ -60,6 +63,9 @@ fn check_output(case: &Case, printed: &str) -> Result<(), String> {
         check_verbatim(&case.text, printed)?;
     }
     check::check(&case.text, printed)?;
+    if case.path.starts_with("testdata/passes") {
+        execution::check(case, printed)?;
+    }
     // Last, so that no output is blessed that fails another check.
     snapshot::check(case, printed)
 }

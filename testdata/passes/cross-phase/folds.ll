@@ -1,4 +1,5 @@
 ; ARGS: -O0
+; NOT-RUN: the pass changes what one phase hands to the next, and the interpreter runs one function
 ; The pixel phase comes first in the module. -0.0 and a NaN's payload survive; undef is no literal.
 ; CHECK-LABEL: define void @pixel(
 ; CHECK-NEXT: %s1 = call

@@ -1,4 +1,5 @@
 ; ARGS: --passes igc-crossphaseconstprop,CrossPhaseConstProp
+; NOT-RUN: the pass changes what one phase hands to the next, and the interpreter runs one function
 ; CHECK-NOT: call void @llvm.genx.GenISA.PHASE.
 ; CHECK: call void @sink(float 1.000000e+00)
 define void @coarse(i1 %c) {

@@ -1,4 +1,5 @@
 ; ARGS: --passes igc-crossphaseconstprop
+; NOT-RUN: the pass changes what one phase hands to the next, and the interpreter runs one function
 ; A vector read, a callee and the sample phase each keep a write. Slot 3 has no such reader.
 ; CHECK-LABEL: define void @coarse(
 ; CHECK-NEXT: i32 0)

@@ -1,4 +1,5 @@
 ; ARGS: --passes igc-crossphaseconstprop
+; NOT-RUN: the pass changes what one phase hands to the next, and the interpreter runs one function
 ; The callee may have other callers, so its write stays.
 ; CHECK: OUTPUT.f32(float 2.000000e+00, i32 0)
 ; CHECK: call void @sink(float 2.000000e+00)

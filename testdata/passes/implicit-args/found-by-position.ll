@@ -1,4 +1,5 @@
 ; ARGS: --passes igc-wi-func-resolution
+; NOT-RUN: the function already has its implicit parameter, which a run fills like any other
 ; CHECK: ret i32 %second
 define i32 @k(i32 %workDim, i32 %second) {
   %n = call i32 @__builtin_IB_get_work_dim()

@@ -1,4 +1,5 @@
 ; ARGS: --passes ocl20to12,igc-wi-func-analysis,igc-callgraphscc-analysis,igc-add-implicit-args,igc-wi-func-resolution
+; NOT-RUN @f @_Z9mem_fencej: after lowering they call each other for ever, which is the point
 ; The lowered fence closes a cycle that the input does not have.
 ; CHECK: define void @f(i32 %workDim)
 ; CHECK-NEXT: call void @_Z9mem_fencej(i32 1, i32 %workDim)

@@ -1,4 +1,5 @@
 ; ARGS: --passes igc-wi-func-analysis,igc-device-enqueue-func-analysis,igc-callgraphscc-analysis,igc-add-implicit-args,igc-wi-func-resolution,igc-device-enqueue-func-resolution
+; NOT-RUN @swap @ping @pong: they recurse for ever
 ; IGC's mark on a recursive function does not stop the arguments. The numbers swap on each turn.
 ; CHECK: define void @swap(ptr addrspace(1) %p, ptr addrspace(1) %q, i32 %workDim, i32 %deviceEnqueueGetObjectId, i32 %deviceEnqueueGetObjectId1)
 ; CHECK-NEXT: call void @swap(ptr addrspace(1) %q, ptr addrspace(1) %p, i32 %workDim, i32 %deviceEnqueueGetObjectId1, i32 %deviceEnqueueGetObjectId)

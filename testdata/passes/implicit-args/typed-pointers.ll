@@ -1,4 +1,5 @@
 ; ARGS: --passes igc-wi-func-analysis,igc-device-enqueue-func-analysis,igc-callgraphscc-analysis,igc-add-implicit-args,igc-wi-func-resolution,igc-device-enqueue-func-resolution
+; NOT-RUN: it stores to the event pool, which the interpreter lacks
 ; CHECK: @launch = constant void ()* bitcast (void (<8 x i32>, <8 x i32>, i8 addrspace(1)*)* @k to void ()*)
 ; CHECK: %1 = bitcast i8 addrspace(1)* %deviceEnqueueEventPool to i32 addrspace(1)*
 ; CHECK-NEXT: store i32 0, i32 addrspace(1)* %1

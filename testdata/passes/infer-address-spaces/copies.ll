@@ -1,4 +1,5 @@
 ; ARGS: --passes infer-address-spaces,globaldce
+; NOT-RUN @k: it stores through an address made of an arbitrary integer
 target triple = "spir64"
 
 ; CHECK-LABEL: define spir_func void @move(

@@ -1,4 +1,5 @@
 ; ARGS: --passes inline
+; NOT-RUN @no_return: it reaches `unreachable` on every input
 ; CHECK-LABEL: define {{.*}}@tiny(
 ; CHECK-NEXT: ret i32 %x
 define i32 @tiny(i32 %x) {

@@ -1,5 +1,6 @@
 ; Where anything is called through a pointer, it may be a block, which then keeps its signature.
 ; ARGS: -O0 --abi intel
+; NOT-RUN @run: it calls through a pointer, and no seeded argument points to a function
 target triple = "spir64"
 
 @literal = addrspace(1) constant { i32, i32, ptr } { i32 16, i32 8, ptr @__k_block_invoke }

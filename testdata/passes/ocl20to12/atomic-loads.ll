@@ -1,4 +1,5 @@
 ; ARGS: -O2 --target-env opencl1.2
+; NOT-RUN: an atomic load becomes a volatile one, which the interpreter counts as a new event
 ; A load never writes, as its buffer may be read-only. It keeps its fences, and its place in a loop.
 target triple = "spir64"
 

@@ -1,4 +1,5 @@
 ; ARGS: -O0 --target-env opencl1.2
+; NOT-RUN @instructions: the atomic load becomes a volatile one, which the interpreter counts as a new event
 ; CHECK-LABEL: define spir_kernel void @orders(
 define spir_kernel void @orders(ptr addrspace(3) %l, ptr addrspace(1) %g, i32 %order) {
 ; CHECK-NEXT: store i32 9,

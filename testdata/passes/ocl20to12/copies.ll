@@ -1,4 +1,6 @@
 ; ARGS: -O0 --target-env opencl1.2
+; NOT-RUN @get @unbox @sum: only their copies remain, which run as part of the kernel
+; NOT-RUN @unreached_generic @unreached_writer: the lowering drops them
 ; CHECK: %struct.box = type { ptr, i32 }
 ; CHECK: @table = addrspace(2) constant [2 x i32]
 ; CHECK-NEXT: @k.collectives = internal addrspace(3) global [32 x i64] undef, align 8

@@ -1,4 +1,5 @@
 ; ARGS: -O0 --target-env opencl1.2
+; NOT-RUN @first: only its copy remains, which runs as part of the kernel
 ; A call that touched no memory could move in among the barriers of another collective.
 target triple = "spir64"
 

@@ -4,7 +4,9 @@
 
 use respin::internal::ir::{Flags, Op, Type};
 
-use super::{Choices, Stop, Val, integers, width};
+use super::choices::Choices;
+use super::compute::Operation;
+use super::{Halt, Val, integers, too_open, unsupported, width};
 
 /// The bits of the fraction, and the bias of the exponent.
 fn format(ty: Type) -> (i32, i32) {
@@ -91,17 +93,14 @@ pub fn interesting(ty: Type, rng: &mut fastrand::Rng) -> u64 {
     if rng.bool() { magnitude | sign } else { magnitude }
 }
 
-/// The operation with that name on inputs of type `from`, none of which is poison.
-pub fn evaluate(
-    name: &str,
-    op: Op,
-    flags: Flags,
-    from: Type,
-    to: Type,
-    inputs: &[Val],
-    choices: &mut Choices,
-) -> Result<Val, Stop> {
+/// The operation on inputs that are neither poison nor open.
+pub fn evaluate(operation: Operation, inputs: &[Val], choices: &mut Choices) -> Result<Val, Halt> {
+    let Operation { name, op, flags, result: to, .. } = operation;
+    let from = operation.operands[0];
     if let (false, Val::Bits(bits)) = (from.is_float(), &inputs[0]) {
+        if flags.contains(Flags::NNEG) && integers::signed(*bits, width(from)) < 0 {
+            return Ok(Val::Poison);
+        }
         let whole =
             if name == "sitofp" { integers::signed(*bits, width(from)) } else { (*bits).into() };
         let error = if to == Type::DOUBLE { 0 } else { whole - whole as f64 as i128 };
@@ -112,7 +111,7 @@ pub fn evaluate(
             || flags.contains(Flags::NINF) && number.is_infinite()
     };
     let loosen = |number: f64, choices: &mut Choices| {
-        let flips = flags.contains(Flags::NSZ) && number == 0.0 && choices.choose(2) == 1;
+        let flips = flags.contains(Flags::NSZ) && number == 0.0 && choices.either();
         if flips { -number } else { number }
     };
     let [a, b, c] = [0, 1, 2].map(|index| match inputs.get(index) {
@@ -135,7 +134,7 @@ pub fn evaluate(
                     Ok(Val::Bits(bits & !sign | other & sign))
                 }
                 (_, [_]) => Ok(Val::SomeNan),
-                _ => Err(Stop::TooOpen),
+                _ => too_open("the sign of a NaN"),
             };
         }
         "fcmp" => {
@@ -170,10 +169,10 @@ pub fn evaluate(
         "fadd" => a + b,
         "fsub" => a - b,
         "fmul" => a * b,
-        "fdiv" if flags.contains(Flags::ARCP) && choices.choose(2) == 1 => a * round(1.0 / b),
+        "fdiv" if flags.contains(Flags::ARCP) && choices.either() => a * round(1.0 / b),
         "fdiv" => a / b,
         "frem" => a % b,
-        "fmuladd" if choices.choose(2) == 1 => round(a * b) + c,
+        "fmuladd" if choices.either() => round(a * b) + c,
         "fma" | "fmuladd" => fused(to, a, b, c),
         "floor" => a.floor(),
         "ceil" => a.ceil(),
@@ -185,7 +184,7 @@ pub fn evaluate(
         "minimum" | "maximum" if a.is_nan() || b.is_nan() => f64::NAN,
         "minnum" | "minimum" => std::cmp::min_by(a, b, f64::total_cmp),
         "maxnum" | "maximum" => std::cmp::max_by(a, b, f64::total_cmp),
-        _ => panic!("cannot evaluate `{name}`"),
+        _ => return unsupported(format!("the operation `{name}`")),
     };
     Ok(match round(result) {
         result if is_barred(result) => Val::Poison,

@@ -2,18 +2,21 @@
 
 use respin::internal::ir::{Flags, Op};
 
-use super::Val;
+use super::compute::Operation;
+use super::{Halt, Val, unsupported};
 
 pub fn signed(bits: u64, width: u32) -> i128 {
     i128::from(bits) - (i128::from(bits >> (width - 1)) << width)
 }
 
-/// The operation with that name, from operands of `width` bits to a result of `to` bits.
-pub fn evaluate(name: &str, op: Op, flags: Flags, width: u32, to: u32, inputs: &[u64]) -> Val {
-    let input = |index: usize| inputs.get(index).copied().unwrap_or(0);
-    let (a, b) = (i128::from(input(0)), i128::from(input(1)));
-    let (sa, sb) = (signed(input(0), width), signed(input(1), width));
-    let to = if name.ends_with("overflow") { width } else { to };
+/// The operation on up to three numbers. A division must not fault.
+pub fn evaluate(operation: Operation, inputs: [u64; 3]) -> Result<Val, Halt> {
+    let Operation { name, op, flags, .. } = operation;
+    let width = super::width(operation.operands[0]);
+    let to = if name.ends_with("overflow") { width } else { super::width(operation.result) };
+    // The first two operands, read as unsigned and as signed.
+    let (a, b) = (i128::from(inputs[0]), i128::from(inputs[1]));
+    let (sa, sb) = (signed(inputs[0], width), signed(inputs[1], width));
     let (size, half) = (1i128 << to, 1i128 << (to - 1));
     let wrap = |number: i128| Val::Bits(number.rem_euclid(size) as u64);
     let (fits_unsigned, fits_signed) = (|n| (0..size).contains(&n), |n| (-half..half).contains(&n));
@@ -27,9 +30,9 @@ pub fn evaluate(name: &str, op: Op, flags: Flags, width: u32, to: u32, inputs: &
     let checked = |number, fits: bool| Val::List(vec![wrap(number), Val::Bits((!fits).into())]);
     let bit = |number: i128, place: u32| number >> place & 1;
     let gather = |bit_at: &dyn Fn(u32) -> i128| wrap((0..width).map(|i| bit_at(i) << i).sum());
-    let amount = (input(2) % u64::from(width)) as u32;
+    let amount = (inputs[2] % u64::from(width)) as u32;
     let joined = |place: u32| if place < width { bit(b, place) } else { bit(a, place - width) };
-    match name {
+    Ok(match name {
         "add" => wrapping(a + b, sa + sb),
         "sub" => wrapping(a - b, sa - sb),
         "mul" => wrapping(a.saturating_mul(b), sa * sb),
@@ -47,7 +50,7 @@ pub fn evaluate(name: &str, op: Op, flags: Flags, width: u32, to: u32, inputs: &
         "trunc" => wrapping(a, sa),
         "zext" => unless(Flags::NNEG, sa < 0, wrap(a)),
         "sext" => wrap(sa),
-        "ptrtoint" | "inttoptr" => wrap(a),
+        "ptrtoint" | "ptrtoaddr" | "inttoptr" => wrap(a),
         "icmp" => {
             let Op::ICmp(predicate) = op else { unreachable!() };
             let word = predicate.keyword();
@@ -76,6 +79,8 @@ pub fn evaluate(name: &str, op: Op, flags: Flags, width: u32, to: u32, inputs: &
         "cttz" => wrap((0..width).take_while(|&i| bit(a, i) == 0).count() as i128),
         "bswap" => gather(&|i| bit(a, width - 8 - i / 8 * 8 + i % 8)),
         "bitreverse" => gather(&|i| bit(a, width - 1 - i)),
+        "ucmp" => wrap((a - b).signum()),
+        "scmp" => wrap((sa - sb).signum()),
         "uadd.sat" => wrap((a + b).min(size - 1)),
         "usub.sat" => wrap((a - b).max(0)),
         "sadd.sat" => wrap((sa + sb).clamp(-half, half - 1)),
@@ -86,6 +91,6 @@ pub fn evaluate(name: &str, op: Op, flags: Flags, width: u32, to: u32, inputs: &
         "sadd.with.overflow" => checked(a + b, fits_signed(sa + sb)),
         "ssub.with.overflow" => checked(a - b, fits_signed(sa - sb)),
         "smul.with.overflow" => checked(sa * sb, fits_signed(sa * sb)),
-        _ => panic!("cannot evaluate `{name}`"),
-    }
+        _ => return unsupported(format!("the operation `{name}`")),
+    })
 }

@@ -1,285 +1,358 @@
-//! One run of a function.
+//! One run of a function, by the work-items of one work-group.
+//!
+//! Each work-item runs by itself until it ends or comes to a convergent call. Then those that are
+//! least far on execute their call together; see `convergence`. So such calls see the same lanes as
+//! on a device that runs in lockstep, while nothing else can rely on lockstep.
 
+use std::sync::Arc;
+
+use fastrand::Rng;
 use respin::internal::ir::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Choices, Machine, OBJECT, Stop, Val, fill, floats, integers, width};
+use super::aliasing::{Aliasing, PromiseId};
+use super::behaviour::{Behaviour, Ending, Event};
+use super::calls::Call;
+use super::choices::Choices;
+use super::compute::{Computer, Operation};
+use super::executable::{Executable, Routine};
+use super::launch::{Launch, random_bytes};
+use super::memory::{CONSTANT, LOCAL, Label, Memory, ObjectId, encode};
+use super::races::{Races, Read};
+use super::{Halt, Val, too_open, undefined, unsupported};
 
-type Outcome = Result<Val, Stop>;
-
-/// What a function stores and returns.
-pub fn observed(function: &Function) -> impl Iterator<Item = Value> {
-    let insts = function[BlockId(0)].insts.iter();
-    let effects = insts.filter(|&&inst| matches!(function[inst].op, Op::Store(_) | Op::Ret));
-    effects.map(|&inst| function.operands(inst)[0])
+pub struct Run<'a> {
+    pub executable: &'a Executable,
+    pub launch: &'a Launch,
+    /// What the source did, if this is a run of the target.
+    pub source: Option<&'a Behaviour>,
+    pub choices: Choices,
+    pub memory: Memory,
+    /// The address of each function and variable.
+    pub globals: FxHashMap<Symbol, Val>,
+    pub aliasing: Aliasing,
+    pub races: Races,
+    pub items: Vec<WorkItem<'a>>,
+    /// The work-item that is running.
+    pub current: usize,
+    /// Counts all that changes the state outside the frames.
+    pub effects: u64,
+    steps: u64,
 }
 
-pub fn run(
-    machine: Machine,
-    function: &Function,
-    inputs: &[Val],
-    choices: &mut Choices,
-) -> Outcome {
-    let settled = vec![None; function.inst_count()];
-    let mut run = Run { machine, function, inputs, choices, settled, undefs: 0 };
-    observed(function).map(|value| run.value(value)).collect::<Result<_, _>>().map(Val::List)
+pub struct WorkItem<'a> {
+    pub frames: Vec<Frame<'a>>,
+    pub status: Status,
+    pub events: Vec<Event>,
+    /// The pointer that an external function has last kept.
+    pub kept_outside: Option<Val>,
 }
 
-struct Run<'a> {
-    machine: Machine<'a>,
-    function: &'a Function,
-    inputs: &'a [Val],
-    choices: &'a mut Choices,
-    /// The results that depend on no `undef`. The others are computed anew for each use.
-    settled: Vec<Option<Val>>,
-    undefs: u32,
+pub enum Status {
+    Running,
+    /// At a convergent call.
+    Waiting(Call),
+    Returned(Val),
+    /// An external function has not returned.
+    Exited,
 }
 
-fn constant(value: &Const) -> Val {
-    if let Some(count) = value.ty.member_count() {
-        return Val::List((0..count).map(|i| constant(&value.member(i).unwrap())).collect());
+pub struct Frame<'a> {
+    pub routine: &'a Routine,
+    pub arguments: Vec<Val>,
+    pub results: InstMap<Val>,
+    pub block: BlockId,
+    /// The place in the block of the instruction that runs next, or of the call that is under way.
+    pub position: usize,
+    /// By the loop's header.
+    pub iterations: BlockMap<u32>,
+    pub stack_objects: Vec<ObjectId>,
+    pub promises: Vec<PromiseId>,
+}
+
+impl<'a> Frame<'a> {
+    pub fn function(&self) -> &'a Function {
+        &self.routine.function
     }
-    match value.kind {
-        ConstKind::Int(bits) | ConstKind::Float(bits) => Val::Bits(bits),
-        ConstKind::Zero => Val::Bits(0),
-        ConstKind::Undef => Val::Undef,
-        ConstKind::Poison => Val::Poison,
-        _ => panic!("cannot evaluate {value:?}"),
+
+    pub fn inst(&self) -> InstId {
+        self.function()[self.block].insts[self.position]
     }
 }
 
-fn members(value: &Val) -> &[Val] {
-    match value {
-        Val::List(members) => members,
-        _ => std::slice::from_ref(value),
-    }
-}
-
-fn member_mut<'a>(whole: &'a mut Val, path: &[Val]) -> &'a mut Val {
-    path.iter().fold(whole, |part, index| match (part, index) {
-        (Val::List(members), &Val::Bits(index)) => &mut members[index as usize],
-        _ => unreachable!(),
-    })
-}
-
-impl Run<'_> {
-    fn value(&mut self, value: Value) -> Outcome {
-        let ty = self.function.type_of(value);
-        match value.kind() {
-            ValueKind::Param(index) => self.pick(ty, &self.inputs[index as usize], &Val::Undef),
-            ValueKind::Const(id) => self.pick(ty, &constant(&self.function[id]), &Val::Undef),
-            ValueKind::Inst(inst) => {
-                if let Some(result) = &self.settled[inst.index()] {
-                    return Ok(result.clone());
-                }
-                let before = self.undefs;
-                let result = self.instruction(inst)?;
-                if self.function[inst].op == Op::Freeze {
-                    self.undefs = before;
-                }
-                if self.undefs == before {
-                    self.settled[inst.index()] = Some(result.clone());
-                }
-                Ok(result)
+/// Runs the launch's function: as the source, or as the target if given what the source did.
+pub fn run(executable: &Executable, launch: &Launch, source: Option<&Behaviour>) -> Behaviour {
+    const MAX_REPEATS: usize = 4;
+    let mut overtaken = FxHashSet::default();
+    for repeats in 0.. {
+        let known = overtaken.len();
+        let mut run = Run::new(executable, launch, source, overtaken);
+        let mut ending = run.start().and_then(|()| run.schedule());
+        overtaken = std::mem::take(&mut run.races.overtaken);
+        if overtaken.len() > known {
+            if repeats < MAX_REPEATS {
+                continue;
             }
-            ValueKind::Block(_) => unreachable!(),
+            ending = too_open("races that lead to more races");
+        }
+        let ending = ending.unwrap_or_else(|halt| Ending::Halted(run.with_place(halt)));
+        let events = run.items.into_iter().map(|item| item.events).collect();
+        return Behaviour { events, ending, steps: run.steps };
+    }
+    unreachable!()
+}
+
+impl<'a> Run<'a> {
+    fn new(
+        executable: &'a Executable,
+        launch: &'a Launch,
+        source: Option<&'a Behaviour>,
+        overtaken: FxHashSet<Read>,
+    ) -> Run<'a> {
+        let count = launch.conditions.items;
+        let item = |_| WorkItem {
+            frames: Vec::new(),
+            status: Status::Running,
+            events: Vec::new(),
+            kept_outside: None,
+        };
+        Run {
+            executable,
+            launch,
+            source,
+            choices: match source {
+                None => Choices::Cover,
+                Some(_) => Choices::Sample(Rng::with_seed(launch.seed)),
+            },
+            memory: launch.memory.clone(),
+            globals: FxHashMap::default(),
+            aliasing: Aliasing::default(),
+            races: Races::new(count, overtaken),
+            items: (0..count).map(item).collect(),
+            current: 0,
+            effects: 0,
+            steps: 0,
         }
     }
 
-    /// Chooses bits for each scalar that is `open`.
-    fn pick(&mut self, ty: Type, value: &Val, open: &Val) -> Outcome {
-        match value {
-            Val::List(members) => {
-                let picked =
-                    (0..).zip(members).map(|(i, m)| self.pick(ty.member(i).unwrap(), m, open));
-                picked.collect::<Result<_, _>>().map(Val::List)
+    pub fn is_source(&self) -> bool {
+        self.source.is_none()
+    }
+
+    pub fn layout(&self) -> &'a DataLayout {
+        &self.executable.module.target.layout
+    }
+
+    pub fn item(&mut self) -> &mut WorkItem<'a> {
+        &mut self.items[self.current]
+    }
+
+    pub fn frame(&self) -> &Frame<'a> {
+        self.items[self.current].frames.last().unwrap()
+    }
+
+    pub fn frame_mut(&mut self) -> &mut Frame<'a> {
+        self.item().frames.last_mut().unwrap()
+    }
+
+    pub fn compute(&mut self, operation: Operation, inputs: Vec<Val>) -> Result<Val, Halt> {
+        let layout = self.layout();
+        let reading = self.launch.conditions.reading;
+        let mut computer =
+            Computer { layout, reading, memory: &self.memory, choices: &mut self.choices };
+        computer.compute(operation, inputs)
+    }
+
+    /// The instruction or intrinsic of that name, without flags, on operands of its result's type.
+    pub fn apply(&mut self, name: &str, ty: Type, inputs: Vec<Val>) -> Result<Val, Halt> {
+        let operands = &[ty; 3][..inputs.len()];
+        let operation =
+            Operation { name, op: Op::Nop, flags: Flags::empty(), operands, result: ty };
+        self.compute(operation, inputs)
+    }
+
+    fn start(&mut self) -> Result<(), Halt> {
+        self.create_globals()?;
+        let routine = self.executable.routine(self.launch.function).unwrap();
+        let function = &routine.function;
+        for (item, arguments) in self.launch.arguments.iter().enumerate() {
+            self.current = item;
+            let mut arguments = arguments.clone();
+            // Lowering to Intel's ABI appends parameters.
+            let params = function.param_names.iter().zip(function.signature.params());
+            for (&name, &ty) in params.skip(arguments.len()) {
+                arguments.push(self.implicit_argument(function.name_text(name).unwrap_or(""), ty));
             }
-            _ if value != open => Ok(value.clone()),
-            _ if width(ty) > 4 => Err(Stop::TooOpen),
-            _ => {
-                self.undefs += 1;
-                Ok(Val::Bits(self.choices.choose(1 << width(ty))))
-            }
+            self.enter(routine, arguments)?;
         }
+        Ok(())
     }
 
-    fn instruction(&mut self, inst: InstId) -> Outcome {
-        let (function, Inst { op, ty, .. }) = (self.function, self.function[inst]);
-        let operands = match op {
-            Op::Call(_) => function.arguments(inst),
-            Op::ShuffleVector => &function.operands(inst)[..2],
-            _ => function.operands(inst),
-        };
-        let mut inputs = operands.iter().map(|&v| self.value(v)).collect::<Result<Vec<_>, _>>()?;
-        let from = function.type_of(operands[0]);
-        let lane = |index: &Val| match *index {
-            Val::Bits(index) if index < from.lanes().unwrap().into() => Some(index as usize),
-            _ => None,
-        };
-        Ok(match op {
-            Op::Freeze => self.pick(ty, &inputs[0], &Val::Poison)?,
-            Op::ExtractElement => {
-                lane(&inputs[1]).map_or(Val::Poison, |i| members(&inputs[0])[i].clone())
-            }
-            Op::InsertElement if lane(&inputs[2]).is_none() => fill(ty, &mut |_| Val::Poison),
-            Op::InsertElement | Op::InsertValue => {
-                let mut whole = inputs[0].clone();
-                *member_mut(&mut whole, &inputs[2..]) = inputs[1].clone();
-                whole
-            }
-            Op::ExtractValue => member_mut(&mut inputs[0].clone(), &inputs[1..]).clone(),
-            Op::ShuffleVector => self.shuffle(inst, inputs)?,
-            Op::Cast(CastOp::BitCast) => self.bitcast(from, ty, &inputs[0])?,
-            Op::Gep(source) => self.gep(inst, source, &inputs),
-            Op::Select if !from.is_vector() && !ty.scalar().is_float() => match inputs[0] {
-                Val::Bits(bit) => inputs.swap_remove(2 - bit as usize),
-                _ => fill(ty, &mut |_| Val::Poison),
-            },
-            _ => match ty.lanes() {
-                None => self.scalar(inst, from, ty, &inputs)?,
-                Some(lanes) => {
-                    let results = (0..lanes as usize).map(|i| {
-                        let lane = |input| members(input)[i % members(input).len()].clone();
-                        let inputs: Vec<Val> = inputs.iter().map(lane).collect();
-                        self.scalar(inst, from.scalar(), ty.scalar(), &inputs)
-                    });
-                    Val::List(results.collect::<Result<_, _>>()?)
-                }
-            },
-        })
+    fn create_globals(&mut self) -> Result<(), Halt> {
+        let module = &self.executable.module;
+        for Bound { item: function, .. } in &module.functions {
+            let label = Label::Global(function.name);
+            let address = self.memory.allocate(label, function.placement.address_space, 0, 1);
+            self.globals.insert(function.name, Val::Pointer(address));
+        }
+        let all = module.variables.iter().map(|bound| &bound.item);
+        let (aliases, variables): (Vec<&Arc<Variable>>, Vec<_>) = all.partition(|it| it.is_alias());
+        let mut objects = Vec::new();
+        for variable in &variables {
+            let size = self.layout().alloc_size(variable.ty).unwrap_or(0);
+            let align =
+                variable.placement.align().or(self.layout().align(variable.ty)).unwrap_or(1);
+            let space = variable.placement.address_space;
+            let address = self.memory.allocate(Label::Global(variable.name), space, size, align);
+            self.globals.insert(variable.name, Val::Pointer(address));
+            objects.push(address.object);
+        }
+        for alias in aliases {
+            let address = self.constant(alias.value.as_ref().unwrap())?;
+            self.globals.insert(alias.name, address);
+        }
+        for (variable, object) in variables.into_iter().zip(objects) {
+            self.initialize(variable, object)?;
+        }
+        Ok(())
     }
 
-    /// As in LLVM's own folder, two copies of one lane are two uses of it.
-    fn shuffle(&mut self, inst: InstId, mut inputs: Vec<Val>) -> Outcome {
-        let (function, count) = (self.function, members(&inputs[0]).len());
-        let operands = function.operands(inst);
-        let mask = constant(function.as_const(operands[2]).unwrap());
-        let mut lanes = Vec::new();
-        for (place, entry) in members(&mask).iter().enumerate() {
-            lanes.push(match *entry {
-                Val::Bits(index) => {
-                    let (side, lane) = (index as usize / count, index as usize % count);
-                    if members(&mask)[..place].contains(entry) {
-                        inputs[side] = self.value(operands[side])?;
+    fn initialize(&mut self, variable: &Variable, id: ObjectId) -> Result<(), Halt> {
+        let space = variable.placement.address_space;
+        let is_opencl = self.memory.has_opencl_spaces;
+        let is_writable =
+            variable.kind != VariableKind::Constant && !(is_opencl && space == CONSTANT);
+        let is_public = !variable.placement.linkage.is_discardable()
+            && variable.placement.linkage != Linkage::Appending
+            && !(is_opencl && space == LOCAL);
+        // Earlier calls may have changed it.
+        let has_changed = is_writable && is_public && self.launch.has_history;
+        let bytes = match &variable.value {
+            Some(value) if !has_changed => {
+                encode(self.layout(), variable.ty, &self.constant(value)?)?
+            }
+            _ => random_bytes(
+                self.memory[id].bytes.len(),
+                &mut self.launch.rng(variable.name.as_str()),
+            ),
+        };
+        let object = &mut self.memory[id];
+        object.bytes[..bytes.len()].copy_from_slice(&bytes);
+        object.is_writable = is_writable;
+        object.is_public = is_public;
+        Ok(())
+    }
+
+    fn schedule(&mut self) -> Result<Ending, Halt> {
+        // A pass may lengthen a run, but not without bound.
+        let fuel = self.source.map_or(self.launch.conditions.fuel, |it| 10 * it.steps + 10_000);
+        loop {
+            for item in 0..self.items.len() {
+                self.current = item;
+                while matches!(self.items[item].status, Status::Running) {
+                    if self.steps == fuel {
+                        return self.tell_endless_from_long();
                     }
-                    members(&inputs[side])[lane].clone()
+                    self.steps += 1;
+                    self.step()?;
                 }
-                Val::Undef if !self.machine.mask_gives_poison => Val::Undef,
-                _ => Val::Poison,
-            });
+                if matches!(self.items[item].status, Status::Exited) {
+                    return Ok(Ending::Exited);
+                }
+            }
+            let group = self.least_advanced()?;
+            if group.is_empty() {
+                return Ok(Ending::Returned(self.final_observations()));
+            }
+            self.call_together(&group)?;
         }
-        self.pick(function[inst].ty, &Val::List(lanes), &Val::Undef)
     }
 
-    fn scalar(&mut self, inst: InstId, from: Type, ty: Type, inputs: &[Val]) -> Outcome {
-        use BinaryOp::*;
-        let Inst { op, flags, .. } = self.function[inst];
-        let name = match self.function.callee(inst) {
-            Some(name) => name.as_str()["llvm.".len()..].rsplit_once('.').unwrap().0,
-            None => op.keyword(),
+    /// Those of the waiting work-items that are least far on.
+    fn least_advanced(&self) -> Result<Vec<usize>, Halt> {
+        let mut waiting = Vec::new();
+        for (index, item) in self.items.iter().enumerate() {
+            let Status::Waiting(call) = &item.status else { continue };
+            let mut progress = Vec::new();
+            for Frame { routine, block, position, iterations, .. } in &item.frames {
+                if routine.order.is_irreducible(*block) && self.items.len() > 1 {
+                    return too_open("a convergent call in a loop with several entries");
+                }
+                progress.extend(routine.order.progress(*block, iterations));
+                progress.push(*position as u32);
+            }
+            waiting.push(((progress, call.name), index));
+        }
+        let least = waiting.iter().map(|(progress, _)| progress).min();
+        let group = waiting.iter().filter(|(progress, _)| Some(progress) == least);
+        Ok(group.map(|&(_, index)| index).collect())
+    }
+
+    /// A run is endless if a lone work-item comes back to the very state that it is in.
+    fn tell_endless_from_long(&mut self) -> Result<Ending, Halt> {
+        const LONGEST_CYCLE: usize = 200;
+        if self.items.len() > 1 {
+            return Ok(Ending::OutOfFuel);
+        }
+        let state = |run: &Run| {
+            let frames = run.items[0].frames.iter();
+            let frames: Vec<_> = frames.map(|it| (it.inst(), it.results.clone())).collect();
+            (run.effects, frames)
         };
-        if op == Op::Select {
-            return Ok(match inputs[0] {
-                Val::Bits(bit) => inputs[2 - bit as usize].clone(),
-                _ => Val::Poison,
-            });
-        }
-        if let Op::Binary(op @ (UDiv | SDiv | URem | SRem)) = op {
-            let (least, minus_one) = (1 << (width(ty) - 1), u64::MAX >> (64 - width(ty)));
-            let may_overflow = matches!(op, SDiv | SRem)
-                && inputs[1] == Val::Bits(minus_one)
-                && [Val::Poison, Val::Bits(least)].contains(&inputs[0]);
-            if may_overflow || matches!(inputs[1], Val::Poison | Val::Bits(0)) {
-                return Err(Stop::UndefinedBehaviour);
+        let first = state(self);
+        let mut must_end = false;
+        for _ in 0..LONGEST_CYCLE {
+            must_end |= self.promises_progress();
+            self.step()?;
+            if !matches!(self.items[0].status, Status::Running) || self.items[0].frames.len() > 8 {
+                break;
+            }
+            if state(self) == first {
+                if must_end && self.is_source() {
+                    return undefined("an endless loop that must make progress");
+                }
+                return Ok(Ending::Endless);
             }
         }
-        if inputs.contains(&Val::Poison) {
-            return Ok(fill(ty, &mut |_| Val::Poison));
-        }
-        if from.is_float() || ty.is_float() {
-            if let Some(result) = self.reassociated(inst, inputs) {
-                return result;
-            }
-            return floats::evaluate(name, op, flags, from, ty, inputs, self.choices);
-        }
-        let bits = |input: &Val| if let Val::Bits(bits) = *input { bits } else { unreachable!() };
-        let inputs: Vec<u64> = inputs.iter().map(bits).collect();
-        if op == Op::Cast(CastOp::AddrSpaceCast) {
-            let tag = |ty: Type| u64::from(ty.address_space().unwrap()) << 48;
-            return Ok(Val::Bits(inputs[0] ^ tag(from) ^ tag(ty)));
-        }
-        Ok(integers::evaluate(name, op, flags, width(from), width(ty), &inputs))
+        Ok(Ending::OutOfFuel)
     }
 
-    /// With `reassoc` on both, a scalar `(x op a) op b` may also be `x op (a op b)`.
-    fn reassociated(&mut self, inst: InstId, inputs: &[Val]) -> Option<Outcome> {
-        let (function, Inst { op, ty, flags, .. }) = (self.function, self.function[inst]);
-        let inner = function.operands(inst)[0].as_inst()?;
-        let is_allowed =
-            function[inner].op == op && (function[inner].flags & flags).contains(Flags::REASSOC);
-        (is_allowed && self.choices.choose(2) == 1).then(|| {
-            let [x, a] = [0, 1].map(|i| self.value(function.operands(inner)[i]));
-            let joined = floats::evaluate(
-                op.keyword(),
-                op,
-                flags,
-                ty,
-                ty,
-                &[a?, inputs[1].clone()],
-                self.choices,
-            )?;
-            match x? {
-                Val::Poison => Ok(Val::Poison),
-                x => floats::evaluate(op.keyword(), op, flags, ty, ty, &[x, joined], self.choices),
-            }
-        })
+    /// Whether a running function, or the branch that runs next, promises not to spin.
+    fn promises_progress(&self) -> bool {
+        let promises = |frame: &Frame| {
+            let attributes = frame.function().signature.attributes;
+            attributes.has("mustprogress") || attributes.has("willreturn")
+        };
+        let loop_id = self.frame().function().attachment(self.frame().inst(), "llvm.loop");
+        let mut names = loop_id.iter().flat_map(|id| id.loop_properties()).flat_map(Md::operands);
+        self.items[self.current].frames.iter().any(promises)
+            || names.any(|name| name.as_str() == Some("llvm.loop.mustprogress"))
     }
 
-    /// As a store and a load, bit by bit.
-    fn bitcast(&self, from: Type, to: Type, value: &Val) -> Outcome {
-        if from == to || to.is_pointer() {
-            return Ok(value.clone());
+    pub fn address_of(&self, global: Symbol) -> Result<Val, Halt> {
+        match self.globals.get(&global) {
+            Some(address) => Ok(address.clone()),
+            None => unsupported("an alias of a later alias"),
         }
-        let big_endian = self.machine.layout.big_endian;
-        let order =
-            |width: u32| (0..width).map(move |i| if big_endian { width - 1 - i } else { i });
-        let mut memory = Vec::new();
-        for lane in members(value) {
-            for place in order(width(from.scalar())) {
-                memory.push(match *lane {
-                    Val::Bits(bits) => Some(bits >> place & 1),
-                    Val::Poison => None,
-                    _ => return Err(Stop::TooOpen),
-                });
-            }
-        }
-        let mut memory = memory.into_iter();
-        Ok(fill(to, &mut |ty| {
-            let bits: Vec<_> =
-                order(width(ty)).map(|place| Some(memory.next()?? << place)).collect();
-            bits.into_iter().sum::<Option<u64>>().map_or(Val::Poison, Val::Bits)
-        }))
     }
 
-    fn gep(&self, inst: InstId, source: Type, inputs: &[Val]) -> Val {
-        let (layout, flags) = (self.machine.layout, self.function[inst].flags);
-        let Val::Bits(base) = inputs[0] else { return Val::Poison };
-        let (mut address, mut ty) = (i128::from(base), Type::array(source, 0));
-        for (input, &operand) in inputs.iter().zip(self.function.operands(inst)).skip(1) {
-            let Val::Bits(index) = *input else { return Val::Poison };
-            let index = integers::signed(index, width(self.function.type_of(operand)));
-            let member = ty.member(index as u64).unwrap();
-            let offset = match ty.struct_body() {
-                Some(_) => layout.field_offsets(ty).unwrap()[index as usize].into(),
-                None => index * i128::from(layout.alloc_size(member).unwrap()),
-            };
-            let is_inside = |address| u64::try_from(address).is_ok_and(|a| OBJECT.contains(&a));
-            let leaves = offset != 0 && !(is_inside(address) && is_inside(address + offset));
-            let wraps = offset < 0 || address + offset > u64::MAX.into();
-            if flags.contains(Flags::INBOUNDS) && leaves || flags.contains(Flags::NUW) && wraps {
-                return Val::Poison;
-            }
-            (address, ty) = (((address + offset) as u64).into(), member);
-        }
-        Val::Bits(address as u64)
+    fn with_place(&self, halt: Halt) -> Halt {
+        let Some(frame) = self.items[self.current].frames.last() else { return halt };
+        let function = frame.function();
+        let inst = &function[frame.inst()];
+        let name = function.name_text(inst.name).map(|name| format!("%{name} = "));
+        let block = match function.name_text(function[frame.block].name) {
+            Some(name) => format!("%{name}"),
+            None => format!("number {}", frame.block.index()),
+        };
+        let cause = format!(
+            "{}, at `{}{}`, instruction {} of block {block} in @{}",
+            halt.cause,
+            name.unwrap_or_default(),
+            inst.op.keyword(),
+            frame.position + 1,
+            function.name,
+        );
+        Halt { cause, ..halt }
     }
 }

@@ -6,7 +6,7 @@ use respin::internal::ir::fold;
 use respin::internal::ir::*;
 
 use super::notation::intrinsic_name;
-use crate::evaluator::{self, Machine, floats};
+use crate::evaluator::{self, Machine, Reading, floats};
 use crate::support::seeds;
 
 const FLOATS: [Type; 4] = [Type::HALF, Type::BFLOAT, Type::FLOAT, Type::DOUBLE];
@@ -104,7 +104,7 @@ fn check(case: &Case, operands: &[Const], target: &Target) {
         Some(name) => fold::call(name, case.ty, &borrowed),
         None => fold::fold(case.op, case.ty, &borrowed, target),
     };
-    let machine = Machine { layout: &target.layout, mask_gives_poison: false };
+    let machine = Machine { layout: &target.layout, reading: Reading::OldLlvm };
     let before = returning(Some(case), operands, target);
     let expected = || evaluator::outcomes(machine, &before, &[]);
     let is_right = match &folded {

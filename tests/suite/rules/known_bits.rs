@@ -5,7 +5,7 @@ use respin::internal::analysis::{Bits, KnownBits, lane_width};
 use respin::internal::ir::*;
 
 use super::notation::{self, Setting, Tree};
-use crate::evaluator::{self, Machine, Val};
+use crate::evaluator::{self, Machine, Reading, Val};
 use crate::support::seeds;
 
 fn random_tree(depth: u32, width: u32, rng: &mut Rng) -> String {
@@ -60,7 +60,7 @@ fn known_bits_hold_even_when_flags_are_dropped() {
         let bits = KnownBits::default().get(&Editor::new(function.clone()), result, width);
         informative += usize::from(bits != Bits::unknown(width));
         function.inst_ids().for_each(|inst| function[inst].flags = Flags::empty());
-        let machine = Machine { layout: &setting.target.layout, mask_gives_poison: true };
+        let machine = Machine { layout: &setting.target.layout, reading: Reading::Llvm };
         for input in super::inputs(&function, 128, rng) {
             for outcome in evaluator::outcomes(machine, &function, &input).unwrap_or_default() {
                 let Val::List(values) = outcome else { unreachable!() };

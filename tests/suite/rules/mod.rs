@@ -17,7 +17,7 @@ use respin::internal::ir::*;
 use respin::internal::passes::optimize::rules::Rule;
 
 use self::notation::{Setting, Tree};
-use crate::evaluator::{self, Machine, Val};
+use crate::evaluator::{self, Machine, Reading, Val};
 use crate::support::seeds;
 
 /// A line `Rule [setting...]: before => after` of a file in `testdata/rules`.
@@ -159,7 +159,8 @@ fn check(
     }
     let mut decided = 0;
     for input in if fired.is_empty() { Vec::new() } else { inputs(&before, limit, rng) } {
-        let machine = Machine { layout: &setting.target.layout, mask_gives_poison: rng.bool() };
+        let reading = if rng.bool() { Reading::Llvm } else { Reading::OldLlvm };
+        let machine = Machine { layout: &setting.target.layout, reading };
         match evaluator::refines(machine, &before, &after, &input) {
             Some(false) => return fail(format!("no refinement for {names:?} = {input:x?}")),
             verdict => decided += usize::from(verdict.is_some()),
