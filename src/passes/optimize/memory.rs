@@ -145,7 +145,7 @@ pub fn is_reinterpretable(from: Type, to: Type) -> bool {
 /// Where a member of a struct or an array starts.
 pub fn member_offset(layout: &DataLayout, ty: Type, index: u64) -> Option<u64> {
     match ty.kind() {
-        TypeKind::Array { element, .. } => Some(index * layout.alloc_size(element)?),
+        TypeKind::Array { element, .. } => index.checked_mul(layout.alloc_size(element)?),
         _ => layout.field_offsets(ty)?.get(index as usize).copied(),
     }
 }

@@ -64,7 +64,7 @@ done:
 }
 
 ; CHECK-LABEL: @copied_through(
-; CHECK: load i64, ptr %from
+; CHECK: load <8 x i8>, ptr %from
 ; CHECK-NOT: load i32
 ; CHECK: load <4 x i8>
 ; CHECK-NOT: load i32

@@ -5,8 +5,8 @@
 //!                                      store (extractvalue %v, 1), (%p + 4)
 //! ```
 
-use super::members::{Leaf, leaves};
-use super::parts::Slice;
+use super::members::{Leaf, WIDEST_INTEGER, cover_with_integers, leaves};
+use super::parts::{Slice, Slices, gaps};
 use super::survey::Candidate;
 use crate::ir::*;
 use crate::passes::optimize::memory::{access_align, align_at, offset_pointer};
@@ -17,15 +17,32 @@ pub fn split(editor: &mut Editor, target: &Target, candidate: Candidate) {
     let mut plans = Vec::new();
     for access in candidate.uses {
         let Some(ty) = access.aggregate_type() else { continue };
-        let Some(leaves) = leaves(layout, ty, 0..access.size) else { return };
-        plans.push((access.inst, leaves));
+        let Some(members) = Members::of(target, ty, access.size) else { return };
+        plans.push((access.inst, members));
     }
-    for (inst, leaves) in plans {
+    for (inst, members) in plans {
         if let Some(load) = editor.as_load(inst) {
-            split_load(editor, layout, inst, load, &leaves);
+            split_load(editor, layout, inst, load, &members.leaves);
         } else if let Some(store) = editor.as_store(inst) {
-            split_store(editor, layout, inst, store, &leaves);
+            split_store(editor, layout, inst, store, &members);
         }
+    }
+}
+
+/// What the bytes of an aggregate are.
+struct Members {
+    leaves: Vec<Leaf>,
+    padding: Slices,
+}
+
+impl Members {
+    fn of(target: &Target, ty: Type, size: u32) -> Option<Members> {
+        let leaves = leaves(&target.layout, ty, 0..size)?;
+        let mut padding = Slices::new();
+        for gap in gaps(leaves.iter().map(|leaf| &leaf.slice), 0..size) {
+            padding.extend(cover_with_integers(target, gap, 0, WIDEST_INTEGER)?);
+        }
+        Some(Members { leaves, padding })
     }
 }
 
@@ -48,15 +65,21 @@ fn split_store(
     layout: &DataLayout,
     inst: InstId,
     store: Store,
-    leaves: &[Leaf],
+    members: &Members,
 ) {
     let align = access_align(layout, store.access, editor.type_of(store.value));
     let mut builder = editor.before(inst);
-    for Leaf { slice, path } in leaves {
+    for Leaf { slice, path } in &members.leaves {
         let address = address_of(&mut builder, layout, store.pointer, slice);
         let operands = with_indices(&mut builder, &[store.value], path);
         let member = builder.inst(Op::ExtractValue, slice.ty, &operands);
         builder.store(member.into(), address, align_at(align, slice.offset.into()));
+    }
+    // The store makes its padding `undef`. Any poison that stayed there would spoil a wider load.
+    for slice in &members.padding {
+        let address = address_of(&mut builder, layout, store.pointer, slice);
+        let undef = builder.editor.constant(Const::undef(slice.ty));
+        builder.store(undef, address, align_at(align, slice.offset.into()));
     }
     editor.remove(inst);
 }

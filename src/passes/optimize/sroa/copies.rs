@@ -3,11 +3,17 @@
 //! The pieces follow the parts that the `alloca`'s own loads and stores make. Bytes that are copied
 //! out but never named follow its declared type, and those that are only written are dropped.
 //! Nothing is split unless the `alloca` can then be promoted.
+//!
+//! A piece spreads poison through each of its lanes, which a copy does not. That cannot show if the
+//! `alloca` is only a source, as no part has wider lanes than a store to it. Nor can it if it is
+//! only a destination, as no piece then has wider lanes than a load. Where bytes are both copied in
+//! and copied out, the [`SeamMap`] tells how narrow the lanes must be.
 
 use std::ops::Range;
 
 use super::members::{Leaf, MAX_LEAVES, WIDEST_INTEGER, cover_with_integers, leaves};
 use super::parts::{Slice, Slices, gaps, partition};
+use super::seams::SeamMap;
 use super::survey::{Candidate, Use, UseKind};
 use crate::ir::*;
 use crate::passes::optimize::memory::{
@@ -18,9 +24,14 @@ use crate::passes::optimize::memory::{
 const MAX_PIECES_PER_USE: usize = 2 * MAX_LEAVES;
 
 /// The candidate has no accesses of aggregates.
-pub fn split(editor: &mut Editor, target: &Target, candidate: Candidate) {
+pub fn split(editor: &mut Editor, target: &Target, candidate: Candidate, seams: &SeamMap) {
     let copies: Vec<&Use> = candidate.uses.iter().filter(|each| each.is_block_write()).collect();
-    let planner = Planner { target, candidate, copies: &copies };
+    let planner = Planner {
+        target,
+        candidate,
+        copies: &copies,
+        seams: candidate.relays_bytes().then_some(seams),
+    };
     let Some(plans) = planner.plan() else { return };
     for (copy, pieces) in copies.iter().zip(plans) {
         replace_by_pieces(editor, &target.layout, copy, &pieces);
@@ -32,6 +43,8 @@ struct Planner<'a> {
     candidate: Candidate<'a>,
     /// The copies and the fills.
     copies: &'a [&'a Use],
+    /// Present if the pieces' lanes must be checked.
+    seams: Option<&'a SeamMap>,
 }
 
 impl Planner<'_> {
@@ -103,20 +116,12 @@ impl Planner<'_> {
             let range = part.offset.max(copied.start)..part.end().min(copied.end);
             // A narrow integer need not keep the rest of its byte, which a copy does.
             let keeps_bits = layout.bits(part.ty).is_none_or(|bits| bits % 8 == 0);
-            let has = |kind| self.copies.iter().any(|copy| copy.kind == kind);
-            let passes_through = has(UseKind::CopyIn) && has(UseKind::CopyOut);
-            if passes_through
-                && is_plain_bits(part.ty)
-                && lies_in_union(layout, self.candidate.ty, range.start.into())
-            {
-                // Its type does not tell which member it holds, so any byte may be padding.
-                pieces.extend(cover_with_integers(self.target, range, 0, 1)?);
+            if range == part.range() && keeps_bits {
+                pieces.extend(self.cut_at_seams(*part)?);
                 continue;
             }
-            if range == part.range() && keeps_bits {
-                pieces.push(*part);
-            } else {
-                pieces.extend(cover_with_integers(self.target, range, 0, part.lane_size())?);
+            for piece in cover_with_integers(self.target, range, part.offset, part.lane_size())? {
+                pieces.extend(self.cut_at_seams(piece)?);
             }
         }
         for piece in &mut pieces {
@@ -127,24 +132,16 @@ impl Planner<'_> {
         }
         Some(pieces)
     }
-}
 
-fn lies_in_union(layout: &DataLayout, mut ty: Type, mut offset: u64) -> bool {
-    while !ty.is_union() {
-        let inner = match ty.kind() {
-            TypeKind::Array { element, .. } => layout
-                .alloc_size(element)
-                .and_then(|size| Some((element, offset.checked_rem(size)?))),
-            _ if ty.is_aggregate() => layout.field_offsets(ty).and_then(|starts| {
-                let index = starts.iter().rposition(|&start| start <= offset)?;
-                Some((ty.member(index as u64)?, offset - starts[index]))
-            }),
-            _ => None,
-        };
-        let Some(inner) = inner else { return false };
-        (ty, offset) = inner;
+    /// The piece itself if it spreads no poison, or else the widest integer lanes that spread none.
+    fn cut_at_seams(&self, piece: Slice) -> Option<Slices> {
+        let is_safe = |piece: &Slice| self.seams.is_none_or(|it| it.allows(self.candidate, *piece));
+        if is_safe(&piece) {
+            return Some(Slices::from_slice(&[piece]));
+        }
+        let with_lanes = |size| cover_with_integers(self.target, piece.range(), piece.offset, size);
+        [8, 4, 2, 1].into_iter().filter_map(with_lanes).find(|cut| cut.iter().all(is_safe))
     }
-    true
 }
 
 /// Those of the sorted `parts` that overlap a range.

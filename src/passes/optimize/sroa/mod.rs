@@ -11,6 +11,9 @@
 //! there are only those, each group that overlaps is one of the `alloca`'s [`parts`], and
 //! [`promote`] makes a variable of it. Last, [`tables`] that are copies of constants are dropped.
 //!
+//! Memory keeps each byte's poison apart, and a value does not. [`projection`] and [`seams`] see to
+//! it that no poison reaches bytes that it did not have.
+//!
 //! An `alloca` stays if its address escapes, passes through a phi or a `select`, or is indexed by
 //! a variable. Only private memory changes, and no control flow, so convergent code is safe.
 
@@ -21,9 +24,11 @@ mod members;
 mod parts;
 mod projection;
 mod promote;
+mod seams;
 mod survey;
 mod tables;
 
+use self::seams::SeamMap;
 use self::survey::Survey;
 use super::{PassState, dce};
 use crate::ir::*;
@@ -73,6 +78,7 @@ fn split(pass: &mut PassState, survey: &Survey) {
     if !target.capabilities.has_physical_addresses() {
         return;
     }
+    let seams = SeamMap::new(&pass.editor, pass.layout, survey);
     for candidate in survey.candidates() {
         let editor = &mut pass.editor;
         if !candidate.has_compound_use || candidate.is_outdated(editor) {
@@ -82,7 +88,7 @@ fn split(pass: &mut PassState, survey: &Survey) {
         if candidate.uses.iter().any(|each| each.aggregate_type().is_some()) {
             aggregates::split(editor, target, candidate);
         } else {
-            copies::split(editor, target, candidate);
+            copies::split(editor, target, candidate, &seams);
         }
     }
     if pass.has_changed() {

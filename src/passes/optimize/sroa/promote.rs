@@ -24,7 +24,9 @@ pub fn run(pass: &mut PassState, survey: &Survey) {
         debug_values: DebugValues::default(),
     };
     for candidate in survey.candidates().filter(|candidate| !candidate.has_compound_use) {
-        if let Some(parts) = partition(target, candidate.uses.iter().filter_map(Slice::of)) {
+        if let Some(parts) = partition(target, candidate.uses.iter().filter_map(Slice::of))
+            && parts.iter().all(|part| can_be_variable(target, candidate, part))
+        {
             promoter.replace_alloca(candidate, &parts);
         }
     }
@@ -36,6 +38,13 @@ pub fn run(pass: &mut PassState, survey: &Survey) {
     pass.editor.flush_blocks();
     let phis = variables.promote_along(&mut pass.editor, &graph);
     debug_values.describe_phis(&mut pass.editor, &phis);
+}
+
+/// A part that is stored to more than once may need a phi, which not every type can pass through.
+fn can_be_variable(target: &Target, candidate: Candidate, part: &Slice) -> bool {
+    let is_store = |access: &Slice| access.writes && part.range().contains(&access.offset);
+    target.capabilities.allows_phi(part.ty)
+        || candidate.uses.iter().filter_map(Slice::of).filter(is_store).count() <= 1
 }
 
 struct Promoter<'a> {

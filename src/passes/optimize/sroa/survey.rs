@@ -88,6 +88,14 @@ pub struct Candidate<'a> {
 }
 
 impl Candidate<'_> {
+    /// Whether bytes that a copy or a fill has put there may be copied out again.
+    pub fn relays_bytes(&self) -> bool {
+        let is_block_in = |each: &Use| matches!(each.kind, UseKind::CopyIn | UseKind::Fill(_));
+        self.has_compound_use
+            && self.uses.iter().any(|each| each.kind == UseKind::CopyOut)
+            && self.uses.iter().any(is_block_in)
+    }
+
     /// Whether a use was split since the survey, as a copy between two candidates may be. The next
     /// round meets its pieces.
     pub fn is_outdated(&self, function: &Function) -> bool {
