@@ -1,4 +1,4 @@
-//! What makes a function a copy of another.
+//! What makes a function a copy of another: its name, its linkage and its own debug info.
 
 use std::sync::Arc;
 
@@ -10,11 +10,11 @@ use crate::ir::*;
 /// The name of a copy: `sum.global.local`.
 pub fn copy_name(instance: &Instance) -> Symbol {
     let words = instance.spaces.iter().map(|space| space.keyword());
-    name(instance.original, words.chain(instance.takes_scratch.then_some("scratch")))
+    name_with(instance.original, words.chain(instance.takes_scratch.then_some("scratch")))
 }
 
 /// The name of the original, with any words that tell its copies apart.
-pub fn name<'a>(original: Symbol, words: impl Iterator<Item = &'a str>) -> Symbol {
+pub fn name_with<'a>(original: Symbol, words: impl Iterator<Item = &'a str>) -> Symbol {
     let words: Vec<&str> = words.collect();
     if words.is_empty() {
         return original;

@@ -1,9 +1,18 @@
-//! Generic address space resolution.
+//! Generic address space resolution: which of OpenCL's named spaces each generic pointer is in.
 //!
-//! It works like type inference. [`analyze`] finds, once for each function, which pointers must
-//! share a space, and sums that up for the callers. What the function leaves open is its *key*.
-//! [`rewrite`] then makes the copy for one choice of spaces. On a 2.0 device the same analysis
-//! serves [`specialize`], which may leave any pointer generic.
+//! ```text
+//! int first(generic int *p) { return *p; }    =>    int first.local(local int *p) { return *p; }
+//! first((generic int *)tile);                       first.local(tile);
+//! ```
+//!
+//! It works like type inference, followed by monomorphisation. [`analyze`] finds, once for each
+//! function, which pointers must share a space, and sums that up for the callers. What the function
+//! leaves open is its *key*. [`rewrite()`] then makes the copy for one choice of spaces. On a 2.0
+//! device the same analysis serves [`specialize()`], which may leave any pointer generic, and
+//! [`accesses`] does what can be done within one function.
+//!
+//! Pointers are followed through calls and private memory, but not through integers or memory that
+//! other work-items can reach. A copy has its original's control flow, so convergent code is safe.
 
 pub mod accesses;
 mod copies;
@@ -28,9 +37,10 @@ pub use rewrite::{Rewritten, intrinsic_for, rewrite};
 pub use specialize::{Specialized, Variant, has_generic_access, specialize};
 pub use summary::Summary;
 pub use types::Retyper;
-use variables::{is_moved, variable_behind};
 pub use variables::{is_program_scope, variable_error};
 
+use self::infer::StoredPointers;
+pub use crate::builtins::is_block;
 use crate::builtins::{GENERIC_SPACE, Space};
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
@@ -66,6 +76,7 @@ impl Instance {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Choice {
     Fixed(Space),
+    /// That of this entry of the key.
     Key(usize),
 }
 
@@ -94,8 +105,12 @@ pub struct Analysis {
 
 impl Analysis {
     pub fn empty(function: &Arc<Function>) -> Analysis {
-        let (summary, choices, errors) = Default::default();
-        Analysis { summary, function: function.clone(), choices, errors }
+        Analysis {
+            summary: Summary::default(),
+            function: function.clone(),
+            choices: FxHashMap::default(),
+            errors: Vec::new(),
+        }
     }
 }
 
@@ -106,7 +121,7 @@ pub fn analyze(
     callees: Summaries,
     purpose: Purpose,
 ) -> Analysis {
-    infer::run(&prepare::run(function, cx, purpose), cx, callees, purpose, false)
+    infer::run(&prepare::run(function, cx, purpose), cx, callees, purpose, StoredPointers::Shown)
 }
 
 /// Analyses functions that refer to each other, until their summaries settle.
@@ -121,16 +136,19 @@ pub fn analyze_cycle(
     let mut known: FxHashMap<Symbol, Summary> =
         functions.iter().map(|function| (function.name, Summary::default())).collect();
     // A walk along a list or an array finds new memory in every round, so that is given up.
-    let patience = match purpose {
+    let rounds_with_memory = match purpose {
         Purpose::Lower => (2 * functions.len() + 8).min(32),
         Purpose::Optimize => 2,
     };
     for round in 0.. {
         cx.poll();
-        let (mut analyses, mut is_settled) = (Vec::new(), true);
+        let stored =
+            if round < rounds_with_memory { StoredPointers::Shown } else { StoredPointers::Hidden };
+        let mut analyses = Vec::new();
+        let mut is_settled = true;
         for function in &functions {
             let callees = |name| known.get(&name).or_else(|| outside(name));
-            let analysis = infer::run(function, cx, &callees, purpose, round >= patience);
+            let analysis = infer::run(function, cx, &callees, purpose, stored);
             let summary = analysis.summary.within_cycle();
             is_settled &= known[&function.name] == summary;
             known.insert(function.name, summary);
@@ -145,7 +163,7 @@ pub fn analyze_cycle(
 
 /// Whether address spaces are numbered as in SPIR, which a module without a triple is taken for.
 pub fn has_spir_spaces(target: &Target) -> bool {
-    target.triple.as_deref().is_none_or(|triple| triple.is_empty() || triple.starts_with("spir"))
+    target.spaces().has_generic()
 }
 
 /// Whether pointers have the same size in every space.
@@ -154,15 +172,7 @@ pub fn has_one_width(target: &Target) -> bool {
     Space::ALL.iter().all(|&space| bits(space as u32) == bits(GENERIC_SPACE))
 }
 
-/// Whether a function is named as clang names those of a block.
-pub fn is_block(function: Symbol) -> bool {
-    let Some((owner, rest)) = function.as_str().rsplit_once("_block_invoke") else { return false };
-    let mut parts = rest.split(['_', '.']).skip(1);
-    !owner.is_empty()
-        && (rest.is_empty() || rest.starts_with(['_', '.']))
-        && parts.all(|part| part == "kernel" || part.parse::<u32>().is_ok())
-}
-
+/// Only on a target that [has a generic space](AddressSpaces::has_generic) does this mean anything.
 pub fn is_generic(ty: Type) -> bool {
     ty.address_space() == Some(GENERIC_SPACE)
 }
@@ -170,7 +180,12 @@ pub fn is_generic(ty: Type) -> bool {
 /// The definition that a call names, if the call has its type.
 fn called_definition(function: &Function, call: InstId, cx: &dyn Context) -> Option<Symbol> {
     let Op::Call(signature) = function[call].op else { return None };
-    let is_it =
-        |header: crate::passes::Header| header.is_definition && header.signature.ty == signature.ty;
-    function.callee(call).filter(|&name| cx.header(name).is_some_and(is_it))
+    let callee = function.callee(call)?;
+    let header = cx.header(callee)?;
+    (header.is_definition && header.signature.ty == signature.ty).then_some(callee)
+}
+
+/// The position of a call's argument among its operands, which start with the callee.
+const fn argument_operand(position: usize) -> usize {
+    position + 1
 }

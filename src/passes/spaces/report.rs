@@ -1,21 +1,31 @@
 //! The errors for generic pointers that have no one space.
 
-use super::graph::{Facts, Graph, Pointer};
+use super::graph::{ClassFacts, Pointer, PointsToGraph};
 use super::is_generic;
-use crate::builtins::{Space, base_name};
+use crate::builtins::{Space, source_name};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 
 const NAME_IT: &str = "declare the pointer `global`, `local` or `private`";
 
+/// That an instruction needs to know the space of a pointer.
+#[derive(Clone, Copy)]
+pub struct Need {
+    pub inst: InstId,
+    pub pointer: Pointer,
+}
+
 /// Why the space of a generic pointer is not known.
 pub enum Reason {
+    /// It is a kernel's parameter, or one that no argument's space decides.
     Header,
     Integer,
     Memory,
     NoOrigin,
     Indirect,
+    /// It is passed to this function, or comes from it.
     Declaration(Symbol),
+    /// It passes through an instruction with this keyword.
     Operation(&'static str),
     Widths,
     Target,
@@ -45,7 +55,7 @@ impl Reason {
             Reason::Declaration(name) => (
                 format!(
                     "it passes through `{}`, which the module does not define",
-                    base_name(&name.to_string())
+                    source_name(name)
                 ),
                 "link the definition in first, or declare its pointers with address spaces",
             ),
@@ -85,73 +95,80 @@ pub fn place(function: &Function, mut inst: InstId) -> Place {
     Place::of(function, inst)
 }
 
-/// One error for each class that is needed and has no one space.
+/// One error for each class that is needed and has no one space. `values` has the pointer of each
+/// instruction.
 pub fn conflicts(
     function: &Function,
-    graph: &mut Graph,
-    needs: &[(InstId, Pointer)],
-    values: &[Option<Pointer>],
+    graph: &mut PointsToGraph,
+    needs: &[Need],
+    values: &InstMap<Option<Pointer>>,
 ) -> Vec<Diagnostic> {
-    let wrong = take_wrong(function, graph, needs, Facts::is_bad);
-    let describe = |(inst, pointer)| match graph.facts(pointer).contains(Facts::UNKNOWN) {
-        true => Reason::Memory.at(place(function, inst)),
-        false => mixed(function, graph, inst, graph.class(pointer), values),
+    let unmet = claim_unreported(function, graph, needs, ClassFacts::is_unresolvable);
+    let describe = |need: Need| {
+        if graph.facts(need.pointer).contains(ClassFacts::UNKNOWN) {
+            Reason::Memory.at(place(function, need.inst))
+        } else {
+            mixed_spaces(function, graph, need, values)
+        }
     };
-    wrong.into_iter().map(describe).collect()
+    unmet.into_iter().map(describe).collect()
 }
 
 /// One error for each class that comes from nowhere, given the needs that no caller can meet.
 pub fn without_origin(
     function: &Function,
-    graph: &mut Graph,
-    needs: &[(InstId, Pointer)],
+    graph: &mut PointsToGraph,
+    needs: &[Need],
 ) -> Vec<Diagnostic> {
-    let wrong = take_wrong(function, graph, needs, |facts| {
+    let unmet = claim_unreported(function, graph, needs, |facts| {
         facts.is_open()
-            && facts.contains(Facts::LOADED | Facts::MATTERS)
-            && !facts.contains(Facts::NULL)
+            && facts.contains(ClassFacts::LOADED | ClassFacts::MATTERS)
+            && !facts.contains(ClassFacts::NULL)
     });
-    wrong.into_iter().map(|(inst, _)| Reason::NoOrigin.at(place(function, inst))).collect()
+    unmet.into_iter().map(|need| Reason::NoOrigin.at(place(function, need.inst))).collect()
 }
 
-/// One need of each class that has no error yet and deserves one.
-fn take_wrong(
+/// One need of each class that `is_wrong` and has no error yet. Those classes count as reported.
+fn claim_unreported(
     function: &Function,
-    graph: &mut Graph,
-    needs: &[(InstId, Pointer)],
-    test: impl Fn(Facts) -> bool,
-) -> Vec<(InstId, Pointer)> {
-    let is_wrong = |graph: &Graph, pointer| {
-        let facts = graph.facts(pointer);
-        test(facts) && facts & (Facts::USED | Facts::REPORTED) == Facts::USED
+    graph: &mut PointsToGraph,
+    needs: &[Need],
+    is_wrong: impl Fn(ClassFacts) -> bool,
+) -> Vec<Need> {
+    let deserves_error = |facts: ClassFacts| {
+        is_wrong(facts) && facts.contains(ClassFacts::USED) && !facts.contains(ClassFacts::REPORTED)
     };
-    let mut wrong: Vec<_> = needs.iter().copied().filter(|need| is_wrong(graph, need.1)).collect();
+    let mut unmet: Vec<Need> =
+        needs.iter().copied().filter(|need| deserves_error(graph.facts(need.pointer))).collect();
     // Memory is accessed by these, so they make the best places.
-    wrong.sort_by_key(|&(inst, _)| {
-        (!matches!(function[inst].op, Op::Load(_) | Op::Store(_) | Op::Call(_)), inst)
-    });
-    wrong.retain(|&(_, pointer)| {
-        let is_first = is_wrong(graph, pointer);
-        graph.learn(pointer, Facts::REPORTED);
-        is_first
-    });
-    wrong
+    let is_access =
+        |inst: InstId| matches!(function[inst].op, Op::Load(_) | Op::Store(_) | Op::Call(_));
+    unmet.sort_by_key(|need| (!is_access(need.inst), need.inst));
+    let mut claimed = Vec::new();
+    for need in unmet {
+        if deserves_error(graph.facts(need.pointer)) {
+            graph.learn(need.pointer, ClassFacts::REPORTED);
+            claimed.push(need);
+        }
+    }
+    claimed
 }
 
-fn mixed(
+/// The error for a class whose pointers come from several spaces. It shows one source of each.
+fn mixed_spaces(
     function: &Function,
-    graph: &Graph,
-    user: InstId,
-    number: usize,
-    values: &[Option<Pointer>],
+    graph: &PointsToGraph,
+    need: Need,
+    values: &InstMap<Option<Pointer>>,
 ) -> Diagnostic {
-    let class = &graph.classes[number];
+    let id = graph.class(need.pointer);
+    let class = &graph.classes[id];
     let describe = |space: Space| match space {
         Space::Constant => "a program-scope variable".to_owned(),
         _ => format!("{} memory", space.keyword()),
     };
     let spaces: Vec<String> = class.facts.spaces().map(describe).collect();
-    let at = place(function, class.mixed_at.unwrap_or(user));
+    let at = place(function, class.mixed_at.unwrap_or(need.inst));
     let mut error = feature_error("generic pointer", at.clone())
         .note(format!("it may point into {}, and 1.2 needs one address space", spaces.join(" or ")))
         .help("keep a pointer for each address space, and choose between the accesses instead");
@@ -159,12 +176,10 @@ fn mixed(
         error = error.related(joined, "the pointers meet here");
     }
     for space in class.facts.spaces() {
-        let is_source = |inst: &InstId| {
-            function[*inst].op == Op::Cast(CastOp::AddrSpaceCast)
-                && is_generic(function[*inst].ty)
-                && Space::of(function.type_of(function.operands(*inst)[0])) == Some(space)
-                && function[*inst].origin != Origin::NONE
-                && values[inst.index()].is_some_and(|pointer| graph.class(pointer) == number)
+        let is_source = |&inst: &InstId| {
+            cast_to_generic(function, inst) == Some(space)
+                && function[inst].origin != Origin::NONE
+                && values[inst].is_some_and(|pointer| graph.class(pointer) == id)
         };
         if let Some(cast) = function.inst_ids().find(is_source) {
             error =
@@ -172,4 +187,11 @@ fn mixed(
         }
     }
     error
+}
+
+/// The space that an instruction makes a generic pointer from, if it is such a cast.
+fn cast_to_generic(function: &Function, inst: InstId) -> Option<Space> {
+    let cast = function.as_cast(inst)?;
+    let is_to_generic = cast.op == CastOp::AddrSpaceCast && is_generic(function[inst].ty);
+    Space::of(function.type_of(cast.value)).filter(|_| is_to_generic)
 }

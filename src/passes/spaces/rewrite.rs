@@ -1,8 +1,16 @@
 //! Gives each pointer of a function the space that it has in one copy.
+//!
+//! First every type changes, as the analysis chose: those of the signature, the instructions and
+//! the constants. That leaves some instructions invalid, such as a cast from a space to itself or a
+//! comparison across two spaces, so a second walk repairs each.
 
 use super::report::{Reason, place};
-use super::*;
-use crate::builtins::version2_builtin;
+use super::variables::{MisuseCheck, is_program_scope};
+use super::{Analysis, Choice, Instance, Position, Retyper, called_definition, is_generic};
+use crate::builtins::Space;
+use crate::diagnostic::Diagnostic;
+use crate::ir::*;
+use crate::passes::Context;
 
 pub struct Rewritten {
     /// Calls of declarations have their new arguments but still their old callees.
@@ -14,50 +22,43 @@ pub struct Rewritten {
     pub errors: Vec<Diagnostic>,
 }
 
-struct Rewriter<'a> {
-    old: &'a Function,
-    analysis: &'a Analysis,
-    spaces: &'a [Space],
-    cx: &'a dyn Context,
-    types: Retyper,
-    /// By constant: what it becomes wherever it is used.
-    constants: Vec<Option<Value>>,
-    new: Rewritten,
-}
-
-/// The overload of an intrinsic for pointer arguments of these types.
-pub fn intrinsic_for(name: &str, params: &[Type]) -> String {
-    let mut spaces = params.iter().filter_map(|ty| ty.address_space());
-    let rename = |part: &str| {
-        let rest = part.strip_prefix('p').filter(|it| it.starts_with(|c: char| c.is_ascii_digit()));
-        match rest.and_then(|rest| Some((spaces.next()?, rest))) {
-            Some((space, rest)) => {
-                format!("p{space}{}", rest.trim_start_matches(|c: char| c.is_ascii_digit()))
-            }
-            None => part.to_owned(),
-        }
-    };
-    name.split('.').map(rename).collect::<Vec<_>>().join(".")
-}
-
+/// `spaces` has one for each entry of the function's key.
 pub fn rewrite(analysis: &Analysis, spaces: &[Space], cx: &dyn Context) -> Rewritten {
     let old = &*analysis.function;
-    let (editor, types) = (Editor::on_copy_of(old), Retyper::new(cx.target()));
-    let new = Rewritten { editor, calls: Vec::new(), overloads: Vec::new(), errors: Vec::new() };
-    let mut rewriter = Rewriter { old, analysis, spaces, cx, types, constants: Vec::new(), new };
-    rewriter.retype();
-    old.inst_ids().for_each(|inst| rewriter.constants_of(inst));
-    let leaks = variables::leaking_casts(old, &rewriter.new.editor);
+    let new = Rewritten {
+        editor: Editor::on_copy_of(old),
+        calls: Vec::new(),
+        overloads: Vec::new(),
+        errors: Vec::new(),
+    };
+    let mut rewriter =
+        Rewriter { old, analysis, spaces, cx, types: Retyper::new(cx.target()), new };
+    rewriter.retype_signature();
+    rewriter.retype_instructions();
+    rewriter.retype_constants();
+    let misuses = MisuseCheck::new(old, &rewriter.new.editor, cx);
     for inst in old.inst_ids() {
-        let Rewritten { editor, errors, .. } = &mut rewriter.new;
-        errors.extend(variables::misuses(old, editor, inst, leaks.contains(&inst), cx));
+        misuses.check(&rewriter.new.editor, inst, &mut rewriter.new.errors);
         rewriter.repair(inst);
     }
     rewriter.new.editor.flush();
     rewriter.new
 }
 
+struct Rewriter<'a> {
+    old: &'a Function,
+    analysis: &'a Analysis,
+    spaces: &'a [Space],
+    cx: &'a dyn Context,
+    types: Retyper,
+    new: Rewritten,
+}
+
 impl Rewriter<'_> {
+    fn has_generic_space(&self) -> bool {
+        self.cx.target().spaces().has_generic()
+    }
+
     fn space(&self, position: Position) -> Option<Space> {
         Some(match *self.analysis.choices.get(&position)? {
             Choice::Fixed(space) => space,
@@ -65,37 +66,17 @@ impl Rewriter<'_> {
         })
     }
 
-    fn type_at(&mut self, position: Position, ty: Type) -> Type {
-        match ty.is_pointer().then(|| self.space(position)).flatten() {
-            Some(space) => self.types.pointer(ty, space),
-            None => self.types.ty(ty),
+    /// The new type of a pointer that the analysis chose a space for.
+    fn chosen_type(&mut self, position: Position, ty: Type) -> Option<Type> {
+        if !ty.is_pointer() {
+            return None;
         }
+        let space = self.space(position)?;
+        Some(self.types.pointer(ty, space))
     }
 
-    fn retype(&mut self) {
-        let (old, signature) = (self.old, self.old.signature);
-        let params = signature.params().iter().zip(0..);
-        let params: Vec<Type> = params
-            .map(|(&ty, index)| self.type_at(Position::Value(Value::param(index)), ty))
-            .collect();
-        let result = self.type_at(Position::Result, signature.result());
-        let signature = self.signature(signature, result, &params);
-        self.new.editor.set_signature(signature);
-        for inst in old.inst_ids() {
-            self.new.editor[inst].ty = self.type_at(Position::Value(inst.into()), old[inst].ty);
-            if let Op::Alloca(ty, _) | Op::Gep(ty) = &mut self.new.editor[inst].op {
-                *ty = self.types.ty(*ty);
-            }
-        }
-        for constant in old.consts() {
-            let mut has_variable = false;
-            constant.for_each_global(&mut |name| {
-                has_variable |= has_spir_spaces(self.cx.target())
-                    && self.cx.variable(name).is_some_and(|it| is_program_scope(it));
-            });
-            let lowered = self.types.constant(constant).filter(|_| !has_variable);
-            self.constants.push(lowered.map(|constant| self.new.editor.constant(constant)));
-        }
+    fn type_at(&mut self, position: Position, ty: Type) -> Type {
+        self.chosen_type(position, ty).unwrap_or_else(|| self.types.ty(ty))
     }
 
     fn signature(&mut self, old: Signature, result: Type, params: &[Type]) -> Signature {
@@ -103,120 +84,175 @@ impl Rewriter<'_> {
         SignatureData { ty, ..self.types.signature(old) }.intern()
     }
 
-    fn constants_of(&mut self, inst: InstId) {
-        for (index, value) in self.old.operands(inst).iter().enumerate() {
-            let Some(id) = value.as_const() else { continue };
-            let constant = &self.old[id];
-            let space =
-                constant.ty.is_pointer().then(|| self.space(Position::Operand(inst, index)));
-            let new = match (space.flatten(), self.constants[id.index()]) {
-                (Some(space), _) => {
-                    let ty = self.types.pointer(constant.ty, space);
-                    self.new.editor.constant(Const { ty, ..constant.clone() })
-                }
-                (None, Some(lowered)) => lowered,
-                (None, None) => {
-                    if !self.old[inst].op.is_debug() {
-                        self.new.errors.push(Reason::Memory.at(place(self.old, inst)));
-                    }
-                    let ty = self.types.ty(constant.ty);
-                    self.new.editor.constant(Const::poison(ty))
-                }
-            };
-            self.new.editor.operands_mut(inst)[index] = new;
+    fn retype_signature(&mut self) {
+        let old = self.old.signature;
+        let mut params = Vec::new();
+        for (index, &ty) in old.params().iter().enumerate() {
+            params.push(self.type_at(Position::Value(Value::param(index as u32)), ty));
         }
+        let result = self.type_at(Position::Result, old.result());
+        let signature = self.signature(old, result, &params);
+        self.new.editor.set_signature(signature);
+    }
+
+    fn retype_instructions(&mut self) {
+        for inst in self.old.inst_ids() {
+            self.new.editor[inst].ty =
+                self.type_at(Position::Value(inst.into()), self.old[inst].ty);
+            if let Op::Alloca(ty, _) | Op::Gep(ty) = &mut self.new.editor[inst].op {
+                *ty = self.types.ty(*ty);
+            }
+        }
+    }
+
+    fn retype_constants(&mut self) {
+        let old = self.old;
+        let lowered: Vec<Option<Value>> = old.consts().iter().map(|it| self.lowered(it)).collect();
+        let lowered = ConstMap::from(lowered);
+        for inst in old.inst_ids() {
+            for (position, operand) in old.operands(inst).iter().enumerate() {
+                let Some(id) = operand.as_const() else { continue };
+                let constant = &old[id];
+                let chosen = self.chosen_type(Position::Operand(inst, position), constant.ty);
+                self.new.editor.operands_mut(inst)[position] = match (chosen, lowered[id]) {
+                    (Some(ty), _) => self.new.editor.constant(Const { ty, ..constant.clone() }),
+                    (None, Some(value)) => value,
+                    (None, None) => self.give_up_on(constant, inst),
+                };
+            }
+        }
+    }
+
+    /// What a constant becomes wherever it is used. `None` if a pointer in it would change its space.
+    fn lowered(&mut self, constant: &Const) -> Option<Value> {
+        let mut has_moved_variable = false;
+        if self.has_generic_space() {
+            constant.for_each_global(&mut |name| {
+                has_moved_variable |= self.cx.variable(name).is_some_and(|it| is_program_scope(it));
+            });
+        }
+        let lowered = self.types.constant(constant).filter(|_| !has_moved_variable)?;
+        Some(self.new.editor.constant(lowered))
+    }
+
+    fn give_up_on(&mut self, constant: &Const, user: InstId) -> Value {
+        if !self.old[user].op.is_debug() {
+            self.new.errors.push(Reason::Memory.at(place(self.old, user)));
+        }
+        let ty = self.types.ty(constant.ty);
+        self.new.editor.constant(Const::poison(ty))
     }
 
     /// Makes an instruction valid for the new types of its operands.
     fn repair(&mut self, inst: InstId) {
+        let has_generic_space = self.has_generic_space();
         let editor = &mut self.new.editor;
-        let type_at = |editor: &Editor, index: usize| editor.type_of(editor.operands(inst)[index]);
         match editor[inst].op {
-            Op::Load(_) => self.point_at(inst, 0, self.new.editor[inst].ty),
-            Op::Store(_) => {
-                let ty = type_at(editor, 0);
-                self.point_at(inst, 1, ty);
-            }
-            Op::Cast(CastOp::AddrSpaceCast) if has_spir_spaces(self.cx.target()) => self.cast(inst),
-            Op::ICmp(predicate) if type_at(editor, 0) != type_at(editor, 1) => {
-                compare_across_spaces(editor, inst, predicate);
-            }
-            Op::Call(signature) => self.call(inst, signature),
+            Op::Load(_) | Op::Store(_) => repair_access(editor, inst),
+            Op::Cast(CastOp::AddrSpaceCast) if has_generic_space => self.repair_cast(inst),
+            Op::ICmp(_) => repair_comparison(editor, inst),
+            Op::Call(signature) => self.repair_call(inst, signature),
             _ => {}
         }
     }
 
-    /// With typed pointers, memory may be declared to hold a pointer of another space.
-    fn point_at(&mut self, inst: InstId, index: usize, ty: Type) {
+    fn repair_cast(&mut self, inst: InstId) {
         let editor = &mut self.new.editor;
-        let address = editor.operands(inst)[index];
-        let wanted = editor.type_of(address).repoint(ty);
-        editor.operands_mut(inst)[index] =
-            editor.before(inst).cast(CastOp::BitCast, address, wanted);
-    }
-
-    fn cast(&mut self, inst: InstId) {
-        let editor = &mut self.new.editor;
-        let (source, ty) = (editor.operands(inst)[0], editor[inst].ty);
-        if editor.type_of(source) == ty && editor.resolve(source) != inst.into() {
-            editor.replace(inst, source);
-        } else if editor.type_of(source).scalar().address_space() == ty.scalar().address_space() {
+        let (Some(old), Some(new)) = (self.old.as_cast(inst), editor.as_cast(inst)) else { return };
+        let (from, to) = (editor.type_of(new.value), editor[inst].ty);
+        // In unreachable code a cast may be its own operand.
+        if from == to && editor.resolve(new.value) != inst.into() {
+            editor.replace(inst, new.value);
+        } else if from.scalar().address_space() == to.scalar().address_space() {
             editor[inst].op = Op::Cast(CastOp::BitCast);
-        } else if is_generic(self.old.type_of(self.old.operands(inst)[0])) {
+        } else if is_generic(self.old.type_of(old.value)) {
             // Only null may be cast to a space that it is not in.
-            let null = editor.constant(Const::zero(ty));
+            let null = editor.constant(Const::zero(to));
             editor.replace(inst, null);
         }
     }
 
-    fn call(&mut self, call: InstId, old: Signature) {
+    fn repair_call(&mut self, call: InstId, old: Signature) {
         let editor = &self.new.editor;
-        let types: Vec<Type> =
-            editor.arguments(call).iter().map(|&it| editor.type_of(it)).collect();
-        let signature = self.signature(old, editor[call].ty, &types[..old.params().len()]);
-        self.new.editor[call].op = Op::Call(signature);
+        let fixed_arguments = &editor.arguments(call)[..old.params().len()];
+        let params: Vec<Type> = fixed_arguments.iter().map(|&it| editor.type_of(it)).collect();
+        let new = self.signature(old, editor[call].ty, &params);
+        self.new.editor[call].op = Op::Call(new);
         if let Some(original) = called_definition(self.old, call, self.cx) {
-            let spaces =
-                (0..).map_while(|index| self.space(Position::Callee(call, index))).collect();
-            self.new.calls.push((call, Instance { spaces, ..Instance::plain(original) }));
-            return;
+            let spaces = (0..).map_while(|index| self.space(Position::Callee(call, index)));
+            let callee = Instance { spaces: spaces.collect(), ..Instance::plain(original) };
+            return self.new.calls.push((call, callee));
         }
         let spaces = |signature: Signature| signature.params().iter().map(|ty| ty.address_space());
-        let is_lowered = |name: Symbol| version2_builtin(name.as_str()).is_some();
-        if !spaces(old).eq(spaces(signature)) && !self.old.callee(call).is_some_and(is_lowered) {
+        // The builtins that 1.2 lacks are replaced altogether.
+        let feature = self.old.callee(call).and_then(|callee| callee.builtin()?.feature());
+        if feature.is_none() && !spaces(old).eq(spaces(new)) {
             self.new.overloads.push(call);
         }
     }
 }
 
+/// With typed pointers, memory may be declared to hold a pointer of another space.
+fn repair_access(editor: &mut Editor, inst: InstId) {
+    let ty = editor.as_store(inst).map_or(editor[inst].ty, |store| editor.type_of(store.value));
+    let Some(position) = editor[inst].op.pointer_position() else { return };
+    let address = editor.operands(inst)[position];
+    let wanted = editor.type_of(address).repoint(ty);
+    editor.operands_mut(inst)[position] =
+        editor.before(inst).cast(CastOp::BitCast, address, wanted);
+}
+
 /// Pointers into different spaces are equal only if both are null.
-fn compare_across_spaces(editor: &mut Editor, inst: InstId, predicate: IntPredicate) {
-    let pointers = [0, 1].map(|index| editor.operands(inst)[index]);
+fn repair_comparison(editor: &mut Editor, inst: InstId) {
+    let Some(ICmp { predicate, left, right }) = editor.as_icmp(inst) else { return };
+    if editor.type_of(left) == editor.type_of(right) {
+        return;
+    }
     let is_null =
         |value| editor.as_const(value).is_some_and(|it| it.is_zero() || it.is_undefined());
-    if let Some(index) = pointers.into_iter().position(is_null) {
-        let ty = editor.type_of(pointers[1 - index]);
-        editor.operands_mut(inst)[index] = editor.constant(Const::zero(ty));
-        return;
+    let null_like =
+        |editor: &mut Editor, value| editor.constant(Const::zero(editor.type_of(value)));
+    if is_null(left) {
+        let null = null_like(editor, right);
+        return editor.set_operands(inst, &[null, right]);
+    }
+    if is_null(right) {
+        let null = null_like(editor, left);
+        return editor.set_operands(inst, &[left, null]);
     }
     let mut builder = editor.before(inst);
     let result = if predicate.is_equality() {
-        let [left, right] = pointers.map(|pointer| {
-            let null = builder.editor.constant(Const::zero(builder.type_of(pointer)));
+        let [left, right] = [left, right].map(|pointer| {
+            let null = null_like(builder.editor, pointer);
             builder.icmp(predicate, pointer, null)
         });
-        builder.binary(
-            if predicate == IntPredicate::Eq { BinaryOp::And } else { BinaryOp::Or },
-            left,
-            right,
-        )
+        let both = if predicate == IntPredicate::Eq { BinaryOp::And } else { BinaryOp::Or };
+        builder.binary(both, left, right)
     } else {
         // As if the spaces lay one after the other, so that a test for overlap finds none.
-        let [left, right] = pointers.map(|pointer| {
+        let [left, right] = [left, right].map(|pointer| {
             let space = builder.type_of(pointer).address_space().unwrap_or(0);
             builder.int(Type::I32, space.into())
         });
         builder.icmp(predicate, left, right)
     };
     editor.replace(inst, result);
+}
+
+/// The overload of an intrinsic for pointer arguments of these types. Each suffix such as `p4` or
+/// `p4i8` gets the space of the next pointer.
+pub fn intrinsic_for(name: &str, params: &[Type]) -> String {
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    let mut spaces = params.iter().filter_map(|ty| ty.address_space());
+    let mut parts = Vec::new();
+    for part in name.split('.') {
+        if let Some(numbered) = part.strip_prefix('p').filter(|rest| rest.starts_with(is_digit))
+            && let Some(space) = spaces.next()
+        {
+            parts.push(format!("p{space}{}", numbered.trim_start_matches(is_digit)));
+        } else {
+            parts.push(part.to_owned());
+        }
+    }
+    parts.join(".")
 }

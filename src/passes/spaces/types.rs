@@ -5,21 +5,34 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{has_spir_spaces, is_block, is_generic};
-use crate::builtins::Space;
+use super::is_generic;
+use crate::builtins::{Space, is_block};
 use crate::ir::*;
 
 /// Tells a struct from the one that it was made of.
 const LOWERED_KEY: u128 = 0x6f70_656e_636c_312e_325f_7374_7275_6374;
 
+/// Lowers types and constants, and remembers the types.
 pub struct Retyper {
+    /// False on a target without a generic space, where nothing changes.
     is_active: bool,
     known: FxHashMap<Type, Type>,
 }
 
+/// The types that one type leads to, short of those that are settled.
+#[derive(Default)]
+struct Reached {
+    /// For each, the types that are written with it.
+    users: FxHashMap<Type, Vec<Type>>,
+    /// The named structs that are not settled.
+    structs: Vec<Type>,
+    /// Those that are known to change.
+    changing: Vec<Type>,
+}
+
 impl Retyper {
     pub fn new(target: &Target) -> Retyper {
-        Retyper { is_active: has_spir_spaces(target), known: FxHashMap::default() }
+        Retyper { is_active: target.spaces().has_generic(), known: FxHashMap::default() }
     }
 
     pub fn ty(&mut self, ty: Type) -> Type {
@@ -55,37 +68,52 @@ impl Retyper {
     }
 
     /// Settles all the named structs that `root` leads to at once, as any number may form a ring.
+    /// One changes if a generic pointer can be reached from it.
     fn lower_structs(&mut self, root: Type) {
-        let mut users = FxHashMap::from_iter([(root, Vec::new())]);
-        let (mut pending, mut changing, mut structs) = (vec![root], Vec::new(), Vec::new());
-        while let Some(ty) = pending.pop() {
-            if let Some(&lowered) = self.known.get(&ty) {
-                changing.extend((lowered != ty).then_some(ty));
-                continue;
-            }
-            changing.extend(is_generic(ty).then_some(ty));
-            structs.extend(matches!(ty.kind(), TypeKind::Named { .. }).then_some(ty));
-            for part in parts(ty) {
-                pending.extend((!users.contains_key(&part)).then_some(part));
-                users.entry(part).or_default().push(ty);
-            }
-        }
+        let Reached { mut users, structs, mut changing } = self.search_from(root);
         self.known.extend(structs.iter().map(|&ty| (ty, ty)));
-        let mut changed = Vec::new();
+        let mut renamed = Vec::new();
         while let Some(ty) = changing.pop() {
-            let Some(own) = users.remove(&ty) else { continue };
-            changing.extend(own);
+            let Some(own_users) = users.remove(&ty) else { continue };
+            changing.extend(own_users);
             if let TypeKind::Named { stem, key } = ty.kind() {
                 let lowered = Type::new(TypeKind::Named { stem, key: key ^ LOWERED_KEY });
                 if self.known.insert(ty, lowered) != Some(lowered) {
-                    changed.push((ty, lowered));
+                    renamed.push((ty, lowered));
                 }
             }
         }
-        for (ty, lowered) in changed {
+        // Only now are all the names known that the fields may mention.
+        for (ty, lowered) in renamed {
             let (fields, packed) = ty.struct_body().unwrap_or_default();
             lowered.define(self.ty(Type::new(TypeKind::Struct { fields, packed })));
         }
+    }
+
+    fn search_from(&self, root: Type) -> Reached {
+        let mut reached = Reached::default();
+        reached.users.insert(root, Vec::new());
+        let mut pending = vec![root];
+        while let Some(ty) = pending.pop() {
+            if let Some(&lowered) = self.known.get(&ty) {
+                if lowered != ty {
+                    reached.changing.push(ty);
+                }
+                continue;
+            }
+            if is_generic(ty) {
+                reached.changing.push(ty);
+            } else if matches!(ty.kind(), TypeKind::Named { .. }) {
+                reached.structs.push(ty);
+            }
+            for part in parts(ty) {
+                if !reached.users.contains_key(&part) {
+                    pending.push(part);
+                }
+                reached.users.entry(part).or_default().push(ty);
+            }
+        }
+        reached
     }
 
     /// The type of a pointer that is known to point into `space`.
@@ -158,6 +186,11 @@ pub fn is_block_address(constant: &Const) -> bool {
         && inner.as_global().is_some_and(is_block)
 }
 
+/// Whether the constant, or any that it is made of, passes the test.
+pub fn contains(constant: &Const, test: &impl Fn(&Const) -> bool) -> bool {
+    test(constant) || constant.children().iter().any(|child| contains(child, test))
+}
+
 /// Whether `ty` is a pointer that `test` accepts, or has one among its members.
 pub fn holds(ty: Type, test: impl Fn(Type) -> bool) -> bool {
     if ty.is_aggregate() { has_member(ty, test) } else { test(ty.scalar()) }
@@ -189,7 +222,7 @@ fn parts(ty: Type) -> impl Iterator<Item = Type> {
             (Some(element), &[][..])
         }
         TypeKind::Function { result, params, .. } => (Some(result), params),
-        _ => (None, ty.struct_body().unwrap_or_default().0),
+        _ => (None, ty.struct_body().map_or(&[][..], |(fields, _)| fields)),
     };
     single.into_iter().chain(list.iter().copied())
 }

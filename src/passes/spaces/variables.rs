@@ -1,12 +1,18 @@
 //! Program-scope variables, which move to constant memory and may then only be read.
+//!
+//! OpenCL 1.2 has no variables in global memory. One that is never written does as well in constant
+//! memory, so the lowering moves them all, and then reports each use that does more than read.
 
-use rustc_hash::FxHashSet;
-
-use super::{called_definition, feature_error, is_generic, place};
-use crate::builtins::{Builtin, Space, base_name, builtin};
+use super::{argument_operand, called_definition, feature_error, is_generic, place};
+use crate::analysis::derived_from;
+use crate::builtins::{Dialect, MemoryUse, Operation, Space};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::passes::Context;
+use crate::passes::optimize::memory::BlockWrite;
+
+/// No larger number is taken for an alignment or an offset.
+const MAX_SMALL_NUMBER: u64 = 4096;
 
 /// Whether this is a program-scope variable, which 1.2 has only in constant memory.
 pub fn is_program_scope(variable: &Variable) -> bool {
@@ -14,7 +20,7 @@ pub fn is_program_scope(variable: &Variable) -> bool {
     let is_for_tools = |it: &Property| matches!(it, Property::Text(text) if *text == FOR_TOOLS);
     variable.placement.address_space == Space::Global as u32
         && !variable.is_alias()
-        && !variable.name.as_str().starts_with("llvm.")
+        && !variable.name.is_llvm_reserved()
         && !variable.placement.properties.iter().any(is_for_tools)
 }
 
@@ -24,15 +30,15 @@ pub fn is_moved(constant: &Const, cx: &dyn Context) -> bool {
         && constant
             .as_global()
             .and_then(|name| cx.variable(name))
-            .is_some_and(|v| is_program_scope(v))
+            .is_some_and(|variable| is_program_scope(variable))
 }
 
 /// The variable that a pointer is plainly derived from.
 pub fn variable_behind(function: &Function, mut pointer: Value) -> Option<Symbol> {
     // The bound ends a cycle in unreachable code.
     for _ in 0..function.inst_count() {
-        match pointer.as_inst().filter(|&inst| crate::analysis::derives_pointer(function, inst)) {
-            Some(inst) => pointer = function.operands(inst)[0],
+        match pointer.as_inst().and_then(|inst| derived_from(function, inst)) {
+            Some(source) => pointer = source,
             None => break,
         }
     }
@@ -51,84 +57,107 @@ pub fn variable_error(name: Option<Symbol>, place: Place, why: &str) -> Diagnost
         .help("declare it `constant`, or keep it in a buffer that the host passes in")
 }
 
-/// The casts of constant memory's addresses to integers that could become pointers again. The
-/// others only give differences, comparisons and alignments.
-pub fn leaking_casts(old: &Function, editor: &Editor) -> FxHashSet<InstId> {
-    /// No larger number is taken for an alignment or an offset.
-    const PAGE: u64 = 4096;
-    let cast = |value: Value| {
-        value.as_inst().filter(|&cast| {
-            matches!(old[cast].op, Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr))
-                && Space::of(editor.type_of(editor.operands(cast)[0])) == Some(Space::Constant)
-        })
-    };
-    let is_harmless = |user: InstId| match (old[user].op, old.operands(user)) {
-        (Op::Binary(BinaryOp::Sub) | Op::ICmp(_), &[left, right])
-            if cast(left).and(cast(right)).is_some() =>
-        {
-            true
-        }
-        (Op::Binary(BinaryOp::And | BinaryOp::URem) | Op::ICmp(_), &[_, right]) => {
-            old.as_int(right).is_some_and(|number| number <= PAGE)
-        }
-        (op, _) => op.is_debug(),
-    };
-    let users = old.inst_ids().filter(|&user| !is_harmless(user));
-    users.flat_map(|user| old.operands(user)).filter_map(|&value| cast(value)).collect()
+/// What an instruction does with a pointer into a moved variable, beyond reading through it.
+#[derive(Clone, Copy)]
+enum Misuse {
+    Write,
+    Escape,
 }
 
-/// The errors for the pointers into moved variables that an instruction does more than read
-/// through. `editor` has the new types, and `is_leak` says that it is one of [`leaking_casts`].
-pub fn misuses(
-    old: &Function,
-    editor: &Editor,
-    inst: InstId,
-    is_leak: bool,
-    cx: &dyn Context,
-) -> Vec<Diagnostic> {
-    let misuse = |(index, &value): (usize, &Value)| {
-        let (before, now) = (old.type_of(value), editor.type_of(editor.operands(inst)[index]));
-        let is_constant = |ty| Space::of(ty) == Some(Space::Constant);
-        (before != now && is_constant(now) && !is_constant(before)).then_some(())?;
-        let why = objection(old, inst, index, is_leak, cx)?;
-        Some(variable_error(variable_behind(old, value), place(old, inst), why))
-    };
-    old.operands(inst).iter().enumerate().filter_map(misuse).collect()
+/// Checks the uses of moved variables in one copy of a function.
+pub struct MisuseCheck<'a> {
+    /// The function with its old types.
+    old: &'a Function,
+    cx: &'a dyn Context,
+    /// The casts of constant memory's addresses to integers that could become pointers again.
+    leaking_casts: InstSet,
 }
 
-fn objection(
-    function: &Function,
-    inst: InstId,
-    index: usize,
-    is_leak: bool,
-    cx: &dyn Context,
-) -> Option<&'static str> {
-    const WRITTEN: Option<&str> = Some("this one may be written here");
-    const ESCAPES: Option<&str> = Some("the address of this one escapes here");
-    // The inference follows only these into memory and other functions.
-    let is_followed = is_generic(function.type_of(function.operands(inst)[index]));
-    let callee = function.callee(inst).map_or("", Symbol::as_str);
-    let only_reads = || {
-        builtin(callee) == Some(Builtin::Loads)
-            || base_name(callee) == "get_fence"
-            || callee == "printf"
-    };
-    match function[inst].op {
-        Op::Load(access) => access.ordering.and(WRITTEN),
-        Op::Gep(_) | Op::Phi | Op::Select | Op::Freeze | Op::ICmp(_) | Op::Debug(..) => None,
-        Op::Cast(CastOp::BitCast) => None,
-        Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr) if !is_leak => None,
-        Op::Cast(CastOp::AddrSpaceCast) if is_generic(function[inst].ty) => None,
-        Op::Store(_) if index == 1 => WRITTEN,
-        Op::AtomicRmw(..) | Op::CmpXchg(..) => WRITTEN,
-        Op::Store(_) | Op::Ret if is_followed => None,
-        Op::Call(_) if called_definition(function, inst, cx).is_some() => {
-            ESCAPES.filter(|_| !is_followed)
+impl<'a> MisuseCheck<'a> {
+    /// `new` has the new types, and still the same instructions.
+    pub fn new(old: &'a Function, new: &Function, cx: &'a dyn Context) -> MisuseCheck<'a> {
+        let address_cast = |value: Value| {
+            let inst = value.as_inst()?;
+            let cast = new.as_cast(inst)?;
+            let gives_address = matches!(cast.op, CastOp::PtrToInt | CastOp::PtrToAddr);
+            (gives_address && is_constant_pointer(new.type_of(cast.value))).then_some(inst)
+        };
+        // Differences, comparisons and alignments give no address back.
+        let is_harmless = |user: InstId| match (old[user].op, old.operands(user)) {
+            (Op::Binary(BinaryOp::Sub) | Op::ICmp(_), &[left, right])
+                if address_cast(left).is_some() && address_cast(right).is_some() =>
+            {
+                true
+            }
+            (Op::Binary(BinaryOp::And | BinaryOp::URem) | Op::ICmp(_), &[_, right]) => {
+                old.as_int(right).is_some_and(|number| number <= MAX_SMALL_NUMBER)
+            }
+            (op, _) => op.is_debug(),
+        };
+        let mut leaking_casts = InstSet::new();
+        for user in old.inst_ids().filter(|&user| !is_harmless(user)) {
+            leaking_casts.extend(old.operands(user).iter().filter_map(|&it| address_cast(it)));
         }
-        Op::Call(_) if only_reads() => None,
-        // The source of a copy comes after the callee and the target.
-        Op::Call(_) if callee.starts_with("llvm.mem") => WRITTEN.filter(|_| index != 2),
-        Op::Call(_) if builtin(callee).is_some() => WRITTEN,
-        _ => ESCAPES,
+        MisuseCheck { old, cx, leaking_casts }
     }
+
+    /// Adds an error for each operand that now points into constant memory, and must not.
+    pub fn check(&self, new: &Function, inst: InstId, errors: &mut Vec<Diagnostic>) {
+        let old = self.old;
+        for (position, (&before, &now)) in
+            old.operands(inst).iter().zip(new.operands(inst)).enumerate()
+        {
+            let has_moved =
+                is_constant_pointer(new.type_of(now)) && !is_constant_pointer(old.type_of(before));
+            if has_moved && let Some(misuse) = self.misuse(inst, position) {
+                let why = match misuse {
+                    Misuse::Write => "this one may be written here",
+                    Misuse::Escape => "the address of this one escapes here",
+                };
+                errors.push(variable_error(variable_behind(old, before), place(old, inst), why));
+            }
+        }
+    }
+
+    fn misuse(&self, inst: InstId, position: usize) -> Option<Misuse> {
+        let function = self.old;
+        let Inst { op, ty, .. } = function[inst];
+        // The inference follows only generic pointers into memory and other functions.
+        let is_followed = is_generic(function.type_of(function.operands(inst)[position]));
+        match op {
+            Op::Load(access) => access.ordering.map(|_| Misuse::Write),
+            Op::Gep(_) | Op::Phi | Op::Select | Op::Freeze | Op::ICmp(_) | Op::Debug(..) => None,
+            Op::Cast(CastOp::BitCast) => None,
+            Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr)
+                if !self.leaking_casts.contains(inst) =>
+            {
+                None
+            }
+            Op::Cast(CastOp::AddrSpaceCast) if is_generic(ty) => None,
+            Op::Store(_) if op.pointer_position() == Some(position) => Some(Misuse::Write),
+            Op::AtomicRmw(..) | Op::CmpXchg(..) => Some(Misuse::Write),
+            Op::Store(_) | Op::Ret if is_followed => None,
+            Op::Call(_) if called_definition(function, inst, self.cx).is_some() => {
+                (!is_followed).then_some(Misuse::Escape)
+            }
+            Op::Call(_) => misuse_by_declaration(function.callee(inst), position),
+            _ => Some(Misuse::Escape),
+        }
+    }
+}
+
+fn misuse_by_declaration(callee: Option<Symbol>, position: usize) -> Option<Misuse> {
+    let Some(builtin) = callee.and_then(Symbol::builtin) else { return Some(Misuse::Escape) };
+    match (builtin.operation(), builtin.memory_use()) {
+        (Operation::GetFence | Operation::Printf, _) | (_, MemoryUse::VectorLoad(_)) => None,
+        (_, MemoryUse::Copy) if position == argument_operand(BlockWrite::FROM) => None,
+        (_, MemoryUse::Copy | MemoryUse::Fill) => Some(Misuse::Write),
+        (_, MemoryUse::Hint | MemoryUse::AsDeclared) => Some(Misuse::Escape),
+        _ if builtin.dialect() == Dialect::OpenCl => Some(Misuse::Write),
+        _ => Some(Misuse::Escape),
+    }
+}
+
+fn is_constant_pointer(ty: Type) -> bool {
+    Space::of(ty) == Some(Space::Constant)
 }

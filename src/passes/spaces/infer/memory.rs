@@ -1,63 +1,103 @@
 //! The pointers that memory holds.
 //!
+//! A load or a store of a pointer unifies it with the slot at its address, and a copy unifies the
+//! slots at both ends. Whatever else may write a slot's bytes makes its pointer unknown.
+//!
 //! The lowering trusts C's rules on which types may overwrite a pointer, as it would otherwise
 //! refuse common programs. The optimisation can do without, and so does not.
 
-use super::super::types::{has_union, holds};
-use super::*;
+use super::{Inference, Operand, is_followed, stated};
 use crate::analysis::{Step, gep_steps};
+use crate::ir::*;
+use crate::passes::optimize::memory::{BlockContents, BlockWrite, access_align, member_offset};
+use crate::passes::spaces::argument_operand;
+use crate::passes::spaces::graph::{ClassFacts, Pointer};
+use crate::passes::spaces::report::Need;
+use crate::passes::spaces::types::{has_union, holds};
+use crate::passes::spaces::variables::variable_behind;
 
 /// A longer copy is taken to move any word to any other.
 const MAX_COPIED_WORDS: u64 = 128;
+/// A variable whose unions lie in more members than this counts as escaped.
+const MAX_UNION_HOLDERS: u64 = 128;
+
+/// The bytes that an access covers, from its address on.
+#[derive(Clone, Copy)]
+struct Coverage {
+    /// `None` if it is not known.
+    size: Option<u64>,
+    /// How far apart the pointers that it overlaps may start: its alignment, up to a word.
+    step: u64,
+}
 
 impl Inference<'_> {
+    fn coverage(&self, size: Option<u64>, align: u64) -> Coverage {
+        Coverage { size, step: align.clamp(1, self.word) }
+    }
+
+    fn coverage_of_access(&self, access: Access, ty: Type) -> Coverage {
+        self.coverage(self.layout.store_size(ty), access_align(self.layout, access, ty))
+    }
+
     /// Whether a store of this type may write a pointer's bytes. C lets bytes do so, and LLVM
     /// copies pointers as integers.
     fn may_carry_pointer(&self, ty: Type) -> bool {
         !self.is_lowering()
             || ty.scalar() == Type::I8
-            || !ty.scalar().is_float() && self.cx.target().layout.store_size(ty) >= Some(self.word)
+            || !ty.scalar().is_float() && self.layout.store_size(ty) >= Some(self.word)
+    }
+
+    pub(super) fn visit_alloca(&mut self, inst: InstId, contents: Type) {
+        let variable = self.graph.fresh(stated(self.function[inst].ty));
+        if self.is_lowering() {
+            self.spoil_unions(variable, contents);
+        }
+        self.define(inst, variable);
     }
 
     /// In a union, numbers of any type may overwrite a pointer.
-    pub(super) fn spoil_unions(&mut self, variable: Pointer, contents: Type) {
-        let (layout, mut pending) = (&self.cx.target().layout, vec![(variable, contents)]);
-        for _ in 0..MAX_COPIED_WORDS {
-            let Some((start, ty)) = pending.pop().filter(|entry| has_union(entry.1)) else {
-                return;
-            };
+    fn spoil_unions(&mut self, variable: Pointer, contents: Type) {
+        if !has_union(contents) {
+            return;
+        }
+        let mut holders = vec![(variable, contents)];
+        for _ in 0..MAX_UNION_HOLDERS {
+            let Some((start, ty)) = holders.pop() else { return };
             if ty.is_union() {
-                let size = layout.alloc_size(ty);
+                let size = self.layout.alloc_size(ty);
                 if size >= Some(self.word) {
-                    self.learn_within(start, size, self.word, Facts::UNKNOWN);
+                    self.learn_within(start, self.coverage(size, self.word), ClassFacts::UNKNOWN);
                 }
-            } else if let TypeKind::Array { element, length } = ty.kind() {
-                let stride = layout.alloc_size(element).unwrap_or(0);
-                let starts = (0..length.min(MAX_COPIED_WORDS + 1))
-                    .map(|index| start.plus(index.wrapping_mul(stride) as i64));
-                pending.extend(starts.map(|start| (start, element)));
-            } else {
-                let offsets = layout.field_offsets(ty).unwrap_or_default();
-                let fields = offsets.iter().zip(ty.struct_body().unwrap_or_default().0);
-                let fields = fields.filter(|field| has_union(*field.1));
-                pending.extend(fields.map(|(&offset, &ty)| (start.plus(offset as i64), ty)));
+                continue;
+            }
+            let count = match ty.kind() {
+                // So many are enough to exceed the limit.
+                TypeKind::Array { length, .. } => length.min(MAX_UNION_HOLDERS + 1),
+                _ => ty.member_count().unwrap_or(0),
+            };
+            for index in 0..count {
+                if let Some(member) = ty.member(index).filter(|&member| has_union(member)) {
+                    let offset = member_offset(self.layout, ty, index).unwrap_or(0);
+                    holders.push((start.plus(offset as i64), member));
+                }
             }
         }
         self.graph.escape(variable);
     }
 
-    pub(super) fn gep(&mut self, inst: InstId, source: Type) {
-        let (function, mut pointer) = (self.function, self.operand(inst, 0));
+    pub(super) fn visit_gep(&mut self, inst: InstId) {
+        let function = self.function;
+        let Some(gep) = function.as_gep(inst) else { return };
+        let mut pointer = self.pointer(self.operand(inst, 0));
         if !is_followed(function[inst].ty) {
             return self.define(inst, pointer);
         }
-        if self.is_lowering() && self.enters_member_array(inst, source) {
+        if self.is_lowering() && enters_member_array(function, gep) {
             pointer = self.graph.detached(pointer);
         }
-        let constant = |&index: &Value| function.as_const(index).and_then(Const::as_signed);
-        let indices = function.operands(inst)[1..].iter().map(constant);
-        let steps = gep_steps(&self.cx.target().layout, source, indices.clone());
-        let mut element = source;
+        let indices = gep.indices.iter().map(|&index| function.as_const(index)?.as_signed());
+        let steps = gep_steps(self.layout, gep.element, indices.clone());
+        let mut element = gep.element;
         for (depth, (step, index)) in steps.zip(indices).enumerate() {
             if depth > 0 {
                 element = element.member(index.unwrap_or(0) as u64).unwrap_or(element);
@@ -75,69 +115,50 @@ impl Inference<'_> {
                 {
                     pointer = self.graph.detached(pointer);
                 }
-                (Some(Step::Element { size }), None) => self.graph.fold(pointer, size),
-                (None, _) => self.graph.fold(pointer, 1),
+                (Some(Step::Element { size }), None) => self.graph.add_stride(pointer, size),
+                (None, _) => self.graph.add_stride(pointer, 1),
             }
         }
         self.define(inst, pointer);
     }
 
     /// Whether an operand points into a constant whose only pointers are null.
-    fn points_at_nulls(&self, user: InstId, index: usize) -> bool {
+    fn points_at_nulls(&self, operand: Operand) -> bool {
         fn has_address(constant: &Const) -> bool {
             constant.ty.is_pointer() && !constant.is_zero() && !constant.is_undefined()
                 || constant.children().iter().any(has_address)
         }
-        variable_behind(self.function, self.function.operands(user)[index])
+        variable_behind(self.function, operand.value)
             .and_then(|name| self.cx.variable(name)?.constant_value())
             .is_some_and(|value| holds(value.ty, is_followed) && !has_address(value))
     }
 
-    /// Whether this takes the address of an element in a struct's array of numbers, as clang does.
-    /// C lets that pointer reach no other member.
-    fn enters_member_array(&self, gep: InstId, source: Type) -> bool {
-        let function = self.function;
-        let TypeKind::Array { element, .. } = source.kind() else { return false };
-        let &[base, first, _] = function.operands(gep) else { return false };
-        let member =
-            base.as_inst().and_then(|base| match (function[base].op, function.operands(base)) {
-                (Op::Gep(outer), &[_, _, field]) if outer.struct_body().is_some() => {
-                    outer.member(function.as_int(field)?)
-                }
-                _ => None,
-            });
-        member == Some(source)
-            && function.as_int(first) == Some(0)
-            && !holds(element, Type::is_pointer)
-    }
-
-    /// How far apart the pointers that a load or store overlaps may start.
-    fn step_of(&self, inst: InstId, ty: Type) -> u64 {
-        let (Op::Load(access) | Op::Store(access)) = self.function[inst].op else { return 1 };
-        let align = access.align.bytes().or(self.cx.target().layout.align(ty));
-        align.unwrap_or(1).clamp(1, self.word)
-    }
-
-    /// The pointer that a load or store of one accesses.
-    fn slot(&mut self, inst: InstId, address: Pointer, ty: Type) -> Pointer {
+    /// The slot that a load or store of a pointer accesses.
+    fn accessed_slot(&mut self, address: Pointer, coverage: Coverage) -> Pointer {
         // Other accesses look for pointers only where their own alignment allows one.
-        match self.step_of(inst, ty) {
-            step if step == self.word => {}
-            step if self.is_lowering() => self.graph.fold(address, step),
-            _ => self.graph.escape(address),
+        if coverage.step < self.word {
+            if self.is_lowering() {
+                self.graph.add_stride(address, coverage.step);
+            } else {
+                self.graph.escape(address);
+            }
         }
         self.graph.slot(address)
     }
 
-    pub(super) fn load(&mut self, inst: InstId) {
-        let (address, ty) = (self.operand(inst, 0), self.function[inst].ty);
-        self.access(inst, 0);
+    pub(super) fn visit_load(&mut self, inst: InstId, access: Access) {
+        let ty = self.function[inst].ty;
+        let coverage = self.coverage_of_access(access, ty);
+        let operand = self.address_operand(inst);
+        let address = self.pointer(operand);
+        self.mark_accessed(operand);
         if is_followed(ty) {
-            let loaded = match self.points_at_nulls(inst, 0) {
-                true => self.graph.fresh(Facts::NULL),
-                false => self.slot(inst, address, ty),
+            let loaded = if self.points_at_nulls(operand) {
+                self.graph.fresh(ClassFacts::NULL)
+            } else {
+                self.accessed_slot(address, coverage)
             };
-            self.graph.learn(loaded, stated(ty) | Facts::LOADED);
+            self.graph.learn(loaded, stated(ty) | ClassFacts::LOADED);
             return self.define(inst, loaded);
         }
         if ty.is_pointer() {
@@ -145,122 +166,162 @@ impl Inference<'_> {
             self.define(inst, loaded);
         }
         if holds(ty, is_followed) {
+            // Pointers are not followed through values of aggregates.
             self.graph.escape(address);
         } else if !self.is_lowering() && !self.graph.is_shared(address) {
             // The number may become a pointer again, and be written through.
-            let size = self.cx.target().layout.store_size(ty);
-            for offset in self.offsets(&[address], size, self.step_of(inst, ty)) {
+            for offset in self.slot_offsets(&[address], coverage) {
                 let slot = self.graph.slot(address.plus(offset));
                 self.graph.escape(slot);
             }
         }
     }
 
-    pub(super) fn store(&mut self, inst: InstId) {
-        let (address, ty) = (self.operand(inst, 1), self.type_at(inst, 0));
-        self.access(inst, 1);
-        let stored = ty.is_pointer().then(|| self.operand(inst, 0));
-        let constant = self.function.as_const(self.function.operands(inst)[0]);
-        if let Some(stored) = stored.filter(|_| is_followed(ty)) {
-            let slot = self.slot(inst, address, ty);
-            self.graph.unify(slot, stored);
-            self.needs.push((inst, stored));
-        } else if is_followed(self.type_at(inst, 1)) && self.may_carry_pointer(ty) {
-            let size = self.cx.target().layout.store_size(ty);
-            let step = self.step_of(inst, ty);
-            if !constant.is_some_and(|constant| constant.is_zero() || constant.is_undefined())
-                || self.may_cut_pointer(size, step)
-            {
-                self.overwrite(address, size, step);
-            } else if size > Some(self.word) {
-                self.graph.fill_with_nulls(address);
-            } else {
-                self.learn_within(address, size, self.word, Facts::NULL);
+    pub(super) fn visit_store(&mut self, inst: InstId, access: Access) {
+        let value = self.operand(inst, 0);
+        let coverage = self.coverage_of_access(access, value.ty);
+        let operand = self.address_operand(inst);
+        let address = self.pointer(operand);
+        self.mark_accessed(operand);
+        if value.ty.is_pointer() {
+            let stored = self.pointer(value);
+            if is_followed(value.ty) {
+                let slot = self.accessed_slot(address, coverage);
+                self.graph.unify(slot, stored);
+                return self.needs.push(Need { inst, pointer: stored });
+            }
+        }
+        if !is_followed(operand.ty) || !self.may_carry_pointer(value.ty) {
+            return;
+        }
+        let constant = self.function.as_const(value.value);
+        let is_zeros = constant.is_some_and(|it| it.is_zero() || it.is_undefined());
+        if !is_zeros || self.may_cut_pointer(coverage) {
+            self.overwrite(address, coverage);
+        } else if coverage.size > Some(self.word) {
+            self.graph.fill_with_nulls(address);
+        } else {
+            self.learn_within(address, self.coverage(coverage.size, self.word), ClassFacts::NULL);
+        }
+    }
+
+    /// An atomic builtin may write its number through each of its pointers.
+    pub(super) fn visit_atomic_builtin(&mut self, call: InstId) {
+        let number = self.arguments(call).find(|argument| !argument.ty.is_pointer());
+        if !number.is_some_and(|number| self.may_carry_pointer(number.ty)) {
+            return;
+        }
+        for argument in self.arguments(call).filter(|argument| is_followed(argument.ty)) {
+            let address = self.pointer(argument);
+            self.overwrite(address, self.coverage(Some(self.word), self.word));
+        }
+    }
+
+    pub(super) fn visit_block_write(&mut self, call: InstId, write: BlockWrite) {
+        let size = self.function.as_int(write.length);
+        let to = self.operand(call, argument_operand(BlockWrite::TO));
+        let align = write.align(BlockWrite::TO);
+        match write.contents {
+            BlockContents::Fill { byte } => self.visit_fill(to, byte, self.coverage(size, align)),
+            BlockContents::Copy { .. } => {
+                let from = self.operand(call, argument_operand(BlockWrite::FROM));
+                let align = align.min(write.align(BlockWrite::FROM));
+                self.visit_copy(to, from, self.coverage(size, align));
             }
         }
     }
 
-    /// An atomic builtin, which may write a number through each of its pointers.
-    pub(super) fn exchange(&mut self, call: InstId) {
-        let (function, arguments) = (self.function, 1..self.function.operands(call).len());
-        let written =
-            arguments.clone().map(|index| self.type_at(call, index)).find(|ty| !ty.is_pointer());
-        if written.is_some_and(|ty| self.may_carry_pointer(ty)) {
-            for index in
-                arguments.filter(|&at| is_followed(function.type_of(function.operands(call)[at])))
-            {
-                let address = self.operand(call, index);
-                self.overwrite(address, Some(self.word), self.word);
-            }
-        }
-    }
-
-    /// A `memset`.
-    pub(super) fn fill(&mut self, call: InstId, byte: Option<u64>, size: Option<u64>) {
-        let (filled, step) = (self.operand(call, 1), self.step_of_argument(call, 0));
-        self.access(call, 1);
-        if byte == Some(0) && !self.may_cut_pointer(size, step) {
+    fn visit_fill(&mut self, to: Operand, byte: Value, coverage: Coverage) {
+        let filled = self.pointer(to);
+        self.mark_accessed(to);
+        if self.function.as_int(byte) == Some(0) && !self.may_cut_pointer(coverage) {
             self.graph.fill_with_nulls(filled);
         } else if !self.is_lowering() {
-            self.overwrite(filled, size, step);
+            self.overwrite(filled, coverage);
+        }
+    }
+
+    fn visit_copy(&mut self, to: Operand, from: Operand, coverage: Coverage) {
+        let destination = self.pointer(to);
+        let source = self.pointer(from);
+        self.mark_accessed(to);
+        self.mark_accessed(from);
+        if self.points_at_nulls(from) {
+            return self.graph.fill_with_nulls(destination);
+        }
+        if !is_followed(to.ty) && !is_followed(from.ty) {
+            return;
+        }
+        let is_misaligned = coverage.step < self.word;
+        if is_misaligned && !self.is_lowering() {
+            self.graph.escape(destination);
+            return self.graph.escape(source);
+        }
+        let offsets = self.slot_offsets(&[destination, source], coverage);
+        // It may leave a pointer where aligned copies look for none, or fetch one from there.
+        let may_hide = is_misaligned && offsets.len() > 1 && coverage.size >= Some(self.word);
+        for offset in offsets {
+            let written = self.graph.slot(destination.plus(offset));
+            let read = self.graph.slot(source.plus(offset));
+            self.graph.unify(written, read);
+            if may_hide {
+                self.graph.learn(written, ClassFacts::UNKNOWN);
+            }
         }
     }
 
     /// Whether zeros may clear just a part of a pointer, which C would then not use.
-    fn may_cut_pointer(&self, size: Option<u64>, step: u64) -> bool {
-        !self.is_lowering() && (step < self.word || size.is_none_or(|size| size % self.word != 0))
+    fn may_cut_pointer(&self, coverage: Coverage) -> bool {
+        let is_whole_words = coverage.size.is_some_and(|size| size.is_multiple_of(self.word));
+        !self.is_lowering() && (coverage.step < self.word || !is_whole_words)
     }
 
     /// Spoils each pointer that overlaps the bytes, even if it starts before them.
-    fn overwrite(&mut self, start: Pointer, size: Option<u64>, step: u64) {
-        let before = self.word - step;
-        let size = size.map(|size| size.saturating_add(before));
-        self.learn_within(start.plus(-(before as i64)), size, step, Facts::UNKNOWN);
+    fn overwrite(&mut self, start: Pointer, coverage: Coverage) {
+        let before = self.word - coverage.step;
+        let widened =
+            Coverage { size: coverage.size.map(|it| it.saturating_add(before)), ..coverage };
+        self.learn_within(start.plus(-(before as i64)), widened, ClassFacts::UNKNOWN);
     }
 
-    fn step_of_argument(&self, call: InstId, index: usize) -> u64 {
-        let signature = self.function[call].op.signature();
-        signature.map_or(1, |it| it.param_attributes[index].align()).clamp(1, self.word)
-    }
-
-    /// Tells each pointer that may lie in `size` bytes from `start`.
-    fn learn_within(&mut self, start: Pointer, size: Option<u64>, step: u64, facts: Facts) {
-        for offset in self.offsets(&[start], size, step) {
+    /// Tells each pointer that may start within the bytes.
+    fn learn_within(&mut self, start: Pointer, coverage: Coverage, facts: ClassFacts) {
+        for offset in self.slot_offsets(&[start], coverage) {
             let slot = self.graph.slot(start.plus(offset));
             self.graph.learn(slot, facts);
         }
     }
 
-    /// The offsets at which a pointer may lie in `size` bytes from each of `starts`.
-    fn offsets(&mut self, starts: &[Pointer], size: Option<u64>, step: u64) -> Vec<i64> {
-        let count = size.map(|size| size.div_ceil(step)).filter(|&count| count <= MAX_COPIED_WORDS);
-        if count.is_none() {
-            starts.iter().for_each(|&start| self.graph.fold(start, step));
-        }
-        (0..count.unwrap_or(1)).map(|index| (index * step) as i64).collect()
-    }
-
-    pub(super) fn copy(&mut self, call: InstId, size: Option<u64>) {
-        let (to, from) = (self.operand(call, 1), self.operand(call, 2));
-        (1..=2).for_each(|index| self.access(call, index));
-        if self.points_at_nulls(call, 2) {
-            return self.graph.fill_with_nulls(to);
-        } else if !(1..=2).any(|index| is_followed(self.type_at(call, index))) {
-            return;
-        }
-        let step = self.step_of_argument(call, 0).min(self.step_of_argument(call, 1));
-        if step < self.word && !self.is_lowering() {
-            return [to, from].into_iter().for_each(|side| self.graph.escape(side));
-        }
-        let offsets = self.offsets(&[to, from], size, step);
-        // It may leave a pointer where aligned copies look for none, or fetch one from there.
-        let may_hide = step < self.word && offsets.len() > 1 && size >= Some(self.word);
-        for offset in offsets {
-            let [written, read] = [to, from].map(|start| self.graph.slot(start.plus(offset)));
-            self.graph.unify(written, read);
-            if may_hide {
-                self.graph.learn(written, Facts::UNKNOWN);
+    /// The offsets from each of `starts` at which a pointer may lie. If there would be too many,
+    /// the objects stop telling them apart, and one stands for all.
+    fn slot_offsets(&mut self, starts: &[Pointer], coverage: Coverage) -> Vec<i64> {
+        match coverage.size.map(|size| size.div_ceil(coverage.step)) {
+            Some(count) if count <= MAX_COPIED_WORDS => {
+                (0..count).map(|index| (index * coverage.step) as i64).collect()
+            }
+            _ => {
+                for &start in starts {
+                    self.graph.add_stride(start, coverage.step);
+                }
+                vec![0]
             }
         }
+    }
+}
+
+/// Whether this takes the address of an element in a struct's array of numbers, as clang does. C
+/// lets that pointer reach no other member.
+fn enters_member_array(function: &Function, gep: Gep) -> bool {
+    if let TypeKind::Array { element, .. } = gep.element.kind()
+        && let &[first, _] = gep.indices
+        && let Some(outer) = gep.base.as_inst().and_then(|base| function.as_gep(base))
+        && let &[_, field] = outer.indices
+        && outer.element.struct_body().is_some()
+    {
+        function.as_int(field).and_then(|field| outer.element.member(field)) == Some(gep.element)
+            && function.as_int(first) == Some(0)
+            && !holds(element, Type::is_pointer)
+    } else {
+        false
     }
 }
