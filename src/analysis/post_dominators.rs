@@ -50,7 +50,8 @@ impl PostDominators {
         &self.dependences.get_or_init(|| self.find_dependences())[node_of(block)]
     }
 
-    /// What depends on a branch is on the way up the tree from one of its targets to its own parent.
+    /// What depends on a branch is on the way up the tree from one of its targets to its own
+    /// parent.
     fn find_dependences(&self) -> ListMap<BlockId, BlockId> {
         let count = self.reversed.block_count();
         let mut last_branch = filled_map(count, None);

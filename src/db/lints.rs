@@ -13,7 +13,8 @@ use crate::lints::{
     DivergenceSummary, LintContext, LintedFunction, MemorySummary, Outline, TransferFunction,
 };
 
-/// A transfer function is asked for from the top down, so its depth of calls is limited by the stack.
+/// A transfer function is asked for from the top down, so its depth of calls is limited by the
+/// stack.
 const MAX_TRANSFER_HEIGHT: u32 = 24;
 
 /// All that the lints know of a definition. Ask for callees first.
@@ -64,7 +65,7 @@ fn outline(db: &dyn Database, input: Global) -> Outline {
 
 /// What holds of a function together with all that it calls.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Subtree {
+struct CallTree {
     has_collective: bool,
     needs_divergence: bool,
     /// How deep its calls go. It stops just past the limit, so that most edits leave it equal.
@@ -72,12 +73,12 @@ struct Subtree {
 }
 
 #[salsa::tracked(returns(copy))]
-fn subtree(db: &dyn Database, input: Global) -> Subtree {
+fn call_tree(db: &dyn Database, input: Global) -> CallTree {
     let &Outline { has_collective, needs_divergence, ref calls, .. } = outline(db, input);
-    let mut all = Subtree { has_collective, needs_divergence, height: 0 };
+    let mut all = CallTree { has_collective, needs_divergence, height: 0 };
     let context = QueryContext { db, input };
     for callee in calls.iter().filter_map(|call| context.callee(call.callee)) {
-        let below = subtree(db, callee);
+        let below = call_tree(db, callee);
         all.has_collective |= below.has_collective;
         all.needs_divergence |= below.needs_divergence;
         all.height = all.height.max(below.height.min(MAX_TRANSFER_HEIGHT) + 1);
@@ -96,7 +97,7 @@ fn memory(db: &dyn Database, input: Global) -> SharedSummary {
 
 #[salsa::tracked]
 fn divergence(db: &dyn Database, input: Global) -> Option<DivergenceSummary> {
-    if !subtree(db, input).needs_divergence {
+    if !call_tree(db, input).needs_divergence {
         return None;
     }
     summarize(db, input, DivergenceSummary::of)
@@ -145,7 +146,7 @@ impl LintContext for QueryContext<'_> {
     }
 
     fn synchronizes(&self, function: Symbol) -> bool {
-        subtree(self.db, global(self.db, function)).has_collective
+        call_tree(self.db, global(self.db, function)).has_collective
     }
 
     fn divergence(&self, function: Symbol) -> Option<&DivergenceSummary> {
@@ -155,7 +156,7 @@ impl LintContext for QueryContext<'_> {
     fn transfer(&self, function: Symbol, scope: Scope) -> Option<&TransferFunction> {
         let callee = self
             .callee(function)
-            .filter(|&callee| subtree(self.db, callee).height <= MAX_TRANSFER_HEIGHT)?;
+            .filter(|&callee| call_tree(self.db, callee).height <= MAX_TRANSFER_HEIGHT)?;
         match scope {
             Scope::WorkGroup => work_group_transfer(self.db, callee).as_ref(),
             Scope::SubGroup => sub_group_transfer(self.db, callee).as_ref(),

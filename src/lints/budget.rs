@@ -17,19 +17,19 @@ const BASE: usize = 1 << 18;
 const LONG_STEPS_PER_INST: usize = 64;
 const SHORT_STEPS_PER_INST: usize = 256;
 
-pub struct Budget {
+pub struct StepBudget {
     total: usize,
     /// The part that is kept for short searches.
     reserve: usize,
     left: Cell<usize>,
 }
 
-impl Budget {
+impl StepBudget {
     /// For a function of `size` instructions, or a call graph of `size` nodes and edges.
-    pub fn new(size: usize) -> Budget {
+    pub fn new(size: usize) -> StepBudget {
         let reserve = BASE + SHORT_STEPS_PER_INST * size;
         let total = reserve + BASE + LONG_STEPS_PER_INST * size;
-        Budget { total, reserve, left: Cell::new(total) }
+        StepBudget { total, reserve, left: Cell::new(total) }
     }
 
     /// Starts afresh, so that one lint's work does not silence the next lint.
@@ -72,7 +72,7 @@ mod tests {
     #[test]
     fn searches_of_a_whole_function_for_each_instruction_add_up_to_linear_work() {
         let work = |size: usize| {
-            let budget = Budget::new(size);
+            let budget = StepBudget::new(size);
             let long = (0..size).filter(|_| budget.try_spend(size)).count();
             assert!(budget.try_spend(SHORT_SEARCH) && !budget.is_exhausted());
             long * size

@@ -4,8 +4,8 @@
 //! evidence for, and stays silent when in doubt.
 //!
 //! Most look at one function at a time, callees first, and see other functions only through
-//! [`summaries`]. So an edit reruns them on few functions. What depends on a kernel, such as the size
-//! of its groups, is left as the [precondition](finding::Precondition) of a finding until the
+//! [`summaries`]. So an edit reruns them on few functions. What depends on a kernel, such as the
+//! size of its groups, is left as the [precondition](finding::Precondition) of a finding until the
 //! findings of the whole [`module`] are gathered.
 //!
 //! | Folder | Job |

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::LintContext;
 use super::checks::{DivergenceLints, MemoryLints};
 use super::finding::Finding;
-use super::model::{ByteRange, Callee, FunctionModel, ObjectBase, hull};
+use super::model::{ByteRange, CalleeKind, FunctionModel, ObjectBase, hull};
 use super::symbolic::{Expr, SymbolicExecution};
 use crate::analysis::is_in_local_memory;
 use crate::builtins::Convergence;
@@ -43,14 +43,14 @@ impl Outline {
             if !seen.insert(callee) {
                 continue;
             }
-            match Callee::of(function, call, context) {
-                Callee::Defined(_) => {
+            match CalleeKind::of(function, call, context) {
+                CalleeKind::Defined(_) => {
                     outline.calls.push(FirstCall { callee, place: Place::of(function, call) })
                 }
-                Callee::Builtin(builtin) => {
+                CalleeKind::Builtin(builtin) => {
                     outline.has_collective |= builtin.convergence() == Convergence::All
                 }
-                Callee::Unknown => {}
+                CalleeKind::Unknown => {}
             }
         }
         let is_local = |variable: &Variable| is_in_local_memory(variable, context.target());

@@ -1,9 +1,9 @@
 //! Sharing the lints' dearest summary between the modules of a batch, and with later batches.
 //!
 //! It works as the cache of the passes' results does. A lint sees nothing but its function and its
-//! [`LintContext`]. So a summary is kept with the questions that were asked for it and their answers,
-//! and it holds in any module that gives the same answers. The answer about a callee is a digest of
-//! its summary, so a change to a callee that leaves that equal goes no further.
+//! [`LintContext`]. So a summary is kept with the questions that were asked for it and their
+//! answers, and it holds in any module that gives the same answers. The answer about a callee is a
+//! digest of its summary, so a change to a callee that leaves that equal goes no further.
 
 use std::sync::Arc;
 
@@ -71,14 +71,14 @@ pub fn summary_or(
     surroundings: Surroundings,
     make: impl FnOnce(&dyn LintContext) -> Option<MemorySummary>,
 ) -> SharedSummary {
-    let Some(entry) = Entry::of(db, input) else {
+    let Some(traces) = TraceList::of(db, input) else {
         return SharedSummary { memory: make(surroundings.context).map(Arc::new), digest: None };
     };
     // In order, and no further than the first difference: the lints would have asked just that.
     let holds = |trace: &LintTrace| {
         trace.facts.iter().all(|&(question, answer)| surroundings.ask(db, question) == Some(answer))
     };
-    if let Some(trace) = entry.find(holds) {
+    if let Some(trace) = traces.find(holds) {
         return trace.summary.clone();
     }
 
@@ -87,7 +87,7 @@ pub fn summary_or(
     let summary = SharedSummary { digest: Some(Key::of(&memory)), memory };
     let with_answer = |question| Some((question, surroundings.ask(db, question)?));
     if let Some(facts) = recorder.into_questions().into_iter().map(with_answer).collect() {
-        entry.add(LintTrace { facts, summary: summary.clone() });
+        traces.add(LintTrace { facts, summary: summary.clone() });
     }
     summary
 }
@@ -97,7 +97,7 @@ pub(super) fn place(db: &dyn Database, input: Global) -> Option<Key> {
     if !is_stored(input.function(db).as_ref()?) {
         return None;
     }
-    Some(Entry::of(db, input)?.key)
+    Some(TraceList::of(db, input)?.key)
 }
 
 fn is_stored(function: &Function) -> bool {
@@ -105,19 +105,19 @@ fn is_stored(function: &Function) -> bool {
 }
 
 /// The traces of one function under the present settings.
-struct Entry<'a> {
+struct TraceList<'a> {
     cache: &'a FunctionCache,
     function: &'a Function,
     key: Key,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> TraceList<'a> {
     /// `None` outside a batch.
-    fn of(db: &'a dyn Database, input: Global) -> Option<Entry<'a>> {
+    fn of(db: &'a dyn Database, input: Global) -> Option<TraceList<'a>> {
         let cache = db.shared().function_cache.get().filter(|it| it.lint_traces.is_some())?;
         let function = input.function(db).as_ref()?;
         let key = Key::of(&("lints", (*settings(db).cache_key(db))?, cache.digest(function)));
-        Some(Entry { cache, function, key })
+        Some(TraceList { cache, function, key })
     }
 
     fn in_memory(&self) -> Option<LintTraces> {

@@ -20,9 +20,9 @@ use crate::ir::*;
 use crate::lints::Outline;
 use crate::lints::finding::{Finding, Precondition};
 use crate::lints::kernels::may_be_launched;
-use crate::lints::model::{Callee, FunctionModel};
+use crate::lints::model::{CalleeKind, FunctionModel};
 use crate::lints::symbolic::{Guards, conditions};
-use crate::lints::uniformity::{Causes, GroupSizes, Guarded, Source, Uniformity};
+use crate::lints::uniformity::{Causes, DivergenceSource, GroupSizes, Guarded, Uniformity};
 
 /// How many dependences a function leaves to its callers to check.
 const MAX_DEFERRED: usize = 256;
@@ -114,9 +114,9 @@ impl Checker<'_> {
     fn check_call(&mut self, call: InstId) {
         let Some(callee) = self.model.function.callee(call) else { return };
         let collectives = match self.model.callee(call) {
-            Callee::Defined(_) => self.check_callee(call, callee),
-            Callee::Builtin(builtin) => self.as_collective(call, builtin).map(|it| vec![it]),
-            Callee::Unknown => None,
+            CalleeKind::Defined(_) => self.check_callee(call, callee),
+            CalleeKind::Builtin(builtin) => self.as_collective(call, builtin).map(|it| vec![it]),
+            CalleeKind::Unknown => None,
         };
         let Some([first, others @ ..]) = collectives.as_deref() else { return };
 
@@ -252,7 +252,7 @@ impl Checker<'_> {
     ) {
         self.model.budget.spend(causes.len());
         // The host may pass anything, so in a kernel each guard can hold.
-        let is_decided = |source: &mut Guarded<Source>| {
+        let is_decided = |source: &mut Guarded<DivergenceSource>| {
             may_be_launched(self.model.function)
                 || source.guards.is_empty() && dependence.collective.guards.is_empty()
         };
@@ -299,7 +299,7 @@ fn condition_place(model: &FunctionModel, block: BlockId) -> Place {
 
 fn warning(
     dependence: &ControlDependence,
-    source: &Source,
+    source: &DivergenceSource,
     passing_call: Option<Place>,
 ) -> Diagnostic {
     let ControlDependence { collective, call, callee, branch, .. } = dependence;

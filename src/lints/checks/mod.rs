@@ -1,7 +1,8 @@
 //! The lints, and their table.
 //!
-//! A new lint is a file here, and a row below that names it. It also needs a section in
-//! `src/report/explanations/lints.md`. The part of the table says what the file must have:
+//! A new lint is a file here, with its `mod` line and its row below. Users read of it in
+//! `src/report/explanations/lints.md` and `docs/lints.md`. The part of the table says what the file
+//! must have:
 //!
 //! | Part | Runs on | The file has |
 //! |--|--|--|
@@ -10,8 +11,10 @@
 //! | `module` | The whole module, in each build | `check(&LintedModule) -> Vec<Diagnostic>` |
 //!
 //! `Summary` is what the lint leaves to a function's callers, or `()`. A caller reads it as
-//! `context.memory(callee)?.lints.FILE`, or `context.divergence(callee)?.lints.FILE`. Only the lints of
-//! the second part may use [`Uniformity`](super::uniformity::Uniformity).
+//! `context.memory(callee)?.lints.FILE`, or `context.divergence(callee)?.lints.FILE`. Only the
+//! lints of the part `divergence` may use [`Uniformity`](super::uniformity::Uniformity), as a batch
+//! cannot share what depends on that. A `memory` lint's summary is stored, so it derives
+//! `Serialize` and `Deserialize`.
 //!
 //! A loop over a function's instructions ends when `model.budget.is_exhausted()`, and any search of
 //! the lint's own is paid for from that [budget](super::budget).

@@ -7,8 +7,9 @@
 //! ```
 //!
 //! Each access is executed symbolically in the first and the last iteration of the loops around it,
-//! and in a kernel also for the first and the last work-item. It is reported if its offset comes out
-//! as a constant outside the object. This is not range analysis: nothing is proved to be in bounds.
+//! and in a kernel also for the first and the last work-item. It is reported if its offset comes
+//! out as a constant outside the object. This is not range analysis: nothing is proved to be in
+//! bounds.
 //!
 //! An access whose object, offset or guards depend on parameters is deferred to the callers.
 

@@ -15,6 +15,7 @@ macro_rules! lints {
 
         /// A kind of mistake that respin looks for.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
         pub enum Lint {
             $(#[doc = concat!("`", $divergence_code, "`")] $Divergence,)*
             $(#[doc = concat!("`", $memory_code, "`")] $Memory,)*

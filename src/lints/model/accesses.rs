@@ -1,7 +1,7 @@
 //! The part of [propagation](super::propagation) that lists accesses to memory, and what calls do.
 
-use super::callees::Callee;
-use super::known::Known;
+use super::callees::CalleeKind;
+use super::known::KnownValue;
 use super::objects::{
     ANYWHERE, AccessAddress, AccessKind, ByteRange, MemoryAccess, ObjectId, ScaledIndex, shifted,
 };
@@ -13,11 +13,11 @@ use crate::ir::*;
 
 impl Propagation<'_, '_> {
     /// Lists the accesses of a call, and returns what is known of its result.
-    pub(super) fn call(&mut self, call: InstId) -> Option<Known> {
+    pub(super) fn call(&mut self, call: InstId) -> Option<KnownValue> {
         match self.model.callee(call) {
-            Callee::Defined(callee) => return self.call_of_definition(call, callee),
-            Callee::Builtin(builtin) => self.call_of_builtin(call, builtin),
-            Callee::Unknown => self.escape_operands_of(call),
+            CalleeKind::Defined(callee) => return self.call_of_definition(call, callee),
+            CalleeKind::Builtin(builtin) => self.call_of_builtin(call, builtin),
+            CalleeKind::Unknown => self.escape_operands_of(call),
         }
         None
     }
@@ -69,12 +69,14 @@ impl Propagation<'_, '_> {
         }
     }
 
-    fn call_of_definition(&mut self, call: InstId, callee: Symbol) -> Option<Known> {
+    fn call_of_definition(&mut self, call: InstId, callee: Symbol) -> Option<KnownValue> {
         let summary = self.model.context.memory(callee);
         let signature = self.function[call].op.signature()?;
         let arguments = self.function.arguments(call);
         for (&argument, index) in arguments.iter().zip(0..) {
-            let Known::Pointer { object, offset } = self.model.known(argument) else { continue };
+            let KnownValue::Pointer { object, offset } = self.model.known(argument) else {
+                continue;
+            };
             self.add(call, AccessKind::Passed(index), object, ANYWHERE);
             if by_value(signature.param_attributes[index as usize]).is_some() {
                 continue;
@@ -92,10 +94,11 @@ impl Propagation<'_, '_> {
             return None;
         }
         let argument = |index: u32| self.model.int(*arguments.get(index as usize)?);
-        result.evaluate(&argument).map(Known::Int)
+        result.evaluate(&argument).map(KnownValue::Int)
     }
 
-    /// How many bytes a `vloadN` or a `vstoreN` of that type accesses, and how far its index moves it.
+    /// How many bytes a `vloadN` or a `vstoreN` of that type accesses, and how far its index moves
+    /// it.
     fn vector_extent(
         &self,
         ty: Type,
@@ -138,7 +141,7 @@ impl Propagation<'_, '_> {
         size: Option<u64>,
         index: Option<ScaledIndex>,
     ) {
-        let Known::Pointer { object, mut offset } = self.model.known(pointer) else { return };
+        let KnownValue::Pointer { object, mut offset } = self.model.known(pointer) else { return };
         if size == Some(0) {
             return;
         }

@@ -5,7 +5,7 @@ use crate::ir::*;
 use crate::lints::LintContext;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Callee {
+pub enum CalleeKind {
     /// The table of builtins says what it does, even if the module has a library's body for it.
     Builtin(Builtin),
     /// Its summaries say what it does.
@@ -15,39 +15,39 @@ pub enum Callee {
     Unknown,
 }
 
-impl Callee {
-    pub fn of(function: &Function, call: InstId, context: &dyn LintContext) -> Callee {
+impl CalleeKind {
+    pub fn of(function: &Function, call: InstId, context: &dyn LintContext) -> CalleeKind {
         let (Op::Call(signature), Some(name)) = (function[call].op, function.callee(call)) else {
-            return Callee::Unknown;
+            return CalleeKind::Unknown;
         };
         match builtins::resolve(name, &signature, context.target(), || context.is_defined(name)) {
             Resolution::Provided(builtin) | Resolution::Implemented(builtin) => {
-                Callee::Builtin(builtin)
+                CalleeKind::Builtin(builtin)
             }
             // IR that is written by hand often has a `size_t` of the wrong width. It is still the
             // builtin that is linked, and unlike a pass a lint cannot make it worse.
-            Resolution::Mistyped(builtin) => Callee::Builtin(builtin),
-            Resolution::Ordinary if context.is_defined(name) => Callee::Defined(name),
-            Resolution::Ordinary => Callee::Unknown,
+            Resolution::Mistyped(builtin) => CalleeKind::Builtin(builtin),
+            Resolution::Ordinary if context.is_defined(name) => CalleeKind::Defined(name),
+            Resolution::Ordinary => CalleeKind::Unknown,
         }
     }
 
     /// Whether it has no use for what its pointers point at, like `llvm.lifetime.start`.
     #[inline]
     pub fn is_marker(self) -> bool {
-        matches!(self, Callee::Builtin(builtin) if builtin.memory_use() == MemoryUse::Hint)
+        matches!(self, CalleeKind::Builtin(builtin) if builtin.memory_use() == MemoryUse::Hint)
     }
 }
 
 /// The callees of one function. Each is looked up once, as that asks about the module.
-pub struct CalleeTable(ConstMap<Option<Callee>>);
+pub struct CalleeTable(ConstMap<Option<CalleeKind>>);
 
 impl CalleeTable {
     pub fn new(function: &Function, context: &dyn LintContext) -> CalleeTable {
         let mut callees = function.const_map(None);
         for call in function.inst_ids() {
             if let Some(constant) = called_constant(function, call) {
-                callees[constant].get_or_insert_with(|| Callee::of(function, call, context));
+                callees[constant].get_or_insert_with(|| CalleeKind::of(function, call, context));
             }
         }
         CalleeTable(callees)
@@ -55,7 +55,7 @@ impl CalleeTable {
 
     /// Unknown for an instruction that is not a `call`.
     #[inline]
-    pub fn of(&self, function: &Function, inst: InstId) -> Callee {
+    pub fn of(&self, function: &Function, inst: InstId) -> CalleeKind {
         called_constant(function, inst).and_then(|constant| self.0[constant]).unwrap_or_default()
     }
 }

@@ -10,7 +10,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::analysis::ssa::{SsaOverlay, VarAccess};
 use crate::analysis::{Cfg, Dominators, LoopForest, LoopId, LoopMap, PostDominators};
 use crate::ir::*;
-use crate::lints::budget::{Budget, SHORT_SEARCH};
+use crate::lints::budget::{SHORT_SEARCH, StepBudget};
 
 /// The successors of each block, in the order of its terminator.
 pub type Edges = BlockMap<SmallVec<[BlockId; 2]>>;
@@ -164,7 +164,7 @@ impl ControlFlow {
         blocks: &mut Vec<BlockId>,
         is_within: impl Fn(BlockId) -> bool,
         limit: usize,
-        budget: &Budget,
+        budget: &StepBudget,
     ) {
         let mut seen: FxHashSet<BlockId> = blocks.iter().copied().collect();
         let mut followed = 0;
@@ -183,7 +183,7 @@ impl ControlFlow {
     }
 
     /// The blocks from which a path of at least one edge leads to `block`, if the budget allows.
-    pub fn blocks_reaching(&self, block: BlockId, budget: &Budget) -> Option<BlockSet> {
+    pub fn blocks_reaching(&self, block: BlockId, budget: &StepBudget) -> Option<BlockSet> {
         if !budget.try_spend(self.cfg.block_count()) {
             return None;
         }

@@ -3,8 +3,8 @@
 //! This is the congruence of value numbering, decided for one pair at a time by comparing operands.
 //! A hash of each value's expression tells most pairs apart at once.
 //!
-//! It is meant for telling whether work-items agree, and is not sound for optimisation: shared memory
-//! and calls without pointers are taken to give the same in both arms of a branch.
+//! It is meant for telling whether work-items agree, and is not sound for optimisation: shared
+//! memory and calls without pointers are taken to give the same in both arms of a branch.
 
 use std::hash::{BuildHasher, Hash};
 
@@ -29,7 +29,8 @@ impl FunctionModel<'_> {
         self.fingerprints.get_or_init(|| Fingerprints::new(self)).of(self, value.into())
     }
 
-    /// The same as `are_equal`, with a test of whether two loads certainly find memory in the same state.
+    /// The same as `are_equal`, with a test of whether two loads certainly find memory in the same
+    /// state.
     pub fn are_equal_given(
         &self,
         a: SsaValue,

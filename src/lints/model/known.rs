@@ -1,7 +1,7 @@
 //! What [propagation](super::propagation) knows of each value.
 
 use super::FunctionModel;
-use super::objects::{ByteRange, ObjectId, Region, shifted};
+use super::objects::{ByteRange, MemoryRegion, ObjectId, shifted};
 use super::values::SsaValue;
 use crate::analysis::ssa::PhiId;
 use crate::analysis::{Step, gep_steps};
@@ -9,7 +9,7 @@ use crate::ir::*;
 
 /// An element of the propagation's lattice.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Known {
+pub enum KnownValue {
     #[default]
     Nothing,
     /// Zero-extended.
@@ -20,53 +20,53 @@ pub enum Known {
     },
 }
 
-impl Known {
+impl KnownValue {
     pub fn object(self) -> Option<ObjectId> {
-        if let Known::Pointer { object, .. } = self { Some(object) } else { None }
+        if let KnownValue::Pointer { object, .. } = self { Some(object) } else { None }
     }
 
-    pub(super) fn somewhere_in(object: ObjectId) -> Known {
-        Known::Pointer { object, offset: None }
+    pub(super) fn somewhere_in(object: ObjectId) -> KnownValue {
+        KnownValue::Pointer { object, offset: None }
     }
 
     /// What holds of a value that is one or the other.
-    pub(super) fn meet(self, other: Known) -> Known {
+    pub(super) fn meet(self, other: KnownValue) -> KnownValue {
         match self.object() {
             _ if self == other => self,
-            Some(object) if other.object() == Some(object) => Known::somewhere_in(object),
-            _ => Known::Nothing,
+            Some(object) if other.object() == Some(object) => KnownValue::somewhere_in(object),
+            _ => KnownValue::Nothing,
         }
     }
 }
 
 #[derive(Default)]
-pub(super) struct KnownValues {
-    pub insts: InstMap<Known>,
-    pub phis: SecondaryMap<PhiId, Known>,
-    pub consts: ConstMap<Known>,
+pub(super) struct ValueFacts {
+    pub insts: InstMap<KnownValue>,
+    pub phis: SecondaryMap<PhiId, KnownValue>,
+    pub consts: ConstMap<KnownValue>,
 }
 
 impl FunctionModel<'_> {
     #[inline]
-    pub fn known(&self, value: impl Into<SsaValue>) -> Known {
+    pub fn known(&self, value: impl Into<SsaValue>) -> KnownValue {
         match value.into() {
             SsaValue::Ir(value) => match value.kind() {
                 ValueKind::Inst(inst) => self.known.insts[inst],
                 ValueKind::Const(constant) => self.known.consts[constant],
                 ValueKind::Param(index) if self.function.type_of(value).is_pointer() => {
-                    Known::Pointer { object: ObjectId::of_param(index), offset: Some(0) }
+                    KnownValue::Pointer { object: ObjectId::of_param(index), offset: Some(0) }
                 }
-                _ => Known::Nothing,
+                _ => KnownValue::Nothing,
             },
             SsaValue::VariablePhi(phi) => self.known.phis[phi],
-            SsaValue::Undefined => Known::Nothing,
+            SsaValue::Undefined => KnownValue::Nothing,
         }
     }
 
     /// The value of a constant integer, zero-extended.
     #[inline]
     pub fn int(&self, value: impl Into<SsaValue>) -> Option<u64> {
-        if let Known::Int(bits) = self.known(value) { Some(bits) } else { None }
+        if let KnownValue::Int(bits) = self.known(value) { Some(bits) } else { None }
     }
 
     /// The same, sign-extended.
@@ -83,13 +83,13 @@ impl FunctionModel<'_> {
     }
 
     /// Where the bytes lie that are counted from a pointer.
-    pub fn region_at(&self, pointer: Value, bytes: &ByteRange) -> Option<Region> {
-        let Known::Pointer { object, offset } = self.known(pointer) else { return None };
-        Some(Region { object, bytes: shifted(bytes, offset) })
+    pub fn region_at(&self, pointer: Value, bytes: &ByteRange) -> Option<MemoryRegion> {
+        let KnownValue::Pointer { object, offset } = self.known(pointer) else { return None };
+        Some(MemoryRegion { object, bytes: shifted(bytes, offset) })
     }
 
     /// Where a value of that type lies if it is loaded or stored through a pointer.
-    pub fn region_of(&self, pointer: Value, ty: Type) -> Option<Region> {
+    pub fn region_of(&self, pointer: Value, ty: Type) -> Option<MemoryRegion> {
         self.region_at(pointer, &(0..self.layout.store_size(ty)? as i64))
     }
 

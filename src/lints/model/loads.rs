@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 
 use super::FunctionModel;
 use super::objects::{
-    ANYWHERE, AccessKind, ByteRange, MemoryAccess, ObjectBase, ObjectId, Region, contains, overlap,
+    ANYWHERE, AccessKind, ByteRange, MemoryAccess, MemoryRegion, ObjectBase, ObjectId, contains,
+    overlap,
 };
 use crate::builtins::MemoryUse;
 use crate::ir::*;
@@ -20,12 +21,15 @@ impl FunctionModel<'_> {
         fold::load(initializer, offset.try_into().ok()?, ty, self.layout)?.as_int()
     }
 
-    pub(super) fn loaded_region(&self, load: InstId) -> Option<Region> {
+    pub(super) fn loaded_region(&self, load: InstId) -> Option<MemoryRegion> {
         self.region_of(self.function.as_load(load)?.pointer, self.function[load].ty)
     }
 
     /// All accesses of the function that may write a region, wherever they stand.
-    pub(super) fn writes_of_region(&self, region: &Region) -> Option<SmallVec<[&MemoryAccess; 2]>> {
+    pub(super) fn writes_of_region(
+        &self,
+        region: &MemoryRegion,
+    ) -> Option<SmallVec<[&MemoryAccess; 2]>> {
         if self.accesses.len() > MAX_ACCESSES {
             return None;
         }

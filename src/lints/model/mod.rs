@@ -7,8 +7,8 @@
 //! 2. [`variables`] says which store each load of a scalar variable sees.
 //! 3. [`propagation`] works out constants, and the [object](objects) that each pointer points into,
 //!    and lists the accesses to those objects.
-//! 4. If that decides a branch, the other edges go and all is done again, as in conditional constant
-//!    propagation. So no lint reports code that cannot run.
+//! 4. If that decides a branch, the other edges go and all is done again, as in conditional
+//!    constant propagation. So no lint reports code that cannot run.
 //!
 //! The other files answer questions about the finished model.
 
@@ -30,23 +30,23 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 
-pub use self::callees::Callee;
+pub use self::callees::CalleeKind;
 use self::callees::CalleeTable;
 pub use self::control_flow::ControlFlow;
 
 use self::equality::Fingerprints;
-pub use self::known::Known;
-use self::known::KnownValues;
+pub use self::known::KnownValue;
+use self::known::ValueFacts;
 use self::objects::Objects;
 pub use self::objects::{
-    ANYWHERE, AccessAddress, AccessKind, Allocation, ByteRange, MemoryAccess, Object, ObjectBase,
-    ObjectId, Region, contains, hull, overlap, shifted, variable_name,
+    ANYWHERE, AccessAddress, AccessKind, Allocation, ByteRange, MemoryAccess, MemoryObject,
+    MemoryRegion, ObjectBase, ObjectId, contains, hull, overlap, shifted, variable_name,
 };
 use self::propagation::Propagation;
 pub use self::values::{LaneSource, PhiEntry, SsaValue};
 use self::variables::Variables;
 use super::LintContext;
-use super::budget::Budget;
+use super::budget::StepBudget;
 use crate::builtins::Builtin;
 use crate::diagnostic::Place;
 use crate::ir::*;
@@ -63,9 +63,9 @@ pub struct FunctionModel<'a> {
     pub objects: Objects,
     /// The accesses to `objects`, in the order of [`FunctionModel::insts`].
     pub accesses: Vec<MemoryAccess>,
-    pub budget: Budget,
+    pub budget: StepBudget,
     callees: CalleeTable,
-    known: KnownValues,
+    known: ValueFacts,
     blocks: InstMap<BlockId>,
     fingerprints: OnceCell<Fingerprints>,
     users: OnceCell<ListMap<InstId, InstId>>,
@@ -97,9 +97,9 @@ impl<'a> FunctionModel<'a> {
             flow,
             objects: Objects::default(),
             accesses: Vec::new(),
-            budget: Budget::new(function.inst_count()),
+            budget: StepBudget::new(function.inst_count()),
             callees,
-            known: KnownValues::default(),
+            known: ValueFacts::default(),
             blocks: function.parent_blocks(),
             fingerprints: OnceCell::new(),
             users: OnceCell::new(),
@@ -157,18 +157,18 @@ impl<'a> FunctionModel<'a> {
 
     /// Unknown for an instruction that is not a `call`.
     #[inline]
-    pub fn callee(&self, inst: InstId) -> Callee {
+    pub fn callee(&self, inst: InstId) -> CalleeKind {
         self.callees.of(self.function, inst)
     }
 
     /// The function of the module that an instruction calls.
     pub fn defined_callee(&self, inst: InstId) -> Option<Symbol> {
-        if let Callee::Defined(name) = self.callee(inst) { Some(name) } else { None }
+        if let CalleeKind::Defined(name) = self.callee(inst) { Some(name) } else { None }
     }
 
     /// The builtin that an instruction calls.
     pub fn builtin(&self, inst: InstId) -> Option<Builtin> {
-        if let Callee::Builtin(builtin) = self.callee(inst) { Some(builtin) } else { None }
+        if let CalleeKind::Builtin(builtin) = self.callee(inst) { Some(builtin) } else { None }
     }
 
     /// A call's first argument, if that is constant. For many builtins it is a scope.

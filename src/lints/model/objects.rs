@@ -51,13 +51,13 @@ impl ObjectId {
 
 /// Some bytes of one object.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Region {
+pub struct MemoryRegion {
     pub object: ObjectId,
     pub bytes: ByteRange,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Object {
+pub struct MemoryObject {
     pub base: ObjectBase,
     /// `None` if its size is not known.
     pub allocation: Option<Allocation>,
@@ -133,7 +133,7 @@ pub fn variable_name(symbol: Symbol) -> Option<&'static str> {
 
 #[derive(Default)]
 pub struct Objects {
-    all: PrimaryMap<ObjectId, Object>,
+    all: PrimaryMap<ObjectId, MemoryObject>,
     globals: FxHashMap<Symbol, ObjectId>,
 }
 
@@ -153,22 +153,22 @@ impl Objects {
     }
 
     pub(super) fn add(&mut self, base: ObjectBase, allocation: Option<Allocation>) -> ObjectId {
-        self.all.push(Object { base, allocation })
+        self.all.push(MemoryObject { base, allocation })
     }
 
     /// The object of a global variable, which is added when first met.
     pub(super) fn global(&mut self, variable: &Variable, target: &Target) -> ObjectId {
         *self.globals.entry(variable.name).or_insert_with(|| {
             let allocation = Allocation::of_global(variable, target);
-            self.all.push(Object { base: ObjectBase::Global(variable.name), allocation })
+            self.all.push(MemoryObject { base: ObjectBase::Global(variable.name), allocation })
         })
     }
 }
 
 impl Index<ObjectId> for Objects {
-    type Output = Object;
+    type Output = MemoryObject;
 
-    fn index(&self, object: ObjectId) -> &Object {
+    fn index(&self, object: ObjectId) -> &MemoryObject {
         &self.all[object]
     }
 }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::FunctionModel;
 use super::control_flow::DecidedBranch;
-use super::known::{Known, KnownValues};
+use super::known::{KnownValue, ValueFacts};
 use super::objects::{AccessKind, Allocation, ObjectBase, Objects};
 use super::values::SsaValue;
 use crate::analysis::{Root, constant_address, constant_offset, derives_pointer};
@@ -37,10 +37,10 @@ impl<'m, 'a> Propagation<'m, 'a> {
         let function = model.function;
         model.objects = Objects::of_params(function, model.layout);
         model.accesses.clear();
-        model.known = KnownValues {
-            insts: function.inst_map(Known::Nothing),
-            phis: filled_map(model.variables.ssa.phis.len(), Known::Nothing),
-            consts: function.const_map(Known::Nothing),
+        model.known = ValueFacts {
+            insts: function.inst_map(KnownValue::Nothing),
+            phis: filled_map(model.variables.ssa.phis.len(), KnownValue::Nothing),
+            consts: function.const_map(KnownValue::Nothing),
         };
         let mut pass = Propagation { model, function, wandering, phis: Vec::new() };
         for (constant, id) in function.consts().iter().zip(0..) {
@@ -85,9 +85,9 @@ impl<'m, 'a> Propagation<'m, 'a> {
         Some(DecidedBranch { block, target })
     }
 
-    fn constant(&mut self, constant: &Const) -> Known {
+    fn constant(&mut self, constant: &Const) -> KnownValue {
         if let Some(bits) = constant.as_int() {
-            return Known::Int(bits);
+            return KnownValue::Int(bits);
         }
         let context = self.model.context;
         if let Some(address) = constant_address(self.model.layout, constant)
@@ -95,7 +95,7 @@ impl<'m, 'a> Propagation<'m, 'a> {
             && let Some(variable) = context.variable(name)
         {
             let object = self.model.objects.global(variable, context.target());
-            return Known::Pointer { object, offset: Some(address.offset) };
+            return KnownValue::Pointer { object, offset: Some(address.offset) };
         }
         // An address hidden in any other constant could be used for anything, at any time.
         for child in constant.children() {
@@ -106,14 +106,14 @@ impl<'m, 'a> Propagation<'m, 'a> {
                 }
             });
         }
-        Known::Nothing
+        KnownValue::Nothing
     }
 
-    fn phi(&mut self, value: SsaValue) -> Known {
+    fn phi(&mut self, value: SsaValue) -> KnownValue {
         self.phis.push(value);
-        let Some(phi) = self.model.as_phi(value) else { return Known::Nothing };
+        let Some(phi) = self.model.as_phi(value) else { return KnownValue::Nothing };
         let dominators = &self.model.flow.dominators;
-        let mut known: Option<Known> = None;
+        let mut known: Option<KnownValue> = None;
         let mut is_complete = true;
         for entry in &phi.incoming {
             if dominators.position(entry.from) < dominators.position(phi.block) {
@@ -126,8 +126,8 @@ impl<'m, 'a> Propagation<'m, 'a> {
         let known = known.unwrap_or_default();
         match known.object() {
             _ if is_complete => known,
-            Some(object) if !self.wandering.contains(&value) => Known::somewhere_in(object),
-            _ => Known::Nothing,
+            Some(object) if !self.wandering.contains(&value) => KnownValue::somewhere_in(object),
+            _ => KnownValue::Nothing,
         }
     }
 
@@ -153,7 +153,7 @@ impl<'m, 'a> Propagation<'m, 'a> {
     }
 
     #[inline]
-    fn instruction(&mut self, inst: InstId) -> Known {
+    fn instruction(&mut self, inst: InstId) -> KnownValue {
         let function = self.function;
         let known = match function[inst].op {
             Op::Load(_) => self.load(inst),
@@ -188,7 +188,7 @@ impl<'m, 'a> Propagation<'m, 'a> {
     }
 
     #[inline]
-    fn load(&mut self, load: InstId) -> Option<Known> {
+    fn load(&mut self, load: InstId) -> Option<KnownValue> {
         if let Some(read) = self.model.variables.read_by(load) {
             return Some(self.model.known(read.source));
         }
@@ -196,8 +196,8 @@ impl<'m, 'a> Propagation<'m, 'a> {
         let ty = self.function[load].ty;
         self.typed_access(load, AccessKind::Read, pointer, ty);
         match self.model.known(pointer) {
-            Known::Pointer { object, offset } if ty.is_int() => {
-                self.model.constant_contents(object, offset?, ty).map(Known::Int)
+            KnownValue::Pointer { object, offset } if ty.is_int() => {
+                self.model.constant_contents(object, offset?, ty).map(KnownValue::Int)
             }
             _ => None,
         }
@@ -222,7 +222,7 @@ impl<'m, 'a> Propagation<'m, 'a> {
         self.escape_all(inst, values);
     }
 
-    fn alloca(&mut self, alloca: InstId, ty: Type) -> Option<Known> {
+    fn alloca(&mut self, alloca: InstId, ty: Type) -> Option<KnownValue> {
         let function = self.function;
         if self.model.variables.is_variable(alloca.into()) {
             return None;
@@ -231,47 +231,47 @@ impl<'m, 'a> Propagation<'m, 'a> {
         let name = function.name_text(function[alloca].name);
         let allocation = Allocation::private(ty, name, self.model.layout).filter(|_| is_single);
         let object = self.model.objects.add(ObjectBase::Alloca(alloca), allocation);
-        Some(Known::Pointer { object, offset: Some(0) })
+        Some(KnownValue::Pointer { object, offset: Some(0) })
     }
 
     #[inline]
-    fn gep(&self, inst: InstId) -> Option<Known> {
+    fn gep(&self, inst: InstId) -> Option<KnownValue> {
         let model = &*self.model;
         let gep = self.function.as_gep(inst)?;
-        let Known::Pointer { object, offset } = model.known(gep.base) else { return None };
+        let KnownValue::Pointer { object, offset } = model.known(gep.base) else { return None };
         let offset = offset.and_then(|offset| {
             let indices = gep.indices.iter().map(|&index| model.signed_int(index));
             let ty = self.function[inst].ty;
             offset.checked_add(constant_offset(model.layout, gep.element, ty, indices)?)
         });
-        Some(Known::Pointer { object, offset })
+        Some(KnownValue::Pointer { object, offset })
     }
 
     #[inline]
-    fn arithmetic(&self, inst: InstId) -> Option<Known> {
+    fn arithmetic(&self, inst: InstId) -> Option<KnownValue> {
         // A cast has one operand, which is both the first and the last.
         let operands = self.function.operands(inst);
         let left = self.model.int(*operands.first()?)?;
         let right = self.model.int(*operands.last()?)?;
-        Operation::of(self.function, inst)?.apply(left, right).map(Known::Int)
+        Operation::of(self.function, inst)?.apply(left, right).map(KnownValue::Int)
     }
 
-    fn select(&mut self, inst: InstId) -> Option<Known> {
+    fn select(&mut self, inst: InstId) -> Option<KnownValue> {
         let Select { condition, if_true, if_false } = self.function.as_select(inst)?;
         let known = match self.model.int(condition) {
             Some(0) => self.model.known(if_false),
             Some(_) => self.model.known(if_true),
             None => self.model.known(if_true).meet(self.model.known(if_false)),
         };
-        if known == Known::Nothing {
+        if known == KnownValue::Nothing {
             self.escape_all(inst, &[if_true, if_false]);
         }
         Some(known)
     }
 
-    fn lane_of_constant(&self, extract: InstId) -> Option<Known> {
+    fn lane_of_constant(&self, extract: InstId) -> Option<KnownValue> {
         let (vector, lane) = self.model.extracted_lane(extract)?;
         let constant = self.function.as_const(self.model.resolve(vector).as_ir()?)?;
-        constant.member(lane.into())?.as_int().map(Known::Int)
+        constant.member(lane.into())?.as_int().map(KnownValue::Int)
     }
 }

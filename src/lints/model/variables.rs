@@ -1,6 +1,7 @@
 //! A function's variables: its scalar `alloca`s that are only ever loaded and stored as a whole.
 //!
-//! They are what `mem2reg` would promote. Here each load stays, and is only told which store it sees.
+//! They are what `mem2reg` would promote. Here each load stays, and is only told which store it
+//! sees.
 
 use super::callees::CalleeTable;
 use super::control_flow::ControlFlow;

@@ -10,7 +10,7 @@ use petgraph::visit::Dfs;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::preconditions::Preconditions;
-use super::budget::Budget;
+use super::budget::StepBudget;
 use super::finding::Finding;
 use super::kernels::{is_body_of, is_kernel};
 use super::{DivergenceSummary, MemorySummary, Outline, Settings, checks};
@@ -58,7 +58,7 @@ pub struct LintedModule<'a> {
     pub module: &'a Module,
     pub settings: &'a Settings,
     pub calls: CallGraph<'a>,
-    pub budget: Budget,
+    pub budget: StepBudget,
     /// The functions that kernels reach, in the order of their arrivals.
     reached: Vec<NodeIndex>,
     arrivals: FxHashMap<NodeIndex, Arrival>,
@@ -93,7 +93,8 @@ impl<'a> LintedModule<'a> {
             }
         }
         let stubs = kernels(&calls).filter(|&kernel| calls[kernel].is_stub()).collect();
-        let budget = Budget::new(calls.node_count() + calls.edge_count() + module.variables.len());
+        let budget =
+            StepBudget::new(calls.node_count() + calls.edge_count() + module.variables.len());
         LintedModule { module, settings, calls, budget, reached, arrivals, stubs }
     }
 

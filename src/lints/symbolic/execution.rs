@@ -1,8 +1,9 @@
-//! The values in one execution of a block: in the first or the last iteration of each loop around it.
+//! The values in one execution of a block: in the first or the last iteration of each loop around
+//! it.
 //!
-//! In `for (i = 0; i <= n; i++) a[i] = 0`, the index is 0 in the first execution of the body and `n`
-//! in the last, whose guard is `0 <= n`. Such an execution does happen once its guards hold, so what
-//! goes wrong in it is a real mistake. Nothing is said of the iterations between.
+//! In `for (i = 0; i <= n; i++) a[i] = 0`, the index is 0 in the first execution of the body and
+//! `n` in the last, whose guard is `0 <= n`. Such an execution does happen once its guards hold, so
+//! what goes wrong in it is a real mistake. Nothing is said of the iterations between.
 //!
 //! Values are worked out on demand, backwards from the one asked for. The answer is `None` for one
 //! that depends on memory or on a branch, or that takes too long.
@@ -15,7 +16,7 @@ use crate::analysis::Step;
 use crate::builtins;
 use crate::ir::fold::integer;
 use crate::ir::*;
-use crate::lints::model::{FunctionModel, Known, SsaValue};
+use crate::lints::model::{FunctionModel, KnownValue, SsaValue};
 
 /// How many values one execution may look at, and as many again for its guards.
 const FUEL: u32 = 200;
@@ -156,7 +157,7 @@ impl<'a> SymbolicExecution<'a> {
     /// How far into its object a pointer points.
     pub fn offset(&self, pointer: Value) -> Option<Expr> {
         let model = self.model;
-        let Known::Pointer { object, offset } = model.known(pointer) else { return None };
+        let KnownValue::Pointer { object, offset } = model.known(pointer) else { return None };
         if let Some(offset) = offset {
             return Some(Expr::signed(offset));
         }

@@ -1,8 +1,9 @@
 //! Symbolic execution: a function's integers as expressions of its parameters.
 //!
 //! A helper cannot tell whether `table[i]` is in bounds, or whether `if (wait) barrier(...)` waits.
-//! So its summary holds an [`Expr`] for the offset, and [`Guards`] for the conditions round it. Each
-//! caller substitutes its arguments, and either decides the matter or passes it on in its own terms.
+//! So its summary holds an [`Expr`] for the offset, and [`Guards`] for the conditions round it.
+//! Each caller substitutes its arguments, and either decides the matter or passes it on in its own
+//! terms.
 //!
 //! Guards are used in two directions:
 //!

@@ -1,24 +1,24 @@
 //! The search through calls: of builtins by what they do, and of functions by their summaries.
 
-use super::causes::{Causes, Input};
-use super::expansion::{Expansion, Subject};
+use super::causes::{CallerInput, Causes};
+use super::expansion::{IdExpansion, Subject};
 use super::polynomial::Atom;
 use super::search::Uniformity;
 use super::transfer::TransferFunction;
 use crate::ir::*;
 
 use crate::builtins::{Builtin, Operation, Scope, Variance};
-use crate::lints::model::{AccessKind, Callee, FunctionModel, Region};
+use crate::lints::model::{AccessKind, CalleeKind, FunctionModel, MemoryRegion};
 use crate::lints::symbolic::conditions;
 
 impl<'a> Uniformity<'a> {
     pub(super) fn visit_call(&mut self, call: InstId, lane: Option<u32>) {
         match self.model.callee(call) {
-            Callee::Builtin(builtin) => self.visit_builtin(call, builtin, lane),
-            Callee::Defined(_) if let Some(transfer) = self.transfer_function(call) => {
+            CalleeKind::Builtin(builtin) => self.visit_builtin(call, builtin, lane),
+            CalleeKind::Defined(_) if let Some(transfer) = self.transfer_function(call) => {
                 self.adopt(call, &transfer.result);
             }
-            Callee::Defined(_) | Callee::Unknown => {}
+            CalleeKind::Defined(_) | CalleeKind::Unknown => {}
         }
     }
 
@@ -56,7 +56,10 @@ impl<'a> Uniformity<'a> {
         let lane = lane.filter(|_| builtin.is_lanewise());
         self.ask_operands(model.function.arguments(call), lane, call);
         for read in model.accesses_by(call).filter(|access| access.kind == AccessKind::Read) {
-            self.ask_contents(Region { object: read.object, bytes: read.bytes.clone() }, call);
+            self.ask_contents(
+                MemoryRegion { object: read.object, bytes: read.bytes.clone() },
+                call,
+            );
         }
     }
 
@@ -84,23 +87,24 @@ impl<'a> Uniformity<'a> {
     }
 
     /// Asks for what a call passes for an input of its callee.
-    pub(super) fn ask_input(&mut self, call: InstId, input: &Input) {
+    pub(super) fn ask_input(&mut self, call: InstId, input: &CallerInput) {
         let arguments = self.model.function.arguments(call);
         let argument = |index: u32| arguments.get(index as usize).copied();
         match input {
-            Input::Param(index) => self.ask_operands(argument(*index).as_slice(), None, call),
-            Input::Pointee { param, bytes } => {
+            CallerInput::Param(index) => self.ask_operands(argument(*index).as_slice(), None, call),
+            CallerInput::Pointee { param, bytes } => {
                 if let Some(pointer) = argument(*param) {
                     self.ask_pointee(pointer, bytes.clone(), call);
                 }
             }
-            Input::Formula(formula) => {
-                if let Some(expansion) = Expansion::at_call(self.model, self.scope, call, formula) {
+            CallerInput::Formula(formula) => {
+                if let Some(expansion) = IdExpansion::at_call(self.model, self.scope, call, formula)
+                {
                     return self.ask_expansion(&expansion, call);
                 }
                 for atom in formula.observation.polynomial.atoms() {
                     if let Atom::Param(index) = atom {
-                        self.ask_input(call, &Input::Param(index));
+                        self.ask_input(call, &CallerInput::Param(index));
                     }
                 }
             }

@@ -1,6 +1,6 @@
 //! Why a value may differ between work-items.
 
-use super::expansion::Formula;
+use super::expansion::IdFormula;
 use super::observation::{Aspect, Observation};
 use crate::diagnostic::Place;
 use crate::lints::model::ByteRange;
@@ -14,8 +14,8 @@ const MAX_INPUTS: usize = 64;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Causes {
     /// The nearest source for each observation, and for none.
-    pub sources: Vec<Guarded<Source>>,
-    pub inputs: Vec<Guarded<Input>>,
+    pub sources: Vec<Guarded<DivergenceSource>>,
+    pub inputs: Vec<Guarded<CallerInput>>,
 }
 
 /// A cause counts only if its guards hold, as when a flag chooses between an id and a constant.
@@ -27,7 +27,7 @@ pub struct Guarded<T> {
 
 /// Where work-items come to differ.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Source {
+pub struct DivergenceSource {
     pub place: Place,
     /// The builtin or the instruction.
     pub name: &'static str,
@@ -37,7 +37,7 @@ pub struct Source {
 
 /// Something that differs if a caller makes it so.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Input {
+pub enum CallerInput {
     Param(u32),
     /// Bytes of the private memory that a parameter points at.
     Pointee {
@@ -45,7 +45,7 @@ pub enum Input {
         bytes: ByteRange,
     },
     /// An expression of parameters, in which the caller's ids may cancel or fill a stride.
-    Formula(Formula),
+    Formula(IdFormula),
 }
 
 impl Causes {
@@ -73,14 +73,14 @@ impl Causes {
     }
 
     /// Adds a source, if it says something new and there is room.
-    pub fn add_source(&mut self, source: Source, guards: Guards) {
+    pub fn add_source(&mut self, source: DivergenceSource, guards: Guards) {
         let room = match &source.observation {
             // A sign is the most likely to be the same for all, so it is the first to be left out.
             Some(observation) if observation.aspect == Aspect::Sign => MAX_SIGNS,
             None if guards.is_empty() => usize::MAX,
             _ => MAX_SOURCES,
         };
-        let covers = |old: &Guarded<Source>| {
+        let covers = |old: &Guarded<DivergenceSource>| {
             old.cause.observation == source.observation && old.guards.follow_from(&guards)
         };
         if self.sources.len() < room && !self.sources.iter().any(covers) {
@@ -89,8 +89,9 @@ impl Causes {
     }
 
     /// Adds an input, if it says something new and there is room.
-    pub fn add_input(&mut self, input: Input, guards: Guards) {
-        let covers = |old: &Guarded<Input>| old.cause == input && old.guards.follow_from(&guards);
+    pub fn add_input(&mut self, input: CallerInput, guards: Guards) {
+        let covers =
+            |old: &Guarded<CallerInput>| old.cause == input && old.guards.follow_from(&guards);
         if self.inputs.len() < MAX_INPUTS && !self.inputs.iter().any(covers) {
             self.inputs.push(Guarded { cause: input, guards });
         }

@@ -1,7 +1,7 @@
 //! SSA form for parts of private structs and arrays.
 //!
-//! A *field* is any range of bytes of a private object that a search asks about. It gets its own SSA
-//! form then, in which each access that may write one of those bytes is a definition.
+//! A *field* is any range of bytes of a private object that a search asks about. It gets its own
+//! SSA form then, in which each access that may write one of those bytes is a definition.
 
 use std::cell::OnceCell;
 use std::ops::Index;
@@ -12,21 +12,21 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::ssa::{Def, PhiId, SsaOverlay, VarAccess, VarId};
 use crate::ir::*;
 use crate::lints::model::{
-    ANYWHERE, AccessKind, FunctionModel, MemoryAccess, ObjectBase, ObjectId, PhiEntry, Region,
-    overlap,
+    ANYWHERE, AccessKind, FunctionModel, MemoryAccess, MemoryRegion, ObjectBase, ObjectId,
+    PhiEntry, overlap,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FieldId(u32);
 entity_impl!(FieldId);
 
-pub struct Field {
-    pub region: Region,
+pub struct PrivateField {
+    pub region: MemoryRegion,
     ssa: SsaOverlay,
     before: FxHashMap<InstId, Def>,
 }
 
-impl Field {
+impl PrivateField {
     /// What the field holds just before an access to its object, or a `ret`.
     pub fn before(&self, inst: InstId) -> Def {
         self.before.get(&inst).copied().unwrap_or(Def::Entry)
@@ -78,17 +78,17 @@ impl Field {
     }
 }
 
-pub struct Fields<'a> {
+pub struct PrivateFields<'a> {
     model: &'a FunctionModel<'a>,
-    all: PrimaryMap<FieldId, Field>,
-    by_region: FxHashMap<Region, Option<FieldId>>,
+    all: PrimaryMap<FieldId, PrivateField>,
+    by_region: FxHashMap<MemoryRegion, Option<FieldId>>,
     /// The objects that are indexed as if they had members or rows.
     structured: OnceCell<FxHashSet<ObjectId>>,
 }
 
-impl<'a> Fields<'a> {
-    pub fn new(model: &'a FunctionModel<'a>) -> Fields<'a> {
-        Fields {
+impl<'a> PrivateFields<'a> {
+    pub fn new(model: &'a FunctionModel<'a>) -> PrivateFields<'a> {
+        PrivateFields {
             model,
             all: PrimaryMap::new(),
             by_region: FxHashMap::default(),
@@ -115,7 +115,7 @@ impl<'a> Fields<'a> {
     }
 
     /// `None` if the bytes are not private, or cannot be followed.
-    pub fn field(&mut self, region: Region) -> Option<FieldId> {
+    pub fn field(&mut self, region: MemoryRegion) -> Option<FieldId> {
         if let Some(&known) = self.by_region.get(&region) {
             return known;
         }
@@ -124,7 +124,7 @@ impl<'a> Fields<'a> {
         field
     }
 
-    fn build(&self, region: &Region) -> Option<Field> {
+    fn build(&self, region: &MemoryRegion) -> Option<PrivateField> {
         let model = self.model;
         let is_vague = region.bytes == ANYWHERE && !self.is_plain_array(region.object);
         if !self.is_private(region.object) || is_vague {
@@ -151,16 +151,16 @@ impl<'a> Fields<'a> {
         let ssa = model.flow.ssa_form(1, &uses)?;
         let before =
             uses.iter().zip(&ssa.reaching).filter_map(|(it, &def)| Some((it.inst, def?))).collect();
-        Some(Field { region: region.clone(), ssa, before })
+        Some(PrivateField { region: region.clone(), ssa, before })
     }
 
     /// The access by which an instruction changes a region.
-    pub fn write_by(&self, inst: InstId, region: &Region) -> Option<&'a MemoryAccess> {
+    pub fn write_by(&self, inst: InstId, region: &MemoryRegion) -> Option<&'a MemoryAccess> {
         self.model.accesses_by(inst).find(|access| self.changes(access, region))
     }
 
     /// A store to `s.array[i]` is taken to miss the other members of `s`.
-    fn changes(&self, access: &MemoryAccess, region: &Region) -> bool {
+    fn changes(&self, access: &MemoryAccess, region: &MemoryRegion) -> bool {
         let is_vague = access.kind != AccessKind::MayWrite && access.bytes == ANYWHERE;
         access.object == region.object
             && access.kind.may_write()
@@ -193,10 +193,10 @@ fn structured(model: &FunctionModel) -> FxHashSet<ObjectId> {
     objects
 }
 
-impl Index<FieldId> for Fields<'_> {
-    type Output = Field;
+impl Index<FieldId> for PrivateFields<'_> {
+    type Output = PrivateField;
 
-    fn index(&self, field: FieldId) -> &Field {
+    fn index(&self, field: FieldId) -> &PrivateField {
         &self.all[field]
     }
 }

@@ -2,9 +2,9 @@
 //!
 //! - *Sync dependence.* After `if (id < 4) x = 1; else x = 2;` both entries of the phi for `x` are
 //!   uniform, but `x` is not. So a phi depends on the branches that choose between its entries.
-//! - *Temporal divergence.* In `for (i = 0; i < id; i++)`, the work-items that are still in the loop
-//!   agree on `i`, but each takes its own `i` out. So a use after a loop of a value that changes in
-//!   it depends on the branches that end the loop.
+//! - *Temporal divergence.* In `for (i = 0; i < id; i++)`, the work-items that are still in the
+//!   loop agree on `i`, but each takes its own `i` out. So a use after a loop of a value that
+//!   changes in it depends on the branches that end the loop.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -46,7 +46,8 @@ impl Uniformity<'_> {
         }
     }
 
-    /// `min`, `max` and `clamp` choose by the difference of their operands, which is asked for anyway.
+    /// `min`, `max` and `clamp` choose by the difference of their operands, which is asked for
+    /// anyway.
     pub(super) fn visit_choice(&mut self, value: SsaValue, lane: Option<u32>) {
         let model = self.model;
         if let Some(mut phi) = model.as_phi(value) {

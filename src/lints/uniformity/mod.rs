@@ -29,7 +29,7 @@ mod search;
 mod transfer;
 mod values;
 
-pub use self::causes::{Causes, Guarded, Source};
+pub use self::causes::{Causes, DivergenceSource, Guarded};
 pub use self::observation::{GroupSizes, Observation};
 pub use self::search::Uniformity;
 pub use self::transfer::TransferFunction;

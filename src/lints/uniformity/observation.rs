@@ -1,8 +1,8 @@
 //! Whether an expression of ids differs within a group, once the kernel is known.
 //!
-//! `lid < 64` differs in a group of 128 work-items, but not in one of 64. A helper does not know the
-//! size, so it reports what its branch *observes*: here, the sign of `lid - 64`. That is judged when
-//! the findings are gathered, for each kernel that reaches the helper.
+//! `lid < 64` differs in a group of 128 work-items, but not in one of 64. A helper does not know
+//! the size, so it reports what its branch *observes*: here, the sign of `lid - 64`. That is judged
+//! when the findings are gathered, for each kernel that reaches the helper.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,18 +1,18 @@
 //! The search through private structs and arrays.
 //!
-//! Memory that work-items share holds the same for all of them, so a load from it differs only if its
-//! address does. Private memory holds what each work-item put there, so the search goes on to the
-//! writes that reach the load.
+//! Memory that work-items share holds the same for all of them, so a load from it differs only if
+//! its address does. Private memory holds what each work-item put there, so the search goes on to
+//! the writes that reach the load.
 
-use super::causes::{Causes, Input};
+use super::causes::{CallerInput, Causes};
 use super::fields::FieldId;
 use super::joins::sync_dependences;
 use super::search::{Question, Uniformity};
 use crate::analysis::ssa::{Def, PhiId};
 use crate::ir::*;
 use crate::lints::model::{
-    ANYWHERE, AccessKind, ByteRange, Known, ObjectBase, ObjectId, Region, contains, overlap,
-    shifted,
+    ANYWHERE, AccessKind, ByteRange, KnownValue, MemoryRegion, ObjectBase, ObjectId, contains,
+    overlap, shifted,
 };
 use crate::lints::symbolic::conditions;
 
@@ -32,7 +32,7 @@ impl<'a> Uniformity<'a> {
     }
 
     /// Asks for what a region holds just before `user`.
-    pub(super) fn ask_contents(&mut self, region: Region, user: InstId) {
+    pub(super) fn ask_contents(&mut self, region: MemoryRegion, user: InstId) {
         if let Some(field) = self.fields.field(region) {
             self.ask_field(field, self.fields[field].before(user), self.model.block(user));
         }
@@ -52,7 +52,7 @@ impl<'a> Uniformity<'a> {
         match definition {
             Def::Entry => {
                 if let ObjectBase::Param(param) = self.model.objects[region.object].base {
-                    self.found_input(Input::Pointee { param, bytes: region.bytes });
+                    self.found_input(CallerInput::Pointee { param, bytes: region.bytes });
                 }
             }
             Def::Phi(phi) => self.visit_phi_of_field(field, phi),
@@ -98,7 +98,7 @@ impl<'a> Uniformity<'a> {
         }
     }
 
-    fn ask_written_by_callee(&mut self, call: InstId, region: &Region) {
+    fn ask_written_by_callee(&mut self, call: InstId, region: &MemoryRegion) {
         let model = self.model;
         for write in self.writes_by_callee(call, region.object) {
             if !overlap(&write.bytes, &region.bytes) {
@@ -125,7 +125,7 @@ impl<'a> Uniformity<'a> {
         let mut writes = Vec::new();
         for write in &transfer.writes {
             if let Some(&pointer) = arguments.get(write.param as usize)
-                && let Known::Pointer { object: target, offset } = self.model.known(pointer)
+                && let KnownValue::Pointer { object: target, offset } = self.model.known(pointer)
                 && target == object
             {
                 let bytes = shifted(&write.bytes, offset);

@@ -1,8 +1,8 @@
 //! The backward search: a worklist of questions of the form "do all work-items agree on this?".
 //!
 //! To *visit* a question is to *ask* those on which it depends, or to record a cause. The search is
-//! breadth first, so the nearest cause is found first. Questions from which no cause was reached are
-//! remembered as uniform for later searches.
+//! breadth first, so the nearest cause is found first. Questions from which no cause was reached
+//! are remembered as uniform for later searches.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -10,9 +10,9 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::causes::{Causes, Input, Source};
-use super::expansion::{Expansion, Subject};
-use super::fields::{FieldId, Fields};
+use super::causes::{CallerInput, Causes, DivergenceSource};
+use super::expansion::{IdExpansion, Subject};
+use super::fields::{FieldId, PrivateFields};
 use crate::analysis::LoopId;
 use crate::analysis::ssa::Def;
 use crate::builtins::Scope;
@@ -47,20 +47,20 @@ pub(super) enum Question {
 pub struct Uniformity<'a> {
     pub(super) model: &'a FunctionModel<'a>,
     pub(super) scope: Scope,
-    pub(super) fields: Fields<'a>,
+    pub(super) fields: PrivateFields<'a>,
 
     // These are kept from one search to the next.
     known_uniform: FxHashSet<Question>,
-    pub(super) expansions: FxHashMap<Subject, Option<Rc<Expansion>>>,
+    pub(super) expansions: FxHashMap<Subject, Option<Rc<IdExpansion>>>,
     pub(super) guards_of_blocks: FxHashMap<BlockId, Option<Guards>>,
     pub(super) changes_in_loop: FxHashMap<(SsaValue, LoopId), bool>,
 
-    search: Search,
+    search: SearchState,
 }
 
 /// The state of one search.
 #[derive(Default)]
-struct Search {
+struct SearchState {
     /// With the guards under which each was asked.
     asked: FxHashMap<Question, SmallVec<[Guards; 1]>>,
     open: VecDeque<(Question, Guards)>,
@@ -74,12 +74,12 @@ impl<'a> Uniformity<'a> {
         Uniformity {
             model,
             scope,
-            fields: Fields::new(model),
+            fields: PrivateFields::new(model),
             known_uniform: FxHashSet::default(),
             expansions: FxHashMap::default(),
             guards_of_blocks: FxHashMap::default(),
             changes_in_loop: FxHashMap::default(),
-            search: Search::default(),
+            search: SearchState::default(),
         }
     }
 
@@ -89,7 +89,7 @@ impl<'a> Uniformity<'a> {
     }
 
     /// Why an input of a callee may differ at a call.
-    pub fn of_input(&mut self, call: InstId, input: &Input) -> Causes {
+    pub fn of_input(&mut self, call: InstId, input: &CallerInput) -> Causes {
         self.search(|it| it.ask_input(call, input))
     }
 
@@ -106,7 +106,7 @@ impl<'a> Uniformity<'a> {
             self.search.guards = guards;
             self.visit(question);
         }
-        let Search { asked, open, found, .. } = std::mem::take(&mut self.search);
+        let SearchState { asked, open, found, .. } = std::mem::take(&mut self.search);
         if found.is_empty() && open.is_empty() {
             self.known_uniform.extend(asked.into_keys());
         }
@@ -130,7 +130,7 @@ impl<'a> Uniformity<'a> {
         if self.known_uniform.contains(&question) {
             return;
         }
-        let Search { asked, open, guards, .. } = &mut self.search;
+        let SearchState { asked, open, guards, .. } = &mut self.search;
         let earlier = asked.entry(question).or_default();
         let has_room = guards.is_empty() || earlier.len() < MAX_REPEATS;
         if has_room && !earlier.iter().any(|earlier| earlier.follow_from(guards)) {
@@ -153,16 +153,20 @@ impl<'a> Uniformity<'a> {
         self.search.guards = outer;
     }
 
-    pub(super) fn found_source(&mut self, source: Source) {
+    pub(super) fn found_source(&mut self, source: DivergenceSource) {
         self.search.found.add_source(source, self.search.guards.clone());
     }
 
     /// An instruction whose result differs whatever the size of the group.
     pub(super) fn found_divergent(&mut self, inst: InstId, name: &'static str) {
-        self.found_source(Source { place: self.model.place(inst), name, observation: None });
+        self.found_source(DivergenceSource {
+            place: self.model.place(inst),
+            name,
+            observation: None,
+        });
     }
 
-    pub(super) fn found_input(&mut self, input: Input) {
+    pub(super) fn found_input(&mut self, input: CallerInput) {
         self.search.found.add_input(input, self.search.guards.clone());
     }
 }

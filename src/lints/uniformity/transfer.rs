@@ -1,12 +1,12 @@
 //! How divergence passes through a function: the summary that spares callers a search of it.
 
 use super::causes::Causes;
-use super::expansion::{Expansion, Formula};
+use super::expansion::{IdExpansion, IdFormula};
 use super::search::Uniformity;
 use crate::builtins::Scope;
 use crate::ir::*;
 use crate::lints::LintContext;
-use crate::lints::model::{AccessKind, ByteRange, FunctionModel, ObjectBase, Region};
+use crate::lints::model::{AccessKind, ByteRange, FunctionModel, MemoryRegion, ObjectBase};
 
 /// How many parts of its callers' private memory a function's summary describes.
 const MAX_WRITES: usize = 32;
@@ -22,7 +22,7 @@ pub struct TransferFunction {
 /// The result as a polynomial, which a caller can make part of its own.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct ResultFormula {
-    pub formula: Formula,
+    pub formula: IdFormula,
     pub causes_of_unknowns: Causes,
 }
 
@@ -70,7 +70,7 @@ impl Uniformity<'_> {
 
     fn result_formula(&mut self, returns: &[InstId]) -> Option<ResultFormula> {
         let &[ret] = returns else { return None };
-        let expansion = Expansion::of_returned(self.model, self.scope, ret)?;
+        let expansion = IdExpansion::of_returned(self.model, self.scope, ret)?;
         let causes_of_unknowns = self.search(|it| it.ask_unknowns(&expansion, ret));
         Some(ResultFormula { formula: expansion.formula, causes_of_unknowns })
     }
@@ -89,7 +89,7 @@ impl Uniformity<'_> {
     }
 
     /// The parts of its callers' private memory that the function writes, each with its parameter.
-    fn written_regions(&self) -> Vec<(u32, Region)> {
+    fn written_regions(&self) -> Vec<(u32, MemoryRegion)> {
         let mut regions = Vec::new();
         for access in self.model.accesses.iter().filter(|access| access.kind.may_write()) {
             let object = access.object;
@@ -101,7 +101,7 @@ impl Uniformity<'_> {
             let by_callee = self.writes_by_callee(access.inst, object).into_iter();
             let own = (access.kind == AccessKind::Write).then(|| access.bytes.clone());
             for bytes in by_callee.map(|write| write.bytes).chain(own) {
-                let written = (param, Region { object, bytes });
+                let written = (param, MemoryRegion { object, bytes });
                 if regions.len() < MAX_WRITES && !regions.contains(&written) {
                     regions.push(written);
                 }

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::causes::{Input, Source};
-use super::expansion::{Expansion, Subject, Unknown};
+use super::causes::{CallerInput, DivergenceSource};
+use super::expansion::{IdExpansion, Subject, Unknown};
 use super::search::{Question, Uniformity};
 use crate::ir::*;
 use crate::lints::kernels::may_be_launched;
@@ -41,7 +41,7 @@ impl Uniformity<'_> {
         } else if let Some(inst) = value.as_inst() {
             self.visit_inst(inst, lane);
         } else if let Some(index) = value.as_ir().and_then(Value::as_param) {
-            self.found_input(Input::Param(index));
+            self.found_input(CallerInput::Param(index));
         }
     }
 
@@ -99,13 +99,13 @@ impl Uniformity<'_> {
     }
 
     /// Expansions are kept, as many searches pass the same instruction.
-    pub(super) fn expand(&mut self, subject: Subject) -> Option<Rc<Expansion>> {
-        let expand = || Expansion::of(self.model, self.scope, subject).map(Rc::new);
+    pub(super) fn expand(&mut self, subject: Subject) -> Option<Rc<IdExpansion>> {
+        let expand = || IdExpansion::of(self.model, self.scope, subject).map(Rc::new);
         self.expansions.entry(subject).or_insert_with(expand).clone()
     }
 
     /// Asks for a polynomial as `user` sees it. Its ids and parameters are causes.
-    pub(super) fn ask_expansion(&mut self, expansion: &Expansion, user: InstId) {
+    pub(super) fn ask_expansion(&mut self, expansion: &IdExpansion, user: InstId) {
         self.ask_unknowns(expansion, user);
         let formula = &expansion.formula;
         // A caller's arguments may cancel the ids. What the host passes is the same for all.
@@ -114,14 +114,18 @@ impl Uniformity<'_> {
             && (!has_param || may_be_launched(self.model.function))
         {
             let observation = Some(formula.observation.clone());
-            self.found_source(Source { place: id.place.clone(), name: id.name, observation });
+            self.found_source(DivergenceSource {
+                place: id.place.clone(),
+                name: id.name,
+                observation,
+            });
         }
         if has_param {
-            self.found_input(Input::Formula(formula.clone()));
+            self.found_input(CallerInput::Formula(formula.clone()));
         }
     }
 
-    pub(super) fn ask_unknowns(&mut self, expansion: &Expansion, user: InstId) {
+    pub(super) fn ask_unknowns(&mut self, expansion: &IdExpansion, user: InstId) {
         for unknown in expansion.unknowns() {
             match unknown {
                 Unknown::Value(value) | Unknown::Factor(value) => {

@@ -17,8 +17,8 @@ use crate::ir::*;
 use crate::lints::finding::{Finding, Precondition};
 use crate::lints::kernels::is_kernel_body;
 use crate::lints::model::{
-    AccessKind, Allocation, ByteRange, FunctionModel, MemoryAccess, Object, ObjectBase, contains,
-    overlap,
+    AccessKind, Allocation, ByteRange, FunctionModel, MemoryAccess, MemoryObject, ObjectBase,
+    contains, overlap,
 };
 use crate::lints::symbolic::{Guards, SymbolicExecution};
 
@@ -160,7 +160,7 @@ impl Checker<'_> {
     }
 
     /// `None` for an object that may hold something when the function starts.
-    fn starts_undefined_if(&self, object: &Object) -> Option<Precondition> {
+    fn starts_undefined_if(&self, object: &MemoryObject) -> Option<Precondition> {
         match object.base {
             ObjectBase::Alloca(_) => Some(Precondition::None),
             _ if !self.is_local(object) => None,
@@ -174,12 +174,12 @@ impl Checker<'_> {
         }
     }
 
-    fn param_with_room(&self, object: &Object) -> Option<u32> {
+    fn param_with_room(&self, object: &MemoryObject) -> Option<u32> {
         let ObjectBase::Param(index) = object.base else { return None };
         self.exposed.get(&index).is_none_or(|reads| reads.len() < MAX_EXPOSED).then_some(index)
     }
 
-    fn is_local(&self, object: &Object) -> bool {
+    fn is_local(&self, object: &MemoryObject) -> bool {
         let FunctionModel { function, context, .. } = self.model;
         match object.base {
             ObjectBase::Alloca(_) => false,
@@ -285,7 +285,7 @@ impl Checker<'_> {
         }
     }
 
-    fn report(&mut self, read: &Read, object: &Object, precondition: Precondition) {
+    fn report(&mut self, read: &Read, object: &MemoryObject, precondition: Precondition) {
         let inst = read.access.inst;
         let what = match (object.allocation, object.base) {
             (Some(whole), _) => format!("{}{}", part_of(&whole, &read.bytes), whole.describe()),
@@ -309,7 +309,8 @@ impl Checker<'_> {
     }
 }
 
-/// Whether a call gets an object more than once, so that it may write by one name and read by another.
+/// Whether a call gets an object more than once, so that it may write by one name and read by
+/// another.
 fn is_passed_twice(model: &FunctionModel, access: &MemoryAccess) -> bool {
     let arguments = model.function.arguments(access.inst);
     model.budget.spend(arguments.len());

@@ -7,12 +7,12 @@
 //! ```
 //!
 //! A read is reported if its first execution cannot come after any write of what it reads. So a
-//! write that the read dominates, as here, does not count. What is written on only some paths is not
-//! reported.
+//! write that the read dominates, as here, does not count. What is written on only some paths is
+//! not reported.
 //!
 //! [`variables`] checks the scalars that are in SSA form, and [`memory`] all other objects. Neither
-//! reports a load whose value is not really [used](uses). [`results`] checks calls of functions that
-//! end without `return`.
+//! reports a load whose value is not really [used](uses). [`results`] checks calls of functions
+//! that end without `return`.
 
 mod memory;
 mod results;

@@ -1,7 +1,7 @@
 //! Instructions as polynomials.
 //!
-//! Division is not polynomial, so its quotient is an unknown. Remainders, shifts and masks are written
-//! with that same unknown, which lets `x / 64 * 64 + x % 64` come out as `x`.
+//! Division is not polynomial, so its quotient is an unknown. Remainders, shifts and masks are
+//! written with that same unknown, which lets `x / 64 * 64 + x % 64` come out as `x`.
 
 use super::{Expander, Unknown, is_wide};
 use crate::analysis::Step;

@@ -1,24 +1,24 @@
 //! The results of builtins and of callees, as polynomials.
 
-use super::{Expander, Formula, IdCall, Unknown, is_wide};
+use super::{Expander, IdCall, IdFormula, Unknown, is_wide};
 use crate::builtins::{Builtin, Operation};
 use crate::ir::*;
-use crate::lints::model::Callee;
+use crate::lints::model::CalleeKind;
 use crate::lints::symbolic::conditions::Alternative;
 use crate::lints::uniformity::polynomial::{Atom, LANES, Polynomial, SUB_GROUPS};
 
 impl Expander<'_> {
     pub(super) fn call(&mut self, call: InstId) -> Option<Polynomial> {
         match self.model.callee(call) {
-            Callee::Builtin(query) if query.is_work_item_query() => {
+            CalleeKind::Builtin(query) if query.is_work_item_query() => {
                 self.work_item_query(call, query)
             }
-            Callee::Builtin(builtin) => self.integer_builtin(call, builtin.operation()),
-            Callee::Defined(callee) => {
+            CalleeKind::Builtin(builtin) => self.integer_builtin(call, builtin.operation()),
+            CalleeKind::Defined(callee) => {
                 let result = self.model.context.transfer(callee, self.scope)?.formula.as_ref()?;
                 self.import(call, &result.formula, Unknown::InResult(call))
             }
-            Callee::Unknown => None,
+            CalleeKind::Unknown => None,
         }
     }
 
@@ -62,12 +62,12 @@ impl Expander<'_> {
         }
     }
 
-    /// A callee's formula, with the call's arguments for its parameters. Each of its unknowns gets a
-    /// new number here, which stands for `meaning`.
+    /// A callee's formula, with the call's arguments for its parameters. Each of its unknowns gets
+    /// a new number here, which stands for `meaning`.
     pub(super) fn import(
         &mut self,
         call: InstId,
-        formula: &Formula,
+        formula: &IdFormula,
         meaning: Unknown,
     ) -> Option<Polynomial> {
         for id in &formula.ids {

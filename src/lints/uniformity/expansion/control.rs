@@ -93,7 +93,8 @@ impl Expander<'_> {
         start.plus(step.times(iteration)?)
     }
 
-    /// A phi's values for the next iteration, as seen inside its loop and in terms of the phi itself.
+    /// A phi's values for the next iteration, as seen inside its loop and in terms of the phi
+    /// itself.
     fn next_values(&mut self, phi: SsaValue, next: &[SsaValue]) -> Option<Vec<Polynomial>> {
         let user = std::mem::replace(&mut self.user, self.model.defining_block(phi)?);
         self.open_counters.push(phi);

@@ -1,7 +1,7 @@
 //! Expands an integer or an address into a [`Polynomial`], in the manner of scalar evolution.
 //!
-//! In `for (i = lid; i < n * size; i += size)` the test depends on `lid`, yet all work-items agree on
-//! it. That shows once it is written as the sign of `lid + size * iteration - n * size`.
+//! In `for (i = lid; i < n * size; i += size)` the test depends on `lid`, yet all work-items agree
+//! on it. That shows once it is written as the sign of `lid + size * iteration - n * size`.
 //!
 //! The expansion follows a value's operands as long as they are [arithmetic], [loop counters and
 //! choices](control) or [calls] that it understands. Anything else becomes a numbered [`Unknown`],
@@ -18,7 +18,7 @@ use crate::analysis::LoopId;
 use crate::builtins::Scope;
 use crate::diagnostic::Place;
 use crate::ir::*;
-use crate::lints::model::{FunctionModel, Known, SsaValue};
+use crate::lints::model::{FunctionModel, KnownValue, SsaValue};
 
 /// How many values one expansion may look at.
 const FUEL: usize = 64;
@@ -32,15 +32,15 @@ pub enum Subject {
     Quotient(InstId),
 }
 
-pub struct Expansion {
-    pub formula: Formula,
+pub struct IdExpansion {
+    pub formula: IdFormula,
     /// What each number of an [`Atom::Unknown`] or an [`Atom::Iteration`] stands for.
     unknowns: Vec<Unknown>,
 }
 
 /// An expression that can leave its function, and where its ids come from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Formula {
+pub struct IdFormula {
     pub observation: Observation,
     pub ids: Vec<IdCall>,
 }
@@ -75,17 +75,18 @@ pub enum Unknown {
     AskedByCallee,
 }
 
-impl Expansion {
+impl IdExpansion {
     /// `None` if there is no more to say than that the subject depends on its operands.
-    pub fn of(model: &FunctionModel, scope: Scope, subject: Subject) -> Option<Expansion> {
+    pub fn of(model: &FunctionModel, scope: Scope, subject: Subject) -> Option<IdExpansion> {
         match subject {
-            Subject::Result(inst) => Expansion::build(model, scope, inst, |expander| {
-                match model.function.as_icmp(inst) {
-                    Some(comparison) => expander.comparison(comparison),
-                    None => Some(value_of(expander.inst(inst)?)),
-                }
+            Subject::Result(inst) => IdExpansion::build(model, scope, inst, |expander| match model
+                .function
+                .as_icmp(inst)
+            {
+                Some(comparison) => expander.comparison(comparison),
+                None => Some(value_of(expander.inst(inst)?)),
             }),
-            Subject::Quotient(inst) => Expansion::build(model, scope, inst, |expander| {
+            Subject::Quotient(inst) => IdExpansion::build(model, scope, inst, |expander| {
                 let division = model.function.as_binary(inst)?;
                 let dividend = expander.value(division.left);
                 let polynomial =
@@ -96,12 +97,12 @@ impl Expansion {
     }
 
     /// Of the value that a `ret` returns.
-    pub fn of_returned(model: &FunctionModel, scope: Scope, ret: InstId) -> Option<Expansion> {
+    pub fn of_returned(model: &FunctionModel, scope: Scope, ret: InstId) -> Option<IdExpansion> {
         let value = *model.function.operands(ret).first()?;
         if !is_wide(model.function.type_of(value)) {
             return None;
         }
-        Expansion::build(model, scope, ret, |expander| Some(value_of(expander.value(value))))
+        IdExpansion::build(model, scope, ret, |expander| Some(value_of(expander.value(value))))
     }
 
     /// A callee's formula, with the arguments of one call.
@@ -109,9 +110,9 @@ impl Expansion {
         model: &FunctionModel,
         scope: Scope,
         call: InstId,
-        formula: &Formula,
-    ) -> Option<Expansion> {
-        Expansion::build(model, scope, call, |expander| {
+        formula: &IdFormula,
+    ) -> Option<IdExpansion> {
+        IdExpansion::build(model, scope, call, |expander| {
             let polynomial = expander.import(call, formula, Unknown::AskedByCallee)?;
             Some(Observation { polynomial, aspect: formula.observation.aspect })
         })
@@ -131,7 +132,7 @@ impl Expansion {
         scope: Scope,
         user: InstId,
         observe: impl Fn(&mut Expander) -> Option<Observation>,
-    ) -> Option<Expansion> {
+    ) -> Option<IdExpansion> {
         let mut whole = Expander::new(model, scope, user);
         let plain = observe(&mut whole)?;
         if whole.unknowns.iter().any(|&unknown| whole.as_remainder(unknown).is_some()) {
@@ -182,12 +183,15 @@ impl<'a> Expander<'a> {
         }
     }
 
-    fn finish(mut self, mut observation: Observation) -> Option<Expansion> {
+    fn finish(mut self, mut observation: Observation) -> Option<IdExpansion> {
         if observation.aspect == Aspect::Sign {
             observation.polynomial = self.simplify_sign(observation.polynomial)?;
         }
         self.ids.retain(|id| observation.polynomial.has(Atom::Id(id.dimension)));
-        Some(Expansion { formula: Formula { observation, ids: self.ids }, unknowns: self.unknowns })
+        Some(IdExpansion {
+            formula: IdFormula { observation, ids: self.ids },
+            unknowns: self.unknowns,
+        })
     }
 
     /// `None` when the fuel has run out.
@@ -209,7 +213,7 @@ impl<'a> Expander<'a> {
         // clang spells a null pointer in several ways, none of which points into an object.
         let is_with_null = ty.is_pointer()
             && comparison.right.is_const()
-            && self.model.known(comparison.right) == Known::Nothing;
+            && self.model.known(comparison.right) == KnownValue::Nothing;
         let aspect = match comparison.predicate {
             Eq | Ne if is_with_null => {
                 return Some(Observation { polynomial: left, aspect: Aspect::Null });

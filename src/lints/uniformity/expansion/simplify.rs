@@ -3,7 +3,7 @@
 use super::{Expander, Unknown};
 
 use crate::ir::*;
-use crate::lints::model::Known;
+use crate::lints::model::KnownValue;
 use crate::lints::symbolic::{BranchCondition, conditions};
 use crate::lints::uniformity::observation::GRANULE;
 use crate::lints::uniformity::polynomial::{Atom, Polynomial, Term};
@@ -79,7 +79,8 @@ impl Expander<'_> {
         self.as_remainder(Unknown::Value(model.resolve_int(left)))
     }
 
-    /// Drops the remainders that are too small to change the sign: `lid % 16` in `lid % 16 + 16 * k`.
+    /// Drops the remainders that are too small to change the sign: `lid % 16` in
+    /// `lid % 16 + 16 * k`.
     fn without_small_remainders(&self, polynomial: Polynomial) -> Option<Polynomial> {
         let count_of_values = |atom| {
             let (_, remainder) = self.as_remainder(self.meaning(atom)?)?;
@@ -95,8 +96,9 @@ impl Expander<'_> {
         })
     }
 
-    /// Ids are not followed through the members of a struct that calls fill or receive. A member that
-    /// starts a loop whose bound is a multiple of its stride is taken for an id below that stride.
+    /// Ids are not followed through the members of a struct that calls fill or receive. A member
+    /// that starts a loop whose bound is a multiple of its stride is taken for an id below that
+    /// stride.
     fn without_stored_id(&self, polynomial: &Polynomial) -> Option<Polynomial> {
         let is_iteration = |&atom: &Atom| matches!(self.meaning(atom), Some(Unknown::Iteration(_)));
         let start = polynomial.terms().filter_map(Term::as_atom).find(|&it| self.is_member(it))?;
@@ -118,7 +120,7 @@ impl Expander<'_> {
             return false;
         };
 
-        matches!(model.known(load.pointer), Known::Pointer { offset: Some(_), .. })
+        matches!(model.known(load.pointer), KnownValue::Pointer { offset: Some(_), .. })
             && model.may_be_private(load.pointer)
     }
 }
