@@ -149,7 +149,7 @@ impl Prototype {
         signature: &SignatureData,
         target: &Target,
     ) -> bool {
-        let is_spir = target.is_spir();
+        let is_spir = target.passes_declared_types();
         let mut types = signature.params();
         let returns_in_memory = signature.param_attributes.first().is_some_and(|it| it.has("sret"));
         let result_fits = if returns_in_memory && !types.is_empty() {

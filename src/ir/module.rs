@@ -1,4 +1,8 @@
 //! A whole module: its globals, and everything about them that passes must not see.
+//!
+//! clang renumbers metadata and renames private globals on every edit. So a [`Function`] holds none
+//! of those numbers and names, and stays equal when they change. Its [`Binding`] and the [`Module`]
+//! say what they are in this revision, for the writers and for placing diagnostics.
 
 use std::sync::Arc;
 
@@ -112,8 +116,9 @@ impl Metadata {
     #[inline]
     pub fn position(&self, number: u32) -> Option<usize> {
         match self.nodes.get(number as usize) {
-            Some(entry) if entry.0 == number => Some(number as usize),
-            _ => self.nodes.binary_search_by_key(&number, |entry| entry.0).ok(),
+            // Mostly the numbers have no gaps.
+            Some(&(found, _)) if found == number => Some(number as usize),
+            _ => self.nodes.binary_search_by_key(&number, |&(found, _)| found).ok(),
         }
     }
 
@@ -122,7 +127,10 @@ impl Metadata {
     pub fn node<'a>(&'a self, md: &'a Md) -> Option<&'a MdNode> {
         match md {
             Md::Node(node) => Some(node),
-            Md::Ref(number) => Some(&self.nodes[self.position(*number)?].1),
+            Md::Ref(number) => {
+                let (_, node) = &self.nodes[self.position(*number)?];
+                Some(node)
+            }
             _ => None,
         }
     }
@@ -139,12 +147,12 @@ impl Metadata {
 
     /// The operands of `!name`; none if it is absent.
     pub fn named(&self, name: &str) -> &[Md] {
-        self.named.iter().find(|entry| entry.0 == name).map_or(&[], |entry| &entry.1)
+        self.named.iter().find(|(known, _)| *known == name).map_or(&[], |(_, operands)| operands)
     }
 
     pub fn set_named(&mut self, name: &str, operands: Vec<Md>) {
-        match self.named.iter_mut().find(|entry| entry.0 == name) {
-            Some(entry) => entry.1 = operands,
+        match self.named.iter_mut().find(|(known, _)| *known == name) {
+            Some((_, old)) => *old = operands,
             None => self.named.push((Symbol::new(name), operands)),
         }
     }

@@ -1,4 +1,7 @@
 //! What cannot be done with the values of a type.
+//!
+//! These are rules of LLVM's language, which the verifier enforces on any target. What a device or
+//! an output format lacks is in [`Capabilities`](super::Capabilities).
 
 use super::{Simple, Type, TypeKind};
 
@@ -18,43 +21,51 @@ bitflags::bitflags! {
     }
 }
 
-type R = Restrictions;
-
 impl Restrictions {
     /// Works out what [`Type::restrictions`] remembers.
     pub(super) fn of(ty: Type) -> Restrictions {
-        let inherited = |ty: &Type| ty.restrictions() & (R::UNSIZED | R::SCALABLE | R::NO_STACK);
         match ty.kind() {
             TypeKind::Simple(Simple::Void | Simple::Label | Simple::Metadata | Simple::Token)
-            | TypeKind::Function { .. } => R::UNSIZED,
-            TypeKind::Simple(Simple::X86Amx) => R::NO_STACK | R::NO_GLOBAL,
-            TypeKind::Vector { scalable: true, .. } => R::SCALABLE,
-            TypeKind::Target { name, .. } => of_target(name.as_str()),
-            TypeKind::Array { element, .. } => inherited(&element),
-            TypeKind::Struct { .. } | TypeKind::Named { .. } => {
-                let Some((fields, _)) = ty.struct_body() else { return R::UNSIZED };
-                let all: R = fields.iter().map(inherited).collect();
-                // With a scalable field, only a tuple of one kind of vector has a size.
-                let is_tuple = || fields.iter().all(|&it| it == fields[0] && it.is_vector());
-                match all.contains(R::SCALABLE) {
-                    true if is_tuple() => all | R::NO_INDEX,
-                    true => all | R::UNSIZED,
-                    false => all,
-                }
-            }
-            _ => R::empty(),
+            | TypeKind::Function { .. } => Self::UNSIZED,
+            TypeKind::Simple(Simple::X86Amx) => Self::NO_STACK | Self::NO_GLOBAL,
+            TypeKind::Vector { scalable: true, .. } => Self::SCALABLE,
+            TypeKind::Target { name, .. } => Self::of_target_type(name.as_str()),
+            TypeKind::Array { element, .. } => Self::inherited_from(element),
+            TypeKind::Struct { .. } | TypeKind::Named { .. } => match ty.struct_body() {
+                Some((fields, _)) => Self::of_struct(fields),
+                None => Self::UNSIZED,
+            },
+            _ => Self::empty(),
         }
     }
-}
 
-fn of_target(name: &str) -> Restrictions {
-    match name.split_once('.').unwrap_or_default() {
-        ("spirv", "Image" | "SignedImage" | "Type") => R::NO_ZERO,
-        ("spirv" | "dx", "Padding") | ("amdgcn", "named.barrier") => R::NO_ZERO | R::NO_STACK,
-        ("spirv", rest) if !matches!(rest, "Literal" | "IntegralConstant") => R::empty(),
-        ("dx", _) => R::NO_ZERO,
-        ("aarch64", "svcount") | ("riscv", "vector.tuple") => R::SCALABLE,
-        ("llvm", "test.vectorelement") => R::NO_ZERO | R::NO_GLOBAL,
-        _ => R::UNSIZED | R::NO_ZERO | R::NO_GLOBAL,
+    /// What an array or a struct takes over from a member.
+    fn inherited_from(member: Type) -> Restrictions {
+        member.restrictions() & (Self::UNSIZED | Self::SCALABLE | Self::NO_STACK)
+    }
+
+    fn of_struct(fields: &[Type]) -> Restrictions {
+        let inherited: Restrictions = fields.iter().copied().map(Self::inherited_from).collect();
+        if !inherited.contains(Self::SCALABLE) {
+            return inherited;
+        }
+        // With a scalable field, only a tuple of one kind of vector has a size.
+        let is_tuple = fields.iter().all(|&field| field == fields[0] && field.is_vector());
+        inherited | if is_tuple { Self::NO_INDEX } else { Self::UNSIZED }
+    }
+
+    /// For `target("name")`. One that LLVM does not know can do least.
+    fn of_target_type(name: &str) -> Restrictions {
+        match name.split_once('.').unwrap_or_default() {
+            ("spirv", "Image" | "SignedImage" | "Type") => Self::NO_ZERO,
+            ("spirv" | "dx", "Padding") | ("amdgcn", "named.barrier") => {
+                Self::NO_ZERO | Self::NO_STACK
+            }
+            ("spirv", rest) if !matches!(rest, "Literal" | "IntegralConstant") => Self::empty(),
+            ("dx", _) => Self::NO_ZERO,
+            ("aarch64", "svcount") | ("riscv", "vector.tuple") => Self::SCALABLE,
+            ("llvm", "test.vectorelement") => Self::NO_ZERO | Self::NO_GLOBAL,
+            _ => Self::UNSIZED | Self::NO_ZERO | Self::NO_GLOBAL,
+        }
     }
 }

@@ -46,13 +46,14 @@ impl Target {
         Type::new(TypeKind::Pointer { space, pointee: self.typed_pointers.then_some(pointee) })
     }
 
-    /// Whether address spaces 0 to 4 are private, global, constant, local and generic.
-    pub fn is_spir(&self) -> bool {
-        self.family().implies_opencl
+    /// Whether a call passes each argument in the type that OpenCL C declares. Other targets' ABIs
+    /// repack vectors, and move pointers to other address spaces.
+    pub fn passes_declared_types(&self) -> bool {
+        self.family().passes_declared_types
     }
 
     #[inline]
-    fn family(&self) -> &'static Family {
+    fn family(&self) -> &'static TripleFamily {
         match self.triple.as_deref() {
             None | Some("") => &UNNAMED,
             Some(triple) if triple.starts_with("spir") => &SPIR,
@@ -62,9 +63,10 @@ impl Target {
 }
 
 /// What a group of triples has in common.
-struct Family {
+struct TripleFamily {
     spaces: AddressSpaces,
     implies_opencl: bool,
+    passes_declared_types: bool,
     function_convention: Option<&'static str>,
 }
 
@@ -76,24 +78,27 @@ const SPIR_NUMBERS: &[(u32, SpaceKind)] = &[
     (4, SpaceKind::Generic),
 ];
 
-static SPIR: Family = Family {
+static SPIR: TripleFamily = TripleFamily {
     spaces: AddressSpaces { numbers: SPIR_NUMBERS, keeps_promises: true },
     implies_opencl: true,
+    passes_declared_types: true,
     function_convention: Some("spir_func"),
 };
 
 /// A module without a triple is lowered and linted as SPIR. It may yet run anywhere, so the
 /// optimiser assumes nothing of its spaces.
-static UNNAMED: Family = Family {
+static UNNAMED: TripleFamily = TripleFamily {
     spaces: AddressSpaces { numbers: SPIR_NUMBERS, keeps_promises: false },
     implies_opencl: false,
+    passes_declared_types: false,
     function_convention: Some("spir_func"),
 };
 
 /// NVPTX, AMDGPU and clang's map for CPUs all agree with SPIR on the number of local memory.
-static OTHER: Family = Family {
+static OTHER: TripleFamily = TripleFamily {
     spaces: AddressSpaces { numbers: &[(3, SpaceKind::Local)], keeps_promises: false },
     implies_opencl: false,
+    passes_declared_types: false,
     function_convention: None,
 };
 

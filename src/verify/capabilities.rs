@@ -9,6 +9,7 @@ use std::fmt;
 use rustc_hash::FxHashSet;
 
 use crate::analysis::{Cfg, Dominators};
+use crate::builtins::Operation;
 use crate::ir::*;
 
 /// Something that not every target has.
@@ -74,28 +75,29 @@ pub fn introduced_construct<'a>(
 
 /// Each construct that the function has and the target lacks, once.
 fn lacking_constructs(function: &Function, capabilities: &Capabilities) -> Vec<Construct> {
-    let mut survey = Survey { capabilities, seen_types: FxHashSet::default(), lacking: Vec::new() };
-    survey.ty(function.signature.ty);
+    let mut finder =
+        LackFinder { capabilities, seen_types: FxHashSet::default(), lacking: Vec::new() };
+    finder.ty(function.signature.ty);
     for constant in function.consts() {
-        survey.constant(constant);
+        finder.constant(constant);
     }
     for inst in function.inst_ids() {
-        survey.instruction(function, inst);
+        finder.instruction(function, inst);
     }
     if !capabilities.has_free_control_flow() && function.is_definition() && !is_reducible(function)
     {
-        survey.note(Construct::IrreducibleCycle);
+        finder.note(Construct::IrreducibleCycle);
     }
-    survey.lacking
+    finder.lacking
 }
 
-struct Survey<'a> {
+struct LackFinder<'a> {
     capabilities: &'a Capabilities,
     seen_types: FxHashSet<Type>,
     lacking: Vec<Construct>,
 }
 
-impl Survey<'_> {
+impl LackFinder<'_> {
     fn note(&mut self, construct: Construct) {
         if !self.lacking.contains(&construct) {
             self.lacking.push(construct);
@@ -190,15 +192,12 @@ impl Survey<'_> {
     }
 
     fn call(&mut self, callee: Symbol) {
-        let is_block_memory = |intrinsic: Intrinsic| {
-            matches!(intrinsic.name, "memcpy" | "memcpy.inline" | "memmove" | "memset")
-        };
-        let group = match MathIntrinsic::from_name(callee.as_str()) {
-            Some(intrinsic) => Intrinsics::of_math(intrinsic),
-            None if Intrinsic::find(callee).is_some_and(is_block_memory) => {
+        let group = match (callee.math_intrinsic(), callee.operation()) {
+            (Some(intrinsic), _) => Intrinsics::of_math(intrinsic),
+            (_, Some(Operation::Memcpy | Operation::Memmove | Operation::Memset)) => {
                 Intrinsics::BLOCK_MEMORY
             }
-            None => return,
+            _ => return,
         };
         if !self.capabilities.allows_intrinsics(group) {
             self.note(Construct::Intrinsic(group));

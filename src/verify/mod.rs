@@ -4,6 +4,9 @@
 //! one has no check for. So it accepts most broken debug info, which LLVM only drops. Each
 //! instruction and each global gets at most one error about its types, and as every value keeps its
 //! stated type, one mistake does not cause others.
+//!
+//! What the target lacks is no error in the input. [`introduced_construct`] checks apart that no
+//! pass has added any of it.
 
 mod assembly;
 mod attachments;
@@ -34,6 +37,10 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::{Function, Module, Target};
 use crate::workers::Workers;
 
+/// Fewer functions are not worth a job of their own.
+const FUNCTIONS_PER_PART: usize = 128;
+const MAX_PARTS: usize = 8;
+
 /// Checks a function by itself. Its blocks are not empty, and its ids are in range.
 pub fn function(function: &Function, target: &Target) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
@@ -49,7 +56,7 @@ pub fn function(function: &Function, target: &Target) -> Vec<Diagnostic> {
 /// Checks all that no function can check alone, in parts if the module is large.
 pub fn whole_module(whole: &Module, workers: &impl Workers) -> Vec<Diagnostic> {
     let count = whole.functions.len();
-    let parts = (count / 128).clamp(1, 8);
+    let parts = (count / FUNCTIONS_PER_PART).clamp(1, MAX_PARTS);
     let ranges: Vec<_> = (0..parts).map(|n| n * count / parts..(n + 1) * count / parts).collect();
     workers.map(&ranges, |range| module(whole, range.clone())).concat()
 }
@@ -62,6 +69,7 @@ pub fn module(module: &Module, functions: std::ops::Range<usize>) -> Vec<Diagnos
     found
 }
 
+// The codes of the errors, which `respin explain` knows.
 const TYPE: &str = "type-mismatch";
 const OPERANDS: &str = "invalid-operands";
 const CAST: &str = "invalid-cast";
@@ -105,12 +113,14 @@ impl Fault {
     }
 }
 
+/// A [`Fault`] with a code and a formatted message.
 macro_rules! fault {
     ($code:expr, $($message:tt)*) => {
         $crate::verify::Fault::new($code, format_args!($($message)*))
     };
 }
 
+/// Returns a [`Fault`] unless the condition holds. Only then is the message formatted.
 macro_rules! require {
     ($condition:expr, $($fault:tt)*) => {{
         let holds: bool = $condition;

@@ -6,7 +6,7 @@ use rustc_apfloat::Float;
 
 use super::Lane;
 use crate::ir::Const;
-use crate::ir::fold::Format;
+use crate::ir::fold::FloatFormat;
 
 /// True is 1 in a scalar, and all ones in a vector.
 fn truth(lane: &Lane, holds: bool) -> Option<Const> {
@@ -73,7 +73,7 @@ pub fn is_nan(lane: &Lane) -> Option<Const> {
 
 pub fn is_normal(lane: &Lane) -> Option<Const> {
     let [x] = lane.bits();
-    truth(lane, Format::of(lane.element().ty())?.is_normal(x))
+    truth(lane, FloatFormat::of(lane.element().ty())?.is_normal(x))
 }
 
 pub fn signbit(lane: &Lane) -> Option<Const> {

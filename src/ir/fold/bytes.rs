@@ -15,7 +15,7 @@ pub fn load(initializer: &Const, offset: u64, ty: Type, layout: &DataLayout) -> 
         return None;
     }
     // Descend to the smallest member that holds all of the bytes.
-    let mut place = Place { within: initializer.clone(), offset };
+    let mut place = BytePosition { within: initializer.clone(), offset };
     loop {
         if place.offset == 0 && place.within.ty == ty {
             return Some(place.within);
@@ -39,7 +39,7 @@ pub fn load(initializer: &Const, offset: u64, ty: Type, layout: &DataLayout) -> 
 }
 
 /// A byte's position in a constant.
-struct Place {
+struct BytePosition {
     within: Const,
     offset: u64,
 }
@@ -50,7 +50,7 @@ enum Byte {
 }
 
 /// Puts an integer or a float together from single bytes.
-fn load_number(place: &Place, ty: Type, layout: &DataLayout) -> Option<Const> {
+fn load_number(place: &BytePosition, ty: Type, layout: &DataLayout) -> Option<Const> {
     let size = whole_bytes(ty).filter(|&size| size <= 8)?;
     let mut value = None;
     for index in 0..size {
@@ -90,7 +90,7 @@ fn member_offset(ty: Type, index: u64, layout: &DataLayout) -> Option<u64> {
 }
 
 /// The same position, in the last member that starts at or before it.
-fn member_at(whole: &Const, offset: u64, layout: &DataLayout) -> Option<Place> {
+fn member_at(whole: &Const, offset: u64, layout: &DataLayout) -> Option<BytePosition> {
     let index = match whole.ty.struct_body() {
         Some(_) => {
             let offsets = layout.field_offsets(whole.ty)?;
@@ -99,7 +99,7 @@ fn member_at(whole: &Const, offset: u64, layout: &DataLayout) -> Option<Place> {
         None => offset.checked_div(stride(whole.ty, layout)?)?,
     };
     let within = whole.member(index)?;
-    Some(Place { within, offset: offset - member_offset(whole.ty, index, layout)? })
+    Some(BytePosition { within, offset: offset - member_offset(whole.ty, index, layout)? })
 }
 
 fn byte_at(whole: &Const, offset: u64, layout: &DataLayout) -> Option<Byte> {

@@ -50,7 +50,7 @@ impl FloatMode {
         if ty.scalar() == Type::FLOAT { self.flushes_float } else { self.flushes_others }
     }
 
-    /// Whether a result of [`fold`](super::fold) or [`call`](super::call) holds in this mode.
+    /// Whether a result of [`fold`](super::fold) or [`intrinsic`](super::intrinsic) holds in this mode.
     #[inline]
     pub fn permits(self, operands: &[&Const], result: &Const) -> bool {
         let is_default = !(self.is_strict || self.flushes_float || self.flushes_others);
@@ -58,7 +58,7 @@ impl FloatMode {
     }
 
     fn is_ordinary(self, constant: &Const) -> bool {
-        match (&constant.kind, Format::of(constant.ty)) {
+        match (&constant.kind, FloatFormat::of(constant.ty)) {
             _ if !constant.ty.scalar().is_float() => true,
             _ if self.is_strict => false,
             (&ConstKind::Float(bits), Some(format)) => {
@@ -71,16 +71,18 @@ impl FloatMode {
 
 /// The layout of a float's bits.
 #[derive(Clone, Copy)]
-pub struct Format {
+pub struct FloatFormat {
     pub width: u32,
     /// The significant bits, with the implicit one.
     pub precision: u32,
 }
 
-impl Format {
+impl FloatFormat {
     #[inline]
-    pub fn of(ty: Type) -> Option<Format> {
-        Some(with_float!(ty, F => Format { width: F::BITS as u32, precision: F::PRECISION as u32 }))
+    pub fn of(ty: Type) -> Option<FloatFormat> {
+        Some(
+            with_float!(ty, F => FloatFormat { width: F::BITS as u32, precision: F::PRECISION as u32 }),
+        )
     }
 
     pub fn sign(self) -> u64 {
@@ -168,7 +170,7 @@ pub fn convert_exactly(from: Type, to: Type, bits: u64) -> Option<u64> {
 
 /// `1 / x` for a power of two, if both are normal.
 pub fn exact_reciprocal(ty: Type, bits: u64) -> Option<u64> {
-    let format = Format::of(ty)?;
+    let format = FloatFormat::of(ty)?;
     let fraction = bits & (format.least_normal() - 1);
     if !format.is_normal(bits) || fraction != 0 {
         return None;
@@ -190,7 +192,7 @@ pub fn from_int(ty: Type, number: i128) -> Option<u64> {
 }
 
 pub fn intrinsic(which: MathIntrinsic, ty: Type, [a, b, c]: [u64; 3]) -> Option<u64> {
-    let sign = Format::of(ty)?.sign();
+    let sign = FloatFormat::of(ty)?.sign();
     match which {
         MathIntrinsic::FAbs => Some(a & !sign),
         MathIntrinsic::CopySign => Some(a & !sign | b & sign),

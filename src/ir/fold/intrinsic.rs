@@ -3,12 +3,7 @@
 use super::{bits, by_lane, float, from_bits, integer};
 use crate::ir::{Const, MathIntrinsic, Type, low_bits, sign_extend};
 
-/// The result of calling the intrinsic with that full name, if it is exact.
-pub fn call(name: &str, ty: Type, arguments: &[&Const]) -> Option<Const> {
-    intrinsic(MathIntrinsic::from_name(name)?, ty, arguments)
-}
-
-/// The result of a call of type `ty`, if it is exact and the types are the intrinsic's.
+/// The result of a call with these arguments, if it is exact.
 pub fn intrinsic(which: MathIntrinsic, ty: Type, arguments: &[&Const]) -> Option<Const> {
     if arguments.len() != which.arity() {
         return None;

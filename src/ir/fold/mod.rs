@@ -27,8 +27,8 @@ use smallvec::SmallVec;
 
 pub use bytes::load;
 pub use float::FloatMode;
-pub use float::{Format, convert_exactly, exact_reciprocal};
-pub use intrinsic::{call, intrinsic};
+pub use float::{FloatFormat, convert_exactly, exact_reciprocal};
+pub use intrinsic::intrinsic;
 pub use relations::Relations;
 
 use crate::ir::*;
@@ -182,7 +182,7 @@ fn scalar(op: Op, ty: Type, operands: &[&Const]) -> Option<Const> {
             let right = integer::right_operand(op, bits(b)?, integer::width(ty)?);
             integer::binary(op, ty, bits(a)?, right)
         }
-        (Op::FNeg, [a]) => Some(Const::float(ty, bits(a)? ^ Format::of(ty)?.sign())),
+        (Op::FNeg, [a]) => Some(Const::float(ty, bits(a)? ^ FloatFormat::of(ty)?.sign())),
         // Two different globals may be aliases, or weak and null.
         (Op::ICmp(predicate), [a, b]) if a.ty.is_pointer() => {
             let is_same = a == b && matches!(a.kind, ConstKind::Zero | ConstKind::Global(_));

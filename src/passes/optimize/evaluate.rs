@@ -1,6 +1,12 @@
-//! Works out what is left of some blocks once a few values are known, without changing them.
+//! Partial evaluation: works out what is left of some blocks once a few values are known, without
+//! changing them.
 //!
-//! The inliner asks this of a callee and its arguments, and the unroller of each iteration.
+//! The inliner asks this of a callee and its arguments, and the unroller of each iteration. One run
+//! goes through the blocks once, folds what has constant operands, follows only the edges that may
+//! be taken, and adds up the cost of the rest. It also counts the accesses to private variables at
+//! constant offsets, as promotion removes those.
+//!
+//! A phi at the head of an inner loop is unknown, so unlike `sccp` this needs no fixed point.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -12,37 +18,59 @@ use crate::ir::*;
 use crate::passes::Context;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub enum Known {
+pub enum PartialValue {
     #[default]
-    Nothing,
+    Unknown,
     Const(Const),
-    /// A constant offset into an `alloca`, which SROA can then promote. The number tells which.
-    Private(u32),
+    /// A constant offset into this `alloca`, which may be one of the caller's.
+    Private(InstId),
 }
 
-/// What the blocks do with one private object.
+/// How many loads and stores of private variables some runs have met.
 #[derive(Default)]
-struct Usage {
+pub struct PrivateAccesses {
+    /// Those that promotion would remove.
+    pub removed: usize,
+    /// Those of variables whose address escapes.
+    pub kept: usize,
+}
+
+/// What the blocks do with one private variable.
+#[derive(Default)]
+struct VariableUse {
     accesses: usize,
     escapes: bool,
 }
 
-pub struct Evaluator<'a> {
+/// What the evaluator knows of a block.
+#[derive(Clone, Copy, Default)]
+struct BlockRecord {
+    /// The last run in which an edge led to it. Numbering the runs spares clearing this.
+    reached_in: u32,
+    /// Its place among the blocks of the last run that had it.
+    position: u32,
+    /// The one successor that it took in that run, if its branch was decided.
+    taken: Option<BlockId>,
+}
+
+/// Why a run has no cost.
+enum Abandoned {
+    TooCostly,
+    /// A cycle with several entries led back to a block that was passed over as unreached.
+    SkippedLiveBlock,
+}
+
+pub struct PartialEvaluator<'a> {
     function: &'a Function,
     context: &'a dyn Context,
     float_mode: FloatMode,
-    pub params: Vec<Known>,
-    /// By [`InstId`]. The caller sets those of the first block's phis.
-    pub values: Vec<Known>,
-    /// For each block, the last run in which an edge led to it.
-    reached: Vec<u32>,
-    /// For each block that ran, the one successor that it is known to take.
-    pub taken: Vec<Option<BlockId>>,
-    positions: Vec<u32>,
-    run: u32,
-    private: FxHashMap<u32, Usage>,
-    /// How many branches were decided.
-    pub decided: usize,
+    /// By position.
+    params: Vec<PartialValue>,
+    values: InstMap<PartialValue>,
+    blocks: BlockMap<BlockRecord>,
+    current_run: u32,
+    variables: FxHashMap<InstId, VariableUse>,
+    decided_branches: usize,
 }
 
 /// The result of an instruction whose operands are all constants.
@@ -54,9 +82,10 @@ pub fn fold_instruction(
     context: &dyn Context,
 ) -> Option<Const> {
     let Inst { op, ty, .. } = function[inst];
-    let result = match op {
-        Op::Call(_) => builtin_calls::fold(function, inst, &operands[1..], context)?,
-        Op::Load(_) | Op::Store(_) | Op::Alloca(..) | Op::Phi => return None,
+    let result = match (op, operands) {
+        (Op::Call(_), [_callee, arguments @ ..]) => {
+            builtin_calls::fold(function, inst, arguments, context)?
+        }
         _ => fold::fold(op, ty, operands, context.target())?,
     };
     // Each use of `undef` may differ, so that it is no one value to reason with.
@@ -68,168 +97,200 @@ pub fn is_definite(constant: &Const) -> bool {
     !constant.is_undefined() && constant.children().iter().all(is_definite)
 }
 
-impl<'a> Evaluator<'a> {
-    pub fn new(function: &'a Function, context: &'a dyn Context) -> Evaluator<'a> {
-        let blocks = function.blocks.len();
-        Evaluator {
+impl<'a> PartialEvaluator<'a> {
+    pub fn new(function: &'a Function, context: &'a dyn Context) -> PartialEvaluator<'a> {
+        PartialEvaluator {
             function,
             context,
             float_mode: FloatMode::of(function),
-            params: vec![Known::Nothing; function.param_names.len()],
-            values: vec![Known::Nothing; function.inst_count()],
-            reached: vec![0; blocks],
-            taken: vec![None; blocks],
-            positions: vec![0; blocks],
-            run: 0,
-            private: FxHashMap::default(),
-            decided: 0,
+            params: vec![PartialValue::Unknown; function.param_names.len()],
+            values: function.inst_map(PartialValue::Unknown),
+            blocks: function.block_map(BlockRecord::default()),
+            current_run: 0,
+            variables: FxHashMap::default(),
+            decided_branches: 0,
         }
     }
 
-    #[inline]
-    fn known(&self, value: Value) -> Option<&Known> {
-        match value.kind() {
-            ValueKind::Inst(inst) => Some(&self.values[inst.index()]),
-            ValueKind::Param(index) => Some(&self.params[index as usize]),
-            _ => None,
-        }
+    pub fn set_param(&mut self, position: usize, value: PartialValue) {
+        self.params[position] = value;
     }
 
-    #[inline]
-    fn constant(&self, value: Value) -> Option<&Const> {
-        match self.known(value) {
-            Some(Known::Const(constant)) => Some(constant),
-            _ => self.function.as_const(value).filter(|constant| is_definite(constant)),
-        }
-    }
-
-    pub fn value_of(&self, value: Value) -> Known {
-        self.constant(value)
-            .cloned()
-            .map(Known::Const)
-            .or_else(|| self.known(value).cloned())
-            .unwrap_or_default()
-    }
-
-    pub fn is_reached(&self, block: BlockId) -> bool {
-        self.reached[block.index()] == self.run
-    }
-
-    /// Whether the last run may take an edge from one of its blocks.
-    pub fn may_take(&self, from: BlockId, to: BlockId) -> bool {
-        self.is_reached(from) && self.taken[from.index()].is_none_or(|taken| taken == to)
-    }
-
-    /// What a phi's entries on the edges that `is_taken` accepts agree on.
-    pub fn merge(&self, phi: InstId, is_taken: impl Fn(BlockId) -> bool) -> Known {
-        let mut values = self
-            .function
-            .incoming(phi)
-            .filter(|entry| is_taken(entry.1))
-            .map(|entry| self.value_of(entry.0));
-        let first = values.next().unwrap_or_default();
-        if first != Known::Nothing && values.all(|other| other == first) {
-            first
-        } else {
-            Known::Nothing
-        }
+    /// For what lies outside the blocks of a run, and for the phis of its first block.
+    pub fn set_value(&mut self, inst: InstId, value: PartialValue) {
+        self.values[inst] = value;
     }
 
     /// Runs `blocks`, which are in reverse postorder and are entered only at the first. Returns the
     /// cost of what is left beside private accesses, unless that passes `limit`.
     pub fn run(&mut self, blocks: &[BlockId], limit: usize) -> Option<usize> {
-        self.walk(blocks, limit, true)
+        match self.try_run(blocks, limit, true) {
+            Err(Abandoned::SkippedLiveBlock) => self.try_run(blocks, limit, false).ok(),
+            outcome => outcome.ok(),
+        }
     }
 
-    fn walk(&mut self, blocks: &[BlockId], limit: usize, decides: bool) -> Option<usize> {
-        let function = self.function;
-        self.run += 1;
-        blocks
-            .iter()
-            .zip(0..)
-            .for_each(|(block, position)| self.positions[block.index()] = position);
-        self.reached[blocks[0].index()] = self.run;
+    pub fn value_of(&self, value: Value) -> PartialValue {
+        match self.constant(value) {
+            Some(constant) => PartialValue::Const(constant.clone()),
+            None => {
+                self.variable_behind(value).map_or(PartialValue::Unknown, PartialValue::Private)
+            }
+        }
+    }
+
+    /// Whether the last run came to a block.
+    pub fn is_reached(&self, block: BlockId) -> bool {
+        self.blocks[block].reached_in == self.current_run
+    }
+
+    /// The one successor that a block of the last run is known to take.
+    pub fn taken(&self, block: BlockId) -> Option<BlockId> {
+        self.blocks[block].taken
+    }
+
+    /// Whether the last run may take an edge from one of its blocks.
+    pub fn may_take(&self, from: BlockId, to: BlockId) -> bool {
+        self.is_reached(from) && self.taken(from).is_none_or(|taken| taken == to)
+    }
+
+    /// How many branches all runs so far have decided.
+    pub fn decided_branches(&self) -> usize {
+        self.decided_branches
+    }
+
+    /// What a phi's entries on the edges that `is_taken` accepts agree on.
+    pub fn merge(&self, phi: InstId, is_taken: impl Fn(BlockId) -> bool) -> PartialValue {
+        let taken = self.function.incoming(phi).filter(|&(_, from)| is_taken(from));
+        let mut values = taken.map(|(value, _)| self.value_of(value));
+        let first = values.next().unwrap_or_default();
+        let agree = first != PartialValue::Unknown && values.all(|other| other == first);
+        if agree { first } else { PartialValue::Unknown }
+    }
+
+    /// The accesses to private variables since last asked.
+    pub fn take_private_accesses(&mut self) -> PrivateAccesses {
+        let mut total = PrivateAccesses::default();
+        for (_, VariableUse { accesses, escapes }) in self.variables.drain() {
+            if escapes {
+                total.kept += accesses;
+            } else {
+                total.removed += accesses;
+            }
+        }
+        total
+    }
+
+    fn try_run(
+        &mut self,
+        blocks: &[BlockId],
+        limit: usize,
+        decides_branches: bool,
+    ) -> Result<usize, Abandoned> {
+        self.current_run += 1;
+        for (position, &block) in (0..).zip(blocks) {
+            self.blocks[block].position = position;
+        }
+        self.blocks[blocks[0]].reached_in = self.current_run;
         let mut total = 0;
         for (position, &block) in blocks.iter().enumerate() {
             if !self.is_reached(block) {
                 continue;
             }
-            for &inst in &function[block].insts {
-                if !function[inst].op.is_phi() {
-                    total += self.instruction(inst);
-                    (total <= limit).then_some(())?;
+            for &inst in &self.function[block].insts {
+                if !self.function[inst].op.is_phi() {
+                    total += self.evaluate(inst);
                 } else if position > 0 {
-                    let comes_back =
-                        |from: BlockId| self.positions[from.index()] as usize >= position;
-                    let is_header = function.incoming(inst).any(|entry| comes_back(entry.1));
-                    let known = if is_header {
-                        Known::Nothing
-                    } else {
-                        self.merge(inst, |from| self.may_take(from, block))
-                    };
-                    self.values[inst.index()] = known;
+                    self.values[inst] = self.evaluate_phi(block, inst);
+                }
+                if total > limit {
+                    return Err(Abandoned::TooCostly);
                 }
             }
-            let terminator = function.terminator(block);
-            let condition = function
-                .operands(terminator)
-                .first()
-                .and_then(|&condition| self.constant(condition).filter(|_| decides));
-            let taken =
-                condition.and_then(|condition| cfg::known_target(function, terminator, condition));
-            self.taken[block.index()] = taken;
-            self.decided += usize::from(taken.is_some());
-            for next in function.successors(block).filter(|&next| taken.is_none_or(|it| it == next))
-            {
-                // A cycle with several entries can lead back to a block that was passed over.
-                let is_behind = blocks[..position].get(self.positions[next.index()] as usize);
-                if is_behind == Some(&next) && !self.is_reached(next) {
-                    return self.walk(blocks, limit, false);
-                }
-                self.reached[next.index()] = self.run;
-            }
+            let taken = if decides_branches { self.known_target(block) } else { None };
+            self.blocks[block].taken = taken;
+            self.decided_branches += usize::from(taken.is_some());
+            self.reach_successors(block, &blocks[..position])?;
         }
-        Some(total)
+        Ok(total)
+    }
+
+    fn known_target(&self, block: BlockId) -> Option<BlockId> {
+        let terminator = self.function.terminator(block);
+        let tested = self.constant(self.function.tested_value(terminator)?)?;
+        cfg::known_target(self.function, terminator, tested)
+    }
+
+    /// `passed` are the blocks before this one.
+    fn reach_successors(&mut self, block: BlockId, passed: &[BlockId]) -> Result<(), Abandoned> {
+        for next in self.function.successors(block) {
+            if !self.may_take(block, next) || self.is_reached(next) {
+                continue;
+            }
+            if passed.get(self.blocks[next].position as usize) == Some(&next) {
+                return Err(Abandoned::SkippedLiveBlock);
+            }
+            self.blocks[next].reached_in = self.current_run;
+        }
+        Ok(())
+    }
+
+    fn evaluate_phi(&self, block: BlockId, phi: InstId) -> PartialValue {
+        let comes_back = |from: BlockId| self.blocks[from].position >= self.blocks[block].position;
+        if self.function.incoming(phi).any(|(_, from)| comes_back(from)) {
+            return PartialValue::Unknown;
+        }
+        self.merge(phi, |from| self.may_take(from, block))
     }
 
     /// Notes an instruction's value, and returns its cost.
-    fn instruction(&mut self, inst: InstId) -> usize {
-        let function = self.function;
-        let (op, operands) = (function[inst].op, function.operands(inst));
-        if op.is_debug() {
+    fn evaluate(&mut self, inst: InstId) -> usize {
+        if self.function[inst].op.is_debug() {
             return 0;
         }
-        let private = |value| {
-            if let Some(&Known::Private(object)) = self.known(value) { Some(object) } else { None }
-        };
-        let (known, cost) = match op {
-            Op::CondBr | Op::Switch if self.constant(operands[0]).is_some() => (Known::Nothing, 0),
+        if let Some(value) = self.evaluate_for_free(inst) {
+            self.values[inst] = value;
+            return 0;
+        }
+        self.note_escapes(inst);
+        self.values[inst] = PartialValue::Unknown;
+        cost(self.function, inst)
+    }
+
+    /// The value of an instruction that would not be left.
+    fn evaluate_for_free(&mut self, inst: InstId) -> Option<PartialValue> {
+        let function = self.function;
+        match function[inst].op {
+            Op::CondBr | Op::Switch => {
+                self.constant(function.tested_value(inst)?).map(|_| PartialValue::Unknown)
+            }
+            // A constant offset becomes part of the access.
             Op::Gep(_) | Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast)
-                if function[inst].ty.is_pointer()
-                    && operands[1..].iter().all(|&index| self.constant(index).is_some()) =>
+                if let [base, indices @ ..] = function.operands(inst)
+                    && function[inst].ty.is_pointer()
+                    && indices.iter().all(|&index| self.constant(index).is_some()) =>
             {
-                (private(operands[0]).map_or(Known::Nothing, Known::Private), 0)
+                let variable = self.variable_behind(*base);
+                Some(variable.map_or(PartialValue::Unknown, PartialValue::Private))
             }
-            Op::Load(_) | Op::Store(_)
-                if let Some(object) = private(operands[operands.len() - 1]) =>
+            Op::Load(_) | Op::Store(_) => {
+                let variable = self.variable_behind(function.accessed_pointer(inst)?)?;
+                self.variables.entry(variable).or_default().accesses += 1;
+                Some(PartialValue::Unknown)
+            }
+            _ => self.folded(inst).map(PartialValue::Const),
+        }
+    }
+
+    /// A variable that a remaining instruction uses stays in memory, unless that is an intrinsic.
+    fn note_escapes(&mut self, user: InstId) {
+        for &operand in self.function.operands(user) {
+            if let Some(variable) = self.variable_behind(operand)
+                && !self.function.callee(user).is_some_and(Symbol::is_llvm_reserved)
             {
-                self.private.entry(object).or_default().accesses += 1;
-                (Known::Nothing, 0)
+                self.variables.entry(variable).or_default().escapes = true;
             }
-            _ if let Some(constant) = self.folded(inst) => (Known::Const(constant), 0),
-            _ => {
-                for &operand in operands {
-                    if let Some(&Known::Private(object)) = self.known(operand)
-                        && function.callee(inst).is_none_or(|it| !it.as_str().starts_with("llvm."))
-                    {
-                        self.private.entry(object).or_default().escapes = true;
-                    }
-                }
-                (Known::Nothing, cost(function, inst))
-            }
-        };
-        self.values[inst.index()] = known;
-        cost
+        }
     }
 
     fn folded(&self, inst: InstId) -> Option<Const> {
@@ -240,13 +301,28 @@ impl<'a> Evaluator<'a> {
         fold_instruction(self.function, inst, &constants, self.float_mode, self.context)
     }
 
-    /// The accesses to private objects since last asked: those that promotion would remove, and
-    /// those that stay.
-    pub fn take_private_accesses(&mut self) -> (usize, usize) {
-        let count = |(removed, kept), (_, usage): (u32, Usage)| match usage.escapes {
-            false => (removed + usage.accesses, kept),
-            true => (removed, kept + usage.accesses),
-        };
-        self.private.drain().fold((0, 0), count)
+    #[inline]
+    fn recorded(&self, value: Value) -> Option<&PartialValue> {
+        match value.kind() {
+            ValueKind::Inst(inst) => Some(&self.values[inst]),
+            ValueKind::Param(position) => Some(&self.params[position as usize]),
+            ValueKind::Const(_) | ValueKind::Block(_) => None,
+        }
+    }
+
+    #[inline]
+    fn constant(&self, value: Value) -> Option<&Const> {
+        match self.recorded(value) {
+            Some(PartialValue::Const(constant)) => Some(constant),
+            _ => self.function.as_const(value).filter(|constant| is_definite(constant)),
+        }
+    }
+
+    #[inline]
+    fn variable_behind(&self, pointer: Value) -> Option<InstId> {
+        match self.recorded(pointer)? {
+            &PartialValue::Private(variable) => Some(variable),
+            _ => None,
+        }
     }
 }

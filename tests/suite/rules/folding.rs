@@ -101,7 +101,9 @@ fn returning(case: Option<&Case>, operands: &[Const], target: &Target) -> Functi
 fn check(case: &Case, operands: &[Const], target: &Target) {
     let borrowed: Vec<&Const> = operands.iter().collect();
     let folded = match &case.callee {
-        Some(name) => fold::call(name, case.ty, &borrowed),
+        Some(name) => {
+            fold::intrinsic(Symbol::new(name).math_intrinsic().unwrap(), case.ty, &borrowed)
+        }
         None => fold::fold(case.op, case.ty, &borrowed, target),
     };
     let machine = Machine { layout: &target.layout, reading: Reading::OldLlvm };
@@ -233,5 +235,5 @@ fn what_only_the_target_or_the_linker_knows_is_left() {
     assert_eq!(fold(Op::Cast(CastOp::PtrToInt), Type::I64, &[&a]), None);
     let wide = Const::int(Type::int(128), -1);
     assert_eq!(fold(Op::Binary(BinaryOp::Add), wide.ty, &[&wide, &wide]), None);
-    assert_eq!(fold::call("llvm.smin.i32", Type::I32, &[&wide]), None);
+    assert_eq!(fold::intrinsic(MathIntrinsic::SMin, Type::I32, &[&wide]), None);
 }

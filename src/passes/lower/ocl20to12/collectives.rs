@@ -9,7 +9,7 @@ use super::super::calls::{Lowered, wrong_signature};
 use super::emit::{Emitter, Extremum};
 use crate::builtins::ordering::LOCAL_FENCE;
 use crate::builtins::{Builtin, Element, Extent, Operation, Space};
-use crate::ir::fold::Format;
+use crate::ir::fold::FloatFormat;
 use crate::ir::*;
 
 /// A group of 1024 then has as many turns as slots.
@@ -117,7 +117,7 @@ impl Operator {
 
     /// What combining no values gives.
     fn identity(self, extent: Extent, ty: Type) -> Const {
-        if let Some(format) = Format::of(ty) {
+        if let Some(format) = FloatFormat::of(ty) {
             return Const::float(ty, self.float_identity(extent, format));
         }
         let greatest_signed = (low_bits(ty.int_width().unwrap_or(64)) >> 1) as i64;
@@ -133,7 +133,7 @@ impl Operator {
         Const::int(ty, value)
     }
 
-    fn float_identity(self, extent: Extent, format: Format) -> u64 {
+    fn float_identity(self, extent: Extent, format: FloatFormat) -> u64 {
         let infinity = format.sign() - (1 << (format.precision - 1));
         match self {
             Operator::Extreme(Extremum { is_max: true, .. }) => format.sign() | infinity,

@@ -12,7 +12,9 @@ use crate::analysis::{Addresses, Cfg, may_have_cycle};
 use crate::ir::*;
 use crate::passes::optimize::PassState;
 use crate::passes::optimize::cost::cost;
-use crate::passes::optimize::evaluate::{Evaluator, Known, is_definite};
+use crate::passes::optimize::evaluate::{
+    PartialEvaluator, PartialValue, PrivateAccesses, is_definite,
+};
 use crate::passes::{Context, Remark};
 
 /// A call to inline.
@@ -188,7 +190,7 @@ struct Candidate<'a> {
     body: &'a Arc<Function>,
     /// Its blocks in reverse postorder.
     order: Vec<BlockId>,
-    evaluator: Evaluator<'a>,
+    evaluator: PartialEvaluator<'a>,
     threshold: usize,
     is_by_value: Vec<bool>,
     inherited_calls: Rc<[InstId]>,
@@ -213,7 +215,7 @@ impl<'a> Candidate<'a> {
         Some(Candidate {
             body,
             order: Cfg::new(body).order,
-            evaluator: Evaluator::new(body, pass.context),
+            evaluator: PartialEvaluator::new(body, pass.context),
             threshold: cost::threshold(caller.attributes, callee.attributes),
             is_by_value: callee.param_attributes.iter().map(|it| it.has("byval")).collect(),
             inherited_calls: if inherits_calls {
@@ -250,24 +252,26 @@ impl<'a> Candidate<'a> {
     fn pass_arguments(&mut self, pass: &PassState, addresses: &mut Addresses, call: DirectCall) {
         let editor = &pass.editor;
         for (position, &argument) in editor.arguments(call.inst).iter().enumerate() {
-            self.evaluator.params[position] = match editor.as_const(argument) {
+            let value = match editor.as_const(argument) {
                 // A `byval` parameter is the address of a copy.
                 Some(constant) if !self.is_by_value[position] && is_definite(constant) => {
-                    Known::Const(constant.clone())
+                    PartialValue::Const(constant.clone())
                 }
                 // The function is half edited, and the cost does not matter.
-                _ if call.kind == CallKind::Inherited => Known::Nothing,
+                _ if call.kind == CallKind::Inherited => PartialValue::Unknown,
                 _ => match alloca_behind(pass, addresses, argument) {
-                    Some(alloca) => Known::Private(alloca.0),
-                    None => Known::Nothing,
+                    Some(alloca) => PartialValue::Private(alloca),
+                    None => PartialValue::Unknown,
                 },
             };
+            self.evaluator.set_param(position, value);
         }
     }
 
     fn estimate(&mut self, max_cost: usize) -> Result<Estimate, Refusal> {
         let cost = self.evaluator.run(&self.order, max_cost);
-        let (freed_accesses, kept_accesses) = self.evaluator.take_private_accesses();
+        let PrivateAccesses { removed: freed_accesses, kept: kept_accesses } =
+            self.evaluator.take_private_accesses();
         let cost = cost.ok_or(Refusal::Large { limit: max_cost })?;
         Ok(Estimate { cost: cost + kept_accesses, freed_accesses })
     }
@@ -276,7 +280,7 @@ impl<'a> Candidate<'a> {
     fn plan(&self, call: InstId) -> Plan<'a> {
         let reached = self.order.iter().filter(|&&block| self.evaluator.is_reached(block));
         let with_successor =
-            |&block: &BlockId| ReachedBlock { block, taken: self.evaluator.taken[block.index()] };
+            |&block: &BlockId| ReachedBlock { block, taken: self.evaluator.taken(block) };
         Plan {
             call,
             callee: self.body,

@@ -2,18 +2,17 @@
 
 use smallvec::SmallVec;
 
-use super::compare::decide;
-use super::{Rewriter, Rule, Shape, Step};
+use super::{InstPattern, Rewrite, Rewriter, Rule};
 use crate::builtins;
-use crate::ir::fold::{self, Format};
+use crate::ir::fold::{self, FloatFormat};
 use crate::ir::{Attributes, BinaryOp, Const, Flags, IntPredicate, Op, Signature, SignatureData};
 use crate::ir::{Intrinsics, Type, Value};
 use crate::ir::{MathIntrinsic, MathIntrinsic::*};
 
 /// The intrinsics that the rules have declared in this function, so that each is spelled once.
 #[derive(Default)]
-pub(super) struct Callees {
-    declared: Vec<DeclaredIntrinsic>,
+pub(super) struct DeclaredIntrinsics {
+    list: Vec<DeclaredIntrinsic>,
 }
 
 #[derive(Clone, Copy)]
@@ -40,16 +39,15 @@ impl Rewriter<'_> {
         is_well_typed.then_some((which, arguments))
     }
 
-    /// Ends the step with a call of an integer intrinsic, if the target allows that one.
+    /// The instruction becomes a call of an integer intrinsic, if the target allows that one.
     pub(super) fn become_call(
         &mut self,
         rule: Rule,
         which: MathIntrinsic,
         arguments: &[Value],
-    ) -> Step {
+    ) -> Rewrite {
         let is_scalable = self.ty.is_vector() && self.ty.lanes().is_none();
-        let capabilities = self.state.target.capabilities;
-        if is_scalable || !capabilities.allows_intrinsics(Intrinsics::of_math(which)) {
+        if is_scalable || !self.capabilities().allows_intrinsics(Intrinsics::of_math(which)) {
             return None;
         }
         let DeclaredIntrinsic { callee, signature, .. } = self.declare(which, arguments);
@@ -61,7 +59,7 @@ impl Rewriter<'_> {
     /// Finds or declares an intrinsic for the result's type.
     fn declare(&mut self, which: MathIntrinsic, arguments: &[Value]) -> DeclaredIntrinsic {
         let ty = self.ty;
-        let mut known = self.state.callees.declared.iter();
+        let mut known = self.state.intrinsics.list.iter();
         if let Some(&declared) = known.find(|it| it.which == which && it.ty == ty) {
             return declared;
         }
@@ -73,13 +71,13 @@ impl Rewriter<'_> {
         let name = builtins::intrinsic_symbol(which.stem(), &[ty]);
         let callee = self.editor.introduce(name, header, &self.state.target);
         let declared = DeclaredIntrinsic { which, ty, callee, signature: call.intern() };
-        self.state.callees.declared.push(declared);
+        self.state.intrinsics.list.push(declared);
         declared
     }
 
-    pub(super) fn call(&mut self) -> Step {
+    pub(super) fn call(&mut self) -> Rewrite {
         let (which, arguments) = self.intrinsic_call(self.inst.into())?;
-        let is_strict = which.is_float() && self.state.float_mode.is_strict;
+        let is_strict = which.is_float() && self.float_mode().is_strict;
         if is_strict || self.flags.contains(Flags::MUSTTAIL) {
             return None;
         }
@@ -103,19 +101,19 @@ impl Rewriter<'_> {
         let constants: SmallVec<[&Const; 3]> =
             arguments.iter().filter_map(|&argument| self.editor.as_const(argument)).collect();
         let result = fold::intrinsic(which, self.ty, &constants)?;
-        self.state.float_mode.permits(&constants, &result).then_some(result)
+        self.float_mode().permits(&constants, &result).then_some(result)
     }
 
     /// `abs(x)` => `x`, if `x >= 0`
-    fn abs_call(&mut self, x: Value) -> Step {
-        if !self.known(x, self.width).is_non_negative() {
+    fn abs_call(&mut self, x: Value) -> Rewrite {
+        if !self.known_bits(x, self.width).is_non_negative() {
             return None;
         }
         self.replace(Rule::AbsKnown, x)
     }
 
     /// `bswap(bswap(x))` => `x`, and the same for `bitreverse`
-    fn reversal(&mut self, which: MathIntrinsic, value: Value) -> Step {
+    fn reversal(&mut self, which: MathIntrinsic, value: Value) -> Rewrite {
         match self.intrinsic_call(value)? {
             (inner, &[x]) if inner == which => self.replace(Rule::ReverseTwice, x),
             _ => None,
@@ -123,7 +121,7 @@ impl Rewriter<'_> {
     }
 
     /// The identities are written for `min`, and hold for `max` alike.
-    fn min_max(&mut self, which: MathIntrinsic, a: Value, b: Value) -> Step {
+    fn min_max(&mut self, which: MathIntrinsic, a: Value, b: Value) -> Rewrite {
         // min(C, x) => min(x, C)
         if a.is_const() {
             return self.become_call(Rule::ConstantToRight, which, &[b, a]);
@@ -135,11 +133,12 @@ impl Rewriter<'_> {
             UMin => IntPredicate::Ule,
             _ => IntPredicate::Uge,
         };
-        let (left, right) = (self.known(a, self.width), self.known(b, self.width));
-        if a == b || decide(prefers_first, left, right) == Some(true) {
+        let left = self.known_bits(a, self.width);
+        let right = self.known_bits(b, self.width);
+        if a == b || left.compare(prefers_first, right) == Some(true) {
             return self.replace(Rule::MinMaxKnown, a);
         }
-        if decide(prefers_first, right, left) == Some(true) {
+        if right.compare(prefers_first, left) == Some(true) {
             return self.replace(Rule::MinMaxKnown, b);
         }
         let (x, y) = match self.intrinsic_call(a)? {
@@ -158,9 +157,9 @@ impl Rewriter<'_> {
     }
 
     /// `W` is the width.
-    fn funnel_call(&mut self, which: MathIntrinsic, a: Value, b: Value, amount: Value) -> Step {
+    fn funnel_call(&mut self, which: MathIntrinsic, a: Value, b: Value, amount: Value) -> Rewrite {
         let width = u64::from(self.width);
-        let Some(given) = self.bits(amount) else {
+        let Some(given) = self.literal(amount) else {
             return self.unmask_funnel_amount(which, a, b, amount);
         };
         // fshl(a, b, 0) => a; fshr(a, b, 0) => b
@@ -174,7 +173,7 @@ impl Rewriter<'_> {
             return self.become_call(Rule::FunnelAmount, Fshl, &[a, b, n]);
         }
         // fshl(a, 0, C) => a << C; fshl(0, b, C) => b >> (W - C)
-        match (self.bits(a), self.bits(b)) {
+        match (self.literal(a), self.literal(b)) {
             (_, Some(0)) => self.become_constant_op(Rule::FunnelToShift, BinaryOp::Shl, a, n),
             (Some(0), _) => {
                 self.become_constant_op(Rule::FunnelToShift, BinaryOp::LShr, b, width - n)
@@ -190,7 +189,7 @@ impl Rewriter<'_> {
         a: Value,
         b: Value,
         amount: Value,
-    ) -> Step {
+    ) -> Rewrite {
         let width = u64::from(self.width);
         let (n, mask) = self.with_constant(BinaryOp::And, amount)?;
         if !width.is_power_of_two() || !mask & (width - 1) != 0 {
@@ -200,13 +199,13 @@ impl Rewriter<'_> {
     }
 
     /// `fabs(fabs(x))` => `fabs(x)`; `fabs(-x)` => `fabs(x)`
-    fn fabs(&mut self, value: Value) -> Step {
+    fn fabs(&mut self, value: Value) -> Rewrite {
         if let Some((FAbs, _)) = self.intrinsic_call(value)
             && !self.flags_of(value).contains(Flags::NSZ)
         {
             return self.replace(Rule::AbsOfSign, value);
         }
-        let Shape::FNeg(x) = self.shape(value) else { return None };
+        let InstPattern::FNeg(x) = self.pattern(value) else { return None };
         let op = self.editor[self.inst].op;
         // An attribute such as `nofpclass` describes the old argument.
         if op.signature()?.param_attributes.iter().any(|set| !set.is_empty()) {
@@ -217,17 +216,17 @@ impl Rewriter<'_> {
     }
 
     /// `fma(a, 1, c)` => `a + c`; `fma(a, -1, c)` => `c - a`; `fma(a, b, -0)` => `a * b`
-    fn multiply_add(&mut self, a: Value, b: Value, c: Value) -> Step {
-        let format = Format::of(self.ty.scalar())?;
+    fn multiply_add(&mut self, a: Value, b: Value, c: Value) -> Rewrite {
+        let format = FloatFormat::of(self.ty.scalar())?;
         let one = format.one();
         let minus_zero = format.sign();
         let minus_one = one | format.sign();
-        let (op, operands) = match [a, b, c].map(|value| self.bits(value)) {
+        let (op, operands) = match [a, b, c].map(|value| self.literal(value)) {
             [_, Some(k), _] if k == one => (BinaryOp::FAdd, [a, c]),
             [Some(k), _, _] if k == one => (BinaryOp::FAdd, [b, c]),
             [_, Some(k), _] if k == minus_one => (BinaryOp::FSub, [c, a]),
             [Some(k), _, _] if k == minus_one => (BinaryOp::FSub, [c, b]),
-            [_, _, Some(k)] if k == minus_zero && !self.state.float_mode.may_flush(self.ty) => {
+            [_, _, Some(k)] if k == minus_zero && !self.float_mode().may_flush(self.ty) => {
                 (BinaryOp::FMul, [a, b])
             }
             _ => return None,

@@ -1,186 +1,113 @@
-//! Comparisons of integers and pointers.
+//! Comparisons of integers and pointers. The identities show any predicate as `<`.
 
-use super::rewriter::{other, shared};
-use super::{Rewriter, Rule, Shape::*, Step};
-use crate::analysis::Bits;
-use crate::analysis::Interval;
+use super::pattern::{other, shared};
+use super::{InstPattern::*, Rewrite, Rewriter, Rule};
+use crate::ir::fold::Relations;
 use crate::ir::{BinaryOp::*, CastOp::*, IntPredicate::*};
-use crate::ir::{Flags, IntPredicate, Op, Value, low_bits, sign_extend};
+use crate::ir::{Flags, IntPredicate, Op, Value};
 
-/// The result of a comparison, if the known bits decide it.
-pub(super) fn decide(predicate: IntPredicate, a: Bits, b: Bits) -> Option<bool> {
-    let bounds = |bits: Bits| match predicate.is_signed() {
-        true => (i128::from(bits.signed_min()), i128::from(bits.signed_max())),
-        false => (bits.min().into(), bits.max().into()),
-    };
+/// The predicate that accepts the same relations, without sign.
+fn unsigned(predicate: IntPredicate) -> IntPredicate {
     match predicate {
-        Eq => (a.ones & b.zeros | a.zeros & b.ones != 0).then_some(false),
-        Ult | Slt if bounds(a).1 < bounds(b).0 => Some(true),
-        Ult | Slt => (bounds(a).0 >= bounds(b).1).then_some(false),
-        Ugt | Sgt => decide(predicate.swapped(), b, a),
-        _ => decide(predicate.inverse(), a, b).map(|result| !result),
-    }
-}
-
-/// The flag that keeps a sum in the order that a predicate uses.
-fn order_flag(predicate: IntPredicate) -> Flags {
-    match predicate {
-        Eq | Ne => Flags::empty(),
-        _ if predicate.is_signed() => Flags::NSW,
-        _ => Flags::NUW,
+        Sgt => Ugt,
+        Sge => Uge,
+        Slt => Ult,
+        Sle => Ule,
+        _ => predicate,
     }
 }
 
 impl Rewriter<'_> {
-    pub(super) fn icmp(&mut self, predicate: IntPredicate, a: Value, b: Value) -> Step {
+    pub(super) fn icmp(&mut self, predicate: IntPredicate, a: Value, b: Value) -> Rewrite {
+        // C < x  =>  x > C
         if a.is_const() && !b.is_const() {
-            return self.swap_operands(Op::ICmp(predicate.swapped()), 0);
+            return self.swap_operands(Op::ICmp(predicate.swapped()));
         }
+        // x < x  =>  false, and x <= x  =>  true
         if a == b {
-            let holds = matches!(predicate, Eq | Uge | Ule | Sge | Sle);
+            let holds = Relations::of_int(predicate).contains(Relations::EQUAL);
             return self.replace_by_bits(Rule::CompareSelf, holds.into());
         }
+        // x < y  =>  true or false, if the known bits decide it
         let width = self.width_of(a)?;
-        if let Some(result) = decide(predicate, self.known(a, width), self.known(b, width)) {
-            return self.replace_by_bits(Rule::CompareKnown, result.into());
+        let left = self.known_bits(a, width);
+        if let Some(holds) = left.compare(predicate, self.known_bits(b, width)) {
+            return self.replace_by_bits(Rule::CompareKnown, holds.into());
         }
-        if let Some(c) = self.bits(b) {
-            let step = self.fold_into_select(Op::ICmp(predicate), &[a, b]);
-            return step.or_else(|| self.compare_with_constant(predicate, a, c, width));
+        match self.literal(b) {
+            Some(c) => self
+                .fold_into_select(Op::ICmp(predicate), &[a, b])
+                .or_else(|| self.compare_with_constant(predicate, a, c, width)),
+            None => self.compare_variables(predicate, a, b),
         }
-        let keeps_order = |value| self.flags_of(value).contains(order_flag(predicate));
-        let (rule, predicate, x, y) = match (self.shape(a), self.shape(b)) {
-            (Cast(first @ (ZExt | SExt), x), Cast(second, y))
-                if first == second
+    }
+
+    fn compare_variables(&mut self, predicate: IntPredicate, a: Value, b: Value) -> Rewrite {
+        match (self.pattern(a), self.pattern(b)) {
+            // ext x < ext y  =>  x < y
+            (Cast(extension @ (ZExt | SExt), x), Cast(second, y))
+                if extension == second
                     && self.type_of(x) == self.type_of(y)
                     && (predicate.is_equality() || self.width_of(x) > Some(1)) =>
             {
-                let unsigned = [Eq, Ne, Ugt, Uge, Ult, Ule, Ugt, Uge, Ult, Ule][predicate as usize];
-                (Rule::CompareExtensions, if first == ZExt { unsigned } else { predicate }, x, y)
+                let predicate = if extension == ZExt { unsigned(predicate) } else { predicate };
+                self.become_icmp(Rule::CompareExtensions, predicate, x, y)
             }
-            (Binary(Add, p, q), Binary(Add, r, s)) if keeps_order(a) && keeps_order(b) => {
-                let (_, x, y) = shared([p, q], [r, s])?;
-                (Rule::CompareCommonTerm, predicate, x, y)
+            // z + x < z + y  =>  x < y, if neither sum wraps
+            (Binary(Add, p, q), Binary(Add, r, s))
+                if self.keeps_order(a, predicate) && self.keeps_order(b, predicate) =>
+            {
+                let terms = shared([p, q], [r, s])?;
+                self.become_icmp(Rule::CompareCommonTerm, predicate, terms.left, terms.right)
             }
+            // z ^ x == z ^ y  =>  x == y
             (Binary(Xor, p, q), Binary(Xor, r, s)) if predicate.is_equality() => {
-                let (_, x, y) = shared([p, q], [r, s])?;
-                (Rule::CompareCommonTerm, predicate, x, y)
+                let terms = shared([p, q], [r, s])?;
+                self.become_icmp(Rule::CompareCommonTerm, predicate, terms.left, terms.right)
             }
+            // y + x < y  =>  x < 0, if the sum does not wrap
             (Binary(Add, p, q), _)
-                if keeps_order(a)
+                if self.keeps_order(a, predicate)
                     && let Some(x) = other(b, p, q) =>
             {
-                (Rule::CompareWithTerm, predicate, x, self.constant(self.type_of(a), 0))
+                self.become_constant_icmp(Rule::CompareWithTerm, predicate, x, 0)
             }
+            // y < y + x  =>  x > 0, likewise
             (_, Binary(Add, p, q))
-                if keeps_order(b)
+                if self.keeps_order(b, predicate)
                     && let Some(x) = other(a, p, q) =>
             {
-                (Rule::CompareWithTerm, predicate.swapped(), x, self.constant(self.type_of(a), 0))
-            }
-            _ => return None,
-        };
-        self.rewrite(rule, Op::ICmp(predicate), &[x, y])
-    }
-
-    fn become_comparison(&mut self, rule: Rule, predicate: IntPredicate, x: Value, c: u64) -> Step {
-        let c = self.constant(self.type_of(x), c);
-        self.rewrite(rule, Op::ICmp(predicate), &[x, c])
-    }
-
-    /// Ends the step with a test of whether `x` lies in the interval, if one instruction can do it.
-    pub(super) fn become_interval_test(
-        &mut self,
-        rule: Rule,
-        x: Value,
-        interval: Interval,
-    ) -> Step {
-        if interval.length() == 0 || interval.is_full() {
-            return self.replace_by_bits(rule, interval.is_full().into());
-        }
-        if self.width_of(x) == Some(1) {
-            return if interval.start() == 1 {
-                self.replace(rule, x)
-            } else {
-                self.become_not(rule, x)
-            };
-        }
-        let (predicate, c) = interval.as_comparison()?;
-        self.become_comparison(rule, predicate, x, c)
-    }
-
-    fn compare_with_constant(
-        &mut self,
-        predicate: IntPredicate,
-        a: Value,
-        c: u64,
-        width: u32,
-    ) -> Step {
-        let accepted = Interval::accepted(predicate, c, width);
-        if width == 1 || accepted.as_comparison() != Some((predicate, c)) {
-            return self.become_interval_test(Rule::CanonicalCompare, a, accepted);
-        }
-        let (is_equality, ones) = (predicate.is_equality(), low_bits(width));
-        match self.shape(a) {
-            Cast(op @ (ZExt | SExt), x) => {
-                let narrow = accepted.before_extending(self.width_of(x)?, op == SExt)?;
-                self.become_interval_test(Rule::CompareExtension, x, narrow)
-            }
-            // While the sum is needed anyway, as a loop's next counter is, testing it is as cheap.
-            Binary(Add, x, d)
-                if self.is_single(a)
-                    && let Some(d) = self.bits(d) =>
-            {
-                let step =
-                    self.become_interval_test(Rule::CompareSum, x, accepted.before_adding(d));
-                step.or_else(|| {
-                    self.flags_of(a).contains(order_flag(predicate)).then_some(())?;
-                    let signed = |bits| i128::from(sign_extend(bits, width));
-                    let limit = c.wrapping_sub(d) & ones;
-                    let fits = match predicate.is_signed() {
-                        true => signed(limit) == signed(c) - signed(d),
-                        false => c >= d,
-                    };
-                    fits.then(|| {
-                        self.become_comparison(Rule::CompareExactSum, predicate, x, limit)
-                    })?
-                })
-            }
-            Binary(Sub, d, x) if let Some(d) = self.bits(d) => {
-                let before = accepted.before_subtracting_from(d);
-                self.become_interval_test(Rule::CompareDifference, x, before)
-            }
-            Binary(Xor, x, d) if let Some(d) = self.bits(d) => match is_equality {
-                true => self.become_comparison(Rule::CompareXor, predicate, x, c ^ d),
-                false if d == ones => {
-                    self.become_comparison(Rule::CompareXor, predicate.swapped(), x, !c)
-                }
-                false => None,
-            },
-            Binary(op @ (Sub | Xor), x, y) if c == 0 && self.is_single(a) => {
-                let is_exact =
-                    op == Sub && predicate.is_signed() && self.flags_of(a).contains(Flags::NSW);
-                (is_equality || is_exact).then_some(())?;
-                self.rewrite(Rule::CompareToZero, Op::ICmp(predicate), &[x, y])
-            }
-            Binary(And, x, mask) if is_equality => {
-                let mask = self.bits(mask)?;
-                if c == mask && mask.is_power_of_two() {
-                    return self.become_comparison(Rule::CompareBit, predicate.inverse(), a, 0);
-                }
-                let length = u128::from(!mask & ones) + 1;
-                (length.is_power_of_two() && c & !mask == 0 && self.is_single(a)).then_some(())?;
-                let equal = Interval::new(c, length, width);
-                let accepted = if predicate == Eq { equal } else { equal.complement() };
-                self.become_interval_test(Rule::CompareHighBits, x, accepted)
-            }
-            Binary(op @ (LShr | AShr), x, n) if self.is_single(a) => {
-                let n = self.bits(n).filter(|&n| 0 < n && n < width.into())? as u32;
-                let high = accepted.before_extending(width - n, op == AShr)?;
-                let whole = Interval::new(high.start() << n, high.length() << n, width);
-                self.become_interval_test(Rule::CompareShifted, x, whole)
+                self.become_constant_icmp(Rule::CompareWithTerm, predicate.swapped(), x, 0)
             }
             _ => None,
         }
+    }
+
+    /// Whether a sum promises not to wrap in the order that a predicate uses. For equality,
+    /// wrapping does no harm.
+    pub(super) fn keeps_order(&self, sum: Value, predicate: IntPredicate) -> bool {
+        let no_wrap = if predicate.is_signed() { Flags::NSW } else { Flags::NUW };
+        predicate.is_equality() || self.flags_of(sum).contains(no_wrap)
+    }
+
+    pub(super) fn become_icmp(
+        &mut self,
+        rule: Rule,
+        predicate: IntPredicate,
+        x: Value,
+        y: Value,
+    ) -> Rewrite {
+        self.rewrite(rule, Op::ICmp(predicate), &[x, y])
+    }
+
+    pub(super) fn become_constant_icmp(
+        &mut self,
+        rule: Rule,
+        predicate: IntPredicate,
+        x: Value,
+        c: u64,
+    ) -> Rewrite {
+        let c = self.constant(self.type_of(x), c);
+        self.become_icmp(rule, predicate, x, c)
     }
 }

@@ -1,6 +1,9 @@
 //! Which values cannot be `undef` or poison.
+//!
+//! This follows LLVM's reading, in which a shift or a conversion that is out of range is poison,
+//! since LLVM's back ends get the output too.
 
-use super::{Rewriter, Shape};
+use super::{InstPattern, Rewriter};
 use crate::ir::*;
 
 const MAX_DEPTH: u32 = 3;
@@ -22,14 +25,18 @@ impl Rewriter<'_> {
 
     /// Whether `value` can only be poison in the lanes in which `condition` is.
     pub(super) fn is_poison_only_with(&self, value: Value, condition: Value) -> bool {
-        match self.shape(condition) {
-            Shape::ICmp(_, a, b) | Shape::FCmp(_, a, b) | Shape::Binary(_, a, b) => {
+        match self.pattern(condition) {
+            // Poison in either operand makes the condition poison.
+            InstPattern::ICmp(_, a, b)
+            | InstPattern::FCmp(_, a, b)
+            | InstPattern::Binary(_, a, b) => {
                 self.is_defined_given(value, &[condition, a, b], MAX_DEPTH)
             }
             _ => self.is_defined_given(value, &[condition], MAX_DEPTH),
         }
     }
 
+    /// Whether the value is defined wherever those that are `given` are.
     fn is_defined_given(&self, value: Value, given: &[Value], depth: u32) -> bool {
         let inst = match value.kind() {
             _ if given.contains(&value) => return true,
@@ -41,27 +48,33 @@ impl Rewriter<'_> {
             }
             ValueKind::Block(_) => return false,
         };
+        match self.editor[inst].op {
+            Op::Freeze | Op::Alloca(..) => true,
+            Op::Load(_) => self.editor.attachment(inst, "noundef").is_some(),
+            Op::Call(signature) => signature.result_attributes.has("noundef"),
+            _ if depth == 0 || !self.only_passes_poison_on(inst) => false,
+            _ => {
+                let operands = self.editor.operands(inst);
+                operands.iter().all(|&operand| self.is_defined_given(operand, given, depth - 1))
+            }
+        }
+    }
+
+    /// Whether an instruction works lane by lane, and gives no poison of its own.
+    fn only_passes_poison_on(&self, inst: InstId) -> bool {
+        use {BinaryOp::*, CastOp::*};
         let Inst { op, flags, .. } = self.editor[inst];
-        let operands = self.editor.operands(inst);
-        // Only operations that work lane by lane, and give no poison of their own.
-        let is_total = match op {
-            Op::Freeze | Op::Alloca(..) => return true,
-            Op::Load(_) => return self.editor.attachment(inst, "noundef").is_some(),
-            Op::Call(signature) => return signature.result_attributes.has("noundef"),
-            Op::Binary(BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr) => {
-                let limit = self.bits(operands[1]).zip(self.width_of(value));
+        match op {
+            _ if !flags.is_empty() => false,
+            _ if let InstPattern::Binary(Shl | LShr | AShr, _, amount) =
+                self.pattern(inst.into()) =>
+            {
+                let limit = self.literal(amount).zip(self.width_of(amount));
                 limit.is_some_and(|(n, width)| n < width.into())
             }
-            Op::Cast(op) => !matches!(
-                op,
-                CastOp::FpToSi | CastOp::FpToUi | CastOp::BitCast | CastOp::AddrSpaceCast
-            ),
+            Op::Cast(op) => !matches!(op, FpToSi | FpToUi | BitCast | AddrSpaceCast),
             Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_) | Op::FNeg | Op::Select => true,
             _ => false,
-        };
-        is_total
-            && flags.is_empty()
-            && depth > 0
-            && operands.iter().all(|&operand| self.is_defined_given(operand, given, depth - 1))
+        }
     }
 }

@@ -1,104 +1,147 @@
-//! Vectors that are put together lane by lane.
+//! Vectors that are put together lane by lane, by a chain of `insertelement`s.
 
 use smallvec::SmallVec;
 
-use super::shuffle::{Lane, MAX_LANES};
-use super::{Rewriter, Rule, Shape::*, Step};
+use super::lanes::{LaneSource, lane_count};
+use super::{InstPattern::*, Rewrite, Rewriter, Rule};
 use crate::ir::{Const, Flags, Op, Type, Value, low_bits};
 
-/// Lanes and the values for them, the last insertion first.
-type Insertions = SmallVec<[(u32, Value); 16]>;
+#[derive(Clone, Copy)]
+struct Insertion {
+    lane: u32,
+    element: Value,
+}
+
+/// The last insertion first.
+type Chain = SmallVec<[Insertion; 16]>;
 
 impl Rewriter<'_> {
-    /// The vector, lane and element of an `insertelement` at a constant place.
-    fn insertion(&self, value: Value) -> Option<(Value, u32, Value)> {
-        let Insert(vector, element, index) = self.shape(value) else { return None };
-        let count = self.type_of(vector).lanes().filter(|&count| count <= MAX_LANES)?;
-        let lane = self.editor.as_int(index).filter(|&lane| lane < count.into())?;
-        Some((vector, lane as u32, element))
+    /// The base and the rest of an `insertelement` at a constant place.
+    fn as_insertion(&self, value: Value) -> Option<(Value, Insertion)> {
+        let Insert(base, element, index) = self.pattern(value) else { return None };
+        let count = lane_count(self.type_of(base))?;
+        let lane = self.editor.as_int(index).filter(|&lane| lane < count.into())? as u32;
+        Some((base, Insertion { lane, element }))
     }
 
-    /// Drops what a chain of insertions overwrites, and moves constants into a constant base.
-    pub(super) fn shorten_insertions(
-        &mut self,
-        mut base: Value,
-        element: Value,
-        lane: u32,
-    ) -> Step {
-        let count = self.ty.lanes().filter(|&count| count <= MAX_LANES)?;
-        let mut chain = Insertions::from_slice(&[(lane, element)]);
-        let mut written = 1 << lane;
+    /// Drops what the chain that ends in the instruction overwrites, and moves a constant into a
+    /// constant base.
+    pub(super) fn shorten_insertions(&mut self) -> Rewrite {
+        let (mut base, last) = self.as_insertion(self.inst.into())?;
+        let all_lanes = low_bits(lane_count(self.ty)?);
+        let mut chain = Chain::from_slice(&[last]);
+        // One bit for each lane.
+        let mut written = 1 << last.lane;
         while !base.is_const() {
-            if written == low_bits(count) {
+            // insert(insert(x, y, 0), z, 1)  =>  the same on poison, if those are all lanes
+            if written == all_lanes {
                 let poison = self.editor.constant(Const::poison(self.ty));
                 return self.become_insertions(Rule::InsertOverwrites, poison, &chain);
             }
-            let (older, lane, element) = self.insertion(base)?;
-            if written & 1 << lane != 0 {
+            let (older, insertion) = self.as_insertion(base)?;
+            // insert(insert(x, y, 0), z, 0)  =>  insert(x, z, 0)
+            if written & 1 << insertion.lane != 0 {
                 return self.become_insertions(Rule::InsertOverwrites, older, &chain);
             }
-            self.is_single(base).then_some(())?;
-            chain.push((lane, element));
-            (base, written) = (older, written | 1 << lane);
+            if !self.has_one_use(base) {
+                return None;
+            }
+            chain.push(insertion);
+            written |= 1 << insertion.lane;
+            base = older;
         }
-        let index = self.editor.operands(self.inst)[2];
-        let base = self.folded(Op::InsertElement, self.ty, &[base, element, index])?;
-        let base = self.editor.constant(base);
+        // insert(insert(C, x, 0), D, 1)  =>  insert(C with D in lane 1, x, 0)
+        let Insert(_, element, index) = self.pattern(self.inst.into()) else { return None };
+        let base = self.folded_value(Op::InsertElement, self.ty, &[base, element, index])?;
         self.become_insertions(Rule::InsertConstant, base, &chain[1..])
     }
 
+    /// `shuffle(x, insert(poison, y, 0), <0, 4, 2, 3>)  =>  insert(x, y, 1)`
+    ///
     /// Inserts scalars straight into the result of a shuffle of `a` and `b` that has these lanes,
     /// if that takes no more instructions.
-    pub(super) fn shuffle_as_insertions(&mut self, a: Value, b: Value, lanes: &[Lane]) -> Step {
-        let (mut chain, mut base, mut needs_constants) = (Insertions::new(), None, false);
-        for (place, &lane) in (0..).zip(lanes) {
-            match lane {
-                Lane::Poison(_) => {}
-                Lane::Of(vector, n) if !vector.is_const() => match self.insertion(vector) {
-                    Some((_, at, element)) if at == n && self.extracted(element).is_none() => {
+    pub(super) fn shuffle_as_insertions(
+        &mut self,
+        a: Value,
+        b: Value,
+        lanes: &[LaneSource],
+    ) -> Rewrite {
+        let mut chain = Chain::new();
+        // The one vector whose lanes stay in their places.
+        let mut base = None;
+        let mut has_constant_lanes = false;
+        for (place, &source) in (0..).zip(lanes) {
+            match source {
+                LaneSource::Poison(_) => {}
+                LaneSource::Of(vector, lane) if !vector.is_const() => {
+                    if let Some(element) = self.inserted_scalar(vector, lane) {
                         // A splat stays one.
-                        chain.iter().all(|known| known.1 != element).then_some(())?;
-                        chain.push((place, element));
+                        if chain.iter().any(|earlier| earlier.element == element) {
+                            return None;
+                        }
+                        chain.push(Insertion { lane: place, element });
+                    } else if lane != place || *base.get_or_insert(vector) != vector {
+                        return None;
                     }
-                    _ if n == place && *base.get_or_insert(vector) == vector => {}
-                    _ => return None,
-                },
-                _ => needs_constants = true,
+                }
+                _ => has_constant_lanes = true,
             }
         }
-        let dying = |vector| {
-            let older = |&vector: &Value| self.insertion(vector).map(|insertion| insertion.0);
-            let vectors = std::iter::successors(Some(vector), older).take(chain.len());
-            vectors.take_while(|&v| self.is_single(v) && self.insertion(v).is_some()).count()
-        };
-        (!chain.is_empty() && chain.len() <= 1 + dying(a).max(dying(b))).then_some(())?;
+        let freed = |vector| self.dying_insertions(vector, chain.len());
+        if chain.is_empty() || chain.len() > 1 + freed(a).max(freed(b)) {
+            return None;
+        }
         let base = match base {
-            Some(base) if needs_constants || self.type_of(base) != self.ty => return None,
+            Some(base) if has_constant_lanes || self.type_of(base) != self.ty => return None,
             Some(base) => base,
-            None => {
-                let poison = Const::poison(self.ty.scalar());
-                let mut constant = |&lane: &Lane| match lane {
-                    Lane::Of(vector, _) if !vector.is_const() => Some(poison.clone()),
-                    _ => {
-                        self.scalar_in(lane).and_then(|value| self.editor.as_const(value).cloned())
-                    }
-                };
-                let members = lanes.iter().map(&mut constant).collect::<Option<_>>()?;
-                self.editor.constant(Const::aggregate(self.ty, members))
-            }
+            None => self.constant_lanes(lanes)?,
         };
         chain.reverse();
         self.become_insertions(Rule::ShuffleToInserts, base, &chain)
     }
 
-    fn become_insertions(&mut self, rule: Rule, mut vector: Value, chain: &[(u32, Value)]) -> Step {
-        let (&(last, element), earlier) = chain.split_first()?;
-        for &(lane, element) in earlier.iter().rev() {
-            let index = self.editor.int(Type::I32, lane.into());
-            vector =
-                self.emit(Op::InsertElement, self.ty, Flags::empty(), &[vector, element, index]);
+    /// The scalar that `vector` inserts into that lane, unless it comes from another vector.
+    fn inserted_scalar(&self, vector: Value, lane: u32) -> Option<Value> {
+        let (_, insertion) = self.as_insertion(vector)?;
+        let is_scalar = insertion.lane == lane && self.extracted(insertion.element).is_none();
+        is_scalar.then_some(insertion.element)
+    }
+
+    /// How many insertions die with the user of `vector`, up to `limit`.
+    fn dying_insertions(&self, mut vector: Value, limit: usize) -> usize {
+        let mut count = 0;
+        while count < limit
+            && self.has_one_use(vector)
+            && let Some((base, _)) = self.as_insertion(vector)
+        {
+            count += 1;
+            vector = base;
         }
-        let index = self.editor.int(Type::I32, last.into());
-        self.rewrite(rule, Op::InsertElement, &[vector, element, index])
+        count
+    }
+
+    /// A vector with those of the lanes that are constant, and poison in the others.
+    fn constant_lanes(&mut self, lanes: &[LaneSource]) -> Option<Value> {
+        let mut members = Vec::with_capacity(lanes.len());
+        for &source in lanes {
+            if source.vector().is_some_and(|vector| !vector.is_const()) {
+                members.push(Const::poison(self.ty.scalar()));
+            } else {
+                let scalar = self.scalar_in(source)?;
+                members.push(self.editor.as_const(scalar)?.clone());
+            }
+        }
+        Some(self.editor.constant(Const::aggregate(self.ty, members)))
+    }
+
+    fn become_insertions(&mut self, rule: Rule, base: Value, chain: &[Insertion]) -> Rewrite {
+        let (last, earlier) = chain.split_first()?;
+        let mut vector = base;
+        for &Insertion { lane, element } in earlier.iter().rev() {
+            let operands = [vector, element, self.editor.int(Type::I32, lane.into())];
+            vector = self.emit(Op::InsertElement, self.ty, Flags::empty(), &operands);
+        }
+        let operands = [vector, last.element, self.editor.int(Type::I32, last.lane.into())];
+        self.rewrite(rule, Op::InsertElement, &operands)
     }
 }

@@ -1,170 +1,197 @@
 //! `and`, `or` and `xor`.
 
-use super::rewriter::shared;
-use super::{Rewriter, Rule, Shape::*, Step};
-use crate::ir::{BinaryOp, BinaryOp::*, CastOp::*, Flags, Op, Value};
+use super::pattern::{Shared, other, shared};
+use super::{InstPattern::*, Rewrite, Rewriter, Rule};
+use crate::ir::{BinaryOp, BinaryOp::*, CastOp::*, Op, Value, low_bits};
 
 impl Rewriter<'_> {
-    pub(super) fn logic(&mut self, op: BinaryOp, a: Value, b: Value) -> Step {
-        if let Some(c) = self.bits(b) {
+    pub(super) fn logic(&mut self, op: BinaryOp, a: Value, b: Value) -> Rewrite {
+        if let Some(c) = self.literal(b) {
             return self.logic_with_constant(op, a, b, c);
         }
-        if let Some(step) = self.truth_table(op, a, b) {
-            return Some(step);
-        }
-        let (left, right) = (self.shape(a), self.shape(b));
-        let step = match (left, right) {
+        let rewrite = self.truth_table(op, a, b).or_else(|| self.logic_of_like_operands(op, a, b));
+        rewrite.or_else(|| match op {
+            And => self.mask_by_boolean(a, b).or_else(|| self.mask_by_boolean(b, a)),
+            Or => self.byte_swap(a, b),
+            _ => None,
+        })
+    }
+
+    /// The rules for two operands that are made in the same way.
+    #[inline]
+    fn logic_of_like_operands(&mut self, op: BinaryOp, a: Value, b: Value) -> Rewrite {
+        match (self.pattern(a), self.pattern(b)) {
             (Binary(Shl, ..), Binary(LShr, ..)) | (Binary(LShr, ..), Binary(Shl, ..))
                 if op != And =>
             {
                 self.funnel_shift(op, a, b)
             }
-            (Binary(first, p, q), Binary(second, r, s)) if first == second => self
-                .factor_logic(op, first, [a, b], [p, q], [r, s])
+            (Binary(first, ..), Binary(second, ..)) if first == second => self
+                .factor_logic(op, a, b)
                 .or_else(|| self.bit_select(op, a, b))
                 .or_else(|| self.reassociate(op, a, b)),
             (Binary(..), _) if b.is_const() => self.reassociate(op, a, b),
             (ICmp(..), ICmp(..)) | (FCmp(..), FCmp(..)) => self.join_conditions(op, a, b),
             (Cast(..), Cast(..)) => self.binary_of_extensions(op, a, b),
+            // (c ? x : 0) | (c ? 0 : y)  =>  c ? x : y
             (Select(c, p, q), Select(d, r, s)) if c == d && op != And => {
-                match [p, q, r, s].map(|arm| self.bits(arm) == Some(0)) {
+                match [p, q, r, s].map(|arm| self.is_zero(arm)) {
                     [_, true, true, _] => self.rewrite(Rule::JoinSelects, Op::Select, &[c, p, s]),
                     [true, _, _, true] => self.rewrite(Rule::JoinSelects, Op::Select, &[c, r, q]),
                     _ => None,
                 }
             }
             _ => None,
-        };
-        step.or_else(|| match op {
-            And => self.mask_by_boolean(a, b).or_else(|| self.mask_by_boolean(b, a)),
-            Or if self.moves_bits(a) && self.moves_bits(b) => self.byte_swap(),
-            _ => None,
-        })
+        }
     }
 
-    fn logic_with_constant(&mut self, op: BinaryOp, a: Value, b: Value, c: u64) -> Step {
-        let (width, ones) = (self.width, self.ones());
+    /// `a op b`, where `b` is the constant `c`.
+    fn logic_with_constant(&mut self, op: BinaryOp, a: Value, b: Value, c: u64) -> Rewrite {
+        let ones = self.all_ones();
         match op {
-            _ if c == if op == And { ones } else { 0 } => return self.replace(Rule::Identity, a),
-            And if c == 0 => return self.replace(Rule::Absorb, b),
-            Or if c == ones => return self.replace(Rule::Absorb, b),
-            Xor if c == ones => {
-                let step = self.not(a, b);
-                return step.or_else(|| self.reassociate(op, a, b));
-            }
-            Xor => return self.reassociate(op, a, b),
-            _ => {}
+            // x & -1, x | 0 and x ^ 0  =>  x
+            And if c == ones => self.replace(Rule::Identity, a),
+            Or | Xor if c == 0 => self.replace(Rule::Identity, a),
+            // x & 0  =>  0, and x | -1  =>  -1
+            And if c == 0 => self.replace(Rule::Absorb, b),
+            Or if c == ones => self.replace(Rule::Absorb, b),
+            Xor if c == ones => self.not(a, b).or_else(|| self.reassociate(op, a, b)),
+            Xor => self.reassociate(op, a, b),
+            _ => self.mask(op, a, b, c),
         }
-        let bits = self.known(a, width);
-        let (demanded, settled) = if op == And { (c, bits.zeros) } else { (!c & ones, bits.ones) };
-        if demanded | settled == ones {
+    }
+
+    /// `a & b` or `a | b`, where `b` is the constant `c`: some bits pass and the others are forced.
+    fn mask(&mut self, op: BinaryOp, a: Value, b: Value, c: u64) -> Rewrite {
+        let bits = self.known_bits(a, self.width);
+        let passed = if op == And { c } else { !c & self.all_ones() };
+        let already_forced = if op == And { bits.zeros } else { bits.ones };
+        // x & C  =>  x, if x has no bit outside C
+        if passed | already_forced == self.all_ones() {
             return self.replace(Rule::RedundantMask, a);
         }
-        if demanded & !bits.known() == 0 {
-            return self.known_result();
+        // x & C  =>  a constant, if the bits that pass are known
+        if passed & !bits.known() == 0 {
+            return self.replace_if_known();
         }
-        if let Some(step) = self.reassociate(op, a, b).or_else(|| self.bit_field()) {
-            return Some(step);
+        if let Some(outcome) = self.reassociate(op, a, b).or_else(|| self.bit_field()) {
+            return Some(outcome);
         }
-        if op == And
-            && let Cast(SExt, narrow) = self.shape(a)
-            && self.width_of(narrow).is_some_and(|width| c == crate::ir::low_bits(width))
-        {
-            return self.rewrite(Rule::MaskExtension, Op::Cast(ZExt), &[narrow]);
+        match (op, self.pattern(a)) {
+            // sext x & (the bits of x)  =>  zext x
+            (And, Cast(SExt, x)) if self.width_of(x).map(low_bits) == Some(c) => {
+                self.become_cast(Rule::MaskExtension, ZExt, x)
+            }
+            // (x >>s n) & (-1 >>u n)  =>  x >>u n
+            (And, Binary(AShr, x, n))
+                if let Some(n) = self.shift_amount(n)
+                    && c == self.all_ones() >> n =>
+            {
+                self.become_constant_op(Rule::MaskSignedShift, LShr, x, n.into())
+            }
+            // x & C  =>  y & C, for a simpler y that agrees with x in the bits that pass
+            _ => {
+                let simpler = self.simpler_for(a, passed, self.width)?;
+                self.become_binary(Rule::DemandedByMask, op, simpler, b)
+            }
         }
-        if op == And
-            && let Some((x, n)) = self.with_constant(AShr, a)
-            && n < width.into()
-            && c == ones >> n
-        {
-            return self.become_constant_op(Rule::MaskSignedShift, LShr, x, n);
-        }
-        let simpler = self.simpler_for(a, demanded, width)?;
-        self.become_binary(Rule::DemandedByMask, op, simpler, b)
     }
 
-    fn not(&mut self, a: Value, ones: Value) -> Step {
-        let flags = self.flags_of(a);
-        match self.shape(a) {
-            ICmp(predicate, x, y) if self.is_single(a) => {
+    /// `a ^ ones`
+    fn not(&mut self, a: Value, ones: Value) -> Rewrite {
+        match self.pattern(a) {
+            // !(x < y)  =>  x >= y
+            ICmp(predicate, x, y) if self.has_one_use(a) => {
                 self.rewrite(Rule::NotCompare, Op::ICmp(predicate.inverse()), &[x, y])
             }
-            FCmp(predicate, x, y) if self.is_single(a) && !self.state.float_mode.is_strict => {
-                self.rewrite_with(Rule::NotCompare, Op::FCmp(predicate.inverse()), flags, &[x, y])
+            // !(x olt y)  =>  x uge y
+            FCmp(predicate, x, y) if self.has_one_use(a) && !self.float_mode().is_strict => {
+                let inverse = Op::FCmp(predicate.inverse());
+                self.rewrite_with(Rule::NotCompare, inverse, self.flags_of(a), &[x, y])
             }
-            Binary(Add, x, c) if let Some(c) = self.bits(c) => {
+            // ~(x + C)  =>  ~C - x
+            Binary(Add, x, c) if let Some(c) = self.literal(c) => {
                 self.become_difference(Rule::NotSum, !c, x)
             }
-            Binary(Sub, c, x) if let Some(c) = self.bits(c) => {
+            // ~(C - x)  =>  x + ~C
+            Binary(Sub, c, x) if let Some(c) = self.literal(c) => {
                 self.become_constant_op(Rule::NotSum, Add, x, !c)
             }
             _ => self.truth_table(Xor, a, ones),
         }
     }
 
-    /// `(x inner z) op (y inner z)` as `(x op y) inner z`.
-    fn factor_logic(
-        &mut self,
-        op: BinaryOp,
-        inner: BinaryOp,
-        [a, b]: [Value; 2],
-        left: [Value; 2],
-        right: [Value; 2],
-    ) -> Step {
-        let (z, x, y) = match (inner, op) {
-            (And, _) | (Or, And | Or) => shared(left, right)?,
-            (Shl | LShr | AShr, _) if left[1] == right[1] && self.is_below_width(left[1]) => {
-                (left[1], left[0], right[0])
+    /// `(x inner z) op (y inner z)  =>  (x op y) inner z`, where `inner` distributes over `op`
+    fn factor_logic(&mut self, op: BinaryOp, a: Value, b: Value) -> Rewrite {
+        let (Binary(inner, p, q), Binary(_, r, s)) = (self.pattern(a), self.pattern(b)) else {
+            return None;
+        };
+        let Shared { common, left, right } = match (inner, op) {
+            (And, _) | (Or, And | Or) => shared([p, q], [r, s])?,
+            (Shl | LShr | AShr, _) if q == s && self.is_below_width(q) => {
+                Shared { common: q, left: p, right: r }
             }
             _ => return None,
         };
-        (self.is_single(a) && self.is_single(b) || x.is_const() && y.is_const()).then_some(())?;
-        let joined = self.emit_binary(op, x, y);
-        self.become_binary(Rule::FactorLogic, inner, joined, z)
+        let will_fold = left.is_const() && right.is_const();
+        if !(will_fold || self.both_have_one_use(a, b)) {
+            return None;
+        }
+        let joined = self.emit_binary(op, left, right);
+        self.become_binary(Rule::FactorLogic, inner, joined, common)
     }
 
-    /// `(x & m) | (y & ~m)` as `((x ^ y) & m) ^ y`.
-    fn bit_select(&mut self, op: BinaryOp, a: Value, b: Value) -> Step {
-        (op != And && self.is_single(a) && self.is_single(b)).then_some(())?;
-        let (x, y, mask) = [(a, b), (b, a)].into_iter().find_map(|(a, b)| {
-            let (Binary(And, p, q), Binary(And, r, s)) = (self.shape(a), self.shape(b)) else {
-                return None;
-            };
-            [(r, s), (s, r)].into_iter().find_map(|(not, y)| {
-                let mask = self.not_of(not).filter(|_| self.is_single(not))?;
-                let x = super::rewriter::other(mask, p, q)?;
-                self.is_defined(y).then_some((x, y, mask))
-            })
-        })?;
-        let difference = self.emit_binary(Xor, x, y);
-        let masked = self.emit_binary(And, difference, mask);
-        self.become_binary(Rule::BitSelect, Xor, masked, y)
-    }
-
-    /// `x & sext c` and `x & (c ? 0 : -1)`, which is how OpenCL selects between vectors.
-    fn mask_by_boolean(&mut self, mask: Value, x: Value) -> Step {
-        let (condition, is_inverted) = match self.shape(mask) {
-            Select(c, a, b) if self.bits(a) == Some(0) && self.bits(b) == Some(self.ones()) => {
-                (c, true)
+    /// `(x & z) | (y & ~z)  =>  ((x ^ y) & z) ^ y`
+    fn bit_select(&mut self, op: BinaryOp, a: Value, b: Value) -> Rewrite {
+        if op == And || !self.both_have_one_use(a, b) {
+            return None;
+        }
+        let (Binary(And, p, q), Binary(And, r, s)) = (self.pattern(a), self.pattern(b)) else {
+            return None;
+        };
+        // The `~z` may be either operand of either side.
+        for (not, y, [first, second]) in
+            [(r, s, [p, q]), (s, r, [p, q]), (p, q, [r, s]), (q, p, [r, s])]
+        {
+            if let Some(z) = self.not_of(not)
+                && let Some(x) = other(z, first, second)
+                && self.has_one_use(not)
+                && self.is_defined(y)
+            {
+                let difference = self.emit_binary(Xor, x, y);
+                let masked = self.emit_binary(And, difference, z);
+                return self.become_binary(Rule::BitSelect, Xor, masked, y);
             }
-            _ => (self.extended_bool(SExt, mask)?, false),
-        };
-        let zero = self.constant(self.ty, 0);
-        let [yes, no] = if is_inverted { [zero, x] } else { [x, zero] };
-        self.rewrite(Rule::MaskByBoolean, Op::Select, &[condition, yes, no])
+        }
+        None
     }
 
-    /// `op (ext x), (ext y)` as `ext (op x, y)`, for a bitwise operation or an unsigned division.
-    pub(super) fn binary_of_extensions(&mut self, op: BinaryOp, a: Value, b: Value) -> Step {
-        let (Cast(first, x), Cast(second, y)) = (self.shape(a), self.shape(b)) else { return None };
-        let narrow = self.type_of(x);
-        let commutes = match op {
-            And | Or | Xor => matches!(first, ZExt | SExt),
-            _ => first == ZExt && self.width_of(x) > Some(1),
+    /// `mask & x`, for the masks with which OpenCL selects between vectors.
+    fn mask_by_boolean(&mut self, mask: Value, x: Value) -> Rewrite {
+        let operands = match self.pattern(mask) {
+            // (c ? 0 : -1) & x  =>  c ? 0 : x
+            Select(c, zero, ones) if self.is_zero(zero) && self.is_all_ones(ones) => [c, zero, x],
+            // sext c & x  =>  c ? x : 0
+            _ => [self.extended_bool(SExt, mask)?, x, self.constant(self.ty, 0)],
         };
-        (commutes && first == second && narrow == self.type_of(y)).then_some(())?;
-        (self.is_single(a) || self.is_single(b)).then_some(())?;
-        let result = self.emit(Op::Binary(op), narrow, Flags::empty(), &[x, y]);
-        self.rewrite(Rule::NarrowExtensions, Op::Cast(first), &[result])
+        self.rewrite(Rule::MaskByBoolean, Op::Select, &operands)
+    }
+
+    /// `ext x op ext y  =>  ext (x op y)`, for a bitwise operation or an unsigned division
+    pub(super) fn binary_of_extensions(&mut self, op: BinaryOp, a: Value, b: Value) -> Rewrite {
+        let (Cast(extension, x), Cast(second, y)) = (self.pattern(a), self.pattern(b)) else {
+            return None;
+        };
+        let commutes = match op {
+            And | Or | Xor => matches!(extension, ZExt | SExt),
+            _ => extension == ZExt && self.width_of(x) > Some(1),
+        };
+        let are_alike = extension == second && self.type_of(x) == self.type_of(y);
+        let frees_one = self.has_one_use(a) || self.has_one_use(b);
+        if !(commutes && are_alike && frees_one) {
+            return None;
+        }
+        let narrow = self.emit_binary(op, x, y);
+        self.become_cast(Rule::NarrowExtensions, extension, narrow)
     }
 }

@@ -1,15 +1,33 @@
-//! Algebraic simplification of one instruction at a time.
+//! Peephole rules: algebraic simplification of one instruction at a time, as in LLVM's InstCombine.
 //!
-//! Each rule gives a refinement: the same value, or less poison. None adds to the number of
-//! instructions, as far as the use counts are right. None uses a value more often than before unless
-//! it is known to be defined, since each use of `undef` may differ.
+//! ```text
+//! %a = add i32 %x, 1
+//! %b = add i32 %a, 2      =>      %b = add i32 %x, 3
+//! ```
+//!
+//! A rule looks at an instruction and at those that define its operands. It either names a value
+//! that the instruction equals, or rewrites the instruction in place. The caller, `simplify`, walks
+//! the function and repeats. Rules see neither memory nor control flow and move nothing, so they
+//! are safe in convergent code. Every rule keeps these promises:
+//!
+//! - The result is a refinement: the same value, or less poison.
+//! - That also holds if a shift, a lane index, a conversion or a division that is out of range gives
+//!   some fixed value, as in OpenCL C and SPIR-V, and not poison. See [`fold`].
+//! - It creates nothing that the target's [`Capabilities`] lack.
+//! - It adds no instruction, as far as the use counts are right. One rule in `padding` may.
+//! - It uses no value more often than before unless that is known to be defined, since each use of
+//!   `undef` may differ.
+//!
+//! Each rule has its identity above it. There `x`, `y` and `z` are any values, `C` and `D` are
+//! constants, `c` is a condition, and `W` is the width. `>>u` and `>>s` shift without and with sign.
 
 mod aggregate;
-mod arithmetic;
 mod bit_field;
+mod byte_swap;
 mod call;
 mod cast;
 mod compare;
+mod compare_constant;
 mod conditions;
 mod defined;
 mod demanded;
@@ -17,21 +35,29 @@ mod float;
 mod funnel;
 mod gep;
 mod insertions;
+mod lanes;
 mod logic;
 mod narrow;
+mod padding;
+mod pattern;
+mod product;
+mod quotient;
+mod reassociate;
 mod rewriter;
 mod rule;
 mod select;
 mod shift;
 mod shuffle;
+mod sum;
 mod truth_table;
 mod uses;
 mod vector;
 
 use smallvec::SmallVec;
 
-use self::call::Callees;
-use self::rewriter::{Rewriter, Shape, Step};
+use self::call::DeclaredIntrinsics;
+use self::pattern::InstPattern;
+use self::rewriter::{Rewrite, Rewriter};
 pub use self::rule::Rule;
 use self::uses::UseCounts;
 use crate::analysis::{KnownBits, lane_width};
@@ -47,13 +73,13 @@ pub enum Outcome {
     Replace(Value),
 }
 
-/// The state of one walk over one function.
+/// What the rules remember during one walk over one function.
 pub struct Simplifier {
     target: Target,
     float_mode: FloatMode,
     known: KnownBits,
     uses: UseCounts,
-    callees: Callees,
+    intrinsics: DeclaredIntrinsics,
     last_rule: Option<Rule>,
 }
 
@@ -64,7 +90,7 @@ impl Simplifier {
             float_mode: FloatMode::of(function),
             known: KnownBits::default(),
             uses: UseCounts::new(function),
-            callees: Callees::default(),
+            intrinsics: DeclaredIntrinsics::default(),
             last_rule: None,
         }
     }
@@ -87,7 +113,7 @@ impl Simplifier {
         let mut rewriter = Rewriter { state: self, editor, created, inst, ty, flags, width };
         let outcome = rewriter.apply(op).unwrap_or(Outcome::Unchanged);
         if outcome == Outcome::Unchanged {
-            self.uses.remember(editor, inst);
+            self.uses.note_kept(editor, inst);
         }
         outcome
     }
@@ -105,25 +131,28 @@ impl Simplifier {
 }
 
 impl Rewriter<'_> {
+    /// Hands the instruction to the rules for its operation.
     #[inline]
-    fn apply(&mut self, op: Op) -> Step {
+    fn apply(&mut self, op: Op) -> Rewrite {
+        // op C, D  =>  its value
         let operands = self.editor.operands(self.inst);
         if operands.iter().all(|operand| operand.is_const())
-            && let Some(step) = self.fold_operands(op)
+            && let Some(result) = self.folded(op, self.ty, operands)
         {
-            return Some(step);
+            return self.replace_by(Rule::Fold, result);
         }
-        match (op, self.editor.operands(self.inst)) {
+        match (op, operands) {
             (Op::Binary(op), &[a, b]) => self.binary(op, a, b),
             (Op::Cast(op), &[value]) => self.cast(op, value),
             (Op::ICmp(predicate), &[a, b]) => self.icmp(predicate, a, b),
             (Op::FCmp(predicate), &[a, b]) => self.fcmp(predicate, a, b),
             (Op::FNeg, &[value]) => self.fneg(value),
+            // freeze x  =>  x, if that is neither undef nor poison
             (Op::Freeze, &[value]) if self.is_defined(value) => {
                 self.replace(Rule::FreezeDefined, value)
             }
             (Op::Select, &[condition, a, b]) => self.select(condition, a, b),
-            (Op::Gep(source), _) => self.gep(source),
+            (Op::Gep(_), _) => self.gep(),
             (Op::ExtractElement, &[vector, index]) => self.extract_element(vector, index),
             (Op::InsertElement, &[vector, element, index]) => {
                 self.insert_element(vector, element, index)
@@ -136,11 +165,6 @@ impl Rewriter<'_> {
         }
     }
 
-    fn fold_operands(&mut self, op: Op) -> Step {
-        let result = self.folded(op, self.ty, self.editor.operands(self.inst))?;
-        self.replace_by(Rule::Fold, result)
-    }
-
     /// The result of `op`, if all operands are constants and it has one.
     fn folded(&self, op: Op, ty: Type, operands: &[Value]) -> Option<Const> {
         let operands: SmallVec<[&Const; 4]> =
@@ -148,23 +172,30 @@ impl Rewriter<'_> {
         let result = fold::fold(op, ty, &operands, &self.state.target)?;
         let only_moves_bits = !matches!(op, Op::Binary(_) | Op::FCmp(_) | Op::Cast(_))
             || op == Op::Cast(CastOp::BitCast);
-        (only_moves_bits || self.state.float_mode.permits(&operands, &result)).then_some(result)
+        (only_moves_bits || self.float_mode().permits(&operands, &result)).then_some(result)
     }
 
-    fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Step {
+    /// As [`folded`](Self::folded), as an operand.
+    fn folded_value(&mut self, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
+        let result = self.folded(op, ty, operands)?;
+        Some(self.editor.constant(result))
+    }
+
+    fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Rewrite {
         use BinaryOp::*;
-        if op.is_float() && self.state.float_mode.is_strict {
+        if op.is_float() && self.float_mode().is_strict {
             return None;
         }
         if a.is_const() || b.is_const() {
+            // C + x  =>  x + C, so that the other rules look for a constant on the right only
             if !b.is_const() && op.is_commutative() {
-                return self.swap_operands(Op::Binary(op), 0);
+                return self.swap_operands(Op::Binary(op));
             }
-            if let Some(step) = self.binary_with_constant(op, a, b) {
-                return Some(step);
+            if let Some(outcome) = self.binary_with_constant(op, a, b) {
+                return Some(outcome);
             }
         }
-        let step = match op {
+        let rewrite = match op {
             FAdd | FSub | FMul | FDiv | FRem => self.float_binary(op, a, b),
             _ if self.width == 0 => None,
             Add => self.add(a, b),
@@ -174,12 +205,13 @@ impl Rewriter<'_> {
             Shl | LShr | AShr => self.shift(op, a, b),
             And | Or | Xor => self.logic(op, a, b),
         };
-        step.or_else(|| self.binary_of_vectors(op, a, b))
+        rewrite.or_else(|| self.binary_of_vectors(op, a, b))
     }
 
     /// The rules that all operations share when an operand is a constant.
-    fn binary_with_constant(&mut self, op: BinaryOp, a: Value, b: Value) -> Step {
+    fn binary_with_constant(&mut self, op: BinaryOp, a: Value, b: Value) -> Rewrite {
         use BinaryOp::*;
+        // x << C  =>  x << (C % W), and x / 0  =>  x / 1, where LLVM would make poison
         if matches!(op, Shl | LShr | AShr | UDiv | SDiv | URem | SRem)
             && let Some(right) = self.editor.as_const(b)
             && let Some(right) = fold::brought_into_range(op, right)
@@ -187,6 +219,7 @@ impl Rewriter<'_> {
             let right = self.editor.constant(right);
             return self.become_binary(Rule::OperandOutOfRange, op, a, right);
         }
+        // x + undef  =>  undef, x | undef  =>  -1, and x & undef  =>  0
         if self.is_undef(a) || self.is_undef(b) {
             let result = match op {
                 Add | Sub | Xor => Const::undef(self.ty),

@@ -1,31 +1,38 @@
 //! Computing the operand of a `trunc` in the narrow type, which undoes C's integer promotion.
+//!
+//! ```text
+//! trunc (zext x + zext y)  =>  x + y
+//! ```
+//!
+//! A first search finds what that costs, and a second one builds it.
 
 use smallvec::SmallVec;
 
-use super::{Rewriter, Rule, Shape::*, Step};
-use crate::ir::{BinaryOp::*, CastOp::*, Flags, Op, Value, low_bits};
+use super::{InstPattern::*, Rewrite, Rewriter, Rule};
+use crate::ir::{BinaryOp, BinaryOp::*, CastOp::*, Flags, Op, Value, low_bits};
 
 const MAX_DEPTH: u32 = 4;
 
 /// What it takes to have a value in the narrow type.
 #[derive(Clone, Copy, Default)]
-struct Cost {
+struct NarrowingCost {
     /// The change in the number of instructions.
     growth: i32,
     /// Whether an extension loses a user, so that it may die later.
     skips_extension: bool,
 }
 
-const NEW_TRUNC: Cost = Cost { growth: 1, skips_extension: false };
+const NEW_TRUNC: NarrowingCost = NarrowingCost { growth: 1, skips_extension: false };
 
-impl Cost {
+impl NarrowingCost {
     fn beats_trunc(self) -> bool {
         self.growth < 1 || self.growth == 1 && self.skips_extension
     }
 }
 
 impl Rewriter<'_> {
-    pub(super) fn narrow(&mut self, value: Value) -> Step {
+    /// `trunc (x op y)  =>  trunc x op trunc y`, where those two are free
+    pub(super) fn narrow(&mut self, value: Value) -> Rewrite {
         if !self.capabilities().allows_int_width(self.width) {
             return None;
         }
@@ -36,65 +43,82 @@ impl Rewriter<'_> {
 
     /// The cost of repeating the instruction in the narrow type, if that gives the same low bits
     /// and is better than a `trunc` of it.
-    fn rebuilding_cost(&mut self, value: Value, depth: u32) -> Option<Cost> {
-        (depth > 0 && self.is_single(value)).then_some(())?;
-        let (width, wide) = (self.width, self.width_of(value)?);
-        let (a, b) = match self.shape(value) {
+    fn rebuilding_cost(&mut self, value: Value, depth: u32) -> Option<NarrowingCost> {
+        if depth == 0 || !self.has_one_use(value) {
+            return None;
+        }
+        let wide = self.width_of(value)?;
+        let (a, b) = match self.pattern(value) {
             Binary(And | Or | Xor, a, b) | Select(_, a, b) => (a, b),
-            _ if width == 1 => return None,
+            _ if self.width == 1 => return None,
             Binary(Add | Sub | Mul, a, b) => (a, b),
-            Binary(op, a, b) => {
-                let (left, right) = (self.known(a, wide), self.known(b, wide));
-                let is_short = right.max() < width.into();
-                let is_exact = match op {
-                    Shl => is_short,
-                    LShr => {
-                        is_short && left.max() >> width & low_bits(right.max().max(1) as u32) == 0
-                    }
-                    AShr => is_short && left.fits_signed(width),
-                    UDiv | URem => left.fits_unsigned(width) && right.fits_unsigned(width),
-                    // The least number over -1 overflows only in the narrow type.
-                    SDiv | SRem => {
-                        left.fits_signed(width) && right.fits_signed(width) && right.zeros != 0
-                    }
-                    _ => false,
-                };
-                is_exact.then_some((a, b))?
-            }
+            Binary(op, a, b) if self.high_bits_do_not_matter(op, a, b, wide) => (a, b),
             _ => return None,
         };
-        let (a, b) = (self.cost(a, depth - 1), self.cost(b, depth - 1));
-        let skips_extension = a.skips_extension || b.skips_extension;
-        Some(Cost { growth: a.growth + b.growth, skips_extension })
-            .filter(|cost| cost.beats_trunc())
+        let left = self.narrowing_cost(a, depth - 1);
+        let right = self.narrowing_cost(b, depth - 1);
+        let total = NarrowingCost {
+            growth: left.growth + right.growth,
+            skips_extension: left.skips_extension || right.skips_extension,
+        };
+        total.beats_trunc().then_some(total)
     }
 
-    fn cost(&mut self, value: Value, depth: u32) -> Cost {
-        let dies = i32::from(self.is_single(value));
-        match self.shape(value) {
-            _ if self.bits(value).is_some() => Cost::default(),
-            Cast(ZExt | SExt, x) if self.type_of(x) == self.ty => {
-                Cost { growth: -dies, skips_extension: true }
+    /// Whether a shift or a division of width `wide` has the same low bits in the narrow type.
+    fn high_bits_do_not_matter(&mut self, op: BinaryOp, a: Value, b: Value, wide: u32) -> bool {
+        let narrow = self.width;
+        let left = self.known_bits(a, wide);
+        let right = self.known_bits(b, wide);
+        let is_short_shift = right.max() < narrow.into();
+        match op {
+            Shl => is_short_shift,
+            // The bits that are shifted in from above are zero.
+            LShr => {
+                is_short_shift && left.max() >> narrow & low_bits(right.max().max(1) as u32) == 0
             }
-            Cast(ZExt | SExt | Trunc, _) => Cost { growth: 1 - dies, skips_extension: false },
+            AShr => is_short_shift && left.fits_signed(narrow),
+            UDiv | URem => left.fits_unsigned(narrow) && right.fits_unsigned(narrow),
+            // The least number over -1 overflows only in the narrow type.
+            SDiv | SRem => {
+                left.fits_signed(narrow) && right.fits_signed(narrow) && right.zeros != 0
+            }
+            _ => false,
+        }
+    }
+
+    fn narrowing_cost(&mut self, value: Value, depth: u32) -> NarrowingCost {
+        let freed = i32::from(self.has_one_use(value));
+        match self.pattern(value) {
+            _ if self.literal(value).is_some() => NarrowingCost::default(),
+            Cast(ZExt | SExt, x) if self.type_of(x) == self.ty => {
+                NarrowingCost { growth: -freed, skips_extension: true }
+            }
+            // The `trunc` merges with this cast.
+            Cast(ZExt | SExt | Trunc, _) => NarrowingCost { growth: 1 - freed, ..NEW_TRUNC },
             _ => self.rebuilding_cost(value, depth).unwrap_or(NEW_TRUNC),
         }
     }
 
     /// The narrow form of an instruction that has a [`rebuilding_cost`](Self::rebuilding_cost).
     fn narrowed_operation(&mut self, value: Value, depth: u32) -> (Op, SmallVec<[Value; 3]>) {
-        let inst = value.as_inst().expect("only instructions are rebuilt");
-        let op = self.editor[inst].op;
-        let mut operands = SmallVec::from_slice(self.editor.operands(inst));
-        for operand in &mut operands[usize::from(op == Op::Select)..] {
-            *operand = self.narrowed(*operand, depth - 1);
+        let mut operands = SmallVec::new();
+        let (op, wide_operands) = match self.pattern(value) {
+            Binary(op, a, b) => (Op::Binary(op), [a, b]),
+            Select(condition, a, b) => {
+                operands.push(condition);
+                (Op::Select, [a, b])
+            }
+            _ => unreachable!("nothing else has a cost"),
+        };
+        for operand in wide_operands {
+            operands.push(self.narrowed(operand, depth - 1));
         }
         (op, operands)
     }
 
     fn narrowed(&mut self, value: Value, depth: u32) -> Value {
-        match self.shape(value) {
-            _ if let Some(bits) = self.bits(value) => self.constant(self.ty, bits),
+        match self.pattern(value) {
+            _ if let Some(bits) = self.literal(value) => self.constant(self.ty, bits),
             Cast(ZExt | SExt, x) if self.type_of(x) == self.ty => x,
             _ if self.rebuilding_cost(value, depth).is_some() => {
                 let (op, operands) = self.narrowed_operation(value, depth);

@@ -1,4 +1,7 @@
 //! Approximate use counts. They say what is profitable, never what is correct.
+//!
+//! The IR has no use lists. So uses are counted once, before the walk, and the rules adjust the
+//! counts as they go. What the rest of the walk removes, such as a forwarded load, is missed.
 
 use crate::ir::*;
 
@@ -6,87 +9,83 @@ use crate::ir::*;
 const MAX_DEPTH: u32 = 4;
 
 pub struct UseCounts {
-    counts: Vec<u32>,
-    /// The latest instruction that stayed, and its first operands: it may be a duplicate.
-    latest: Option<(InstId, [Option<InstId>; 2])>,
+    counts: InstMap<u32>,
+    last_kept: Option<Kept>,
+}
+
+/// An instruction that no rule changed. Value numbering may still find that it is a duplicate, and
+/// by then its operands are gone.
+struct Kept {
+    inst: InstId,
+    first_operands: [Option<InstId>; 2],
 }
 
 impl UseCounts {
     pub fn new(function: &Function) -> UseCounts {
-        let mut counts = vec![0; function.inst_count()];
+        let mut counts = function.inst_map(0);
         for inst in function.inst_ids().filter(|&inst| !function[inst].op.is_debug()) {
             for used in function.operands(inst).iter().filter_map(|value| value.as_inst()) {
-                counts[used.index()] += 1;
+                counts[used] += 1;
             }
         }
-        UseCounts { counts, latest: None }
+        UseCounts { counts, last_kept: None }
     }
 
-    /// Whether the value is an instruction that dies with its user.
-    #[inline]
-    pub fn is_single(&self, value: Value) -> bool {
-        self.is_at_most(value, 1)
-    }
-
+    /// Whether the value is an instruction with no more uses than that.
     #[inline]
     pub fn is_at_most(&self, value: Value, uses: u32) -> bool {
-        value.as_inst().is_some_and(|inst| self.counts.get(inst.index()).is_none_or(|&n| n <= uses))
+        value.as_inst().is_some_and(|inst| self.counts[inst] <= uses)
     }
 
     #[inline]
-    fn count(&mut self, inst: InstId) -> &mut u32 {
-        if self.counts.len() <= inst.index() {
-            self.counts.resize(inst.index() + 1, 0);
-        }
-        &mut self.counts[inst.index()]
-    }
-
-    #[inline]
-    pub fn remember(&mut self, function: &Function, inst: InstId) {
+    pub fn note_kept(&mut self, function: &Function, inst: InstId) {
         let operands = function.operands(inst);
         let operand = |index: usize| operands.get(index)?.as_inst();
-        self.latest = Some((inst, [operand(0), operand(1)]));
+        self.last_kept = Some(Kept { inst, first_operands: [operand(0), operand(1)] });
     }
 
     /// Moves the uses of `inst` to `value`.
     #[inline]
     pub fn transfer(&mut self, inst: InstId, value: Value) {
-        let count = std::mem::take(self.count(inst));
+        let count = std::mem::take(&mut self.counts[inst]);
         if let Some(heir) = value.as_inst() {
-            *self.count(heir) = self.count(heir).saturating_add(count);
+            self.counts[heir] = self.counts[heir].saturating_add(count);
         }
-        if let Some((_, operands)) = self.latest.take_if(|latest| latest.0 == inst) {
-            operands.into_iter().flatten().for_each(|operand| self.drop_one(operand.into()));
+        if let Some(duplicate) = self.last_kept.take_if(|kept| kept.inst == inst) {
+            for operand in duplicate.first_operands.into_iter().flatten() {
+                self.drop_one(operand.into());
+            }
         }
     }
 
     #[inline]
     pub fn drop_one(&mut self, value: Value) {
         if let Some(inst) = value.as_inst() {
-            *self.count(inst) = self.count(inst).saturating_sub(1);
+            self.counts[inst] = self.counts[inst].saturating_sub(1);
         }
     }
 
+    /// Adds one use of each value.
     pub fn acquire(&mut self, values: &[Value]) {
         for inst in values.iter().filter_map(|value| value.as_inst()) {
-            *self.count(inst) = self.count(inst).saturating_add(1);
+            self.counts[inst] = self.counts[inst].saturating_add(1);
         }
     }
 
     /// Takes back the uses that `user` makes, and those of what dies with it.
-    pub fn release_operands(&mut self, editor: &Editor, user: InstId) {
-        self.latest = None;
-        self.release(editor, user, 0);
+    pub fn release_operands(&mut self, function: &Function, user: InstId) {
+        self.last_kept = None;
+        self.release(function, user, 0);
     }
 
-    fn release(&mut self, editor: &Editor, user: InstId, depth: u32) {
-        for inst in editor.operands(user).iter().filter_map(|value| value.as_inst()) {
-            let count = self.count(inst);
-            let dies = *count == 1;
-            *count = count.saturating_sub(1);
-            let is_plain = !matches!(editor[inst].op, Op::Phi | Op::Call(_) | Op::Invoke(_));
+    fn release(&mut self, function: &Function, user: InstId, depth: u32) {
+        for inst in function.operands(user).iter().filter_map(|value| value.as_inst()) {
+            let dies = self.counts[inst] == 1;
+            self.drop_one(inst.into());
+            // A phi may be its own user, and a call stays for its effects.
+            let is_plain = !matches!(function[inst].op, Op::Phi | Op::Call(_) | Op::Invoke(_));
             if dies && is_plain && depth < MAX_DEPTH {
-                self.release(editor, inst, depth + 1);
+                self.release(function, inst, depth + 1);
             }
         }
     }

@@ -1,26 +1,47 @@
-//! The optimiser's workhorse: one walk in dominator order that folds, simplifies and numbers each
-//! value and forwards memory, followed by the removal of dead code and needless control flow.
+//! The optimiser's workhorse: LLVM's InstCombine, EarlyCSE and correlated value propagation, fused
+//! into one walk down the dominator tree.
+//!
+//! ```text
+//! store i32 %x, ptr %p
+//! %a = load i32, ptr %p           store i32 %x, ptr %p
+//! %b = sub i32 %a, %x       =>    ret i32 0
+//! ret i32 %b
+//! ```
+//!
+//! In that order every operand but a phi's is final before its user is visited, so there is no
+//! worklist. Each instruction goes through [`facts`] (what the branches above it say), the
+//! [rules](super::rules) or [`forwarding`] (what memory holds), and [`numbering`] (an equal one that
+//! dominates it). Blocks that decided branches cut off are skipped. Then dead code and needless
+//! control flow go. What only holds round a loop is left to `sccp`.
+//!
+//! The walk replaces and removes instructions but moves none, and merges only calls that are pure,
+//! which a convergent call is not.
 
 mod facts;
 mod forwarding;
 mod numbering;
+mod phis;
 mod poison;
+mod progress;
 
-use self::facts::Facts;
+use self::facts::BranchFacts;
 use self::forwarding::Forwarder;
 use self::numbering::Numbering;
-use super::effects::Intrinsic;
-use super::memory::is_simple_access;
+use self::progress::WalkProgress;
+use super::memory::{BlockWrite, is_simple_access};
 use super::rules::{Outcome, Simplifier};
 use super::{PassState, builtin_calls, cfg, dce};
-use crate::analysis::{Cfg, Dominators};
+use crate::builtins::Operation;
 use crate::ir::*;
 use crate::passes::Context;
 
 /// Another walk pays only after control flow has changed.
 const MAX_WALKS: usize = 4;
-/// How often one instruction may be rewritten, and how deep rewrites may create others.
+/// How often one instruction may be rewritten.
 const MAX_REWRITES: usize = 24;
+/// How many rewrites fewer an instruction gets than the one whose rule created it, which bounds how
+/// deep rules create work for rules.
+const HELPER_PENALTY: usize = 4;
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     PassState::run(function, context, |pass| {
@@ -36,172 +57,145 @@ pub(super) fn simplify(pass: &mut PassState) {
         dce::sweep(pass);
         reshaped |= pass.step(cfg::remove_trivial_phis);
         cfg::tidy(pass);
-        if !(pass.step(cfg::restructure) || reshaped) {
+        reshaped |= pass.step(cfg::restructure);
+        if !reshaped {
             break;
         }
     }
 }
 
-/// What the walk knows of a block.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Reach {
-    Unvisited,
-    Dead,
-    Live,
-    /// Live, and known to branch only there.
-    Towards(BlockId),
-}
-
-/// The graph as the walk has found it so far.
-struct Flow {
-    cfg: Cfg,
-    dominators: Dominators,
-    reach: Vec<Reach>,
-    current: BlockId,
-}
-
-impl Flow {
-    fn may_take(&self, from: BlockId, to: BlockId) -> bool {
-        match self.reach[from.index()] {
-            Reach::Dead => false,
-            Reach::Towards(only) => only == to,
-            Reach::Unvisited | Reach::Live => true,
-        }
+fn walk(pass: &mut PassState) {
+    let graph = pass.graph();
+    let mut walk = Walk {
+        progress: WalkProgress::new(&pass.editor, &graph),
+        rules: Simplifier::new(&pass.editor, pass.context.target()),
+        numbering: Numbering::new(&pass.editor),
+        facts: BranchFacts::new(&pass.editor),
+        memory: Forwarder::new(pass),
+        kept: Vec::new(),
+        new_phis: Vec::new(),
+        pass,
+    };
+    for &block in &graph.dominators().preorder {
+        walk.visit_block(block);
     }
-
-    /// Whether what a block computes is there in the current one.
-    #[inline]
-    fn is_available(&self, block: BlockId) -> bool {
-        block == self.current || self.dominators.dominates(block, self.current)
-    }
+    pass.editor.flush();
 }
 
-struct Walk<'s, 'a> {
-    pass: &'s mut PassState<'a>,
-    flow: Flow,
+struct Walk<'w, 'a> {
+    pass: &'w mut PassState<'a>,
+    progress: WalkProgress<'w>,
     rules: Simplifier,
     numbering: Numbering,
-    facts: Facts,
+    facts: BranchFacts,
     memory: Forwarder<'a>,
     /// The current block's instructions so far.
-    placed: Vec<InstId>,
+    kept: Vec<InstId>,
     /// The phis that stand for its loads.
     new_phis: Vec<InstId>,
 }
 
-fn walk(pass: &mut PassState) {
-    let editor = &pass.editor;
-    let cfg = Cfg::new(editor);
-    let dominators = Dominators::new(&cfg);
-    let order = dominators.preorder.clone();
-    let mut walk = Walk {
-        rules: Simplifier::new(editor, pass.context.target()),
-        numbering: Numbering::new(editor),
-        facts: Facts::new(editor),
-        memory: Forwarder::new(pass),
-        flow: Flow {
-            reach: vec![Reach::Unvisited; cfg.block_count()],
-            cfg,
-            dominators,
-            current: BlockId(0),
-        },
-        placed: Vec::new(),
-        new_phis: Vec::new(),
-        pass,
-    };
-    order.into_iter().for_each(|block| walk.block(block));
-    pass.editor.flush();
+/// What becomes of an instruction.
+enum Fate {
+    Keep,
+    Remove,
+    Replace(Value),
+}
+
+impl From<Option<Value>> for Fate {
+    #[inline]
+    fn from(equal: Option<Value>) -> Fate {
+        equal.map_or(Fate::Keep, Fate::Replace)
+    }
 }
 
 impl Walk<'_, '_> {
-    fn block(&mut self, block: BlockId) {
+    fn visit_block(&mut self, block: BlockId) {
         self.pass.context.poll();
-        let flow = &mut self.flow;
-        let enters =
-            |&from: &BlockId| flow.may_take(from, block) && !flow.dominators.dominates(block, from);
-        if block != BlockId(0) && !flow.cfg.predecessors(block).iter().any(enters) {
-            flow.reach[block.index()] = Reach::Dead;
+        if !self.progress.enter(block) {
             return;
         }
-        flow.current = block;
-        self.facts.enter(&mut self.pass.editor, flow);
+        self.facts.enter(&self.pass.editor, &self.progress);
         self.memory.enter(block);
         for index in 0..self.pass.editor[block].insts.len() {
-            let inst = self.pass.editor[block].insts[index];
-            self.instruction(inst, 0);
+            self.visit(self.pass.editor[block].insts[index], MAX_REWRITES);
         }
         let editor = &mut self.pass.editor;
-        self.placed.splice(0..0, self.new_phis.drain(..).rev());
-        editor.set_insts(block, &self.placed);
-        self.placed.clear();
+        self.kept.splice(0..0, self.new_phis.drain(..).rev());
+        editor.set_insts(block, &self.kept);
+        self.kept.clear();
 
         let terminator = editor.terminator(block);
-        let condition =
-            editor.operands(terminator).first().and_then(|&condition| editor.as_const(condition));
-        let target =
-            condition.and_then(|condition| cfg::known_target(editor, terminator, condition));
-        self.flow.reach[block.index()] = target.map_or(Reach::Live, Reach::Towards);
-        self.facts.note_edges(editor, &self.flow, terminator);
+        let tested = editor.tested_value(terminator).and_then(|value| editor.as_const(value));
+        self.progress.leave(tested.and_then(|it| cfg::known_target(editor, terminator, it)));
+        self.facts.note_edges(editor, &self.progress, terminator);
     }
 
+    /// Simplifies an instruction, and lists it in the block if it stays.
     #[inline]
-    fn instruction(&mut self, inst: InstId, depth: usize) {
+    fn visit(&mut self, inst: InstId, rewrites: usize) {
         let editor = &mut self.pass.editor;
-        let op = editor[inst].op;
-        if op.is_debug() {
-            return self.placed.push(inst);
+        if editor[inst].op.is_debug() {
+            self.kept.push(inst);
+            return;
         }
         editor.refresh(inst);
         poison::replace_in_operands(editor, inst);
-        if !op.is_phi() {
-            self.facts.apply(editor, inst);
+        // A phi's operands are used in other blocks, where this one's facts need not hold.
+        if !editor[inst].op.is_phi() {
+            self.facts.substitute(editor, inst);
         }
-        let replacement = match op {
-            Op::Phi => self.phi(inst),
-            Op::CondBr => {
-                swap_if_negated(editor, inst);
-                None
-            }
-            Op::Load(_) if is_simple_access(&editor[inst]) => self.load(inst),
-            Op::Store(_) if is_simple_access(&editor[inst]) => {
-                if self.memory.store(editor, &self.flow, inst) {
-                    return self.remove(inst);
-                }
-                None
-            }
-            Op::Call(_) if self.is_idle_call(inst) => return self.remove(inst),
-            Op::Call(_) if self.pass.calls.effects_of(&self.pass.editor, inst).is_pure() => {
-                builtin_calls::simplify(&mut self.pass.editor, inst, self.pass.context)
-                    .or_else(|| self.value(inst, depth))
-            }
-            _ if op.is_computation() => self.value(inst, depth),
-            _ => None,
-        };
+        let fate = self.decide_fate(inst, rewrites);
+        if let Fate::Remove = fate {
+            self.pass.editor.remove(inst);
+        }
         self.memory.step_over(&self.pass.editor, inst);
-        match replacement {
-            Some(value) => {
+        match fate {
+            Fate::Keep => self.kept.push(inst),
+            Fate::Remove => {}
+            Fate::Replace(value) => {
                 self.rules.note_replaced(inst, value);
                 self.pass.editor.replace(inst, value);
             }
-            None => self.placed.push(inst),
         }
     }
 
-    fn remove(&mut self, inst: InstId) {
-        self.pass.editor.remove(inst);
-        self.memory.step_over(&self.pass.editor, inst);
+    #[inline]
+    fn decide_fate(&mut self, inst: InstId, rewrites: usize) -> Fate {
+        let editor = &mut self.pass.editor;
+        match editor[inst].op {
+            op if op.is_computation() => self.visit_computation(inst, rewrites).into(),
+            Op::Phi => phis::simplify(editor, &self.progress, &mut self.numbering, inst).into(),
+            Op::CondBr => {
+                swap_if_negated(editor, inst);
+                Fate::Keep
+            }
+            Op::Load(_) if is_simple_access(&editor[inst]) => self.visit_load(inst).into(),
+            Op::Store(_) if is_simple_access(&editor[inst]) => {
+                let is_redundant = self.memory.store(editor, &self.progress, inst);
+                if is_redundant { Fate::Remove } else { Fate::Keep }
+            }
+            Op::Call(_) if does_nothing(editor, inst) => Fate::Remove,
+            Op::Call(_) if self.pass.calls.effects_of(editor, inst).is_pure() => {
+                let known = builtin_calls::simplify(editor, inst, self.pass.context);
+                known.or_else(|| self.visit_computation(inst, rewrites)).into()
+            }
+            _ => Fate::Keep,
+        }
     }
 
     /// Simplifies an instruction that has no effects. Returns what it equals, if that exists.
     #[inline]
-    fn value(&mut self, inst: InstId, depth: usize) -> Option<Value> {
-        let mut created = Vec::new();
-        for _ in depth..MAX_REWRITES {
-            let outcome = self.rules.simplify(&mut self.pass.editor, inst, &mut created);
+    fn visit_computation(&mut self, inst: InstId, rewrites: usize) -> Option<Value> {
+        let mut helpers = Vec::new();
+        for _ in 0..rewrites {
+            let outcome = self.rules.simplify(&mut self.pass.editor, inst, &mut helpers);
             if outcome == Outcome::Unchanged {
                 break;
             }
-            created.drain(..).for_each(|helper| self.instruction(helper, depth + 4));
+            for helper in helpers.drain(..) {
+                self.visit(helper, rewrites.saturating_sub(HELPER_PENALTY));
+            }
             if let Outcome::Replace(value) = outcome {
                 return Some(self.pass.editor.resolve(value));
             }
@@ -211,93 +205,55 @@ impl Walk<'_, '_> {
         if let Some(holds) = self.facts.decide(editor, inst) {
             return Some(editor.constant(Const::bool(holds)));
         }
-        self.numbering.leader(editor, &self.flow, inst).map(Value::from)
+        self.numbering.leader(editor, &self.progress, inst).map(Value::from)
     }
 
-    fn phi(&mut self, phi: InstId) -> Option<Value> {
-        let (editor, flow) = (&mut self.pass.editor, &self.flow);
-        let (mut only, mut has_undef, mut has_poison) = (None, false, false);
-        // A cycle with several entries may yet turn out dead, and then defines values by themselves.
-        let is_entered = |(_, from): (Value, BlockId)| {
-            flow.reach[from.index()] != Reach::Unvisited && flow.may_take(from, flow.current)
-        };
-        editor.incoming(phi).any(is_entered).then_some(())?;
-        for (value, from) in editor
-            .incoming(phi)
-            .filter(|entry| entry.0 != phi.into() && flow.may_take(entry.1, flow.current))
-        {
-            match editor.as_const(value).map(|constant| &constant.kind) {
-                Some(ConstKind::Undef) => has_undef = true,
-                Some(ConstKind::Poison) => has_poison = true,
-                _ if only.is_none_or(|(known, _)| known == value) => only = Some((value, from)),
-                _ => {
-                    only = Some((phi.into(), from));
-                    break;
-                }
-            }
-        }
-        let ty = editor[phi].ty;
-        match only.map(|entry| entry.0) {
-            None => {
-                Some(editor.constant(if has_undef { Const::undef(ty) } else { Const::poison(ty) }))
-            }
-            Some(value) if value == phi.into() => None,
-            Some(value) if !has_undef && !has_poison => Some(value),
-            // Another value may not be there on every edge, or may be poison, which `undef` is not.
-            Some(value) => editor
-                .as_const(value)
-                .filter(|c| {
-                    matches!(c.kind, ConstKind::Int(_) | ConstKind::Float(_) | ConstKind::Zero)
-                })
-                .map(|_| value),
-        }
-        .or_else(|| self.numbering.leader(editor, flow, phi).map(Value::from))
-    }
-
-    fn load(&mut self, load: InstId) -> Option<Value> {
-        let known = self.memory.load(self.pass, &self.flow, load);
+    /// The value that a load reads, if that is known.
+    fn visit_load(&mut self, load: InstId) -> Option<Value> {
+        let Inst { ty, origin, .. } = self.pass.editor[load];
+        let stored = self.memory.load(self.pass, &self.progress, load);
         let editor = &mut self.pass.editor;
-        let capabilities = &self.pass.context.target().capabilities;
-        let Some(value) = known else {
-            let operands = self.memory.merged(editor, &self.flow, load)?;
-            let phi = editor.create(Inst::new(Op::Phi, editor[load].ty), &operands);
+        let Some(stored) = stored else {
+            // It may still be known at the end of each predecessor.
+            let incoming = self.memory.merged(editor, &self.progress, load)?;
+            let phi = editor.create(Inst::new(Op::Phi, ty), &incoming);
             self.new_phis.push(phi);
             return Some(phi.into());
         };
-        if editor.type_of(value) == editor[load].ty {
-            return Some(value);
+        if editor.type_of(stored) == ty {
+            return Some(stored);
         }
-        if editor[load].ty.is_pointer() && !capabilities.has_physical_addresses() {
+        if ty.is_pointer() && !self.pass.context.target().capabilities.has_physical_addresses() {
             return None;
         }
-        let mut cast = Inst::new(Op::Cast(CastOp::BitCast), editor[load].ty);
-        cast.origin = editor[load].origin;
-        let cast = editor.create(cast, &[value]);
-        self.instruction(cast, 0);
+        let cast = Inst::new(Op::Cast(CastOp::BitCast), ty).with_origin(origin);
+        let cast = editor.create(cast, &[stored]);
+        self.visit(cast, MAX_REWRITES);
         Some(self.pass.editor.resolve(cast.into()))
-    }
-
-    /// Whether a call is to an intrinsic that has nothing to do with these arguments.
-    fn is_idle_call(&self, call: InstId) -> bool {
-        let editor = &self.pass.editor;
-        match (self.pass.calls.intrinsic(editor, call), editor.arguments(call)) {
-            (Some(Intrinsic::Assume), &[condition]) => editor.as_int(condition) == Some(1),
-            (Some(Intrinsic::Copy), &[to, from, length, _]) => {
-                to == from || editor.as_int(length) == Some(0)
-            }
-            (Some(Intrinsic::Fill), &[_, _, length, _]) => editor.as_int(length) == Some(0),
-            _ => false,
-        }
     }
 }
 
-/// Branches on `c` rather than on its negation.
+/// Whether a call is to an intrinsic that has nothing to do with these arguments.
+fn does_nothing(function: &Function, call: InstId) -> bool {
+    if let Some(write) = BlockWrite::simple(function, call) {
+        return function.as_int(write.length) == Some(0) || write.from() == Some(write.to);
+    }
+    let operation = function.callee(call).and_then(|callee| callee.operation());
+    match (operation, function.arguments(call)) {
+        (Some(Operation::Assume), &[condition]) => function.as_int(condition) == Some(1),
+        _ => false,
+    }
+}
+
+/// `br !c, a, b  =>  br c, b, a`
 fn swap_if_negated(editor: &mut Editor, branch: InstId) {
-    let &[condition, if_true, if_false] = editor.operands(branch) else { return };
-    let xor = condition.as_inst().filter(|&inst| editor[inst].op == Op::Binary(BinaryOp::Xor));
-    let Some(not) = xor.filter(|&xor| editor.as_int(editor.operands(xor)[1]) == Some(1)) else {
-        return;
-    };
-    editor.set_operands(branch, &[editor.operands(not)[0], if_false, if_true]);
-    editor.retain_attachments(branch, |attachment| attachment.0 != "prof");
+    if let Some(CondBr { condition, if_true, if_false }) = editor.as_cond_br(branch)
+        && let Some(not) = condition.as_inst().and_then(|inst| editor.as_binary(inst))
+        && not.op == BinaryOp::Xor
+        && editor.as_int(not.right) == Some(1)
+    {
+        editor.set_operands(branch, &[not.left, if_false.into(), if_true.into()]);
+        // The weights would now be the wrong way round.
+        editor.retain_attachments(branch, |(kind, _)| *kind != "prof");
+    }
 }

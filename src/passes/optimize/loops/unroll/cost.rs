@@ -17,7 +17,7 @@ use super::refusal::Refusal;
 use super::trips::{self, TripLimits};
 use crate::analysis::{FlowGraph, LoopId};
 use crate::ir::*;
-use crate::passes::optimize::evaluate::Evaluator;
+use crate::passes::optimize::evaluate::PartialEvaluator;
 use crate::passes::optimize::loop_hints::LoopHints;
 
 const MAX_COST: usize = 160;
@@ -85,7 +85,11 @@ pub struct Candidate<'c> {
 
 impl Candidate<'_> {
     /// `growth` is how many instructions unrolling has copied in the function so far.
-    pub fn decide(&self, growth: usize, evaluator: &mut Evaluator) -> Result<Unrolling, Refusal> {
+    pub fn decide(
+        &self,
+        growth: usize,
+        evaluator: &mut PartialEvaluator,
+    ) -> Result<Unrolling, Refusal> {
         let room = self.room_for_copies(growth)?;
         let full = self.unroll_fully(room, evaluator);
         match self.request {
@@ -114,7 +118,11 @@ impl Candidate<'_> {
         }
     }
 
-    fn unroll_fully(&self, room: usize, evaluator: &mut Evaluator) -> Result<Unrolling, Refusal> {
+    fn unroll_fully(
+        &self,
+        room: usize,
+        evaluator: &mut PartialEvaluator,
+    ) -> Result<Unrolling, Refusal> {
         let limits = match self.request {
             Request::Count(count) => {
                 TripLimits { iterations: room.min(count), cost: MAX_REQUESTED_COST }

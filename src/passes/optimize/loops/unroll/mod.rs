@@ -22,7 +22,7 @@ use super::{add_preheader, run_on_loops};
 use crate::analysis::{FlowGraph, LoopId};
 use crate::ir::*;
 use crate::passes::optimize::copier::{Copier, UnmergeableUses, can_copy};
-use crate::passes::optimize::evaluate::Evaluator;
+use crate::passes::optimize::evaluate::PartialEvaluator;
 use crate::passes::optimize::loop_hints::{self, LOOP_ID, LoopHints, set_loop_id};
 use crate::passes::optimize::{PassState, cfg, simplify};
 use crate::passes::{Context, Remark};
@@ -70,7 +70,7 @@ fn decide(pass: &PassState, graph: &FlowGraph, growth: &mut usize) -> Decisions 
     if loops.is_empty() {
         return decisions;
     }
-    let mut evaluator = Evaluator::new(editor, pass.context);
+    let mut evaluator = PartialEvaluator::new(editor, pass.context);
     private_arrays::mark_promotable(pass, loops, &graph.cfg, &mut evaluator);
     let unmergeable = UnmergeableUses::find(pass);
 

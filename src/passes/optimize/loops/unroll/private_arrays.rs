@@ -7,7 +7,7 @@
 use crate::analysis::{Addresses, Cfg, LoopForest};
 use crate::ir::*;
 use crate::passes::optimize::PassState;
-use crate::passes::optimize::evaluate::{Evaluator, Known};
+use crate::passes::optimize::evaluate::{PartialEvaluator, PartialValue};
 use crate::passes::optimize::memory::is_simple_access;
 
 /// Where a pointer leads.
@@ -17,7 +17,12 @@ struct PrivatePointer {
 }
 
 /// Tells the evaluator of each pointer at a constant offset into such an array.
-pub fn mark_promotable(pass: &PassState, loops: &LoopForest, cfg: &Cfg, evaluator: &mut Evaluator) {
+pub fn mark_promotable(
+    pass: &PassState,
+    loops: &LoopForest,
+    cfg: &Cfg,
+    evaluator: &mut PartialEvaluator,
+) {
     let editor = &pass.editor;
     let mut addresses = Addresses::default();
     let mut as_private = |value: Value| {
@@ -46,7 +51,7 @@ pub fn mark_promotable(pass: &PassState, loops: &LoopForest, cfg: &Cfg, evaluato
     }
     for (pointer, alloca) in constant_pointers {
         if !stays_in_memory.contains(alloca) {
-            evaluator.values[pointer.index()] = Known::Private(alloca.0);
+            evaluator.set_value(pointer, PartialValue::Private(alloca));
         }
     }
 }
@@ -69,10 +74,11 @@ fn for_each_escaping_operand(pass: &PassState, inst: InstId, mut visit: impl FnM
 pub fn indexes_private_array(
     function: &Function,
     blocks: &[BlockId],
-    evaluator: &Evaluator,
+    evaluator: &PartialEvaluator,
 ) -> bool {
     let insts = blocks.iter().flat_map(|&block| &function[block].insts);
     insts.filter_map(|&inst| function.as_gep(inst)).any(|gep| {
-        matches!(evaluator.value_of(gep.base), Known::Private(_)) && !gep.has_constant_indices()
+        matches!(evaluator.value_of(gep.base), PartialValue::Private(_))
+            && !gep.has_constant_indices()
     })
 }

@@ -9,7 +9,7 @@ use super::private_arrays::indexes_private_array;
 use super::refusal::Refusal;
 use crate::analysis::{FlowGraph, LoopId};
 use crate::ir::*;
-use crate::passes::optimize::evaluate::{Evaluator, Known};
+use crate::passes::optimize::evaluate::{PartialEvaluator, PartialValue};
 
 /// Where the evaluation gives up.
 #[derive(Clone, Copy)]
@@ -34,19 +34,19 @@ pub fn evaluate(
     graph: &FlowGraph,
     id: LoopId,
     limits: TripLimits,
-    evaluator: &mut Evaluator,
+    evaluator: &mut PartialEvaluator,
 ) -> Result<Evaluation, Refusal> {
     let blocks = blocks_in_order(graph, id);
     let outcome = run_iterations(function, graph, id, &blocks, limits, evaluator);
-    let (removed_accesses, kept_accesses) = evaluator.take_private_accesses();
+    let accesses = evaluator.take_private_accesses();
     // What the last iteration left must not pass for a constant in another loop.
     for &inst in blocks.iter().flat_map(|&block| &function[block].insts) {
-        evaluator.values[inst.index()] = Known::Nothing;
+        evaluator.set_value(inst, PartialValue::Unknown);
     }
     let mut evaluation = outcome?;
-    evaluation.cost += kept_accesses;
+    evaluation.cost += accesses.kept;
     evaluation.frees_array =
-        removed_accesses > 0 && indexes_private_array(function, &blocks, evaluator);
+        accesses.removed > 0 && indexes_private_array(function, &blocks, evaluator);
     Ok(evaluation)
 }
 
@@ -57,30 +57,30 @@ fn run_iterations(
     id: LoopId,
     blocks: &[BlockId],
     limits: TripLimits,
-    evaluator: &mut Evaluator,
+    evaluator: &mut PartialEvaluator,
 ) -> Result<Evaluation, Refusal> {
     let loops = graph.loops();
     let header = loops.header(id);
     let latches = loops.latches(&graph.cfg, id);
     let phis: Vec<InstId> = function.phis(header).collect();
-    let mut phi_values: Vec<Known> =
+    let mut phi_values: Vec<PartialValue> =
         phis.iter().map(|&phi| evaluator.merge(phi, |from| !loops.contains(id, from))).collect();
     let mut cost = 0;
     for trips in 1..=limits.iterations + 1 {
-        for (phi, value) in phis.iter().zip(&phi_values) {
-            evaluator.values[phi.index()] = value.clone();
+        for (&phi, value) in phis.iter().zip(&phi_values) {
+            evaluator.set_value(phi, value.clone());
         }
-        let decided_before = evaluator.decided;
+        let decided_before = evaluator.decided_branches();
         let iteration_cost = evaluator.run(blocks, limits.cost - cost);
         cost += iteration_cost.ok_or(Refusal::Long { limit: limits.cost })?;
         if !latches.iter().any(|&latch| evaluator.may_take(latch, header)) {
             return Ok(Evaluation { trips, cost, frees_array: false });
         }
         let comes_back = |from| loops.contains(id, from) && evaluator.may_take(from, header);
-        let next_values: Vec<Known> =
+        let next_values: Vec<PartialValue> =
             phis.iter().map(|&phi| evaluator.merge(phi, comes_back)).collect();
         // If no branch was decided, or nothing that is known changes, no end is in sight.
-        if evaluator.decided == decided_before || next_values == phi_values {
+        if evaluator.decided_branches() == decided_before || next_values == phi_values {
             return Err(Refusal::TripCount);
         }
         phi_values = next_values;

@@ -8,7 +8,7 @@ use cranelift_entity::packed_option::PackedOption;
 
 use super::writers::Point;
 use crate::ir::{PrimaryMap, Value};
-use crate::passes::optimize::simplify::Flow;
+use crate::passes::optimize::simplify::progress::WalkProgress;
 
 /// That a location held a value at some point.
 #[derive(Clone, Copy)]
@@ -52,11 +52,16 @@ impl History {
     /// Adds a record of the current block, which replaces any other of that block. Returns the
     /// latest one that was available.
     #[inline]
-    pub fn update(&mut self, chain: &mut Chain, flow: &Flow, record: Record) -> Option<Record> {
-        let available = self.available(*chain, flow);
+    pub fn update(
+        &mut self,
+        chain: &mut Chain,
+        progress: &WalkProgress,
+        record: Record,
+    ) -> Option<Record> {
+        let available = self.available(*chain, progress);
         let earlier = available.map(|id| self.entries[id].record);
         match available {
-            Some(id) if self.entries[id].record.point.block == flow.current => {
+            Some(id) if self.entries[id].record.point.block == progress.current => {
                 self.entries[id].record = record;
                 *chain = Chain(id.into());
             }
@@ -69,19 +74,19 @@ impl History {
     }
 
     /// Drops a chain's records up to the latest that is available, and returns that.
-    pub fn rewind(&self, chain: &mut Chain, flow: &Flow) -> Option<Record> {
-        let available = self.available(*chain, flow);
+    pub fn rewind(&self, chain: &mut Chain, progress: &WalkProgress) -> Option<Record> {
+        let available = self.available(*chain, progress);
         *chain = Chain(available.into());
         Some(self.entries[available?].record)
     }
 
     /// The first entry whose block dominates the current one.
     #[inline]
-    fn available(&self, mut chain: Chain, flow: &Flow) -> Option<EntryId> {
+    fn available(&self, mut chain: Chain, progress: &WalkProgress) -> Option<EntryId> {
         loop {
             let id = chain.0.expand()?;
             let entry = &self.entries[id];
-            if flow.is_available(entry.record.point.block) {
+            if progress.is_available(entry.record.point.block) {
                 return Some(id);
             }
             chain = entry.hidden;

@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 
 use self::history::{Chain, History, Record};
 use self::writers::{Point, Writers};
-use super::{Flow, Reach};
+use super::progress::WalkProgress;
 use crate::analysis::{Address, Root};
 use crate::ir::*;
 use crate::passes::optimize::PassState;
@@ -81,7 +81,12 @@ impl<'a> Forwarder<'a> {
 
     /// What a plain load gives, perhaps as another type of the same bits, if that is known.
     #[inline]
-    pub fn load(&mut self, pass: &mut PassState, flow: &Flow, load: InstId) -> Option<Value> {
+    pub fn load(
+        &mut self,
+        pass: &mut PassState,
+        progress: &WalkProgress,
+        load: InstId,
+    ) -> Option<Value> {
         let editor = &pass.editor;
         let location = self.aliases.accessed(editor, load);
         let ty = editor[load].ty;
@@ -89,37 +94,42 @@ impl<'a> Forwarder<'a> {
             return Some(pass.editor.constant(constant));
         }
         let record = Record { value: load.into(), point: self.here };
-        if let Some(earlier) = self.remember(flow, &location, record)
+        if let Some(earlier) = self.remember(progress, &location, record)
             && can_stand_for(editor, earlier.value, load)
-            && self.is_unchanged(editor, flow, earlier.point, self.here, &location)
+            && self.is_unchanged(editor, progress, earlier.point, self.here, &location)
         {
             return Some(editor.resolve(earlier.value));
         }
         if self.block_writes.is_empty() {
             return None;
         }
-        let constant = self.read_block(pass, flow, &location, ty)?;
+        let constant = self.read_block(pass, progress, &location, ty)?;
         Some(pass.editor.constant(constant))
     }
 
     /// The operands of a phi that can stand for a load which [`Forwarder::load`] just left, if
     /// every edge into the block brings a known value.
-    pub fn merged(&mut self, editor: &Editor, flow: &Flow, load: InstId) -> Option<Vec<Value>> {
+    pub fn merged(
+        &mut self,
+        editor: &Editor,
+        progress: &WalkProgress,
+        load: InstId,
+    ) -> Option<Vec<Value>> {
         let earlier = self.history.before_newest(load.into())?;
         let ty = editor[load].ty;
-        let sources = flow.cfg.predecessors(flow.current);
+        let sources = progress.cfg.predecessors(progress.current);
         // A phi of pointers would hide what they point into.
         if !(2..=MAX_MERGED_EDGES).contains(&sources.len()) || ty.primitive_bits().is_none() {
             return None;
         }
         let location = self.aliases.accessed(editor, load);
-        let start = self.writers.start_of(flow.current);
-        if !self.is_unchanged(editor, flow, start, self.here, &location) {
+        let start = self.writers.start_of(progress.current);
+        if !self.is_unchanged(editor, progress, start, self.here, &location) {
             return None;
         }
         let mut operands = Vec::new();
         for &source in sources {
-            let value = self.value_at_end(editor, flow, source, earlier, &location)?;
+            let value = self.value_at_end(editor, progress, source, earlier, &location)?;
             if editor.type_of(value) != ty || may_be_made_poison(editor, value) {
                 return None;
             }
@@ -132,53 +142,59 @@ impl<'a> Forwarder<'a> {
     fn value_at_end(
         &mut self,
         editor: &Editor,
-        flow: &Flow,
+        progress: &WalkProgress,
         block: BlockId,
         records: Chain,
         location: &Location,
     ) -> Option<Value> {
-        if !matches!(flow.reach[block.index()], Reach::Live | Reach::Towards(_)) {
+        if !progress.has_passed(block) {
             return None;
         }
-        let is_available = |record: &Record| flow.dominators.dominates(record.point.block, block);
+        let is_available =
+            |record: &Record| progress.dominators.dominates(record.point.block, block);
         let record = self.history.all(records).take(MAX_MERGED_RECORDS).find(is_available)?;
-        self.is_unchanged(editor, flow, record.point, self.writers.end_of(block), location)
+        self.is_unchanged(editor, progress, record.point, self.writers.end_of(block), location)
             .then(|| editor.resolve(record.value))
     }
 
     /// Notes a plain store. Returns whether it writes what is there already.
     #[inline]
-    pub fn store(&mut self, editor: &Editor, flow: &Flow, inst: InstId) -> bool {
+    pub fn store(&mut self, editor: &Editor, progress: &WalkProgress, inst: InstId) -> bool {
         let Some(Store { value, .. }) = editor.as_store(inst) else { return false };
         let location = self.aliases.accessed(editor, inst);
         let record = Record { value, point: self.here.past_next_writer() };
-        let Some(earlier) = self.remember(flow, &location, record) else { return false };
+        let Some(earlier) = self.remember(progress, &location, record) else { return false };
         // A store may change the type of memory, so types prove nothing about what came between.
         editor.resolve(earlier.value) == value
-            && self.is_unchanged(editor, flow, earlier.point, self.here, &location.untyped())
+            && self.is_unchanged(editor, progress, earlier.point, self.here, &location.untyped())
     }
 
     /// Adds a record of a location. Returns what it held at an earlier point on every path.
     #[inline]
-    fn remember(&mut self, flow: &Flow, location: &Location, record: Record) -> Option<Record> {
+    fn remember(
+        &mut self,
+        progress: &WalkProgress,
+        location: &Location,
+        record: Record,
+    ) -> Option<Record> {
         if !location.is_sized() {
             return None;
         }
         let chain = self.accesses.entry((location.address, location.size)).or_default();
-        self.history.update(chain, flow, record)
+        self.history.update(chain, progress, record)
     }
 
     /// What a load reads from a `memset`, or from a `memcpy` out of a constant.
     fn read_block(
         &mut self,
         pass: &PassState,
-        flow: &Flow,
+        progress: &WalkProgress,
         location: &Location,
         ty: Type,
     ) -> Option<Const> {
         let editor = &pass.editor;
         let chain = self.block_writes.get_mut(&location.address.base)?;
-        let record = self.history.rewind(chain, flow)?;
+        let record = self.history.rewind(chain, progress)?;
         let write = BlockWrite::simple(editor, record.value.as_inst()?)?;
         let written = self.aliases.block(editor, &write, write.to);
         if !written.covers(location) {
@@ -192,7 +208,7 @@ impl<'a> Forwarder<'a> {
                 read_constant(pass, &source, source.address.offset.checked_add(within)?, ty)?
             }
         };
-        self.is_unchanged(editor, flow, record.point, self.here, location).then_some(constant)
+        self.is_unchanged(editor, progress, record.point, self.here, location).then_some(constant)
     }
 
     /// Whether nothing may write the location on any path between two points, of which the first
@@ -200,13 +216,13 @@ impl<'a> Forwarder<'a> {
     fn is_unchanged(
         &mut self,
         editor: &Editor,
-        flow: &Flow,
+        progress: &WalkProgress,
         since: Point,
         until: Point,
         location: &Location,
     ) -> bool {
         location.object == Object::Constant
-            || self.writers.none_between(flow, since, until, |writer| {
+            || self.writers.none_between(progress, since, until, |writer| {
                 !editor[writer.inst].op.is_nop()
                     && self.aliases.may_write(editor, writer.inst, &writer.effects, location)
             })

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::ir::*;
 use crate::passes::optimize::PassState;
 use crate::passes::optimize::effects::Effects;
-use crate::passes::optimize::simplify::{Flow, Reach};
+use crate::passes::optimize::simplify::progress::WalkProgress;
 
 /// How many writers and blocks one search may look at.
 const MAX_STEPS: usize = 256;
@@ -82,7 +82,7 @@ impl Writers {
     /// second, so a search backwards from the second ends there. False if it takes too long.
     pub fn none_between(
         &mut self,
-        flow: &Flow,
+        progress: &WalkProgress,
         since: Point,
         until: Point,
         mut interferes: impl FnMut(&Writer) -> bool,
@@ -104,14 +104,12 @@ impl Writers {
         self.work.clear();
         self.work.push(until.block);
         while let Some(block) = self.work.pop() {
-            let sources = flow.cfg.predecessors(block);
+            let sources = progress.cfg.predecessors(block);
             if sources.len() > MAX_STEPS {
                 return false;
             }
             for &source in sources {
-                if flow.reach[source.index()] == Reach::Dead
-                    || self.visited_in[source] == self.search
-                {
+                if progress.is_dead(source) || self.visited_in[source] == self.search {
                     continue;
                 }
                 self.visited_in[source] = self.search;
