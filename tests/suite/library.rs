@@ -4,8 +4,9 @@
 use std::path::Path;
 
 use respin::{
-    Build, CacheOptions, Cancelled, Definition, Format, LintLevel, LoweringOptions, OptLevel,
-    Optimized, Options, PhaseSignature, Recipe, Session, Severity, report,
+    Abi, Build, CacheOptions, Cancelled, Config, Definition, Format, LintLevel, LoweringOptions,
+    OptLevel, Optimized, Options, PartialOptions, PhaseSignature, Recipe, Session, Severity,
+    report,
 };
 
 const KERNEL: &str = "\
@@ -61,6 +62,17 @@ fn files_options_and_results() {
     let span = &error.place.span;
     assert_eq!((Path::new(&span.file), span.line, span.column), (&*input, 3, 22));
     assert!(report::render(error, report::Format::Human).contains(&error.message));
+}
+
+#[test]
+fn a_project_gives_options() {
+    let folder = tempfile::tempdir().unwrap();
+    let settings = folder.path().join("respin.toml");
+    std::fs::write(&settings, "opt-level = 0\nabi = \"intel\"\n").unwrap();
+    let config = Config::find(folder.path().join("k.ll"));
+    let options = config.options(PartialOptions::from_words(&["-O1"]).unwrap()).unwrap();
+    assert_eq!((options.recipe.level, options.recipe.abi), (OptLevel::O1, Abi::Intel));
+    assert!(config.files().read.contains(&settings));
 }
 
 #[test]
