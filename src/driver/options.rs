@@ -33,6 +33,7 @@ pub struct Options {
 
 /// The form of the output. The binary ones need LLVM's tools.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
     /// LLVM IR text.
     #[default]
@@ -45,6 +46,7 @@ pub enum Format {
 
 /// What an input is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Language {
     /// LLVM IR text.
     Ir,

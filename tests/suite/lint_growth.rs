@@ -22,7 +22,8 @@ const UNWRITTEN: &str = "uninitialized-read";
 #[test]
 fn at_an_ordinary_size_no_finding_is_lost() {
     const N: usize = 40;
-    let expected: &[(&str, usize, &[(&str, usize)])] = &[
+    type Counts = &'static [(&'static str, usize)];
+    let expected: &[(&str, usize, Counts)] = &[
         ("kernels-share-chain", N, &[(BARRIER, 1)]),
         ("kernels-of-many-sizes", N, &[(BARRIER, 1)]),
         ("kernels-share-cycles", N, &[("recursion", N)]),

@@ -36,7 +36,7 @@ pub fn link(program: &Program, templates: &[Arc<Template>], workers: &impl Worke
     let mut filler = Filler::new(program);
     let mut pieces = vec![filler.fill(template_of(&|printer| preamble(printer, module)), None)];
     let variables = workers.map(&module.variables, |variable| {
-        template_of(&|printer| _ = printer.variable(&variable.item))
+        template_of(&|printer| printer.variable(&variable.item))
     });
     pieces.extend(variables.into_iter().map(|template| filler.fill(template, None)));
     let named = filler.fill(template_of(&|printer| named_metadata(printer, module)), None);

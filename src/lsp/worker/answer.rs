@@ -12,7 +12,6 @@ use crate::front::bom_length;
 use crate::ir::Symbol;
 use crate::lsp::opencl;
 use crate::lsp::text::{Encoding, Text};
-use crate::passes::Recipe;
 
 impl Worker {
     pub(super) fn answer(&mut self, question: &Question) -> Result<Answer, Cancelled> {
@@ -24,7 +23,7 @@ impl Worker {
 
     fn optimize(&mut self, function: &FunctionName) -> Result<Answer, Cancelled> {
         let Some(session) = &self.session else {
-            return Ok(Answer::Optimized(Vec::new(), Recipe::default()));
+            return Ok(Answer::Optimized(Vec::new(), Box::default()));
         };
         let mut found = Vec::new();
         for symbol in self.symbols(session, function) {
@@ -32,7 +31,7 @@ impl Worker {
         }
         let recipe = session.options().recipe.clone();
         self.report_faults(&found);
-        Ok(Answer::Optimized(found, recipe))
+        Ok(Answer::Optimized(found, Box::new(recipe)))
     }
 
     fn symbols(&self, session: &Session, function: &FunctionName) -> Vec<Symbol> {

@@ -64,7 +64,7 @@ pub enum Question {
 
 pub enum Answer {
     /// Empty if there is no such function, or it cannot be compiled.
-    Optimized(Vec<Optimized>, Recipe),
+    Optimized(Vec<Optimized>, Box<Recipe>),
     Places(Vec<SourcePlace>),
     Panicked,
 }
