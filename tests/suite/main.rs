@@ -26,6 +26,7 @@ mod packaging;
 mod pass_orders;
 mod phases;
 mod profile;
+mod programs;
 mod refinement;
 mod reflect;
 mod robustness;
