@@ -40,7 +40,6 @@ pub use types::Retyper;
 pub use variables::{is_program_scope, variable_error};
 
 use self::infer::StoredPointers;
-pub use crate::builtins::is_block;
 use crate::builtins::{GENERIC_SPACE, Space};
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
@@ -159,11 +158,6 @@ pub fn analyze_cycle(
         }
     }
     unreachable!("without memory, a summary can only grow so far")
-}
-
-/// Whether address spaces are numbered as in SPIR, which a module without a triple is taken for.
-pub fn has_spir_spaces(target: &Target) -> bool {
-    target.spaces().has_generic()
 }
 
 /// Whether pointers have the same size in every space.

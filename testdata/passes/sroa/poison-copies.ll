@@ -27,8 +27,8 @@ define i8 @through_a_chain(i8 %x) {
   %long = alloca %struct.Long
   %pointer = alloca ptr
   %double = alloca double
-  %a = alloca [8 x i8]
-  %b = alloca [8 x i8]
+  %a = alloca [8 x i8], align 8
+  %b = alloca [8 x i8], align 8
   store i64 poison, ptr %a
   store i8 %x, ptr %a
   call void @llvm.memcpy.p0.p0.i64(ptr %double, ptr %a, i64 8, i1 false)
@@ -77,7 +77,7 @@ define void @filled_beside_poison(ptr %to, i64 %x) {
 ; CHECK-NEXT: ret i32 %x
 define i32 @part_of_a_misaligned_vector(i32 %x) {
   %a = alloca [12 x i8]
-  %b = alloca [8 x i8]
+  %b = alloca [8 x i8], align 8
   %lanes = insertelement <2 x i32> poison, i32 %x, i32 0
   %at = getelementptr i8, ptr %a, i64 2
   store <2 x i32> %lanes, ptr %at, align 1

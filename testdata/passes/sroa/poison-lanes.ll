@@ -1,5 +1,4 @@
 ; ARGS: -O1
-; NOT-RUN @copied_through: the `i64` field is copied whole, so poison in a part of it spreads
 ; A byte that is poison in memory must not spoil the bytes beside it.
 %union.U = type { i32 }
 %struct.S = type { i64, [2 x %union.U] }
