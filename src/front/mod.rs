@@ -3,6 +3,7 @@
 //! A reader remembers the last revision that it read, and parses only the functions that changed.
 //! Nothing that follows it asks what the input's format was.
 
+mod definition_graph;
 pub mod llvm;
 pub mod spirv;
 
@@ -11,7 +12,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use crate::diagnostic::{Diagnostic, Report, SourcePosition};
-use crate::ir::{Binding, Module, Symbol};
+use crate::ir::{Binding, CONTENT_MARK, Module, Symbol};
 use crate::workers::Workers;
 
 /// What a reader is given. Cloning it is cheap.
@@ -113,4 +114,31 @@ impl Readers {
 /// The bytes that UTF-8's byte order mark takes at the start of a text.
 pub fn bom_length(text: &[u8]) -> usize {
     if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 }
+}
+
+/// A name without the `.12` that a front end adds to make it unique. A number has no stem.
+fn stem(name: &str) -> &str {
+    if name.starts_with(CONTENT_MARK) {
+        return "";
+    }
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit());
+    match name.rsplit_once('.') {
+        Some((stem, suffix)) if is_number(suffix) => stem,
+        _ => name,
+    }
+}
+
+/// Runs `job` for each index below `count`, and gives the results in that order. The largest jobs
+/// start first, so that no thread is left with one at the end.
+fn map_largest_first<R: Send>(
+    workers: &impl Workers,
+    count: usize,
+    size: impl Fn(usize) -> usize,
+    job: impl Fn(usize) -> R + Sync,
+) -> impl Iterator<Item = R> {
+    let mut order: Vec<usize> = (0..count).collect();
+    order.sort_by_key(|&index| std::cmp::Reverse(size(index)));
+    let mut results = workers.map(&order, |&index| (index, job(index)));
+    results.sort_unstable_by_key(|&(index, _)| index);
+    results.into_iter().map(|(_, result)| result)
 }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::opencl;
 use super::text::Text;
 use super::worker::{Checked, FunctionName, Handle, Kind};
-use crate::front::llvm::{Entry, EntryKind, Outline};
+use crate::front::llvm::{OutlineEntry, OutlineKind, TextOutline};
 
 /// By their absolute paths.
 pub type Documents = BTreeMap<PathBuf, Document>;
@@ -62,27 +62,30 @@ impl Document {
     }
 
     /// What it defines and declares at the top level.
-    pub fn entries(&self) -> Vec<Entry> {
+    pub fn entries(&self) -> Vec<OutlineEntry> {
         let bytes = self.text.bytes();
         if self.kind == Kind::Ir {
-            return Outline::new(bytes).entries().collect();
+            return TextOutline::new(bytes).entries().collect();
         }
-        let entry =
-            |opencl::Function { name, span }| Entry { kind: EntryKind::Definition, name, span };
+        let entry = |opencl::Function { name, span }| OutlineEntry {
+            kind: OutlineKind::Definition,
+            name,
+            span,
+        };
         opencl::functions(bytes).into_iter().map(entry).collect()
     }
 
-    pub fn functions(&self) -> impl Iterator<Item = Entry> {
-        self.entries().into_iter().filter(|entry| entry.kind == EntryKind::Definition)
+    pub fn functions(&self) -> impl Iterator<Item = OutlineEntry> {
+        self.entries().into_iter().filter(|entry| entry.kind == OutlineKind::Definition)
     }
 
-    pub fn function_at(&self, offset: usize) -> Option<Entry> {
+    pub fn function_at(&self, offset: usize) -> Option<OutlineEntry> {
         self.functions().filter(|it| it.span.start <= offset && offset <= it.span.end).last()
     }
 
     /// Of several overloads, the one nearest to `position`.
-    pub fn function_named(&self, name: &str, position: lsp::Position) -> Option<Entry> {
-        let has_name = |it: &Entry| self.text.bytes()[it.name.clone()] == *name.as_bytes();
+    pub fn function_named(&self, name: &str, position: lsp::Position) -> Option<OutlineEntry> {
+        let has_name = |it: &OutlineEntry| self.text.bytes()[it.name.clone()] == *name.as_bytes();
         let offset = self.text.offset(position);
         self.functions().filter(has_name).min_by_key(|it| it.name.start.abs_diff(offset))
     }
@@ -90,7 +93,7 @@ impl Document {
     /// The name at `offset`, if it could be a function's.
     pub fn name_at(&self, offset: usize) -> Option<Range<usize>> {
         match self.kind {
-            Kind::Ir => Outline::new(self.text.bytes()).global_at(offset),
+            Kind::Ir => TextOutline::new(self.text.bytes()).global_at(offset),
             Kind::OpenClC | Kind::Header => opencl::word_at(self.text.bytes(), offset),
         }
     }
@@ -99,7 +102,7 @@ impl Document {
     /// overload.
     pub fn function_name(&self, name: Range<usize>, is_definition: bool) -> FunctionName {
         if self.kind == Kind::Ir {
-            return FunctionName::Symbol(Outline::symbol(&self.text.bytes()[name]));
+            return FunctionName::Symbol(TextOutline::symbol(&self.text.bytes()[name]));
         }
         let line = is_definition.then(|| self.text.position(name.start).line + 1);
         FunctionName::InSource { name: self.text.string(name), line }
@@ -107,7 +110,7 @@ impl Document {
 
     /// The locations of the IR name at `offset`. `is_wanted` is told whether each is a definition.
     pub fn mentions(&self, offset: usize, is_wanted: impl Fn(bool) -> bool) -> Value {
-        let mentions = Outline::new(self.text.bytes()).mentions(offset).into_iter();
+        let mentions = TextOutline::new(self.text.bytes()).mentions(offset).into_iter();
         mentions
             .filter(|mention| is_wanted(mention.is_definition))
             .map(|mention| json!({"uri": self.uri, "range": self.text.range(mention.span)}))

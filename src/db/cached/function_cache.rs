@@ -160,7 +160,7 @@ impl FunctionCache {
         encoding::decode::<Traces>(bytes);
         encoding::decode::<Function>(bytes);
         encoding::decode::<Stored>(bytes);
-        encoding::decode::<crate::front::llvm::Reading>(bytes);
+        encoding::decode::<crate::front::llvm::StoredParse>(bytes);
         encoding::decode::<super::accesses::LintTrace>(bytes);
     }
 

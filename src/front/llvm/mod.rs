@@ -1,4 +1,7 @@
 //! The reader of LLVM's text form.
+//!
+//! [`read`] cuts the text into top-level items and decides which must be parsed. [`parse`] parses
+//! one item, on tokens from [`lexer`]. [`nodes`] decides how a function holds its metadata.
 
 mod floats;
 mod lexer;
@@ -7,5 +10,6 @@ mod parse;
 mod read;
 
 pub use read::{
-    Archive, Entry, EntryKind, Outline, ParseCache, Reader, Reading, TextKey, producer_version,
+    OutlineEntry, OutlineKind, ParseCache, ParseStore, Reader, StoredParse, TextKey, TextOutline,
+    producer_version,
 };

@@ -7,7 +7,7 @@ use lsp_server::{ErrorCode, Request, RequestId};
 use serde_json::{Value, json};
 
 use super::Server;
-use crate::front::llvm::{Entry, EntryKind};
+use crate::front::llvm::{OutlineEntry, OutlineKind};
 use crate::lsp::document::Document;
 use crate::lsp::pending::Purpose;
 use crate::lsp::protocol::{
@@ -49,12 +49,12 @@ impl Server {
         Ok(Some(document.entries().into_iter().map(|it| self.symbol(document, it)).collect()))
     }
 
-    fn symbol(&self, Document { uri, text, .. }: &Document, entry: Entry) -> Value {
+    fn symbol(&self, Document { uri, text, .. }: &Document, entry: OutlineEntry) -> Value {
         let kind = match entry.kind {
-            EntryKind::Definition | EntryKind::Declaration => lsp::SymbolKind::Function,
-            EntryKind::Variable => lsp::SymbolKind::Variable,
-            EntryKind::Type if self.client.has_later_kinds => lsp::SymbolKind::Struct,
-            EntryKind::Type => lsp::SymbolKind::Class,
+            OutlineKind::Definition | OutlineKind::Declaration => lsp::SymbolKind::Function,
+            OutlineKind::Variable => lsp::SymbolKind::Variable,
+            OutlineKind::Type if self.client.has_later_kinds => lsp::SymbolKind::Struct,
+            OutlineKind::Type => lsp::SymbolKind::Class,
         };
         let name = text.string(entry.name.clone());
         // No name may be empty, though a half-typed one is only its sigil.
@@ -103,7 +103,7 @@ impl Server {
     /// Optimising takes time, so only the lenses that the client goes on to resolve get a title.
     fn lenses(&mut self, _: RequestId, path: &Path, _: Value) -> Reply {
         let document = &self.documents[path];
-        let lens = |function: Entry| {
+        let lens = |function: OutlineEntry| {
             let data = json!([document.uri, document.text.string(function.name.clone())]);
             json!({"range": document.text.range(function.name), "data": data})
         };
@@ -163,7 +163,7 @@ impl Server {
     fn question_about(
         &self,
         path: &Path,
-        find: impl Fn(&Document) -> Option<Entry>,
+        find: impl Fn(&Document) -> Option<OutlineEntry>,
     ) -> Option<Question> {
         let document = self.documents.get(path)?;
         Some(Question::Optimize(document.function_name(find(document)?.name, true)))

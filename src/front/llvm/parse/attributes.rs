@@ -163,7 +163,7 @@ impl Parser<'_> {
         let number = self.id()?;
         Ok(*self.known_groups.entry(number).or_insert_with(|| {
             let group = self.scope.groups.get(&number).copied();
-            self.lookups.groups.push((number, group));
+            self.lookups.groups.push(GroupLookup { number, attributes: group });
             group.unwrap_or_default()
         }))
     }

@@ -1,13 +1,16 @@
 //! A function's body: blocks, local names and operands.
+//!
+//! The body is read in one pass. An operand that is not defined yet is [`PENDING`] and is noted as
+//! a [`ForwardUse`]. Those are filled in, and their types checked, at the closing brace.
 
 use std::ops::{Deref, DerefMut};
 
 use super::*;
 
 /// Where each instruction stands in the text, by ordinal.
-pub type Spans = Vec<Range<usize>>;
+pub type InstSpans = Vec<Range<usize>>;
 
-pub(super) struct Body<'p, 'a> {
+pub(super) struct BodyParser<'p, 'a> {
     parser: &'p mut Parser<'a>,
     pub editor: Editor,
     /// The operands of the instruction being parsed.
@@ -15,13 +18,13 @@ pub(super) struct Body<'p, 'a> {
     named: FxHashMap<Cow<'a, [u8]>, Value>,
     /// Sorted, as numbers must rise.
     numbered: Vec<(u32, Value)>,
-    pub forward: Vec<Forward>,
+    pub forward: Vec<ForwardUse>,
     /// Most instructions that have metadata have one `!kind !N`, and few of them differ.
     single_attachments: FxHashMap<(&'a [u8], u64), AttachmentsId>,
 }
 
 /// A use that comes before its definition.
-pub(super) struct Forward {
+pub(super) struct ForwardUse {
     inst: InstId,
     pub operand: u32,
     pub token: Token,
@@ -31,16 +34,16 @@ pub(super) struct Forward {
 /// Stands for an operand until it is known.
 pub(super) const PENDING: Value = Value::param((1 << 30) - 1);
 
-impl<'p, 'a> Body<'p, 'a> {
+impl<'p, 'a> BodyParser<'p, 'a> {
     /// Parses from `{` to `}`. `params` has the token that names each parameter.
     pub fn parse(
         parser: &'p mut Parser<'a>,
         header: Function,
         params: &[Option<Token>],
-        mut spans: Option<&mut Spans>,
+        mut spans: Option<&mut InstSpans>,
     ) -> Parsed<Function> {
         let estimate = (parser.lexer.text.len() - parser.token.start) / 48;
-        let mut body = Body {
+        let mut body = BodyParser {
             parser,
             editor: Editor::new(header),
             operands: Vec::new(),
@@ -57,7 +60,10 @@ impl<'p, 'a> Body<'p, 'a> {
         let start = body.token.start;
         body.expect(b'{')?;
         loop {
-            body.block(&mut spans).inspect_err(|_| body.recover(start))?;
+            if let Err(error) = body.block(&mut spans) {
+                body.recover(start);
+                return Err(error);
+            }
             while body.word() == b"uselistorder" {
                 body.use_list_order()?;
             }
@@ -69,7 +75,7 @@ impl<'p, 'a> Body<'p, 'a> {
             }
         }
         body.resolve_forward();
-        if (body.seen.debug_records || body.seen.debug_intrinsics)
+        if (body.syntax_used.debug_records || body.syntax_used.debug_intrinsics)
             && body.errors.is_empty()
             && body.drop_records_before_phis()
         {
@@ -89,7 +95,9 @@ impl<'p, 'a> Body<'p, 'a> {
             misplaced
                 .extend(block.insts[..end.unwrap_or(0)].iter().filter(|inst| op(inst).is_debug()));
         }
-        misplaced.iter().for_each(|&inst| self.editor.remove(inst));
+        for &inst in &misplaced {
+            self.editor.remove(inst);
+        }
         !misplaced.is_empty()
     }
 
@@ -103,10 +111,12 @@ impl<'p, 'a> Body<'p, 'a> {
         Ok(())
     }
 
-    fn block(&mut self, spans: &mut Option<&mut Spans>) -> Parsed<()> {
+    fn block(&mut self, spans: &mut Option<&mut InstSpans>) -> Parsed<()> {
         let block = self.editor.add_block();
-        let label =
-            (self.token.kind == Kind::Label).then_some(self.token).inspect(|_| self.advance());
+        let label = (self.token.kind == Kind::Label).then_some(self.token);
+        if label.is_some() {
+            self.advance();
+        }
         let name = self.define(label, block.into())?;
         if let Some(&(number, _)) = self.numbered.last().filter(|_| name == NameId(0)) {
             self.binding.block_numbers.push((number, block.0));
@@ -258,7 +268,7 @@ impl<'p, 'a> Body<'p, 'a> {
     }
 
     fn resolve_forward(&mut self) {
-        for Forward { inst, operand, token, ty } in std::mem::take(&mut self.forward) {
+        for ForwardUse { inst, operand, token, ty } in std::mem::take(&mut self.forward) {
             if let Some(value) = self.find(token) {
                 self.check_type(token, value, ty);
                 self.editor.operands_mut(inst)[operand as usize] = value;
@@ -282,7 +292,12 @@ impl<'p, 'a> Body<'p, 'a> {
             self.check_type(token, value, ty);
             return Ok(value);
         }
-        self.forward.push(Forward { inst: self.next_inst(), operand: position as u32, token, ty });
+        self.forward.push(ForwardUse {
+            inst: self.next_inst(),
+            operand: position as u32,
+            token,
+            ty,
+        });
         Ok(PENDING)
     }
 
@@ -342,7 +357,7 @@ impl<'p, 'a> Body<'p, 'a> {
     }
 }
 
-impl<'a> Deref for Body<'_, 'a> {
+impl<'a> Deref for BodyParser<'_, 'a> {
     type Target = Parser<'a>;
 
     #[inline(always)]
@@ -351,7 +366,7 @@ impl<'a> Deref for Body<'_, 'a> {
     }
 }
 
-impl<'a> DerefMut for Body<'_, 'a> {
+impl<'a> DerefMut for BodyParser<'_, 'a> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut Parser<'a> {
         self.parser

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::attributes::Owner;
-use super::body::{Body, PENDING};
+use super::body::{BodyParser, PENDING};
 use super::*;
 
-impl Body<'_, '_> {
+impl BodyParser<'_, '_> {
     pub fn call(&mut self) -> Parsed<Inst> {
         let tail = self.keyword(|word| match word {
             b"tail" => Some(Flags::TAIL),

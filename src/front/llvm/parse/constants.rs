@@ -121,7 +121,7 @@ impl Parser<'_> {
             if symbol.is_none() && !(is_callee && Intrinsic::find(spelling).is_some()) {
                 self.errors.push(undefined(self.lexer.text, span));
             }
-            self.lookups.globals.push((spelling, symbol, ty));
+            self.lookups.globals.push(GlobalLookup { spelling, symbol, stated_type: ty });
             symbol.unwrap_or(spelling)
         });
         self.advance();
@@ -134,7 +134,7 @@ impl Parser<'_> {
         let text = self.take(Kind::Global, "a function")?;
         let spelling = symbol_of(&text[1..]);
         let symbol = self.scope.globals.get(&spelling).copied();
-        self.lookups.globals.push((spelling, symbol, Type::VOID));
+        self.lookups.globals.push(GlobalLookup { spelling, symbol, stated_type: Type::VOID });
         symbol.ok_or_else(|| undefined(self.lexer.text, span).into())
     }
 
@@ -187,7 +187,7 @@ impl Parser<'_> {
                 return Ok(Const::bytes(&unescape(&text[1..text.len() - 1])));
             }
             b"splat" if ty.is_vector() => {
-                self.seen.splats = true;
+                self.syntax_used.splats = true;
                 let start = self.token.start;
                 self.advance();
                 self.expect(b'(')?;

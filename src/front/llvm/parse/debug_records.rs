@@ -1,16 +1,16 @@
 //! Debug records and debug intrinsics, which become the same instruction.
 
 use super::attributes::Owner;
-use super::body::Body;
+use super::body::BodyParser;
 use super::*;
 
-impl Body<'_, '_> {
+impl BodyParser<'_, '_> {
     /// `#dbg_value(...)` and its kin.
     pub fn debug_record(&mut self) -> Parsed<Inst> {
         let kind = self.text().strip_prefix(b"#dbg_").and_then(DebugKind::from_keyword);
         let kind = kind.filter(|&kind| kind != DebugKind::Addr);
         let kind = kind.ok_or_else(|| self.expected("a debug record such as `#dbg_value`"))?;
-        self.seen.debug_records = true;
+        self.syntax_used.debug_records = true;
         let inst = self.debug_operands(kind, false)?;
         self.expect(b',')?;
         let ordinal = self.next_inst().0;
@@ -21,7 +21,7 @@ impl Body<'_, '_> {
 
     /// From the callee of `call void @llvm.dbg.value(...)` and its kin.
     pub fn debug_intrinsic(&mut self, kind: DebugKind) -> Parsed<Inst> {
-        self.seen.debug_intrinsics = true;
+        self.syntax_used.debug_intrinsics = true;
         let mut inst = self.debug_operands(kind, true)?;
         self.expect(b')')?;
         inst.op = Op::Debug(kind, self.attributes(Owner::Function)?);

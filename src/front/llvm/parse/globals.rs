@@ -3,7 +3,7 @@
 use std::mem::discriminant;
 
 use super::attributes::Owner;
-use super::body::Body;
+use super::body::BodyParser;
 use super::*;
 
 impl<'a> Parser<'a> {
@@ -71,10 +71,10 @@ impl<'a> Parser<'a> {
 
     /// A declaration or definition whose symbol is `name`. With `spans`, notes where each
     /// instruction stands.
-    pub fn function(&mut self, name: Symbol, spans: Option<&mut Spans>) -> Parsed<Function> {
+    pub fn function(&mut self, name: Symbol, spans: Option<&mut InstSpans>) -> Parsed<Function> {
         let is_definition = self.word() == b"define";
         let (function, names) = self.header(name)?;
-        if is_definition { Body::parse(self, function, &names, spans) } else { Ok(function) }
+        if is_definition { BodyParser::parse(self, function, &names, spans) } else { Ok(function) }
     }
 
     /// A function up to its body, and the token that names each parameter.

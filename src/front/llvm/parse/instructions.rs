@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::body::Body;
+use super::body::BodyParser;
 use super::*;
 
 impl Parser<'_> {
@@ -73,25 +73,25 @@ impl Parser<'_> {
     }
 }
 
-impl Body<'_, '_> {
+impl BodyParser<'_, '_> {
     /// One instruction, without its result's name and its attachments.
     #[inline]
     pub fn instruction(&mut self) -> Parsed<Inst> {
         let start = self.token.start;
         let parse: fn(&mut Self) -> Parsed<Inst> = match self.word() {
-            b"load" => Body::load,
-            b"store" => Body::store,
-            b"br" => Body::branch,
-            b"alloca" => Body::alloca,
+            b"load" => BodyParser::load,
+            b"store" => BodyParser::store,
+            b"br" => BodyParser::branch,
+            b"alloca" => BodyParser::alloca,
             b"call" | b"tail" | b"musttail" | b"notail" | b"invoke" | b"callbr" => {
                 return self.call();
             }
-            b"ret" => Body::ret,
-            b"phi" => Body::phi,
-            b"switch" => Body::switch,
-            b"atomicrmw" => Body::atomic_rmw,
-            b"cmpxchg" => Body::compare_exchange,
-            b"fence" => Body::fence,
+            b"ret" => BodyParser::ret,
+            b"phi" => BodyParser::phi,
+            b"switch" => BodyParser::switch,
+            b"atomicrmw" => BodyParser::atomic_rmw,
+            b"cmpxchg" => BodyParser::compare_exchange,
+            b"fence" => BodyParser::fence,
             _ if self.token.kind == Kind::Record => return self.debug_record(),
             _ => {
                 return match self.pure_operation()? {
@@ -193,7 +193,7 @@ impl Body<'_, '_> {
 
     pub fn label_list(&mut self) -> Parsed<()> {
         self.expect(b'[')?;
-        self.operand_list(b']', Body::label_operand)
+        self.operand_list(b']', BodyParser::label_operand)
     }
 
     /// `unwind to caller` or `unwind label %name`; true for the first.

@@ -1,9 +1,9 @@
 //! Instructions that allocate, read or write memory. Each starts after its keyword.
 
-use super::body::Body;
+use super::body::BodyParser;
 use super::*;
 
-impl Body<'_, '_> {
+impl BodyParser<'_, '_> {
     #[inline]
     fn flag(&mut self, word: &str, flag: Flags) -> Flags {
         if self.eat_word(word) { flag } else { Flags::empty() }

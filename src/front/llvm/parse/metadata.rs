@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::front::llvm::nodes::{Meaning, classify, for_each_reference};
+use crate::front::llvm::nodes::{HeldAs, classify, for_each_reference};
 
 impl Parser<'_> {
     /// `!12 = ...`
@@ -99,22 +99,32 @@ impl Parser<'_> {
         self.node_or_reference().map(|md| self.hold(md))
     }
 
+    /// The node's content, or a slot that stands for it.
     fn hold(&mut self, md: Md) -> Md {
-        let number = if let Md::Ref(number) = md { Some(number) } else { None };
-        if let Some(held) = number.and_then(|number| self.known_nodes.get(&number)) {
+        let Md::Ref(number) = md else { return self.hold_inline(md) };
+        if let Some(held) = self.known_nodes.get(&number) {
             return held.clone();
         }
-        let Some(meaning) = classify(&self.scope.module.metadata, &md) else { return Md::Null };
-        match &md {
-            Md::Node(node) => for_each_reference(node, &mut |_| self.lookups.is_partial = true),
-            _ => self.lookups.nodes.extend(number.map(|number| (number, meaning.clone()))),
-        }
-        let held = match meaning {
-            Meaning::Content(content) => content,
-            Meaning::Opaque(facts) => self.slot(md, facts),
-        };
-        self.known_nodes.extend(number.map(|number| (number, held.clone())));
+        let Some(held_as) = classify(&self.scope.module.metadata, &md) else { return Md::Null };
+        self.lookups.nodes.push(NodeLookup { number, held_as: held_as.clone() });
+        let held = self.content_or_slot(md, held_as);
+        self.known_nodes.insert(number, held.clone());
         held
+    }
+
+    fn hold_inline(&mut self, md: Md) -> Md {
+        let Some(held_as) = classify(&self.scope.module.metadata, &md) else { return Md::Null };
+        if let Md::Node(node) = &md {
+            for_each_reference(node, &mut |_| self.lookups.is_partial = true);
+        }
+        self.content_or_slot(md, held_as)
+    }
+
+    fn content_or_slot(&mut self, md: Md, held_as: HeldAs) -> Md {
+        match held_as {
+            HeldAs::Content(content) => content,
+            HeldAs::Opaque(facts) => self.slot(md, facts),
+        }
     }
 
     fn slot(&mut self, md: Md, facts: SlotFacts) -> Md {
@@ -154,11 +164,11 @@ impl Parser<'_> {
             }
         }
         if is_hidden && kind == "llvm.loop" {
-            let bare_loop = Meaning::Opaque(SlotFacts::Loop(Vec::new()));
+            let bare_loop = HeldAs::Opaque(SlotFacts::Loop(Vec::new()));
             if let Md::Ref(number) = md
                 && classify(&self.scope.module.metadata, &md).as_ref() == Some(&bare_loop)
             {
-                self.lookups.nodes.push((number, bare_loop));
+                self.lookups.nodes.push(NodeLookup { number, held_as: bare_loop });
                 return Ok(None);
             }
         }

@@ -1,4 +1,12 @@
-//! The parser for one top-level item.
+//! The parser for one top-level item: recursive descent, with one token of look-ahead.
+//!
+//! A [`Parser`] only reads the [`ModuleScope`], so items are parsed in parallel. It notes each
+//! answer that it got there in its [`Lookups`], by which the reader later tells whether the parse
+//! is still good. What an edit elsewhere may change, such as the numbers of metadata nodes, goes to
+//! the [`Binding`] and stays out of the function.
+//!
+//! Each file adds the methods for one part of the grammar. `eat` takes a token if it is there, and
+//! `expect` fails if it is not.
 
 mod attribute_arguments;
 mod attributes;
@@ -23,10 +31,10 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-pub use body::Spans;
+pub use body::InstSpans;
 pub use errors::*;
 pub use preamble::Preamble;
-pub use scope::{Lookups, Scope};
+pub use scope::{GlobalLookup, GroupLookup, Lookups, ModuleScope, NodeLookup, TypeLookup};
 
 use super::lexer::{Kind, Lexer, Token};
 use crate::diagnostic::Diagnostic;
@@ -37,9 +45,9 @@ const MAX_NESTING: u32 = 256;
 
 pub type Parsed<T> = Result<T, Box<Diagnostic>>;
 
-/// The spellings that an item was seen to use.
+/// The spellings that an item uses, of those that tell versions of LLVM apart.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Seen {
+pub struct SyntaxUsed {
     pub debug_records: bool,
     pub debug_intrinsics: bool,
     pub splats: bool,
@@ -49,7 +57,7 @@ pub struct Parser<'a> {
     pub lexer: Lexer<'a>,
     token: Token,
     previous_end: usize,
-    scope: &'a Scope,
+    scope: &'a ModuleScope,
     nesting: u32,
     /// The global being parsed, which owns any new slot.
     owner: Symbol,
@@ -61,7 +69,7 @@ pub struct Parser<'a> {
     known_nodes: FxHashMap<u32, Md>,
     pub lookups: Lookups,
     pub binding: Binding,
-    pub seen: Seen,
+    pub syntax_used: SyntaxUsed,
     /// Errors after which parsing could go on.
     pub errors: Vec<Diagnostic>,
 }
@@ -90,7 +98,7 @@ fn unquote(spelling: &[u8]) -> Cow<'_, [u8]> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(text: &'a [u8], span: Range<usize>, scope: &'a Scope) -> Parser<'a> {
+    pub fn new(text: &'a [u8], span: Range<usize>, scope: &'a ModuleScope) -> Parser<'a> {
         let previous_end = span.start;
         let mut lexer = Lexer::new(text, span);
         Parser {
@@ -107,7 +115,7 @@ impl<'a> Parser<'a> {
             known_nodes: FxHashMap::default(),
             lookups: Lookups::default(),
             binding: Binding::default(),
-            seen: Seen::default(),
+            syntax_used: SyntaxUsed::default(),
             errors: Vec::new(),
         }
     }
@@ -123,7 +131,8 @@ impl<'a> Parser<'a> {
 
     /// Moves on to another item of `text`, and keeps what was looked up.
     pub fn restart(&mut self, text: &'a [u8], span: Range<usize>) {
-        (self.previous_end, self.nesting) = (span.start, 0);
+        self.previous_end = span.start;
+        self.nesting = 0;
         self.lexer = Lexer::new(text, span);
         self.token = self.lexer.next_token();
     }
@@ -204,7 +213,9 @@ impl<'a> Parser<'a> {
     /// Takes a word that `from_keyword` knows.
     #[inline]
     fn keyword<T>(&mut self, from_keyword: impl Fn(&[u8]) -> Option<T>) -> Option<T> {
-        from_keyword(self.word()).inspect(|_| self.advance())
+        let known = from_keyword(self.word())?;
+        self.advance();
+        Some(known)
     }
 
     /// Takes the current token, whatever it is, as a symbol.

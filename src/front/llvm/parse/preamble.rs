@@ -18,7 +18,8 @@ impl Preamble {
             Preamble::SourceFilename(name) => module.source_filename = Some(name),
             Preamble::Triple(triple) => module.target.triple = Some(triple),
             Preamble::Layout(text, layout) => {
-                (module.layout_text, module.target.layout) = (Some(text), layout);
+                module.layout_text = Some(text);
+                module.target.layout = layout;
             }
             Preamble::Assembly(line) => module.assembly.push(line),
             Preamble::Comdat(name, selection) => module.comdats.push((name, selection)),

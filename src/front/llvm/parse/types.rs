@@ -175,7 +175,7 @@ impl Parser<'_> {
             return Err(self.error(UNDEFINED, self.token.span(), message));
         };
         self.known_types.insert(text, ty);
-        self.lookups.types.push((name, ty));
+        self.lookups.types.push(TypeLookup { name, ty });
         Ok(ty)
     }
 

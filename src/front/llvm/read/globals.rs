@@ -1,4 +1,8 @@
-//! Functions and variables: parsed in parallel, or taken over from the last revision.
+//! Functions and variables: parsed in parallel, or taken over from an earlier parse.
+//!
+//! A parse depends on the global's text, and on the answers that it got from the module's tables.
+//! So it stays good while the text is the same, up to the numbers of metadata nodes, and the
+//! tables give the same answers. The last revision is tried first, and then the [`ParseCache`].
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,224 +10,271 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::numbers::renumbering;
+use super::numbers::{Renumbering, node_renumbering};
+use super::parse_cache::CacheProbe;
 use super::split::{Item, ItemKind};
-use super::tables::MetadataUses;
-use super::{ParseCache, ParsedText, producer_version};
+use super::{GlobalItem, ParseCache, ParsedText, producer_version};
 use crate::diagnostic::Diagnostic;
-use crate::front::llvm::parse::{Lookups, Parser, Seen};
+use crate::front::llvm::parse::{Lookups, Parser, SyntaxUsed};
+use crate::front::map_largest_first;
 use crate::ir::*;
 use crate::workers::Workers;
 
 /// The globals of the last revision that parsed.
 #[derive(Default)]
-pub struct Memory {
+pub(super) struct PreviousGlobals {
     text: Arc<Vec<u8>>,
-    /// What every parse depends on: the layout, and whether lines are hidden.
-    settings: (DataLayout, bool),
-    entries: FxHashMap<Symbol, Entry>,
+    /// Every parse depends on these two, and does not note it.
+    layout: DataLayout,
+    hidden_lines: bool,
+    globals: FxHashMap<Symbol, ParsedGlobal>,
 }
 
 #[derive(Clone)]
-pub(super) struct Entry {
+pub(super) struct ParsedGlobal {
+    pub name: Symbol,
     pub span: Range<usize>,
-    pub global: Global,
-    pub parse: Parse,
+    pub value: GlobalValue,
+    pub record: ParseRecord,
     /// Whether each `!` or `#` before a digit starts the number of a node or a group.
     can_renumber: bool,
-    parsed_in: u64,
-}
-
-/// What parsing and verifying a global gave beside it.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Parse {
-    binding: Arc<Binding>,
-    pub lookups: Arc<Lookups>,
-    seen: Seen,
-    verdict: Vec<Diagnostic>,
+    /// The revision in which this reader parsed it, if it did.
+    parsed_in: Option<u64>,
 }
 
 #[derive(Clone)]
-pub(super) enum Global {
+pub(super) enum GlobalValue {
     Function(Arc<Function>),
     Variable(Arc<Variable>),
 }
 
+/// What parsing and verifying a global gave beside it.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct ParseRecord {
+    binding: Arc<Binding>,
+    pub lookups: Arc<Lookups>,
+    syntax_used: SyntaxUsed,
+    /// What the verifier said.
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl PreviousGlobals {
+    pub fn replace(&mut self, text: &Arc<Vec<u8>>, globals: Vec<ParsedGlobal>) {
+        self.text = text.clone();
+        self.globals = globals.into_iter().map(|global| (global.name, global)).collect();
+    }
+
+    fn forget_unless_parsed_for(&mut self, module: &Module) {
+        if self.layout != module.target.layout || self.hidden_lines != module.hidden_lines {
+            self.layout = module.target.layout.clone();
+            self.hidden_lines = module.hidden_lines;
+            self.globals.clear();
+        }
+    }
+}
+
 impl ParsedText {
+    /// Adds the functions and variables that parse to the module, and returns them.
     pub(super) fn read_globals(
         &mut self,
-        memory: &mut Memory,
+        previous: &mut PreviousGlobals,
         revision: u64,
         parse_cache: Option<&ParseCache>,
-        metadata_uses: &[MetadataUses],
         workers: &impl Workers,
-    ) {
-        let settings = (self.module().target.layout.clone(), self.module().hidden_lines);
-        if memory.settings != settings {
-            *memory = Memory { settings, ..Memory::default() };
-        }
-        // The largest first, so that no thread is left with one at the end.
-        let mut order: Vec<usize> = (0..self.global_items.len()).collect();
-        order.sort_by_key(|&at| std::cmp::Reverse(self.items[self.global_items[at].1].span.len()));
-        let search = |parse_cache| {
-            let text =
-                |&(name, item): &(_, usize)| (name, &self.text[self.items[item].span.clone()]);
-            let globals: Vec<_> = self.global_items.iter().map(text).collect();
-            ParseCache::search(parse_cache, self.module(), &globals, workers)
-        };
-        let searches = parse_cache.map(search).unwrap_or_default();
-        let results = workers.map(&order, |&at| -> Result<Entry, Vec<Diagnostic>> {
-            let (name, item) = (self.global_items[at].0, &self.items[self.global_items[at].1]);
-            let old = memory.entries.get(&name);
-            if let Some(entry) = old.and_then(|old| self.reuse(old, &memory.text, item)) {
-                return Ok(entry);
-            }
-            let search = searches.get(at).and_then(Option::as_ref);
-            let found = search.and_then(|search| search.found());
-            let entry = found.map(|(global, parse)| Entry {
-                span: item.span.clone(),
-                global,
-                parse,
-                can_renumber: true,
-                parsed_in: 0,
-            });
-            if let Some(entry) = entry.filter(|entry| self.holds(entry)) {
-                return Ok(entry);
-            }
-            let entry = self.parse(name, item, old, revision)?;
-            let can_recur = entry.can_renumber && !entry.parse.lookups.is_partial;
-            search.filter(|_| can_recur).inspect(|it| it.keep(&entry.global, &entry.parse));
-            Ok(entry)
+    ) -> Vec<ParsedGlobal> {
+        previous.forget_unless_parsed_for(self.module());
+        let text_of = |global: &GlobalItem| self.text_of(&self.items[global.index]);
+        let probes = parse_cache.map_or_else(Vec::new, |cache| {
+            let texts: Vec<_> = self.global_items.iter().map(|it| (it.name, text_of(it))).collect();
+            cache.probes(self.module(), &texts, workers)
         });
-        let mut results: Vec<_> = order.into_iter().zip(results).collect();
-        results.sort_unstable_by_key(|result| result.0);
+        let size = |at: usize| text_of(&self.global_items[at]).len();
+        let read = |at: usize| {
+            let probe = probes.get(at).and_then(Option::as_ref);
+            self.read_global(self.global_items[at], previous, probe, revision)
+        };
+        let results: Vec<_> =
+            map_largest_first(workers, self.global_items.len(), size, read).collect();
 
-        let mut entries = Vec::with_capacity(results.len());
-        for (at, result) in results {
+        let mut globals = Vec::with_capacity(results.len());
+        for result in results {
             match result {
-                Ok(entry) => entries.push((self.global_items[at].0, entry)),
+                Ok(global) => globals.push(global),
                 Err(errors) => self.diagnostics.extend(errors),
             }
         }
-        self.assemble(&entries, revision);
-        self.check_uses(&entries, metadata_uses);
-        (memory.text, memory.entries) = (self.text.clone(), entries.into_iter().collect());
+        for global in &globals {
+            self.add_to_module(global, revision);
+        }
+        self.infer_dialect(&globals);
+        globals
     }
 
-    fn parse(
+    fn read_global(
+        &self,
+        GlobalItem { name, index }: GlobalItem,
+        previous: &PreviousGlobals,
+        probe: Option<&CacheProbe>,
+        revision: u64,
+    ) -> Result<ParsedGlobal, Vec<Diagnostic>> {
+        let item = &self.items[index];
+        let old = previous.globals.get(&name);
+        if let Some(global) = old.and_then(|old| self.reuse_previous(old, &previous.text, item)) {
+            return Ok(global);
+        }
+        if let Some(global) = probe.and_then(|probe| self.reuse_cached(name, probe, item)) {
+            return Ok(global);
+        }
+        let global = self.parse_global(name, item, old, revision)?;
+        if let Some(probe) = probe
+            && global.can_renumber
+            && !global.record.lookups.is_partial
+        {
+            probe.insert(&global.value, &global.record);
+        }
+        Ok(global)
+    }
+
+    /// The old global, if parsing `item` would give the same.
+    fn reuse_previous(
+        &self,
+        old: &ParsedGlobal,
+        old_text: &[u8],
+        item: &Item,
+    ) -> Option<ParsedGlobal> {
+        let before = &old_text[old.span.clone()];
+        let now = self.text_of(item);
+        let mut global = ParsedGlobal { span: item.span.clone(), ..old.clone() };
+        if before != now {
+            if !old.can_renumber {
+                return None;
+            }
+            global.record = global.record.renumbered(&node_renumbering(before, now)?)?;
+        }
+        self.is_up_to_date(&global).then_some(global)
+    }
+
+    /// What another module had for the same text, if parsing `item` would give that.
+    fn reuse_cached(&self, name: Symbol, probe: &CacheProbe, item: &Item) -> Option<ParsedGlobal> {
+        let (value, record) = probe.get()?;
+        let span = item.span.clone();
+        let global =
+            ParsedGlobal { name, span, value, record, can_renumber: true, parsed_in: None };
+        self.is_up_to_date(&global).then_some(global)
+    }
+
+    /// Whether all that a global's parse looked up still means the same.
+    fn is_up_to_date(&self, global: &ParsedGlobal) -> bool {
+        let metadata = &self.module().metadata;
+        let ParseRecord { binding, lookups, .. } = &global.record;
+        let has_same_role = match &global.value {
+            GlobalValue::Function(function) => {
+                function.role == self.scope.roles.get(&function.name).cloned().unwrap_or_default()
+            }
+            GlobalValue::Variable(_) => true,
+        };
+        has_same_role
+            && lookups.hold(&self.scope)
+            && binding.locations.iter().flatten().all(|&node| metadata.position(node).is_some())
+            && binding.subprogram.iter().all(|md| metadata.node(md).is_some())
+    }
+
+    fn parse_global(
         &self,
         name: Symbol,
         item: &Item,
-        old: Option<&Entry>,
+        old: Option<&ParsedGlobal>,
         revision: u64,
-    ) -> Result<Entry, Vec<Diagnostic>> {
+    ) -> Result<ParsedGlobal, Vec<Diagnostic>> {
         let _span = tracing::info_span!("parse", function = %name).entered();
         let mut parser = Parser::new(&self.text, item.span.clone(), &self.scope);
-        let global = parser.item(|parser| match item.kind {
-            ItemKind::Function => parser.function(name, None).map(Arc::new).map(Global::Function),
-            _ => parser.variable(name).map(Arc::new).map(Global::Variable),
+        let value = parser.item(|parser| {
+            Ok(match item.kind {
+                ItemKind::Function => GlobalValue::Function(Arc::new(parser.function(name, None)?)),
+                _ => GlobalValue::Variable(Arc::new(parser.variable(name)?)),
+            })
         });
-        let Some(mut global) = global.filter(|_| parser.errors.is_empty()) else {
+        let Some(mut value) = value.filter(|_| parser.errors.is_empty()) else {
             return Err(parser.errors);
         };
-        let mut verdict = Vec::new();
-        if let Global::Function(function) = &mut global {
-            verdict = crate::verify::function(function, &self.module().target);
+        let mut diagnostics = Vec::new();
+        if let GlobalValue::Function(function) = &mut value {
+            diagnostics = crate::verify::function(function, &self.module().target);
             // Sharing the old value spares the database a serial comparison, and a second copy.
-            if let Some(Entry { global: Global::Function(old), .. }) = old
+            if let Some(ParsedGlobal { value: GlobalValue::Function(old), .. }) = old
                 && old == function
             {
                 *function = old.clone();
             }
         }
-        let (binding, lookups) = (Arc::new(parser.binding), Arc::new(parser.lookups));
-        Ok(Entry {
+        let record = ParseRecord {
+            binding: Arc::new(parser.binding),
+            lookups: Arc::new(parser.lookups),
+            syntax_used: parser.syntax_used,
+            diagnostics,
+        };
+        Ok(ParsedGlobal {
+            name,
             span: item.span.clone(),
-            global,
-            parse: Parse { binding, lookups, seen: parser.seen, verdict },
+            value,
+            record,
             can_renumber: !parser.lexer.saw_odd_bang,
-            parsed_in: revision,
+            parsed_in: Some(revision),
         })
     }
 
-    /// The old entry, if parsing `item` would give the same global.
-    fn reuse(&self, old: &Entry, old_text: &[u8], item: &Item) -> Option<Entry> {
-        let (before, now) = (&old_text[old.span.clone()], &self.text[item.span.clone()]);
-        let mut entry = Entry { span: item.span.clone(), ..old.clone() };
-        if before != now {
-            let nodes = renumbering(before, now).filter(|_| old.can_renumber)?;
-            entry.parse.renumber(&nodes, &FxHashMap::default())?;
-        }
-        self.holds(&entry).then_some(entry)
-    }
-
-    /// Whether all that an entry's parse looked up still means the same.
-    fn holds(&self, entry: &Entry) -> bool {
-        let metadata = &self.module().metadata;
-        let has_same_role = match &entry.global {
-            Global::Function(function) => {
-                function.role == self.scope.roles.get(&function.name).cloned().unwrap_or_default()
-            }
-            Global::Variable(_) => true,
-        };
-        has_same_role
-            && entry.parse.lookups.hold(&self.scope)
-            && entry
-                .parse
-                .binding
-                .locations
-                .iter()
-                .flatten()
-                .all(|&number| metadata.position(number).is_some())
-            && entry.parse.binding.subprogram.iter().all(|md| metadata.node(md).is_some())
-    }
-
-    fn assemble(&mut self, entries: &[(Symbol, Entry)], revision: u64) {
+    fn add_to_module(&mut self, global: &ParsedGlobal, revision: u64) {
+        self.diagnostics.extend_from_slice(&global.record.diagnostics);
         let module = &mut self.scope.module;
-        let mut has_intrinsics = false;
-        for (_, entry) in entries {
-            let binding = entry.parse.binding.clone();
-            let dialect = &mut module.dialect;
-            has_intrinsics |= entry.parse.seen.debug_intrinsics;
-            dialect.debug_records |= entry.parse.seen.debug_records;
-            dialect.splats |= entry.parse.seen.splats;
-            dialect.locations |= !module.hidden_lines && binding.has_debug_info();
-            self.diagnostics.extend_from_slice(&entry.parse.verdict);
-            match entry.global.clone() {
-                Global::Function(item) => {
-                    self.parsed += usize::from(entry.parsed_in == revision && item.is_definition());
-                    module.functions.push(Bound { item, binding });
+        let binding = global.record.binding.clone();
+        match global.value.clone() {
+            GlobalValue::Function(item) => {
+                if global.parsed_in == Some(revision) && item.is_definition() {
+                    self.parsed += 1;
                 }
-                Global::Variable(item) => module.variables.push(Bound { item, binding }),
+                module.functions.push(Bound { item, binding });
             }
+            GlobalValue::Variable(item) => module.variables.push(Bound { item, binding }),
         }
+    }
+
+    /// The output is spelled as the input is. Where that does not show, its producer decides.
+    fn infer_dialect(&mut self, globals: &[ParsedGlobal]) {
+        let module = &mut self.scope.module;
+        let any = |test: fn(&ParseRecord) -> bool| globals.iter().any(|it| test(&it.record));
         let version = producer_version(module);
-        module.dialect.debug_records |= !has_intrinsics && version >= Some(19);
-        module.dialect.splats |= version >= Some(20);
+        let dialect = &mut module.dialect;
+        dialect.debug_records |= any(|record| record.syntax_used.debug_records)
+            || version >= Some(19) && !any(|record| record.syntax_used.debug_intrinsics);
+        dialect.splats |= version >= Some(20) || any(|record| record.syntax_used.splats);
+        dialect.locations |= !module.hidden_lines && any(|record| record.binding.has_debug_info());
     }
 }
 
-impl Parse {
-    /// Gives each node its new number, and each group that has one.
-    pub(super) fn renumber(
-        &mut self,
-        numbers: &FxHashMap<u32, u32>,
-        groups: &FxHashMap<u32, u32>,
-    ) -> Option<()> {
-        for (number, _) in &mut Arc::make_mut(&mut self.lookups).groups {
-            *number = *groups.get(number).unwrap_or(number);
+impl ParseRecord {
+    /// The record for a text that differs only in these numbers; `None` if a node has no new
+    /// number, or if two slots would become one.
+    pub(super) fn renumbered(mut self, new: &Renumbering) -> Option<ParseRecord> {
+        let lookups = Arc::make_mut(&mut self.lookups);
+        for group in &mut lookups.groups {
+            group.number = *new.groups.get(&group.number).unwrap_or(&group.number);
+        }
+        let mut distinct = FxHashSet::default();
+        for node in &mut lookups.nodes {
+            node.number = *new.nodes.get(&node.number)?;
+            if !distinct.insert(node.number) {
+                return None;
+            }
         }
         let Binding { slots, subprogram, locations, .. } = Arc::make_mut(&mut self.binding);
-        let references = slots.iter_mut().chain(subprogram).filter_map(|md| match md {
-            Md::Ref(number) => Some(number),
-            _ => None,
-        });
-        let nodes = Arc::make_mut(&mut self.lookups).nodes.iter_mut().map(|node| &mut node.0);
-        for number in references.chain(locations.iter_mut().flatten()).chain(nodes) {
-            *number = *numbers.get(number)?;
+        for md in slots.iter_mut().chain(subprogram) {
+            if let Md::Ref(number) = md {
+                *number = *new.nodes.get(number)?;
+            }
         }
-        // Two slots must not have become one.
-        let mut distinct = FxHashSet::default();
-        self.lookups.nodes.iter().all(|node| distinct.insert(node.0)).then_some(())
+        for number in locations.iter_mut().flatten() {
+            *number = *new.nodes.get(number)?;
+        }
+        Some(self)
     }
 }

@@ -9,15 +9,15 @@ use super::{ParsedText, global_token};
 use crate::diagnostic::{Diagnostic, Place, Position, Report, SourcePosition};
 use crate::front::Locate;
 use crate::front::llvm::lexer::Lexer;
-use crate::front::llvm::parse::{Parser, Spans, symbol_of};
+use crate::front::llvm::parse::{InstSpans, Parser, symbol_of};
 use crate::ir::{Binding, Md, Metadata, Symbol, unescape};
 
-struct Locator<'a> {
-    revision: &'a ParsedText,
+struct PositionFinder<'a> {
+    parsed: &'a ParsedText,
     items: FxHashMap<Symbol, &'a Item>,
     bindings: FxHashMap<Symbol, &'a Binding>,
     /// Positions are not kept, as they change with every edit: the function is parsed again.
-    spans: FxHashMap<Symbol, Spans>,
+    spans: FxHashMap<Symbol, InstSpans>,
 }
 
 impl Locate for ParsedText {
@@ -26,26 +26,22 @@ impl Locate for ParsedText {
     }
 
     fn locate(&self, diagnostics: Vec<Diagnostic>) -> Vec<Report> {
-        let mut locator = Locator {
-            revision: self,
-            items: self
-                .global_items
-                .iter()
-                .map(|&(name, item)| (name, &self.items[item]))
-                .collect(),
+        let mut finder = PositionFinder {
+            parsed: self,
+            items: self.global_items.iter().map(|it| (it.name, &self.items[it.index])).collect(),
             bindings: self.module().bindings().collect(),
             spans: FxHashMap::default(),
         };
         let mut reports: Vec<Report> =
-            diagnostics.into_iter().map(|d| d.map_places(|place| locator.locate(place))).collect();
+            diagnostics.into_iter().map(|d| d.map_places(|place| finder.locate(place))).collect();
         reports.sort_by_key(|report| report.place.ir.as_ref().map(|span| span.start));
         reports
     }
 }
 
-impl Locator<'_> {
+impl PositionFinder<'_> {
     fn locate(&mut self, place: Place) -> Position {
-        let text = &self.revision.text[..];
+        let text = &self.parsed.text[..];
         let in_text = |ir| Position { ir, source: None };
         match place {
             Place::Module => Position::default(),
@@ -59,21 +55,22 @@ impl Locator<'_> {
                 source: self.source(function, Some(ordinal)),
             },
             Place::Node(number) => {
-                let is_it = |name: &[u8]| {
+                let has_number = |name: &[u8]| {
                     str::from_utf8(name).is_ok_and(|name| name.trim().parse() == Ok(number))
                 };
-                in_text(self.definition(ItemKind::Node, is_it))
+                in_text(self.definition(ItemKind::Node, has_number))
             }
-            Place::NamedMetadata(name) => in_text(
-                self.definition(ItemKind::NamedMetadata, |spelling| symbol_of(spelling) == name),
-            ),
+            Place::NamedMetadata(name) => {
+                let has_name = |spelling: &[u8]| symbol_of(spelling) == name;
+                in_text(self.definition(ItemKind::NamedMetadata, has_name))
+            }
         }
     }
 
     /// The first item of that kind whose name passes `test`.
     fn definition(&self, kind: ItemKind, test: impl Fn(&[u8]) -> bool) -> Option<Range<usize>> {
-        let text = &self.revision.text[..];
-        let items = self.revision.items.iter().filter(|item| item.kind == kind);
+        let text = &self.parsed.text[..];
+        let items = self.parsed.items.iter().filter(|item| item.kind == kind);
         let mut names = items.map(|item| Lexer::new(text, item.span.clone()).next_token().span());
         names.find(|name| test(&text[name.start + 1..name.end]))
     }
@@ -81,9 +78,8 @@ impl Locator<'_> {
     fn instruction(&mut self, function: Symbol, ordinal: u32) -> Option<Range<usize>> {
         let item = self.items.get(&function)?;
         let spans = self.spans.entry(function).or_insert_with(|| {
-            let mut spans = Spans::new();
-            let mut parser =
-                Parser::new(&self.revision.text, item.span.clone(), &self.revision.scope);
+            let mut spans = InstSpans::new();
+            let mut parser = Parser::new(&self.parsed.text, item.span.clone(), &self.parsed.scope);
             parser.item(|parser| parser.function(function, Some(&mut spans)));
             spans
         });
@@ -92,7 +88,8 @@ impl Locator<'_> {
 
     /// The instruction's line or, failing that, its function's.
     fn source(&self, global: Symbol, ordinal: Option<u32>) -> Option<SourcePosition> {
-        let (binding, metadata) = (self.bindings.get(&global)?, &self.revision.module().metadata);
+        let binding = self.bindings.get(&global)?;
+        let metadata = &self.parsed.module().metadata;
         let location = ordinal.and_then(|ordinal| binding.location(ordinal));
         location.iter().chain(&binding.subprogram).find_map(|md| source_position(metadata, md))
     }
@@ -110,6 +107,10 @@ fn source_position(metadata: &Metadata, md: &Md) -> Option<SourcePosition> {
         let escaped = metadata.field(file, name)?.as_str()?;
         Some(String::from_utf8_lossy(&unescape(escaped.as_bytes())).into_owned())
     };
-    let (file, directory) = (string("filename")?, string("directory").unwrap_or_default());
-    Some(SourcePosition { file, directory, line, column: number("column").unwrap_or(0) })
+    Some(SourcePosition {
+        file: string("filename")?,
+        directory: string("directory").unwrap_or_default(),
+        line,
+        column: number("column").unwrap_or(0),
+    })
 }

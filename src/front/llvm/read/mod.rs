@@ -1,7 +1,18 @@
 //! Reading successive versions of a module, and parsing only the globals that changed.
+//!
+//! 1. [`split`] cuts the text into top-level items, mostly without looking at tokens.
+//! 2. [`named_types`] and [`tables`] read all that globals refer to, anew in each revision.
+//! 3. [`globals`] parses and verifies the functions and variables in parallel. It skips one whose
+//!    text is as before, or is in the [`parse_cache`], if all that it looked up still means the same.
+//! 4. [`uses`] and the verifier check the module as a whole.
+//!
+//! Two things are guessed at the start: that the text has LLVM's own layout, and whether pointers
+//! are typed. If there are errors, the steps are run again with the other choice. [`recover`] makes
+//! the most of a module that still has some, and [`locate`] finds the positions of diagnostics.
 
 mod globals;
 mod locate;
+mod metadata;
 mod named_types;
 mod numbers;
 mod outline;
@@ -9,19 +20,20 @@ mod parse_cache;
 mod recover;
 mod split;
 mod tables;
-mod twins;
+mod type_serials;
 mod uses;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use self::globals::Memory;
-pub use self::outline::{Entry, EntryKind, Outline};
-pub use self::parse_cache::{Archive, ParseCache, Reading, TextKey};
+use self::globals::PreviousGlobals;
+pub use self::outline::{OutlineEntry, OutlineKind, TextOutline};
+pub use self::parse_cache::{ParseCache, ParseStore, StoredParse, TextKey};
 use self::split::{Item, ItemKind};
+use self::type_serials::TypeSerials;
 use super::lexer::{Kind, Lexer, Token};
-use super::parse::Scope;
+use super::parse::{ModuleScope, symbol_of};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::front::{IrText, Revision, Validity};
 use crate::ir::{Md, Module, Symbol};
@@ -30,20 +42,34 @@ use crate::workers::Workers;
 
 pub struct Reader {
     parse_cache: Option<Arc<ParseCache>>,
-    revisions: u64,
-    /// For opaque and for typed pointers, as a module with errors is tried both ways.
-    memories: [Memory; 2],
-    twins: [twins::Twins; 2],
+    /// A module with errors is tried with both kinds of pointer, so each has its own past.
+    with_opaque_pointers: PreviousRevision,
+    with_typed_pointers: PreviousRevision,
+    /// Counts the revisions.
+    revision: u64,
     known_trees: FxHashSet<Md>,
+}
+
+#[derive(Default)]
+struct PreviousRevision {
+    globals: PreviousGlobals,
+    types: TypeSerials,
+}
+
+/// A function or a variable in the text.
+#[derive(Clone, Copy)]
+struct GlobalItem {
+    name: Symbol,
+    /// Among all the items.
+    index: usize,
 }
 
 /// One version of a module, with the text that it was read from.
 struct ParsedText {
     text: Arc<Vec<u8>>,
     items: Arc<Vec<Item>>,
-    scope: Scope,
-    /// The item of each function and variable.
-    global_items: Vec<(Symbol, usize)>,
+    scope: ModuleScope,
+    global_items: Vec<GlobalItem>,
     has_faulty_metadata: bool,
     /// The globals that metadata mentions.
     metadata_globals: Vec<Symbol>,
@@ -55,6 +81,30 @@ struct ParsedText {
 }
 
 impl ParsedText {
+    fn new(input: &IrText, items: &Arc<Vec<Item>>, typed_pointers: bool) -> ParsedText {
+        let mut scope = ModuleScope::default();
+        scope.module.target.typed_pointers = typed_pointers;
+        scope.module.hidden_lines = input.hidden_lines;
+        ParsedText {
+            text: input.bytes.clone(),
+            items: items.clone(),
+            scope,
+            global_items: Vec::new(),
+            has_faulty_metadata: false,
+            metadata_globals: Vec::new(),
+            diagnostics: Vec::new(),
+            parsed: 0,
+        }
+    }
+
+    fn text_of(&self, item: &Item) -> &[u8] {
+        &self.text[item.span.clone()]
+    }
+
+    fn items_of(&self, kind: ItemKind) -> Vec<Item> {
+        self.items.iter().filter(|item| item.kind == kind).cloned().collect()
+    }
+
     fn module(&self) -> &Module {
         &self.scope.module
     }
@@ -72,13 +122,18 @@ impl ParsedText {
 
 impl Reader {
     pub fn new(parse_cache: Option<Arc<ParseCache>>) -> Reader {
-        let (memories, twins, known_trees) = Default::default();
-        Reader { parse_cache, revisions: 0, memories, twins, known_trees }
+        Reader {
+            parse_cache,
+            with_opaque_pointers: PreviousRevision::default(),
+            with_typed_pointers: PreviousRevision::default(),
+            revision: 0,
+            known_trees: FxHashSet::default(),
+        }
     }
 
     /// Reads and verifies a module. With `salvages`, it tries to make the most of a faulty one.
     pub fn read(&mut self, input: &IrText, salvages: bool, workers: &impl Workers) -> Revision {
-        let mut text = self.parse(&input.bytes, input.hidden_lines, workers);
+        let mut text = self.parse(input, workers);
         let validity = if !text.has_errors() {
             Validity::Valid
         } else if salvages && text.salvage() {
@@ -96,78 +151,72 @@ impl Reader {
         }
     }
 
-    fn parse(
-        &mut self,
-        text: &Arc<Vec<u8>>,
-        hidden_lines: bool,
-        workers: &impl Workers,
-    ) -> ParsedText {
-        self.revisions += 1;
-        let by_lines = Arc::new(tracing::info_span!("split").in_scope(|| split::by_lines(text)));
-        let mut read_as = |typed_pointers: bool| {
-            let revision = self.attempt(text, &by_lines, typed_pointers, hidden_lines, workers);
-            if !revision.has_syntax_errors() {
-                return revision;
-            }
-            let items = Arc::new(split::by_tokens(text, &revision.whole_definitions()));
-            if split::agree(&by_lines, &items) {
-                return revision;
-            }
-            let second = self.attempt(text, &items, typed_pointers, hidden_lines, workers);
-            if revision.is_likelier_than(&second) { revision } else { second }
-        };
+    fn parse(&mut self, input: &IrText, workers: &impl Workers) -> ParsedText {
+        self.revision += 1;
+        let by_lines = tracing::info_span!("split").in_scope(|| split::by_lines(&input.bytes));
+        let by_lines = Arc::new(by_lines);
         // Like LLVM 22, read typed pointers that are mixed or mismatched as opaque ones.
-        let typed =
-            looks_typed(text).then(|| read_as(true)).filter(|revision| !revision.has_errors());
-        let mut revision = typed.unwrap_or_else(|| read_as(false));
-        revision.excuse_truncation();
-        revision
+        if looks_typed(&input.bytes) {
+            let typed = self.parse_with_best_split(input, &by_lines, true, workers);
+            if !typed.has_errors() {
+                return typed;
+            }
+        }
+        let mut opaque = self.parse_with_best_split(input, &by_lines, false, workers);
+        opaque.excuse_truncation();
+        opaque
     }
 
-    fn attempt(
+    /// A syntax error may only mean that the split by lines was wrong.
+    fn parse_with_best_split(
         &mut self,
-        text: &Arc<Vec<u8>>,
-        items: &Arc<Vec<Item>>,
+        input: &IrText,
+        by_lines: &Arc<Vec<Item>>,
         typed_pointers: bool,
-        hidden_lines: bool,
         workers: &impl Workers,
     ) -> ParsedText {
-        let mut revision = ParsedText {
-            text: text.clone(),
-            items: items.clone(),
-            scope: Scope::default(),
-            global_items: Vec::new(),
-            has_faulty_metadata: false,
-            metadata_globals: Vec::new(),
-            diagnostics: Vec::new(),
-            parsed: 0,
+        let first = self.parse_items(input, by_lines, typed_pointers, workers);
+        if !first.has_syntax_errors() {
+            return first;
+        }
+        let by_tokens = Arc::new(split::by_tokens(&input.bytes, &first.whole_definitions()));
+        if split::agree(by_lines, &by_tokens) {
+            return first;
+        }
+        let second = self.parse_items(input, &by_tokens, typed_pointers, workers);
+        if first.is_likelier_than(&second) { first } else { second }
+    }
+
+    fn parse_items(
+        &mut self,
+        input: &IrText,
+        items: &Arc<Vec<Item>>,
+        typed_pointers: bool,
+        workers: &impl Workers,
+    ) -> ParsedText {
+        let mut text = ParsedText::new(input, items, typed_pointers);
+        let previous = if typed_pointers {
+            &mut self.with_typed_pointers
+        } else {
+            &mut self.with_opaque_pointers
         };
-        revision.scope.module.target.typed_pointers = typed_pointers;
-        revision.scope.module.hidden_lines = hidden_lines;
-        let dialect = usize::from(typed_pointers);
 
         let span = tracing::info_span!("tables").entered();
-        revision.read_preamble();
-        let type_errors =
-            named_types::define(text, items, &mut revision.scope, &mut self.twins[dialect]);
-        revision.diagnostics.extend(type_errors);
-        revision.read_groups();
-        revision.name_globals();
-        let metadata_uses = revision.read_metadata(&mut self.known_trees, workers);
+        text.read_preamble();
+        text.read_named_types(&mut previous.types);
+        text.read_groups();
+        text.name_globals();
+        let metadata_uses = text.read_metadata(&mut self.known_trees, workers);
         drop(span);
 
-        let memory = &mut self.memories[dialect];
-        revision.read_globals(
-            memory,
-            self.revisions,
-            self.parse_cache.as_deref(),
-            &metadata_uses,
-            workers,
-        );
-        if !revision.has_syntax_errors() {
-            revision.diagnostics.extend(verify::whole_module(&revision.scope.module, workers));
+        let parse_cache = self.parse_cache.as_deref();
+        let globals = text.read_globals(&mut previous.globals, self.revision, parse_cache, workers);
+        text.check_uses(&globals, &metadata_uses);
+        previous.globals.replace(&text.text, globals);
+        if !text.has_syntax_errors() {
+            text.diagnostics.extend(verify::whole_module(&text.scope.module, workers));
         }
-        revision
+        text
     }
 }
 
@@ -198,19 +247,9 @@ fn clang_version(text: &[u8]) -> Option<u64> {
     str::from_utf8(digits).ok()?.parse().ok()
 }
 
-/// A name without the `.12` that a front end adds to make it unique.
-fn stem(name: &str) -> &str {
-    if name.starts_with(crate::ir::CONTENT_MARK) {
-        return "";
-    }
-    match name.rsplit_once('.') {
-        Some((stem, number))
-            if !number.is_empty() && number.bytes().all(|b| b.is_ascii_digit()) =>
-        {
-            stem
-        }
-        _ => name,
-    }
+/// The symbol for a token such as `@name` or `%name`.
+fn name_in(text: &[u8], token: Token) -> Symbol {
+    symbol_of(&text[token.span()][1..])
 }
 
 /// The name of a function or variable.

@@ -9,21 +9,21 @@ use crate::front::llvm::lexer::{Kind, Lexer, Token};
 use crate::front::llvm::parse::symbol_of;
 use crate::ir::Symbol;
 
-pub struct Outline<'a> {
+pub struct TextOutline<'a> {
     text: &'a [u8],
     items: Vec<Item>,
 }
 
 /// A function, variable or named type.
-pub struct Entry {
-    pub kind: EntryKind,
+pub struct OutlineEntry {
+    pub kind: OutlineKind,
     /// The name with its sigil.
     pub name: Range<usize>,
     pub span: Range<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum EntryKind {
+pub enum OutlineKind {
     Definition,
     Declaration,
     Variable,
@@ -36,28 +36,83 @@ pub struct Mention {
     pub is_definition: bool,
 }
 
-impl<'a> Outline<'a> {
-    pub fn new(text: &'a [u8]) -> Outline<'a> {
+/// A name as it is compared: without quotes, and with `%` as the sigil of a label.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct SigilName<'a> {
+    sigil: u8,
+    text: &'a [u8],
+}
+
+/// Follows an item's tokens, to tell which of them define parameters and where the body starts.
+#[derive(Default)]
+struct HeaderTracker {
+    /// How many parentheses are open.
+    depth: usize,
+    is_past_params: bool,
+    is_in_body: bool,
+    /// The number that the next unnamed value gets.
+    next_number: u64,
+}
+
+impl HeaderTracker {
+    /// Takes the last token of a parameter, and returns whether that is its name.
+    fn end_param(&mut self, token: Token, previous: Kind) -> bool {
+        // Alone, a `%name` is the parameter's type.
+        let is_name = matches!(token.kind, Kind::Local | Kind::LocalNumber)
+            && !matches!(previous, Kind::Mark(b'(' | b','));
+        match token.kind {
+            Kind::LocalNumber if is_name => self.next_number = token.number.saturating_add(1),
+            Kind::Dots | Kind::Mark(b'(') => {}
+            _ if !is_name => self.next_number = self.next_number.saturating_add(1),
+            _ => {}
+        }
+        is_name
+    }
+
+    /// Takes any token, and returns whether it opens the body.
+    fn advance(&mut self, token: Token, is_past_name: bool) -> bool {
+        match token.kind {
+            Kind::Mark(b'{') if self.is_past_params && self.depth == 0 && !self.is_in_body => {
+                self.is_in_body = true;
+                return true;
+            }
+            Kind::Mark(b'(') => self.depth += 1,
+            Kind::Mark(b')') => {
+                self.depth = self.depth.saturating_sub(1);
+                self.is_past_params |= self.depth == 0 && is_past_name;
+            }
+            _ => {}
+        }
+        false
+    }
+}
+
+impl<'a> TextOutline<'a> {
+    pub fn new(text: &'a [u8]) -> TextOutline<'a> {
         let headers = ["define ", "declare "].map(memmem::Finder::new);
         let is_whole = |item: &Item| {
             let body = &text[item.span.clone()];
             body.ends_with(b"\n}") && headers.iter().all(|word| word.find(&body[1..]).is_none())
         };
         let whole: Vec<Item> = split::by_lines(text).into_iter().filter(is_whole).collect();
-        Outline { text, items: split::by_tokens(text, &whole) }
+        TextOutline { text, items: split::by_tokens(text, &whole) }
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = Entry> {
+    pub fn entries(&self) -> impl Iterator<Item = OutlineEntry> {
         self.items.iter().filter_map(|item| {
             let is_definition = self.text[item.span.clone()].starts_with(b"define");
             let kind = match item.kind {
-                ItemKind::Function if is_definition => EntryKind::Definition,
-                ItemKind::Function => EntryKind::Declaration,
-                ItemKind::Variable => EntryKind::Variable,
-                ItemKind::Type => EntryKind::Type,
+                ItemKind::Function if is_definition => OutlineKind::Definition,
+                ItemKind::Function => OutlineKind::Declaration,
+                ItemKind::Variable => OutlineKind::Variable,
+                ItemKind::Type => OutlineKind::Type,
                 _ => return None,
             };
-            Some(Entry { kind, name: self.defined_by(item)?.span(), span: item.span.clone() })
+            Some(OutlineEntry {
+                kind,
+                name: self.defined_by(item)?.span(),
+                span: item.span.clone(),
+            })
         })
     }
 
@@ -77,67 +132,58 @@ impl<'a> Outline<'a> {
     pub fn mentions(&self, offset: usize) -> Vec<Mention> {
         let Some((home, token)) = self.name_at(offset) else { return Vec::new() };
         let Some(name) = self.name(token) else { return Vec::new() };
+        let may_be_value = name.sigil == b'%';
+        let has_definition = |found: &[Mention]| found.iter().any(|mention| mention.is_definition);
         // A value hides a type of the same name.
-        let is_local = |found: &[Mention]| found.iter().any(|mention| mention.is_definition);
-        let in_item = |item: &Item| self.mentions_in(item, name);
-        if name.0 == b'%' && home.kind == ItemKind::Function && is_local(&in_item(home)) {
-            return in_item(home);
+        let is_own_value = |item: &Item, found: &[Mention]| {
+            may_be_value && item.kind == ItemKind::Function && has_definition(found)
+        };
+        let at_home = self.mentions_in(home, name);
+        if is_own_value(home, &at_home) {
+            return at_home;
         }
-        let finder = memmem::Finder::new(name.1);
+        let finder = memmem::Finder::new(name.text);
+        let has_text = |item: &&Item| finder.find(&self.text[item.span.clone()]).is_some();
         let mut mentions = Vec::new();
-        for item in self.items.iter().filter(|i| finder.find(&self.text[i.span.clone()]).is_some())
-        {
-            let found = in_item(item);
-            if !(name.0 == b'%' && item.kind == ItemKind::Function && is_local(&found)) {
+        for item in self.items.iter().filter(has_text) {
+            let found = self.mentions_in(item, name);
+            if !is_own_value(item, &found) {
                 mentions.extend(found);
             }
         }
         // An undefined value is nobody else's.
-        if name.0 == b'%' && !is_local(&mentions) { in_item(home) } else { mentions }
+        if may_be_value && !has_definition(&mentions) { at_home } else { mentions }
     }
 
-    fn mentions_in(&self, item: &Item, name: (u8, &[u8])) -> Vec<Mention> {
+    fn mentions_in(&self, item: &Item, name: SigilName) -> Vec<Mention> {
         let defined = self.defined_by(item).map(|token| token.start);
         let tokens: Vec<Token> = self.tokens(item).collect();
         let kind = |index: usize| tokens.get(index).map_or(Kind::End, |token| token.kind);
-        let (mut mentions, mut depth) = (Vec::new(), 0usize);
-        let (mut has_params, mut is_in_body, mut next_number) = (false, false, 0u64);
+        let mut header = HeaderTracker::default();
+        let mut mentions = Vec::new();
         for (index, &token) in tokens.iter().enumerate() {
+            let next = kind(index + 1);
+            let is_past_name = defined.is_some_and(|name| name < token.start);
             let ends_param = item.kind == ItemKind::Function
-                && !has_params
-                && depth == 1
-                && defined.is_some_and(|name| name < token.start)
-                && matches!(kind(index + 1), Kind::Mark(b',' | b')'));
-            let is_param = ends_param
-                && matches!(token.kind, Kind::Local | Kind::LocalNumber)
-                && !matches!(kind(index.wrapping_sub(1)), Kind::Mark(b'(' | b','));
-            match token.kind {
-                Kind::LocalNumber if is_param => next_number = token.number.saturating_add(1),
-                Kind::Dots | Kind::Mark(b'(') => {}
-                _ if ends_param && !is_param => next_number = next_number.saturating_add(1),
-                _ => {}
+                && is_past_name
+                && !header.is_past_params
+                && header.depth == 1
+                && matches!(next, Kind::Mark(b',' | b')'));
+            let is_param = ends_param && header.end_param(token, kind(index.wrapping_sub(1)));
+            let opens_body = header.advance(token, is_past_name);
+            // The first block may have a number that is not written.
+            if opens_body
+                && next != Kind::Label
+                && name.sigil == b'%'
+                && name.text == header.next_number.to_string().as_bytes()
+            {
+                mentions.push(Mention { span: token.span(), is_definition: true });
             }
-            match token.kind {
-                Kind::Mark(b'{') if has_params && depth == 0 && !is_in_body => {
-                    is_in_body = true;
-                    // The first block may have a number that is not written.
-                    let is_it = name == (b'%', next_number.to_string().as_bytes());
-                    if is_it && kind(index + 1) != Kind::Label {
-                        mentions.push(Mention { span: token.span(), is_definition: true });
-                    }
-                }
-                Kind::Mark(b'(') => depth += 1,
-                Kind::Mark(b')') => {
-                    depth = depth.saturating_sub(1);
-                    has_params |= depth == 0 && defined.is_some_and(|name| name < token.start);
-                }
-                // The fields of metadata look like labels.
-                Kind::Label if depth > 0 && self.text[token.start - 1] != b'\n' => continue,
-                _ => {}
-            }
-            if self.name(token) == Some(name) {
-                let is_label = token.kind == Kind::Label;
-                let is_assigned = name.0 == b'%' && kind(index + 1) == Kind::Mark(b'=');
+            let is_label = token.kind == Kind::Label;
+            // The fields of metadata look like labels.
+            let is_field = is_label && header.depth > 0 && self.text[token.start - 1] != b'\n';
+            if !is_field && self.name(token) == Some(name) {
+                let is_assigned = name.sigil == b'%' && next == Kind::Mark(b'=');
                 let is_definition =
                     is_label || is_param || is_assigned || defined == Some(token.start);
                 let span = token.start..token.end - usize::from(is_label);
@@ -147,8 +193,7 @@ impl<'a> Outline<'a> {
         mentions
     }
 
-    /// The sigil, and the name without quotes.
-    fn name(&self, token: Token) -> Option<(u8, &'a [u8])> {
+    fn name(&self, token: Token) -> Option<SigilName<'a>> {
         let text = &self.text[token.span()];
         let (sigil, name) = match token.kind {
             Kind::Label => (b'%', &text[..text.len() - 1]),
@@ -157,8 +202,7 @@ impl<'a> Outline<'a> {
             _ => return None,
         };
         match name {
-            [b'"', name @ .., b'"'] => Some((sigil, name)),
-            _ => Some((sigil, name)),
+            [b'"', text @ .., b'"'] | text => Some(SigilName { sigil, text }),
         }
     }
 

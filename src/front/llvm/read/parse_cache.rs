@@ -9,108 +9,100 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
-use super::globals::{Global, Parse};
-use super::numbers::{Numbers, digest};
+use super::globals::{GlobalValue, ParseRecord};
+use super::numbers::{UsedNumbers, digest};
 use crate::ir::{Function, Module, Symbol};
 use crate::recent::Recent;
 use crate::workers::Workers;
 
-const BYTES: u64 = 32 << 20;
+const MEMORY_BYTES: u64 = 32 << 20;
 /// A shorter text is parsed sooner than it is fetched.
-const MIN_ARCHIVED_BYTES: usize = 4096;
+const MIN_STORED_BYTES: usize = 4096;
 
 /// What the readers of a batch share.
 pub struct ParseCache {
-    recent: Recent<TextKey, Arc<(Global, Reading)>>,
-    archive: Option<Arc<dyn Archive>>,
+    recent: Recent<TextKey, Arc<(GlobalValue, StoredParse)>>,
+    store: Option<Arc<dyn ParseStore>>,
 }
 
-/// Where a parse_cache keeps functions for later batches.
-pub trait Archive: Send + Sync {
+/// Where a [`ParseCache`] keeps functions for later batches.
+pub trait ParseStore: Send + Sync {
     /// Says which keys are about to be asked for.
     fn expect(&self, keys: &mut dyn Iterator<Item = TextKey>);
-    fn get(&self, key: TextKey) -> Option<(Arc<Function>, Reading)>;
-    fn put(&self, key: TextKey, function: &Arc<Function>, reading: &Reading);
+    fn get(&self, key: TextKey) -> Option<(Arc<Function>, StoredParse)>;
+    fn put(&self, key: TextKey, function: &Arc<Function>, stored: &StoredParse);
 }
 
-/// A global's name, and a digest of its text and of the settings.
+/// A global's name, and a digest of its text and of the module's target.
 pub type TextKey = (Symbol, u128);
 
 /// What it takes to use a global in another module.
 #[derive(Serialize, Deserialize)]
-pub struct Reading {
-    parse: Parse,
-    numbers: Numbers,
+pub struct StoredParse {
+    record: ParseRecord,
+    numbers: UsedNumbers,
 }
 
-/// The search for one global.
-pub(super) struct Search<'a> {
-    parse_cache: &'a ParseCache,
+/// One global's place in the cache.
+pub(super) struct CacheProbe<'a> {
+    cache: &'a ParseCache,
     key: TextKey,
-    numbers: Numbers,
+    numbers: UsedNumbers,
     text_length: usize,
 }
 
 impl ParseCache {
-    pub fn new(archive: Option<Arc<dyn Archive>>) -> ParseCache {
-        ParseCache { recent: Recent::new(BYTES), archive }
+    pub fn new(store: Option<Arc<dyn ParseStore>>) -> ParseCache {
+        ParseCache { recent: Recent::new(MEMORY_BYTES), store }
     }
 
-    /// Starts a search for each of a module's globals, given its name and its text.
-    pub(super) fn search(
+    /// A probe for each of a module's globals, given its name and its text; `None` for one that
+    /// cannot be cached. The store starts to fetch them.
+    pub(super) fn probes(
         &self,
         module: &Module,
         globals: &[(Symbol, &[u8])],
         workers: &impl Workers,
-    ) -> Vec<Option<Search<'_>>> {
-        // All in a module's preamble that a parse or its verdict may depend on.
-        let settings = Xxh3DefaultBuilder.hash_one((&module.target, module.hidden_lines));
-        let searches = workers.map(globals, |&(name, text)| {
-            let (digest, numbers) = digest(text, settings)?;
-            Some(Search {
-                parse_cache: self,
-                key: (name, digest),
-                numbers,
-                text_length: text.len(),
-            })
+    ) -> Vec<Option<CacheProbe<'_>>> {
+        // All in a module's preamble that the parser or the verifier may depend on.
+        let seed = Xxh3DefaultBuilder.hash_one((&module.target, module.hidden_lines));
+        let probes = workers.map(globals, |&(name, text)| {
+            let (digest, numbers) = digest(text, seed)?;
+            Some(CacheProbe { cache: self, key: (name, digest), numbers, text_length: text.len() })
         });
-        if let Some(archive) = &self.archive {
-            let keys =
-                searches.iter().flatten().filter(|it| it.archive().is_some()).map(|it| it.key);
-            archive.expect(&mut keys.filter(|key| !self.recent.contains(key)));
+        if let Some(store) = &self.store {
+            let keys = probes.iter().flatten().filter(|it| it.store().is_some()).map(|it| it.key);
+            store.expect(&mut keys.filter(|key| !self.recent.contains(key)));
         }
-        searches
+        probes
     }
 }
 
-impl Search<'_> {
+impl CacheProbe<'_> {
     /// The global with this text's numbers. Whether they still mean the same is left to check.
-    pub fn found(&self) -> Option<(Global, Parse)> {
+    pub fn get(&self) -> Option<(GlobalValue, ParseRecord)> {
         let fetch = || {
-            let (function, reading) = self.archive()?.get(self.key)?;
-            Some((Arc::new((Global::Function(function), reading)), self.size()))
+            let (function, stored) = self.store()?.get(self.key)?;
+            Some((Arc::new((GlobalValue::Function(function), stored)), self.size()))
         };
-        let (global, known) = &*self.parse_cache.recent.get_or(&self.key, fetch)?;
-        let mut parse = known.parse.clone();
+        let (global, known) = &*self.cache.recent.get_or(&self.key, fetch)?;
+        let mut record = known.record.clone();
         if known.numbers != self.numbers {
-            let pairs = |kind: usize| {
-                known.numbers[kind].iter().copied().zip(self.numbers[kind].clone()).collect()
-            };
-            parse.renumber(&pairs(0), &pairs(1))?;
+            record = record.renumbered(&known.numbers.renumbering_to(&self.numbers))?;
         }
-        Some((global.clone(), parse))
+        Some((global.clone(), record))
     }
 
-    pub fn keep(&self, global: &Global, parse: &Parse) {
-        let reading = Reading { parse: parse.clone(), numbers: self.numbers.clone() };
-        if let (Some(archive), Global::Function(function)) = (self.archive(), global) {
-            archive.put(self.key, function, &reading);
+    pub fn insert(&self, global: &GlobalValue, record: &ParseRecord) {
+        let stored = StoredParse { record: record.clone(), numbers: self.numbers.clone() };
+        if let (Some(store), GlobalValue::Function(function)) = (self.store(), global) {
+            store.put(self.key, function, &stored);
         }
-        self.parse_cache.recent.insert(self.key, Arc::new((global.clone(), reading)), self.size());
+        self.cache.recent.insert(self.key, Arc::new((global.clone(), stored)), self.size());
     }
 
-    fn archive(&self) -> Option<&dyn Archive> {
-        self.parse_cache.archive.as_deref().filter(|_| self.text_length >= MIN_ARCHIVED_BYTES)
+    fn store(&self) -> Option<&dyn ParseStore> {
+        self.cache.store.as_deref().filter(|_| self.text_length >= MIN_STORED_BYTES)
     }
 
     /// A parsed function is a little larger than its text.

@@ -78,34 +78,20 @@ pub fn by_tokens(text: &[u8], whole: &[Item]) -> Vec<Item> {
     let mut items: Vec<Item> = Vec::new();
     let mut depth = 0usize;
     while let Some(token) = tokens.next() {
-        let next = tokens.peek().copied();
-        let is_assigned = next.is_some_and(|next| next.kind == Kind::Mark(b'='));
-        let word = |token: Option<Token>| token.map_or(&[][..], |token| &text[token.span()]);
-        let can_start = match token.kind {
-            Kind::Local | Kind::LocalNumber => is_assigned && depth == 0,
-            Kind::Global | Kind::Comdat | Kind::Summary => is_assigned,
-            Kind::MetadataName | Kind::MetadataNumber => is_assigned,
-            Kind::Word => match word(Some(token)) {
-                b"define" | b"declare" | b"attributes" | b"source_filename" | b"module" => true,
-                b"target" => matches!(word(next), b"triple" | b"datalayout"),
-                b"uselistorder" | b"uselistorder_bb" | b"deplibs" => depth == 0,
-                _ => false,
-            },
-            _ => false,
-        };
+        let can_start = can_start_item(text, token, tokens.peek().copied(), depth);
         let starts_line = token.start == 0 || text[token.start - 1] == b'\n';
-        match items.last_mut() {
-            Some(item) if !(can_start && (depth == 0 || starts_line)) => item.span.end = token.end,
-            _ => {
-                depth = 0;
-                while whole.next_if(|item| item.span.start < token.start).is_some() {}
-                if let Some(item) = whole.next_if(|item| item.span.start == token.start) {
-                    tokens = Lexer::new(text, item.span.end..text.len()).peekable();
-                    items.push(item.clone());
-                    continue;
-                }
-                items.push(Item { kind: classify(&text[token.start..]), span: token.span() });
+        let starts_item = can_start && (depth == 0 || starts_line);
+        if !starts_item && let Some(item) = items.last_mut() {
+            item.span.end = token.end;
+        } else {
+            depth = 0;
+            while whole.next_if(|item| item.span.start < token.start).is_some() {}
+            if let Some(item) = whole.next_if(|item| item.span.start == token.start) {
+                tokens = Lexer::new(text, item.span.end..text.len()).peekable();
+                items.push(item.clone());
+                continue;
             }
+            items.push(Item { kind: classify(&text[token.start..]), span: token.span() });
         }
         match token.kind {
             Kind::Mark(b'{' | b'(' | b'[') => depth += 1,
@@ -114,4 +100,23 @@ pub fn by_tokens(text: &[u8], whole: &[Item]) -> Vec<Item> {
         }
     }
     items
+}
+
+/// Whether an item may start with these two tokens, inside `depth` open brackets.
+fn can_start_item(text: &[u8], token: Token, next: Option<Token>, depth: usize) -> bool {
+    let is_assigned = next.is_some_and(|next| next.kind == Kind::Mark(b'='));
+    match token.kind {
+        Kind::Local | Kind::LocalNumber => is_assigned && depth == 0,
+        Kind::Global | Kind::Comdat | Kind::Summary => is_assigned,
+        Kind::MetadataName | Kind::MetadataNumber => is_assigned,
+        Kind::Word => match &text[token.span()] {
+            b"define" | b"declare" | b"attributes" | b"source_filename" | b"module" => true,
+            b"target" => {
+                next.is_some_and(|it| matches!(&text[it.span()], b"triple" | b"datalayout"))
+            }
+            b"uselistorder" | b"uselistorder_bb" | b"deplibs" => depth == 0,
+            _ => false,
+        },
+        _ => false,
+    }
 }
