@@ -261,7 +261,11 @@ impl Const {
     pub fn for_each_global(&self, visit: &mut impl FnMut(Symbol)) {
         match self.kind {
             ConstKind::Global(name) | ConstKind::BlockAddress(name, _) => visit(name),
-            _ => self.children().iter().for_each(|child| child.for_each_global(visit)),
+            _ => {
+                for child in self.children() {
+                    child.for_each_global(visit);
+                }
+            }
         }
     }
 }

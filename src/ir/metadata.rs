@@ -220,7 +220,7 @@ pub type Attachment = (Symbol, Md);
 /// The node of that kind in a list.
 #[inline]
 pub fn find_attachment<'a>(list: &'a [Attachment], kind: &str) -> Option<&'a Md> {
-    list.iter().find(|attachment| attachment.0 == kind).map(|attachment| &attachment.1)
+    list.iter().find(|(own, _)| *own == kind).map(|(_, node)| node)
 }
 
 keywords! {

@@ -1,5 +1,9 @@
 //! Intel's metadata about functions, to and from each function's [`Role`].
 //!
+//! `!igc.functions` lists pairs of a function and its properties. A function's implicit arguments
+//! are among those in the old encoding. In the new one they are in `!IGCMetadata`, under
+//! `ModuleMD` and `FuncMD`, where nodes that name a function alternate with their properties.
+//!
 //! Nodes are shared between functions, so encoding builds new ones and never edits any. Keys that
 //! respin does not know are kept.
 
@@ -17,25 +21,27 @@ const NEW_FIELDS: [&str; 2] = ["explicitArgNum", "structArgOffset"];
 /// The role of each function that the metadata mentions. Every `!N` in it is defined. What is
 /// malformed is still valid IR, so it is left for the passes that use it to report.
 pub fn decode(metadata: &Metadata) -> FxHashMap<Symbol, Role> {
-    Tree(metadata).roles()
+    KeyedNodes { metadata }.roles()
 }
 
 /// Makes the module's named metadata say what its functions' roles say. `module` holds the
 /// finished functions; the printer itself updates the types of those that metadata mentions.
 pub fn encode(module: &mut Module) {
-    let tree = Tree(&module.metadata);
-    let (known, unknown) = (tree.roles(), Role::default());
-    let (mut unlisted, mut relisted) = (Vec::new(), Vec::new());
+    let nodes = KeyedNodes { metadata: &module.metadata };
+    let old_roles = nodes.roles();
+    let no_role = Role::default();
+    let mut unlisted = Vec::new();
+    let mut with_new_args = Vec::new();
     for function in module.functions.iter().map(|bound| &*bound.item) {
-        let old = known.get(&function.name).unwrap_or(&unknown);
+        let old = old_roles.get(&function.name).unwrap_or(&no_role);
         if old.kind.is_none() && function.role.kind.is_some() {
             unlisted.push(function);
         }
         if old.implicit_args != function.role.implicit_args {
-            relisted.push(function);
+            with_new_args.push(function);
         }
     }
-    if unlisted.is_empty() && relisted.is_empty() {
+    if unlisted.is_empty() && with_new_args.is_empty() {
         return;
     }
 
@@ -45,10 +51,10 @@ pub fn encode(module: &mut Module) {
         Md::tuple([address(function, &module.target), Md::tuple([kind])])
     }));
     let mut roots = None;
-    if tree.uses_old_encoding() {
-        tree.set_old_lists(&mut entries, &relisted);
-    } else if !relisted.is_empty() {
-        roots = Some(tree.with_new_lists(&relisted, &module.target));
+    if nodes.uses_old_encoding() {
+        nodes.set_old_lists(&mut entries, &with_new_args);
+    } else if !with_new_args.is_empty() {
+        roots = Some(nodes.with_new_lists(&with_new_args, &module.target));
     }
     if !entries.is_empty() {
         module.metadata.set_named(FUNCTIONS, entries);
@@ -60,9 +66,11 @@ pub fn encode(module: &mut Module) {
 
 /// Metadata read as nodes that each start with their key.
 #[derive(Clone, Copy)]
-struct Tree<'a>(&'a Metadata);
+struct KeyedNodes<'a> {
+    metadata: &'a Metadata,
+}
 
-impl<'a> Tree<'a> {
+impl<'a> KeyedNodes<'a> {
     fn roles(self) -> FxHashMap<Symbol, Role> {
         let mut roles = FxHashMap::<Symbol, Role>::default();
         let is_old = self.uses_old_encoding();
@@ -71,16 +79,21 @@ impl<'a> Tree<'a> {
             let is_entry = self.int(properties, "function_type") == Some(0);
             role.kind = Some(if is_entry { FunctionKind::Entry } else { FunctionKind::Other });
             if is_old {
-                role.implicit_args = self.list(properties, OLD_LIST, OLD_FIELDS, |entry| {
-                    entry.first().and_then(Md::as_int)
-                });
+                role.implicit_args =
+                    self.implicit_args(properties, OLD_LIST, OLD_FIELDS, |entry| {
+                        entry.first().and_then(Md::as_int)
+                    });
             }
         }
         for (name, properties) in self.described().filter(|_| !is_old) {
             roles.entry(name).or_default().implicit_args =
-                self.list(properties, NEW_LIST, NEW_FIELDS, |entry| self.int(entry, "argId"));
+                self.implicit_args(properties, NEW_LIST, NEW_FIELDS, |entry| {
+                    self.int(entry, "argId")
+                });
         }
-        let phase = |marker| function_in(self.0.operands(self.0.named(marker).first()?).first()?);
+        let phase = |marker| {
+            function_in(self.metadata.operands(self.metadata.named(marker).first()?).first()?)
+        };
         if let Some(name) = phase("coarse_phase") {
             roles.entry(name).or_default().is_coarse_phase = true;
         }
@@ -97,22 +110,26 @@ impl<'a> Tree<'a> {
 
     /// Each function of `!igc.functions`, with its properties.
     fn listed(self) -> impl Iterator<Item = (Symbol, &'a [Md])> {
-        self.0.named(FUNCTIONS).iter().filter_map(move |entry| {
-            let entry = self.0.operands(entry);
-            let properties = entry.get(1).map_or(&[][..], |node| self.0.operands(node));
+        self.metadata.named(FUNCTIONS).iter().filter_map(move |entry| {
+            let entry = self.metadata.operands(entry);
+            let properties = entry.get(1).map_or(&[][..], |node| self.metadata.operands(node));
             Some((function_in(entry.first()?)?, properties))
         })
     }
 
     /// Each function of `!IGCMetadata`, with its properties.
     fn described(self) -> impl Iterator<Item = (Symbol, &'a [Md])> {
-        let pairs = self.children(self.children(self.0.named(TREE), "ModuleMD"), "FuncMD");
+        let pairs = self.children(self.children(self.metadata.named(TREE), "ModuleMD"), "FuncMD");
         pairs.chunks_exact(2).filter_map(move |pair| {
-            Some((function_in(self.0.operands(&pair[0]).get(1)?)?, self.0.operands(&pair[1])))
+            Some((
+                function_in(self.metadata.operands(&pair[0]).get(1)?)?,
+                self.metadata.operands(&pair[1]),
+            ))
         })
     }
 
-    fn list(
+    /// Decodes the list under `key`. `fields` and `id` say where an entry has its parts.
+    fn implicit_args(
         self,
         properties: &[Md],
         key: &str,
@@ -120,7 +137,7 @@ impl<'a> Tree<'a> {
         id: impl Fn(&[Md]) -> Option<i64>,
     ) -> Vec<ImplicitArg> {
         let decode = |entry| {
-            let entry = self.0.operands(entry);
+            let entry = self.metadata.operands(entry);
             let [number, offset] = fields.map(|key| self.int(entry, key).filter(|&n| n != -1));
             ImplicitArg { id: id(entry).unwrap_or(-1), number, offset }
         };
@@ -130,7 +147,7 @@ impl<'a> Tree<'a> {
     fn position(self, nodes: &[Md], key: &str) -> Option<usize> {
         nodes
             .iter()
-            .position(|node| self.0.operands(node).first().and_then(Md::as_str) == Some(key))
+            .position(|node| self.metadata.operands(node).first().and_then(Md::as_str) == Some(key))
     }
 
     /// What follows the key in the node that has it.
@@ -138,7 +155,7 @@ impl<'a> Tree<'a> {
     where
         'a: 'b,
     {
-        self.position(nodes, key).map_or(&[], |at| &self.0.operands(&nodes[at])[1..])
+        self.position(nodes, key).map_or(&[], |at| &self.metadata.operands(&nodes[at])[1..])
     }
 
     fn int(self, nodes: &[Md], key: &str) -> Option<i64> {
@@ -158,7 +175,7 @@ impl<'a> Tree<'a> {
     fn set_old_lists(self, entries: &mut [Md], changed: &[&Function]) {
         let changed = by_name(changed);
         for entry in entries {
-            let mut operands = self.0.operands(entry).to_vec();
+            let mut operands = self.metadata.operands(entry).to_vec();
             let name = operands.first().and_then(function_in);
             let Some(function) = name.and_then(|name| changed.get(&name)) else { continue };
             let list = function.role.implicit_args.iter().map(|arg| {
@@ -166,14 +183,15 @@ impl<'a> Tree<'a> {
                 Md::tuple([Md::i32(arg.id)].into_iter().chain(fields).collect::<Vec<_>>())
             });
             operands.resize(operands.len().max(2), Md::Null);
-            operands[1] = Md::tuple(self.with(self.0.operands(&operands[1]), OLD_LIST, list));
+            operands[1] =
+                Md::tuple(self.with(self.metadata.operands(&operands[1]), OLD_LIST, list));
             *entry = Md::tuple(operands);
         }
     }
 
     /// The new operands of `!IGCMetadata`.
     fn with_new_lists(self, changed: &[&Function], target: &Target) -> Vec<Md> {
-        let roots = self.0.named(TREE);
+        let roots = self.metadata.named(TREE);
         let module = self.children(roots, "ModuleMD");
         let mut pairs = self.children(module, "FuncMD").to_vec();
         // A key without a value would turn every later value into a key.
@@ -186,14 +204,14 @@ impl<'a> Tree<'a> {
         }
         let changed = by_name(changed);
         for pair in pairs.chunks_exact_mut(2) {
-            let name = self.0.operands(&pair[0]).get(1).and_then(function_in);
+            let name = self.metadata.operands(&pair[0]).get(1).and_then(function_in);
             let Some(function) = name.and_then(|name| changed.get(&name)) else { continue };
             let list = function.role.implicit_args.iter().enumerate().map(|(index, arg)| {
                 let id = keyed("argId", [Md::i32(arg.id)]);
                 let key = format!("{NEW_LIST}Vec[{index}]");
                 keyed(&key, [id].into_iter().chain(fields(arg, NEW_FIELDS)))
             });
-            pair[1] = Md::tuple(self.with(self.0.operands(&pair[1]), NEW_LIST, list));
+            pair[1] = Md::tuple(self.with(self.metadata.operands(&pair[1]), NEW_LIST, list));
         }
         self.with(roots, "ModuleMD", self.with(module, "FuncMD", pairs))
     }

@@ -8,11 +8,11 @@ use crate::ir::*;
 /// What each of a function's attachment lists asks of an instruction.
 pub(super) struct Attachments<'a> {
     function: &'a Function,
-    needs: Vec<Need>,
+    needs: Vec<Requirement>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Need {
+enum Requirement {
     Nothing,
     MemoryAccess,
     CloserLook,
@@ -21,26 +21,33 @@ enum Need {
 impl<'a> Attachments<'a> {
     pub fn new(function: &'a Function) -> Attachments<'a> {
         let need = |(kind, node): &Attachment| match kind.as_str() {
-            "tbaa" if tbaa::is_valid(Tuples(None), node) => Need::MemoryAccess,
-            "alias.scope" | "noalias" if scopes::is_scope_list(Tuples(None), node) => Need::Nothing,
-            "invariant.group" => Need::CloserLook,
-            _ if has_shape(*kind) => Need::CloserLook,
-            _ => Need::Nothing,
+            "tbaa" if tbaa::is_valid(Tuples(None), node) => Requirement::MemoryAccess,
+            "alias.scope" | "noalias" if scopes::is_scope_list(Tuples(None), node) => {
+                Requirement::Nothing
+            }
+            "invariant.group" => Requirement::CloserLook,
+            _ if has_shape(*kind) => Requirement::CloserLook,
+            _ => Requirement::Nothing,
         };
         let ids = (0..function.attachment_list_count() as u32).map(AttachmentsId);
         let needs = ids.map(|id| function.attachment_list(id).iter().map(need).max());
-        Attachments { function, needs: needs.map(|need| need.unwrap_or(Need::Nothing)).collect() }
+        Attachments {
+            function,
+            needs: needs.map(|need| need.unwrap_or(Requirement::Nothing)).collect(),
+        }
     }
 
     #[inline(always)]
     pub fn check(&self, inst: &Inst, operands: &[Value]) -> Check {
         match (self.needs[inst.attachments.index()], inst.op) {
-            (Need::Nothing, _) | (Need::MemoryAccess, Op::Load(_) | Op::Store(_)) => Ok(()),
+            (Requirement::Nothing, _) | (Requirement::MemoryAccess, Op::Load(_) | Op::Store(_)) => {
+                Ok(())
+            }
             _ => {
-                let list = self.function.attachment_list(inst.attachments);
-                list.iter().try_for_each(|(kind, node)| {
-                    attachment(self.function, inst, operands, *kind, node)
-                })
+                for (kind, node) in self.function.attachment_list(inst.attachments) {
+                    attachment(self.function, inst, operands, *kind, node)?;
+                }
+                Ok(())
             }
         }
     }
@@ -147,7 +154,10 @@ pub(super) fn shape<'a>(
             (!blocks.is_empty() && each(blocks, &is_block), "tuples of a call stack and its kind")
         }
         ("callee_type", types) => {
-            let is_type = |ty: &[Md]| matches!(ty, [offset, Md::String(name)] if offset.as_int() == Some(0) && name.ends_with(".generalized"));
+            let is_type = |ty: &[Md]| {
+                let [offset, Md::String(name)] = ty else { return false };
+                offset.as_int() == Some(0) && name.ends_with(".generalized")
+            };
             (each(types, &is_type), "tuples of 0 and a name that ends in \".generalized\"")
         }
         ("alloc_token", parts) => (

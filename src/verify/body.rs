@@ -1,9 +1,13 @@
 //! The one walk over a function's instructions.
+//!
+//! This runs on every function that is read, so the common case is kept cheap: constants and
+//! attachment lists are judged once beforehand, and the dominator tree is asked only for an operand
+//! that is neither earlier in its block nor in the entry block.
 
 use rustc_hash::FxHashSet;
 
 use super::attachments::Attachments;
-use super::flow::Flow;
+use super::flow::FlowChecker;
 use super::operations::{self, Operands, points_at, result};
 use super::{Check, FLOW, INTRINSIC, OPERANDS, TYPE, fault, require};
 use super::{calls, exceptions, intrinsics, memory, swift_error};
@@ -54,52 +58,53 @@ pub(super) fn check(function: &Function, target: &Target, errors: &mut Vec<Diagn
     let is_special = |constant: &Const| {
         is_only_called(constant) || operations::constant(constant, &target.layout).is_err()
     };
-    let mut walk = Walk {
+    let mut checker = BodyChecker {
         function,
         target,
         special: function.consts().iter().map(is_special).collect(),
         attachments: Attachments::new(function),
-        flow: Flow::new(function),
+        flow: FlowChecker::new(function),
         pads: exceptions::Pads::default(),
         flags: Flags::empty(),
     };
     let earlier_errors = errors.len();
     for block in function.block_ids() {
-        walk.flow.enter(block);
+        checker.flow.enter(block);
         for &id in &function[block].insts {
-            if let Err(fault) = walk.instruction(block, id) {
+            if let Err(fault) = checker.instruction(block, id) {
                 errors.push(fault.at(Place::of(function, id)));
             }
         }
     }
     let has_swift_error =
-        walk.flags.contains(Flags::SWIFTERROR) || swift_error::is_param_of(&function.signature);
+        checker.flags.contains(Flags::SWIFTERROR) || swift_error::is_param_of(&function.signature);
     if has_swift_error && errors.len() == earlier_errors {
         let error = |id| Some(swift_error::check(function, id).err()?.at(Place::of(function, id)));
         errors.extend(function.inst_ids().filter_map(error));
     }
 }
 
-struct Walk<'a> {
+struct BodyChecker<'a> {
     function: &'a Function,
     target: &'a Target,
     /// For each constant, whether it is invalid, or valid only as a callee.
     special: Vec<bool>,
     attachments: Attachments<'a>,
-    flow: Flow<'a>,
+    flow: FlowChecker<'a>,
     pads: exceptions::Pads,
     /// Those of all instructions so far.
     flags: Flags,
 }
 
-impl Walk<'_> {
+impl BodyChecker<'_> {
     #[inline(always)]
     fn instruction(&mut self, block: BlockId, id: InstId) -> Check {
-        let Walk { function, target, .. } = *self;
+        let BodyChecker { function, target, .. } = *self;
         let inst = &function[id];
         let operands = InstOperands { function, values: function.operands(id) };
         // Most operands need no closer look.
-        let (mut has_special, mut is_near) = (false, true);
+        let mut has_special = false;
+        let mut is_near = true;
         for value in operands.values {
             if let Some(definition) = value.as_inst() {
                 is_near &= self.flow.is_just_before(definition, id);

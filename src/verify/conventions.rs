@@ -5,7 +5,7 @@ use crate::ir::*;
 
 /// Each rule includes those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Rule {
+enum Strictness {
     Free,
     NotVariadic,
     NoStructResult,
@@ -14,20 +14,22 @@ enum Rule {
 }
 
 /// A convention's rule, and whether it returns `void`. Some may be spelled by number.
-fn rules(convention: &str) -> (Rule, bool) {
+fn rules(convention: &str) -> (Strictness, bool) {
     match convention {
-        "spir_kernel" => (Rule::NoStructResult, true),
-        "amdgpu_kernel" | "amdgpu_cs_chain" | "amdgpu_cs_chain_preserve" => (Rule::NoStack, true),
+        "spir_kernel" => (Strictness::NoStructResult, true),
+        "amdgpu_kernel" | "amdgpu_cs_chain" | "amdgpu_cs_chain_preserve" => {
+            (Strictness::NoStack, true)
+        }
         "amdgpu_vs" | "amdgpu_gs" | "amdgpu_ps" | "amdgpu_cs" | "amdgpu_hs" | "cc87" | "cc88"
-        | "cc89" | "cc90" | "cc93" => (Rule::NoStack, false),
+        | "cc89" | "cc90" | "cc93" => (Strictness::NoStack, false),
         "fastcc"
         | "coldcc"
         | "ptx_kernel"
         | "ptx_device"
         | "amdgpu_gfx_whole_wave"
         | "intel_ocl_bicc"
-        | "cc77" => (Rule::NotVariadic, false),
-        _ => (Rule::Free, false),
+        | "cc77" => (Strictness::NotVariadic, false),
+        _ => (Strictness::Free, false),
     }
 }
 
@@ -38,17 +40,17 @@ pub(super) fn header(signature: &SignatureData, layout: &DataLayout) -> Check {
     let what = if signature.is_kernel() { "a kernel" } else { "a chain function" };
     require!(!is_void || signature.result() == Type::VOID, GLOBAL, "{what} must return `void`");
     let mut params = signature.params().iter().zip(&signature.param_attributes);
-    for (ty, attributes) in params.clone().filter(|_| rule >= Rule::NoStructResult) {
+    for (ty, attributes) in params.clone().filter(|_| rule >= Strictness::NoStructResult) {
         let in_memory = ["sret", "byval", "inalloca", "preallocated"];
-        for name in &in_memory[..if rule == Rule::NoStack { 4 } else { 1 }] {
+        for name in &in_memory[..if rule == Strictness::NoStack { 4 } else { 1 }] {
             require!(!attributes.has(name), ATTRIBUTE, "`{convention}` does not allow `{name}`");
         }
         let is_on_stack =
             attributes.has("byref") && ty.address_space() == Some(layout.alloca_space);
-        let fits = rule < Rule::NoStack || !is_on_stack;
+        let fits = rule < Strictness::NoStack || !is_on_stack;
         require!(fits, ATTRIBUTE, "`{convention}` does not allow `byref` in the stack's space");
     }
-    let fits = rule == Rule::Free || !signature.is_variadic();
+    let fits = rule == Strictness::Free || !signature.is_variadic();
     require!(fits, GLOBAL, "`{convention}` cannot be variadic");
     let (fits, wanted) = match convention {
         "amdgpu_gfx_whole_wave" => (

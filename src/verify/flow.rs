@@ -6,7 +6,7 @@ use crate::diagnostic::Place;
 use crate::ir::*;
 
 /// Checks the instructions of one block at a time, in a function in canonical form.
-pub(super) struct Flow<'a> {
+pub(super) struct FlowChecker<'a> {
     function: &'a Function,
     cfg: Cfg,
     dominators: Dominators,
@@ -17,14 +17,22 @@ pub(super) struct Flow<'a> {
     after_phis: InstId,
     /// The entry block's instructions, if this is a later block; otherwise 0.
     entry_size: u32,
-    /// For each predecessor, the edges that the phi has not matched yet, and its value there.
-    open_edges: Vec<(u32, Option<Value>)>,
+    /// For the phi being checked, by predecessor. Between phis, all are at their default.
+    open_edges: BlockMap<OpenEdges>,
 }
 
-impl<'a> Flow<'a> {
-    pub fn new(function: &'a Function) -> Flow<'a> {
+/// The edges from one predecessor that a phi has no entries for yet.
+#[derive(Clone, Copy, Default)]
+struct OpenEdges {
+    count: u32,
+    /// What its earlier entries for that predecessor give.
+    value: Option<Value>,
+}
+
+impl<'a> FlowChecker<'a> {
+    pub fn new(function: &'a Function) -> FlowChecker<'a> {
         let cfg = Cfg::new(function);
-        Flow {
+        FlowChecker {
             function,
             dominators: Dominators::new(&cfg),
             cfg,
@@ -33,7 +41,7 @@ impl<'a> Flow<'a> {
             start: InstId(0),
             after_phis: InstId(0),
             entry_size: 0,
-            open_edges: vec![(0, None); function.blocks.len()],
+            open_edges: function.block_map(OpenEdges::default()),
         }
     }
 
@@ -45,9 +53,12 @@ impl<'a> Flow<'a> {
         let function = self.function;
         let insts = &function[block].insts;
         let phis = insts.iter().take_while(|&&inst| function[inst].op == Op::Phi).count();
-        (self.block, self.start, self.after_phis) = (block, insts[0], insts[phis]);
+        self.block = block;
+        self.start = insts[0];
+        self.after_phis = insts[phis];
         // The terminator is left out, as the result of an `invoke` exists on one edge only.
-        self.entry_size = if block.0 == 0 { 0 } else { function.terminator(BlockId(0)).0 };
+        self.entry_size =
+            if block == BlockId::ENTRY { 0 } else { function.terminator(BlockId::ENTRY).0 };
     }
 
     /// True for the definitions that plainly dominate `user`: those earlier in its block, and
@@ -60,7 +71,7 @@ impl<'a> Flow<'a> {
     pub fn edges(&self, terminator: InstId) -> Check {
         let is_last = terminator == self.function.terminator(self.block);
         require!(is_last, FLOW, "a terminator stands in the middle of its block");
-        if self.function.successors(self.block).any(|successor| successor.0 == 0) {
+        if self.function.successors(self.block).any(|successor| successor == BlockId::ENTRY) {
             let fault = fault!(FLOW, "the entry block cannot be the target of a branch");
             return Err(fault.help("add a new entry block that branches to this one"));
         }
@@ -93,30 +104,47 @@ impl<'a> Flow<'a> {
     }
 
     pub fn phi(&mut self, phi: InstId) -> Check {
-        let function = self.function;
         require!(phi < self.after_phis, PHI, "a phi must stand at the top of its block");
-        let predecessors = self.cfg.predecessors(self.block);
-        let open = &mut self.open_edges;
-        predecessors.iter().for_each(|from| open[from.index()].0 += 1);
-        let matched = function.incoming(phi).try_for_each(|(value, from)| {
-            let (edges, known) = &mut open[from.index()];
-            let label = || label(function, from);
-            require!(*edges > 0 || known.is_some(), PHI, "{} does not branch here", label());
-            require!(*edges > 0, PHI, "the phi has more entries for {} than edges", label());
-            let is_same = *known.get_or_insert(value) == value;
-            require!(is_same, PHI, "the phi has different values for {}", label());
-            *edges -= 1;
-            Ok(())
-        });
-        let missed = predecessors.iter().find(|from| open[from.index()].0 > 0);
-        predecessors.iter().for_each(|from| open[from.index()] = (0, None));
+        for &from in self.cfg.predecessors(self.block) {
+            self.open_edges[from].count += 1;
+        }
+        let matched = self.match_entries_to_edges(phi);
+        for &from in self.cfg.predecessors(self.block) {
+            self.open_edges[from] = OpenEdges::default();
+        }
         matched?;
-        if let Some(&from) = missed {
+        self.incoming_values(phi)
+    }
+
+    /// Checks that a phi has one entry for each edge, and one value for each predecessor.
+    fn match_entries_to_edges(&mut self, phi: InstId) -> Check {
+        let function = self.function;
+        for (value, from) in function.incoming(phi) {
+            let open = &mut self.open_edges[from];
+            let label = || label(function, from);
+            require!(
+                open.count > 0 || open.value.is_some(),
+                PHI,
+                "{} does not branch here",
+                label()
+            );
+            require!(open.count > 0, PHI, "the phi has more entries for {} than edges", label());
+            let is_same = *open.value.get_or_insert(value) == value;
+            require!(is_same, PHI, "the phi has different values for {}", label());
+            open.count -= 1;
+        }
+        let predecessors = self.cfg.predecessors(self.block);
+        if let Some(&from) = predecessors.iter().find(|&&from| self.open_edges[from].count > 0) {
             let fault = fault!(PHI, "the phi lacks an entry for {}", label(function, from));
             let branch = Place::of(function, function.terminator(from));
             return Err(fault.related(branch, "each edge from here needs one"));
         }
+        Ok(())
+    }
 
+    /// Checks that each value of a phi exists on its edge.
+    fn incoming_values(&self, phi: InstId) -> Check {
+        let function = self.function;
         for (value, from) in function.incoming(phi) {
             let Some(definition) = value.as_inst() else { continue };
             let dominates = match self.homes[definition] == from {

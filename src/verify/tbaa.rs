@@ -1,4 +1,8 @@
 //! The shape of a `!tbaa` tag, and the path from its base type to its access type.
+//!
+//! A tag is `!{base type, access type, offset}`, perhaps with a size and a flag for "constant". A
+//! scalar type is `!{name, parent}`, and a struct `!{name, (member, offset)...}`. In the format with
+//! sizes, a type is `!{parent, size, name, (member, offset, size)...}`.
 
 use super::tuples::Tuples;
 use crate::ir::*;
@@ -6,24 +10,32 @@ use crate::ir::*;
 /// Ends a cycle of types.
 const MAX_DEPTH: usize = 1024;
 
+#[derive(Clone, Copy, PartialEq)]
+struct Number {
+    ty: Type,
+    bits: u64,
+}
+
+/// A place in an object of a type.
+#[derive(Clone, Copy)]
+struct PathStep<'a> {
+    ty: &'a Md,
+    offset: Number,
+}
+
 pub(super) fn is_valid<'a>(tuples: Tuples<'a>, tag: &'a Md) -> bool {
-    let is_flag = |md: &Md| matches!(number(md), Some((_, 0 | 1)));
-    let are_flags = |flags: &[Md]| flags.len() < 2 && flags.iter().all(is_flag);
     match tuples.get(tag).unwrap_or_default() {
         [base, access, offset, rest @ ..] if tuples.node(base).is_some() => {
-            // In the format with sizes, a type starts with its parent.
+            let Some(offset) = number(offset) else { return false };
             let has_sizes = matches!(
                 tuples.get(access),
                 Some([parent, _, _, ..]) if tuples.node(parent).is_some()
             );
-            let fits = match rest {
-                [Md::Const(_), flags @ ..] if has_sizes => are_flags(flags),
-                _ => {
-                    are_flags(rest)
-                        && number(offset).is_some_and(|n| is_scalar(tuples, access, n.0))
-                }
+            let is_well_formed = match rest {
+                [Md::Const(_), flag @ ..] if has_sizes => is_optional_flag(flag),
+                flag => is_optional_flag(flag) && is_scalar(tuples, access, offset.ty),
             };
-            fits && leads_to(tuples, base, offset, access, has_sizes).is_some()
+            is_well_formed && leads_to(tuples, PathStep { ty: base, offset }, access, has_sizes)
         }
         // In the oldest format, the tag is the type.
         [Md::String(_), parent, flag] => {
@@ -33,12 +45,17 @@ pub(super) fn is_valid<'a>(tuples: Tuples<'a>, tag: &'a Md) -> bool {
     }
 }
 
-/// The type and the bits of an integer.
-fn number(md: &Md) -> Option<(Type, u64)> {
-    match md {
-        Md::Const(constant) => Some((constant.ty, constant.as_int()?)),
-        _ => None,
-    }
+fn number(md: &Md) -> Option<Number> {
+    let Md::Const(constant) = md else { return None };
+    Some(Number { ty: constant.ty, bits: constant.as_int()? })
+}
+
+fn is_flag(md: &Md) -> bool {
+    number(md).is_some_and(|flag| flag.bits <= 1)
+}
+
+fn is_optional_flag(operands: &[Md]) -> bool {
+    operands.len() <= 1 && operands.iter().all(is_flag)
 }
 
 fn is_root<'a>(tuples: Tuples<'a>, ty: &'a Md) -> bool {
@@ -47,10 +64,11 @@ fn is_root<'a>(tuples: Tuples<'a>, ty: &'a Md) -> bool {
 
 /// Whether parents lead from `ty` to a root, and any offset on the way is a zero of that width.
 fn is_scalar<'a>(tuples: Tuples<'a>, mut ty: &'a Md, width: Type) -> bool {
+    let zero = Number { ty: width, bits: 0 };
     for _ in 0..MAX_DEPTH {
         ty = match tuples.get(ty) {
             Some([Md::String(_), parent]) => parent,
-            Some([Md::String(_), parent, offset]) if number(offset) == Some((width, 0)) => parent,
+            Some([Md::String(_), parent, offset]) if number(offset) == Some(zero) => parent,
             _ => return false,
         };
         if is_root(tuples, ty) {
@@ -60,40 +78,54 @@ fn is_scalar<'a>(tuples: Tuples<'a>, mut ty: &'a Md, width: Type) -> bool {
     false
 }
 
-/// Follows the fields that hold `offset`, which must end at the start of an `access`.
+/// Whether the members that hold the offset lead to the start of an `access`.
 fn leads_to<'a>(
     tuples: Tuples<'a>,
-    mut ty: &'a Md,
-    offset: &Md,
+    mut step: PathStep<'a>,
     access: &'a Md,
     has_sizes: bool,
-) -> Option<()> {
-    let (width, mut offset) = number(offset)?;
+) -> bool {
     for _ in 0..MAX_DEPTH {
-        let (mut found, fields) = match (has_sizes, tuples.get(ty)?) {
-            (false, [Md::String(_), parent]) if offset == 0 => (Some((0, parent)), &[][..]),
-            (false, [Md::String(_), fields @ ..]) => (None, fields),
-            (true, [_, Md::Const(_), _, fields @ ..]) => (None, fields),
-            _ => return None,
-        };
-        let mut last = 0;
-        for field in fields.chunks(2 + usize::from(has_sizes)) {
-            let (member, (other_width, start)) = match (has_sizes, field) {
-                (false, [member, start]) | (true, [member, start, Md::Const(_)]) => {
-                    (member, number(start)?)
-                }
-                _ => return None,
-            };
-            (tuples.node(member).is_some() && other_width == width && start >= last)
-                .then_some(())?;
-            last = start;
-            found = (start <= offset).then_some((start, member)).or(found);
+        let Ok(inner) = step_inwards(tuples, step, has_sizes) else { return false };
+        if tuples.are_same(step.ty, access) {
+            return step.offset.bits == 0;
         }
-        if tuples.are_same(ty, access) {
-            return (offset == 0).then_some(());
-        }
-        let (start, member) = found?;
-        (ty, offset) = (member, offset - start);
+        let Some(inner) = inner else { return false };
+        step = inner;
     }
-    None
+    false
+}
+
+struct MalformedType;
+
+/// The same place within the last member that starts at or before it, if there is one.
+fn step_inwards<'a>(
+    tuples: Tuples<'a>,
+    PathStep { ty, offset }: PathStep<'a>,
+    has_sizes: bool,
+) -> Result<Option<PathStep<'a>>, MalformedType> {
+    let fields = match (has_sizes, tuples.get(ty).ok_or(MalformedType)?) {
+        (false, [Md::String(_), parent]) if offset.bits == 0 => {
+            return Ok(Some(PathStep { ty: parent, offset }));
+        }
+        (false, [Md::String(_), fields @ ..]) | (true, [_, Md::Const(_), _, fields @ ..]) => fields,
+        _ => return Err(MalformedType),
+    };
+    let mut inner = None;
+    let mut previous_start = 0;
+    for field in fields.chunks(if has_sizes { 3 } else { 2 }) {
+        let ((false, [member, start]) | (true, [member, start, Md::Const(_)])) = (has_sizes, field)
+        else {
+            return Err(MalformedType);
+        };
+        let start = number(start).ok_or(MalformedType)?;
+        if tuples.node(member).is_none() || start.ty != offset.ty || start.bits < previous_start {
+            return Err(MalformedType);
+        }
+        previous_start = start.bits;
+        if let Some(bits) = offset.bits.checked_sub(start.bits) {
+            inner = Some(PathStep { ty: member, offset: Number { bits, ..offset } });
+        }
+    }
+    Ok(inner)
 }

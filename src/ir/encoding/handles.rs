@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::shared::{self, Shared, Table, Tables};
+use super::shared::{self, SharedTable, SharedTables, WrittenOnce};
 use crate::ir::*;
 
 macro_rules! serde_as_shared {
@@ -29,10 +29,10 @@ macro_rules! serde_as_shared {
 
 serde_as_shared!(Symbol, Type, Attributes, Signature);
 
-impl Shared for Symbol {
+impl WrittenOnce for Symbol {
     type Content = Cow<'static, str>;
 
-    fn table(tables: &mut Tables) -> &mut Table<Symbol> {
+    fn table(tables: &mut SharedTables) -> &mut SharedTable<Symbol> {
         &mut tables.symbols
     }
 
@@ -45,10 +45,10 @@ impl Shared for Symbol {
     }
 }
 
-impl Shared for Attributes {
+impl WrittenOnce for Attributes {
     type Content = Cow<'static, [Attribute]>;
 
-    fn table(tables: &mut Tables) -> &mut Table<Attributes> {
+    fn table(tables: &mut SharedTables) -> &mut SharedTable<Attributes> {
         &mut tables.sets
     }
 
@@ -61,10 +61,10 @@ impl Shared for Attributes {
     }
 }
 
-impl Shared for Signature {
+impl WrittenOnce for Signature {
     type Content = SignatureData;
 
-    fn table(tables: &mut Tables) -> &mut Table<Signature> {
+    fn table(tables: &mut SharedTables) -> &mut SharedTable<Signature> {
         &mut tables.signatures
     }
 
@@ -77,10 +77,10 @@ impl Shared for Signature {
     }
 }
 
-impl Shared for Arc<MdNode> {
+impl WrittenOnce for Arc<MdNode> {
     type Content = (NodeKind, bool, Box<[Symbol]>, Box<[Md]>);
 
-    fn table(tables: &mut Tables) -> &mut Table<Self> {
+    fn table(tables: &mut SharedTables) -> &mut SharedTable<Self> {
         &mut tables.nodes
     }
 
@@ -108,12 +108,12 @@ pub enum TypeContent {
     Target(Symbol, Vec<Type>, Vec<u32>),
 }
 
-impl Shared for Type {
+impl WrittenOnce for Type {
     type Content = TypeContent;
 
     const COMMON: &[Type] = &[Type::I32, Type::VOID, Type::opaque_pointer(0), Type::I64];
 
-    fn table(tables: &mut Tables) -> &mut Table<Type> {
+    fn table(tables: &mut SharedTables) -> &mut SharedTable<Type> {
         &mut tables.types
     }
 

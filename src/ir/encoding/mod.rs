@@ -19,13 +19,13 @@ const MAX_DEPTH: u32 = 4096;
 /// `None` if the value has a path that is not Unicode.
 pub fn encode(value: &impl Serialize) -> Option<Vec<u8>> {
     shared::restart();
-    postcard::serialize_with_flavor(value, Bytes(Vec::with_capacity(1024))).ok()
+    postcard::serialize_with_flavor(value, ByteBuffer(Vec::with_capacity(1024))).ok()
 }
 
 /// postcard's own buffer calls `memcpy` for each number, and most are one byte.
-struct Bytes(Vec<u8>);
+struct ByteBuffer(Vec<u8>);
 
-impl postcard::ser_flavors::Flavor for Bytes {
+impl postcard::ser_flavors::Flavor for ByteBuffer {
     type Output = Vec<u8>;
 
     #[inline(always)]
@@ -50,7 +50,7 @@ impl postcard::ser_flavors::Flavor for Bytes {
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
-    Some(decode_first(bytes)?.0)
+    decode_first(bytes).map(|(value, _)| value)
 }
 
 /// The value that `bytes` start with, and the bytes after it.
@@ -72,6 +72,7 @@ pub fn nested<'de, T: Deserialize<'de>, D: Deserializer<'de>>(from: D) -> Result
     deeper(|| T::deserialize(from))
 }
 
+/// Runs `read` one level down, and fails before damaged bytes can overflow the stack.
 fn deeper<T, E: Error>(read: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
     thread_local!(static DEPTH: Cell<u32> = const { Cell::new(0) });
     let is_shallow = DEPTH.replace(DEPTH.get() + 1) < MAX_DEPTH;

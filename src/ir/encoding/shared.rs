@@ -16,24 +16,24 @@ use crate::ir::{Attributes, MdNode, Signature, Symbol, Type};
 
 thread_local! {
     // serde has no way to hand state to the parts of a value.
-    static TABLES: RefCell<Tables> = RefCell::default();
+    static TABLES: RefCell<SharedTables> = RefCell::default();
 }
 
 /// Forgets what the last value used.
 pub(super) fn restart() {
-    TABLES.with_borrow_mut(Tables::clear);
+    TABLES.with_borrow_mut(SharedTables::clear);
 }
 
 #[derive(Default)]
-pub struct Tables {
-    pub(super) symbols: Table<Symbol>,
-    pub(super) types: Table<Type>,
-    pub(super) sets: Table<Attributes>,
-    pub(super) signatures: Table<Signature>,
-    pub(super) nodes: Table<Arc<MdNode>>,
+pub struct SharedTables {
+    pub(super) symbols: SharedTable<Symbol>,
+    pub(super) types: SharedTable<Type>,
+    pub(super) sets: SharedTable<Attributes>,
+    pub(super) signatures: SharedTable<Signature>,
+    pub(super) nodes: SharedTable<Arc<MdNode>>,
 }
 
-impl Tables {
+impl SharedTables {
     fn clear(&mut self) {
         self.symbols.clear();
         self.types.clear();
@@ -43,38 +43,38 @@ impl Tables {
     }
 }
 
-pub struct Table<T> {
+pub struct SharedTable<T> {
     written: FxHashMap<T, u32>,
     read: Vec<T>,
 }
 
-impl<T> Table<T> {
+impl<T> SharedTable<T> {
     fn clear(&mut self) {
         self.written.clear();
         self.read.clear();
     }
 }
 
-impl<T> Default for Table<T> {
-    fn default() -> Table<T> {
-        Table { written: FxHashMap::default(), read: Vec::new() }
+impl<T> Default for SharedTable<T> {
+    fn default() -> SharedTable<T> {
+        SharedTable { written: FxHashMap::default(), read: Vec::new() }
     }
 }
 
 /// A value that is written once, however often it is used.
-pub trait Shared: Clone + Eq + Hash + 'static {
+pub trait WrittenOnce: Clone + Eq + Hash + 'static {
     type Content: Serialize + DeserializeOwned;
 
     /// The commonest values, which every table starts with.
     const COMMON: &[Self] = &[];
 
-    fn table(tables: &mut Tables) -> &mut Table<Self>;
+    fn table(tables: &mut SharedTables) -> &mut SharedTable<Self>;
     fn content(&self) -> Self::Content;
     fn of(content: Self::Content) -> Option<Self>;
 }
 
 #[inline]
-pub fn serialize<T: Shared, S: Serializer>(value: &T, out: S) -> Result<S::Ok, S::Error> {
+pub fn serialize<T: WrittenOnce, S: Serializer>(value: &T, out: S) -> Result<S::Ok, S::Error> {
     let common = T::COMMON.iter().position(|it| it == value).map(|index| index as u32 + 1);
     let written = || TABLES.with_borrow_mut(|tables| T::table(tables).written.get(value).copied());
     match common.or_else(written) {
@@ -84,7 +84,7 @@ pub fn serialize<T: Shared, S: Serializer>(value: &T, out: S) -> Result<S::Ok, S
 }
 
 #[cold]
-fn first_use<T: Shared, S: Serializer>(value: &T, out: S) -> Result<S::Ok, S::Error> {
+fn first_use<T: WrittenOnce, S: Serializer>(value: &T, out: S) -> Result<S::Ok, S::Error> {
     let result = (0u32, value.content()).serialize(out);
     TABLES.with_borrow_mut(|tables| {
         let written = &mut T::table(tables).written;
@@ -94,13 +94,13 @@ fn first_use<T: Shared, S: Serializer>(value: &T, out: S) -> Result<S::Ok, S::Er
 }
 
 #[inline]
-pub fn deserialize<'de, T: Shared, D: Deserializer<'de>>(from: D) -> Result<T, D::Error> {
-    from.deserialize_tuple(2, Use(PhantomData))
+pub fn deserialize<'de, T: WrittenOnce, D: Deserializer<'de>>(from: D) -> Result<T, D::Error> {
+    from.deserialize_tuple(2, UseVisitor(PhantomData))
 }
 
-struct Use<T>(PhantomData<T>);
+struct UseVisitor<T>(PhantomData<T>);
 
-impl<'de, T: Shared> Visitor<'de> for Use<T> {
+impl<'de, T: WrittenOnce> Visitor<'de> for UseVisitor<T> {
     type Value = T;
 
     fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {

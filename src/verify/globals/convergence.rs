@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Global, Globals};
+use super::{GlobalChecker, GlobalRef};
 use crate::analysis::{Cfg, Dominators, LoopForest};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
@@ -24,7 +24,7 @@ struct Token {
 
 /// The state of a walk over the blocks in reverse postorder.
 struct TokenWalk<'a> {
-    globals: &'a Globals<'a>,
+    globals: &'a GlobalChecker<'a>,
     function: &'a Function,
     cfg: &'a Cfg,
     loops: LoopForest,
@@ -38,7 +38,7 @@ struct TokenWalk<'a> {
 
 /// The first fault in a function that calls a convergence intrinsic.
 #[cold]
-pub(super) fn check(globals: &Globals, function: &Function) -> Result<(), Box<Diagnostic>> {
+pub(super) fn check(globals: &GlobalChecker, function: &Function) -> Result<(), Box<Diagnostic>> {
     let cfg = Cfg::new(function);
     let mut walk = TokenWalk {
         globals,
@@ -109,7 +109,7 @@ impl TokenWalk<'_> {
         // LLVM replaces the attributes of an intrinsic, and of the known ones no other converges.
         let declared = callee.filter(|&name| !intrinsics::has_type(name));
         let is_declared_so = match declared.and_then(|name| self.globals.by_name.get(&name)) {
-            Some(Global::Function(callee)) => callee.item.signature.attributes.has("convergent"),
+            Some(GlobalRef::Function(callee)) => callee.item.signature.attributes.has("convergent"),
             _ => false,
         };
         is_declared_so || call.attributes.has("convergent")

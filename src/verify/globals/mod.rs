@@ -12,13 +12,13 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 
 #[derive(Clone, Copy)]
-enum Global<'a> {
+enum GlobalRef<'a> {
     Function(&'a Bound<Function>),
     Variable(&'a Variable),
 }
 
-struct Globals<'a> {
-    by_name: FxHashMap<Symbol, Global<'a>>,
+struct GlobalChecker<'a> {
+    by_name: FxHashMap<Symbol, GlobalRef<'a>>,
     layout: &'a DataLayout,
     /// Where functions are. LLVM takes that from the triple if there is no layout.
     program_space: Option<u32>,
@@ -32,38 +32,58 @@ struct Globals<'a> {
     sound_aliases: RefCell<FxHashSet<Symbol>>,
 }
 
+/// Checks the functions in `part`. The variables go with the first.
 pub(super) fn check(module: &Module, part: std::ops::Range<usize>) -> Vec<Diagnostic> {
-    let functions = module.functions.iter();
-    let variables = module.variables.iter().map(|bound| &*bound.item);
-    let by_name = (functions.map(|function| (function.item.name, Global::Function(function))))
-        .chain(variables.clone().map(|variable| (variable.name, Global::Variable(variable))));
-    let globals = Globals {
-        by_name: by_name.collect(),
-        layout: &module.target.layout,
-        program_space: (module.layout_text.is_some() || module.target.triple.is_none())
-            .then_some(module.target.layout.program_space),
-        renamed: &module.renamed,
-        lists: ["llvm.used", "llvm.compiler.used", "llvm.global_ctors", "llvm.global_dtors"]
-            .map(Symbol::new),
-        speculatable: Attribute::flag("speculatable"),
-        has_immediates: (module.functions.iter().map(|bound| &*bound.item))
-            .filter(|it| it.name.is_llvm_reserved() && !intrinsics::has_type(it.name))
-            .filter_map(|it| it.signature.has_param_with("immarg").then_some(it.name))
-            .collect(),
-        sound_aliases: RefCell::default(),
-    };
-
+    let checker = GlobalChecker::new(module);
     let mut found = Vec::new();
-    for variable in variables.filter(|_| part.start == 0) {
-        found.extend(globals.variable(variable).err().map(|f| f.at(Place::Global(variable.name))));
+    if part.start == 0 {
+        for Bound { item: variable, .. } in &module.variables {
+            if let Err(fault) = checker.variable(variable) {
+                found.push(fault.at(Place::Global(variable.name)));
+            }
+        }
     }
     for Bound { item: function, .. } in &module.functions[part] {
-        globals.calls(function, &mut found);
-        if function.has_convergence_tokens() {
-            found.extend(convergence::check(&globals, function).err().map(|error| *error));
+        checker.calls(function, &mut found);
+        if function.has_convergence_tokens()
+            && let Err(error) = convergence::check(&checker, function)
+        {
+            found.push(*error);
         }
+        checker.constants(function, &mut found);
+    }
+    found
+}
+
+impl<'a> GlobalChecker<'a> {
+    fn new(module: &'a Module) -> GlobalChecker<'a> {
+        let functions = module.functions.iter().map(|it| (it.item.name, GlobalRef::Function(it)));
+        let variables =
+            module.variables.iter().map(|it| (it.item.name, GlobalRef::Variable(&it.item)));
+        let has_immediates = |function: &&Function| {
+            function.name.is_llvm_reserved()
+                && !intrinsics::has_type(function.name)
+                && function.signature.has_param_with("immarg")
+        };
+        let with_immediates = module.functions.iter().map(|it| &*it.item).filter(has_immediates);
+        let knows_layout = module.layout_text.is_some() || module.target.triple.is_none();
+        GlobalChecker {
+            by_name: functions.chain(variables).collect(),
+            layout: &module.target.layout,
+            program_space: knows_layout.then_some(module.target.layout.program_space),
+            renamed: &module.renamed,
+            lists: ["llvm.used", "llvm.compiler.used", "llvm.global_ctors", "llvm.global_dtors"]
+                .map(Symbol::new),
+            speculatable: Attribute::flag("speculatable"),
+            has_immediates: with_immediates.map(|function| function.name).collect(),
+            sound_aliases: RefCell::default(),
+        }
+    }
+
+    /// Checks the addresses in a function's constants. A fault goes to the constant's first user.
+    fn constants(&self, function: &Function, found: &mut Vec<Diagnostic>) {
         for (constant, id) in function.consts().iter().zip(0..) {
-            if let Err(fault) = globals.addresses(constant, true) {
+            if let Err(fault) = self.addresses(constant, true) {
                 let uses = |&inst: &InstId| function.operands(inst).contains(&ConstId(id).into());
                 let user = function.inst_ids().find(uses);
                 let place = user.map_or(Place::Global(function.name), |i| Place::of(function, i));
@@ -71,10 +91,7 @@ pub(super) fn check(module: &Module, part: std::ops::Range<usize>) -> Vec<Diagno
             }
         }
     }
-    found
-}
 
-impl Globals<'_> {
     /// Checks each address within a constant against the global that it names.
     fn addresses(&self, constant: &Const, may_be_called: bool) -> Check {
         match constant.kind {
@@ -83,8 +100,7 @@ impl Globals<'_> {
             }
             ConstKind::Wrapped(ref wrapped) if wrapped.0 == "dso_local_equivalent" => {
                 let global = wrapped.1[0].as_global().and_then(|name| self.by_name.get(&name));
-                let fits =
-                    !matches!(global, Some(Global::Variable(it)) if it.ty.as_function().is_none());
+                let fits = !matches!(global, Some(GlobalRef::Variable(it)) if it.ty.as_function().is_none());
                 require!(fits, GLOBAL, "`dso_local_equivalent` needs a function");
                 self.addresses(&wrapped.1[0], may_be_called)
             }
@@ -92,19 +108,21 @@ impl Globals<'_> {
                 self.block_address(constant.ty, function, label)
             }
             ConstKind::Global(name) if !may_be_called && name.is_llvm_reserved() => {
-                let fits = !matches!(self.by_name.get(&name), Some(Global::Function(_)));
+                let fits = !matches!(self.by_name.get(&name), Some(GlobalRef::Function(_)));
                 require!(fits, INTRINSIC, "`@{name}` can only be called");
                 Ok(())
             }
-            _ => constant
-                .children()
-                .iter()
-                .try_for_each(|child| self.addresses(child, may_be_called)),
+            _ => {
+                for child in constant.children() {
+                    self.addresses(child, may_be_called)?;
+                }
+                Ok(())
+            }
         }
     }
 
     fn block_address(&self, ty: Type, name: Symbol, label: Symbol) -> Check {
-        let Some(Global::Function(Bound { item, binding })) = self.by_name.get(&name) else {
+        let Some(GlobalRef::Function(Bound { item, binding })) = self.by_name.get(&name) else {
             return Err(fault!(GLOBAL, "`blockaddress` needs a function, which `@{name}` is not"));
         };
         let fits = ty.address_space() == Some(item.placement.address_space);
@@ -112,8 +130,8 @@ impl Globals<'_> {
         let block = match label.as_str().strip_prefix(CONTENT_MARK) {
             Some(digits) => {
                 let number = digits.parse().unwrap_or(0);
-                let found = binding.block_numbers.iter().find(|block| block.0 == number);
-                found.map(|block| block.1 as usize)
+                let found = binding.block_numbers.iter().find(|&&(own, _)| own == number);
+                found.map(|&(_, block)| block as usize)
             }
             None => item.blocks.iter().position(|b| item.name_text(b.name) == Some(label.as_str())),
         };
@@ -125,7 +143,7 @@ impl Globals<'_> {
     /// Compares each direct call with its callee's header.
     fn calls(&self, function: &Function, found: &mut Vec<Diagnostic>) {
         let callee = |name| match self.by_name.get(&name) {
-            Some(Global::Function(callee)) => Some(callee.item.signature),
+            Some(GlobalRef::Function(callee)) => Some(callee.item.signature),
             _ => None,
         };
         if !function.mentions(|name| callee(name).is_some()) {
@@ -137,23 +155,29 @@ impl Globals<'_> {
             let Some(call) = function[inst].op.signature() else { continue };
             let Some(name) = function.callee(inst) else { continue };
             let Some(declared) = callee(name) else { continue };
-            if is_speculatable(call) || self.has_immediates.contains(&name) {
-                let verdict = promises(function, inst, name, declared);
-                found.extend(verdict.err().map(|fault| fault.at(Place::of(function, inst))));
+            if (is_speculatable(call) || self.has_immediates.contains(&name))
+                && let Err(fault) = promises(function, inst, name, declared)
+            {
+                found.push(fault.at(Place::of(function, inst)));
             }
-            if declared.ty == call.ty {
-                continue;
+            if declared.ty != call.ty {
+                found.push(type_mismatch(name, declared.ty, call.ty, Place::of(function, inst)));
             }
-            let (declared, called, place) = (declared.ty, call.ty, Place::of(function, inst));
-            let message = format!("`@{name}` has type `{declared}`, but is called as `{called}`");
-            let diagnostic = match name.is_llvm_reserved() {
-                true => Diagnostic::error(INTRINSIC, place, message),
-                false => Diagnostic::warning(CALLEE_TYPE, place, message)
-                    .note("what such a call does is undefined, or depends on the target"),
-            };
-            found.push(diagnostic.related(Place::Global(name), "it is declared here"));
         }
     }
+}
+
+/// LLVM lets a function be called as another type, unless it is an intrinsic.
+#[cold]
+fn type_mismatch(name: Symbol, declared: Type, called: Type, place: Place) -> Diagnostic {
+    let message = format!("`@{name}` has type `{declared}`, but is called as `{called}`");
+    let diagnostic = if name.is_llvm_reserved() {
+        Diagnostic::error(INTRINSIC, place, message)
+    } else {
+        Diagnostic::warning(CALLEE_TYPE, place, message)
+            .note("what such a call does is undefined, or depends on the target")
+    };
+    diagnostic.related(Place::Global(name), "it is declared here")
 }
 
 /// Checks a call against the attributes of the function `name`.

@@ -2,26 +2,23 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Global, Globals};
+use super::{GlobalChecker, GlobalRef};
 use crate::ir::*;
 use crate::verify::{Check, GLOBAL, TYPE, headers, operations, require};
 
-impl Globals<'_> {
+impl GlobalChecker<'_> {
     pub(super) fn variable(&self, variable: &Variable) -> Check {
         let Variable { name, kind, placement, ty, value, .. } = variable;
         headers::linkage(*name, placement, value.is_some())?;
-        value.iter().try_for_each(|value| operations::constant(value, self.layout))?;
-        value.iter().try_for_each(|value| self.addresses(value, false))?;
-        match (kind, value) {
-            (VariableKind::Alias | VariableKind::IFunc, Some(value)) => {
-                return self.alias(variable, value);
+        if let Some(value) = value {
+            operations::constant(value, self.layout)?;
+            self.addresses(value, false)?;
+            if matches!(kind, VariableKind::Alias | VariableKind::IFunc) {
+                return self.alias_or_ifunc(variable, value);
             }
-            (_, Some(value)) => {
-                let found = value.ty;
-                require!(found == *ty, TYPE, "the initialiser has type `{found}`, not `{ty}`");
-                require!(ty.is_sized(), GLOBAL, "`{ty}` has no size, so it cannot be initialised");
-            }
-            (_, None) => {}
+            let found = value.ty;
+            require!(found == *ty, TYPE, "the initialiser has type `{found}`, not `{ty}`");
+            require!(ty.is_sized(), GLOBAL, "`{ty}` has no size, so it cannot be initialised");
         }
         let is_storable = ty.is_data()
             && !ty.restrictions().intersects(Restrictions::SCALABLE | Restrictions::NO_GLOBAL);
@@ -38,35 +35,43 @@ impl Globals<'_> {
                 && placement.comdat(*name).is_none();
             require!(fits, GLOBAL, "a `common` variable is zero, not constant and in no comdat");
         }
+        self.linker_list(variable, element)
+    }
 
-        let (fits, members) = match name.as_str() {
-            "llvm.used" | "llvm.compiler.used" => {
-                let is_named = |name| self.renamed.get(&name) != Some(&None);
-                let is_member = |member| whole_global(member).is_some_and(is_named);
-                let are_globals = |list| {
-                    !Const::children(list).is_empty() && list.children().iter().all(is_member)
-                };
-                let fits = element.is_none_or(Type::is_pointer) && value.iter().all(are_globals);
-                (fits, "pointers to globals with names")
-            }
-            "llvm.global_ctors" | "llvm.global_dtors" => {
-                let is_entry = |entry: Type| match entry.struct_body() {
-                    Some(([Type::I32, run, data], _)) => {
-                        let fits = |space| self.program_space.is_none_or(|it| it == space);
-                        run.address_space().is_some_and(fits) && data.is_pointer()
-                    }
-                    _ => false,
-                };
-                (element.is_none_or(is_entry), "`{ i32, ptr, ptr }`")
-            }
+    /// Checks a variable such as `@llvm.used`, which is an array of `element`s if it is one at all.
+    fn linker_list(&self, variable: &Variable, element: Option<Type>) -> Check {
+        let Variable { name, placement, value, .. } = variable;
+        let (has_right_members, members) = match name.as_str() {
+            "llvm.used" | "llvm.compiler.used" => (
+                element.is_none_or(Type::is_pointer)
+                    && value.as_ref().is_none_or(|list| self.are_named_globals(list.children())),
+                "pointers to globals with names",
+            ),
+            "llvm.global_ctors" | "llvm.global_dtors" => (
+                element.is_none_or(|entry| self.is_constructor_entry(entry)),
+                "`{ i32, ptr, ptr }`",
+            ),
             _ => return Ok(()),
         };
-        let fits = fits && (is_appending || value.is_none());
+        let fits =
+            has_right_members && (placement.linkage == Linkage::Appending || value.is_none());
         require!(fits, GLOBAL, "`@{name}` must be an `appending` array of {members}");
         Ok(())
     }
 
-    fn alias(&self, alias: &Variable, value: &Const) -> Check {
+    fn are_named_globals(&self, members: &[Const]) -> bool {
+        let is_named = |name| self.renamed.get(&name) != Some(&None);
+        !members.is_empty() && members.iter().all(|it| whole_global(it).is_some_and(is_named))
+    }
+
+    /// A priority, a function and its data.
+    fn is_constructor_entry(&self, entry: Type) -> bool {
+        let Some(([Type::I32, function, data], _)) = entry.struct_body() else { return false };
+        let holds_code = |space| self.program_space.is_none_or(|it| it == space);
+        function.address_space().is_some_and(holds_code) && data.is_pointer()
+    }
+
+    fn alias_or_ifunc(&self, alias: &Variable, value: &Const) -> Check {
         let (kind, linkage) = (alias.kind.keyword(), alias.placement.linkage);
         let fits = !matches!(linkage, Linkage::Common | Linkage::Appending);
         require!(fits, GLOBAL, "an {kind} cannot have `{}` linkage", linkage.keyword());
@@ -75,36 +80,48 @@ impl Globals<'_> {
         let mut names = Vec::new();
         value.for_each_global(&mut |name| names.push(name));
         if alias.kind == VariableKind::IFunc {
-            let fits = names.iter().any(|name| match self.by_name.get(name) {
-                Some(Global::Function(Bound { item: f, .. })) => {
-                    f.is_definition() && f.signature.result().is_pointer()
-                }
-                Some(Global::Variable(variable)) => variable.is_alias(),
-                None => false,
-            });
+            let fits = names.iter().any(|&name| self.may_be_resolver(name));
             require!(fits, GLOBAL, "a resolver must be a defined function that returns a pointer");
             return Ok(());
         }
         let (ty, found) = (alias.ty, value.ty);
         let fits = found.pointee().is_none_or(|pointee| pointee == ty);
         require!(fits, TYPE, "an alias of `{ty}` cannot point at a `{found}`");
+        self.alias_targets(alias, names)
+    }
 
-        let (mut seen, mut sound) = (FxHashSet::default(), self.sound_aliases.borrow_mut());
-        let mut is_tangled = false;
+    fn may_be_resolver(&self, name: Symbol) -> bool {
+        match self.by_name.get(&name) {
+            Some(GlobalRef::Function(Bound { item, .. })) => {
+                item.is_definition() && item.signature.result().is_pointer()
+            }
+            Some(GlobalRef::Variable(variable)) => variable.is_alias(),
+            None => false,
+        }
+    }
+
+    /// Follows the `names` in an alias's value, through other aliases, to their definitions.
+    fn alias_targets(&self, alias: &Variable, mut names: Vec<Symbol>) -> Check {
+        let linkage = alias.placement.linkage;
+        let mut sound = self.sound_aliases.borrow_mut();
+        let mut seen = FxHashSet::default();
+        let mut may_have_cycle = false;
         while let Some(name) = names.pop() {
-            is_tangled |= seen.contains(&name);
+            may_have_cycle |= seen.contains(&name);
             require!(name != alias.name, GLOBAL, "the alias `@{name}` points at itself");
             let (is_defined, placement) = match self.by_name.get(&name) {
-                Some(Global::Function(Bound { item, .. })) => {
+                Some(GlobalRef::Function(Bound { item, .. })) => {
                     (item.is_definition(), &item.placement)
                 }
-                Some(Global::Variable(variable)) => {
+                Some(GlobalRef::Variable(variable)) => {
                     if variable.kind == VariableKind::Alias && seen.insert(name) {
                         let fits = !variable.placement.linkage.is_interposable();
                         require!(fits, GLOBAL, "the linker may replace the alias `@{name}`");
-                        let mut add = |name| names.push(name);
-                        let value = variable.value.iter().filter(|_| !sound.contains(&name));
-                        value.for_each(|value| value.for_each_global(&mut add));
+                        if let Some(value) = &variable.value
+                            && !sound.contains(&name)
+                        {
+                            value.for_each_global(&mut |inner| names.push(inner));
+                        }
                     }
                     (variable.value.is_some(), &variable.placement)
                 }
@@ -115,7 +132,7 @@ impl Globals<'_> {
             require!(fits, GLOBAL, "an alias must point at a definition, which `@{name}` is not");
         }
         // A cycle is reported only by its members, so those must still be followed.
-        if !is_tangled {
+        if !may_have_cycle {
             sound.extend(seen.into_iter().chain([alias.name]));
         }
         Ok(())

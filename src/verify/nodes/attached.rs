@@ -34,7 +34,7 @@ pub(super) fn check(
         };
         require!(fits, METADATA, "`!{kind}` must hold {shape}");
         let is_single = matches!(kind.as_str(), "prof" | "kcfi_type");
-        let fits = !is_single || list[..at].iter().all(|other| other.0 != *kind);
+        let fits = !is_single || list[..at].iter().all(|(earlier, _)| earlier != kind);
         require!(fits, METADATA, "a global has one `!{kind}` at most");
     }
     Ok(())

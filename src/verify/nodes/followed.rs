@@ -16,57 +16,88 @@ const FIELDS: [(&str, &str, Option<&str>); 6] = [
     ("DIGlobalVariableExpression", "expr", Some("DIExpression")),
 ];
 
-struct Rules<'a> {
+/// A row of [`FIELDS`], in the form in which nodes are compared with it.
+struct FollowedField {
+    kind: NodeKind,
+    field: Symbol,
+    wanted: Option<Symbol>,
+}
+
+struct ChainChecker<'a> {
     metadata: &'a Metadata,
-    fields: [(NodeKind, Symbol, Option<Symbol>); FIELDS.len()],
+    fields: [FollowedField; FIELDS.len()],
     size: Symbol,
 }
 
 pub(super) fn check(module: &Module, found: &mut Vec<Diagnostic>) {
     let metadata = &module.metadata;
-    let fields = FIELDS.map(|(kind, field, wanted)| {
-        (NodeKind::Special(Symbol::new(kind)), Symbol::new(field), wanted.map(Symbol::new))
-    });
-    let rules = Rules { metadata, fields, size: Symbol::new("size") };
-
+    let checker = ChainChecker::new(metadata);
     let mut links = Vec::with_capacity(metadata.nodes.len());
     for (number, node) in metadata.nodes.iter() {
-        links.push(rules.follow(node).unwrap_or_else(|fault| {
-            found.push(fault.at(Place::Node(*number)));
-            None
-        }));
-    }
-    // Each link is taken once. A walk that comes back to a node of its own has found a cycle.
-    let mut walked_from = vec![usize::MAX; links.len()];
-    for start in 0..links.len() {
-        let mut at = start;
-        while let Some(next) = links[at].take() {
-            (walked_from[at], at) = (start, next);
-        }
-        if walked_from[at] == start {
-            let fault = fault!(METADATA, "this node leads back to itself");
-            found.push(fault.at(Place::Node(metadata.nodes[at].0)));
+        match checker.follow(node) {
+            Ok(link) => links.push(link),
+            Err(fault) => {
+                found.push(fault.at(Place::Node(*number)));
+                links.push(None);
+            }
         }
     }
-
+    for position in find_cycles(links) {
+        let (number, _) = metadata.nodes[position];
+        found.push(fault!(METADATA, "this node leads back to itself").at(Place::Node(number)));
+    }
     for (name, binding) in module.bindings() {
-        let mut in_place: Vec<_> = binding.inline_locations.iter().collect();
-        in_place.sort_by_key(|entry| entry.0);
-        let mut all = binding.slots.iter().chain(in_place.into_iter().map(|entry| entry.1));
-        let verdict = all.try_for_each(|md| match md {
-            Md::Node(node) => rules.follow(node).map(drop),
-            _ => Ok(()),
-        });
-        found.extend(verdict.err().map(|fault| fault.at(Place::Global(name))));
+        if let Err(fault) = checker.inline_nodes(binding) {
+            found.push(fault.at(Place::Global(name)));
+        }
     }
 }
 
-impl Rules<'_> {
+/// One node of each cycle, given the position that each node leads to.
+fn find_cycles(mut links: Vec<Option<usize>>) -> Vec<usize> {
+    let mut cycles = Vec::new();
+    // Each link is taken once. A walk that comes back to a node of its own has found a cycle.
+    let mut walked_from = vec![None; links.len()];
+    for start in 0..links.len() {
+        let mut at = start;
+        while let Some(next) = links[at].take() {
+            walked_from[at] = Some(start);
+            at = next;
+        }
+        if walked_from[at] == Some(start) {
+            cycles.push(at);
+        }
+    }
+    cycles
+}
+
+impl<'a> ChainChecker<'a> {
+    fn new(metadata: &'a Metadata) -> ChainChecker<'a> {
+        let fields = FIELDS.map(|(kind, field, wanted)| FollowedField {
+            kind: NodeKind::Special(Symbol::new(kind)),
+            field: Symbol::new(field),
+            wanted: wanted.map(Symbol::new),
+        });
+        ChainChecker { metadata, fields, size: Symbol::new("size") }
+    }
+
+    /// Checks the nodes that a global has written in place.
+    fn inline_nodes(&self, binding: &Binding) -> Check {
+        let mut locations: Vec<_> = binding.inline_locations.iter().collect();
+        locations.sort_by_key(|&(ordinal, _)| ordinal);
+        for md in binding.slots.iter().chain(locations.into_iter().map(|(_, md)| md)) {
+            if let Md::Node(node) = md {
+                self.follow(node)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Checks a node, and returns the position of the next numbered one in its chain.
     fn follow(&self, node: &MdNode) -> Check<Option<usize>> {
         let get = |field| Some(&node.operands()[node.fields().iter().position(|&it| it == field)?]);
         let mut next = None;
-        for &(kind, field, wanted) in &self.fields {
+        for &FollowedField { kind, field, wanted } in &self.fields {
             if kind != node.kind {
                 continue;
             }

@@ -8,11 +8,12 @@ use super::{behind, is_debug_info};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::verify::tuples::Tuples;
-use crate::verify::{Check, METADATA, require};
+use crate::verify::{Check, METADATA, fault, require};
 
 /// For each kind of node and field, the kinds that it may hold. See the file for its format.
 static FIELDS: LazyLock<FxHashMap<(&str, &str), Vec<&str>>> = LazyLock::new(|| {
-    let (mut groups, mut fields) = (FxHashMap::<&str, Vec<&str>>::default(), FxHashMap::default());
+    let mut groups = FxHashMap::<&str, Vec<&str>>::default();
+    let mut fields = FxHashMap::default();
     for line in include_str!("fields.txt").lines().filter(|line| !line.starts_with('#')) {
         let Some((names, kinds)) = line.split_once(" = ") else { continue };
         let expand = |kind| groups.get(kind).cloned().unwrap_or(vec![kind]);
@@ -29,7 +30,7 @@ static FIELDS: LazyLock<FxHashMap<(&str, &str), Vec<&str>>> = LazyLock::new(|| {
 
 /// What the metadata that is being walked hangs from.
 #[derive(Clone, Copy, PartialEq)]
-enum Root {
+enum Referrer {
     Named,
     /// Its locations are dropped with the debug info.
     Loop,
@@ -37,7 +38,7 @@ enum Root {
     Attachment,
 }
 
-struct Walk<'a> {
+struct KeptNodeChecker<'a> {
     metadata: &'a Metadata,
     /// The compile units that LLVM knows of.
     units: FxHashSet<&'a Md>,
@@ -51,40 +52,50 @@ struct Walk<'a> {
 /// `is_read` says whether the module has the flag without which `!llvm.dbg.cu` is dropped.
 pub(super) fn check(module: &Module, is_read: bool, found: &mut Vec<Diagnostic>) {
     let metadata = &module.metadata;
-    let units = metadata.named("llvm.dbg.cu").iter().filter(|_| is_read).collect();
-    let (seen, lists, stack) = Default::default();
-    let mut walk = Walk { metadata, units, seen, lists, stack, found };
+    let units = if is_read { metadata.named("llvm.dbg.cu") } else { &[] };
+    let mut checker = KeptNodeChecker {
+        metadata,
+        units: units.iter().collect(),
+        seen: FxHashSet::default(),
+        lists: FxHashSet::default(),
+        stack: Vec::new(),
+        found,
+    };
     for (name, list) in &metadata.named {
         if !name.as_str().starts_with("llvm.dbg.") && *name != "llvm.gcov" {
-            list.iter().for_each(|md| walk.run(md, Root::Named, Place::NamedMetadata(*name)));
+            for md in list {
+                checker.run(md, Referrer::Named, Place::NamedMetadata(*name));
+            }
         }
     }
     for Bound { item, binding } in &module.variables {
-        walk.attachments(item.name, binding, &item.attachments);
+        checker.attachments(item.name, binding, &item.attachments);
     }
     for Bound { item, binding } in module.functions.iter().filter(|f| !f.binding.slots.is_empty()) {
-        walk.attachments(item.name, binding, &item.attachments);
+        checker.attachments(item.name, binding, &item.attachments);
         for id in (0..item.attachment_list_count() as u32).map(AttachmentsId) {
-            walk.attachments(item.name, binding, item.attachment_list(id));
+            checker.attachments(item.name, binding, item.attachment_list(id));
         }
     }
 }
 
-impl<'a> Walk<'a> {
+impl<'a> KeptNodeChecker<'a> {
     fn attachments(&mut self, owner: Symbol, binding: &'a Binding, list: &[Attachment]) {
         for (kind, md) in list {
             if let Some(md) = behind(binding, md).filter(|_| !is_debug_info(*kind)) {
-                let root = if *kind == "llvm.loop" { Root::Loop } else { Root::Attachment };
-                self.run(md, root, Place::Global(owner));
+                let referrer =
+                    if *kind == "llvm.loop" { Referrer::Loop } else { Referrer::Attachment };
+                self.run(md, referrer, Place::Global(owner));
             }
         }
     }
 
-    fn run(&mut self, start: &'a Md, root: Root, place: Place) {
+    /// Checks all that `start` leads to. A fault goes to the nearest numbered node, or to `place`.
+    fn run(&mut self, start: &'a Md, referrer: Referrer, place: Place) {
         self.stack.push((start, place));
         while let Some((md, mut place)) = self.stack.pop() {
             let Some(node) = self.metadata.node(md) else { continue };
-            if root == Root::Loop && node.is("DILocation") {
+            if referrer == Referrer::Loop && node.is("DILocation") {
                 continue;
             }
             if let Md::Ref(number) = *md {
@@ -96,7 +107,7 @@ impl<'a> Walk<'a> {
                 }
                 place = Place::Node(number);
             }
-            match self.node(md, node, root) {
+            match self.node(md, node, referrer) {
                 Ok(()) => {
                     let inner =
                         node.operands().iter().filter(|md| matches!(md, Md::Ref(_) | Md::Node(_)));
@@ -110,9 +121,9 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn node(&mut self, md: &Md, node: &'a MdNode, root: Root) -> Check {
+    fn node(&mut self, md: &Md, node: &'a MdNode, referrer: Referrer) -> Check {
         let is_location = |md| self.metadata.node(md).is_some_and(|it| it.is("DILocation"));
-        let fits = root != Root::Attachment || !node.operands().iter().any(is_location);
+        let fits = referrer != Referrer::Attachment || !node.operands().iter().any(is_location);
         require!(fits, METADATA, "only `!dbg` and `!llvm.loop` can lead to a `!DILocation`");
         let NodeKind::Special(kind) = node.kind else { return Ok(()) };
         require!(
@@ -125,26 +136,40 @@ impl<'a> Walk<'a> {
             require!(fits, METADATA, "the definition of a subprogram needs a `unit`");
         }
         for (&field, value) in node.fields().iter().zip(node.operands()) {
-            let kinds =
-                [kind.as_str(), "*"].iter().find_map(|&it| FIELDS.get(&(it, field.as_str())));
-            let Some(kinds) = kinds.filter(|_| *value != Md::Null) else { continue };
-            let mut values = std::slice::from_ref(value);
-            if kinds.contains(&"list") {
-                let list = Tuples(Some(self.metadata)).get(value);
-                require!(list.is_some(), METADATA, "`{field}` of a `!{kind}` must be a tuple");
-                values = list.filter(|_| self.lists.insert((field, value))).unwrap_or_default();
-            }
-            for value in values {
-                let found = match self.metadata.node(value).map(|it| it.kind) {
-                    Some(NodeKind::Special(name)) => name.as_str(),
-                    Some(_) => "tuple",
-                    None if *value == Md::Null => "null",
-                    None => "value",
-                };
-                let fits = kinds.contains(&found) || kinds.contains(&"any");
-                require!(fits, METADATA, "`{field}` of a `!{kind}` cannot hold a {found}");
-            }
+            self.field(kind, field, value)?;
         }
         Ok(())
+    }
+
+    /// Checks what a field of a `kind` of node holds against [`FIELDS`].
+    fn field(&mut self, kind: Symbol, field: Symbol, value: &'a Md) -> Check {
+        let allowed = [kind.as_str(), "*"].iter().find_map(|&it| FIELDS.get(&(it, field.as_str())));
+        let Some(allowed) = allowed.filter(|_| *value != Md::Null) else { return Ok(()) };
+        let mut values = std::slice::from_ref(value);
+        if allowed.contains(&"list") {
+            let Some(members) = Tuples(Some(self.metadata)).get(value) else {
+                return Err(fault!(METADATA, "`{field}` of a `!{kind}` must be a tuple"));
+            };
+            if !self.lists.insert((field, value)) {
+                return Ok(());
+            }
+            values = members;
+        }
+        for value in values {
+            let found = self.kind_name(value);
+            let fits = allowed.contains(&found) || allowed.contains(&"any");
+            require!(fits, METADATA, "`{field}` of a `!{kind}` cannot hold a {found}");
+        }
+        Ok(())
+    }
+
+    /// What [`FIELDS`] calls such a value.
+    fn kind_name(&self, value: &Md) -> &'static str {
+        match self.metadata.node(value).map(|node| node.kind) {
+            Some(NodeKind::Special(name)) => name.as_str(),
+            Some(_) => "tuple",
+            None if *value == Md::Null => "null",
+            None => "value",
+        }
     }
 }

@@ -28,13 +28,15 @@ pub(super) fn check(module: &Module, part: Range<usize>, found: &mut Vec<Diagnos
     let variables =
         module.variables.iter().map(|it| (it.item.name, &it.item.attachments, &it.binding));
     for (name, list, binding) in variables.chain(functions) {
-        let verdict = attached::check(module, name, list, binding);
-        found.extend(verdict.err().map(|fault| fault.at(Place::Global(name))));
+        if let Err(fault) = attached::check(module, name, list, binding) {
+            found.push(fault.at(Place::Global(name)));
+        }
     }
     let location = NodeKind::Special(Symbol::new("DILocation"));
-    for (number, node) in metadata.nodes.iter().filter(|entry| entry.1.kind != location) {
-        let verdict = constants(node, &module.target.layout);
-        found.extend(verdict.err().map(|fault| fault.at(Place::Node(*number))));
+    for (number, node) in metadata.nodes.iter().filter(|(_, node)| node.kind != location) {
+        if let Err(fault) = constants(node, &module.target.layout) {
+            found.push(fault.at(Place::Node(*number)));
+        }
     }
     if !module.hidden_lines {
         let is_read = has_debug_version(metadata);
