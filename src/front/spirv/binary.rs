@@ -22,7 +22,9 @@ pub fn words(bytes: &[u8]) -> Result<Vec<u32>> {
     let (chunks, rest) = bytes.as_chunks();
     let mut words: Vec<u32> = chunks.iter().map(|&chunk| u32::from_le_bytes(chunk)).collect();
     if words.first() == Some(&MAGIC_NUMBER.swap_bytes()) {
-        words.iter_mut().for_each(|word| *word = word.swap_bytes());
+        for word in &mut words {
+            *word = word.swap_bytes();
+        }
     }
     if words.first() != Some(&MAGIC_NUMBER) {
         return Err(invalid!("the file does not start with SPIR-V's magic number")
@@ -55,7 +57,7 @@ pub fn memory_operand_words(mask: MemoryMask) -> usize {
     1 + (mask & WITH_PARAMETER).bits().count_ones() as usize
 }
 
-struct Form {
+struct OpcodeGrammar {
     code: Code,
     has_type: bool,
     has_id: bool,
@@ -64,21 +66,21 @@ struct Form {
 }
 
 /// The grammar by opcode, as `rspirv` looks it up by linear search.
-fn form(opcode: u32) -> Result<&'static Form> {
-    static FORMS: LazyLock<Vec<Option<Form>>> = LazyLock::new(|| {
-        let mut forms = Vec::new();
+fn grammar_of(opcode: u32) -> Result<&'static OpcodeGrammar> {
+    static GRAMMARS: LazyLock<Vec<Option<OpcodeGrammar>>> = LazyLock::new(|| {
+        let mut grammars = Vec::new();
         for entry in grammar::INSTRUCTION_TABLE.iter() {
             let has = |kind| entry.operands.iter().any(|operand| operand.kind == kind);
             let (has_type, has_id) = (has(OperandKind::IdResultType), has(OperandKind::IdResult));
             let operands = &entry.operands[usize::from(has_type) + usize::from(has_id)..];
-            forms.resize_with(forms.len().max(entry.opcode as usize + 1), || None);
-            forms[entry.opcode as usize] =
-                Some(Form { code: entry.opcode, has_type, has_id, operands });
+            grammars.resize_with(grammars.len().max(entry.opcode as usize + 1), || None);
+            grammars[entry.opcode as usize] =
+                Some(OpcodeGrammar { code: entry.opcode, has_type, has_id, operands });
         }
-        forms
+        grammars
     });
-    let form = FORMS.get(opcode as usize).and_then(Option::as_ref);
-    form.ok_or_else(|| invalid!("{opcode} is not an opcode"))
+    let known = GRAMMARS.get(opcode as usize).and_then(Option::as_ref);
+    known.ok_or_else(|| invalid!("{opcode} is not an opcode"))
 }
 
 /// An instruction of `OpenCL.std`.
@@ -107,7 +109,7 @@ impl<'a> Instruction<'a> {
     pub fn read(words: &'a [u32], at: usize) -> Result<Instruction<'a>> {
         let count = (words[at] >> 16) as usize;
         require!(count > 0, "an instruction has a length of 0");
-        let Form { code, has_type, has_id, .. } = *form(words[at] & 0xffff)?;
+        let OpcodeGrammar { code, has_type, has_id, .. } = *grammar_of(words[at] & 0xffff)?;
         let Some(mut operands) = words.get(at + 1..at + count) else {
             return Err(invalid!("the file is truncated: it ends inside Op{code:?}"));
         };
@@ -154,10 +156,9 @@ impl<'a> Instruction<'a> {
 
     /// The operation that an `OpSpecConstantOp` stands for.
     pub fn operation(&self) -> Result<Instruction<'a>> {
-        let form = form(self.word(0)?)?;
-        let is_allowed = form.has_type && form.code != Code::SpecConstantOp;
-        require!(is_allowed, "Op{:?} cannot make a constant", form.code);
-        Ok(Instruction { code: form.code, operands: self.rest(1), ..*self })
+        let OpcodeGrammar { code, has_type, .. } = *grammar_of(self.word(0)?)?;
+        require!(has_type && code != Code::SpecConstantOp, "Op{code:?} cannot make a constant");
+        Ok(Instruction { code, operands: self.rest(1), ..*self })
     }
 
     /// Calls `visit` with each operand's word, and whether that is an id. An `OpExtInst` must be
@@ -165,7 +166,7 @@ impl<'a> Instruction<'a> {
     #[inline]
     pub fn for_each_word(&self, case_words: usize, visit: &mut impl FnMut(u32, bool)) -> Result {
         use OperandKind::*;
-        let (mut words, mut operands) = (self.operands, form(self.code as u32)?.operands);
+        let (mut words, mut operands) = (self.operands, grammar_of(self.code as u32)?.operands);
         if self.code == Code::SpecConstantOp {
             visit(self.word(0)?, false);
             return self.operation()?.for_each_word(case_words, visit);
@@ -191,7 +192,9 @@ impl<'a> Instruction<'a> {
                     _ => (1, 0),
                 };
                 let own = words.split_off(..literals + ids).ok_or_else(|| self.too_short())?;
-                own.iter().enumerate().for_each(|(index, &word)| visit(word, index >= literals));
+                for (index, &word) in own.iter().enumerate() {
+                    visit(word, index >= literals);
+                }
                 if *quantifier != OperandQuantifier::ZeroOrMore {
                     break;
                 }

@@ -7,17 +7,17 @@ use rustc_apfloat::{Float, Round, Status};
 use super::binary::{Id, Instruction};
 use super::body;
 use super::error::*;
-use super::globals::{Entity, Globals};
+use super::globals::{Entity, GlobalScope};
 use super::stencil::Stencil;
 use crate::ir::*;
 
 /// The code for a `--spec-constant` that does not fit the module.
 const SPEC_CONSTANT: &str = "invalid-spec-constant";
 
-impl Globals<'_> {
+impl GlobalScope<'_> {
     fn constant(&self, id: Id) -> Result<&Const> {
         match self.entity(id)? {
-            Entity::Const(constant) | Entity::Variable(constant, _) => Ok(constant),
+            Entity::Const(constant) | Entity::Variable { address: constant, .. } => Ok(constant),
             Entity::Sampler(..) => Err(unsupported!("a sampler in a variable or a constant")),
             _ => Err(invalid!("%{id} is not a constant")),
         }
@@ -88,7 +88,7 @@ impl Globals<'_> {
     fn evaluate(&self, operation: Instruction, ty: Type) -> Result<Const> {
         let stencil = Stencil::of_operation(self.index, operation)?;
         let meanings = self.bind(&stencil.ids, |id| id == operation.id)?;
-        let function = body::translate_operation(&stencil.words, &meanings, ty, self.environment)?;
+        let function = body::translate_operation(&stencil.words, &meanings, ty, self.context)?;
         let mut results: Vec<Const> = Vec::new();
         for id in function.inst_ids() {
             let Inst { op, ty, flags, .. } = function[id];
@@ -98,7 +98,7 @@ impl Globals<'_> {
             };
             let operands: Option<Vec<&Const>> = function.operands(id).iter().map(operand).collect();
             let Some(operands) = operands else { break };
-            let folded = || crate::ir::fold::fold(op, ty, &operands, &self.environment.target);
+            let folded = || crate::ir::fold::fold(op, ty, &operands, &self.context.target);
             let result = match op {
                 Op::Ret => return Ok(operands[0].clone()),
                 _ if let Some(constant) = folded() => constant,

@@ -8,7 +8,7 @@ pub const INVALID: &str = "invalid-spirv";
 pub const UNSUPPORTED: &str = "unsupported-spirv";
 
 /// A diagnostic that may have no place yet. Boxed, so that success stays small.
-pub struct Error(pub Box<Diagnostic>);
+pub struct Error(Box<Diagnostic>);
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
@@ -18,11 +18,15 @@ impl Error {
         Error(Box::new(Diagnostic::error(code, Place::Module, message.to_string())))
     }
 
+    pub fn into_diagnostic(self) -> Diagnostic {
+        *self.0
+    }
+
     pub fn help(self, help: &str) -> Error {
         Error(Box::new(self.0.help(help)))
     }
 
-    /// Places the error, unless it has a place.
+    /// InstPositions the error, unless it has a place.
     pub fn at(mut self, place: Place) -> Error {
         if self.0.place == Place::Module {
             self.0.place = place;

@@ -91,25 +91,25 @@ pub fn is_ignored_set(name: &[u8]) -> bool {
 /// Reads up to the entry points, so that a foreign module is named as such, and not by the first
 /// odd thing in it. The error is everything that respin lacks.
 pub fn check(words: &[u32]) -> std::result::Result<Features, Vec<Error>> {
-    let mut survey = Survey { words, ..Survey::default() };
+    let mut scan = FeatureScan { words, ..FeatureScan::default() };
     for inst in instructions(words, HEADER_WORDS) {
-        match inst.and_then(|inst| survey.add(inst).map_err(|error| error.at_word(inst.at))) {
+        match inst.and_then(|inst| scan.add(inst).map_err(|error| error.at_word(inst.at))) {
             Ok(true) => {}
             Ok(false) => break,
             Err(error) => return Err(vec![error]),
         }
     }
-    if !survey.has_model {
+    if !scan.has_model {
         return Err(vec![invalid!("the module is truncated or damaged: it has no OpMemoryModel")]);
     }
-    if !survey.is_kernel {
+    if !scan.is_kernel {
         return Err(vec![foreign("it lacks the Kernel capability")]);
     }
-    if survey.missing.is_empty() { Ok(survey.features) } else { Err(survey.missing) }
+    if scan.missing.is_empty() { Ok(scan.features) } else { Err(scan.missing) }
 }
 
 #[derive(Default)]
-struct Survey<'a> {
+struct FeatureScan<'a> {
     words: &'a [u32],
     features: Features,
     is_kernel: bool,
@@ -118,7 +118,7 @@ struct Survey<'a> {
     missing: Vec<Error>,
 }
 
-impl Survey<'_> {
+impl FeatureScan<'_> {
     /// Returns whether the preamble may go on.
     fn add(&mut self, inst: Instruction) -> Result<bool> {
         let mut missing = None;

@@ -1,4 +1,8 @@
 //! What each id outside the functions stands for, and the module's variables.
+//!
+//! Definitions are translated in the order of the module, each to an [`Entity`]. A function never
+//! sees this scope: [`GlobalScope::bind`] gives it a table of just the ids that it mentions, which
+//! can be compared with that of the last revision.
 
 use std::sync::Arc;
 
@@ -7,12 +11,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::SpecConstants;
 use super::binary::{Id, Instruction};
-use super::body::Environment;
+use super::body::ModuleContext;
 use super::decorations::{Decorations, Marks, alignment};
+use super::digests::digests;
 use super::error::*;
 use super::index::Index;
-use super::symbols::{Names, Symbols, stem};
+use super::symbols::{NamePool, Symbols};
 use super::types::{CONSTANT, GLOBAL, MAX_FORWARD_STEPS};
+use crate::front::stem;
 use crate::ir::*;
 
 /// Bounds the recursion of whatever walks a type or a constant.
@@ -25,8 +31,11 @@ pub enum Entity {
     Local,
     Type(Type),
     Const(Const),
-    /// A variable's address, and whether it is constant and all zero.
-    Variable(Const, bool),
+    Variable {
+        address: Const,
+        /// Whether it is constant, and all zero.
+        is_zero: bool,
+    },
     /// With the type of its components.
     BuiltIn(BuiltIn, Type),
     /// A literal sampler's type, and its bits as OpenCL C has them.
@@ -37,7 +46,7 @@ pub enum Entity {
 
 /// All that the translation of a function may know of an id.
 #[derive(Clone, Default, PartialEq)]
-pub struct Meaning {
+pub struct IdInfo {
     pub entity: Entity,
     pub decorations: Decorations,
     /// Of a local value. A global's name may change with edits elsewhere.
@@ -45,19 +54,25 @@ pub struct Meaning {
 }
 
 /// The meaning of each id of a stencil. Most locals have none.
-pub type Meanings = Vec<Option<Arc<Meaning>>>;
+pub type IdTable = Vec<Option<Arc<IdInfo>>>;
 
-pub struct Globals<'a> {
+#[derive(Clone, Copy)]
+struct DefinitionSize {
+    depth: u32,
+    /// How many parts a constant has when it is written out. A type has none.
+    weight: u64,
+}
+
+pub struct GlobalScope<'a> {
     pub index: &'a Index<'a>,
-    pub environment: &'a Environment,
+    pub context: &'a ModuleContext,
     pub spec_constants: &'a SpecConstants,
     pub symbols: Symbols,
     pub digests: FxHashMap<Id, u128>,
-    pub meanings: FxHashMap<Id, Arc<Meaning>>,
-    /// How deep each definition nests, and how many scalars it has when written out.
-    pub sizes: FxHashMap<Id, (u32, u64)>,
+    pub meanings: FxHashMap<Id, Arc<IdInfo>>,
+    sizes: FxHashMap<Id, DefinitionSize>,
     pub named_types: FxHashSet<Type>,
-    pub type_names: Names,
+    pub type_names: NamePool,
     pub has_generic_pointers: bool,
     /// Has the types, the variables and their names so far.
     pub module: Module,
@@ -65,7 +80,30 @@ pub struct Globals<'a> {
     pub variable_ids: Vec<Id>,
 }
 
-impl Globals<'_> {
+impl<'a> GlobalScope<'a> {
+    /// A scope in which nothing is defined yet. The definitions will go to `module`.
+    pub fn new(
+        index: &'a Index<'a>,
+        context: &'a ModuleContext,
+        spec_constants: &'a SpecConstants,
+        module: Module,
+    ) -> Result<GlobalScope<'a>> {
+        Ok(GlobalScope {
+            index,
+            context,
+            spec_constants,
+            symbols: Symbols::new(index)?,
+            digests: digests(index, spec_constants)?,
+            meanings: FxHashMap::default(),
+            sizes: FxHashMap::default(),
+            named_types: FxHashSet::default(),
+            type_names: NamePool::default(),
+            has_generic_pointers: false,
+            module,
+            variable_ids: Vec::new(),
+        })
+    }
+
     pub fn define_all(&mut self) -> Result {
         for &inst in &self.index.globals {
             let entity = self.entity_of(inst).map_err(|error| error.at_word(inst.at))?;
@@ -77,7 +115,7 @@ impl Globals<'_> {
     pub fn define(&mut self, id: Id, entity: Entity) {
         let marks = self.index.decorations(id).marks & Marks::VOLATILE;
         let decorations = Decorations { marks, ..Decorations::default() };
-        self.meanings.insert(id, Arc::new(Meaning { entity, decorations, name: None }));
+        self.meanings.insert(id, Arc::new(IdInfo { entity, decorations, name: None }));
     }
 
     fn entity_of(&mut self, inst: Instruction) -> Result<Entity> {
@@ -94,12 +132,14 @@ impl Globals<'_> {
 
     /// A few words can describe a constant of any size, as its parts may be shared.
     fn measure(&mut self, inst: Instruction) -> Result {
-        let (mut depth, mut weight) = (1, 1u64);
+        let mut depth = 1;
+        let mut weight = 1u64;
         if inst.code != Code::Variable {
             inst.for_each_word(1, &mut |word, is_id| {
                 if is_id {
                     let size = self.size_so_far(word);
-                    (depth, weight) = (depth.max(size.0 + 1), weight.saturating_add(size.1));
+                    depth = depth.max(size.depth + 1);
+                    weight = weight.saturating_add(size.weight);
                 }
             })?;
         }
@@ -109,22 +149,23 @@ impl Globals<'_> {
         if inst.ty != 0 && weight > (1 << 22) + self.index.words.len() as u64 {
             return Err(unsupported!("a constant of {weight} parts"));
         }
-        self.sizes.insert(inst.id, (depth, if inst.ty == 0 { 0 } else { weight }));
+        let weight = if inst.ty == 0 { 0 } else { weight };
+        self.sizes.insert(inst.id, DefinitionSize { depth, weight });
         Ok(())
     }
 
     /// A pointer that is declared forward is not measured yet, but what it leads to may be.
-    fn size_so_far(&self, mut id: Id) -> (u32, u64) {
+    fn size_so_far(&self, mut id: Id) -> DefinitionSize {
         for steps in 0..=MAX_FORWARD_STEPS {
-            if let Some(&(depth, weight)) = self.sizes.get(&id) {
-                return (depth + steps, weight);
+            if let Some(&size) = self.sizes.get(&id) {
+                return DefinitionSize { depth: size.depth + steps, ..size };
             }
             id = match self.index.definition(id).map(|inst| (inst.code, inst.operands)) {
                 Ok((Code::TypePointer, &[_, inner]) | (Code::TypeArray, &[inner, _])) => inner,
-                _ => return (steps, 0),
+                _ => return DefinitionSize { depth: steps, weight: 0 },
             };
         }
-        (MAX_FORWARD_STEPS, 0)
+        DefinitionSize { depth: MAX_FORWARD_STEPS, weight: 0 }
     }
 
     pub fn entity(&self, id: Id) -> Result<&Entity> {
@@ -144,25 +185,31 @@ impl Globals<'_> {
     }
 
     /// The meanings of a stencil's ids. Those that `is_local` rejects must be global.
-    pub fn bind(&self, ids: &[Id], is_local: impl Fn(Id) -> bool) -> Result<Meanings> {
-        let meaning = |&id: &Id| {
-            if id == 0 {
-                Ok(None)
-            } else if is_local(id) {
-                let (decorations, name) = (self.decorations(id)?, self.index.names.get(&id));
-                let is_plain = name.is_none() && decorations == Decorations::default();
-                let meaning =
-                    || Meaning { entity: Entity::Local, decorations, name: name.cloned() };
-                Ok((!is_plain).then(|| Arc::new(meaning())))
-            } else if let Some(meaning) = self.meanings.get(&id) {
-                Ok(Some(meaning.clone()))
-            } else if self.index.definition(id)?.code == Code::ExtInstImport {
-                Ok(Some(Arc::new(Meaning { entity: Entity::InstructionSet, ..Meaning::default() })))
-            } else {
-                Err(invalid!("%{id} is used where it is not defined"))
-            }
+    pub fn bind(&self, ids: &[Id], is_local: impl Fn(Id) -> bool) -> Result<IdTable> {
+        let info = |&id: &Id| match id {
+            0 => Ok(None),
+            _ if is_local(id) => self.local_info(id),
+            _ => self.global_info(id).map(Some),
         };
-        ids.iter().map(meaning).collect()
+        ids.iter().map(info).collect()
+    }
+
+    fn local_info(&self, id: Id) -> Result<Option<Arc<IdInfo>>> {
+        let decorations = self.decorations(id)?;
+        let name = self.index.names.get(&id).cloned();
+        if name.is_none() && decorations == Decorations::default() {
+            return Ok(None);
+        }
+        Ok(Some(Arc::new(IdInfo { entity: Entity::Local, decorations, name })))
+    }
+
+    fn global_info(&self, id: Id) -> Result<Arc<IdInfo>> {
+        if let Some(info) = self.meanings.get(&id) {
+            return Ok(info.clone());
+        }
+        let is_set = self.index.definition(id)?.code == Code::ExtInstImport;
+        require!(is_set, "%{id} is used where it is not defined");
+        Ok(Arc::new(IdInfo { entity: Entity::InstructionSet, ..IdInfo::default() }))
     }
 
     fn variable(&mut self, inst: Instruction) -> Result<Entity> {
@@ -177,21 +224,16 @@ impl Globals<'_> {
         if inst.choice(0, StorageClass::from_u32)? == StorageClass::Input {
             return Err(unsupported!("an Input variable that is no built-in"));
         }
-        let mut value = inst.operands.get(1).map(|&id| self.constant_as(id, ty)).transpose()?;
-        let is_import = matches!(self.symbols.linked.get(&inst.id), Some((_, LinkageType::Import)));
-        if value.is_none() && !is_import {
-            let is_shared = matches!(space, GLOBAL | CONSTANT);
-            value = Some(if is_shared { Const::zero(ty) } else { Const::undef(ty) });
-        }
+        let value = self.initializer(inst, ty, space)?;
         let is_constant = space == CONSTANT || decorations.has(Marks::CONSTANT);
         let mut placement = Placement::external(space);
         let align = decorations.alignment.map(|bytes| Property::Align(Align::new(bytes.into())));
         placement.properties.extend(align);
-        let name;
-        (name, placement.linkage) = match self.symbols.linkage(inst.id, value.is_some()) {
+        let (name, linkage) = match self.symbols.linkage(inst.id, value.is_some()) {
             Some(linked) => linked,
             None => self.internal_variable(inst.id, is_constant),
         };
+        placement.linkage = linkage;
         let variable = Variable {
             name,
             kind: if is_constant { VariableKind::Constant } else { VariableKind::Global },
@@ -205,7 +247,24 @@ impl Globals<'_> {
         let is_zero = variable.constant_value().is_some_and(Const::is_zero);
         self.module.variables.push(Bound { item: Arc::new(variable), binding: Arc::default() });
         self.variable_ids.push(inst.id);
-        Ok(Entity::Variable(Const::global(pointer, name), is_zero))
+        Ok(Entity::Variable { address: Const::global(pointer, name), is_zero })
+    }
+
+    /// `None` if another module has it.
+    fn initializer(
+        &mut self,
+        variable: Instruction,
+        ty: Type,
+        space: u32,
+    ) -> Result<Option<Const>> {
+        if let Some(&id) = variable.operands.get(1) {
+            return self.constant_as(id, ty).map(Some);
+        }
+        if let Some((_, LinkageType::Import)) = self.symbols.linked.get(&variable.id) {
+            return Ok(None);
+        }
+        let is_shared = matches!(space, GLOBAL | CONSTANT);
+        Ok(Some(if is_shared { Const::zero(ty) } else { Const::undef(ty) }))
     }
 
     /// The symbol of a variable that a front end named stands for its content, so that its users do
@@ -216,8 +275,8 @@ impl Globals<'_> {
         if let Some(name) = name.filter(|name| !is_generated(name.as_str())) {
             return (name, Linkage::Internal);
         }
-        let (stem, digest) =
-            (name.map_or("", |name| stem(name.as_str())), self.digests[&id] as u64);
+        let stem = name.map_or("", |name| stem(name.as_str()));
+        let digest = self.digests[&id] as u64;
         let symbol = self.symbols.internal(&format!("{stem}{CONTENT_MARK}{digest:016x}"));
         self.module.renamed.insert(symbol, name);
         (symbol, if is_constant { Linkage::Private } else { Linkage::Internal })

@@ -1,4 +1,8 @@
 //! The name, linkage, signature and attributes of each function.
+//!
+//! One function of SPIR-V may become none, one or several of the IR. A wrapper that only calls a
+//! kernel's real body is dropped. A function becomes a kernel for each entry point that names it
+//! and, if it is also called, a plain function as well.
 
 use rspirv::spirv::{FunctionControl, Op as Code};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -6,9 +10,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::binary::{Id, Instruction, instructions};
 use super::decorations::{Decorations, Marks};
 use super::error::*;
-use super::globals::{Entity, Globals};
-use super::index::Extent;
+use super::globals::{Entity, GlobalScope};
+use super::index::FunctionRange;
 use super::stencil::Stencil;
+use super::symbols::EntryPoint;
 use crate::ir::*;
 
 /// A function of the output, without its body.
@@ -19,56 +24,51 @@ pub struct Header {
 }
 
 /// The first instructions of a function.
-pub struct Head<'a> {
-    start: Instruction<'a>,
-    pub parameters: Vec<Id>,
+struct FunctionStart<'a> {
+    /// The `OpFunction`.
+    opening: Instruction<'a>,
+    parameters: Vec<Id>,
     has_body: bool,
 }
 
-impl<'a> Globals<'a> {
+impl<'a> GlobalScope<'a> {
     /// Also gives each function's id its meaning.
     pub fn headers(&mut self, stencils: &[Stencil]) -> Result<Vec<Header>> {
-        let index = self.index;
-        let heads: FxHashMap<Id, Head> = index.functions.iter().map(|f| self.head(f)).collect();
-        let kernels = std::mem::take(&mut self.symbols.kernels);
-        let mut kernels_of = FxHashMap::<Id, Vec<_>>::default();
-        for kernel in &kernels {
+        let ranges = &self.index.functions;
+        let starts: FxHashMap<Id, FunctionStart> =
+            ranges.iter().map(|range| (range.id, self.function_start(range))).collect();
+        let entry_points = std::mem::take(&mut self.symbols.kernels);
+        // A wrapper has an empty list.
+        let mut kernels_of = FxHashMap::<Id, Vec<&EntryPoint>>::default();
+        for kernel in &entry_points {
             kernels_of.entry(kernel.body).or_default().push(kernel);
             kernels_of.entry(kernel.entry).or_default();
         }
-        let argument_strings = self.argument_strings();
+        let strings = self.argument_strings();
         let mut headers = Vec::new();
-        for (source, extent) in index.functions.iter().enumerate() {
-            let (head, at) = (&heads[&extent.id], |error: Error| error.at_word(extent.words.start));
-            let Some(kernels) = kernels_of.get(&extent.id) else {
-                let function = self.subroutine(head, &stencils[source]).map_err(at)?;
-                self.define(extent.id, Entity::Function(function.name, function.signature));
+        for (source, range) in ranges.iter().enumerate() {
+            let start = &starts[&range.id];
+            let placed = |error: Error| error.at_word(range.words.start);
+            let Some(kernels) = kernels_of.get(&range.id) else {
+                let function = self.subroutine(start, &stencils[source]).map_err(placed)?;
+                self.define_function(range.id, &function);
                 headers.push(Header { function, source });
                 continue;
             };
             for kernel in kernels {
-                if !head.has_body {
-                    return Err(at(invalid!("the entry point `{}` has no body", kernel.name)));
-                }
-                let signature = self.signature(head, "spir_kernel").map_err(at)?;
-                let mut function = Function::new(kernel.name, signature);
-                let parameters = [&heads[&kernel.entry].parameters[..], &head.parameters];
-                self.describe_kernel(&mut function, kernel.entry, parameters, &argument_strings)?;
-                for id in [kernel.entry, kernel.body] {
-                    self.define(id, Entity::Function(kernel.name, signature));
-                }
+                let mut function = self.kernel(kernel, start).map_err(placed)?;
+                let parameters = [&starts[&kernel.entry].parameters[..], &start.parameters];
+                self.describe_kernel(&mut function, kernel.entry, parameters, &strings)?;
+                self.define_function(kernel.entry, &function);
+                self.define_function(kernel.body, &function);
                 headers.push(Header { function, source });
             }
             // LLVM 22 lets nothing call a kernel, so its callers get a copy.
-            let calls = |id| index.calls.get(&id).copied().unwrap_or(0);
-            let wrappers: FxHashSet<Id> =
-                kernels.iter().map(|kernel| kernel.entry).filter(|&id| id != extent.id).collect();
-            let is_called =
-                calls(extent.id) > wrappers.len() || wrappers.iter().any(|&id| calls(id) > 0);
-            if is_called && !kernels.is_empty() {
-                let function = self.subroutine(head, &stencils[source]).map_err(at)?;
-                for id in kernels.iter().flat_map(|kernel| [kernel.entry, kernel.body]) {
-                    self.define(id, Entity::Function(function.name, function.signature));
+            if !kernels.is_empty() && self.is_called(range.id, kernels) {
+                let function = self.subroutine(start, &stencils[source]).map_err(placed)?;
+                for kernel in kernels {
+                    self.define_function(kernel.entry, &function);
+                    self.define_function(kernel.body, &function);
                 }
                 headers.push(Header { function, source });
             }
@@ -76,42 +76,55 @@ impl<'a> Globals<'a> {
         Ok(headers)
     }
 
-    fn head(&self, extent: &Extent) -> (Id, Head<'a>) {
-        let all = instructions(&self.index.words[..extent.words.end], extent.words.start).flatten();
-        let mut head = Head { start: Instruction::NOP, parameters: Vec::new(), has_body: false };
-        for inst in all {
+    fn define_function(&mut self, id: Id, function: &Function) {
+        self.define(id, Entity::Function(function.name, function.signature));
+    }
+
+    /// Whether anything but their own wrappers calls these kernels, whose code is in `body`.
+    fn is_called(&self, body: Id, kernels: &[&EntryPoint]) -> bool {
+        let calls = |id| self.index.calls.get(&id).copied().unwrap_or(0);
+        let wrappers: FxHashSet<Id> =
+            kernels.iter().map(|kernel| kernel.entry).filter(|&id| id != body).collect();
+        calls(body) > wrappers.len() || wrappers.iter().any(|&id| calls(id) > 0)
+    }
+
+    fn function_start(&self, range: &FunctionRange) -> FunctionStart<'a> {
+        let mut start =
+            FunctionStart { opening: Instruction::NOP, parameters: Vec::new(), has_body: false };
+        for inst in instructions(&self.index.words[..range.words.end], range.words.start).flatten()
+        {
             match inst.code {
-                Code::Function => head.start = inst,
-                Code::FunctionParameter => head.parameters.push(inst.id),
+                Code::Function => start.opening = inst,
+                Code::FunctionParameter => start.parameters.push(inst.id),
                 Code::Label => {
-                    head.has_body = true;
+                    start.has_body = true;
                     break;
                 }
                 _ => {}
             }
         }
-        (extent.id, head)
+        start
     }
 
-    fn subroutine(&mut self, head: &Head, stencil: &Stencil) -> Result<Function> {
-        let id = head.start.id;
-        let (name, linkage) = match self.symbols.linkage(id, head.has_body) {
+    fn kernel(&self, kernel: &EntryPoint, start: &FunctionStart) -> Result<Function> {
+        require!(start.has_body, "the entry point `{}` has no body", kernel.name);
+        Ok(Function::new(kernel.name, self.signature(start, "spir_kernel")?))
+    }
+
+    fn subroutine(&mut self, start: &FunctionStart, stencil: &Stencil) -> Result<Function> {
+        let id = start.opening.id;
+        let (name, linkage) = match self.symbols.linkage(id, start.has_body) {
             Some(linked) => linked,
-            None if !head.has_body => {
+            None if !start.has_body => {
                 return Err(invalid!("a function has no body, and is not imported"));
             }
             None => {
-                // By its shape, a nameless function keeps its name when others come and go.
-                let shape = || {
-                    let bytes: Vec<u8> =
-                        stencil.words.iter().flat_map(|w| w.to_le_bytes()).collect();
-                    format!("function.{:08x}", xxhash_rust::xxh3::xxh3_64(&bytes) as u32)
-                };
-                let name = self.index.names.get(&id).map_or_else(shape, |name| name.to_string());
+                let given = self.index.names.get(&id);
+                let name = given.map_or_else(|| name_by_content(stencil), |name| name.to_string());
                 (self.symbols.internal(&name), Linkage::Internal)
             }
         };
-        let mut signature = self.signature(head, "spir_func")?;
+        let mut signature = self.signature(start, "spir_func")?;
         if name.as_str().starts_with("llvm.") {
             signature = SignatureData { convention: None, ..signature.data() }.intern();
         }
@@ -120,28 +133,34 @@ impl<'a> Globals<'a> {
         Ok(function)
     }
 
-    fn signature(&self, head: &Head, convention: &str) -> Result<Signature> {
-        let ty = self.ty(head.start.word(1)?)?;
+    fn signature(&self, start: &FunctionStart, convention: &str) -> Result<Signature> {
+        let ty = self.ty(start.opening.word(1)?)?;
         let Some((result, params, _)) = ty.as_function() else {
             return Err(invalid!("a function has type `{ty}`"));
         };
         require!(
-            result == self.ty(head.start.ty)? && params.len() == head.parameters.len(),
+            result == self.ty(start.opening.ty)? && params.len() == start.parameters.len(),
             "a function's result or parameters do not match its type, `{ty}`"
         );
         let mut signature = SignatureData::new(result, params);
         signature.convention = Some(Symbol::new(convention));
-        signature.attributes = function_attributes(head.start.word(0)?);
-        let marks = self.index.decorations(head.start.id).marks;
+        signature.attributes = function_attributes(start.opening.word(0)?);
+        let marks = self.index.decorations(start.opening.id).marks;
         let marks = marks & (Marks::ZEXT | Marks::SEXT | Marks::NO_ALIAS);
         signature.result_attributes =
             value_attributes(result, Decorations { marks, ..Decorations::default() });
-        for (place, &id) in head.parameters.iter().enumerate() {
+        for (place, &id) in start.parameters.iter().enumerate() {
             signature.param_attributes[place] =
                 value_attributes(params[place], self.decorations(id)?);
         }
         Ok(signature.intern())
     }
+}
+
+/// By this, a nameless function keeps its name when others come and go.
+fn name_by_content(stencil: &Stencil) -> String {
+    let bytes: Vec<u8> = stencil.words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    format!("function.{:08x}", xxhash_rust::xxh3::xxh3_64(&bytes) as u32)
 }
 
 fn function_attributes(control: u32) -> Attributes {
@@ -154,16 +173,22 @@ fn function_attributes(control: u32) -> Attributes {
         names.insert(0, "alwaysinline");
     }
     names.push("nounwind");
-    names.extend(has(FunctionControl::OPT_NONE_EXT).then_some("optnone"));
+    if has(FunctionControl::OPT_NONE_EXT) {
+        names.push("optnone");
+    }
     // LLVM's producers swap these two, so `Const` is trusted no further than `Pure`.
-    names.extend(has(FunctionControl::PURE | FunctionControl::CONST).then_some("readonly"));
+    if has(FunctionControl::PURE | FunctionControl::CONST) {
+        names.push("readonly");
+    }
     Attributes::flags(&names)
 }
 
 fn value_attributes(ty: Type, decorations: Decorations) -> Attributes {
     let mut list = Vec::new();
     let mut add = |mark, name, value| {
-        list.extend(decorations.has(mark).then(|| Attribute { name: Symbol::new(name), value }));
+        if decorations.has(mark) {
+            list.push(Attribute { name: Symbol::new(name), value });
+        }
     };
     if let Some(pointee) = ty.pointee() {
         add(Marks::NO_ALIAS, "noalias", AttributeValue::None);

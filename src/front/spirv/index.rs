@@ -27,7 +27,7 @@ impl Line {
 }
 
 /// Where a function stands, from `OpFunction` to just before `OpFunctionEnd`.
-pub struct Extent {
+pub struct FunctionRange {
     pub id: Id,
     pub words: Range<usize>,
 }
@@ -50,7 +50,7 @@ pub struct Index<'a> {
     pub source_file: Option<Id>,
     /// Types, constants and variables, in order.
     pub globals: Vec<Instruction<'a>>,
-    pub functions: Vec<Extent>,
+    pub functions: Vec<FunctionRange>,
     /// How many calls each function has.
     pub calls: FxHashMap<Id, usize>,
     /// The line of each variable and function that has one.
@@ -118,7 +118,7 @@ impl<'a> Index<'a> {
         }
         match (inst.code, *function) {
             (Code::FunctionEnd, Some(start)) => {
-                self.functions.push(Extent { id: start.id, words: start.at..inst.at });
+                self.functions.push(FunctionRange { id: start.id, words: start.at..inst.at });
                 (*function, *line) = (None, None);
             }
             (Code::Function, Some(_)) => return Err(invalid!("a function starts inside another")),

@@ -1,4 +1,10 @@
 //! The metadata of a kernel: its arguments and its execution modes.
+//!
+//! clang describes a kernel's arguments in attachments such as `!kernel_arg_type`. SPIR-V has no
+//! place for them, so they are rebuilt from the types and decorations, unless `llvm-spirv` has left
+//! the original text in an `OpString`.
+
+use std::sync::Arc;
 
 use rspirv::spirv::{ExecutionMode, Op as Code};
 use rustc_hash::FxHashMap;
@@ -6,14 +12,20 @@ use rustc_hash::FxHashMap;
 use super::binary::{Id, Instruction};
 use super::decorations::Marks;
 use super::error::*;
-use super::globals::Globals;
+use super::globals::GlobalScope;
 use super::types::{CONSTANT, handle_name};
 use crate::ir::*;
 
 /// The lists that `llvm-spirv` keeps in strings, by `kernel_arg_type.KERNEL` and the like.
 pub type ArgumentStrings = FxHashMap<String, Vec<String>>;
 
-impl Globals<'_> {
+/// An attachment of a kernel, which is always a tuple.
+struct KernelAttachment {
+    kind: &'static str,
+    operands: Vec<Md>,
+}
+
+impl GlobalScope<'_> {
     pub fn argument_strings(&self) -> ArgumentStrings {
         let mut strings: Vec<_> = self.index.strings.iter().collect();
         strings.retain(|(_, text)| text.starts_with(b"kernel_arg_type"));
@@ -40,39 +52,29 @@ impl Globals<'_> {
             "the entry point `{}` returns a value, or does not match its type",
             kernel.name
         );
-        let ids = |place: usize| parameters.map(|list| list[place]);
-        let marks = |place| ids(place).map(|id| self.index.decorations(id).marks).into_iter();
-        let arguments: Vec<Argument> = (params.iter().enumerate())
-            .map(|(place, &ty)| Argument { ty, marks: marks(place).collect() })
-            .collect();
-        let list = |key: &str, text: fn(&Argument) -> String| {
-            let given = strings.get(&format!("{key}.{}", kernel.name.as_str()));
-            let given = given.filter(|given| given.len() == params.len()).cloned();
-            let texts = given.unwrap_or_else(|| arguments.iter().map(text).collect());
-            texts.iter().map(|text| Md::string(text)).collect::<Vec<_>>()
+        let param = |(place, &ty): (usize, &Type)| {
+            let ids = parameters.map(|list| list[place]);
+            KernelParam {
+                ty,
+                marks: ids.iter().map(|&id| self.index.decorations(id).marks).collect(),
+                name: ids.iter().find_map(|id| self.index.names.get(id)).cloned(),
+            }
         };
-        let mut lists = vec![
-            ("kernel_arg_addr_space", arguments.iter().map(Argument::space).collect()),
-            ("kernel_arg_access_qual", list("", |argument| argument.access().into())),
-            ("kernel_arg_type", list("kernel_arg_type", Argument::type_name)),
-            ("kernel_arg_base_type", list("", Argument::type_name)),
-            ("kernel_arg_type_qual", list("kernel_arg_type_qual", Argument::qualifiers)),
-        ];
-        let name = |place| ids(place).iter().find_map(|id| self.index.names.get(id)).cloned();
-        let names: Option<Vec<Md>> = (0..params.len()).map(|p| name(p).map(Md::String)).collect();
-        lists.extend(names.filter(|names| !names.is_empty()).map(|all| ("kernel_arg_name", all)));
+        let params: Vec<KernelParam> = params.iter().enumerate().map(param).collect();
+        let mut attachments = describe_params(kernel.name, &params, strings);
         for &inst in self.index.modes.get(&entry).into_iter().flatten() {
             if let Some(mode) = self.mode(inst).map_err(|error| error.at_word(inst.at))? {
-                lists.retain(|list| list.0 != mode.0);
-                lists.push(mode);
+                attachments.retain(|earlier| earlier.kind != mode.kind);
+                attachments.push(mode);
             }
         }
-        let attachment = |(kind, operands)| (Symbol::new(kind), Md::tuple(operands));
-        kernel.attachments = lists.into_iter().map(attachment).collect();
+        let finished = |it: KernelAttachment| (Symbol::new(it.kind), Md::tuple(it.operands));
+        kernel.attachments = attachments.into_iter().map(finished).collect();
         Ok(())
     }
 
-    fn mode(&self, inst: Instruction) -> Result<Option<(&'static str, Vec<Md>)>> {
+    /// What an `OpExecutionMode` becomes, if it needs saying.
+    fn mode(&self, inst: Instruction) -> Result<Option<KernelAttachment>> {
         use ExecutionMode::*;
         let mode = inst.choice(1, ExecutionMode::from_u32)?;
         let (kind, count) = match mode {
@@ -80,7 +82,10 @@ impl Globals<'_> {
             LocalSizeHint | LocalSizeHintId => ("work_group_size_hint", 3),
             SubgroupSize => ("intel_reqd_sub_group_size", 1),
             SubgroupsPerWorkgroup | SubgroupsPerWorkgroupId => ("reqd_num_sub_groups", 1),
-            VecTypeHint => return Ok(Some(("vec_type_hint", type_hint(inst.word(2)?)?))),
+            VecTypeHint => {
+                let operands = type_hint(inst.word(2)?)?;
+                return Ok(Some(KernelAttachment { kind: "vec_type_hint", operands }));
+            }
             // What the IR does anyway, or permission to do less.
             ContractionOff
             | DenormPreserve
@@ -99,7 +104,8 @@ impl Globals<'_> {
             let word = inst.word(2 + place)?;
             Ok(Md::i32(if are_ids { self.integer(word)? as i64 } else { word.into() }))
         };
-        Ok(Some((kind, (0..count).map(number).collect::<Result<_>>()?)))
+        let operands = (0..count).map(number).collect::<Result<_>>()?;
+        Ok(Some(KernelAttachment { kind, operands }))
     }
 
     /// Whether nothing forbids fusing a multiplication with an addition.
@@ -113,6 +119,38 @@ impl Globals<'_> {
     }
 }
 
+/// The `!kernel_arg_*` lists, in clang's order.
+fn describe_params(
+    kernel: Symbol,
+    params: &[KernelParam],
+    strings: &ArgumentStrings,
+) -> Vec<KernelAttachment> {
+    let rebuilt = |kind, text: fn(&KernelParam) -> String| {
+        let operands = params.iter().map(|param| Md::string(&text(param))).collect();
+        KernelAttachment { kind, operands }
+    };
+    let original = |kind: &'static str| {
+        let texts = strings.get(&format!("{kind}.{}", kernel.as_str()))?;
+        let operands = texts.iter().map(|text| Md::string(text)).collect();
+        (texts.len() == params.len()).then_some(KernelAttachment { kind, operands })
+    };
+    let original_or_rebuilt = |kind, text| original(kind).unwrap_or_else(|| rebuilt(kind, text));
+    let spaces = params.iter().map(KernelParam::space).collect();
+    let mut lists = vec![
+        KernelAttachment { kind: "kernel_arg_addr_space", operands: spaces },
+        rebuilt("kernel_arg_access_qual", |param| param.access().into()),
+        original_or_rebuilt("kernel_arg_type", KernelParam::type_name),
+        rebuilt("kernel_arg_base_type", KernelParam::type_name),
+        original_or_rebuilt("kernel_arg_type_qual", KernelParam::qualifiers),
+    ];
+    let names: Option<Vec<Md>> = params.iter().map(|it| it.name.clone().map(Md::String)).collect();
+    if let Some(operands) = names.filter(|names| !names.is_empty()) {
+        lists.push(KernelAttachment { kind: "kernel_arg_name", operands });
+    }
+    lists
+}
+
+/// The operand of `VecTypeHint` has the element type in its low half, and the lanes in its high one.
 fn type_hint(word: u32) -> Result<Vec<Md>> {
     use Type as T;
     let scalars = [T::I8, T::I16, T::I32, T::I64, T::HALF, T::FLOAT, T::DOUBLE];
@@ -124,12 +162,13 @@ fn type_hint(word: u32) -> Result<Vec<Md>> {
     Ok(vec![Md::Const(Const::undef(ty)), Md::i32(ty.scalar().is_int().into())])
 }
 
-struct Argument {
+struct KernelParam {
     ty: Type,
     marks: Marks,
+    name: Option<Arc<str>>,
 }
 
-impl Argument {
+impl KernelParam {
     fn space(&self) -> Md {
         let is_sampler = handle_name(self.ty) == Some("sampler");
         Md::i32(self.ty.address_space().filter(|_| !is_sampler).unwrap_or(0).into())
@@ -155,10 +194,11 @@ impl Argument {
     }
 
     fn qualifiers(&self) -> String {
-        let handle = handle_name(self.ty);
-        if handle.is_some() || !self.ty.is_pointer() || self.marks.contains(Marks::BY_VAL) {
-            return if handle.is_some_and(|name| name.starts_with("pipe")) { "pipe" } else { "" }
-                .into();
+        if let Some(handle) = handle_name(self.ty) {
+            return if handle.starts_with("pipe") { "pipe".into() } else { String::new() };
+        }
+        if !self.ty.is_pointer() || self.marks.contains(Marks::BY_VAL) {
+            return String::new();
         }
         let is_const = self.ty.address_space() == Some(CONSTANT);
         let words = [
@@ -166,7 +206,8 @@ impl Argument {
             (self.marks.contains(Marks::NO_WRITE) || is_const, "const"),
             (self.marks.contains(Marks::VOLATILE), "volatile"),
         ];
-        words.iter().filter(|word| word.0).map(|word| word.1).collect::<Vec<_>>().join(" ")
+        let present = words.into_iter().filter_map(|(applies, word)| applies.then_some(word));
+        present.collect::<Vec<_>>().join(" ")
     }
 }
 

@@ -4,14 +4,22 @@ use std::sync::Arc;
 
 use super::binary::Id;
 use super::index::{Index, Line};
-use super::stencil::Places;
+use super::stencil::InstPositions;
 use crate::ir::*;
 
 /// The compile unit is node 0, and each function's nodes follow.
 const UNIT: Md = Md::Ref(0);
 
+/// The debug info of one function.
+#[derive(Default)]
+pub struct LineTable {
+    pub binding: Binding,
+    /// Its subprogram, a location on line 0, and one for each of its lines.
+    pub nodes: Vec<MdNode>,
+}
+
 /// How many nodes [`describe`] makes.
-pub fn node_count(places: &Places) -> u32 {
+pub fn node_count(places: &InstPositions) -> u32 {
     places.lines.len() as u32 + 2
 }
 
@@ -25,11 +33,12 @@ pub fn attachment(function: Symbol) -> Attachment {
 pub fn describe(
     index: &Index,
     function: &Function,
-    places: &Places,
+    places: &InstPositions,
     start: Line,
     first: u32,
-) -> (Binding, Vec<MdNode>) {
-    let (subprogram, own_file) = (Md::Ref(first), file(index, start.file));
+) -> LineTable {
+    let subprogram = Md::Ref(first);
+    let own_file = file(index, start.file);
     let local = if function.placement.linkage.is_local() { "DISPFlagLocalToUnit | " } else { "" };
     let fields = [
         ("name", Md::string(function.name.as_str())),
@@ -66,8 +75,9 @@ pub fn describe(
             location.get_or_insert(first + 1);
         }
     }
-    let (slots, subprogram) = (vec![subprogram.clone()], Some(subprogram));
-    (Binding { slots, subprogram, locations, ..Binding::default() }, nodes)
+    let slots = vec![subprogram.clone()];
+    let binding = Binding { slots, subprogram: Some(subprogram), locations, ..Binding::default() };
+    LineTable { binding, nodes }
 }
 
 /// Makes `nodes`, those of all functions, the module's debug info.
@@ -87,7 +97,8 @@ pub fn install(module: &mut Module, index: &Index, main_file: Id, nodes: Vec<MdN
     metadata.set_named("llvm.dbg.cu", vec![UNIT]);
     let version = Md::tuple([Md::i32(2), Md::string("Debug Info Version"), Md::i32(3)]);
     metadata.set_named("llvm.module.flags", vec![version]);
-    (module.target.debug_info, module.dialect.locations) = (true, true);
+    module.target.debug_info = true;
+    module.dialect.locations = true;
 }
 
 fn file(index: &Index, id: Id) -> Md {

@@ -6,21 +6,21 @@ use rustc_hash::FxHashMap;
 
 use super::binary::Id;
 use super::index::Line;
-use super::stencil::Places;
+use super::stencil::InstPositions;
 use crate::diagnostic::{Diagnostic, Place, Position, Report, SourcePosition};
 use crate::front::Locate;
 use crate::ir::{Binding, Symbol};
 
 /// Where a function or a variable stands.
-pub struct Site {
+pub struct GlobalPosition {
     pub word: usize,
     pub line: Option<Line>,
-    pub places: Arc<Places>,
+    pub places: Arc<InstPositions>,
 }
 
 #[derive(Default)]
 pub struct SourceMap {
-    pub sites: FxHashMap<Symbol, Site>,
+    pub positions: FxHashMap<Symbol, GlobalPosition>,
     pub files: FxHashMap<Id, Vec<u8>>,
 }
 
@@ -30,7 +30,9 @@ impl Locate for SourceMap {
         diagnostics.sort_by_key(|diagnostic| self.word(&diagnostic.place));
         let report = |mut diagnostic: Diagnostic| {
             self.say_where(&diagnostic.place, &mut diagnostic.message);
-            diagnostic.related.iter_mut().for_each(|(place, label)| self.say_where(place, label));
+            for (place, label) in &mut diagnostic.related {
+                self.say_where(place, label);
+            }
             diagnostic.map_places(|place| Position { ir: None, source: self.source(&place) })
         };
         diagnostics.into_iter().map(report).collect()
@@ -45,9 +47,9 @@ impl SourceMap {
     fn word(&self, place: &Place) -> Option<usize> {
         match place {
             Place::Text(words) => Some(words.start),
-            Place::Global(name) => Some(self.sites.get(name)?.word),
+            Place::Global(name) => Some(self.positions.get(name)?.word),
             Place::Inst { function, ordinal } => {
-                Some(*self.sites.get(function)?.places.offsets.get(*ordinal as usize)? as usize)
+                Some(*self.positions.get(function)?.places.offsets.get(*ordinal as usize)? as usize)
             }
             _ => None,
         }
@@ -56,8 +58,10 @@ impl SourceMap {
     /// The place's own line.
     fn line(&self, place: &Place) -> Option<Line> {
         let line = match place {
-            Place::Global(name) => self.sites.get(name)?.line,
-            Place::Inst { function, ordinal } => self.sites.get(function)?.places.line(*ordinal),
+            Place::Global(name) => self.positions.get(name)?.line,
+            Place::Inst { function, ordinal } => {
+                self.positions.get(function)?.places.line(*ordinal)
+            }
             _ => None,
         };
         line.filter(|line| line.line > 0)

@@ -1,7 +1,13 @@
 //! Reading OpenCL's SPIR-V into the IR that clang would have made.
 //!
-//! The module's types, constants and headers are read anew in each revision. Each function is cut
-//! out as a stencil that knows nothing of ids and lines, and is translated only if that changed.
+//! 1. [`features`] refuses a module that is for another environment, and [`index`] notes where each
+//!    id is defined and what is said about it.
+//! 2. Each function is cut out as a [`stencil`], which knows nothing of the module's ids and lines.
+//! 3. [`globals`] translates the types, constants and variables, and [`headers`] the functions'
+//!    signatures. Like the steps before, this is done anew in each revision.
+//! 4. [`functions`] has [`body`] translate the stencils in parallel. It skips one that is as before,
+//!    if its ids still mean the same.
+//! 5. The builtins that the bodies call are declared, and the module is verified as a whole.
 
 mod binary;
 mod body;
@@ -24,17 +30,16 @@ mod types;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use self::body::{Environment, Settings};
-use self::error::Result;
-use self::globals::Globals;
+use self::body::{ModuleContext, SourceTraits};
+use self::error::{Error, Result};
+use self::globals::GlobalScope;
 use self::index::Index;
-use self::locate::{Site, SourceMap};
+use self::locate::{GlobalPosition, SourceMap};
 use self::stencil::Stencil;
-use self::symbols::Symbols;
 use crate::builtins::{version2_builtin, version2_type};
 use crate::diagnostic::Diagnostic;
 use crate::front::{Revision, Validity};
-use crate::ir::{DataLayout, Md, Module, Target, Type, escape};
+use crate::ir::{DataLayout, Md, Module, Symbol, Target, Type, escape};
 use crate::workers::Workers;
 
 /// The value for each specialisation constant's id, as a user writes it: `true`, `-3`, `0.5`.
@@ -46,12 +51,12 @@ const VECTOR_LAYOUT: &str =
 /// Reads successive versions of a module, and translates only the functions that changed.
 #[derive(Default)]
 pub struct Reader {
-    memory: functions::Memory,
+    previous: functions::PreviousFunctions,
 }
 
 /// A module as far as it has been read.
 #[derive(Default)]
-struct Translation {
+struct ModuleTranslation {
     module: Module,
     /// If any is an error, the module is incomplete.
     diagnostics: Vec<Diagnostic>,
@@ -68,18 +73,11 @@ impl Reader {
         values: &SpecConstants,
         workers: &impl Workers,
     ) -> Revision {
-        let mut translation = Translation::default();
-        let read = || {
-            let words = binary::words(bytes).map_err(|error| vec![error])?;
-            let features = features::check(&words)?;
-            let index = tracing::info_span!("split").in_scope(|| Index::new(&words, features));
-            let read = |index| self.read_indexed(&index, values, &mut translation, workers);
-            index.and_then(read).map_err(|error| vec![error])
-        };
-        if let Err(errors) = { read }() {
-            translation.diagnostics.extend(errors.into_iter().map(|error: error::Error| *error.0));
+        let mut translation = ModuleTranslation::default();
+        if let Err(errors) = self.translate(bytes, values, &mut translation, workers) {
+            translation.diagnostics.extend(errors.into_iter().map(Error::into_diagnostic));
         }
-        let Translation { module, diagnostics, parsed, source_map } = translation;
+        let ModuleTranslation { module, diagnostics, parsed, source_map } = translation;
         let has_errors = diagnostics.iter().any(Diagnostic::is_error);
         Revision {
             module: Arc::new(module),
@@ -91,64 +89,51 @@ impl Reader {
         }
     }
 
-    fn read_indexed(
+    /// An error in a function goes to `translation`. Any other ends the reading.
+    fn translate(
+        &mut self,
+        bytes: &[u8],
+        spec_constants: &SpecConstants,
+        translation: &mut ModuleTranslation,
+        workers: &impl Workers,
+    ) -> std::result::Result<(), Vec<Error>> {
+        let words = binary::words(bytes).map_err(|error| vec![error])?;
+        let features = features::check(&words)?;
+        let index = tracing::info_span!("split").in_scope(|| Index::new(&words, features));
+        index
+            .and_then(|index| self.translate_indexed(&index, spec_constants, translation, workers))
+            .map_err(|error| vec![error])
+    }
+
+    fn translate_indexed(
         &mut self,
         index: &Index,
         spec_constants: &SpecConstants,
-        translation: &mut Translation,
+        translation: &mut ModuleTranslation,
         workers: &impl Workers,
     ) -> Result {
         let span = tracing::info_span!("tables").entered();
         let stencils = workers.map(&index.functions, |f| Stencil::of_function(index, &f.words));
         let stencils = stencils.into_iter().collect::<Result<Vec<_>>>()?;
         let module = empty_module(index);
-        let implied_version = if index.features.has_generic_pointers { (2, 0) } else { (1, 2) };
-        let source_version = index.source_version.unwrap_or((1, 2));
-        let settings = Settings {
-            size_type: if index.features.is_64_bit { Type::I64 } else { Type::I32 },
-            is_version1: index.source_version.unwrap_or(implied_version) < (2, 0),
-            lacks_generic: source_version >= (3, 0) && !index.features.has_generic_pointers,
+        let context = ModuleContext {
+            target: module.target.clone(),
+            source: source_traits(index),
+            declared: Default::default(),
         };
-        let target = module.target.clone();
-        let environment = Environment { target, settings, declared: Default::default() };
-        let mut globals = Globals {
-            index,
-            environment: &environment,
-            spec_constants,
-            symbols: Symbols::new(index)?,
-            digests: digests::digests(index, spec_constants)?,
-            meanings: Default::default(),
-            sizes: Default::default(),
-            named_types: Default::default(),
-            type_names: Default::default(),
-            has_generic_pointers: false,
-            module,
-            variable_ids: Vec::new(),
-        };
+        let mut globals = GlobalScope::new(index, &context, spec_constants, module)?;
         globals.check_spec_ids()?;
         globals.define_all()?;
         let headers = globals.headers(&stencils)?;
         translation.module = std::mem::take(&mut globals.module);
-        for (variable, id) in translation.module.variables.iter().zip(&globals.variable_ids) {
-            let (word, line) = (index.definition(*id)?.at, index.lines.get(id).copied());
-            let site = Site { word, line, places: Arc::default() };
-            translation.source_map.sites.insert(variable.item.name, site);
-        }
-        translation.source_map.files = index.strings.clone();
+        translation.map_variables(index, &globals.variable_ids)?;
         drop(span);
 
         let builtins =
-            translation.read_functions(&globals, headers, stencils, &mut self.memory, workers);
+            translation.read_functions(&globals, headers, stencils, &mut self.previous, workers);
         let module = &mut translation.module;
-        // The source's version may be too low for what its instructions became.
-        let needs_version2 = globals.has_generic_pointers
-            || builtins.iter().any(|name| version2_builtin(name.as_str()).is_some())
-            || module.types.iter().any(|ty| version2_type(types::pointer(ty.1, 0), None).is_some());
-        let version = source_version.max(if needs_version2 { (2, 0) } else { (1, 0) });
-        module.target.opencl_version = Some(version);
-        let node = Md::tuple([Md::i32(version.0.into()), Md::i32(version.1.into())]);
-        module.metadata.set_named("opencl.ocl.version", vec![node.clone()]);
-        module.metadata.set_named("opencl.spir.version", vec![node]);
+        let version = opencl_version(module, &globals, &builtins);
+        set_opencl_version(module, version);
         if globals.allows_contraction() {
             module.metadata.set_named("opencl.enable.FP_CONTRACT", Vec::new());
         }
@@ -157,6 +142,47 @@ impl Reader {
         }
         Ok(())
     }
+}
+
+impl ModuleTranslation {
+    /// Notes where each variable stands, given their ids.
+    fn map_variables(&mut self, index: &Index, ids: &[binary::Id]) -> Result {
+        for (variable, id) in self.module.variables.iter().zip(ids) {
+            let position = GlobalPosition {
+                word: index.definition(*id)?.at,
+                line: index.lines.get(id).copied(),
+                places: Arc::default(),
+            };
+            self.source_map.positions.insert(variable.item.name, position);
+        }
+        self.source_map.files = index.strings.clone();
+        Ok(())
+    }
+}
+
+fn source_traits(index: &Index) -> SourceTraits {
+    let has_generic = index.features.has_generic_pointers;
+    SourceTraits {
+        size_type: if index.features.is_64_bit { Type::I64 } else { Type::I32 },
+        is_opencl1: index.source_version.map_or(!has_generic, |version| version < (2, 0)),
+        lacks_generic: index.source_version >= Some((3, 0)) && !has_generic,
+    }
+}
+
+/// The source's version, unless that is too low for what its instructions became.
+fn opencl_version(module: &Module, globals: &GlobalScope, builtins: &[Symbol]) -> (u32, u32) {
+    let needs_version2 = globals.has_generic_pointers
+        || builtins.iter().any(|name| version2_builtin(name.as_str()).is_some())
+        || module.types.iter().any(|&(_, ty)| version2_type(types::pointer(ty, 0), None).is_some());
+    let stated = globals.index.source_version.unwrap_or((1, 2));
+    if needs_version2 { stated.max((2, 0)) } else { stated }
+}
+
+fn set_opencl_version(module: &mut Module, (major, minor): (u32, u32)) {
+    module.target.opencl_version = Some((major, minor));
+    let node = Md::tuple([Md::i32(major.into()), Md::i32(minor.into())]);
+    module.metadata.set_named("opencl.ocl.version", vec![node.clone()]);
+    module.metadata.set_named("opencl.spir.version", vec![node]);
 }
 
 fn empty_module(index: &Index) -> Module {

@@ -1,22 +1,25 @@
 //! Names for functions and variables.
+//!
+//! Entry points and globals with linkage must keep their names, so those are given out first. Any
+//! other global gets the name that it asks for, with a number if that is taken.
 
 use rspirv::spirv::{LinkageType, Op as Code};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::binary::{Id, instructions};
 use super::error::*;
-use super::index::{Extent, Index};
+use super::index::{FunctionRange, Index};
 use crate::builtins::{builtin, version2_builtin};
 use crate::ir::{Linkage, Symbol};
 
 /// Hands out names, each once.
 #[derive(Default)]
-pub struct Names {
+pub struct NamePool {
     taken: FxHashSet<Symbol>,
     counts: FxHashMap<Symbol, u32>,
 }
 
-impl Names {
+impl NamePool {
     /// `wanted`, with a number after it if it is taken.
     pub fn unique(&mut self, wanted: &str) -> Symbol {
         let mut name = Symbol::new(wanted);
@@ -29,8 +32,7 @@ impl Names {
     }
 }
 
-/// An entry point.
-pub struct Kernel {
+pub struct EntryPoint {
     pub name: Symbol,
     /// The function that `OpEntryPoint` names, which has the execution modes.
     pub entry: Id,
@@ -40,31 +42,42 @@ pub struct Kernel {
 
 #[derive(Default)]
 pub struct Symbols {
-    pub kernels: Vec<Kernel>,
+    pub kernels: Vec<EntryPoint>,
     /// The globals that other modules can name, without the kernels.
     pub linked: FxHashMap<Id, (Symbol, LinkageType)>,
-    names: Names,
+    names: NamePool,
 }
 
 impl Symbols {
     /// Gives out the names that are not respin's to choose.
     pub fn new(index: &Index) -> Result<Symbols> {
         let mut symbols = Symbols::default();
-        let extents: FxHashMap<Id, &Extent> = index.functions.iter().map(|f| (f.id, f)).collect();
+        symbols.name_entry_points(index)?;
+        symbols.name_linked_globals(index)?;
+        Ok(symbols)
+    }
+
+    fn name_entry_points(&mut self, index: &Index) -> Result {
+        let ranges: FxHashMap<Id, &FunctionRange> =
+            index.functions.iter().map(|range| (range.id, range)).collect();
         for &(entry, name) in &index.entry_points {
-            let Some(extent) = extents.get(&entry) else {
+            let Some(range) = ranges.get(&entry) else {
                 return Err(invalid!("the entry point `{name}` is not a function"));
             };
             require!(name != "", "an entry point has no name");
-            require!(symbols.names.taken.insert(name), "two entry points are called `{name}`");
+            require!(self.names.taken.insert(name), "two entry points are called `{name}`");
             let is_namesake = |id: &Id| {
-                extents.contains_key(id)
+                ranges.contains_key(id)
                     && index.decorations(*id).linkage == Some((name, LinkageType::Export))
             };
-            let body = wrapped(index, extent).filter(is_namesake).unwrap_or(entry);
-            symbols.kernels.push(Kernel { name, entry, body });
+            let body = wrapped_function(index, range).filter(is_namesake).unwrap_or(entry);
+            self.kernels.push(EntryPoint { name, entry, body });
         }
-        let kernel_names = symbols.names.taken.clone();
+        Ok(())
+    }
+
+    fn name_linked_globals(&mut self, index: &Index) -> Result {
+        let kernel_names: FxHashSet<Symbol> = self.kernels.iter().map(|it| it.name).collect();
         let variables = index.globals.iter().filter(|inst| inst.code == Code::Variable);
         for id in variables.map(|inst| inst.id).chain(index.functions.iter().map(|f| f.id)) {
             let decorations = index.decorations(id);
@@ -72,11 +85,11 @@ impl Symbols {
             // The namesake of a kernel has to yield, and becomes internal.
             let yields = kind != LinkageType::Import && kernel_names.contains(&name);
             if !yields && name != "" && decorations.builtin.is_none() {
-                require!(symbols.names.taken.insert(name), "two globals are called `{name}`");
-                symbols.linked.insert(id, (name, kind));
+                require!(self.names.taken.insert(name), "two globals are called `{name}`");
+                self.linked.insert(id, (name, kind));
             }
         }
-        Ok(symbols)
+        Ok(())
     }
 
     /// The name and linkage of a global that other modules can name.
@@ -104,8 +117,8 @@ impl Symbols {
 }
 
 /// The function to which this one only passes on its parameters, as `llvm-spirv` has it do.
-fn wrapped(index: &Index, extent: &Extent) -> Option<Id> {
-    let all = instructions(&index.words[..extent.words.end], extent.words.start).flatten();
+fn wrapped_function(index: &Index, range: &FunctionRange) -> Option<Id> {
+    let all = instructions(&index.words[..range.words.end], range.words.start).flatten();
     let is_line = |code| matches!(code, Code::Line | Code::NoLine);
     let mut code = all.filter(|inst| !index.is_ignored(*inst) && !is_line(inst.code)).peekable();
     let header = code.next()?;
@@ -119,10 +132,4 @@ fn wrapped(index: &Index, extent: &Extent) -> Option<Id> {
         && call.rest(1) == parameters
         && callee.rest(1) == header.rest(1);
     is_wrapper.then_some(callee.id)
-}
-
-/// A name without the `.12` that a front end adds to make it unique.
-pub fn stem(name: &str) -> &str {
-    let without_digits = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
-    without_digits.strip_suffix('.').filter(|_| without_digits != name).unwrap_or(name)
 }

@@ -5,9 +5,9 @@ use rspirv::spirv::{AccessQualifier, Dim, Op as Code, StorageClass};
 use super::binary::{Id, Instruction};
 use super::decorations::Marks;
 use super::error::*;
-use super::globals::{Entity, Globals};
-use super::symbols::stem;
+use super::globals::{Entity, GlobalScope};
 use crate::builtins::{GENERIC_SPACE, Space};
+use crate::front::stem;
 use crate::ir::*;
 
 pub const PRIVATE: u32 = Space::Private as u32;
@@ -35,7 +35,7 @@ pub fn handle_name(ty: Type) -> Option<&'static str> {
     }
 }
 
-impl Globals<'_> {
+impl GlobalScope<'_> {
     pub fn ty(&self, id: Id) -> Result<Type> {
         match self.entity(id)? {
             Entity::Type(ty) => Ok(*ty),

@@ -63,7 +63,8 @@ pub fn are_valid(attribute: &str, text: &str) -> bool {
             let bounds: Option<Vec<i64>> = parts().enumerate().map(bound).collect();
             bounds.is_some_and(|bounds| bounds.len() % 2 == 0 && bounds.is_sorted_by(|a, b| a < b))
         }
-        "range" => is_range(text).is_some(),
+        // The bounds are equal only for the empty range.
+        "range" => range_bounds(text).is_some_and(|(low, high)| low != high || low == BigInt::ZERO),
         _ => true,
     }
 }
@@ -74,15 +75,15 @@ fn are_captures(list: &str) -> bool {
     list == "none" || list.split(", ").all(is_part)
 }
 
-/// Two bounds that fit their type, and are equal only for the empty range.
-fn is_range(text: &str) -> Option<()> {
+/// The bits of the two bounds in `i8 1, 5`, if they fit their type.
+fn range_bounds(text: &str) -> Option<(BigInt, BigInt)> {
     let (width, bounds) = text.strip_prefix('i')?.split_once(' ')?;
-    let (width, (low, high)) = (width.parse::<u32>().ok()?, bounds.split_once(", ")?);
+    let width: u32 = width.parse().ok()?;
+    let (low, high) = bounds.split_once(", ")?;
     let end = BigInt::from(1) << width.min(MAX_INT_WIDTH);
     let bits = |bound: &str| {
         let bound: BigInt = Some(bound).filter(|bound| bound.len() <= MAX_DIGITS)?.parse().ok()?;
         (-&end / 2 <= bound && bound < end).then(|| bound & (&end - 1))
     };
-    let (low, high): (BigInt, BigInt) = (bits(low)?, bits(high)?);
-    (low != high || low == BigInt::ZERO).then_some(())
+    Some((bits(low)?, bits(high)?))
 }

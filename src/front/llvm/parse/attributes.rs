@@ -84,7 +84,9 @@ impl Parser<'_> {
             if group.list().iter().any(is_about_memory) {
                 list.retain(|attribute| !is_about_memory(attribute));
             }
-            group.list().iter().for_each(|&attribute| add(&mut list, attribute));
+            for &attribute in group.list() {
+                add(&mut list, attribute);
+            }
         }
         Ok(Attributes::new(&list))
     }

@@ -8,6 +8,18 @@ use super::attributes::Owner;
 use super::body::{BodyParser, PENDING};
 use super::*;
 
+/// A place in the text that the parser can return to.
+struct Bookmark {
+    token: Token,
+    lexer_at: usize,
+    previous_end: usize,
+}
+
+struct CallArguments {
+    types: SmallVec<[Type; 8]>,
+    attributes: Vec<Attributes>,
+}
+
 impl BodyParser<'_, '_> {
     pub fn call(&mut self) -> Parsed<Inst> {
         let tail = self.keyword(|word| match word {
@@ -35,25 +47,13 @@ impl BodyParser<'_, '_> {
         }
 
         // The callee's type follows from the arguments, so it is parsed after them.
-        let callee = (self.token, self.lexer.clone());
+        let callee = self.bookmark();
         self.skip_callee()?;
         self.operands.push(PENDING);
-        let (mut types, mut param_attributes) = (SmallVec::<[Type; 8]>::new(), Vec::new());
-        self.expect(b'(')?;
-        self.operand_list(b')', |body| {
-            if body.token.kind == Kind::Dots && flags.contains(Flags::MUSTTAIL) {
-                body.advance();
-                return Ok(());
-            }
-            let ty = body.ty()?;
-            types.push(ty);
-            param_attributes.push(body.attributes(Owner::Value)?);
-            let is_param = stated.as_function().is_none_or(|call| types.len() <= call.1.len());
-            if ty == Type::METADATA { body.metadata_argument(is_param) } else { body.operand(ty) }
-        })?;
+        let arguments = self.arguments(stated, flags)?;
         let ty = match stated.as_function() {
             Some(_) => stated,
-            None => self.function_type(start, stated, &types, false)?,
+            None => self.function_type(start, stated, &arguments.types, false)?,
         };
         self.callee_at(callee, self.target().pointer(ty, space))?;
 
@@ -64,26 +64,65 @@ impl BodyParser<'_, '_> {
             convention,
             attributes,
             result_attributes,
-            param_attributes,
+            param_attributes: arguments.attributes,
             bundles,
         }
         .intern();
         let op = match keyword {
             b"call" => Op::Call(signature),
-            _ => {
-                self.expect_word("to")?;
-                self.label_operand()?;
-                if keyword == b"invoke" {
-                    self.expect_word("unwind")?;
-                    self.label_operand()?;
-                    Op::Invoke(signature)
-                } else {
-                    self.label_list()?;
-                    Op::CallBr(signature)
-                }
-            }
+            b"invoke" => self.invoke_targets().map(|()| Op::Invoke(signature))?,
+            _ => self.callbr_targets().map(|()| Op::CallBr(signature))?,
         };
         Ok(Inst::new(op, signature.result()).with_flags(flags))
+    }
+
+    /// `(i32 noundef %x, ...)`. `stated` is the result's type, or the whole function's.
+    #[inline]
+    fn arguments(&mut self, stated: Type, flags: Flags) -> Parsed<CallArguments> {
+        let mut types = SmallVec::new();
+        let mut attributes = Vec::new();
+        self.expect(b'(')?;
+        self.operand_list(b')', |body| {
+            if body.token.kind == Kind::Dots && flags.contains(Flags::MUSTTAIL) {
+                body.advance();
+                return Ok(());
+            }
+            let ty = body.ty()?;
+            types.push(ty);
+            attributes.push(body.attributes(Owner::Value)?);
+            if ty != Type::METADATA {
+                return body.operand(ty);
+            }
+            let is_param =
+                stated.as_function().is_none_or(|(_, params, _)| types.len() <= params.len());
+            body.metadata_argument(is_param)
+        })?;
+        Ok(CallArguments { types, attributes })
+    }
+
+    /// `to label %normal unwind label %pad`
+    fn invoke_targets(&mut self) -> Parsed<()> {
+        self.expect_word("to")?;
+        self.label_operand()?;
+        self.expect_word("unwind")?;
+        self.label_operand()
+    }
+
+    /// `to label %normal [label %other, ...]`
+    fn callbr_targets(&mut self) -> Parsed<()> {
+        self.expect_word("to")?;
+        self.label_operand()?;
+        self.label_list()
+    }
+
+    fn bookmark(&self) -> Bookmark {
+        Bookmark { token: self.token, lexer_at: self.lexer.at, previous_end: self.previous_end }
+    }
+
+    fn return_to(&mut self, bookmark: Bookmark) {
+        self.token = bookmark.token;
+        self.lexer.at = bookmark.lexer_at;
+        self.previous_end = bookmark.previous_end;
     }
 
     fn skip_callee(&mut self) -> Parsed<()> {
@@ -91,30 +130,44 @@ impl BodyParser<'_, '_> {
             (Kind::Global | Kind::Local | Kind::LocalNumber, _)
             | (_, b"null" | b"undef" | b"poison" | b"zeroinitializer") => self.advance(),
             (_, b"asm") => drop(self.inline_asm(Type::VOID)?),
-            (_, b"dso_local_equivalent" | b"no_cfi") => (0..2).for_each(|_| self.advance()),
-            (Kind::Word, _) => {
-                let (mut depth, mut in_range) = (0, false);
-                while depth != 1 || !self.is(b')') || std::mem::take(&mut in_range) {
-                    match self.token.kind {
-                        Kind::Word if depth == 0 => in_range = self.word() == b"inrange",
-                        Kind::Mark(b'(') => depth += 1,
-                        Kind::Mark(b')') => depth -= 1,
-                        Kind::End => return Err(self.expected("`)`")),
-                        _ => {}
-                    }
-                    self.advance();
-                }
+            (_, b"dso_local_equivalent" | b"no_cfi") => {
+                // The keyword, and the global after it.
+                self.advance();
                 self.advance();
             }
+            (Kind::Word, _) => self.skip_constant_expression()?,
             _ => return Err(self.expected("a function to call")),
         }
         Ok(())
     }
 
+    /// Skips keywords and then a pair of parentheses, which are not those of an `inrange(...)`.
+    fn skip_constant_expression(&mut self) -> Parsed<()> {
+        let mut depth = 0;
+        let mut is_in_range = false;
+        loop {
+            match self.token.kind {
+                Kind::Word if depth == 0 => is_in_range = self.word() == b"inrange",
+                Kind::Mark(b'(') => depth += 1,
+                Kind::Mark(b')') if depth == 1 && !is_in_range => {
+                    self.advance();
+                    return Ok(());
+                }
+                Kind::Mark(b')') => {
+                    is_in_range &= depth != 1;
+                    depth -= 1;
+                }
+                Kind::End => return Err(self.expected("`)`")),
+                _ => {}
+            }
+            self.advance();
+        }
+    }
+
     /// Goes back to parse the callee, and then returns to where the parser was.
-    fn callee_at(&mut self, (token, lexer): (Token, Lexer), ty: Type) -> Parsed<()> {
-        let resume = (self.token, self.lexer.at, self.previous_end);
-        (self.token, self.lexer.at) = (token, lexer.at);
+    fn callee_at(&mut self, callee: Bookmark, ty: Type) -> Parsed<()> {
+        let resume = self.bookmark();
+        self.return_to(callee);
         let constant = match self.token.kind {
             Kind::Global => Some(self.global_reference(ty, true)?),
             _ if self.word() == b"asm" => Some(self.inline_asm(ty)?),
@@ -124,7 +177,7 @@ impl BodyParser<'_, '_> {
             Some(constant) => self.editor.constant(constant),
             None => self.value_at(0, ty)?,
         };
-        (self.token, self.lexer.at, self.previous_end) = resume;
+        self.return_to(resume);
         Ok(())
     }
 
@@ -147,7 +200,8 @@ impl BodyParser<'_, '_> {
         let mut bundles = Vec::new();
         if self.eat(b'[') {
             self.operand_list(b']', |body| {
-                let (tag, before) = (body.string_symbol()?, body.operands.len());
+                let tag = body.string_symbol()?;
+                let before = body.operands.len();
                 body.expect(b'(')?;
                 body.operand_list(b')', |body| match body.ty()? {
                     Type::METADATA => body.metadata_argument(false),

@@ -286,9 +286,8 @@ impl Parser<'_> {
             self.expect_word("to")?;
             self.ty()?
         } else {
-            let shapes: Vec<_> =
-                operands.iter().map(|operand| (operand.ty, operand.lane_int())).collect();
-            self.computed_type(start, op, &shapes)?
+            let typed = |operand: &Const| TypedOperand { ty: operand.ty, int: operand.lane_int() };
+            self.computed_type(start, op, &operands.iter().map(typed).collect::<Vec<_>>())?
         };
         self.expect(b')')?;
         // Reading typed pointers as opaque ones leaves many of these.
@@ -320,7 +319,9 @@ fn float(ty: Type, text: &[u8]) -> Option<Const> {
     let hex = |digits: &[u8]| u64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok();
     // Two numbers: the first `head` digits, and the rest, however few they are.
     let wide = |wanted: Simple, digits: &[u8], head: usize| {
-        (ty == Type::simple(wanted) && (1..=head + 16).contains(&digits.len())).then_some(())?;
+        if ty != Type::simple(wanted) || !(1..=head + 16).contains(&digits.len()) {
+            return None;
+        }
         let (first, second) = digits.split_at_checked(head).unwrap_or(match wanted {
             Simple::X86Fp80 => (digits, &[]),
             _ => (&[], digits),

@@ -13,21 +13,21 @@ use smallvec::SmallVec;
 use super::*;
 use crate::front::llvm::lexer::TOO_LARGE;
 
-struct Shape {
+struct NodeSchema {
     name: Symbol,
-    fields: Vec<Field>,
+    fields: Vec<FieldSchema>,
     /// A bit for each field that must be there.
     required: u32,
 }
 
-struct Field {
+struct FieldSchema {
     label: &'static [u8],
     name: Symbol,
-    form: Form,
+    form: FieldSyntax,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Form {
+enum FieldSyntax {
     Metadata,
     NotNull,
     Text,
@@ -48,20 +48,21 @@ enum Form {
     Operation,
 }
 
-static SHAPES: LazyLock<Vec<Shape>> = LazyLock::new(|| {
-    let mut shapes: Vec<Shape> = Vec::new();
+static SCHEMAS: LazyLock<Vec<NodeSchema>> = LazyLock::new(|| {
+    let mut schemas: Vec<NodeSchema> = Vec::new();
     for word in include_str!("debug_nodes.txt").split_whitespace() {
-        let Some(shape) = shapes.last_mut().filter(|_| word.starts_with(char::is_lowercase)) else {
-            shapes.push(Shape { name: Symbol::new(word), fields: Vec::new(), required: 0 });
+        let Some(schema) = schemas.last_mut().filter(|_| word.starts_with(char::is_lowercase))
+        else {
+            schemas.push(NodeSchema { name: Symbol::new(word), fields: Vec::new(), required: 0 });
             continue;
         };
-        shape.required |= u32::from(word.ends_with('!')) << shape.fields.len();
+        schema.required |= u32::from(word.ends_with('!')) << schema.fields.len();
         let word = word.trim_end_matches('!');
         let (name, form) = word.split_once(':').unwrap_or((word, ""));
         let (label, name) = (name.as_bytes(), Symbol::new(name));
-        shape.fields.push(Field { label, name, form: Form::named(form) });
+        schema.fields.push(FieldSchema { label, name, form: FieldSyntax::named(form) });
     }
-    shapes
+    schemas
 });
 
 static CONSTANTS: LazyLock<FxHashSet<Vec<u8>>> = LazyLock::new(|| {
@@ -78,49 +79,52 @@ static CONSTANTS: LazyLock<FxHashSet<Vec<u8>>> = LazyLock::new(|| {
 const U32: i128 = u32::MAX as i128;
 const U64: i128 = u64::MAX as i128;
 
-impl Form {
-    fn named(name: &'static str) -> Form {
+impl FieldSyntax {
+    fn named(name: &'static str) -> FieldSyntax {
         let (least, most) = (i64::MIN.into(), i64::MAX.into());
         match name {
-            "" => Form::Metadata,
-            "node" => Form::NotNull,
-            "text" => Form::Text,
-            "name" => Form::Name,
-            "list" => Form::List,
-            "u3" => Form::Number(0, 7),
-            "u8" => Form::Number(0, 0xff),
-            "u16" => Form::Number(0, 0xffff),
-            "u32" => Form::Number(0, U32),
-            "u64" => Form::Number(0, U64),
-            "i32" => Form::Number(i32::MIN.into(), i32::MAX.into()),
-            "i64" => Form::Number(least, most),
-            "number" => Form::AnyNumber,
-            "size" => Form::NumberOrMetadata(0, U64),
-            "bound" => Form::NumberOrMetadata(least, most),
-            "count" => Form::NumberOrMetadata(-1, most),
-            "bool" => Form::Choice(&["true", "false"], -1),
-            "emission" => {
-                Form::Choice(&["FullDebug", "NoDebug", "LineTablesOnly", "DebugDirectivesOnly"], 3)
-            }
-            "table" => Form::Choice(&["None", "Default", "GNU", "Apple"], 3),
-            "fixed" => Form::Choice(&["Binary", "Decimal", "Rational"], 2),
-            "DIFlag" | "DISPFlag" => Form::Flags(name),
-            "CSK_" => Form::Constant(name, -1),
-            "DW_VIRTUALITY_" => Form::Constant(name, 2),
-            "DW_APPLE_ENUM_KIND_" => Form::Constant(name, 1),
-            "DW_ATE_" | "DW_CC_" | "DW_MACINFO_" => Form::Constant(name, 0xff),
-            "DW_TAG_" | "DW_LANG_" | "DW_LNAME_" => Form::Constant(name, 0xffff),
+            "" => FieldSyntax::Metadata,
+            "node" => FieldSyntax::NotNull,
+            "text" => FieldSyntax::Text,
+            "name" => FieldSyntax::Name,
+            "list" => FieldSyntax::List,
+            "u3" => FieldSyntax::Number(0, 7),
+            "u8" => FieldSyntax::Number(0, 0xff),
+            "u16" => FieldSyntax::Number(0, 0xffff),
+            "u32" => FieldSyntax::Number(0, U32),
+            "u64" => FieldSyntax::Number(0, U64),
+            "i32" => FieldSyntax::Number(i32::MIN.into(), i32::MAX.into()),
+            "i64" => FieldSyntax::Number(least, most),
+            "number" => FieldSyntax::AnyNumber,
+            "size" => FieldSyntax::NumberOrMetadata(0, U64),
+            "bound" => FieldSyntax::NumberOrMetadata(least, most),
+            "count" => FieldSyntax::NumberOrMetadata(-1, most),
+            "bool" => FieldSyntax::Choice(&["true", "false"], -1),
+            "emission" => FieldSyntax::Choice(
+                &["FullDebug", "NoDebug", "LineTablesOnly", "DebugDirectivesOnly"],
+                3,
+            ),
+            "table" => FieldSyntax::Choice(&["None", "Default", "GNU", "Apple"], 3),
+            "fixed" => FieldSyntax::Choice(&["Binary", "Decimal", "Rational"], 2),
+            "DIFlag" | "DISPFlag" => FieldSyntax::Flags(name),
+            "CSK_" => FieldSyntax::Constant(name, -1),
+            "DW_VIRTUALITY_" => FieldSyntax::Constant(name, 2),
+            "DW_APPLE_ENUM_KIND_" => FieldSyntax::Constant(name, 1),
+            "DW_ATE_" | "DW_CC_" | "DW_MACINFO_" => FieldSyntax::Constant(name, 0xff),
+            "DW_TAG_" | "DW_LANG_" | "DW_LNAME_" => FieldSyntax::Constant(name, 0xffff),
             _ => unreachable!("`{name}` is no form"),
         }
     }
 
     fn takes_number(self, number: i128) -> bool {
         let (least, most) = match self {
-            Form::Number(least, most) | Form::NumberOrMetadata(least, most) => (least, most),
-            Form::Choice(_, most) | Form::Constant(_, most) => (0, most),
-            Form::Flags(_) => (0, U32),
-            Form::Operation => (0, U64),
-            _ => return self == Form::AnyNumber,
+            FieldSyntax::Number(least, most) | FieldSyntax::NumberOrMetadata(least, most) => {
+                (least, most)
+            }
+            FieldSyntax::Choice(_, most) | FieldSyntax::Constant(_, most) => (0, most),
+            FieldSyntax::Flags(_) => (0, U32),
+            FieldSyntax::Operation => (0, U64),
+            _ => return self == FieldSyntax::AnyNumber,
         };
         (least..=most).contains(&number)
     }
@@ -128,9 +132,9 @@ impl Form {
     fn takes_word(self, word: &[u8]) -> bool {
         let is = |prefix: &str| word.starts_with(prefix.as_bytes()) && CONSTANTS.contains(word);
         match self {
-            Form::Choice(words, _) => words.iter().any(|known| known.as_bytes() == word),
-            Form::Constant(prefix, _) | Form::Flags(prefix) => is(prefix),
-            Form::Operation => is("DW_OP_") || is("DW_ATE_"),
+            FieldSyntax::Choice(words, _) => words.iter().any(|known| known.as_bytes() == word),
+            FieldSyntax::Constant(prefix, _) | FieldSyntax::Flags(prefix) => is(prefix),
+            FieldSyntax::Operation => is("DW_OP_") || is("DW_ATE_"),
             _ => false,
         }
     }
@@ -138,18 +142,20 @@ impl Form {
     #[cold]
     fn describe(self) -> String {
         match self {
-            Form::Metadata => "metadata".into(),
-            Form::NotNull => "a node".into(),
-            Form::Text => "a string".into(),
-            Form::Name => "a string that is not empty".into(),
-            Form::List => "`{`".into(),
-            Form::Number(least, most) | Form::NumberOrMetadata(least, most) => {
+            FieldSyntax::Metadata => "metadata".into(),
+            FieldSyntax::NotNull => "a node".into(),
+            FieldSyntax::Text => "a string".into(),
+            FieldSyntax::Name => "a string that is not empty".into(),
+            FieldSyntax::List => "`{`".into(),
+            FieldSyntax::Number(least, most) | FieldSyntax::NumberOrMetadata(least, most) => {
                 format!("a number from {least} to {most}")
             }
-            Form::AnyNumber => "a number".into(),
-            Form::Choice(words, _) => format!("`{}`", words.join("` or `")),
-            Form::Constant(prefix, _) | Form::Flags(prefix) => format!("a known `{prefix}...`"),
-            Form::Operation => "a known `DW_OP_...` or a number that is not negative".into(),
+            FieldSyntax::AnyNumber => "a number".into(),
+            FieldSyntax::Choice(words, _) => format!("`{}`", words.join("` or `")),
+            FieldSyntax::Constant(prefix, _) | FieldSyntax::Flags(prefix) => {
+                format!("a known `{prefix}...`")
+            }
+            FieldSyntax::Operation => "a known `DW_OP_...` or a number that is not negative".into(),
         }
     }
 }
@@ -157,70 +163,73 @@ impl Form {
 impl Parser<'_> {
     pub(super) fn special_node(&mut self, distinct: bool) -> Parsed<MdNode> {
         let name = if self.token.kind == Kind::MetadataName { &self.text()[1..] } else { &[] };
-        let shape = SHAPES.iter().find(|shape| shape.name.as_str().as_bytes() == name);
-        let (shape, span) =
-            (shape.ok_or_else(|| self.expected("a metadata node"))?, self.token.span());
+        let schema = SCHEMAS.iter().find(|schema| schema.name.as_str().as_bytes() == name);
+        let (schema, span) =
+            (schema.ok_or_else(|| self.expected("a metadata node"))?, self.token.span());
         self.advance();
         self.expect(b'(')?;
         let (mut fields, mut operands) = (SmallVec::<[Symbol; 16]>::new(), Vec::new());
         let mut present = 0u32;
         self.list(b')', |parser| {
-            let mut form = Form::Operation;
+            let mut form = FieldSyntax::Operation;
             if name != b"DIExpression" {
-                let field = parser.field(shape, &mut present)?;
+                let field = parser.field(schema, &mut present)?;
                 fields.push(field.name);
                 form = field.form;
             }
             parser.field_value(form).map(|operand| operands.push(operand))
         })?;
-        let kind = NodeKind::Special(shape.name);
+        let kind = NodeKind::Special(schema.name);
         // An expression is always written in place, so it has no identity.
         let distinct = distinct && name != b"DIExpression";
         let node = MdNode::new(kind, distinct, fields[..].into(), operands.into());
-        let problem = match shape.fields.get((shape.required & !present).trailing_zeros() as usize)
-        {
-            Some(missing) => format!("needs the field `{}`", missing.name),
-            None => match contradiction(name, &node) {
-                Some(problem) => problem.into(),
-                None => return Ok(node),
-            },
-        };
-        Err(self.error(SYNTAX, span, format!("this `!{}` {problem}", shape.name)))
+        let problem =
+            match schema.fields.get((schema.required & !present).trailing_zeros() as usize) {
+                Some(missing) => format!("needs the field `{}`", missing.name),
+                None => match contradiction(name, &node) {
+                    Some(problem) => problem.into(),
+                    None => return Ok(node),
+                },
+            };
+        Err(self.error(SYNTAX, span, format!("this `!{}` {problem}", schema.name)))
     }
 
     /// Takes a label, and adds its bit to `present`.
-    fn field<'s>(&mut self, shape: &'s Shape, present: &mut u32) -> Parsed<&'s Field> {
+    fn field<'s>(&mut self, schema: &'s NodeSchema, present: &mut u32) -> Parsed<&'s FieldSchema> {
         let span = self.token.span();
         let label = self.take(Kind::Label, "a field such as `name:`")?;
         let label = &label[..label.len() - 1];
-        let find = |label: &[u8]| shape.fields.iter().position(|field| field.label == label);
+        let find = |label: &[u8]| schema.fields.iter().position(|field| field.label == label);
         let problem = match find(label).or_else(|| find(&unquote(label))) {
             Some(index) if *present & 1 << index == 0 => {
                 *present |= 1 << index;
-                return Ok(&shape.fields[index]);
+                return Ok(&schema.fields[index]);
             }
             Some(_) => "already has the",
             None => "has no",
         };
-        let message = format!("`!{}` {problem} field `{}`", shape.name, shown(label));
+        let message = format!("`!{}` {problem} field `{}`", schema.name, shown(label));
         Err(self.error(SYNTAX, span, message))
     }
 
-    fn field_value(&mut self, form: Form) -> Parsed<Md> {
+    fn field_value(&mut self, form: FieldSyntax) -> Parsed<Md> {
         match (form, self.token.kind) {
-            (Form::Text | Form::Name, Kind::String)
-                if form == Form::Text || self.text().len() > 2 =>
+            (FieldSyntax::Text | FieldSyntax::Name, Kind::String)
+                if form == FieldSyntax::Text || self.text().len() > 2 =>
             {
                 Ok(Md::String(self.string()?.into()))
             }
-            (Form::List, Kind::Mark(b'{')) => {
+            (FieldSyntax::List, Kind::Mark(b'{')) => {
                 self.advance();
                 self.operands().map(Md::tuple)
             }
-            (Form::NotNull, Kind::Word) if self.word() == b"null" => Err(self.expected("a node")),
-            (Form::Metadata | Form::NotNull | Form::NumberOrMetadata(..), kind)
-                if kind != Kind::Int =>
-            {
+            (FieldSyntax::NotNull, Kind::Word) if self.word() == b"null" => {
+                Err(self.expected("a node"))
+            }
+            (
+                FieldSyntax::Metadata | FieldSyntax::NotNull | FieldSyntax::NumberOrMetadata(..),
+                kind,
+            ) if kind != Kind::Int => {
                 match self.metadata()? {
                     // Here a string is spelled with its `!`, which must stay.
                     Md::String(text) => Ok(Md::word(&format!("!\"{text}\""))),
@@ -230,7 +239,7 @@ impl Parser<'_> {
             _ => {
                 let mut text = Cow::Borrowed(self.text());
                 let mut number = self.word_or_number(form)?;
-                while matches!(form, Form::Flags(_)) && self.eat(b'|') {
+                while matches!(form, FieldSyntax::Flags(_)) && self.eat(b'|') {
                     text.to_mut().extend([b" | ", self.text()].concat());
                     self.word_or_number(form)?;
                     number = None;
@@ -241,7 +250,7 @@ impl Parser<'_> {
     }
 
     /// Takes one that suits `form`. A number is returned, unless it is huge.
-    fn word_or_number(&mut self, form: Form) -> Parsed<Option<i128>> {
+    fn word_or_number(&mut self, form: FieldSyntax) -> Parsed<Option<i128>> {
         let text = self.text();
         let is_hex = matches!(text, [b'u' | b's', b'0', b'x', _, ..]);
         let (number, fits) = match self.token.kind {
@@ -252,7 +261,7 @@ impl Parser<'_> {
             Kind::Int | Kind::Word if is_hex || self.token.kind == Kind::Int => {
                 let value = self.big_number()?;
                 let number = value.as_ref().and_then(|value: &BigInt| i128::try_from(value).ok());
-                let is_huge = value.is_some() && form == Form::AnyNumber;
+                let is_huge = value.is_some() && form == FieldSyntax::AnyNumber;
                 (number.filter(|_| !is_hex), number.map_or(is_huge, |n| form.takes_number(n)))
             }
             _ => (None, form.takes_word(self.word())),

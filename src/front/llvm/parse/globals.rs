@@ -93,13 +93,18 @@ impl<'a> Parser<'a> {
         let result = self.result_type()?;
         let spelling = symbol_of(&self.take(Kind::Global, "the function's name")?[1..]);
 
-        let (mut params, mut param_attributes, mut names) = (Vec::new(), Vec::new(), Vec::new());
+        let mut params = Vec::new();
+        let mut param_attributes = Vec::new();
+        let mut names = Vec::new();
         self.expect(b'(')?;
         let variadic = self.params(|parser| {
             params.push(parser.ty()?);
             param_attributes.push(parser.attributes(Owner::Value)?);
             let is_named = matches!(parser.token.kind, Kind::Local | Kind::LocalNumber);
-            names.push(is_named.then_some(parser.token).inspect(|_| parser.advance()));
+            names.push(is_named.then_some(parser.token));
+            if is_named {
+                parser.advance();
+            }
             Ok(())
         })?;
         // Before LLVM 6 this took an offset, which calls lose too.
@@ -112,29 +117,8 @@ impl<'a> Parser<'a> {
         placement.unnamed_addr = self.unnamed_addr();
         placement.address_space =
             self.address_space()?.unwrap_or(self.target().layout.program_space);
-        let mut attributes = self.attributes(Owner::Function)?;
-        // LLVM takes these once each and in this order, and `align` among the attributes too.
-        let order =
-            ["section", "partition", "comdat", "align", "gc", "prefix", "prologue", "personality"];
-        let mut later = order.iter();
-        while self.word() == b"align" && later.len() == order.len()
-            || later.any(|word| word.as_bytes() == self.word())
-        {
-            let Some(property) = self.property(spelling)? else { break };
-            if later.len() < order.len() {
-                // An `align` among the attributes overrules this one.
-                if !matches!(property, Property::Align(_)) || placement.align().is_none() {
-                    placement.properties.push(property);
-                }
-                continue;
-            }
-            set(&mut placement, property);
-            attributes = self
-                .attributes(Owner::Function)?
-                .list()
-                .iter()
-                .fold(attributes, |set, a| set.with(*a));
-        }
+        let attributes = self.attributes_and_align(spelling, &mut placement)?;
+        self.function_properties(spelling, &mut placement)?;
         let bundles = Vec::new();
         let signature = SignatureData {
             ty,
@@ -152,6 +136,41 @@ impl<'a> Parser<'a> {
         }
         function.attachments = attachments;
         Ok((function, names))
+    }
+
+    /// A function's attributes. LLVM takes `align` anywhere among them.
+    fn attributes_and_align(
+        &mut self,
+        name: Symbol,
+        placement: &mut Placement,
+    ) -> Parsed<Attributes> {
+        let mut attributes = self.attributes(Owner::Function)?;
+        while self.word() == b"align"
+            && let Some(align) = self.property(name)?
+        {
+            set(placement, align);
+            for &attribute in self.attributes(Owner::Function)?.list() {
+                attributes = attributes.with(attribute);
+            }
+        }
+        Ok(attributes)
+    }
+
+    /// What follows a function's attributes. LLVM takes each once, and only in this order.
+    fn function_properties(&mut self, name: Symbol, placement: &mut Placement) -> Parsed<()> {
+        let order =
+            ["section", "partition", "comdat", "align", "gc", "prefix", "prologue", "personality"];
+        for keyword in order {
+            if self.word() != keyword.as_bytes() {
+                continue;
+            }
+            let Some(property) = self.property(name)? else { break };
+            // An `align` among the attributes overrules this one.
+            if !matches!(property, Property::Align(_)) || placement.align().is_none() {
+                placement.properties.push(property);
+            }
+        }
+        Ok(())
     }
 
     fn attachments(&mut self, list: &mut Vec<Attachment>) -> Parsed<()> {

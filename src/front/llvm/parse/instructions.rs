@@ -68,7 +68,12 @@ impl Parser<'_> {
     }
 
     #[inline]
-    pub(super) fn computed_type(&self, start: usize, op: Op, operands: &[Shape]) -> Parsed<Type> {
+    pub(super) fn computed_type(
+        &self,
+        start: usize,
+        op: Op,
+        operands: &[TypedOperand],
+    ) -> Parsed<Type> {
         result_type(op, operands).map_err(|why| self.error(TYPE_MISMATCH, self.since(start), why))
     }
 }
@@ -104,6 +109,26 @@ impl BodyParser<'_, '_> {
         parse(self)
     }
 
+    /// Parses the operands after the first, which has type `first`, and describes them all.
+    #[inline]
+    fn later_operands(&mut self, op: Op, first: Type) -> Parsed<SmallVec<[TypedOperand; 4]>> {
+        let mut typed: SmallVec<[_; 4]> =
+            smallvec::smallvec![TypedOperand { ty: first, int: None }];
+        while self.eat_operand_comma() {
+            let is_index = op == Op::ExtractValue || op == Op::InsertValue && typed.len() > 1;
+            let ty = if is_index {
+                let index = self.member_index()?;
+                self.operands.push(self.editor.constant(index));
+                Type::I32
+            } else {
+                self.typed_operand()?
+            };
+            let constant = self.editor.as_const(self.operands[typed.len()]);
+            typed.push(TypedOperand { ty, int: constant.and_then(Const::lane_int) });
+        }
+        Ok(typed)
+    }
+
     #[inline]
     fn pure(&mut self, start: usize, mut op: Op) -> Parsed<Inst> {
         if let Op::Gep(source) = &mut op {
@@ -122,21 +147,8 @@ impl BodyParser<'_, '_> {
                 self.ty()?
             }
             _ => {
-                let mut shapes: SmallVec<[Shape; 4]> = smallvec::smallvec![(first, None)];
-                while self.eat_operand_comma() {
-                    let is_index =
-                        op == Op::ExtractValue || op == Op::InsertValue && shapes.len() > 1;
-                    let ty = if is_index {
-                        let index = self.member_index()?;
-                        self.operands.push(self.editor.constant(index));
-                        Type::I32
-                    } else {
-                        self.typed_operand()?
-                    };
-                    let constant = self.editor.as_const(self.operands[shapes.len()]);
-                    shapes.push((ty, constant.and_then(Const::lane_int)));
-                }
-                self.computed_type(start, op, &shapes)?
+                let operands = self.later_operands(op, first)?;
+                self.computed_type(start, op, &operands)?
             }
         };
         Ok(Inst::new(op, ty))

@@ -7,7 +7,7 @@ use super::*;
 use crate::front::spirv::decorations::Marks;
 use crate::ir::{BinaryOp as B, FloatPredicate as F, IntPredicate as I};
 
-impl Body<'_> {
+impl BodyTranslator<'_> {
     pub(super) fn arithmetic(&mut self) -> Option<Yield> {
         use Code::*;
         if let Some(op) = counterpart(self.inst.code) {
@@ -71,7 +71,9 @@ impl Body<'_> {
         if decorations.has(Marks::NO_CONTRACTION) {
             flags -= Flags::CONTRACT | Flags::REASSOC;
         }
-        value.as_inst().into_iter().for_each(|inst| self.editor[inst].flags |= flags);
+        if let Some(inst) = value.as_inst() {
+            self.editor[inst].flags |= flags;
+        }
         Ok(value)
     }
 
@@ -161,9 +163,9 @@ impl Body<'_> {
             }
             Code::ISubBorrow => (self.binary(B::Sub, left, right), [left, right]),
             code => {
-                let form = SIGNED.signed(code == Code::SMulExtended);
+                let traits = SIGNED.signed(code == Code::SMulExtended);
                 let low = self.binary(B::Mul, left, right);
-                let high = self.builtin("mul_hi", ty, &[(left, form), (right, form)])?;
+                let high = self.builtin("mul_hi", ty, &[(left, traits), (right, traits)])?;
                 return self.assemble(self.result()?, &[low, high]);
             }
         };

@@ -2,7 +2,7 @@
 
 use rspirv::spirv::{MemorySemantics, Op as Code, Scope};
 
-use super::calls::{Form, ORDER, SCOPE, SIGNED, UNSIGNED};
+use super::calls::{ORDER, ParamTraits, SCOPE, SIGNED, UNSIGNED};
 use super::*;
 use crate::builtins::ordering::*;
 use crate::front::spirv::types::{GENERIC, GLOBAL, LOCAL, pointer};
@@ -18,7 +18,7 @@ struct Sync {
     flags: Value,
 }
 
-impl Body<'_> {
+impl BodyTranslator<'_> {
     pub(super) fn atomic(&mut self) -> Option<Yield> {
         use Code::*;
         let (old, new, is_signed) = match self.inst.code {
@@ -53,7 +53,12 @@ impl Body<'_> {
     }
 
     /// `old` and `new` are the operation's names in 1.2 and in 2.0.
-    fn atomic_operation(&mut self, old: Option<&str>, new: &str, form: Form) -> Result<Value> {
+    fn atomic_operation(
+        &mut self,
+        old: Option<&str>,
+        new: &str,
+        traits: ParamTraits,
+    ) -> Result<Value> {
         let exchanges = old == Some("cmpxchg");
         let mut values = self.operands(if exchanges { 4 } else { 3 })?;
         // OpenCL C has the comparator first.
@@ -75,7 +80,7 @@ impl Body<'_> {
         // promise only the work-group.
         let is_relaxed = |order| self.editor.as_int(order) == Some(RELAXED);
         let is_within_reach = match self.editor.as_int(sync.scope) {
-            Some(DEVICE) => self.environment.settings.is_version1,
+            Some(DEVICE) => self.context.source.is_opencl1,
             scope => matches!(scope, Some(SUB_GROUP | WORK_GROUP)),
         };
         let is_old = is_relaxed(sync.order)
@@ -84,12 +89,12 @@ impl Body<'_> {
             && (ty.is_int() || ty == Type::FLOAT && old == Some("xchg"));
         if let Some(name) = old.filter(|_| is_old) {
             let name = format!("{}_{name}", if ty == Type::I64 { "atom" } else { "atomic" });
-            let mut arguments = vec![(address, form.volatile())];
-            arguments.extend(values.iter().map(|&value| (value, form)));
+            let mut arguments = vec![(address, traits.volatile())];
+            arguments.extend(values.iter().map(|&value| (value, traits)));
             return self.builtin(&name, result, &arguments);
         }
 
-        let mut arguments = vec![(self.atomic_address(address)?, form.atomic())];
+        let mut arguments = vec![(self.atomic_address(address)?, traits.atomic())];
         let expected = exchanges.then(|| self.temporary(ty));
         if let Some(expected) = expected {
             self.store(values[0], expected);
@@ -97,7 +102,7 @@ impl Body<'_> {
         } else if matches!(old, Some("inc" | "dec")) {
             values.push(self.int(ty, 1)?);
         }
-        arguments.extend(values.iter().map(|&value| (value, form)));
+        arguments.extend(values.iter().map(|&value| (value, traits)));
         arguments.extend([sync.order].into_iter().chain(failure).map(|order| (order, ORDER)));
         arguments.push((sync.scope, SCOPE));
         let origin = self.pointer_type(self.object(self.inst.word(0)?));
@@ -111,7 +116,7 @@ impl Body<'_> {
     }
 
     fn atomic_address(&mut self, address: Value) -> Result<Value> {
-        if self.environment.settings.lacks_generic {
+        if self.context.source.lacks_generic {
             return Ok(address);
         }
         Ok(self.pointer_cast(address, pointer(self.target_of(address)?.0, GENERIC)))
@@ -153,7 +158,7 @@ impl Body<'_> {
 
     fn lacks_images(&self, sync: Sync) -> bool {
         let flags = self.editor.as_int(sync.flags);
-        flags.map_or(self.environment.settings.is_version1, |flags| flags & IMAGE_FENCE == 0)
+        flags.map_or(self.context.source.is_opencl1, |flags| flags & IMAGE_FENCE == 0)
     }
 
     fn fence(&mut self, sync: Sync) -> Result<Value> {
@@ -162,8 +167,8 @@ impl Body<'_> {
             Some(ACQUIRE) => "read_mem_fence",
             Some(RELEASE) => "write_mem_fence",
             Some(ACQ_REL) => "mem_fence",
-            // The 1.2 environment writes its one fence as sequentially consistent.
-            Some(_) if self.environment.settings.is_version1 => "mem_fence",
+            // The 1.2 context writes its one fence as sequentially consistent.
+            Some(_) if self.context.source.is_opencl1 => "mem_fence",
             _ => {
                 let arguments = [(sync.flags, UNSIGNED), (sync.order, ORDER), (sync.scope, SCOPE)];
                 return self.builtin("atomic_work_item_fence", Type::VOID, &arguments);

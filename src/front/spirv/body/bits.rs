@@ -6,7 +6,7 @@ use super::calls::SIGNED;
 use super::*;
 use crate::ir::BinaryOp as B;
 
-impl Body<'_> {
+impl BodyTranslator<'_> {
     pub(super) fn bits(&mut self) -> Option<Yield> {
         use Code::*;
         yields(match self.inst.code {
@@ -87,7 +87,7 @@ impl Body<'_> {
         if matches!(self.inst.code, Code::SDot | Code::UDot | Code::SUDot) {
             return Ok(sum);
         }
-        let (accumulator, form) = (self.operand_as(2, ty)?, SIGNED.signed(are_signed[0]));
-        self.builtin("add_sat", ty, &[(sum, form), (accumulator, form)])
+        let (accumulator, traits) = (self.operand_as(2, ty)?, SIGNED.signed(are_signed[0]));
+        self.builtin("add_sat", ty, &[(sum, traits), (accumulator, traits)])
     }
 }

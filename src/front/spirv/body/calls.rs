@@ -1,4 +1,8 @@
 //! Calls: of the module's functions, of OpenCL C's builtins and of LLVM's intrinsics.
+//!
+//! A builtin's symbol is mangled from its parameters' types in OpenCL C, which say more than the
+//! IR's do. So each argument comes with its [`ParamTraits`]. The builtins that a function calls are
+//! noted, and declared once all functions are translated.
 
 use std::fmt::Write;
 
@@ -10,7 +14,7 @@ use crate::front::spirv::types::handle_name;
 
 /// A function that the translation calls by name.
 #[derive(Clone, Copy)]
-pub struct Call {
+pub struct BuiltinCall {
     pub name: Symbol,
     pub signature: Signature,
     /// What the module itself declared under that name.
@@ -23,7 +27,7 @@ pub struct Call {
 
 /// What a builtin's parameter is in OpenCL C, beyond what its type in the IR says.
 #[derive(Clone, Copy)]
-pub struct Form {
+pub struct ParamTraits {
     is_signed: bool,
     /// Of what a pointer points at.
     qualifiers: &'static str,
@@ -33,31 +37,36 @@ pub struct Form {
 }
 
 /// Also for floats and handles.
-pub const SIGNED: Form =
-    Form { is_signed: true, qualifiers: "", is_atomic: false, is_void: false, enumeration: None };
-pub const UNSIGNED: Form = SIGNED.signed(false);
-pub const ORDER: Form = Form { enumeration: Some("memory_order"), ..SIGNED };
-pub const SCOPE: Form = Form { enumeration: Some("memory_scope"), ..SIGNED };
+pub const SIGNED: ParamTraits = ParamTraits {
+    is_signed: true,
+    qualifiers: "",
+    is_atomic: false,
+    is_void: false,
+    enumeration: None,
+};
+pub const UNSIGNED: ParamTraits = SIGNED.signed(false);
+pub const ORDER: ParamTraits = ParamTraits { enumeration: Some("memory_order"), ..SIGNED };
+pub const SCOPE: ParamTraits = ParamTraits { enumeration: Some("memory_scope"), ..SIGNED };
 
-impl Form {
-    pub const fn signed(self, is_signed: bool) -> Form {
-        Form { is_signed, ..self }
+impl ParamTraits {
+    pub const fn signed(self, is_signed: bool) -> ParamTraits {
+        ParamTraits { is_signed, ..self }
     }
 
-    pub const fn constant(self) -> Form {
-        Form { qualifiers: "K", ..self }
+    pub const fn constant(self) -> ParamTraits {
+        ParamTraits { qualifiers: "K", ..self }
     }
 
-    pub const fn volatile(self) -> Form {
-        Form { qualifiers: "V", ..self }
+    pub const fn volatile(self) -> ParamTraits {
+        ParamTraits { qualifiers: "V", ..self }
     }
 
-    pub const fn atomic(self) -> Form {
-        Form { is_atomic: true, ..self.volatile() }
+    pub const fn atomic(self) -> ParamTraits {
+        ParamTraits { is_atomic: true, ..self.volatile() }
     }
 
-    pub const fn void(self) -> Form {
-        Form { is_void: true, ..self }
+    pub const fn void(self) -> ParamTraits {
+        ParamTraits { is_void: true, ..self }
     }
 
     fn param(self, ty: Type) -> Option<Param<'static>> {
@@ -97,7 +106,7 @@ fn mangled_handle(name: &str) -> &'static str {
     }
 }
 
-impl Body<'_> {
+impl BodyTranslator<'_> {
     pub(super) fn call(&mut self) -> Option<Yield> {
         match self.inst.code {
             Code::FunctionCall => yields(self.function_call()),
@@ -116,7 +125,8 @@ impl Body<'_> {
     }
 
     fn function_call(&mut self) -> Result<Value> {
-        let ((name, signature), arguments) = (self.function(0)?, self.operands(1)?);
+        let (name, signature) = self.function(0)?;
+        let arguments = self.operands(1)?;
         let (given, wanted) = (arguments.len(), signature.params().len());
         require!(given == wanted, "`{name}` takes {wanted} arguments, not {given}");
         self.call_as(name, signature, &arguments)
@@ -133,7 +143,7 @@ impl Body<'_> {
     }
 
     pub(super) fn function_address(&mut self, name: Symbol, signature: Signature) -> Value {
-        self.editor.constant(Const::global(self.environment.target.pointer(signature.ty, 0), name))
+        self.editor.constant(Const::global(self.context.target.pointer(signature.ty, 0), name))
     }
 
     fn call_as(&mut self, name: Symbol, declared: Signature, arguments: &[Value]) -> Result<Value> {
@@ -166,21 +176,9 @@ impl Body<'_> {
         arguments: &[Value],
         signature: impl FnOnce(&Self) -> SignatureData,
     ) -> Result<Value> {
-        let (name, wanted) = (Symbol::new(name), signature(self));
-        let call = self.calls.iter().find(|call| call.name == name).copied().unwrap_or_else(|| {
-            let declared = self.environment.declared.get(&name).copied();
-            let own = || with_effects(name.as_str(), wanted.clone());
-            let signature = declared.unwrap_or_else(own);
-            self.calls.push(Call {
-                name,
-                signature,
-                declared,
-                ordinal: self.ordinal,
-                is_made: true,
-            });
-            self.calls[self.calls.len() - 1]
-        });
-        let known = call.signature;
+        let name = Symbol::new(name);
+        let wanted = signature(self);
+        let known = self.note_call(name, &wanted);
         let fits = known.params().len() == wanted.params().len() || wanted.is_variadic();
         require!(
             fits && (known.result() == Type::VOID) == (wanted.result() == Type::VOID),
@@ -190,6 +188,18 @@ impl Body<'_> {
         );
         let result = self.call_as(name, known, arguments)?;
         self.coerce(result, wanted.result())
+    }
+
+    /// The signature that `name` is called with: the module's, or else that of its first call.
+    fn note_call(&mut self, name: Symbol, wanted: &SignatureData) -> Signature {
+        if let Some(earlier) = self.calls.iter().find(|call| call.name == name) {
+            return earlier.signature;
+        }
+        let declared = self.context.declared.get(&name).copied();
+        let signature = declared.unwrap_or_else(|| with_effects(name.as_str(), wanted.clone()));
+        let ordinal = self.ordinal;
+        self.calls.push(BuiltinCall { name, signature, declared, ordinal, is_made: true });
+        signature
     }
 
     pub(super) fn signature_of(&self, result: Type, arguments: &[Value]) -> SignatureData {
@@ -208,10 +218,10 @@ impl Body<'_> {
     }
 
     /// The symbol of the overload that takes these arguments.
-    pub(super) fn mangled(&self, name: &str, arguments: &[(Value, Form)]) -> Result<String> {
-        let param = |&(value, form): &(Value, Form)| {
+    pub(super) fn mangled(&self, name: &str, arguments: &[(Value, ParamTraits)]) -> Result<String> {
+        let param = |&(value, traits): &(Value, ParamTraits)| {
             let ty = self.type_of(value);
-            form.param(ty).ok_or_else(|| unsupported!("`{name}` with a `{ty}`"))
+            traits.param(ty).ok_or_else(|| unsupported!("`{name}` with a `{ty}`"))
         };
         Ok(builtins::mangle(name, &arguments.iter().map(param).collect::<Result<Vec<_>>>()?))
     }
@@ -221,16 +231,15 @@ impl Body<'_> {
         &mut self,
         name: &str,
         result: Type,
-        arguments: &[(Value, Form)],
+        arguments: &[(Value, ParamTraits)],
     ) -> Result<Value> {
-        let values: SmallVec<[Value; 8]> = arguments.iter().map(|argument| argument.0).collect();
+        let values: SmallVec<[Value; 8]> = arguments.iter().map(|&(value, _)| value).collect();
         self.call_named(&self.mangled(name, arguments)?, &values, |body| {
             let mut signature = body.signature_of(result, &values);
-            for (attributes, &(value, form)) in signature.param_attributes.iter_mut().zip(arguments)
-            {
+            for (place, &(value, traits)) in arguments.iter().enumerate() {
                 if matches!(body.type_of(value), Type::I8 | Type::I16) {
-                    *attributes =
-                        Attributes::flags(&[if form.is_signed { "signext" } else { "zeroext" }]);
+                    let extension = if traits.is_signed { "signext" } else { "zeroext" };
+                    signature.param_attributes[place] = Attributes::flags(&[extension]);
                 }
             }
             if result == Type::I1 {

@@ -7,7 +7,7 @@ use super::*;
 /// Bounds the instructions that one `OpCopyLogical` becomes.
 const MAX_COPIED_MEMBERS: u64 = 1 << 12;
 
-impl Body<'_> {
+impl BodyTranslator<'_> {
     pub(super) fn composite(&mut self) -> Option<Yield> {
         use Code::*;
         yields(match self.inst.code {

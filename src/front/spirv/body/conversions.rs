@@ -8,7 +8,7 @@ use crate::front::spirv::decorations::Marks;
 use crate::front::spirv::kernels::type_name;
 use crate::front::spirv::types::{GENERIC, GLOBAL, LOCAL, PRIVATE, pointer};
 
-impl Body<'_> {
+impl BodyTranslator<'_> {
     pub(super) fn conversion(&mut self) -> Option<Yield> {
         use Code::*;
         yields(match self.inst.code {

@@ -2,11 +2,11 @@
 
 use rspirv::spirv::Op as Code;
 
-use super::calls::{Form, SIGNED, UNSIGNED};
+use super::calls::{ParamTraits, SIGNED, UNSIGNED};
 use super::*;
 use crate::front::spirv::types::{GENERIC, PRIVATE, pointer};
 
-impl Body<'_> {
+impl BodyTranslator<'_> {
     pub(super) fn enqueue(&mut self) -> Option<Yield> {
         use Code::*;
         yields(match self.inst.code {
@@ -32,8 +32,8 @@ impl Body<'_> {
         })
     }
 
-    fn as_builtin(&mut self, name: &str, forms: &[Form]) -> Result<Value> {
-        let arguments: Vec<_> = self.operands(0)?.into_iter().zip(forms.iter().copied()).collect();
+    fn as_builtin(&mut self, name: &str, traits: &[ParamTraits]) -> Result<Value> {
+        let arguments: Vec<_> = self.operands(0)?.into_iter().zip(traits.iter().copied()).collect();
         let result = if self.inst.ty == 0 { Type::VOID } else { self.result()? };
         self.builtin(name, result, &arguments)
     }

@@ -2,7 +2,7 @@
 
 use rspirv::spirv::FPRoundingMode;
 
-use super::calls::{Form, SIGNED, UNSIGNED};
+use super::calls::{ParamTraits, SIGNED, UNSIGNED};
 use super::conversions::rounding_suffix;
 use super::*;
 use crate::front::spirv::binary::extended;
@@ -11,7 +11,7 @@ use crate::front::spirv::types::{CONSTANT, GLOBAL, pointer};
 /// The index of an extended instruction's first operand.
 const FIRST: usize = 2;
 
-impl Body<'_> {
+impl BodyTranslator<'_> {
     pub(super) fn extended(&mut self) -> Yield {
         let name = extended(self.inst.word(1)?)?.opname;
         match name {
@@ -24,7 +24,7 @@ impl Body<'_> {
     }
 
     fn math(&mut self, name: &str) -> Result<Value> {
-        let (name, form) = match (name, name.split_at_checked(2)) {
+        let (name, traits) = match (name, name.split_at_checked(2)) {
             ("fclamp", _) => ("clamp", SIGNED),
             ("fmax_common", _) => ("max", SIGNED),
             ("fmin_common", _) => ("min", SIGNED),
@@ -35,7 +35,8 @@ impl Body<'_> {
         };
         let (ty, values) = (self.result()?, self.operands(FIRST)?);
         require!(ty.primitive_bits().is_some(), "`{name}` cannot make a `{ty}`");
-        let mut arguments: Vec<(Value, Form)> = values.iter().map(|&value| (value, form)).collect();
+        let mut arguments: Vec<(Value, ParamTraits)> =
+            values.iter().map(|&value| (value, traits)).collect();
         let last = arguments.len() - 1;
         match name {
             "upsample" | "shuffle" | "shuffle2" => arguments[last].1 = UNSIGNED,

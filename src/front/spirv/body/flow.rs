@@ -4,17 +4,46 @@ use rspirv::spirv::{LoopControl, Op as Code};
 
 use super::*;
 
+/// What can be finished only when all the function's edges are known.
 #[derive(Default)]
-pub struct Flow {
-    /// Each phi, with its block and its pairs of ids. They are filled in at the end.
-    phis: Vec<(InstId, BlockId, Vec<Id>)>,
+pub struct PendingEdges {
+    phis: Vec<PendingPhi>,
     /// The loop id for the back edges to each header.
     headers: FxHashMap<BlockId, Md>,
     /// The loop id for a block's own terminator.
     latches: Vec<(BlockId, Md)>,
 }
 
-impl Body<'_> {
+struct PendingPhi {
+    inst: InstId,
+    block: BlockId,
+    /// A value and a label, for each predecessor.
+    pairs: Vec<Id>,
+}
+
+/// Where a depth-first walk stands with a block.
+#[derive(Clone, Copy)]
+enum Visit {
+    NotYet,
+    OnPath,
+    Finished,
+}
+
+/// Each loop control, the property `llvm.loop.*` that it becomes, and whether it has a parameter.
+/// They are in the order of their bits, which is that of their parameters.
+const LOOP_CONTROLS: [(LoopControl, &str, bool); 9] = [
+    (LoopControl::UNROLL, "unroll.enable", false),
+    (LoopControl::DONT_UNROLL, "unroll.disable", false),
+    (LoopControl::DEPENDENCY_INFINITE, "ivdep.enable", false),
+    (LoopControl::DEPENDENCY_LENGTH, "ivdep.safelen", true),
+    (LoopControl::MIN_ITERATIONS, "intel.loopcount_min", true),
+    (LoopControl::MAX_ITERATIONS, "intel.loopcount_max", true),
+    (LoopControl::ITERATION_MULTIPLE, "iteration_multiple", true),
+    (LoopControl::PEEL_COUNT, "peel.count", true),
+    (LoopControl::PARTIAL_COUNT, "unroll.count", true),
+];
+
+impl BodyTranslator<'_> {
     pub(super) fn flow(&mut self) -> Option<Yield> {
         use Code::*;
         match self.inst.code {
@@ -36,7 +65,8 @@ impl Body<'_> {
 
     fn phi(&mut self) -> Result<Value> {
         let phi = self.emit(Op::Phi, self.value_type(self.inst.ty)?, &[]);
-        self.flow.phis.push((phi, self.block.unwrap_or_default(), self.inst.operands.to_vec()));
+        let block = self.block.unwrap_or_default();
+        self.flow.phis.push(PendingPhi { inst: phi, block, pairs: self.inst.operands.to_vec() });
         Ok(phi.into())
     }
 
@@ -86,18 +116,7 @@ impl Body<'_> {
         let mut next = if is_header { 2 } else { 0 };
         let control = LoopControl::from_bits_retain(self.inst.word(next)?);
         let mut properties = Vec::new();
-        // In the order of their bits, which is that of their parameters.
-        for (bit, name, has_parameter) in [
-            (LoopControl::UNROLL, "unroll.enable", false),
-            (LoopControl::DONT_UNROLL, "unroll.disable", false),
-            (LoopControl::DEPENDENCY_INFINITE, "ivdep.enable", false),
-            (LoopControl::DEPENDENCY_LENGTH, "ivdep.safelen", true),
-            (LoopControl::MIN_ITERATIONS, "intel.loopcount_min", true),
-            (LoopControl::MAX_ITERATIONS, "intel.loopcount_max", true),
-            (LoopControl::ITERATION_MULTIPLE, "iteration_multiple", true),
-            (LoopControl::PEEL_COUNT, "peel.count", true),
-            (LoopControl::PARTIAL_COUNT, "unroll.count", true),
-        ] {
+        for (bit, name, has_parameter) in LOOP_CONTROLS {
             let is_superseded =
                 bit == LoopControl::UNROLL && control.contains(LoopControl::PARTIAL_COUNT);
             if control.contains(bit) && !is_superseded {
@@ -109,36 +128,32 @@ impl Body<'_> {
                 properties.push(Md::tuple(property));
             }
         }
-        match self.block.filter(|_| !properties.is_empty()) {
-            Some(block) if is_header => {
-                _ = self.flow.headers.insert(block, Md::loop_id(properties))
+        if let Some(block) = self.block
+            && !properties.is_empty()
+        {
+            let id = Md::loop_id(properties);
+            if is_header {
+                self.flow.headers.insert(block, id);
+            } else {
+                self.flow.latches.push((block, id));
             }
-            Some(block) => self.flow.latches.push((block, Md::loop_id(properties))),
-            None => {}
         }
         Ok(())
     }
 
     pub(super) fn complete_flow(&mut self) -> Result {
-        let Flow { phis, headers, mut latches } = std::mem::take(&mut self.flow);
+        let PendingEdges { phis, headers, mut latches } = std::mem::take(&mut self.flow);
         if !phis.is_empty() {
-            let mut edges = FxHashMap::<(BlockId, BlockId), usize>::default();
-            for from in self.editor.block_ids() {
-                self.editor
-                    .successors(from)
-                    .for_each(|to| *edges.entry((from, to)).or_default() += 1);
-            }
-            for (phi, block, pairs) in phis {
-                self.ordinal = self.editor[phi].origin.ordinal;
-                self.inst = Instruction { code: Code::Phi, ..Instruction::NOP };
-                self.fill_phi(phi, &pairs, |from| edges.get(&(from, block)).copied().unwrap_or(1))?;
+            let edge_counts = self.edge_counts();
+            for phi in &phis {
+                self.fill_phi(phi, &edge_counts)?;
             }
         }
+        // LLVM has a loop's id on its back edges, and SPIR-V on its header.
         if !headers.is_empty() {
-            let back_edges = self.back_edges().into_iter();
-            latches.extend(
-                back_edges.filter_map(|(from, to)| Some((from, headers.get(&to)?.clone()))),
-            );
+            for (from, to) in self.back_edges() {
+                latches.extend(headers.get(&to).map(|id| (from, id.clone())));
+            }
         }
         for (block, id) in latches {
             let terminator = self.editor.terminator(block);
@@ -147,45 +162,74 @@ impl Body<'_> {
         Ok(())
     }
 
-    /// SPIR-V has a pair for each predecessor, and LLVM for each edge.
-    fn fill_phi(&mut self, phi: InstId, pairs: &[Id], edges: impl Fn(BlockId) -> usize) -> Result {
-        let (mut operands, mut seen) = (Vec::new(), FxHashSet::default());
-        for &[value, parent] in pairs.as_chunks().0 {
-            let label = self.label(parent)?;
-            let Some(from) = label.as_block().filter(|&from| seen.insert(from)) else { continue };
-            let (value, ty) = (self.value(value)?, self.editor[phi].ty);
-            // Any cast goes before the predecessor's terminator.
-            let terminator = self.editor[from].insts.pop();
-            self.block = Some(from);
-            let value = self.coerce(value, ty)?;
-            self.block = None;
-            self.editor[from].insts.extend(terminator);
-            (0..edges(from)).for_each(|_| operands.extend([value, label]));
+    /// How many edges lead from one block to another. A switch may have several.
+    fn edge_counts(&self) -> FxHashMap<(BlockId, BlockId), usize> {
+        let mut counts = FxHashMap::default();
+        for from in self.editor.block_ids() {
+            for to in self.editor.successors(from) {
+                *counts.entry((from, to)).or_default() += 1;
+            }
         }
-        self.editor.set_operands(phi, &operands);
+        counts
+    }
+
+    /// SPIR-V has a pair for each predecessor, and LLVM for each edge.
+    fn fill_phi(
+        &mut self,
+        phi: &PendingPhi,
+        edge_counts: &FxHashMap<(BlockId, BlockId), usize>,
+    ) -> Result {
+        let Inst { ty, origin, .. } = self.editor[phi.inst];
+        self.move_to(Instruction { code: Code::Phi, ..Instruction::NOP }, origin.ordinal);
+        let mut operands = Vec::new();
+        let mut seen = FxHashSet::default();
+        for &[value, parent] in phi.pairs.as_chunks().0 {
+            let label = self.label(parent)?;
+            let Some(from) = label.as_block() else { continue };
+            if !seen.insert(from) {
+                continue;
+            }
+            let value = self.value(value)?;
+            let value = self.coerce_at_end_of(from, value, ty)?;
+            for _ in 0..edge_counts.get(&(from, phi.block)).copied().unwrap_or(1) {
+                operands.extend([value, label]);
+            }
+        }
+        self.editor.set_operands(phi.inst, &operands);
         Ok(())
+    }
+
+    /// Like `coerce`, with any cast before the terminator of a finished block.
+    fn coerce_at_end_of(&mut self, block: BlockId, value: Value, ty: Type) -> Result<Value> {
+        let terminator = self.editor[block].insts.pop();
+        self.block = Some(block);
+        let value = self.coerce(value, ty)?;
+        self.block = None;
+        self.editor[block].insts.extend(terminator);
+        Ok(value)
     }
 
     /// The edges to a block that a depth-first walk has entered and not left.
     fn back_edges(&self) -> Vec<(BlockId, BlockId)> {
-        let mut is_open: Vec<Option<bool>> = vec![None; self.editor.blocks.len()];
-        let (mut found, mut path) = (Vec::new(), Vec::new());
-        let mut next = Some(BlockId(0));
-        loop {
-            if let Some(block) = next.take() {
-                is_open[block.index()] = Some(true);
-                path.push((block, self.editor.successors(block)));
-            }
-            let Some((from, successors)) = path.last_mut() else { return found };
-            match successors.next().map(|to| (to, is_open[to.index()])) {
-                Some((to, None)) => next = Some(to),
-                Some((to, Some(true))) => found.push((*from, to)),
-                Some(_) => {}
-                None => {
-                    is_open[from.index()] = Some(false);
-                    path.pop();
+        let mut visits = self.editor.block_map(Visit::NotYet);
+        let mut back_edges = Vec::new();
+        visits[BlockId::ENTRY] = Visit::OnPath;
+        let mut path = vec![(BlockId::ENTRY, self.editor.successors(BlockId::ENTRY))];
+        while let Some((from, successors)) = path.last_mut() {
+            let Some(to) = successors.next() else {
+                visits[*from] = Visit::Finished;
+                path.pop();
+                continue;
+            };
+            match visits[to] {
+                Visit::NotYet => {
+                    visits[to] = Visit::OnPath;
+                    path.push((to, self.editor.successors(to)));
                 }
+                Visit::OnPath => back_edges.push((*from, to)),
+                Visit::Finished => {}
             }
         }
+        back_edges
     }
 }

@@ -2,14 +2,14 @@
 
 use rspirv::spirv::{GroupOperation, Op as Code, Scope};
 
-use super::calls::{Form, SIGNED, UNSIGNED};
+use super::calls::{ParamTraits, SIGNED, UNSIGNED};
 use super::*;
 
-impl Body<'_> {
+impl BodyTranslator<'_> {
     pub(super) fn group(&mut self) -> Option<Yield> {
         use Code::*;
-        if let Some((is_uniform, name, form)) = arithmetic(self.inst.code) {
-            return yields(self.group_arithmetic(is_uniform, name, form));
+        if let Some((is_uniform, name, traits)) = arithmetic(self.inst.code) {
+            return yields(self.group_arithmetic(is_uniform, name, traits));
         }
         yields(match self.inst.code {
             GroupAll => self.collective("all", SIGNED),
@@ -65,7 +65,7 @@ impl Body<'_> {
     }
 
     /// An operation on a value, if any, and on indices of invocations or bits.
-    fn collective(&mut self, operation: &str, form: Form) -> Result<Value> {
+    fn collective(&mut self, operation: &str, traits: ParamTraits) -> Result<Value> {
         if !matches!(operation, "all" | "any" | "broadcast") {
             self.require_group("sub_group")?;
         }
@@ -75,17 +75,17 @@ impl Body<'_> {
         let mut indices = Vec::new();
         for &value in values.iter().skip(1) {
             let value = self.resize(value, index_type, false)?;
-            let form = SIGNED.signed(operation.ends_with("rotate") && indices.is_empty());
-            indices.extend(self.lanes_of(value)?.into_iter().map(|lane| (lane, form)));
+            let traits = SIGNED.signed(operation.ends_with("rotate") && indices.is_empty());
+            indices.extend(self.lanes_of(value)?.into_iter().map(|lane| (lane, traits)));
         }
         match values.first() {
             None => self.call_with_ints(&name, self.result()?, &[]),
             Some(&value) if operation.contains("ballot") => self.call_with_ints(
                 &name,
                 self.result()?,
-                &[&[(value, form)], &indices[..]].concat(),
+                &[&[(value, traits)], &indices[..]].concat(),
             ),
-            Some(&value) => self.by_lane(&name, (value, form), &indices),
+            Some(&value) => self.by_lane(&name, (value, traits), &indices),
         }
     }
 
@@ -93,8 +93,8 @@ impl Body<'_> {
     fn by_lane(
         &mut self,
         name: &str,
-        value: (Value, Form),
-        rest: &[(Value, Form)],
+        value: (Value, ParamTraits),
+        rest: &[(Value, ParamTraits)],
     ) -> Result<Value> {
         let (ty, mut results) = (self.result()?, Vec::new());
         for lane in self.lanes_of(value.0)? {
@@ -115,7 +115,7 @@ impl Body<'_> {
         &mut self,
         name: &str,
         ty: Type,
-        arguments: &[(Value, Form)],
+        arguments: &[(Value, ParamTraits)],
     ) -> Result<Value> {
         let mut arguments = arguments.to_vec();
         if let Some((first, _)) = arguments.first_mut()
@@ -127,7 +127,12 @@ impl Body<'_> {
         if ty == Type::I1 { self.compare_with(IntPredicate::Ne, value, 0) } else { Ok(value) }
     }
 
-    fn group_arithmetic(&mut self, is_uniform: bool, operation: &str, form: Form) -> Result<Value> {
+    fn group_arithmetic(
+        &mut self,
+        is_uniform: bool,
+        operation: &str,
+        traits: ParamTraits,
+    ) -> Result<Value> {
         let (group, mut rest) = (self.group_name(0)?, Vec::new());
         let prefix = if is_uniform { "" } else { "non_uniform_" };
         // Only work-groups have uniform builtins beyond these three.
@@ -147,7 +152,7 @@ impl Body<'_> {
             other => return Err(unsupported!("the group operation {other:?}")),
         };
         let value = self.operand(2)?;
-        self.by_lane(&format!("{group}_{kind}_{operation}"), (value, form), &rest)
+        self.by_lane(&format!("{group}_{kind}_{operation}"), (value, traits), &rest)
     }
 
     fn ballot_count(&mut self) -> Result<Value> {
@@ -215,7 +220,7 @@ impl Body<'_> {
 }
 
 /// For a reduction or scan: whether the whole group takes part, and the operation.
-fn arithmetic(code: Code) -> Option<(bool, &'static str, Form)> {
+fn arithmetic(code: Code) -> Option<(bool, &'static str, ParamTraits)> {
     use Code::*;
     Some(match code {
         GroupIAdd | GroupFAdd => (true, "add", SIGNED),

@@ -2,7 +2,7 @@
 
 use rspirv::spirv::{ImageOperands, Op as Code};
 
-use super::calls::{Form, SIGNED};
+use super::calls::{ParamTraits, SIGNED};
 use super::objects::MAX_STEPS;
 use super::*;
 use crate::front::spirv::types::handle_name;
@@ -13,11 +13,11 @@ const CLK_SNORM_INT8: i64 = 0x10d0;
 
 /// The image operands, as a builtin takes them after the coordinate.
 struct Extras {
-    arguments: Vec<(Value, Form)>,
+    arguments: Vec<(Value, ParamTraits)>,
     is_signed: bool,
 }
 
-impl<'a> Body<'a> {
+impl<'a> BodyTranslator<'a> {
     pub(super) fn image(&mut self) -> Option<Yield> {
         use Code::*;
         yields(match self.inst.code {
@@ -29,7 +29,7 @@ impl<'a> Body<'a> {
             }
             ImageRead | ImageFetch => self.operand(0).and_then(|image| self.read_image(&[image])),
             ImageWrite => self.write_image(),
-            ImageQuerySize | ImageQuerySizeLod => self.if_needed(Body::image_size),
+            ImageQuerySize | ImageQuerySizeLod => self.if_needed(BodyTranslator::image_size),
             ImageQueryFormat => self.query("get_image_channel_data_type", CLK_SNORM_INT8),
             ImageQueryOrder => self.query("get_image_channel_order", CLK_R),
             ImageQueryLevels => self.query("get_image_num_mip_levels", 0),

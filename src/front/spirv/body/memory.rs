@@ -9,13 +9,13 @@ use crate::front::spirv::types::{CONSTANT, GENERIC, PRIVATE, pointer};
 
 /// The memory operands of one access.
 #[derive(Clone, Copy, Default)]
-struct Operands {
+struct MemoryOperands {
     is_volatile: bool,
     is_nontemporal: bool,
     align: Option<u32>,
 }
 
-impl Body<'_> {
+impl BodyTranslator<'_> {
     pub(super) fn memory(&mut self) -> Option<Yield> {
         use Code::*;
         match self.inst.code {
@@ -96,7 +96,7 @@ impl Body<'_> {
     }
 
     /// Reads the memory operands at `next`, if there are any, and moves past them.
-    fn memory_operands(&self, next: &mut usize) -> Result<Option<Operands>> {
+    fn memory_operands(&self, next: &mut usize) -> Result<Option<MemoryOperands>> {
         let Some(&word) = self.inst.operands.get(*next) else { return Ok(None) };
         let mask = MemoryAccess::from_bits_retain(word);
         let is_aligned = mask.contains(MemoryAccess::ALIGNED);
@@ -104,7 +104,7 @@ impl Body<'_> {
         *next += memory_operand_words(mask);
         let is_volatile = mask.contains(MemoryAccess::VOLATILE);
         let is_nontemporal = mask.contains(MemoryAccess::NONTEMPORAL);
-        Ok(Some(Operands { is_volatile, is_nontemporal, align }))
+        Ok(Some(MemoryOperands { is_volatile, is_nontemporal, align }))
     }
 
     fn load_operation(&mut self) -> Result<Value> {
@@ -215,9 +215,8 @@ impl Body<'_> {
         let mut overloads = vec![self.type_of(target), self.size_type()];
         let mut aligns = vec![self.align(unit, first.align.or_else(|| self.implied_align(ids[0])))];
         // SPIR-V has no `memset`, so producers copy from a constant of zeros.
-        let (name, source) = if let (Entity::Variable(_, true), false) =
-            (self.entity(from), is_volatile)
-        {
+        let is_from_zeros = matches!(self.entity(from), Entity::Variable { is_zero: true, .. });
+        let (name, source) = if is_from_zeros && !is_volatile {
             ("memset", self.int(Type::I8, 0)?)
         } else {
             let source = self.repoint(source, Type::I8)?;

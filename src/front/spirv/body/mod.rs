@@ -1,4 +1,11 @@
 //! Translating one function's stencil. Each block of SPIR-V becomes one block of IR.
+//!
+//! A first walk makes the blocks and parameters, and notes where each id is defined. The second
+//! translates the instructions in order. A value that is used before its definition gets a
+//! stand-in, which the definition replaces. Phis are filled in last, when all edges are known.
+//!
+//! Each file beside this one translates a family of opcodes. What has no instruction in the IR
+//! becomes a call of the OpenCL C builtin that it came from. [`emit`] has the helpers that all use.
 
 mod arithmetic;
 mod atomics;
@@ -6,6 +13,7 @@ mod bits;
 mod calls;
 mod composites;
 mod conversions;
+mod emit;
 mod enqueue;
 mod extended;
 mod flow;
@@ -20,30 +28,31 @@ use rspirv::spirv::Op as Code;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-pub use self::calls::Call;
+pub use self::calls::BuiltinCall;
 use super::binary::{Id, Instruction, instructions};
 use super::decorations::Decorations;
 use super::error::*;
-use super::globals::{Entity, Meaning, Meanings};
+use super::globals::{Entity, IdInfo, IdTable};
 use crate::diagnostic::Place;
 use crate::ir::*;
 
-/// What the whole module decides for each translation.
+/// What the module tells of its source, and each translation depends on.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Settings {
+pub struct SourceTraits {
     /// `size_t`
     pub size_type: Type,
     /// Whether the source was OpenCL C 1.x, or could have been and is not named.
-    pub is_version1: bool,
+    pub is_opencl1: bool,
     /// Whether the source was OpenCL C 3.0 without generic pointers.
     pub lacks_generic: bool,
 }
 
+/// All that a translation may know of the module, apart from its own ids.
 #[derive(Clone)]
-pub struct Environment {
-    /// Only what `settings` implies.
+pub struct ModuleContext {
+    /// Only what `source` implies.
     pub target: Target,
-    pub settings: Settings,
+    pub source: SourceTraits,
     /// The module's own functions, among which a builtin may be declared already.
     pub declared: FxHashMap<Symbol, Signature>,
 }
@@ -51,16 +60,22 @@ pub struct Environment {
 /// What an instruction yields: `None` if nothing, or if its users look at the instruction itself.
 type Yield = Result<Option<Value>>;
 
-struct Body<'a> {
+/// A value that was used before its definition.
+struct ForwardValue {
+    stand_in: InstId,
+    /// The ordinal of its first user.
+    user: u32,
+}
+
+struct BodyTranslator<'a> {
     editor: Editor,
-    environment: &'a Environment,
-    meanings: &'a Meanings,
+    context: &'a ModuleContext,
+    meanings: &'a IdTable,
     /// By id.
     definitions: Vec<Option<Instruction<'a>>>,
     /// By id. Before its definition, a value is an instruction that is in no block.
     values: Vec<Option<Value>>,
-    /// Those stand-ins, and where each was first used.
-    awaited: Vec<(InstId, u32)>,
+    forward_uses: Vec<ForwardValue>,
     /// The instruction being translated, and its ordinal.
     inst: Instruction<'a>,
     ordinal: u32,
@@ -68,10 +83,10 @@ struct Body<'a> {
     /// What goes at the top of the entry block.
     prologue: Vec<InstId>,
     /// Instructions without effects that were made in case they are needed.
-    spare: Vec<InstId>,
-    objects: objects::Objects,
-    flow: flow::Flow,
-    calls: Vec<Call>,
+    speculative: Vec<InstId>,
+    objects: objects::ObjectFacts,
+    flow: flow::PendingEdges,
+    calls: Vec<BuiltinCall>,
 }
 
 pub fn has_blocks(words: &[u32]) -> bool {
@@ -82,11 +97,11 @@ pub fn has_blocks(words: &[u32]) -> bool {
 pub fn translate(
     header: Function,
     words: &[u32],
-    meanings: &Meanings,
-    environment: &Environment,
-) -> Result<(Function, Vec<Call>)> {
+    meanings: &IdTable,
+    context: &ModuleContext,
+) -> Result<(Function, Vec<BuiltinCall>)> {
     let function = header.name;
-    let mut body = Body::new(header, meanings, environment);
+    let mut body = BodyTranslator::new(header, meanings, context);
     match body.read(words) {
         Ok(()) => Ok((body.editor.finish(), body.calls)),
         Err(error) => Err(error.at(Place::Inst { function, ordinal: body.ordinal })),
@@ -96,13 +111,14 @@ pub fn translate(
 /// A verified function that returns the result of one instruction on constants.
 pub fn translate_operation(
     words: &[u32],
-    meanings: &Meanings,
+    meanings: &IdTable,
     ty: Type,
-    environment: &Environment,
+    context: &ModuleContext,
 ) -> Result<Function> {
     let header = Function::new(Symbol::new("constant"), SignatureData::new(ty, &[]).intern());
-    let mut body = Body::new(header, meanings, environment);
-    (body.inst, body.block) = (Instruction::read(words, 0)?, Some(body.editor.add_block()));
+    let mut body = BodyTranslator::new(header, meanings, context);
+    body.inst = Instruction::read(words, 0)?;
+    body.block = Some(body.editor.add_block());
     let Some(value) = body.operation()? else {
         return Err(invalid!("{} cannot make a constant", body.inst));
     };
@@ -110,28 +126,32 @@ pub fn translate_operation(
     body.emit(Op::Ret, Type::VOID, &[value]);
     body.complete()?;
     let function = body.editor.finish();
-    match crate::verify::function(&function, &environment.target).first() {
+    match crate::verify::function(&function, &context.target).first() {
         Some(error) => Err(invalid!("{}", error.message)),
         None => Ok(function),
     }
 }
 
-impl<'a> Body<'a> {
-    fn new(header: Function, meanings: &'a Meanings, environment: &'a Environment) -> Body<'a> {
-        Body {
+impl<'a> BodyTranslator<'a> {
+    fn new(
+        header: Function,
+        meanings: &'a IdTable,
+        context: &'a ModuleContext,
+    ) -> BodyTranslator<'a> {
+        BodyTranslator {
             editor: Editor::new(header),
-            environment,
+            context,
             meanings,
             definitions: vec![None; meanings.len()],
             values: vec![None; meanings.len()],
-            awaited: Vec::new(),
+            forward_uses: Vec::new(),
             inst: Instruction::NOP,
             ordinal: 0,
             block: None,
             prologue: Vec::new(),
-            spare: Vec::new(),
-            objects: objects::Objects::default(),
-            flow: flow::Flow::default(),
+            speculative: Vec::new(),
+            objects: objects::ObjectFacts::default(),
+            flow: flow::PendingEdges::default(),
             calls: Vec::new(),
         }
     }
@@ -139,12 +159,31 @@ impl<'a> Body<'a> {
     fn read(&mut self, words: &'a [u32]) -> Result {
         let code: Vec<Instruction> = instructions(words, 0).collect::<Result<_>>()?;
         self.editor.reserve(code.len());
+        self.declare_ids(&code)?;
+        self.find_object_facts(&code);
+        // The first instruction is the `OpFunction`.
+        for (&inst, ordinal) in code.iter().zip(0..).skip(1) {
+            self.move_to(inst, ordinal);
+            self.translate_instruction()?;
+        }
+        require!(self.block.is_none(), "the last block has no terminator");
+        self.complete()
+    }
+
+    fn move_to(&mut self, inst: Instruction<'a>, ordinal: u32) {
+        self.inst = inst;
+        self.ordinal = ordinal;
+    }
+
+    /// Notes the definition of each id, and gives the labels and parameters their values.
+    fn declare_ids(&mut self, code: &[Instruction<'a>]) -> Result {
         let mut parameters = 0;
         for (&inst, ordinal) in code.iter().zip(0..).skip(1).filter(|(inst, _)| inst.id != 0) {
-            (self.inst, self.ordinal) = (inst, ordinal);
+            self.move_to(inst, ordinal);
             self.definitions[inst.id as usize] = Some(inst);
             if inst.code == Code::Label {
-                let (block, name) = (self.editor.add_block(), self.name(inst.id));
+                let block = self.editor.add_block();
+                let name = self.name(inst.id);
                 self.editor[block] = Block { name, ordinal: Some(block.0), insts: Vec::new() };
                 self.values[inst.id as usize] = Some(block.into());
             } else if inst.code == Code::FunctionParameter {
@@ -155,43 +194,45 @@ impl<'a> Body<'a> {
                 parameters += 1;
             }
         }
-        self.survey_objects(&code);
-        for (&inst, ordinal) in code.iter().zip(0..).skip(1) {
-            (self.inst, self.ordinal) = (inst, ordinal);
-            match inst.code {
-                Code::Label => {
-                    require!(self.block.is_none(), "the block before this one has no terminator");
-                    self.block = self.values[inst.id as usize].and_then(Value::as_block);
-                }
-                Code::FunctionParameter => {}
-                Code::Undef => self.define(Const::undef(self.value_type(inst.ty)?))?,
-                _ => {
-                    require!(self.block.is_some(), "{inst} stands outside a block");
-                    if let Some(value) = self.operation()?.filter(|_| inst.id != 0) {
-                        self.define_value(value)?;
-                    }
+        Ok(())
+    }
+
+    fn translate_instruction(&mut self) -> Result {
+        let inst = self.inst;
+        match inst.code {
+            Code::Label => {
+                require!(self.block.is_none(), "the block before this one has no terminator");
+                self.block = self.values[inst.id as usize].and_then(Value::as_block);
+            }
+            Code::FunctionParameter => {}
+            Code::Undef => self.define(Const::undef(self.value_type(inst.ty)?))?,
+            _ => {
+                require!(self.block.is_some(), "{inst} stands outside a block");
+                if let Some(value) = self.operation()?
+                    && inst.id != 0
+                {
+                    self.define_value(value)?;
                 }
             }
         }
-        require!(self.block.is_none(), "the last block has no terminator");
-        self.complete()
+        Ok(())
     }
 
     /// Each part answers for its own opcodes, and passes the others on.
     fn operation(&mut self) -> Yield {
         let parts = [
-            Body::memory,
-            Body::arithmetic,
-            Body::flow,
-            Body::conversion,
-            Body::composite,
-            Body::call,
-            Body::bits,
-            Body::atomic,
-            Body::image,
-            Body::group,
-            Body::pipe,
-            Body::enqueue,
+            BodyTranslator::memory,
+            BodyTranslator::arithmetic,
+            BodyTranslator::flow,
+            BodyTranslator::conversion,
+            BodyTranslator::composite,
+            BodyTranslator::call,
+            BodyTranslator::bits,
+            BodyTranslator::atomic,
+            BodyTranslator::image,
+            BodyTranslator::group,
+            BodyTranslator::pipe,
+            BodyTranslator::enqueue,
         ];
         if self.inst.id != 0 && self.builtin_address(self.inst.id).is_some() {
             return Ok(None);
@@ -202,36 +243,42 @@ impl<'a> Body<'a> {
 
     fn complete(&mut self) -> Result {
         self.complete_flow()?;
-        for &(stand_in, ordinal) in &self.awaited {
+        for &ForwardValue { stand_in, user } in &self.forward_uses {
             if self.editor[stand_in].op != Op::Nop {
-                self.ordinal = ordinal;
+                self.ordinal = user;
                 return Err(unsupported!("this use of a sampled image or a built-in's address"));
             }
         }
         if self.editor.is_definition() {
-            self.editor[BlockId(0)].insts.splice(..0, self.prologue.drain(..));
+            self.editor.place_at_start(BlockId::ENTRY, &self.prologue);
         }
-        if !self.spare.is_empty() {
-            self.remove_spare();
+        if !self.speculative.is_empty() {
+            self.remove_unused_speculative();
         }
         Ok(())
     }
 
-    fn remove_spare(&mut self) {
+    fn remove_unused_speculative(&mut self) {
         self.editor.flush();
         let editor = &mut self.editor;
-        let mut uses = vec![0u32; editor.inst_count()];
+        let mut uses = editor.inst_map(0u32);
         let operands = editor.inst_ids().flat_map(|inst| editor.operands(inst));
-        operands.filter_map(|value| value.as_inst()).for_each(|used| uses[used.index()] += 1);
-        for &inst in self.spare.iter().rev() {
-            if uses[inst.index()] == 0 {
-                let operands = editor.operands(inst).iter().filter_map(|value| value.as_inst());
-                operands.for_each(|used| uses[used.index()] -= 1);
+        for used in operands.filter_map(|value| value.as_inst()) {
+            uses[used] += 1;
+        }
+        // Users come after their operands, so one walk backwards removes whole chains.
+        for &inst in self.speculative.iter().rev() {
+            if uses[inst] == 0 {
+                for used in editor.operands(inst).iter().filter_map(|value| value.as_inst()) {
+                    uses[used] -= 1;
+                }
                 editor.remove(inst);
             }
         }
-        let called: FxHashSet<Symbol> = editor.direct_calls().map(|call| call.1).collect();
-        self.calls.iter_mut().for_each(|call| call.is_made = called.contains(&call.name));
+        let called: FxHashSet<Symbol> = editor.direct_calls().map(|(_, callee)| callee).collect();
+        for call in &mut self.calls {
+            call.is_made = called.contains(&call.name);
+        }
     }
 
     fn define(&mut self, constant: Const) -> Result {
@@ -261,7 +308,7 @@ impl<'a> Body<'a> {
         name.map_or(NameId(0), |name| self.editor.unique_name(name))
     }
 
-    fn meaning(&self, id: Id) -> Option<&'a Meaning> {
+    fn meaning(&self, id: Id) -> Option<&'a IdInfo> {
         self.meanings.get(id as usize)?.as_deref()
     }
 
@@ -302,14 +349,14 @@ impl<'a> Body<'a> {
         let known = self.values.get(id as usize).copied().flatten();
         let value = match (known, self.entity(id), self.definition(id)) {
             (Some(value), ..) if value.as_block().is_none() => return Ok(value),
-            (None, Entity::Const(constant) | Entity::Variable(constant, _), _) => {
+            (None, Entity::Const(constant) | Entity::Variable { address: constant, .. }, _) => {
                 self.editor.constant(constant.clone())
             }
             (None, &Entity::Sampler(ty, bits), _) => self.literal_sampler(ty, bits)?,
             (None, Entity::Local, Some(definition)) if definition.ty != 0 => {
                 let ty = self.value_type(definition.ty)?;
                 let stand_in = self.editor.create(Inst::new(Op::Freeze, ty), &[]);
-                self.awaited.push((stand_in, self.ordinal));
+                self.forward_uses.push(ForwardValue { stand_in, user: self.ordinal });
                 stand_in.into()
             }
             (_, Entity::BuiltIn(..), _) => return Err(unsupported!("this use of a built-in")),
@@ -357,103 +404,11 @@ impl<'a> Body<'a> {
     }
 
     fn size_type(&self) -> Type {
-        self.environment.settings.size_type
+        self.context.source.size_type
     }
 
     fn layout(&self) -> &'a DataLayout {
-        &self.environment.target.layout
-    }
-
-    fn int(&mut self, ty: Type, value: i64) -> Result<Value> {
-        require!(ty.scalar().is_int(), "{} has a `{ty}` where it needs an integer", self.inst);
-        Ok(self.editor.int(ty, value))
-    }
-
-    fn i32(&mut self, value: u32) -> Value {
-        self.editor.int(Type::I32, value.into())
-    }
-
-    fn is_zero(&self, value: Value) -> bool {
-        self.editor.as_const(value).is_some_and(Const::is_zero)
-    }
-
-    fn create(&mut self, op: Op, ty: Type, operands: &[Value]) -> InstId {
-        let mut inst = Inst::new(op, ty);
-        inst.origin = Origin { site: 0, ordinal: self.ordinal };
-        self.editor.create(inst, operands)
-    }
-
-    /// Adds an instruction to the current block or, with none, to the prologue.
-    fn emit(&mut self, op: Op, ty: Type, operands: &[Value]) -> InstId {
-        let inst = self.create(op, ty, operands);
-        match self.block {
-            Some(block) => self.editor[block].insts.push(inst),
-            None => self.prologue.push(inst),
-        }
-        inst
-    }
-
-    fn in_prologue<T>(&mut self, make: impl FnOnce(&mut Self) -> T) -> T {
-        let block = self.block.take();
-        let made = make(self);
-        self.block = block;
-        made
-    }
-
-    /// What `make` adds has no effects, and is dropped if nothing comes to use it.
-    fn if_needed(&mut self, make: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
-        let first = self.editor.inst_count() as u32;
-        let value = make(self)?;
-        let added = (first..self.editor.inst_count() as u32).map(InstId);
-        self.spare.extend(added.filter(|&inst| self.editor[inst].origin != Origin::NONE));
-        Ok(value)
-    }
-
-    /// An operation whose operands decide its type.
-    fn compute(&mut self, op: Op, operands: &[Value]) -> Result<Value> {
-        let shape = |&value: &Value| (self.type_of(value), self.editor.as_int(value));
-        let shapes: SmallVec<[Shape; 4]> = operands.iter().map(shape).collect();
-        let ty = result_type(op, &shapes).map_err(|why| invalid!("in {}, {why}", self.inst))?;
-        Ok(self.emit(op, ty, operands).into())
-    }
-
-    fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
-        self.emit(Op::Binary(op), self.type_of(left), &[left, right]).into()
-    }
-
-    fn binary_with(&mut self, op: BinaryOp, left: Value, right: i64) -> Result<Value> {
-        let right = self.int(self.type_of(left), right)?;
-        Ok(self.binary(op, left, right))
-    }
-
-    fn compare_with(&mut self, predicate: IntPredicate, left: Value, right: i64) -> Result<Value> {
-        let right = self.int(self.type_of(left), right)?;
-        self.compute(Op::ICmp(predicate), &[left, right])
-    }
-
-    fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
-        self.emit(Op::Select, self.type_of(if_true), &[condition, if_true, if_false]).into()
-    }
-
-    fn cast(&mut self, op: CastOp, value: Value, to: Type) -> Value {
-        if self.type_of(value) == to { value } else { self.emit(Op::Cast(op), to, &[value]).into() }
-    }
-
-    /// An integer, or a vector of them, with the width of `scalar`.
-    fn resize(&mut self, value: Value, scalar: Type, is_signed: bool) -> Result<Value> {
-        let from = self.type_of(value);
-        let (Some(old), Some(new)) = (from.scalar().int_width(), scalar.int_width()) else {
-            return Err(invalid!("{} needs integers, not `{from}` and `{scalar}`", self.inst));
-        };
-        if let Some(bits) = self.editor.as_int(value) {
-            return self.int(scalar, if is_signed { sign_extend(bits, old) } else { bits as i64 });
-        }
-        let extend = if is_signed { CastOp::SExt } else { CastOp::ZExt };
-        Ok(self.cast(
-            if new < old { CastOp::Trunc } else { extend },
-            value,
-            from.with_scalar(scalar),
-        ))
+        &self.context.target.layout
     }
 }
 

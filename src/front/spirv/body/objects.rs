@@ -10,7 +10,7 @@ use crate::front::spirv::types::GENERIC;
 pub const MAX_STEPS: usize = 32;
 
 #[derive(Default)]
-pub struct Objects {
+pub struct ObjectFacts {
     /// The address spaces in which the function knows of a volatile object, as bits.
     volatile_spaces: u32,
     /// LLVM applies a marker to its whole variable, and a start that is left out keeps that dead.
@@ -20,8 +20,15 @@ pub struct Objects {
     pub into_packed: FxHashSet<Id>,
 }
 
-impl Body<'_> {
-    pub(super) fn survey_objects(&mut self, code: &[Instruction]) {
+#[derive(Clone, Copy, PartialEq)]
+enum ObjectKind {
+    ModuleVariable,
+    LocalVariable,
+    Parameter,
+}
+
+impl BodyTranslator<'_> {
+    pub(super) fn find_object_facts(&mut self, code: &[Instruction]) {
         let is_marker =
             |inst: &&Instruction| matches!(inst.code, Code::LifetimeStart | Code::LifetimeStop);
         self.objects.keeps_lifetimes =
@@ -31,7 +38,7 @@ impl Body<'_> {
 
     pub(super) fn pointer_type(&self, id: Id) -> Option<Type> {
         match self.entity(id) {
-            Entity::Variable(address, _) => Some(address.ty),
+            Entity::Variable { address, .. } => Some(address.ty),
             _ => self.ty(self.definition(id)?.ty).ok(),
         }
     }
@@ -40,10 +47,11 @@ impl Body<'_> {
     pub(super) fn marked_size(&self, marker: Instruction) -> Option<u64> {
         let &[id, stated] = marker.operands else { return None };
         let size = |id| self.size(self.pointer_type(id)?.pointee()?).ok();
-        let (object, marked) =
-            (self.object(id), if stated == 0 { size(id)? } else { stated.into() });
-        size(object)
-            .filter(|&whole| marked >= whole && self.object_kind(object) == Some(Code::Variable))
+        let object = self.object(id);
+        let marked = if stated == 0 { size(id)? } else { stated.into() };
+        let whole = size(object)?;
+        let is_local = self.object_kind(object) == Some(ObjectKind::LocalVariable);
+        (is_local && marked >= whole).then_some(whole)
     }
 
     /// The alignment of an access that states none, unless it is that of the type.
@@ -73,21 +81,25 @@ impl Body<'_> {
         self.derivation(id).last().unwrap_or(id)
     }
 
-    /// `OpVariable` for a function's own, `OpFunctionParameter`, or `OpNop` for a module's variable.
-    fn object_kind(&self, id: Id) -> Option<Code> {
-        match (self.entity(id), self.definition(id).map(|inst| inst.code)) {
-            (Entity::Variable(..), _) => Some(Code::Nop),
-            (_, code @ Some(Code::Variable | Code::FunctionParameter)) => code,
+    fn object_kind(&self, id: Id) -> Option<ObjectKind> {
+        if let Entity::Variable { .. } = self.entity(id) {
+            return Some(ObjectKind::ModuleVariable);
+        }
+        match self.definition(id)?.code {
+            Code::Variable => Some(ObjectKind::LocalVariable),
+            Code::FunctionParameter => Some(ObjectKind::Parameter),
             _ => None,
         }
     }
 
+    /// Whether two objects cannot overlap. A parameter may point at any but a local variable.
     pub(super) fn are_distinct(&self, first: Id, second: Id) -> bool {
+        use ObjectKind::*;
         let kinds = self.object_kind(first).zip(self.object_kind(second));
         first != second
             && matches!(
                 kinds,
-                Some((Code::Variable, _) | (_, Code::Variable) | (Code::Nop, Code::Nop))
+                Some((LocalVariable, _) | (_, LocalVariable) | (ModuleVariable, ModuleVariable))
             )
     }
 

@@ -6,7 +6,7 @@ use super::calls::SIGNED;
 use super::*;
 use crate::front::spirv::types::handle_name;
 
-impl Body<'_> {
+impl BodyTranslator<'_> {
     pub(super) fn pipe(&mut self) -> Option<Yield> {
         use Code::*;
         yields(match self.inst.code {

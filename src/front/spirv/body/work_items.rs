@@ -6,7 +6,7 @@ use super::calls::UNSIGNED;
 use super::objects::MAX_STEPS;
 use super::*;
 
-enum Shape {
+enum QueryResult {
     /// A `size_t` for each dimension.
     PerDimension,
     Size,
@@ -14,8 +14,8 @@ enum Shape {
     Uint4,
 }
 
-fn function_of(builtin: BuiltIn) -> Result<(&'static str, Shape)> {
-    use {BuiltIn::*, Shape::*};
+fn function_of(builtin: BuiltIn) -> Result<(&'static str, QueryResult)> {
+    use {BuiltIn::*, QueryResult::*};
     Ok(match builtin {
         GlobalInvocationId => ("get_global_id", PerDimension),
         LocalInvocationId => ("get_local_id", PerDimension),
@@ -43,7 +43,7 @@ fn function_of(builtin: BuiltIn) -> Result<(&'static str, Shape)> {
     })
 }
 
-impl Body<'_> {
+impl BodyTranslator<'_> {
     /// The built-in that a pointer is into, and the id of the component's index if it has one.
     pub(super) fn builtin_address(&self, mut id: Id) -> Option<(BuiltIn, Option<Id>)> {
         let mut component = None;
@@ -108,7 +108,7 @@ impl Body<'_> {
     ) -> Result<Value> {
         let ((name, shape), size_type) = (function_of(builtin)?, self.size_type());
         let value = match (shape, index) {
-            (Shape::PerDimension, None) => {
+            (QueryResult::PerDimension, None) => {
                 let mut component = |lane| {
                     let index = self.i32(lane);
                     self.work_item(builtin, Some(index), ty.scalar())
@@ -117,16 +117,16 @@ impl Body<'_> {
                 let lanes = lanes.collect::<Result<Vec<_>>>()?;
                 return self.assemble(ty, &lanes);
             }
-            (Shape::PerDimension, Some(index)) => {
+            (QueryResult::PerDimension, Some(index)) => {
                 let dimension = self.resize(index, Type::I32, false)?;
                 self.builtin(name, size_type, &[(dimension, UNSIGNED)])?
             }
-            (Shape::Uint4, _) => {
+            (QueryResult::Uint4, _) => {
                 let mask = self.builtin(name, Type::vector(Type::I32, 4), &[])?;
                 index.map_or(Ok(mask), |index| self.compute(Op::ExtractElement, &[mask, index]))?
             }
-            (Shape::Size, None) => self.builtin(name, size_type, &[])?,
-            (Shape::Uint, None) => self.builtin(name, Type::I32, &[])?,
+            (QueryResult::Size, None) => self.builtin(name, size_type, &[])?,
+            (QueryResult::Uint, None) => self.builtin(name, Type::I32, &[])?,
             _ => return Err(invalid!("the built-in {builtin:?} has no components")),
         };
         self.resize(value, ty.scalar(), false)
