@@ -17,13 +17,17 @@ pub(super) fn check(
     let labels = labels.unwrap_or(0);
     require!(!call.is_variadic(), CALL, "inline assembly cannot be variadic");
     let list = text.rsplit('"').nth(1).unwrap_or_default();
-    let (mut results, mut has_input, mut has_clobber) = (0, false, false);
+    let mut results = 0;
+    let mut has_input = false;
+    let mut has_clobber = false;
     let mut tied_outputs = Vec::new();
-    let (mut outputs, mut indirect, mut named_labels) = (0, Vec::new(), 0);
+    let mut outputs = 0;
+    let mut indirect = Vec::new();
+    let mut named_labels = 0;
     for constraint in list.split(',').filter(|_| !list.is_empty()) {
         let body = constraint.strip_prefix(['=', '~', '!']).unwrap_or(constraint);
-        let (kind, is_indirect) =
-            (&constraint[..constraint.len() - body.len()], body.starts_with('*'));
+        let kind = &constraint[..constraint.len() - body.len()];
+        let is_indirect = body.starts_with('*');
         let codes = body.strip_prefix('*').unwrap_or(body).trim_start_matches(['&', '%']);
         let tied = codes.parse::<usize>().ok();
         let is_valid = !codes.is_empty()
@@ -46,7 +50,8 @@ pub(super) fn check(
         outputs += usize::from(kind == "=");
         has_input |= matches!(kind, "" | "!");
     }
-    let (result, given) = (call.result(), call.param_attributes.len());
+    let result = call.result();
+    let given = call.param_attributes.len();
     let fits = match result.struct_body() {
         Some((fields, _)) => results > 1 && fields.len() == results,
         None => results == 1 || results == 0 && result == Type::VOID,

@@ -226,7 +226,8 @@ pub(super) fn are_ranges(bounds: &[Md], ty: Type) -> bool {
         return true;
     };
     // Only the last can wrap, and then it must end before the first.
-    let (rising, end) = (&numbers[..numbers.len() - 1], numbers[numbers.len() - 1]);
+    let rising = &numbers[..numbers.len() - 1];
+    let end = numbers[numbers.len() - 1];
     rising.is_sorted_by(|a, b| a < b) && (end > rising[rising.len() - 1] || end < rising[0])
 }
 

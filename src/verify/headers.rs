@@ -84,7 +84,8 @@ pub(super) fn function_type(ty: Type, is_intrinsic: bool, code: &'static str) ->
 }
 
 pub(super) fn linkage(name: Symbol, placement: &Placement, is_definition: bool) -> Check {
-    let (linkage, keyword) = (placement.linkage, placement.linkage.keyword());
+    let linkage = placement.linkage;
+    let keyword = placement.linkage.keyword();
     if is_definition {
         require!(linkage != Linkage::ExternWeak, GLOBAL, "a definition cannot be `extern_weak`");
     } else {

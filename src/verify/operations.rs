@@ -107,7 +107,8 @@ pub(super) fn check(op: Op, ty: Type, operands: impl Operands, layout: &DataLayo
         Op::ShuffleVector => shuffle(operands)?,
         Op::ExtractValue => member(op, operands, 1)?,
         Op::InsertValue => {
-            let (member, value) = (member(op, operands, 2)?, operands.ty(1));
+            let member = member(op, operands, 2)?;
+            let value = operands.ty(1);
             require!(member == value, TYPE, "the member has type `{member}`, not `{value}`");
             operands.ty(0)
         }
@@ -232,7 +233,8 @@ fn gep(source: Type, operands: impl Operands) -> Check<Type> {
         return Err(fault!(TYPE, "cannot index `{source}`, which has no {size}"));
     }
     // The first vector among the operands sets the number of lanes.
-    let (mut widest, mut reached) = (base, source);
+    let mut widest = base;
+    let mut reached = source;
     for at in 1..operands.count() {
         let index = operands.ty(at);
         if !index.is_int() {

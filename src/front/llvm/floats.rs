@@ -22,7 +22,8 @@ where
 {
     // A conversion would make a signalling NaN quiet.
     if f64::from_bits(double).is_nan() {
-        let (payload, dropped) = (double & ((1 << 52) - 1), 53 - T::PRECISION as u32);
+        let payload = double & ((1 << 52) - 1);
+        let dropped = 53 - T::PRECISION as u32;
         let bits =
             double >> 63 << (T::BITS - 1) | T::INFINITY.to_bits() as u64 | payload >> dropped;
         return (payload.trailing_zeros() >= dropped).then_some(bits);

@@ -107,7 +107,8 @@ impl<'a> Lexer<'a> {
 
     #[inline(always)]
     fn digits(&self, start: usize) -> (usize, u64) {
-        let (mut at, mut number) = (start, 0u64);
+        let mut at = start;
+        let mut number = 0u64;
         while let digit @ 0..=9 = self.byte(at).wrapping_sub(b'0') {
             number = number.wrapping_mul(10).wrapping_add(digit.into());
             at += 1;

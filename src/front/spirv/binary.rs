@@ -71,7 +71,8 @@ fn grammar_of(opcode: u32) -> Result<&'static OpcodeGrammar> {
         let mut grammars = Vec::new();
         for entry in grammar::INSTRUCTION_TABLE.iter() {
             let has = |kind| entry.operands.iter().any(|operand| operand.kind == kind);
-            let (has_type, has_id) = (has(OperandKind::IdResultType), has(OperandKind::IdResult));
+            let has_type = has(OperandKind::IdResultType);
+            let has_id = has(OperandKind::IdResult);
             let operands = &entry.operands[usize::from(has_type) + usize::from(has_id)..];
             grammars.resize_with(grammars.len().max(entry.opcode as usize + 1), || None);
             grammars[entry.opcode as usize] =
@@ -118,7 +119,8 @@ impl<'a> Instruction<'a> {
             Some(Some(&id @ 1..)) => Ok(id),
             Some(_) => Err(invalid!("Op{code:?} lacks its result or its type")),
         };
-        let (ty, id) = (take(has_type)?, take(has_id)?);
+        let ty = take(has_type)?;
+        let id = take(has_id)?;
         Ok(Instruction { code, at, ty, id, operands })
     }
 
@@ -166,14 +168,16 @@ impl<'a> Instruction<'a> {
     #[inline]
     pub fn for_each_word(&self, case_words: usize, visit: &mut impl FnMut(u32, bool)) -> Result {
         use OperandKind::*;
-        let (mut words, mut operands) = (self.operands, grammar_of(self.code as u32)?.operands);
+        let mut words = self.operands;
+        let mut operands = grammar_of(self.code as u32)?.operands;
         if self.code == Code::SpecConstantOp {
             visit(self.word(0)?, false);
             return self.operation()?.for_each_word(case_words, visit);
         } else if self.code == Code::ExtInst {
             visit(self.word(0)?, true);
             visit(self.word(1)?, false);
-            (words, operands) = (self.rest(2), extended(self.word(1)?)?.operands);
+            words = self.rest(2);
+            operands = extended(self.word(1)?)?.operands;
         }
         for LogicalOperand { kind, quantifier } in operands {
             while *quantifier == OperandQuantifier::One || !words.is_empty() {

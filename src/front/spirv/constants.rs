@@ -171,7 +171,8 @@ fn parse(ty: Type, text: &str) -> Option<Const> {
         (Type::DOUBLE, _) => float::<Double>(text)?,
         _ => {
             let hex = text.strip_prefix("0x").map(|digits| i128::from_str_radix(digits, 16));
-            let (value, width) = (hex.unwrap_or_else(|| text.parse()).ok()?, ty.int_width()?);
+            let value = hex.unwrap_or_else(|| text.parse()).ok()?;
+            let width = ty.int_width()?;
             let fits = (-1 << (width - 1)..1 << width).contains(&value);
             return fits.then(|| Const::int(ty, value as i64));
         }

@@ -61,7 +61,8 @@ impl<'a> Index<'a> {
     pub fn new(words: &'a [u32], features: Features) -> Result<Index<'a>> {
         let offsets = vec![0; words[3] as usize];
         let mut index = Index { words, features, offsets, ..Index::default() };
-        let (mut function, mut line) = (None, None);
+        let mut function = None;
+        let mut line = None;
         for inst in instructions(words, HEADER_WORDS) {
             let inst = inst?;
             index.add(inst, &mut function, &mut line).map_err(|error| error.at_word(inst.at))?;
@@ -102,6 +103,7 @@ impl<'a> Index<'a> {
         }
     }
 
+    /// `function` is the `OpFunction` that is open, and `line` the last `OpLine` outside any.
     #[inline]
     fn add(
         &mut self,
@@ -119,7 +121,8 @@ impl<'a> Index<'a> {
         match (inst.code, *function) {
             (Code::FunctionEnd, Some(start)) => {
                 self.functions.push(FunctionRange { id: start.id, words: start.at..inst.at });
-                (*function, *line) = (None, None);
+                *function = None;
+                *line = None;
             }
             (Code::Function, Some(_)) => return Err(invalid!("a function starts inside another")),
             (Code::FunctionCall, Some(_)) => *self.calls.entry(inst.word(0)?).or_default() += 1,

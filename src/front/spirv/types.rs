@@ -59,7 +59,8 @@ impl GlobalScope<'_> {
                 _ => return Err(unsupported!("this float format of {} bits", inst.word(0)?)),
             },
             TypeVector => {
-                let (element, lanes) = (self.ty(inst.word(0)?)?, inst.word(1)?);
+                let element = self.ty(inst.word(0)?)?;
+                let lanes = inst.word(1)?;
                 let is_scalar = element.is_int() || element.is_float() || element.is_pointer();
                 require!(is_scalar, "there is no vector of `{element}`");
                 require!((1..=64).contains(&lanes), "there is no vector of {lanes} components");

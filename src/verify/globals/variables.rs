@@ -72,7 +72,8 @@ impl GlobalChecker<'_> {
     }
 
     fn alias_or_ifunc(&self, alias: &Variable, value: &Const) -> Check {
-        let (kind, linkage) = (alias.kind.keyword(), alias.placement.linkage);
+        let kind = alias.kind.keyword();
+        let linkage = alias.placement.linkage;
         let fits = !matches!(linkage, Linkage::Common | Linkage::Appending);
         require!(fits, GLOBAL, "an {kind} cannot have `{}` linkage", linkage.keyword());
         let is_address = matches!(value.kind, ConstKind::Global(_) | ConstKind::Expr(_));
@@ -84,7 +85,8 @@ impl GlobalChecker<'_> {
             require!(fits, GLOBAL, "a resolver must be a defined function that returns a pointer");
             return Ok(());
         }
-        let (ty, found) = (alias.ty, value.ty);
+        let ty = alias.ty;
+        let found = value.ty;
         let fits = found.pointee().is_none_or(|pointee| pointee == ty);
         require!(fits, TYPE, "an alias of `{ty}` cannot point at a `{found}`");
         self.alias_targets(alias, names)

@@ -48,7 +48,8 @@ pub fn are_valid(attribute: &str, text: &str) -> bool {
             let inner = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
             let words = || inner.unwrap_or_default().split(',');
             let count = |among: &[&str]| words().filter(|word| among.contains(word)).count();
-            let (fills, alignments) = (count(&["uninitialized", "zeroed"]), count(&["aligned"]));
+            let fills = count(&["uninitialized", "zeroed"]);
+            let alignments = count(&["aligned"]);
             count(&["alloc", "realloc", "free"]) == 1
                 && fills < 2
                 && words().count() == 1 + fills + alignments

@@ -127,7 +127,9 @@ impl Parser<'_> {
 
     /// The tokens up to the closing bracket, spaced as LLVM prints them.
     fn attribute_arguments(&mut self, name: Symbol) -> Parsed<AttributeValue> {
-        let (mut text, mut depth, start) = (Vec::new(), 0, self.token.start);
+        let mut text = Vec::new();
+        let mut depth = 0;
+        let start = self.token.start;
         while depth > 0 || !self.is(b')') || text.is_empty() {
             match self.token.kind {
                 Kind::Mark(b'(') => depth += 1,

@@ -165,7 +165,8 @@ impl<'p, 'a> BodyParser<'p, 'a> {
     }
 
     fn instruction_attachments(&mut self, inst: &mut Inst) -> Parsed<()> {
-        let (mut list, mut single) = (Vec::new(), None);
+        let mut list = Vec::new();
+        let mut single = None;
         while self.eat(b',') {
             if self.token.kind != Kind::MetadataName {
                 return Err(self.expected("metadata such as `!dbg !1`"));

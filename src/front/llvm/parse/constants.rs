@@ -114,7 +114,8 @@ impl Parser<'_> {
         if !ty.is_pointer() {
             return Err(self.not_of_type(ty));
         }
-        let (text, span) = (self.text(), self.token.span());
+        let text = self.text();
+        let span = self.token.span();
         let name = *self.known_globals.entry((text, ty)).or_insert_with(|| {
             let spelling = symbol_of(&text[1..]);
             let symbol = self.scope.globals.get(&spelling).copied();
@@ -216,7 +217,8 @@ impl Parser<'_> {
             }
             b"ptrauth" => {
                 let start = self.token.start;
-                let (keyword, mut operands) = (self.take_symbol(), Vec::new());
+                let keyword = self.take_symbol();
+                let mut operands = Vec::new();
                 self.expect(b'(')?;
                 self.list(b')', |parser| {
                     parser.typed_constant().map(|operand| operands.push(operand))

@@ -59,14 +59,16 @@ static SCHEMAS: LazyLock<Vec<NodeSchema>> = LazyLock::new(|| {
         schema.required |= u32::from(word.ends_with('!')) << schema.fields.len();
         let word = word.trim_end_matches('!');
         let (name, form) = word.split_once(':').unwrap_or((word, ""));
-        let (label, name) = (name.as_bytes(), Symbol::new(name));
+        let label = name.as_bytes();
+        let name = Symbol::new(name);
         schema.fields.push(FieldSchema { label, name, form: FieldSyntax::named(form) });
     }
     schemas
 });
 
 static CONSTANTS: LazyLock<FxHashSet<Vec<u8>>> = LazyLock::new(|| {
-    let (mut constants, mut prefix) = (FxHashSet::default(), "");
+    let mut constants = FxHashSet::default();
+    let mut prefix = "";
     for word in include_str!("debug_words.txt").split_whitespace() {
         match word.strip_suffix(':') {
             Some(next) => prefix = next,
@@ -164,8 +166,8 @@ impl Parser<'_> {
     pub(super) fn special_node(&mut self, distinct: bool) -> Parsed<MdNode> {
         let name = if self.token.kind == Kind::MetadataName { &self.text()[1..] } else { &[] };
         let schema = SCHEMAS.iter().find(|schema| schema.name.as_str().as_bytes() == name);
-        let (schema, span) =
-            (schema.ok_or_else(|| self.expected("a metadata node"))?, self.token.span());
+        let schema = schema.ok_or_else(|| self.expected("a metadata node"))?;
+        let span = self.token.span();
         self.advance();
         self.expect(b'(')?;
         let (mut fields, mut operands) = (SmallVec::<[Symbol; 16]>::new(), Vec::new());

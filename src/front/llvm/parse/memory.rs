@@ -62,7 +62,8 @@ impl BodyParser<'_, '_> {
         let flags =
             self.flag("inalloca", Flags::INALLOCA) | self.flag("swifterror", Flags::SWIFTERROR);
         let ty = self.ty()?;
-        let (mut align, mut space) = (Align::UNSTATED, 0);
+        let mut align = Align::UNSTATED;
+        let mut space = 0;
         while self.eat_operand_comma() {
             if self.eat_word("align") {
                 align = self.alignment()?;

@@ -108,7 +108,8 @@ impl Parser<'_> {
         }
         self.expect(b'(')?;
         let space = if self.token.kind == Kind::String {
-            let (span, name) = (self.token.span(), self.string()?);
+            let span = self.token.span();
+            let name = self.string()?;
             let message = || format!("the data layout names no address space \"{name}\"");
             let space = self.target().layout.named_space(&name);
             space.ok_or_else(|| self.error(UNDEFINED, span, message()))?
@@ -234,7 +235,8 @@ impl Parser<'_> {
         self.advance();
         self.expect(b'(')?;
         let name = self.string_symbol()?;
-        let (mut types, mut ints) = (Vec::new(), Vec::new());
+        let mut types = Vec::new();
+        let mut ints = Vec::new();
         while self.eat(b',') {
             if self.token.kind == Kind::Int || !ints.is_empty() {
                 ints.push(self.unsigned(u32::MAX.into())? as u32);

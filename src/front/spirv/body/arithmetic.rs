@@ -118,7 +118,8 @@ impl BodyTranslator<'_> {
         let Some(width) = ty.scalar().float_width() else {
             return Err(invalid!("{} needs a float, not a `{ty}`", self.inst));
         };
-        let (bits, mask) = (ty.with_scalar(Type::int(width)), low_bits(width - 1) as i64);
+        let bits = ty.with_scalar(Type::int(width));
+        let mask = low_bits(width - 1) as i64;
         let [value, sign] = [value, sign].map(|own| self.cast(CastOp::BitCast, own, bits));
         let magnitude = self.binary_with(B::And, value, mask)?;
         let sign = self.binary_with(B::And, sign, !mask)?;
@@ -127,7 +128,8 @@ impl BodyTranslator<'_> {
     }
 
     fn vector_times_scalar(&mut self) -> Result<Value> {
-        let (vector, scalar) = (self.operand(0)?, self.operand(1)?);
+        let vector = self.operand(0)?;
+        let scalar = self.operand(1)?;
         let factor = self.splat(scalar, self.type_of(vector))?;
         self.decorated(Op::Binary(B::FMul), &[vector, factor])
     }
@@ -191,8 +193,10 @@ impl BodyTranslator<'_> {
         if self.inst.code == Code::SignBitSet {
             return self.compare_with(I::Slt, bits, 0);
         }
-        let (mask, least_normal) = (low_bits(width - 1) as i64, 1i64 << fraction);
-        let (magnitude, infinity) = (self.binary_with(B::And, bits, mask)?, mask & -least_normal);
+        let mask = low_bits(width - 1) as i64;
+        let least_normal = 1i64 << fraction;
+        let magnitude = self.binary_with(B::And, bits, mask)?;
+        let infinity = mask & -least_normal;
         match self.inst.code {
             Code::IsInf => self.compare_with(I::Eq, magnitude, infinity),
             Code::IsFinite => self.compare_with(I::Ult, magnitude, infinity),
@@ -204,7 +208,8 @@ impl BodyTranslator<'_> {
     }
 
     fn choose(&mut self) -> Result<Value> {
-        let (condition, ty) = (self.operand(0)?, self.result()?);
+        let condition = self.operand(0)?;
+        let ty = self.result()?;
         let (if_true, if_false) = (self.operand_as(1, ty)?, self.operand_as(2, ty)?);
         Ok(self.select(condition, if_true, if_false))
     }

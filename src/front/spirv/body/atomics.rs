@@ -72,7 +72,8 @@ impl BodyTranslator<'_> {
         if !(matches!(ty, Type::I32 | Type::I64) || ty.is_float()) {
             return Err(unsupported!("an atomic `{ty}`"));
         }
-        let (address, sync) = (self.address(0, ty)?, self.sync(1, 2)?);
+        let address = self.address(0, ty)?;
+        let sync = self.sync(1, 2)?;
         let failure = if exchanges { Some(self.sync(1, 3)?.order) } else { None };
         let space = self.target_of(address)?.1;
 
@@ -144,8 +145,10 @@ impl BodyTranslator<'_> {
     }
 
     fn control_barrier(&mut self) -> Result<Value> {
-        let (group, sync) = (self.group_name(0)?, self.sync(1, 2)?);
-        let (flags, scope) = (self.editor.as_int(sync.flags), self.editor.as_int(sync.scope));
+        let group = self.group_name(0)?;
+        let sync = self.sync(1, 2)?;
+        let flags = self.editor.as_int(sync.flags);
+        let scope = self.editor.as_int(sync.scope);
         // Local memory ends with the work-group, so no scope is wider for it.
         let is_old = flags.is_some_and(|flags| flags & !LOCAL_FENCE == 0)
             || matches!(scope, Some(SUB_GROUP | WORK_GROUP)) && self.lacks_images(sync);

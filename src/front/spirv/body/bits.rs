@@ -47,11 +47,16 @@ impl BodyTranslator<'_> {
     }
 
     fn insert_field(&mut self) -> Result<Value> {
-        let (base, field, ty) = (self.operand(0)?, self.operand(1)?, self.result()?);
-        let (offset, count) = (self.field_bound(2, ty)?, self.field_bound(3, ty)?);
-        let (ones, spare) = (self.int(ty, -1)?, self.beyond(count)?);
+        let base = self.operand(0)?;
+        let field = self.operand(1)?;
+        let ty = self.result()?;
+        let offset = self.field_bound(2, ty)?;
+        let count = self.field_bound(3, ty)?;
+        let ones = self.int(ty, -1)?;
+        let spare = self.beyond(count)?;
         let low = self.binary(B::LShr, ones, spare);
-        let (mask, field) = (self.binary(B::Shl, low, offset), self.binary(B::Shl, field, offset));
+        let mask = self.binary(B::Shl, low, offset);
+        let field = self.binary(B::Shl, field, offset);
         let changes = self.binary(B::Xor, base, field);
         let changes = self.binary(B::And, changes, mask);
         let merged = self.binary(B::Xor, base, changes);
@@ -61,14 +66,17 @@ impl BodyTranslator<'_> {
     }
 
     fn extract_field(&mut self) -> Result<Value> {
-        let (base, ty) = (self.operand(0)?, self.result()?);
-        let (offset, count) = (self.field_bound(1, ty)?, self.field_bound(2, ty)?);
+        let base = self.operand(0)?;
+        let ty = self.result()?;
+        let offset = self.field_bound(1, ty)?;
+        let count = self.field_bound(2, ty)?;
         let spare = self.beyond(count)?;
         let above = self.binary(B::Sub, spare, offset);
         let raised = self.binary(B::Shl, base, above);
         let shift = if self.inst.code == Code::BitFieldSExtract { B::AShr } else { B::LShr };
         let field = self.binary(shift, raised, spare);
-        let (is_empty, zero) = (self.compare_with(IntPredicate::Eq, count, 0)?, self.int(ty, 0)?);
+        let is_empty = self.compare_with(IntPredicate::Eq, count, 0)?;
+        let zero = self.int(ty, 0)?;
         Ok(self.select(is_empty, zero, field))
     }
 
@@ -87,7 +95,8 @@ impl BodyTranslator<'_> {
         if matches!(self.inst.code, Code::SDot | Code::UDot | Code::SUDot) {
             return Ok(sum);
         }
-        let (accumulator, traits) = (self.operand_as(2, ty)?, SIGNED.signed(are_signed[0]));
+        let accumulator = self.operand_as(2, ty)?;
+        let traits = SIGNED.signed(are_signed[0]);
         self.builtin("add_sat", ty, &[(sum, traits), (accumulator, traits)])
     }
 }

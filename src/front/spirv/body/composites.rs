@@ -30,14 +30,16 @@ impl BodyTranslator<'_> {
     pub(super) fn extract(&mut self, whole: Value, index: u32) -> Result<Value> {
         let ty = self.type_of(whole);
         let op = if ty.is_vector() { Op::ExtractElement } else { Op::ExtractValue };
-        let (member, index) = (self.member_type(ty, index)?, self.i32(index));
+        let member = self.member_type(ty, index)?;
+        let index = self.i32(index);
         Ok(self.emit(op, member, &[whole, index]).into())
     }
 
     fn insert(&mut self, whole: Value, member: Value, index: u32) -> Result<Value> {
         let ty = self.type_of(whole);
         let op = if ty.is_vector() { Op::InsertElement } else { Op::InsertValue };
-        let (member, index) = (self.coerce(member, self.member_type(ty, index)?)?, self.i32(index));
+        let member = self.coerce(member, self.member_type(ty, index)?)?;
+        let index = self.i32(index);
         Ok(self.emit(op, ty, &[whole, member, index]).into())
     }
 
@@ -96,7 +98,9 @@ impl BodyTranslator<'_> {
 
     /// Unlike LLVM's, the two vectors may differ in length.
     fn shuffle_operation(&mut self) -> Result<Value> {
-        let (left, right, mask) = (self.operand(0)?, self.operand(1)?, self.inst.rest(2));
+        let left = self.operand(0)?;
+        let right = self.operand(1)?;
+        let mask = self.inst.rest(2);
         let [Some(first), Some(second)] = [left, right].map(|value| self.type_of(value).lanes())
         else {
             return Err(invalid!("OpVectorShuffle needs two vectors"));
@@ -116,7 +120,8 @@ impl BodyTranslator<'_> {
     }
 
     fn construct(&mut self) -> Result<Value> {
-        let (ty, mut members) = (self.result()?, Vec::new());
+        let ty = self.result()?;
+        let mut members = Vec::new();
         for part in self.operands(0)? {
             members.extend(if ty.is_vector() { self.lanes_of(part)? } else { vec![part] });
         }
@@ -126,7 +131,8 @@ impl BodyTranslator<'_> {
     }
 
     fn extract_operation(&mut self) -> Result<Value> {
-        let (whole, path) = (self.inst.word(0)?, self.inst.rest(1));
+        let whole = self.inst.word(0)?;
+        let path = self.inst.rest(1);
         let index = match (self.inst.code, path) {
             (Code::VectorExtractDynamic, _) => Some(self.operand(1)?),
             (_, &[lane]) => Some(self.i32(lane)),
@@ -147,8 +153,10 @@ impl BodyTranslator<'_> {
             let operands = self.operands(0)?;
             return self.compute(Op::InsertElement, &operands);
         }
-        let (member, mut part) = (self.operand(0)?, self.operand(1)?);
-        let (path, mut parts) = (self.inst.rest(2), Vec::new());
+        let member = self.operand(0)?;
+        let mut part = self.operand(1)?;
+        let path = self.inst.rest(2);
+        let mut parts = Vec::new();
         for (depth, &index) in path.iter().enumerate() {
             parts.push((part, index));
             if depth + 1 < path.len() {

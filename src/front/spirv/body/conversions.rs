@@ -27,7 +27,9 @@ impl BodyTranslator<'_> {
 
     fn convert(&mut self, from_signed: bool, to_signed: bool) -> Result<Value> {
         use {CastOp::*, Code::*};
-        let (value, to, code) = (self.operand(0)?, self.result()?, self.inst.code);
+        let value = self.operand(0)?;
+        let to = self.result()?;
+        let code = self.inst.code;
         let from = self.type_of(value);
         let is_float = |ty: Type| ty.scalar().is_float();
         require!(
@@ -70,7 +72,8 @@ impl BodyTranslator<'_> {
     }
 
     fn reinterpret(&mut self) -> Result<Value> {
-        let (value, to) = (self.operand(0)?, self.result()?);
+        let value = self.operand(0)?;
+        let to = self.result()?;
         let from = self.type_of(value);
         // `OpBitcast` also goes between a pointer and a vector of as many bits.
         let integer = |pointer: Type, other: Type| match other.lanes() == pointer.lanes() {

@@ -39,7 +39,9 @@ impl BodyTranslator<'_> {
     }
 
     fn capture_profile(&mut self) -> Result<Value> {
-        let (event, kind, place) = (self.operand(0)?, self.operand(1)?, self.address(2, Type::I8)?);
+        let event = self.operand(0)?;
+        let kind = self.operand(1)?;
+        let place = self.address(2, Type::I8)?;
         let arguments = [(event, SIGNED), (kind, SIGNED), (place, SIGNED.void())];
         self.builtin("capture_event_profiling_info", Type::VOID, &arguments)
     }
@@ -47,7 +49,8 @@ impl BodyTranslator<'_> {
     /// The count, the wait list and the place for the new event, from operand `first` on.
     fn events(&mut self, first: usize) -> Result<[Value; 3]> {
         let count = self.operand_resized(first, Type::I32)?;
-        let (list, new) = (self.operand(first + 1)?, self.operand(first + 2)?);
+        let list = self.operand(first + 1)?;
+        let new = self.operand(first + 2)?;
         let ty = pointer(self.target_of(new)?.0, GENERIC);
         Ok([count, self.pointer_cast(list, ty), self.pointer_cast(new, ty)])
     }
@@ -70,7 +73,8 @@ impl BodyTranslator<'_> {
     }
 
     fn build_range(&mut self) -> Result<Value> {
-        let (ty, sizes) = (self.result()?, self.operands(0)?);
+        let ty = self.result()?;
+        let sizes = self.operands(0)?;
         // Offset, global size and local size; zeros stand for those that the source left out.
         let chosen: &[usize] = match (self.is_zero(sizes[1]), self.is_zero(sizes[2])) {
             (true, true) => &[0],
@@ -110,15 +114,19 @@ impl BodyTranslator<'_> {
     }
 
     fn enqueue_kernel(&mut self) -> Result<Value> {
-        let (queue, flags, range) = (self.operand(0)?, self.operand(1)?, self.operand(2)?);
+        let queue = self.operand(0)?;
+        let flags = self.operand(1)?;
+        let range = self.operand(2)?;
         let mut arguments = vec![queue, flags, self.spilled(range)];
-        let (count, new_event) = (self.operand(3)?, self.operand(5)?);
+        let count = self.operand(3)?;
+        let new_event = self.operand(5)?;
         let has_events = !self.is_zero(count) || !self.is_zero(new_event);
         if has_events {
             arguments.extend(self.events(3)?);
         }
         arguments.extend(self.block_operands(6)?);
-        let (size_type, mut sizes) = (self.size_type(), self.operands(10)?);
+        let size_type = self.size_type();
+        let mut sizes = self.operands(10)?;
         if !sizes.is_empty() {
             for size in &mut sizes {
                 // `llvm-spirv` passes the address of each size.
@@ -128,7 +136,8 @@ impl BodyTranslator<'_> {
                 *size = self.resize(*size, size_type, false)?;
             }
             let array = self.assemble(Type::array(size_type, sizes.len() as u64), &sizes)?;
-            let (count, array) = (self.i32(sizes.len() as u32), self.spilled(array));
+            let count = self.i32(sizes.len() as u32);
+            let array = self.spilled(array);
             arguments.extend([count, self.pointer_cast(array, pointer(size_type, PRIVATE))]);
         }
         let name = match (has_events, sizes.is_empty()) {

@@ -33,7 +33,8 @@ impl BodyTranslator<'_> {
             (_, Some(("u_", rest))) => (rest, UNSIGNED),
             _ => (name, SIGNED),
         };
-        let (ty, values) = (self.result()?, self.operands(FIRST)?);
+        let ty = self.result()?;
+        let values = self.operands(FIRST)?;
         require!(ty.primitive_bits().is_some(), "`{name}` cannot make a `{ty}`");
         let mut arguments: Vec<(Value, ParamTraits)> =
             values.iter().map(|&value| (value, traits)).collect();
@@ -59,7 +60,8 @@ impl BodyTranslator<'_> {
     }
 
     fn vector_store(&mut self, name: &str) -> Result<Value> {
-        let (data, unrounded) = (self.operand(FIRST)?, name.strip_suffix("_r"));
+        let data = self.operand(FIRST)?;
+        let unrounded = name.strip_suffix("_r");
         let (mut name, element) = sized_name(unrounded.unwrap_or(name), self.type_of(data));
         if unrounded.is_some() {
             name += rounding_suffix(self.inst.choice(FIRST + 3, FPRoundingMode::from_u32)?);
@@ -71,8 +73,8 @@ impl BodyTranslator<'_> {
 
     /// A hint, so one that OpenCL C cannot give is dropped.
     fn prefetch(&mut self) -> Yield {
-        let (address, count) =
-            (self.operand(FIRST)?, self.operand_resized(FIRST + 1, self.size_type())?);
+        let address = self.operand(FIRST)?;
+        let count = self.operand_resized(FIRST + 1, self.size_type())?;
         let (pointee, space) = self.target_of(address)?;
         if space == GLOBAL && pointee.primitive_bits().is_some() {
             self.builtin(
@@ -85,7 +87,8 @@ impl BodyTranslator<'_> {
     }
 
     fn printf(&mut self) -> Result<Value> {
-        let (mut arguments, format) = (self.operands(FIRST)?, pointer(Type::I8, CONSTANT));
+        let mut arguments = self.operands(FIRST)?;
+        let format = pointer(Type::I8, CONSTANT);
         arguments[0] = self.coerce(arguments[0], format)?;
         let ty =
             Type::new(TypeKind::Function { result: Type::I32, params: &[format], variadic: true });

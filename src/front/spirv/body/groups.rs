@@ -69,7 +69,8 @@ impl BodyTranslator<'_> {
         if !matches!(operation, "all" | "any" | "broadcast") {
             self.require_group("sub_group")?;
         }
-        let (group, values) = (self.group_name(0)?, self.operands(1)?);
+        let group = self.group_name(0)?;
+        let values = self.operands(1)?;
         let name = format!("{group}_{operation}");
         let index_type = if group == "work_group" { self.size_type() } else { Type::I32 };
         let mut indices = Vec::new();
@@ -96,7 +97,8 @@ impl BodyTranslator<'_> {
         value: (Value, ParamTraits),
         rest: &[(Value, ParamTraits)],
     ) -> Result<Value> {
-        let (ty, mut results) = (self.result()?, Vec::new());
+        let ty = self.result()?;
+        let mut results = Vec::new();
         for lane in self.lanes_of(value.0)? {
             let arguments = [&[(lane, value.1)], rest].concat();
             results.push(self.call_with_ints(name, ty.scalar(), &arguments)?);
@@ -133,7 +135,8 @@ impl BodyTranslator<'_> {
         operation: &str,
         traits: ParamTraits,
     ) -> Result<Value> {
-        let (group, mut rest) = (self.group_name(0)?, Vec::new());
+        let group = self.group_name(0)?;
+        let mut rest = Vec::new();
         let prefix = if is_uniform { "" } else { "non_uniform_" };
         // Only work-groups have uniform builtins beyond these three.
         let is_basic = matches!(operation, "add" | "min" | "max");
@@ -201,7 +204,8 @@ impl BodyTranslator<'_> {
         let target = self.operand(1)?;
         let source = self.address(2, self.target_of(target)?.0)?;
         let count = self.operand_resized(3, self.size_type())?;
-        let (stride, event) = (self.operand_resized(4, self.size_type())?, self.operand(5)?);
+        let stride = self.operand_resized(4, self.size_type())?;
+        let event = self.operand(5)?;
         let mut arguments = vec![(target, SIGNED), (source, SIGNED.constant()), (count, UNSIGNED)];
         let is_strided = self.editor.as_int(stride) != Some(1);
         arguments.extend(is_strided.then_some((stride, UNSIGNED)));
@@ -214,7 +218,8 @@ impl BodyTranslator<'_> {
 
     fn wait_events(&mut self) -> Result<Value> {
         self.require_group("work_group")?;
-        let (count, events) = (self.operand_resized(1, Type::I32)?, self.operand(2)?);
+        let count = self.operand_resized(1, Type::I32)?;
+        let events = self.operand(2)?;
         self.builtin("wait_group_events", Type::VOID, &[(count, SIGNED), (events, SIGNED)])
     }
 }

@@ -98,7 +98,8 @@ impl<'a> BodyTranslator<'a> {
 
     /// `handles` is the image, and perhaps a sampler.
     fn read_image(&mut self, handles: &[Value]) -> Result<Value> {
-        let (ty, is_depth) = (self.result()?, self.image_kind(handles[0])?.contains("depth"));
+        let ty = self.result()?;
+        let is_depth = self.image_kind(handles[0])?.contains("depth");
         let mut arguments: Vec<_> = handles.iter().map(|&handle| (handle, SIGNED)).collect();
         arguments.push((self.coordinate()?, SIGNED));
         let extras = self.extras(2)?;
@@ -119,8 +120,11 @@ impl<'a> BodyTranslator<'a> {
     }
 
     fn write_image(&mut self) -> Result<Value> {
-        let (image, coordinate, texel) = (self.operand(0)?, self.coordinate()?, self.operand(2)?);
-        let (ty, extras) = (self.type_of(texel), self.extras(3)?);
+        let image = self.operand(0)?;
+        let coordinate = self.coordinate()?;
+        let texel = self.operand(2)?;
+        let ty = self.type_of(texel);
+        let extras = self.extras(3)?;
         let name = format!("write_image{}", self.texel_suffix(ty, extras.is_signed)?);
         let texel = match (self.image_kind(image)?.contains("depth"), ty.lanes()) {
             (true, Some(_)) => self.extract(texel, 0)?,
@@ -154,7 +158,8 @@ impl<'a> BodyTranslator<'a> {
     }
 
     fn image_size(&mut self) -> Result<Value> {
-        let (image, ty) = (self.operand(0)?, self.result()?);
+        let image = self.operand(0)?;
+        let ty = self.result()?;
         let kind = self.image_kind(image)?;
         let dimensions =
             1 + usize::from(kind.contains("2d")) + 2 * usize::from(kind.contains("3d"));
@@ -163,7 +168,8 @@ impl<'a> BodyTranslator<'a> {
         for name in &["get_image_width", "get_image_height", "get_image_depth"][..dimensions] {
             let mut size = self.builtin(name, Type::I32, &[(image, SIGNED)])?;
             if let Some(level) = level {
-                let (level, one) = (self.resize(level, Type::I32, false)?, self.i32(1));
+                let level = self.resize(level, Type::I32, false)?;
+                let one = self.i32(1);
                 let halved = self.binary(BinaryOp::LShr, size, level);
                 size = self.builtin("max", Type::I32, &[(halved, SIGNED), (one, SIGNED)])?;
             }

@@ -120,7 +120,8 @@ impl BodyTranslator<'_> {
     }
 
     fn access(&mut self, ty: Type, stored: Option<Value>) -> Result<InstId> {
-        let (id, address) = (self.inst.word(0)?, self.address(0, ty)?);
+        let id = self.inst.word(0)?;
+        let address = self.address(0, ty)?;
         let mut next = 1 + usize::from(stored.is_some());
         let operands = self.memory_operands(&mut next)?.unwrap_or_default();
         let align = self.align(ty, operands.align.or_else(|| self.implied_align(id)));
@@ -184,15 +185,18 @@ impl BodyTranslator<'_> {
         else {
             return Ok(());
         };
-        let (size, bytes) = (self.int(Type::I64, size as i64)?, self.address(0, Type::I8)?);
+        let size = self.int(Type::I64, size as i64)?;
+        let bytes = self.address(0, Type::I8)?;
         let name = if self.inst.code == Code::LifetimeStart { "start" } else { "end" };
         let overload = [self.type_of(bytes)];
         self.intrinsic(&format!("lifetime.{name}"), &overload, Type::VOID, &[size, bytes]).map(drop)
     }
 
     fn copy(&mut self) -> Result {
-        let (ids, mut next) = ([self.inst.word(0)?, self.inst.word(1)?], 2);
-        let (target, source) = (self.operand(0)?, self.operand(1)?);
+        let ids = [self.inst.word(0)?, self.inst.word(1)?];
+        let mut next = 2;
+        let target = self.operand(0)?;
+        let source = self.operand(1)?;
         let ((pointee, to_space), (_, from_space)) =
             (self.target_of(target)?, self.target_of(source)?);
         let (size, unit) = if self.inst.code == Code::CopyMemorySized {

@@ -51,7 +51,8 @@ impl BodyTranslator<'_> {
             if let Entity::BuiltIn(builtin, _) = *self.entity(id) {
                 return Some((builtin, component));
             }
-            let (inst, base) = (self.definition(id)?, self.derived_from(id)?);
+            let inst = self.definition(id)?;
+            let base = self.derived_from(id)?;
             let is_zero = |id| matches!(self.entity(id), Entity::Const(own) if own.is_zero());
             let has_element =
                 matches!(inst.code, Code::PtrAccessChain | Code::InBoundsPtrAccessChain);
@@ -87,7 +88,8 @@ impl BodyTranslator<'_> {
         let Some((builtin, component)) = self.builtin_address(self.inst.word(0)?) else {
             return Ok(None);
         };
-        let (ty, index) = (self.result()?, component.map(|id| self.value(id)).transpose()?);
+        let ty = self.result()?;
+        let index = component.map(|id| self.value(id)).transpose()?;
         // Through a cast, other widths would mean other bytes. Only the first few are the same.
         let Entity::BuiltIn(_, own) = *self.entity(self.object(self.inst.word(0)?)) else {
             return Ok(None);
