@@ -26,7 +26,7 @@ impl Error {
         Error(Box::new(self.0.help(help)))
     }
 
-    /// InstPositions the error, unless it has a place.
+    /// Places the error, unless it has a place.
     pub fn at(mut self, place: Place) -> Error {
         if self.0.place == Place::Module {
             self.0.place = place;

@@ -170,7 +170,7 @@ impl BodyTranslator<'_> {
             Some(ACQUIRE) => "read_mem_fence",
             Some(RELEASE) => "write_mem_fence",
             Some(ACQ_REL) => "mem_fence",
-            // The 1.2 context writes its one fence as sequentially consistent.
+            // The 1.2 environment writes its one fence as sequentially consistent.
             Some(_) if self.context.source.is_opencl1 => "mem_fence",
             _ => {
                 let arguments = [(sync.flags, UNSIGNED), (sync.order, ORDER), (sync.scope, SCOPE)];
