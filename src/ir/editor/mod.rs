@@ -35,9 +35,10 @@ use super::*;
 /// | [`insert_before`](Editor::insert_before) | The anchor's block's list | The same |
 ///
 /// [`flush`](Editor::flush) and [`finish`](Editor::finish) catch up with all three. Debug builds
-/// panic if a removed instruction is edited, placed or left in use, and if an instruction stands
-/// twice or before one that is in no block. An analysis that meets stale operands finds them to be
-/// `Nop`s, of which nothing is known.
+/// panic if stale operands are read from the editor [unawares](Editor::allow_stale_reads), if a
+/// removed instruction is edited, placed or left in use, and if an instruction stands twice or
+/// before one that is in no block. An analysis that is given the `&Function` may meet stale
+/// operands; it finds them to be `Nop`s, of which nothing is known.
 ///
 /// The editor [counts](Editor::edit_count) the edits itself, so a pass cannot forget to report
 /// one. Borrowing an instruction, its operands or a block mutably counts as an edit.

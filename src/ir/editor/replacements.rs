@@ -6,11 +6,16 @@
 use super::Editor;
 use crate::ir::*;
 
+/// The check for stale operands looks at no more, so that it stays cheap on a huge phi or switch.
+const MAX_CHECKED_OPERANDS: usize = 8;
+
 /// What the uses of each instruction now mean. The value may have been replaced in its turn.
 #[derive(Default)]
 pub(super) struct Replacements {
     /// An instruction that was not replaced means itself, or lies past the end.
     meanings: PrimaryMap<InstId, Value>,
+    /// Whether the pass has said that it reads stale operands on purpose.
+    allows_stale_reads: bool,
 }
 
 impl Replacements {
@@ -85,7 +90,14 @@ impl Editor {
         }
     }
 
+    /// Lets stale operands be read until the next [`flush`](Editor::flush). It is for a walk that
+    /// looks at instructions before it has refreshed them, and asks a replaced one only its type.
+    pub fn allow_stale_reads(&mut self) {
+        self.replacements.allows_stale_reads = true;
+    }
+
     pub(super) fn flush_operands(&mut self) {
+        self.replacements.allows_stale_reads = false;
         if !self.replacements.is_empty() {
             self.replacements.shorten_chains();
             for operand in &mut self.function.pool {
@@ -103,4 +115,67 @@ impl Editor {
     pub fn unresolved_operands(&self, inst: InstId) -> &[Value] {
         self.function.operands(inst)
     }
+
+    #[inline]
+    #[track_caller]
+    fn check_operands(&self, inst: InstId) {
+        if cfg!(debug_assertions) && !self.replacements.allows_stale_reads {
+            let operands = self.function.operands(inst);
+            assert!(
+                self.are_current(&operands[..operands.len().min(MAX_CHECKED_OPERANDS)]),
+                "the operands of `{}` are stale: refresh it, or use `unresolved_operands`",
+                self[inst].op.keyword()
+            );
+        }
+    }
+}
+
+/// Declares the editor's own form of some of the function's methods that read operands.
+macro_rules! checked_reads {
+    ($($name:ident -> $result:ty),* $(,)?) => {
+        impl Editor {$(
+            #[doc = concat!("As [`Function::", stringify!($name), "`]. No operand may be stale.")]
+            #[inline]
+            #[cfg_attr(debug_assertions, track_caller)]
+            pub fn $name(&self, inst: InstId) -> $result {
+                self.check_operands(inst);
+                self.function.$name(inst)
+            }
+        )*}
+    };
+}
+
+checked_reads! {
+    operands -> &[Value],
+    arguments -> &[Value],
+}
+
+/// The same for views. Asking one of an instruction of another kind reads no operand.
+macro_rules! checked_views {
+    ($($name:ident -> $view:ty),* $(,)?) => {
+        impl Editor {$(
+            #[doc = concat!("As [`Function::", stringify!($name), "`]. No operand may be stale.")]
+            #[inline]
+            #[cfg_attr(debug_assertions, track_caller)]
+            pub fn $name(&self, inst: InstId) -> Option<$view> {
+                let view = self.function.$name(inst)?;
+                self.check_operands(inst);
+                Some(view)
+            }
+        )*}
+    };
+}
+
+checked_views! {
+    as_load -> Load,
+    as_store -> Store,
+    as_gep -> Gep<'_>,
+    as_binary -> Binary,
+    as_cast -> Cast,
+    as_icmp -> ICmp,
+    as_select -> Select,
+    as_cond_br -> CondBr,
+    as_switch -> Switch<'_>,
+    accessed_pointer -> Value,
+    tested_value -> Value,
 }

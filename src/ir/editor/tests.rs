@@ -86,6 +86,26 @@ mod misuse {
     use super::*;
 
     #[test]
+    #[should_panic = "are stale"]
+    fn reading_stale_operands() {
+        let Sample { mut editor, first, second, .. } = sample();
+        editor.replace(first, X);
+        editor.as_binary(second);
+    }
+
+    #[test]
+    #[should_panic = "`ret` are stale"]
+    fn reading_stale_operands_after_the_permission_has_ended() {
+        let Sample { mut editor, first, second, ret } = sample();
+        editor.allow_stale_reads();
+        editor.replace(first, X);
+        editor.operands(second);
+        editor.flush();
+        editor.replace(second, X);
+        editor.operands(ret);
+    }
+
+    #[test]
     #[should_panic = "replaced twice"]
     fn replacing_twice() {
         let Sample { mut editor, first, second, .. } = sample();

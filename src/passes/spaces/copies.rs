@@ -37,6 +37,7 @@ pub fn adopt_metadata(editor: &mut Editor, owner: Symbol) {
             let list = adopt_all(editor.attachment_list(old));
             editor.intern_attachments(&list)
         });
+        editor.refresh(inst);
         for index in 0..editor.operands(inst).len() {
             if let Some(Const { ty, kind: ConstKind::Metadata(md) }) =
                 editor.as_const(editor.operands(inst)[index])

@@ -36,6 +36,8 @@ pub fn rewrite(analysis: &Analysis, spaces: &[Space], cx: &dyn Context) -> Rewri
     rewriter.retype_signature();
     rewriter.retype_instructions();
     rewriter.retype_constants();
+    // Repairs go by the types of operands, which a replacement keeps.
+    rewriter.new.editor.allow_stale_reads();
     let misuses = MisuseCheck::new(old, &rewriter.new.editor, cx);
     for inst in old.inst_ids() {
         misuses.check(&rewriter.new.editor, inst, &mut rewriter.new.errors);

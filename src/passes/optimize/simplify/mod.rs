@@ -65,6 +65,8 @@ pub(super) fn simplify(pass: &mut PassState) {
 }
 
 fn walk(pass: &mut PassState) {
+    // Through a phi, the rules see instructions that the walk has not reached.
+    pass.editor.allow_stale_reads();
     let graph = pass.graph();
     let mut walk = Walk {
         progress: WalkProgress::new(&pass.editor, &graph),
