@@ -1,7 +1,6 @@
 //! Facts about a function or a module that several layers share.
 
 mod address;
-mod adjacency;
 mod cfg;
 mod dominators;
 mod flow_graph;
@@ -19,7 +18,6 @@ pub use address::{
     Address, Addresses, Root, Step, constant_address, constant_offset, derived_from,
     derives_pointer, gep_steps,
 };
-pub use adjacency::Adjacency;
 pub use cfg::{Cfg, Edge, edge_counts, may_have_cycle};
 pub use dominators::Dominators;
 pub use flow_graph::FlowGraph;

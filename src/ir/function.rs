@@ -140,11 +140,6 @@ impl Function {
         (0..self.insts.len() as u32).map(InstId)
     }
 
-    /// The block of each instruction, by [`InstId`]. Unplaced instructions get `u32::MAX`.
-    pub fn inst_blocks(&self) -> Vec<BlockId> {
-        self.parent_blocks().as_values_slice().to_vec()
-    }
-
     #[inline]
     pub fn operands(&self, inst: InstId) -> &[Value] {
         &self.pool[self[inst].range()]
