@@ -10,7 +10,7 @@ use super::{
     Builtin, Convergence, Dialect, Operation, SpirvOp, base_name, demangle, prototype,
     split_mangled,
 };
-use crate::ir::{MathIntrinsic, Symbol};
+use crate::ir::{Function, MathIntrinsic, Symbol};
 
 // What the interner keeps for a symbol that names no builtin. Other values are a `Builtin`'s.
 const ORDINARY: u32 = u32::MAX;
@@ -34,6 +34,13 @@ impl Symbol {
     #[inline]
     pub fn math_intrinsic(self) -> Option<MathIntrinsic> {
         self.builtin()?.math_intrinsic()
+    }
+}
+
+impl Function {
+    /// Whether it says by tokens which work-items run a call together, as HLSL's IR does.
+    pub fn has_convergence_tokens(&self) -> bool {
+        self.mentions(|name| name.operation() == Some(Operation::ConvergenceToken))
     }
 }
 

@@ -9,7 +9,10 @@ pub fn split_mangled(symbol: &str) -> Option<(&str, &str)> {
     let rest = symbol.strip_prefix("_Z")?;
     let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
     let (length, rest) = rest.split_at(digits);
-    rest.split_at_checked(length.parse().ok().filter(|_| !length.starts_with('0'))?)
+    if length.starts_with('0') {
+        return None;
+    }
+    rest.split_at_checked(length.parse().ok()?)
 }
 
 /// The name that the source used: `fract` for `_Z5fractfPf`. A symbol that is not mangled, or not
@@ -92,28 +95,35 @@ impl<'a> Param<'a> {
 pub fn demangle(symbol: &str) -> Option<(&str, Vec<Param<'_>>)> {
     /// No builtin comes near this, and it bounds the depth of a type.
     const LONGEST: usize = 256;
-    let (name, rest) = split_mangled(symbol).filter(|split| split.1.len() <= LONGEST)?;
-    let (mut reader, mut params) = (Reader { rest, seen: Vec::new() }, Vec::new());
-    while !matches!(reader.rest, "" | "v") {
-        params.push(reader.param()?);
+    let (name, codes) = split_mangled(symbol)?;
+    if codes.len() > LONGEST {
+        return None;
+    }
+    let mut demangler = Demangler { rest: codes, substitutions: Vec::new() };
+    let mut params = Vec::new();
+    // A lone `v` is an empty list.
+    while !matches!(demangler.rest, "" | "v") {
+        params.push(demangler.param()?);
     }
     Some((name, params))
 }
 
-struct Reader<'a> {
+struct Demangler<'a> {
     rest: &'a str,
-    /// What `S_`, `S0_` and so on refer to.
-    seen: Vec<Param<'a>>,
+    /// What `S_`, `S0_` and so on refer to: each type so far but the scalars.
+    substitutions: Vec<Param<'a>>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Demangler<'a> {
     fn eat(&mut self, prefix: &str) -> bool {
-        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.strip_prefix(prefix) else { return false };
+        self.rest = rest;
+        true
     }
 
     fn take(&mut self, length: usize) -> Option<&'a str> {
-        let taken;
-        (taken, self.rest) = self.rest.split_at_checked(length)?;
+        let (taken, rest) = self.rest.split_at_checked(length)?;
+        self.rest = rest;
         Some(taken)
     }
 
@@ -126,34 +136,44 @@ impl<'a> Reader<'a> {
         self.take(length)
     }
 
-    fn back_reference(&mut self) -> Option<Param<'a>> {
-        let index = match self.take_while(u8::is_ascii_alphanumeric)? {
+    /// The text up to the next `_`, which is skipped too.
+    fn until_underscore(&mut self) -> Option<&'a str> {
+        let (text, rest) = self.rest.split_once('_')?;
+        self.rest = rest;
+        text.bytes().all(|byte| byte.is_ascii_alphanumeric()).then_some(text)
+    }
+
+    fn substitution(&mut self) -> Option<Param<'a>> {
+        let index = match self.until_underscore()? {
             "" => 0,
             digits => usize::from_str_radix(digits, 36).ok()?.checked_add(1)?,
         };
-        self.eat("_").then(|| self.seen.get(index).cloned())?
+        self.substitutions.get(index).cloned()
     }
 
     fn param(&mut self) -> Option<Param<'a>> {
         let param = if self.eat("S") {
-            return self.back_reference();
+            return self.substitution();
         } else if self.eat("P") {
             Param::Pointer(Box::new(self.pointee()?))
         } else if self.eat("U7_Atomic") {
             Param::Atomic(Box::new(self.param()?))
         } else if self.eat("Dv") {
-            let lanes = self.take_while(u8::is_ascii_digit)?.parse().ok()?;
-            self.eat("_").then_some(())?;
+            let lanes = self.until_underscore()?.parse().ok()?;
             Param::Vector(lanes, Box::new(self.param()?))
         } else if self.rest.starts_with(|first: char| first.is_ascii_digit()) {
             Param::Named(self.name()?)
         } else {
-            let codes = "v b a c h s t i j l m x y f d Dh DF16_ DF16b";
-            let code = codes.split(' ').find(|code| self.rest.starts_with(code))?;
-            return self.take(code.len()).map(Param::Scalar);
+            return self.scalar();
         };
-        self.seen.push(param.clone());
+        self.substitutions.push(param.clone());
         Some(param)
+    }
+
+    fn scalar(&mut self) -> Option<Param<'a>> {
+        const CODES: &str = "v b a c h s t i j l m x y f d Dh DF16_ DF16b";
+        let code = CODES.split(' ').find(|code| self.rest.starts_with(code))?;
+        self.take(code.len()).map(Param::Scalar)
     }
 
     fn qualifiers(&mut self) -> Option<&'a str> {
@@ -174,8 +194,8 @@ impl<'a> Reader<'a> {
         if matches!(ty, Param::Qualified { .. }) {
             return Some(ty);
         }
-        self.seen.push(Param::Qualified { space, qualifiers, ty: Box::new(ty) });
-        self.seen.last().cloned()
+        self.substitutions.push(Param::Qualified { space, qualifiers, ty: Box::new(ty) });
+        self.substitutions.last().cloned()
     }
 }
 
@@ -191,33 +211,55 @@ fn address_space(qualifier: &str) -> Option<u32> {
 
 /// The symbol that clang gives to that overload.
 pub fn mangle(name: &str, params: &[Param]) -> String {
-    let (mut symbol, mut seen) = (format!("_Z{}{name}", name.len()), Vec::new());
-    params.iter().for_each(|param| write(param, &mut symbol, &mut seen));
-    symbol + if params.is_empty() { "v" } else { "" }
+    let mut mangler =
+        Mangler { symbol: format!("_Z{}{name}", name.len()), substitutions: Vec::new() };
+    for param in params {
+        mangler.param(param);
+    }
+    if params.is_empty() {
+        mangler.symbol.push('v');
+    }
+    mangler.symbol
 }
 
-fn write<'a>(param: &'a Param<'a>, out: &mut String, seen: &mut Vec<&'a Param<'a>>) {
-    if let Some(index) = seen.iter().position(|known| *known == param) {
-        let numbers = std::iter::successors(index.checked_sub(1), |n| (*n >= 36).then_some(n / 36));
-        let digits: String = numbers.filter_map(|n| char::from_digit(n as u32 % 36, 36)).collect();
-        *out += &format!("S{}_", digits.to_uppercase().chars().rev().collect::<String>());
-        return;
-    }
-    let (code, inner) = match param {
-        Param::Scalar(code) => return out.push_str(code),
-        Param::Named(name) => (format!("{}{name}", name.len()), None),
-        Param::Vector(lanes, ty) => (format!("Dv{lanes}_"), Some(ty)),
-        Param::Atomic(ty) => ("U7_Atomic".to_owned(), Some(ty)),
-        Param::Qualified { space: 0, qualifiers, ty } => (qualifiers.to_string(), Some(ty)),
-        Param::Qualified { space, qualifiers, ty } => {
-            let space = format!("AS{space}");
-            (format!("U{}{space}{qualifiers}", space.len()), Some(ty))
+struct Mangler<'a> {
+    symbol: String,
+    /// As in [`Demangler`].
+    substitutions: Vec<&'a Param<'a>>,
+}
+
+impl<'a> Mangler<'a> {
+    fn param(&mut self, param: &'a Param<'a>) {
+        if let Some(index) = self.substitutions.iter().position(|known| *known == param) {
+            // The first is `S_`, and the second `S0_`.
+            let number = index.checked_sub(1).map(base_36).unwrap_or_default();
+            return self.symbol.push_str(&format!("S{number}_"));
         }
-        Param::Pointer(ty) => ("P".to_owned(), Some(ty)),
-    };
-    out.push_str(&code);
-    inner.into_iter().for_each(|ty| write(ty, out, seen));
-    seen.push(param);
+        let (code, inner) = match param {
+            Param::Scalar(code) => return self.symbol.push_str(code),
+            Param::Named(name) => (format!("{}{name}", name.len()), None),
+            Param::Vector(lanes, ty) => (format!("Dv{lanes}_"), Some(ty)),
+            Param::Atomic(ty) => ("U7_Atomic".to_owned(), Some(ty)),
+            Param::Qualified { space: 0, qualifiers, ty } => (qualifiers.to_string(), Some(ty)),
+            Param::Qualified { space, qualifiers, ty } => {
+                let space = format!("AS{space}");
+                (format!("U{}{space}{qualifiers}", space.len()), Some(ty))
+            }
+            Param::Pointer(ty) => ("P".to_owned(), Some(ty)),
+        };
+        self.symbol.push_str(&code);
+        if let Some(inner) = inner {
+            self.param(inner);
+        }
+        self.substitutions.push(param);
+    }
+}
+
+fn base_36(number: usize) -> String {
+    const DIGITS: &[u8; 36] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    let mut text = if number >= 36 { base_36(number / 36) } else { String::new() };
+    text.push(DIGITS[number % 36].into());
+    text
 }
 
 #[cfg(test)]

@@ -209,11 +209,6 @@ impl Function {
         self.introduced.iter().find(|&&(known, _)| known == name).map(|&(_, signature)| signature)
     }
 
-    /// Whether it says by tokens which work-items run a call together, as HLSL's IR does.
-    pub fn has_convergence_tokens(&self) -> bool {
-        self.mentions(|name| name.as_str().starts_with(CONVERGENCE))
-    }
-
     /// Calls `visit` for each global that the function refers to outside metadata.
     pub fn for_each_global(&self, visit: &mut impl FnMut(Symbol)) {
         for constant in self.consts.iter().chain(self.placement.constants()) {

@@ -1,5 +1,6 @@
 //! The intrinsics that LLVM 14 to 22 know, with the types of those that belong to no target, and
-//! of those that give a GPU thread its place.
+//! of those that give a GPU thread its place. This tells the reader and the verifier what is valid
+//! LLVM. What an intrinsic means is in the table of builtins.
 //!
 //! Each entry of `intrinsics.txt` has the types that those versions read, today's first, and then
 //! the names that share them.
@@ -19,37 +20,43 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Symbol;
 
-/// Starts the names of those that give convergence tokens.
-pub const CONVERGENCE: &str = "llvm.experimental.convergence.";
-
 /// One of LLVM's own functions, or all those of one target.
 #[derive(Clone, Copy)]
-pub struct Intrinsic {
+pub struct KnownIntrinsic {
     /// Without `llvm.`, and without the types that follow, which LLVM corrects when it reads them.
     pub name: &'static str,
     types: &'static str,
 }
 
-static TABLE: LazyLock<FxHashMap<&str, Intrinsic>> = LazyLock::new(|| {
+static BY_NAME: LazyLock<FxHashMap<&str, KnownIntrinsic>> = LazyLock::new(|| {
     const TEXT: &str = include_str!("intrinsics.txt");
-    let mut table = FxHashMap::with_capacity_and_hasher(TEXT.len() / 16, FxBuildHasher);
+    let mut by_name = FxHashMap::with_capacity_and_hasher(TEXT.len() / 16, FxBuildHasher);
     let mut types = "";
     for line in TEXT.lines() {
+        // A line without types continues the entry before it.
         let names;
         (types, names) = line.split_once(':').unwrap_or((types, line));
-        table.extend(names.split_ascii_whitespace().map(|name| (name, Intrinsic { name, types })));
+        for name in names.split_ascii_whitespace() {
+            by_name.insert(name, KnownIntrinsic { name, types });
+        }
     }
-    table
+    by_name
 });
 
-impl Intrinsic {
+impl KnownIntrinsic {
     /// The one with the longest name that starts `symbol`.
     #[inline]
-    pub fn find(symbol: Symbol) -> Option<Intrinsic> {
-        let name = symbol.as_str().strip_prefix("llvm.")?;
-        let mut starts = name.rmatch_indices('.').map(|(end, _)| &name[..end]);
-        let with_suffix = || starts.find_map(|start| TABLE.get(start).filter(|it| it.is_generic()));
-        TABLE.get(name).or_else(with_suffix).copied()
+    pub fn find(symbol: Symbol) -> Option<KnownIntrinsic> {
+        let mut name = symbol.as_str().strip_prefix("llvm.")?;
+        if let Some(&exact) = BY_NAME.get(name) {
+            return Some(exact);
+        }
+        loop {
+            (name, _) = name.rsplit_once('.')?;
+            if let Some(&found) = BY_NAME.get(name).filter(|it| it.is_overloaded()) {
+                return Some(found);
+            }
+        }
     }
 
     /// The types that it may have, in the table's notation. Most of a target's have none.
@@ -57,7 +64,8 @@ impl Intrinsic {
         self.types.split(" | ").filter(|&ty| ty != "?")
     }
 
-    fn is_generic(self) -> bool {
+    /// Whether types may follow its name.
+    fn is_overloaded(self) -> bool {
         self.types.contains(|letter: char| letter.is_ascii_uppercase() || letter == '?')
             || self.types.contains("ptr")
     }

@@ -1,6 +1,7 @@
 //! The operands of a call's bundles.
 
 use super::{CALL, Check, attributes, require};
+use crate::builtins::Operation;
 use crate::ir::*;
 
 /// The bundles of which a call has one at most.
@@ -44,7 +45,8 @@ pub(super) fn check(
             "cfguardtarget" => (count == 1, "one value"),
             "convergencectrl" => {
                 let callee = |token: &Value| function.callee(token.as_inst()?);
-                let is_control = |name: Symbol| name.as_str().starts_with(CONVERGENCE);
+                let is_control =
+                    |name: Symbol| name.operation() == Some(Operation::ConvergenceToken);
                 let fits = matches!(operands, [token] if callee(token).is_some_and(is_control));
                 (fits, "one token from a convergence intrinsic")
             }

@@ -17,7 +17,7 @@ pub(super) struct CallRules {
 
 /// Whether a name is that of an intrinsic whose type is known.
 pub(super) fn has_type(name: Symbol) -> bool {
-    Intrinsic::find(name).is_some_and(|intrinsic| intrinsic.types().next().is_some())
+    KnownIntrinsic::find(name).is_some_and(|intrinsic| intrinsic.types().next().is_some())
 }
 
 /// Whether a global is known to be an intrinsic that has no address. Objective-C's stand in
@@ -38,7 +38,7 @@ impl CallRules {
             "experimental.patchpoint",
             "experimental.gc.statepoint",
         ];
-        let Some(intrinsic) = Intrinsic::find(name) else { return Ok(None) };
+        let Some(intrinsic) = KnownIntrinsic::find(name) else { return Ok(None) };
         let Some(newest) = intrinsic.types().next() else { return Ok(None) };
         let Some(pattern) = intrinsic.types().map(TypePattern::parse).find(|it| it.matches(ty))
         else {
@@ -104,7 +104,7 @@ fn check_result(name: Symbol, stem: &str, result: Type, params: &[Type]) -> Chec
 /// Checks the constant arguments of which only some values have a meaning.
 #[cold]
 fn check_values(name: Symbol, function: &Function, call: InstId) -> Check {
-    let stem = Intrinsic::find(name).map_or("", |intrinsic| intrinsic.name);
+    let stem = KnownIntrinsic::find(name).map_or("", |intrinsic| intrinsic.name);
     let arguments = function.arguments(call);
     for (&argument, number) in arguments.iter().zip(1..) {
         let Some(argument) = function.as_const(argument) else { continue };

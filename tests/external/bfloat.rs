@@ -57,13 +57,16 @@ fn cases() -> Vec<Case> {
     }
     add("select", H, &[I, H, H]);
     add("select", H, &[H, H, H]);
-    ["min", "max"].into_iter().for_each(|name| add(name, H, &[H, H]));
-    ["log", "exp", "sqrt", "sin", "cos"].into_iter().for_each(|name| add(name, H, &[H]));
+    add("min", H, &[H, H]);
+    add("max", H, &[H, H]);
+    for name in ["log", "exp", "sqrt", "sin", "cos"] {
+        add(name, H, &[H]);
+    }
     for (suffix, result) in [("", H), ("f", F)] {
         for params in [[H, H], [F, H], [H, F]] {
-            ["add", "sub", "mul"]
-                .iter()
-                .for_each(|name| add(&format!("{name}{suffix}"), result, &params));
+            for name in ["add", "sub", "mul"] {
+                add(&format!("{name}{suffix}"), result, &params);
+            }
         }
         for params in [[H, H, H], [F, H, H], [H, F, H], [H, H, F]] {
             add(&format!("mad{suffix}"), result, &params);
@@ -165,7 +168,9 @@ define bfloat @__truncsfbf2(float %x) {
 
 /// A program that applies the builtin to the columns, and writes the results to standard output.
 fn program(case: &Case, columns: &[Vec<u32>], lanes: usize) -> String {
-    let (mut text, mut loads, mut arguments) = (RUNTIME.to_owned(), String::new(), Vec::new());
+    let mut text = RUNTIME.to_owned();
+    let mut loads = String::new();
+    let mut arguments = Vec::new();
     for (i, (kind, column)) in case.params.iter().zip(columns).enumerate() {
         let (int, ty) = (format!("i{}", kind.bytes() * 8), kind.name(lanes));
         let values: Vec<String> = column.iter().map(|bits| format!("{int} {bits}")).collect();
@@ -174,9 +179,11 @@ fn program(case: &Case, columns: &[Vec<u32>], lanes: usize) -> String {
         writeln!(loads, "  %x{i} = load {ty}, ptr %at{i}, align 2").unwrap();
         arguments.push(format!("{ty} %x{i}"));
     }
-    let (name, arguments) = (format!("__builtin_bf16_{}", case.name), arguments.join(", "));
-    let (result, element, bytes) =
-        (case.result.name(lanes), case.result.name(1), case.result.bytes());
+    let name = format!("__builtin_bf16_{}", case.name);
+    let arguments = arguments.join(", ");
+    let result = case.result.name(lanes);
+    let element = case.result.name(1);
+    let bytes = case.result.bytes();
     text + &format!(
         "@out = global [{ROWS} x {element}] zeroinitializer
 declare {result} @{name}({arguments})

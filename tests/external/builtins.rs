@@ -30,6 +30,8 @@ const NOT_IN_THE_HEADER: &[&str] = &[
     r"^_Z\d+work_group_\w+_(mul|and|or|xor)\w+$",
     // Older clangs declared these as functions.
     r"^_Z\d+to_(global|local|private)P",
+    // clang has these when it declares the builtins without the header.
+    r"^_Z\d+atomic_store\w+U7_AtomicDhS_",
     // The specification has these.
     r"^_Z\d+atomic_fetch_\w+U7_Atomic(lm|ml)",
     r"^_Z11atomic_init\w+Dh$",

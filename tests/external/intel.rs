@@ -54,14 +54,15 @@ fn real_kernels_lower_with_the_same_arguments_at_every_level() {
             }
         }
         let agree = interfaces.iter().all(|interface| *interface == interfaces[0]);
-        agree.then_some(()).ok_or("the levels give different arguments".into())
+        if agree { Ok(()) } else { Err("the levels give different arguments".into()) }
     });
 }
 
 /// Plays the runtime: gives each kernel's name to a function with only the explicit arguments,
 /// which fills in the implicit ones as the reflection lists them.
 fn with_launchers(module: &str, kernels: &[Value], enqueued_size: &str) -> String {
-    let (mut module, mut launchers) = (module.replace("spir_kernel ", "spir_func "), String::new());
+    let mut module = module.replace("spir_kernel ", "spir_func ");
+    let mut launchers = String::new();
     for kernel in kernels {
         let name = text(&kernel["name"]);
         let start = format!(" @{name}(");
@@ -73,7 +74,8 @@ fn with_launchers(module: &str, kernels: &[Value], enqueued_size: &str) -> Strin
             module = module.replace(&format!("@{name}{end}"), &format!("@{name}.lowered{end}"));
         }
 
-        let (mut body, mut arguments) = (String::new(), vec![explicit.clone()]);
+        let mut body = String::new();
+        let mut arguments = vec![explicit.clone()];
         for argument in list(&kernel["implicit_arguments"]) {
             let (name, ty) = (text(&argument["name"]), text(&argument["ir_type"]));
             body += &implicit_value(name, ty, enqueued_size);
@@ -118,7 +120,8 @@ fn implicit_value(name: &str, ty: &str, enqueued_size: &str) -> String {
         "enqueuedLocalSize" => (enqueued_size, [0, 1, 2]),
         _ => panic!("the tests cannot supply {name}"),
     };
-    let (mut code, mut vector) = (String::new(), "splat (i32 -559038737)".to_owned());
+    let mut code = String::new();
+    let mut vector = "splat (i32 -559038737)".to_owned();
     for (d, lane) in lanes.into_iter().enumerate() {
         let next = if d == 2 { format!("%{name}") } else { format!("%{name}.to{d}") };
         code += &query(&format!("{name}.{d}"), source, d, "i32");
@@ -167,7 +170,7 @@ fn launched_kernels_give_the_original_results_and_the_debugger_its_ids() {
             return Err("the results differ".into());
         }
         if !options.contains(&"-g") {
-            return (anchors == [0; 9]).then_some(()).ok_or("anchors without -g".into());
+            return if anchors == [0; 9] { Ok(()) } else { Err("anchors without -g".into()) };
         }
         if anchors.iter().any(|&count| count < WORK_ITEMS) {
             return Err(format!("some anchor did not run: {anchors:?}"));
@@ -189,21 +192,20 @@ fn debugger_sees_anchored_values(module: &str) -> Outcome {
         let header = function.lines().next().unwrap();
         let records =
             all(r"dbg.value\((?:metadata )?i64 (%[\w.]+), (?:metadata )?(!\d+)", function);
-        let mut anchors = all(r"dummyInstID.i64\(i64 (%[\w.]+)\).*!(__ocl_dbg_\w+)", function);
+        let anchors = all(r"dummyInstID.i64\(i64 (%[\w.]+)\).*!(__ocl_dbg_\w+)", function);
         for (value, name) in &anchors {
             let is_named = |node: &String| variables.contains(&(node.clone(), name.clone()));
             let is_described =
-                records.iter().any(|record| record.0 == *value && is_named(&record.1));
+                records.iter().any(|(described, node)| described == value && is_named(node));
             let definition =
                 function.lines().find(|line| line.starts_with(&format!("  {value} = ")));
             if !is_described || !definition.is_some_and(|line| line.contains("!implicitGlobalID")) {
                 return Err(format!("{name} is lost in {header}"));
             }
         }
-        anchors.sort_by(|a, b| a.1.cmp(&b.1));
-        anchors.dedup_by(|a, b| a.1 == b.1);
-        if header.contains("!dbg") && anchors.len() != 9 {
-            return Err(format!("{} ids in {header}", anchors.len()));
+        let ids: std::collections::BTreeSet<_> = anchors.iter().map(|(_, name)| name).collect();
+        if header.contains("!dbg") && ids.len() != 9 {
+            return Err(format!("{} ids in {header}", ids.len()));
         }
     }
     Ok(())

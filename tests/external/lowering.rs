@@ -110,7 +110,9 @@ fn queries_give_opencl_s_values_in_every_dimension() {
         ("get_local_size", size, 1),
         ("get_enqueued_local_size", enqueued, 1),
     ];
-    let (mut declarations, mut body, mut expected) = (String::new(), String::new(), Vec::new());
+    let mut declarations = String::new();
+    let mut body = String::new();
+    let mut expected = Vec::new();
     let mut show = |callee: String, argument: &str, value: u64| {
         let n = expected.len();
         body += &format!("  %v{n} = call i64 {callee}({argument})\n");

@@ -80,7 +80,8 @@ fn lowered_kernels_give_their_answers() {
     let fits = |source, options: &str| {
         !(options.contains("-O1") && text(source).contains("// Only unoptimised"))
     };
-    let cases: Vec<_> = cases.filter(|case| fits(case.1, case.2.1)).collect();
+    let cases: Vec<_> =
+        cases.filter(|&(_, source, &(_, options, _))| fits(source, options)).collect();
     let lower = |set: &Path| {
         for_each(&cases, |&(ref name, source, &(version, options, level))| {
             let mut command = respin();
@@ -93,7 +94,9 @@ fn lowered_kernels_give_their_answers() {
             fs::write(set.join(format!("{name}.ll")), output).map_err(|error| error.to_string())
         });
     };
-    execute(lower, &cases.iter().map(|case| (case.0.clone(), text(case.1))).collect::<Vec<_>>());
+    let texts: Vec<_> =
+        cases.iter().map(|(name, source, _)| (name.clone(), text(source))).collect();
+    execute(lower, &texts);
 }
 
 /// The runtime has no generic overloads, so this takes the kernels that need none.

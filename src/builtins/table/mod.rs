@@ -11,7 +11,7 @@ use rspirv::spirv::{BuiltIn, Op, OpenclStd100Op as Cl};
 
 use self::prototypes::*;
 use super::AtomicKind::{Load, Store, Update};
-use super::Element::{Double, Float, Int, UInt};
+use super::Element::{Double, Float, Half, Int, UInt};
 use super::Feature;
 use super::MemoryUse::{
     AsDeclared, Copy, Fill, GroupCopy, Hint, ReadsImage, SecondResult, Shared, VectorLoad,
@@ -58,7 +58,9 @@ const SECOND_INT: MemoryUse = SecondResult { is_int: true };
 
 // The extensions that several rows name.
 const ARITHMETIC: &str = "cl_khr_subgroup_non_uniform_arithmetic";
-const ATOMICS: &str = "cl_khr_global_int32_base_atomics";
+/// Each width and address space has an extension of its own, whose name stands for the `*`.
+const ATOMICS: &str = "cl_khr_*_base_atomics";
+const ATOMICS_EXTENDED: &str = "cl_khr_*_extended_atomics";
 const BALLOT: &str = "cl_khr_subgroup_ballot";
 const BIT_OPS: &str = "cl_khr_extended_bit_ops";
 const CLOCK: &str = "cl_khr_kernel_clock";
@@ -112,7 +114,7 @@ table! {
         llvm("nvvm.read.ptx.sreg.ctaid.{axis}"), llvm("amdgcn.workgroup.id.{axis}"),
     ]).variable(BuiltIn::WorkgroupId),
     GlobalOffset: query(OfArguments, &[
-        opencl("get_global_offset", BY_DIMENSION),
+        opencl("get_global_offset", BY_DIMENSION).since(1, 1),
         runtime("get_global_offset"), intel("__builtin_IB_get_global_offset"),
     ]).variable(BuiltIn::GlobalOffset),
     GlobalLinearId: query(PerWorkItem, &[
@@ -205,8 +207,10 @@ table! {
     Log2: lanewise(&[generic("log2", FLOATS, UNARY), llvm("log2")]).std(&[Cl::log2]),
     Logb: lanewise(&[generic("logb", FLOATS, UNARY)]).std(&[Cl::logb]).folds(float::logb),
     Mad: lanewise(&[generic("mad", FLOATS, TERNARY), math(Math::FMulAdd)]).std(&[Cl::mad]),
-    Maxmag: lanewise(&[generic("maxmag", FLOATS, BINARY)]).std(&[Cl::maxmag]).folds(float::maxmag),
-    Minmag: lanewise(&[generic("minmag", FLOATS, BINARY)]).std(&[Cl::minmag]).folds(float::minmag),
+    Maxmag: lanewise(&[generic("maxmag", FLOATS, BINARY).since(1, 1)])
+        .std(&[Cl::maxmag]).folds(float::maxmag),
+    Minmag: lanewise(&[generic("minmag", FLOATS, BINARY).since(1, 1)])
+        .std(&[Cl::minmag]).folds(float::minmag),
     Nan: lanewise(&[generic("nan", FLOATS, "Tn (uTn)")]).std(&[Cl::nan]),
     Nextafter: lanewise(&[generic("nextafter", FLOATS, BINARY)]).std(&[Cl::nextafter])
         .folds(float::nextafter),
@@ -507,35 +511,35 @@ table! {
     ]).core(&[Op::AtomicISub, Op::AtomicISub]),
     AtomicMin: atomic(Update, &[
         generic("atomic_min", INTS, UPDATE).since(1, 1),
-        generic("atom_min", WORDS, UPDATE).extension(ATOMICS),
+        generic("atom_min", WORDS, UPDATE).extension(ATOMICS_EXTENDED),
         generic("atomic_fetch_min", WIDE, FETCH).needs(Feature::Atomics),
         generic("atomic_fetch_min_explicit", WIDE, FETCH_EXPLICIT).needs(Feature::Atomics),
         runtime("__opencl_[atomic_fetch_{sign}min]{bytes}").needs(Feature::Atomics),
     ]).core(&[Op::AtomicSMin, Op::AtomicUMin, Op::AtomicFMinEXT]),
     AtomicMax: atomic(Update, &[
         generic("atomic_max", INTS, UPDATE).since(1, 1),
-        generic("atom_max", WORDS, UPDATE).extension(ATOMICS),
+        generic("atom_max", WORDS, UPDATE).extension(ATOMICS_EXTENDED),
         generic("atomic_fetch_max", WIDE, FETCH).needs(Feature::Atomics),
         generic("atomic_fetch_max_explicit", WIDE, FETCH_EXPLICIT).needs(Feature::Atomics),
         runtime("__opencl_[atomic_fetch_{sign}max]{bytes}").needs(Feature::Atomics),
     ]).core(&[Op::AtomicSMax, Op::AtomicUMax, Op::AtomicFMaxEXT]),
     AtomicAnd: atomic(Update, &[
         generic("atomic_and", INTS, UPDATE).since(1, 1),
-        generic("atom_and", WORDS, UPDATE).extension(ATOMICS),
+        generic("atom_and", WORDS, UPDATE).extension(ATOMICS_EXTENDED),
         generic("atomic_fetch_and", WORDS, FETCH).needs(Feature::Atomics),
         generic("atomic_fetch_and_explicit", WORDS, FETCH_EXPLICIT).needs(Feature::Atomics),
         runtime("__opencl_[atomic_fetch_and]{bytes}").needs(Feature::Atomics),
     ]).core(&[Op::AtomicAnd]),
     AtomicOr: atomic(Update, &[
         generic("atomic_or", INTS, UPDATE).since(1, 1),
-        generic("atom_or", WORDS, UPDATE).extension(ATOMICS),
+        generic("atom_or", WORDS, UPDATE).extension(ATOMICS_EXTENDED),
         generic("atomic_fetch_or", WORDS, FETCH).needs(Feature::Atomics),
         generic("atomic_fetch_or_explicit", WORDS, FETCH_EXPLICIT).needs(Feature::Atomics),
         runtime("__opencl_[atomic_fetch_or]{bytes}").needs(Feature::Atomics),
     ]).core(&[Op::AtomicOr]),
     AtomicXor: atomic(Update, &[
         generic("atomic_xor", INTS, UPDATE).since(1, 1),
-        generic("atom_xor", WORDS, UPDATE).extension(ATOMICS),
+        generic("atom_xor", WORDS, UPDATE).extension(ATOMICS_EXTENDED),
         generic("atomic_fetch_xor", WORDS, FETCH).needs(Feature::Atomics),
         generic("atomic_fetch_xor_explicit", WORDS, FETCH_EXPLICIT).needs(Feature::Atomics),
         runtime("__opencl_[atomic_fetch_xor]{bytes}").needs(Feature::Atomics),
@@ -576,6 +580,8 @@ table! {
     AtomicStore: atomic(Store, &[
         generic("atomic_store", WIDE, STORE).needs(Feature::Atomics),
         generic("atomic_store_explicit", WIDE, STORE_EXPLICIT).needs(Feature::Atomics),
+        generic("atomic_store", &[Half], STORE_ATOMIC).needs(Feature::Atomics),
+        generic("atomic_store_explicit", &[Half], STORE_ATOMIC_EXPLICIT).needs(Feature::Atomics),
         runtime("__opencl_[atomic_store]{bytes}").needs(Feature::Atomics),
     ]).core(&[Op::AtomicStore]),
     AtomicInit: atomic(Store, &[generic("atomic_init", WIDE, STORE).needs(Feature::Atomics)]),

@@ -73,6 +73,10 @@ pub const LOAD_EXPLICIT: &str =
 pub const STORE: &str = "void (global/local/generic volatile atomic_T*, T)";
 pub const STORE_EXPLICIT: &str =
     "void (global/local/generic volatile atomic_T*, T, memory_order, memory_scope?)";
+/// For `half`, the builtins inside clang differ from its header: the value is atomic too.
+pub const STORE_ATOMIC: &str = "void (global/local/generic volatile atomic_T*, atomic_T)";
+pub const STORE_ATOMIC_EXPLICIT: &str =
+    "void (global/local/generic volatile atomic_T*, atomic_T, memory_order, memory_scope?)";
 pub const SET_FLAG: &str = "bool (global/local/generic volatile atomic_int*)";
 pub const SET_FLAG_EXPLICIT: &str =
     "bool (global/local/generic volatile atomic_int*, memory_order, memory_scope?)";

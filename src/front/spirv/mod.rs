@@ -36,7 +36,7 @@ use self::globals::GlobalScope;
 use self::index::Index;
 use self::locate::{GlobalPosition, SourceMap};
 use self::stencil::Stencil;
-use crate::builtins::{version2_builtin, version2_type};
+use crate::builtins::{Builtin, version2_type};
 use crate::diagnostic::Diagnostic;
 use crate::front::{Revision, Validity};
 use crate::ir::{DataLayout, Md, Module, Symbol, Target, Type, escape};
@@ -172,7 +172,7 @@ fn source_traits(index: &Index) -> SourceTraits {
 /// The source's version, unless that is too low for what its instructions became.
 fn opencl_version(module: &Module, globals: &GlobalScope, builtins: &[Symbol]) -> (u32, u32) {
     let needs_version2 = globals.has_generic_pointers
-        || builtins.iter().any(|name| version2_builtin(name.as_str()).is_some())
+        || builtins.iter().any(|name| name.builtin().and_then(Builtin::feature).is_some())
         || module.types.iter().any(|&(_, ty)| version2_type(types::pointer(ty, 0), None).is_some());
     let stated = globals.index.source_version.unwrap_or((1, 2));
     if needs_version2 { stated.max((2, 0)) } else { stated }

@@ -9,7 +9,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::binary::{Id, instructions};
 use super::error::*;
 use super::index::{FunctionRange, Index};
-use crate::builtins::{builtin, version2_builtin};
 use crate::ir::{Linkage, Symbol};
 
 /// Hands out names, each once.
@@ -105,14 +104,10 @@ impl Symbols {
 
     /// A name for an internal global. It avoids those that the translation may call.
     pub fn internal(&mut self, wanted: &str) -> Symbol {
-        let is_reserved = wanted.starts_with("llvm.")
-            || matches!(wanted, "printf" | "__translate_sampler_initializer")
-            || builtin(wanted).is_some()
-            || version2_builtin(wanted).is_some();
-        match is_reserved {
-            true => self.names.unique(&format!("own.{wanted}")),
-            false => self.names.unique(wanted),
+        if Symbol::new(wanted).builtin().is_some() {
+            return self.names.unique(&format!("own.{wanted}"));
         }
+        self.names.unique(wanted)
     }
 }
 

@@ -16,7 +16,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::calls::Calls;
-use super::effects::{Does, Effects, only_handles_pointers};
+use super::effects::{Effects, only_handles_pointers};
 use super::memory::BlockWrite;
 use crate::analysis::{Address, Addresses, Root, tbaa};
 use crate::ir::*;
@@ -117,7 +117,7 @@ impl Location {
 #[derive(Clone, Copy)]
 struct Touch {
     location: Location,
-    does: Does,
+    access: ModRef,
 }
 
 /// The analysis of one function. It remembers its answers; see [`Aliases::forget`].
@@ -171,11 +171,11 @@ impl<'a> Aliases<'a> {
             if is_plain_load || only_handles_pointers(editor, inst) {
                 continue;
             }
-            let keeps = calls.effects_of(editor, inst).keeps;
+            let effects = calls.effects_of(editor, inst);
             // The effects of a call count its arguments, which follow the callee.
             let first = usize::from(op.signature().is_some());
             for (index, &operand) in editor.operands(inst).iter().enumerate() {
-                if (index < first || keeps.has(index - first))
+                if (index < first || effects.captures(index - first))
                     && operand.as_inst().is_some_and(|operand| editor[operand].ty.is_pointer())
                     && let Some(alloca) = self.address(editor, operand).alloca(editor)
                     && self.private.contains(alloca)
@@ -302,7 +302,7 @@ impl<'a> Aliases<'a> {
         location: &Location,
     ) -> bool {
         location.object != Object::Constant
-            && self.may_access(editor, inst, effects, Does::WRITE, location)
+            && self.may_access(editor, inst, effects, ModRef::WRITE, location)
     }
 
     /// Whether `inst`, which has these effects, may see what the location holds.
@@ -314,7 +314,7 @@ impl<'a> Aliases<'a> {
         effects: &Effects,
         location: &Location,
     ) -> bool {
-        self.may_access(editor, inst, effects, Does::READ, location)
+        self.may_access(editor, inst, effects, ModRef::READ, location)
     }
 
     fn may_access(
@@ -322,14 +322,14 @@ impl<'a> Aliases<'a> {
         editor: &Editor,
         inst: InstId,
         effects: &Effects,
-        access: Does,
+        access: ModRef,
         location: &Location,
     ) -> bool {
-        // Whatever may do that keeps its pointer operands, which are then not private.
-        if effects.does.contains(access) && location.object != Object::Private {
+        // Whatever may do that captures its pointer operands, which are then not private.
+        if effects.on_other_memory().contains(access) && location.object != Object::Private {
             return true;
         }
-        let arguments = if access == Does::READ { effects.reads } else { effects.writes };
+        let arguments = if access == ModRef::READ { effects.reads } else { effects.writes };
         if arguments.is_empty() {
             return false;
         }
@@ -339,7 +339,7 @@ impl<'a> Aliases<'a> {
         };
         touched.any(|index| {
             let touch = self.touches[index as usize];
-            touch.does.contains(access) && self.may_alias(editor, &touch.location, location)
+            touch.access.contains(access) && self.may_alias(editor, &touch.location, location)
         })
     }
 
@@ -348,17 +348,17 @@ impl<'a> Aliases<'a> {
         if matches!(editor[inst].op, Op::Load(_) | Op::Store(_)) {
             // Which of the two it does, the effects have already told.
             let location = self.accessed(editor, inst);
-            self.touches.push(Touch { location, does: Does::READ | Does::WRITE });
+            self.touches.push(Touch { location, access: ModRef::all() });
         }
         let write = BlockWrite::simple(editor, inst);
         for (position, &argument) in editor.arguments(inst).iter().enumerate() {
-            let does = effects.through(position);
-            if !does.is_empty() && editor.type_of(argument).is_pointer() {
+            let access = effects.on_argument(position);
+            if !access.is_empty() && editor.type_of(argument).is_pointer() {
                 let location = match &write {
                     Some(write) => self.block(editor, write, argument),
                     None => self.location(editor, argument, None),
                 };
-                self.touches.push(Touch { location, does });
+                self.touches.push(Touch { location, access });
             }
         }
         let touched = start..self.touches.len() as u32;

@@ -76,7 +76,7 @@ impl<'a> Calls<'a> {
         // clang marks every call `convergent`, so that counts only where nothing better is known.
         let is_marked = ["convergent", "noduplicate"].iter().any(|it| signature.attributes.has(it));
         if is_marked && !self.is_defined(name) && !Effects::are_in_table(name, signature, target) {
-            effects.does |= EffectFlags::CONVERGENT;
+            effects.flags |= EffectFlags::CONVERGENT;
         }
         effects
     }

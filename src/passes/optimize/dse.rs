@@ -14,7 +14,7 @@
 
 use super::alias::{Aliases, Location, Object};
 use super::calls::Calls;
-use super::effects::{Does, Effects};
+use super::effects::Effects;
 use super::memory::{BlockWrite, LifetimeMarker, is_simple_access};
 use super::{PassState, dce};
 use crate::ir::*;
@@ -148,7 +148,7 @@ impl BackwardWalk<'_, '_> {
     #[inline]
     fn visit(&mut self, inst: InstId, dead: &mut DeadMemory) {
         let effects = self.calls.effects_of(self.editor, inst);
-        if effects.does.is_empty() && !effects.reads_memory() {
+        if !effects.has_flags() && !effects.reads_memory() {
             return;
         }
         if let Some(marker) = LifetimeMarker::of(self.editor, inst) {
@@ -162,7 +162,7 @@ impl BackwardWalk<'_, '_> {
             }
             dead.add_overwritten(location);
         }
-        if effects.does.contains(Does::ACT) {
+        if effects.has_side_effects() {
             // The later store may never happen.
             dead.overwritten.retain(|location| location.object == Object::Private);
         }

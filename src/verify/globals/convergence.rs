@@ -11,6 +11,9 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::verify::{CALL, Check, intrinsics, require};
 
+/// Starts the name of each intrinsic that makes a token.
+const CONVERGENCE: &str = "llvm.experimental.convergence.";
+
 /// A token's region. They are numbered as they are met, so one comes after those around it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct RegionId(u32);

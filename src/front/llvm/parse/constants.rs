@@ -119,7 +119,7 @@ impl Parser<'_> {
         let name = *self.known_globals.entry((text, ty)).or_insert_with(|| {
             let spelling = symbol_of(&text[1..]);
             let symbol = self.scope.globals.get(&spelling).copied();
-            if symbol.is_none() && !(is_callee && Intrinsic::find(spelling).is_some()) {
+            if symbol.is_none() && !(is_callee && KnownIntrinsic::find(spelling).is_some()) {
                 self.errors.push(undefined(self.lexer.text, span));
             }
             self.lookups.globals.push(GlobalLookup { spelling, symbol, stated_type: ty });

@@ -4,12 +4,10 @@
 //! IR's do. So each argument comes with its [`ParamTraits`]. The builtins that a function calls are
 //! noted, and declared once all functions are translated.
 
-use std::fmt::Write;
-
 use rspirv::spirv::Op as Code;
 
 use super::*;
-use crate::builtins::{self, Builtin, Param};
+use crate::builtins::{self, Builtin, MemoryUse, Operation, Param};
 use crate::front::spirv::types::handle_name;
 
 /// A function that the translation calls by name.
@@ -196,7 +194,7 @@ impl BodyTranslator<'_> {
             return earlier.signature;
         }
         let declared = self.context.declared.get(&name).copied();
-        let signature = declared.unwrap_or_else(|| with_effects(name.as_str(), wanted.clone()));
+        let signature = declared.unwrap_or_else(|| with_effects(name, wanted.clone()));
         let ordinal = self.ordinal;
         self.calls.push(BuiltinCall { name, signature, declared, ordinal, is_made: true });
         signature
@@ -257,27 +255,19 @@ impl BodyTranslator<'_> {
         result: Type,
         arguments: &[Value],
     ) -> Result<Value> {
-        let mut name = format!("llvm.{name}");
-        for &ty in overloads {
-            _ = match (ty.lanes(), ty.address_space()) {
-                (Some(lanes), _) => write!(name, ".v{lanes}{}", ty.scalar()),
-                (_, Some(space)) => write!(name, ".p{space}i8"),
-                _ => write!(name, ".{ty}"),
-            };
-        }
-        self.library(&name, result, arguments)
+        self.library(builtins::intrinsic_symbol(name, overloads).as_str(), result, arguments)
     }
 }
 
 /// The convention and the attributes that clang declares a builtin with.
-fn with_effects(name: &str, signature: SignatureData) -> Signature {
-    if name.starts_with("llvm.") {
+fn with_effects(name: Symbol, signature: SignatureData) -> Signature {
+    if name.is_llvm_reserved() {
         return signature.intern();
     }
-    let attributes = Attributes::flags(match builtins::builtin(name) {
-        Some(Builtin::Pure) => &["convergent", "nounwind", "readnone", "willreturn"],
-        Some(Builtin::ReadsImage) => &["convergent", "nounwind", "readonly", "willreturn"],
-        _ if name == "__translate_sampler_initializer" => &["nounwind"],
+    let attributes = Attributes::flags(match name.builtin().map(Builtin::memory_use) {
+        Some(MemoryUse::None) => &["convergent", "nounwind", "readnone", "willreturn"],
+        Some(MemoryUse::ReadsImage) => &["convergent", "nounwind", "readonly", "willreturn"],
+        _ if name.operation() == Some(Operation::SamplerInitializer) => &["nounwind"],
         _ => &["convergent", "nounwind"],
     });
     SignatureData { convention: Some(Symbol::new("spir_func")), attributes, ..signature }.intern()

@@ -35,9 +35,6 @@ use crate::ir::{Editor, Function, Target};
 use crate::passes::Context;
 use crate::passes::spaces::feature_error;
 
-/// clang 22 puts a kernel's body in a function whose name has this prefix.
-pub const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
-
 /// Whether the pass does anything. Like upstream, it takes a module without a version for 1.x.
 pub fn applies(target: &Target, options: &Options) -> bool {
     target.opencl_version < Some((2, 0)) || targets_version1(options)

@@ -18,7 +18,7 @@ impl Effects {
         }
         let mut effects = of_attributes(signature);
         if builtin.convergence() == Convergence::Unknown && effects.may_fault() {
-            effects.does |= EffectFlags::CONVERGENT;
+            effects.flags |= EffectFlags::CONVERGENT;
         }
         effects
     }
@@ -103,7 +103,7 @@ fn of_attributes(signature: Signature) -> Effects {
         }
         // Only plain pointers are followed to their objects.
         if ty.is_aggregate() || ty.is_vector() && ty.scalar().is_pointer() {
-            effects.does |= memory.arguments.into();
+            effects.flags |= memory.arguments.into();
         }
     }
     if signature.is_variadic() {
@@ -124,6 +124,6 @@ fn add_parameter(effects: &mut Effects, at: ArgumentSet, attributes: Attributes,
     let captures_nothing = attributes.has("nocapture")
         || attributes.get("captures") == Some(AttributeValue::Arguments(Symbol::new("none")));
     if !captures_nothing && !is_copied {
-        effects.keeps |= at;
+        effects.captured |= at;
     }
 }

@@ -69,7 +69,7 @@ impl<'a> BodyWalk<'a> {
     fn run(mut self) -> Effects {
         let function = self.function;
         if !function.signature.attributes.has("willreturn") && may_have_cycle(function) {
-            self.effects.does |= EffectFlags::SIDE_EFFECTS;
+            self.effects.flags |= EffectFlags::SIDE_EFFECTS;
         }
         for (position, &is_copied) in self.is_copied.iter().enumerate() {
             if is_copied {
@@ -97,7 +97,7 @@ impl<'a> BodyWalk<'a> {
             return;
         }
         let own = self.calls.effects_of(function, inst);
-        self.effects.does |= own.does;
+        self.effects.flags |= own.flags;
         let arguments = if op.signature().is_some() { &operands[1..] } else { operands };
         for (position, &argument) in arguments.iter().enumerate() {
             if function.type_of(argument).is_pointer() {
@@ -109,11 +109,11 @@ impl<'a> BodyWalk<'a> {
     fn add_use(&mut self, pointer: Value, access: ModRef, is_captured: bool) {
         match self.pointee(pointer) {
             Pointee::Invisible => {}
-            Pointee::Other => self.effects.does |= access.into(),
+            Pointee::Other => self.effects.flags |= access.into(),
             Pointee::Param(position) => {
                 self.effects.add_access(ArgumentSet::only(position), access);
                 if is_captured {
-                    self.effects.keeps |= ArgumentSet::only(position);
+                    self.effects.captured |= ArgumentSet::only(position);
                 }
             }
         }

@@ -29,13 +29,6 @@ bitflags::bitflags! {
     }
 }
 
-pub type Does = EffectFlags;
-
-impl EffectFlags {
-    pub const ACT: EffectFlags = EffectFlags::SIDE_EFFECTS;
-    pub const CONVERGE: EffectFlags = EffectFlags::CONVERGENT;
-}
-
 impl From<ModRef> for EffectFlags {
     fn from(access: ModRef) -> EffectFlags {
         EffectFlags::from_bits_retain(access.bits())
@@ -92,69 +85,69 @@ pub enum Intrinsic {
 /// An upper bound on what a call does. The default is a pure function that cannot fault.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Effects {
-    pub does: EffectFlags,
+    pub flags: EffectFlags,
     pub reads: ArgumentSet,
     pub writes: ArgumentSet,
     /// The pointers that may be used after the call, or in ways that the other fields omit.
-    pub keeps: ArgumentSet,
+    captured: ArgumentSet,
     pub intrinsic: Option<Intrinsic>,
 }
 
 impl Effects {
     pub const UNKNOWN: Effects = Effects {
-        does: EffectFlags::all(),
+        flags: EffectFlags::all(),
         reads: ArgumentSet::ALL,
         writes: ArgumentSet::ALL,
-        keeps: ArgumentSet::ALL,
+        captured: ArgumentSet::ALL,
         intrinsic: None,
     };
 
     /// Those of an atomic or a fence: no access moves across it, but it waits for no one.
     pub(super) const ORDERED: Effects = Effects {
-        does: EffectFlags::all().difference(EffectFlags::CONVERGENT),
+        flags: EffectFlags::all().difference(EffectFlags::CONVERGENT),
         ..Effects::UNKNOWN
     };
 
     #[inline]
     fn only(flags: EffectFlags) -> Effects {
-        Effects { does: flags, ..Effects::default() }
+        Effects { flags, ..Effects::default() }
     }
 
     /// Whether it has any effect but those on what its arguments point at.
     #[inline]
     pub fn has_flags(&self) -> bool {
-        !self.does.is_empty()
+        !self.flags.is_empty()
     }
 
     #[inline]
     pub fn has_side_effects(&self) -> bool {
-        self.does.contains(EffectFlags::SIDE_EFFECTS)
+        self.flags.contains(EffectFlags::SIDE_EFFECTS)
     }
 
     #[inline]
     pub fn is_convergent(&self) -> bool {
-        self.does.contains(EffectFlags::CONVERGENT)
+        self.flags.contains(EffectFlags::CONVERGENT)
     }
 
     #[inline]
     pub fn may_fault(&self) -> bool {
-        self.does.contains(EffectFlags::MAY_FAULT)
+        self.flags.contains(EffectFlags::MAY_FAULT)
     }
 
     #[inline]
     pub fn reads_memory(&self) -> bool {
-        self.does.contains(EffectFlags::READ) || !self.reads.is_empty()
+        self.flags.contains(EffectFlags::READ) || !self.reads.is_empty()
     }
 
     #[inline]
     pub fn writes_memory(&self) -> bool {
-        self.does.contains(EffectFlags::WRITE) || !self.writes.is_empty()
+        self.flags.contains(EffectFlags::WRITE) || !self.writes.is_empty()
     }
 
     /// What it does to memory that no argument leads to.
     #[inline]
     pub fn on_other_memory(&self) -> ModRef {
-        ModRef::from_bits_truncate(self.does.bits())
+        ModRef::from_bits_truncate(self.flags.bits())
     }
 
     /// What it does through one argument.
@@ -167,13 +160,8 @@ impl Effects {
     }
 
     #[inline]
-    pub fn through(&self, position: usize) -> Does {
-        self.on_argument(position).into()
-    }
-
-    #[inline]
     pub fn captures(&self, position: usize) -> bool {
-        self.keeps.has(position)
+        self.captured.has(position)
     }
 
     /// Adds an access through each of some arguments.
@@ -216,10 +204,10 @@ impl Effects {
             Op::Load(Access { ordering: None, .. }) if is_volatile => volatile(LOADED),
             Op::Load(Access { ordering: None, .. }) => Effects { reads: LOADED, ..plain },
             Op::Store(Access { ordering: None, .. }) if is_volatile => {
-                Effects { keeps: STORED_VALUE, ..volatile(STORED_TO) }
+                Effects { captured: STORED_VALUE, ..volatile(STORED_TO) }
             }
             Op::Store(Access { ordering: None, .. }) => {
-                Effects { writes: STORED_TO, keeps: STORED_VALUE, ..plain }
+                Effects { writes: STORED_TO, captured: STORED_VALUE, ..plain }
             }
             Op::Load(_)
             | Op::Store(_)
@@ -227,7 +215,7 @@ impl Effects {
             | Op::CmpXchg(..)
             | Op::Fence(_)
             | Op::VaArg => Effects::ORDERED,
-            _ => Effects { keeps: ArgumentSet::ALL, ..Effects::default() },
+            _ => Effects { captured: ArgumentSet::ALL, ..Effects::default() },
         }
     }
 }
