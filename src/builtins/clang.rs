@@ -1,6 +1,6 @@
 //! The functions that clang makes up, which only their names give away.
 
-use super::base_name;
+use super::mangle::base_name;
 use crate::ir::Symbol;
 
 /// clang 22 moves a kernel's body into a function whose name is the kernel's, after this.

@@ -3,13 +3,11 @@
 use std::sync::LazyLock;
 
 use super::builtin::{MangledTypes, Overload};
+use super::mangle::{base_name, demangle, split_mangled};
 use super::row::Spelling;
 use super::table::COLLECTIVE_FAMILIES;
 use super::template::{self, NameFacts};
-use super::{
-    Builtin, Convergence, Dialect, Operation, SpirvOp, base_name, demangle, prototype,
-    split_mangled,
-};
+use super::{Builtin, Convergence, Dialect, Operation, SpirvOp, prototype};
 use crate::ir::{Function, MathIntrinsic, Symbol};
 
 // What the interner keeps for a symbol that names no builtin. Other values are a `Builtin`'s.

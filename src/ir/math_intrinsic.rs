@@ -19,14 +19,6 @@ macro_rules! intrinsics {
             pub fn arity(self) -> usize {
                 match self { $(MathIntrinsic::$variant => $arity),* }
             }
-
-            /// The intrinsic with a full name such as `llvm.smin.v4i32`.
-            pub fn from_name(name: &str) -> Option<MathIntrinsic> {
-                match name.strip_prefix("llvm.")?.rsplit_once('.')?.0 {
-                    $($stem => Some(MathIntrinsic::$variant),)*
-                    _ => None,
-                }
-            }
         }
     };
 }

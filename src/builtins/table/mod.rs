@@ -4,6 +4,8 @@
 //! come its names, and what else is known: its opcode in SPIR-V, and how it folds. [`super::row`]
 //! has these words, [`super::template`] the notation for names, and [`super::prototype`] that for
 //! types. Names in [`Dialect::Spirv`](super::Dialect::Spirv) follow from the opcode.
+//!
+//! The first spelling that fits a symbol counts, and a row lists its oldest names first.
 
 mod prototypes;
 

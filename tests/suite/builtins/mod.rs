@@ -1,4 +1,5 @@
 //! The table of builtins.
 
+mod confinement;
 mod folding;
 mod names;
