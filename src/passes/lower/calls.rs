@@ -86,6 +86,8 @@ pub fn expand_calls<T>(
         return None;
     }
     let mut editor = Editor::on_copy_of(function);
+    // An argument may be a call that is already replaced. An expansion only passes it on.
+    editor.allow_stale_reads();
     let mut is_changed = false;
     for (call, builtin) in calls {
         match expand(&mut editor.before(call), call, builtin) {

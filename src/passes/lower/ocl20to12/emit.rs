@@ -43,6 +43,8 @@ pub fn expand_all(
     let phis: Vec<InstId> = editor.block_ids().flat_map(|block| editor.phis(block)).collect();
     // The block that has each original block's terminator in the end.
     let mut ends = editor.block_map(BlockId::NOWHERE);
+    // An argument may be a call that is already replaced. An expansion only passes it on.
+    editor.allow_stale_reads();
     let mut emitter = Emitter { editor, cx, inst: InstId(0), order: Vec::new() };
     for block in blocks {
         emitter.order.push(block);

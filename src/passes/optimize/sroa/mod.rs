@@ -78,6 +78,8 @@ fn split(pass: &mut PassState, survey: &Survey) {
     if !target.capabilities.has_physical_addresses() {
         return;
     }
+    // A store may be of a load that is already replaced. Its value is only passed on.
+    pass.editor.allow_stale_reads();
     let seams = SeamMap::new(&pass.editor, pass.layout, survey);
     for candidate in survey.candidates() {
         let editor = &mut pass.editor;

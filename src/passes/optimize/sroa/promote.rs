@@ -17,6 +17,8 @@ const MAX_RESTARTS: usize = 64;
 
 pub fn run(pass: &mut PassState, survey: &Survey) {
     let target = pass.context.target();
+    // A store may be of a load that is already replaced. Its value is only passed on.
+    pass.editor.allow_stale_reads();
     let mut promoter = Promoter {
         editor: &mut pass.editor,
         target,
