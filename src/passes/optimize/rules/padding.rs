@@ -10,32 +10,39 @@ use super::{Rewrite, Rewriter, Rule};
 use crate::ir::{CastOp, Const, Flags, Op, Type, Value};
 
 impl Rewriter<'_> {
-    /// The lanes of a shuffle, with `undef` for those that are poison or unspecified.
+    /// `shuffle(x, poison, <0, 1, 2, poison>)  =>  shuffle(x, undef, <0, 1, 2, 3>)`
     ///
-    /// That takes one of the shuffle's two operands. If both are needed, a poison lane repeats its
-    /// neighbour instead.
-    pub(super) fn with_open_lanes_filled(&mut self, lanes: &[LaneSource]) -> LaneSources {
-        let mut filled = LaneSources::from_slice(lanes);
-        if lanes.iter().all(|lane| lane.vector().is_some()) {
-            return filled;
-        }
-        let vectors = lanes.iter().filter_map(|lane| lane.vector());
-        let mut needed = vectors.filter(|&vector| !self.is_undef(vector));
-        let first = needed.next();
-        let has_spare_operand = needed.all(|vector| Some(vector) == first);
-
-        let undef = LaneSource::Of(self.editor.constant(Const::undef(self.ty)), 0);
-        let mut neighbour =
-            lanes.iter().copied().find(|lane| lane.vector().is_some()).unwrap_or(undef);
+    /// If both operands are needed, a poison lane repeats its neighbour instead. That hinders other
+    /// rules, so this one is tried last.
+    pub(super) fn fill_open_lanes(&mut self, lanes: &[LaneSource]) -> Rewrite {
+        let mut filled = self.with_undef_in_open_lanes(lanes);
+        let mut neighbour = filled.iter().copied().find(|lane| lane.vector().is_some())?;
         for lane in &mut filled {
             match *lane {
                 LaneSource::Of(..) => neighbour = *lane,
-                _ if has_spare_operand => *lane = undef,
                 LaneSource::Poison(_) => *lane = neighbour,
                 LaneSource::Unspecified(_) => {}
             }
         }
-        filled
+        if *filled == *lanes { None } else { self.become_shuffle(Rule::OpenLanes, &filled) }
+    }
+
+    /// The lanes of a shuffle, with `undef` for those that are poison or unspecified, if one of the
+    /// two operands is free to hold it.
+    pub(super) fn with_undef_in_open_lanes(&mut self, lanes: &[LaneSource]) -> LaneSources {
+        let has_open_lane = lanes.iter().any(|lane| lane.vector().is_none());
+        if !has_open_lane || self.needs_two_operands(lanes) {
+            return lanes.into();
+        }
+        let undef = LaneSource::Of(self.editor.constant(Const::undef(self.ty)), 0);
+        lanes.iter().map(|&lane| if lane.vector().is_some() { lane } else { undef }).collect()
+    }
+
+    fn needs_two_operands(&self, lanes: &[LaneSource]) -> bool {
+        let vectors = lanes.iter().filter_map(|lane| lane.vector());
+        let mut needed = vectors.filter(|&vector| !self.is_undef(vector));
+        let first = needed.next();
+        needed.any(|vector| Some(vector) != first)
     }
 
     /// `bitcast <x, y, poison, poison>  =>  bitcast <x, y, undef, undef>`

@@ -27,9 +27,7 @@ impl Rewriter<'_> {
         if has_idle_operand && !(self.is_poison(a) && self.is_poison(b)) {
             return self.become_shuffle(Rule::ShuffleIdleOperand, &lanes);
         }
-        // shuffle(x, poison, <0, 1, 2, poison>)  =>  shuffle(x, undef, <0, 1, 2, 3>)
-        let filled = self.with_open_lanes_filled(&lanes);
-        if filled == lanes { None } else { self.become_shuffle(Rule::OpenLanes, &filled) }
+        self.fill_open_lanes(&lanes)
     }
 
     /// A shuffle of `a` and `b`, which are themselves shuffles or insertions.
@@ -100,11 +98,11 @@ impl Rewriter<'_> {
     }
 
     /// A vector with these lanes, if they come from at most two vectors of one type.
-    fn become_shuffle(&mut self, rule: Rule, lanes: &[LaneSource]) -> Rewrite {
+    pub(super) fn become_shuffle(&mut self, rule: Rule, lanes: &[LaneSource]) -> Rewrite {
         if let Some(source) = self.unmoved(lanes) {
             return self.replace(Rule::ShuffleIdentity, source);
         }
-        let lanes = self.with_open_lanes_filled(lanes);
+        let lanes = self.with_undef_in_open_lanes(lanes);
         let [first, second] = self.shuffle_operands(&lanes)?;
         let count = self.type_of(first).lanes()?;
         let index = |n: u32| Const::int(Type::I32, n.into());
@@ -112,7 +110,8 @@ impl Rewriter<'_> {
             LaneSource::Of(vector, n) if vector == first => index(n),
             LaneSource::Of(..) if self.is_undef(second) => index(count),
             LaneSource::Of(_, n) => index(count + n),
-            LaneSource::Poison(_) | LaneSource::Unspecified(_) => Const::undef(Type::I32),
+            LaneSource::Poison(_) => Const::poison(Type::I32),
+            LaneSource::Unspecified(_) => Const::undef(Type::I32),
         };
         let mask_type = self.ty.with_scalar(Type::I32);
         let mask = Const::aggregate(mask_type, lanes.iter().map(entry).collect());
