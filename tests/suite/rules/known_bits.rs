@@ -59,8 +59,12 @@ fn known_bits_hold_even_when_flags_are_dropped() {
         let width = lane_width(function.type_of(result)).unwrap();
         let bits = KnownBits::default().get(&Editor::new(function.clone()), result, width);
         informative += usize::from(bits != Bits::unknown(width));
-        function.inst_ids().for_each(|inst| function[inst].flags = Flags::empty());
-        let machine = Machine { layout: &setting.target.layout, reading: Reading::Llvm };
+        for inst in function.inst_ids() {
+            function[inst].flags = Flags::empty();
+        }
+        // A shift or a division that is out of range then gives any value, where that can be tried.
+        let reading = if width <= 4 { Reading::OpenCl } else { Reading::Llvm };
+        let machine = Machine { layout: &setting.target.layout, reading };
         for input in super::inputs(&function, 128, rng) {
             for outcome in evaluator::outcomes(machine, &function, &input).unwrap_or_default() {
                 let Val::List(values) = outcome else { unreachable!() };

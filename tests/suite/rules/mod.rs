@@ -110,6 +110,13 @@ fn inputs(function: &Function, limit: u64, rng: &mut Rng) -> Vec<Vec<Val>> {
     all
 }
 
+fn has_poison(value: &Val) -> bool {
+    match value {
+        Val::List(members) => members.iter().any(has_poison),
+        _ => *value == Val::Poison,
+    }
+}
+
 /// The flags that LLVM 14 lacks.
 fn new_flags(function: &Function) -> Flags {
     let flags = |inst: InstId| match function[inst].op {
@@ -157,12 +164,18 @@ fn check(
     if !new_flags(&before).contains(new_flags(&after)) {
         return fail("LLVM 14 lacks a flag".into());
     }
+    // OpenCL C has no poison, and LLVM's readings cover the lanes that a mask leaves open.
+    let has_open_value = ["undef", "poison"].iter().any(|word| tree.to_string().contains(word));
+    let readings = [Reading::Llvm, Reading::OldLlvm, Reading::OpenCl];
     let mut decided = 0;
     for input in if fired.is_empty() { Vec::new() } else { inputs(&before, limit, rng) } {
-        let reading = if rng.bool() { Reading::Llvm } else { Reading::OldLlvm };
+        let is_opencl = !has_open_value && !input.iter().any(has_poison);
+        let reading = readings[rng.usize(..if is_opencl { 3 } else { 2 })];
         let machine = Machine { layout: &setting.target.layout, reading };
         match evaluator::refines(machine, &before, &after, &input) {
-            Some(false) => return fail(format!("no refinement for {names:?} = {input:x?}")),
+            Some(false) => {
+                return fail(format!("no refinement in {reading:?} for {names:?} = {input:x?}"));
+            }
             verdict => decided += usize::from(verdict.is_some()),
         }
     }

@@ -211,7 +211,9 @@ fn constant(tree: &Tree, ty: Type) -> Option<Const> {
             let lanes =
                 tree.operands.iter().map(|lane| constant(lane, scalar).filter(|c| c.ty == scalar));
             let ty = Type::vector(scalar, tree.operands.len() as u32);
-            (scalar.is_int() || scalar.is_float()).then_some(())?;
+            if !scalar.is_int() && !scalar.is_float() {
+                return None;
+            }
             Const::aggregate(ty, lanes.collect::<Option<_>>()?)
         }
         text if scalar.is_float() => Const::float(ty, floats::encode(scalar, text.parse().ok()?)),
@@ -353,7 +355,9 @@ impl Maker<'_> {
         let fits = types[..which.value_count()].iter().all(|&ty| ty == types[0])
             && if which.is_float() { scalar.is_float() } else { scalar.is_int() }
             && (stem != "bswap" || scalar.int_width()? % 16 == 0);
-        fits.then_some(())?;
+        if !fits {
+            return None;
+        }
         let signature = SignatureData::new(types[0], &types).intern();
         let name = Symbol::new(&intrinsic_name(*which, types[0]));
         operands.insert(0, self.editor.introduce(name, signature, &self.setting.target));
