@@ -1,6 +1,7 @@
 //! The database's inputs, and keeping them equal to a module.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use macro_rules_attribute::apply;
 use parking_lot::RwLock;
@@ -167,6 +168,8 @@ macro_rules! update {
 #[derive(Default)]
 pub struct StageSettings {
     pub passes: Vec<&'static Pass>,
+    /// How many function passes the earlier stages have. A profile numbers them all in one row.
+    pub passes_before: usize,
     pub lowering: lower::Options,
     pub probes: Probes,
     /// Whether results go through the disk cache, if the database has one.
@@ -209,7 +212,8 @@ impl Db {
     }
 
     fn load_settings(&mut self, module: &Module, references: &References, stage: StageSettings) {
-        let StageSettings { passes, lowering, probes, may_cache } = stage;
+        let StageSettings { passes, passes_before, lowering, probes, may_cache } = stage;
+        self.shared.passes_before.store(passes_before, Ordering::Relaxed);
         let Module { target, dialect, .. } = module;
         let facts = lower::ModuleFacts::new(module, references, Needs::of(&passes), &lowering);
         let is_cached =

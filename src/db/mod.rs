@@ -17,7 +17,7 @@ mod pointers;
 mod steps;
 mod why;
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Mutex, MutexGuard};
@@ -51,6 +51,8 @@ pub struct Shared {
     recompiled: Mutex<FxHashSet<Symbol>>,
     cancelled: Arc<AtomicBool>,
     serves_one_build: AtomicBool,
+    /// See [`StageSettings::passes_before`]. Only profiles read it, so it is no input.
+    passes_before: AtomicUsize,
     journal: OnceLock<Mutex<why::Journal>>,
     tally: Option<Arc<observe::QueryCounts>>,
     function_cache: OnceLock<Arc<FunctionCache>>,

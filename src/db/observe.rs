@@ -36,7 +36,7 @@ impl<'db> PassSpan<'db> {
             "pass",
             pass,
             function = %function.name,
-            stage = position,
+            stage = position.map(|it| it + db.shared().passes_before.load(Relaxed)),
             before = Empty,
             after = Empty,
             changed = Empty

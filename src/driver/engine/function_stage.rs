@@ -15,6 +15,8 @@ use super::databases::Purpose;
 pub struct FunctionStage {
     pub database: Purpose,
     pub passes: Vec<&'static Pass>,
+    /// How many function passes the earlier stages have.
+    pub passes_before: usize,
     pub program: Program,
     pub references: References,
     /// One for each function of the module.
@@ -37,8 +39,9 @@ impl FunctionStage {
     pub fn load(db: &mut Db, database: Purpose, program: Program, settings: StageSettings) -> Self {
         let references = References::new(&program.module);
         let passes = settings.passes.clone();
+        let passes_before = settings.passes_before;
         let inputs = db.load(&program.module, &references, settings);
-        FunctionStage { database, passes, program, references, inputs }
+        FunctionStage { database, passes, passes_before, program, references, inputs }
     }
 
     pub fn module(&self) -> &Module {

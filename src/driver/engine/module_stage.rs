@@ -83,7 +83,7 @@ impl ModuleContext for ModuleStage<'_> {
             passes: vec![self.pass],
             lowering: self.recipe.lowering.clone(),
             probes: Probes::new(self.recipe, None),
-            may_cache: false,
+            ..StageSettings::default()
         };
         db.load(module, &references, settings);
         schedule::callees_first(module, &references, db.clone(), |db, index| {

@@ -213,6 +213,7 @@ impl Run<'_> {
         let cutoff = self.steps.take_for_functions(passes, &self.program.module);
         StageSettings {
             passes: passes.to_vec(),
+            passes_before: self.function_stages.iter().map(|stage| stage.passes.len()).sum(),
             lowering,
             probes: Probes::new(self.recipe, cutoff),
             may_cache: !self.recipe.inspection.is_on(),

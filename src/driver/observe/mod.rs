@@ -32,7 +32,7 @@ pub const TEXTS: &str = "profile::texts";
 /// Emits all that is wanted, and returns the remarks.
 ///
 /// `past` are the stages that ran, `stages` those of them that are stages of functions, and
-/// `output` what came of it all. Sizes, histories and the call graph start from the first of them.
+/// `output` what came of it all. Sizes and the call graph start from the first of them.
 pub fn report(stages: &[Observed], past: &[Stage], output: &Program) -> Vec<Diagnostic> {
     let first = &stages[0];
     let inspection = &first.recipe.inspection;
@@ -49,7 +49,7 @@ pub fn report(stages: &[Observed], past: &[Stage], output: &Program) -> Vec<Diag
         first.emit_sizes(&output.module);
     }
     if wants_history {
-        history::emit(first);
+        history::emit(stages);
     }
     if let Some(limit) = inspection.bisect_limit {
         listing::emit_bisection(stages, past, limit);

@@ -231,3 +231,16 @@ fn logs_go_to_standard_error_and_are_filtered() {
     assert_eq!(run("warn,respin::toolchain=debug").ok(), output);
     run("respin=loud").fails(2, "RESPIN_LOG is malformed");
 }
+
+#[test]
+fn the_page_follows_a_function_past_a_module_pass() {
+    let sandbox = sandbox();
+    sandbox.run("compile in.ll -o out.ll --report page --passes dce,globaldce,sroa,inline").ok();
+    let page = data(&sandbox.read("page"));
+    let mix = named(&page["builds"][0]["functions"], "mix");
+    let changes = list(&mix["changes"]).iter().map(|it| format!("{} {}", it["stage"], it["pass"]));
+    assert_eq!(Vec::from_iter(changes), ["null null", r#"2 "sroa""#, r#"3 "inline""#]);
+    // The page pairs each change with the run that has its number.
+    let inline = list(&mix["steps"]).iter().find(|step| step[0] == "inline").unwrap();
+    assert_eq!(inline[1], 3);
+}
