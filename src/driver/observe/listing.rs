@@ -10,6 +10,7 @@ use tracing::info;
 use super::{Observed, TEXTS};
 use crate::back::llvm::{Lister, Template};
 use crate::db::before;
+use crate::driver::engine::Extent;
 use crate::driver::workers::CurrentPool;
 use crate::ir::{Dialect, Editor, Function, NameId, Origin, Symbol, Type};
 use crate::passes::{Changes, Inspection, Kind, Stage};
@@ -30,14 +31,15 @@ pub enum Style {
     Steady,
 }
 
-/// Emits what `--print-*` asks for.
-pub fn emit(observed: &Observed) {
+/// Emits what `--print-*` asks for. `previous` is the stage of functions before this one.
+pub fn emit(observed: &Observed, previous: Option<&Observed>) {
     let (inspection, pipeline) = (&observed.recipe.inspection, observed.passes);
     let Inspection { print_before, print_after, print_changed, .. } = inspection;
     if print_before.is_empty() && print_after.is_empty() && print_changed.is_none() {
         return;
     }
     let style = if *print_changed == Some(Changes::Diff) { Style::Steady } else { Style::Plain };
+    let untouched = previous.map(|it| untouched_since(it, observed)).unwrap_or_default();
     let mut lister = Lister::new(&observed.stage.program);
     for chunk in Vec::from_iter(observed.chosen()).chunks(FUNCTIONS_AT_ONCE) {
         let versions = versions(observed, &mut lister, chunk, pipeline.len(), style);
@@ -47,7 +49,7 @@ pub fn emit(observed: &Observed) {
             let mut dump = |when: &str, text: &str| {
                 let _ = write!(out, "; *** IR Dump {when} on {} ***\n{text}", name.as_str());
             };
-            if print_changed.is_some() {
+            if print_changed.is_some() && !untouched.contains(name) {
                 dump("At Start", &texts[0]);
             }
             for (pass, pair) in pipeline.iter().zip(texts.windows(2)) {
@@ -68,6 +70,15 @@ pub fn emit(observed: &Observed) {
             info!(name: "listing", target: TEXTS, text);
         }
     }
+}
+
+/// The functions that no module pass has made or changed between two stages.
+fn untouched_since(previous: &Observed, next: &Observed) -> FxHashSet<Symbol> {
+    let result = |index| &previous.stage.result(previous.db, index, Extent::Finish).function;
+    let results: FxHashMap<Symbol, &Arc<Function>> =
+        previous.definitions().map(|index| (previous.name(index), result(index))).collect();
+    let inputs = next.module.functions.iter().map(|bound| &bound.item);
+    inputs.filter(|input| results.get(&input.name) == Some(input)).map(|it| it.name).collect()
 }
 
 /// Lists the numbered optimisation steps, as `--opt-bisect-limit` counts them.

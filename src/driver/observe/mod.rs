@@ -54,8 +54,8 @@ pub fn report(stages: &[Observed], past: &[Stage], output: &Program) -> Vec<Diag
     if let Some(limit) = inspection.bisect_limit {
         listing::emit_bisection(stages, past, limit);
     }
-    for stage in stages {
-        listing::emit(stage);
+    for (index, stage) in stages.iter().enumerate() {
+        listing::emit(stage, stages[..index].last());
     }
     if inspection.cfg {
         graphs::emit_cfgs(inspection, output);

@@ -172,3 +172,10 @@ fn a_check_gives_remarks_too() {
     assert!(ran.status == 0 && remark.unwrap().is_match(&ran.stderr), "{ran:?}");
     assert_eq!(sandbox().run("check in.ll --remarks=promote").ok(), "");
 }
+
+#[test]
+fn a_module_pass_does_not_restart_the_listing_of_a_function_that_it_leaves_alone() {
+    let options = "--passes sroa,globaldce,inline --print-changed --filter-print-funcs mix";
+    let text = said(&sandbox(), options);
+    assert_eq!(banners(&text), ["At Start on mix", "After sroa on mix", "After inline on mix"]);
+}
