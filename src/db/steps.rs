@@ -69,17 +69,17 @@ pub fn before(db: &dyn Database, input: Global, position: usize) -> Option<&Arc<
     }
 }
 
-/// What the passes chose not to do to a definition, and why. Empty unless the recipe asks.
-pub fn remarks(db: &dyn Database, input: Global) -> Vec<Diagnostic> {
-    let pipeline = settings(db).pipeline(db);
-    let end = pipeline.len();
+/// What the stage's passes chose not to do to a definition, and why; and what the `closing` passes
+/// have to say of its result. Empty unless the recipe asks.
+pub fn remarks(db: &dyn Database, input: Global, closing: &[&Pass]) -> Vec<Diagnostic> {
+    let end = settings(db).pipeline(db).len();
     let steps = (0..end).filter_map(|position| step(db, input, position).as_ref());
     let mut remarks: Vec<_> = steps.flat_map(|step| step.remarks.iter().cloned()).collect();
     let Some(function) = before(db, input, end) else { return remarks };
-    for (position, pass) in pipeline.iter().enumerate() {
-        let runs_again = pipeline[position + 1..].contains(pass);
+    for (position, pass) in closing.iter().enumerate() {
+        let runs_again = closing[position + 1..].contains(pass);
         if let Some(remark) = pass.closing_remarks().filter(|_| !runs_again) {
-            let context = PassContext::at(db, input, end - 1, function);
+            let context = PassContext::at(db, input, end.saturating_sub(1), function);
             remark(function, &context);
             remarks.extend(context.remarks.into_inner());
         }

@@ -66,7 +66,7 @@ pub fn report(stages: &[Observed], past: &[Stage], output: &Program) -> Vec<Diag
     if inspection.remarks.is_empty() {
         return Vec::new();
     }
-    stages.iter().flat_map(remarks::gather).collect()
+    remarks::gather(stages)
 }
 
 /// A stage of functions that has run.

@@ -10,9 +10,19 @@ use crate::db;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::driver::engine::Extent;
 use crate::ir::{Function, Module, Symbol};
+use crate::passes::Pass;
 use crate::passes::optimize::inline::NOT_INLINED;
 
-pub fn gather(observed: &Observed) -> Vec<Diagnostic> {
+pub fn gather(stages: &[Observed]) -> Vec<Diagnostic> {
+    let Some((last, earlier)) = stages.split_last() else { return Vec::new() };
+    // A closing remark is about what is left in the end, in whichever stage its pass ran.
+    let passes: Vec<&Pass> = stages.iter().flat_map(|stage| stage.passes).copied().collect();
+    let mut remarks: Vec<_> = earlier.iter().flat_map(|stage| of_stage(stage, &[])).collect();
+    remarks.extend(of_stage(last, &passes));
+    remarks
+}
+
+fn of_stage(observed: &Observed, closing: &[&Pass]) -> Vec<Diagnostic> {
     let (db, inputs) = (observed.db, observed.inputs);
     let output = observed.stage.output(db, Extent::Finish, &mut Vec::new());
     let live = live(&output.module);
@@ -30,13 +40,13 @@ pub fn gather(observed: &Observed) -> Vec<Diagnostic> {
     let mut remarks = Vec::new();
     for index in observed.definitions() {
         let name = observed.name(index);
-        remarks.extend(db::remarks(db, inputs[index]).into_iter().filter(
-            |remark| match remark.code {
+        remarks.extend(db::remarks(db, inputs[index], closing).into_iter().filter(|remark| {
+            match remark.code {
                 // The inliner judges a call once, in the function that it was written in.
                 NOT_INLINED => calls.contains(&remark.place),
                 _ => live.contains_key(&name) && is_chosen(name, &remark.place),
-            },
-        ));
+            }
+        }));
     }
     remarks
 }

@@ -179,3 +179,18 @@ fn a_module_pass_does_not_restart_the_listing_of_a_function_that_it_leaves_alone
     let text = said(&sandbox(), options);
     assert_eq!(banners(&text), ["At Start on mix", "After sroa on mix", "After inline on mix"]);
 }
+
+#[test]
+fn only_a_variable_that_is_left_in_the_end_gets_a_remark() {
+    let text = "define internal void @set(ptr %p) {\n  store i32 1, ptr %p\n  ret void\n}\n\
+                define i32 @f() {\n  %p = alloca i32\n  call void @set(ptr %p)\n  \
+                %v = load i32, ptr %p\n  ret i32 %v\n}\n";
+    let sandbox = Sandbox::with(&[("in.ll", text)]);
+    let count = |passes: &str| {
+        let text = said(&sandbox, &format!("--remarks=promote --passes {passes}"));
+        text.matches("not-promoted").count()
+    };
+    assert_eq!(count("sroa,globaldce,inline,sroa"), 0);
+    assert_eq!(count("sroa,globaldce,sroa"), 1);
+    assert_eq!(count("sroa,globaldce,dce"), 1);
+}
