@@ -71,6 +71,20 @@ impl Stage {
         let modules = stages[after_lowering..].iter();
         after_lowering + modules.take_while(|stage| matches!(stage, Stage::Module(..))).count()
     }
+
+    /// The pipeline as a check sees it. Its last stage has all the function passes that it does not
+    /// run in full, so that it can take one function to the end. The optimisations of the whole
+    /// module between them are left out.
+    pub fn for_check(mut stages: Vec<Stage>) -> Vec<Stage> {
+        let mut rest = Vec::new();
+        for stage in stages.split_off(Stage::checked_in_full(&stages)) {
+            if let Stage::Functions(passes) = stage {
+                rest.extend(passes);
+            }
+        }
+        stages.push(Stage::Functions(rest));
+        stages
+    }
 }
 
 impl Recipe {

@@ -175,3 +175,14 @@ fn a_single_build_gives_what_a_session_gives_for_any_list_of_passes() {
     }
     assert!(outputs > 30, "{outputs}");
 }
+
+#[test]
+fn one_function_is_taken_through_the_passes_after_a_module_pass() {
+    let options = parse_options(&["--passes", "dce,globaldce,simplify"]).unwrap();
+    let mut session = Session::open("in.ll", options).unwrap();
+    session.set_text("in.ll", "define i32 @f() {\n  %x = add i32 1, 2\n  ret i32 %x\n}\n");
+    session.check().unwrap();
+    let symbol = session.definitions("f")[0].symbol;
+    let text = session.optimize(symbol).unwrap().unwrap().text;
+    assert!(text.contains("ret i32 3"), "{text}");
+}

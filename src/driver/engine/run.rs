@@ -125,18 +125,16 @@ impl Run<'_> {
     }
 
     fn run_stages(&mut self, input: &Module) -> Result<(), Cancelled> {
-        let stages = self.recipe.stages(input);
+        let mut stages = self.recipe.stages(input);
+        if !self.wants_every_pass() {
+            stages = Stage::for_check(stages);
+        }
         let checked_in_full = Stage::checked_in_full(&stages);
         let last_of_functions = stages.iter().rposition(|it| matches!(it, Stage::Functions(_)));
         for (index, stage) in stages.into_iter().enumerate() {
-            let is_needed_by_check = index <= checked_in_full;
             // A check reports all that it can, but nothing else goes on after an error.
-            let goes_on = if self.goal == Goal::Diagnostics && is_needed_by_check {
-                true
-            } else {
-                self.wants_every_pass() && !self.has_errors()
-            };
-            if !goes_on {
+            let is_needed_by_check = self.goal == Goal::Diagnostics && index <= checked_in_full;
+            if self.has_errors() && !is_needed_by_check {
                 break;
             }
             match &stage {
