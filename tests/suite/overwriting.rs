@@ -228,3 +228,15 @@ fn no_other_code_opens_a_file_for_writing() {
     writers.retain(|path| !path.starts_with("cli/output"));
     assert!(writers.is_empty(), "{writers:?} must claim their files from the `Guard`");
 }
+
+#[test]
+fn a_file_in_utf16_is_known_by_its_text() {
+    let sandbox = Sandbox::with(&[("in.ll", &returning(1))]);
+    for (text, seems) in [(DATABASE, "a project's settings"), (&returning(1), "a module")] {
+        let units = "\u{feff}".encode_utf16().chain(text.encode_utf16());
+        let bytes: Vec<u8> = units.flat_map(u16::to_le_bytes).collect();
+        sandbox.write("saved.txt", &bytes);
+        sandbox.run("check in.ll --sarif saved.txt").fails(2, seems);
+        assert_eq!(fs::read(sandbox.path("saved.txt")).unwrap(), bytes);
+    }
+}

@@ -6,11 +6,13 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 use memchr::memmem;
 
 use crate::config::DATABASE_NAME;
 use crate::driver::Language;
+use crate::driver::input::without_utf16;
 use crate::front::bom_length;
 
 /// How much of a file is looked at.
@@ -142,6 +144,8 @@ impl Product {
             Ok(0) => return Ok(Occupant::Empty),
             _ => {}
         }
+        // A module or a setting may be in UTF-16.
+        let bytes = without_utf16(Arc::new(bytes));
         let start = bytes[bom_length(&bytes)..].trim_ascii_start();
         let family = self.family();
         if (family.begins_like_one)(start) {
