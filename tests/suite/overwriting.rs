@@ -193,6 +193,10 @@ fn a_name_that_promises_another_format_is_refused() {
         refuses(&sandbox, &format!("compile in.ll -o {name}"), "which respin does not write");
         refuses(&sandbox, &format!("watch in.ll -o {name}"), "LLVM bitcode (.bc)");
     }
+    let advises_emit =
+        |name| sandbox.run(&format!("compile in.ll -o {name}")).stderr.contains("--emit");
+    assert!(advises_emit("k.ptx") && !advises_emit("k.metal"));
+    refuses(&sandbox, "compile in.ll -o k.metal --emit ll", "would be taken for a source");
     assert_eq!(sandbox.names(), ["in.ll"]);
     for name in ["k", "k.txt", "k.ll.tmp", "k.v2", "k.LL", "k.s --emit ll"] {
         sandbox.run(&format!("compile in.ll -o {name}")).ok();

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::product::has_extension;
+use super::product::{Product, has_extension};
 use crate::cli::errors::{Fallible, wrong_call};
 use crate::driver::{Format, Language};
 
@@ -42,7 +42,12 @@ pub fn choose_format(output: &Path, emit: Option<Format>) -> Fallible<Format> {
     let message =
         format!("the name `{}` promises {promised}, which respin does not write", output.display());
     let error = wrong_call(output, message).note(format!("it writes {}", formats.join(", ")));
-    Err(error.help("use one of these extensions, or choose the format with `--emit`").into())
+    // The name of a source is refused even then.
+    let help = match Product::Module.judge_name(output) {
+        Some(_) => "use one of these extensions",
+        None => "use one of these extensions, or choose the format with `--emit`",
+    };
+    Err(error.help(help).into())
 }
 
 fn other_format(output: &Path) -> Option<&'static str> {

@@ -160,7 +160,8 @@ impl Product {
         Err(Objection { seems: "a file", evidence: "its name and its contents" })
     }
 
-    fn judge_name(self, path: &Path) -> Option<&'static str> {
+    /// What a file of that name is, if this product may never have the name.
+    pub(super) fn judge_name(self, path: &Path) -> Option<&'static str> {
         match Language::of_path(path) {
             Some(language) if language.format().is_none() => Some(SOURCE),
             Some(_) if self != Product::Module => Some(MODULE),
