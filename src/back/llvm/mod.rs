@@ -56,16 +56,9 @@ pub fn link(program: &Program, templates: &[Arc<Template>], workers: &impl Worke
 }
 
 fn attribute_groups(printer: &mut Printer, groups: &[Attributes]) {
-    printer.put_if(
-        !groups.is_empty(),
-        "
-",
-    );
+    printer.put_if(!groups.is_empty(), "\n");
     for (number, &group) in groups.iter().enumerate() {
-        printer.put("attributes #").number(number).put(" = {").attributes(group, true).put(
-            " }
-",
-        );
+        printer.put("attributes #").number(number).put(" = {").attributes(group, true).put(" }\n");
     }
 }
 
@@ -80,16 +73,9 @@ fn numbered_metadata(
     workers.map(&jobs, |&(nodes, first)| {
         let mut printer = Printer::new(&module.target, module.dialect);
         printer.numbering = Some(numbering);
-        printer.put_if(
-            first == 0,
-            "
-",
-        );
+        printer.put_if(first == 0, "\n");
         for (node, number) in nodes.iter().filter_map(|md| numbering.node(md)).zip(first..) {
-            printer.put("!").number(number).put(" = ").node(node, number).put(
-                "
-",
-            );
+            printer.put("!").number(number).put(" = ").node(node, number).put("\n");
         }
         Arc::new(printer.template)
     })

@@ -1,9 +1,9 @@
 //! Taking a function's result from the disk cache, in place of running the passes.
 //!
 //! The scheme is that of *constructive traces* in build systems. The key is the function and the
-//! settings. It leads to traces of earlier runs, and a run counts
-//! if each of its questions still has the same answer. Asking them makes them dependencies, so a
-//! lookup_result result follows edits as a computed one does.
+//! settings. It leads to traces of earlier runs, and a run counts if each of its questions still
+//! has the same answer. Asking them makes them dependencies, so a result from the cache
+//! follows edits as a computed one does.
 
 mod accesses;
 mod facts;
