@@ -131,6 +131,25 @@ fn a_function_that_is_only_inline_has_a_body() {
     });
 }
 
+#[test]
+fn an_inline_function_that_is_exported_stays_so() {
+    const SOURCE: &str = "
+        __attribute__((noinline)) inline int kept(int x) { return x + 1; }
+        inline int plain(int x) { return x + 2; }
+        extern inline int exported(int x) { return x + 3; }
+        kernel void k(global int *p) { p[0] = kept(p[0]) + plain(p[1]) + exported(p[2]); }";
+    let mut command = respin();
+    command.env("RESPIN_CLANG", "clang-22").args(["compile", "-", "-x", "cl", "-O0"]);
+    let output = pipe(&mut command, SOURCE).unwrap();
+    for header in [
+        "dso_local spir_func i32 @kept(",
+        "internal spir_func i32 @plain(",
+        "dso_local spir_func i32 @exported(",
+    ] {
+        assert!(output.contains(&format!("define {header}")), "{header}\n{output}");
+    }
+}
+
 /// The faults that the shared folder's scripts show, where no time or memory is measured.
 #[test]
 fn fixed_faults_stay_fixed() {

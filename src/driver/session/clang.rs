@@ -3,17 +3,15 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use memchr::memmem;
 use tracing::info_span;
 
-use super::{Build, Session};
+use super::{Build, Session, inline_bodies};
 use crate::cache::{Cache, Key};
 use crate::driver::cached::translation;
-use crate::driver::files::{Text, Unsaved};
+use crate::driver::files::Text;
 use crate::driver::locate::Locator;
 use crate::driver::{Cancelled, IrText};
-use crate::ir::Symbol;
-use crate::toolchain::{ClangMessage, ClangOptions, Stopped, Translation};
+use crate::toolchain::{ClangMessage, ClangOptions, Stopped};
 
 impl Session {
     pub(super) fn clang_identity(&mut self) -> Result<Option<Key>, Cancelled> {
@@ -66,13 +64,10 @@ impl Session {
                 options = as_version2;
             }
         }
-        if may_lack_inline_bodies(&translation, &options, &unsaved) {
-            // In GNU C89 a plain `inline` function is an ordinary definition.
-            options.arguments.push("-fgnu89-inline".into());
+        if let Some(arguments) = inline_bodies::remedy(&translation, &options, &unsaved) {
+            options.arguments.extend(arguments.iter().map(Into::into));
             let second = run(&options)?;
-            if second.ir.is_some()
-                && undefined_functions(&second) < undefined_functions(&translation)
-            {
+            if inline_bodies::is_more_complete(&second, &translation) {
                 translation.ir = second.ir;
             }
         }
@@ -84,34 +79,4 @@ impl Session {
         let hidden_lines = !options.wants_debug_info();
         Ok(translation.ir.map(|bytes| IrText { bytes: Arc::new(bytes), hidden_lines }))
     }
-}
-
-/// Whether clang may have dropped the body of a function that is only `inline`. It does so where it
-/// is sure not to inline it: at `-O0` and, in its later versions, if it is also `noinline`.
-fn may_lack_inline_bodies(
-    translation: &Translation,
-    options: &ClangOptions,
-    unsaved: &Unsaved,
-) -> bool {
-    let says_noinline = |text: &[u8]| memmem::find(text, b"noinline").is_some();
-    let file_says_noinline = |file: &std::path::PathBuf| match unsaved.get(file) {
-        Some(text) => says_noinline(text),
-        None => std::fs::read(file).is_ok_and(|text| says_noinline(&text)),
-    };
-    let mut arguments = options.arguments.iter().map(|word| word.as_encoded_bytes());
-    undefined_functions(translation) > 0
-        && (arguments.any(|word| word == b"-O0" || says_noinline(word))
-            || options.defines.iter().any(|define| says_noinline(define.as_bytes()))
-            || translation.dependencies.read.iter().any(file_says_noinline))
-}
-
-/// How many functions the IR declares that are no builtins.
-fn undefined_functions(translation: &Translation) -> usize {
-    let ir = translation.ir.as_deref().unwrap_or_default();
-    let declared_name = |line_start: usize| {
-        let name = &ir[line_start..][memchr::memchr(b'@', &ir[line_start..])? + 1..];
-        str::from_utf8(&name[..memchr::memchr(b'(', name)?]).ok().map(Symbol::new)
-    };
-    let names = memmem::find_iter(ir, b"\ndeclare ").filter_map(declared_name);
-    names.filter(|name| name.builtin().is_none()).count()
 }

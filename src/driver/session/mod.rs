@@ -2,6 +2,7 @@
 
 mod build;
 mod clang;
+mod inline_bodies;
 mod run;
 mod source;
 
