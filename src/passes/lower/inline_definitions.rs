@@ -7,16 +7,14 @@
 //! In C99 a plain `inline` function promises that another file has the real definition, so a back
 //! end emits none, and a call that is not inlined fails to link. OpenCL programs are written as if
 //! `inline` meant `static inline`, and drivers accept them. Both definitions must mean the same, so
-//! a private copy is right even if there is another.
+//! a private copy is right even if there is another. That holds for a builtin's name too: a program
+//! defines one, such as `ctz` in OpenCL C 1.2, just where the device lacks it.
 
 use crate::ir::{Function, Linkage};
 use crate::passes::{Context, spaces};
 
 pub fn run(function: &Function, _: &dyn Context) -> Option<Function> {
-    // The device does have a builtin's definition.
-    if function.placement.linkage != Linkage::AvailableExternally
-        || function.name.builtin().is_some()
-    {
+    if function.placement.linkage != Linkage::AvailableExternally {
         return None;
     }
     let mut result = function.clone();

@@ -8,12 +8,11 @@ define available_externally hidden spir_func i32 @twice(i32 %x) {
   ret i32 %sum
 }
 
-; The device has this one.
-; CHECK: define available_externally spir_func i32 @_Z3minii(
-define available_externally spir_func i32 @_Z3minii(i32 %a, i32 %b) {
-  %is_less = icmp slt i32 %a, %b
-  %least = select i1 %is_less, i32 %a, i32 %b
-  ret i32 %least
+; A stand-in for a builtin that the device may lack.
+; CHECK: define internal spir_func i32 @_Z3ctzj(
+define available_externally spir_func i32 @_Z3ctzj(i32 %x) {
+  %count = call i32 @llvm.cttz.i32(i32 %x, i1 false)
+  ret i32 %count
 }
 
 ; CHECK: define spir_kernel void @k(
@@ -22,3 +21,5 @@ define available_externally spir_kernel void @k(ptr addrspace(1) %out, i32 %x) {
   store i32 %doubled, ptr addrspace(1) %out
   ret void
 }
+
+declare i32 @llvm.cttz.i32(i32, i1)
