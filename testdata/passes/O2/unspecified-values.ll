@@ -112,3 +112,14 @@ define i64 @field_beside_a_bad_one() {
   %second = lshr i64 %both, 32
   ret i64 %second
 }
+
+; clang's `(int4)((int)3e10f, x, 2, 3)`.
+; CHECK-LABEL: @bad_lane_of_a_literal(
+; CHECK-NEXT: insertelement <4 x i32> <i32 0, i32 poison, i32 2, i32 3>, i32 %x
+define <4 x i32> @bad_lane_of_a_literal(i32 %x) {
+  %a = insertelement <4 x i32> poison, i32 %x, i32 1
+  %b = insertelement <4 x i32> %a, i32 2, i32 2
+  %v = insertelement <4 x i32> %b, i32 3, i32 3
+  %low = and <4 x i32> %v, <i32 7, i32 7, i32 7, i32 7>
+  ret <4 x i32> %low
+}
