@@ -36,10 +36,12 @@ mod config;
 mod db;
 mod diagnostic;
 mod driver;
+#[allow(rustdoc::private_intra_doc_links, reason = "read with --document-private-items")]
 mod front;
 mod ir;
 mod lints;
 mod lsp;
+#[allow(rustdoc::private_intra_doc_links, reason = "read with --document-private-items")]
 mod passes;
 mod profile;
 mod recent;

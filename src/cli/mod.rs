@@ -1,7 +1,7 @@
 //! The command line.
 //!
-//! [`args`] reads the words, and each command has a module that runs it. Those share [`options`],
-//! say things through [`console`], and write files through [`output`].
+//! `args` reads the words, and each command has a module that runs it. Those share `options`,
+//! say things through `console`, and write files through `output`.
 
 mod args;
 mod batch;
