@@ -113,7 +113,7 @@ impl Recipe {
         let debugger = intel && target.debug_info;
         let o1 = self.level >= OptLevel::O1;
         let o2 = self.level >= OptLevel::O2;
-        let to_opencl12 = lower::ocl20to12::targets_version1(&self.lowering);
+        let to_opencl12 = lower::ocl20to12::targets_opencl1(&self.lowering);
         // Only disjoint spaces are worth knowing.
         let has_generic_space = target.spaces().has_generic() && target.spaces().is_disjoint(0);
         let generic = has_generic_space && target.opencl_version >= Some((2, 0)) && !to_opencl12;

@@ -33,7 +33,7 @@ pub fn load(initializer: &Const, offset: u64, ty: Type, layout: &DataLayout) -> 
         return None;
     }
     build(ty, |index| {
-        let offset = place.offset + member_offset(ty, index, layout)?;
+        let offset = place.offset + layout.member_offset(ty, index)?;
         load(&place.within, offset, ty.member(index)?, layout)
     })
 }
@@ -71,24 +71,6 @@ fn significance(index: u64, count: u64, layout: &DataLayout) -> u64 {
     if layout.big_endian { count - 1 - index } else { index }
 }
 
-/// The distance between the members of an array or a vector.
-fn stride(ty: Type, layout: &DataLayout) -> Option<u64> {
-    match ty.kind() {
-        TypeKind::Array { element, .. } => layout.alloc_size(element),
-        TypeKind::Vector { element, .. } => {
-            layout.bits(element).filter(|bits| bits.is_multiple_of(8)).map(|bits| bits / 8)
-        }
-        _ => None,
-    }
-}
-
-fn member_offset(ty: Type, index: u64, layout: &DataLayout) -> Option<u64> {
-    match ty.struct_body() {
-        Some(_) => layout.field_offsets(ty)?.get(index as usize).copied(),
-        None => Some(stride(ty, layout)? * index),
-    }
-}
-
 /// The same position, in the last member that starts at or before it.
 fn member_at(whole: &Const, offset: u64, layout: &DataLayout) -> Option<BytePosition> {
     let index = match whole.ty.struct_body() {
@@ -96,10 +78,10 @@ fn member_at(whole: &Const, offset: u64, layout: &DataLayout) -> Option<BytePosi
             let offsets = layout.field_offsets(whole.ty)?;
             offsets.partition_point(|&start| start <= offset).checked_sub(1)? as u64
         }
-        None => offset.checked_div(stride(whole.ty, layout)?)?,
+        None => offset.checked_div(layout.stride(whole.ty)?)?,
     };
     let within = whole.member(index)?;
-    Some(BytePosition { within, offset: offset - member_offset(whole.ty, index, layout)? })
+    Some(BytePosition { within, offset: offset - layout.member_offset(whole.ty, index)? })
 }
 
 fn byte_at(whole: &Const, offset: u64, layout: &DataLayout) -> Option<Byte> {

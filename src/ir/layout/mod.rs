@@ -168,6 +168,25 @@ impl DataLayout {
         self.compound(ty).map(|layout| &*layout.offsets)
     }
 
+    /// The distance between the elements of an array, or the lanes of a vector that are whole bytes.
+    pub fn stride(&self, ty: Type) -> Option<u64> {
+        match ty.kind() {
+            TypeKind::Array { element, .. } => self.alloc_size(element),
+            TypeKind::Vector { element, .. } => {
+                self.bits(element).filter(|bits| bits.is_multiple_of(8)).map(|bits| bits / 8)
+            }
+            _ => None,
+        }
+    }
+
+    /// Where a field, an element or a lane starts.
+    pub fn member_offset(&self, ty: Type, index: u64) -> Option<u64> {
+        match ty.struct_body() {
+            Some(_) => self.field_offsets(ty)?.get(index as usize).copied(),
+            None => self.stride(ty)?.checked_mul(index),
+        }
+    }
+
     /// The layout of a type that is no number, pointer or vector.
     fn compound(&self, ty: Type) -> Option<&'static TypeLayout> {
         let mut link = &ty.layout_cache()?.first;

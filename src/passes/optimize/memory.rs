@@ -142,14 +142,6 @@ pub fn is_reinterpretable(from: Type, to: Type) -> bool {
     }
 }
 
-/// Where a member of a struct or an array starts.
-pub fn member_offset(layout: &DataLayout, ty: Type, index: u64) -> Option<u64> {
-    match ty.kind() {
-        TypeKind::Array { element, .. } => index.checked_mul(layout.alloc_size(element)?),
-        _ => layout.field_offsets(ty)?.get(index as usize).copied(),
-    }
-}
-
 /// What a `ty` is after each of its bytes was set to `byte`.
 pub fn filled(layout: &DataLayout, ty: Type, byte: u8) -> Option<Const> {
     if byte == 0 && !matches!(ty.kind(), TypeKind::Target { .. }) {

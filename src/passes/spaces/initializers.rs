@@ -7,7 +7,7 @@ use super::types::contains;
 use super::variables::variable_behind;
 use crate::ir::*;
 use crate::passes::Context;
-use crate::passes::optimize::memory::{BlockWrite, align_at, member_offset, offset_pointer};
+use crate::passes::optimize::memory::{BlockWrite, align_at, offset_pointer};
 
 /// A larger constant stays one.
 const MAX_BYTES: u64 = 4096;
@@ -55,7 +55,7 @@ impl<'a> Initializer<'a> {
             }
             if part.ty.is_aggregate() {
                 for index in (0..part.ty.member_count()?).rev() {
-                    let start = offset + member_offset(layout, part.ty, index)?;
+                    let start = offset + layout.member_offset(part.ty, index)?;
                     pending.push((start, part.member(index)?));
                 }
             } else {

@@ -5,6 +5,7 @@
 //! a digest of its tokens and of all the types that it reaches. Structs that are alike in all that
 //! are told apart by [serial numbers](super::type_serials).
 
+use std::collections::hash_map::Entry;
 use std::hash::Hash;
 
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -161,11 +162,11 @@ fn scan<'a>(
     let mut hasher = BufferedHasher::default();
     for item in items.iter().filter(|item| item.kind == ItemKind::Type) {
         let definition = TypeDefinition::scan(text, item, &mut hasher);
-        if index_of.contains_key(&definition.name) {
-            errors.push(definition.error(REDEFINED, "is defined twice"));
-        } else {
-            index_of.insert(definition.name, definitions.len());
+        if let Entry::Vacant(slot) = index_of.entry(definition.name) {
+            slot.insert(definitions.len());
             definitions.push(definition);
+        } else {
+            errors.push(definition.error(REDEFINED, "is defined twice"));
         }
     }
     let mut references = Vec::with_capacity(definitions.len());

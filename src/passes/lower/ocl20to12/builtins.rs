@@ -3,7 +3,7 @@
 use super::super::calls::{Callee, Lowered, builtin_calls, wrong_signature};
 use super::emit::{Emitter, Outcome};
 use super::fence::Shortfall;
-use super::{advice, atomics, builtin_error, claims_version1, collectives, fence};
+use super::{advice, atomics, builtin_error, claims_opencl1, collectives, fence};
 use crate::builtins::ordering::{GLOBAL_FENCE, LOCAL_FENCE, WORK_GROUP};
 use crate::builtins::{self, Builtin, Dialect, Element, Feature, Operation, Space};
 use crate::diagnostic::Diagnostic;
@@ -139,7 +139,7 @@ pub fn choose_overload(out: &mut Emitter) -> Lowered<Outcome> {
     let wanted = declaration_like(out);
     if old.operation() == Some(Operation::WaitGroupEvents) {
         require_private_events(out, &wanted)?;
-        if claims_version1(out.cx.target()) {
+        if claims_opencl1(out.cx.target()) {
             keep_overload(out);
             return Ok(Outcome::Kept);
         }

@@ -44,9 +44,8 @@ impl Checker<'_> {
         let function = self.function;
         let takes_flags = |builtin: Builtin| {
             let is_fence = matches!(builtin.operation(), Barrier | Fence | ReadFence | WriteFence);
-            let is_of_version1 =
-                builtin.dialect() == Dialect::OpenCl && builtin.feature().is_none();
-            (is_fence && is_of_version1).then_some(builtin)
+            let is_of_opencl1 = builtin.dialect() == Dialect::OpenCl && builtin.feature().is_none();
+            (is_fence && is_of_opencl1).then_some(builtin)
         };
         for (call, _) in builtin_calls(function, self.cx, takes_flags) {
             let flags = function.arguments(call).first().and_then(|&flags| function.as_int(flags));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::emit::{Outcome, expand_all};
-use super::{atomics, builtins, claims_version1, collectives, feature_error, features};
+use super::{atomics, builtins, claims_opencl1, collectives, feature_error, features};
 use crate::builtins::{Builtin, Feature, is_block, source_name};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
@@ -150,7 +150,7 @@ impl Lowering<'_, '_> {
     /// `overloads` are the calls of other builtins whose pointers have changed their spaces. Returns
     /// the order of the blocks.
     fn expand_builtins(&mut self, overloads: &[InstId], scratch: Option<Value>) -> Vec<BlockId> {
-        let is_version1 = claims_version1(self.cx.target());
+        let is_version1 = claims_opencl1(self.cx.target());
         let errors = &mut self.lowered.errors;
         expand_all(&mut self.editor, self.cx, |out| {
             let is_overload = overloads.binary_search(&out.inst).is_ok();
@@ -189,7 +189,7 @@ impl Lowering<'_, '_> {
         if self.instance.takes_scratch && self.function.signature.is_kernel() {
             demote(&mut editor, self.cx.target());
         }
-        if !claims_version1(self.cx.target()) {
+        if !claims_opencl1(self.cx.target()) {
             mark_uniform(&mut editor);
         }
         if is_copy {

@@ -37,21 +37,21 @@ use crate::passes::spaces::feature_error;
 
 /// Whether the pass does anything. Like upstream, it takes a module without a version for 1.x.
 pub fn applies(target: &Target, options: &Options) -> bool {
-    target.opencl_version < Some((2, 0)) || targets_version1(options)
+    target.opencl_version < Some((2, 0)) || targets_opencl1(options)
 }
 
-pub fn targets_version1(options: &Options) -> bool {
+pub fn targets_opencl1(options: &Options) -> bool {
     options.target_env.is_some_and(|version| version < (2, 0))
 }
 
-fn claims_version1(target: &Target) -> bool {
+fn claims_opencl1(target: &Target) -> bool {
     target.opencl_version.is_some_and(|version| version < (2, 0))
 }
 
 pub fn run(function: &Function, cx: &dyn Context) -> Option<Function> {
     let target = cx.target();
     let options = cx.lowering().options();
-    if !applies(target, options) || targets_version1(options) {
+    if !applies(target, options) || targets_opencl1(options) {
         return None;
     }
     let mut editor = None;
@@ -64,7 +64,7 @@ pub fn run(function: &Function, cx: &dyn Context) -> Option<Function> {
                 }
             }
             // A 1.2 module may have sub-groups from an extension.
-            Some(feature) if feature != Feature::SubGroups && claims_version1(target) => {
+            Some(feature) if feature != Feature::SubGroups && claims_opencl1(target) => {
                 let error = builtin_error(builtin.name(), Place::of(function, call));
                 cx.report(error.help(advice(feature)));
             }

@@ -8,7 +8,7 @@ use super::super::calls::Lowered;
 use super::debug::{Duplicator, restate_spaces};
 use super::features::{in_const, noun};
 use super::instance::{LoweredFunction, address_error};
-use super::{advice, claims_version1, feature_error};
+use super::{advice, claims_opencl1, feature_error};
 use crate::builtins::{Builtin, is_block, version2_type};
 use crate::diagnostic::Place;
 use crate::ir::*;
@@ -153,7 +153,7 @@ impl<'a> Globals<'a> {
             let nodes = nodes.map(|(number, node)| (*number, self.node(node, &present))).collect();
             module.metadata.nodes = Arc::new(nodes);
         }
-        if !claims_version1(&module.target) {
+        if !claims_opencl1(&module.target) {
             claim_version1(&mut module);
         }
         module

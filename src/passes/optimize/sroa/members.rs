@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::parts::{Slice, Slices};
 use super::projection::{integer_of, vector_of};
 use crate::ir::*;
-use crate::passes::optimize::memory::{align_at, member_offset};
+use crate::passes::optimize::memory::align_at;
 
 /// How many values that the function never names one copy or aggregate access may turn into.
 pub const MAX_LEAVES: usize = 64;
@@ -43,7 +43,7 @@ pub fn leaves(layout: &DataLayout, ty: Type, range: Range<u32>) -> Option<Vec<Le
             return None;
         }
         for index in indices.rev() {
-            let start = offset + member_offset(layout, ty, index.into())? as u32;
+            let start = offset + layout.member_offset(ty, index.into())? as u32;
             let path = member.path.iter().copied().chain([index]).collect();
             pending.push(Leaf { slice: slice_at(start, ty.member(index.into())?)?, path });
         }

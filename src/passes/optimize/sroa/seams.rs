@@ -29,7 +29,6 @@ use super::members::leaves;
 use super::parts::Slice;
 use super::survey::{Candidate, Survey, Use, UseKind};
 use crate::ir::*;
-use crate::passes::optimize::memory::member_offset;
 
 /// A larger `alloca` counts as having seams everywhere.
 const MAX_BYTES: u32 = 1024;
@@ -223,7 +222,7 @@ fn declared_seams(layout: &DataLayout, candidate: Candidate, is_assignment: bool
             continue;
         }
         for index in 0..ty.member_count().unwrap_or(0) {
-            if let Some((member, start)) = ty.member(index).zip(member_offset(layout, ty, index)) {
+            if let Some((member, start)) = ty.member(index).zip(layout.member_offset(ty, index)) {
                 pending.push((member, offset + start as u32, holder));
             }
         }

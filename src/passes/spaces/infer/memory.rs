@@ -9,7 +9,7 @@
 use super::{Inference, Operand, is_followed, stated};
 use crate::analysis::{Step, gep_steps};
 use crate::ir::*;
-use crate::passes::optimize::memory::{BlockContents, BlockWrite, access_align, member_offset};
+use crate::passes::optimize::memory::{BlockContents, BlockWrite, access_align};
 use crate::passes::spaces::argument_operand;
 use crate::passes::spaces::graph::{ClassFacts, Pointer};
 use crate::passes::spaces::report::Need;
@@ -77,7 +77,7 @@ impl Inference<'_> {
             };
             for index in 0..count {
                 if let Some(member) = ty.member(index).filter(|&member| has_union(member)) {
-                    let offset = member_offset(self.layout, ty, index).unwrap_or(0);
+                    let offset = self.layout.member_offset(ty, index).unwrap_or(0);
                     holders.push((start.plus(offset as i64), member));
                 }
             }
