@@ -64,7 +64,7 @@ impl Session {
                 options = as_version2;
             }
         }
-        if let Some(arguments) = inline_bodies::remedy(&translation, &options, &unsaved) {
+        if let Some(arguments) = inline_bodies::remedy(text, &translation, &options, &unsaved) {
             options.arguments.extend(arguments.iter().map(Into::into));
             let second = run(&options)?;
             if inline_bodies::is_more_complete(&second, &translation) {

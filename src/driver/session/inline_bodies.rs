@@ -21,6 +21,7 @@ const FOR_NOINLINE_FUNCTIONS: &[&str] =
 
 /// The arguments for a second run, if bodies may have been dropped.
 pub fn remedy(
+    source: &[u8],
     translation: &Translation,
     options: &ClangOptions,
     unsaved: &Unsaved,
@@ -36,7 +37,8 @@ pub fn remedy(
         Some(text) => says_noinline(text),
         None => std::fs::read(file).is_ok_and(|text| says_noinline(&text)),
     };
-    let is_mentioned = options.arguments.iter().any(|word| says_noinline(word.as_encoded_bytes()))
+    let is_mentioned = says_noinline(source)
+        || options.arguments.iter().any(|word| says_noinline(word.as_encoded_bytes()))
         || options.defines.iter().any(|define| says_noinline(define.as_bytes()))
         || translation.dependencies.read.iter().any(file_says_noinline);
     is_mentioned.then_some(FOR_NOINLINE_FUNCTIONS)
