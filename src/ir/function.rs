@@ -157,7 +157,7 @@ impl Function {
         &self.consts
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn type_of(&self, value: Value) -> Type {
         match value.kind() {
             ValueKind::Inst(inst) => self[inst].ty,

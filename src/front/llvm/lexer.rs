@@ -86,6 +86,11 @@ static CLASSES: [u8; 256] = {
     classes
 };
 
+#[inline(always)]
+fn is_in_class(byte: u8, class: u8) -> bool {
+    CLASSES[usize::from(byte)] & class != 0
+}
+
 impl<'a> Lexer<'a> {
     /// Reads `span` of `text`. Offsets count from the start of `text`.
     pub fn new(text: &'a [u8], span: Range<usize>) -> Lexer<'a> {
@@ -99,7 +104,7 @@ impl<'a> Lexer<'a> {
 
     #[inline(always)]
     fn run_end(&self, mut at: usize, class: u8) -> usize {
-        while CLASSES[usize::from(self.byte(at))] & class != 0 {
+        while is_in_class(self.byte(at), class) {
             at += 1;
         }
         at
@@ -211,7 +216,7 @@ impl<'a> Lexer<'a> {
                 let end = self.quoted(start + 1);
                 end.map_or((Kind::Invalid, start + 2, 0), |end| self.quoted_name(named, start..end))
             }
-            byte if is_name_byte(byte) => (named, self.run_end(start + 1, NAME), 0),
+            byte if is_in_class(byte, NAME) => (named, self.run_end(start + 1, NAME), 0),
             _ => (Kind::Invalid, start + 1, 0),
         }
     }
@@ -245,7 +250,7 @@ impl<'a> Lexer<'a> {
         let first_digit = start + usize::from(!self.byte(start).is_ascii_digit());
         let (end, number) = self.digits(first_digit);
         let next = self.byte(end);
-        if end > first_digit && !is_name_byte(next) && next != b':' {
+        if end > first_digit && !is_in_class(next, NAME) && next != b':' {
             return (Kind::Int, end, number);
         }
         let token = if end == first_digit {

@@ -27,6 +27,7 @@ mod progress;
 use self::facts::BranchFacts;
 use self::forwarding::Forwarder;
 use self::numbering::Numbering;
+use self::poison::PoisonReplacer;
 use self::progress::WalkProgress;
 use super::memory::{BlockWrite, is_simple_access};
 use super::rules::{Outcome, Simplifier};
@@ -74,6 +75,7 @@ fn walk(pass: &mut PassState) {
         numbering: Numbering::new(&pass.editor),
         facts: BranchFacts::new(&pass.editor),
         memory: Forwarder::new(pass),
+        poison: PoisonReplacer::default(),
         kept: Vec::new(),
         new_phis: Vec::new(),
         pass,
@@ -91,6 +93,7 @@ struct Walk<'w, 'a> {
     numbering: Numbering,
     facts: BranchFacts,
     memory: Forwarder<'a>,
+    poison: PoisonReplacer,
     /// The current block's instructions so far.
     kept: Vec<InstId>,
     /// The phis that stand for its loads.
@@ -142,7 +145,7 @@ impl Walk<'_, '_> {
             return;
         }
         editor.refresh(inst);
-        poison::replace_in_operands(editor, inst);
+        self.poison.visit(editor, inst);
         // A phi's operands are used in other blocks, where this one's facts need not hold.
         if !editor[inst].op.is_phi() {
             self.facts.substitute(editor, inst);

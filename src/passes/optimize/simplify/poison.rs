@@ -15,8 +15,32 @@ use crate::ir::*;
 /// A longer vector, or a longer chain of insertions, is left as it is.
 const MAX_LANES: u32 = u64::BITS;
 
-#[inline]
-pub fn replace_in_operands(editor: &mut Editor, inst: InstId) {
+/// Spares a function that has no poison among its constants the look at each operand.
+#[derive(Default)]
+pub struct PoisonReplacer {
+    /// How many of the function's constants were looked at. A walk adds more as it goes.
+    constants_seen: usize,
+    has_poison: bool,
+}
+
+impl PoisonReplacer {
+    #[inline]
+    pub fn visit(&mut self, editor: &mut Editor, inst: InstId) {
+        if !self.has_poison && self.constants_seen < editor.consts().len() {
+            self.has_poison = editor.consts()[self.constants_seen..].iter().any(holds_poison);
+            self.constants_seen = editor.consts().len();
+        }
+        if self.has_poison {
+            replace_in_operands(editor, inst);
+        }
+    }
+}
+
+fn holds_poison(constant: &Const) -> bool {
+    constant.kind == ConstKind::Poison || constant.children().iter().any(holds_poison)
+}
+
+fn replace_in_operands(editor: &mut Editor, inst: InstId) {
     let first = match editor[inst].op {
         // Its own rules see to the lanes that it really reads.
         Op::ShuffleVector => return,
