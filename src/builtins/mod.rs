@@ -39,6 +39,6 @@ pub use row::{
 };
 pub use space::{GENERIC_SPACE, Space};
 pub use spell::{Declaration, intrinsic_symbol};
-pub use table::Operation;
+pub use table::{Operation, Topic};
 pub use template::{Extent, Rounding};
 pub use version2::{Feature, version2_type};

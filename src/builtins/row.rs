@@ -4,11 +4,14 @@ use rspirv::spirv::{BuiltIn, Op, OpenclStd100Op};
 use serde::{Deserialize, Serialize};
 
 use super::fold::{Folder, Lane};
-use super::{Element, Feature};
+use super::{Element, Feature, Topic};
 use crate::ir::{Const, MathIntrinsic, Type};
 
 /// All that is known of one operation.
+#[derive(Clone, Copy)]
 pub(super) struct Row {
+    /// Follows from the file that the row stands in.
+    pub topic: Topic,
     pub spellings: &'static [Spelling],
     pub spirv: Spirv,
     pub memory: MemoryUse,
@@ -190,6 +193,7 @@ type Spellings = &'static [Spelling];
 /// An operation of which nothing is known but its names.
 pub(super) const fn opaque(spellings: Spellings) -> Row {
     Row {
+        topic: Topic::Intrinsics,
         spellings,
         spirv: Spirv::None,
         memory: MemoryUse::AsDeclared,

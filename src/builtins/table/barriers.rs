@@ -1,0 +1,37 @@
+//! Barriers, fences and asynchronous copies.
+
+use super::*;
+
+const ASYNC_COPY: &str = "ocl_event (local Tn*, global const Tn*, size_t, ocl_event)
+    | ocl_event (global Tn*, local const Tn*, size_t, ocl_event)";
+const STRIDED_COPY: &str = "ocl_event (local Tn*, global const Tn*, size_t, size_t, ocl_event)
+    | ocl_event (global Tn*, local const Tn*, size_t, size_t, ocl_event)";
+
+rows! {
+    Barrier: collective(Unknown, &[
+        opencl("barrier", "void (uint)"),
+        opencl("{work_group}_barrier", "void (uint, memory_scope?)")
+            .needs(Feature::WorkGroupBarrier),
+        opencl("{sub_group}_barrier", "void (uint, memory_scope?)").sub_groups(SUB_GROUPS),
+        runtime("barrier"), runtime("{work_group}_barrier"), runtime("{sub_group}_barrier"),
+        runtime("__syncthreads"), intel("__builtin_IB_thread_group_barrier"),
+        llvm("amdgcn.s.barrier"), llvm("nvvm.barrier0"),
+        llvm("nvvm.barrier.cta.sync.aligned.all"),
+    ]).core(&[Op::ControlBarrier]),
+    Fence: using(Shared, &[
+        opencl("mem_fence", "void (uint)"),
+        opencl("atomic_work_item_fence", "void (uint, memory_order, memory_scope)")
+            .needs(Feature::Fence),
+    ]).core(&[Op::MemoryBarrier]),
+    ReadFence: using(Shared, &[opencl("read_mem_fence", "void (uint)")]).core(&[Op::MemoryBarrier]),
+    WriteFence: using(Shared, &[opencl("write_mem_fence", "void (uint)")])
+        .core(&[Op::MemoryBarrier]),
+    AsyncCopy: collective(SharedByScope, &[generic("async_work_group_copy", NUMBERS, ASYNC_COPY)])
+        .memory(GroupCopy).core(&[Op::GroupAsyncCopy]),
+    AsyncStridedCopy: collective(SharedByScope, &[
+        generic("async_work_group_strided_copy", NUMBERS, STRIDED_COPY).since(1, 1),
+    ]).memory(GroupCopy).core(&[Op::GroupAsyncCopy]),
+    WaitGroupEvents: collective(Unknown, &[
+        opencl("wait_group_events", "void (int, mutable ocl_event*)"),
+    ]).core(&[Op::GroupWaitEvents]),
+}
