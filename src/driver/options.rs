@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::cache::CacheOptions;
 use crate::front::spirv::SpecConstants;
+use crate::ir::Format;
 use crate::lints;
 use crate::passes::Recipe;
 use crate::toolchain::ClangOptions;
@@ -29,19 +30,6 @@ pub struct Options {
     pub threads: usize,
     /// The disk cache, which a session also keeps. The default is none.
     pub cache: Option<CacheOptions>,
-}
-
-/// The form of the output. The binary ones need LLVM's tools.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    /// LLVM IR text.
-    #[default]
-    Ir,
-    /// LLVM bitcode.
-    Bitcode,
-    /// SPIR-V for OpenCL.
-    SpirV,
 }
 
 /// What an input is written in.

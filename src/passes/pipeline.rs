@@ -2,7 +2,7 @@
 
 use super::module::ModulePass;
 use super::{Inspection, Kind, Part, Pass, find, lower};
-use crate::ir::{Capabilities, Module};
+use crate::ir::{Capabilities, Format, Module};
 
 /// How much to optimise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,8 +40,9 @@ pub struct Recipe {
     pub abi: Abi,
     /// The device, and the settings of the lowering passes.
     pub lowering: lower::Options,
-    /// The result becomes SPIR-V. A session sets this from its format.
-    pub for_spirv: bool,
+    /// What the result is written as. A session sets this from its own options.
+    #[doc(hidden)]
+    pub format: Format,
     /// Narrows what the passes may create, beyond what the input and the format do.
     #[doc(hidden)]
     pub limits: Capabilities,
@@ -156,7 +157,7 @@ impl Recipe {
             ("globaldce", o1),
             ("igc-clear-implicit-ids", intel),
             ("igc-implicit-gid-restoring", intel),
-            ("spirv-prepare", self.for_spirv && target.typed_pointers),
+            ("spirv-prepare", self.format == Format::SpirV && target.typed_pointers),
         ];
         // These depend on a function's callers, so they follow all that is done to it by itself.
         let last = [

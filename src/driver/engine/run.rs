@@ -18,7 +18,7 @@ use crate::driver::observe::{self, Observed};
 use crate::driver::workers::CurrentPool;
 use crate::driver::{Output, fork};
 use crate::front::{Input, Revision, Validity};
-use crate::ir::{Capabilities, Module, Program, Symbol};
+use crate::ir::{Capabilities, Format, Module, Program, Symbol};
 use crate::lints;
 use crate::passes::module::ModulePass;
 use crate::passes::{Pass, Probes, Recipe, Stage, StepBudget};
@@ -99,7 +99,7 @@ fn program_for(revision: &Revision, recipe: &Recipe) -> Program {
     if recipe.limits != Capabilities::default() {
         Arc::make_mut(&mut module).target.narrow_to(recipe.limits);
     }
-    if recipe.for_spirv {
+    if recipe.format == Format::SpirV {
         Arc::make_mut(&mut module).target.narrow_to(Capabilities::OPENCL_SPIRV);
     }
     Program::new(module, &revision.pinned)

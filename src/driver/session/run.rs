@@ -13,8 +13,8 @@ use crate::driver::files::{Text, Unsaved};
 use crate::driver::formats::Route;
 use crate::driver::locate::Locator;
 use crate::driver::{
-    CacheStats, Cancelled, Compiled, Format, Goal, Located, Location, Output, emit_outcome, input,
-    levels, signature_comments,
+    CacheStats, Cancelled, Compiled, Goal, Located, Location, Output, emit_outcome, input, levels,
+    signature_comments,
 };
 use crate::passes::Recipe;
 use crate::passes::lower::PhaseSignature;
@@ -150,7 +150,7 @@ impl Session {
     /// The options' recipe, with the signature that their file or else the `input` holds now.
     fn recipe(&self, input: &[u8], texts: &mut Unsaved, build: &mut Build) -> Option<Recipe> {
         let mut recipe = self.options.recipe.clone();
-        recipe.for_spirv |= self.options.format == Format::SpirV;
+        recipe.format = self.options.format;
         let (file, text, lines_before) = if let Some(file) = &self.options.phase_signature {
             (file, input::decode(&self.load(file, texts, build)?), 0)
         } else if recipe.lowering.phase_signature.is_none()
