@@ -9,6 +9,7 @@ use super::body;
 use super::error::*;
 use super::globals::{Entity, GlobalScope};
 use super::stencil::Stencil;
+use crate::builtins::image_constants::SamplerMode;
 use crate::ir::*;
 
 /// The code for a `--spec-constant` that does not fit the module.
@@ -151,9 +152,12 @@ fn number(ty: Type, words: &[u32]) -> Result<Const> {
 
 /// The `CLK_*` values of clang's header.
 fn sampler_bits(inst: Instruction) -> Result<u32> {
-    let addressing = inst.choice(0, SamplerAddressingMode::from_u32)? as u32;
-    let filter = inst.choice(2, SamplerFilterMode::from_u32)? as u32;
-    Ok(addressing << 1 | u32::from(inst.word(1)? != 0) | 0x10 << filter)
+    let mode = SamplerMode {
+        addressing: inst.choice(0, SamplerAddressingMode::from_u32)?,
+        is_normalized: inst.word(1)? != 0,
+        filter: inst.choice(2, SamplerFilterMode::from_u32)?,
+    };
+    Ok(mode.bits())
 }
 
 /// A value from the command line. An integer may be signed or unsigned, as the type is neither.

@@ -6,14 +6,15 @@
 
 use std::sync::Arc;
 
-use rspirv::spirv::{ExecutionMode, Op as Code};
+use rspirv::spirv::{AccessQualifier, ExecutionMode, Op as Code};
 use rustc_hash::FxHashMap;
 
 use super::binary::{Id, Instruction};
 use super::decorations::Marks;
 use super::error::*;
 use super::globals::GlobalScope;
-use super::types::{CONSTANT, handle_name};
+use super::types::CONSTANT;
+use crate::builtins::Handle;
 use crate::ir::*;
 
 /// The lists that `llvm-spirv` keeps in strings, by `kernel_arg_type.KERNEL` and the like.
@@ -170,16 +171,16 @@ struct KernelParam {
 
 impl KernelParam {
     fn space(&self) -> Md {
-        let is_sampler = handle_name(self.ty) == Some("sampler");
+        let is_sampler = Handle::of(self.ty) == Some(Handle::Sampler);
         Md::i32(self.ty.address_space().filter(|_| !is_sampler).unwrap_or(0).into())
     }
 
     fn access(&self) -> &'static str {
-        match handle_name(self.ty).and_then(|name| name.rsplit('_').next()) {
-            Some("ro") => "read_only",
-            Some("wo") => "write_only",
-            Some("rw") => "read_write",
-            _ => "none",
+        match Handle::of(self.ty).and_then(Handle::access) {
+            Some(AccessQualifier::ReadOnly) => "read_only",
+            Some(AccessQualifier::WriteOnly) => "write_only",
+            Some(AccessQualifier::ReadWrite) => "read_write",
+            None => "none",
         }
     }
 
@@ -194,8 +195,8 @@ impl KernelParam {
     }
 
     fn qualifiers(&self) -> String {
-        if let Some(handle) = handle_name(self.ty) {
-            return if handle.starts_with("pipe") { "pipe".into() } else { String::new() };
+        if let Some(handle) = Handle::of(self.ty) {
+            return if matches!(handle, Handle::Pipe(_)) { "pipe".into() } else { String::new() };
         }
         if !self.ty.is_pointer() || self.marks.contains(Marks::BY_VAL) {
             return String::new();
@@ -213,9 +214,8 @@ impl KernelParam {
 
 /// A type's name in OpenCL C. SPIR-V does not say which integers are unsigned.
 pub fn type_name(ty: Type) -> String {
-    if let Some(name) = handle_name(ty) {
-        let stem = ["_ro", "_wo", "_rw"].iter().find_map(|access| name.strip_suffix(access));
-        return format!("{}_t", stem.unwrap_or(name));
+    if let Some(handle) = Handle::of(ty) {
+        return format!("{}_t", handle.stem());
     }
     match ty.kind() {
         TypeKind::Int(1) => "bool".into(),

@@ -6,7 +6,7 @@ use super::binary::{Id, Instruction};
 use super::decorations::Marks;
 use super::error::*;
 use super::globals::{Entity, GlobalScope};
-use crate::builtins::{GENERIC_SPACE, Space};
+use crate::builtins::{GENERIC_SPACE, Handle, ImageType, Space};
 use crate::front::stem;
 use crate::ir::*;
 
@@ -23,16 +23,6 @@ pub const MAX_FORWARD_STEPS: u32 = 64;
 
 pub fn pointer(pointee: Type, space: u32) -> Type {
     Type::new(TypeKind::Pointer { space, pointee: Some(pointee) })
-}
-
-/// For an image, a sampler and their like, the type's name without `_t`: `image2d_ro`, `event`.
-pub fn handle_name(ty: Type) -> Option<&'static str> {
-    match ty.pointee()?.kind() {
-        TypeKind::Named { stem, key: 0 } => {
-            stem.as_str().strip_prefix("opencl.")?.strip_suffix("_t")
-        }
-        _ => None,
-    }
 }
 
 impl GlobalScope<'_> {
@@ -90,17 +80,17 @@ impl GlobalScope<'_> {
                 let params = inst.rest(1).iter().map(|&id| self.member(id));
                 Type::function(result, &params.collect::<Result<Vec<_>>>()?)
             }
-            TypeImage => self.handle(&image_name(inst)?, GLOBAL),
-            TypeSampler => self.handle("sampler", CONSTANT),
+            TypeImage => self.handle(Handle::Image(image_type(inst)?)),
+            TypeSampler => self.handle(Handle::Sampler),
             TypeSampledImage => {
-                let fields = &[self.member(inst.word(0)?)?, self.handle("sampler", CONSTANT)];
+                let fields = &[self.member(inst.word(0)?)?, self.handle(Handle::Sampler)];
                 Type::new(TypeKind::Struct { fields, packed: false })
             }
-            TypeEvent => self.handle("event", PRIVATE),
-            TypeDeviceEvent => self.handle("clk_event", PRIVATE),
-            TypeReserveId => self.handle("reserve_id", PRIVATE),
-            TypeQueue => self.handle("queue", PRIVATE),
-            TypePipe => self.handle(&format!("pipe_{}", access(inst, 0)?), GLOBAL),
+            TypeEvent => self.handle(Handle::Event),
+            TypeDeviceEvent => self.handle(Handle::DeviceEvent),
+            TypeReserveId => self.handle(Handle::ReserveId),
+            TypeQueue => self.handle(Handle::Queue),
+            TypePipe => self.handle(Handle::Pipe(inst.choice(0, AccessQualifier::from_u32)?)),
             _ => return Err(unsupported!("{inst} outside a function")),
         })
     }
@@ -161,8 +151,8 @@ impl GlobalScope<'_> {
         self.declare(name, Type::new(TypeKind::Named { stem: Symbol::new(name), key: 0 }))
     }
 
-    fn handle(&mut self, name: &str, space: u32) -> Type {
-        pointer(self.opaque(&format!("opencl.{name}_t")), space)
+    fn handle(&mut self, handle: Handle) -> Type {
+        pointer(self.opaque(&handle.struct_name()), handle.space() as u32)
     }
 
     fn declare(&mut self, name: &str, ty: Type) -> Type {
@@ -173,27 +163,10 @@ impl GlobalScope<'_> {
     }
 }
 
-fn access(inst: Instruction, at: usize) -> Result<&'static str> {
-    Ok(match inst.choice(at, AccessQualifier::from_u32)? {
-        AccessQualifier::ReadOnly => "ro",
-        AccessQualifier::WriteOnly => "wo",
-        AccessQualifier::ReadWrite => "rw",
-    })
-}
-
-fn image_name(inst: Instruction) -> Result<String> {
+fn image_type(inst: Instruction) -> Result<ImageType> {
     let dim = inst.choice(1, Dim::from_u32)?;
-    let [is_depth, is_array, is_msaa] =
-        [inst.word(2)?, inst.word(3)?, inst.word(4)?].map(|n| n == 1);
-    let shape = match dim {
-        Dim::Dim2D => "2d",
-        Dim::Dim1D if !is_depth && !is_msaa => "1d",
-        Dim::Dim3D if !is_depth && !is_msaa && !is_array => "3d",
-        Dim::DimBuffer if !is_depth && !is_msaa && !is_array => "1d_buffer",
-        _ => return Err(unsupported!("this kind of {dim:?} image")),
-    };
-    let parts = [(is_array, "_array"), (is_msaa, "_msaa"), (is_depth, "_depth")];
-    let kind: String = parts.iter().filter(|part| part.0).map(|part| part.1).collect();
-    let access = if inst.operands.len() > 7 { access(inst, 7)? } else { "ro" };
-    Ok(format!("image{shape}{kind}_{access}"))
+    if inst.operands.len() > 7 {
+        inst.choice(7, AccessQualifier::from_u32)?;
+    }
+    ImageType::from_operands(inst.rest(1)).ok_or_else(|| unsupported!("this kind of {dim:?} image"))
 }

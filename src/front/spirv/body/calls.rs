@@ -7,8 +7,7 @@
 use rspirv::spirv::Op as Code;
 
 use super::*;
-use crate::builtins::{self, Builtin, MemoryUse, Operation, Param};
-use crate::front::spirv::types::handle_name;
+use crate::builtins::{self, Builtin, Handle, MemoryUse, Operation, Param};
 
 /// A function that the translation calls by name.
 #[derive(Clone, Copy)]
@@ -68,8 +67,11 @@ impl ParamTraits {
     }
 
     fn param(self, ty: Type) -> Option<Param<'static>> {
-        if let Some(name) = self.enumeration.or_else(|| Some(mangled_handle(handle_name(ty)?))) {
+        if let Some(name) = self.enumeration {
             return Some(Param::Named(name));
+        }
+        if let Some(handle) = Handle::of(ty) {
+            return Some(Param::Named(Symbol::new(&handle.mangled_name()).as_str()));
         }
         let codes = match ty.kind() {
             TypeKind::Pointer { space, pointee } => {
@@ -93,14 +95,6 @@ impl ParamTraits {
             _ => return None,
         };
         Some(Param::Scalar(codes[usize::from(self.is_signed)]))
-    }
-}
-
-fn mangled_handle(name: &str) -> &'static str {
-    match name {
-        "clk_event" => "ocl_clkevent",
-        "reserve_id" => "ocl_reserveid",
-        _ => Symbol::new(&format!("ocl_{name}")).as_str(),
     }
 }
 

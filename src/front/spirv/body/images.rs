@@ -5,11 +5,8 @@ use rspirv::spirv::{ImageOperands, Op as Code};
 use super::calls::{ParamTraits, SIGNED};
 use super::objects::MAX_STEPS;
 use super::*;
-use crate::front::spirv::types::handle_name;
-
-/// OpenCL C's first channel order and first channel type. SPIR-V counts both from 0.
-const CLK_R: i64 = 0x10b0;
-const CLK_SNORM_INT8: i64 = 0x10d0;
+use crate::builtins::image_constants::{FIRST_CHANNEL_ORDER, FIRST_CHANNEL_TYPE};
+use crate::builtins::{Handle, ImageType};
 
 /// The image operands, as a builtin takes them after the coordinate.
 struct Extras {
@@ -30,8 +27,8 @@ impl<'a> BodyTranslator<'a> {
             ImageRead | ImageFetch => self.operand(0).and_then(|image| self.read_image(&[image])),
             ImageWrite => self.write_image(),
             ImageQuerySize | ImageQuerySizeLod => self.if_needed(BodyTranslator::image_size),
-            ImageQueryFormat => self.query("get_image_channel_data_type", CLK_SNORM_INT8),
-            ImageQueryOrder => self.query("get_image_channel_order", CLK_R),
+            ImageQueryFormat => self.query("get_image_channel_data_type", FIRST_CHANNEL_TYPE),
+            ImageQueryOrder => self.query("get_image_channel_order", FIRST_CHANNEL_ORDER),
             ImageQueryLevels => self.query("get_image_num_mip_levels", 0),
             ImageQuerySamples => self.query("get_image_num_samples", 0),
             _ => return None,
@@ -62,11 +59,12 @@ impl<'a> BodyTranslator<'a> {
         Ok([self.extract(pair, 0)?, self.extract(pair, 1)?])
     }
 
-    /// As in `image2d_array_ro`.
-    fn image_kind(&self, image: Value) -> Result<&'static str> {
+    fn image_type(&self, image: Value) -> Result<ImageType> {
         let ty = self.type_of(image);
-        let name = handle_name(ty).filter(|name| name.starts_with("image"));
-        name.ok_or_else(|| invalid!("{} has a `{ty}` where it needs an image", self.inst))
+        match Handle::of(ty) {
+            Some(Handle::Image(image_type)) => Ok(image_type),
+            _ => Err(invalid!("{} has a `{ty}` where it needs an image", self.inst)),
+        }
     }
 
     /// OpenCL C has no coordinate of three components.
@@ -99,7 +97,7 @@ impl<'a> BodyTranslator<'a> {
     /// `handles` is the image, and perhaps a sampler.
     fn read_image(&mut self, handles: &[Value]) -> Result<Value> {
         let ty = self.result()?;
-        let is_depth = self.image_kind(handles[0])?.contains("depth");
+        let is_depth = self.image_type(handles[0])?.is_depth;
         let mut arguments: Vec<_> = handles.iter().map(|&handle| (handle, SIGNED)).collect();
         arguments.push((self.coordinate()?, SIGNED));
         let extras = self.extras(2)?;
@@ -126,7 +124,7 @@ impl<'a> BodyTranslator<'a> {
         let ty = self.type_of(texel);
         let extras = self.extras(3)?;
         let name = format!("write_image{}", self.texel_suffix(ty, extras.is_signed)?);
-        let texel = match (self.image_kind(image)?.contains("depth"), ty.lanes()) {
+        let texel = match (self.image_type(image)?.is_depth, ty.lanes()) {
             (true, Some(_)) => self.extract(texel, 0)?,
             (true, None) => texel,
             (false, Some(_)) => self.widen(texel, 4)?,
@@ -147,12 +145,12 @@ impl<'a> BodyTranslator<'a> {
         }
     }
 
-    fn query(&mut self, name: &str, first: i64) -> Result<Value> {
+    fn query(&mut self, name: &str, first: u32) -> Result<Value> {
         let image = self.operand(0)?;
-        self.image_kind(image)?;
+        self.image_type(image)?;
         let mut value = self.builtin(name, Type::I32, &[(image, SIGNED)])?;
         if first != 0 {
-            value = self.binary_with(BinaryOp::Sub, value, first)?;
+            value = self.binary_with(BinaryOp::Sub, value, first.into())?;
         }
         self.resize(value, self.result()?, false)
     }
@@ -160,9 +158,8 @@ impl<'a> BodyTranslator<'a> {
     fn image_size(&mut self) -> Result<Value> {
         let image = self.operand(0)?;
         let ty = self.result()?;
-        let kind = self.image_kind(image)?;
-        let dimensions =
-            1 + usize::from(kind.contains("2d")) + 2 * usize::from(kind.contains("3d"));
+        let image_type = self.image_type(image)?;
+        let dimensions = image_type.dimensions() as usize;
         let level = self.operands(1)?.first().copied().filter(|&level| !self.is_zero(level));
         let mut sizes = Vec::new();
         for name in &["get_image_width", "get_image_height", "get_image_depth"][..dimensions] {
@@ -175,7 +172,7 @@ impl<'a> BodyTranslator<'a> {
             }
             sizes.push(self.resize(size, ty.scalar(), false)?);
         }
-        if kind.contains("array") {
+        if image_type.is_array {
             let layers =
                 self.builtin("get_image_array_size", self.size_type(), &[(image, SIGNED)])?;
             sizes.push(self.resize(layers, ty.scalar(), false)?);

@@ -1,10 +1,10 @@
 //! Pipes, as the calls that clang makes of their builtins.
 
-use rspirv::spirv::Op as Code;
+use rspirv::spirv::{AccessQualifier, Op as Code};
 
 use super::calls::SIGNED;
 use super::*;
-use crate::front::spirv::types::handle_name;
+use crate::builtins::Handle;
 
 impl BodyTranslator<'_> {
     pub(super) fn pipe(&mut self) -> Option<Yield> {
@@ -48,7 +48,10 @@ impl BodyTranslator<'_> {
 
     fn pipe_query(&mut self, name: &str) -> Result<Value> {
         let pipe = self.operand(0)?;
-        let access = if handle_name(self.type_of(pipe)) == Some("pipe_wo") { "wo" } else { "ro" };
+        let access = match Handle::of(self.type_of(pipe)) {
+            Some(Handle::Pipe(AccessQualifier::WriteOnly)) => "wo",
+            _ => "ro",
+        };
         self.pipe_call(&format!("{name}_{access}"), 0, None)
     }
 }
