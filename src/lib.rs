@@ -34,6 +34,8 @@ mod cache;
 pub mod cli;
 mod config;
 mod db;
+#[warn(missing_docs)]
+mod device;
 mod diagnostic;
 mod driver;
 #[allow(rustdoc::private_intra_doc_links, reason = "read with --document-private-items")]
@@ -56,6 +58,7 @@ mod workers;
 pub use analysis::{Bytes, Unbounded};
 pub use cache::CacheOptions;
 pub use config::{Config, PartialOptions};
+pub use device::{Abi, Adjustments as DeviceAdjustments, Device, DeviceFormat};
 pub use diagnostic::Severity;
 pub use driver::{
     Build, CacheStats, Cancelled, Canceller, ClangOptions, Definition, Dependencies, Excerpt,
@@ -65,7 +68,7 @@ pub use driver::{
 pub use ir::Symbol;
 pub use lints::{Level as LintLevel, Lint, Settings as LintSettings};
 pub use passes::lower::{Options as LoweringOptions, PhaseSignature};
-pub use passes::{Abi, OptLevel, Recipe};
+pub use passes::{OptLevel, Recipe};
 
 /// The compiler's layers, for respin's own tests and benchmarks. Any commit may change them.
 #[doc(hidden)]
@@ -74,5 +77,5 @@ pub mod internal {
         ($($layer:ident),*) => { $(pub mod $layer { pub use crate::$layer::*; })* };
     }
     expose!(analysis, back, builtins, cache, config, diagnostic, driver, front, ir, lints, lsp);
-    expose!(passes, profile, verify, workers);
+    expose!(device, passes, profile, verify, workers);
 }

@@ -19,10 +19,13 @@ use serde::Deserialize;
 use super::lint_levels::LintLevels;
 use super::merge::{Merge, MergeFields};
 use super::paths::in_folder;
-use super::values::{IncludeDir, Macro, Named, Names, PassList, SpecConstant, Standard, Switch};
+use super::values::{
+    DeviceName, IncludeDir, Macro, Named, Names, PassList, SpecConstant, Standard, Switch,
+};
 use super::words::parse_words;
+use crate::device::{Abi, Adjustments, Device};
 use crate::driver::{Format, Language, Options};
-use crate::passes::{Abi, OptLevel};
+use crate::passes::OptLevel;
 use crate::toolchain::flags::{Flag, Meaning};
 
 // clap would take a plain doc comment for the help of each command that has these options.
@@ -47,10 +50,20 @@ pub struct PartialOptions {
     /// Run exactly these passes, or `none`; see `respin passes`
     #[arg(long, value_name = "A,B,...", help_heading = "Passes")]
     passes: Option<PassList>,
+    /// Keep only the kernels and what they reach
+    #[arg(long, action = SetTrue, help_heading = "Passes")]
+    whole_program: Switch,
     /// Verify each function after each pass
     #[arg(long, action = SetTrue, help_heading = "Passes")]
     #[serde(skip)]
     verify_each: Switch,
+
+    /// The device to compile for; see `respin devices` [default: portable]
+    #[arg(long, value_name = "NAME_OR_FILE", help_heading = "Device")]
+    device: Option<DeviceName>,
+    /// The oldest LLVM that must read text and bitcode; 14 has typed pointers [default: the device's]
+    #[arg(long, value_name = "N", help_heading = "Device")]
+    llvm_version: Option<u32>,
 
     /// The device's OpenCL version [default: the module's own]
     #[arg(long, value_name = "ENV", help_heading = "Lowering")]
@@ -153,7 +166,10 @@ impl PartialOptions {
             language,
             opt_level,
             passes,
+            whole_program,
             verify_each,
+            device,
+            llvm_version,
             target_env,
             assume_device_fences,
             abi,
@@ -186,11 +202,22 @@ impl PartialOptions {
         recipe.level = opt_level.map_or(default_level, |Named(level)| level);
         recipe.passes = passes.map(|PassList(passes)| passes);
         recipe.verify_each = verify_each.is_on();
-        recipe.abi = abi.map(|Named(abi)| abi).unwrap_or_default();
+        recipe.whole_program = whole_program.is_on();
+        let adjustments = Adjustments {
+            target_env: target_env.map(|Named(TargetEnv::OpenCl(version))| version),
+            no_fp64: no_fp64.is_on(),
+            abi: abi.map(|Named(abi)| abi),
+            local_memory_limit,
+            assume_device_fences: assume_device_fences.is_on(),
+        };
+        let device = device.map_or_else(Device::portable, |DeviceName(device)| device);
+        recipe.device = device.adjusted(&adjustments);
+        recipe.llvm_version = llvm_version.or(device.llvm_version());
+        recipe.abi = recipe.device.abi();
 
         let lowering = &mut recipe.lowering;
-        lowering.target_env = target_env.map(|Named(TargetEnv::OpenCl(version))| version);
-        lowering.assume_device_fences = assume_device_fences.is_on();
+        lowering.target_env = recipe.device.opencl_version();
+        lowering.assume_device_fences = recipe.device.has_device_fences();
         lowering.implicit_ids_2022 = matches!(implicit_ids, Some(Named(ImplicitIds::Of2022)));
         lowering.bf16_select_compare = matches!(bf16_select, Some(Named(Bf16Select::Compare)));
 
@@ -302,7 +329,7 @@ impl Names for Abi {
 #[derive(Clone, Copy, Debug)]
 enum TargetEnv {
     /// With its major and minor version.
-    OpenCl((u32, u32)),
+    OpenCl((u8, u8)),
 }
 
 impl Names for TargetEnv {

@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use std::marker::PhantomData;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use clap::builder::{
     BoolValueParser, NonEmptyStringValueParser, PathBufValueParser, PossibleValuesParser,
@@ -13,6 +14,7 @@ use clap::builder::{
 use serde::de::{self, Deserialize, Deserializer, Unexpected, Visitor};
 
 use super::suggestion::suggestion;
+use crate::device::Device;
 use crate::passes::{self, PASSES, Pass};
 
 /// The error for a value of the right type that means nothing. It has two lines, which the reader
@@ -146,6 +148,25 @@ impl FromStr for Standard {
 
 impl<'de> Deserialize<'de> for Standard {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Standard, D::Error> {
+        let given = String::deserialize(deserializer)?;
+        given.parse().map_err(|reason| refusal(&given, reason))
+    }
+}
+
+/// A bundled device.
+#[derive(Clone, Debug)]
+pub struct DeviceName(pub Arc<Device>);
+
+impl FromStr for DeviceName {
+    type Err = &'static str;
+
+    fn from_str(given: &str) -> Result<DeviceName, &'static str> {
+        Device::bundled(given).map(DeviceName).ok_or("`respin devices` lists the devices")
+    }
+}
+
+impl<'de> Deserialize<'de> for DeviceName {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<DeviceName, D::Error> {
         let given = String::deserialize(deserializer)?;
         given.parse().map_err(|reason| refusal(&given, reason))
     }

@@ -3,7 +3,10 @@
 //! This is the only place that reads a triple. Everything else asks the [`Target`] what an address
 //! space means, and asks its [`Capabilities`] what may be created.
 
+use std::sync::Arc;
+
 use super::{Capabilities, DataLayout, Symbol, Type, TypeKind};
+use crate::device::Device;
 
 /// The facts about a module that every pass may rely on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -17,6 +20,8 @@ pub struct Target {
     /// Whether the module has `!llvm.dbg.cu`. Line tables that respin asked for do not count.
     pub debug_info: bool,
     pub capabilities: Capabilities,
+    /// A reader leaves it the portable one. The engine then puts in the recipe's.
+    pub device: Arc<Device>,
 }
 
 impl Target {

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 pub(crate) use callees::resolve_call;
 pub use inspection::{Changes, Inspection, Probes, Remark, StepBudget};
-pub use pipeline::{Abi, OptLevel, Recipe, Stage};
+pub use pipeline::{OptLevel, Recipe, Stage};
 pub use table::{PASSES, find};
 
 use serde::{Deserialize, Serialize};

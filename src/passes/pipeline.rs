@@ -1,7 +1,10 @@
 //! Which passes run, and in what order.
 
+use std::sync::Arc;
+
 use super::module::ModulePass;
 use super::{Inspection, Kind, Part, Pass, find, lower};
+use crate::device::{Abi, Device};
 use crate::ir::{Capabilities, Format, Module};
 
 /// How much to optimise.
@@ -17,17 +20,6 @@ pub enum OptLevel {
     O2,
 }
 
-/// How a kernel learns where it runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Abi {
-    /// Builtins stay calls.
-    #[default]
-    Generic,
-    /// Work-item and device-enqueue builtins become implicit arguments.
-    Intel,
-}
-
 /// What the user asked to have done.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Recipe {
@@ -36,6 +28,13 @@ pub struct Recipe {
     pub passes: Option<Vec<&'static Pass>>,
     /// How much to optimise, unless `passes` are given.
     pub level: OptLevel,
+    /// What the module is compiled for, with all adjustments made.
+    pub device: Arc<Device>,
+    /// The version of LLVM that must be able to read text and bitcode output. The default is the
+    /// input's own dialect. `--llvm-version` sets it, or else the device that `--device` names.
+    pub llvm_version: Option<u32>,
+    /// Keep only the kernels and what they reach.
+    pub whole_program: bool,
     /// Whether builtins become implicit arguments.
     pub abi: Abi,
     /// The device, and the settings of the lowering passes.

@@ -81,8 +81,15 @@ impl Input for Vec<&'static Pass> {
 
 impl Input for Target {
     fn change_to(&self, new: &Self) -> Root {
-        let Target { layout, triple, typed_pointers, opencl_version, debug_info, capabilities } =
-            self;
+        let Target {
+            layout,
+            triple,
+            typed_pointers,
+            opencl_version,
+            debug_info,
+            capabilities,
+            device,
+        } = self;
         setting([
             (*layout != new.layout, "the data layout"),
             (*triple != new.triple, "the target triple"),
@@ -90,6 +97,7 @@ impl Input for Target {
             (*opencl_version != new.opencl_version, "the module's OpenCL version"),
             (*debug_info != new.debug_info, "whether there is debug info"),
             (*capabilities != new.capabilities, "what the output format allows"),
+            (*device != new.device, "the device"),
         ])
     }
 }

@@ -71,7 +71,8 @@ pub fn build(
         compiled,
     };
     if revision.validity != Validity::Invalid {
-        run.compile(&revision.module)?;
+        let input = run.program.module.clone();
+        run.compile(&input)?;
     }
     run.count_work();
     Ok(run.finish(revision))
@@ -93,9 +94,12 @@ fn read(
     Ok(revision)
 }
 
-/// The input, for a target that can do no more than the output's format can say.
+/// The input, for the recipe's device, and for a target that can do no more than the output's format can say.
 fn program_for(revision: &Revision, recipe: &Recipe) -> Program {
     let mut module = revision.module.clone();
+    if module.target.device != recipe.device {
+        Arc::make_mut(&mut module).target.device = recipe.device.clone();
+    }
     if recipe.limits != Capabilities::default() {
         Arc::make_mut(&mut module).target.narrow_to(recipe.limits);
     }
