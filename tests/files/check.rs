@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r";\s*CHECK(-\w+)?:(.*)").unwrap());
+static DIRECTIVE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r";\s*(CHECK|BACK)(-\w+)?:(.*)").unwrap());
 static BLANKS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[ \t]+").unwrap());
 /// `{{regex}}`, `[[NAME:regex]]` or `[[NAME]]`.
 static HOLE: LazyLock<Regex> = LazyLock::new(|| {
@@ -16,6 +17,7 @@ static HOLE: LazyLock<Regex> = LazyLock::new(|| {
 
 struct Directive<'a> {
     line: usize,
+    prefix: &'a str,
     /// `-NEXT` and the like, or nothing.
     kind: &'a str,
     pattern: &'a str,
@@ -29,11 +31,16 @@ pub fn has_directives(script: &str) -> bool {
 
 /// Checks `output` against the `CHECK` lines of `script`, and returns how many there are.
 pub fn check(script: &str, output: &str) -> Result<usize, String> {
+    check_with_prefix("CHECK", script, output)
+}
+
+/// The same for the lines that have another word in place of `CHECK`.
+pub fn check_with_prefix(prefix: &str, script: &str, output: &str) -> Result<usize, String> {
     let directives: Vec<Directive> = (script.lines().zip(1..))
         .filter_map(|(text, line)| {
-            let found = DIRECTIVE.captures(text)?;
-            let kind = found.get(1).map_or("", |kind| kind.as_str());
-            Some(Directive { line, kind, pattern: found.get(2)?.as_str().trim() })
+            let found = DIRECTIVE.captures(text).filter(|found| &found[1] == prefix)?;
+            let kind = found.get(2).map_or("", |kind| kind.as_str());
+            Some(Directive { line, prefix, kind, pattern: found.get(3)?.as_str().trim() })
         })
         .collect();
     let output = &*BLANKS.replace_all(output, " ");
@@ -85,7 +92,7 @@ fn forbid(
 
 impl Directive<'_> {
     fn fails(&self, why: &str) -> String {
-        format!("line {}: `CHECK{}: {}` {why}", self.line, self.kind, self.pattern)
+        format!("line {}: `{}{}: {}` {why}", self.line, self.prefix, self.kind, self.pattern)
     }
 
     /// The first match within `range`. It sets the variables that the pattern defines.

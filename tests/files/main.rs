@@ -1,9 +1,10 @@
-//! One test for each `.ll` file in `testdata/{lints,passes,reader,verifier}`. docs/testing.md
-//! describes their directives.
+//! One test for each `.ll` file in `testdata/{lints,passes,reader,verifier,writer}`.
+//! docs/testing.md describes their directives.
 
 pub mod case;
 mod check;
 mod diagnostics;
+mod disassembly;
 #[path = "../suite/evaluator/mod.rs"]
 pub mod evaluator;
 mod execution;
@@ -18,9 +19,9 @@ use std::process::ExitCode;
 use libtest_mimic::{Arguments, Trial};
 
 use crate::case::Case;
-use crate::support::{compile, output};
+use crate::support::{compile, output, read_spirv};
 
-const FOLDERS: [&str; 4] = ["lints", "passes", "reader", "verifier"];
+const FOLDERS: [&str; 5] = ["lints", "passes", "reader", "verifier", "writer"];
 
 fn main() -> ExitCode {
     let mut trials = Vec::new();
@@ -41,8 +42,12 @@ fn run(case: &Case) -> Result<(), String> {
     if !asserts_output && expected.is_empty() {
         return Err("the case asserts nothing".into());
     }
-    match output(&build) {
-        Some(printed) => {
+    match &build.output {
+        Some(module) if disassembly::is_spirv(&module.bytes()) => {
+            check_spirv(case, &module.bytes())
+        }
+        Some(module) => {
+            let printed = module.text();
             check_output(case, &printed).map_err(|why| format!("{why}\nThe output is:\n{printed}"))
         }
         None if asserts_output => Err("there is no output to check".into()),
@@ -63,11 +68,25 @@ fn check_output(case: &Case, printed: &str) -> Result<(), String> {
         check_verbatim(&case.text, printed)?;
     }
     check::check(&case.text, printed)?;
-    if case.path.starts_with("testdata/passes") {
+    if case.path.starts_with("testdata/passes") || case.path.starts_with("testdata/writer") {
         execution::check(case, printed)?;
     }
     // Last, so that no output is blessed that fails another check.
     snapshot::check(case, printed)
+}
+
+/// `CHECK` lines see the disassembly. `BACK` lines and the interpreter see what the reader makes
+/// of the module.
+fn check_spirv(case: &Case, module: &[u8]) -> Result<(), String> {
+    let listing = disassembly::disassemble(module)?;
+    let with_listing = |why: String| format!("{why}\nThe output is:\n{listing}");
+    check::check(&case.text, &listing).map_err(with_listing)?;
+
+    let read_back = read_spirv(module).map_err(with_listing)?;
+    let with_both = |why: String| format!("{}\nIt is read as:\n{read_back}", with_listing(why));
+    check::check_with_prefix("BACK", &case.text, &read_back).map_err(with_both)?;
+    execution::check(case, &read_back).map_err(with_both)?;
+    snapshot::check(case, &listing)
 }
 
 fn check_verbatim(input: &str, printed: &str) -> Result<(), String> {

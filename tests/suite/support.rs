@@ -1,13 +1,23 @@
 //! What the tests of the first tier share.
 
-use respin::{Build, Options, Session};
+use respin::{Build, Format, Options, Session};
 
 pub use crate::seeds::seeds;
 
-/// The options that these words of a command line give.
+/// The options that these words of a command line give. `--emit spv` may be among them.
 pub fn options(words: &[impl AsRef<str>]) -> Options {
-    let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
-    respin::cli::parse_options(&words).unwrap_or_else(|error| panic!("{words:?}: {error}"))
+    let mut words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
+    // That option belongs to a command, and not to its session.
+    let emit = words.windows(2).position(|pair| pair == ["--emit", "spv"]);
+    if let Some(at) = emit {
+        words.drain(at..at + 2);
+    }
+    let mut options =
+        respin::cli::parse_options(&words).unwrap_or_else(|error| panic!("{words:?}: {error}"));
+    if emit.is_some() {
+        options.format = Format::SpirV;
+    }
+    options
 }
 
 /// Compiles IR text in a fresh session with one thread.
@@ -20,4 +30,13 @@ pub fn compile(text: impl Into<Vec<u8>>, words: &[impl AsRef<str>]) -> Build {
 /// The output, if there was no error.
 pub fn output(build: &Build) -> Option<String> {
     build.output.as_ref().map(|output| output.text())
+}
+
+/// The IR text that respin's reader makes of a SPIR-V module.
+pub fn read_spirv(module: &[u8]) -> Result<String, String> {
+    let options = Options { threads: 1, ..options(&["--passes", "none"]) };
+    let mut session = Session::open("test.spv", options).unwrap();
+    session.set_text("test.spv", module);
+    let build = session.build().unwrap();
+    output(&build).ok_or_else(|| format!("respin rejects the SPIR-V: {:?}", build.diagnostics))
 }

@@ -1,6 +1,6 @@
 //! Runs a function of two modules on the same input, and compares what they do.
 
-use respin::internal::ir::{Signature, Symbol};
+use respin::internal::ir::{Signature, Symbol, Type, TypeKind};
 
 use super::behaviour::{Behaviour, Ending, Event, Observation};
 use super::launch::Launch;
@@ -87,7 +87,30 @@ pub fn compare_on_many_inputs(source: &Executable, target: &Executable, name: Sy
 
 /// Further parameters are implicit ones.
 fn takes_the_same(old: Signature, new: Signature) -> bool {
-    old.result() == new.result() && new.params().starts_with(old.params())
+    let has_all = new.params().len() >= old.params().len();
+    let mut params = old.params().iter().zip(new.params());
+    has_all
+        && has_same_values(old.result(), new.result())
+        && params.all(|(&old, &new)| has_same_values(old, new))
+}
+
+/// Whether two types differ at most in pointees and in the names of structs, as a writer may
+/// change those.
+fn has_same_values(old: Type, new: Type) -> bool {
+    if let (Some((old, _)), Some((new, _))) = (old.struct_body(), new.struct_body()) {
+        let mut fields = old.iter().zip(new);
+        return old.len() == new.len() && fields.all(|(&old, &new)| has_same_values(old, new));
+    }
+    match (old.kind(), new.kind()) {
+        (TypeKind::Pointer { space: old, .. }, TypeKind::Pointer { space: new, .. }) => old == new,
+        (TypeKind::Array { element: first, .. }, TypeKind::Array { element: second, .. })
+        | (TypeKind::Vector { element: first, .. }, TypeKind::Vector { element: second, .. }) => {
+            old.member_count() == new.member_count()
+                && old.lanes() == new.lanes()
+                && has_same_values(first, second)
+        }
+        _ => old == new,
+    }
 }
 
 fn without_verdict(Halt { stop, cause }: &Halt) -> Verdict {
