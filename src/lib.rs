@@ -34,7 +34,6 @@ mod cache;
 pub mod cli;
 mod config;
 mod db;
-#[warn(missing_docs)]
 mod device;
 mod diagnostic;
 mod driver;
