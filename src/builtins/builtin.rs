@@ -202,15 +202,15 @@ impl Builtin {
 
     /// The instruction or variable that stands for this overload in SPIR-V, if one does.
     pub fn spirv(self) -> Option<SpirvOp> {
-        let opcodes = self.operation().spirv();
-        let position = match self.element() {
-            _ if opcodes.len() == 1 => 0,
-            Some(element) if element.is_signed() => 0,
-            Some(element) if element.is_unsigned() => 1,
-            Some(_) => 2,
-            None => return None,
-        };
-        opcodes.get(position).copied()
+        use MathIntrinsic::{UAddSat, UMax, UMin, USubSat};
+        if let Some(spelled) = self.overload().facts.opcode {
+            return Some(spelled);
+        }
+        self.operation().row().spirv.choose(|| match self.math_intrinsic() {
+            Some(UMin | UMax | UAddSat | USubSat) => Some(Element::UInt),
+            Some(_) => Some(Element::Int),
+            None => self.element(),
+        })
     }
 
     /// Whether code may be removed, moved or folded on the table's word. That takes a signature

@@ -133,16 +133,24 @@ fn find_plain(name: &'static str) -> Option<Overload> {
 fn find_spirv(name: &'static str) -> Option<Overload> {
     let wanted = name.strip_prefix("__spirv_").or_else(|| name.strip_prefix("__builtin_spirv_"))?;
     let wanted = wanted.strip_prefix("Op").unwrap_or(wanted);
-    let is_wanted = |opcode: SpirvOp| match opcode {
-        SpirvOp::Core(opcode) => wanted.split('_').next() == Some(&format!("{opcode:?}")),
+    // The result's type may follow, as in `ocl_vloadn_Rfloat4`.
+    let wanted = wanted.split_once("_R").map_or(wanted, |(stem, _)| stem);
+    let is_wanted = |opcode: &SpirvOp| match opcode {
+        SpirvOp::Core(opcode) => {
+            // An instruction that has become core keeps its name from the extension too.
+            let stem = wanted.split('_').next().unwrap_or(wanted);
+            matches!(stem.strip_prefix(&format!("{opcode:?}")), Some("" | "KHR"))
+        }
         SpirvOp::OpenCl(number) => wanted.strip_prefix("ocl_") == Some(&format!("{number:?}")),
         SpirvOp::Variable(variable) => {
             wanted.strip_prefix("BuiltIn") == Some(&format!("{variable:?}"))
         }
     };
-    let operation = *Operation::ALL.iter().find(|it| it.spirv().into_iter().any(is_wanted))?;
-    let facts = NameFacts::default();
-    Some(Overload { operation, spelling: &Spelling::SPIRV, name, facts, types: None })
+    Operation::ALL.iter().find_map(|&operation| {
+        let opcode = operation.spirv().into_iter().find(is_wanted)?;
+        let facts = NameFacts::of_spirv(opcode, name);
+        Some(Overload { operation, spelling: &Spelling::SPIRV, name, facts, types: None })
+    })
 }
 
 /// A spelling, filed under the start of its name.

@@ -177,6 +177,27 @@ pub(super) enum Spirv {
 }
 
 impl Spirv {
+    /// The opcode for numbers of the same kind as an element, which is asked for if it matters.
+    pub fn choose(self, element: impl FnOnce() -> Option<Element>) -> Option<SpirvOp> {
+        fn pick<T: Copy>(list: &[T], element: impl FnOnce() -> Option<Element>) -> Option<T> {
+            if let [only] = list {
+                return Some(*only);
+            }
+            let position = match element()? {
+                element if element.is_signed() => 0,
+                element if element.is_unsigned() => 1,
+                _ => 2,
+            };
+            list.get(position).copied()
+        }
+        match self {
+            Spirv::None => None,
+            Spirv::Core(list) => pick(list, element).map(SpirvOp::Core),
+            Spirv::OpenCl(list) => pick(list, element).map(SpirvOp::OpenCl),
+            Spirv::Variable(variable) => Some(SpirvOp::Variable(variable)),
+        }
+    }
+
     /// In the order of the lists.
     pub fn opcodes(self) -> Vec<SpirvOp> {
         match self {

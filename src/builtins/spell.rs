@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::row::Spelling;
+use super::template::NameFacts;
 use super::{
     Availability, Builtin, Dialect, Operation, Param, SpirvOp, mangle, prototype, template,
 };
@@ -34,6 +35,17 @@ impl Operation {
         let names = self.spellings(Dialect::OpenCl).flat_map(|it| template::expand(it.name));
         let mut symbols = names.map(|(name, _)| Symbol::new(&mangle(&name, params)));
         symbols.find(|symbol| symbol.operation() == Some(self))
+    }
+
+    /// Whether some overload in OpenCL C has these types. This reads the prototypes anew, so ask
+    /// [`Builtin::is_called_directly`] of a name that spells its parameters.
+    pub fn has_opencl_overload(self, result: Type, params: &[Type]) -> bool {
+        self.spellings(Dialect::OpenCl).any(|spelling| {
+            prototype::parse(spelling.prototypes).any(|prototype| {
+                let mut bindings = prototype.bindings(spelling.elements, NameFacts::default());
+                bindings.any(|binding| prototype.has_exactly(binding, result, params))
+            })
+        })
     }
 
     /// The symbol of its first intrinsic, for these overloaded types: `llvm.memcpy.p0.p1.i64`.

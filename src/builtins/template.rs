@@ -8,7 +8,7 @@
 //! | `*` | Any text, at the end |
 
 use super::element::Element::{self, *};
-use super::row::Scope;
+use super::row::{Scope, SpirvOp};
 
 /// A rounding mode that a name asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +44,8 @@ pub(super) struct NameFacts {
     pub scope: Option<Scope>,
     pub extent: Option<Extent>,
     pub dimension: Option<u32>,
+    /// What a name in [`Dialect::Spirv`](super::Dialect::Spirv) spells.
+    pub opcode: Option<SpirvOp>,
     /// How many bytes of the name come before and after what the source calls the builtin.
     prefix_length: usize,
     suffix_length: usize,
@@ -124,6 +126,18 @@ impl NameFacts {
             Dimension(dimension) => self.dimension = Some(dimension),
         }
         self
+    }
+
+    /// What a name in SPIR-V's dialect tells. A conversion's may end in `_sat` and a rounding mode.
+    pub fn of_spirv(opcode: SpirvOp, name: &str) -> NameFacts {
+        let suffixes = choices("sat").chain(choices("rounding"));
+        let mut facts = NameFacts { opcode: Some(opcode), ..NameFacts::default() };
+        for (suffix, fact) in suffixes {
+            if matches!(opcode, SpirvOp::Core(_)) && name.contains(suffix) {
+                facts = facts.with(fact);
+            }
+        }
+        facts
     }
 
     /// The part of the matched name that stands in square brackets in its template.

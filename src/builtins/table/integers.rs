@@ -5,11 +5,6 @@ use super::*;
 const BIT_OPS: &str = "cl_khr_extended_bit_ops";
 const DOT_PRODUCT: &str = "cl_khr_integer_dot_product";
 
-const BYTE_DOT: &str =
-    "uint (uchar4, uchar4) | int (char4, char4) | int (uchar4, char4) | int (char4, uchar4)";
-const BYTE_DOT_ACC: &str = "uint (uchar4, uchar4, uint) | int (char4, char4, int)
-    | int (uchar4, char4, int) | int (char4, uchar4, int)";
-
 rows! {
     Abs: lanewise(&[generic("abs", INTEGERS, "uTn (Tn)"), math(Math::Abs)])
         .std(&[Cl::s_abs, Cl::u_abs]).folds(integer::abs),
@@ -60,15 +55,38 @@ rows! {
     BitfieldExtractUnsigned: lanewise(&[
         generic("bitfield_extract_unsigned", INTEGERS, "uTn (Tn, uint, uint)").extension(BIT_OPS),
     ]).core(&[Op::BitFieldUExtract]).folds(integer::bitfield_extract_unsigned),
-    IntegerDot: pure(&[
-        opencl("dot", BYTE_DOT).extension(DOT_PRODUCT),
+    SignedDot: pure(&[
+        opencl("dot", "int (char4, char4)").extension(DOT_PRODUCT),
+        opencl("dot_4x8packed_ss_int", "int (uint, uint)").extension(DOT_PRODUCT),
+    ]).core(&[Op::SDot]),
+    UnsignedDot: pure(&[
+        opencl("dot", "uint (uchar4, uchar4)").extension(DOT_PRODUCT),
         opencl("dot_4x8packed_uu_uint", "uint (uint, uint)").extension(DOT_PRODUCT),
-        opencl("dot_4x8packed_{ss/us/su}_int", "int (uint, uint)").extension(DOT_PRODUCT),
-    ]),
-    IntegerDotAccSat: pure(&[
-        opencl("dot_acc_sat", BYTE_DOT_ACC).extension(DOT_PRODUCT),
+    ]).core(&[Op::UDot]),
+    MixedDot: pure(&[
+        opencl("dot", "int (char4, uchar4)").extension(DOT_PRODUCT),
+        opencl("dot_4x8packed_su_int", "int (uint, uint)").extension(DOT_PRODUCT),
+    ]).core(&[Op::SUDot]),
+    /// Its factors are in the other order than those of its instruction.
+    SwappedMixedDot: pure(&[
+        opencl("dot", "int (uchar4, char4)").extension(DOT_PRODUCT),
+        opencl("dot_4x8packed_us_int", "int (uint, uint)").extension(DOT_PRODUCT),
+    ]).core(&[Op::SUDot]),
+    SignedDotAccSat: pure(&[
+        opencl("dot_acc_sat", "int (char4, char4, int)").extension(DOT_PRODUCT),
+        opencl("dot_acc_sat_4x8packed_ss_int", "int (uint, uint, int)").extension(DOT_PRODUCT),
+    ]).core(&[Op::SDotAccSat]),
+    UnsignedDotAccSat: pure(&[
+        opencl("dot_acc_sat", "uint (uchar4, uchar4, uint)").extension(DOT_PRODUCT),
         opencl("dot_acc_sat_4x8packed_uu_uint", "uint (uint, uint, uint)").extension(DOT_PRODUCT),
-        opencl("dot_acc_sat_4x8packed_{ss/us/su}_int", "int (uint, uint, int)")
-            .extension(DOT_PRODUCT),
-    ]),
+    ]).core(&[Op::UDotAccSat]),
+    MixedDotAccSat: pure(&[
+        opencl("dot_acc_sat", "int (char4, uchar4, int)").extension(DOT_PRODUCT),
+        opencl("dot_acc_sat_4x8packed_su_int", "int (uint, uint, int)").extension(DOT_PRODUCT),
+    ]).core(&[Op::SUDotAccSat]),
+    /// Its factors are in the other order than those of its instruction.
+    SwappedMixedDotAccSat: pure(&[
+        opencl("dot_acc_sat", "int (uchar4, char4, int)").extension(DOT_PRODUCT),
+        opencl("dot_acc_sat_4x8packed_us_int", "int (uint, uint, int)").extension(DOT_PRODUCT),
+    ]).core(&[Op::SUDotAccSat]),
 }

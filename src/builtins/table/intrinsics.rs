@@ -14,7 +14,7 @@ rows! {
     Maximum: lanewise(&[math(Math::Maximum)]),
     /// Those of which it is enough to know that they have no effects.
     OtherArithmetic: pure(&[
-        llvm("canonicalize"), llvm("expect"), llvm("expect.with.probability"),
+        llvm("canonicalize"),
         llvm("fpto{si/ui}.sat"), llvm("frexp"), llvm("is.fpclass"), llvm("llrint"),
         llvm("llround"), llvm("lrint"), llvm("lround"), llvm("maximumnum"), llvm("minimumnum"),
         llvm("powi"), llvm("scmp"), llvm("sincos"), llvm("sshl.sat"), llvm("ucmp"),
@@ -25,13 +25,7 @@ rows! {
     Memcpy: using(Copy, &[llvm("memcpy"), llvm("memcpy.inline")]),
     Memmove: using(Copy, &[llvm("memmove")]),
     Memset: using(Fill, &[llvm("memset"), llvm("memset.inline")]),
-    /// The pointer is the last argument.
-    LifetimeStart: using(Hint, &[llvm("lifetime.start")]),
-    LifetimeEnd: using(Hint, &[llvm("lifetime.end")]),
-    Invariant: using(Hint, &[llvm("invariant.start"), llvm("invariant.end")]),
-    Assume: using(Hint, &[llvm("assume")]),
     ObjectSize: using(Hint, &[llvm("objectsize")]),
-    ScopeDeclaration: using(Hint, &[llvm("experimental.noalias.scope.decl")]),
     /// Its meaning is tied to the function that it stands in.
     FrameQuery: opaque(&[
         llvm("frameaddress"), llvm("returnaddress"), llvm("addressofreturnaddress"),

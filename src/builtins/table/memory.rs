@@ -11,18 +11,20 @@ rows! {
     // Loads and stores of vectors
     Vload: using(VectorLoad(Packed), &[generic("vload{v}", NUMBERS, "Tv (size_t, any const T*)")])
         .std(&[Cl::vloadn]),
-    VloadHalf: using(VectorLoad(Halves), &[opencl("vload_half", LOAD_HALF)]).std(&[Cl::vload_half]),
+    VloadHalf: using(VectorLoad(Halves), &[opencl("vload{/a}_half", LOAD_HALF)])
+        .std(&[Cl::vload_half]),
     VloadHalves: using(VectorLoad(Halves), &[opencl("vload_half{v}", LOAD_HALVES)])
         .std(&[Cl::vload_halfn]),
-    VloadAlignedHalves: using(VectorLoad(AlignedHalves), &[opencl("vloada_half{n}", LOAD_HALVES)])
+    VloadAlignedHalves: using(VectorLoad(AlignedHalves), &[opencl("vloada_half{v}", LOAD_HALVES)])
         .std(&[Cl::vloada_halfn]),
     Vstore: using(VectorStore(Packed), &[
         generic("vstore{v}", NUMBERS, "void (Tv, size_t, mutable T*)"),
     ]).std(&[Cl::vstoren]),
-    VstoreHalf: using(VectorStore(Halves), &[generic("vstore_half", &[Float, Double], STORE_HALF)])
-        .std(&[Cl::vstore_half]),
+    VstoreHalf: using(VectorStore(Halves), &[
+        generic("vstore{/a}_half", &[Float, Double], STORE_HALF),
+    ]).std(&[Cl::vstore_half]),
     VstoreHalfRounded: using(VectorStore(Halves), &[
-        generic("vstore_half{rounding}", &[Float, Double], STORE_HALF),
+        generic("vstore{/a}_half{rounding}", &[Float, Double], STORE_HALF),
     ]).std(&[Cl::vstore_half_r]),
     VstoreHalves: using(VectorStore(Halves), &[
         generic("vstore_half{v}", &[Float, Double], STORE_HALVES),
@@ -31,10 +33,10 @@ rows! {
         generic("vstore_half{v}{rounding}", &[Float, Double], STORE_HALVES),
     ]).std(&[Cl::vstore_halfn_r]),
     VstoreAlignedHalves: using(VectorStore(AlignedHalves), &[
-        generic("vstorea_half{n}", &[Float, Double], STORE_HALVES),
+        generic("vstorea_half{v}", &[Float, Double], STORE_HALVES),
     ]).std(&[Cl::vstorea_halfn]),
     VstoreAlignedHalvesRounded: using(VectorStore(AlignedHalves), &[
-        generic("vstorea_half{n}{rounding}", &[Float, Double], STORE_HALVES),
+        generic("vstorea_half{v}{rounding}", &[Float, Double], STORE_HALVES),
     ]).std(&[Cl::vstorea_halfn_r]),
     Prefetch: using(Hint, &[
         generic("prefetch", NUMBERS, "void (global const Tn*, size_t)"),

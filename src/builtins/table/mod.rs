@@ -15,6 +15,7 @@ mod barriers;
 mod conversions;
 mod enqueue;
 mod groups;
+mod hints;
 mod images;
 mod integers;
 mod intel;
@@ -57,6 +58,7 @@ topics! {
     Pipes: pipes,
     Enqueue: enqueue,
     Services: services,
+    Hints: hints,
     Intel: intel,
     Intrinsics: intrinsics,
 }

@@ -23,6 +23,7 @@ const EXTENSIONS: &[&str] = &[
     "SPV_KHR_no_integer_wrap_decoration",
     "SPV_KHR_non_semantic_info",
     "SPV_KHR_relaxed_extended_instruction",
+    "SPV_KHR_shader_clock",
     "SPV_KHR_subgroup_rotate",
     "SPV_KHR_uniform_group_instructions",
 ];
@@ -66,7 +67,7 @@ const CAPABILITIES: &[Capability] = {
         SubgroupImageBlockIOINTEL, AtomicFloat16AddEXT, AtomicFloat32AddEXT, AtomicFloat64AddEXT,
         AtomicFloat16MinMaxEXT, AtomicFloat32MinMaxEXT, AtomicFloat64MinMaxEXT, ExpectAssumeKHR,
         UnstructuredLoopControlsINTEL, DotProductInputAll, DotProductInput4x8Bit,
-        DotProductInput4x8BitPacked, DotProduct, BitInstructions, OptNoneEXT,
+        DotProductInput4x8BitPacked, DotProduct, BitInstructions, OptNoneEXT, ShaderClockKHR,
     ]
 };
 

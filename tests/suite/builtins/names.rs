@@ -88,6 +88,9 @@ fn a_name_tells_more_than_its_row() {
     assert_eq!(builtin("llvm.umin.v2i8").math_intrinsic(), Some(MathIntrinsic::UMin));
     assert_eq!(builtin("_Z3minDv4_jj").element(), Some(Element::UInt));
     assert_eq!(builtin("_Z3minjj").spirv(), Some(SpirvOp::OpenCl(OpenclStd100Op::u_min)));
+    assert_eq!(builtin("llvm.umin.i8").spirv(), Some(SpirvOp::OpenCl(OpenclStd100Op::u_min)));
+    assert_eq!(builtin("_Z17__spirv_GroupUMiniii").spirv(), Some(SpirvOp::Core(Op::GroupUMin)));
+    assert!(builtin("_Z33__spirv_ConvertFToU_Ruint_sat_rtef").saturates());
     assert_eq!(builtin("_Z20sub_group_reduce_addf").spirv(), Some(SpirvOp::Core(Op::GroupFAdd)));
     assert_eq!(builtin("_Z20sub_group_reduce_addf").variance(), Variance::SharedByScope);
     assert_eq!(builtin("_Z29work_group_scan_inclusive_addi").variance(), Variance::PerWorkItem);

@@ -11,6 +11,7 @@ mod arithmetic;
 mod atomics;
 mod bits;
 mod calls;
+mod clocks;
 mod composites;
 mod conversions;
 mod emit;
@@ -233,6 +234,7 @@ impl<'a> BodyTranslator<'a> {
             BodyTranslator::group,
             BodyTranslator::pipe,
             BodyTranslator::enqueue,
+            BodyTranslator::clock,
         ];
         if self.inst.id != 0 && self.builtin_address(self.inst.id).is_some() {
             return Ok(None);
