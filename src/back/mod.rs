@@ -5,6 +5,7 @@
 //! [links](Writer::link) the fragments: it numbers what they refer to, and fills the holes.
 
 pub mod llvm;
+pub mod pointees;
 
 use std::sync::Arc;
 

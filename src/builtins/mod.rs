@@ -34,7 +34,7 @@ pub use clang::{is_block, is_enqueued_block, kernel_of_body, source_name};
 pub use element::Element;
 pub use handle::{Handle, ImageType};
 pub use lookup::may_synchronize;
-pub use mangle::{Param, mangle};
+pub use mangle::{Param, demangle, mangle};
 pub use resolution::{Resolution, resolve};
 pub use row::{
     AtomicKind, Availability, Convergence, Dialect, MemoryUse, Scope, SpirvOp, Variance,
