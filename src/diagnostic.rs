@@ -67,7 +67,11 @@ pub enum Place {
 impl Place {
     /// The instruction of the input that `inst` came from, or else its function.
     pub fn of(function: &Function, inst: InstId) -> Place {
-        let origin = function[inst].origin;
+        Place::at(function, function[inst].origin)
+    }
+
+    /// The instruction of the input that one of `function`'s origins stands for.
+    pub fn at(function: &Function, origin: Origin) -> Place {
         let owner = function.origin_function(origin);
         if origin.ordinal >= Origin::FUNCTION_LINE.ordinal {
             return Place::Global(owner);

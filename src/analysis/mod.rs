@@ -7,6 +7,7 @@ mod flow_graph;
 mod footprint;
 mod frontiers;
 mod interval;
+mod kernel_properties;
 mod known_bits;
 mod loops;
 mod post_dominators;
@@ -27,6 +28,7 @@ pub use footprint::{
 };
 pub use frontiers::Frontiers;
 pub use interval::Interval;
+pub use kernel_properties::{KernelProperties, KernelTable};
 pub use known_bits::{Bits, KnownBits, lane_width};
 pub use loops::{LoopForest, LoopId, LoopMap};
 pub use post_dominators::PostDominators;

@@ -6,26 +6,31 @@
 
 pub mod llvm;
 pub mod pointees;
+pub mod spirv;
 
 use std::sync::Arc;
 
+use crate::diagnostic::Diagnostic;
 use crate::ir::{Dialect, Function, Program, Target};
 use crate::workers::Workers;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Writer {
     LlvmText,
+    SpirV,
 }
 
 /// One function in some format, valid in any revision of any module. Cloning it is cheap.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fragment {
     LlvmText(Arc<llvm::Template>),
+    SpirV(Arc<spirv::Fragment>),
 }
 
 /// A stretch of the output, which is put together only as it is written.
 pub enum Piece {
     LlvmText(llvm::Piece),
+    SpirV(spirv::Piece),
 }
 
 impl Writer {
@@ -34,23 +39,35 @@ impl Writer {
             Writer::LlvmText => {
                 Fragment::LlvmText(Arc::new(llvm::Template::new(function, target, dialect)))
             }
+            Writer::SpirV => {
+                Fragment::SpirV(Arc::new(spirv::Fragment::new(function, target, dialect)))
+            }
         }
     }
 
-    /// The whole output. `fragments` are this writer's, one for each of the module's functions.
+    /// The whole output, or what the format cannot say. `fragments` are this writer's, one for each
+    /// of the module's functions.
     pub fn link(
         self,
         program: &Program,
         fragments: Vec<Fragment>,
         workers: &impl Workers,
-    ) -> Vec<Piece> {
-        match self {
-            Writer::LlvmText => {
-                let templates: Vec<_> =
-                    fragments.into_iter().map(|Fragment::LlvmText(template)| template).collect();
-                llvm::link(program, &templates, workers).into_iter().map(Piece::LlvmText).collect()
+    ) -> Result<Vec<Piece>, Vec<Diagnostic>> {
+        let (mut templates, mut binaries) = (Vec::new(), Vec::new());
+        for fragment in fragments {
+            match fragment {
+                Fragment::LlvmText(template) => templates.push(template),
+                Fragment::SpirV(binary) => binaries.push(binary),
             }
         }
+        Ok(match self {
+            Writer::LlvmText => {
+                llvm::link(program, &templates, workers).into_iter().map(Piece::LlvmText).collect()
+            }
+            Writer::SpirV => {
+                spirv::link(program, binaries, workers)?.into_iter().map(Piece::SpirV).collect()
+            }
+        })
     }
 }
 
@@ -59,6 +76,7 @@ impl Fragment {
     pub fn bytes(&self) -> usize {
         match self {
             Fragment::LlvmText(template) => template.size_hint(),
+            Fragment::SpirV(binary) => binary.bytes(),
         }
     }
 }
@@ -68,12 +86,14 @@ impl Piece {
     pub fn size_hint(&self) -> usize {
         match self {
             Piece::LlvmText(piece) => piece.size_hint(),
+            Piece::SpirV(piece) => piece.size_hint(),
         }
     }
 
     pub fn append_to(&self, out: &mut Vec<u8>) {
         match self {
             Piece::LlvmText(piece) => piece.append_to(out),
+            Piece::SpirV(piece) => piece.append_to(out),
         }
     }
 }

@@ -21,7 +21,7 @@ impl Route {
         match format {
             Format::Ir => Route { writer: Writer::LlvmText, tool: None },
             Format::Bitcode => Route { writer: Writer::LlvmText, tool: Some(tools::assemble) },
-            Format::SpirV => Route { writer: Writer::LlvmText, tool: Some(tools::to_spirv) },
+            Format::SpirV => Route { writer: Writer::SpirV, tool: None },
         }
     }
 

@@ -72,7 +72,7 @@ impl PartialEq<&str> for Symbol {
 impl fmt::Display for Symbol {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let name = self.as_str().split(CONTENT_MARK).next().unwrap_or_default();
-        f.write_str(&String::from_utf8_lossy(&unescape(name.as_bytes())))
+        f.write_str(&plain(name))
     }
 }
 
@@ -122,4 +122,9 @@ pub fn unescape(mut text: &[u8]) -> Vec<u8> {
 #[inline]
 pub const fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'$' | b'.')
+}
+
+/// IR text without its escapes.
+pub fn plain(text: &str) -> String {
+    String::from_utf8_lossy(&unescape(text.as_bytes())).into_owned()
 }

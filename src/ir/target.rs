@@ -36,6 +36,11 @@ impl Target {
         self.family().spaces
     }
 
+    /// Whether the triple is one of SPIR's or SPIR-V's.
+    pub fn is_spir(&self) -> bool {
+        std::ptr::eq(self.family(), &SPIR)
+    }
+
     /// Whether the names of OpenCL's builtins mean those builtins.
     pub fn is_opencl(&self) -> bool {
         self.family().implies_opencl || self.opencl_version.is_some()

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::properties::{Properties, plain};
+use crate::analysis::KernelProperties;
 use crate::analysis::{by_value, stated_align};
 use crate::builtins::{GENERIC_SPACE, Space};
+use crate::ir::plain;
 use crate::ir::{AttributeValue, Attributes, Function, ImplicitArg, Target, Type, TypeKind};
 use crate::passes::lower::{Options, implicit};
 
@@ -85,7 +86,7 @@ impl Argument {
     pub(super) fn of(
         kernel: &Function,
         index: usize,
-        properties: &Properties,
+        properties: &KernelProperties,
         target: &Target,
     ) -> Argument {
         let layout = &target.layout;

@@ -1,13 +1,13 @@
 //! What a runtime needs to know to launch a module's kernels. `docs/intel-abi.md` has the JSON.
 
 mod arguments;
-mod properties;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::arguments::{Argument, ImplicitArgument, Kind};
-use self::properties::{KernelTable, Properties};
-use crate::analysis::{Bytes, Footprint, Footprints, PlacedVariable, Unbounded};
+use crate::analysis::{
+    Bytes, Footprint, Footprints, KernelProperties, KernelTable, PlacedVariable, Unbounded,
+};
 use crate::builtins::Dialect;
 use crate::ir::{Function, Module, Symbol};
 use crate::passes::lower::Options;
@@ -92,7 +92,7 @@ impl Reflection {
             if (function.signature.is_kernel() || function.role.is_entry())
                 && let Some(footprint) = footprints.of(function.name)
             {
-                let properties = Properties::of(function, &table);
+                let properties = KernelProperties::of(function, &table);
                 kernels.push(Kernel::of(function, &properties, &footprint, module, options));
             }
         }
@@ -113,7 +113,7 @@ impl Reflection {
 impl Kernel {
     fn of(
         function: &Function,
-        properties: &Properties,
+        properties: &KernelProperties,
         footprint: &Footprint,
         module: &Module,
         options: &Options,

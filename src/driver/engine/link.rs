@@ -10,6 +10,7 @@ use super::function_stage::{Extent, FunctionStage};
 use crate::analysis::References;
 use crate::back::{Fragment, Piece, Writer};
 use crate::db::{self, Db, Global, StageSettings};
+use crate::diagnostic::Diagnostic;
 use crate::driver::fork::Fork;
 use crate::driver::workers::CurrentPool;
 use crate::ir::{Bound, Function, Module, Program, Symbol, role_metadata};
@@ -20,7 +21,7 @@ pub fn link(
     writer: Writer,
     last: &FunctionStage,
     databases: &mut Databases,
-) -> Vec<Piece> {
+) -> Result<Vec<Piece>, Vec<Diagnostic>> {
     let fragments = fragments(&program.module, writer, last, databases);
     role_metadata::encode(Arc::make_mut(&mut program.module));
     writer.link(program, fragments, &CurrentPool)

@@ -281,7 +281,13 @@ impl Run<'_> {
         let (Goal::Output(writer), false) = (self.goal, self.has_errors()) else { return Ok(()) };
         let last = self.function_stages.last().expect("a pipeline has a stage of functions");
         let link = || link::link(&mut self.program, writer, last, &mut self.engine.databases);
-        let pieces = timed(&mut self.compiled.timings.print, info_span!("print"), link)?;
+        let pieces = match timed(&mut self.compiled.timings.print, info_span!("print"), link)? {
+            Ok(pieces) => pieces,
+            Err(errors) => {
+                self.report(errors);
+                return Ok(());
+            }
+        };
         let (module, lowering) = (self.program.module.clone(), self.recipe.lowering.clone());
         self.compiled.output =
             Some(Output::linked(pieces, module, lowering, self.engine.pool.clone()));

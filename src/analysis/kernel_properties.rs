@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Function, Md, Module, Symbol, unescape};
+use crate::ir::{Function, Md, Module, Symbol, plain};
 
 #[derive(Clone, Copy)]
 struct Property<'a> {
@@ -32,18 +32,19 @@ impl<'a> KernelTable<'a> {
 }
 
 /// What is said of one kernel, in either place.
-pub struct Properties<'a>(Vec<Property<'a>>);
+pub struct KernelProperties<'a>(Vec<Property<'a>>);
 
-impl<'a> Properties<'a> {
-    pub fn of(kernel: &'a Function, table: &KernelTable<'a>) -> Properties<'a> {
+impl<'a> KernelProperties<'a> {
+    pub fn of(kernel: &'a Function, table: &KernelTable<'a>) -> KernelProperties<'a> {
         let attached = kernel.attachments.iter();
         let attached =
             attached.map(|(kind, md)| Property { name: kind.as_str(), operands: md.operands() });
         let listed = table.0.get(&kernel.name).into_iter().flatten().copied();
-        Properties(attached.chain(listed).collect())
+        KernelProperties(attached.chain(listed).collect())
     }
 
-    fn get(&self, name: &str) -> &'a [Md] {
+    /// The operands of a property; none if it is absent.
+    pub fn get(&self, name: &str) -> &'a [Md] {
         self.0.iter().find(|it| it.name == name).map_or(&[], |it| it.operands)
     }
 
@@ -60,9 +61,4 @@ impl<'a> Properties<'a> {
     pub fn text(&self, name: &str, index: usize) -> Option<String> {
         self.get(name).get(index)?.as_str().filter(|text| !text.is_empty()).map(plain)
     }
-}
-
-/// IR text without its escapes.
-pub fn plain(text: &str) -> String {
-    String::from_utf8_lossy(&unescape(text.as_bytes())).into_owned()
 }

@@ -1,0 +1,181 @@
+//! Blocks, branches and phis.
+//!
+//! A kernel's SPIR-V needs no structured control flow. But each block must follow its dominator, and
+//! a phi has one entry for each predecessor where the IR has one for each edge.
+
+use rspirv::spirv::Op as Opcode;
+
+use super::loop_hints::{self, LoopMerge};
+use super::{Body, Term};
+use crate::analysis::FlowGraph;
+use crate::back::spirv::code::{Id, Word, number_words};
+use crate::back::spirv::refusal::{Refusal, Result};
+use crate::ir::*;
+
+/// SPIR-V's universal limit.
+const MAX_CASES: usize = 16383;
+/// As many as fit in an instruction.
+const MAX_PHI_ENTRIES: usize = 32766;
+
+#[derive(Default)]
+pub(super) struct Blocks {
+    /// `None` for a block that is never reached, and so is left out.
+    labels: BlockMap<Option<Id>>,
+    /// The label under which each block ends. Some instructions become several blocks.
+    last_labels: BlockMap<Id>,
+    pub current_label: Id,
+    loop_merges: BlockMap<Option<LoopMerge>>,
+    /// The phi that last took an entry from each block.
+    last_phi: BlockMap<Option<InstId>>,
+    pending: Vec<PendingEntry>,
+}
+
+/// An entry of a phi, whose value and block may not have been written yet.
+struct PendingEntry {
+    phi: InstId,
+    /// Where the value's id goes. The block's follows.
+    position: usize,
+    value: Value,
+    from: BlockId,
+}
+
+impl Blocks {
+    pub fn label(&self, block: BlockId) -> Id {
+        self.labels[block].expect("a block that is branched to is reached")
+    }
+}
+
+impl Body<'_> {
+    pub(super) fn write_blocks(&mut self) {
+        let function = self.function;
+        let graph = (function.blocks.len() > 1).then(|| FlowGraph::new(function));
+        let order = graph.as_ref().map_or(&[BlockId::ENTRY][..], |graph| &graph.cfg.order);
+        for &block in order {
+            let label = self.new_id();
+            self.blocks.labels[block] = Some(label);
+            self.name_if_new(label, 0, function[block].name);
+        }
+        if let Some(graph) = &graph {
+            self.blocks.loop_merges = loop_hints::merges(function, graph);
+        }
+        for &block in order {
+            let label = self.blocks.label(block);
+            if block == BlockId::ENTRY {
+                self.fragment.head.instruction(Opcode::Label, &[label.into()]);
+                self.blocks.current_label = label;
+            } else {
+                self.start_block(label);
+            }
+            self.write_block(block);
+            self.blocks.last_labels[block] = self.blocks.current_label;
+        }
+        self.complete_phis();
+    }
+
+    /// Opens a block. The one before it must have ended in a branch.
+    pub fn start_block(&mut self, label: Id) {
+        self.emit_void(Opcode::Label, &[label.into()]);
+        self.blocks.current_label = label;
+    }
+
+    pub fn current_label(&self) -> Id {
+        self.blocks.current_label
+    }
+
+    pub(super) fn phi(&mut self, phi: InstId) -> Result<Term> {
+        // The opcode, the type and the result precede the entries.
+        let first_position = self.fragment.code.len() + 3;
+        let mut count = 0;
+        for (value, from) in self.function.incoming(phi) {
+            let is_repeat = self.blocks.last_phi[from].replace(phi) == Some(phi);
+            if self.blocks.labels[from].is_some() && !is_repeat {
+                let position = first_position + 2 * count;
+                self.blocks.pending.push(PendingEntry { phi, position, value, from });
+                count += 1;
+            }
+        }
+        if count > MAX_PHI_ENTRIES {
+            self.blocks.pending.truncate(self.blocks.pending.len() - count);
+            return Err(Refusal::past_limit(MAX_PHI_ENTRIES, "edges into a phi"));
+        }
+        let blanks = smallvec::SmallVec::<[Word; 8]>::from_elem(Id::default().into(), 2 * count);
+        Ok(self.emit(Opcode::Phi, self.function[phi].ty, &blanks))
+    }
+
+    fn complete_phis(&mut self) {
+        for entry in std::mem::take(&mut self.blocks.pending) {
+            self.origin = self.function[entry.phi].origin;
+            match self.term(entry.value) {
+                Ok(value) => self.fragment.code.replace_id(entry.position, value.id),
+                Err(refusal) => self.refuse(refusal, entry.phi),
+            }
+            self.fragment.code.replace_id(entry.position + 1, self.blocks.last_labels[entry.from]);
+        }
+    }
+
+    pub(super) fn terminator(&mut self, inst: InstId, block: BlockId) -> Result {
+        let function = self.function;
+        if let Some(target) = function.as_br(inst) {
+            self.loop_merge(block);
+            self.emit_void(Opcode::Branch, &[self.blocks.label(target).into()]);
+        } else if let Some(branch) = function.as_cond_br(inst) {
+            self.conditional_branch(branch, block)?;
+        } else if let Some(switch) = function.as_switch(inst) {
+            self.switch(switch)?;
+        } else if let Some(value) = function.returned_value(inst) {
+            let value = self.term(value)?;
+            self.emit_void(Opcode::ReturnValue, &[value.into()]);
+        } else if function[inst].op == Op::Ret {
+            self.emit_void(Opcode::Return, &[]);
+        } else {
+            self.emit_void(Opcode::Unreachable, &[]);
+        }
+        Ok(())
+    }
+
+    fn conditional_branch(&mut self, branch: CondBr, block: BlockId) -> Result {
+        let condition = self.term(branch.condition)?;
+        let [if_true, if_false] = [branch.if_true, branch.if_false].map(|it| self.blocks.label(it));
+        self.loop_merge(block);
+        // SPIR-V 1.6 wants the two targets to differ.
+        if if_true == if_false {
+            self.emit_void(Opcode::Branch, &[if_true.into()]);
+        } else {
+            let operands = [condition.into(), if_true.into(), if_false.into()];
+            self.emit_void(Opcode::BranchConditional, &operands);
+        }
+        Ok(())
+    }
+
+    fn loop_merge(&mut self, header: BlockId) {
+        let Some(LoopMerge { exit, latch, control }) = self.blocks.loop_merges[header] else {
+            return;
+        };
+        // It must stand in the block that the back edge leads to.
+        if self.blocks.current_label == self.blocks.label(header) {
+            let [exit, latch] = [exit, latch].map(|block| self.blocks.label(block).into());
+            self.emit_void(Opcode::LoopMerge, &[exit, latch, Word::Literal(control.bits())]);
+        }
+    }
+
+    fn switch(&mut self, switch: Switch) -> Result {
+        if switch.cases().len() > MAX_CASES {
+            return Err(Refusal::past_limit(MAX_CASES, "cases in a switch"));
+        }
+        let mut selector = self.term(switch.value)?;
+        if selector.ty == Type::I1 {
+            selector = self.boolean_to_int(selector, Type::I32, 1);
+        }
+        let width = selector.ty.int_width().unwrap_or_default();
+        let mut operands = vec![selector.into(), self.blocks.label(switch.default).into()];
+        for (case, target) in switch.cases() {
+            let Some(bits) = self.function.as_int(case) else {
+                return Err(Refusal::lacks(format_args!("type `{}`", selector.ty)));
+            };
+            operands.extend(number_words(bits, width).map(Word::Literal));
+            operands.push(self.blocks.label(target).into());
+        }
+        self.emit_void(Opcode::Switch, &operands);
+        Ok(())
+    }
+}

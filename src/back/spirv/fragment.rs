@@ -1,0 +1,144 @@
+//! One function as SPIR-V, valid in any revision of any module.
+
+use rspirv::spirv::BuiltIn;
+use rustc_hash::FxHashSet;
+
+use super::body::Body;
+use super::code::Code;
+use super::environment::Needs;
+use crate::back::pointees;
+use crate::builtins::Handle;
+use crate::diagnostic::Diagnostic;
+use crate::ir::*;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Fragment {
+    /// With typed pointers.
+    pub(super) signature: Signature,
+    /// From `OpFunction` to the last `OpVariable`. Linking may put casts of variables after it.
+    pub(super) head: Code,
+    /// The constant expressions, each worked out once.
+    pub(super) prologue: Code,
+    /// The rest, up to `OpFunctionEnd`.
+    pub(super) code: Code,
+    pub(super) names: Code,
+    pub(super) decorations: Code,
+    /// How many ids it defines. Its parameters have the first, and the function itself the next.
+    pub(super) local_count: u32,
+    pub(super) holes: Vec<Hole>,
+    pub(super) needs: Needs,
+    pub(super) unfused: Unfused,
+    /// Empty unless the output has lines.
+    pub(super) line_marks: Vec<LineMark>,
+    /// The callees that were taken for the device's builtins.
+    pub(super) builtins: Vec<Symbol>,
+    pub(super) errors: Vec<Diagnostic>,
+}
+
+/// Something outside the function that it names.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Hole {
+    pub item: Item,
+    /// The first instruction that needs it, which is to blame if it cannot be declared.
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Item {
+    /// The type of a value or of a function.
+    Type(Type),
+    Handle(Handle),
+    /// It mentions no global.
+    Const(Const),
+    /// `OpConstantSampler`: the addressing mode, whether it is normalised, and the filter mode.
+    Sampler([u32; 3]),
+    /// A variable's address, as a pointer of this type.
+    Variable(Symbol, Type),
+    /// The address of a nameless variable in constant memory that has these contents.
+    Table(Const),
+    /// The address of a built-in variable whose contents have this type.
+    BuiltIn(BuiltIn, Type),
+    /// A function, which is called with this signature.
+    Function(Symbol, Signature),
+    /// The kernel of a block, which is enqueued or asked about, with its signature.
+    Enqueued(Symbol, Signature),
+    /// The instruction set OpenCL.std.
+    OpenClStd,
+}
+
+/// The first mention of a function with some signature.
+pub(super) struct Call {
+    pub callee: Symbol,
+    pub signature: Signature,
+    pub origin: Origin,
+    pub is_enqueued: bool,
+}
+
+bitflags::bitflags! {
+    /// The float operations that some code has, and that must not be fused with each other.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(super) struct Unfused: u8 {
+        const PRODUCT = 1;
+        const SUM = 1 << 1;
+    }
+}
+
+/// Where the code of an instruction of the IR starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct LineMark {
+    pub offset: u32,
+    pub origin: Origin,
+    /// A line holds only to the end of its block.
+    pub starts_block: bool,
+}
+
+impl Fragment {
+    /// That of a declaration is empty: linking imports what the definitions call.
+    pub fn new(function: &Function, target: &Target, dialect: Dialect) -> Fragment {
+        Fragment::among(function, target, dialect, &FxHashSet::default())
+    }
+
+    /// For a module that has `own` definitions with the names of builtins.
+    pub(super) fn among(
+        function: &Function,
+        target: &Target,
+        dialect: Dialect,
+        own: &FxHashSet<Symbol>,
+    ) -> Fragment {
+        if target.typed_pointers || !function.is_definition() {
+            return Fragment::of_typed(function, target, dialect, own);
+        }
+        Fragment::of_typed(&pointees::function(function, target), target, dialect, own)
+    }
+
+    /// For a function that has typed pointers, whatever its module has.
+    pub(super) fn of_typed(
+        function: &Function,
+        target: &Target,
+        dialect: Dialect,
+        own: &FxHashSet<Symbol>,
+    ) -> Fragment {
+        Body::new(function, target, dialect, own).write()
+    }
+
+    pub(super) fn word_count(&self) -> usize {
+        self.head.len() + self.prologue.len() + self.code.len()
+    }
+
+    /// Roughly the memory that it takes.
+    pub fn bytes(&self) -> usize {
+        let words = self.word_count() + self.names.len() + self.decorations.len();
+        words * 4 + size_of_val(&*self.holes) + size_of_val(&*self.line_marks)
+    }
+
+    /// Each function that it names, once for each signature.
+    pub(super) fn calls(&self) -> impl Iterator<Item = Call> {
+        self.holes.iter().filter_map(|&Hole { ref item, origin }| match *item {
+            Item::Function(callee, signature) | Item::Enqueued(callee, signature) => {
+                let is_enqueued = matches!(item, Item::Enqueued(..));
+                Some(Call { callee, signature, origin, is_enqueued })
+            }
+            _ => None,
+        })
+    }
+}
