@@ -11,31 +11,40 @@ use rayon::prelude::*;
 use regex::Regex;
 
 use crate::process::{Contender, Cost, measure};
-use crate::{Args, Fallible, median, ms, versus};
+use crate::{Args, Comparison, Fallible, formats, median, ms, versus};
 
 const NEW_FUNCTION: &str =
     "\ndefine spir_func i32 @gained(i32 %x) {\n  %y = mul i32 %x, 3\n  ret i32 %y\n}\n";
 
 pub fn run(args: &Args, set: &Path) -> Fallible {
-    let (modules, scratch) = (versus::modules(set)?, tempfile::tempdir()?);
-    let path = |name: &str| scratch.path().join(name);
+    let modules = versus::modules(set)?;
     println!("\n{}: a batch of {} modules", set.display(), modules.len());
-    let batch = |input: &Path| {
-        let mut command = Command::new(&args.respin);
-        command
-            .arg("batch")
-            .arg(input)
-            .arg("-o")
-            .arg(path("out"))
-            .arg("--cache")
-            .arg(path("cache"));
-        measure(&mut command)
-    };
+    if args.wants(Comparison::Optimize) {
+        against_opt(args, set, &modules)?;
+    }
+    if args.wants(Comparison::Formats) {
+        formats::unchanged_batch(args, set)?;
+    }
+    Ok(())
+}
+
+/// A batch that keeps its outputs and its cache in `folder`.
+pub fn command(args: &Args, input: &Path, folder: &Path) -> Command {
+    let mut command = Command::new(&args.respin);
+    command.arg("batch").arg(input);
+    command.arg("-o").arg(folder.join("out")).arg("--cache").arg(folder.join("cache"));
+    command
+}
+
+fn against_opt(args: &Args, set: &Path, modules: &[PathBuf]) -> Fallible {
+    let scratch = tempfile::tempdir()?;
+    let path = |name: &str| scratch.path().join(name);
+    let batch = |input: &Path| measure(&mut command(args, input, scratch.path()));
     let remove = |names: &[&str]| names.iter().for_each(|name| _ = fs::remove_dir_all(path(name)));
 
-    let shared = most_shared(&modules)?;
-    copy(&modules, &path("gained"), |text| text + NEW_FUNCTION)?;
-    copy(&modules, &path("changed"), |text| change(text, &shared))?;
+    let shared = most_shared(modules)?;
+    copy(modules, &path("gained"), |text| text + NEW_FUNCTION)?;
+    copy(modules, &path("changed"), |text| change(text, &shared))?;
     let mut costs: [Vec<Cost>; 5] = Default::default();
     for _ in 0..args.runs {
         remove(&["cache", "out"]);
@@ -50,7 +59,7 @@ pub fn run(args: &Args, set: &Path) -> Fallible {
     for number in 0..10 {
         let triple = format!("target triple = \"spir64-copy{number}");
         let rename = |text: String| text.replace("target triple = \"spir64", &triple);
-        copy(&modules, &path(&format!("tenfold/{number}")), rename)?;
+        copy(modules, &path(&format!("tenfold/{number}")), rename)?;
     }
     remove(&["cache", "out"]);
     let tenfold = batch(&path("tenfold"))?;

@@ -3,8 +3,10 @@
 mod batch;
 #[path = "../../tests/suite/editor.rs"]
 mod editor;
+mod formats;
 mod generated;
 mod lsp;
+mod ocloc;
 mod process;
 mod profiling;
 mod source;
@@ -39,6 +41,17 @@ struct Args {
     /// Time `respin compile` on this .cl file against clang -O2
     #[arg(long, value_name = "FILE")]
     source: Vec<PathBuf>,
+    /// Time this .cl file's way to an Intel binary, through respin's SPIR-V against ocloc alone
+    #[arg(long, value_name = "FILE")]
+    binary: Vec<PathBuf>,
+    /// For --binary: the device that respin compiles for
+    #[arg(long, default_value = "intel-tgllp")]
+    device: String,
+    /// The same device, as ocloc calls it
+    #[arg(long, default_value = "tgllp")]
+    ocloc_device: String,
+    #[arg(long, default_value = "ocloc")]
+    ocloc: PathBuf,
     /// With --editor on a .ll file, also follow the server's memory over this many edits
     #[arg(long, default_value_t = 0)]
     edits: usize,
@@ -47,13 +60,13 @@ struct Args {
     clang_options: String,
     #[arg(long, default_value = "clang-22")]
     clang: PathBuf,
-    /// Which comparisons to run on the sets [default: all]
+    /// Which comparisons to run on the sets, batches and edits [default: all]
     #[arg(long, value_delimiter = ',')]
     only: Vec<Comparison>,
     /// How often to measure; the median is reported
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
-    /// How often to run opt -O2, which is slow [default: as --runs]
+    /// How often to run opt -O2 and ocloc, which are slow [default: as --runs]
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
     opt_runs: Option<u32>,
     #[arg(long, default_value = "opt-22")]
@@ -81,6 +94,8 @@ enum Comparison {
     Threads,
     /// Static instructions after -O2 against opt -O2
     Size,
+    /// SPIR-V, and in a batch bitcode, against text
+    Formats,
     /// What spans cost without a profile and with --trace, and what --time-passes accounts for
     Profiling,
 }
@@ -88,6 +103,10 @@ enum Comparison {
 impl Args {
     fn wants(&self, comparison: Comparison) -> bool {
         self.only.is_empty() || self.only.contains(&comparison)
+    }
+
+    fn build_options(&self) -> Fallible<Vec<String>> {
+        Ok(shlex::split(&self.clang_options).ok_or("--clang-options has an open quote")?)
     }
 }
 
@@ -104,7 +123,7 @@ fn main() -> ExitCode {
 fn run(args: &Args) -> Fallible {
     let cores = std::thread::available_parallelism()?;
     println!("{cores} cores; medians of {} runs", args.runs);
-    if [&args.sets, &args.edit, &args.editor, &args.batch, &args.source]
+    if [&args.sets, &args.edit, &args.editor, &args.batch, &args.source, &args.binary]
         .iter()
         .all(|list| list.is_empty())
     {
@@ -113,6 +132,7 @@ fn run(args: &Args) -> Fallible {
     args.sets.iter().try_for_each(|set| versus::run(args, set))?;
     args.batch.iter().try_for_each(|set| batch::run(args, set))?;
     args.source.iter().try_for_each(|file| source::run(args, file))?;
+    args.binary.iter().try_for_each(|file| ocloc::run(args, file))?;
     args.editor.iter().try_for_each(|file| lsp::run(args, file))?;
     args.edit.chunks(2).try_for_each(|pair| watch::run(args, &pair[0], &pair[1]))
 }

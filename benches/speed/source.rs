@@ -6,7 +6,7 @@ use crate::process::{Contender, race};
 use crate::{Args, Fallible, versus};
 
 pub fn run(args: &Args, source: &Path) -> Fallible {
-    let words = shlex::split(&args.clang_options).ok_or("--clang-options has an open quote")?;
+    let words = args.build_options()?;
     let options: Vec<&str> = words.iter().map(String::as_str).collect();
     println!("\n{}", source.display());
     let contenders = [Contender::respin(args, &options), Contender::clang_o2(args, &options)];

@@ -40,6 +40,9 @@ pub fn run(args: &Args, set: &Path) -> Fallible {
             row(&format!("{work} -j2 vs -j1"), race(contenders, &modules, |_| Ok(()))?);
         }
     }
+    if args.wants(Comparison::Formats) {
+        crate::formats::cold(args, &modules)?;
+    }
     if args.wants(Comparison::Profiling) {
         crate::profiling::run(args, &modules)?;
     }
