@@ -67,10 +67,12 @@ impl Job {
         let guard = args.session.guard([input]);
         let results = args.results.claim(&guard)?;
         let profile_files = args.profile.claim(&args.session.inspect, &guard)?;
+        let options = args.session.own_options();
+        results.check_terminal(results.format.unwrap_or(options.format))?;
         results.check_streams(profile_files.iter())?;
 
         let profile = args.profile.start(profile_files, &args.session.inspect, console, false)?;
-        let session = Session::open(input, args.session.own_options())
+        let session = Session::open(input, options)
             .map_err(|error| system_error(input, "cannot start threads", error))?;
         Ok(Job { session, console, results, profile, args: args.session, guard })
     }
@@ -90,9 +92,9 @@ impl Job {
     pub fn build(&mut self) -> Result<Build, Cancelled> {
         let config = self.args.config(self.session.input());
         self.guard.protect_settings(&config);
-        let mut build = match self.args.options(&config) {
+        let mut build = match self.args.options(&config).and_then(|it| self.for_results(it)) {
             Ok(options) => {
-                *self.session.options_mut() = self.for_results(options);
+                *self.session.options_mut() = options;
                 self.session.build()?
             }
             Err(diagnostics) => Build { diagnostics, ..Build::default() },
@@ -112,14 +114,16 @@ impl Job {
     }
 
     /// Adds what the files to be written need.
-    fn for_results(&self, mut options: Options) -> Options {
-        options.format = self.results.format;
+    fn for_results(&self, mut options: Options) -> Result<Options, Vec<Located>> {
+        options.format = self.results.format.unwrap_or(options.format);
+        // `respin.toml` may have named the device that chose the format.
+        self.results.check_terminal(options.format).map_err(|error| vec![*error])?;
         options.recipe.lowering.exports_phase_signature = self.results.signature.is_some();
         if self.results.reflection.is_some() {
             // Otherwise clang leaves out the names of the arguments.
             options.clang.arguments.insert(0, "-cl-kernel-arg-info".into());
         }
-        options
+        Ok(options)
     }
 
     pub fn is_from_stdin(&self) -> bool {

@@ -18,7 +18,7 @@ pub struct ResultArgs {
     /// Where to write the result; `-` is standard output, the default of `compile`
     #[arg(short, long, value_name = "FILE", allow_hyphen_values = true)]
     output: Option<PathBuf>,
-    /// The output's format [default: by its extension, or ll]
+    /// The output's format [default: by its extension, or the device's, or ll]
     #[arg(long, value_name = "FORMAT")]
     emit: Option<Named<Format>>,
     /// Write each kernel's arguments and its local and private memory as JSON
@@ -33,7 +33,8 @@ pub struct ResultArgs {
 }
 
 pub struct Results {
-    pub format: Format,
+    /// `None` if it is left to the device.
+    pub format: Option<Format>,
     pub module: OutputFile,
     pub signature: Option<OutputFile>,
     pub reflection: Option<OutputFile>,
@@ -63,20 +64,25 @@ impl ResultArgs {
 }
 
 impl Results {
-    /// Keeps binary output off a terminal, and the module apart from the reflection and `others`.
+    /// Keeps the module apart from the reflection and `others`.
     pub fn check_streams<'a>(
         &'a self,
         others: impl Iterator<Item = &'a OutputFile>,
     ) -> Fallible<()> {
         let on_stdout = self.reflection.iter().chain(others).find(|file| file.is_stdout());
-        let message = if self.format.language().is_binary() && self.module.is_terminal() {
-            "binary output is not written to a terminal".into()
-        } else if let Some(other) = on_stdout.filter(|_| self.module.is_stdout()) {
-            format!("the output and {} cannot both go to standard output", other.product().role())
-        } else {
-            return Ok(());
-        };
+        let Some(other) = on_stdout.filter(|_| self.module.is_stdout()) else { return Ok(()) };
+        let role = other.product().role();
+        let message = format!("the output and {role} cannot both go to standard output");
         Err(wrong_call(self.module.path(), message).help("name a file with `-o`").into())
+    }
+
+    /// Keeps binary output off a terminal.
+    pub fn check_terminal(&self, format: Format) -> Fallible<()> {
+        if !(format.language().is_binary() && self.module.is_terminal()) {
+            return Ok(());
+        }
+        let error = wrong_call(self.module.path(), "binary output is not written to a terminal");
+        Err(error.help("name a file with `-o`, or ask for text with `--emit ll`").into())
     }
 
     /// Replaces no file unless all can be written.

@@ -45,9 +45,9 @@ pub struct BatchArgs {
     /// Where to mirror the inputs: a/b.cl in an input folder becomes DIR/a/b.ll
     #[arg(short, long, value_name = "DIR", allow_hyphen_values = true)]
     output: PathBuf,
-    /// The outputs' format
-    #[arg(long, value_name = "FORMAT", default_value = "ll")]
-    emit: Named<Format>,
+    /// The outputs' format [default: the device's, or ll]
+    #[arg(long, value_name = "FORMAT")]
+    emit: Option<Named<Format>>,
     /// Leave out the files and folders that match, such as 'inc_*.cl'
     #[arg(long, value_name = "GLOB", value_parser = crate::config::parse_glob)]
     exclude: Vec<globset::Glob>,
@@ -100,11 +100,6 @@ impl Batch {
         OutputFolder { path: &self.args.output }
     }
 
-    fn format(&self) -> Format {
-        let Named(format) = self.args.emit;
-        format
-    }
-
     /// Every shard plans the whole batch, so that they all agree to run or to refuse.
     fn plan(&self) -> Result<Vec<Task>, Vec<Located>> {
         let args = &self.args;
@@ -112,9 +107,9 @@ impl Batch {
             .map_err(|error| vec![wrong_call(&args.inputs[0], error.to_string())])?;
         let planner = Planner {
             folder: self.folder(),
-            format: self.format(),
+            emit: args.emit.map(|Named(format)| format),
             excluded,
-            reads_config: !args.session.no_config,
+            args: &args.session,
             guard: &self.guard,
         };
         planner.plan(&args.inputs)
@@ -230,11 +225,7 @@ impl Batch {
 
     fn pool(&self, tasks: Arc<[Task]>) -> BatchPool<Outcome> {
         let size = |task: &Task| task.input.metadata().map_or(0, |file| file.len());
-        let builder = Builder {
-            args: self.args.session.clone(),
-            format: self.format(),
-            guard: self.guard.clone(),
-        };
+        let builder = Builder { args: self.args.session.clone(), guard: self.guard.clone() };
         BatchPool {
             sizes: tasks.iter().map(size).collect(),
             work: Box::new(move |index, resources, canceller| {

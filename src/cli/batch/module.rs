@@ -8,14 +8,13 @@ use crate::cli::errors::{Fallible, Status, unwritable};
 use crate::cli::options::SessionArgs;
 use crate::cli::output::{Guard, Occupant, OutputFile};
 use crate::diagnostic::INTERNAL_ERROR;
-use crate::driver::{Build, Canceller, Format, Located, Location, Resources, Session, Unfinished};
+use crate::driver::{Build, Canceller, Located, Location, Resources, Session, Unfinished};
 
 const TIME_LIMIT: &str = "time-limit";
 
 /// What all modules have in common.
 pub struct Builder {
     pub args: SessionArgs,
-    pub format: Format,
     pub guard: Guard,
 }
 
@@ -76,7 +75,7 @@ impl Builder {
             Ok(options) => options,
             Err(diagnostics) => return Some(Build { diagnostics, ..Build::default() }),
         };
-        options.format = self.format;
+        options.format = task.format;
         task.permutation.apply(&mut options.clang);
         let mut session = Session::with(&task.input, options, resources.clone(), canceller.clone());
         session.set_variant(&task.output);

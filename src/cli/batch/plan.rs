@@ -10,16 +10,18 @@ use walkdir::{DirEntry, WalkDir};
 use super::folder::{Nesting, OutputFolder};
 use super::task::Task;
 use crate::cli::errors::{Fallible, wrong_call};
+use crate::cli::options::SessionArgs;
 use crate::cli::output::{Guard, Product, Reading};
 use crate::config::{Config, Permutation};
 use crate::driver::{Format, Language, Located, normalized, unreadable};
 
 pub struct Planner<'a> {
     pub folder: OutputFolder<'a>,
-    pub format: Format,
+    /// The format that was asked for.
+    pub emit: Option<Format>,
     /// Matches paths within an input folder or database.
     pub excluded: GlobSet,
-    pub reads_config: bool,
+    pub args: &'a SessionArgs,
     pub guard: &'a Guard,
 }
 
@@ -117,19 +119,30 @@ impl Planner<'_> {
     /// A task for each permutation, with the output's final name.
     fn permute(&self, plain: &Task) -> Vec<Task> {
         let permutations = match plain.is_source() {
-            true => plain.config(self.reads_config).permutations(),
+            true => self.config(plain).permutations(),
             false => vec![Permutation::default()],
         };
+        let format = self.emit.unwrap_or_else(|| self.format_of_device(plain));
         let mut tasks = Vec::new();
         for permutation in permutations {
             let mut name = plain.output.file_stem().unwrap_or_default().to_owned();
-            name.extend([&permutation.suffix(), ".", self.format.extension()].map(OsStr::new));
+            name.extend([&permutation.suffix(), ".", format.extension()].map(OsStr::new));
             let mut task = plain.clone();
             task.output.set_file_name(name);
+            task.format = format;
             task.permutation = permutation;
             tasks.push(task);
         }
         tasks
+    }
+
+    /// Each module may have its own device. A mistake in its settings is reported when it is built.
+    fn format_of_device(&self, task: &Task) -> Format {
+        self.args.options(self.config(task)).map(|options| options.format).unwrap_or_default()
+    }
+
+    fn config<'a>(&self, task: &'a Task) -> &'a Config {
+        task.config(!self.args.no_config)
     }
 
     fn claim_outputs(&self, tasks: &mut [Task]) -> Result<(), Vec<Located>> {

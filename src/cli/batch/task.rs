@@ -5,13 +5,15 @@ use std::sync::{Arc, OnceLock};
 
 use crate::cli::output::{self, OutputFile};
 use crate::config::{Compilation, Config, Permutation};
-use crate::driver::Language;
+use crate::driver::{Format, Language};
 
 #[derive(Clone)]
 pub struct Task {
     pub input: PathBuf,
     /// Within the output folder.
     pub output: PathBuf,
+    /// Text until the plan has chosen it.
+    pub format: Format,
     /// `None` until the plan has claimed it, and if the outputs are dropped.
     pub file: Option<OutputFile>,
     /// The entry of a compilation database that asks for it.
@@ -26,6 +28,7 @@ impl Task {
         Task {
             input: input.to_owned(),
             output: output.to_owned(),
+            format: Format::default(),
             file: None,
             compilation: None,
             permutation: Permutation::default(),

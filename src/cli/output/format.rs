@@ -7,7 +7,7 @@ use crate::cli::errors::{Fallible, wrong_call};
 use crate::driver::{Format, Language};
 
 /// The formats that respin does not write, with their extensions. Any other name, such as `out` or
-/// `k.tmp`, promises nothing and gets text.
+/// `k.tmp`, promises nothing.
 const OTHER_FORMATS: &[(&str, &[&str])] = &[
     ("PTX", &["ptx"]),
     ("an NVIDIA binary", &["cubin", "fatbin", "sass"]),
@@ -31,12 +31,15 @@ const OTHER_FORMATS: &[(&str, &[&str])] = &[
     ("JSON", &["json"]),
 ];
 
-/// The format for `output`. With `--emit`, the user has said what the file holds, whatever its name.
-pub fn choose_format(output: &Path, emit: Option<Format>) -> Fallible<Format> {
-    if let Some(format) = emit {
-        return Ok(format);
+/// The format for `output`, or `None` if that is left to the device. With `--emit`, the user has
+/// said what the file holds, whatever its name.
+pub fn choose_format(output: &Path, emit: Option<Format>) -> Fallible<Option<Format>> {
+    if emit.is_some() {
+        return Ok(emit);
     }
-    let Some(promised) = other_format(output) else { return Ok(Format::of_path(output)) };
+    let Some(promised) = other_format(output) else {
+        return Ok(Language::of_path(output).and_then(Language::format));
+    };
     let describe = |it: Format| format!("{} (.{})", it.language().title(), it.extension());
     let formats: Vec<_> = Format::all().map(describe).collect();
     let message =
