@@ -34,6 +34,10 @@ pub enum Piece {
 }
 
 impl Writer {
+    pub fn writes_text(self) -> bool {
+        matches!(self, Writer::LlvmText)
+    }
+
     pub fn fragment(self, function: &Function, target: &Target, dialect: Dialect) -> Fragment {
         match self {
             Writer::LlvmText => {

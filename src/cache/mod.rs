@@ -71,7 +71,7 @@ pub enum Kind {
     Index = 0,
     Module = 1,
     Function = 2,
-    /// The IR that clang made of a source.
+    /// What an outside program made: clang of a source, or `llvm-as` or `llvm-dis` of a module.
     Translation = 3,
     /// A function as it was parsed, or what the lints found of it.
     Analysis = 4,

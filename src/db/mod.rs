@@ -25,7 +25,7 @@ use rustc_hash::FxHashSet;
 
 pub use cached::{FunctionCache, FunctionTally};
 pub use faults::catch_fault;
-pub use fragments::fragment;
+pub use fragments::{fragment, writer_fault};
 pub use inputs::{Global, StageSettings};
 use inputs::{Globals, Settings};
 pub use lints::linted;
@@ -49,6 +49,8 @@ pub struct Shared {
     settings: OnceLock<Settings>,
     /// The functions on which a pass ran since the driver last asked.
     recompiled: Mutex<FxHashSet<Symbol>>,
+    /// Those whose fragment a writer made since then.
+    rewritten: Mutex<FxHashSet<Symbol>>,
     cancelled: Arc<AtomicBool>,
     serves_one_build: AtomicBool,
     /// See [`StageSettings::passes_before`]. Only profiles read it, so it is no input.
@@ -114,6 +116,10 @@ impl Db {
 
     pub fn take_recompiled(&self) -> FxHashSet<Symbol> {
         std::mem::take(&mut self.shared.recompiled.lock())
+    }
+
+    pub fn take_rewritten(&self) -> FxHashSet<Symbol> {
+        std::mem::take(&mut self.shared.rewritten.lock())
     }
 
     /// Runs queries, and returns `None` if they were cancelled. Finished results are kept.

@@ -2,67 +2,69 @@
 
 use super::{Cancelled, Canceller, Format, Located, Location, Output};
 use crate::back::Writer;
-use crate::toolchain::llvm::{self as tools, Failure, Text};
+use crate::cache::Cache;
+use crate::passes::Recipe;
+use crate::toolchain::llvm::{self as tools, Disassembly, Failure, Runner, Text};
 
 /// What a tool made, or the error to show.
 pub type Converted<T> = Result<Result<T, Located>, Cancelled>;
 
-/// An outside tool that turns LLVM's text into another format. It polls whether to stop.
-type Tool = fn(&Text, &dyn Fn() -> bool) -> Result<Vec<u8>, Failure>;
-
-/// The way to a format: a writer, and perhaps a tool after it.
-pub struct Route {
-    pub writer: Writer,
-    tool: Option<Tool>,
+/// The writer that makes the recipe's format, or the text that a tool makes it of.
+pub fn writer_for(recipe: &Recipe) -> Writer {
+    match recipe.format {
+        Format::Ir | Format::Bitcode => Writer::LlvmText,
+        Format::SpirV => Writer::SpirV,
+    }
 }
 
-impl Route {
-    pub fn to(format: Format) -> Route {
-        match format {
-            Format::Ir => Route { writer: Writer::LlvmText, tool: None },
-            Format::Bitcode => Route { writer: Writer::LlvmText, tool: Some(tools::assemble) },
-            Format::SpirV => Route { writer: Writer::SpirV, tool: None },
-        }
-    }
+/// Whether valid IR may have something that the output cannot say. Only the whole pipeline shows
+/// if it does, as the optimiser may remove it, and `legalize` may lower it.
+pub fn may_refuse(recipe: &Recipe) -> bool {
+    recipe.format == Format::SpirV || recipe.llvm_version.is_some()
+}
 
-    /// Takes the writer's output the rest of the way. `version` is that of the LLVM that printed
-    /// the input, if one just did.
-    pub fn convert(
+/// Runs LLVM's tools for the build of one input.
+pub struct Converter<'a> {
+    /// What their errors are about.
+    pub input: Location,
+    pub cache: Option<&'a Cache>,
+    pub canceller: Canceller,
+}
+
+impl Converter<'_> {
+    /// Takes the writer's output the rest of the way to the recipe's format. `printed_by` is the
+    /// version of the LLVM that printed the input, if one just did.
+    pub fn finish(
         &self,
-        mut output: Output,
-        version: Option<u32>,
-        input: Location,
-        canceller: &Canceller,
+        output: Output,
+        recipe: &Recipe,
+        printed_by: Option<u32>,
     ) -> Converted<Output> {
-        let Some(tool) = self.tool else { return Ok(Ok(output)) };
-        let choice = &output.tool_choice;
-        let text = Text {
-            bytes: &output.text_bytes(),
-            typed_pointers: choice.typed_pointers,
-            version: version.or_else(|| choice.producer?.try_into().ok()),
-            triple: choice.triple.as_deref(),
+        if recipe.format != Format::Bitcode {
+            return Ok(Ok(output));
+        }
+        let choice = output.tool_choice;
+        let assemble = |bytes: &[u8], runner: &Runner| {
+            let text = Text {
+                bytes,
+                typed_pointers: choice.typed_pointers,
+                origin: printed_by.or(choice.producer),
+                consumer: recipe.llvm_version,
+            };
+            tools::assemble(&text, runner)
         };
-        let converted = located(tool(&text, &|| canceller.is_cancelled()), input)?;
-        Ok(converted.map(|bytes| {
-            output.converted = Some(bytes);
-            output
-        }))
+        self.run(|runner| output.convert(|text| assemble(text, runner)))
     }
-}
 
-/// The text of bitcode, and the version of the LLVM that printed it.
-pub fn disassemble(
-    bitcode: &[u8],
-    input: Location,
-    canceller: &Canceller,
-) -> Converted<(Vec<u8>, Option<u32>)> {
-    located(tools::disassemble(bitcode, &|| canceller.is_cancelled()), input)
-}
+    pub fn disassemble(&self, bitcode: &[u8]) -> Converted<Disassembly> {
+        self.run(|runner| tools::disassemble(bitcode, runner))
+    }
 
-fn located<T>(result: Result<T, Failure>, input: Location) -> Converted<T> {
-    match result {
-        Ok(value) => Ok(Ok(value)),
-        Err(Failure::Error(error)) => Ok(Err(error.map_places(|()| input.clone()))),
-        Err(Failure::Stopped) => Err(Cancelled),
+    fn run<T>(&self, tool: impl FnOnce(&Runner) -> Result<T, Failure>) -> Converted<T> {
+        match tool(&Runner { cache: self.cache, stop: &|| self.canceller.is_cancelled() }) {
+            Ok(value) => Ok(Ok(value)),
+            Err(Failure::Error(error)) => Ok(Err(error.map_places(|()| self.input.clone()))),
+            Err(Failure::Stopped) => Err(Cancelled),
+        }
     }
 }

@@ -36,6 +36,10 @@ impl Resources {
         Ok(Resources { pool: Arc::new(workers::pool(threads)?), function_cache, parse_cache })
     }
 
+    pub(super) fn without_cache(pool: Arc<rayon::ThreadPool>) -> Resources {
+        Resources { pool, function_cache: None, parse_cache: None }
+    }
+
     pub fn cache(&self) -> Option<&Cache> {
         self.function_cache.as_deref().map(FunctionCache::cache)
     }

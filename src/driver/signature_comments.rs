@@ -3,15 +3,15 @@
 //! Folding deletes the writes from which a signature is made. Without these comments, compiling
 //! the output again would give a signature that lacks the constants which the pixel phase needs.
 
-use super::output::{Contents, Output};
+use super::Output;
 use crate::passes::lower::PhaseSignature;
 
 const PREFIX: &str = "; phase signature: ";
 
 pub fn append(output: &mut Output, signature: &PhaseSignature) {
-    let mut text = output.text() + "\n";
-    text.extend(signature.to_text().lines().map(|line| format!("{PREFIX}{line}\n")));
-    output.contents = Contents::Whole(text.into_bytes(), output.reflection());
+    let comment = |line| format!("{PREFIX}{line}\n");
+    let comments: String = signature.to_text().lines().map(comment).collect();
+    output.append_comments(&format!("\n{comments}"));
 }
 
 /// The text of the signature file that `ir` ends with. It looks only at the last lines.

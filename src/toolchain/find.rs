@@ -100,10 +100,10 @@ fn banner(program: &Path, stop: &dyn Fn() -> bool) -> Result<Option<String>, Sto
 }
 
 /// Answers by a program's path, size and time of modification.
-type Memo<T> = Mutex<BTreeMap<(PathBuf, Option<(u64, SystemTime)>), T>>;
+pub type Memo<T> = Mutex<BTreeMap<(PathBuf, Option<(u64, SystemTime)>), T>>;
 
 /// Asks once for all the modules of a batch.
-fn once<T: Copy>(
+pub fn once<T: Copy>(
     memo: &Memo<T>,
     program: &Path,
     ask: impl FnOnce() -> Result<T, Stopped>,

@@ -1,4 +1,4 @@
-//! Outside programs: clang for OpenCL C, and LLVM's tools for bitcode and SPIR-V.
+//! Outside programs: clang for OpenCL C, and LLVM's tools for bitcode.
 
 mod clang;
 mod find;
@@ -26,7 +26,6 @@ pub const TOOL_NOT_FOUND: &str = "tool-not-found";
 /// The code for such a tool that crashed, or rejected respin's output.
 pub const TOOL_FAILED: &str = "tool-failed";
 const INVALID_BITCODE: &str = "invalid-bitcode";
-const SPIRV_TARGET: &str = "spirv-target";
 
 /// A path as a program printed it.
 fn path_from_bytes(bytes: &[u8]) -> PathBuf {

@@ -21,6 +21,7 @@ mod lint_growth;
 mod lints;
 mod lsp;
 mod opencl12;
+mod outputs;
 mod overwriting;
 mod packaging;
 mod pass_orders;

@@ -1,6 +1,6 @@
 //! What the tests of the first tier share.
 
-use respin::{Build, Format, Options, Session};
+use respin::{Build, Format, Options, Recipe, Session};
 
 pub use crate::seeds::seeds;
 
@@ -18,6 +18,13 @@ pub fn options(words: &[impl AsRef<str>]) -> Options {
         options.format = Format::SpirV;
     }
     options
+}
+
+/// The same for an engine, which has no session to tell it the format.
+#[allow(dead_code, reason = "the data files run in sessions")]
+pub fn recipe(words: &[impl AsRef<str>]) -> Recipe {
+    let options = options(words);
+    Recipe { format: options.format, ..options.recipe }
 }
 
 /// Compiles IR text in a fresh session with one thread.

@@ -11,13 +11,13 @@ use super::{CacheStats, Ingredients, MissReason};
 use crate::cache::{Cache, Key, Kind};
 use crate::diagnostic::Report;
 use crate::driver::Compiled;
-use crate::driver::output::{Contents, Output, ToolChoice};
+use crate::driver::output::{Output, TextSource, ToolChoice};
 use crate::ir::encoding;
 use crate::passes::lower::PhaseSignature;
 use crate::reflect::Reflection;
 use crate::toolchain::ClangOptions;
 
-/// In an entry this follows the text, and its length follows it.
+/// In an entry this follows what the writer made, and its length follows it.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Trailer {
     reports: Vec<Report>,
@@ -56,14 +56,15 @@ impl<'a> Lookup<'a> {
     }
 
     /// The module from the cache, or else from `compile`, which the cache then gets. A miss is
-    /// explained by the last build that had this `name`.
+    /// explained by the last build that had this `name`. A hit gets `text` for its output.
     pub fn get_or<E>(
         self,
         name: Key,
+        text: TextSource,
         compile: impl FnOnce(Option<MissReason>) -> Result<Compiled, E>,
     ) -> Result<(Compiled, CacheStats), E> {
         let Lookup { cache, key, ingredients } = self;
-        let found = get(cache, key);
+        let found = get(cache, key, text);
         let missed = Some(ingredients.replace_last(cache, name)).filter(|_| found.is_none());
         let stats = CacheStats { is_hit: found.is_some(), missed, ..CacheStats::default() };
         let mut compiled = found.map_or_else(|| compile(missed), Ok)?;
@@ -74,7 +75,7 @@ impl<'a> Lookup<'a> {
     }
 }
 
-fn get(cache: &Cache, key: Key) -> Option<Compiled> {
+fn get(cache: &Cache, key: Key, text: TextSource) -> Option<Compiled> {
     let span = tracing::info_span!("cache", what = "module", hit = false).entered();
     let mut bytes = cache.get_shared(key, Kind::Module)?;
     let (rest, length) = bytes.split_last_chunk()?;
@@ -82,13 +83,12 @@ fn get(cache: &Cache, key: Key) -> Option<Compiled> {
     let Trailer { reports, phase_signature, functions, tool_choice, reflection } =
         encoding::decode(&rest[start..])?;
     bytes.truncate(start);
-    let output =
-        Some(Output { contents: Contents::Whole(bytes, reflection), tool_choice, converted: None });
+    let output = Some(Output::recalled(bytes, text, reflection, tool_choice));
     span.record("hit", true);
     Some(Compiled { output, reports, phase_signature, functions, ..Compiled::default() })
 }
 
-/// Stores a build that has an output. That keeps the text, which had to be put together.
+/// Stores a build that has an output. The output keeps its bytes, which had to be put together.
 fn put(cache: &Cache, key: Key, compiled: &mut Compiled) -> Option<()> {
     let _span = tracing::info_span!("cache", what = "module").entered();
     let output = compiled.output.as_mut()?;
@@ -96,15 +96,17 @@ fn put(cache: &Cache, key: Key, compiled: &mut Compiled) -> Option<()> {
         reports: compiled.reports.clone(),
         phase_signature: compiled.phase_signature.clone(),
         functions: compiled.functions,
-        tool_choice: output.tool_choice.clone(),
+        tool_choice: output.tool_choice,
         reflection: output.reflection(),
     };
-    let (encoded, mut bytes) = (encoding::encode(&trailer)?, output.text_bytes().into_owned());
-    let text_length = bytes.len();
+    let encoded = encoding::encode(&trailer)?;
+    let trailer_length = u32::try_from(encoded.len()).ok()?;
+    let mut bytes = output.take_bytes();
+    let output_length = bytes.len();
     bytes.extend(&encoded);
-    bytes.extend(u32::try_from(encoded.len()).ok()?.to_le_bytes());
+    bytes.extend(trailer_length.to_le_bytes());
     cache.put_bytes(key, Kind::Module, &bytes);
-    bytes.truncate(text_length);
-    output.contents = Contents::Whole(bytes, trailer.reflection);
+    bytes.truncate(output_length);
+    output.set_bytes(bytes);
     Some(())
 }

@@ -9,22 +9,28 @@ use super::databases::{Databases, Purpose};
 use super::function_stage::{Extent, FunctionStage};
 use crate::analysis::References;
 use crate::back::{Fragment, Piece, Writer};
-use crate::db::{self, Db, Global, StageSettings};
-use crate::diagnostic::Diagnostic;
+use crate::db::{self, Db, Global, StageSettings, catch_fault, writer_fault};
+use crate::diagnostic::{Diagnostic, Place};
 use crate::driver::fork::Fork;
 use crate::driver::workers::CurrentPool;
 use crate::ir::{Bound, Function, Module, Program, Symbol, role_metadata};
 
-/// The output. `last` is the last stage of functions, whose database has most of the fragments.
+/// A function's fragment, unless the writer panicked on it.
+type Written = Result<Fragment, Box<Diagnostic>>;
+
+/// The output, or the writer's errors. `last` is the last stage of functions, whose database has
+/// most of the fragments.
 pub fn link(
     program: &mut Program,
     writer: Writer,
     last: &FunctionStage,
     databases: &mut Databases,
 ) -> Result<Vec<Piece>, Vec<Diagnostic>> {
-    let fragments = fragments(&program.module, writer, last, databases);
+    let written = fragments(&program.module, writer, last, databases);
+    let fragments = written.into_iter().collect::<Result<_, _>>().map_err(|fault| vec![*fault])?;
     role_metadata::encode(Arc::make_mut(&mut program.module));
-    writer.link(program, fragments, &CurrentPool)
+    catch_fault(|| writer.link(program, fragments, &CurrentPool))
+        .map_err(|panic| vec![writer_fault(Place::Module, &panic)])?
 }
 
 fn fragments(
@@ -32,7 +38,7 @@ fn fragments(
     writer: Writer,
     last: &FunctionStage,
     databases: &mut Databases,
-) -> Vec<Fragment> {
+) -> Vec<Written> {
     let db = databases.get(last.database);
     let names = last.module().functions.iter().map(|function| function.item.name);
     let indices: FxHashMap<Symbol, usize> = names.zip(0..).collect();
@@ -64,7 +70,7 @@ fn remade_fragments(
     functions: Vec<Bound<Function>>,
     writer: Writer,
     databases: &mut Databases,
-) -> Vec<Fragment> {
+) -> Vec<Written> {
     if functions.is_empty() {
         return Vec::new();
     }
@@ -75,7 +81,7 @@ fn remade_fragments(
     ask_for(db, &inputs, writer)
 }
 
-fn ask_for(db: &Db, inputs: &[Global], writer: Writer) -> Vec<Fragment> {
+fn ask_for(db: &Db, inputs: &[Global], writer: Writer) -> Vec<Written> {
     let db = db.clone();
     Fork::run(|fork| {
         let fragment = |db: &mut Db, &input: &Global| {

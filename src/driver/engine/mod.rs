@@ -15,7 +15,7 @@ use std::time::Duration;
 use self::databases::{Databases, Purpose};
 pub(super) use self::function_stage::{Extent, FunctionStage};
 use super::inspect::{Checked, Definition, Optimized};
-use super::{MissReason, Output, Resources, fork, input, observe};
+use super::{MissReason, Output, Resources, fork, formats, input, observe};
 use crate::back::Writer;
 use crate::db::{FunctionTally, Why};
 use crate::diagnostic::Report;
@@ -42,7 +42,7 @@ pub struct Engine {
 pub enum Goal {
     /// To the output of that writer.
     Output(Writer),
-    /// Only as far as the passes that can object to the input.
+    /// Only as far as the passes, and the writer, that can object to the input.
     Diagnostics,
 }
 
@@ -59,6 +59,8 @@ pub struct Compiled {
     pub parsed: usize,
     /// The functions on which some pass really ran, in the order of the module.
     pub recompiled: Vec<String>,
+    /// The functions of the output whose fragment had to be written, in its order.
+    pub rewritten: Vec<Symbol>,
     /// `None` unless the engine [records causes](Engine::record_causes).
     pub why: Option<Why>,
     pub timings: Timings,
@@ -162,9 +164,9 @@ impl Engine {
         input::read_in_parts(path, &self.pool)
     }
 
-    /// From LLVM's text to LLVM's text.
+    /// From LLVM's text to what the writer of the recipe's format makes.
     pub fn build(&mut self, input: &IrText, recipe: &Recipe) -> Result<Compiled, Cancelled> {
-        self.run(&Input::LlvmText(input.clone()), recipe, Goal::Output(Writer::LlvmText))
+        self.run(&Input::LlvmText(input.clone()), recipe, Goal::Output(formats::writer_for(recipe)))
     }
 
     pub fn run(

@@ -10,13 +10,14 @@ use super::databases::Purpose;
 use super::function_stage::{Extent, FunctionStage};
 use super::module_stage::ModuleStage;
 use super::{Cancelled, Compiled, Engine, Goal, link};
+use crate::back::Writer;
 use crate::db::{self, Db, StageSettings};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::driver::inspect::Checked;
 use crate::driver::linter::{Linter, lint_alone};
 use crate::driver::observe::{self, Observed};
 use crate::driver::workers::CurrentPool;
-use crate::driver::{Output, fork};
+use crate::driver::{Output, fork, formats};
 use crate::front::{Input, Revision, Validity};
 use crate::ir::{Capabilities, Format, Module, Program, Symbol};
 use crate::lints;
@@ -28,6 +29,10 @@ pub struct Run<'a> {
     engine: &'a mut Engine,
     recipe: &'a Recipe,
     goal: Goal,
+    /// What the build ends in, if it goes that far.
+    writer: Option<Writer>,
+    /// The module as it was read, for the recipe's target.
+    input: Arc<Module>,
     /// The module as the stages so far have left it.
     program: Program,
     /// Whether functions of the input were replaced by declarations, as they have errors.
@@ -56,12 +61,15 @@ pub fn build(
     compiled.functions =
         revision.module.functions.iter().filter(|it| it.item.is_definition()).count();
     let is_linted = goal == Goal::Diagnostics || revision.module.target.is_opencl();
+    let program = program_for(&revision, recipe);
     let mut run = Run {
         lints: engine.lints.clone().filter(|_| is_linted),
         engine,
         recipe,
         goal,
-        program: program_for(&revision, recipe),
+        writer: writer_to_run(goal, recipe, &revision),
+        input: program.module.clone(),
+        program,
         is_salvaged: revision.validity == Validity::Salvaged,
         steps: StepBudget::new(&recipe.inspection),
         past: Vec::new(),
@@ -71,8 +79,7 @@ pub fn build(
         compiled,
     };
     if revision.validity != Validity::Invalid {
-        let input = run.program.module.clone();
-        run.compile(&input)?;
+        run.compile()?;
     }
     run.count_work();
     Ok(run.finish(revision))
@@ -94,6 +101,19 @@ fn read(
     Ok(revision)
 }
 
+/// A check runs the writer only for its errors. It does not wait for them if the input has its own.
+fn writer_to_run(goal: Goal, recipe: &Recipe, revision: &Revision) -> Option<Writer> {
+    match goal {
+        Goal::Output(writer) => Some(writer),
+        Goal::Diagnostics
+            if formats::may_refuse(recipe) && revision.validity == Validity::Valid =>
+        {
+            Some(formats::writer_for(recipe))
+        }
+        Goal::Diagnostics => None,
+    }
+}
+
 /// The input, for the recipe's device, and for a target that can do no more than the output's format can say.
 fn program_for(revision: &Revision, recipe: &Recipe) -> Program {
     let mut module = revision.module.clone();
@@ -111,8 +131,8 @@ fn program_for(revision: &Revision, recipe: &Recipe) -> Program {
 
 impl Run<'_> {
     /// Takes the module as far as the goal.
-    fn compile(&mut self, input: &Module) -> Result<(), Cancelled> {
-        self.run_stages(input)?;
+    fn compile(&mut self) -> Result<(), Cancelled> {
+        self.run_stages()?;
         if self.function_stages.is_empty() {
             return Ok(());
         }
@@ -120,7 +140,7 @@ impl Run<'_> {
         // hides mistakes. So the lints get the input, in a database of their own.
         if let Some(settings) = self.lints.take() {
             let db = self.engine.databases.get_or_make(Purpose::Lints);
-            let lint = || lint_alone(db, input, &settings);
+            let lint = || lint_alone(db, &self.input, &settings);
             let found = timed(&mut self.compiled.timings.passes, info_span!("lints"), lint)?;
             self.diagnostics.extend(found);
         }
@@ -128,8 +148,8 @@ impl Run<'_> {
         self.link()
     }
 
-    fn run_stages(&mut self, input: &Module) -> Result<(), Cancelled> {
-        let mut stages = self.recipe.stages(input);
+    fn run_stages(&mut self) -> Result<(), Cancelled> {
+        let mut stages = self.recipe.stages(&self.input);
         if !self.wants_every_pass() {
             stages = Stage::for_check(stages);
         }
@@ -138,15 +158,16 @@ impl Run<'_> {
         for (index, stage) in stages.into_iter().enumerate() {
             // A check reports all that it can, but nothing else goes on after an error.
             let is_needed_by_check = self.goal == Goal::Diagnostics && index <= checked_in_full;
-            if self.has_errors() && !is_needed_by_check {
-                break;
+            if self.has_errors() {
+                self.writer = None;
+                if !is_needed_by_check {
+                    break;
+                }
             }
             match &stage {
                 Stage::Functions(passes) => {
-                    let extent = match self.goal {
-                        Goal::Output(writer) if Some(index) == last_of_functions => {
-                            Extent::Write(writer)
-                        }
+                    let extent = match self.writer {
+                        Some(writer) if Some(index) == last_of_functions => Extent::Write(writer),
                         _ if index == checked_in_full && !self.wants_every_pass() => Extent::Check,
                         _ => Extent::Finish,
                     };
@@ -159,9 +180,9 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// A check too runs the whole pipeline if the user asks to see what that does.
+    /// A check too runs the whole pipeline for the writer, or if the user asks to see what that does.
     fn wants_every_pass(&self) -> bool {
-        self.goal != Goal::Diagnostics || self.recipe.inspection.is_on()
+        self.goal != Goal::Diagnostics || self.writer.is_some() || self.recipe.inspection.is_on()
     }
 
     fn has_errors(&self) -> bool {
@@ -184,8 +205,8 @@ impl Run<'_> {
             db.serve_one_build();
         }
 
-        // The lints look at the input, which only the first stage has.
-        let lints = self.lints.take_if(|_| self.past.is_empty());
+        // The lints look at the input, which a stage has only if none before it made a new module.
+        let lints = self.lints.take_if(|_| Arc::ptr_eq(&self.program.module, &self.input));
         let mut found = Vec::new();
         let run = || {
             let linter = lints.as_ref().map(|settings| {
@@ -277,20 +298,25 @@ impl Run<'_> {
         Ok(())
     }
 
+    /// Reports what the writer cannot say, or else makes the output if that is the goal.
     fn link(&mut self) -> Result<(), Cancelled> {
-        let (Goal::Output(writer), false) = (self.goal, self.has_errors()) else { return Ok(()) };
+        let Some(writer) = self.writer.filter(|_| !self.has_errors()) else { return Ok(()) };
         let last = self.function_stages.last().expect("a pipeline has a stage of functions");
         let link = || link::link(&mut self.program, writer, last, &mut self.engine.databases);
-        let pieces = match timed(&mut self.compiled.timings.print, info_span!("print"), link)? {
-            Ok(pieces) => pieces,
-            Err(errors) => {
-                self.report(errors);
-                return Ok(());
+        match timed(&mut self.compiled.timings.print, info_span!("print"), link)? {
+            Err(errors) => self.report(errors),
+            Ok(_) if self.goal == Goal::Diagnostics => {}
+            Ok(pieces) => {
+                let lowering = self.recipe.lowering.clone();
+                self.compiled.output = Some(Output::linked(
+                    writer,
+                    pieces,
+                    &self.program,
+                    lowering,
+                    &self.engine.pool,
+                ));
             }
-        };
-        let (module, lowering) = (self.program.module.clone(), self.recipe.lowering.clone());
-        self.compiled.output =
-            Some(Output::linked(pieces, module, lowering, self.engine.pool.clone()));
+        }
         Ok(())
     }
 
@@ -299,12 +325,16 @@ impl Run<'_> {
         let functions = self.functions_of_all_stages();
         let databases = self.engine.databases.all();
         let mut recompiled = FxHashSet::default();
+        let mut rewritten = FxHashSet::default();
         for db in &databases {
             recompiled.extend(db.take_recompiled());
+            rewritten.extend(db.take_rewritten());
             self.compiled.tally += db.take_tally();
         }
         let recompiled = functions.iter().filter(|function| recompiled.contains(function));
         self.compiled.recompiled = recompiled.map(Symbol::to_string).collect();
+        let in_output = self.program.module.functions.iter().map(|function| function.item.name);
+        self.compiled.rewritten = in_output.filter(|name| rewritten.contains(name)).collect();
         self.compiled.why = db::explain(&databases, &functions);
         if let Some(why) = &self.compiled.why {
             observe::emit_causes(why);

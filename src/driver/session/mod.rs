@@ -16,10 +16,13 @@ use tracing::info_span;
 
 pub use self::build::{Build, Stats};
 use super::files::{Text, Unsaved};
-use super::formats::Route;
-use super::{Cancelled, Canceller, Definition, Engine, Goal, Optimized, Options, Resources};
+use super::formats::{self, Converter};
+use super::{
+    Cancelled, Canceller, Definition, Engine, Goal, Location, Optimized, Options, Resources,
+};
 use crate::cache::Cache;
 use crate::ir::Symbol;
+use crate::passes::Recipe;
 use crate::toolchain::{Clang, Stopped};
 
 /// Compiles one input again and again, and redoes only what changed.
@@ -152,10 +155,13 @@ impl Session {
     ///
     /// If the [`canceller`](Session::canceller) was used and has not been reset since.
     pub fn build(&mut self) -> Result<Build, Cancelled> {
-        self.run(Goal::Output(Route::to(self.options.format).writer))
+        self.run(Goal::Output(formats::writer_for(&self.own_recipe())))
     }
 
-    /// Finds the input's diagnostics, lints included, but neither optimises it nor makes an output.
+    /// Finds the input's diagnostics, lints included, but makes no output.
+    ///
+    /// It does not optimise either, unless the output would be SPIR-V or for a certain LLVM. Then
+    /// it goes on to find what that output cannot say.
     ///
     /// A function with an error in its IR counts as a declaration, and the others are checked.
     /// Checks and builds share their results, so they may alternate at no cost.
@@ -196,6 +202,15 @@ impl Session {
         (self.clang)
             .prepare(&self.input, options, &self.unsaved.list(), &|| canceller.is_cancelled())
             .map_err(|Stopped| Cancelled)
+    }
+
+    /// The options' recipe, for their format.
+    fn own_recipe(&self) -> Recipe {
+        Recipe { format: self.options.format, ..self.options.recipe.clone() }
+    }
+
+    fn converter<'a>(&self, cache: Option<&'a Cache>) -> Converter<'a> {
+        Converter { input: Location::file(&self.input), cache, canceller: self.canceller() }
     }
 
     fn read(&self, file: &Path) -> io::Result<Text> {

@@ -10,10 +10,10 @@ use super::{Build, Session, Stats};
 use crate::cache::{Cache, Key};
 use crate::driver::cached::module::Lookup;
 use crate::driver::files::{Text, Unsaved};
-use crate::driver::formats::Route;
 use crate::driver::locate::Locator;
+use crate::driver::output::TextSource;
 use crate::driver::{
-    CacheStats, Cancelled, Compiled, Goal, Located, Location, Output, emit_outcome, input, levels,
+    CacheStats, Cancelled, Compiled, Goal, Located, Output, emit_outcome, input, levels,
     signature_comments,
 };
 use crate::passes::Recipe;
@@ -76,7 +76,7 @@ impl Session {
         if let Some(output) =
             compiled.output.filter(|_| !build.diagnostics.iter().any(Located::is_error))
         {
-            self.finish_output(output, &source, recipe, build)?;
+            self.finish_output(output, &source, recipe, cache, build)?;
         }
         build.stats = Stats {
             functions: compiled.functions,
@@ -105,23 +105,22 @@ impl Session {
         let lints = &self.options.lints;
         let wants_lints = lints.enabled && (goal == Goal::Diagnostics || recipe.passes.is_none());
         let lints = wants_lints.then(|| lints.clone());
+        self.engine.set_lints(lints.clone());
 
-        let cache = cache.filter(|_| goal != Goal::Diagnostics && !recipe.inspection.is_on());
-        let lookup = cache.map(|cache| {
-            let settings = (recipe, goal, &lints, source.input.settings());
-            let front_end = source.front_end(&self.options.clang);
-            Lookup::new(cache, &source.text, source.input.bytes(), &settings, front_end)
-        });
-        self.engine.set_lints(lints);
-        let name = Key::of(&("last build", self.input.as_os_str(), &self.variant));
         let mut compile = |missed| {
             self.engine.explain_misses(missed);
             self.engine.run(&source.input, recipe, goal)
         };
-        match lookup {
-            Some(lookup) => lookup.get_or(name, compile),
-            None => Ok((compile(None)?, CacheStats::default())),
-        }
+        let cache = cache.filter(|_| !recipe.inspection.is_on());
+        let (Some(cache), Goal::Output(writer)) = (cache, goal) else {
+            return Ok((compile(None)?, CacheStats::default()));
+        };
+        let settings = (recipe, writer, &lints, source.input.settings());
+        let front_end = source.front_end(&self.options.clang);
+        let lookup = Lookup::new(cache, &source.text, source.input.bytes(), &settings, front_end);
+        let name = Key::of(&("last build", self.input.as_os_str(), &self.variant));
+        let text = TextSource::of_input(writer, &source.input, recipe, &self.resources);
+        lookup.get_or(name, text, compile)
     }
 
     /// Gives the build its output, in the format that was asked for.
@@ -130,10 +129,10 @@ impl Session {
         output: Output,
         source: &Source,
         recipe: &Recipe,
+        cache: Option<&Cache>,
         build: &mut Build,
     ) -> Result<(), Cancelled> {
-        let (route, place) = (Route::to(self.options.format), Location::file(&self.input));
-        match route.convert(output, source.llvm_version(), place, &self.canceller())? {
+        match self.converter(cache).finish(output, recipe, source.llvm_version())? {
             Ok(mut output) => {
                 if let Some(signature) = &build.phase_signature
                     && recipe.lowering.exports_phase_signature
@@ -149,8 +148,7 @@ impl Session {
 
     /// The options' recipe, with the signature that their file or else the `input` holds now.
     fn recipe(&self, input: &[u8], texts: &mut Unsaved, build: &mut Build) -> Option<Recipe> {
-        let mut recipe = self.options.recipe.clone();
-        recipe.format = self.options.format;
+        let mut recipe = self.own_recipe();
         let (file, text, lines_before) = if let Some(file) = &self.options.phase_signature {
             (file, input::decode(&self.load(file, texts, build)?), 0)
         } else if recipe.lowering.phase_signature.is_none()

@@ -8,9 +8,10 @@ use crate::cache::{Cache, Key};
 use crate::diagnostic::Report;
 use crate::driver::files::Text;
 use crate::driver::locate::Locator;
-use crate::driver::{Cancelled, Language, Located, Location, formats};
+use crate::driver::{Cancelled, Language, Located};
 use crate::front::{Input, IrText};
 use crate::toolchain::ClangOptions;
+use crate::toolchain::llvm::Disassembly;
 
 pub struct Source {
     /// The user's file.
@@ -57,11 +58,12 @@ impl Session {
             }
             Some(Language::Bitcode) => {
                 let started = Instant::now();
-                let result =
-                    formats::disassemble(&text, Location::file(&self.input), &self.canceller())?;
+                let result = self.converter(cache).disassemble(&text)?;
                 build.stats.frontend = started.elapsed();
                 match result {
-                    Ok((ir, version)) => (as_ir(Arc::new(ir)), Maker::Disassembler(version)),
+                    Ok(Disassembly { text, version }) => {
+                        (as_ir(Arc::new(text)), Maker::Disassembler(version))
+                    }
                     Err(error) => {
                         build.diagnostics.push(error);
                         return Ok(None);

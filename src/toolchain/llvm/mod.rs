@@ -1,15 +1,14 @@
-//! Bitcode in and out, and SPIR-V out, through the LLVM that speaks the module's dialect.
+//! Bitcode in and out, through the `llvm-dis` and the `llvm-as` that speak the module's dialect.
 
-mod bitcode;
+mod assemble;
+mod description;
+mod disassemble;
 mod failure;
-mod lines;
 mod producer;
 mod run;
-mod spirv;
-mod text;
 mod tools;
 
-pub use self::bitcode::{assemble, disassemble};
+pub use self::assemble::{Text, assemble};
+pub use self::disassemble::{Disassembly, disassemble};
 pub use self::failure::Failure;
-pub use self::spirv::to_spirv;
-pub use self::text::Text;
+pub use self::run::Runner;
