@@ -58,6 +58,12 @@ pub fn encode(ty: Type, number: f64) -> u64 {
     magnitude | u64::from(number.is_sign_negative()) << (width(ty) - 1)
 }
 
+/// Likewise for an integer, which an `f64` may not hold.
+pub fn encode_integer(ty: Type, whole: i128) -> u64 {
+    let error = if ty == Type::DOUBLE { 0 } else { whole - whole as f64 as i128 };
+    encode(ty, to_odd(whole as f64, error as f64))
+}
+
 /// `nearest + error`, rounded to the neighbour whose last bit is set, which can be rounded again.
 fn to_odd(nearest: f64, error: f64) -> f64 {
     match error {
@@ -103,8 +109,7 @@ pub fn evaluate(operation: Operation, inputs: &[Val], choices: &mut Choices) -> 
         }
         let whole =
             if name == "sitofp" { integers::signed(*bits, width(from)) } else { (*bits).into() };
-        let error = if to == Type::DOUBLE { 0 } else { whole - whole as f64 as i128 };
-        return Ok(Val::Bits(encode(to, to_odd(whole as f64, error as f64))));
+        return Ok(Val::Bits(encode_integer(to, whole)));
     }
     let is_barred = |number: f64| {
         flags.contains(Flags::NNAN) && number.is_nan()

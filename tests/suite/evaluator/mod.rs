@@ -17,7 +17,7 @@
 //! | What an operation computes | `value`, `choices`, `compute`, `integers`, `floats`, `partial`, `pointers` |
 //! | Memory | `memory`, `accesses`, `aliasing`, `races` |
 //! | Control | `executable`, `run`, `instructions`, `calls`, `convergence` |
-//! | Functions without a body | `intrinsics`, `opencl`, `opencl_math`, `collectives`, `intel`, `external` |
+//! | Functions without a body | `intrinsics`, `opencl`, `opencl_math`, `opencl_exact`, `collectives`, `intel`, `external` |
 //! | Checks | `expressions`; `launch`, `behaviour`, `refinement` |
 
 mod accesses;
@@ -39,6 +39,7 @@ mod intrinsics;
 mod launch;
 mod memory;
 mod opencl;
+mod opencl_exact;
 mod opencl_math;
 mod partial;
 mod pointers;

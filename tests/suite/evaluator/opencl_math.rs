@@ -15,7 +15,7 @@ const UNINTERPRETED: &str = "acos acosh acospi asin asinh asinpi atan atan2 atan
     cbrt cos cosh cospi cross degrees distance dot erf erfc exp exp10 exp2 expm1 fast_distance \
     fast_length fast_normalize fdim fmod hypot ilogb ldexp length lgamma log log10 log1p log2 logb \
     maxmag minmag mix nextafter normalize pow pown powr radians remainder rootn rsqrt sign sin sinh \
-    sinpi smoothstep step tan tanh tanpi tgamma shuffle shuffle2 any all";
+    sinpi smoothstep step tan tanh tanpi tgamma shuffle shuffle2 nan";
 
 impl Run<'_> {
     /// The result, unless no builtin here has that name and such arguments.
@@ -29,57 +29,21 @@ impl Run<'_> {
         if call.types.is_empty() || !call.types.iter().chain([&call.result()]).all(is_number) {
             return Ok(None);
         }
-        let is_approximate = name.starts_with("native_") || name.starts_with("half_");
-        if is_approximate || UNINTERPRETED.split_whitespace().any(|it| it == name) {
-            return Ok(Some(self.uninterpreted(name, call, call.result())));
-        }
-        if name.starts_with("convert_") && !name.contains("_rt") {
-            return self.conversion(builtin, call);
-        }
-        self.arithmetic(builtin, call)
-    }
-
-    /// `convert_TYPE` and `convert_TYPE_sat`, with the default rounding.
-    fn conversion(&mut self, builtin: Builtin, call: &Call) -> Result<Option<Val>, Halt> {
-        let result = call.result();
-        if call.types.len() != 1 || call.types[0].lanes() != result.lanes() {
-            return Ok(None);
-        }
-        let (from, to) = (call.types[0].scalar(), result.scalar());
-        if to.is_float() {
-            let name = match from.is_float() {
-                true => "fptrunc",
-                false if builtin.is_unsigned => "uitofp",
-                false => "sitofp",
-            };
+        if let Some(name) = instruction(builtin, call) {
             let operands = &call.types;
+            let result = call.result();
             let operation =
                 Operation { name, op: Op::Nop, flags: Flags::empty(), operands, result };
             return self.compute(operation, call.arguments.clone()).map(Some);
         }
-        let size = 1i128 << width(to);
-        let least = if builtin.name.starts_with("convert_u") { 0 } else { -size / 2 };
-        let converted = call.arguments[0].map_scalars(call.types[0], &mut |_, lane| {
-            let whole = match self.choices.settle(from, lane)? {
-                Val::Poison => return Ok(Val::Poison),
-                Val::Bits(bits) if from.is_int() && builtin.is_unsigned => bits.into(),
-                Val::Bits(bits) if from.is_int() => signed(bits, width(from)),
-                Val::Bits(bits) if !floats::decode(from, bits).is_nan() => {
-                    floats::decode(from, bits) as i128
-                }
-                Val::Bits(_) | Val::SomeNan if builtin.name.ends_with("_sat") => 0,
-                _ => return self.choices.any(to),
-            };
-            let nearest = whole.clamp(least, least + size - 1);
-            if builtin.name.ends_with("_sat") {
-                Ok(Val::partly(to, nearest as u64, 0))
-            } else if from.is_float() && nearest != whole {
-                self.choices.any(to)
-            } else {
-                Ok(Val::partly(to, whole as u64, 0))
-            }
-        });
-        converted.map(Some)
+        if let Some(result) = self.call_exact_builtin(builtin, call)? {
+            return Ok(Some(result));
+        }
+        let is_approximate = name.starts_with("native_") || name.starts_with("half_");
+        if is_approximate || UNINTERPRETED.split_whitespace().any(|it| it == name) {
+            return Ok(Some(self.uninterpreted(name, &with_scalars_widened(call), call.result())));
+        }
+        self.arithmetic(builtin, call)
     }
 
     /// The functions that work on each lane by itself. A scalar argument counts for all lanes.
@@ -95,9 +59,8 @@ impl Run<'_> {
             "add" | "mul" | "and" | "or" | "xor" => return Ok(None),
             _ => 2,
         };
-        if !is_uniform || call.types.len() != arity || builtin.name.starts_with("convert_") {
-            let is_pure = ["convert_", "select", "upsample", "signbit"];
-            let is_pure = is_pure.iter().any(|start| builtin.name.starts_with(start));
+        if !is_uniform || call.types.len() != arity {
+            let is_pure = matches!(builtin.name, "select" | "upsample");
             return Ok(is_pure.then(|| self.uninterpreted(builtin.name, call, result)));
         }
         if let Some(name) = builtin.operation(builtin.name, result) {
@@ -120,6 +83,33 @@ impl Run<'_> {
     }
 }
 
+/// The instruction that does just what a product of scalars or a plain conversion to a float does.
+fn instruction(builtin: Builtin, call: &Call) -> Option<&'static str> {
+    let result = call.result();
+    let is_plain_conversion = builtin.name.starts_with("convert_") && !builtin.name.contains("_rt");
+    match call.types[..] {
+        _ if !result.scalar().is_float() || call.types[0].lanes() != result.lanes() => None,
+        [_, _] if builtin.name == "dot" => Some("fmul"),
+        [from] if is_plain_conversion && from.scalar().is_float() => Some("fptrunc"),
+        [_] if is_plain_conversion && builtin.is_unsigned => Some("uitofp"),
+        [_] if is_plain_conversion => Some("sitofp"),
+        _ => None,
+    }
+}
+
+/// A scalar argument of a function of vectors stands for itself in every lane.
+fn with_scalars_widened(call: &Call) -> Call {
+    let result = call.result();
+    let mut wide = Call { arguments: call.arguments.clone(), types: call.types.clone(), ..*call };
+    for (argument, ty) in wide.arguments.iter_mut().zip(&mut wide.types) {
+        if let Some(lanes) = result.lanes().filter(|_| !ty.is_vector()) {
+            *argument = Val::List(vec![argument.clone(); lanes as usize]);
+            *ty = result.with_scalar(*ty);
+        }
+    }
+    wide
+}
+
 /// One lane of a function that no single instruction or intrinsic matches.
 fn lane_arithmetic(builtin: Builtin, result: Type, inputs: &[Val]) -> Option<Val> {
     let ty = result.scalar();
@@ -128,7 +118,7 @@ fn lane_arithmetic(builtin: Builtin, result: Type, inputs: &[Val]) -> Option<Val
         Some(&Val::Bits(number)) => number,
         _ => 0,
     };
-    let number = if ty.is_float() {
+    let number = if ty.is_float() && builtin.name != "bitselect" {
         let [x, low, high] = [0, 1, 2].map(|index| floats::decode(ty, raw(index)));
         match builtin.name {
             "clamp" => floats::encode(ty, x.max(low).min(high)).into(),
