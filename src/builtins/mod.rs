@@ -21,6 +21,7 @@ mod lookup;
 mod mangle;
 pub mod ordering;
 mod prototype;
+mod query;
 mod resolution;
 mod row;
 mod space;
@@ -35,6 +36,7 @@ pub use element::Element;
 pub use handle::{Handle, ImageType};
 pub use lookup::may_synchronize;
 pub use mangle::{Param, demangle, mangle};
+pub use query::{Query, QueryResult};
 pub use resolution::{Resolution, resolve};
 pub use row::{
     AtomicKind, Availability, Convergence, Dialect, MemoryUse, Scope, SpirvOp, Variance,

@@ -4,7 +4,7 @@ use rspirv::spirv::{BuiltIn, Op, OpenclStd100Op};
 use serde::{Deserialize, Serialize};
 
 use super::fold::{Folder, Lane};
-use super::{Element, Feature, Topic};
+use super::{Element, Feature, Query, QueryResult, Topic};
 use crate::ir::{Const, MathIntrinsic, Type};
 
 /// All that is known of one operation.
@@ -173,7 +173,7 @@ pub(super) enum Spirv {
     None,
     Core(&'static [Op]),
     OpenCl(&'static [OpenclStd100Op]),
-    Variable(BuiltIn),
+    Variable(Query),
 }
 
 impl Spirv {
@@ -194,7 +194,7 @@ impl Spirv {
             Spirv::None => None,
             Spirv::Core(list) => pick(list, element).map(SpirvOp::Core),
             Spirv::OpenCl(list) => pick(list, element).map(SpirvOp::OpenCl),
-            Spirv::Variable(variable) => Some(SpirvOp::Variable(variable)),
+            Spirv::Variable(query) => Some(SpirvOp::Variable(query.variable)),
         }
     }
 
@@ -204,7 +204,7 @@ impl Spirv {
             Spirv::None => Vec::new(),
             Spirv::Core(list) => list.iter().copied().map(SpirvOp::Core).collect(),
             Spirv::OpenCl(list) => list.iter().copied().map(SpirvOp::OpenCl).collect(),
-            Spirv::Variable(variable) => vec![SpirvOp::Variable(variable)],
+            Spirv::Variable(query) => vec![SpirvOp::Variable(query.variable)],
         }
     }
 }
@@ -272,8 +272,8 @@ impl Row {
         Row { spirv: Spirv::OpenCl(numbers), ..self }
     }
 
-    pub const fn variable(self, variable: BuiltIn) -> Row {
-        Row { spirv: Spirv::Variable(variable), ..self }
+    pub const fn variable(self, variable: BuiltIn, result: QueryResult) -> Row {
+        Row { spirv: Spirv::Variable(Query { variable, result }), ..self }
     }
 
     pub const fn folds(self, lane: fn(&Lane) -> Option<Const>) -> Row {

@@ -29,6 +29,11 @@ impl Operation {
         self.row().spirv.opcodes()
     }
 
+    /// Its first name in OpenCL C, for an operation whose names have no variants.
+    pub fn opencl_name(self) -> Option<&'static str> {
+        self.spellings(Dialect::OpenCl).next().map(|spelling| spelling.name)
+    }
+
     /// The symbol of the first overload in OpenCL C that takes these parameters. Rows list their
     /// oldest names first.
     pub fn opencl_symbol(self, params: &[Param]) -> Option<Symbol> {

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 
 use rspirv::binary::{Consumer, Disassemble, ParseAction, parse_bytes};
 use rspirv::dr::{Instruction, ModuleHeader, Operand};
-use rspirv::grammar::OPENCL_STD_100_INSTRUCTION_TABLE;
+use rspirv::grammar::{OPENCL_STD_100_INSTRUCTION_TABLE, OperandKind};
 use rspirv::spirv::{MAGIC_NUMBER, Op, Word};
 use rustc_apfloat::ieee::{Half, Single};
 use rustc_apfloat::{Float, FloatConvert};
@@ -129,14 +129,24 @@ impl Spellings {
         words.push(format!("Op{}", instruction.class.opname));
         words.extend(instruction.result_type.map(|ty| self.used(ty)));
         let mut operands = &instruction.operands[..];
+        let mut literal = None;
         if let [Operand::IdRef(set), Operand::LiteralExtInstInteger(number), rest @ ..] = operands
             && self.used(*set) == "\"OpenCL.std\""
             && let Some(extended) = OPENCL_STD_100_INSTRUCTION_TABLE.lookup_opcode(*number)
         {
             words.push(extended.opname.into());
+            // The parser takes each of these for an id, but a length or a rounding mode is last.
             operands = rest;
+            let last_kind = extended.operands.last().map(|operand| operand.kind);
+            if let [ids @ .., Operand::IdRef(number)] = rest
+                && last_kind != Some(OperandKind::IdRef)
+            {
+                operands = ids;
+                literal = Some(number.to_string());
+            }
         }
         words.extend(operands.iter().map(|operand| self.operand(operand)));
+        words.extend(literal);
         words.join(" ")
     }
 

@@ -43,6 +43,9 @@ pub(super) struct Hole {
     pub origin: Origin,
 }
 
+/// The alignment of an [`Item::Table`], in bytes.
+pub(super) const TABLE_ALIGN: u32 = 16;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Item {
     /// The type of a value or of a function.

@@ -3,3 +3,4 @@
 mod confinement;
 mod folding;
 mod names;
+mod spirv;

@@ -53,6 +53,8 @@ pub(super) struct Body<'a> {
     blocks: Blocks,
     /// Whether no-wrap flags are written, once one has been met.
     takes_no_wrap: Option<bool>,
+    /// Whether lifetime markers are written, once one has been met.
+    pub keeps_lifetime_markers: Option<bool>,
     refusals: Refusals,
     fragment: Fragment,
 }
@@ -93,6 +95,7 @@ impl<'a> Body<'a> {
             item_ids: FxHashMap::default(),
             blocks: Blocks::default(),
             takes_no_wrap: None,
+            keeps_lifetime_markers: None,
             refusals: Refusals::default(),
             fragment,
         }

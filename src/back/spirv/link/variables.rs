@@ -9,6 +9,7 @@ use super::Linker;
 use super::constants::in_chunks;
 use super::sections::Section;
 use crate::back::pointees;
+use crate::back::spirv::fragment::TABLE_ALIGN;
 use crate::back::spirv::refusal::{Refusal, Result};
 use crate::diagnostic::Place;
 use crate::ir::*;
@@ -209,6 +210,7 @@ impl Linker<'_> {
 
     pub(super) fn table(&mut self, contents: &Const) -> Result<u32> {
         let id = self.put_variable(StorageClass::UniformConstant, contents.ty, Some(contents))?.id;
+        self.sections.decorate(id, Decoration::Alignment, [TABLE_ALIGN]);
         self.sections.decorate(id, Decoration::Constant, []);
         Ok(id)
     }

@@ -62,7 +62,8 @@ impl BodyTranslator<'_> {
         let merged = self.binary(B::Xor, base, changes);
         // With an empty field, the shifts may be by the whole width.
         let is_empty = self.compare_with(IntPredicate::Eq, count, 0)?;
-        Ok(self.select(is_empty, base, merged))
+        let result = self.select(is_empty, base, merged);
+        Ok(self.without_poison(result))
     }
 
     fn extract_field(&mut self) -> Result<Value> {
@@ -77,7 +78,13 @@ impl BodyTranslator<'_> {
         let field = self.binary(shift, raised, spare);
         let is_empty = self.compare_with(IntPredicate::Eq, count, 0)?;
         let zero = self.int(ty, 0)?;
-        Ok(self.select(is_empty, zero, field))
+        let result = self.select(is_empty, zero, field);
+        Ok(self.without_poison(result))
+    }
+
+    /// A field that does not fit gives some value in SPIR-V, but its shifts give poison in LLVM.
+    fn without_poison(&mut self, value: Value) -> Value {
+        self.emit(Op::Freeze, self.type_of(value), &[value]).into()
     }
 
     fn integer_dot(&mut self, are_signed: [bool; 2]) -> Result<Value> {

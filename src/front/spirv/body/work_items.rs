@@ -5,42 +5,13 @@ use rspirv::spirv::{BuiltIn, Op as Code};
 use super::calls::UNSIGNED;
 use super::objects::MAX_STEPS;
 use super::*;
-
-enum QueryResult {
-    /// A `size_t` for each dimension.
-    PerDimension,
-    Size,
-    Uint,
-    Uint4,
-}
+use crate::builtins::{Operation, QueryResult};
 
 fn function_of(builtin: BuiltIn) -> Result<(&'static str, QueryResult)> {
-    use {BuiltIn::*, QueryResult::*};
-    Ok(match builtin {
-        GlobalInvocationId => ("get_global_id", PerDimension),
-        LocalInvocationId => ("get_local_id", PerDimension),
-        WorkgroupId => ("get_group_id", PerDimension),
-        GlobalSize => ("get_global_size", PerDimension),
-        WorkgroupSize => ("get_local_size", PerDimension),
-        EnqueuedWorkgroupSize => ("get_enqueued_local_size", PerDimension),
-        NumWorkgroups => ("get_num_groups", PerDimension),
-        GlobalOffset => ("get_global_offset", PerDimension),
-        GlobalLinearId => ("get_global_linear_id", Size),
-        LocalInvocationIndex => ("get_local_linear_id", Size),
-        WorkDim => ("get_work_dim", Uint),
-        SubgroupSize => ("get_sub_group_size", Uint),
-        SubgroupMaxSize => ("get_max_sub_group_size", Uint),
-        NumSubgroups => ("get_num_sub_groups", Uint),
-        NumEnqueuedSubgroups => ("get_enqueued_num_sub_groups", Uint),
-        SubgroupId => ("get_sub_group_id", Uint),
-        SubgroupLocalInvocationId => ("get_sub_group_local_id", Uint),
-        SubgroupEqMask => ("get_sub_group_eq_mask", Uint4),
-        SubgroupGeMask => ("get_sub_group_ge_mask", Uint4),
-        SubgroupGtMask => ("get_sub_group_gt_mask", Uint4),
-        SubgroupLeMask => ("get_sub_group_le_mask", Uint4),
-        SubgroupLtMask => ("get_sub_group_lt_mask", Uint4),
-        _ => return Err(unsupported!("the built-in {builtin:?}")),
-    })
+    let function =
+        |operation: Operation| Some((operation.opencl_name()?, operation.query()?.result));
+    let found = Operation::reading(builtin).and_then(function);
+    found.ok_or_else(|| unsupported!("the built-in {builtin:?}"))
 }
 
 impl BodyTranslator<'_> {
@@ -110,7 +81,7 @@ impl BodyTranslator<'_> {
     ) -> Result<Value> {
         let ((name, shape), size_type) = (function_of(builtin)?, self.size_type());
         let value = match (shape, index) {
-            (QueryResult::PerDimension, None) => {
+            (QueryResult::PerDimension { .. }, None) => {
                 let mut component = |lane| {
                     let index = self.i32(lane);
                     self.work_item(builtin, Some(index), ty.scalar())
@@ -119,11 +90,11 @@ impl BodyTranslator<'_> {
                 let lanes = lanes.collect::<Result<Vec<_>>>()?;
                 return self.assemble(ty, &lanes);
             }
-            (QueryResult::PerDimension, Some(index)) => {
+            (QueryResult::PerDimension { .. }, Some(index)) => {
                 let dimension = self.resize(index, Type::I32, false)?;
                 self.builtin(name, size_type, &[(dimension, UNSIGNED)])?
             }
-            (QueryResult::Uint4, _) => {
+            (QueryResult::Mask, _) => {
                 let mask = self.builtin(name, Type::vector(Type::I32, 4), &[])?;
                 index.map_or(Ok(mask), |index| self.compute(Op::ExtractElement, &[mask, index]))?
             }
