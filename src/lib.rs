@@ -25,7 +25,7 @@
 //! What this reference shows is the whole public interface. Later releases add fields to the
 //! option structs, so end each literal of one with `..Default::default()`.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod analysis;
 mod back;
@@ -57,7 +57,7 @@ mod workers;
 pub use analysis::{Bytes, Unbounded};
 pub use cache::CacheOptions;
 pub use config::{Config, PartialOptions};
-pub use device::{Abi, Adjustments as DeviceAdjustments, Device, DeviceFormat};
+pub use device::{Abi, Adjustments as DeviceAdjustments, Device};
 pub use diagnostic::Severity;
 pub use driver::{
     Build, CacheStats, Cancelled, Canceller, ClangOptions, Definition, Dependencies, Excerpt,

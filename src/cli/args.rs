@@ -8,6 +8,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use super::batch::BatchArgs;
 use super::cache::CacheCommand;
 use super::check::CheckArgs;
+use super::devices::DevicesArgs;
 use super::explain::parse_code;
 use super::job::JobArgs;
 use super::lsp::LspArgs;
@@ -19,6 +20,7 @@ use crate::report::Explanation;
 const EXAMPLES: &str = "\
 Examples:
   respin compile kernel.cl -o kernel.ll
+  respin compile kernel.cl --device pocl -o kernel.spv
   respin compile module.ll --target-env opencl1.2 -O0
   respin watch kernel.cl -I include -o kernel.ll
   respin check kernel.cl
@@ -56,6 +58,12 @@ Examples:
   respin cache stats
   respin cache gc --cache-size 500MB
   respin cache verify --cache /scratch/respin --json";
+
+const DEVICES_EXAMPLES: &str = "\
+Examples:
+  respin devices
+  respin devices --profile 0 > gpu.toml    Then compile with --device gpu.toml
+  respin devices --profile opencl1.2       A bundled profile, to start from";
 
 const EXPLAIN_EXAMPLES: &str = "\
 Examples:
@@ -105,6 +113,9 @@ pub enum Command {
     /// Look after a cache
     #[command(after_help = CACHE_EXAMPLES)]
     Cache(CacheCommand),
+    /// List the bundled and the installed devices, or print the profile of one
+    #[command(after_help = DEVICES_EXAMPLES)]
+    Devices(DevicesArgs),
     /// Explain a diagnostic, with a wrong and a right example
     #[command(after_help = EXPLAIN_EXAMPLES)]
     Explain {

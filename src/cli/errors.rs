@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::streams::{STDOUT, is_stdout};
 use crate::config::INVALID_CONFIG;
 use crate::diagnostic::INTERNAL_ERROR;
-use crate::driver::{Located, Location, UNREADABLE_INPUT};
+use crate::driver::{DEVICE_FORMAT, Located, Location, UNREADABLE_INPUT};
 use crate::toolchain::{
     CLANG_ARGUMENT, CLANG_FAILED, CLANG_NOT_FOUND, TOOL_FAILED, TOOL_NOT_FOUND,
 };
@@ -36,7 +36,7 @@ impl Status {
             INTERNAL_ERROR => Status::Fault,
             WRONG_CALL | UNWRITABLE_OUTPUT | SYSTEM_ERROR | UNREADABLE_INPUT | CLANG_ARGUMENT
             | CLANG_FAILED | CLANG_NOT_FOUND | TOOL_FAILED | TOOL_NOT_FOUND | INVALID_CONFIG
-            | CLUSTER_FAILED => Status::WrongCall,
+            | CLUSTER_FAILED | DEVICE_FORMAT => Status::WrongCall,
             _ => Status::BadInput,
         };
         diagnostics.iter().filter(|d| d.is_error()).map(status).max().unwrap_or(Status::Success)

@@ -50,8 +50,7 @@ fn serve_with_profile(args: LspArgs, console: Console) -> Fallible<Status> {
 
 fn serve(args: SessionArgs, guard: Guard, console: Console) -> Status {
     let configure = move |input: &Path| {
-        let config =
-            if args.no_config { Config::default() } else { Config::find_with_commands(input) };
+        let config = args.config_from(|| Config::find_with_commands(input));
         guard.protect(Reading::Input, input);
         guard.protect_settings(&config);
         Configured { options: args.options(&config), files: config.files().clone() }

@@ -9,6 +9,7 @@ mod cache;
 mod check;
 mod compile;
 mod console;
+mod devices;
 mod errors;
 mod explain;
 mod inspect;
@@ -41,6 +42,7 @@ pub fn main() -> ExitCode {
         Ok(Command::Check(args)) => check::run(args),
         Ok(Command::Batch(args)) => batch::run(args),
         Ok(Command::Cache(args)) => cache::run(args),
+        Ok(Command::Devices(args)) => devices::run(args),
         Ok(Command::Explain { code }) => explain::run(code),
         Ok(Command::Lsp(args)) => lsp::run(args),
         Ok(Command::Passes) => passes::run(),

@@ -11,6 +11,7 @@ use super::remote::RemoteArgs;
 use crate::cache::CacheOptions;
 use crate::config::{Config, PartialOptions, parse_words};
 use crate::driver::{Language, Located, Options};
+use crate::report;
 
 /// Reads options as `respin compile` does, without those that name the input and the outputs.
 ///
@@ -24,7 +25,9 @@ use crate::driver::{Language, Located, Options};
 /// The message that the command line would print.
 pub fn parse_options(words: &[&str]) -> Result<Options, String> {
     let args: SessionArgs = parse_words(words).map_err(|error| error.to_string())?;
-    Ok(args.own_options())
+    args.options(&Config::default()).map_err(|errors| {
+        errors.iter().map(|error| report::render(error, report::Format::Human)).collect()
+    })
 }
 
 // The options that a project may set too, and those that are about this run alone. A doc comment
@@ -77,12 +80,22 @@ impl SessionArgs {
         if let Some(signature) = self.given.phase_signature() {
             guard.protect(Reading::PhaseSignature, signature);
         }
+        if let Some(profile) = self.given.profile() {
+            guard.protect(Reading::Settings, profile);
+        }
         guard
     }
 
     /// What the project's files say of `input`, unless they are to be ignored.
     pub fn config(&self, input: &Path) -> Config {
-        if self.no_config { Config::default() } else { Config::find(input) }
+        self.config_from(|| Config::find(input))
+    }
+
+    /// What `find` gives, unless it is to be ignored. Its files include the command line's profile.
+    pub fn config_from(&self, find: impl FnOnce() -> Config) -> Config {
+        let mut config = if self.no_config { Config::default() } else { find() };
+        config.depend_on_profile(self.given.profile());
+        config
     }
 
     /// The project's settings with the command line on top.

@@ -1,4 +1,4 @@
-//! Deserialising the values of `respin.toml` so that every mistake is found, each in its place.
+//! Deserialising `respin.toml` and device profiles so that every mistake is found, each in its place.
 //!
 //! serde stops at the first error. So each key is deserialised by itself and, if that fails, each
 //! member of its list or table too.
@@ -16,12 +16,56 @@ pub type Key<'a> = Spanned<DeString<'a>>;
 pub type Value<'a> = Spanned<DeValue<'a>>;
 
 /// The manual's words for what serde says it expected.
-const PLAIN_WORDS: [(&str, &str); 4] = [
+const PLAIN_WORDS: [(&str, &str); 5] = [
     ("a boolean", "`true` or `false`"),
     ("u64", "a number that is not negative"),
+    ("u32", "a number that is not negative"),
     ("a sequence", "a list"),
     ("a map", "a table"),
 ];
+
+/// The keys of a file.
+pub fn document(text: &str) -> Result<Spanned<DeTable<'_>>, Box<Mistake>> {
+    DeTable::parse(text).map_err(|error| syntax_error(text, &error).into())
+}
+
+fn syntax_error(text: &str, error: &toml::de::Error) -> Mistake {
+    let span = error.span().unwrap_or_default();
+    let (before, after) = text.split_at_checked(span.start).unwrap_or_default();
+    let mut line = before.rsplit('\n').take(1).chain(after.split('\n').take(1));
+    // It comes with text that is copied from a web page, and looks like any other space.
+    let has_odd_space = line.any(|part| part.contains('\u{a0}'));
+    let hint = if has_odd_space { "; this line has a no-break space (U+00A0)" } else { "" };
+    mistake(span, format!("{}{hint}", error.message()))
+}
+
+/// Refuses a file of any version but the `known` one, as each key may mean something else there.
+pub fn check_version(document: &DeTable, known: u32, kind: &str) -> Result<(), Box<Mistake>> {
+    match document.get("version") {
+        Some(version) if integer(version) != Some(known.into()) => {
+            let message = format!("this respin reads only version {known} of {kind}");
+            Err(mistake(version.span(), message).into())
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn integer(value: &Value) -> Option<i128> {
+    let integer = value.get_ref().as_integer()?;
+    i128::from_str_radix(integer.as_str(), integer.radix()).ok()
+}
+
+pub fn unknown_key(key: &Key, known: &[&str]) -> Mistake {
+    const LEAST_LIKENESS: f64 = 0.8;
+    let given = key.get_ref().to_lowercase();
+    let likeness = |name: &str| strsim::jaro_winkler(name, &given);
+    let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let error = mistake(key.span(), format!("unknown key `{}`", key.get_ref().escape_debug()));
+    match nearest.filter(|name| likeness(name) >= LEAST_LIKENESS) {
+        Some(name) => error.help(format!("did you mean `{name}`?")),
+        None => error.note(format!("the keys are {}", known.join(", "))),
+    }
+}
 
 /// The struct `T` with only this one of its fields set.
 pub fn field<T: DeserializeOwned>(key: &Key, value: &Value) -> Result<T, Vec<Mistake>> {
@@ -87,7 +131,7 @@ fn reworded(key: &str, message: &str, place: std::ops::Range<usize>) -> Mistake 
         return mistake(place, format!("`{key}` {refusal}")).note(reason);
     }
     // The diagnostic underlines what was found, so it need not describe that.
-    if message.starts_with("invalid ")
+    if (message.starts_with("invalid ") || message.starts_with("unknown variant "))
         && let Some((_, expected)) = message.rsplit_once(", expected ")
     {
         let plain = PLAIN_WORDS.iter().find(|&&(technical, _)| technical == expected);
@@ -100,6 +144,16 @@ fn reworded(key: &str, message: &str, place: std::ops::Range<usize>) -> Mistake 
 pub fn keys_of<T: DeserializeOwned>() -> &'static [&'static str] {
     let unknown = MapDeserializer::<_, KeyList>::new([("", ())].into_iter());
     T::deserialize(unknown).err().map(|KeyList(keys)| keys).unwrap_or_default()
+}
+
+/// Those in the first column under the heading "Keys" of a page of the manual, sorted.
+#[cfg(test)]
+pub fn keys_in_manual(page: &str) -> Vec<&str> {
+    let section = page.split("## Keys").nth(1).unwrap().split("\n## ").next().unwrap();
+    let cells = section.lines().filter_map(|row| row.split('|').nth(1));
+    let mut keys: Vec<_> = cells.flat_map(|it| it.split('`').skip(1).step_by(2)).collect();
+    keys.sort_unstable();
+    keys
 }
 
 #[derive(Debug)]

@@ -11,7 +11,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::build_options::{self, Refused};
-use super::decode::{self, Key, Value};
+use super::decode::{self, Value, integer};
 use super::merge::Merge;
 use super::mistake::{Mistake, mistake};
 use super::options::PartialOptions;
@@ -20,7 +20,7 @@ use super::permutations::{Axes, Choice, MAX_PERMUTATIONS};
 use super::values::{Macro, check_text};
 use crate::driver::normalized;
 
-const VERSION: i128 = 1;
+const VERSION: u32 = 1;
 
 /// The keys of any table that are no options.
 const PROJECT_KEYS: [&str; 3] = ["build-options", "compile-commands", "permutations"];
@@ -58,21 +58,11 @@ impl Table {
 ///
 /// The mistakes in all of it, whichever inputs they are about.
 pub fn parse(text: &str, path: &Path, input: &Path) -> Result<Table, Vec<Mistake>> {
-    let document = DeTable::parse(text).map_err(|error| vec![syntax_error(text, &error)])?;
+    let document = decode::document(text).map_err(|error| vec![*error])?;
     let mut reader = Reader { folder: path.parent().unwrap_or(path), mistakes: Vec::new() };
     let table = reader.document(document.get_ref(), input);
     reader.mistakes.sort_by_key(|mistake| mistake.place.start);
     if reader.mistakes.is_empty() { Ok(table) } else { Err(reader.mistakes) }
-}
-
-fn syntax_error(text: &str, error: &toml::de::Error) -> Mistake {
-    let span = error.span().unwrap_or_default();
-    let (before, after) = text.split_at_checked(span.start).unwrap_or_default();
-    let mut line = before.rsplit('\n').take(1).chain(after.split('\n').take(1));
-    // It comes with text that is copied from a web page, and looks like any other space.
-    let has_odd_space = line.any(|part| part.contains('\u{a0}'));
-    let hint = if has_odd_space { "; this line has a no-break space (U+00A0)" } else { "" };
-    mistake(span, format!("{}{hint}", error.message()))
 }
 
 /// Goes on after a mistake, to find the others.
@@ -83,12 +73,8 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn document(&mut self, document: &DeTable, input: &Path) -> Table {
-        // In another version any key may mean something else.
-        if let Some(version) = document.get("version")
-            && integer(version) != Some(VERSION)
-        {
-            let message = format!("this respin reads only version {VERSION} of respin.toml");
-            self.report(version.span(), message);
+        if let Err(error) = decode::check_version(document, VERSION, "respin.toml") {
+            self.mistakes.push(*error);
             return Table::default();
         }
         let mut table = self.table(document, &TOP_KEYS);
@@ -133,24 +119,15 @@ impl Reader<'_> {
                     Ok(option) => options.merge(option),
                     Err(mistakes) => self.mistakes.extend(mistakes),
                 },
-                _ => self.unknown_key(key, &[option_keys, &PROJECT_KEYS, own_keys].concat()),
+                _ => {
+                    let known = [option_keys, &PROJECT_KEYS, own_keys].concat();
+                    self.mistakes.push(decode::unknown_key(key, &known));
+                }
             }
         }
         // A key wins over a build option that says the same.
         table.options.merge(options.read_in(self.folder));
         table
-    }
-
-    fn unknown_key(&mut self, key: &Key, known: &[&str]) {
-        const LEAST_LIKENESS: f64 = 0.8;
-        let given = key.get_ref().to_lowercase();
-        let likeness = |name: &str| strsim::jaro_winkler(name, &given);
-        let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        let error = mistake(key.span(), format!("unknown key `{}`", key.get_ref().escape_debug()));
-        self.mistakes.push(match nearest.filter(|name| likeness(name) >= LEAST_LIKENESS) {
-            Some(name) => error.help(format!("did you mean `{name}`?")),
-            None => error.note(format!("the keys are {}", known.join(", "))),
-        });
     }
 
     fn build_options(&mut self, list: &Value) -> PartialOptions {
@@ -247,11 +224,6 @@ impl Reader<'_> {
     }
 }
 
-fn integer(value: &Value) -> Option<i128> {
-    let integer = value.get_ref().as_integer()?;
-    i128::from_str_radix(integer.as_str(), integer.radix()).ok()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -259,13 +231,8 @@ mod tests {
     /// A new field is a key unless it says otherwise, so this is where someone decides that it is safe.
     #[test]
     fn the_keys_are_those_in_the_manual() {
-        let manual = include_str!("../../docs/configuration.md");
-        let section = manual.split("## Keys").nth(1).unwrap().split("\n## ").next().unwrap();
-        let cells = section.lines().filter_map(|row| row.split('|').nth(1));
-        let mut listed: Vec<_> = cells.flat_map(|it| it.split('`').skip(1).step_by(2)).collect();
         let mut keys = [decode::keys_of::<PartialOptions>(), &PROJECT_KEYS, &["version"]].concat();
-        listed.sort_unstable();
         keys.sort_unstable();
-        assert_eq!(keys, listed);
+        assert_eq!(keys, decode::keys_in_manual(include_str!("../../docs/configuration.md")));
     }
 }

@@ -9,7 +9,7 @@ use crate::driver::Located;
 use crate::driver::files::Unsaved;
 use crate::driver::locate::Locator;
 
-/// The code for a mistake in `respin.toml` or `compile_commands.json`.
+/// The code for a mistake in `respin.toml`, `compile_commands.json` or a device profile.
 pub const INVALID_CONFIG: &str = "invalid-config";
 
 /// An error at some bytes of the file.

@@ -8,6 +8,7 @@
 mod build_options;
 mod commands;
 mod decode;
+mod device;
 mod file;
 mod lint_levels;
 mod merge;

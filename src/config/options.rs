@@ -8,6 +8,7 @@
 //! `#[serde(skip)]`, as `respin.toml` may be a stranger's.
 
 use std::ffi::OsString;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use clap::ArgAction::SetTrue;
@@ -16,13 +17,13 @@ use macro_rules_attribute::macro_rules_derive;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
+use super::device::DeviceChoice;
 use super::lint_levels::LintLevels;
 use super::merge::{Merge, MergeFields};
 use super::paths::in_folder;
-use super::values::{
-    DeviceName, IncludeDir, Macro, Named, Names, PassList, SpecConstant, Standard, Switch,
-};
+use super::values::{IncludeDir, Macro, Named, Names, PassList, SpecConstant, Standard, Switch};
 use super::words::parse_words;
+use crate::device::values::{self as profile_values, LLVM_VERSIONS};
 use crate::device::{Abi, Adjustments, Device};
 use crate::driver::{Format, Language, Options};
 use crate::passes::OptLevel;
@@ -58,22 +59,30 @@ pub struct PartialOptions {
     #[serde(skip)]
     verify_each: Switch,
 
-    /// The device to compile for; see `respin devices` [default: portable]
+    /// A bundled device, or a file with a device's profile; see `respin devices` [default: portable]
     #[arg(long, value_name = "NAME_OR_FILE", help_heading = "Device")]
-    device: Option<DeviceName>,
-    /// The oldest LLVM that must read text and bitcode; 14 has typed pointers [default: the device's]
+    device: Option<DeviceChoice>,
+    /// The dialect of text and bitcode; 14 has typed pointers [default: the device's, or the input's]
     #[arg(long, value_name = "N", help_heading = "Device")]
+    #[arg(value_parser = clap::value_parser!(u32).range(llvm_versions()))]
+    #[serde(deserialize_with = "profile_values::llvm_version")]
     llvm_version: Option<u32>,
-
-    /// The device's OpenCL version [default: the module's own]
-    #[arg(long, value_name = "ENV", help_heading = "Lowering")]
+    /// The device's OpenCL version [default: its profile's, or the module's own]
+    #[arg(long, value_name = "ENV", help_heading = "Device")]
     target_env: Option<Named<TargetEnv>>,
     /// The 1.2 device's mem_fence also orders memory between work-groups
-    #[arg(long, action = SetTrue, help_heading = "Lowering")]
+    #[arg(long, action = SetTrue, help_heading = "Device")]
     assume_device_fences: Switch,
-    /// With `intel`, work-item and device-enqueue builtins become implicit arguments [default: generic]
-    #[arg(long, help_heading = "Lowering")]
+    /// With `intel`, work-item and device-enqueue builtins become implicit arguments [default: the device's, or generic]
+    #[arg(long, help_heading = "Device")]
     abi: Option<Named<Abi>>,
+    /// The device has no `double`
+    #[arg(long, action = SetTrue, help_heading = "Device")]
+    no_fp64: Switch,
+    /// How much local memory a work-group may use [default: the device's, or 65536]
+    #[arg(long, value_name = "BYTES", help_heading = "Device")]
+    local_memory_limit: Option<u64>,
+
     /// Number implicit arguments as Intel's compiler does now, or as it did in 2022 [default: current]
     #[arg(long, value_name = "SCHEME", help_heading = "Lowering")]
     implicit_ids: Option<Named<ImplicitIds>>,
@@ -96,12 +105,6 @@ pub struct PartialOptions {
     #[arg(long, action = SetTrue, help_heading = "Lints")]
     #[serde(skip)]
     no_lints: Switch,
-    /// The device has no `double`
-    #[arg(long, action = SetTrue, help_heading = "Lints")]
-    no_fp64: Switch,
-    /// How much local memory a work-group may use [default: 65536]
-    #[arg(long, value_name = "BYTES", help_heading = "Lints")]
-    local_memory_limit: Option<u64>,
 
     /// Search DIR for headers
     #[arg(short = 'I', value_name = "DIR", allow_hyphen_values = true, help_heading = "OpenCL C")]
@@ -159,7 +162,8 @@ impl PartialOptions {
         self
     }
 
-    /// The options of a session, with the defaults for all that is left open.
+    /// The options of a session, with the defaults for all that is left open. This reads the
+    /// device's profile, and a session reports the mistakes in that when it builds.
     pub fn resolve(self) -> Options {
         let default_level = if self.disables_optimisation() { OptLevel::O0 } else { OptLevel::O2 };
         let PartialOptions {
@@ -198,11 +202,6 @@ impl PartialOptions {
             ..Options::default()
         };
 
-        let recipe = &mut options.recipe;
-        recipe.level = opt_level.map_or(default_level, |Named(level)| level);
-        recipe.passes = passes.map(|PassList(passes)| passes);
-        recipe.verify_each = verify_each.is_on();
-        recipe.whole_program = whole_program.is_on();
         let adjustments = Adjustments {
             target_env: target_env.map(|Named(TargetEnv::OpenCl(version))| version),
             no_fp64: no_fp64.is_on(),
@@ -210,9 +209,17 @@ impl PartialOptions {
             local_memory_limit,
             assume_device_fences: assume_device_fences.is_on(),
         };
-        let device = device.map_or_else(Device::portable, |DeviceName(device)| device);
-        recipe.device = device.adjusted(&adjustments);
-        recipe.llvm_version = llvm_version.or(device.llvm_version());
+        match device.map_or_else(|| Ok(Device::portable()), DeviceChoice::device) {
+            Ok(device) => options.set_device(device.adjusted(&adjustments)),
+            Err(errors) => options.profile_errors = errors,
+        }
+
+        let recipe = &mut options.recipe;
+        recipe.level = opt_level.map_or(default_level, |Named(level)| level);
+        recipe.passes = passes.map(|PassList(passes)| passes);
+        recipe.verify_each = verify_each.is_on();
+        recipe.whole_program = whole_program.is_on();
+        recipe.llvm_version = llvm_version.or(recipe.llvm_version);
         recipe.abi = recipe.device.abi();
 
         let lowering = &mut recipe.lowering;
@@ -252,6 +259,11 @@ impl PartialOptions {
         self.language.map(|Named(language)| language)
     }
 
+    /// The file with the device's profile.
+    pub(crate) fn profile(&self) -> Option<&Path> {
+        self.device.as_ref()?.file()
+    }
+
     pub(crate) fn phase_signature(&self) -> Option<&Path> {
         self.phase_signature.as_deref()
     }
@@ -272,6 +284,9 @@ impl PartialOptions {
         for IncludeDir(path) in &mut self.include {
             *path = in_folder(folder, path);
         }
+        if let Some(device) = &mut self.device {
+            device.read_in(folder);
+        }
         let mut decided = FxHashSet::default();
         for given in std::mem::take(&mut self.macros).into_iter().rev() {
             if decided.insert(given.name().to_owned()) {
@@ -285,6 +300,11 @@ impl PartialOptions {
     fn disables_optimisation(&self) -> bool {
         self.cl_option.iter().any(|option| meaning(option) == Some(Meaning::NoOptimisation))
     }
+}
+
+fn llvm_versions() -> RangeInclusive<i64> {
+    let (oldest, newest) = LLVM_VERSIONS.into_inner();
+    oldest.into()..=newest.into()
 }
 
 fn meaning(option: &str) -> Option<Meaning> {

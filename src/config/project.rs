@@ -61,12 +61,20 @@ impl Config {
     ///
     /// # Errors
     ///
-    /// The mistakes in the project's files.
+    /// The mistakes in the project's files, and in the device's profile.
     pub fn options(&self, given: PartialOptions) -> Result<Options, Vec<Located>> {
         if !self.errors.is_empty() {
             return Err(self.errors.clone());
         }
-        Ok(self.table.options.clone().under_command_line(given).resolve())
+        let options = self.table.options.clone().under_command_line(given).resolve();
+        if options.profile_errors.is_empty() { Ok(options) } else { Err(options.profile_errors) }
+    }
+
+    /// Counts the file with a device's profile among the [`files`](Config::files).
+    pub(crate) fn depend_on_profile(&mut self, profile: Option<&Path>) {
+        let Some(path) = profile.map(normalized) else { return };
+        let files = if path.is_file() { &mut self.files.read } else { &mut self.files.sought };
+        files.insert(path);
     }
 
     /// The files that were read, and those that would have been. A change to any of them may change
@@ -125,7 +133,10 @@ impl Config {
         let Some(path) = self.nearest(input, &[Path::new(FILE_NAME)], trust) else { return };
         let Some(text) = self.read(&path, MAX_FILE_BYTES) else { return };
         match file::parse(&text, &path, input) {
-            Ok(table) => self.table = table,
+            Ok(table) => {
+                self.depend_on_profile(table.options.profile());
+                self.table = table;
+            }
             Err(mistakes) => self.errors.extend(locate(mistakes, &path, text)),
         }
     }
@@ -185,7 +196,8 @@ impl Config {
     }
 }
 
-fn read(path: &Path, limit: u64) -> Result<String, Box<Located>> {
+/// The text of a file of settings.
+pub(super) fn read(path: &Path, limit: u64) -> Result<String, Box<Located>> {
     // Reading a pipe or a device may never end.
     let bytes = match path.is_file() {
         true => read_up_to(path, limit),

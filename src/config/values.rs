@@ -1,11 +1,10 @@
 //! The types of the options' values. Each reads itself alike from a word of the command line and
 //! from a value in `respin.toml`.
 
-use std::fmt::{self, Display};
+use std::fmt;
 use std::marker::PhantomData;
 use std::path::PathBuf;
 use std::str::FromStr;
-use std::sync::Arc;
 
 use clap::builder::{
     BoolValueParser, NonEmptyStringValueParser, PathBufValueParser, PossibleValuesParser,
@@ -14,14 +13,8 @@ use clap::builder::{
 use serde::de::{self, Deserialize, Deserializer, Unexpected, Visitor};
 
 use super::suggestion::suggestion;
-use crate::device::Device;
+pub(super) use crate::device::values::refusal;
 use crate::passes::{self, PASSES, Pass};
-
-/// The error for a value of the right type that means nothing. It has two lines, which the reader
-/// of `respin.toml` turns into a message and its note.
-fn refusal<E: de::Error>(value: &str, reason: impl Display) -> E {
-    E::custom(format!("cannot be `{}`\n{reason}", value.escape_debug()))
-}
 
 /// An option without a value. The command line can only turn it on, but a table of `respin.toml` can
 /// also turn off what a weaker one turned on. Its field needs `action = SetTrue`.
@@ -148,25 +141,6 @@ impl FromStr for Standard {
 
 impl<'de> Deserialize<'de> for Standard {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Standard, D::Error> {
-        let given = String::deserialize(deserializer)?;
-        given.parse().map_err(|reason| refusal(&given, reason))
-    }
-}
-
-/// A bundled device.
-#[derive(Clone, Debug)]
-pub struct DeviceName(pub Arc<Device>);
-
-impl FromStr for DeviceName {
-    type Err = &'static str;
-
-    fn from_str(given: &str) -> Result<DeviceName, &'static str> {
-        Device::bundled(given).map(DeviceName).ok_or("`respin devices` lists the devices")
-    }
-}
-
-impl<'de> Deserialize<'de> for DeviceName {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<DeviceName, D::Error> {
         let given = String::deserialize(deserializer)?;
         given.parse().map_err(|reason| refusal(&given, reason))
     }

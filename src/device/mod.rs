@@ -1,12 +1,16 @@
 //! The device that a module is compiled for: what it has, what its limits are and what it loads.
 //!
-//! A [`Profile`] is a description as a file holds it. [`Device::new`] completes one, and
+//! A [`Profile`] is a description as a file holds it. [`Profile::completed`] adds what follows from it, and
 //! [`Device::adjusted`] applies options such as `--target-env`. The compiler, the lints and the
 //! editor all ask the result, and keep no such fact of their own.
 
 mod adjustments;
 mod bundled;
+mod format;
+mod installed;
 mod profile;
+mod requirements;
+pub(crate) mod values;
 mod version;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,7 +18,10 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 pub use self::adjustments::Adjustments;
-pub use self::profile::{Abi, DeviceFormat, IntrinsicGroup, Profile};
+pub use self::bundled::{BUNDLED, Bundled};
+pub use self::format::Format;
+pub use self::installed::Installed;
+pub use self::profile::{Abi, IntrinsicGroup, Profile};
 pub use self::version::Version;
 
 /// An extension, and the feature of OpenCL C 3.0 that says the same. A device has both or neither.
@@ -31,14 +38,9 @@ pub struct Device {
 }
 
 impl Device {
-    /// The device of a profile whose base has been filled in.
+    /// The device of a profile that is [complete](Profile::completed).
     pub(crate) fn new(mut profile: Profile) -> Device {
-        for (extension, feature) in SYNONYMS {
-            if profile.extensions.contains(extension) || profile.features.contains(feature) {
-                profile.extensions.insert(extension.to_owned());
-                profile.features.insert(feature.to_owned());
-            }
-        }
+        profile.add_synonyms();
         // As `Debug` is derived, no new key can be forgotten.
         let digest = blake3::hash(format!("{profile:?}").as_bytes());
         Device { profile, digest }
@@ -47,6 +49,16 @@ impl Device {
     /// What messages call it.
     pub fn name(&self) -> &str {
         self.profile.name.as_deref().unwrap_or_default()
+    }
+
+    /// Whether it is the [portable](Device::portable) device, adjusted or not.
+    pub fn is_portable(&self) -> bool {
+        self.profile.is_portable
+    }
+
+    /// Whether it keeps to OpenCL's embedded profile, and not the full one.
+    pub fn is_embedded(&self) -> bool {
+        self.profile.embedded == Some(true)
     }
 
     /// Its version of OpenCL, as major and minor. `None` stands for the module's own.
@@ -141,19 +153,19 @@ impl Device {
     }
 
     /// Whether it loads modules in this form.
-    pub fn loads(&self, format: DeviceFormat) -> bool {
+    pub fn loads(&self, format: Format) -> bool {
         self.profile.formats.iter().flatten().any(|&loaded| loaded == format)
     }
 
-    /// The form of the output where nothing else decides it. `None` leaves it text.
-    pub fn preferred_format(&self) -> Option<DeviceFormat> {
-        self.profile.formats.as_ref()?.first().copied()
+    /// The form of the output where nothing else decides it.
+    pub fn preferred_format(&self) -> Format {
+        self.profile.formats.iter().flatten().next().copied().unwrap_or_default()
     }
 
     /// The highest version of SPIR-V that it loads, as major and minor. `None` if it loads none.
     pub fn max_spirv_version(&self) -> Option<(u8, u8)> {
-        let Version { major, minor } = self.profile.spirv.unwrap_or(Version::new(1, 0));
-        self.loads(DeviceFormat::SpirV).then_some((major, minor))
+        let Version { major, minor } = self.profile.spirv?;
+        self.loads(Format::SpirV).then_some((major, minor))
     }
 
     /// The version of LLVM that reads its bitcode. `None` leaves the module's dialect as it is.
@@ -164,7 +176,8 @@ impl Device {
     /// What the consumer of its bitcode cannot run, although that version of LLVM has it.
     #[doc(hidden)]
     pub fn missing_intrinsics(&self) -> &BTreeSet<IntrinsicGroup> {
-        &self.profile.missing_intrinsics
+        static NONE: BTreeSet<IntrinsicGroup> = BTreeSet::new();
+        self.profile.missing_intrinsics.as_ref().unwrap_or(&NONE)
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use serde::de::{self, Deserialize, Deserializer};
+use serde::de::{self, Deserialize, Deserializer, Unexpected, Visitor};
+use serde::{Serialize, Serializer};
 
 /// A profile writes it as a string, such as `"1.2"`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,6 +22,11 @@ impl Version {
         Some(Version::new(major.parse().ok()?, minor.parse().ok()?))
     }
 
+    /// Whether OpenCL has had this version, or may come to have it.
+    pub fn is_of_opencl(self) -> bool {
+        matches!((self.major, self.minor), (1 | 2, 0..=2) | (3..=9, 0..=9))
+    }
+
     /// As a module's metadata has it.
     pub fn pair(self) -> (u32, u32) {
         (self.major.into(), self.minor.into())
@@ -33,10 +39,28 @@ impl Display for Version {
     }
 }
 
+impl Serialize for Version {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
 impl<'de> Deserialize<'de> for Version {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Version, D::Error> {
-        let text = String::deserialize(deserializer)?;
-        Version::parse(&text)
-            .ok_or_else(|| de::Error::custom("expected a version, such as \"1.2\""))
+        deserializer.deserialize_str(VersionVisitor)
+    }
+}
+
+struct VersionVisitor;
+
+impl Visitor<'_> for VersionVisitor {
+    type Value = Version;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a version in quotes, such as \"1.2\"")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Version, E> {
+        Version::parse(text).ok_or_else(|| E::invalid_value(Unexpected::Str(text), &self))
     }
 }

@@ -2,6 +2,7 @@
 
 mod batch_pool;
 mod cached;
+mod device;
 mod engine;
 pub(crate) mod files;
 mod fork;
@@ -24,6 +25,7 @@ pub use batch_pool::{BatchPool, Unfinished};
 #[cfg(fuzzing)]
 pub use cached::decode_as_each_entry;
 pub use cached::{CacheStats, MissReason};
+pub use device::DEVICE_FORMAT;
 pub use engine::{Cancelled, Canceller, Compiled, Engine, Goal, Timings};
 pub use files::last_change;
 pub use input::{UNREADABLE_INPUT, read_stdin, unreadable};

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Located;
 use crate::cache::CacheOptions;
 use crate::front::spirv::SpecConstants;
 use crate::ir::Format;
@@ -12,9 +13,9 @@ use crate::toolchain::ClangOptions;
 /// The settings of a [`Session`](super::Session). The default is that of `respin compile`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
-    /// Which passes run, and their settings.
+    /// The device, which passes run, and their settings.
     pub recipe: Recipe,
-    /// Which lints are reported, and the limits of the device.
+    /// Which lints are reported.
     pub lints: lints::Settings,
     /// How OpenCL C is compiled. IR input ignores it.
     pub clang: ClangOptions,
@@ -30,6 +31,9 @@ pub struct Options {
     pub threads: usize,
     /// The disk cache, which a session also keeps. The default is none.
     pub cache: Option<CacheOptions>,
+    /// Why the device's profile could not be read. Each build fails with these.
+    #[doc(hidden)]
+    pub profile_errors: Vec<Located>,
 }
 
 /// What an input is written in.

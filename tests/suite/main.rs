@@ -8,6 +8,7 @@ mod cli;
 mod config;
 mod damage;
 mod dead_blocks;
+mod devices;
 mod editor;
 pub mod evaluator;
 mod explain;

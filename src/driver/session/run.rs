@@ -33,7 +33,10 @@ impl Session {
         let text = self.load(&self.input, &mut texts, &mut build);
         let recipe = self.recipe(text.as_ref().map_or(&[], |text| text), &mut texts, &mut build);
         build.stats.load = started.elapsed();
-        if let (Some(text), Some(recipe)) = (text, recipe) {
+        let device_errors = self.options.device_errors(&self.input);
+        if !device_errors.is_empty() {
+            build.diagnostics.extend(device_errors);
+        } else if let (Some(text), Some(recipe)) = (text, recipe) {
             let result = self.compile(text, &recipe, goal, &texts, &mut build);
             // The functions that a cancelled build finished are kept too.
             self.resources.commit_cache();
