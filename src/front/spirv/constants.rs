@@ -9,6 +9,7 @@ use super::body;
 use super::error::*;
 use super::globals::{Entity, GlobalScope};
 use super::stencil::Stencil;
+use crate::builtins::Handle;
 use crate::builtins::image_constants::SamplerMode;
 use crate::ir::*;
 
@@ -47,7 +48,7 @@ impl GlobalScope<'_> {
             ConstantTrue | SpecConstantTrue => Const::bool(true),
             ConstantFalse | SpecConstantFalse => Const::bool(false),
             Constant | SpecConstant => number(ty, inst.operands)?,
-            ConstantNull => Const::zero(ty),
+            ConstantNull => self.null(ty),
             Undef => Const::undef(ty),
             ConstantComposite | SpecConstantComposite => {
                 let count = inst.operands.len() as u64;
@@ -71,6 +72,15 @@ impl GlobalScope<'_> {
                 format_args!("specialisation constant {id}, a `{ty}`, cannot be `{text}`");
             Error::new(SPEC_CONSTANT, message)
         })
+    }
+
+    /// clang's header has all bits set in `CLK_NULL_EVENT` and in `CLK_NULL_RESERVE_ID`.
+    fn null(&self, ty: Type) -> Const {
+        if !matches!(Handle::of(ty), Some(Handle::DeviceEvent | Handle::ReserveId)) {
+            return Const::zero(ty);
+        }
+        let all_ones = Const::int(self.context.source.size_type, -1);
+        Const::expr(ty, Op::Cast(CastOp::IntToPtr), Flags::empty(), vec![all_ones])
     }
 
     /// As in OpenCL, it is an error to set a constant that the module lacks.

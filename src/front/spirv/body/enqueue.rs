@@ -34,7 +34,7 @@ impl BodyTranslator<'_> {
 
     fn as_builtin(&mut self, name: &str, traits: &[ParamTraits]) -> Result<Value> {
         let arguments: Vec<_> = self.operands(0)?.into_iter().zip(traits.iter().copied()).collect();
-        let result = if self.inst.ty == 0 { Type::VOID } else { self.result()? };
+        let result = self.result_or_void()?;
         self.builtin(name, result, &arguments)
     }
 

@@ -1,40 +1,47 @@
 //! Work-group and sub-group operations, and asynchronous copies.
 
-use rspirv::spirv::{GroupOperation, Op as Code, Scope};
+use rspirv::spirv::{GroupOperation, Op as Code, Scope as SpirvScope};
 
 use super::calls::{ParamTraits, SIGNED, UNSIGNED};
 use super::*;
+use crate::builtins::Scope;
+
+/// A reduction or a scan.
+struct GroupArithmetic {
+    /// Whether the whole group takes part.
+    is_uniform: bool,
+    /// The last word of the builtin's name.
+    operation: &'static str,
+    traits: ParamTraits,
+}
 
 impl BodyTranslator<'_> {
     pub(super) fn group(&mut self) -> Option<Yield> {
         use Code::*;
-        if let Some((is_uniform, name, traits)) = arithmetic(self.inst.code) {
-            return yields(self.group_arithmetic(is_uniform, name, traits));
+        if let Some(arithmetic) = GroupArithmetic::of(self.inst.code) {
+            return yields(self.group_arithmetic(arithmetic));
         }
         yields(match self.inst.code {
-            GroupAll => self.collective("all", SIGNED),
-            GroupAny => self.collective("any", SIGNED),
-            GroupBroadcast => self.collective("broadcast", SIGNED),
-            GroupNonUniformElect => self.collective("elect", SIGNED),
-            GroupNonUniformAll => self.collective("non_uniform_all", SIGNED),
-            GroupNonUniformAny => self.collective("non_uniform_any", SIGNED),
-            GroupNonUniformAllEqual => self.collective("non_uniform_all_equal", SIGNED),
-            GroupNonUniformBroadcast => self.collective("non_uniform_broadcast", SIGNED),
-            GroupNonUniformBroadcastFirst => self.collective("broadcast_first", SIGNED),
-            GroupNonUniformBallot => self.collective("ballot", SIGNED),
-            GroupNonUniformInverseBallot => self.collective("inverse_ballot", UNSIGNED),
-            GroupNonUniformBallotBitExtract => self.collective("ballot_bit_extract", UNSIGNED),
-            GroupNonUniformBallotFindLSB => self.collective("ballot_find_lsb", UNSIGNED),
-            GroupNonUniformBallotFindMSB => self.collective("ballot_find_msb", UNSIGNED),
+            GroupAll => self.group_value("all"),
+            GroupAny => self.group_value("any"),
+            GroupBroadcast => self.group_value("broadcast"),
+            GroupNonUniformElect => self.sub_group_mask("elect", SIGNED),
+            GroupNonUniformAll => self.sub_group_value("non_uniform_all"),
+            GroupNonUniformAny => self.sub_group_value("non_uniform_any"),
+            GroupNonUniformAllEqual => self.sub_group_value("non_uniform_all_equal"),
+            GroupNonUniformBroadcast => self.sub_group_value("non_uniform_broadcast"),
+            GroupNonUniformBroadcastFirst => self.sub_group_value("broadcast_first"),
+            GroupNonUniformBallot => self.sub_group_mask("ballot", SIGNED),
+            GroupNonUniformInverseBallot => self.sub_group_mask("inverse_ballot", UNSIGNED),
+            GroupNonUniformBallotBitExtract => self.sub_group_mask("ballot_bit_extract", UNSIGNED),
+            GroupNonUniformBallotFindLSB => self.sub_group_mask("ballot_find_lsb", UNSIGNED),
+            GroupNonUniformBallotFindMSB => self.sub_group_mask("ballot_find_msb", UNSIGNED),
             GroupNonUniformBallotBitCount => self.ballot_count(),
-            GroupNonUniformShuffle => self.collective("shuffle", SIGNED),
-            GroupNonUniformShuffleXor => self.collective("shuffle_xor", SIGNED),
-            GroupNonUniformShuffleUp => self.collective("shuffle_up", SIGNED),
-            GroupNonUniformShuffleDown => self.collective("shuffle_down", SIGNED),
-            GroupNonUniformRotateKHR if self.inst.operands.len() > 3 => {
-                self.collective("clustered_rotate", SIGNED)
-            }
-            GroupNonUniformRotateKHR => self.collective("rotate", SIGNED),
+            GroupNonUniformShuffle => self.sub_group_value("shuffle"),
+            GroupNonUniformShuffleXor => self.sub_group_value("shuffle_xor"),
+            GroupNonUniformShuffleUp => self.sub_group_value("shuffle_up"),
+            GroupNonUniformShuffleDown => self.sub_group_value("shuffle_down"),
+            GroupNonUniformRotateKHR => self.rotate(),
             SubgroupShuffleINTEL => self.intel_shuffle(""),
             SubgroupShuffleDownINTEL => self.intel_shuffle("_down"),
             SubgroupShuffleUpINTEL => self.intel_shuffle("_up"),
@@ -47,69 +54,89 @@ impl BodyTranslator<'_> {
         })
     }
 
-    /// `work_group` or `sub_group`, by an operand that is an execution scope.
-    pub(super) fn group_name(&mut self, index: usize) -> Result<&'static str> {
-        let scope = self.operand(index)?;
-        match self.editor.as_int(scope).and_then(|scope| Scope::from_u32(scope as u32)) {
-            Some(Scope::Workgroup) => Ok("work_group"),
-            Some(Scope::Subgroup) => Ok("sub_group"),
+    /// The group that the first operand names.
+    pub(super) fn execution_scope(&mut self) -> Result<Scope> {
+        let scope = self.operand(0)?;
+        match self.editor.as_int(scope).and_then(|scope| SpirvScope::from_u32(scope as u32)) {
+            Some(SpirvScope::Workgroup) => Ok(Scope::WorkGroup),
+            Some(SpirvScope::Subgroup) => Ok(Scope::SubGroup),
             _ => Err(unsupported!("{} for other than a work-group or a sub-group", self.inst)),
         }
     }
 
-    fn require_group(&mut self, wanted: &str) -> Result {
-        match self.group_name(0)? {
+    fn require_group(&mut self, wanted: Scope) -> Result {
+        match self.execution_scope()? {
             group if group == wanted => Ok(()),
-            group => Err(unsupported!("{} for a {}", self.inst, group.replace('_', "-"))),
+            group => Err(unsupported!("{} for a {}", self.inst, group.name())),
         }
     }
 
-    /// An operation on a value, if any, and on indices of invocations or bits.
-    fn collective(&mut self, operation: &str, traits: ParamTraits) -> Result<Value> {
-        if !matches!(operation, "all" | "any" | "broadcast") {
-            self.require_group("sub_group")?;
+    /// An operation on a value, and perhaps on the id of a work-item.
+    fn group_value(&mut self, operation: &str) -> Result<Value> {
+        let group = self.execution_scope()?;
+        let value = self.operand(1)?;
+        let indices = self.indices(group)?;
+        self.by_lane(&format!("{}_{operation}", prefix(group)), value, SIGNED, &indices)
+    }
+
+    /// The same, where only sub-groups have the builtin.
+    fn sub_group_value(&mut self, operation: &str) -> Result<Value> {
+        self.require_group(Scope::SubGroup)?;
+        self.group_value(operation)
+    }
+
+    /// An operation whose operand, if it has one, is a predicate or a whole ballot.
+    fn sub_group_mask(&mut self, operation: &str, traits: ParamTraits) -> Result<Value> {
+        self.require_group(Scope::SubGroup)?;
+        let mut arguments = Vec::from_iter(self.operands(1)?.first().map(|&own| (own, traits)));
+        arguments.extend(self.indices(Scope::SubGroup)?);
+        self.call_with_ints(&format!("sub_group_{operation}"), self.result()?, &arguments)
+    }
+
+    fn rotate(&mut self) -> Result<Value> {
+        self.require_group(Scope::SubGroup)?;
+        let value = self.operand(1)?;
+        let mut rest = vec![(self.operand_resized(2, Type::I32)?, SIGNED)];
+        if self.inst.operands.len() == 3 {
+            return self.by_lane("sub_group_rotate", value, SIGNED, &rest);
         }
-        let group = self.group_name(0)?;
-        let values = self.operands(1)?;
-        let name = format!("{group}_{operation}");
-        let index_type = if group == "work_group" { self.size_type() } else { Type::I32 };
+        rest.push((self.operand_resized(3, Type::I32)?, UNSIGNED));
+        self.by_lane("sub_group_clustered_rotate", value, SIGNED, &rest)
+    }
+
+    /// The operands after the value, with one argument for each dimension of an id.
+    fn indices(&mut self, group: Scope) -> Result<Vec<(Value, ParamTraits)>> {
+        let ty = if group == Scope::WorkGroup { self.size_type() } else { Type::I32 };
         let mut indices = Vec::new();
-        for &value in values.iter().skip(1) {
-            let value = self.resize(value, index_type, false)?;
-            let traits = SIGNED.signed(operation.ends_with("rotate") && indices.is_empty());
-            indices.extend(self.lanes_of(value)?.into_iter().map(|lane| (lane, traits)));
+        for index in self.operands(2)? {
+            let index = self.resize(index, ty, false)?;
+            indices.extend(self.lanes_of(index)?.into_iter().map(|lane| (lane, UNSIGNED)));
         }
-        match values.first() {
-            None => self.call_with_ints(&name, self.result()?, &[]),
-            Some(&value) if operation.contains("ballot") => self.call_with_ints(
-                &name,
-                self.result()?,
-                &[&[(value, traits)], &indices[..]].concat(),
-            ),
-            Some(&value) => self.by_lane(&name, (value, traits), &indices),
-        }
+        Ok(indices)
     }
 
     /// These builtins take scalars, and SPIR-V's instructions vectors too.
     fn by_lane(
         &mut self,
         name: &str,
-        value: (Value, ParamTraits),
+        value: Value,
+        traits: ParamTraits,
         rest: &[(Value, ParamTraits)],
     ) -> Result<Value> {
         let ty = self.result()?;
         let mut results = Vec::new();
-        for lane in self.lanes_of(value.0)? {
-            let arguments = [&[(lane, value.1)], rest].concat();
+        for lane in self.lanes_of(value)? {
+            let arguments = [&[(lane, traits)], rest].concat();
             results.push(self.call_with_ints(name, ty.scalar(), &arguments)?);
         }
-        if self.inst.code == Code::GroupNonUniformAllEqual {
-            let first = results[0];
-            return Ok(results[1..]
-                .iter()
-                .fold(first, |all, &own| self.binary(BinaryOp::And, all, own)));
+        if self.inst.code != Code::GroupNonUniformAllEqual {
+            return self.assemble(ty, &results);
         }
-        self.assemble(ty, &results)
+        let mut are_all_equal = results[0];
+        for &is_equal in &results[1..] {
+            are_all_equal = self.binary(BinaryOp::And, are_all_equal, is_equal);
+        }
+        Ok(are_all_equal)
     }
 
     /// Calls a builtin that has an `int` where SPIR-V has a Boolean.
@@ -129,25 +156,20 @@ impl BodyTranslator<'_> {
         if ty == Type::I1 { self.compare_with(IntPredicate::Ne, value, 0) } else { Ok(value) }
     }
 
-    fn group_arithmetic(
-        &mut self,
-        is_uniform: bool,
-        operation: &str,
-        traits: ParamTraits,
-    ) -> Result<Value> {
-        let group = self.group_name(0)?;
-        let mut rest = Vec::new();
-        let prefix = if is_uniform { "" } else { "non_uniform_" };
-        // Only work-groups have uniform builtins beyond these three.
-        let is_basic = matches!(operation, "add" | "min" | "max");
-        let prefix = if group == "sub_group" && !is_basic { "non_uniform_" } else { prefix };
+    fn group_arithmetic(&mut self, arithmetic: GroupArithmetic) -> Result<Value> {
+        let GroupArithmetic { is_uniform, operation, traits } = arithmetic;
         if !is_uniform {
-            self.require_group("sub_group")?;
+            self.require_group(Scope::SubGroup)?;
         }
-        let kind = match self.inst.choice(1, GroupOperation::from_u32)? {
-            GroupOperation::Reduce => format!("{prefix}reduce"),
-            GroupOperation::InclusiveScan => format!("{prefix}scan_inclusive"),
-            GroupOperation::ExclusiveScan => format!("{prefix}scan_exclusive"),
+        let group = self.execution_scope()?;
+        // Only work-groups have uniform builtins beyond these three.
+        let has_uniform = group == Scope::WorkGroup || matches!(operation, "add" | "min" | "max");
+        let uniformity = if is_uniform && has_uniform { "" } else { "non_uniform_" };
+        let mut rest = Vec::new();
+        let extent = match self.inst.choice(1, GroupOperation::from_u32)? {
+            GroupOperation::Reduce => format!("{uniformity}reduce"),
+            GroupOperation::InclusiveScan => format!("{uniformity}scan_inclusive"),
+            GroupOperation::ExclusiveScan => format!("{uniformity}scan_exclusive"),
             GroupOperation::ClusteredReduce => {
                 rest.push((self.operand_resized(3, Type::I32)?, UNSIGNED));
                 "clustered_reduce".into()
@@ -155,11 +177,11 @@ impl BodyTranslator<'_> {
             other => return Err(unsupported!("the group operation {other:?}")),
         };
         let value = self.operand(2)?;
-        self.by_lane(&format!("{group}_{kind}_{operation}"), (value, traits), &rest)
+        self.by_lane(&format!("{}_{extent}_{operation}", prefix(group)), value, traits, &rest)
     }
 
     fn ballot_count(&mut self) -> Result<Value> {
-        self.require_group("sub_group")?;
+        self.require_group(Scope::SubGroup)?;
         let name = match self.inst.choice(1, GroupOperation::from_u32)? {
             GroupOperation::Reduce => "sub_group_ballot_bit_count",
             GroupOperation::InclusiveScan => "sub_group_ballot_inclusive_scan",
@@ -179,15 +201,18 @@ impl BodyTranslator<'_> {
     }
 
     fn intel_block(&mut self, writes: bool) -> Result<Value> {
-        let values = self.operands(0)?;
-        let (data, places) = values.split_last().filter(|_| writes).unzip();
-        let ty = data.map_or_else(|| self.result(), |&data| Ok(self.type_of(data)))?;
-        let mut arguments = match places.unwrap_or(&values) {
-            &[image, coordinate] => vec![(image, SIGNED), (coordinate, SIGNED)],
+        let mut places = self.operands(0)?;
+        let data = if writes { places.pop() } else { None };
+        let ty = match data {
+            Some(data) => self.type_of(data),
+            None => self.result()?,
+        };
+        let mut arguments = match places[..] {
+            [image, coordinate] => vec![(image, SIGNED), (coordinate, SIGNED)],
             _ if writes => vec![(self.address(0, ty.scalar())?, UNSIGNED)],
             _ => vec![(self.address(0, ty.scalar())?, UNSIGNED.constant())],
         };
-        arguments.extend(data.map(|&data| (data, UNSIGNED)));
+        arguments.extend(data.map(|data| (data, UNSIGNED)));
         let width = match ty.scalar() {
             Type::I8 => "_uc",
             Type::I16 => "_us",
@@ -200,15 +225,18 @@ impl BodyTranslator<'_> {
     }
 
     fn async_copy(&mut self) -> Result<Value> {
-        self.require_group("work_group")?;
+        self.require_group(Scope::WorkGroup)?;
         let target = self.operand(1)?;
-        let source = self.address(2, self.target_of(target)?.0)?;
+        let (element, _) = self.target_of(target)?;
+        let source = self.address(2, element)?;
         let count = self.operand_resized(3, self.size_type())?;
         let stride = self.operand_resized(4, self.size_type())?;
         let event = self.operand(5)?;
         let mut arguments = vec![(target, SIGNED), (source, SIGNED.constant()), (count, UNSIGNED)];
         let is_strided = self.editor.as_int(stride) != Some(1);
-        arguments.extend(is_strided.then_some((stride, UNSIGNED)));
+        if is_strided {
+            arguments.push((stride, UNSIGNED));
+        }
         let ty = self.result()?;
         arguments.push((self.coerce(event, ty)?, SIGNED));
         let name =
@@ -217,17 +245,25 @@ impl BodyTranslator<'_> {
     }
 
     fn wait_events(&mut self) -> Result<Value> {
-        self.require_group("work_group")?;
+        self.require_group(Scope::WorkGroup)?;
         let count = self.operand_resized(1, Type::I32)?;
         let events = self.operand(2)?;
         self.builtin("wait_group_events", Type::VOID, &[(count, SIGNED), (events, SIGNED)])
     }
 }
 
-/// For a reduction or scan: whether the whole group takes part, and the operation.
-fn arithmetic(code: Code) -> Option<(bool, &'static str, ParamTraits)> {
+/// How the names of a group's builtins start.
+pub fn prefix(group: Scope) -> &'static str {
+    match group {
+        Scope::WorkGroup => "work_group",
+        Scope::SubGroup => "sub_group",
+    }
+}
+
+impl GroupArithmetic {
+fn of(code: Code) -> Option<GroupArithmetic> {
     use Code::*;
-    Some(match code {
+    let (is_uniform, operation, traits) = match code {
         GroupIAdd | GroupFAdd => (true, "add", SIGNED),
         GroupSMin | GroupFMin => (true, "min", SIGNED),
         GroupSMax | GroupFMax => (true, "max", SIGNED),
@@ -253,5 +289,7 @@ fn arithmetic(code: Code) -> Option<(bool, &'static str, ParamTraits)> {
         GroupNonUniformLogicalOr => (false, "logical_or", SIGNED),
         GroupNonUniformLogicalXor => (false, "logical_xor", SIGNED),
         _ => return None,
-    })
+};
+Some(GroupArithmetic { is_uniform, operation, traits })
+}
 }

@@ -1,6 +1,6 @@
 //! Images and samplers.
 
-use rspirv::spirv::{ImageOperands, Op as Code};
+use rspirv::spirv::{AccessQualifier, ImageOperands, Op as Code};
 
 use super::calls::{ParamTraits, SIGNED};
 use super::objects::MAX_STEPS;
@@ -74,7 +74,8 @@ impl<'a> BodyTranslator<'a> {
         if lanes == Some(3) { self.widen(coordinate, 4) } else { Ok(coordinate) }
     }
 
-    fn extras(&mut self, at: usize) -> Result<Extras> {
+    /// A level of 0 is left out, unless the builtin `needs_level`.
+    fn extras(&mut self, at: usize, needs_level: bool) -> Result<Extras> {
         use ImageOperands as I;
         let mask = I::from_bits_retain(self.inst.operands.get(at).copied().unwrap_or(0));
         let known = I::LOD | I::GRAD | I::SAMPLE | I::SIGN_EXTEND | I::ZERO_EXTEND | I::NONTEMPORAL;
@@ -83,7 +84,8 @@ impl<'a> BodyTranslator<'a> {
         }
         let mut values = self.operands(at + 1)?;
         // Sampling always has a level, yet only mipmapped images have builtins that take one.
-        if mask.contains(I::LOD) && values.first().is_some_and(|&level| self.is_zero(level)) {
+        let is_base = values.first().is_some_and(|&level| self.is_zero(level));
+        if mask.contains(I::LOD) && is_base && !needs_level {
             values.remove(0);
         }
         let mut arguments = Vec::new();
@@ -97,10 +99,12 @@ impl<'a> BodyTranslator<'a> {
     /// `handles` is the image, and perhaps a sampler.
     fn read_image(&mut self, handles: &[Value]) -> Result<Value> {
         let ty = self.result()?;
-        let is_depth = self.image_type(handles[0])?.is_depth;
+        let ImageType { is_depth, access, .. } = self.image_type(handles[0])?;
+        // Only the builtins for mipmaps sample a `read_write` image.
+        let needs_level = handles.len() == 2 && access == AccessQualifier::ReadWrite;
         let mut arguments: Vec<_> = handles.iter().map(|&handle| (handle, SIGNED)).collect();
         arguments.push((self.coordinate()?, SIGNED));
-        let extras = self.extras(2)?;
+        let extras = self.extras(2, needs_level)?;
         arguments.extend(extras.arguments);
         let name = format!("read_image{}", self.texel_suffix(ty, extras.is_signed)?);
         if is_depth {
@@ -122,7 +126,7 @@ impl<'a> BodyTranslator<'a> {
         let coordinate = self.coordinate()?;
         let texel = self.operand(2)?;
         let ty = self.type_of(texel);
-        let extras = self.extras(3)?;
+        let extras = self.extras(3, false)?;
         let name = format!("write_image{}", self.texel_suffix(ty, extras.is_signed)?);
         let texel = match (self.image_type(image)?.is_depth, ty.lanes()) {
             (true, Some(_)) => self.extract(texel, 0)?,

@@ -9,6 +9,7 @@
 
 mod arithmetic;
 mod atomics;
+mod barriers;
 mod bits;
 mod calls;
 mod clocks;
@@ -22,6 +23,7 @@ mod groups;
 mod images;
 mod memory;
 mod objects;
+mod ordering;
 mod pipes;
 mod work_items;
 
@@ -230,6 +232,7 @@ impl<'a> BodyTranslator<'a> {
             BodyTranslator::call,
             BodyTranslator::bits,
             BodyTranslator::atomic,
+            BodyTranslator::barrier,
             BodyTranslator::image,
             BodyTranslator::group,
             BodyTranslator::pipe,
@@ -345,6 +348,11 @@ impl<'a> BodyTranslator<'a> {
             Type::VOID => Ok(Type::VOID),
             _ => self.value_type(self.inst.ty),
         }
+    }
+
+    /// The same for an instruction that may have no result.
+    fn result_or_void(&self) -> Result<Type> {
+        if self.inst.ty == 0 { Ok(Type::VOID) } else { self.result() }
     }
 
     fn value(&mut self, id: Id) -> Result<Value> {

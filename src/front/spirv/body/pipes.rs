@@ -37,12 +37,12 @@ impl BodyTranslator<'_> {
         if let Some(index) = packet {
             arguments[index] = self.generic_operand(index)?;
         }
-        let result = if self.inst.ty == 0 { Type::VOID } else { self.result()? };
+        let result = self.result_or_void()?;
         self.library(&format!("__{name}"), result, &arguments)
     }
 
     fn group_pipe_call(&mut self, name: &str) -> Result<Value> {
-        let group = self.group_name(0)?;
+        let group = groups::prefix(self.execution_scope()?);
         self.pipe_call(&format!("{group}_{name}"), 1, None)
     }
 
