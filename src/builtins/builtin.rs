@@ -236,6 +236,13 @@ impl Builtin {
     }
 }
 
+impl Operation {
+    /// What stands for it in SPIR-V where it works on that type.
+    pub fn spirv_on(self, element: Element) -> Option<SpirvOp> {
+        self.row().spirv.choose(|| Some(element))
+    }
+}
+
 impl fmt::Debug for Builtin {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{:?} as `{}`", self.operation(), self.name())

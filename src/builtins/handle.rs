@@ -13,7 +13,7 @@ use rspirv::spirv::{AccessQualifier, Capability, Dim, ImageFormat};
 use smallvec::SmallVec;
 
 use super::Space;
-use crate::ir::{Type, TypeKind};
+use crate::ir::{Symbol, Type, TypeKind};
 
 /// A type whose values only builtins can look into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -100,6 +100,9 @@ impl Handle {
         if let Some(shape) = stem.strip_prefix("image") {
             return ImageType::from_shape(shape, access).map(Handle::Image);
         }
+        if let Some(shape) = stem.strip_prefix("sampled_image") {
+            return ImageType::from_shape(shape, access).map(Handle::SampledImage);
+        }
         if stem == "pipe" {
             return Some(Handle::Pipe(access));
         }
@@ -134,6 +137,12 @@ impl Handle {
     /// The name of the opaque struct that a typed pointer has for it.
     pub fn struct_name(self) -> String {
         format!("opencl.{}_t", self.name())
+    }
+
+    /// The typed pointer that stands for it.
+    pub fn ty(self) -> Type {
+        let opaque = Type::new(TypeKind::Named { stem: Symbol::new(&self.struct_name()), key: 0 });
+        Type::new(TypeKind::Pointer { space: self.space() as u32, pointee: Some(opaque) })
     }
 
     /// How the symbol of a builtin spells it.
@@ -266,7 +275,9 @@ mod tests {
     #[test]
     fn names_and_operands_go_both_ways() {
         let images = ["image1d_buffer_ro", "image1d_array_wo", "image2d_array_msaa_depth_rw"];
-        for name in images.into_iter().chain(["image3d_ro", "pipe_wo", "clk_event", "reserve_id"]) {
+        for name in
+            images.into_iter().chain(["sampled_image3d_ro", "pipe_wo", "clk_event", "reserve_id"])
+        {
             let handle = Handle::from_name(name).unwrap();
             assert_eq!(handle.name(), name);
             assert_eq!(Handle::from_struct_name(&handle.struct_name()), Some(handle));

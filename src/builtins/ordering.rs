@@ -3,7 +3,8 @@
 
 use rspirv::spirv::{MemorySemantics, Scope as SpirvScope};
 
-use crate::ir::{Ordering, SyncScope};
+use super::Operation;
+use crate::ir::{Ordering, RmwOp, SyncScope};
 
 pub const LOCAL_FENCE: u64 = 1;
 pub const GLOBAL_FENCE: u64 = 2;
@@ -27,6 +28,9 @@ pub const SPIRV_FENCES: [(u64, MemorySemantics); 3] = [
     (GLOBAL_FENCE, MemorySemantics::CROSS_WORKGROUP_MEMORY),
     (IMAGE_FENCE, MemorySemantics::IMAGE_MEMORY),
 ];
+
+/// From `CLK_LOCAL_MEM_FENCE` and `CLK_GLOBAL_MEM_FENCE` to their bits in SPIR-V.
+pub const SPIRV_FENCE_SHIFT: u32 = MemorySemantics::WORKGROUP_MEMORY.bits().ilog2();
 
 /// From the weakest order to the strongest.
 pub const SPIRV_ORDERS: [(u64, MemorySemantics); 5] = [
@@ -67,4 +71,19 @@ pub fn scope_of_instruction(scope: SyncScope) -> Option<u64> {
         "device" | "agent" => Some(DEVICE),
         _ => None,
     }
+}
+
+/// The builtin that does what an `atomicrmw` does, if there is one. Its overload has the sign.
+pub fn operation_of_update(update: RmwOp) -> Option<Operation> {
+    Some(match update {
+        RmwOp::Xchg => Operation::AtomicExchange,
+        RmwOp::Add | RmwOp::FAdd => Operation::AtomicAdd,
+        RmwOp::Sub | RmwOp::FSub => Operation::AtomicSub,
+        RmwOp::And => Operation::AtomicAnd,
+        RmwOp::Or => Operation::AtomicOr,
+        RmwOp::Xor => Operation::AtomicXor,
+        RmwOp::Min | RmwOp::UMin | RmwOp::FMin => Operation::AtomicMin,
+        RmwOp::Max | RmwOp::UMax | RmwOp::FMax => Operation::AtomicMax,
+        _ => return None,
+    })
 }

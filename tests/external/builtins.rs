@@ -36,6 +36,7 @@ const NOT_IN_THE_HEADER: &[&str] = &[
     r"^_Z\d+atomic_fetch_\w+U7_Atomic(lm|ml)",
     r"^_Z11atomic_init\w+Dh$",
     r"^_Z17wait_group_events",
+    r"^_Z\d+async_work_group_copy_(2D2D|3D3D|fence)",
     r"^_Z\d+v(load|store)a_half(_rt.)?[mfd]",
     // C++ for OpenCL has the atomics of 1.2 for generic pointers.
     r"^_Z\d+atom(ic)?_[a-z]+PU3AS4V[ijlmf]",

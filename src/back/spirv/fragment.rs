@@ -63,8 +63,8 @@ pub(super) enum Item {
     BuiltIn(BuiltIn, Type),
     /// A function, which is called with this signature.
     Function(Symbol, Signature),
-    /// The kernel of a block, which is enqueued or asked about, with its signature.
-    Enqueued(Symbol, Signature),
+    /// The kernel of a block, which is enqueued or asked about. That is no call of it.
+    Enqueued(Symbol),
     /// The instruction set OpenCL.std.
     OpenClStd,
 }
@@ -74,7 +74,6 @@ pub(super) struct Call {
     pub callee: Symbol,
     pub signature: Signature,
     pub origin: Origin,
-    pub is_enqueued: bool,
 }
 
 bitflags::bitflags! {
@@ -134,13 +133,10 @@ impl Fragment {
         words * 4 + size_of_val(&*self.holes) + size_of_val(&*self.line_marks)
     }
 
-    /// Each function that it names, once for each signature.
+    /// Each function that it calls, once for each signature.
     pub(super) fn calls(&self) -> impl Iterator<Item = Call> {
         self.holes.iter().filter_map(|&Hole { ref item, origin }| match *item {
-            Item::Function(callee, signature) | Item::Enqueued(callee, signature) => {
-                let is_enqueued = matches!(item, Item::Enqueued(..));
-                Some(Call { callee, signature, origin, is_enqueued })
-            }
+            Item::Function(callee, signature) => Some(Call { callee, signature, origin }),
             _ => None,
         })
     }

@@ -147,4 +147,6 @@ rows! {
         opencl("atomic_flag_clear", CLEAR_FLAG).needs(Feature::Atomics),
         opencl("atomic_flag_clear_explicit", CLEAR_FLAG_EXPLICIT).needs(Feature::Atomics),
     ]).core(&[Op::AtomicFlagClear]),
+    /// Only `__spirv_AtomicCompareExchangeWeak` is this.
+    SpirvWeakExchange: atomic(Update, &[]).core(&[Op::AtomicCompareExchangeWeak]),
 }

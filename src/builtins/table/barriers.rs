@@ -6,6 +6,18 @@ const ASYNC_COPY: &str = "ocl_event (local Tn*, global const Tn*, size_t, ocl_ev
     | ocl_event (global Tn*, local const Tn*, size_t, ocl_event)";
 const STRIDED_COPY: &str = "ocl_event (local Tn*, global const Tn*, size_t, size_t, ocl_event)
     | ocl_event (global Tn*, local const Tn*, size_t, size_t, ocl_event)";
+const COPY_2D: &str = "
+    ocl_event (local void*, size_t, global const void*, size_t, size_t, size_t, size_t, size_t, \
+        size_t, ocl_event)
+    | ocl_event (global void*, size_t, local const void*, size_t, size_t, size_t, size_t, size_t, \
+        size_t, ocl_event)";
+const COPY_3D: &str = "
+    ocl_event (local void*, size_t, global const void*, size_t, size_t, size_t, size_t, size_t, \
+        size_t, size_t, size_t, size_t, ocl_event)
+    | ocl_event (global void*, size_t, local const void*, size_t, size_t, size_t, size_t, size_t, \
+        size_t, size_t, size_t, size_t, ocl_event)";
+
+const EXTENDED_COPIES: &str = "cl_khr_extended_async_copies";
 
 rows! {
     Barrier: collective(Unknown, &[
@@ -34,4 +46,11 @@ rows! {
     WaitGroupEvents: collective(Unknown, &[
         opencl("wait_group_events", "void (int, mutable ocl_event*)"),
     ]).core(&[Op::GroupWaitEvents]),
+    /// SPIR-V has no instruction for these.
+    ExtendedAsyncCopy: collective(SharedByScope, &[
+        opencl("async_work_group_copy_2D2D", COPY_2D).extension(EXTENDED_COPIES),
+        opencl("async_work_group_copy_3D3D", COPY_3D).extension(EXTENDED_COPIES),
+        opencl("async_work_group_copy_fence", "void (uint)")
+            .extension("cl_khr_async_work_group_copy_fence"),
+    ]),
 }

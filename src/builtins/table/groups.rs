@@ -187,4 +187,7 @@ rows! {
     IntelShuffleDown: non_uniform(Unknown, &[
         generic("intel_sub_group_shuffle_down", NUMBERS, "Tn (Tn, Tn, uint)").extension(INTEL),
     ]).core(&[Op::SubgroupShuffleDownINTEL]),
+    /// `__spirv_SubgroupImageBlockReadINTEL` and its twin. OpenCL C overloads the names for buffers.
+    SpirvImageBlock: collective(Unknown, &[]).of_sub_group()
+        .core(&[Op::SubgroupImageBlockReadINTEL, Op::SubgroupImageBlockWriteINTEL]),
 }

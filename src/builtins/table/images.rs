@@ -97,4 +97,9 @@ rows! {
         opencl("get_image_num_samples", IMAGE_SAMPLES).extension(MSAA),
     ]).core(&[Op::ImageQuerySamples]),
     SamplerInitializer: using(AsDeclared, &[runtime("__translate_sampler_initializer")]),
+    /// `__spirv_SampledImage` and its kin, which are only parts of OpenCL C's builtins.
+    SpirvImage: opaque(&[]).core(&[
+        Op::SampledImage, Op::Image, Op::ImageSampleExplicitLod, Op::ImageQuerySize,
+        Op::ImageQuerySizeLod,
+    ]),
 }

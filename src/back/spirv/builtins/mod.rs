@@ -3,23 +3,33 @@
 //! The table of builtins has each overload's opcode. The files here put the operands into the form
 //! that the instruction takes, and turn its result into what the function returns.
 
+mod arguments;
+mod atomics;
+mod barriers;
 mod bits;
 mod block_memory;
 mod conversions;
+mod enqueue;
+mod grammar;
+mod groups;
 mod hints;
+mod images;
 mod memory;
 mod opencl_std;
+mod ordering;
+mod pipes;
 mod relations;
 mod services;
+mod spelled;
 mod types;
 mod work_items;
 
 use rspirv::spirv::Op as Opcode;
 
+pub use self::atomics::write_instruction as write_atomic_instruction;
 use super::body::{Body, BuiltinCall, Term};
 use super::refusal::{Refusal, Result};
 use crate::builtins::{Dialect, Operation, SpirvOp, Topic};
-use crate::ir::InstId;
 
 /// Returns the call's value, if it has one.
 pub fn write(body: &mut Body, call: BuiltinCall) -> Result<Option<Term>> {
@@ -36,7 +46,17 @@ pub fn write(body: &mut Body, call: BuiltinCall) -> Result<Option<Term>> {
         | Topic::Images
         | Topic::Groups
         | Topic::Pipes
-        | Topic::Enqueue => Err(no_instruction(call)),
+        | Topic::Enqueue
+            if call.builtin.dialect() == Dialect::Spirv =>
+        {
+            spelled::write(body, call)
+        }
+        Topic::Barriers => barriers::write(body, call),
+        Topic::Atomics => atomics::write(body, call),
+        Topic::Images => images::write(body, call),
+        Topic::Groups => groups::write(body, call),
+        Topic::Pipes => pipes::write(body, call),
+        Topic::Enqueue => enqueue::write(body, call),
         Topic::Services => services::write(body, call).map(Some),
         Topic::Hints => hints::write(body, call),
         // Intel's driver links these in.
@@ -77,9 +97,4 @@ fn compute(body: &mut Body, call: BuiltinCall) -> Result<Term> {
 
 fn no_instruction(call: BuiltinCall) -> Refusal {
     Refusal::lacks(format_args!("instruction for `{}`", call.builtin.name()))
-}
-
-/// `atomicrmw`, `cmpxchg`, `fence`, and a load or a store that has an ordering.
-pub fn write_atomic_instruction(body: &mut Body, inst: InstId) -> Result<Option<Term>> {
-    Err(Refusal::lacks(format_args!("atomic `{}`", body.function[inst].op.keyword())))
 }

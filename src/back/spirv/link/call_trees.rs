@@ -57,7 +57,7 @@ impl<'a> CallTrees<'a> {
         }
         while let Some((caller, calls)) = path.last_mut() {
             let caller = *caller;
-            let Some(call) = calls.find(|call| !call.is_enqueued) else {
+            let Some(call) = calls.next() else {
                 self.progress[caller] = Progress::Done(self.sum_up(caller, variables));
                 path.pop();
                 continue;
@@ -85,7 +85,7 @@ impl<'a> CallTrees<'a> {
     fn sum_up(&self, unit: usize, variables: &Variables) -> CallTree {
         let function = &self.functions[unit];
         let mut tree = CallTree { unfused: function.fragment.unfused, ..CallTree::default() };
-        for call in function.fragment.calls().filter(|call| !call.is_enqueued) {
+        for call in function.fragment.calls() {
             let Some(callee) = self.plan.callee(call.callee, call.signature.ty) else {
                 // An imported function may do anything.
                 tree.unfused = Unfused::all();

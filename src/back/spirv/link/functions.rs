@@ -57,6 +57,8 @@ impl Role {
 pub struct FunctionPlan<'a> {
     /// The module's definitions, and then the forwarders.
     pub units: Vec<Unit<'a>>,
+    /// The unit that has the body of each definition.
+    definitions: FxHashMap<Symbol, usize>,
     /// The unit that a call of some name and function type goes to.
     callees: FxHashMap<(Symbol, Type), usize>,
 }
@@ -77,7 +79,11 @@ impl<'a> FunctionPlan<'a> {
             }
         }
         call_own_builtins(&mut units, module, workers);
-        let mut plan = FunctionPlan { units, callees: FxHashMap::default() };
+        let mut plan = FunctionPlan {
+            units,
+            definitions: FxHashMap::default(),
+            callees: FxHashMap::default(),
+        };
         plan.add_forwarders(&module.target, refusals);
         plan
     }
@@ -87,19 +93,30 @@ impl<'a> FunctionPlan<'a> {
         self.callees.get(&(name, ty)).copied()
     }
 
+    /// The unit that runs when a block's kernel is enqueued.
+    pub fn enqueued(&self, name: Symbol) -> Result<usize> {
+        let Some(&unit) = self.definitions.get(&name) else {
+            return Err(Refusal::new(format!("`{name}` is enqueued, but the module lacks it")));
+        };
+        let signature = self.units[unit].fragment.signature;
+        if signature.result() != Type::VOID || !signature.params().iter().all(|it| it.is_pointer())
+        {
+            return Err(Refusal::new(format!("`{name}` is enqueued, but is not a block's kernel")));
+        }
+        Ok(unit)
+    }
+
     fn add_forwarders(&mut self, target: &Target, refusals: &mut Refusals) {
-        let mut definitions = FxHashMap::default();
         for (index, unit) in self.units.iter().enumerate() {
-            definitions.insert(unit.source.name, index);
+            self.definitions.insert(unit.source.name, index);
             self.callees.insert((unit.source.name, unit.fragment.signature.ty), index);
         }
         for caller in 0..self.units.len() {
             let fragment = self.units[caller].fragment.clone();
             for call in fragment.calls() {
-                let Some(&callee) = definitions.get(&call.callee) else { continue };
+                let Some(&callee) = self.definitions.get(&call.callee) else { continue };
                 let defined = self.units[callee].fragment.signature;
-                // The kernel of an enqueued block is named but not called, and is an entry point too.
-                if self.units[callee].role == Role::Kernel && !call.is_enqueued {
+                if self.units[callee].role == Role::Kernel {
                     self.units[callee].role = Role::KernelBody;
                     self.add_forwarder(Role::KernelWrapper, defined, callee, target);
                 }

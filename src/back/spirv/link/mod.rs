@@ -177,12 +177,11 @@ impl<'a> Linker<'a> {
             Item::Type(ty) => self.value_type(*ty),
             Item::Handle(handle) => self.handle_type(*handle),
             Item::Const(constant) => self.constant(constant),
-            Item::Function(name, signature) | Item::Enqueued(name, signature) => {
-                match plan.callee(*name, signature.ty) {
-                    Some(unit) => Ok(self.function_id(plan, unit)),
-                    None => self.import(*name, *signature),
-                }
-            }
+            Item::Enqueued(name) => Ok(self.function_id(plan, plan.enqueued(*name)?)),
+            Item::Function(name, signature) => match plan.callee(*name, signature.ty) {
+                Some(unit) => Ok(self.function_id(plan, unit)),
+                None => self.import(*name, *signature),
+            },
             Item::Variable(name, stated) => {
                 let (variable, stated) = (self.variable(*name)?, self.value_type(*stated)?);
                 if variable.pointer_type == stated {

@@ -74,7 +74,9 @@ impl BodyTranslator<'_> {
     fn atomic_operation(&mut self, names: AtomicNames) -> Result<Value> {
         let operands = self.atomic_operands()?;
         match names.legacy {
-            Some(name) if self.fits_legacy_atomic(&operands)? => self.legacy_atomic(name, &operands),
+            Some(name) if self.fits_legacy_atomic(&operands)? => {
+                self.legacy_atomic(name, &operands)
+            }
             _ => self.c11_atomic(names.c11, &operands),
         }
     }

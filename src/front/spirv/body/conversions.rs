@@ -115,7 +115,7 @@ impl BodyTranslator<'_> {
     fn pointer_semantics(&mut self) -> Result<Value> {
         let generic = self.generic_operand(0)?;
         let flags = self.builtin("get_fence", Type::I32, &[(generic, SIGNED.constant().void())])?;
-        self.binary_with(BinaryOp::Shl, flags, super::atomics::FENCE_SHIFT)
+        self.binary_with(BinaryOp::Shl, flags, crate::builtins::ordering::SPIRV_FENCE_SHIFT.into())
     }
 }
 

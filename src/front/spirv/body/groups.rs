@@ -261,35 +261,35 @@ pub fn prefix(group: Scope) -> &'static str {
 }
 
 impl GroupArithmetic {
-fn of(code: Code) -> Option<GroupArithmetic> {
-    use Code::*;
-    let (is_uniform, operation, traits) = match code {
-        GroupIAdd | GroupFAdd => (true, "add", SIGNED),
-        GroupSMin | GroupFMin => (true, "min", SIGNED),
-        GroupSMax | GroupFMax => (true, "max", SIGNED),
-        GroupUMin => (true, "min", UNSIGNED),
-        GroupUMax => (true, "max", UNSIGNED),
-        GroupIMulKHR | GroupFMulKHR => (true, "mul", SIGNED),
-        GroupBitwiseAndKHR => (true, "and", SIGNED),
-        GroupBitwiseOrKHR => (true, "or", SIGNED),
-        GroupBitwiseXorKHR => (true, "xor", SIGNED),
-        GroupLogicalAndKHR => (true, "logical_and", SIGNED),
-        GroupLogicalOrKHR => (true, "logical_or", SIGNED),
-        GroupLogicalXorKHR => (true, "logical_xor", SIGNED),
-        GroupNonUniformIAdd | GroupNonUniformFAdd => (false, "add", SIGNED),
-        GroupNonUniformIMul | GroupNonUniformFMul => (false, "mul", SIGNED),
-        GroupNonUniformSMin | GroupNonUniformFMin => (false, "min", SIGNED),
-        GroupNonUniformSMax | GroupNonUniformFMax => (false, "max", SIGNED),
-        GroupNonUniformUMin => (false, "min", UNSIGNED),
-        GroupNonUniformUMax => (false, "max", UNSIGNED),
-        GroupNonUniformBitwiseAnd => (false, "and", SIGNED),
-        GroupNonUniformBitwiseOr => (false, "or", SIGNED),
-        GroupNonUniformBitwiseXor => (false, "xor", SIGNED),
-        GroupNonUniformLogicalAnd => (false, "logical_and", SIGNED),
-        GroupNonUniformLogicalOr => (false, "logical_or", SIGNED),
-        GroupNonUniformLogicalXor => (false, "logical_xor", SIGNED),
-        _ => return None,
-};
-Some(GroupArithmetic { is_uniform, operation, traits })
-}
+    fn of(code: Code) -> Option<GroupArithmetic> {
+        use Code::*;
+        let (is_uniform, operation, traits) = match code {
+            GroupIAdd | GroupFAdd => (true, "add", SIGNED),
+            GroupSMin | GroupFMin => (true, "min", SIGNED),
+            GroupSMax | GroupFMax => (true, "max", SIGNED),
+            GroupUMin => (true, "min", UNSIGNED),
+            GroupUMax => (true, "max", UNSIGNED),
+            GroupIMulKHR | GroupFMulKHR => (true, "mul", SIGNED),
+            GroupBitwiseAndKHR => (true, "and", SIGNED),
+            GroupBitwiseOrKHR => (true, "or", SIGNED),
+            GroupBitwiseXorKHR => (true, "xor", SIGNED),
+            GroupLogicalAndKHR => (true, "logical_and", SIGNED),
+            GroupLogicalOrKHR => (true, "logical_or", SIGNED),
+            GroupLogicalXorKHR => (true, "logical_xor", SIGNED),
+            GroupNonUniformIAdd | GroupNonUniformFAdd => (false, "add", SIGNED),
+            GroupNonUniformIMul | GroupNonUniformFMul => (false, "mul", SIGNED),
+            GroupNonUniformSMin | GroupNonUniformFMin => (false, "min", SIGNED),
+            GroupNonUniformSMax | GroupNonUniformFMax => (false, "max", SIGNED),
+            GroupNonUniformUMin => (false, "min", UNSIGNED),
+            GroupNonUniformUMax => (false, "max", UNSIGNED),
+            GroupNonUniformBitwiseAnd => (false, "and", SIGNED),
+            GroupNonUniformBitwiseOr => (false, "or", SIGNED),
+            GroupNonUniformBitwiseXor => (false, "xor", SIGNED),
+            GroupNonUniformLogicalAnd => (false, "logical_and", SIGNED),
+            GroupNonUniformLogicalOr => (false, "logical_or", SIGNED),
+            GroupNonUniformLogicalXor => (false, "logical_xor", SIGNED),
+            _ => return None,
+        };
+        Some(GroupArithmetic { is_uniform, operation, traits })
+    }
 }

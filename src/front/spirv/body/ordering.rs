@@ -86,7 +86,7 @@ impl BodyTranslator<'_> {
     }
 
     /// The `CLK_*_MEM_FENCE` flags for the memory that the semantics name.
-    pub(super) fn fence_flags(&mut self, semantics: Value) -> Result<Value> {
+    fn fence_flags(&mut self, semantics: Value) -> Result<Value> {
         if let Some(known) = self.editor.as_int(semantics) {
             let named = SPIRV_FENCES.iter().filter(|(_, bit)| known as u32 & bit.bits() != 0);
             return Ok(self.i32(named.map(|&(flag, _)| flag as u32).sum()));

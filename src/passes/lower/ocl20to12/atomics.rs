@@ -18,7 +18,7 @@ use crate::builtins::Operation::{self, *};
 use crate::builtins::ordering::*;
 use crate::builtins::{Builtin, Element, Param, Space};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Access, BinaryOp, Const, IntPredicate, Op, Ordering, RmwOp, Symbol, Type, Value};
+use crate::ir::{BinaryOp, Const, IntPredicate, Op, Ordering, RmwOp, Type, Value};
 
 const NO_SUCH_OPERATION: &str = "1.2 has no such operation; write a loop around `atomic_cmpxchg`";
 
@@ -138,7 +138,7 @@ pub fn lower_instruction(out: &mut Emitter) -> Lowered<Outcome> {
     };
     let Some(ordering) = access.ordering else { return Ok(Outcome::Kept) };
     let order = Some(memory_order(ordering));
-    let scope = memory_scope(access);
+    let scope = scope_of_instruction(access.scope);
     let mut error = feature_error(&format!("atomic operation `{}`", op.keyword()), out.place());
     if scope.is_none() {
         error = error.note(
@@ -162,7 +162,8 @@ pub fn lower_instruction(out: &mut Emitter) -> Lowered<Outcome> {
         }
         (Op::AtomicRmw(update, _), &[_, value]) => {
             atomic.is_signed = !matches!(update, RmwOp::UMin | RmwOp::UMax);
-            let operation = operation_of(update).ok_or_else(|| atomic.refuse(NO_SUCH_OPERATION))?;
+            let operation =
+                operation_of_update(update).ok_or_else(|| atomic.refuse(NO_SUCH_OPERATION))?;
             Action::Update(operation, value)
         }
         _ => Action::Load(out.result_type()),
@@ -181,30 +182,6 @@ fn memory_order(ordering: Ordering) -> u64 {
         Ordering::Release => RELEASE,
         Ordering::AcqRel | Ordering::SeqCst => SEQ_CST,
     }
-}
-
-fn memory_scope(access: Access) -> Option<u64> {
-    match access.scope.name().map(Symbol::as_str)? {
-        "singlethread" => Some(WORK_ITEM),
-        "subgroup" | "wavefront" => Some(SUB_GROUP),
-        "workgroup" => Some(WORK_GROUP),
-        "device" | "agent" => Some(DEVICE),
-        _ => None,
-    }
-}
-
-fn operation_of(update: RmwOp) -> Option<Operation> {
-    Some(match update {
-        RmwOp::Xchg => AtomicExchange,
-        RmwOp::Add | RmwOp::FAdd => AtomicAdd,
-        RmwOp::Sub | RmwOp::FSub => AtomicSub,
-        RmwOp::And => AtomicAnd,
-        RmwOp::Or => AtomicOr,
-        RmwOp::Xor => AtomicXor,
-        RmwOp::Min | RmwOp::UMin | RmwOp::FMin => AtomicMin,
-        RmwOp::Max | RmwOp::UMax | RmwOp::FMax => AtomicMax,
-        _ => return None,
-    })
 }
 
 /// The result of a `cmpxchg` instruction: the old value, and whether it was the expected one.
