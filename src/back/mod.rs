@@ -16,7 +16,10 @@ use crate::workers::Workers;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Writer {
-    LlvmText,
+    /// For that version of LLVM, or else in the input's own language.
+    LlvmText {
+        version: Option<u32>,
+    },
     SpirV,
 }
 
@@ -35,13 +38,14 @@ pub enum Piece {
 
 impl Writer {
     pub fn writes_text(self) -> bool {
-        matches!(self, Writer::LlvmText)
+        matches!(self, Writer::LlvmText { .. })
     }
 
     pub fn fragment(self, function: &Function, target: &Target, dialect: Dialect) -> Fragment {
         match self {
-            Writer::LlvmText => {
-                Fragment::LlvmText(Arc::new(llvm::Template::new(function, target, dialect)))
+            Writer::LlvmText { version } => {
+                let template = llvm::Template::for_version(function, target, dialect, version);
+                Fragment::LlvmText(Arc::new(template))
             }
             Writer::SpirV => {
                 Fragment::SpirV(Arc::new(spirv::Fragment::new(function, target, dialect)))
@@ -65,8 +69,9 @@ impl Writer {
             }
         }
         Ok(match self {
-            Writer::LlvmText => {
-                llvm::link(program, &templates, workers).into_iter().map(Piece::LlvmText).collect()
+            Writer::LlvmText { version } => {
+                let pieces = llvm::link(program, &templates, version, workers)?;
+                pieces.into_iter().map(Piece::LlvmText).collect()
             }
             Writer::SpirV => {
                 spirv::link(program, binaries, workers)?.into_iter().map(Piece::SpirV).collect()

@@ -2,6 +2,7 @@
 
 use super::{Cancelled, Canceller, Format, Located, Location, Output};
 use crate::back::Writer;
+use crate::back::llvm::has_typed_pointers;
 use crate::cache::Cache;
 use crate::passes::Recipe;
 use crate::toolchain::llvm::{self as tools, Disassembly, Failure, Runner, Text};
@@ -12,7 +13,7 @@ pub type Converted<T> = Result<Result<T, Located>, Cancelled>;
 /// The writer that makes the recipe's format, or the text that a tool makes it of.
 pub fn writer_for(recipe: &Recipe) -> Writer {
     match recipe.format {
-        Format::Ir | Format::Bitcode => Writer::LlvmText,
+        Format::Ir | Format::Bitcode => Writer::LlvmText { version: recipe.llvm_version },
         Format::SpirV => Writer::SpirV,
     }
 }
@@ -47,7 +48,7 @@ impl Converter<'_> {
         let assemble = |bytes: &[u8], runner: &Runner| {
             let text = Text {
                 bytes,
-                typed_pointers: choice.typed_pointers,
+                typed_pointers: has_typed_pointers(recipe.llvm_version, choice.typed_pointers),
                 origin: printed_by.or(choice.producer),
                 consumer: recipe.llvm_version,
             };

@@ -3,6 +3,9 @@
 use num_bigint::{BigInt, BigUint};
 
 use super::printer::{Hole, Printer};
+use super::syntax::Pointers;
+use super::versions::{debug_info, expressions, opaque, operations};
+use crate::back::pointees;
 use crate::ir::*;
 
 impl Printer<'_> {
@@ -17,6 +20,21 @@ impl Printer<'_> {
     }
 
     pub fn constant(&mut self, constant: &Const) -> &mut Self {
+        if self.syntax.version.is_none() {
+            return self.constant_as_it_is(constant);
+        }
+        self.note_lack(expressions::lacking(constant, self.syntax));
+        if self.syntax.pointers == Pointers::MadeOpaque {
+            match opaque::restate_constant(constant, self.target) {
+                Ok(Some(restated)) => return self.constant(&restated),
+                Ok(None) => {}
+                Err(lack) => _ = self.note_lack(Some(lack)),
+            }
+        }
+        self.constant_as_it_is(constant)
+    }
+
+    fn constant_as_it_is(&mut self, constant: &Const) -> &mut Self {
         let ty = constant.ty;
         match &constant.kind {
             ConstKind::Int(bits) => match ty.int_width().unwrap_or(64) {
@@ -34,7 +52,7 @@ impl Printer<'_> {
             ConstKind::Zero => self.put(if ty == Type::TOKEN { "none" } else { "zeroinitializer" }),
             ConstKind::Undef => self.put("undef"),
             ConstKind::Poison => self.put("poison"),
-            ConstKind::Splat(lane) if self.dialect.splats => {
+            ConstKind::Splat(lane) if self.syntax.dialect.splats => {
                 self.put("splat (").typed_constant(lane).put(")")
             }
             // Before `splat`, this was the only way to spell a scalable vector.
@@ -48,7 +66,7 @@ impl Printer<'_> {
                     |lane: &&Const| matches!(lane.kind, ConstKind::Int(_) | ConstKind::Float(_));
                 match (constant.repeated_lane().filter(is_number), ty.struct_body()) {
                     (Some(lane), _)
-                        if self.dialect.splats && ty.lanes() <= Some(MAX_SPLAT_LANES) =>
+                        if self.syntax.dialect.splats && ty.lanes() <= Some(MAX_SPLAT_LANES) =>
                     {
                         self.put("splat (").typed_constant(lane).put(")")
                     }
@@ -59,7 +77,7 @@ impl Printer<'_> {
                 }
             }
             ConstKind::Bytes(bytes) => self.put("c").quoted(&escape(bytes)),
-            ConstKind::Global(name) if self.target.typed_pointers => {
+            ConstKind::Global(name) if self.syntax.has_typed_pointers() => {
                 self.hole(Hole::Global(*name, ty))
             }
             ConstKind::Global(name) => self.global_name(*name),
@@ -82,7 +100,7 @@ impl Printer<'_> {
         if name.as_str().contains(CONTENT_MARK) {
             self.hole(Hole::Name(name))
         } else {
-            self.name("@", name.as_str())
+            self.name("@", self.syntax.spelled_name(name).as_str())
         }
     }
 
@@ -112,8 +130,10 @@ impl Printer<'_> {
     }
 
     fn expression(&mut self, ty: Type, expr: &ConstExpr) -> &mut Self {
-        self.operation(expr.op, expr.flags);
-        if let Some(InRange::Bytes(low, high)) = expr.in_range {
+        let flags = operations::known_flags(expr.op, expr.flags, ty, self.syntax);
+        self.operation(operations::known_operation(expr.op, self.syntax), flags);
+        let in_range = expr.in_range.filter(|&it| operations::is_known_in_range(it, self.syntax));
+        if let Some(InRange::Bytes(low, high)) = in_range {
             self.format(format_args!(" inrange({low}, {high})"));
         }
         self.put(" (");
@@ -121,7 +141,7 @@ impl Printer<'_> {
             self.ty(source).put(", ");
         }
         self.list(expr.operands.iter().zip(0..), |printer, (operand, index)| {
-            printer.put_if(expr.in_range == Some(InRange::Operand(index)), "inrange ");
+            printer.put_if(in_range == Some(InRange::Operand(index)), "inrange ");
             match (expr.op, index) {
                 (Op::ExtractValue, 1..) | (Op::InsertValue, 2..) => printer.constant(operand),
                 _ => printer.typed_constant(operand),
@@ -146,6 +166,9 @@ impl Printer<'_> {
                     Some(&ty) => self.ty(ty).put(" ").global_name(name),
                     None => self.put("null"),
                 },
+                None if self.syntax.pointers == Pointers::MadeTyped => {
+                    self.typed_constant(&pointees::constant(constant, self.target))
+                }
                 None => self.typed_constant(constant),
             },
             Md::Node(node) if node.is("DIExpression") => self.node(node, 0),
@@ -161,6 +184,8 @@ impl Printer<'_> {
 
     /// What follows `!number = `.
     pub fn node(&mut self, node: &MdNode, number: u32) -> &mut Self {
+        let restated = debug_info::restate_node(node, self.syntax);
+        let node = restated.as_ref().unwrap_or(node);
         self.put_if(node.distinct, "distinct ");
         let NodeKind::Special(name) = node.kind else {
             self.put("!{");

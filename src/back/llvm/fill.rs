@@ -7,6 +7,10 @@ use rustc_hash::FxHashMap;
 use super::locations::Locations;
 use super::numbering::Numbering;
 use super::printer::{Hole, Printer, Template, put_name};
+use super::syntax::Syntax;
+use super::type_names::TypeNames;
+use crate::back::pointees;
+use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 
 /// A part of the output: a template, and what fills each of its holes.
@@ -41,42 +45,42 @@ pub struct Filler<'a> {
     /// The attribute groups, by number.
     pub groups: Vec<Attributes>,
     group_numbers: FxHashMap<Attributes, usize>,
+    pub type_names: TypeNames,
+    /// Those of all templates so far.
+    pub errors: Vec<Diagnostic>,
     module: &'a Module,
-    type_names: FxHashMap<Type, String>,
+    syntax: Syntax,
     /// The spelling of each global whose symbol is not its name.
     names: FxHashMap<Symbol, String>,
     /// The functions whose blocks have had their address taken so far.
     addressed: FxHashMap<Symbol, Option<(&'a Function, Template)>>,
 }
 
+/// A name with its sigil, or else the next number. LLVM 18 and older allow no gaps in those.
+pub fn spell(sigil: &str, name: Option<Symbol>, unnamed: &mut u32) -> String {
+    let mut text = String::new();
+    match name.filter(|name| !name.as_str().starts_with(CONTENT_MARK)) {
+        Some(name) => put_name(&mut text, sigil, name.as_str()),
+        None => text = format!("{sigil}{}", std::mem::replace(unnamed, *unnamed + 1)),
+    }
+    text
+}
+
 impl<'a> Filler<'a> {
-    pub fn new(program: &'a Program) -> Filler<'a> {
+    pub fn new(program: &'a Program, syntax: Syntax) -> Filler<'a> {
         let output = &*program.module;
-        // LLVM 18 and older want unnamed things numbered without gaps.
-        let spell = |sigil: &str, name: Option<Symbol>, unnamed: &mut u32| {
-            let mut text = String::new();
-            match name.filter(|name| !name.as_str().starts_with(CONTENT_MARK)) {
-                Some(name) => put_name(&mut text, sigil, name.as_str()),
-                None => text = format!("{sigil}{}", std::mem::replace(unnamed, *unnamed + 1)),
-            }
-            text
-        };
-        let mut unnamed = 0;
-        let type_names = output
-            .types
-            .iter()
-            .map(|&(name, ty)| (ty, spell("%", Some(name), &mut unnamed)))
-            .collect();
         let mut unnamed = 0;
         let renamed = output
             .address_types()
             .filter_map(|(symbol, _)| Some((symbol, *output.renamed.get(&symbol)?)));
         Filler {
-            numbering: Numbering::new(program),
+            numbering: Numbering::new(program, syntax),
             groups: Vec::new(),
             group_numbers: FxHashMap::default(),
+            type_names: TypeNames::new(output, syntax),
+            errors: Vec::new(),
             module: output,
-            type_names,
+            syntax,
             names: renamed.map(|(symbol, name)| (symbol, spell("@", name, &mut unnamed))).collect(),
             addressed: FxHashMap::default(),
         }
@@ -89,11 +93,19 @@ impl<'a> Filler<'a> {
             function.filter(|_| has_locations).map(|f| Locations::new(f, &mut self.numbering));
         let (mut out, mut ends) = (String::new(), Vec::with_capacity(template.holes.len() + 1));
         ends.push(0);
+        self.errors.extend_from_slice(&template.errors);
         for hole in &template.holes {
             match *hole {
-                Hole::Type(ty) => out.push_str(&self.type_names[&ty]),
+                Hole::Type(ty) => out.push_str(self.type_names.spelling(ty)),
                 Hole::Name(name) => self.name(&mut out, name),
                 Hole::Global(name, stated) => self.global(&mut out, name, stated),
+                Hole::Aliasee(name, stated) => {
+                    if self.numbering.address_types.get(&name) == Some(&stated) {
+                        self.ty(&mut out, stated);
+                        out.push(' ');
+                    }
+                    self.global(&mut out, name, stated);
+                }
                 Hole::Group(attributes) => {
                     let number = *self.group_numbers.entry(attributes).or_insert_with(|| {
                         self.groups.push(attributes);
@@ -130,7 +142,7 @@ impl<'a> Filler<'a> {
     fn node(&mut self, out: &mut String, md: &Md) {
         match self.numbering.visit(md) {
             u32::MAX => {
-                let mut printer = Printer::new(&self.module.target, self.module.dialect);
+                let mut printer = Printer::new(&self.module.target, self.syntax);
                 printer.numbering = Some(&self.numbering);
                 out.push_str(&printer.metadata(md).template.text);
             }
@@ -145,34 +157,49 @@ impl<'a> Filler<'a> {
         }
     }
 
-    fn ty(&self, out: &mut String, ty: Type) {
+    fn ty(&mut self, out: &mut String, ty: Type) {
         let mut named =
-            |out: &mut String, ty| std::fmt::Write::write_str(out, &self.type_names[&ty]);
+            |out: &mut String, ty| std::fmt::Write::write_str(out, self.type_names.spelling(ty));
         ty.write(out, &mut named).expect("writing to a string cannot fail");
     }
 
-    /// With typed pointers, a function that gained parameters needs a cast to its old type.
-    fn global(&self, out: &mut String, name: Symbol, stated: Type) {
+    /// With typed pointers, a mention may state another type than the global has: that of a
+    /// function before it gained parameters, or the one that a use of an opaque pointer wanted.
+    fn global(&mut self, out: &mut String, name: Symbol, stated: Type) {
         let Some(&actual) =
             self.numbering.address_types.get(&name).filter(|&&actual| actual != stated)
         else {
             return self.name(out, name);
         };
-        out.push_str("bitcast (");
+        let contents = actual.pointee().unwrap_or(Type::VOID);
+        let depth = stated.pointee().and_then(|inner| pointees::leading_depth(contents, inner));
+        if depth.is_some() {
+            out.push_str("getelementptr inbounds (");
+            self.ty(out, contents);
+            out.push_str(", ");
+        } else {
+            out.push_str("bitcast (");
+        }
         self.ty(out, actual);
         out.push(' ');
         self.name(out, name);
-        out.push_str(" to ");
-        self.ty(out, stated);
+        match depth {
+            Some(depth) => out.push_str(&", i32 0".repeat(1 + depth)),
+            None => {
+                out.push_str(" to ");
+                self.ty(out, stated);
+            }
+        }
         out.push(')');
     }
 
     /// How a block that the input called `label` is spelled now, if it is still there.
     fn block_label(&mut self, function: Symbol, label: Symbol) -> Option<String> {
         let module = self.module;
+        let version = self.syntax.version;
         let print = || {
             let body = &*module.functions.iter().find(|it| it.item.name == function)?.item;
-            Some((body, Template::new(body, &module.target, module.dialect)))
+            Some((body, Template::for_version(body, &module.target, module.dialect, version)))
         };
         let (body, template) = self.addressed.entry(function).or_insert_with(print).as_ref()?;
         let Some(digits) = label.as_str().strip_prefix(CONTENT_MARK) else {

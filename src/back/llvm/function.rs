@@ -5,12 +5,41 @@ use std::ops::{Deref, DerefMut};
 use rustc_hash::FxHashMap;
 
 use super::printer::{Hole, Printer, Stretch, Template};
+use super::syntax::Syntax;
+use super::versions;
+use crate::diagnostic::Place;
 use crate::ir::*;
 
 impl Template {
-    /// Prints a function in canonical form.
+    /// Prints a function in canonical form, in the input's own language.
     pub fn new(function: &Function, target: &Target, dialect: Dialect) -> Template {
-        let mut printer = Printer::new(target, dialect);
+        Template::for_version(function, target, dialect, None)
+    }
+
+    /// The same for that version of LLVM, if one is given.
+    pub fn for_version(
+        function: &Function,
+        target: &Target,
+        dialect: Dialect,
+        version: Option<u32>,
+    ) -> Template {
+        let syntax = Syntax::new(target, dialect, version);
+        if version.is_none() {
+            return Template::print(function, target, syntax);
+        }
+        let mut errors = Vec::new();
+        let Some(restated) = versions::restate(function, target, syntax, &mut errors) else {
+            return Template::default();
+        };
+        let mut template = Template::print(&restated, target, syntax);
+        template.errors.append(&mut errors);
+        template
+    }
+
+    /// Prints a function that is already in the terms of `syntax`.
+    pub(super) fn print(function: &Function, target: &Target, syntax: Syntax) -> Template {
+        let mut printer = Printer::new(target, syntax);
+        printer.template.introduced.clone_from(&function.introduced);
         if function.is_definition() {
             printer.template.text.reserve(function.inst_count() * 56);
             BodyPrinter::new(&mut printer, function).definition();
@@ -90,6 +119,7 @@ impl<'w, 'a> BodyPrinter<'w, 'a> {
             }
             for &inst in &block.insts {
                 self.instruction(inst);
+                self.report_lacks(|| Place::of(function, inst));
             }
         }
         self.put("}\n");
@@ -197,7 +227,7 @@ impl<'w, 'a> BodyPrinter<'w, 'a> {
 
     #[inline]
     fn end_line(&mut self, inst: &Inst, is_shown: impl Fn(&&Attachment) -> bool) {
-        if self.dialect.locations && inst.origin != Origin::NONE {
+        if self.syntax.dialect.locations && inst.origin != Origin::NONE {
             self.hole(Hole::Location(inst.origin));
         }
         if inst.attachments != AttachmentsId(0) {
@@ -323,7 +353,7 @@ impl<'w, 'a> BodyPrinter<'w, 'a> {
         let (signature, callee) = (&*signature, operands[0]);
         let (arguments, mut rest) = operands[1..].split_at(signature.param_attributes.len());
         self.tail(inst.flags).operation(inst.op, inst.flags).convention(signature.convention);
-        self.attributes(signature.result_attributes, false);
+        self.value_attributes(inst.ty, signature.result_attributes);
         self.code_space(function.type_of(callee).address_space().unwrap_or(0));
         // A result that is a function pointer would read as the callee's type in old parsers.
         let result = signature.result();
@@ -341,7 +371,7 @@ impl<'w, 'a> BodyPrinter<'w, 'a> {
             let is_wrapped =
                 signature.params().get(index) == Some(&Type::METADATA) && ty != Type::METADATA;
             self.put_if(index > 0, ", ").put_if(is_wrapped, "metadata ");
-            self.ty(ty).attributes(attributes, false);
+            self.ty(ty).value_attributes(ty, attributes);
             self.put(" ").value(argument);
         }
         if inst.flags.contains(Flags::MUSTTAIL) && function.signature.is_variadic() {
@@ -365,7 +395,7 @@ impl<'w, 'a> BodyPrinter<'w, 'a> {
     fn debug(&mut self, id: InstId, kind: DebugKind, attributes: Attributes) {
         let function = self.function;
         let (inst, mut values) = (&function[id], function.operands(id));
-        let is_call = !self.dialect.debug_records;
+        let is_call = !self.syntax.dialect.debug_records;
         if is_call && !self.template.debug_intrinsics.contains(&kind) {
             self.template.debug_intrinsics.push(kind);
         }

@@ -2,6 +2,8 @@
 //!
 //! A function is printed once, into a [`Template`]. Each build only numbers the metadata and the
 //! attribute groups, and fills the templates' holes.
+//!
+//! The text is in the input's own language, unless a version of LLVM is chosen: see `versions`.
 
 mod constants;
 mod fill;
@@ -10,49 +12,77 @@ mod globals;
 mod locations;
 mod numbering;
 mod printer;
+mod syntax;
+mod type_names;
+mod versions;
 
 use std::sync::Arc;
 
 pub use fill::Piece;
 pub use printer::Template;
+pub use syntax::has_typed_pointers;
 
 use self::fill::Filler;
 use self::numbering::Numbering;
 use self::printer::{Hole, Printer};
+use self::syntax::Syntax;
+use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::workers::Workers;
 
 const NODES_PER_JOB: usize = 4096;
 
-/// The text of a program, given the template of each of its functions.
-pub fn link(program: &Program, templates: &[Arc<Template>], workers: &impl Workers) -> Vec<Piece> {
+/// The text of a program for that version of LLVM, given the template of each of its functions.
+/// The errors tell what the version cannot say.
+pub fn link(
+    program: &Program,
+    templates: &[Arc<Template>],
+    version: Option<u32>,
+    workers: &impl Workers,
+) -> Result<Vec<Piece>, Vec<Diagnostic>> {
     let module = &*program.module;
+    let syntax = Syntax::new(&module.target, module.dialect, version);
     let template_of = |print: &dyn Fn(&mut Printer)| {
-        let mut printer = Printer::new(&module.target, module.dialect);
+        let mut printer = Printer::new(&module.target, syntax);
         print(&mut printer);
+        printer.report_lacks(|| Place::Module);
         Arc::new(printer.template)
     };
-    // Holes are filled in the order in which LLVM numbers metadata, which is not that of the text.
-    let mut filler = Filler::new(program);
-    let mut pieces = vec![filler.fill(template_of(&|printer| preamble(printer, module)), None)];
     let variables = workers.map(&module.variables, |variable| {
         template_of(&|printer| printer.variable(&variable.item))
     });
-    pieces.extend(variables.into_iter().map(|template| filler.fill(template, None)));
-    let named = filler.fill(template_of(&|printer| named_metadata(printer, module)), None);
+    let mut filler = Filler::new(program, syntax);
+    let address_types = &mut filler.numbering.address_types;
+    address_types.extend(variables.iter().filter_map(|template| template.global));
+    let mut functions = Vec::with_capacity(templates.len());
     for (function, template) in module.functions.iter().zip(templates) {
-        pieces.push(filler.fill(template.clone(), Some(&function.item)));
+        // Without their pointees, two intrinsics may have become one.
+        if let Some((name, ty)) = template.global
+            && address_types.insert(name, ty).is_none()
+        {
+            functions.push((&*function.item, template));
+        }
     }
-    for declaration in missing_declarations(module, templates, &filler) {
-        let template = Template::new(&declaration, &module.target, module.dialect);
+
+    // Holes are filled in the order in which LLVM numbers metadata, which is not that of the text.
+    let mut pieces: Vec<Piece> = variables.into_iter().map(|it| filler.fill(it, None)).collect();
+    let named = filler.fill(template_of(&|printer| named_metadata(printer, module)), None);
+    for (function, template) in functions {
+        pieces.push(filler.fill(template.clone(), Some(function)));
+    }
+    for declaration in missing_declarations(module, templates, &filler, syntax) {
+        let template = Template::print(&declaration, &module.target, syntax);
         pieces.push(filler.fill(Arc::new(template), None));
     }
     let groups = template_of(&|printer| attribute_groups(printer, &filler.groups));
     pieces.push(filler.fill(groups, None));
     pieces.push(named);
-    let nodes = numbered_metadata(module, &filler.numbering, workers);
+    let nodes = numbered_metadata(module, &filler.numbering, syntax, workers);
     pieces.extend(nodes.into_iter().map(|template| filler.fill(template, None)));
-    pieces
+    // Only now are all named structs known.
+    let start = template_of(&|printer| preamble(printer, module, filler.type_names.types()));
+    pieces.insert(0, filler.fill(start, None));
+    if filler.errors.is_empty() { Ok(pieces) } else { Err(filler.errors) }
 }
 
 fn attribute_groups(printer: &mut Printer, groups: &[Attributes]) {
@@ -66,17 +96,19 @@ fn attribute_groups(printer: &mut Printer, groups: &[Attributes]) {
 fn numbered_metadata(
     module: &Module,
     numbering: &Numbering,
+    syntax: Syntax,
     workers: &impl Workers,
 ) -> Vec<Arc<Template>> {
     let first_numbers = (0u32..).step_by(NODES_PER_JOB);
     let jobs: Vec<_> = numbering.order.chunks(NODES_PER_JOB).zip(first_numbers).collect();
     workers.map(&jobs, |&(nodes, first)| {
-        let mut printer = Printer::new(&module.target, module.dialect);
+        let mut printer = Printer::new(&module.target, syntax);
         printer.numbering = Some(numbering);
         printer.put_if(first == 0, "\n");
         for (node, number) in nodes.iter().filter_map(|md| numbering.node(md)).zip(first..) {
             printer.put("!").number(number).put(" = ").node(node, number).put("\n");
         }
+        printer.report_lacks(|| Place::Module);
         Arc::new(printer.template)
     })
 }
@@ -84,7 +116,8 @@ fn numbered_metadata(
 /// The text of some of a program's functions, without what they refer to.
 pub fn print_functions(program: &Program, functions: &[&Function]) -> String {
     let Module { target, dialect, .. } = &*program.module;
-    let mut filler = Filler::new(program);
+    let mut filler = Filler::new(program, Syntax::new(target, *dialect, None));
+    filler.numbering.address_types.extend(program.module.address_types());
     let mut bytes = Vec::new();
     for function in functions {
         let template = Arc::new(Template::new(function, target, *dialect));
@@ -98,10 +131,10 @@ pub struct Lister<'a>(Filler<'a>);
 
 impl<'a> Lister<'a> {
     pub fn new(program: &'a Program) -> Lister<'a> {
-        let mut filler = Filler::new(program);
-        // A callee's type differs from version to version, which needs no cast in a listing.
-        filler.numbering.address_types.clear();
-        Lister(filler)
+        let Module { target, dialect, .. } = &*program.module;
+        // It is told no global's type. A callee's differs from version to version, which needs no
+        // cast in a listing.
+        Lister(Filler::new(program, Syntax::new(target, *dialect, None)))
     }
 
     pub fn text(&mut self, function: &Function, template: Arc<Template>) -> String {
@@ -111,7 +144,7 @@ impl<'a> Lister<'a> {
     }
 }
 
-fn preamble(printer: &mut Printer, module: &Module) {
+fn preamble(printer: &mut Printer, module: &Module, types: &[Type]) {
     let settings = [
         ("source_filename = ", &module.source_filename),
         ("target datalayout = ", &module.layout_text),
@@ -126,8 +159,8 @@ fn preamble(printer: &mut Printer, module: &Module) {
     for line in &module.assembly {
         printer.put("module asm ").quoted(line).put("\n");
     }
-    printer.put_if(!module.types.is_empty(), "\n");
-    for &(_, ty) in &module.types {
+    printer.put_if(!types.is_empty(), "\n");
+    for &ty in types {
         printer.hole(Hole::Type(ty)).put(" = type ");
         match ty.struct_body() {
             Some((fields, packed)) => {
@@ -163,10 +196,15 @@ fn named_metadata(printer: &mut Printer, module: &Module) {
         {
             continue;
         }
+        let syntax = printer.syntax;
+        let restate = |md: &Md| match name.as_str() {
+            "llvm.module.flags" => versions::attachments::module_flag(md, metadata, syntax),
+            _ => md.clone(),
+        };
         printer
             .metadata_name(*name)
             .put(" = !{")
-            .list(shown, |printer, md| _ = printer.metadata(md))
+            .list(shown, |printer, md| _ = printer.metadata(&restate(md)))
             .put("}\n");
     }
 }
@@ -176,10 +214,11 @@ fn missing_declarations(
     module: &Module,
     templates: &[Arc<Template>],
     filler: &Filler,
+    syntax: Syntax,
 ) -> Vec<Function> {
     let mut wanted: Vec<(Symbol, Signature)> = Vec::new();
-    for function in &module.functions {
-        wanted.extend_from_slice(&function.item.introduced);
+    for template in templates {
+        wanted.extend_from_slice(&template.introduced);
     }
     for kind in templates.iter().flat_map(|template| &template.debug_intrinsics) {
         let signature =
@@ -190,6 +229,7 @@ fn missing_declarations(
     let mut declared = rustc_hash::FxHashSet::default();
     let mut declarations = Vec::new();
     for (name, signature) in wanted {
+        let name = syntax.spelled_name(name);
         if !filler.numbering.address_types.contains_key(&name) && declared.insert(name) {
             let mut declaration = Function::new(name, signature);
             declaration.placement.address_space = module.target.layout.program_space;

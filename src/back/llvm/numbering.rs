@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::syntax::{Pointers, Syntax};
 use crate::ir::*;
 
 const UNNUMBERED: u32 = u32::MAX;
@@ -13,7 +14,11 @@ const FIRST_ADDED: u32 = 1 << 31;
 pub struct Numbering<'a> {
     metadata: &'a Metadata,
     hidden_lines: bool,
+    /// LLVM 17 moved the `using` directives in functions to another list, and each LLVM rejects
+    /// them in the wrong one.
+    hides_local_imports: bool,
     pub bindings: FxHashMap<Symbol, &'a Binding>,
+    /// The type that the output gives each global's address.
     pub address_types: FxHashMap<Symbol, Type>,
     /// Nodes made while printing. A [`Md::Ref`] from `FIRST_ADDED` on means one of these.
     added: Vec<Arc<MdNode>>,
@@ -26,13 +31,17 @@ pub struct Numbering<'a> {
 }
 
 impl<'a> Numbering<'a> {
-    pub fn new(program: &'a Program) -> Numbering<'a> {
+    pub fn new(program: &'a Program, syntax: Syntax) -> Numbering<'a> {
         let output = &*program.module;
         Numbering {
             metadata: &output.metadata,
             hidden_lines: output.hidden_lines,
+            hides_local_imports: matches!(
+                syntax.pointers,
+                Pointers::MadeTyped | Pointers::MadeOpaque
+            ),
             bindings: program.bindings(),
-            address_types: output.address_types().collect(),
+            address_types: FxHashMap::default(),
             added: Vec::new(),
             numbers: vec![UNNUMBERED; output.metadata.nodes.len()],
             trees: FxHashMap::default(),
@@ -76,9 +85,19 @@ impl<'a> Numbering<'a> {
         }
     }
 
-    /// False for the locations that hidden line tables add to loop ids.
+    /// False for the locations that hidden line tables add to loop ids, and for hidden imports.
     pub fn is_shown(&self, operand: &Md) -> bool {
-        !self.hidden_lines || !self.node(operand).is_some_and(|node| node.is("DILocation"))
+        let is_location = || self.node(operand).is_some_and(|node| node.is("DILocation"));
+        let is_hidden = self.hidden_lines && is_location()
+            || self.hides_local_imports && self.is_local_import(operand);
+        !is_hidden
+    }
+
+    fn is_local_import(&self, md: &Md) -> bool {
+        let import = self.node(md).filter(|node| node.is("DIImportedEntity"));
+        let scope = import.and_then(|import| self.node(import.field("scope")?));
+        let local_scopes = ["DISubprogram", "DILexicalBlock", "DILexicalBlockFile"];
+        scope.is_some_and(|scope| local_scopes.iter().any(|kind| scope.is(kind)))
     }
 
     /// The number of a canonical node, if it has one yet.

@@ -5,6 +5,10 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 
 use super::numbering::Numbering;
+use super::syntax::{Pointers, Syntax};
+use super::versions::attributes::AttributeOwner;
+use super::versions::{Lack, attributes, opaque, operations};
+use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 
 /// What fills a hole.
@@ -14,6 +18,8 @@ pub enum Hole {
     Type(Type),
     /// A global that the text takes to have this type.
     Global(Symbol, Type),
+    /// The same as the target of an alias: its type and its name, or else a cast without a type.
+    Aliasee(Symbol, Type),
     /// The name in a global's own definition.
     Name(Symbol),
     /// `#N`
@@ -38,6 +44,12 @@ pub struct Template {
     pub(super) block_numbers: Vec<(u32, u32)>,
     /// The debug intrinsics that the text calls.
     pub(super) debug_intrinsics: Vec<DebugKind>,
+    /// The name of the function or variable that the text is, and the type of its address.
+    pub(super) global: Option<(Symbol, Type)>,
+    /// The functions that the text calls, and that the module may lack.
+    pub(super) introduced: Vec<(Symbol, Signature)>,
+    /// What the chosen version of LLVM cannot say.
+    pub(super) errors: Vec<Diagnostic>,
 }
 
 impl Template {
@@ -50,10 +62,13 @@ impl Template {
 pub struct Printer<'a> {
     pub template: Template,
     pub target: &'a Target,
-    pub dialect: Dialect,
+    pub syntax: Syntax,
     /// Present once all nodes have numbers, which then need no holes.
     pub numbering: Option<&'a Numbering<'a>>,
     known_holes: FxHashMap<Hole, u32>,
+    restated_attributes: FxHashMap<(Attributes, AttributeOwner), Attributes>,
+    /// What has been met since the last call of [`Printer::report_lacks`].
+    lacks: Vec<Lack>,
 }
 
 impl Write for Printer<'_> {
@@ -73,14 +88,39 @@ pub fn put_name(out: &mut String, sigil: &str, name: &str) {
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(target: &'a Target, dialect: Dialect) -> Printer<'a> {
+    pub fn new(target: &'a Target, syntax: Syntax) -> Printer<'a> {
         Printer {
             template: Template::default(),
             target,
-            dialect,
+            syntax,
             numbering: None,
             known_holes: FxHashMap::default(),
+            restated_attributes: FxHashMap::default(),
+            lacks: Vec::new(),
         }
+    }
+
+    /// Notes that what is being written is beyond the chosen version, if it is.
+    #[inline]
+    pub fn note_lack(&mut self, lack: Option<Lack>) -> &mut Self {
+        self.lacks.extend(lack);
+        self
+    }
+
+    /// Turns the notes so far into errors at a place.
+    #[inline]
+    pub fn report_lacks(&mut self, place: impl Fn() -> Place) {
+        if !self.lacks.is_empty() {
+            let errors = self.lacks.drain(..).map(|lack| lack.at(place(), self.syntax));
+            self.template.errors.extend(errors);
+        }
+    }
+
+    /// Says which global the text is. `ty` is that of its contents.
+    pub fn define_global(&mut self, name: Symbol, ty: Type, placement: &Placement) {
+        let pointee = self.syntax.has_typed_pointers().then_some(ty);
+        let address = Type::new(TypeKind::Pointer { space: placement.address_space, pointee });
+        self.template.global = Some((self.syntax.spelled_name(name), address));
     }
 
     #[inline(always)]
@@ -169,7 +209,11 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn other_type(&mut self, ty: Type) -> &mut Self {
+    fn other_type(&mut self, mut ty: Type) -> &mut Self {
+        if self.syntax.pointers == Pointers::MadeOpaque {
+            ty = opaque::erase(ty, self.target);
+        }
+        self.note_lack(operations::lacking_type(ty, self.syntax));
         let mut named = |printer: &mut Self, ty| {
             printer.hole(Hole::Type(ty));
             Ok(())
@@ -222,6 +266,27 @@ impl<'a> Printer<'a> {
         }
     }
 
+    #[inline]
+    fn restated(&mut self, set: Attributes, owner: AttributeOwner) -> Attributes {
+        if self.syntax.version.is_none() || set.is_empty() {
+            return set;
+        }
+        let entry = self.restated_attributes.entry((set, owner));
+        *entry.or_insert_with(|| attributes::restate(set, owner, self.syntax))
+    }
+
+    /// The attributes of a parameter, an argument or a result of that type.
+    #[inline]
+    pub fn value_attributes(&mut self, ty: Type, mut set: Attributes) -> &mut Self {
+        if self.syntax.pointers == Pointers::MadeOpaque && opaque::handle(ty, self.target).is_some()
+        {
+            // The others are only for pointers.
+            set = set.filter(|attribute| attribute.name == "noundef");
+        }
+        let set = self.restated(set, AttributeOwner::Value);
+        self.attributes(set, false)
+    }
+
     /// Each attribute, after a space.
     pub fn attributes(&mut self, attributes: Attributes, in_group: bool) -> &mut Self {
         for &Attribute { name, value } in attributes.list() {
@@ -247,12 +312,16 @@ impl<'a> Printer<'a> {
 
     /// ` #N`, unless there are no attributes.
     pub fn group(&mut self, attributes: Attributes) -> &mut Self {
+        let attributes = self.restated(attributes, AttributeOwner::Function);
         if attributes.is_empty() { self } else { self.put(" ").hole(Hole::Group(attributes)) }
     }
 
     pub fn convention(&mut self, convention: Convention) -> &mut Self {
         match convention {
-            Some(convention) => self.put(" ").put(convention.as_str()),
+            Some(convention) => {
+                self.note_lack(operations::lacking_convention(convention, self.syntax));
+                self.put(" ").put(convention.as_str())
+            }
             None => self,
         }
     }

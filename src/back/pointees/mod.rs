@@ -26,6 +26,7 @@ mod operands;
 mod signatures;
 mod types;
 
+pub(super) use operands::bypass;
 pub use signatures::name;
 pub use types::leading_depth;
 
@@ -72,7 +73,7 @@ pub fn function(function: &Function, target: &Target) -> Function {
 /// A variable or an alias, with typed pointers.
 pub fn variable(variable: &Variable, target: &Target) -> Variable {
     let mut types = TypeConverter::new(target);
-    let ty = types.convert(variable.ty);
+    let ty = structor_list(variable).unwrap_or_else(|| types.convert(variable.ty));
     let value = variable.value.as_ref().map(|value| {
         let wanted = match variable.kind {
             VariableKind::Global | VariableKind::Constant => ty,
@@ -85,6 +86,18 @@ pub fn variable(variable: &Variable, target: &Target) -> Variable {
         constants::convert_to(value, wanted, &mut types)
     });
     Variable { ty, value, ..variable.clone() }
+}
+
+/// The type that LLVM prescribes for the lists of constructors and of destructors.
+fn structor_list(variable: &Variable) -> Option<Type> {
+    if variable.name != "llvm.global_ctors" && variable.name != "llvm.global_dtors" {
+        return None;
+    }
+    let TypeKind::Array { element, length } = variable.ty.kind() else { return None };
+    let (&[priority, function, data], packed) = element.struct_body()? else { return None };
+    let function = types::with_pointee(function, Type::function(Type::VOID, &[]));
+    let fields = &[priority, function, types::with_pointee(data, Type::I8)];
+    Some(Type::array(Type::new(TypeKind::Struct { fields, packed }), length))
 }
 
 /// A constant that no use gives a pointee, as in metadata.

@@ -55,11 +55,15 @@ fn remove_idle_casts(editor: &mut Editor, opaque: &Function) {
         }
     }
     for (inst, value) in idle {
-        // In unreachable code, casts may form a cycle.
-        if editor.resolve(value) != inst.into() {
-            editor.replace(inst, value);
-        }
+        bypass(editor, inst, value);
     }
+}
+
+/// Replaces an instruction by one of its operands. In unreachable code, that may be itself.
+pub fn bypass(editor: &mut Editor, inst: InstId, operand: Value) {
+    let is_cycle = editor.resolve(operand) == inst.into();
+    let value = if is_cycle { editor.constant(Const::poison(editor[inst].ty)) } else { operand };
+    editor.replace(inst, value);
 }
 
 struct Adapter<'a, 'target> {

@@ -12,7 +12,7 @@ use crate::passes::Recipe;
 use crate::workers::Workers;
 
 /// The module's own dialect, in which all IR can be printed.
-const PRINTER: Writer = Writer::LlvmText;
+const PRINTER: Writer = Writer::LlvmText { version: None };
 
 /// Where an output's text comes from.
 pub enum TextSource {
