@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
-use std::path::PathBuf;
-use std::process::Command;
 use std::sync::Arc;
 
 use regex::Regex;
@@ -13,7 +11,8 @@ use respin::internal::front::{IrText, Validity};
 use respin::internal::ir::Module;
 use respin::internal::workers::Workers;
 
-use crate::support::{Outcome, for_each, pipe, read, run};
+use crate::header::{Header, Overload};
+use crate::support::{Outcome, for_each};
 
 /// Vendors' functions that have no row, and so are taken as they are declared.
 const WITHOUT_ROWS: &str =
@@ -52,62 +51,29 @@ impl Workers for Serial {
     }
 }
 
-#[derive(Debug)]
-struct Header {
-    clang: u32,
-    triple: &'static str,
-    standard: &'static str,
-}
-
-impl Header {
-    fn path(&self) -> Outcome<PathBuf> {
-        let folder = run(Command::new(format!("clang-{}", self.clang)).arg("-print-resource-dir"))?;
-        Ok(PathBuf::from(folder.trim()).join("include/opencl-c.h"))
-    }
-
-    /// clang, reading the header with every extension and feature that it tests for.
-    fn clang(&self) -> Outcome<Command> {
-        let mut clang = Command::new(format!("clang-{}", self.clang));
-        clang.args(["-target", self.triple, &format!("-cl-std={}", self.standard)]);
-        clang.args(["-w", "-cl-no-stdinc", "-include"]).arg(self.path()?);
-        if self.standard == "CL3.0" {
-            let text = String::from_utf8_lossy(&read(&self.path()?)).into_owned();
-            let tested = Regex::new(r"(?:defined ?\(?|#ifdef )((?:cl|__opencl_c)_\w+)").unwrap();
-            clang.args(tested.captures_iter(&text).map(|found| format!("-D{}=1", &found[1])));
+/// A module that declares every overload.
+fn declarations(header: &Header) -> Outcome<Arc<Module>> {
+    let without_row = Regex::new(WITHOUT_ROWS).unwrap();
+    let mut source = String::new();
+    for (number, Overload { name, params, .. }) in header.overloads()?.iter().enumerate() {
+        if without_row.is_match(name) {
+            continue;
         }
-        clang.args(["-x", "cl", "-"]);
-        Ok(clang)
+        let params: Vec<_> =
+            params.iter().enumerate().map(|(i, ty)| format!("{ty} p{i}")).collect();
+        let arguments: Vec<_> = (0..params.len()).map(|i| format!("p{i}")).collect();
+        let (params, arguments) = (params.join(", "), arguments.join(", "));
+        _ = writeln!(source, "void f{number}({params}) {{ {name}({arguments}); }}");
     }
-
-    /// A module that calls every overload.
-    fn module(&self) -> Outcome<Arc<Module>> {
-        let tree = pipe(self.clang()?.args(["-fsyntax-only", "-Xclang", "-ast-dump"]), "")?;
-        let declaration = Regex::new(r"^.-FunctionDecl .* (\w+) '[^(]*\(([^']*)\)'").unwrap();
-        let without_row = Regex::new(WITHOUT_ROWS).unwrap();
-        let mut source = String::from("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n");
-        let lines = tree.lines().filter(|line| line.get(2..14) == Some("FunctionDecl"));
-        for (number, line) in lines.enumerate() {
-            let found = declaration.captures(line).ok_or(line)?;
-            if without_row.is_match(&found[1]) {
-                continue;
-            }
-            let types = found[2].split(", ").filter(|ty| !["void", "..."].contains(ty));
-            let params: Vec<_> = types.enumerate().map(|(i, ty)| format!("{ty} p{i}")).collect();
-            let arguments: Vec<_> = (0..params.len()).map(|i| format!("p{i}")).collect();
-            let (params, arguments) = (params.join(", "), arguments.join(", "));
-            _ = writeln!(source, "void f{number}({params}) {{ {}({arguments}); }}", &found[1]);
-        }
-        let flags = "-O0 -Xclang -disable-llvm-passes -S -emit-llvm -o -".split(' ');
-        let text = pipe(self.clang()?.args(flags), source)?;
-        let declarations = text.lines().filter(|line| {
-            ["declare", "target", "%", "attributes"].iter().any(|start| line.starts_with(start))
-        });
-        let text = declarations.collect::<Vec<_>>().join("\n").into_bytes();
-        let input = IrText { bytes: Arc::new(text), hidden_lines: false };
-        let revision = Reader::new(None).read(&input, false, &Serial);
-        assert_eq!(revision.validity, Validity::Valid, "{:?}", revision.diagnostics);
-        Ok(revision.module)
-    }
+    let text = header.compile(&source)?;
+    let declarations = text.lines().filter(|line| {
+        ["declare", "target", "%", "attributes"].iter().any(|start| line.starts_with(start))
+    });
+    let text = declarations.collect::<Vec<_>>().join("\n").into_bytes();
+    let input = IrText { bytes: Arc::new(text), hidden_lines: false };
+    let revision = Reader::new(None).read(&input, false, &Serial);
+    assert_eq!(revision.validity, Validity::Valid, "{:?}", revision.diagnostics);
+    Ok(revision.module)
 }
 
 fn expect_none(what: &str, symbols: &[impl AsRef<str>]) -> Outcome {
@@ -129,7 +95,7 @@ fn every_overload_in_the_header_is_a_builtin() {
     let headers = headers.map(|(clang, triple, standard)| Header { clang, triple, standard });
     let mistakes = Regex::new(MISTAKES).unwrap();
     for_each(&headers, |header| {
-        let module = header.module()?;
+        let module = declarations(header)?;
         assert!(module.functions.len() > 7000, "{header:?}");
         let mut lost = Vec::new();
         for function in module.functions.iter().map(|function| &function.item) {
@@ -145,7 +111,7 @@ fn every_overload_in_the_header_is_a_builtin() {
 
 #[test]
 fn every_overload_in_the_table_is_in_the_header() {
-    let module = Header { clang: 22, triple: "spir64", standard: "CL3.0" }.module().unwrap();
+    let module = declarations(&Header { clang: 22, triple: "spir64", standard: "CL3.0" }).unwrap();
     let real: BTreeSet<&str> = module.functions.iter().map(|it| it.item.name.as_str()).collect();
     let excused = Regex::new(&NOT_IN_THE_HEADER.join("|")).unwrap();
     let declarations = Operation::ALL.iter().flat_map(|operation| operation.declarations(64));

@@ -1,4 +1,4 @@
-//! LLVM agrees with the data-file tests.
+//! LLVM and `spirv-val` agree with the data-file tests.
 
 #[path = "../files/case.rs"]
 pub mod case;
@@ -7,6 +7,7 @@ use std::process::Command;
 
 use case::{Case, cases};
 
+use crate::khronos;
 use crate::round_trip::round_trip;
 use crate::support::*;
 
@@ -30,6 +31,26 @@ fn outputs_of_passes_are_valid() {
             return pipe(assembler.arg("--disable-output"), output).map(drop);
         }
         llvm_accepts(version(case), output)
+    });
+}
+
+#[test]
+fn outputs_of_writers_are_valid() {
+    let cases: Vec<Case> = cases("writer").into_iter().filter(succeeds).collect();
+    for_each(&cases, |case| {
+        let arguments = case.arguments();
+        let value_of = |option: &str| {
+            arguments.windows(2).find(|pair| pair[0] == option).map(|pair| pair[1].as_str())
+        };
+        let output =
+            pipe_bytes(respin().arg("compile").arg(case.absolute_path()).args(&arguments), "")?;
+        if value_of("--emit") == Some("spv") {
+            return khronos::validate(&output);
+        }
+        // Each LLVM reads the text of those before it, while their pointers are of its kind.
+        let asked = value_of("--llvm-version").map_or(version(case), |it| it.parse().unwrap());
+        let installed = [14, 15, 19, 22].into_iter().find(|&version| version >= asked).unwrap();
+        llvm_accepts(installed, output)
     });
 }
 

@@ -1,12 +1,10 @@
-//! Bitcode and SPIR-V through LLVM's real tools, and what real consumers make of them.
+//! Bitcode through LLVM's real tools, and SPIR-V from each clang.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
-
+use crate::khronos;
 use crate::sandbox::{Ran, Sandbox, place};
 use crate::support::*;
 
@@ -87,23 +85,29 @@ fn text_that_a_newer_llvm_printed_goes_to_that_llvm() {
 fn the_nearest_installed_llvm_stands_in() {
     let sandbox = with_bitcode(14, SOURCE, &[]);
     let compile = |path: &Path, line: &str| Ran::of(sandbox.command(line).env("PATH", path));
-    let newer = ["llvm-dis-15", "llvm-as=llvm-as-15", "llvm-spirv-15", "llvm-dis-22", "llvm-as-22"];
+    let newer = ["llvm-dis-15", "llvm-as=llvm-as-15", "llvm-dis-22", "llvm-as-22"];
     let newer = path_with(&sandbox, "newer", &newer);
     compile(&newer, "compile in.bc -o out.bc").ok();
     assert_eq!(dialect(&sandbox.path("out.bc")), (15, true));
-    compile(&newer, "compile in.bc -o out.spv").ok();
-    run(Command::new("spirv-val").arg(sandbox.path("out.spv"))).unwrap();
 
     // Losing the types is the user's choice.
-    let newest = path_with(&sandbox, "newest", &["llvm-dis-22", "llvm-as-22", "llc-22"]);
+    let newest = path_with(&sandbox, "newest", &["llvm-dis-22", "llvm-as-22"]);
     compile(&newest, "compile in.bc").fails(2, "apt install llvm-14");
     sandbox.run("compile in.bc -o typed.ll").ok();
     compile(&newest, "compile typed.ll -o lost.bc")
         .fails(2, "typed pointers needs llvm-as 14 to 16");
-    compile(&newest, "compile typed.ll -o lost.spv").fails(2, "apt install llvm-spirv-14");
     let mut named = sandbox.command("compile in.bc -o lost.bc");
     Ran::of(named.env("PATH", &newest).env("RESPIN_LLVM_DIS", "llvm-dis-22")).ok();
     assert_eq!(dialect(&sandbox.path("lost.bc")), (22, false));
+}
+
+#[test]
+fn spirv_needs_none_of_llvm_s_tools() {
+    let sandbox = with_bitcode(22, SOURCE, &[]);
+    sandbox.run("compile in.bc --passes none -o in.ll").ok();
+    let nothing = path_with(&sandbox, "nothing", &[]);
+    Ran::of(sandbox.command("compile in.ll -o out.spv").env("PATH", nothing)).ok();
+    khronos::validate(&read(&sandbox.path("out.spv"))).unwrap();
 }
 
 #[test]
@@ -112,12 +116,10 @@ fn each_clang_s_output_becomes_valid_spirv() {
         [(14, "spir64"), (15, "spir"), (19, "spir64"), (22, "spir64"), (22, "spir")]
     {
         let sandbox = Sandbox::with(&[("k.cl", SOURCE)]);
-        // LLVM 22 does not read the text of 19's debug info.
-        let debug = if clang == 19 { "-g" } else { "" };
         let mut command =
-            sandbox.command(&format!("compile k.cl {debug} -o k.spv -- --target={target}"));
+            sandbox.command(&format!("compile k.cl -g -o k.spv -- --target={target}"));
         Ran::of(command.env("RESPIN_CLANG", format!("clang-{clang}"))).ok();
-        run(Command::new("spirv-val").arg(sandbox.path("k.spv"))).unwrap();
+        khronos::validate(&read(&sandbox.path("k.spv"))).unwrap();
         let text = run(Command::new("spirv-dis").arg(sandbox.path("k.spv"))).unwrap();
         let model = if target == "spir" { "Physical32 OpenCL" } else { "Physical64 OpenCL" };
         assert!(text.contains(model) && text.contains("OpImageRead"), "{text}");
@@ -129,7 +131,7 @@ fn lines_survive_from_spirv_to_valid_spirv() {
     let sandbox = with_bitcode(14, SOURCE, &["-gline-tables-only"]);
     run(Command::new("llvm-spirv-14").arg(sandbox.path("in.bc"))).unwrap();
     sandbox.run("compile in.spv -o out.spv").ok();
-    run(Command::new("spirv-val").arg(sandbox.path("out.spv"))).unwrap();
+    khronos::validate(&read(&sandbox.path("out.spv"))).unwrap();
     let text = run(Command::new("spirv-dis").arg(sandbox.path("out.spv"))).unwrap();
     assert!(text.contains("OpLine") && text.contains("k.cl"), "{text}");
 }
@@ -169,89 +171,4 @@ fn watching_bitcode_redoes_only_what_changed() {
     sandbox.save("in.bc", read(&with_bitcode(14, &source(2), &[]).path("in.bc")));
     watch.outputs("ret i32 2");
     assert_eq!(watch.builds().last().unwrap()["recompiled"], serde_json::json!(["f"]));
-}
-
-/// Calls `check` with the name and clang 14's bitcode of every `step`th module of `apps`.
-fn for_each_typed_app(step: usize, check: impl Fn(&str, &Path) -> Outcome + Sync) {
-    let manifest = fs::read_to_string(corpus("apps/manifest.tsv")).unwrap();
-    let rows = manifest.lines().skip(1).map(|row| row.split('\t').collect::<Vec<_>>());
-    for_each(&sample(rows.collect(), step), |row| {
-        let folder = scratch();
-        let bitcode = folder.path().join("in.bc");
-        // The manifest quotes its flags for a shell.
-        let script =
-            format!(r#"clang-14 {} "$0" -o "$1.ll" && llvm-as-14 "$1.ll" -o "$1""#, row[3]);
-        run(Command::new("sh")
-            .current_dir(corpus(""))
-            .args(["-c", &script, row[1]])
-            .arg(&bitcode))?;
-        check(row[0], &bitcode)
-    });
-}
-
-#[test]
-fn typed_pointers_become_valid_spirv() {
-    for_each_typed_app(5, |_, bitcode| {
-        let file = bitcode.with_file_name("out.spv");
-        run(respin().arg("compile").arg(bitcode).arg("-o").arg(&file))?;
-        run(Command::new("spirv-val").arg(file)).map(drop)
-    });
-    let (shapes, folder) = (project("testdata/passes/spirv-prepare/shapes.ll"), scratch());
-    let (input, file) = (folder.path().join("in.ll"), folder.path().join("out.spv"));
-    fs::write(
-        &input,
-        [&read(&shapes)[..], b"define void @typed(i8* %p) {\n  ret void\n}\n"].concat(),
-    )
-    .unwrap();
-    run(respin().args(["compile", "-O0"]).arg(input).arg("-o").arg(&file)).unwrap();
-    run(Command::new("spirv-val").arg(file)).unwrap();
-}
-
-#[test]
-fn intel_s_compiler_builds_optimised_bitcode() {
-    let built = AtomicUsize::new(0);
-    for_each_typed_app(7, |name, original| {
-        let (folder, optimised) = (original.with_file_name(""), original.with_file_name("out.bc"));
-        run(respin().arg("compile").arg(original).arg("-o").arg(&optimised))?;
-        let build = |bitcode: &Path| {
-            let mut ocloc = Command::new("ocloc");
-            ocloc.current_dir(&folder).args([
-                "compile",
-                "-llvm_input",
-                "-device",
-                "tgllp",
-                "-file",
-            ]);
-            run(ocloc.arg(bitcode)).map(drop)
-        };
-        build(&optimised).map(|()| _ = built.fetch_add(1, Ordering::Relaxed)).or_else(|error| {
-            eprintln!("ocloc rejects {name}");
-            if build(original).is_ok() { Err(error) } else { Ok(()) }
-        })
-    });
-    assert!(built.into_inner() > 0, "ocloc builds nothing, with or without respin");
-}
-
-#[test]
-fn the_validator_accepts_as_much_spirv_as_after_opt() {
-    let modules = sample(files(&corpus("apps"), "ll"), 3);
-    let verdicts = |module: &PathBuf| {
-        let folder = scratch();
-        let (theirs, file) = (folder.path().join("opt.bc"), folder.path().join("k.spv"));
-        let validate = |_| run(Command::new("spirv-val").arg(&file));
-        let ours = run(respin().arg("compile").arg(module).arg("-o").arg(&file)).and_then(validate);
-        run(Command::new("opt-22").arg("-O2").arg(module).arg("-o").arg(&theirs)).unwrap();
-        let mut llc = Command::new("llc-22");
-        llc.env("LLVM_DISABLE_SYMBOLIZATION", "1").args([
-            "-O0",
-            "-mtriple=spirv64",
-            "-filetype=obj",
-        ]);
-        (ours, run(llc.arg(theirs).arg("-o").arg(&file)).and_then(validate))
-    };
-    let (ours, theirs): (Vec<_>, Vec<_>) = modules.par_iter().with_max_len(1).map(verdicts).unzip();
-    let [valid, after_opt] = [&ours, &theirs].map(|all| all.iter().flatten().count());
-    eprintln!("of {} modules, {valid} are valid, and {after_opt} after opt", modules.len());
-    let errors: Vec<_> = ours.into_iter().filter_map(Result::err).collect();
-    assert!(valid >= after_opt && after_opt > modules.len() / 2, "{}", errors.join("\n\n"));
 }

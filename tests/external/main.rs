@@ -11,19 +11,28 @@ mod conformance;
 mod csmith;
 #[path = "../suite/editor.rs"]
 mod editor;
+#[path = "../suite/evaluator/mod.rs"]
+pub mod evaluator;
 #[path = "../suite/explain/examples.rs"]
 mod examples;
 mod execute;
 pub mod files;
 mod formats;
+mod header;
+pub mod host;
 mod intel;
+mod khronos;
 mod languages;
 mod line_directives;
 mod lints;
 mod lowering;
 mod lsp;
+mod manifest;
+mod manual;
+mod on_devices;
 mod opencl12;
 mod optimizer;
+mod overloads;
 mod profile;
 mod remote;
 mod round_trip;
@@ -37,3 +46,4 @@ mod spaces;
 mod spirv;
 pub mod support;
 mod watch;
+mod writer;

@@ -172,6 +172,14 @@ fn random_kernels_keep_their_results() {
                     same_code(version, &output, &debug)?;
                 }
             }
+            let level = if seed % 2 == 0 { "-O2" } else { "-O0" };
+            let spirv =
+                pipe_bytes(respin().args(["compile", "-", "--emit", "spv", level]), &input)?;
+            crate::khronos::validate(&spirv)?;
+            let back = pipe(respin().args(["compile", "-", "--passes", "none"]), spirv)?;
+            if execute(&back)? != expected {
+                return Err(format!("SPIR-V at {level} changes the results"));
+            }
             Ok(())
         };
         check().map_err(|error: String| {

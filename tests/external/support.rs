@@ -27,6 +27,11 @@ pub fn corpus(path: &str) -> PathBuf {
     existing("RESPIN_CORPUS", "target/corpus", path)
 }
 
+/// A path among conda-forge's packages: `RESPIN_CONDA`, or `target/conda`.
+pub fn conda(path: &str) -> PathBuf {
+    existing("RESPIN_CONDA", "target/conda", path)
+}
+
 fn existing(variable: &str, default: &str, path: &str) -> PathBuf {
     let path = env::var_os(variable).map_or_else(|| project(default), PathBuf::from).join(path);
     assert!(path.exists(), "{path:?} is missing: use tests/external/run, or set {variable}");
@@ -82,11 +87,16 @@ pub fn spawn(command: &mut Command, input: &[u8]) -> Output {
 
 /// The standard output of a command that must succeed when given `input`.
 pub fn pipe(command: &mut Command, input: impl AsRef<[u8]>) -> Outcome<String> {
+    pipe_bytes(command, input).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// The same, for output that is not text.
+pub fn pipe_bytes(command: &mut Command, input: impl AsRef<[u8]>) -> Outcome<Vec<u8>> {
     let output = spawn(command, input.as_ref());
-    let stdout = String::from_utf8_lossy(&output.stdout).into_owned();
     if output.status.success() {
-        return Ok(stdout);
+        return Ok(output.stdout);
     }
+    let stdout = String::from_utf8_lossy(&output.stdout);
     let stderr = String::from_utf8_lossy(&output.stderr);
     let said: Vec<&str> = stderr.lines().chain(stdout.lines()).take(40).collect();
     Err(format!("{command:?}: {}\n{}", output.status, said.join("\n")))
@@ -100,6 +110,11 @@ pub fn run(command: &mut Command) -> Outcome<String> {
 /// What `respin compile INPUT ARGUMENTS...` prints.
 pub fn compile(input: &Path, arguments: &[&str]) -> Outcome<String> {
     run(respin().arg("compile").arg(input).args(arguments))
+}
+
+/// The SPIR-V that `respin compile INPUT ARGUMENTS...` writes.
+pub fn compile_to_spirv(input: &Path, arguments: &[&str]) -> Outcome<Vec<u8>> {
+    pipe_bytes(respin().args(["compile", "--emit", "spv"]).arg(input).args(arguments), "")
 }
 
 /// Whether that version of LLVM reads and verifies a module. Invalid debug info, which LLVM only
@@ -116,8 +131,15 @@ pub fn llvm_accepts(version: u32, module: impl AsRef<[u8]>) -> Outcome {
 
 /// Every `step`th of some slow cases, or all of them if `RESPIN_FULL` is set.
 pub fn sample<T>(cases: Vec<T>, step: usize) -> Vec<T> {
-    let step = if env::var_os("RESPIN_FULL").is_some() { 1 } else { step };
-    cases.into_iter().step_by(step).collect()
+    sample_from(cases, 0, step)
+}
+
+/// The same, starting elsewhere, so that tests which share their cases cover more of them.
+pub fn sample_from<T>(cases: Vec<T>, first: usize, step: usize) -> Vec<T> {
+    if env::var_os("RESPIN_FULL").is_some() {
+        return cases;
+    }
+    cases.into_iter().skip(first % step).step_by(step).collect()
 }
 
 /// Checks all cases in parallel, then fails with every failure. There must be some cases.
