@@ -20,12 +20,25 @@ impl Body<'_> {
     pub fn splat(&mut self, value: Term, ty: Type) -> Term {
         match ty.lanes() {
             Some(lanes) if value.ty != ty => {
+                let first = self.assemble(ty, &[value]);
+                let mut operands = Words::from_elem(first.into(), 2);
                 // Linking refuses any longer vector.
-                let members = Words::from_elem(value.into(), lanes.min(16) as usize);
-                self.emit(Opcode::CompositeConstruct, ty, &members)
+                operands.extend((0..lanes.min(16)).map(|_| Word::Literal(0)));
+                self.emit(Opcode::VectorShuffle, ty, &operands)
             }
             _ => value,
         }
+    }
+
+    /// A vector, a struct or an array whose first members are these. `OpCompositeConstruct` would
+    /// say it at once, but the Khronos translator, up to version 15, takes only constants there.
+    pub fn assemble(&mut self, ty: Type, members: &[Term]) -> Term {
+        let mut whole = self.constant(Const::undef(ty));
+        for (&member, index) in members.iter().zip(0..) {
+            let operands = [member.into(), whole.into(), Word::Literal(index)];
+            whole = self.emit(Opcode::CompositeInsert, ty, &operands);
+        }
+        whole
     }
 
     pub fn lane(&mut self, vector: Term, index: u32) -> Term {

@@ -1,9 +1,7 @@
 //! The ids of operands, constants among them.
 
-use rspirv::spirv::Op as Opcode;
-
 use super::Body;
-use crate::back::spirv::code::{Id, MAX_INSTRUCTION_WORDS, Word};
+use crate::back::spirv::code::{Id, Word};
 use crate::back::spirv::fragment::Item;
 use crate::back::spirv::nulls::is_written_as_null;
 use crate::back::spirv::refusal::{Refusal, Result};
@@ -110,14 +108,9 @@ impl Body<'_> {
     }
 
     fn compute_aggregate(&mut self, constant: &Const) -> Result<Term> {
-        const MAX_MEMBERS: usize = MAX_INSTRUCTION_WORDS - 3;
-        let members = constant.children();
-        if members.len() > MAX_MEMBERS {
-            return Err(Refusal::past_limit(MAX_MEMBERS, "members in a value"));
-        }
-        let words = members.iter().map(|member| self.compute(member).map(Word::from));
-        let words = words.collect::<Result<Vec<Word>>>()?;
-        Ok(self.emit(Opcode::CompositeConstruct, constant.ty, &words))
+        let members = constant.children().iter().map(|member| self.compute(member));
+        let members = members.collect::<Result<Vec<Term>>>()?;
+        Ok(self.assemble(constant.ty, &members))
     }
 
     /// SPIR-V has no poison, but its consumers may make theirs of `OpUndef`.
