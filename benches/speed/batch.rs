@@ -40,7 +40,11 @@ fn against_opt(args: &Args, set: &Path, modules: &[PathBuf]) -> Fallible {
     let scratch = tempfile::tempdir()?;
     let path = |name: &str| scratch.path().join(name);
     let batch = |input: &Path| measure(&mut command(args, input, scratch.path()));
-    let remove = |names: &[&str]| names.iter().for_each(|name| _ = fs::remove_dir_all(path(name)));
+    let remove = |names: &[&str]| {
+        for name in names {
+            _ = fs::remove_dir_all(path(name));
+        }
+    };
 
     let shared = most_shared(modules)?;
     copy(modules, &path("gained"), |text| text + NEW_FUNCTION)?;
@@ -64,7 +68,8 @@ fn against_opt(args: &Args, set: &Path, modules: &[PathBuf]) -> Fallible {
     remove(&["cache", "out"]);
     let tenfold = batch(&path("tenfold"))?;
 
-    let (opt, started) = (Contender::opt_o2(args), Instant::now());
+    let opt = Contender::opt_o2(args);
+    let started = Instant::now();
     let compile = |module: &PathBuf| {
         let output = scratch.path().join(module.file_name().unwrap_or_default());
         opt.run(module, &output).map(drop).map_err(|error| error.to_string())
@@ -109,7 +114,8 @@ fn copy(modules: &[PathBuf], folder: &Path, edit: impl Fn(String) -> String) -> 
 
 /// Of the functions with a number to change, the one that most modules define.
 fn most_shared(modules: &[PathBuf]) -> Fallible<String> {
-    let (definition, number) = (Regex::new(r"(?s)\ndefine [^@]*@([\w.]+)\(.*?\n\}")?, operand());
+    let definition = Regex::new(r"(?s)\ndefine [^@]*@([\w.]+)\(.*?\n\}")?;
+    let number = operand();
     let mut counts = BTreeMap::<String, usize>::new();
     for module in modules {
         let text = fs::read_to_string(module)?;

@@ -70,7 +70,8 @@ fn module(edited: Option<usize>) -> String {
         line("  br label %loop\n\nloop:\n  %i = phi i32 [ 0, %entry ], [ %next, %loop ]");
         for s in 0..STATEMENTS {
             let operation = ["add", "xor", "mul", "sub"][random.usize(..4)];
-            let (to, from) = (s % 4, (s + random.usize(1..4)) % 4);
+            let to = s % 4;
+            let from = (s + random.usize(1..4)) % 4;
             line(&format!("  %a{s} = load i32, ptr %v{to}, align 4"));
             line(&format!("  %b{s} = load i32, ptr %v{from}, align 4"));
             line(&format!("  %c{s} = add i32 %b{s}, {}", random.u16(..)));

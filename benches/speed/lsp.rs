@@ -43,7 +43,8 @@ fn ir(args: &Args, file: &Path, lines: &[&str], mut open: Open) -> Fallible {
     let column = lines[line].rfind(' ').unwrap_or(0) + 1;
     let mut operand = |text: &str| open.edit((line, column), (line, 9999), text, text == "%");
 
-    let (mut whole, mut half) = (Vec::new(), Vec::new());
+    let mut whole = Vec::new();
+    let mut half = Vec::new();
     for run in 0..args.runs {
         let (time, parsed) = operand(&(1000 + run).to_string())?;
         if parsed != 1 {
@@ -90,7 +91,8 @@ fn memory(edits: usize, end: usize, (line, column): (usize, usize), mut open: Op
             sizes.push(open.resident_kilobytes()? / 1024.0);
         }
     }
-    let (early, late) = (sizes[0], sizes[sizes.len() - 1]);
+    let early = sizes[0];
+    let late = sizes[sizes.len() - 1];
     let growth = (late / early - 1.0) * 100.0;
     println!(
         "  resident after {} edits: {early:.1} MB; after {edits}: {late:.1} MB ({growth:+.1}%)",
@@ -108,7 +110,8 @@ fn source(
 ) -> Fallible {
     let line = lines.iter().rposition(|line| *line == "}").ok_or("there is no function to edit")?;
     let scratch = tempfile::tempdir()?;
-    let (mut edits, mut plain) = (Vec::new(), Vec::new());
+    let mut edits = Vec::new();
+    let mut plain = Vec::new();
     for run in 0..args.runs {
         let mut clang = Command::new(&args.clang);
         clang.args("--target=spir64 -O2 -Xclang -disable-llvm-passes -S -emit-llvm".split(' '));
@@ -123,7 +126,8 @@ fn source(
         let text = format!("volatile int edited = {run}; }}");
         edits.push(open.edit((line, 0), (line, 9999), &text, false)?.0);
     }
-    let (edit, plain) = (median(edits), median(plain));
+    let edit = median(edits);
+    let plain = median(plain);
     let share = edit.as_secs_f64() / plain.as_secs_f64();
     println!(
         "  edit to diagnostics: {}, or {share:.2} of a plain clang run ({})",

@@ -23,7 +23,8 @@ pub fn run(args: &Args, modules: &[PathBuf]) -> Fallible {
         row(&format!("{} vs profiling off", option.split('=').next().unwrap_or_default()), costs);
     }
 
-    let (mut accounted, mut cpu) = (0.0, 0.0);
+    let mut accounted = 0.0;
+    let mut cpu = 0.0;
     for module in modules {
         let mut command = Command::new(&args.respin);
         command.args(["compile", "--time-passes=json", "-o"]).arg(scratch.path().join("out.ll"));
@@ -32,7 +33,8 @@ pub fn run(args: &Args, modules: &[PathBuf]) -> Fallible {
         let figure = |name: &str| times["times"][name].as_f64().ok_or("the table has no CPU time");
         (accounted, cpu) = (accounted + figure("accounted_cpu_ms")?, cpu + figure("cpu_ms")?);
     }
-    let (name, share) = ("the table's share of the CPU time", 100.0 * accounted / cpu);
+    let name = "the table's share of the CPU time";
+    let share = 100.0 * accounted / cpu;
     println!("  {name:36} {share:6.1}% ({accounted:.1} of {cpu:.1} ms)");
     Ok(())
 }

@@ -50,7 +50,8 @@ impl<'db> PassSpan<'db> {
             return;
         }
         let size = if self.has_debug_info { Function::code_size } else { Function::inst_count };
-        let (before, changed) = (size(self.function), !std::ptr::eq(self.function, result));
+        let before = size(self.function);
+        let changed = !std::ptr::eq(self.function, result);
         let after = if changed { size(result) } else { before };
         tracing::record_all!(self.span, before, after, changed);
     }
@@ -157,7 +158,8 @@ impl Db {
     /// Reports how many queries salsa ran, and how many it found to be still valid.
     pub fn report_queries(&self) {
         if let Some(QueryCounts { executed, validated, .. }) = self.shared.tally.as_deref() {
-            let (executed, validated) = (executed.swap(0, Relaxed), validated.swap(0, Relaxed));
+            let executed = executed.swap(0, Relaxed);
+            let validated = validated.swap(0, Relaxed);
             info!(name: "queries", target: COUNTS, executed, validated);
         }
     }

@@ -102,7 +102,8 @@ impl<T: Send + 'static> BatchPool<T> {
 impl<T: Send + 'static> Progress<T> {
     fn start_worker(self: &Arc<Self>, results: &Sender<Done<T>>) -> io::Result<()> {
         let one_thread = self.all_threads.narrowed()?;
-        let (this, results) = (self.clone(), results.clone());
+        let this = self.clone();
+        let results = results.clone();
         one_thread.pool.clone().spawn(move || while this.run_next(&one_thread, &results) {});
         Ok(())
     }
@@ -114,7 +115,8 @@ impl<T: Send + 'static> Progress<T> {
         if self.pool.interrupt.is_cancelled() {
             return results.send((index, None)).is_ok();
         }
-        let (canceller, started) = (Canceller::default(), Instant::now());
+        let canceller = Canceller::default();
+        let started = Instant::now();
         let entry =
             RunningTask { index, started, canceller: canceller.clone(), cancelled_at: None };
         self.running.lock().push(entry);
@@ -165,11 +167,13 @@ mod tests {
             3 => std::iter::repeat_with(|| canceller.is_cancelled()).find(|&it| it).and(None),
             _ => Some(index),
         };
-        let (time_limit, interrupt) = (Duration::from_millis(50), Canceller::default());
+        let time_limit = Duration::from_millis(50);
+        let interrupt = Canceller::default();
         let pool = BatchPool { sizes: vec![0; 5], work: Box::new(work), time_limit, interrupt };
         let mut results = Vec::new();
         pool.run(&Resources::new(1, None).unwrap(), |_, result| results.push(result)).unwrap();
-        let (panicked, late) = (Err(Unfinished::Panicked), Err(Unfinished::TimedOut));
+        let panicked = Err(Unfinished::Panicked);
+        let late = Err(Unfinished::TimedOut);
         assert_eq!(results, [Ok(0), panicked, late, late, Ok(4)]);
     }
 }

@@ -60,7 +60,8 @@ impl Checked {
         let module = &self.revision.module;
         let mut found = Vec::new();
         for function in module.functions.iter().filter(|function| function.item.is_definition()) {
-            let (symbol, subprogram) = (function.item.name, function.binding.subprogram.as_ref());
+            let symbol = function.item.name;
+            let subprogram = function.binding.subprogram.as_ref();
             let stated = subprogram.and_then(|md| module.metadata.field(md, "name")?.as_str());
             if builtins::kernel_of_body(symbol).is_none()
                 && (stated == Some(name) || builtins::source_name(symbol) == name)

@@ -47,7 +47,8 @@ pub fn apply(diagnostics: &mut Vec<Located>, settings: &Settings, locator: &mut 
 /// Those on a lint's line come first. A finding in a header is also shown, and can be allowed, on
 /// the lines of other files that lead to it.
 fn comments(diagnostic: &Located, locator: &mut Locator) -> Vec<Comments> {
-    let (span, ir) = (&diagnostic.place.span, &diagnostic.place.ir);
+    let span = &diagnostic.place.span;
+    let ir = &diagnostic.place.ir;
     let labels = diagnostic.related.iter().map(|label| &label.0.span);
     let is_in_other_file = |label: &&Span| label.physical_file() != span.physical_file();
     let spans = [span].into_iter().chain(ir).chain(labels.filter(is_in_other_file));

@@ -30,7 +30,8 @@ mod tests {
 
     /// How many rounds are borne, of a hundred that start `step` ms apart and take `length` ms.
     fn borne(step: u64, length: u64) -> usize {
-        let (mut patience, now) = (Patience::default(), Instant::now());
+        let mut patience = Patience::default();
+        let now = Instant::now();
         let at = |ms| now + Duration::from_millis(ms);
         let rounds = (0..100).map(|index| at(index * step)..at(index * step + length));
         rounds.take_while(|round| patience.spend(round.clone(), Duration::from_secs(2))).count()

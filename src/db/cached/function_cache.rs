@@ -124,7 +124,8 @@ impl FunctionCache {
     }
 
     fn note_digest(&self, function: &Arc<Function>, digest: Key) {
-        let (address, size) = (Arc::as_ptr(function).addr(), size_of::<Function>());
+        let address = Arc::as_ptr(function).addr();
+        let size = size_of::<Function>();
         self.digests.insert(address, (digest, Arc::downgrade(function)), size);
     }
 

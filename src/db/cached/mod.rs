@@ -122,7 +122,8 @@ fn key(db: &dyn Database, input: Global) -> Option<Key> {
 #[fact(Code)]
 #[salsa::tracked]
 fn lookup_result(db: &dyn Database, input: Global) -> Option<Result<Arc<Outcome>, Miss>> {
-    let (key, function_cache) = (key(db, input)?, db.shared().function_cache.get()?);
+    let key = key(db, input)?;
+    let function_cache = db.shared().function_cache.get()?;
     let traces = function_cache.traces(key);
     // In order, and no further than the first difference: the passes would have asked just that.
     let objection = |trace: &Trace| {

@@ -131,7 +131,8 @@ impl Cause {
         let shown = if self.length > LINKS_SHOWN + 1 { LINKS_SHOWN } else { self.length };
         let mut clauses: Vec<String> = self.links().take(shown).map(Link::words).collect();
         if shown < self.length {
-            let (count, end) = (self.length - shown - 1, quoted(self.culprit));
+            let count = self.length - shown - 1;
+            let end = quoted(self.culprit);
             clauses.push(format!("depends through {count} more on {end}"));
         }
         if clauses.is_empty() {

@@ -47,16 +47,16 @@ pub enum MissReason {
 impl Ingredients {
     /// Takes the place of the last build under `name`, and says how it differs from that.
     pub fn replace_last(self, cache: &Cache, name: Key) -> MissReason {
-        let (last, now) = (cache.get::<Ingredients>(name), self);
-        if last != Some(now) {
-            cache.put_local(name, &now);
+        let last = cache.get::<Ingredients>(name);
+        if last != Some(self) {
+            cache.put_local(name, &self);
         }
         match last {
             None => MissReason::New,
-            Some(last) if last.compilers != now.compilers => MissReason::CompilerChanged,
-            Some(last) if last.options != now.options => MissReason::OptionsChanged,
-            Some(last) if last.input != now.input => MissReason::InputChanged,
-            Some(last) if last.ir != now.ir => MissReason::HeaderChanged,
+            Some(last) if last.compilers != self.compilers => MissReason::CompilerChanged,
+            Some(last) if last.options != self.options => MissReason::OptionsChanged,
+            Some(last) if last.input != self.input => MissReason::InputChanged,
+            Some(last) if last.ir != self.ir => MissReason::HeaderChanged,
             Some(_) => MissReason::Lost,
         }
     }

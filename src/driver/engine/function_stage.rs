@@ -50,7 +50,8 @@ impl FunctionStage {
 
     /// Runs the passes on all functions in parallel, and the linter in idle time.
     pub fn run(&self, db: &Db, extent: Extent, linter: Option<&Linter>) {
-        let (module, references) = (self.module(), &self.references);
+        let module = self.module();
+        let references = &self.references;
         if extent != Extent::Check {
             cached::functions::fetch(db, module, references, &self.inputs);
         }

@@ -71,7 +71,8 @@ pub fn emit_call_graph(observed: &Observed, output: &Module) {
     text += "  rankdir=LR;\n";
     for index in nodes {
         let function = &*observed.module.functions[index].item;
-        let (name, result) = (escaped(&spelled(function.name)), results.get(&function.name));
+        let name = escaped(&spelled(function.name));
+        let result = results.get(&function.name);
         let after = result.map_or("removed".into(), |result| result.code_size().to_string());
         let style = match result {
             None => "dashed",

@@ -145,7 +145,8 @@ fn changes(texts: &Versions, most: usize) -> Vec<Change> {
 
 impl Change {
     fn new(position: Option<usize>, whole: &str, most: usize) -> Change {
-        let (mut lines, mut text) = (whole.lines(), String::new());
+        let mut lines = whole.lines();
+        let mut text = String::new();
         for line in lines.by_ref().take(most) {
             let kept = &line[..line.floor_char_boundary(LINE_BYTES)];
             text.extend([kept, if kept.len() < line.len() { "...\n" } else { "\n" }]);

@@ -33,7 +33,8 @@ pub enum Style {
 
 /// Emits what `--print-*` asks for. `previous` is the stage of functions before this one.
 pub fn emit(observed: &Observed, previous: Option<&Observed>) {
-    let (inspection, pipeline) = (&observed.recipe.inspection, observed.passes);
+    let inspection = &observed.recipe.inspection;
+    let pipeline = observed.passes;
     let Inspection { print_before, print_after, print_changed, .. } = inspection;
     if print_before.is_empty() && print_after.is_empty() && print_changed.is_none() {
         return;
@@ -56,7 +57,8 @@ pub fn emit(observed: &Observed, previous: Option<&Observed>) {
                 if print_before.contains(pass) {
                     dump(&format!("Before {}", pass.name), &pair[0]);
                 }
-                let (after, is_changed) = (format!("After {}", pass.name), pair[0] != pair[1]);
+                let after = format!("After {}", pass.name);
+                let is_changed = pair[0] != pair[1];
                 match print_changed.filter(|_| is_changed) {
                     _ if print_after.contains(pass) => dump(&after, &pair[1]),
                     Some(Changes::Full) => dump(&after, &pair[1]),
@@ -130,7 +132,8 @@ pub fn versions(
     let bodies: Vec<_> = functions.iter().map(bodies).collect();
     let distinct = bodies.iter().flat_map(|all| all.chunk_by(Arc::ptr_eq).map(|same| &same[0]));
     let distinct: Vec<&Arc<Function>> = distinct.collect();
-    let (target, dialect) = (&observed.module.target, observed.module.dialect);
+    let target = &observed.module.target;
+    let dialect = observed.module.dialect;
     let templates = CurrentPool.map(&distinct, |function| match style {
         Style::Plain => Template::new(function, target, dialect),
         Style::Steady => {

@@ -90,7 +90,8 @@ impl<'a> Observed<'a> {
 
     /// Each function's size here and in the output, and the functions that it refers to.
     fn emit_sizes(&self, output: &Module) {
-        let (functions, references) = (&self.module.functions, &self.stage.references);
+        let functions = &self.module.functions;
+        let references = &self.stage.references;
         let sizes: FxHashMap<Symbol, usize> =
             output.functions.iter().map(|it| (it.item.name, it.item.code_size())).collect();
         let defined = |node: usize| functions.get(node).filter(|it| it.item.is_definition());

@@ -23,7 +23,8 @@ pub fn gather(stages: &[Observed]) -> Vec<Diagnostic> {
 }
 
 fn of_stage(observed: &Observed, closing: &[&Pass]) -> Vec<Diagnostic> {
-    let (db, inputs) = (observed.db, observed.inputs);
+    let db = observed.db;
+    let inputs = observed.inputs;
     let output = observed.stage.output(db, Extent::Finish, &mut Vec::new());
     let live = live(&output.module);
     // Code is chosen by the function that it was written in, or by the one that it is in now.

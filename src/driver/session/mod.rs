@@ -60,13 +60,12 @@ impl Session {
         resources: Resources,
         canceller: Canceller,
     ) -> Session {
-        let (engine, (unsaved, clang)) = (Engine::with(&resources, canceller), Default::default());
         Session {
             input: input.into(),
             options,
-            unsaved,
-            engine,
-            clang,
+            unsaved: Unsaved::default(),
+            engine: Engine::with(&resources, canceller),
+            clang: Clang::default(),
             resources,
             is_cold: true,
             variant: OsString::new(),
@@ -198,7 +197,8 @@ impl Session {
     ///
     /// As for [`build`](Session::build).
     pub fn prepare(&mut self) -> Result<(), Cancelled> {
-        let (options, canceller) = (&self.options.clang, self.engine.canceller());
+        let options = &self.options.clang;
+        let canceller = self.engine.canceller();
         (self.clang)
             .prepare(&self.input, options, &self.unsaved.list(), &|| canceller.is_cancelled())
             .map_err(|Stopped| Cancelled)

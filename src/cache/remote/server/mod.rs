@@ -30,7 +30,8 @@ pub struct Server {
 
 impl Server {
     pub fn connect(options: &RemoteOptions) -> Result<Server, String> {
-        let (runtime, timeout) = (Runtime::start().map_err(cause)?, options.timeout);
+        let runtime = Runtime::start().map_err(cause)?;
+        let timeout = options.timeout;
         let operator = runtime.run(within(timeout, connect::operator(options.clone())))?;
         Ok(Server { runtime, operator, timeout })
     }
@@ -39,7 +40,8 @@ impl Server {
     pub fn read(&self, keys: Vec<Key>) -> Result<Vec<Option<Vec<u8>>>, String> {
         let operator = self.operator.clone();
         let read = move |key| {
-            let (operator, name) = (operator.clone(), name(key));
+            let operator = operator.clone();
+            let name = name(key);
             async move {
                 match retried(|| operator.read(&name)).await {
                     Ok(value) => Ok(Some(value.to_vec())),
@@ -54,9 +56,11 @@ impl Server {
 
     /// No build waits for this, so each value has a time-out of its own, and another for each MiB.
     pub fn write(&self, round: Round) -> Result<(), String> {
-        let (operator, timeout) = (self.operator.clone(), self.timeout);
+        let operator = self.operator.clone();
+        let timeout = self.timeout;
         let write = move |(key, sealed): (Key, std::sync::Arc<Vec<u8>>)| {
-            let (operator, name) = (operator.clone(), name(key));
+            let operator = operator.clone();
+            let name = name(key);
             within(timeout.saturating_mul(1 + (sealed.len() >> 20) as u32), async move {
                 retried(|| operator.write(&name, sealed.to_vec())).await.map(drop).map_err(cause)
             })

@@ -100,8 +100,14 @@ impl ClusterArgs {
         })?;
         let open =
             tasks.iter().enumerate().map(|(at, task)| (events::id(task), Some(at))).collect();
-        let (progress, (said, errors)) = (Progress::new(console, tasks.len()), Default::default());
-        let mut merger = Merger { scheduler, console, progress, open, said, errors };
+        let mut merger = Merger {
+            scheduler,
+            console,
+            progress: Progress::new(console, tasks.len()),
+            open,
+            said: FxHashSet::default(),
+            errors: Vec::new(),
+        };
         let is_done = merger.follow(&driver, interrupt);
         drop(driver);
         Ok(merger.finish(tasks, is_done))
@@ -116,7 +122,8 @@ impl Merger<'_> {
                 Ok(line) => serde_json::from_str(&line),
                 Err(RecvTimeoutError::Timeout) => continue,
                 Err(RecvTimeoutError::Disconnected) => {
-                    let (python, said) = (python::program(), driver.last_words());
+                    let python = python::program();
+                    let said = driver.last_words();
                     Ok(Event::Fatal(format!("`{}` ended too soon\n{said}", python.display())))
                 }
             };

@@ -78,7 +78,8 @@ impl Drop for Driver {
 
 /// Removes each use of an option from arguments that clap has accepted. Returns its last value.
 fn take_option(words: &mut Vec<OsString>, name: &str) -> Option<OsString> {
-    let (mut index, mut value) = (0, None);
+    let mut index = 0;
+    let mut value = None;
     while let Some(word) = words.get(index).filter(|word| *word != "--") {
         match word.to_string_lossy().strip_prefix(name) {
             Some("") => value = words.drain(index..index + 2).next_back(),
