@@ -101,6 +101,27 @@ fn redis_shares_every_level() {
 }
 
 #[test]
+fn finished_spirv_and_bitcode_reach_another_machine() {
+    let sandbox = Sandbox::new();
+    let (_redis, port) = servers::redis(&sandbox, "");
+    let url = format!("redis://127.0.0.1:{port}");
+    sandbox.write("in/k.cl", "kernel void k(global int *p) { *p = get_global_id(0); }\n");
+    sandbox.script("as", r#"[ "$1" = --version ] || echo ran >>log; exec llvm-as-14 "$@""#);
+    for format in ["spv", "bc"] {
+        let options = ["--emit", format, "--llvm-version", "14"];
+        sandbox.batch(&format!("in -o fresh --no-cache {}", options.join(" ")));
+        let output = |folder: &str| support::read(&sandbox.path(&format!("{folder}/k.{format}")));
+        for (machine, hits) in [("a", 0), ("b", 1)] {
+            let mut batch = on(&sandbox, machine, &url);
+            batch.args(options).env("RESPIN_LLVM_AS", "./as");
+            assert_eq!(stats(&sandbox, &mut batch)["module_hits"], hits);
+            assert_eq!(output(&format!("{machine}/out")), output("fresh"));
+        }
+    }
+    assert_eq!(sandbox.read("log"), "ran\n");
+}
+
+#[test]
 fn s3_shares_every_level() {
     let sandbox = Sandbox::new();
     let (_moto, port) = Process::serve(&sandbox, "moto.log", |port| {
