@@ -1,5 +1,6 @@
 //! The disk cache: what hits, and what must never hurt.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
@@ -73,6 +74,42 @@ fn every_ingredient_is_in_the_key() {
             fresh,
             "{text}"
         );
+    }
+}
+
+/// The exit status, the diagnostics and the bytes of the output.
+fn outcome(sandbox: &Sandbox, line: &str) -> (i32, String, Option<Vec<u8>>) {
+    let _ = fs::remove_file(sandbox.path("out"));
+    let ran = sandbox.run(&format!("compile m.ll -o out {line}"));
+    (ran.status, ran.stderr, fs::read(sandbox.path("out")).ok())
+}
+
+#[test]
+fn the_format_the_dialect_and_the_device_are_in_the_key() {
+    // The optimiser makes a rotation of this, unless the output has none.
+    let module = "target triple = \"spir64\"\n\
+        define spir_kernel void @k(ptr addrspace(1) %p, i32 %x, double %d) {\n  \
+        %high = shl i32 %x, 7\n  %low = lshr i32 %x, 25\n  %y = or i32 %high, %low\n  \
+        %n = fptosi double %d to i32\n  %z = add nsw i32 %y, %n\n  \
+        store i32 %z, ptr addrspace(1) %p\n  ret void\n}\n";
+    let sandbox = Sandbox::with(&[("m.ll", module)]);
+    let mut lines = Vec::new();
+    for output in ["--emit ll", "--emit ll --llvm-version 14", "--emit spv"] {
+        for device in
+            ["", "--no-fp64", "--device opencl1.2", "--device pocl", "--device intel-tgllp"]
+        {
+            lines.push(format!("{output} {device}"));
+        }
+    }
+    let fresh: Vec<_> = lines.iter().map(|line| outcome(&sandbox, line)).collect();
+    assert!(fresh.iter().collect::<BTreeSet<_>>().len() >= 6, "too many of them are alike");
+    for seed in seeds(2) {
+        let mut order: Vec<usize> = (0..lines.len()).collect();
+        Rng::with_seed(seed).shuffle(&mut order);
+        for index in order {
+            let line = format!("{} --cache cache", lines[index]);
+            assert!(outcome(&sandbox, &line) == fresh[index], "seed {seed}: {line}");
+        }
     }
 }
 

@@ -46,6 +46,11 @@ fn the_tool_follows_the_dialect() {
         (all, OPAQUE, None, "o --emit bc", "llvm-as-22"),
         ("llvm-as-16 llvm-as-22", TYPED, Some(14), "o.bc", "llvm-as-16 -opaque-pointers=0"),
         ("llvm-as-17 llvm-as-19", OPAQUE, Some(22), "o.bc", "llvm-as-19"),
+        (all, OPAQUE, Some(22), "o.bc --llvm-version 14", "llvm-as-14"),
+        (all, OPAQUE, Some(22), "o.bc --llvm-version 15", "llvm-as-15 -opaque-pointers=0"),
+        (all, TYPED, Some(14), "o.bc --llvm-version 19", "llvm-as-19"),
+        (all, TYPED, Some(14), "o.bc --llvm-version 18", "llvm-as-16 -opaque-pointers=1"),
+        (all, OPAQUE, Some(22), "o.bc --llvm-version 21", "llvm-as-19"),
     ] {
         let sandbox = with_tools(programs);
         sandbox.write("in.ll", module.to_owned() + &version.map(ident).unwrap_or_default());

@@ -1,18 +1,20 @@
 //! After any edits, with any thread count and cache, output and diagnostics are those of a fresh
-//! single-threaded compile; and an edit that only renames or renumbers reruns no pass.
+//! single-threaded compile; and an edit that only renames or renumbers reruns no pass and
+//! no writer.
 
 mod accesses;
 pub mod edits;
 pub mod program;
 mod render;
 
+use std::fs;
 use std::sync::Arc;
 
 use fastrand::Rng;
 use program::Program;
-use respin::CacheOptions;
 use respin::internal::diagnostic::INTERNAL_ERROR;
 use respin::internal::driver::{Canceller, Compiled, Engine, IrText, Resources};
+use respin::{CacheOptions, Format};
 
 use crate::support::{self, seeds};
 
@@ -28,6 +30,19 @@ pub const RECIPES: &[&str] = &[
     "--passes none",
 ];
 
+/// Text in the input's dialect, for no device in particular.
+const PLAIN_TEXT: &str = "";
+/// Outputs that a writer may refuse. A device chooses its own, and an engine stops short of bitcode.
+const OTHER_OUTPUTS: &[&str] = &[
+    "--emit spv",
+    "--emit spv --whole-program",
+    "--emit spv --device opencl2.0",
+    "--device intel-tgllp",
+    "--device pocl",
+    "--llvm-version 14",
+    "--device oclgrind",
+];
+
 /// Shows that the test reaches the cases that it is about.
 #[derive(Debug, Default)]
 struct Coverage {
@@ -39,21 +54,40 @@ struct Coverage {
     partly_recalled: usize,
     /// Builds of a new batch that parsed only some functions.
     partly_restored: usize,
+    partly_rewritten: usize,
+    /// Builds that gave SPIR-V, and those that its writer refused.
+    spirv: usize,
+    refused: usize,
 }
 
 #[test]
 fn every_build_equals_a_fresh_one() {
+    let coverage = edit_sessions(24, &[PLAIN_TEXT]);
+    assert!(coverage.succeeded > coverage.failed, "{coverage:?}");
+}
+
+#[test]
+fn so_does_every_build_to_spirv_or_to_llvm_14_as_devices_change() {
+    let coverage = edit_sessions(16, OTHER_OUTPUTS);
+    let Coverage { succeeded, spirv, refused, .. } = coverage;
+    assert!(succeeded > spirv && spirv > refused && refused > 0, "{coverage:?}");
+}
+
+fn edit_sessions(count: u64, outputs: &[&'static str]) -> Coverage {
     let mut coverage = Coverage::default();
     let folder = tempfile::tempdir().unwrap();
-    let cache = CacheOptions::new(folder.path());
-    // Every recipe gets its turn with the cache, which all seeds share.
-    let cache =
-        |seed: u64| (!(seed / RECIPES.len() as u64).is_multiple_of(3)).then(|| cache.clone());
-    seeds(24).for_each(|seed| edit_session(seed, cache(seed), &mut coverage));
-    let Coverage { succeeded, failed, partly_reused, cosmetic, cancelled, .. } = coverage;
-    let Coverage { partly_recalled, partly_restored, .. } = coverage;
-    let counts = [failed, partly_reused, cosmetic, cancelled, partly_recalled, partly_restored];
-    assert!(!counts.contains(&0) && succeeded > failed, "{coverage:?}");
+    for seed in seeds(count) {
+        // Every recipe gets its turn with the cache, which all seeds share.
+        let has_cache = !(seed / RECIPES.len() as u64).is_multiple_of(3);
+        let cache = has_cache.then(|| CacheOptions::new(folder.path()));
+        edit_session(seed, outputs, cache, &mut coverage);
+    }
+    let Coverage { failed, partly_reused, cosmetic, cancelled, .. } = coverage;
+    let Coverage { partly_recalled, partly_restored, partly_rewritten, .. } = coverage;
+    let of_edits = [failed, partly_reused, partly_rewritten, cosmetic, cancelled];
+    let of_cache = [partly_recalled, partly_restored];
+    assert!(!of_edits.contains(&0) && !of_cache.contains(&0), "{coverage:?}");
+    coverage
 }
 
 fn linting(resources: &Resources) -> Engine {
@@ -66,10 +100,20 @@ fn fresh_engine() -> Engine {
     linting(&Resources::new(1, None).unwrap())
 }
 
-fn edit_session(seed: u64, cache: Option<CacheOptions>, coverage: &mut Coverage) {
+fn edit_session(
+    seed: u64,
+    outputs: &[&'static str],
+    cache: Option<CacheOptions>,
+    coverage: &mut Coverage,
+) {
     let rng = &mut Rng::with_seed(seed);
     let mut program = Program::random(rng);
+    let is_for_opencl = outputs != [PLAIN_TEXT];
+    if is_for_opencl {
+        program.keep_to_opencl();
+    }
     let mut options = RECIPES[seed as usize % RECIPES.len()];
+    let mut output_options = outputs[seed as usize % outputs.len()];
     let mut hidden_lines = false;
     let mut resources = Resources::for_batch(rng.usize(1..=4), cache.clone()).unwrap();
     let mut engine = linting(&resources);
@@ -98,12 +142,20 @@ fn edit_session(seed: u64, cache: Option<CacheOptions>, coverage: &mut Coverage)
                 is_cosmetic = true;
                 edits::cosmetic(&mut program, rng)
             }
+            7..10 if outputs.len() > 1 => {
+                output_options = rng.choice(outputs).unwrap();
+                output_options
+            }
             _ => edits::real(&mut program, rng),
         });
+        if is_for_opencl {
+            program.keep_to_opencl();
+        }
         earlier.push(program.clone());
         let text = program.text().replace("\nentry:\n", &long_entry);
         let input = IrText { bytes: Arc::new(text.clone().into()), hidden_lines };
-        let recipe = support::options(&options.split(' ').collect::<Vec<_>>()).recipe;
+        let line = format!("{options} {output_options}");
+        let recipe = support::recipe(&line.split_whitespace().collect::<Vec<_>>());
 
         let mut is_new_batch = false;
         if cache.is_some() && rng.u8(..3) == 0 {
@@ -139,17 +191,19 @@ fn edit_session(seed: u64, cache: Option<CacheOptions>, coverage: &mut Coverage)
 
         let compiled = engine.build(&input, &recipe).unwrap();
         let fresh = fresh_engine().build(&input, &recipe).unwrap();
-        let print = |compiled: &Compiled| compiled.output.as_ref().map(|output| output.text());
-        let (output, expected) = (print(&compiled), print(&fresh));
+        let bytes = |compiled: &Compiled| Some(compiled.output.as_ref()?.bytes().into_owned());
+        let [output, expected] = [&compiled, &fresh].map(bytes);
         let fail = |why: String| -> ! {
             let folder = format!("{}/incremental-{seed}", env!("CARGO_TARGET_TMPDIR"));
-            std::fs::create_dir_all(&folder).unwrap();
-            let save = |name, text: &str| std::fs::write(format!("{folder}/{name}"), text).unwrap();
-            save("before.ll", &last_text);
-            save("after.ll", &text);
-            save("incremental.ll", output.as_deref().unwrap_or(""));
-            save("fresh.ll", expected.as_deref().unwrap_or(""));
-            panic!("seed {seed} with `{options}`: {why}\nedits: {history:?}\nfiles: {folder}");
+            fs::create_dir_all(&folder).unwrap();
+            let save =
+                |name: &str, bytes: &[u8]| fs::write(format!("{folder}/{name}"), bytes).unwrap();
+            let extension = recipe.format.extension();
+            save("before.ll", last_text.as_bytes());
+            save("after.ll", text.as_bytes());
+            save(&format!("incremental.{extension}"), output.as_deref().unwrap_or_default());
+            save(&format!("fresh.{extension}"), expected.as_deref().unwrap_or_default());
+            panic!("seed {seed} with `{line}`: {why}\nedits: {history:?}\nfiles: {folder}");
         };
         if compiled.reports != fresh.reports {
             fail(format!("reports {:#?}, not {:#?}", compiled.reports, fresh.reports));
@@ -159,11 +213,17 @@ fn edit_session(seed: u64, cache: Option<CacheOptions>, coverage: &mut Coverage)
             fail("the phase signature differs from that of a fresh compile".into());
         } else if compiled.reports.iter().any(|report| report.code == INTERNAL_ERROR) {
             fail(format!("respin is at fault: {:#?}", compiled.reports));
-        } else if options == "--passes none" && output.is_none() != program.is_broken() {
+        } else if line.trim() == "--passes none" && output.is_none() != program.is_broken() {
             fail(format!("the wrong verdict on the input: {:#?}", compiled.reports));
         } else if is_cosmetic && is_warm && !compiled.recompiled.is_empty() {
             fail(format!("{:?} were recompiled", compiled.recompiled));
+        } else if is_cosmetic && is_warm && !compiled.rewritten.is_empty() {
+            fail(format!("{:?} were written again", compiled.rewritten));
         }
+        coverage.partly_rewritten +=
+            usize::from((1..fresh.rewritten.len()).contains(&compiled.rewritten.len()));
+        coverage.spirv += usize::from(recipe.format == Format::SpirV && output.is_some());
+        coverage.refused += usize::from(fresh.reports.iter().any(|it| it.code == "not-in-spirv"));
         coverage.cosmetic += usize::from(is_cosmetic && is_warm && !fresh.recompiled.is_empty());
         coverage.partly_reused +=
             usize::from((1..fresh.recompiled.len()).contains(&compiled.recompiled.len()));

@@ -214,6 +214,30 @@ impl Program {
         self.functions.insert(place, Function { number, role, linkage, group, body });
     }
 
+    /// Takes out most of what an OpenCL device cannot run: a shader's phases, and recursion. A
+    /// little stays, so that writers have something to refuse.
+    pub fn keep_to_opencl(&mut self) {
+        fn mend(statement: &mut Statement, caller: u32) {
+            match statement {
+                Statement::If(inner) | Statement::Loop(_, _, inner) => mend(inner, caller),
+                Statement::Call(callee) if *callee > caller || caller == 0 => {}
+                Statement::Call(_) | Statement::PhaseOutput(..) | Statement::PhaseInput(_) => {
+                    *statement = Statement::Arithmetic("xor", 5);
+                }
+                _ => {}
+            }
+        }
+        self.settings.layout = "e-i64:64";
+        for function in &mut self.functions {
+            if function.role != Role::Helper {
+                function.role = Role::Kernel;
+            }
+            for statement in &mut function.body {
+                mend(statement, function.number);
+            }
+        }
+    }
+
     /// Whether the reader or the verifier must reject the text.
     pub fn is_broken(&self) -> bool {
         self.damage.is_some_and(|damage| match damage {
