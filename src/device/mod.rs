@@ -13,7 +13,7 @@ mod requirements;
 pub(crate) mod values;
 mod version;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
@@ -21,7 +21,7 @@ pub use self::adjustments::Adjustments;
 pub use self::bundled::{BUNDLED, Bundled};
 pub use self::format::Format;
 pub use self::installed::Installed;
-pub use self::profile::{Abi, IntrinsicGroup, Profile};
+pub use self::profile::{Abi, Profile};
 pub use self::version::Version;
 
 /// An extension, and the feature of OpenCL C 3.0 that says the same. A device has both or neither.
@@ -171,13 +171,6 @@ impl Device {
     /// The version of LLVM that reads its bitcode. `None` leaves the module's dialect as it is.
     pub fn llvm_version(&self) -> Option<u32> {
         self.profile.llvm
-    }
-
-    /// What the consumer of its bitcode cannot run, although that version of LLVM has it.
-    #[doc(hidden)]
-    pub fn missing_intrinsics(&self) -> &BTreeSet<IntrinsicGroup> {
-        static NONE: BTreeSet<IntrinsicGroup> = BTreeSet::new();
-        self.profile.missing_intrinsics.as_ref().unwrap_or(&NONE)
     }
 }
 

@@ -39,7 +39,6 @@ pub struct Profile {
     pub spirv: Option<Version>,
     #[serde(deserialize_with = "values::llvm_version")]
     pub llvm: Option<u32>,
-    pub missing_intrinsics: Option<BTreeSet<IntrinsicGroup>>,
 
     pub local_memory_size: Option<u64>,
     pub max_constant_buffer_size: Option<u64>,
@@ -72,20 +71,6 @@ pub enum Abi {
     Generic,
     /// Work-item and device-enqueue builtins become implicit arguments.
     Intel,
-}
-
-/// Intrinsics of LLVM that a consumer of bitcode has or lacks together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum IntrinsicGroup {
-    /// `llvm.smin`, `smax`, `umin` and `umax`.
-    MinMax,
-    Abs,
-    /// `llvm.fshl` and `fshr`.
-    FunnelShift,
-    ByteSwap,
-    /// `llvm.memcpy`, `memmove` and `memset`.
-    BlockMemory,
 }
 
 impl Profile {
@@ -138,7 +123,6 @@ impl Profile {
             formats: self.formats.or(base.formats),
             spirv: self.spirv.or(base.spirv),
             llvm: self.llvm.or(base.llvm),
-            missing_intrinsics: self.missing_intrinsics.or(base.missing_intrinsics),
             local_memory_size: self.local_memory_size.or(base.local_memory_size),
             max_constant_buffer_size: self
                 .max_constant_buffer_size

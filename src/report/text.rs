@@ -54,7 +54,7 @@ fn marks<'a>(diagnostic: &'a Located, notes: &mut Vec<String>) -> Vec<Mark<'a>> 
     let mut add = |Location { span, ir }: &'a Location, style, label: &'a str| {
         if span.excerpt.is_some() {
             marks.push(Mark { span, style, label });
-        } else {
+        } else if !span.file.as_os_str().is_empty() {
             let mut note = format!("at {}", span.file.display());
             if (span.line, span.column) != (1, 1) {
                 note += &format!(":{}:{}", span.line, span.column);

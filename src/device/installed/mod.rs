@@ -15,13 +15,10 @@ use super::requirements::required_languages;
 use super::values::{FEATURE_PREFIX, LLVM_VERSIONS, SPIRV_VERSIONS, is_identifier};
 use super::{Device, Format, Profile, Version};
 
-/// How the names of some platforms begin, and the bundled profile that knows what no query tells
-/// of them: their macros, and the intrinsics that they lack.
-const KNOWN_PLATFORMS: [(&str, &str); 3] = [
-    ("Oclgrind", "oclgrind"),
-    ("Intel(R) OpenCL HD Graphics", "intel-tgllp"),
-    ("NVIDIA CUDA", "nvidia-h100"),
-];
+/// How the names of some platforms begin, and the bundled profile that has their macros. No query
+/// tells of those.
+const KNOWN_PLATFORMS: [(&str, &str); 2] =
+    [("Intel(R) OpenCL HD Graphics", "intel-tgllp"), ("NVIDIA CUDA", "nvidia-h100")];
 
 /// The last LLVM in which a driver's library of builtins may have typed pointers.
 const LAST_LLVM_WITH_TYPED_POINTERS: u32 = 16;
@@ -60,7 +57,7 @@ impl Installed {
             version: Some(Profile::VERSION),
             name: Some(if name.is_empty() { "unnamed".into() } else { name }),
             opencl: opencl.filter(|version| version.is_of_opencl()),
-            opencl_c: languages(device),
+            opencl_c: languages(device, opencl),
             embedded: (device.title(Query::Profile) == "EMBEDDED_PROFILE").then_some(true),
             address_bits: address_bits.map(|bits| bits as u32),
             ..Profile::default()
@@ -73,7 +70,6 @@ impl Installed {
         let known = KNOWN_PLATFORMS.iter().find(|(start, _)| platform_name.starts_with(start));
         if let Some(bundled) = known.and_then(|(_, name)| Profile::bundled(name)) {
             profile.macros = bundled.macros;
-            profile.missing_intrinsics = bundled.missing_intrinsics;
         }
         let driver_version = device.title(Query::DriverVersion);
         let driver = match driver_version.starts_with(&platform_name) {
@@ -85,9 +81,10 @@ impl Installed {
 }
 
 /// A device before OpenCL 3.0 names only the highest version of OpenCL C that it compiles.
-fn languages(device: Answers) -> Option<BTreeSet<Version>> {
+fn languages(device: Answers, opencl: Option<Version>) -> Option<BTreeSet<Version>> {
     let listed = device.name_versions(Query::OpenClCAllVersions);
-    if !listed.is_empty() {
+    // Oclgrind answers this query too, and with a version that it does not claim.
+    if !listed.is_empty() && opencl >= Some(Version::new(3, 0)) {
         return Some(listed.iter().map(|language| language.version).collect());
     }
     let highest = device.versions_after("OpenCL C ", Query::OpenClCVersion).into_iter().next()?;
