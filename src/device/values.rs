@@ -28,10 +28,10 @@ pub fn is_identifier(name: &str) -> bool {
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
-/// Whether a terminal shows it as it is. Controls, marks of direction and lost bytes are not.
+/// Whether it may be shown. A terminal acts on controls, and on the characters that break or reorder a line.
 pub fn is_printable(character: char) -> bool {
-    let needs_no_escape = character.escape_debug().len() == 1 || "\"'\\".contains(character);
-    needs_no_escape && character != char::REPLACEMENT_CHARACTER
+    let changes_layout = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    !character.is_control() && !changes_layout && character != char::REPLACEMENT_CHARACTER
 }
 
 /// Reads a value, and refuses it for the `reason` unless it `is_valid`.

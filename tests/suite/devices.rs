@@ -147,6 +147,7 @@ fn profiles_read_alike_however_they_were_saved() {
     for saved in [utf16, latin1, windows] {
         assert_eq!(device_of(saved), device_of(text));
     }
+    assert_eq!(device_of("name = 'Mu\u{308}ller\u{a0}GPU'").name(), "Mu\u{308}ller\u{a0}GPU");
 }
 
 #[test]
