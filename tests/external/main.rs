@@ -9,6 +9,7 @@ mod clang;
 mod cluster;
 mod conformance;
 mod csmith;
+mod devices;
 #[path = "../suite/editor.rs"]
 mod editor;
 #[path = "../suite/evaluator/mod.rs"]
