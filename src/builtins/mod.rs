@@ -23,6 +23,7 @@ pub mod ordering;
 mod prototype;
 mod query;
 mod resolution;
+mod rounding;
 mod row;
 mod space;
 mod spell;
@@ -38,12 +39,13 @@ pub use lookup::may_synchronize;
 pub use mangle::{Param, demangle, mangle};
 pub use query::{Query, QueryResult};
 pub use resolution::{Resolution, resolve};
+pub use rounding::Rounding;
 pub use row::{
     AtomicKind, Availability, Convergence, Dialect, MemoryUse, Scope, SpirvOp, Variance,
     VectorLayout,
 };
 pub use space::{GENERIC_SPACE, Space};
-pub use spell::{Declaration, intrinsic_symbol};
+pub use spell::{Declaration, StdFunction, intrinsic_symbol};
 pub use table::{Operation, Topic};
-pub use template::{Extent, Rounding};
+pub use template::Extent;
 pub use version2::{Feature, version2_type};

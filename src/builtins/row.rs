@@ -177,6 +177,11 @@ pub(super) enum Spirv {
 }
 
 impl Spirv {
+    // The positions in a list.
+    const SIGNED: usize = 0;
+    pub const UNSIGNED: usize = 1;
+    const FLOAT: usize = 2;
+
     /// The opcode for numbers of the same kind as an element, which is asked for if it matters.
     pub fn choose(self, element: impl FnOnce() -> Option<Element>) -> Option<SpirvOp> {
         fn pick<T: Copy>(list: &[T], element: impl FnOnce() -> Option<Element>) -> Option<T> {
@@ -184,9 +189,9 @@ impl Spirv {
                 return Some(*only);
             }
             let position = match element()? {
-                element if element.is_signed() => 0,
-                element if element.is_unsigned() => 1,
-                _ => 2,
+                element if element.is_signed() => Spirv::SIGNED,
+                element if element.is_unsigned() => Spirv::UNSIGNED,
+                _ => Spirv::FLOAT,
             };
             list.get(position).copied()
         }

@@ -2,10 +2,13 @@
 
 use std::fmt::Write;
 
-use super::row::Spelling;
+use rspirv::spirv::OpenclStd100Op;
+
+use super::row::{Spelling, Spirv};
 use super::template::NameFacts;
 use super::{
-    Availability, Builtin, Dialect, Operation, Param, SpirvOp, mangle, prototype, template,
+    Availability, Builtin, Dialect, MemoryUse, Operation, Param, SpirvOp, mangle, prototype,
+    template,
 };
 use crate::ir::{Symbol, Type, TypeKind};
 
@@ -18,6 +21,14 @@ pub struct Declaration {
     pub availability: Availability,
 }
 
+/// What an instruction of `OpenCL.std` is in OpenCL C.
+#[derive(Clone, Copy, Debug)]
+pub struct StdFunction {
+    pub operation: Operation,
+    /// Whether it is the overload for unsigned integers, and another has the signed ones.
+    pub is_unsigned: bool,
+}
+
 impl Operation {
     fn spellings(self, dialect: Dialect) -> impl Iterator<Item = &'static Spelling> {
         self.row().spellings.iter().filter(move |spelling| spelling.dialect == dialect)
@@ -27,6 +38,26 @@ impl Operation {
     /// ones and floats.
     pub fn spirv(self) -> Vec<SpirvOp> {
         self.row().spirv.opcodes()
+    }
+
+    /// What its names in OpenCL C do to memory. [`Builtin::memory_use`] knows more of an overload.
+    pub fn memory_use(self) -> MemoryUse {
+        self.row().memory
+    }
+
+    /// The type that it stores through its last argument, if it returns a `result`.
+    pub fn second_result(self, result: Type) -> Option<Type> {
+        let MemoryUse::SecondResult { is_int } = self.memory_use() else { return None };
+        Some(if is_int { result.with_scalar(Type::I32) } else { result })
+    }
+
+    /// The function that an instruction of `OpenCL.std` stands for.
+    pub fn of_instruction(instruction: OpenclStd100Op) -> Option<StdFunction> {
+        Operation::ALL.iter().find_map(|&operation| {
+            let Spirv::OpenCl(list) = operation.row().spirv else { return None };
+            let position = list.iter().position(|&listed| listed == instruction)?;
+            Some(StdFunction { operation, is_unsigned: position == Spirv::UNSIGNED })
+        })
     }
 
     /// Its first name in OpenCL C, for an operation whose names have no variants.

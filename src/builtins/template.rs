@@ -8,16 +8,8 @@
 //! | `*` | Any text, at the end |
 
 use super::element::Element::{self, *};
+use super::rounding::Rounding;
 use super::row::{Scope, SpirvOp};
-
-/// A rounding mode that a name asks for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rounding {
-    NearestEven,
-    TowardZero,
-    TowardPositive,
-    TowardNegative,
-}
 
 /// Whose values a group operation combines for a work-item.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,8 +87,8 @@ const HOLES: &[(&str, Choices)] = &[
     ]),
     ("sat", &[("_sat", Saturates)]),
     ("rounding", &[
-        ("_rte", Rounds(Rounding::NearestEven)), ("_rtz", Rounds(Rounding::TowardZero)),
-        ("_rtp", Rounds(Rounding::TowardPositive)), ("_rtn", Rounds(Rounding::TowardNegative)),
+        rounds(Rounding::NearestEven), rounds(Rounding::TowardZero),
+        rounds(Rounding::TowardPositive), rounds(Rounding::TowardNegative),
     ]),
     ("work_group", &[("work_group", Within(Scope::WorkGroup))]),
     ("sub_group", &[("sub_group", Within(Scope::SubGroup))]),
@@ -111,6 +103,10 @@ const HOLES: &[(&str, Choices)] = &[
     ("clustered", &[("clustered_reduce", Over(Extent::ClusteredReduce))]),
     ("axis", &[("x", Dimension(0)), ("y", Dimension(1)), ("z", Dimension(2))]),
 ];
+
+const fn rounds(rounding: Rounding) -> (&'static str, Fact) {
+    (rounding.suffix(), Rounds(rounding))
+}
 
 impl NameFacts {
     fn with(mut self, fact: Fact) -> NameFacts {

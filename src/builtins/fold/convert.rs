@@ -9,13 +9,11 @@ use crate::ir::Const;
 pub fn convert(lane: &Lane) -> Option<Const> {
     let to = lane.builtin.converted_element()?;
     let [value] = lane.floats();
-    let mode = match lane.builtin.rounding() {
-        Some(Rounding::NearestEven) => Round::NearestTiesToEven,
-        Some(Rounding::TowardZero) => Round::TowardZero,
-        Some(Rounding::TowardPositive) => Round::TowardPositive,
-        Some(Rounding::TowardNegative) => Round::TowardNegative,
-        None if to.is_float() => Round::NearestTiesToEven,
-        None => Round::TowardZero,
+    let mode = match lane.builtin.rounding().unwrap_or(Rounding::usual(to.is_float())) {
+        Rounding::NearestEven => Round::NearestTiesToEven,
+        Rounding::TowardZero => Round::TowardZero,
+        Rounding::TowardPositive => Round::TowardPositive,
+        Rounding::TowardNegative => Round::TowardNegative,
     };
     if to.is_float() {
         return lane.rounded_by(value, mode);

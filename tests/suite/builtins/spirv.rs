@@ -6,6 +6,7 @@ use std::fmt::Write;
 use rayon::prelude::*;
 use respin::internal::builtins::{self, Declaration, Element, Operation, Param, SpirvOp, Topic};
 use respin::internal::ir::{Symbol, Type, TypeKind};
+use rspirv::spirv::OpenclStd100Op;
 
 use crate::evaluator::{Conditions, Executable, Reading, Verdict, compare, floats, width};
 use crate::support::{compile, read_spirv};
@@ -193,6 +194,15 @@ fn functions_of_numbers_keep_their_values() {
     let chosen: Vec<Overload> = chosen.collect();
     assert!(chosen.len() > 1000, "{}", chosen.len());
     chosen.par_chunks(64).for_each(|some| assert_same_values(&module(some, Overload::wrapper), 8));
+}
+
+#[test]
+fn each_instruction_of_opencl_std_has_one_row() {
+    for entry in rspirv::grammar::OPENCL_STD_100_INSTRUCTION_TABLE.iter() {
+        let opcode = SpirvOp::OpenCl(OpenclStd100Op::from_u32(entry.opcode).unwrap());
+        let rows = Operation::ALL.iter().filter(|operation| operation.spirv().contains(&opcode));
+        assert_eq!(rows.count(), 1, "{}", entry.opname);
+    }
 }
 
 /// This takes in what the interpreter cannot run: the forms for `half`, and the clocks.

@@ -3,7 +3,7 @@
 //! SPIR-V's integers have no sign, so the opcode tells those of both sides. A decoration is written
 //! only where it changes the result, which also keeps it from the instructions that may not have it.
 
-use rspirv::spirv::{Decoration, FPRoundingMode, Op as Opcode};
+use rspirv::spirv::{Decoration, Op as Opcode};
 
 use super::types::{arguments, ensure, is_of_integers, mistyped};
 use crate::back::spirv::body::{Body, BuiltinCall, Term};
@@ -55,7 +55,7 @@ impl Conversion {
             body.decorate(result.id, Decoration::SaturatedConversion, &[]);
         }
         if let Some(rounding) = self.unusual_rounding() {
-            body.decorate(result.id, Decoration::FPRoundingMode, &[rounding_mode(rounding) as u32]);
+            body.decorate(result.id, Decoration::FPRoundingMode, &[rounding.spirv() as u32]);
         }
         result
     }
@@ -97,16 +97,7 @@ impl Conversion {
         // A float of more bits than an integer also has more in its significand.
         let may_round =
             if to.is_float() { from != to && to.bits() <= from.bits() } else { from.is_float() };
-        let usual = if to.is_float() { Rounding::NearestEven } else { Rounding::TowardZero };
+        let usual = Rounding::usual(to.is_float());
         rounding.filter(|&rounding| may_round && rounding != usual)
-    }
-}
-
-pub fn rounding_mode(rounding: Rounding) -> FPRoundingMode {
-    match rounding {
-        Rounding::NearestEven => FPRoundingMode::RTE,
-        Rounding::TowardZero => FPRoundingMode::RTZ,
-        Rounding::TowardPositive => FPRoundingMode::RTP,
-        Rounding::TowardNegative => FPRoundingMode::RTN,
     }
 }

@@ -3,13 +3,12 @@
 use rspirv::spirv::{FPRoundingMode, Op as Opcode, OpenclStd100Op as Std, StorageClass};
 use smallvec::SmallVec;
 
-use super::conversions::rounding_mode;
 use super::no_instruction;
 use super::types::{arguments, check_like_opencl, ensure, mistyped};
 use crate::back::spirv::body::{Body, BuiltinCall, Term};
 use crate::back::spirv::code::Word;
 use crate::back::spirv::refusal::Result;
-use crate::builtins::{Dialect, Param, SpirvOp};
+use crate::builtins::{Dialect, Param, Rounding, SpirvOp};
 use crate::ir::{BinaryOp, Flags, SpaceKind, Type};
 
 pub fn write(body: &mut Body, call: BuiltinCall) -> Result<Option<Term>> {
@@ -71,7 +70,7 @@ fn vector_store(body: &mut Body, call: BuiltinCall, instruction: Std) -> Result 
 fn stated_rounding(body: &Body, call: BuiltinCall) -> Option<FPRoundingMode> {
     match call.arguments {
         &[_, _, _, mode] => FPRoundingMode::from_u32(body.function.as_int(mode)?.try_into().ok()?),
-        _ => call.builtin.rounding().map(rounding_mode),
+        _ => call.builtin.rounding().map(Rounding::spirv),
     }
 }
 

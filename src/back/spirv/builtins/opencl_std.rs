@@ -8,7 +8,7 @@ use super::types::{arguments, check_like_opencl, ensure};
 use crate::back::spirv::body::{Body, BuiltinCall, Term};
 use crate::back::spirv::code::Word;
 use crate::back::spirv::refusal::Result;
-use crate::builtins::{Dialect, MemoryUse};
+use crate::builtins::Dialect;
 use crate::ir::{MathIntrinsic, Type};
 
 pub fn write(body: &mut Body, call: BuiltinCall, instruction: Std) -> Result<Term> {
@@ -16,12 +16,13 @@ pub fn write(body: &mut Body, call: BuiltinCall, instruction: Std) -> Result<Ter
     check_types(body, call, instruction)?;
     // `llvm.abs` and `llvm.ctlz` also take a flag, which only allows a result to be poison.
     let count = builtin.math_intrinsic().map_or(call.arguments.len(), MathIntrinsic::value_count);
+    let second_result = builtin.operation().second_result(call.ty);
     let mut operands = SmallVec::<[Word; 4]>::new();
     for &argument in call.arguments.iter().take(count) {
         let term = body.term(argument)?;
-        let operand = if term.ty.is_pointer() {
+        let operand = if let Some(pointee) = second_result.filter(|_| term.ty.is_pointer()) {
             body.check_writable(term)?;
-            body.repoint(term, second_result_type(call))
+            body.repoint(term, pointee)
         } else if builtin.is_lanewise() && term.ty.lanes() != call.ty.lanes() {
             // OpenCL C has `fmin(float4, float)`, but the instructions take only whole vectors.
             body.splat(term, call.ty.with_scalar(term.ty))
@@ -49,13 +50,6 @@ fn check_types(body: &Body, call: BuiltinCall, instruction: Std) -> Result {
         s_min | u_min | s_max | u_max | s_clamp | u_clamp => ensure(scalar.is_int(), call),
         fmin_common | fmax_common | fclamp => ensure(scalar.is_float(), call),
         _ => Ok(()),
-    }
-}
-
-fn second_result_type(call: BuiltinCall) -> Type {
-    match call.builtin.memory_use() {
-        MemoryUse::SecondResult { is_int: true } => call.ty.with_scalar(Type::I32),
-        _ => call.ty,
     }
 }
 

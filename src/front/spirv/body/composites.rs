@@ -56,11 +56,11 @@ impl BodyTranslator<'_> {
         if let (None, &[scalar]) = (ty.member_count(), members) {
             return Ok(scalar);
         }
-        let empty = self.editor.constant(Const::undef(ty));
-        members
-            .iter()
-            .zip(0..)
-            .try_fold(empty, |whole, (&member, at)| self.insert(whole, member, at))
+        let mut whole = self.editor.constant(Const::undef(ty));
+        for (&member, index) in members.iter().zip(0..) {
+            whole = self.insert(whole, member, index)?;
+        }
+        Ok(whole)
     }
 
     /// `scalar` in every lane, if `ty` is a vector.
@@ -153,9 +153,10 @@ impl BodyTranslator<'_> {
             let operands = self.operands(0)?;
             return self.compute(Op::InsertElement, &operands);
         }
-        let member = self.operand(0)?;
+        let mut member = self.operand(0)?;
         let mut part = self.operand(1)?;
         let path = self.inst.rest(2);
+        // Down the path to the innermost composite, and then each goes back into the one before.
         let mut parts = Vec::new();
         for (depth, &index) in path.iter().enumerate() {
             parts.push((part, index));
@@ -163,15 +164,16 @@ impl BodyTranslator<'_> {
                 part = self.extract(part, index)?;
             }
         }
-        parts
-            .iter()
-            .rev()
-            .try_fold(member, |inner, &(whole, index)| self.insert(whole, inner, index))
+        for (whole, index) in parts.into_iter().rev() {
+            member = self.insert(whole, member, index)?;
+        }
+        Ok(member)
     }
 
     fn copy_logical(&mut self) -> Result<Value> {
         let value = self.operand(0)?;
-        self.rebuild(value, self.result()?, &mut { MAX_COPIED_MEMBERS })
+        let mut budget = MAX_COPIED_MEMBERS;
+        self.rebuild(value, self.result()?, &mut budget)
     }
 
     fn rebuild(&mut self, value: Value, ty: Type, budget: &mut u64) -> Result<Value> {

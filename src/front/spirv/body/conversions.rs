@@ -1,9 +1,10 @@
 //! Conversions of numbers and of pointers.
 
-use rspirv::spirv::{FPRoundingMode, Op as Code};
+use rspirv::spirv::Op as Code;
 
 use super::calls::SIGNED;
 use super::*;
+use crate::builtins::Rounding;
 use crate::front::spirv::decorations::Marks;
 use crate::front::spirv::kernels::type_name;
 use crate::front::spirv::types::{GENERIC, GLOBAL, LOCAL, PRIVATE, pointer};
@@ -12,10 +13,8 @@ impl BodyTranslator<'_> {
     pub(super) fn conversion(&mut self) -> Option<Yield> {
         use Code::*;
         yields(match self.inst.code {
-            UConvert | ConvertFToU | ConvertUToF => self.convert(false, false),
-            SConvert | ConvertFToS | ConvertSToF | FConvert => self.convert(true, true),
-            SatConvertSToU => self.convert(true, false),
-            SatConvertUToS => self.convert(false, true),
+            UConvert | SConvert | FConvert | ConvertFToU | ConvertFToS | ConvertUToF
+            | ConvertSToF | SatConvertSToU | SatConvertUToS => self.convert(),
             Bitcast | ConvertPtrToU | ConvertUToPtr | PtrCastToGeneric | GenericCastToPtr => {
                 self.reinterpret()
             }
@@ -25,40 +24,44 @@ impl BodyTranslator<'_> {
         })
     }
 
-    fn convert(&mut self, from_signed: bool, to_signed: bool) -> Result<Value> {
+    /// A cast of the IR if it neither saturates nor rounds unusually, and else `convert_TYPE`.
+    fn convert(&mut self) -> Result<Value> {
         use {CastOp::*, Code::*};
         let value = self.operand(0)?;
-        let to = self.result()?;
         let code = self.inst.code;
-        let from = self.type_of(value);
-        let is_float = |ty: Type| ty.scalar().is_float();
+        let (from, to) = (self.type_of(value), self.result()?);
+        let (from_float, to_float) = (from.scalar().is_float(), to.scalar().is_float());
         require!(
-            is_float(from) == matches!(code, ConvertFToU | ConvertFToS | FConvert)
-                && is_float(to) == matches!(code, ConvertUToF | ConvertSToF | FConvert)
+            from_float == matches!(code, ConvertFToU | ConvertFToS | FConvert)
+                && to_float == matches!(code, ConvertUToF | ConvertSToF | FConvert)
                 && from.lanes() == to.lanes(),
             "{} cannot make a `{to}` of a `{from}`",
             self.inst
         );
-        let decorations = self.decorations(self.inst.id);
-        let saturates =
-            from_signed != to_signed || decorations.has(Marks::SATURATED) && !is_float(to);
+        let from_signed = !matches!(code, UConvert | ConvertUToF | SatConvertUToS);
+        let to_unsigned = matches!(code, UConvert | ConvertFToU | SatConvertSToU);
         let widens = to.scalar().primitive_bits() >= from.scalar().primitive_bits();
-        let default = if is_float(to) { FPRoundingMode::RTE } else { FPRoundingMode::RTZ };
-        let is_exact = is_float(from) == is_float(to) && (widens || !is_float(to));
-        let rounding = decorations.rounding.filter(|&mode| mode != default && !is_exact);
+
+        let decorations = self.decorations(self.inst.id);
+        let saturates = matches!(code, SatConvertSToU | SatConvertUToS)
+            || decorations.has(Marks::SATURATED) && !to_float;
+        let may_round = from_float != to_float || to_float && !widens;
+        let stated = decorations.rounding.map(Rounding::from_spirv);
+        let rounding = stated.filter(|&mode| may_round && mode != Rounding::usual(to_float));
         if saturates || rounding.is_some() {
             if !matches!(to.scalar().primitive_bits(), Some(8 | 16 | 32 | 64)) {
                 return Err(unsupported!("saturating or rounding to `{to}`"));
             }
             let name = format!(
                 "convert_{}{}{}{}",
-                if to_signed || is_float(to) { "" } else { "u" },
+                if to_unsigned { "u" } else { "" },
                 type_name(to),
                 if saturates { "_sat" } else { "" },
-                rounding.map_or("", rounding_suffix),
+                rounding.map_or("", Rounding::suffix),
             );
             return self.builtin(&name, to, &[(value, SIGNED.signed(from_signed))]);
         }
+
         let op = match code {
             ConvertFToU => FpToUi,
             ConvertFToS => FpToSi,
@@ -73,20 +76,26 @@ impl BodyTranslator<'_> {
 
     fn reinterpret(&mut self) -> Result<Value> {
         let value = self.operand(0)?;
-        let to = self.result()?;
-        let from = self.type_of(value);
-        // `OpBitcast` also goes between a pointer and a vector of as many bits.
-        let integer = |pointer: Type, other: Type| match other.lanes() == pointer.lanes() {
-            true if other.scalar().is_int() => other,
-            _ => pointer.with_scalar(self.size_type()),
-        };
-        let steps = match (from.scalar().is_pointer(), to.scalar().is_pointer()) {
-            (true, true) => return Ok(self.pointer_cast(value, to)),
-            (true, false) => [(CastOp::PtrToInt, integer(from, to)), (CastOp::BitCast, to)],
-            (false, true) => [(CastOp::BitCast, integer(to, from)), (CastOp::IntToPtr, to)],
-            (false, false) => [(CastOp::BitCast, to); 2],
-        };
-        Ok(steps.into_iter().fold(value, |value, (op, ty)| self.cast(op, value, ty)))
+        let (from, to) = (self.type_of(value), self.result()?);
+        Ok(match (from.scalar().is_pointer(), to.scalar().is_pointer()) {
+            (true, true) => self.pointer_cast(value, to),
+            (true, false) => {
+                let address = self.cast(CastOp::PtrToInt, value, self.address_type(from, to));
+                self.cast(CastOp::BitCast, address, to)
+            }
+            (false, true) => {
+                let address = self.cast(CastOp::BitCast, value, self.address_type(to, from));
+                self.cast(CastOp::IntToPtr, address, to)
+            }
+            (false, false) => self.cast(CastOp::BitCast, value, to),
+        })
+    }
+
+    /// The integer between a pointer and a `number`, which for `OpBitcast` may also be a vector of
+    /// as many bits.
+    fn address_type(&self, pointer: Type, number: Type) -> Type {
+        let is_integer = number.scalar().is_int() && number.lanes() == pointer.lanes();
+        if is_integer { number } else { pointer.with_scalar(self.size_type()) }
     }
 
     /// To any pointee and any address space.
@@ -116,14 +125,5 @@ impl BodyTranslator<'_> {
         let generic = self.generic_operand(0)?;
         let flags = self.builtin("get_fence", Type::I32, &[(generic, SIGNED.constant().void())])?;
         self.binary_with(BinaryOp::Shl, flags, crate::builtins::ordering::SPIRV_FENCE_SHIFT.into())
-    }
-}
-
-pub fn rounding_suffix(mode: FPRoundingMode) -> &'static str {
-    match mode {
-        FPRoundingMode::RTE => "_rte",
-        FPRoundingMode::RTZ => "_rtz",
-        FPRoundingMode::RTP => "_rtp",
-        FPRoundingMode::RTN => "_rtn",
     }
 }

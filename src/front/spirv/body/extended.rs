@@ -1,10 +1,10 @@
 //! The `OpenCL.std` instructions.
 
-use rspirv::spirv::FPRoundingMode;
+use rspirv::spirv::{FPRoundingMode, OpenclStd100Op};
 
 use super::calls::{ParamTraits, SIGNED, UNSIGNED};
-use super::conversions::rounding_suffix;
 use super::*;
+use crate::builtins::{MemoryUse, Operation, Rounding, StdFunction};
 use crate::front::spirv::binary::extended;
 use crate::front::spirv::types::{CONSTANT, GLOBAL, pointer};
 
@@ -13,39 +13,34 @@ const FIRST: usize = 2;
 
 impl BodyTranslator<'_> {
     pub(super) fn extended(&mut self) -> Yield {
-        let name = extended(self.inst.word(1)?)?.opname;
-        match name {
-            "prefetch" => self.prefetch(),
-            "printf" => self.printf().map(Some),
-            _ if name.starts_with("vload") => self.vector_load(name).map(Some),
-            _ if name.starts_with("vstore") => self.vector_store(name).map(Some),
-            _ => self.math(name).map(Some),
+        let number = self.inst.word(1)?;
+        let name = extended(number)?.opname;
+        let function = OpenclStd100Op::from_u32(number).and_then(Operation::of_instruction);
+        let function = function.ok_or_else(|| unsupported!("`{name}` of OpenCL.std"))?;
+        match (function.operation, function.operation.memory_use()) {
+            (Operation::Prefetch, _) => self.prefetch(),
+            (Operation::Printf, _) => self.printf().map(Some),
+            (_, MemoryUse::VectorLoad(_)) => self.vector_load(name).map(Some),
+            (_, MemoryUse::VectorStore(_)) => self.vector_store(name).map(Some),
+            _ => self.math(function).map(Some),
         }
     }
 
-    fn math(&mut self, name: &str) -> Result<Value> {
-        let (name, traits) = match (name, name.split_at_checked(2)) {
-            ("fclamp", _) => ("clamp", SIGNED),
-            ("fmax_common", _) => ("max", SIGNED),
-            ("fmin_common", _) => ("min", SIGNED),
-            ("nan", _) => (name, UNSIGNED),
-            (_, Some(("s_", rest))) => (rest, SIGNED),
-            (_, Some(("u_", rest))) => (rest, UNSIGNED),
-            _ => (name, SIGNED),
-        };
+    fn math(&mut self, StdFunction { operation, is_unsigned }: StdFunction) -> Result<Value> {
+        use Operation::*;
+        let name = operation.opencl_name().expect("OpenCL C has each function of OpenCL.std");
         let ty = self.result()?;
-        let values = self.operands(FIRST)?;
         require!(ty.primitive_bits().is_some(), "`{name}` cannot make a `{ty}`");
+        let traits = SIGNED.signed(!is_unsigned);
         let mut arguments: Vec<(Value, ParamTraits)> =
-            values.iter().map(|&value| (value, traits)).collect();
-        let last = arguments.len() - 1;
-        match name {
-            "upsample" | "shuffle" | "shuffle2" => arguments[last].1 = UNSIGNED,
-            "fract" | "modf" | "sincos" => arguments[last].0 = self.address(FIRST + last, ty)?,
-            "frexp" | "lgamma_r" | "remquo" => {
-                arguments[last].0 = self.address(FIRST + last, ty.with_scalar(Type::I32))?;
+            self.operands(FIRST)?.into_iter().map(|value| (value, traits)).collect();
+        if let Some((last, last_traits)) = arguments.last_mut() {
+            if matches!(operation, Nan | Upsample | Shuffle | Shuffle2) {
+                *last_traits = UNSIGNED;
             }
-            _ => {}
+            if let Some(second_result) = operation.second_result(ty) {
+                *last = self.repoint(*last, second_result)?;
+            }
         }
         let value = self.builtin(name, ty, &arguments)?;
         if ty.scalar().is_float() { self.set_flags(value, Flags::FAST) } else { Ok(value) }
@@ -64,7 +59,8 @@ impl BodyTranslator<'_> {
         let unrounded = name.strip_suffix("_r");
         let (mut name, element) = sized_name(unrounded.unwrap_or(name), self.type_of(data));
         if unrounded.is_some() {
-            name += rounding_suffix(self.inst.choice(FIRST + 3, FPRoundingMode::from_u32)?);
+            let mode = self.inst.choice(FIRST + 3, FPRoundingMode::from_u32)?;
+            name += Rounding::from_spirv(mode).suffix();
         }
         let offset = self.operand_resized(FIRST + 1, self.size_type())?;
         let address = self.address(FIRST + 2, element)?;

@@ -15,6 +15,17 @@ struct MemoryOperands {
     align: Option<u32>,
 }
 
+/// The target or the source of a copy.
+#[derive(Clone, Copy)]
+struct CopyEnd {
+    /// The variable or parameter that it is into.
+    object: Id,
+    address: Value,
+    space: u32,
+    align: Align,
+    is_volatile: bool,
+}
+
 impl BodyTranslator<'_> {
     pub(super) fn memory(&mut self) -> Option<Yield> {
         use Code::*;
@@ -46,9 +57,10 @@ impl BodyTranslator<'_> {
         self.repoint(address, pointee)
     }
 
-    fn repoint(&mut self, address: Value, pointee: Type) -> Result<Value> {
+    pub(super) fn repoint(&mut self, address: Value, pointee: Type) -> Result<Value> {
         require!(pointee.is_sized(), "there is no value of type `{pointee}`");
-        let ty = pointer(pointee, self.target_of(address)?.1);
+        let (_, space) = self.target_of(address)?;
+        let ty = pointer(pointee, space);
         Ok(self.cast(CastOp::BitCast, address, ty))
     }
 
@@ -142,7 +154,7 @@ impl BodyTranslator<'_> {
     fn access_chain(&mut self) -> Result<Value> {
         use Code::*;
         let mut operands = self.operands(0)?;
-        let source = self.target_of(operands[0])?.0;
+        let (source, _) = self.target_of(operands[0])?;
         require!(is_defined(source), "`{source}` has no size");
         if matches!(self.inst.code, AccessChain | InBoundsAccessChain) {
             operands.insert(1, self.i32(0));
@@ -167,7 +179,7 @@ impl BodyTranslator<'_> {
 
     fn difference(&mut self) -> Result<Value> {
         let [left, right] = [self.operand(0)?, self.operand(1)?];
-        let stride = self.size(self.target_of(left)?.0)?;
+        let stride = self.pointee_size(left)?;
         let [left, right] =
             [left, right].map(|address| self.cast(CastOp::PtrToInt, address, self.size_type()));
         let bytes = self.binary(BinaryOp::Sub, left, right);
@@ -177,7 +189,12 @@ impl BodyTranslator<'_> {
 
     fn size_of(&mut self) -> Result<Value> {
         let address = self.operand(0)?;
-        self.int(self.result()?, self.size(self.target_of(address)?.0)? as i64)
+        self.int(self.result()?, self.pointee_size(address)? as i64)
+    }
+
+    fn pointee_size(&self, address: Value) -> Result<u64> {
+        let (pointee, _) = self.target_of(address)?;
+        self.size(pointee)
     }
 
     fn lifetime(&mut self) -> Result {
@@ -193,54 +210,68 @@ impl BodyTranslator<'_> {
     }
 
     fn copy(&mut self) -> Result {
-        let ids = [self.inst.word(0)?, self.inst.word(1)?];
-        let mut next = 2;
+        let is_sized = self.inst.code == Code::CopyMemorySized;
         let target = self.operand(0)?;
-        let source = self.operand(1)?;
-        let ((pointee, to_space), (_, from_space)) =
-            (self.target_of(target)?, self.target_of(source)?);
-        let (size, unit) = if self.inst.code == Code::CopyMemorySized {
-            next += 1;
-            (self.operand_resized(2, self.size_type())?, Type::I8)
-        } else {
-            (self.int(self.size_type(), self.size(pointee)? as i64)?, pointee)
+        let (pointee, _) = self.target_of(target)?;
+        let unit = if is_sized { Type::I8 } else { pointee };
+        let size = match is_sized {
+            true => self.operand_resized(2, self.size_type())?,
+            false => self.int(self.size_type(), self.size(pointee)? as i64)?,
         };
         // A second set of operands is the source's.
+        let mut next = if is_sized { 3 } else { 2 };
         let first = self.memory_operands(&mut next)?.unwrap_or_default();
         let second = self.memory_operands(&mut next)?.unwrap_or(first);
-        let is_volatile = first.is_volatile
-            || second.is_volatile
-            || self.is_volatile(ids[0], target)
-            || self.is_volatile(ids[1], source);
+        let to = self.copy_end(0, unit, first)?;
+        let from = self.copy_end(1, unit, second)?;
+        let is_volatile = to.is_volatile || from.is_volatile;
         let volatile = self.editor.constant(Const::bool(is_volatile));
 
-        let [to, from] = ids.map(|id| self.object(id));
-        let target = self.repoint(target, Type::I8)?;
-        let mut overloads = vec![self.type_of(target), self.size_type()];
-        let mut aligns = vec![self.align(unit, first.align.or_else(|| self.implied_align(ids[0])))];
+        let target = self.repoint(to.address, Type::I8)?;
+        let is_from_zeros =
+            matches!(self.entity(from.object), Entity::Variable { is_zero: true, .. });
         // SPIR-V has no `memset`, so producers copy from a constant of zeros.
-        let is_from_zeros = matches!(self.entity(from), Entity::Variable { is_zero: true, .. });
-        let (name, source) = if is_from_zeros && !is_volatile {
-            ("memset", self.int(Type::I8, 0)?)
+        let call = if is_from_zeros && !is_volatile {
+            let overloads = [self.type_of(target), self.size_type()];
+            let zero = self.int(Type::I8, 0)?;
+            self.intrinsic("memset", &overloads, Type::VOID, &[target, zero, size, volatile])?
         } else {
-            let source = self.repoint(source, Type::I8)?;
-            overloads.insert(1, self.type_of(source));
-            aligns.push(self.align(unit, second.align.or_else(|| self.implied_align(ids[1]))));
-            let in_other_spaces = from_space == CONSTANT
-                || to_space != from_space && to_space != GENERIC && from_space != GENERIC;
+            let source = self.repoint(from.address, Type::I8)?;
+            let overloads = [self.type_of(target), self.type_of(source), self.size_type()];
             // Nor has it a `memmove`, and `llc` writes one as a copy.
-            (
-                if in_other_spaces || self.are_distinct(to, from) { "memcpy" } else { "memmove" },
-                source,
-            )
+            let name = if self.may_overlap(to, from) { "memmove" } else { "memcpy" };
+            let call =
+                self.intrinsic(name, &overloads, Type::VOID, &[target, source, size, volatile])?;
+            self.state_align(call, 1, from.align);
+            call
         };
-        let call =
-            self.intrinsic(name, &overloads, Type::VOID, &[target, source, size, volatile])?;
-        for (index, align) in aligns.into_iter().enumerate() {
-            let value = AttributeValue::Int(align.bytes().unwrap_or(1));
-            self.add_attribute(call, index, Attribute { name: Symbol::new("align"), value });
-        }
+        self.state_align(call, 0, to.align);
         Ok(())
+    }
+
+    /// The pointer operand at `index`, through which values of type `unit` are copied.
+    fn copy_end(&mut self, index: usize, unit: Type, operands: MemoryOperands) -> Result<CopyEnd> {
+        let id = self.inst.word(index)?;
+        let address = self.value(id)?;
+        let (_, space) = self.target_of(address)?;
+        Ok(CopyEnd {
+            object: self.object(id),
+            address,
+            space,
+            align: self.align(unit, operands.align.or_else(|| self.implied_align(id))),
+            is_volatile: operands.is_volatile || self.is_volatile(id, address),
+        })
+    }
+
+    fn may_overlap(&self, to: CopyEnd, from: CopyEnd) -> bool {
+        let may_share_space =
+            to.space == from.space || to.space == GENERIC || from.space == GENERIC;
+        may_share_space && from.space != CONSTANT && !self.are_distinct(to.object, from.object)
+    }
+
+    fn state_align(&mut self, call: Value, argument: usize, align: Align) {
+        let value = AttributeValue::Int(align.bytes().unwrap_or(1));
+        self.add_attribute(call, argument, Attribute { name: Symbol::new("align"), value });
     }
 }
 

@@ -79,8 +79,9 @@ impl BodyTranslator<'_> {
         index: Option<Value>,
         ty: Type,
     ) -> Result<Value> {
-        let ((name, shape), size_type) = (function_of(builtin)?, self.size_type());
-        let value = match (shape, index) {
+        let (name, result) = function_of(builtin)?;
+        let size_type = self.size_type();
+        let value = match (result, index) {
             (QueryResult::PerDimension { .. }, None) => {
                 let mut component = |lane| {
                     let index = self.i32(lane);
