@@ -32,7 +32,7 @@ impl Detector {
         let names = declarations.map(|it| it.name).filter(|name| name.contains('_'));
         Detector {
             symbol: regex(
-                r#""(llvm\.[\w.]*|_Z\w*|__(builtin|spirv|opencl|clang)_\w*|_block_invoke)""#,
+                r#""(llvm\.[\w.]*|_Z\w*|__(builtin|spirv|opencl_atomic|clang)_\w*|_block_invoke)""#,
             ),
             metadata: regex(r#"^"llvm\.(loop|access\.group|dbg\.cu|used|compiler\.used)"#),
             compared: regex(r#"(?:[=!]= |_with\(|_prefix\(|_suffix\()"(\w+)"|"(\w+)" (?:=>|\|)"#),

@@ -199,7 +199,7 @@ fn functions_of_numbers_keep_their_values() {
 #[test]
 fn each_instruction_of_opencl_std_has_one_row() {
     for entry in rspirv::grammar::OPENCL_STD_100_INSTRUCTION_TABLE.iter() {
-        let opcode = SpirvOp::OpenCl(OpenclStd100Op::from_u32(entry.opcode).unwrap());
+        let opcode = SpirvOp::OpenCl(OpenclStd100Op::from_u32(entry.opcode.into()).unwrap());
         let rows = Operation::ALL.iter().filter(|operation| operation.spirv().contains(&opcode));
         assert_eq!(rows.count(), 1, "{}", entry.opname);
     }
