@@ -26,6 +26,7 @@ mod khronos;
 mod languages;
 mod line_directives;
 mod lints;
+mod llvm_versions;
 mod lowering;
 mod lsp;
 mod manifest;

@@ -27,12 +27,12 @@ impl Template {
         if version.is_none() {
             return Template::print(function, target, syntax);
         }
-        let mut errors = Vec::new();
-        let Some(restated) = versions::restate(function, target, syntax, &mut errors) else {
+        let Some(mut restated) = versions::restate(function, target, syntax) else {
             return Template::default();
         };
-        let mut template = Template::print(&restated, target, syntax);
-        template.errors.append(&mut errors);
+        let mut template = Template::print(&restated.function, target, syntax);
+        template.errors.append(&mut restated.errors);
+        template.called_kernels = restated.called_kernels;
         template
     }
 

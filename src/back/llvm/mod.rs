@@ -20,12 +20,14 @@ use std::sync::Arc;
 
 pub use fill::Piece;
 pub use printer::Template;
+use rustc_hash::FxHashSet;
 pub use syntax::has_typed_pointers;
 
 use self::fill::Filler;
 use self::numbering::Numbering;
 use self::printer::{Hole, Printer};
 use self::syntax::Syntax;
+use self::versions::{Lack, called_kernels};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::workers::Workers;
@@ -69,6 +71,9 @@ pub fn link(
     let named = filler.fill(template_of(&|printer| named_metadata(printer, module)), None);
     for (function, template) in functions {
         pieces.push(filler.fill(template.clone(), Some(function)));
+    }
+    for copy in kernel_copies(module, templates, syntax)? {
+        pieces.push(filler.fill(Arc::new(copy), None));
     }
     for declaration in missing_declarations(module, templates, &filler, syntax) {
         let template = Template::print(&declaration, &module.target, syntax);
@@ -145,9 +150,11 @@ impl<'a> Lister<'a> {
 }
 
 fn preamble(printer: &mut Printer, module: &Module, types: &[Type]) {
+    let restate = |text: &String| versions::layout::restate(text, printer.syntax);
+    let layout = module.layout_text.as_ref().map(restate);
     let settings = [
         ("source_filename = ", &module.source_filename),
-        ("target datalayout = ", &module.layout_text),
+        ("target datalayout = ", &layout),
         ("target triple = ", &module.target.triple),
     ];
     for (key, value) in settings {
@@ -209,6 +216,28 @@ fn named_metadata(printer: &mut Printer, module: &Module) {
     }
 }
 
+/// What stands in for each kernel that is called, where the version forbids that.
+fn kernel_copies(
+    module: &Module,
+    templates: &[Arc<Template>],
+    syntax: Syntax,
+) -> Result<Vec<Template>, Vec<Diagnostic>> {
+    let called: FxHashSet<Symbol> =
+        templates.iter().flat_map(|template| template.called_kernels.iter().copied()).collect();
+    let mut copies = Vec::new();
+    let functions = module.functions.iter().map(|function| &*function.item);
+    for kernel in functions.filter(|function| called.contains(&function.name)) {
+        let copy = called_kernels::copy(kernel, &module.target);
+        let is_name_taken = module.address_types().any(|(name, _)| name == copy.name);
+        if !kernel.is_definition() || is_name_taken {
+            let what = format!("calls of kernels, and `{}` cannot be copied", kernel.name);
+            return Err(vec![Lack::new(what, None).at(Place::Global(kernel.name), syntax)]);
+        }
+        copies.push(Template::for_version(&copy, &module.target, module.dialect, syntax.version));
+    }
+    Ok(copies)
+}
+
 /// Declarations of what passes introduced calls to, and of the debug intrinsics in use.
 fn missing_declarations(
     module: &Module,
@@ -226,7 +255,7 @@ fn missing_declarations(
         wanted.push((Symbol::new(&format!("llvm.dbg.{}", kind.keyword())), signature.intern()));
     }
 
-    let mut declared = rustc_hash::FxHashSet::default();
+    let mut declared = FxHashSet::default();
     let mut declarations = Vec::new();
     for (name, signature) in wanted {
         let name = syntax.spelled_name(name);

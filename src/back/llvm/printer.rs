@@ -48,6 +48,8 @@ pub struct Template {
     pub(super) global: Option<(Symbol, Type)>,
     /// The functions that the text calls, and that the module may lack.
     pub(super) introduced: Vec<(Symbol, Signature)>,
+    /// The kernels whose copies the text calls.
+    pub(super) called_kernels: Vec<Symbol>,
     /// What the chosen version of LLVM cannot say.
     pub(super) errors: Vec<Diagnostic>,
 }

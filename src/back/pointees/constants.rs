@@ -65,7 +65,7 @@ fn expression(expr: &ConstExpr, opaque: Type, wanted: Type, types: &mut TypeConv
         }
         (Op::Cast(op), [operand]) => {
             let operand = convert(operand, types);
-            let op = cast_between(op, operand.ty, wanted);
+
             Const::expr(wanted, Op::Cast(op), expr.flags, vec![operand])
         }
         (op, operands) => {
@@ -115,16 +115,5 @@ fn cast(constant: Const, ty: Type) -> Const {
             Const::expr(ty, Op::Gep(path.element), Flags::empty(), operands)
         }
         None => Const::expr(ty, Op::Cast(CastOp::BitCast), Flags::empty(), vec![constant]),
-    }
-}
-
-/// The cast that stands for `op` between these typed forms. clang makes `CLK_NULL_EVENT` by a
-/// `bitcast` from an integer, and the event is now a pointer.
-pub fn cast_between(op: CastOp, from: Type, to: Type) -> CastOp {
-    match (op, from.address_space(), to.address_space()) {
-        (CastOp::BitCast, None, Some(_)) if from.is_int() => CastOp::IntToPtr,
-        (CastOp::BitCast, Some(_), None) if to.is_int() => CastOp::PtrToInt,
-        (CastOp::BitCast, Some(from), Some(to)) if from != to => CastOp::AddrSpaceCast,
-        _ => op,
     }
 }

@@ -5,7 +5,6 @@
 
 use smallvec::SmallVec;
 
-use super::constants::cast_between;
 use super::demands::Demands;
 use super::offsets::{MemberPath, addressed_type};
 use super::signatures::Signatures;
@@ -52,7 +51,7 @@ impl Inference<'_, '_> {
                 };
                 typed.result()
             }
-            Op::Cast(cast) => self.visit_cast(inst, cast),
+            Op::Cast(_) if ty.is_pointer() => with_pointee(ty, self.cast_pointee(inst)),
             Op::Load(_) if ty.is_pointer() => with_pointee(ty, self.loaded_pointee(inst)),
             Op::Phi | Op::Select | Op::Freeze if ty.is_pointer() => {
                 with_pointee(ty, self.merged_pointee(inst))
@@ -77,21 +76,10 @@ impl Inference<'_, '_> {
         }
     }
 
-    fn visit_cast(&mut self, inst: InstId, op: CastOp) -> Type {
-        let ty = self.editor[inst].ty;
-        let operand = self.editor.operands(inst)[0];
-        // SPIR-V's casts between address spaces keep the pointee.
-        let typed = match ty.is_pointer() {
-            true => {
-                with_pointee(ty, self.pointee_of(operand).or(self.demand(inst)).unwrap_or(Type::I8))
-            }
-            false => self.types.convert(ty),
-        };
-        if op == CastOp::BitCast {
-            let from = self.types.convert(self.editor.type_of(operand));
-            self.editor[inst].op = Op::Cast(cast_between(op, from, typed));
-        }
-        typed
+    /// SPIR-V's casts between address spaces keep the pointee.
+    fn cast_pointee(&self, cast: InstId) -> Type {
+        let operand = self.editor.operands(cast)[0];
+        self.pointee_of(operand).or(self.demand(cast)).unwrap_or(Type::I8)
     }
 
     fn loaded_pointee(&self, load: InstId) -> Type {

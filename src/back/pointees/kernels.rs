@@ -1,6 +1,8 @@
 //! The pointees of a kernel's parameters. Drivers report these and check arguments against them,
 //! and they align a `local` buffer as its pointee asks.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::demands::Demands;
 use super::signatures::stated_pointee;
 use super::types::{TypeConverter, handle_struct, with_pointee};
@@ -18,6 +20,7 @@ pub fn signature(
     if is_block(kernel.name) {
         return fixed;
     }
+    let structs = addressed_structs(kernel);
     let mut params = fixed.params().to_vec();
     for (index, ty) in params.iter_mut().enumerate() {
         let attributes = fixed.param_attributes[index];
@@ -26,9 +29,10 @@ pub fn signature(
         }
         let parameter = KernelParameter { kernel, index };
         let used = demands.of(Value::param(index as u32));
-        let pointee = parameter.declared_pointee(types).unwrap_or_else(|| {
-            aligned_pointee(used.unwrap_or(Type::I8), attributes.align(), types.layout)
-        });
+        let pointee =
+            parameter.declared_pointee(&structs).map(|ty| types.convert(ty)).unwrap_or_else(|| {
+                aligned_pointee(used.unwrap_or(Type::I8), attributes.align(), types.layout)
+            });
         *ty = with_pointee(*ty, pointee);
     }
     let variadic = fixed.is_variadic();
@@ -48,13 +52,15 @@ impl KernelParameter<'_> {
     }
 
     /// What the source declares, if the metadata says, and the function has that type.
-    fn declared_pointee(&self, types: &mut TypeConverter) -> Option<Type> {
+    fn declared_pointee(&self, structs: &FxHashMap<&str, Type>) -> Option<Type> {
         let base_type = self.property("kernel_arg_base_type")?;
         if let Some(handle) = self.declared_handle(base_type) {
             return Some(handle_struct(handle));
         }
         let pointee = base_type.strip_suffix('*')?;
-        number_type(pointee).or_else(|| Some(types.convert(self.find_struct(pointee)?)))
+        // A struct without a tag goes by the name of its typedef, here and in the IR.
+        let name = pointee.rsplit(' ').next()?;
+        number_type(pointee).or_else(|| structs.get(name).copied())
     }
 
     /// Up to clang 16, a handle is a plain pointer.
@@ -69,37 +75,35 @@ impl KernelParameter<'_> {
         };
         Handle::from_name(&format!("{stem}{access}"))
     }
+}
 
-    /// The struct or union that the source calls `spelled`, if the kernel addresses one.
-    fn find_struct(&self, spelled: &str) -> Option<Type> {
-        // A struct without a tag goes by the name of its typedef, here and in the IR.
-        let (_, name) = spelled.rsplit_once(' ').unwrap_or(("", spelled));
-        let stems = [format!("struct.{name}"), format!("union.{name}")].map(|it| Symbol::new(&it));
-        self.kernel.inst_ids().find_map(|inst| {
-            let element = self.kernel.as_gep(inst)?.element;
-            let TypeKind::Named { stem, .. } = element.kind() else { return None };
-            stems.contains(&stem).then_some(element)
-        })
+/// The structs and unions that a function addresses, by the names that the source gives them.
+fn addressed_structs(function: &Function) -> FxHashMap<&'static str, Type> {
+    let mut seen = FxHashSet::default();
+    let mut structs = FxHashMap::default();
+    for inst in function.inst_ids() {
+        if let Op::Gep(element) = function[inst].op
+            && let TypeKind::Named { stem, .. } = element.kind()
+            && seen.insert(element)
+            && let Some((_, name)) = stem.as_str().split_once('.')
+        {
+            structs.entry(name).or_insert(element);
+        }
     }
+    structs
 }
 
 /// The type in memory of `uint`, `float4`, `_Atomic(int)` and the like.
 fn number_type(spelled: &str) -> Option<Type> {
-    let inside = |text: &'_ str, open: &str, close: &str| {
-        text.strip_prefix(open)?.strip_suffix(close).map(str::to_owned)
-    };
-    if let Some(atomic) = inside(spelled, "_Atomic(", ")") {
-        return scalar_type(&atomic);
+    if let Some(atomic) = spelled.strip_prefix("_Atomic(") {
+        return scalar_type(atomic.strip_suffix(')')?);
     }
     // clang spells out a vector's attribute, where SPIR 1.2 has its name.
-    let (lane, count) = match spelled.split_once(" __attribute__") {
-        Some((lane, attribute)) => (lane, inside(attribute, "((ext_vector_type(", ")))")?),
-        None => {
-            let lane = spelled.trim_end_matches(|letter: char| letter.is_ascii_digit());
-            (lane, spelled[lane.len()..].to_owned())
-        }
+    let (lane, count) = match spelled.split_once(" __attribute__((ext_vector_type(") {
+        Some((lane, rest)) => (lane, rest.strip_suffix(")))")?),
+        None => spelled.split_at(spelled.trim_end_matches(|it: char| it.is_ascii_digit()).len()),
     };
-    match count.as_str() {
+    match count {
         "" => scalar_type(lane),
         "2" | "3" | "4" | "8" | "16" => Some(Type::vector(scalar_type(lane)?, count.parse().ok()?)),
         _ => None,

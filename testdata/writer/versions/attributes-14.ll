@@ -2,6 +2,9 @@
 ; LLVM: 14
 ; NOT-RUN: there are only declarations
 
+; CHECK: target datalayout = "e-p2:32:32-p7:64:64-ni:7"
+target datalayout = "e-p2(constant):32:32-pu7:64:64"
+
 ; CHECK: declare noundef i32 @values(i8* nocapture readonly, i8*, i8* noalias, float)
 declare noundef range(i32 0, 4) i32 @values(ptr captures(none) readonly, ptr captures(address) initializes((0, 4)), ptr noalias writable dead_on_unwind, float nofpclass(nan))
 declare void @none() memory(none) nounwind nocreateundeforpoison

@@ -1,6 +1,6 @@
 ; ARGS: --passes none --no-lints --llvm-version 22
 ; LLVM: 22
-; NOT-RUN @handles: the interpreter has no events
+; NOT-RUN @handles @no_event: the null event has other bits as a target type
 target triple = "spir64"
 
 ; CHECK: %struct.list = type { i32, ptr }
@@ -44,6 +44,13 @@ define void @part() {
 ; CHECK-NEXT: ret target("spirv.DeviceEvent") zeroinitializer
 define %opencl.clk_event_t* @handles(%opencl.image2d_wo_t addrspace(1)* noundef nocapture readnone %image) {
   ret %opencl.clk_event_t* inttoptr (i64 -1 to %opencl.clk_event_t*)
+}
+
+; CHECK-LABEL: @no_event(
+; CHECK-NEXT: ret target("spirv.DeviceEvent") zeroinitializer
+define %opencl.clk_event_t* @no_event() {
+  %none = inttoptr i64 -1 to %opencl.clk_event_t*
+  ret %opencl.clk_event_t* %none
 }
 
 ; CHECK: declare void @llvm.memcpy.p0.p0.i64(

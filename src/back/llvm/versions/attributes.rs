@@ -71,6 +71,12 @@ fn restate_one(attribute: Attribute, syntax: Syntax) -> Option<Attribute> {
         {
             with_value(AttributeValue::String(Symbol::new("all")))
         }
+        // LLVM 22 allows no empty entry.
+        ("target-features", AttributeValue::String(list)) if syntax.is_at_least(22) => {
+            let features: Vec<&str> =
+                list.as_str().split(',').filter(|it| !it.is_empty()).collect();
+            with_value(AttributeValue::String(Symbol::new(&features.join(","))))
+        }
         (_, AttributeValue::String(_)) => Some(attribute),
         ("captures", AttributeValue::Arguments(parts)) if syntax.is_before(FIRST_WITH_CAPTURES) => {
             (parts == "none").then(|| Attribute::flag("nocapture"))

@@ -93,7 +93,12 @@ fn restate_field(field: Symbol, operand: &Md, syntax: Syntax) -> Option<(Symbol,
         "cc" if syntax.lacks(word.trim_start_matches("DW_CC_LLVM_"), CONVENTIONS).is_some() => {
             return None;
         }
-        "tag" if word == "DW_TAG_LLVM_ptrauth_type" && syntax.is_before(19) => {
+        // A class's static variable.
+        "tag" if word == "DW_TAG_variable" && syntax.is_before(18) => Md::word("DW_TAG_member"),
+        "tag"
+            if matches!(word, "DW_TAG_LLVM_ptrauth_type" | "DW_TAG_template_alias")
+                && syntax.is_before(19) =>
+        {
             Md::word("DW_TAG_typedef")
         }
         "flags" if word.contains("DIFlagNameIsSimplified") && syntax.is_before(22) => {

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Lack;
+use super::{Lack, Lacks};
 use crate::back::llvm::syntax::{Additions, Syntax};
 use crate::back::pointees::bypass;
 use crate::builtins::{Operation, intrinsic_symbol};
@@ -158,7 +158,7 @@ pub fn restate_calls(
     editor: &mut Editor,
     target: &Target,
     syntax: Syntax,
-    report: &mut impl FnMut(InstId, Lack),
+    lacks: &mut Lacks,
 ) -> Vec<(Symbol, Signature)> {
     let mut known = FxHashMap::default();
     let mut calls = Vec::new();
@@ -190,7 +190,8 @@ pub fn restate_calls(
             }
             CallChange::AddAlignment(pointer) => rewriter.add_alignment(&call, pointer),
             CallChange::Lacking { name, since } => {
-                report(call.inst, Lack::new(format!("intrinsic `llvm.{name}`"), Some(since)));
+                let lack = Lack::new(format!("intrinsic `llvm.{name}`"), Some(since));
+                lacks.push((call.inst, lack));
             }
         }
     }

@@ -11,9 +11,11 @@
 
 pub mod attachments;
 pub mod attributes;
+pub mod called_kernels;
 pub mod debug_info;
 pub mod expressions;
 pub mod intrinsics;
+pub mod layout;
 pub mod opaque;
 pub mod operations;
 
@@ -49,48 +51,49 @@ impl Lack {
     }
 }
 
-/// A function in the terms of the chosen version, which has all of it that is not in `errors`.
-/// `None` for the declaration of an intrinsic whose calls all become something else.
-pub fn restate(
-    function: &Function,
-    target: &Target,
-    syntax: Syntax,
-    errors: &mut Vec<Diagnostic>,
-) -> Option<Function> {
-    let restated = match function.is_definition() {
-        true => restate_body(function, target, syntax, errors),
-        false if intrinsics::is_superseded(function.name, function.signature, syntax) => {
-            return None;
-        }
-        false => function.clone(),
-    };
-    Some(match syntax.pointers {
-        Pointers::MadeTyped => pointees::function(&restated, target),
-        _ => restated,
-    })
+/// What the version lacks of a function, by instruction.
+type Lacks = Vec<(InstId, Lack)>;
+
+/// A function in the terms of the chosen version.
+pub struct Restated {
+    pub function: Function,
+    /// What the version lacks of it.
+    pub errors: Vec<Diagnostic>,
+    /// The kernels whose copies it calls.
+    pub called_kernels: Vec<Symbol>,
 }
 
-fn restate_body(
-    function: &Function,
-    target: &Target,
-    syntax: Syntax,
-    errors: &mut Vec<Diagnostic>,
-) -> Function {
-    let mut editor = Editor::on_copy_of(function);
-    let mut report = |inst: InstId, lack: Lack| {
-        errors.push(lack.at(Place::of(function, inst), syntax));
+/// `None` for the declaration of an intrinsic whose calls all become something else.
+pub fn restate(function: &Function, target: &Target, syntax: Syntax) -> Option<Restated> {
+    let mut restated = if function.is_definition() {
+        restate_body(function, target, syntax)
+    } else if intrinsics::is_superseded(function.name, function.signature, syntax) {
+        return None;
+    } else {
+        Restated { function: function.clone(), errors: Vec::new(), called_kernels: Vec::new() }
     };
-    if syntax.pointers == Pointers::MadeOpaque {
-        opaque::remove_casts(&mut editor, target, &mut report);
+    if syntax.pointers == Pointers::MadeTyped {
+        restated.function = pointees::function(&restated.function, target);
     }
-    operations::restate(&mut editor, syntax, &mut report);
+    Some(restated)
+}
+
+fn restate_body(original: &Function, target: &Target, syntax: Syntax) -> Restated {
+    let mut editor = Editor::on_copy_of(original);
+    let mut lacks = Lacks::new();
+    if syntax.pointers == Pointers::MadeOpaque {
+        opaque::remove_casts(&mut editor, target, &mut lacks);
+    }
+    operations::restate(&mut editor, syntax, &mut lacks);
     debug_info::restate_records(&mut editor, syntax);
     attachments::restate(&mut editor, syntax);
-    let declared = intrinsics::restate_calls(&mut editor, target, syntax, &mut report);
+    let called_kernels = called_kernels::redirect(&mut editor, target, syntax, &mut lacks);
+    let declared = intrinsics::restate_calls(&mut editor, target, syntax, &mut lacks);
     expressions::expand(&mut editor, syntax);
 
-    let mut restated = editor.finish();
-    restated.introduced.retain(|&(name, old)| !intrinsics::is_superseded(name, old, syntax));
-    restated.introduced.extend(declared);
-    restated
+    let mut function = editor.finish();
+    function.introduced.retain(|&(name, old)| !intrinsics::is_superseded(name, old, syntax));
+    function.introduced.extend(declared);
+    let locate = |(inst, lack): (InstId, Lack)| lack.at(Place::of(original, inst), syntax);
+    Restated { function, errors: lacks.into_iter().map(locate).collect(), called_kernels }
 }

@@ -1,7 +1,7 @@
 //! From typed pointers to opaque ones. The printer leaves each pointee out, and for SPIR it writes
 //! a handle as the target type that clang 17 and later use.
 
-use super::Lack;
+use super::{Lack, Lacks};
 use crate::back::pointees::bypass;
 use crate::builtins::Handle;
 use crate::ir::*;
@@ -66,12 +66,7 @@ pub fn restate_constant(constant: &Const, target: &Target) -> Result<Option<Cons
         _ => return Ok(None),
     };
     match (op, own) {
-        // These are `CLK_NULL_EVENT` and `CLK_NULL_RESERVE_ID`.
-        (Op::Cast(CastOp::IntToPtr), Some(handle @ (Handle::DeviceEvent | Handle::ReserveId)))
-            if operand.as_signed() == Some(-1) =>
-        {
-            Ok(Some(null(handle)))
-        }
+        (Op::Cast(_), Some(handle)) if is_null_handle(handle, operand) => Ok(Some(null(handle))),
         _ if own.is_some() || handle(operand.ty, target).is_some() => Err(handle_lack(op)),
         (Op::Cast(CastOp::BitCast), _) if constant.ty.is_pointer() && operand.ty.is_pointer() => {
             Ok(Some(operand.clone()))
@@ -80,19 +75,37 @@ pub fn restate_constant(constant: &Const, target: &Target) -> Result<Option<Cons
     }
 }
 
+/// Whether a cast of this to a handle is `CLK_NULL_EVENT` or `CLK_NULL_RESERVE_ID`, which have all
+/// bits set.
+fn is_null_handle(handle: Handle, operand: &Const) -> bool {
+    match &operand.kind {
+        ConstKind::Expr(expr) if matches!(expr.op, Op::Cast(_)) => {
+            is_null_handle(handle, &expr.operands[0])
+        }
+        _ => {
+            matches!(handle, Handle::DeviceEvent | Handle::ReserveId)
+                && operand.as_signed() == Some(-1)
+        }
+    }
+}
+
 fn handle_lack(op: Op) -> Lack {
     Lack::new(format!("`{}` of an image, a sampler or another handle", op.keyword()), None)
 }
 
 /// Removes the casts that only change a pointee, and reports what a target type does not allow.
-pub fn remove_casts(editor: &mut Editor, target: &Target, report: &mut impl FnMut(InstId, Lack)) {
+pub fn remove_casts(editor: &mut Editor, target: &Target, lacks: &mut Lacks) {
     let mut idle = Vec::new();
     for inst in editor.inst_ids() {
         let Inst { op: op @ (Op::Cast(_) | Op::ICmp(_)), ty, .. } = editor[inst] else { continue };
         let operand = editor.operands(inst)[0];
         let from = editor.type_of(operand);
-        if handle(from, target).or_else(|| handle(ty, target)).is_some() {
-            report(inst, handle_lack(op));
+        let made = handle(ty, target);
+        if made.zip(editor.as_const(operand)).is_some_and(|(made, bits)| is_null_handle(made, bits))
+        {
+            idle.push((inst, editor.constant(Const::zero(ty))));
+        } else if made.or_else(|| handle(from, target)).is_some() {
+            lacks.push((inst, handle_lack(op)));
         } else if op == Op::Cast(CastOp::BitCast) && from.is_pointer() && ty.is_pointer() {
             idle.push((inst, operand));
         }

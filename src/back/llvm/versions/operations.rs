@@ -1,6 +1,6 @@
 //! The flags, operations, conventions and properties that came after LLVM 14.
 
-use super::Lack;
+use super::{Lack, Lacks};
 use crate::back::llvm::syntax::{Additions, Syntax};
 use crate::ir::*;
 
@@ -30,7 +30,7 @@ const PROPERTIES: &Additions = &[
     (18, "code_model"),
 ];
 
-pub fn restate(editor: &mut Editor, syntax: Syntax, report: &mut impl FnMut(InstId, Lack)) {
+pub fn restate(editor: &mut Editor, syntax: Syntax, lacks: &mut Lacks) {
     for inst in editor.inst_ids() {
         let Inst { op, ty, flags, .. } = editor[inst];
         if !flags.is_empty() {
@@ -40,7 +40,7 @@ pub fn restate(editor: &mut Editor, syntax: Syntax, report: &mut impl FnMut(Inst
             editor[inst].op = known_operation(op, syntax);
         }
         if let Some(lack) = lacking_atomic(editor, inst, syntax) {
-            report(inst, lack);
+            lacks.push((inst, lack));
         }
     }
 }
