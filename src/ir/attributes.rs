@@ -33,6 +33,11 @@ impl Attribute {
         Attribute { name: Symbol::new(name), value: AttributeValue::None }
     }
 
+    /// `align 4`
+    pub fn align(bytes: u64) -> Attribute {
+        Attribute { name: Symbol::new("align"), value: AttributeValue::Int(bytes) }
+    }
+
     pub fn is_quoted(&self) -> bool {
         matches!(self.value, AttributeValue::String(_))
     }

@@ -1,11 +1,15 @@
-//! What a pass may create.
+//! What a pass may create, and what the output may hold.
 //!
 //! LLVM's language is larger than what a device or an output format takes. A pass asks here before
 //! it makes a type, an intrinsic or a kind of instruction that the function may not have had, and
 //! `--verify-each` names a pass that did not. The input itself is free to go beyond its target's
-//! capabilities: passes then carry what it has along.
+//! capabilities: passes then carry what it has along, and `legalize` lowers it at the end.
 
-use super::{MathIntrinsic, Type, TypeKind};
+use super::{Format, MathIntrinsic, Target, Type, TypeFeatures, TypeKind};
+use crate::device::Abi;
+
+/// Stands for whichever version of LLVM wrote the input.
+const ANY_LLVM_VERSION: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Capabilities {
@@ -19,6 +23,17 @@ pub struct Capabilities {
     pub phis: ValueClasses,
     /// Likewise for `select`.
     pub selects: ValueClasses,
+    /// The unusual types that may stay as they are.
+    pub types: TypeFeatures,
+    /// Whether `atomicrmw` has the operations on floats and others beyond those of OpenCL C 1.2, and
+    /// whether private memory can be accessed atomically.
+    pub has_all_atomic_operations: bool,
+    /// Whether an `alloca` may stand outside the entry block.
+    pub has_late_allocas: bool,
+    /// The version of LLVM that must know each intrinsic and operation.
+    pub llvm_version: u32,
+    /// Whether the output's consumer takes nothing beyond all this, so that `legalize` must run.
+    pub is_enforced: bool,
 }
 
 /// The more limited kind comes first.
@@ -70,17 +85,26 @@ impl SizeSet {
 }
 
 bitflags::bitflags! {
-    /// The groups of intrinsics that the optimiser forms from plain instructions.
+    /// Groups of intrinsics. The optimiser forms the first five from plain instructions.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-    pub struct Intrinsics: u8 {
+    pub struct Intrinsics: u16 {
         /// `llvm.smin`, `smax`, `umin` and `umax`.
         const MIN_MAX = 1;
         const ABS = 1 << 1;
         /// `llvm.fshl` and `fshr`, which also stand for rotations.
         const FUNNEL_SHIFT = 1 << 2;
         const BYTE_SWAP = 1 << 3;
-        /// `llvm.memcpy`, `memmove` and `memset`.
+        /// `llvm.memcpy`, and `memset` of a constant byte and length.
         const BLOCK_MEMORY = 1 << 4;
+        /// `llvm.memmove`, and any `memset`.
+        const GENERAL_BLOCK_MEMORY = 1 << 5;
+        /// Those that are one function of OpenCL C, such as `llvm.sqrt` and `ctpop`.
+        const LIBRARY = 1 << 6;
+        /// Those without which a program means the same, such as `llvm.assume`.
+        const HINTS = 1 << 7;
+        const TRAP = 1 << 8;
+        /// Those that take several instructions, such as `llvm.vector.reduce.add`.
+        const COMPOSITE = 1 << 9;
     }
 }
 
@@ -148,17 +172,62 @@ impl Capabilities {
         intrinsics: Intrinsics::all(),
         phis: ValueClasses::all(),
         selects: ValueClasses::all(),
+        types: TypeFeatures::all(),
+        has_all_atomic_operations: true,
+        has_late_allocas: true,
+        llvm_version: ANY_LLVM_VERSION,
+        is_enforced: false,
+    };
+
+    /// What every OpenCL driver runs when it is given bitcode. Oclgrind, which interprets it, has the
+    /// least. Drivers expect what clang makes of OpenCL C, where arithmetic is calls of builtins.
+    pub const OPENCL_BITCODE: Capabilities = Capabilities {
+        int_widths: SizeSet::of(&[8, 16, 32, 64]),
+        intrinsics: Intrinsics::MIN_MAX
+            .union(Intrinsics::BLOCK_MEMORY)
+            .union(Intrinsics::GENERAL_BLOCK_MEMORY)
+            .union(Intrinsics::TRAP),
+        types: TypeFeatures::BOOLS,
+        is_enforced: true,
+        ..Capabilities::LLVM
     };
 
     /// What every version of SPIR-V for OpenCL has an instruction for. Images and samplers may
     /// pass through neither `OpPhi` nor `OpSelect`, and aggregates through `OpSelect` only from 1.4.
     pub const OPENCL_SPIRV: Capabilities = Capabilities {
-        int_widths: SizeSet::of(&[8, 16, 32, 64]),
-        intrinsics: Intrinsics::MIN_MAX.union(Intrinsics::ABS).union(Intrinsics::BLOCK_MEMORY),
+        intrinsics: Intrinsics::MIN_MAX
+            .union(Intrinsics::ABS)
+            .union(Intrinsics::BLOCK_MEMORY)
+            .union(Intrinsics::LIBRARY)
+            .union(Intrinsics::HINTS),
         phis: ValueClasses::POINTERS.union(ValueClasses::AGGREGATES),
         selects: ValueClasses::POINTERS,
-        ..Capabilities::LLVM
+        has_all_atomic_operations: false,
+        has_late_allocas: false,
+        ..Capabilities::OPENCL_BITCODE
     };
+
+    /// What a module for `target` may hold if it is written in `format`. `llvm_version` is that of
+    /// whatever reads text or bitcode, if the user or the device names one.
+    pub fn for_output(format: Format, target: &Target, llvm_version: Option<u32>) -> Capabilities {
+        if format == Format::SpirV {
+            return Capabilities::OPENCL_SPIRV;
+        }
+        let device = &target.device;
+        let is_opencl1 = device.opencl_version().is_some_and(|version| version < (2, 0));
+        let is_for_driver = target.is_spir() && (llvm_version.is_some() || is_opencl1);
+        let mut capabilities =
+            if is_for_driver { Capabilities::OPENCL_BITCODE } else { Capabilities::LLVM };
+        if device.abi() == Abi::Intel {
+            // Intel's compiler has instructions for it.
+            capabilities.types |= TypeFeatures::BFLOAT;
+        }
+        if let Some(version) = llvm_version {
+            capabilities.llvm_version = version;
+            capabilities.is_enforced = true;
+        }
+        capabilities
+    }
 
     /// What both allow.
     pub fn intersection(self, other: Capabilities) -> Capabilities {
@@ -170,6 +239,12 @@ impl Capabilities {
             intrinsics: self.intrinsics & other.intrinsics,
             phis: self.phis & other.phis,
             selects: self.selects & other.selects,
+            types: self.types & other.types,
+            has_all_atomic_operations: self.has_all_atomic_operations
+                && other.has_all_atomic_operations,
+            has_late_allocas: self.has_late_allocas && other.has_late_allocas,
+            llvm_version: self.llvm_version.min(other.llvm_version),
+            is_enforced: self.is_enforced || other.is_enforced,
         }
     }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use super::intern::Interner;
-use super::{LayoutCache, Restrictions, Symbol, keywords};
+use super::{LayoutCache, Restrictions, Symbol, TypeFeatures, keywords};
 
 /// A handle to a type. Equal types have equal handles, in every module of the process.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -75,6 +75,7 @@ struct Node {
     /// The literal struct behind a name. Set after creation, as typed pointers allow cycles.
     body: OnceLock<Type>,
     restrictions: OnceLock<Restrictions>,
+    features: OnceLock<TypeFeatures>,
     layouts: LayoutCache,
 }
 
@@ -130,6 +131,7 @@ impl Type {
                     kind: kind.leak(),
                     body: OnceLock::new(),
                     restrictions: OnceLock::new(),
+                    features: OnceLock::new(),
                     layouts: LayoutCache::default(),
                 };
                 Type(COMPOUND | NODES.intern(kind, |node| node.kind == kind, create))
@@ -318,6 +320,15 @@ impl Type {
             Some(node) => *node.restrictions.get_or_init(|| Restrictions::of(self)),
             None if self.0 & TAG != SIMPLE || self.is_float() => Restrictions::empty(),
             None => Restrictions::of(self),
+        }
+    }
+
+    /// What a value of this type has, in itself or behind a typed pointer.
+    #[inline]
+    pub fn features(self) -> TypeFeatures {
+        match self.node() {
+            Some(node) => *node.features.get_or_init(|| TypeFeatures::of_compound(self)),
+            None => TypeFeatures::of_scalar(self),
         }
     }
 

@@ -69,7 +69,7 @@ impl StepBudget {
     /// Whether a pass may work on the whole module.
     pub fn take_for_module(&mut self, pass: &Pass) -> bool {
         match &mut self.0 {
-            Some(0) => pass.kind == Kind::Lower,
+            Some(0) => pass.kind != Kind::Optimize,
             Some(left) if pass.kind == Kind::Optimize => {
                 *left -= 1;
                 true

@@ -98,6 +98,10 @@ impl Recipe {
                 for &pass in passes {
                     add_parts(&mut stages, pass, |_| true);
                 }
+                let legalize = find("legalize").expect("the pass is in the table");
+                if module.target.capabilities.is_enforced && passes.last() != Some(&legalize) {
+                    add_parts(&mut stages, legalize, |_| true);
+                }
             }
             None => self.add_default_stages(&mut stages, module),
         }
@@ -156,10 +160,11 @@ impl Recipe {
             ("globaldce", o1),
             ("igc-clear-implicit-ids", intel),
             ("igc-implicit-gid-restoring", intel),
-            ("spirv-prepare", self.format == Format::SpirV && target.typed_pointers),
+            ("legalize", target.capabilities.is_enforced),
         ];
         // These depend on a function's callers, so they follow all that is done to it by itself.
         let last = [
+            ("legalize", target.capabilities.is_enforced),
             ("globaldce", o1),
             ("infer-address-spaces", o1 && generic),
             ("globaldce", o1 && generic),

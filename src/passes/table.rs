@@ -1,7 +1,7 @@
 //! Every pass, once.
 
 use super::Part::{Function, Module, Remarks};
-use super::lower::{bfloat, cross_phase, gid, implicit, inline_definitions, ocl20to12, spirv};
+use super::lower::{bfloat, cross_phase, gid, implicit, inline_definitions, legalize, ocl20to12};
 use super::optimize::{
     cfg, dce, debug_globals, dse, inline, loops, sccp, simplify, sroa, unpromoted,
 };
@@ -129,11 +129,11 @@ pub static PASSES: &[Pass] = &[
         needs: Needs::NOTHING,
     },
     Pass {
-        name: "spirv-prepare",
-        aliases: &[],
-        summary: "Rewrites what the SPIR-V translators for typed pointers get wrong",
-        kind: Kind::Lower,
-        parts: &[Function(spirv::run)],
+        name: "legalize",
+        aliases: &["spirv-prepare"],
+        summary: "Lowers the types, intrinsics and operations that the output's consumer lacks",
+        kind: Kind::Legalize,
+        parts: &[Function(legalize::run), Module(legalize::globals::run)],
         needs: Needs::NOTHING,
     },
     Pass {

@@ -16,6 +16,7 @@ pub mod files;
 mod formats;
 mod incremental;
 mod layers;
+mod legalize;
 mod library;
 mod limited_targets;
 mod lint_growth;

@@ -19,7 +19,7 @@ use crate::driver::observe::{self, Observed};
 use crate::driver::workers::CurrentPool;
 use crate::driver::{Output, fork, formats};
 use crate::front::{Input, Revision, Validity};
-use crate::ir::{Capabilities, Format, Module, Program, Symbol};
+use crate::ir::{Capabilities, Module, Program, Symbol};
 use crate::lints;
 use crate::passes::module::ModulePass;
 use crate::passes::{Pass, Probes, Recipe, Stage, StepBudget};
@@ -120,11 +120,10 @@ fn program_for(revision: &Revision, recipe: &Recipe) -> Program {
     if module.target.device != recipe.device {
         Arc::make_mut(&mut module).target.device = recipe.device.clone();
     }
-    if recipe.limits != Capabilities::default() {
-        Arc::make_mut(&mut module).target.narrow_to(recipe.limits);
-    }
-    if recipe.format == Format::SpirV {
-        Arc::make_mut(&mut module).target.narrow_to(Capabilities::OPENCL_SPIRV);
+    let of_output = Capabilities::for_output(recipe.format, &module.target, recipe.llvm_version);
+    let limits = of_output.intersection(recipe.limits);
+    if limits != Capabilities::default() {
+        Arc::make_mut(&mut module).target.narrow_to(limits);
     }
     Program::new(module, &revision.pinned)
 }

@@ -6,8 +6,8 @@ pub(crate) mod cross_phase;
 pub(crate) mod gid;
 pub(crate) mod implicit;
 pub(crate) mod inline_definitions;
+pub(crate) mod legalize;
 pub(crate) mod ocl20to12;
-pub(crate) mod spirv;
 mod survey;
 
 use std::collections::BTreeSet;

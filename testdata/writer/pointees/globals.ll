@@ -23,8 +23,8 @@ target triple = "spir64"
 ; CHECK: load i32, i32 addrspace(2)* getelementptr inbounds ([4 x i32], [4 x i32] addrspace(2)* @table, i32 0, i32 0)
 ; CHECK: getelementptr [4 x i32], [4 x i32] addrspace(2)* @table, i64 0, i64 %index
 ; CHECK: load i32, i32 addrspace(2)* getelementptr inbounds (i32, i32 addrspace(2)* getelementptr {{.*}}, i64 3)
-define i32 @read(i2 %i) {
-  %index = zext i2 %i to i64
+define i32 @read(i64 %i) {
+  %index = and i64 %i, 3
   %a = load i32, ptr addrspace(2) @table
   %p = getelementptr [4 x i32], ptr addrspace(2) @table, i64 0, i64 %index
   %b = load i32, ptr addrspace(2) %p

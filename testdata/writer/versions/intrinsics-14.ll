@@ -1,6 +1,6 @@
 ; ARGS: --passes none --no-lints --llvm-version 14
 ; LLVM: 14
-; NOT-RUN @masked @hints: the interpreter lacks these intrinsics
+; NOT-RUN @hints: the interpreter lacks these intrinsics
 
 @note = constant [2 x i8] c"a\00"
 @own = thread_local global i32 0

@@ -5,9 +5,12 @@ use std::ops::Range;
 use respin::internal::ir::{Md, Ordering, RmwOp, Type};
 
 use super::aliasing::PromiseId;
+use super::compute::reinterpret;
 use super::memory::{Byte, GENERIC, Label, Life, ObjectId, encode, size_of};
 use super::run::Run;
-use super::{Halt, Val, too_open, undefined, unsupported};
+use super::value::width;
+use super::wide::is_wide;
+use super::{Halt, Val, too_open, undefined};
 
 /// A pointer, and what an access through it claims.
 #[derive(Clone, Copy)]
@@ -113,12 +116,26 @@ impl Run<'_> {
         if self.is_source() { Byte::Poison } else { Byte::UNDEF }
     }
 
+    /// The vector of bytes that stands in memory for a wide integer, or for a vector whose lanes are
+    /// not whole bytes.
+    fn as_bytes(&self, ty: Type) -> Option<Type> {
+        let is_packed = ty.lanes().is_some() && !width(ty.scalar()).is_multiple_of(8);
+        let size = self.layout().store_size(ty).filter(|_| is_packed || is_wide(ty.scalar()))?;
+        Some(Type::vector(Type::I8, size as u32))
+    }
+
     pub fn load(&mut self, at: Address, ty: Type) -> Result<Val, Halt> {
+        if let Some(bytes) = self.as_bytes(ty) {
+            return Ok(reinterpret(self.layout(), bytes, ty, &self.load(at, bytes)?));
+        }
         let bytes = self.read(at, size_of(self.layout(), ty)?)?;
         self.memory.decode(self.layout(), ty, &bytes, self.choices.covers())
     }
 
     pub fn store(&mut self, at: Address, ty: Type, value: &Val) -> Result<(), Halt> {
+        if let Some(bytes) = self.as_bytes(ty) {
+            return self.store(at, bytes, &reinterpret(self.layout(), ty, bytes, value));
+        }
         self.write(at, &encode(self.layout(), ty, value)?)
     }
 
@@ -140,7 +157,16 @@ impl Run<'_> {
                 self.apply("xor", ty, vec![both, Val::partly(ty, u64::MAX, 0)])?
             }
             RmwOp::UIncWrap | RmwOp::UDecWrap | RmwOp::USubCond => {
-                return unsupported(format!("`atomicrmw {}`", op.keyword()));
+                let (&Val::Bits(old), &Val::Bits(limit)) = (&old, operand) else {
+                    return too_open("an atomic test of poison or undef");
+                };
+                Val::Bits(match op {
+                    RmwOp::UIncWrap if old >= limit => 0,
+                    RmwOp::UIncWrap => old + 1,
+                    RmwOp::UDecWrap if old == 0 || old > limit => limit,
+                    RmwOp::UDecWrap => old - 1,
+                    _ => old.checked_sub(limit).unwrap_or(old),
+                })
             }
             _ => apply(op.keyword())?,
         };

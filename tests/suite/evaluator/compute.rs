@@ -6,7 +6,7 @@ use respin::internal::ir::{CastOp, DataLayout, Flags, Op, Type};
 use super::choices::{Choices, every_result};
 use super::memory::Memory;
 use super::value::{Partial, mask, poison, undef, width};
-use super::{Halt, Val, floats, integers, partial, too_open, undefined, unsupported};
+use super::{Halt, Val, floats, integers, partial, too_open, undefined, unsupported, wide};
 
 /// How to read the few operations on which LLVM's versions and OpenCL C disagree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,8 +44,9 @@ pub struct Computer<'a> {
 impl Computer<'_> {
     pub fn compute(&mut self, operation: Operation, mut inputs: Vec<Val>) -> Result<Val, Halt> {
         let Operation { op, operands, result, .. } = operation;
-        check_supported(result)?;
-        check_supported(operands[0])?;
+        for ty in [result, operands[0]].into_iter().filter(|&ty| !wide::is_wide(ty.scalar())) {
+            check_supported(ty)?;
+        }
         match op {
             Op::Freeze => inputs[0].map_scalars(result, &mut |ty, scalar| self.freeze(ty, scalar)),
             Op::ExtractValue => Ok(member_at(&mut inputs.remove(0), &inputs).clone()),
@@ -69,6 +70,7 @@ impl Computer<'_> {
 
     fn freeze(&mut self, ty: Type, scalar: &Val) -> Result<Val, Halt> {
         match scalar {
+            Val::Poison | Val::Undef if wide::is_wide(ty) => too_open("a choice of a wide integer"),
             Val::Poison => self.choices.any(ty),
             _ => self.choices.settle(ty, scalar),
         }
@@ -77,6 +79,7 @@ impl Computer<'_> {
     /// The result of an operation whose operand is out of range.
     fn out_of_range(&mut self, ty: Type) -> Result<Val, Halt> {
         match self.reading {
+            Reading::OpenCl if wide::is_wide(ty.scalar()) => Ok(poison(ty)),
             Reading::OpenCl => poison(ty).map_scalars(ty, &mut |ty, _| self.choices.any(ty)),
             Reading::OldLlvm | Reading::Llvm => Ok(poison(ty)),
         }
@@ -133,20 +136,7 @@ impl Computer<'_> {
         if !self.choices.covers() && value.members().contains(&Val::SomeNan) {
             return too_open("the bits of a NaN");
         }
-        // The lanes of both sides, from the least significant.
-        let mut lanes = value.members().to_vec();
-        if self.layout.big_endian {
-            lanes.reverse();
-        }
-        let mut results = Vec::new();
-        for index in 0..to.lanes().unwrap_or(1) {
-            let first_bit = index * width(to.scalar());
-            results.push(bit_field(&lanes, from.scalar(), first_bit, to.scalar()));
-        }
-        if self.layout.big_endian {
-            results.reverse();
-        }
-        Ok(if to.is_vector() { Val::List(results) } else { results.remove(0) })
+        Ok(reinterpret(self.layout, from, to, value))
     }
 
     /// A scalar operand stands for itself in every lane.
@@ -166,6 +156,9 @@ impl Computer<'_> {
         let Operation { op, operands, result, .. } = operation;
         if matches!(op, Op::Select) {
             return self.select(result, &inputs);
+        }
+        if !matches!(op, Op::Gep(_)) && (wide::is_wide(operands[0]) || wide::is_wide(result)) {
+            return wide::evaluate(operation, &inputs);
         }
         let has_poison = inputs.iter().any(|input| matches!(input, Val::Poison));
         match division_fault(operation, &inputs) {
@@ -233,6 +226,34 @@ fn join(ty: Type, a: &Val, b: &Val) -> Val {
     )
 }
 
+/// The number or vector of type `to` that has the bits of `value`, and then `undef` ones.
+pub fn reinterpret(layout: &DataLayout, from: Type, to: Type, value: &Val) -> Val {
+    // The lanes of both sides, from the least significant.
+    let mut lanes = value.members().to_vec();
+    if layout.big_endian {
+        lanes.reverse();
+    }
+    let mut lane_type = from.scalar();
+    if wide::is_wide(lane_type) {
+        lanes = lanes.iter().flat_map(|lane| wide::bits(lane, width(lane_type))).collect();
+        lane_type = Type::I1;
+    }
+    let mut results = Vec::new();
+    for index in 0..to.lanes().unwrap_or(1) {
+        let first_bit = index * width(to.scalar());
+        results.push(if wide::is_wide(to.scalar()) {
+            let places = first_bit..first_bit + width(to.scalar());
+            wide::from_bits(places.map(|place| bit_field(&lanes, lane_type, place, Type::I1)))
+        } else {
+            bit_field(&lanes, lane_type, first_bit, to.scalar())
+        });
+    }
+    if layout.big_endian {
+        results.reverse();
+    }
+    if to.is_vector() { Val::List(results) } else { results.remove(0) }
+}
+
 /// The scalar of type `to` that starts at `first_bit` in a row of lanes.
 fn bit_field(lanes: &[Val], lane_type: Type, first_bit: u32, to: Type) -> Val {
     let lane_width = width(lane_type);
@@ -240,7 +261,8 @@ fn bit_field(lanes: &[Val], lane_type: Type, first_bit: u32, to: Type) -> Val {
     let mut gathered = 0;
     while gathered < width(to) {
         let place = first_bit + gathered;
-        let Some(lane) = lanes[(place / lane_width) as usize].partial(lane_type) else {
+        let lane = lanes.get((place / lane_width) as usize).unwrap_or(&Val::Undef);
+        let Some(lane) = lane.partial(lane_type) else {
             return Val::Poison;
         };
         let skipped = place % lane_width;

@@ -65,7 +65,7 @@ pub fn encode_integer(ty: Type, whole: i128) -> u64 {
 }
 
 /// `nearest + error`, rounded to the neighbour whose last bit is set, which can be rounded again.
-fn to_odd(nearest: f64, error: f64) -> f64 {
+pub fn to_odd(nearest: f64, error: f64) -> f64 {
     match error {
         _ if error == 0.0 || !nearest.is_finite() || nearest.to_bits() % 2 == 1 => nearest,
         0.0.. => nearest.next_up(),
@@ -81,6 +81,40 @@ fn fused(ty: Type, a: f64, b: f64, c: f64) -> f64 {
     let (product, sum) = (a * b, a * b + c);
     let (large, small) = if product.abs() > c.abs() { (product, c) } else { (c, product) };
     to_odd(sum, small - (sum - large))
+}
+
+/// `number * 2^exponent`, rounded once. The step that could lose bits comes last.
+fn scaled(number: f64, exponent: i32) -> f64 {
+    if number == 0.0 || !number.is_finite() {
+        return number;
+    }
+    let own = exponent_of(number);
+    let fraction = number * power_of_two(-own / 2) * power_of_two(own / 2 - own);
+    let total = own.saturating_add(exponent).clamp(-1100, 1100);
+    fraction * power_of_two(total / 2) * power_of_two(total - total / 2)
+}
+
+/// The exponent with which the fraction is at least a half and below one; or else 0.
+fn exponent_of(number: f64) -> i32 {
+    match number.abs().to_bits() {
+        _ if number == 0.0 || !number.is_finite() => 0,
+        bits if number.is_normal() => (bits >> 52) as i32 - 1022,
+        bits => bits.ilog2() as i32 - 1073,
+    }
+}
+
+/// The bit of `is.fpclass` that stands for a float.
+fn class(ty: Type, bits: u64) -> u32 {
+    let (places, bias) = format(ty);
+    let number = decode(ty, bits);
+    let rank = match number.abs() {
+        size if size.is_nan() => return (bits >> (places - 1) & 1) as u32,
+        0.0 => 0,
+        size if size < power_of_two(1 - bias) => 1,
+        size if size.is_finite() => 2,
+        _ => 3,
+    };
+    if number.is_sign_negative() { 5 - rank } else { 6 + rank }
 }
 
 pub fn interesting(ty: Type, rng: &mut fastrand::Rng) -> u64 {
@@ -120,6 +154,9 @@ pub fn evaluate(operation: Operation, inputs: &[Val], choices: &mut Choices) -> 
         if flips { -number } else { number }
     };
     let [a, b, c] = [0, 1, 2].map(|index| match inputs.get(index) {
+        Some(&Val::Bits(bits)) if operation.operands[index].is_int() => {
+            integers::signed(bits, width(operation.operands[index])) as f64
+        }
         Some(&Val::Bits(bits)) => loosen(decode(from, bits), choices),
         Some(_) => f64::NAN,
         None => 1.0,
@@ -157,9 +194,32 @@ pub fn evaluate(operation: Operation, inputs: &[Val], choices: &mut Choices) -> 
             };
             return Ok(Val::Bits(holds.into()));
         }
-        "fptosi" | "fptoui" => {
+        "is.fpclass" => {
+            let Val::Bits(bits) = inputs[0] else { return too_open("the class of a NaN") };
+            return Ok(Val::Bits(b as u64 >> class(from, bits) & 1));
+        }
+        "lround" | "llround" | "lrint" | "llrint" => {
+            let whole = if name.ends_with("round") { a.round() } else { a.round_ties_even() };
+            let half = 1i128 << (width(to) - 1);
+            if a.is_nan() || !(-half..half).contains(&(whole as i128)) {
+                return choices.any(to);
+            }
+            return Ok(Val::partly(to, whole as i64 as u64, 0));
+        }
+        "ilogb" if a == 0.0 || !a.is_finite() => return choices.any(to),
+        "ilogb" => return Ok(Val::partly(to, (exponent_of(a) - 1) as u64, 0)),
+        "frexp.exponent" if !a.is_finite() => return choices.any(to),
+        "frexp.exponent" => return Ok(Val::partly(to, exponent_of(a) as u64, 0)),
+        "frexp.fraction" => scaled(a, -exponent_of(a)),
+        "ldexp" => scaled(a, b as i32),
+        "modf.fraction" if a.is_infinite() => 0f64.copysign(a),
+        "modf.fraction" => a.fract().copysign(a),
+        "fptosi" | "fptoui" | "fptosi.sat" | "fptoui.sat" => {
             let size = 1i128 << width(to);
-            let least = if name == "fptosi" { -size / 2 } else { 0 };
+            let least = if name.starts_with("fptosi") { -size / 2 } else { 0 };
+            if name.ends_with("sat") {
+                return Ok(Val::partly(to, (a as i128).clamp(least, least + size - 1) as u64, 0));
+            }
             let fits = !a.is_nan() && (least..least + size).contains(&(a as i128));
             return Ok(if fits {
                 Val::Bits((a as i128).rem_euclid(size) as u64)
@@ -170,7 +230,7 @@ pub fn evaluate(operation: Operation, inputs: &[Val], choices: &mut Choices) -> 
         "fneg" => -a,
         "fabs" => a.abs(),
         "copysign" => a.copysign(b),
-        "fpext" | "fptrunc" => a,
+        "fpext" | "fptrunc" | "canonicalize" => a,
         "fadd" => a + b,
         "fsub" => a - b,
         "fmul" => a * b,
@@ -185,10 +245,10 @@ pub fn evaluate(operation: Operation, inputs: &[Val], choices: &mut Choices) -> 
         "round" => a.round(),
         "roundeven" | "rint" | "nearbyint" => a.round_ties_even(),
         "sqrt" => a.sqrt(),
-        "minnum" | "maxnum" if a.is_nan() || b.is_nan() => a.min(b),
+        "minnum" | "maxnum" | "minimumnum" | "maximumnum" if a.is_nan() || b.is_nan() => a.min(b),
         "minimum" | "maximum" if a.is_nan() || b.is_nan() => f64::NAN,
-        "minnum" | "minimum" => std::cmp::min_by(a, b, f64::total_cmp),
-        "maxnum" | "maximum" => std::cmp::max_by(a, b, f64::total_cmp),
+        "minnum" | "minimum" | "minimumnum" => std::cmp::min_by(a, b, f64::total_cmp),
+        "maxnum" | "maximum" | "maximumnum" => std::cmp::max_by(a, b, f64::total_cmp),
         _ => return unsupported(format!("the operation `{name}`")),
     };
     Ok(match round(result) {

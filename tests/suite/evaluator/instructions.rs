@@ -16,6 +16,7 @@ pub fn literal(constant: &Const) -> Option<Val> {
     let ty = constant.ty;
     Some(match &constant.kind {
         ConstKind::Int(bits) | ConstKind::Float(bits) => Val::Bits(*bits),
+        ConstKind::Wide(number) if ty.is_int() => Val::Wide((**number).clone()),
         ConstKind::Zero => fill(ty, &mut |_| Val::Bits(0)),
         ConstKind::Undef => undef(ty),
         ConstKind::Poison => poison(ty),
@@ -124,16 +125,17 @@ impl Run<'_> {
             return Ok(function.as_br(inst).unwrap());
         };
         let number = match self.value(tested)? {
-            Val::Bits(number) => number,
+            known @ (Val::Bits(_) | Val::Wide(_)) => known,
             // In the source, the open bits may be those of a `freeze`.
             open if open.is_open() && self.is_source() => return too_open("a branch on a choice"),
             _ => return undefined("a branch on poison or undef"),
         };
         if let Some(branch) = function.as_cond_br(inst) {
-            return Ok(if number == 1 { branch.if_true } else { branch.if_false });
+            return Ok(if number == Val::Bits(1) { branch.if_true } else { branch.if_false });
         }
         let switch = function.as_switch(inst).unwrap();
-        let case = switch.cases().find(|&(case, _)| function.as_int(case) == Some(number));
+        let is_number = |case| function.as_const(case).and_then(literal).as_ref() == Some(&number);
+        let case = switch.cases().find(|&(case, _)| is_number(case));
         Ok(case.map_or(switch.default, |(_, target)| target))
     }
 

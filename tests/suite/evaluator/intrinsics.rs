@@ -5,12 +5,16 @@ use respin::internal::ir::{Op, Type};
 use super::calls::Call;
 use super::compute::Operation;
 use super::memory::{Byte, Label, Life, encode};
+use super::opencl_math::with_scalars_widened;
 use super::run::Run;
+use super::value::Pointer;
 use super::{Halt, Val, too_open, undefined, unsupported};
 
 /// Functions whose precision is the target's business.
-const APPROXIMATE: &[&str] =
-    &["sin", "cos", "tan", "exp", "exp2", "exp10", "log", "log2", "log10", "pow", "powi"];
+const APPROXIMATE: &[&str] = &[
+    "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "exp", "exp2",
+    "exp10", "log", "log2", "log10", "pow",
+];
 
 /// The families that belong to a target, and so are like any external function.
 const OF_TARGETS: &[&str] = &["genx.", "nvvm.", "amdgcn.", "spv."];
@@ -49,6 +53,9 @@ impl Run<'_> {
             "assume" | "donothing" | "sideeffect" | "prefetch" | "stackrestore" => {}
             "experimental.noalias.scope.decl" | "invariant.end" => {}
             "trap" | "debugtrap" => return Ok(None),
+            _ if let Some(result) = self.call_vector_intrinsic(name, call)? => {
+                return Ok(Some(result));
+            }
             _ => return self.intrinsic_with_result(name, call).map(Some),
         }
         Ok(Some(Val::Poison))
@@ -60,6 +67,17 @@ impl Run<'_> {
             "stacksave" | "invariant.start" => Ok(Val::Bits(0)),
             // Where a token is needed, maximal convergence is one of the ways to obey it.
             _ if name.starts_with("experimental.convergence.") => Ok(Val::Bits(0)),
+            "powi" => Ok(self.uninterpreted("pown", &with_scalars_widened(call), call.result())),
+            "sincos" => {
+                let results = ["sin", "cos"].map(|it| self.uninterpreted(it, call, call.types[0]));
+                Ok(Val::List(results.into()))
+            }
+            "ptrmask" => Ok(match call.arguments[..] {
+                [Val::Pointer(pointer), Val::Bits(mask)] => {
+                    Val::Pointer(Pointer { address: pointer.address & mask, ..pointer })
+                }
+                _ => return too_open("a mask of something other than an address"),
+            }),
             _ if APPROXIMATE.contains(&name) => Ok(self.uninterpreted(name, call, call.result())),
             _ if call.arguments.is_empty() || call.types.iter().any(|ty| ty.is_pointer()) => {
                 unsupported(format!("the intrinsic `{}`", call.name))

@@ -14,10 +14,10 @@
 //!
 //! | Part | Files |
 //! |--|--|
-//! | What an operation computes | `value`, `choices`, `compute`, `integers`, `floats`, `partial`, `pointers` |
+//! | What an operation computes | `value`, `choices`, `compute`, `integers`, `wide`, `floats`, `partial`, `pointers` |
 //! | Memory | `memory`, `accesses`, `aliasing`, `races` |
 //! | Control | `executable`, `run`, `instructions`, `calls`, `convergence` |
-//! | Functions without a body | `intrinsics`, `opencl`, `opencl_math`, `opencl_exact`, `collectives`, `intel`, `external` |
+//! | Functions without a body | `intrinsics`, `vector_intrinsics`, `opencl`, `opencl_math`, `opencl_exact`, `collectives`, `intel`, `external` |
 //! | Checks | `expressions`; `launch`, `behaviour`, `refinement` |
 
 mod accesses;
@@ -47,6 +47,8 @@ mod races;
 mod refinement;
 mod run;
 mod value;
+mod vector_intrinsics;
+mod wide;
 
 pub use compute::Reading;
 pub use executable::Executable;

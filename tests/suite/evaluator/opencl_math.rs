@@ -13,7 +13,7 @@ use super::{Halt, Val, floats};
 /// Pure functions whose exact result does not matter here.
 const UNINTERPRETED: &str = "acos acosh acospi asin asinh asinpi atan atan2 atan2pi atanh atanpi \
     cbrt cos cosh cospi cross degrees distance dot erf erfc exp exp10 exp2 expm1 fast_distance \
-    fast_length fast_normalize fdim fmod hypot ilogb ldexp length lgamma log log10 log1p log2 logb \
+    fast_length fast_normalize fdim fmod hypot length lgamma log log10 log1p log2 logb \
     maxmag minmag mix nextafter normalize pow pown powr radians remainder rootn rsqrt sign sin sinh \
     sinpi smoothstep step tan tanh tanpi tgamma shuffle shuffle2 nan";
 
@@ -88,7 +88,9 @@ fn instruction(builtin: Builtin, call: &Call) -> Option<&'static str> {
     let result = call.result();
     let is_plain_conversion = builtin.name.starts_with("convert_") && !builtin.name.contains("_rt");
     match call.types[..] {
+        [_] if builtin.name == "ilogb" => Some("ilogb"),
         _ if !result.scalar().is_float() || call.types[0].lanes() != result.lanes() => None,
+        [_, _] if builtin.name == "ldexp" => Some("ldexp"),
         [_, _] if builtin.name == "dot" => Some("fmul"),
         [from] if is_plain_conversion && from.scalar().is_float() => Some("fptrunc"),
         [_] if is_plain_conversion && builtin.is_unsigned => Some("uitofp"),
@@ -98,7 +100,7 @@ fn instruction(builtin: Builtin, call: &Call) -> Option<&'static str> {
 }
 
 /// A scalar argument of a function of vectors stands for itself in every lane.
-fn with_scalars_widened(call: &Call) -> Call {
+pub fn with_scalars_widened(call: &Call) -> Call {
     let result = call.result();
     let mut wide = Call { arguments: call.arguments.clone(), types: call.types.clone(), ..*call };
     for (argument, ty) in wide.arguments.iter_mut().zip(&mut wide.types) {

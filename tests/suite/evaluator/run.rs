@@ -245,7 +245,8 @@ impl<'a> Run<'a> {
 
     fn schedule(&mut self) -> Result<Ending, Halt> {
         // A pass may lengthen a run, but not without bound.
-        let fuel = self.source.map_or(self.launch.conditions.fuel, |it| 10 * it.steps + 10_000);
+        let given = self.launch.conditions.fuel;
+        let fuel = self.source.map_or(given, |source| 10 * source.steps + given.max(10_000));
         loop {
             for item in 0..self.items.len() {
                 self.current = item;

@@ -1,6 +1,7 @@
 //! The values that a program computes with.
 
 use fastrand::Rng;
+use num_bigint::BigUint;
 use respin::internal::ir::Type;
 
 use super::aliasing::PromiseId;
@@ -14,6 +15,8 @@ pub enum Val {
     Undef,
     /// An integer, a float, or an address that belongs to no particular object.
     Bits(u64),
+    /// An integer of more than 64 bits.
+    Wide(BigUint),
     /// A scalar of which only some bits are `undef`.
     Partly(Partial),
     Pointer(Pointer),
@@ -59,6 +62,10 @@ impl Val {
             Val::Poison => None,
             Val::Undef => Some(Partial { bits: 0, open: all }),
             Val::Bits(bits) => Some(Partial { bits, open: 0 }),
+            // Only its low bits are seen from outside.
+            Val::Wide(ref number) => {
+                Some(Partial { bits: number.iter_u64_digits().next().unwrap_or(0), open: 0 })
+            }
             Val::Partly(partial) => Some(partial),
             Val::Pointer(pointer) => Some(Partial { bits: pointer.address, open: 0 }),
             Val::SomeNan => {
@@ -86,7 +93,7 @@ impl Val {
     pub fn is_defined(&self) -> bool {
         match self {
             Val::Poison | Val::Undef | Val::Partly(_) => false,
-            Val::Bits(_) | Val::Pointer(_) | Val::SomeNan => true,
+            Val::Bits(_) | Val::Wide(_) | Val::Pointer(_) | Val::SomeNan => true,
             Val::List(members) => members.iter().all(Val::is_defined),
         }
     }

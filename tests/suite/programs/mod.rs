@@ -40,7 +40,7 @@ fn random_passes(rng: &mut Rng) -> Vec<&'static str> {
     let optimizations = PASSES.iter().filter(|pass| pass.kind == Kind::Optimize);
     let mut names: Vec<&str> = optimizations.map(|pass| pass.name).collect();
     // It is a lowering, but keeps the meaning too.
-    names.push("spirv-prepare");
+    names.push("legalize");
     let mut passes: Vec<&str> = (0..rng.u8(1..12)).map(|_| *rng.choice(&names).unwrap()).collect();
     // Most passes have little to do before variables are promoted.
     if rng.u8(..4) > 0 {

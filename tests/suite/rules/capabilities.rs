@@ -14,6 +14,7 @@ pub const LEAST: Capabilities = Capabilities {
     intrinsics: Intrinsics::empty(),
     phis: ValueClasses::empty(),
     selects: ValueClasses::empty(),
+    ..Capabilities::LLVM
 };
 
 /// What the verifier holds against a pass that made `after` of `before`.
