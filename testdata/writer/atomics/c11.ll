@@ -1,7 +1,7 @@
 ; ARGS: --emit spv -O0
 ; Scopes: 0 all devices, 1 device, 2 work-group, 3 sub-group. Orders: 2 acquire, 4 release, 8 both,
 ; 16 sequentially consistent. Memory: 256 local, 512 global.
-; NOT-RUN @flag: the interpreter lacks flags
+; NOT-RUN @flag @initialise: the interpreter lacks flags, and takes `atomic_init` for an atomic store
 ; CHECK-NOT: Import
 target datalayout = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"
 target triple = "spir64"

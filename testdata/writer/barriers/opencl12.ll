@@ -60,14 +60,14 @@ entry:
   ret void
 }
 
-declare spir_func void @_Z7barrierj(i32)
+declare spir_func void @_Z7barrierj(i32) convergent
 declare spir_func void @_Z9mem_fencej(i32)
 declare spir_func void @_Z14read_mem_fencej(i32)
 declare spir_func void @_Z15write_mem_fencej(i32)
 declare void @llvm.lifetime.start.p0i8(i64 immarg, i8*)
-declare spir_func %opencl.event_t* @_Z21async_work_group_copyPU3AS3Dv3_fPU3AS1KS_m9ocl_event(<3 x float> addrspace(3)*, <3 x float> addrspace(1)*, i64, %opencl.event_t*)
-declare spir_func %opencl.event_t* @_Z29async_work_group_strided_copyPU3AS1Dv3_fPU3AS3KS_mm9ocl_event(<3 x float> addrspace(1)*, <3 x float> addrspace(3)*, i64, i64, %opencl.event_t*)
-declare spir_func void @_Z17wait_group_eventsiP9ocl_event(i32, %opencl.event_t**)
+declare spir_func %opencl.event_t* @_Z21async_work_group_copyPU3AS3Dv3_fPU3AS1KS_m9ocl_event(<3 x float> addrspace(3)*, <3 x float> addrspace(1)*, i64, %opencl.event_t*) convergent
+declare spir_func %opencl.event_t* @_Z29async_work_group_strided_copyPU3AS1Dv3_fPU3AS3KS_mm9ocl_event(<3 x float> addrspace(1)*, <3 x float> addrspace(3)*, i64, i64, %opencl.event_t*) convergent
+declare spir_func void @_Z17wait_group_eventsiP9ocl_event(i32, %opencl.event_t**) convergent
 declare void @llvm.lifetime.end.p0i8(i64 immarg, i8*)
 
 !opencl.ocl.version = !{!0}

@@ -48,10 +48,10 @@ entry:
   ret void
 }
 
-declare spir_func void @_Z18work_group_barrierj12memory_scope(i32, i32)
-declare spir_func void @_Z18work_group_barrierj(i32)
-declare spir_func void @_Z17sub_group_barrierj(i32)
-declare spir_func void @_Z17sub_group_barrierj12memory_scope(i32, i32)
+declare spir_func void @_Z18work_group_barrierj12memory_scope(i32, i32) convergent
+declare spir_func void @_Z18work_group_barrierj(i32) convergent
+declare spir_func void @_Z17sub_group_barrierj(i32) convergent
+declare spir_func void @_Z17sub_group_barrierj12memory_scope(i32, i32) convergent
 declare spir_func void @_Z9mem_fencej(i32)
 declare spir_func void @_Z14read_mem_fencej(i32)
 declare spir_func void @_Z15write_mem_fencej(i32)

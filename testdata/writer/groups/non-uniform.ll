@@ -75,19 +75,19 @@ entry:
   ret i32 %call2
 }
 
-declare spir_func i32 @_Z15sub_group_electv()
-declare spir_func i32 @_Z31sub_group_non_uniform_all_equalf(float)
-declare spir_func <4 x i32> @_Z16sub_group_balloti(i32)
-declare spir_func i32 @_Z31sub_group_ballot_exclusive_scanDv4_j(<4 x i32>)
-declare spir_func i32 @_Z28sub_group_ballot_bit_extractDv4_jj(<4 x i32>, i32)
-declare spir_func signext i16 @_Z31sub_group_non_uniform_broadcastsj(i16 signext, i32)
-declare spir_func i32 @_Z26sub_group_clustered_rotateiij(i32, i32, i32)
-declare spir_func i32 @_Z16sub_group_rotateii(i32, i32)
-declare spir_func i32 @_Z20sub_group_shuffle_upij(i32, i32)
-declare spir_func i32 @_Z21sub_group_shuffle_xorij(i32, i32)
-declare spir_func i32 @_Z29work_group_reduce_logical_xori(i32)
-declare spir_func i32 @_Z38sub_group_clustered_reduce_logical_andij(i32, i32)
-declare spir_func i32 @_Z40sub_group_non_uniform_scan_inclusive_minj(i32)
+declare spir_func i32 @_Z15sub_group_electv() convergent
+declare spir_func i32 @_Z31sub_group_non_uniform_all_equalf(float) convergent
+declare spir_func <4 x i32> @_Z16sub_group_balloti(i32) convergent
+declare spir_func i32 @_Z31sub_group_ballot_exclusive_scanDv4_j(<4 x i32>) convergent
+declare spir_func i32 @_Z28sub_group_ballot_bit_extractDv4_jj(<4 x i32>, i32) convergent
+declare spir_func signext i16 @_Z31sub_group_non_uniform_broadcastsj(i16 signext, i32) convergent
+declare spir_func i32 @_Z26sub_group_clustered_rotateiij(i32, i32, i32) convergent
+declare spir_func i32 @_Z16sub_group_rotateii(i32, i32) convergent
+declare spir_func i32 @_Z20sub_group_shuffle_upij(i32, i32) convergent
+declare spir_func i32 @_Z21sub_group_shuffle_xorij(i32, i32) convergent
+declare spir_func i32 @_Z29work_group_reduce_logical_xori(i32) convergent
+declare spir_func i32 @_Z38sub_group_clustered_reduce_logical_andij(i32, i32) convergent
+declare spir_func i32 @_Z40sub_group_non_uniform_scan_inclusive_minj(i32) convergent
 
 !opencl.ocl.version = !{!0}
 !0 = !{i32 2, i32 0}

@@ -47,14 +47,14 @@ entry:
   ret i32 %call2
 }
 
-declare spir_func i32 @_Z13sub_group_anyi(i32)
-declare spir_func i32 @_Z14work_group_alli(i32)
-declare spir_func float @_Z19sub_group_broadcastfj(float, i32)
-declare spir_func float @_Z20work_group_broadcastfmmm(float, i64, i64, i64)
-declare spir_func float @_Z20work_group_broadcastfm(float, i64)
-declare spir_func i32 @_Z28sub_group_scan_exclusive_addi(i32)
-declare spir_func i32 @_Z29work_group_scan_inclusive_maxj(i32)
-declare spir_func i32 @_Z21work_group_reduce_mini(i32)
+declare spir_func i32 @_Z13sub_group_anyi(i32) convergent
+declare spir_func i32 @_Z14work_group_alli(i32) convergent
+declare spir_func float @_Z19sub_group_broadcastfj(float, i32) convergent
+declare spir_func float @_Z20work_group_broadcastfmmm(float, i64, i64, i64) convergent
+declare spir_func float @_Z20work_group_broadcastfm(float, i64) convergent
+declare spir_func i32 @_Z28sub_group_scan_exclusive_addi(i32) convergent
+declare spir_func i32 @_Z29work_group_scan_inclusive_maxj(i32) convergent
+declare spir_func i32 @_Z21work_group_reduce_mini(i32) convergent
 
 !opencl.ocl.version = !{!0}
 !0 = !{i32 2, i32 0}
