@@ -147,13 +147,18 @@ impl<'a> Instruction<'a> {
         from_word(word).ok_or_else(|| invalid!("{self} has an unknown {kind}, {word}"))
     }
 
-    /// The string at `index`, and the index after it.
-    pub fn string(&self, index: usize) -> Result<(Vec<u8>, usize)> {
+    /// The string at `index`.
+    pub fn string(&self, index: usize) -> Result<Vec<u8>> {
         let bytes = self.rest(index).iter().flat_map(|word| word.to_le_bytes());
         let text: Vec<u8> = bytes.take_while(|&byte| byte != 0).collect();
-        let next = index + text.len() / 4 + 1;
-        require!(next <= self.operands.len(), "a string in {self} has no end");
-        Ok((text, next))
+        let end = index + Instruction::string_words(&text);
+        require!(end <= self.operands.len(), "a string in {self} has no end");
+        Ok(text)
+    }
+
+    /// How many words a string takes, with the zero that ends it.
+    pub fn string_words(text: &[u8]) -> usize {
+        text.len() / 4 + 1
     }
 
     /// The operation that an `OpSpecConstantOp` stands for.

@@ -69,7 +69,8 @@ impl Decorations {
                 self.rounding = Some(inst.choice(at + 1, self::FPRoundingMode::from_u32)?);
             }
             LinkageAttributes => {
-                let (name, next) = inst.string(at + 1)?;
+                let name = inst.string(at + 1)?;
+                let next = at + 1 + Instruction::string_words(&name);
                 let kind = inst.choice(next, LinkageType::from_u32)?;
                 self.linkage = Some((Symbol::new(&escape(&name)), kind));
             }
@@ -128,5 +129,6 @@ fn fast_math(word: u32) -> Flags {
         (FPFastMathMode::ALLOW_CONTRACT, Flags::CONTRACT),
         (FPFastMathMode::ALLOW_REASSOC, Flags::REASSOC),
     ];
-    meanings.into_iter().filter(|(mode, _)| word & mode.bits() != 0).map(|pair| pair.1).collect()
+    let present = meanings.into_iter().filter(|(mode, _)| word & mode.bits() != 0);
+    present.map(|(_, flags)| flags).collect()
 }

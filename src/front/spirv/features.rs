@@ -138,13 +138,13 @@ impl FeatureScan<'_> {
                 None => missing = Some(unsupported!("the unknown capability {}", inst.word(0)?)),
             },
             Code::Extension => {
-                let name = shown(&inst.string(0)?.0);
+                let name = shown(&inst.string(0)?);
                 if !EXTENSIONS.contains(&&*name) && !HINT_EXTENSIONS.contains(&&*name) {
                     missing = Some(unsupported!("the extension `{name}`"));
                 }
             }
             Code::ExtInstImport => {
-                let name = inst.string(0)?.0;
+                let name = inst.string(0)?;
                 if name != b"OpenCL.std" && !is_ignored_set(&name) {
                     missing = Some(unsupported!("the extended instruction set `{}`", shown(&name)));
                 }

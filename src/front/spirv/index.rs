@@ -150,20 +150,20 @@ impl<'a> Index<'a> {
             {
                 return Err(invalid!("{inst} must stand at the start of the module"));
             }
-            ExtInstImport if is_ignored_set(&inst.string(0)?.0) => {
+            ExtInstImport if is_ignored_set(&inst.string(0)?) => {
                 self.ignored_sets.insert(inst.id);
             }
             EntryPoint => {
-                let name = Symbol::new(&escape(&inst.string(2)?.0));
+                let name = Symbol::new(&escape(&inst.string(2)?));
                 self.entry_points.push((inst.word(1)?, name));
             }
             ExecutionMode | ExecutionModeId => {
                 self.modes.entry(inst.word(0)?).or_default().push(inst);
             }
-            String => _ = self.strings.insert(inst.id, inst.string(0)?.0),
+            String => _ = self.strings.insert(inst.id, inst.string(0)?),
             Source => self.add_source(inst)?,
             Name => {
-                let name = escape(&inst.string(1)?.0);
+                let name = escape(&inst.string(1)?);
                 if !name.is_empty() {
                     self.names.insert(inst.word(0)?, name.into());
                 }
@@ -212,7 +212,10 @@ impl<'a> Index<'a> {
 
     /// Catches a file that was cut between two instructions.
     fn check_complete(&self) -> Result {
-        let linked = self.decorations.iter().filter_map(|(&id, own)| Some((id, own.linkage?.0)));
+        let linked = self
+            .decorations
+            .iter()
+            .filter_map(|(&id, own)| own.linkage.map(|(name, _)| (id, name)));
         let promised = self.entry_points.iter().copied().chain(linked);
         if let Some((_, name)) = promised.filter(|(id, _)| self.definition(*id).is_err()).min() {
             return Err(invalid!("the file is truncated or damaged: `{name}` is not defined"));

@@ -33,7 +33,8 @@ impl GlobalScope<'_> {
         strings.sort_unstable();
         let split = |(_, text): (_, &Vec<u8>)| {
             let text = escape(text);
-            let (key, list) = text.split_at(text.match_indices('.').nth(1)?.0);
+            let (second_dot, _) = text.match_indices('.').nth(1)?;
+            let (key, list) = text.split_at(second_dot);
             Some((key.to_owned(), list[1..].split_terminator(',').map(String::from).collect()))
         };
         strings.into_iter().filter_map(split).collect()

@@ -119,7 +119,7 @@ fn wrapped_function(index: &Index, range: &FunctionRange) -> Option<Id> {
     let header = code.next()?;
     let parameter = || code.next_if(|inst| inst.code == Code::FunctionParameter).map(|p| p.id);
     let parameters: Vec<Id> = std::iter::from_fn(parameter).collect();
-    let (label, call, end) = (code.next()?, code.next()?, code.next()?);
+    let [label, call, end] = [code.next()?, code.next()?, code.next()?];
     let callee = index.definition(*call.operands.first()?).ok()?;
     let is_wrapper = [label.code, call.code, end.code]
         == [Code::Label, Code::FunctionCall, Code::Return]

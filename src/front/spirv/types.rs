@@ -68,7 +68,7 @@ impl GlobalScope<'_> {
                 ty
             }
             TypeOpaque => {
-                let name = escape(&inst.string(0)?.0);
+                let name = escape(&inst.string(0)?);
                 self.opaque(if name.is_empty() { "opaque" } else { &name })
             }
             TypePointer => self.pointer(inst, 0)?,

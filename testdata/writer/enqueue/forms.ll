@@ -43,7 +43,8 @@ entry:
 ; CHECK-LABEL: @captures = OpFunction
 ; CHECK: [[QUEUE:%.+]] = OpGetDefaultQueue
 ; CHECK: OpEnqueueKernel i32 [[QUEUE]] 1:i32 {{%.+}} 0:i32 null:{{.*}} @__captures_block_invoke_kernel {{%.+}} 24:i32 8:i32
-; BACK: @__enqueue_kernel_basic({{.*}}@__captures_block_invoke_kernel
+; BACK: @__captures_block_invoke_kernel to
+; BACK: @__enqueue_kernel_basic(
 define spir_func void @captures(i32 addrspace(1)* %p, %struct.ndrange_t* byval(%struct.ndrange_t) align 8 %range) {
 entry:
   %tmp = alloca %struct.ndrange_t, align 8

@@ -76,6 +76,11 @@ impl<'a> Arguments<'a> {
     /// A pointer, as one to a `pointee` in the same address space.
     pub fn pointer(&mut self, body: &mut Body, pointee: Type) -> Result<Term> {
         let address = self.address(body)?;
+        let handle = Handle::of(pointee);
+        // Each input spells a handle in its own way.
+        if handle.is_some() && handle == address.ty.pointee().and_then(Handle::of) {
+            return Ok(Term { ty: address.ty.repoint(pointee), ..address });
+        }
         Ok(body.repoint(address, pointee))
     }
 

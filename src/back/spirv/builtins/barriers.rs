@@ -3,7 +3,9 @@
 use rspirv::spirv::Op as Opcode;
 
 use super::arguments::Arguments;
-use super::ordering::{fence_order, fence_scope, is_opencl1, scope_operand, semantics_operand};
+use super::ordering::{
+    fence_order, fence_scope, is_opencl1, legacy_fence_scope, scope_operand, semantics_operand,
+};
 use crate::back::spirv::body::{Body, BuiltinCall, Term};
 use crate::back::spirv::code::Word;
 use crate::back::spirv::refusal::Result;
@@ -72,7 +74,7 @@ fn fence(body: &mut Body, call: BuiltinCall, legacy_order: u64) -> Result {
     let mut arguments = Arguments::of(call);
     let flags = fence_flags(body, &mut arguments)?;
     let order = arguments.constant_or(body, default_order)?;
-    let scope = arguments.constant_or(body, WORK_GROUP)?;
+    let scope = arguments.constant_or(body, legacy_fence_scope(&body.target.device))?;
     // A relaxed fence orders nothing.
     if order != Some(RELAXED) {
         let operands = fence_operands(body, flags, order, scope)?;

@@ -14,7 +14,7 @@ use crate::back::spirv::body::{Body, BuiltinCall, Term};
 use crate::back::spirv::code::Word;
 use crate::back::spirv::refusal::{Refusal, Result};
 use crate::builtins::{Builtin, Extent, Handle, Operation, Scope};
-use crate::ir::{Const, IntPredicate, Type};
+use crate::ir::{IntPredicate, Type};
 
 type Operands = SmallVec<[Word; 6]>;
 
@@ -29,6 +29,9 @@ pub fn write(body: &mut Body, call: BuiltinCall) -> Result<Option<Term>> {
             }
             grammar::emit(body, opcode_of(call.builtin)?, call.ty, &operands)
         }
+        NonUniformBroadcast if body.function.as_int(call.arguments[1]).is_none() => {
+            broadcast_from_variable_id(body, call).map(Some)
+        }
         _ => collective(body, call).map(Some),
     }
 }
@@ -41,7 +44,7 @@ pub fn group_operand(body: &mut Body, builtin: Builtin) -> Word {
 fn collective(body: &mut Body, call: BuiltinCall) -> Result<Term> {
     let BuiltinCall { builtin, ty, .. } = call;
     let operation = builtin.operation();
-    let opcode = choose_opcode(body, call)?;
+    let opcode = opcode_of(builtin)?;
     let extent = builtin.extent().map(group_operation);
     require_for(body, opcode, extent)?;
     check_cluster_size(body, call)?;
@@ -55,7 +58,9 @@ fn collective(body: &mut Body, call: BuiltinCall) -> Result<Term> {
         terms[0] = body.icmp(IntPredicate::Ne, terms[0], zero);
     }
     if operation == Operation::GroupBroadcast && terms.len() > 2 {
-        terms[1] = vector_of(body, &terms[1..]);
+        // An id in two or three dimensions is a vector.
+        let id_type = Type::vector(terms[1].ty, terms.len() as u32 - 1);
+        terms[1] = body.assemble(id_type, &terms[1..]);
         terms.truncate(2);
     }
     let mut operands = Operands::from_elem(group_operand(body, builtin), 1);
@@ -69,19 +74,25 @@ fn collective(body: &mut Body, call: BuiltinCall) -> Result<Term> {
 }
 
 /// Before SPIR-V 1.5, a broadcast among the active work-items takes only a constant id. A shuffle
-/// does the same with any id, but takes no vector.
-fn choose_opcode(body: &mut Body, call: BuiltinCall) -> Result<Opcode> {
-    let opcode = opcode_of(call.builtin)?;
-    if opcode != Opcode::GroupNonUniformBroadcast
-        || body.function.as_int(call.arguments[1]).is_some()
-    {
-        return Ok(opcode);
+/// does the same with any id, for one lane at a time.
+fn broadcast_from_variable_id(body: &mut Body, call: BuiltinCall) -> Result<Term> {
+    if !body.allows(Capability::GroupNonUniformShuffle) {
+        body.require_version((1, 5), "a broadcast from an id that is not constant")?;
+        return collective(body, call);
     }
-    if !call.ty.is_vector() && body.allows(Capability::GroupNonUniformShuffle) {
-        return Ok(Opcode::GroupNonUniformShuffle);
+    body.require(Capability::GroupNonUniformShuffle)?;
+    let [value, id] = body.terms(call.arguments)?;
+    let group = group_operand(body, call.builtin);
+    let shuffle = |body: &mut Body, scalar: Term| {
+        body.emit(Opcode::GroupNonUniformShuffle, scalar.ty, &[group, scalar.into(), id.into()])
+    };
+    let Some(lane_count) = value.ty.lanes() else { return Ok(shuffle(body, value)) };
+    let mut lanes = SmallVec::<[Term; 16]>::new();
+    for index in 0..lane_count {
+        let lane = body.lane(value, index);
+        lanes.push(shuffle(body, lane));
     }
-    body.require_version((1, 5), "a broadcast from an id that is not constant")?;
-    Ok(opcode)
+    Ok(body.assemble(value.ty, &lanes))
 }
 
 /// Declares the capability of an instruction, which may depend on its extent.
@@ -129,17 +140,6 @@ fn combines_predicates(operation: Operation) -> bool {
     matches!(operation, GroupAll | GroupAny | NonUniformAll | NonUniformAny)
         || matches!(operation, GroupLogicalAnd | GroupLogicalOr | GroupLogicalXor)
         || matches!(operation, NonUniformLogicalAnd | NonUniformLogicalOr | NonUniformLogicalXor)
-}
-
-/// A work-item's id in two or three dimensions.
-fn vector_of(body: &mut Body, lanes: &[Term]) -> Term {
-    let ty = Type::vector(lanes[0].ty, lanes.len() as u32);
-    let mut vector = body.constant(Const::undef(ty));
-    for (&lane, index) in lanes.iter().zip(0..) {
-        let operands = [lane.into(), vector.into(), Word::Literal(index)];
-        vector = body.emit(Opcode::CompositeInsert, ty, &operands);
-    }
-    vector
 }
 
 /// Intel's reads and writes of a block, in a buffer or in an image.

@@ -1,4 +1,4 @@
-//! Reading, writing and asking about images, and constant samplers.
+//! Reading, writing and asking about images.
 
 use rspirv::spirv::{AccessQualifier, Capability, Dim, ImageOperands, Op as Opcode};
 use smallvec::SmallVec;
@@ -6,13 +6,14 @@ use smallvec::SmallVec;
 use super::arguments::Arguments;
 use super::grammar::opcode_of;
 use super::ordering::lacks;
+use super::samplers;
 use crate::back::spirv::body::{Body, BuiltinCall, Term};
 use crate::back::spirv::code::{Id, Word};
 use crate::back::spirv::fragment::Item;
-use crate::back::spirv::refusal::{Refusal, Result};
-use crate::builtins::image_constants::{FIRST_CHANNEL_ORDER, FIRST_CHANNEL_TYPE, SamplerMode};
+use crate::back::spirv::refusal::Result;
+use crate::builtins::image_constants::{FIRST_CHANNEL_ORDER, FIRST_CHANNEL_TYPE};
 use crate::builtins::{Element, Handle, ImageType, Operation, Param};
-use crate::ir::{BinaryOp, Const, Flags, Type, Value};
+use crate::ir::{BinaryOp, Const, Flags, Type};
 
 /// A call whose image has been taken from its arguments.
 struct ImageCall<'a> {
@@ -47,7 +48,7 @@ pub fn write(body: &mut Body, call: BuiltinCall) -> Result<Option<Term>> {
     if operation == SamplerInitializer {
         let bits = arguments.value()?;
         arguments.expect(arguments.is_empty() && Handle::of(call.ty) == Some(Handle::Sampler))?;
-        return Ok(Some(Term { id: constant_sampler(body, bits)?, ty: call.ty }));
+        return samplers::from_bits(body, bits, call.ty).map(Some);
     }
     let image = arguments.term(body)?;
     let Some(Handle::Image(image_type)) = Handle::of(image.ty) else {
@@ -86,18 +87,6 @@ pub fn sampled_image(body: &mut Body, image: Term, image_type: ImageType, sample
     body.emit_with_type_id(Opcode::SampledImage, type_id, &[image.into(), sampler.into()])
 }
 
-/// `bits` are the `CLK_*` values that initialise it.
-fn constant_sampler(body: &mut Body, bits: Value) -> Result<Id> {
-    let Some(bits) = body.function.as_int(bits) else {
-        return Err(Refusal::lacks("way to make a sampler of a number that is not constant"));
-    };
-    let Some(mode) = u32::try_from(bits).ok().and_then(SamplerMode::from_bits) else {
-        return Err(Refusal::new(format!("{bits:#x} is not a sampler's mode")));
-    };
-    body.require(Capability::LiteralSampler)?;
-    Ok(body.item(Item::Sampler(mode.operands())))
-}
-
 impl ImageCall<'_> {
     fn read(&mut self, body: &mut Body) -> Result<Term> {
         self.arguments.expect(self.image_type.access != AccessQualifier::WriteOnly)?;
@@ -127,13 +116,13 @@ impl ImageCall<'_> {
         let ty = self.call.ty;
         let texel =
             body.emit(Opcode::ImageSampleExplicitLod, Type::vector(ty.scalar(), 4), &operands);
-        Ok(if ty.is_vector() { texel } else { component(body, texel, 0) })
+        Ok(if ty.is_vector() { texel } else { body.lane(texel, 0) })
     }
 
     fn sampler(&mut self, body: &mut Body) -> Result<Id> {
         // SPIR 1.2 has samplers as numbers.
         if self.arguments.peek().is_some_and(|value| body.function.type_of(value).is_int()) {
-            return constant_sampler(body, self.arguments.value()?);
+            return Ok(samplers::from_bits(body, self.arguments.value()?, Handle::Sampler.ty())?.id);
         }
         Ok(self.arguments.handle(body, |handle| handle == Handle::Sampler)?.id)
     }
@@ -156,8 +145,11 @@ impl ImageCall<'_> {
         let coordinate = self.arguments.term(body)?;
         let mut extras = Extras::default();
         if self.arguments.len() == 2 {
-            body.require(Capability::ImageMipmap)?;
-            extras = Extras::new(ImageOperands::LOD, &[self.arguments.term(body)?]);
+            let level = self.arguments.value()?;
+            if body.function.as_int(level) != Some(0) {
+                body.require(Capability::ImageMipmap)?;
+                extras = Extras::new(ImageOperands::LOD, &[body.term(level)?]);
+            }
         }
         let texel = self.arguments.term(body)?;
         let required = [self.image.into(), coordinate.into(), texel.into()];
@@ -193,7 +185,7 @@ impl ImageCall<'_> {
     fn size(&self, body: &mut Body, index: u32) -> Result<Term> {
         let sizes = self.sizes(body);
         self.arguments.expect(index < sizes.ty.lanes().unwrap_or(1))?;
-        let size = if sizes.ty.is_vector() { component(body, sizes, index) } else { sizes };
+        let size = if sizes.ty.is_vector() { body.lane(sizes, index) } else { sizes };
         Ok(body.resize(size, self.call.ty, false))
     }
 
@@ -219,10 +211,6 @@ impl ImageCall<'_> {
         let first = body.int(Type::I32, first.into());
         Ok(body.binary(BinaryOp::Add, Flags::empty(), number, first))
     }
-}
-
-fn component(body: &mut Body, vector: Term, index: u32) -> Term {
-    body.emit(Opcode::CompositeExtract, vector.ty.scalar(), &[vector.into(), Word::Literal(index)])
 }
 
 fn shuffle(body: &mut Body, first: Term, second: Term, lanes: &[u32]) -> Term {

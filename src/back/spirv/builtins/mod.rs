@@ -19,6 +19,7 @@ mod opencl_std;
 mod ordering;
 mod pipes;
 mod relations;
+mod samplers;
 mod services;
 mod spelled;
 mod types;

@@ -30,8 +30,18 @@ pub fn is_opencl1(device: &Device) -> bool {
 
 /// The scope of the atomics of OpenCL 1.x. Later versions promise only the work-group for them, but
 /// programs count on the whole device, as 1.x promised.
-pub fn legacy_scope(device: &Device) -> u64 {
+pub fn legacy_atomic_scope(device: &Device) -> u64 {
     if is_opencl1(device) || device.has_feature(DEVICE_FEATURE) { DEVICE } else { WORK_GROUP }
+}
+
+/// The scope of `mem_fence` and its kin. Code that was lowered to them may count on the device's own
+/// reaching beyond the work-group.
+pub fn legacy_fence_scope(device: &Device) -> u64 {
+    if device.has_device_fences() && !is_opencl1(device) {
+        legacy_atomic_scope(device)
+    } else {
+        WORK_GROUP
+    }
 }
 
 /// The order that the device has for an atomic that is given `order`, or any order if `None`.

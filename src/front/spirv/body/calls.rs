@@ -119,7 +119,8 @@ impl BodyTranslator<'_> {
     fn function_call(&mut self) -> Result<Value> {
         let (name, signature) = self.function(0)?;
         let arguments = self.operands(1)?;
-        let (given, wanted) = (arguments.len(), signature.params().len());
+        let given = arguments.len();
+        let wanted = signature.params().len();
         require!(given == wanted, "`{name}` takes {wanted} arguments, not {given}");
         self.call_as(name, signature, &arguments)
     }

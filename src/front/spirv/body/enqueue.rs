@@ -51,12 +51,14 @@ impl BodyTranslator<'_> {
         let count = self.operand_resized(first, Type::I32)?;
         let list = self.operand(first + 1)?;
         let new = self.operand(first + 2)?;
-        let ty = pointer(self.target_of(new)?.0, GENERIC);
+        let (event_type, _) = self.target_of(new)?;
+        let ty = pointer(event_type, GENERIC);
         Ok([count, self.pointer_cast(list, ty), self.pointer_cast(new, ty)])
     }
 
     fn enqueue_marker(&mut self) -> Result<Value> {
-        let (queue, [count, list, new]) = (self.operand(0)?, self.events(1)?);
+        let queue = self.operand(0)?;
+        let [count, list, new] = self.events(1)?;
         let arguments =
             [(queue, SIGNED), (count, UNSIGNED), (list, SIGNED.constant()), (new, SIGNED)];
         self.builtin("enqueue_marker", Type::I32, &arguments)
@@ -74,17 +76,17 @@ impl BodyTranslator<'_> {
 
     fn build_range(&mut self) -> Result<Value> {
         let ty = self.result()?;
-        let sizes = self.operands(0)?;
-        // Offset, global size and local size; zeros stand for those that the source left out.
-        let chosen: &[usize] = match (self.is_zero(sizes[1]), self.is_zero(sizes[2])) {
-            (true, true) => &[0],
-            (false, true) => &[0, 1],
-            _ => &[2, 0, 1],
+        let [global, local, offset] = [self.operand(0)?, self.operand(1)?, self.operand(2)?];
+        // Zeros stand for those that the source left out.
+        let given: &[Value] = match (self.is_zero(local), self.is_zero(offset)) {
+            (true, true) => &[global],
+            (false, true) => &[global, local],
+            _ => &[offset, global, local],
         };
-        let dimensions = self.type_of(sizes[0]).member_count().unwrap_or(1);
+        let dimensions = self.type_of(global).member_count().unwrap_or(1);
         require!((1..=3).contains(&dimensions), "a range cannot have {dimensions} dimensions");
         let mut arguments = Vec::new();
-        for mut size in chosen.iter().map(|&index| sizes[index]) {
+        for mut size in given.iter().copied() {
             if dimensions > 1 {
                 size = self.spilled(size);
                 size = self.pointer_cast(size, pointer(self.size_type(), PRIVATE));
@@ -93,7 +95,8 @@ impl BodyTranslator<'_> {
         }
         let name = self.mangled(&format!("ndrange_{dimensions}D"), &arguments)?;
         let range = self.temporary(ty);
-        let values: Vec<_> = [range].into_iter().chain(arguments.iter().map(|own| own.0)).collect();
+        let mut values = vec![range];
+        values.extend(arguments.iter().map(|&(size, _)| size));
         self.call_named(&name, &values, |body| {
             let mut signature = body.signature_of(Type::VOID, &values);
             let sret = Attribute { name: Symbol::new("sret"), value: AttributeValue::Type(ty) };
@@ -114,50 +117,67 @@ impl BodyTranslator<'_> {
     }
 
     fn enqueue_kernel(&mut self) -> Result<Value> {
+        // Where the groups of operands start
+        const RANGE: usize = 2;
+        const EVENTS: usize = 3;
+        const NEW_EVENT: usize = 5;
+        const BLOCK: usize = 6;
+        const LOCAL_SIZES: usize = 10;
         let queue = self.operand(0)?;
         let flags = self.operand(1)?;
-        let range = self.operand(2)?;
-        let mut arguments = vec![queue, flags, self.spilled(range)];
-        let count = self.operand(3)?;
-        let new_event = self.operand(5)?;
-        let has_events = !self.is_zero(count) || !self.is_zero(new_event);
+        let range = self.operand(RANGE)?;
+        let range = self.spilled(range);
+        let mut arguments = vec![queue, flags, range];
+        let event_count = self.operand(EVENTS)?;
+        let new_event = self.operand(NEW_EVENT)?;
+        let has_events = !self.is_zero(event_count) || !self.is_zero(new_event);
         if has_events {
-            arguments.extend(self.events(3)?);
+            arguments.extend(self.events(EVENTS)?);
         }
-        arguments.extend(self.block_operands(6)?);
-        let size_type = self.size_type();
-        let mut sizes = self.operands(10)?;
-        if !sizes.is_empty() {
-            for size in &mut sizes {
-                // `llvm-spirv` passes the address of each size.
-                if let Some(pointee) = self.type_of(*size).pointee() {
-                    *size = self.load(pointee, *size);
-                }
-                *size = self.resize(*size, size_type, false)?;
-            }
-            let array = self.assemble(Type::array(size_type, sizes.len() as u64), &sizes)?;
-            let count = self.i32(sizes.len() as u32);
-            let array = self.spilled(array);
-            arguments.extend([count, self.pointer_cast(array, pointer(size_type, PRIVATE))]);
+        arguments.extend(self.block_operands(BLOCK)?);
+        let has_sizes = self.inst.operands.len() > LOCAL_SIZES;
+        if has_sizes {
+            arguments.extend(self.local_sizes(LOCAL_SIZES)?);
         }
-        let name = match (has_events, sizes.is_empty()) {
-            (false, true) => "__enqueue_kernel_basic",
-            (true, true) => "__enqueue_kernel_basic_events",
-            (false, false) => "__enqueue_kernel_varargs",
-            (true, false) => "__enqueue_kernel_events_varargs",
+        let name = match (has_events, has_sizes) {
+            (false, false) => "__enqueue_kernel_basic",
+            (true, false) => "__enqueue_kernel_basic_events",
+            (false, true) => "__enqueue_kernel_varargs",
+            (true, true) => "__enqueue_kernel_events_varargs",
         };
         let call = self.library(name, Type::I32, &arguments)?;
-        if !has_events && sizes.is_empty() {
+        if !has_events && !has_sizes {
             // The one form to which clang passes the range by value.
-            let value = AttributeValue::Type(self.target_of(arguments[2])?.0);
-            self.add_attribute(call, 2, Attribute { name: Symbol::new("byval"), value });
+            let (range_type, _) = self.target_of(range)?;
+            let value = AttributeValue::Type(range_type);
+            self.add_attribute(call, RANGE, Attribute { name: Symbol::new("byval"), value });
         }
         Ok(call)
     }
 
+    /// The sizes of local memory from operand `first` on, as their count and an array of `size_t`.
+    fn local_sizes(&mut self, first: usize) -> Result<[Value; 2]> {
+        let size_type = self.size_type();
+        let mut sizes = self.operands(first)?;
+        for size in &mut sizes {
+            // `llvm-spirv` passes the address of each size.
+            if let Some(pointee) = self.type_of(*size).pointee() {
+                *size = self.load(pointee, *size);
+            }
+            *size = self.resize(*size, size_type, false)?;
+        }
+        let array = self.assemble(Type::array(size_type, sizes.len() as u64), &sizes)?;
+        let count = self.i32(sizes.len() as u32);
+        let array = self.spilled(array);
+        Ok([count, self.pointer_cast(array, pointer(size_type, PRIVATE))])
+    }
+
     fn kernel_query(&mut self, name: &str, has_range: bool) -> Result<Value> {
-        let range = has_range.then(|| self.operand(0)).transpose()?;
-        let mut arguments = Vec::from_iter(range.map(|range| self.spilled(range)));
+        let mut arguments = Vec::new();
+        if has_range {
+            let range = self.operand(0)?;
+            arguments.push(self.spilled(range));
+        }
         arguments.extend(self.block_operands(has_range.into())?);
         self.library(&format!("__get_kernel_{name}_impl"), Type::I32, &arguments)
     }

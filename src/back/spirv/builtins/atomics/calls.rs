@@ -7,7 +7,7 @@ use crate::analysis::derived_from;
 use crate::back::spirv::body::{Body, BuiltinCall, Term};
 use crate::back::spirv::builtins::arguments::Arguments;
 use crate::back::spirv::builtins::grammar::opcode_of;
-use crate::back::spirv::builtins::ordering::legacy_scope;
+use crate::back::spirv::builtins::ordering::legacy_atomic_scope;
 use crate::back::spirv::refusal::Result;
 use crate::builtins::ordering::*;
 use crate::builtins::{Element, Feature, Operation, Space};
@@ -103,7 +103,8 @@ impl AtomicCall<'_> {
     }
 
     fn finish_with(&mut self, body: &Body, order: Option<u64>, result: Type) -> Result<Atomic> {
-        let default_scope = if self.is_c11() { DEVICE } else { legacy_scope(&body.target.device) };
+        let default_scope =
+            if self.is_c11() { DEVICE } else { legacy_atomic_scope(&body.target.device) };
         let scope = self.arguments.constant_or(body, default_scope)?;
         self.arguments.finish(result)?;
         // An atomic of OpenCL C orders the memory that its object is in.

@@ -1,14 +1,11 @@
 //! LLVM's own atomics. Unlike those of OpenCL C, each orders all memory.
 
-use rspirv::spirv::Op as Opcode;
-
 use super::{Atomic, Exchanged};
 use crate::back::spirv::body::{Body, Term};
 use crate::back::spirv::builtins::barriers::write_fence_instruction;
-use crate::back::spirv::code::Word;
 use crate::back::spirv::refusal::{Refusal, Result};
 use crate::builtins::ordering::*;
-use crate::ir::{Access, Const, InstId, Op, RmwOp};
+use crate::ir::{Access, InstId, Op, RmwOp};
 
 /// `atomicrmw`, `cmpxchg`, `fence`, and a load or a store that has an ordering.
 pub fn write_instruction(body: &mut Body, inst: InstId) -> Result<Option<Term>> {
@@ -39,12 +36,7 @@ pub fn write_instruction(body: &mut Body, inst: InstId) -> Result<Option<Term>> 
             let atomic = atomic(body, object, access)?;
             let Exchanged { old, succeeded } =
                 atomic.compare_exchange(body, expected, desired, failure_order)?;
-            let mut pair = body.constant(Const::undef(ty));
-            for (member, index) in [old, succeeded].into_iter().zip(0..) {
-                let operands = [member.into(), pair.into(), Word::Literal(index)];
-                pair = body.emit(Opcode::CompositeInsert, ty, &operands);
-            }
-            Ok(Some(pair))
+            Ok(Some(body.assemble(ty, &[old, succeeded])))
         }
         op => unreachable!("`{}` is no atomic", op.keyword()),
     }
