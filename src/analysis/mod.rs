@@ -14,6 +14,7 @@ mod post_dominators;
 mod references;
 pub mod ssa;
 pub mod tbaa;
+mod type_uses;
 
 pub use address::{
     Address, Addresses, Root, Step, constant_address, constant_offset, derived_from,
@@ -33,3 +34,4 @@ pub use known_bits::{Bits, KnownBits, lane_width};
 pub use loops::{LoopForest, LoopId, LoopMap};
 pub use post_dominators::PostDominators;
 pub use references::{References, reachable};
+pub use type_uses::{first_use_of_scalar, uses_scalar};

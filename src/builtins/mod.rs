@@ -23,6 +23,7 @@ mod mangle;
 pub mod ordering;
 mod prototype;
 mod query;
+mod requirements;
 mod resolution;
 mod rounding;
 mod row;
@@ -40,6 +41,7 @@ pub use intrinsic::Intrinsic;
 pub use lookup::may_synchronize;
 pub use mangle::{Param, demangle, mangle};
 pub use query::{Query, QueryResult};
+pub use requirements::Requirement;
 pub use resolution::{Resolution, resolve};
 pub use rounding::Rounding;
 pub use row::{

@@ -17,7 +17,7 @@ use crate::report;
 ///
 /// ```
 /// let options = respin::cli::parse_options(&["-O0", "--target-env", "opencl1.2"]).unwrap();
-/// assert_eq!(options.recipe.lowering.target_env, Some((1, 2)));
+/// assert_eq!(options.recipe.device.opencl_version(), Some((1, 2)));
 /// ```
 ///
 /// # Errors

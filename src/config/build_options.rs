@@ -38,10 +38,10 @@ pub fn parse(words: &[&str], folder: &Path) -> BuildOptions {
 
 /// The allowed flags, for a message. OpenCL's are too many to name.
 pub fn allowed() -> String {
-    let is_listed =
-        |flag: &&Flag| flag.in_project != InProject::Refused && !flag.name.starts_with("-cl-");
+    let is_opencl = |flag: &Flag| flag.meaning.is_build_option() || flag.name.starts_with("-cl-");
+    let is_listed = |flag: &&Flag| flag.in_project != InProject::Refused && !is_opencl(flag);
     let names: Vec<_> = FLAGS.iter().filter(is_listed).map(|flag| flag.name).collect();
-    format!("{} and OpenCL's -cl-* options", names.join(", "))
+    format!("{} and OpenCL's -cl-* options, vendors' included", names.join(", "))
 }
 
 fn add(
@@ -73,10 +73,9 @@ fn add(
         Meaning::Warning => options.warnings.push(word["-W".len()..].into()),
         Meaning::NoWarnings => options.no_warnings = Switch::ON,
         Meaning::DebugInfo => options.debug_info = Switch::ON,
-        Meaning::OpenCl
-        | Meaning::OpenClPastDriver
-        | Meaning::OpenClHint
-        | Meaning::NoOptimisation => options.cl_option.push(word.into()),
+        Meaning::OpenCl | Meaning::Extensions | Meaning::OpenClHint | Meaning::NoOptimisation => {
+            options.cl_option.push(word.into())
+        }
         Meaning::NoDebugInfo | Meaning::Opaque => {
             options.project_args.push(word.into());
             if matches!(flag.takes, Takes::Next | Takes::Either) && word == flag.name {

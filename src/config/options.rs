@@ -27,7 +27,7 @@ use crate::device::values::{self as profile_values, LLVM_VERSIONS};
 use crate::device::{Abi, Adjustments, Device};
 use crate::driver::{Format, Language, Options};
 use crate::passes::OptLevel;
-use crate::toolchain::flags::{Flag, Meaning};
+use crate::toolchain::flags::{self, Flag, Meaning};
 
 // clap would take a plain doc comment for the help of each command that has these options.
 #[cfg_attr(
@@ -223,17 +223,11 @@ impl PartialOptions {
         recipe.abi = recipe.device.abi();
 
         let lowering = &mut recipe.lowering;
-        lowering.target_env = recipe.device.opencl_version();
-        lowering.assume_device_fences = recipe.device.has_device_fences();
         lowering.implicit_ids_2022 = matches!(implicit_ids, Some(Named(ImplicitIds::Of2022)));
         lowering.bf16_select_compare = matches!(bf16_select, Some(Named(Bf16Select::Compare)));
 
         lints.apply(&mut options.lints);
         options.lints.enabled = !no_lints.is_on();
-        options.lints.no_fp64 = no_fp64.is_on();
-        if let Some(limit) = local_memory_limit {
-            options.lints.local_memory_limit = limit;
-        }
 
         let clang = &mut options.clang;
         clang.standard = cl_std.map(|Standard(name)| name.to_owned());
@@ -251,7 +245,11 @@ impl PartialOptions {
             clang.arguments.push("-w".into());
         }
         clang.arguments.extend(warnings.iter().map(|warning| format!("-W{warning}").into()));
+        if names_target(&clang_args) {
+            options.recipe.device = options.recipe.device.with_any_address_width();
+        }
         clang.arguments.extend(clang_args);
+        options.recipe.device = clang.with_switched_extensions(&options.recipe.device);
         options
     }
 
@@ -307,6 +305,11 @@ fn llvm_versions() -> RangeInclusive<i64> {
     oldest.into()..=newest.into()
 }
 
+fn names_target(words: &[OsString]) -> bool {
+    let mut arguments = flags::arguments(words.iter().map(|word| word.as_encoded_bytes()));
+    arguments.any(|argument| argument.meaning() == Meaning::Target)
+}
+
 fn meaning(option: &str) -> Option<Meaning> {
     Flag::of(option.as_bytes()).map(|flag| flag.meaning)
 }
@@ -315,7 +318,7 @@ fn meaning(option: &str) -> Option<Meaning> {
 fn words_for_clang(option: String) -> Vec<OsString> {
     match meaning(&option) {
         Some(Meaning::NoOptimisation | Meaning::OpenClHint) => Vec::new(),
-        Some(Meaning::OpenClPastDriver) => vec!["-Xclang".into(), option.into()],
+        Some(Meaning::Extensions) => vec!["-Xclang".into(), option.into()],
         _ => vec![option.into()],
     }
 }

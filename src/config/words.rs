@@ -4,6 +4,8 @@ use std::ffi::OsString;
 
 use clap::{Args, Command};
 
+use crate::toolchain::flags::{Flag, Takes};
+
 /// Reads `words`, which do not start with a program's name, as the options in `T`.
 pub fn parse_words<T: Args>(words: &[&str]) -> Result<T, clap::Error> {
     let command = T::augment_args(Command::new("respin").args_override_self(true));
@@ -14,12 +16,26 @@ pub fn parse_words<T: Args>(words: &[&str]) -> Result<T, clap::Error> {
 /// Gives OpenCL's long options with a single dash a form that clap reads. What follows `--` is for
 /// clang, and stays as it is.
 pub fn respell(words: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
-    let mut words: Vec<OsString> = words.into_iter().collect();
-    for word in words.iter_mut().take_while(|word| *word != "--") {
-        let Some(option) = word.to_str().filter(|word| word.starts_with("-cl-")) else { continue };
-        let is_standard = option.split('=').next() == Some("-cl-std");
-        let prefix = if is_standard { "-" } else { "--cl-option=" };
-        *word = format!("{prefix}{option}").into();
+    let mut rest = words.into_iter();
+    let mut words = Vec::new();
+    while let Some(word) = rest.next() {
+        let text = word.to_str().unwrap_or_default();
+        if text == "--" {
+            words.push(word);
+            words.extend(rest.by_ref());
+        } else if text.split('=').next() == Some("-cl-std") {
+            words.push(format!("-{text}").into());
+        } else if let Some(flag) = Flag::of(text.as_bytes())
+            && flag.meaning.is_build_option()
+        {
+            words.push(format!("--cl-option={text}").into());
+            // Only a hint to a driver takes the next word, and nothing reads it.
+            if flag.takes == Takes::Next {
+                rest.next();
+            }
+        } else {
+            words.push(word);
+        }
     }
     words
 }

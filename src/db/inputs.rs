@@ -224,8 +224,10 @@ impl Db {
         });
 
         let settings = *self.shared.settings.get_or_init(|| self.blank_settings(*dialect));
-        let old = settings.lowering(self);
-        let remade_by = (old.target_env != lowering.target_env).then(|| old.change_to(&lowering));
+        // The device decides whether an earlier stage has lowered the module.
+        let old = settings.target(self);
+        let is_remade = old.device.is_opencl1() != target.device.is_opencl1();
+        let remade_by = is_remade.then(|| Root::Setting("the device".into()));
         if let Some(mut journal) = self.shared.journal() {
             journal.begin_load(remade_by);
         }

@@ -8,6 +8,8 @@ mod adjustments;
 mod bundled;
 mod format;
 mod installed;
+mod overrides;
+mod predefined;
 mod profile;
 mod requirements;
 pub(crate) mod values;

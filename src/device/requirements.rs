@@ -15,11 +15,11 @@ const OPENCL_2_0: Version = Version::new(2, 0);
 const OPENCL_3_0: Version = Version::new(3, 0);
 const OPENCL_3_1: Version = Version::new(3, 1);
 
-const IMAGES: &str = "__opencl_c_images";
-const INT64: &str = "__opencl_c_int64";
+pub(super) const IMAGES: &str = "__opencl_c_images";
+pub(super) const INT64: &str = "__opencl_c_int64";
 const SUBGROUPS: &str = "__opencl_c_subgroups";
-const GENERIC_SPACE: &str = "__opencl_c_generic_address_space";
-const GLOBAL_VARIABLES: &str = "__opencl_c_program_scope_global_variables";
+pub(super) const GENERIC_SPACE: &str = "__opencl_c_generic_address_space";
+pub(super) const GLOBAL_VARIABLES: &str = "__opencl_c_program_scope_global_variables";
 
 const REQUIRED_FROM_1_1: [&str; 5] = [
     "cl_khr_byte_addressable_store",

@@ -5,25 +5,19 @@ use crate::analysis::References;
 use crate::db::{Db, Global, StageSettings, linted};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Module;
-use crate::lints::{self, Settings};
+use crate::lints;
 
 pub struct Linter<'a> {
-    settings: &'a Settings,
     module: &'a Module,
     inputs: &'a [Global],
     is_reached: Vec<bool>,
 }
 
 impl<'a> Linter<'a> {
-    pub fn new(
-        settings: &'a Settings,
-        module: &'a Module,
-        references: &References,
-        inputs: &'a [Global],
-    ) -> Linter<'a> {
+    pub fn new(module: &'a Module, references: &References, inputs: &'a [Global]) -> Linter<'a> {
         let kernels =
             (0..inputs.len()).filter(|&index| lints::is_kernel(&module.functions[index].item));
-        Linter { settings, module, inputs, is_reached: references.reached_from(kernels) }
+        Linter { module, inputs, is_reached: references.reached_from(kernels) }
     }
 
     /// Lints one function. Its callees must come first.
@@ -41,15 +35,15 @@ impl<'a> Linter<'a> {
                 Err(fault) => faults.push(*fault),
             }
         }
-        [faults, lints::diagnostics(self.module, &functions, self.settings)].concat()
+        [faults, lints::diagnostics(self.module, &functions)].concat()
     }
 }
 
 /// Lints a module on which no pass runs in `db`.
-pub fn lint_alone(db: &mut Db, module: &Module, settings: &Settings) -> Vec<Diagnostic> {
+pub fn lint_alone(db: &mut Db, module: &Module) -> Vec<Diagnostic> {
     let references = References::new(module);
     let inputs = db.load(module, &references, StageSettings::default());
-    let linter = Linter::new(settings, module, &references, &inputs);
+    let linter = Linter::new(module, &references, &inputs);
     schedule::callees_first(module, &references, db.clone(), |db, index| linter.visit(db, index));
     linter.finish(db)
 }

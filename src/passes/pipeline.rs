@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::module::ModulePass;
+use super::module::{ModulePass, device_check};
 use super::{Inspection, Kind, Part, Pass, find, lower};
 use crate::device::{Abi, Device};
 use crate::ir::{Capabilities, Format, Module};
@@ -117,14 +117,14 @@ impl Recipe {
         let debugger = intel && target.debug_info;
         let o1 = self.level >= OptLevel::O1;
         let o2 = self.level >= OptLevel::O2;
-        let to_opencl12 = lower::ocl20to12::targets_opencl1(&self.lowering);
+        let to_opencl12 = lower::ocl20to12::lowers(module);
         // Only disjoint spaces are worth knowing.
         let has_generic_space = target.spaces().has_generic() && target.spaces().is_disjoint(0);
         let generic = has_generic_space && target.opencl_version >= Some((2, 0)) && !to_opencl12;
 
-        let first = [("ocl20to12", to_opencl12)];
+        let first = [("ocl20to12", to_opencl12), ("check-device", device_check::applies(target))];
         let on_functions = [
-            ("ocl20to12", lower::ocl20to12::applies(target, &self.lowering)),
+            ("ocl20to12", lower::ocl20to12::repairs_fences(target)),
             ("define-inline-functions", target.is_opencl()),
             ("igc-add-implicit-gid", debugger),
             ("intel-bridge", intel),
@@ -198,10 +198,13 @@ fn add_parts(stages: &mut Vec<Stage>, pass: &'static Pass, is_wanted: fn(&Part) 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::device::Adjustments;
     use crate::ir::{Bound, Function, SignatureData, Symbol, Type};
 
     /// Where both run, the first run of one pass precedes the last run of the other, and why.
     const ORDER: &[(&str, &str, &str)] = &[
+        ("ocl20to12", "check-device", "the device need not have what is lowered"),
+        ("check-device", "sroa", "what is accepted must not depend on the level"),
         ("ocl20to12", "intel-bridge", "the lowering adds calls of work-item builtins"),
         ("igc-add-implicit-gid", "intel-bridge", "the debugger's ids call work-item builtins"),
         ("intel-bridge", "igc-wi-func-analysis", "the analysis knows only Intel's builtins"),
@@ -241,8 +244,9 @@ mod tests {
         module.target.opencl_version = Some((2, 0));
         module.target.debug_info = true;
         let pipelines = [None, Some((1, 2))].map(|target_env| {
-            let lowering = lower::Options { target_env, ..Default::default() };
-            names(&Recipe { abi: Abi::Intel, lowering, ..Recipe::default() }, &module)
+            let adjustments = Adjustments { target_env, ..Adjustments::default() };
+            module.target.device = Device::portable().adjusted(&adjustments);
+            names(&Recipe { abi: Abi::Intel, ..Recipe::default() }, &module)
         });
         for &(earlier, later, reason) in ORDER {
             let places = pipelines.iter().filter_map(|names| {

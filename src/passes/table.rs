@@ -17,6 +17,14 @@ pub static PASSES: &[Pass] = &[
         needs: Needs::NOTHING,
     },
     Pass {
+        name: "check-device",
+        aliases: &[],
+        summary: "Reports the builtins, types and sizes that the device does not have",
+        kind: Kind::Lower,
+        parts: &[Module(module::device_check::run)],
+        needs: Needs::NOTHING,
+    },
+    Pass {
         name: "define-inline-functions",
         aliases: &[],
         summary: "Makes each function that is only `inline` internal, so that it gets a body",

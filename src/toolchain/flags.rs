@@ -3,7 +3,7 @@
 //! A flag that has no row may still be passed to clang from the command line. It is refused in a
 //! project's files, and keeps clang's result out of the cache.
 
-use std::ops::{Index, RangeFrom};
+use std::ops::{Index, RangeFrom, RangeInclusive};
 
 /// One row of [`FLAGS`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,9 +48,9 @@ pub enum Meaning {
     NoDebugInfo,
     /// An option of `clBuildProgram` that clang's driver takes.
     OpenCl,
-    /// One that the driver of clang 14 does not pass on, so that it needs `-Xclang`.
-    OpenClPastDriver,
-    /// A hint to the device, which clang does not know.
+    /// `-cl-ext`. The driver of clang 14 does not pass it on, so it needs `-Xclang`.
+    Extensions,
+    /// A hint to a device's driver. clang does not know it, and is never given it.
     OpenClHint,
     /// It speaks to respin's optimiser, and not to clang.
     NoOptimisation,
@@ -123,7 +123,7 @@ pub static FLAGS: &[Flag] = {
         row("-Werror=",                       Joined,  Warning,          WARNING, Always),
         row("-W",                             Joined,  Warning,          WARNING, IfPlain),
 
-        row("-cl-ext=",                       Joined,  OpenClPastDriver, SafeWith("+-_,"), Always),
+        row("-cl-ext=",                       Joined,  Extensions,       SafeWith("+-_,"), Always),
         row("-cl-no-subgroup-ifp",            Nothing, OpenClHint,       Safe,    Always),
         row("-cl-opt-disable",                Nothing, NoOptimisation,   Safe,    Always),
         row("-cl-denorms-are-zero",           Nothing, OpenCl,           Safe,    Always),
@@ -135,9 +135,44 @@ pub static FLAGS: &[Flag] = {
         row("-cl-no-signed-zeros",            Nothing, OpenCl,           Safe,    Always),
         row("-cl-no-stdinc",                  Nothing, OpenCl,           Safe,    Always),
         row("-cl-single-precision-constant",  Nothing, OpenCl,           Safe,    Always),
-        row("-cl-strict-aliasing",            Nothing, OpenCl,           Safe,    Always),
+        row("-cl-strict-aliasing",            Nothing, OpenClHint,       Safe,    Always),
         row("-cl-uniform-work-group-size",    Nothing, OpenCl,           Safe,    Always),
         row("-cl-unsafe-math-optimizations",  Nothing, OpenCl,           Safe,    Always),
+        // The options of linking, and of the extension cl_khr_spir.
+        row("-cl-no-signed-zeroes",           Nothing, OpenClHint,       Safe,    Always),
+        row("-create-library",                Nothing, OpenClHint,       Safe,    Always),
+        row("-enable-link-options",           Nothing, OpenClHint,       Safe,    Always),
+        row("-spir-std=",                     Joined,  OpenClHint,       Safe,    Always),
+        // Intel's
+        row("-ze-opt-disable",                Nothing, NoOptimisation,   Safe,    Always),
+        row("-cl-intel-num-thread-per-eu",    Next,    OpenClHint,       Safe,    Always),
+        row("-cl-intel-reqd-eu-thread-count", Next,    OpenClHint,       Safe,    Always),
+        row("-cl-intel-",                     Joined,  OpenClHint,       Safe,    Always),
+        row("-ze-gtpin-scratch-area-size",    Next,    OpenClHint,       Safe,    Always),
+        row("-ze-",                           Joined,  OpenClHint,       Safe,    Always),
+        row("-igc_opts",                      Next,    OpenClHint,       Safe,    Always),
+        row("-cl-force-global-mem-allocation", Nothing, OpenClHint,       Safe,    Always),
+        row("-cl-include-sip-",               Joined,  OpenClHint,       Safe,    Always),
+        row("-cl-kernel-debug-enable",        Nothing, OpenClHint,       Safe,    Always),
+        row("-cl-load-cache-default=",        Joined,  OpenClHint,       Safe,    Always),
+        row("-cl-store-cache-default=",       Joined,  OpenClHint,       Safe,    Always),
+        row("-cl-match-sincospi",             Nothing, OpenClHint,       Safe,    Always),
+        row("-cl-no-local-to-generic",        Nothing, OpenClHint,       Safe,    Always),
+        row("-cl-replace-global-offsets-by-zero", Nothing, OpenClHint,       Safe,    Always),
+        // NVIDIA's, AMD's, Arm's, Imagination's and Qualcomm's
+        row("-cl-nv-arch",                    Next,    OpenClHint,       Safe,    Always),
+        row("-cl-nv-maxrregcount",            Next,    OpenClHint,       Safe,    Always),
+        row("-cl-nv-opt-level",               Next,    OpenClHint,       Safe,    Always),
+        row("-cl-nv-",                        Joined,  OpenClHint,       Safe,    Always),
+        row("-cl-amd-",                       Joined,  OpenClHint,       Safe,    Always),
+        row("-fbin-",                         Joined,  OpenClHint,       Safe,    Always),
+        row("-fno-bin-",                      Joined,  OpenClHint,       Safe,    Always),
+        row("-cl-arm-",                       Joined,  OpenClHint,       Safe,    Always),
+        row("-fregister-allocation=",         Joined,  OpenClHint,       Safe,    Always),
+        row("-cl-img-",                       Joined,  OpenClHint,       Safe,    Always),
+        row("-cl-qcom-",                      Joined,  OpenClHint,       Safe,    Always),
+        row("-qcom-",                         Joined,  OpenClHint,       Safe,    Always),
+        // Any other is clang's to judge, so that a mistyped one is an error.
         row("-cl-",                           Joined,  OpenCl,           Refused, Always),
 
         row("-g",                             Nothing, DebugInfo,        Safe,    Always),
@@ -168,6 +203,14 @@ pub static FLAGS: &[Flag] = {
     ]
 };
 
+impl Meaning {
+    /// Whether it is an option of `clBuildProgram` that respin's own command line takes as it is.
+    pub fn is_build_option(self) -> bool {
+        use Meaning::{Extensions, NoOptimisation, OpenCl, OpenClHint};
+        matches!(self, OpenCl | Extensions | OpenClHint | NoOptimisation)
+    }
+}
+
 impl Flag {
     /// The row for a word of a command.
     pub fn of(word: &[u8]) -> Option<&'static Flag> {
@@ -194,6 +237,12 @@ pub struct Argument<'a, W: ?Sized> {
 impl<W: ?Sized> Argument<'_, W> {
     pub fn meaning(&self) -> Meaning {
         self.flag.map_or(Meaning::Opaque, |flag| flag.meaning)
+    }
+
+    /// Where it stands among the words, with its `-Xclang` and with a value that must follow it.
+    pub fn positions(&self) -> RangeInclusive<usize> {
+        let has_next = self.value.is_some() && self.flag.is_some_and(|it| it.takes == Takes::Next);
+        self.index - usize::from(self.is_past_driver)..=self.index + usize::from(has_next)
     }
 }
 

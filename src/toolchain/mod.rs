@@ -10,7 +10,7 @@ mod process;
 
 use std::path::{Component, Path, PathBuf};
 
-pub use clang::{Clang, ClangOptions, Translation, is_repeatable};
+pub use clang::{Clang, ClangCommand, ClangOptions, Translation, is_repeatable};
 pub use headers::Dependencies;
 pub use messages::{ClangMessage, ClangPlace};
 pub use process::Stopped;

@@ -17,6 +17,7 @@ pub mod evaluator;
 #[path = "../suite/explain/examples.rs"]
 mod examples;
 mod execute;
+mod extensions;
 pub mod files;
 mod formats;
 mod header;

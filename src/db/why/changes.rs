@@ -111,16 +111,12 @@ impl Input for Dialect {
 impl Input for lower::Options {
     fn change_to(&self, new: &Self) -> Root {
         let lower::Options {
-            target_env,
-            assume_device_fences,
             implicit_ids_2022,
             bf16_select_compare,
             phase_signature,
             exports_phase_signature,
         } = self;
         setting([
-            (*target_env != new.target_env, "`--target-env`"),
-            (*assume_device_fences != new.assume_device_fences, "`--assume-device-fences`"),
             (*implicit_ids_2022 != new.implicit_ids_2022, "`--implicit-ids`"),
             (*bf16_select_compare != new.bf16_select_compare, "`--bf16-select`"),
             (*phase_signature != new.phase_signature, "`--phase-signature`"),

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cache::{BUILD, Cache, Key, Kind, Listed};
 use crate::driver::last_change;
-use crate::toolchain::{ClangMessage, ClangOptions, Dependencies, Translation, is_repeatable};
+use crate::toolchain::{ClangCommand, ClangMessage, Dependencies, Translation, is_repeatable};
 
 /// One run of clang that succeeded.
 #[derive(Serialize, Deserialize)]
@@ -48,8 +48,8 @@ impl Listed for Run {
 }
 
 /// `None` if the options may make clang read what it does not list.
-pub fn key(clang: Key, options: &ClangOptions, source: &Path, text: &[u8]) -> Option<Key> {
-    let command = options.closed_command()?;
+pub fn key(clang: Key, command: &ClangCommand, source: &Path, text: &[u8]) -> Option<Key> {
+    let command = command.closed_command()?;
     Some(Key::of(&("clang", BUILD, clang, command, source.as_os_str(), Key::of_bytes(text))))
 }
 

@@ -137,9 +137,9 @@ impl Run<'_> {
         }
         // A lowering of the whole module has promoted variables and replaced collectives, which
         // hides mistakes. So the lints get the input, in a database of their own.
-        if let Some(settings) = self.lints.take() {
+        if self.lints.take().is_some() {
             let db = self.engine.databases.get_or_make(Purpose::Lints);
-            let lint = || lint_alone(db, &self.input, &settings);
+            let lint = || lint_alone(db, &self.input);
             let found = timed(&mut self.compiled.timings.passes, info_span!("lints"), lint)?;
             self.diagnostics.extend(found);
         }
@@ -208,9 +208,9 @@ impl Run<'_> {
         let lints = self.lints.take_if(|_| Arc::ptr_eq(&self.program.module, &self.input));
         let mut found = Vec::new();
         let run = || {
-            let linter = lints.as_ref().map(|settings| {
-                Linter::new(settings, stage.module(), &stage.references, &stage.inputs)
-            });
+            let linter = lints
+                .as_ref()
+                .map(|_| Linter::new(stage.module(), &stage.references, &stage.inputs));
             stage.run(db, extent, linter.as_ref());
             let output = stage.output(db, extent, &mut found);
             found.extend(linter.into_iter().flat_map(|linter| linter.finish(db)));

@@ -23,7 +23,7 @@ use super::{
 use crate::cache::Cache;
 use crate::ir::Symbol;
 use crate::passes::Recipe;
-use crate::toolchain::{Clang, Stopped};
+use crate::toolchain::{Clang, ClangCommand, Stopped};
 
 /// Compiles one input again and again, and redoes only what changed.
 ///
@@ -197,10 +197,10 @@ impl Session {
     ///
     /// As for [`build`](Session::build).
     pub fn prepare(&mut self) -> Result<(), Cancelled> {
-        let options = &self.options.clang;
+        let command = ClangCommand::new(&self.options.clang, &self.options.recipe.device);
         let canceller = self.engine.canceller();
         (self.clang)
-            .prepare(&self.input, options, &self.unsaved.list(), &|| canceller.is_cancelled())
+            .prepare(&self.input, &command, &self.unsaved.list(), &|| canceller.is_cancelled())
             .map_err(|Stopped| Cancelled)
     }
 

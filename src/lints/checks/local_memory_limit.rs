@@ -15,7 +15,7 @@ use crate::lints::module::LintedModule;
 const MAX_NAMED: usize = 3;
 
 pub fn check(linted: &LintedModule) -> Vec<Diagnostic> {
-    let limit = linted.settings.local_memory_limit;
+    let Some(limit) = linted.module.target.device.local_memory_size() else { return Vec::new() };
     // Few modules have enough for an exact count to be needed.
     if upper_bound(linted.module) <= limit {
         return Vec::new();

@@ -1,4 +1,4 @@
-//! What the user asks of the lints: a level for each, by its code, and the limits of the device.
+//! What the user asks of the lints: a level for each, by its code.
 
 mod comments;
 
@@ -66,23 +66,18 @@ impl FromStr for Level {
     }
 }
 
-/// Which lints are reported, and for what device. By default all of them warn.
+/// Which lints are reported. By default all of them warn.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Settings {
     /// Without this no lint runs, whatever the levels and the comments in the source say.
     pub enabled: bool,
     /// In the order of [`Lint::ALL`].
     pub levels: [Level; Lint::ALL.len()],
-    /// The device has no `double`.
-    pub no_fp64: bool,
-    /// How many bytes of local memory a work-group may use.
-    pub local_memory_limit: u64,
 }
 
 impl Default for Settings {
     fn default() -> Settings {
-        let levels = Default::default();
-        Settings { enabled: true, levels, no_fp64: false, local_memory_limit: 65536 }
+        Settings { enabled: true, levels: Default::default() }
     }
 }
 

@@ -13,18 +13,14 @@ use self::preconditions::Preconditions;
 use super::budget::StepBudget;
 use super::finding::Finding;
 use super::kernels::{is_body_of, is_kernel};
-use super::{DivergenceSummary, MemorySummary, Outline, Settings, checks};
+use super::{DivergenceSummary, MemorySummary, Outline, checks};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 
 /// The diagnostics of all lints. `functions` are in the module's order, and include all that the
 /// kernels reach.
-pub fn diagnostics(
-    module: &Module,
-    functions: &[LintedFunction],
-    settings: &Settings,
-) -> Vec<Diagnostic> {
-    let linted = LintedModule::new(module, functions, settings);
+pub fn diagnostics(module: &Module, functions: &[LintedFunction]) -> Vec<Diagnostic> {
+    let linted = LintedModule::new(module, functions);
     let mut diagnostics = linted.standing_findings();
     diagnostics.extend(checks::check_module(&linted));
     diagnostics
@@ -56,7 +52,6 @@ pub type CallGraph<'a> = DiGraph<&'a LintedFunction<'a>, &'a Place>;
 /// What a lint on the whole module sees.
 pub struct LintedModule<'a> {
     pub module: &'a Module,
-    pub settings: &'a Settings,
     pub calls: CallGraph<'a>,
     pub budget: StepBudget,
     /// The functions that kernels reach, in the order of their arrivals.
@@ -75,11 +70,7 @@ pub struct Arrival {
 }
 
 impl<'a> LintedModule<'a> {
-    fn new(
-        module: &'a Module,
-        functions: &'a [LintedFunction<'a>],
-        settings: &'a Settings,
-    ) -> LintedModule<'a> {
+    fn new(module: &'a Module, functions: &'a [LintedFunction<'a>]) -> LintedModule<'a> {
         let calls = call_graph(functions);
         let mut reached = Vec::new();
         let mut arrivals = FxHashMap::default();
@@ -95,7 +86,7 @@ impl<'a> LintedModule<'a> {
         let stubs = kernels(&calls).filter(|&kernel| calls[kernel].is_stub()).collect();
         let budget =
             StepBudget::new(calls.node_count() + calls.edge_count() + module.variables.len());
-        LintedModule { module, settings, calls, budget, reached, arrivals, stubs }
+        LintedModule { module, calls, budget, reached, arrivals, stubs }
     }
 
     pub fn kernels(&self) -> impl Iterator<Item = NodeIndex> {
@@ -194,8 +185,8 @@ mod tests {
             })
             .collect();
 
-        let (module, settings) = (Module::default(), Settings::default());
-        let linted = LintedModule::new(&module, &functions, &settings);
+        let module = Module::default();
+        let linted = LintedModule::new(&module, &functions);
         assert_eq!(checks::check_module(&linted).len(), COUNT);
         let mut preconditions = Preconditions::new(&linted);
         let mut count_where = |precondition| {

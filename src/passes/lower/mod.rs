@@ -22,10 +22,6 @@ use crate::ir::{Function, ImplicitArg, Signature, Symbol};
 /// The settings of the lowering passes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
-    /// The device's OpenCL version, as major and minor. The default is the module's own.
-    pub target_env: Option<(u32, u32)>,
-    /// The 1.2 device's `mem_fence` also orders memory between work-groups.
-    pub assume_device_fences: bool,
     /// Number implicit arguments as IGC did in 2022.
     pub implicit_ids_2022: bool,
     /// Test the condition of `__builtin_bf16_select` as OpenCL's `select` does, not by bit 0.

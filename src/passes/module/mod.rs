@@ -3,6 +3,7 @@
 //! A module pass is not memoized, so it should take little time for each function. Work on bodies
 //! belongs in a function pass, or in queries that the [`ModuleContext`] offers.
 
+pub mod device_check;
 pub mod globaldce;
 pub mod opencl12;
 pub mod specialize;

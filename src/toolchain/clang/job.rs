@@ -23,12 +23,17 @@ pub struct Translation {
     pub has_every_file: bool,
 }
 
+/// Where clang sees the prelude. There is no such folder.
+const PRELUDE: &str = "/.respin-built-in/prelude.h";
+
 /// One run of clang.
 #[derive(Clone)]
 pub struct Job<'a> {
     pub program: &'a Path,
     pub source: &'a Path,
     pub words: Vec<OsString>,
+    /// The text of a header that comes before all of the user's.
+    pub prelude: Option<&'a str>,
     pub unsaved: &'a [(&'a Path, &'a [u8])],
     pub stop: &'a dyn Fn() -> bool,
 }
@@ -47,8 +52,15 @@ impl From<io::Error> for Failure {
 impl Job<'_> {
     pub fn run(mut self) -> Result<Translation, Failure> {
         let scratch = TempDir::with_prefix("respin-").map_err(in_temporary_folder)?;
-        if !self.unsaved.is_empty() {
-            let overlay = self.write_overlay(scratch.path())?;
+        let search_path = headers::search_path(&self.words);
+        let prelude = normalized(Path::new(PRELUDE));
+        let mut virtual_files = self.unsaved.to_vec();
+        if let Some(text) = self.prelude {
+            virtual_files.push((&prelude, text.as_bytes()));
+            self.words.splice(..0, ["-include".into(), prelude.clone().into()]);
+        }
+        if !virtual_files.is_empty() {
+            let overlay = write_overlay(&virtual_files, scratch.path())?;
             self.words.extend(["-ivfsoverlay".into(), overlay.into()]);
         }
         let rule = scratch.path().join("headers.d");
@@ -67,8 +79,8 @@ impl Job<'_> {
             }
         }
 
-        let listed = headers::parse_rule(&fs::read(&rule).unwrap_or_default());
-        let search_path = headers::search_path(&self.words);
+        let mut listed = headers::parse_rule(&fs::read(&rule).unwrap_or_default());
+        listed.retain(|file| *file != prelude);
         let dependencies =
             headers::dependencies(&listed, &search_path, &|file| self.contents(file));
         let was_read = |file: &PathBuf| dependencies.read.contains(&headers::tidy(file));
@@ -111,25 +123,6 @@ impl Job<'_> {
         }
     }
 
-    /// Describes the unsaved texts as a virtual file system, in which they keep their own names.
-    fn write_overlay(&self, scratch: &Path) -> io::Result<PathBuf> {
-        let mut roots = Vec::new();
-        for (index, (path, text)) in self.unsaved.iter().enumerate() {
-            let copy = scratch.join(index.to_string());
-            fs::write(&copy, text).map_err(in_temporary_folder)?;
-            // Unlike `json!`, these fail without a panic on a path that is not UTF-8.
-            let name = serde_json::to_value(path)?;
-            let copy = serde_json::to_value(copy)?;
-            roots.push(json!({"type": "file", "name": name, "external-contents": copy}));
-        }
-        let overlay = scratch.join("overlay.json");
-        // LLVM wants the settings before the roots.
-        let roots = json!(roots);
-        let text = format!(r#"{{"version":0,"use-external-names":false,"roots":{roots}}}"#);
-        fs::write(&overlay, text).map_err(in_temporary_folder)?;
-        Ok(overlay)
-    }
-
     /// The unsaved text of a file, or else what the disk has.
     pub fn contents(&self, file: &Path) -> Option<Vec<u8>> {
         let absolute = normalized(file);
@@ -150,6 +143,25 @@ impl Job<'_> {
             .fold(ClangMessage::error(CLANG_FAILED, None, text), ClangMessage::note)
             .help("set RESPIN_CLANG to try another clang")
     }
+}
+
+/// Describes texts as a virtual file system, in which they keep their own names.
+fn write_overlay(files: &[(&Path, &[u8])], scratch: &Path) -> io::Result<PathBuf> {
+    let mut roots = Vec::new();
+    for (index, (path, text)) in files.iter().enumerate() {
+        let copy = scratch.join(index.to_string());
+        fs::write(&copy, text).map_err(in_temporary_folder)?;
+        // Unlike `json!`, these fail without a panic on a path that is not UTF-8.
+        let name = serde_json::to_value(path)?;
+        let copy = serde_json::to_value(copy)?;
+        roots.push(json!({"type": "file", "name": name, "external-contents": copy}));
+    }
+    let overlay = scratch.join("overlay.json");
+    // LLVM wants the settings before the roots.
+    let roots = json!(roots);
+    let text = format!(r#"{{"version":0,"use-external-names":false,"roots":{roots}}}"#);
+    fs::write(&overlay, text).map_err(in_temporary_folder)?;
+    Ok(overlay)
 }
 
 /// The command that `clang -###` printed, with each word in quotes.

@@ -1,12 +1,15 @@
 //! Turning OpenCL C into IR on which no pass has run.
 
+mod command;
 mod job;
+mod lacks;
 mod options;
 mod preamble;
 mod repeatable;
 
 use std::path::{Path, PathBuf};
 
+pub use self::command::ClangCommand;
 pub use self::job::Translation;
 use self::job::{Failure, Job};
 pub use self::options::ClangOptions;
@@ -32,7 +35,7 @@ impl Clang {
     pub fn translate(
         &mut self,
         source: &Path,
-        options: &ClangOptions,
+        command: &ClangCommand,
         unsaved: &[(&Path, &[u8])],
         stop: &dyn Fn() -> bool,
     ) -> Result<Translation, Stopped> {
@@ -44,12 +47,19 @@ impl Clang {
             let error = ClangMessage::error(CLANG_ARGUMENT, None, text);
             return Ok(failed(error.help("rename it, so that it does not start with `@`")));
         }
+        if let Some(error) = command.objection() {
+            return Ok(failed(error));
+        }
+        let options = &command.options;
         let program = match self.program(options, stop)? {
             Ok(program) => program,
             Err(message) => return Ok(failed(message)),
         };
 
-        let job = Job { program: &program, source, words: options.words(), unsaved, stop };
+        let prelude = command.prelude();
+        let words = command.words();
+        let job =
+            Job { program: &program, source, words, prelude: prelude.as_deref(), unsaved, stop };
         // Debug info would name the headers by other paths.
         let result = if options.wants_debug_info() {
             job.run()
@@ -57,7 +67,13 @@ impl Clang {
             preamble::translate(&mut self.preamble, &job)
         };
         match result {
-            Ok(translation) => Ok(translation),
+            Ok(mut translation) => {
+                translation.messages.retain(|message| !command.is_about_offered_pragma(message));
+                for message in &mut translation.messages {
+                    command.explain_vendor_builtin(message);
+                }
+                Ok(translation)
+            }
             Err(Failure::Stopped) => Err(Stopped),
             Err(Failure::Io(error)) => {
                 let text = format!("cannot run `{}`: {error}", program.display());
@@ -98,14 +114,16 @@ impl Clang {
     pub fn prepare(
         &mut self,
         source: &Path,
-        options: &ClangOptions,
+        command: &ClangCommand,
         unsaved: &[(&Path, &[u8])],
         stop: &dyn Fn() -> bool,
     ) -> Result<(), Stopped> {
         let (Some(Found { program, .. }), Some(known)) = (&self.found, &mut self.preamble) else {
             return Ok(());
         };
-        let job = Job { program, source, words: options.words(), unsaved, stop };
+        let prelude = command.prelude();
+        let words = command.words();
+        let job = Job { program, source, words, prelude: prelude.as_deref(), unsaved, stop };
         preamble::prepare(known, &job).map_err(|_| Stopped)
     }
 }

@@ -1,17 +1,19 @@
-//! What clang is told.
+//! What the user asks of clang.
 
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use crate::device::Device;
 use crate::toolchain::flags::{self, Argument, Meaning};
-use crate::toolchain::messages;
 
 /// How OpenCL C is compiled.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ClangOptions {
     /// The clang to run. The default is `RESPIN_CLANG`, or else the newest on `PATH`.
     pub program: Option<PathBuf>,
-    /// The language version as clang names it. The default is `CL1.2`.
+    /// The language version as clang names it. The default is `CL1.2`, or an older device's own.
     pub standard: Option<String>,
     /// Searched for headers, in this order.
     pub include_dirs: Vec<PathBuf>,
@@ -44,25 +46,74 @@ impl ClangOptions {
         flags::arguments(self.arguments.iter().map(|word| word.as_encoded_bytes()))
     }
 
-    /// All of clang's arguments but the action and the files.
+    /// The value of each raw argument with that meaning.
+    fn values(&self, meaning: Meaning) -> impl Iterator<Item = &str> {
+        let arguments = self.flags().filter(move |argument| argument.meaning() == meaning);
+        arguments.filter_map(|argument| str::from_utf8(argument.value?).ok())
+    }
+
+    /// The version of OpenCL C that the user chose, or that their C++ for OpenCL builds on.
+    pub(super) fn named_language(&self) -> Option<(u32, u32)> {
+        let name = self.values(Meaning::Standard).last().or(self.standard.as_deref())?;
+        Some(match name.to_ascii_uppercase().as_str() {
+            "CL" | "CL1.0" => (1, 0),
+            "CL1.1" => (1, 1),
+            "CL2.0" | "CLC++" | "CLC++1.0" => (2, 0),
+            "CL3.0" | "CLC++2021" => (3, 0),
+            // clang complains of any other name.
+            _ => (1, 2),
+        })
+    }
+
+    pub(super) fn targets_spir(&self) -> bool {
+        self.values(Meaning::Target).last().is_none_or(|triple| triple.starts_with("spir"))
+    }
+
+    /// Each macro that the user names, and whether it ends up defined.
+    pub(super) fn given_macros(&self) -> BTreeMap<String, bool> {
+        let name = |text: &str| text.split(['=', '(']).next().unwrap_or_default().to_owned();
+        let mut macros: BTreeMap<_, _> = self.defines.iter().map(|it| (name(it), true)).collect();
+        for argument in self.flags() {
+            if let (Meaning::Define | Meaning::Undefine, Some(value)) =
+                (argument.meaning(), argument.value)
+            {
+                let is_defined = argument.meaning() == Meaning::Define;
+                macros.insert(name(&String::from_utf8_lossy(value)), is_defined);
+            }
+        }
+        macros
+    }
+
+    /// The device as the `-cl-ext` among the raw arguments leave it.
+    pub(crate) fn with_switched_extensions(&self, device: &Arc<Device>) -> Arc<Device> {
+        let mut device = device.clone();
+        for switch in self.values(Meaning::Extensions).flat_map(|list| list.split(',')) {
+            let name = switch.trim_start_matches(['+', '-']);
+            // Before 3.0, the features are no options of the language.
+            if switch == "-all" && self.named_language() == Some((3, 0)) {
+                for feature in device.clone().features() {
+                    device = device.switched(feature, false);
+                }
+            }
+            if !name.is_empty() {
+                device = device.switched(name, !switch.starts_with('-'));
+            }
+        }
+        device
+    }
+
+    /// These options as clang takes them, but for the standard. It knows no hint to a driver.
     pub(super) fn words(&self) -> Vec<OsString> {
-        // -O2 gives alias and lifetime information and no `optnone`, but its passes must not run.
-        let base = "--target=spir64 -O2 -Xclang -disable-llvm-passes -ferror-limit=0";
-        let mut words: Vec<OsString> = base.split(' ').map(OsString::from).collect();
-        words.push(format!("-cl-std={}", self.standard.as_deref().unwrap_or("CL1.2")).into());
+        let mut words = Vec::new();
         words.extend(self.include_dirs.iter().map(|folder| joined("-I", &operand(folder))));
         words.extend(self.defines.iter().map(|define| format!("-D{define}").into()));
         words.extend(self.debug_info.then(|| "-g".into()));
-        words.extend(self.arguments.iter().cloned());
-        if !self.wants_debug_info() {
-            // Only to place diagnostics, so paths stay as the user spelled them.
-            words.extend(["-gline-tables-only", "-fdebug-compilation-dir=."].map(OsString::from));
+        let mut hints = Vec::new();
+        for hint in self.flags().filter(|argument| argument.meaning() == Meaning::OpenClHint) {
+            hints.extend(hint.positions());
         }
-        // In one process, so that killing it ends the work; and leaving no crash report behind.
-        words.extend(["-fintegrated-cc1", "-fno-crash-diagnostics"].map(OsString::from));
-        // Some clangs have no use for a valid option such as -cl-denorms-are-zero.
-        words.push("-Qunused-arguments".into());
-        words.extend(messages::FORMAT.iter().map(OsString::from));
+        let passed = self.arguments.iter().enumerate().filter(|(index, _)| !hints.contains(index));
+        words.extend(passed.map(|(_, word)| word.clone()));
         words
     }
 }

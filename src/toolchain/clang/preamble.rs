@@ -21,6 +21,7 @@ const FORGOTTEN: [&str; 4] = ["push_macro", "visibility push", "clang section", 
 pub struct Preamble {
     program: PathBuf,
     words: Vec<OsString>,
+    prelude: Option<String>,
     block: Block,
     /// Until it is precompiled, these are the headers of the whole source.
     headers: Dependencies,
@@ -57,6 +58,7 @@ pub(super) fn translate(known: &mut Option<Preamble>, job: &Job) -> Result<Trans
     *known = Some(Preamble {
         program: job.program.into(),
         words: job.words.clone(),
+        prelude: job.prelude.map(String::from),
         block,
         digest: digest(job, &headers),
         headers,
@@ -75,6 +77,7 @@ pub(super) fn prepare(known: &mut Preamble, job: &Job) -> Result<(), Failure> {
 impl Preamble {
     fn holds(&self, job: &Job, block: &Block) -> bool {
         (&*self.program, &self.words, &self.block) == (job.program, &job.words, block)
+            && self.prelude.as_deref() == job.prelude
             && digest(job, &self.headers) == self.digest
     }
 

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use memchr::memmem;
 
-use super::options::ClangOptions;
+use super::command::ClangCommand;
 use crate::toolchain::flags::{Argument, Cacheable, Takes};
 
 /// The variables that change where clang looks, or what it is told.
@@ -13,19 +13,20 @@ const ENVIRONMENT: [&str; 4] =
 
 const PROBE: &[u8] = b"__has_include";
 
-impl ClangOptions {
+impl ClangCommand {
     /// All that clang is told, or `None` if an argument may name a file that it will not list.
     pub(crate) fn closed_command(&self) -> Option<Vec<OsString>> {
         let mut command = self.words();
         let is_plain = |word: &[u8]| is_repeatable(word) && memmem::find(word, PROBE).is_none();
-        let is_closed = self.flags().all(is_cacheable)
+        let is_closed = self.options.flags().all(is_cacheable)
             && command.iter().all(|word| is_plain(word.as_encoded_bytes()))
             && std::env::var_os("CCC_OVERRIDE_OPTIONS").is_none();
         if !is_closed {
             return None;
         }
+        command.extend(self.prelude().map(OsString::from));
         command.extend(ENVIRONMENT.map(|name| format!("{:?}", std::env::var_os(name)).into()));
-        if self.wants_debug_info() {
+        if self.options.wants_debug_info() {
             // Debug info names the folder, and clang prefers the shell's spelling of it.
             command.push(std::env::current_dir().ok()?.into());
             command.extend(std::env::var_os("PWD"));
@@ -67,12 +68,15 @@ pub fn is_repeatable(text: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::device::Device;
+    use crate::toolchain::ClangOptions;
 
     #[test]
     fn only_known_arguments_are_closed() {
         let is_closed = |line: &str| {
             let arguments = line.split(' ').map(OsString::from).collect();
-            ClangOptions { arguments, ..ClangOptions::default() }.closed_command().is_some()
+            let options = ClangOptions { arguments, ..ClangOptions::default() };
+            ClangCommand::new(&options, &Device::portable()).closed_command().is_some()
         };
         assert!(is_closed(
             "-Xclang -include -Xclang a.h -Wall -cl-mad-enable -D A=1 -O1 -isystem/x"

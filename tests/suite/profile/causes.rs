@@ -295,9 +295,6 @@ fn is_real(cause: &Cause, old: &Version, new: &Version) -> bool {
             words if words.starts_with("`--verify-each`") => {
                 old.recipe.verify_each != new.recipe.verify_each
             }
-            words if words.starts_with("`--target-env`") => {
-                lowering(old).target_env != lowering(new).target_env
-            }
             words if words.starts_with("`--") => lowering(old) != lowering(new),
             words
                 if words.contains("shader")
@@ -376,7 +373,9 @@ fn edit_session(seed: u64, seen: &mut BTreeMap<String, usize>) {
         if revision.validity != Validity::Valid {
             continue;
         }
-        versions.push(Version { module: (*revision.module).clone(), recipe });
+        let mut module = (*revision.module).clone();
+        module.target.device = recipe.device.clone();
+        versions.push(Version { module, recipe });
         let mut count = |what: &str| *seen.entry(what.into()).or_default() += 1;
         for (function, cause) in &why.causes {
             let context = format!("{}\n{context}", cause.sentence(*function));

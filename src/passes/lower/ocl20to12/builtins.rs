@@ -5,7 +5,7 @@ use super::emit::{Emitter, Outcome};
 use super::fence::Shortfall;
 use super::{advice, atomics, builtin_error, claims_opencl1, collectives, fence};
 use crate::builtins::ordering::{GLOBAL_FENCE, LOCAL_FENCE, WORK_GROUP};
-use crate::builtins::{self, Builtin, Dialect, Element, Feature, Operation, Space};
+use crate::builtins::{self, Builtin, Dialect, Element, Feature, Operation, Requirement, Space};
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 use crate::passes::Context;
@@ -56,7 +56,15 @@ pub fn lower(out: &mut Emitter, builtin: Builtin, scratch: Option<Value>) -> Low
                 _ => return Err(mistyped(out)),
             }
         }
-        (Feature::SubGroups | Feature::Pipes | Feature::DeviceEnqueue, _) => {
+        // An extension may bring these to 1.2.
+        (Feature::SubGroups, _) => {
+            let Some(Requirement(name)) = builtin.unmet_requirement(&out.cx.target().device) else {
+                return Ok(Outcome::Kept);
+            };
+            let error = builtin_error(builtin.name(), out.place());
+            return Err(error.note(format!("it needs `{name}`")).help(advice(feature)).into());
+        }
+        (Feature::Pipes | Feature::DeviceEnqueue, _) => {
             return Err(builtin_error(builtin.name(), out.place()).help(advice(feature)).into());
         }
         _ => return Err(mistyped(out)),

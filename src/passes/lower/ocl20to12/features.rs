@@ -7,7 +7,7 @@ use super::super::calls::{builtin_calls, marks_lifetime};
 use super::fence::Shortfall;
 use super::{advice, feature_error};
 use crate::builtins::ordering::IMAGE_FENCE;
-use crate::builtins::{self, Builtin, Dialect, Feature, Operation, version2_type};
+use crate::builtins::{self, Builtin, Dialect, Feature, Operation, Requirement, version2_type};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::passes::Context;
@@ -20,7 +20,12 @@ pub fn check(
 ) -> Vec<Diagnostic> {
     let reported = calls.iter().filter_map(|(_, builtin)| builtin.feature()).collect();
     let mut checker = Checker { function, cx, reported, errors: Vec::new() };
-    checker.image_fences();
+    // A device of 3.0 may have these images, and yet lack generic pointers.
+    if Requirement::READ_WRITE_IMAGES.is_met_by(&cx.target().device) {
+        checker.reported.push(Feature::ReadWriteImages);
+    } else {
+        checker.image_fences();
+    }
     checker.header();
     checker.values();
     checker.errors

@@ -72,7 +72,7 @@ impl Shortfall {
         }
         match scope {
             Some(WORK_ITEM | WORK_GROUP | SUB_GROUP) => None,
-            Some(DEVICE) if cx.lowering().options().assume_device_fences => None,
+            Some(DEVICE) if cx.target().device.has_device_fences() => None,
             Some(DEVICE) => Some(Shortfall::DeviceScope),
             Some(ALL_DEVICES) => Some(Shortfall::AllDevices),
             _ => Some(Shortfall::UnknownScope),

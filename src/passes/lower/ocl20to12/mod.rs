@@ -28,20 +28,32 @@ pub use debug::Duplicator;
 pub use instance::{LoweredFunction, address_error, lower_function};
 pub use module::{Globals, Survivors, is_list, is_version2};
 
-use super::Options;
-use crate::builtins::Feature;
+use crate::builtins::{Feature, Requirement};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::ir::{Editor, Function, Target};
+use crate::ir::{Editor, Function, Module, Target};
 use crate::passes::Context;
-use crate::passes::spaces::feature_error;
+use crate::passes::spaces::{feature_error, is_generic};
 
-/// Whether the pass does anything. Like upstream, it takes a module without a version for 1.x.
-pub fn applies(target: &Target, options: &Options) -> bool {
-    target.opencl_version < Some((2, 0)) || targets_opencl1(options)
+/// Whether the whole module is lowered: for a device of 1.x, or for a later one that lacks the
+/// generic pointers which the module has.
+pub fn lowers(module: &Module) -> bool {
+    let Target { device, opencl_version, .. } = &module.target;
+    let has_generic_pointer = |function: &Function| {
+        function.signature.params().iter().copied().any(is_generic)
+            || function.inst_ids().any(|inst| is_generic(function[inst].ty))
+    };
+    let needs_generic_pointers = || {
+        module.target.spaces().has_generic()
+            && module.functions.iter().any(|bound| has_generic_pointer(&bound.item))
+    };
+    device.is_opencl1()
+        || opencl_version.is_some_and(|version| device.lowers(version))
+        || !Requirement::GENERIC_POINTERS.is_met_by(device) && needs_generic_pointers()
 }
 
-pub fn targets_opencl1(options: &Options) -> bool {
-    options.target_env.is_some_and(|version| version < (2, 0))
+/// Whether [`run`] does anything. Like upstream, it takes a module without a version for 1.x.
+pub fn repairs_fences(target: &Target) -> bool {
+    target.opencl_version < Some((2, 0)) && !target.device.is_opencl1()
 }
 
 fn claims_opencl1(target: &Target) -> bool {
@@ -50,8 +62,7 @@ fn claims_opencl1(target: &Target) -> bool {
 
 pub fn run(function: &Function, cx: &dyn Context) -> Option<Function> {
     let target = cx.target();
-    let options = cx.lowering().options();
-    if !applies(target, options) || targets_opencl1(options) {
+    if !repairs_fences(target) {
         return None;
     }
     let mut editor = None;

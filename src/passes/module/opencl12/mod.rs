@@ -26,7 +26,7 @@ use crate::passes::lower::ocl20to12::{self, Survivors};
 use crate::passes::spaces::Purpose;
 
 pub fn run(program: &Program, context: &mut dyn ModuleContext) -> ModuleResult {
-    if !ocl20to12::targets_opencl1(context.options()) {
+    if !ocl20to12::lowers(&program.module) {
         return Ok(None);
     }
     let module = &*program.module;
