@@ -13,7 +13,8 @@ target triple = "spir64"
 %opencl.image2d_msaa_ro_t = type opaque
 
 ; CHECK-LABEL: @sampled = OpFunction
-; CHECK: [[BOTH:%.+]] = OpSampledImage {{.*}} %image {{.*}}RepeatMirrored{{.*}}1{{.*}}Linear
+; CHECK: [[SAMPLER:%.+]] = OpCopyObject sampler {{.*}}RepeatMirrored{{.*}}1{{.*}}Linear
+; CHECK: [[BOTH:%.+]] = OpSampledImage {{.*}} %image [[SAMPLER]]
 ; CHECK-NEXT: OpImageSampleExplicitLod <4 x f32> [[BOTH]] %at Lod 0{{.*}}:f32
 ; BACK: @__translate_sampler_initializer(i32 41)
 ; BACK: @_Z11read_imagef14ocl_image2d_ro11ocl_samplerDv2_f(

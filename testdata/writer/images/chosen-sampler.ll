@@ -7,10 +7,12 @@ target triple = "spir64"
 
 ; LLVM's optimiser makes this of two reads that differ only in their samplers.
 ; CHECK-LABEL: @chosen = OpFunction
+; CHECK: [[TO_EDGE:%.+]] = OpCopyObject sampler {{.*}}ClampToEdge
 ; CHECK: OpIEqual bool %bits 20:i32
-; CHECK: %sampler = OpPhi sampler {{.*}}Clamp{{.*}}ClampToEdge
-; BACK: @__translate_sampler_initializer(i32 20)
+; CHECK: [[CLAMP:%.+]] = OpCopyObject sampler
+; CHECK: %sampler = OpPhi sampler [[CLAMP]] {{%.+}} [[TO_EDGE]]
 ; BACK: @__translate_sampler_initializer(i32 18)
+; BACK: @__translate_sampler_initializer(i32 20)
 define spir_func <4 x float> @chosen(%opencl.image2d_ro_t addrspace(1)* %image, <2 x i32> %at, i1 %to_edge) {
   %bits = select i1 %to_edge, i32 18, i32 20
   %sampler = call spir_func %opencl.sampler_t addrspace(2)* @__translate_sampler_initializer(i32 %bits)

@@ -9,7 +9,7 @@
 
 use std::collections::BTreeSet;
 
-use rspirv::spirv::Capability;
+use rspirv::spirv::{Capability, Op as Opcode};
 use rustc_hash::FxHashSet;
 
 use crate::back::spirv::body::{Body, Term};
@@ -40,7 +40,9 @@ fn constant(body: &mut Body, bits: u64, ty: Type) -> Result<Term> {
     let Some(mode) = u32::try_from(bits).ok().and_then(SamplerMode::from_bits) else {
         return Err(Refusal::new(format!("{bits:#x} is not a sampler's mode")));
     };
-    Ok(Term { id: body.item(Item::Sampler(mode.operands())), ty })
+    // The Khronos translator makes invalid code of a constant sampler in a phi, but not of a copy.
+    let sampler = body.item(Item::Sampler(mode.operands()));
+    Ok(body.emit(Opcode::CopyObject, ty, &[sampler.into()]))
 }
 
 /// The constants among which phis and selects choose. `None` if it may be anything else.
