@@ -69,7 +69,10 @@ fn convert(callee: Option<Symbol>, signature: Signature, types: &mut TypeConvert
         result: types.convert(signature.result()),
         params: signature.params().iter().map(|&ty| types.convert(ty)).collect(),
     };
-    if let Some(callee) = callee {
+    // A name takes long to read, and target types say all by themselves.
+    let has_pointers =
+        signature.params().iter().chain([&signature.result()]).any(|ty| ty.scalar().is_pointer());
+    if let Some(callee) = callee.filter(|_| has_pointers) {
         apply_mangled_name(&mut prototype, callee);
         apply_masked_access(&mut prototype, callee);
         apply_builtin(&mut prototype, callee, types);
