@@ -1,4 +1,4 @@
-//! What the uses of each pointer want it to point at: one walk from the function's end to its start.
+//! What the uses of each pointer want it to point at: one walk backwards over the function.
 //!
 //! A demand is only advice, so a use that the walk meets too late costs a cast and nothing else.
 

@@ -1,7 +1,7 @@
 //! Gives each instruction's result its typed form, in one walk from the function's start.
 //!
 //! A pointer takes its pointee from its operands where they decide, and else from its [`Demands`].
-//! Constants, and instructions that the walk has yet to reach, are still opaque, and decide nothing.
+//! Constants and later instructions are still opaque, and decide nothing.
 
 use smallvec::SmallVec;
 

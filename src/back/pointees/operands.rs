@@ -234,7 +234,7 @@ impl Adapter<'_, '_> {
         adapted
     }
 
-    /// Adds a `getelementptr` to a leading member if there is such a one, and otherwise a `bitcast`.
+    /// Adds a `getelementptr` to a leading member if one fits, and otherwise a `bitcast`.
     fn cast(&mut self, value: Value, ty: Type, anchor: InstId, origin: Origin) -> Value {
         let pointees = self.editor.type_of(value).pointee().zip(ty.pointee());
         let path = pointees.and_then(|(outer, inner)| MemberPath::leading(outer, inner));

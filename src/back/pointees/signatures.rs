@@ -4,7 +4,7 @@
 //! |--|--|
 //! | The attribute's type | It has `byval`, `sret`, `elementtype` or the like |
 //! | What the name spells | The name is mangled, and the type is a number, a vector or a handle |
-//! | What clang 14 declares | The function is an intrinsic, or one of clang's for pipes and queues |
+//! | What clang 14 declares | It is an intrinsic, or a function of clang's for pipes or queues |
 //! | `i8` | Nothing tells |
 
 use rspirv::spirv::AccessQualifier;

@@ -22,3 +22,15 @@ define i64 @f(i32 %a, float %x, ptr %p) {
   %address = ptrtoaddr ptr null to i64
   ret i64 %wide
 }
+
+; Only where a value outside the range was undefined behaviour may it be so now.
+; CHECK: %unsure = load i8, i8* %p{{$}}
+; CHECK: %sure = load i8, i8* %p, !range
+define i8 @ranges(ptr %p) {
+  store i8 1, ptr %p
+  %unsure = load i8, ptr %p, !range !0
+  %sure = load i8, ptr %p, !range !0, !noundef !{}
+  ret i8 %sure
+}
+
+!0 = !{i8 0, i8 2}

@@ -1,7 +1,7 @@
 //! Metadata other than debug info. LLVM ignores a kind that it does not know, so this is only about
 //! the newer forms of old kinds.
 
-use crate::back::llvm::syntax::Syntax;
+use crate::back::llvm::syntax::{Pointers, Syntax};
 use crate::ir::*;
 
 pub fn restate(editor: &mut Editor, syntax: Syntax) {
@@ -26,7 +26,18 @@ pub fn restate(editor: &mut Editor, syntax: Syntax) {
 }
 
 fn restate_list(list: &[Attachment], syntax: Syntax) -> Vec<Attachment> {
-    list.iter().filter_map(|(kind, md)| Some((*kind, restate_one(*kind, md, syntax)?))).collect()
+    // A value outside its `!range` or the like is now poison, unless there is a `!noundef`. Up to
+    // LLVM 16 it is undefined behaviour, which would be a promise that the input did not make.
+    let would_promise_more =
+        syntax.pointers == Pointers::MadeTyped && find_attachment(list, "noundef").is_none();
+    let mut restated = Vec::new();
+    for &(kind, ref md) in list {
+        if would_promise_more && matches!(kind.as_str(), "range" | "nonnull" | "align") {
+            continue;
+        }
+        restated.extend(restate_one(kind, md, syntax).map(|md| (kind, md)));
+    }
+    restated
 }
 
 fn restate_one(kind: Symbol, md: &Md, syntax: Syntax) -> Option<Md> {

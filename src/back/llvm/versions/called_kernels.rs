@@ -1,5 +1,5 @@
 //! Calls of kernels, which OpenCL C allows and LLVM 21 forbids. Each goes to a copy of the kernel
-//! that is an ordinary function. The copy is printed at link time, as only then is it known who calls.
+//! that is an ordinary function. The copy is printed at link time, when all calls are known.
 
 use super::{Lack, Lacks};
 use crate::back::llvm::syntax::Syntax;

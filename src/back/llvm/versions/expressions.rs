@@ -1,8 +1,8 @@
 //! The constant expressions that LLVM has given up. In a function they become instructions:
 //!
 //! ```text
-//! ret i64 and (i64 ptrtoint (ptr @g to i64), i64 3)   =>   %1 = and i64 ptrtoint (ptr @g to i64), 3
-//!                                                          ret i64 %1
+//! ret i8 and (i8 ptrtoint (ptr @g to i8), i8 3)   =>   %1 = and i8 ptrtoint (ptr @g to i8), 3
+//!                                                      ret i8 %1
 //! ```
 
 use rustc_hash::FxHashMap;

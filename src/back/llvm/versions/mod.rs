@@ -2,7 +2,7 @@
 //!
 //! | What the version lacks | Becomes |
 //! |--|--|
-//! | A promise or a hint: a flag, an attribute, a field of debug info | Its older form, or nothing |
+//! | A promise or a hint: a flag, an attribute, some debug info | Its older form, or nothing |
 //! | A form of an intrinsic's call, or a kind of constant expression | Code that means the same |
 //! | Anything else | An error, as a [`Lack`] |
 //!
