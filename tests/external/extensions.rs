@@ -214,6 +214,22 @@ fn another_device_gets_no_result_of_the_last() {
 }
 
 #[test]
+fn null_events_and_reservations_compile() {
+    let sandbox = sandbox();
+    let source = "\
+kernel void k(global int *out) {
+  clk_event_t event = CLK_NULL_EVENT;
+  reserve_id_t reservation = CLK_NULL_RESERVE_ID;
+  *out = is_valid_event(event) + is_valid_reserve_id(reservation);
+}
+";
+    sandbox.write("k.cl", source);
+    for version in VERSIONS {
+        using(version, &sandbox, "compile k.cl -cl-std=CL2.0 -o k.spv").ok();
+    }
+}
+
+#[test]
 fn what_drivers_only_warn_of_is_a_warning() {
     let sandbox = sandbox();
     let source = "\

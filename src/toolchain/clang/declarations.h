@@ -30,6 +30,18 @@
   __RESPIN_EXTENTS(GROUP, _add, T) __RESPIN_EXTENTS(GROUP, _min, T) __RESPIN_EXTENTS(GROUP, _max, T)
 #define __RESPIN_INDEXED(NAME, T) T __RESPIN_GROUP NAME(T, uint);
 
+// clang's own header makes these of -1, which from version 17 on gives invalid IR or a crash.
+#if __clang_major__ >= 17 && (defined(__SPIR__) || defined(__SPIRV__))
+#ifdef CLK_NULL_EVENT
+#undef CLK_NULL_EVENT
+#define CLK_NULL_EVENT (__builtin_astype((size_t)0, clk_event_t))
+#endif
+#ifdef CLK_NULL_RESERVE_ID
+#undef CLK_NULL_RESERVE_ID
+#define CLK_NULL_RESERVE_ID (__builtin_astype((size_t)0, reserve_id_t))
+#endif
+#endif
+
 // clang 14 has an overload of sub_group_barrier with this type, even where the language has none.
 #if __clang_major__ < 15 && !defined(__OPENCL_CPP_VERSION__) && __OPENCL_C_VERSION__ < 200
 enum memory_scope { __respin_no_memory_scope };
