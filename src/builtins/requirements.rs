@@ -19,8 +19,6 @@ pub struct Requirement(pub &'static str);
 const SUBSTITUTES: &[(&str, &[&str])] = &[
     (SUB_GROUPS, &["__opencl_c_subgroups", INTEL_SUB_GROUPS]),
     ("__opencl_c_int64", &["cles_khr_int64"]),
-    // SPIR-V has the same instructions for all three.
-    ("cl_khr_subgroup_extended_types", &["cl_intel_subgroups_char", "cl_intel_subgroups_short"]),
     (
         "cl_arm_integer_dot_product_accumulate_int8",
         &["cl_arm_integer_dot_product_accumulate_int16"],
@@ -121,7 +119,7 @@ impl Builtin {
     pub fn unmet_requirement(self, device: &Device) -> Option<Requirement> {
         let mut all = self.requirements_of_feature();
         if let Availability::Extension(extension) = self.availability() {
-            all.extend(self.requirements_in(extension));
+            all.extend(self.requirements_in(extension, device));
         }
         let writes_volume = self.operation() == Operation::WriteImage
             && self.handles().any(|it| matches!(it, Handle::Image(it) if it.dim == Dim::Dim3D));
@@ -145,7 +143,7 @@ impl Builtin {
     }
 
     /// Of an overload that the table files under `extension`.
-    fn requirements_in(self, extension: &'static str) -> Vec<Requirement> {
+    fn requirements_in(self, extension: &'static str, device: &Device) -> Vec<Requirement> {
         let bits = self.element().map_or(32, Element::bits);
         // Each width and address space has an extension of its own for `atom_*`.
         if extension.contains('*') {
@@ -162,13 +160,16 @@ impl Builtin {
             self.operation(),
             Operation::SubGroupBlockRead | Operation::SubGroupBlockWrite
         );
+        let intel_narrow =
+            if bits == 8 { "cl_intel_subgroups_char" } else { "cl_intel_subgroups_short" };
         let refinement = match extension {
+            // In SPIR-V, Intel's builtins for these types are the same instructions.
+            SUB_GROUPS if is_narrow && device.has(intel_narrow) => intel_narrow,
             SUB_GROUPS if is_narrow || is_on_vector => "cl_khr_subgroup_extended_types",
             INTEL_SUB_GROUPS if self.pointer_space() == Some(Space::Local) => {
                 "cl_intel_subgroup_local_block_io"
             }
-            INTEL_SUB_GROUPS if is_narrow && bits == 8 => "cl_intel_subgroups_char",
-            INTEL_SUB_GROUPS if is_narrow => "cl_intel_subgroups_short",
+            INTEL_SUB_GROUPS if is_narrow => intel_narrow,
             INTEL_SUB_GROUPS if is_block_access && bits == 64 => "cl_intel_subgroups_long",
             "cl_khr_integer_dot_product" if is_on_vector => {
                 "__opencl_c_integer_dot_product_input_4x8bit"

@@ -20,6 +20,7 @@ const LOWERED: &[&str] = &[
     "__opencl_c_atomic_order_seq_cst",
     "__opencl_c_atomic_scope_device",
     "__opencl_c_work_group_collective_functions",
+    "cl_khr_work_group_uniform_arithmetic",
     "cl_ext_float_atomics",
     "__opencl_c_ext_fp32_global_atomic_add",
     "__opencl_c_ext_fp32_global_atomic_min_max",

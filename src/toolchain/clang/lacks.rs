@@ -109,7 +109,7 @@ impl ClangCommand {
         let is_lacked = |&name: &&'static str| {
             // The check lets the portable device have any vendor's builtins.
             let is_checked = !(self.device.is_portable() && Requirement(name).is_of_vendor());
-            is_checked && !self.device.has(name)
+            is_checked && !Requirement(name).is_met_by(&self.device)
         };
         let overlooked = rows.flat_map(|(_, names)| names.iter().copied()).filter(is_lacked);
         let command = ClangCommand { overlooked: overlooked.collect(), ..self.clone() };
