@@ -34,6 +34,7 @@ define spir_func <2 x float> @floats(<2 x float> %x, <2 x float> %y) {
   ret <2 x float> %c
 }
 
+; An optimiser may have made this of plain shifts, which is no reason to need an extension.
 ; CHECK-LABEL: @reversed_bytes = OpFunction
 ; CHECK-NOT: OpBitReverse
 define spir_func <2 x i8> @reversed_bytes(<2 x i8> %x) {

@@ -206,7 +206,8 @@ pub fn evaluate(operation: Operation, inputs: &[Val], choices: &mut Choices) -> 
             }
             return Ok(Val::partly(to, whole as i64 as u64, 0));
         }
-        "ilogb" if a == 0.0 || !a.is_finite() => return choices.any(to),
+        // The device chooses these results. Where they are too many to try, `undef` covers them.
+        "ilogb" if a == 0.0 || !a.is_finite() => return Ok(choices.any(to).unwrap_or(Val::Undef)),
         "ilogb" => return Ok(Val::partly(to, (exponent_of(a) - 1) as u64, 0)),
         "frexp.exponent" if !a.is_finite() => return choices.any(to),
         "frexp.exponent" => return Ok(Val::partly(to, exponent_of(a) as u64, 0)),

@@ -3,44 +3,18 @@
 use rspirv::spirv::{Capability, Op as Opcode, PackedVectorFormat};
 use smallvec::SmallVec;
 
-use super::no_instruction;
 use super::types::{arguments, check_like_opencl, ensure, is_of_integers};
 use crate::back::spirv::body::{Body, BuiltinCall, Term};
 use crate::back::spirv::code::Word;
 use crate::back::spirv::refusal::Result;
-use crate::builtins::{Dialect, Operation};
-use crate::ir::{BinaryOp, Flags, Type};
+use crate::builtins::Operation;
+use crate::ir::Type;
 
 pub fn reverse(body: &mut Body, call: BuiltinCall) -> Result<Term> {
     let [value] = arguments(body, call)?;
-    ensure(value.ty == call.ty && call.ty.scalar().is_int(), call)?;
-    // An optimiser may have made the intrinsic of plain shifts, and that is no reason to need an
-    // extension.
-    if call.builtin.dialect() == Dialect::Llvm {
-        return match call.ty.scalar().int_width() {
-            Some(width @ (1 | 8 | 16 | 32 | 64)) => Ok(reverse_by_shifts(body, value, width)),
-            _ => Err(no_instruction(call)),
-        };
-    }
-    ensure(is_of_integers(call.ty), call)?;
+    ensure(value.ty == call.ty && is_of_integers(call.ty), call)?;
     body.require(Capability::BitInstructions)?;
     Ok(body.emit(Opcode::BitReverse, call.ty, &[value.into()]))
-}
-
-/// Swaps neighbouring bits, then pairs of bits, and so on up to the halves.
-fn reverse_by_shifts(body: &mut Body, mut value: Term, width: u32) -> Term {
-    for run in (0..width.ilog2()).map(|power| 1 << power) {
-        // 0x55.., 0x33.., 0x0f..: the lower run of each pair.
-        let mask = body.int(value.ty, (u64::MAX / ((1 << run) + 1)) as i64);
-        let distance = body.int(value.ty, run);
-        let mut apply = |op, left, right| body.binary(op, Flags::empty(), left, right);
-        let lower = apply(BinaryOp::And, value, mask);
-        let raised = apply(BinaryOp::Shl, lower, distance);
-        let shifted = apply(BinaryOp::LShr, value, distance);
-        let lowered = apply(BinaryOp::And, shifted, mask);
-        value = apply(BinaryOp::Or, raised, lowered);
-    }
-    value
 }
 
 /// The offset and the count are scalars, in OpenCL C and in SPIR-V.
