@@ -220,7 +220,6 @@ impl PartialOptions {
         recipe.verify_each = verify_each.is_on();
         recipe.whole_program = whole_program.is_on();
         recipe.llvm_version = llvm_version.or(recipe.llvm_version);
-        recipe.abi = recipe.device.abi();
 
         let lowering = &mut recipe.lowering;
         lowering.implicit_ids_2022 = matches!(implicit_ids, Some(Named(ImplicitIds::Of2022)));

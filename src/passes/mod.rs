@@ -59,8 +59,8 @@ pub enum Kind {
     Lower,
     /// Skips `optnone` functions, and sees callees as the run of such passes leaves them.
     Optimize,
-    /// Fits the finished code to its consumer. It is not optional, but a check has no need of it.
-    Legalize,
+    /// Fits the module to its use. It runs on every definition, but a check has no need of it.
+    Fit,
 }
 
 bitflags::bitflags! {

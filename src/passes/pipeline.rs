@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::module::{ModulePass, device_check};
 use super::{Inspection, Kind, Part, Pass, find, lower};
+use crate::builtins::kernel_of_body;
 use crate::device::{Abi, Device};
 use crate::ir::{Capabilities, Format, Module};
 
@@ -35,8 +36,6 @@ pub struct Recipe {
     pub llvm_version: Option<u32>,
     /// Keep only the kernels and what they reach.
     pub whole_program: bool,
-    /// Whether builtins become implicit arguments.
-    pub abi: Abi,
     /// The device, and the settings of the lowering passes.
     pub lowering: lower::Options,
     /// What the result is written as. A session sets this from its own options.
@@ -94,15 +93,7 @@ impl Recipe {
     pub fn stages(&self, module: &Module) -> Vec<Stage> {
         let mut stages = Vec::new();
         match &self.passes {
-            Some(passes) => {
-                for &pass in passes {
-                    add_parts(&mut stages, pass, |_| true);
-                }
-                let legalize = find("legalize").expect("the pass is in the table");
-                if module.target.capabilities.is_enforced && passes.last() != Some(&legalize) {
-                    add_parts(&mut stages, legalize, |_| true);
-                }
-            }
+            Some(passes) => self.add_listed_stages(&mut stages, passes, module),
             None => self.add_default_stages(&mut stages, module),
         }
         if Stage::checked_in_full(&stages) == stages.len() {
@@ -111,9 +102,31 @@ impl Recipe {
         stages
     }
 
+    /// The passes of a list, between those that other options ask for.
+    fn add_listed_stages(
+        &self,
+        stages: &mut Vec<Stage>,
+        passes: &[&'static Pass],
+        module: &Module,
+    ) {
+        let [whole_program, legalize] = ["whole-program", "legalize"].map(named);
+        if self.whole_program {
+            add_parts(stages, whole_program, |part| matches!(part, Part::Module(_)));
+        }
+        for &pass in passes {
+            add_parts(stages, pass, |_| true);
+        }
+        if self.whole_program {
+            add_parts(stages, whole_program, |_| true);
+        }
+        if module.target.capabilities.is_enforced && passes.last() != Some(&legalize) {
+            add_parts(stages, legalize, |_| true);
+        }
+    }
+
     fn add_default_stages(&self, stages: &mut Vec<Stage>, module: &Module) {
         let target = &module.target;
-        let intel = self.abi == Abi::Intel;
+        let intel = self.device.abi() == Abi::Intel;
         let debugger = intel && target.debug_info;
         let o1 = self.level >= OptLevel::O1;
         let o2 = self.level >= OptLevel::O2;
@@ -121,8 +134,16 @@ impl Recipe {
         // Only disjoint spaces are worth knowing.
         let has_generic_space = target.spaces().has_generic() && target.spaces().is_disjoint(0);
         let generic = has_generic_space && target.opencl_version >= Some((2, 0)) && !to_opencl12;
+        let has_kernel_bodies =
+            module.functions.iter().any(|function| kernel_of_body(function.item.name).is_some());
+        // Elsewhere a kernel converts its arguments for its body, which the optimiser must see through.
+        let defers_kernel_bodies = o1 && has_kernel_bodies && target.passes_declared_types();
 
-        let first = [("ocl20to12", to_opencl12), ("check-device", device_check::applies(target))];
+        let first = [
+            ("whole-program", self.whole_program),
+            ("ocl20to12", to_opencl12),
+            ("check-device", device_check::applies(target)),
+        ];
         let on_functions = [
             ("ocl20to12", lower::ocl20to12::repairs_fences(target)),
             ("define-inline-functions", target.is_opencl()),
@@ -135,6 +156,8 @@ impl Recipe {
             ("igc-wi-func-resolution", intel),
             ("igc-bfloat-funcs-resolution", true),
             ("igc-device-enqueue-func-resolution", intel),
+            ("whole-program", self.whole_program),
+            ("defer-kernel-bodies", defers_kernel_bodies),
             ("sroa", o1),
             ("simplify", o1),
             // Without it the optimisations are one run, and each callee is summed up only once.
@@ -158,6 +181,7 @@ impl Recipe {
             ("sroa", o2),
             ("simplify", o2),
             ("globaldce", o1),
+            ("merge-kernel-bodies", o1 && has_kernel_bodies),
             ("igc-clear-implicit-ids", intel),
             ("igc-implicit-gid-restoring", intel),
             ("legalize", target.capabilities.is_enforced),
@@ -165,6 +189,8 @@ impl Recipe {
         // These depend on a function's callers, so they follow all that is done to it by itself.
         let last = [
             ("legalize", target.capabilities.is_enforced),
+            ("whole-program", self.whole_program),
+            ("merge-kernel-bodies", !o1 && has_kernel_bodies),
             ("globaldce", o1),
             ("infer-address-spaces", o1 && generic),
             ("globaldce", o1 && generic),
@@ -176,11 +202,15 @@ impl Recipe {
         for (list, is_wanted) in lists {
             for &(name, runs) in list {
                 if runs {
-                    add_parts(stages, find(name).expect("the pass is in the table"), is_wanted);
+                    add_parts(stages, named(name), is_wanted);
                 }
             }
         }
     }
+}
+
+fn named(name: &str) -> &'static Pass {
+    find(name).expect("the pass is in the table")
 }
 
 /// Appends the wanted parts of a pass. Function passes in a row share a stage.
@@ -221,6 +251,10 @@ mod tests {
         ("loop-unroll", "sroa", "unrolling makes the indices of private arrays constant"),
         ("loop-rotate", "licm", "a rotated loop's body is sure to run"),
         ("dse", "loop-deletion", "a loop may do nothing but dead stores"),
+        ("whole-program", "ocl20to12", "what no kernel reaches need not be lowered"),
+        ("defer-kernel-bodies", "inline", "the inliner would have the body optimised twice"),
+        ("merge-kernel-bodies", "igc-clear-implicit-ids", "stub and body each have the ids"),
+        ("igc-bfloat-funcs-resolution", "legalize", "the builtins become bfloat instructions"),
         ("inline", "globaldce", "inlining frees callees"),
         ("infer-address-spaces", "globaldce", "copies free their originals"),
     ];
@@ -240,13 +274,21 @@ mod tests {
         phase.role.is_coarse_phase = true;
         let mut module = Module::default();
         module.functions.push(Bound { item: phase.into(), binding: Default::default() });
+        let body = Function::new(
+            Symbol::new("__clang_ocl_kern_imp_k"),
+            SignatureData::new(Type::VOID, &[]).intern(),
+        );
+        module.functions.push(Bound { item: body.into(), binding: Default::default() });
+        module.target.narrow_to(Capabilities::OPENCL_SPIRV);
         module.target.triple = Some("spir64".into());
         module.target.opencl_version = Some((2, 0));
         module.target.debug_info = true;
         let pipelines = [None, Some((1, 2))].map(|target_env| {
-            let adjustments = Adjustments { target_env, ..Adjustments::default() };
-            module.target.device = Device::portable().adjusted(&adjustments);
-            names(&Recipe { abi: Abi::Intel, ..Recipe::default() }, &module)
+            let adjustments =
+                Adjustments { abi: Some(Abi::Intel), target_env, ..Adjustments::default() };
+            let device = Device::portable().adjusted(&adjustments);
+            module.target.device = device.clone();
+            names(&Recipe { device, whole_program: true, ..Recipe::default() }, &module)
         });
         for &(earlier, later, reason) in ORDER {
             let places = pipelines.iter().filter_map(|names| {

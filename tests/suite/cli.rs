@@ -176,7 +176,7 @@ fn option_words_become_options() {
     assert_eq!(parse("-cl-opt-disable").recipe.level, OptLevel::O0);
 
     let recipe = parse("--abi intel --implicit-ids 2022 --bf16-select compare").recipe;
-    assert_eq!(recipe.abi, Abi::Intel);
+    assert_eq!(recipe.device.abi(), Abi::Intel);
     assert!(recipe.lowering.implicit_ids_2022 && recipe.lowering.bf16_select_compare);
 
     let clang = parse("-cl-std=cl2.0 -cl-mad-enable -Ia -I b -DX=1 -D Y -Werror -- -cl-x -o").clang;

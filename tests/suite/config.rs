@@ -121,7 +121,10 @@ fn the_library_reads_every_key_as_its_option() {
 
     let given = PartialOptions::from_words(&["-O0", "--abi", "generic"]).unwrap();
     let recipe = config.options(given).unwrap().recipe;
-    assert_eq!((recipe.level, recipe.passes, recipe.abi), (OptLevel::O0, None, Abi::Generic));
+    assert_eq!(
+        (recipe.level, recipe.passes, recipe.device.abi()),
+        (OptLevel::O0, None, Abi::Generic)
+    );
     assert_eq!(PartialOptions::default().resolve(), Options::default());
 }
 

@@ -71,7 +71,7 @@ fn a_project_gives_options() {
     std::fs::write(&settings, "opt-level = 0\nabi = \"intel\"\n").unwrap();
     let config = Config::find(folder.path().join("k.ll"));
     let options = config.options(PartialOptions::from_words(&["-O1"]).unwrap()).unwrap();
-    assert_eq!((options.recipe.level, options.recipe.abi), (OptLevel::O1, Abi::Intel));
+    assert_eq!((options.recipe.level, options.recipe.device.abi()), (OptLevel::O1, Abi::Intel));
     assert!(config.files().read.contains(&settings));
 }
 

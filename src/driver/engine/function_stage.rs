@@ -8,6 +8,7 @@ use crate::driver::linter::Linter;
 use crate::driver::{cached, schedule};
 use crate::ir::{Module, Program};
 use crate::passes::Pass;
+use crate::passes::module::globaldce::is_root;
 
 use super::databases::Purpose;
 
@@ -56,9 +57,9 @@ impl FunctionStage {
             cached::functions::fetch(db, module, references, &self.inputs);
         }
         let compile = |db: &Db, index: usize| {
-            self.result(db, index, extent);
+            let result = self.result(db, index, extent);
             if let Extent::Write(writer) = extent
-                && !module.functions[index].item.placement.linkage.is_discardable()
+                && is_root(&result.function)
             {
                 db::fragment(db, self.inputs[index], writer);
             }

@@ -7,6 +7,7 @@ pub mod device_check;
 pub mod globaldce;
 pub mod opencl12;
 pub mod specialize;
+pub mod whole_program;
 
 use std::sync::Arc;
 

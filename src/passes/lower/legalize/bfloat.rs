@@ -7,8 +7,8 @@
 
 use super::emitter::{Emitter, Signedness};
 use super::limits::lane_width;
-use super::wide_floats::{scale, scaled_to_float};
-use crate::builtins::Intrinsic;
+use super::wide_floats::{FloatFields, scale, scaled_to_float};
+use crate::builtins::{Intrinsic, Operation};
 use crate::ir::BinaryOp::*;
 use crate::ir::*;
 
@@ -80,8 +80,35 @@ pub fn intrinsic(e: &mut Emitter, intrinsic: Intrinsic, arguments: &[Value]) -> 
     round(e, single)
 }
 
+/// The functions that only Intel's compiler has an instruction for.
+pub fn intel_intrinsic(e: &mut Emitter, call: InstId) -> Option<Value> {
+    use Operation::{Bf16Inv, Bf16Sigm, Bf16Tanh};
+    let ty = e.editor[call].ty;
+    let operation @ (Bf16Inv | Bf16Sigm | Bf16Tanh) = e.editor.callee(call)?.operation()? else {
+        return None;
+    };
+    let &[argument] = e.editor.arguments(call) else { return None };
+    if !e.limits.is_bfloat(ty) || e.type_of(argument) != ty {
+        return None;
+    }
+    let x = extend(e, argument);
+    let one = e.float(e.type_of(x), FloatFields::of(Type::FLOAT)?.power_of_two(0));
+    let result = match operation {
+        Bf16Inv => e.binary(FDiv, one, x),
+        Bf16Tanh => e.intrinsic(Intrinsic::Tanh, &[x]),
+        // sigm(x) = 1 / (1 + exp(-x))
+        _ => {
+            let negated = e.fneg(x);
+            let power = e.intrinsic(Intrinsic::Exp, &[negated]);
+            let sum = e.binary(FAdd, one, power);
+            e.binary(FDiv, one, sum)
+        }
+    };
+    Some(round(e, result))
+}
+
 /// From `bfloat` to `float`.
-pub fn extend(e: &mut Emitter, value: Value) -> Value {
+fn extend(e: &mut Emitter, value: Value) -> Value {
     let bits = e.bits_of(value);
     let wide = e.resize_unsigned(bits, Type::I32);
     let raised = e.binary_with(Shl, wide, LOST_BITS);
@@ -90,7 +117,7 @@ pub fn extend(e: &mut Emitter, value: Value) -> Value {
 
 /// From `float` to `bfloat`. Adding just under a half, and the last bit that is kept, carries into
 /// that bit exactly when rounding goes up. A NaN could carry into its sign, so it is only made quiet.
-pub fn round(e: &mut Emitter, single: Value) -> Value {
+fn round(e: &mut Emitter, single: Value) -> Value {
     let bits = e.bits_of(single);
     let truncated = e.binary_with(LShr, bits, LOST_BITS);
     let last_bit = e.binary_with(And, truncated, 1);

@@ -40,6 +40,7 @@ fn instruction(emitter: &mut Emitter, inst: InstId) -> Option<Value> {
             atomics::make_plain(emitter, inst)
         }
         Op::Load(_) | Op::Store(_) => memory::access(emitter, inst),
+        Op::Call(_) => bfloat::intel_intrinsic(emitter, inst),
         Op::AtomicRmw(..) => atomics::expand(emitter, inst),
         Op::Alloca(..) | Op::Switch => integers::fit_operands(emitter, inst),
         Op::Cast(CastOp::BitCast) => bitcasts::expand(emitter, inst),

@@ -148,8 +148,19 @@ fn store(e: &mut Emitter, location: Location, value: Value, division: Division) 
             location.store(e, bits);
         }
         Division::Members(offsets) => {
-            for (member, offset) in e.members(value).into_iter().zip(offsets) {
+            let layout = e.limits.layout;
+            let size = layout.store_size(e.type_of(value)).unwrap_or_default();
+            let limits = offsets.iter().copied().skip(1).chain([size]);
+            for ((member, &offset), limit) in e.members(value).into_iter().zip(&offsets).zip(limits)
+            {
                 location.at(e, offset).store(e, member);
+                // Storing an aggregate makes its padding `undef`, even if that was poison.
+                let end = offset + layout.store_size(e.type_of(member)).unwrap_or_default();
+                if end < limit {
+                    let padding =
+                        e.editor.constant(Const::undef(Type::array(Type::I8, limit - end)));
+                    location.at(e, end).store(e, padding);
+                }
             }
         }
         Division::Pieces(pieces) => {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cost;
 use crate::analysis::by_value;
-use crate::builtins::Operation;
+use crate::builtins::{Operation, kernel_of_body};
 use crate::ir::*;
 use crate::passes::optimize::may_change;
 
@@ -69,7 +69,8 @@ impl Inlinable {
             leaves_calls: is_forced
                 && !is_in_cycle
                 && function.placement.linkage.is_discardable()
-                && !function.signature.is_kernel(),
+                && !function.signature.is_kernel()
+                && kernel_of_body(function.name).is_none(),
         })
     }
 
@@ -104,7 +105,7 @@ fn has_plain_header(function: &Function) -> bool {
 }
 
 /// Whether an instruction means the same in another function's frame.
-fn can_move_to_caller(function: &Function, inst: InstId) -> bool {
+pub(super) fn can_move_to_caller(function: &Function, inst: InstId) -> bool {
     match function[inst].op {
         // Any other would grow the stack in each iteration of a loop round the call.
         Op::Alloca(..) => {

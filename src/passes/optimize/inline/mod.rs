@@ -14,6 +14,7 @@
 
 mod cost;
 mod inlinable;
+pub mod kernel_bodies;
 mod plan;
 mod refusal;
 mod sites;
@@ -45,7 +46,10 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
             return;
         }
         let mut splicer = Splicer::default();
-        inline_own_calls(pass, &mut splicer, &plans);
+        for plan in &plans {
+            splicer.copy_arguments(&mut pass.editor, context.target(), plan);
+        }
+        splice_own_calls(pass, &mut splicer, &plans);
         inline_inherited_calls(pass, &mut splicer, &mut planner);
         splicer.finish(&mut pass.editor);
         cfg::remove_unreachable(pass);
@@ -54,12 +58,9 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
 
 /// Lists each block anew, in one walk, so that many calls in one block take linear time. A call
 /// cuts its block: the code after it goes on in the block where the callee's copy returns.
-fn inline_own_calls(pass: &mut PassState, splicer: &mut Splicer, plans: &[Plan]) {
+fn splice_own_calls(pass: &mut PassState, splicer: &mut Splicer, plans: &[Plan]) {
     let editor = &mut pass.editor;
     editor.reserve(plans.iter().map(Plan::inst_count).sum());
-    for plan in plans {
-        splicer.copy_arguments(editor, pass.context.target(), plan);
-    }
     editor.flush_blocks();
 
     let mut plans = plans.iter().peekable();
