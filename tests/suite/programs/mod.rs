@@ -1,4 +1,5 @@
-//! Random programs mean the same after `-O1`, after `-O2` and after passes in any order.
+//! Random programs mean the same after `-O1`, after `-O2` and after passes in any order, and after
+//! the writers of SPIR-V and of LLVM 14's typed pointers.
 //!
 //! A program is defined for every input: its loops end, its accesses are in bounds, and poison is
 //! kept away from branches and addresses. It still computes with poison and `undef`, and shows the
@@ -10,14 +11,17 @@ mod module;
 mod statements;
 mod storage;
 
+use std::collections::HashMap;
+
 use fastrand::Rng;
+use respin::Severity;
 use respin::internal::diagnostic::INTERNAL_ERROR;
 use respin::internal::ir::Symbol;
 use respin::internal::passes::{Kind, PASSES};
 
 use self::module::{BUFFER_SIZE, Generated, ITEMS, generate};
 use crate::evaluator::{Conditions, Executable, Reading, Verdict, compare};
-use crate::support::{compile, output, seeds};
+use crate::support::{compile, read_spirv, seeds};
 
 const INPUTS: u64 = 2;
 
@@ -34,6 +38,21 @@ fn o2_keeps_the_meaning_of_random_programs() {
 #[test]
 fn any_order_of_passes_keeps_the_meaning_of_random_programs() {
     check_programs("order", 120, |rng| vec!["--passes".into(), random_passes(rng).join(",")]);
+}
+
+#[test]
+fn spirv_keeps_the_meaning_of_random_programs() {
+    check_programs("spv", 90, |rng| with_random_level(&["--emit", "spv"], rng));
+}
+
+#[test]
+fn typed_pointers_keep_the_meaning_of_random_programs() {
+    check_programs("typed", 60, |rng| with_random_level(&["--llvm-version", "14"], rng));
+}
+
+fn with_random_level(options: &[&str], rng: &mut Rng) -> Vec<String> {
+    let level = rng.choice(["-O0", "-O1", "-O2"]).unwrap();
+    options.iter().copied().chain([level]).map(String::from).collect()
 }
 
 fn random_passes(rng: &mut Rng) -> Vec<&'static str> {
@@ -97,10 +116,19 @@ fn check(program: &Generated, options: &[String]) -> Verdict {
     if let Some(fault) = build.diagnostics.iter().find(|it| it.code == INTERNAL_ERROR) {
         return Verdict::Wrong(format!("{} {:?}", fault.message, fault.notes));
     }
-    let target = match output(&build).as_deref().map(Executable::read) {
-        Some(Ok(target)) => target,
-        Some(Err(why)) => return Verdict::Wrong(why),
-        None => return Verdict::Wrong(format!("there is no output: {:?}", build.diagnostics)),
+    let Some(output) = &build.output else {
+        let error = build.diagnostics.iter().find(|it| it.severity == Severity::Error).unwrap();
+        return Verdict::Wrong(format!("line {}: {}", error.place.span.line, error.message));
+    };
+    let is_spirv = options.iter().any(|word| word == "spv");
+    let text = if is_spirv {
+        read_spirv(&output.bytes()).map(|text| with_externals_of(&program.text, &text))
+    } else {
+        Ok(output.text())
+    };
+    let target = match text.and_then(|text| Executable::read(&text)) {
+        Ok(target) => target,
+        Err(why) => return Verdict::Wrong(why),
     };
     for input in 0..INPUTS {
         let conditions = Conditions {
@@ -117,4 +145,33 @@ fn check(program: &Generated, options: &[String]) -> Verdict {
         }
     }
     Verdict::Refines
+}
+
+/// SPIR-V does not say what an imported function may do, and the interpreter would take it for
+/// another function. So this gives the imports of `text` the attributes that they have in `source`.
+fn with_externals_of(source: &str, text: &str) -> String {
+    let mut attributes = HashMap::new();
+    for line in source.lines().filter(|line| line.starts_with("declare")) {
+        let name = callee(line).unwrap();
+        if !name.starts_with("_Z") && !name.starts_with("llvm.") {
+            attributes.insert(name, line.rsplit_once(')').unwrap().1);
+        }
+    }
+    let mut restored = String::new();
+    for line in text.lines() {
+        match callee(line).and_then(|name| attributes.get(name)) {
+            Some(own) => {
+                let (front, _) = line.rsplit_once(')').unwrap();
+                let own = if line.starts_with("declare") { own } else { "" };
+                restored += &format!("{front}){own}\n");
+            }
+            None => restored += &format!("{line}\n"),
+        }
+    }
+    restored
+}
+
+/// The function that a line calls or declares.
+fn callee(line: &str) -> Option<&str> {
+    Some(line.split_once('@')?.1.split_once('(')?.0)
 }

@@ -280,7 +280,9 @@ impl Builder<'_> {
     }
 
     pub fn read(&mut self, ty: Type, purity: Purity) -> Operand {
-        let source = if self.one_in(2) { purity } else { Purity::Clean };
+        // Only clean memory is sure to have room for a long vector.
+        let may_be_tainted = self.one_in(2) && self.size_of(ty) <= SHARED_SIZE;
+        let source = if may_be_tainted { purity } else { Purity::Clean };
         let place = self.place(ty, |it| it.purity == source);
         self.load_from(&place, ty)
     }
