@@ -1,6 +1,5 @@
 ; ARGS: -O0 --no-lints --llvm-version 14
 ; LLVM: 14
-; NOT-RUN @outer: the interpreter takes a call with other pointees for one that does not fit
 target datalayout = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1"
 target triple = "spir64"
 

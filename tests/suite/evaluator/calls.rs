@@ -7,6 +7,7 @@ use super::collectives::Collective;
 use super::executable::Routine;
 use super::memory::{Label, Life};
 use super::opencl::Builtin;
+use super::refinement::has_same_values;
 use super::run::{Frame, Run, Status};
 use super::value::{Pointer, mask, width};
 use super::{Halt, Val, undefined};
@@ -71,7 +72,9 @@ impl<'a> Run<'a> {
         let name = self.callee(function, inst)?;
         if let Some(routine) = self.executable.routine(name) {
             let defined = routine.function.signature;
-            if (defined.ty, defined.convention) != (signature.ty, signature.convention) {
+            if !has_same_values(defined.ty, signature.ty)
+                || defined.convention != signature.convention
+            {
                 return undefined("a call that does not fit its callee");
             }
             return self.enter(routine, arguments);

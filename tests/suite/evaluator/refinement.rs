@@ -96,10 +96,19 @@ fn takes_the_same(old: Signature, new: Signature) -> bool {
 
 /// Whether two types differ at most in pointees and in the names of structs, as a writer may
 /// change those.
-fn has_same_values(old: Type, new: Type) -> bool {
+pub fn has_same_values(old: Type, new: Type) -> bool {
+    let are_all_same = |old: &[Type], new: &[Type]| {
+        old.len() == new.len() && old.iter().zip(new).all(|(&a, &b)| has_same_values(a, b))
+    };
     if let (Some((old, _)), Some((new, _))) = (old.struct_body(), new.struct_body()) {
-        let mut fields = old.iter().zip(new);
-        return old.len() == new.len() && fields.all(|(&old, &new)| has_same_values(old, new));
+        return are_all_same(old, new);
+    }
+    if let Some((old_result, old_params, was_variadic)) = old.as_function()
+        && let Some((new_result, new_params, is_variadic)) = new.as_function()
+    {
+        return has_same_values(old_result, new_result)
+            && are_all_same(old_params, new_params)
+            && was_variadic == is_variadic;
     }
     match (old.kind(), new.kind()) {
         (TypeKind::Pointer { space: old, .. }, TypeKind::Pointer { space: new, .. }) => old == new,
