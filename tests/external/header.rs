@@ -45,18 +45,8 @@ impl Header {
 
     pub fn overloads(&self) -> Outcome<Vec<Overload>> {
         let tree = pipe(self.clang()?.args(["-fsyntax-only", "-Xclang", "-ast-dump"]), "")?;
-        let declaration = Regex::new(r"^.-FunctionDecl .* (\w+) '([^(]*)\(([^']*)\)'").unwrap();
-        let mut overloads = Vec::new();
-        for line in tree.lines().filter(|line| line.get(2..14) == Some("FunctionDecl")) {
-            let found = declaration.captures(line).ok_or(line)?;
-            let params = found[3].split(", ").filter(|ty| !["void", "..."].contains(ty));
-            overloads.push(Overload {
-                name: found[1].into(),
-                result: found[2].trim().into(),
-                params: params.map(String::from).collect(),
-            });
-        }
-        Ok(overloads)
+        let lines = tree.lines().filter(|line| line.get(2..14) == Some("FunctionDecl"));
+        lines.map(|line| Overload::declared_by(line).ok_or_else(|| line.into())).collect()
     }
 
     /// The unoptimised IR of a source that uses the header.
@@ -64,6 +54,21 @@ impl Header {
         let flags = "-O1 -Xclang -disable-llvm-passes -S -emit-llvm -o -".split(' ');
         let source = format!("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n{source}");
         pipe(self.clang()?.args(flags), source)
+    }
+}
+
+impl Overload {
+    /// From a line of clang's syntax tree: `|-FunctionDecl ... abs 'uint (__private int)'`.
+    fn declared_by(line: &str) -> Option<Overload> {
+        let (front, ty) = line.split_once(" '")?;
+        let (result, rest) = ty.split_once('(')?;
+        let (params, _) = rest.split_once(")'")?;
+        let params = params.split(", ").filter(|ty| !["void", "..."].contains(ty));
+        Some(Overload {
+            name: front.rsplit(' ').next()?.into(),
+            result: result.trim().into(),
+            params: params.map(String::from).collect(),
+        })
     }
 }
 

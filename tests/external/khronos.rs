@@ -14,6 +14,11 @@ pub fn validate_for(environment: &str, module: &[u8]) -> Outcome {
     validate_with(module, &["--target-env", environment])
 }
 
+/// Whether the recent `spirv-val` accepts a module.
+pub fn validate_with_recent(module: &[u8]) -> Outcome {
+    pipe(recent("spirv-val").arg("-"), module).map(drop)
+}
+
 fn validate_with(module: &[u8], options: &[&str]) -> Outcome {
     pipe(Command::new("spirv-val").args(options).arg("-"), module)?;
     pipe(recent("spirv-val").args(options).arg("-"), module).map(drop)
@@ -24,11 +29,16 @@ pub fn recent(tool: &str) -> Command {
     Command::new(conda("envs/validator/bin").join(tool))
 }
 
-/// The IR text that the translator reads from a module, with the builtins of that OpenCL C.
-pub fn translate(module: &[u8], version: &str) -> Outcome<String> {
+/// The IR text that the translator reads from a module, with the builtins of OpenCL C 2.0.
+pub fn translate(module: &[u8]) -> Outcome<String> {
+    let folder = scratch();
+    let input = folder.path().join("in.spv");
+    std::fs::write(&input, module).unwrap();
     let mut translator = Command::new(conda("bin/llvm-spirv-19"));
-    translator.args(["-r", "-", "-o", "-"]).arg(format!("--spirv-target-env=CL{version}"));
-    let bitcode = pipe_bytes(&mut translator, module)?;
+    translator.args(["-r", "-o", "-", "--spirv-target-env=CL2.0"]).arg(input);
+    translator.arg("--spirv-gen-kernel-arg-name-md");
+    translator.arg("--preserve-ocl-kernel-arg-type-metadata-through-string");
+    let bitcode = pipe_bytes(&mut translator, "")?;
     pipe(&mut Command::new("llvm-dis-19"), bitcode)
 }
 

@@ -162,7 +162,7 @@ fn a_runtime_tells_the_same_of_the_arguments_as_from_source() {
     let source = project("testdata/runtime/arguments.cl");
     let describe = |program: &Path| run(Runtime::Pocl.host("arguments.py").arg(program));
     let expected = describe(&source).unwrap();
-    assert!(expected.contains("  picture image2d_t "), "{expected}");
+    assert!(expected.contains("images [4, 2, 1]"), "{expected}");
     for_each(&[(22, "-O2"), (22, "-O0"), (14, "-O2")], |(clang, level)| {
         let folder = scratch();
         let output = folder.path().join("k.spv");
@@ -171,5 +171,35 @@ fn a_runtime_tells_the_same_of_the_arguments_as_from_source() {
         run(respin.args(["-cl-kernel-arg-info", level, "-o"]).arg(&output))?;
         let found = describe(&output)?;
         if found == expected { Ok(()) } else { Err(format!("{found}\nis not\n{expected}")) }
+    });
+}
+
+/// The metadata from which a runtime answers `clGetKernelArgInfo`, by kernel and by question.
+fn argument_info(ir: &str) -> BTreeSet<String> {
+    let kernel = Regex::new(r"(?m)^define [^@]*spir_kernel void @(\w+)\(.*").unwrap();
+    let question = Regex::new(r"!kernel_arg_(addr_space|access_qual|type|type_qual|name) (!\d+)");
+    let question = question.unwrap();
+    let mut answers = BTreeSet::new();
+    for kernel in kernel.captures_iter(ir) {
+        for found in question.captures_iter(&kernel[0]) {
+            let start = format!("{} = ", &found[2]);
+            let node = ir.lines().find_map(|line| line.strip_prefix(&start)).unwrap();
+            answers.insert(format!("{} {} {node}", &kernel[1], &found[1]));
+        }
+    }
+    answers
+}
+
+/// Runtimes read SPIR-V with the translator. PoCL does not ask it for names and exact types.
+#[test]
+fn the_translator_reads_all_of_the_argument_info() {
+    let source = read(&project("testdata/runtime/arguments.cl"));
+    for_each(&[(22, "-O2"), (22, "-O0"), (14, "-O2")], |&(clang, level)| {
+        let ir = pipe(opencl_clang(clang).arg("-cl-kernel-arg-info"), &source)?;
+        let expected = argument_info(&ir);
+        assert_eq!(expected.len(), 5 * 5);
+        let found = argument_info(&khronos::translate(&to_spirv(&ir, &[level])?)?);
+        let differences: Vec<_> = found.symmetric_difference(&expected).collect();
+        if differences.is_empty() { Ok(()) } else { Err(format!("{differences:#?}")) }
     });
 }

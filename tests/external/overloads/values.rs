@@ -26,7 +26,7 @@ const LANES: usize = 16;
 const MEMORY: usize = 256;
 
 /// What PoCL's CPU device lacks, and what leaves nothing to compare.
-const NOT_RUN: &str = "^(bitfield_|bit_reverse|dot_|clock_|prefetch|get_sub_group_.._mask|\
+const NOT_RUN: &str = "^(bitfield_|bit_reverse|dot_|clock_|prefetch|printf|get_sub_group_.._mask|\
     sub_group_(non_uniform|clustered|ballot|inverse|elect|rotate|broadcast_first|shuffle_(up|down)))|\
     barrier|fence";
 
@@ -49,6 +49,10 @@ fn is_collective(overload: &Overload) -> bool {
     overload.name.starts_with("work_group_") || overload.name.starts_with("sub_group_")
 }
 
+fn is_vote(overload: &Overload) -> bool {
+    overload.name.ends_with("group_all") || overload.name.ends_with("group_any")
+}
+
 fn runnable(standard: &'static str) -> Vec<Overload> {
     let not_run = Regex::new(NOT_RUN).unwrap();
     let mut overloads = overloads(Header { clang: 22, triple: "spir64", standard });
@@ -56,23 +60,27 @@ fn runnable(standard: &'static str) -> Vec<Overload> {
     overloads
 }
 
-/// PoCL computes with no `half`, has no dot product of integers, and few types for groups.
 fn has_pocl_s_types(overload: &Overload) -> bool {
-    let is_known = |ty: &str| match Parameter::of(ty) {
-        Some(Parameter { numeric, space: None, .. }) if is_collective(overload) => {
-            numeric.lanes == 1 && numeric.scalar.bytes >= 4
-        }
-        Some(Parameter { numeric, .. }) if overload.name == "dot" => numeric.scalar.bytes >= 4,
-        Some(Parameter { name, .. }) => {
-            !name.contains("half") || overload.name.contains("_half") && ty.contains('*')
-        }
-        None => false,
-    };
+    let is_number = |ty: &str| Parameter::of(ty).is_some_and(|it| pocl_has(overload, &it));
+    let has_result = ["void", "bool"].contains(&&*overload.result) || is_number(&overload.result);
     let mut params = overload.params.iter().enumerate();
-    let has_result = ["void", "bool"].contains(&&*overload.result) || is_known(&overload.result);
-    has_result
-        && overload.name != "printf"
-        && params.all(|(at, ty)| constant_argument(overload, at).is_some() || is_known(ty))
+    has_result && params.all(|(at, ty)| constant_argument(overload, at).is_some() || is_number(ty))
+}
+
+fn pocl_has(overload: &Overload, parameter: &Parameter) -> bool {
+    let Numeric { scalar, lanes } = parameter.numeric;
+    if parameter.name.contains("half") {
+        // Only as a format in memory.
+        return overload.name.contains("_half") && parameter.space.is_some();
+    }
+    if overload.name.starts_with("atomic_compare_exchange") && !parameter.name.contains("atomic") {
+        // The expected value is in private memory.
+        return !matches!(parameter.space, Some("__global" | "__local"));
+    }
+    if is_collective(overload) {
+        return lanes == 1 && scalar.bytes >= 4;
+    }
+    overload.name != "dot" || scalar.kind == Kind::Float
 }
 
 /// A number, or a pointer to one.
@@ -151,9 +159,7 @@ impl<'a> Kernel<'a> {
         if let Some(numeric) = Numeric::named(result) {
             let slot = self.slot(overload, numeric, 1, Domain::Flag);
             // Any value but 0 may stand for true.
-            let is_vote = is_collective(overload)
-                && ["_all", "_any"].iter().any(|end| overload.name.ends_with(end));
-            let truth = if is_vote { "!!" } else { "" };
+            let truth = if is_vote(overload) { "!!" } else { "" };
             statement = format!("*(global {result} *){slot} = {truth}{statement}");
         }
         _ = writeln!(self.body, "  {{ {}{statement}; {}}}", call.before, call.after);
@@ -273,7 +279,7 @@ kernel void k(global char *out, global const char *in, constant char *fixed) {{
         let launch = |program: &str| {
             let mut host = Runtime::Pocl.host("launch.py");
             host.current_dir(folder).args([program, &ITEMS.to_string(), &GROUP.to_string()]);
-            pipe_bytes(host.args([&standard, "out", "in", "fixed"]), "")
+            pipe_bytes(host.args([&format!("{standard} -w"), "out", "in", "fixed"]), "")
         };
         let (expected, found) = (launch("k.cl")?, launch("k.spv")?);
         assert!(expected != self.output, "the kernel has not run");
@@ -301,7 +307,7 @@ fn domain(overload: &Overload, scalar: Scalar) -> Domain {
             Domain::SmallPositive
         }
         _ if name.ends_with("24") => Domain::Small,
-        _ if name.ends_with("_all") || name.ends_with("_any") => Domain::Flag,
+        _ if is_vote(overload) => Domain::Flag,
         _ => Domain::All,
     }
 }
