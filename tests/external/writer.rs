@@ -89,7 +89,10 @@ fn the_corpus_is_valid_with_32_bits_and_with_lines() {
 #[test]
 fn the_corpus_is_valid_in_the_environment_that_it_is_compiled_for() {
     let all = [sample_from(modules("apps"), 1, 5), sample_from(modules("exec-cl20"), 1, 11)];
-    for_each(&all.concat(), |module| {
+    let mut all = all.concat();
+    // The validator's environments have no extensions, such as `cl_khr_int64_base_atomics`.
+    all.retain(|module| !module.name.starts_with("atomic_int64_"));
+    for_each(&all, |module| {
         for environment in ["opencl1.2", "opencl2.0"] {
             let spirv = compile_to_spirv(&module.ir(), &["--target-env", environment])?;
             khronos::validate_for(environment, &spirv)?;
