@@ -92,6 +92,17 @@ pub struct Position {
     pub ir: Option<Range<usize>>,
     /// What debug info or the front end says.
     pub source: Option<SourcePosition>,
+    /// Where that really stands, if the front end is respin's own.
+    pub text: Option<TextPosition>,
+}
+
+/// What `#line` may hide of a [`SourcePosition`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TextPosition {
+    pub file: std::path::PathBuf,
+    pub line: u32,
+    /// In bytes. 0 stands for the token there.
+    pub length: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -61,8 +61,8 @@ pub use device::{Abi, Adjustments as DeviceAdjustments, Device};
 pub use diagnostic::Severity;
 pub use driver::{
     Build, CacheStats, Cancelled, Canceller, ClangOptions, Definition, Dependencies, Excerpt,
-    Format, Language, Located, Location, Optimized, Options, Output, PhysicalLine, Session, Span,
-    Stats,
+    Format, FrontEnd, Language, Located, Location, Optimized, Options, Output, PhysicalLine,
+    Session, Span, Stats,
 };
 pub use ir::Symbol;
 pub use lints::{Level as LintLevel, Lint, Settings as LintSettings};

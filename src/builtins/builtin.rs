@@ -229,6 +229,16 @@ impl Builtin {
         prototypes.any(|(prototype, binding)| prototype.has_exactly(*binding, result, arguments))
     }
 
+    /// This overload of OpenCL C, if it is one where `size_t` has so many bits.
+    pub fn declaration(self, size_bits: u32) -> Option<super::Declaration> {
+        let MangledTypes { params, prototypes } = self.overload().types.as_ref()?;
+        let mut instances =
+            prototypes.iter().map(|(it, binding)| it.instantiate(*binding, size_bits));
+        let (result, _) = instances.find(|(_, lists)| lists.contains(params))?;
+        let (name, availability) = (self.name().into(), self.availability());
+        Some(super::Declaration { name, result, params: params.clone(), availability })
+    }
+
     /// Whether a function of this type can be it.
     pub(super) fn has_type(self, signature: &SignatureData, target: &Target) -> bool {
         let Some(MangledTypes { params, prototypes }) = &self.overload().types else { return true };

@@ -4,7 +4,7 @@ use super::mangle::base_name;
 use crate::ir::Symbol;
 
 /// clang 22 moves a kernel's body into a function whose name is the kernel's, after this.
-const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
+pub const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
 
 /// The name of the kernel whose body this function is.
 pub fn kernel_of_body(function: Symbol) -> Option<&'static str> {

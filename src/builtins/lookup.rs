@@ -7,7 +7,7 @@ use super::mangle::{base_name, demangle, split_mangled};
 use super::row::Spelling;
 use super::table::COLLECTIVE_FAMILIES;
 use super::template::{self, NameFacts};
-use super::{Builtin, Convergence, Dialect, Operation, SpirvOp, prototype};
+use super::{Builtin, Convergence, Declaration, Dialect, Operation, SpirvOp, prototype};
 use crate::ir::{Function, MathIntrinsic, Symbol};
 
 // What the interner keeps for a symbol that names no builtin. Other values are a `Builtin`'s.
@@ -151,6 +151,17 @@ fn find_spirv(name: &'static str) -> Option<Overload> {
         let facts = NameFacts::of_spirv(opcode, name);
         Some(Overload { operation, spelling: &Spelling::SPIRV, name, facts, types: None })
     })
+}
+
+/// Each overload in OpenCL C of what the source calls `name`, where `size_t` has so many bits.
+pub fn declarations_named(name: &str, size_bits: u32) -> Vec<Declaration> {
+    let mut declarations = Vec::new();
+    for Entry { spelling, .. } in candidates(name, |dialect| dialect == Dialect::OpenCl) {
+        if let Some(facts) = template::matches(spelling.name, name, str::is_empty) {
+            spelling.declare(name, facts, size_bits, &mut declarations);
+        }
+    }
+    declarations
 }
 
 /// A spelling, filed under the start of its name.

@@ -34,11 +34,11 @@ mod template;
 mod version2;
 
 pub use builtin::Builtin;
-pub use clang::{is_block, is_enqueued_block, kernel_of_body, source_name};
+pub use clang::{KERNEL_BODY, is_block, is_enqueued_block, kernel_of_body, source_name};
 pub use element::Element;
 pub use handle::{Handle, ImageType};
 pub use intrinsic::Intrinsic;
-pub use lookup::may_synchronize;
+pub use lookup::{declarations_named, may_synchronize};
 pub use mangle::{Param, demangle, mangle};
 pub use query::{Query, QueryResult};
 pub use requirements::Requirement;

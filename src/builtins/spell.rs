@@ -100,20 +100,33 @@ impl Operation {
         let mut declarations = Vec::new();
         for spelling in self.spellings(Dialect::OpenCl) {
             for (name, facts) in template::expand(spelling.name) {
-                for prototype in prototype::parse(spelling.prototypes) {
-                    for binding in prototype.bindings(spelling.elements, facts) {
-                        let (result, lists) = prototype.instantiate(binding, size_bits);
-                        declarations.extend(lists.into_iter().map(|params| Declaration {
-                            name: name.clone(),
-                            result: result.clone(),
-                            params,
-                            availability: spelling.availability,
-                        }));
-                    }
-                }
+                spelling.declare(&name, facts, size_bits, &mut declarations);
             }
         }
         declarations
+    }
+}
+
+impl Spelling {
+    /// Adds the overloads of one of its names.
+    pub(super) fn declare(
+        &self,
+        name: &str,
+        facts: NameFacts,
+        size_bits: u32,
+        into: &mut Vec<Declaration>,
+    ) {
+        for prototype in prototype::parse(self.prototypes) {
+            for binding in prototype.bindings(self.elements, facts) {
+                let (result, lists) = prototype.instantiate(binding, size_bits);
+                into.extend(lists.into_iter().map(|params| Declaration {
+                    name: name.into(),
+                    result: result.clone(),
+                    params,
+                    availability: self.availability,
+                }));
+            }
+        }
     }
 }
 

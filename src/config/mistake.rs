@@ -25,6 +25,6 @@ pub fn locate(mistakes: Vec<Mistake>, path: &Path, text: String) -> Vec<Located>
     let mut texts = Unsaved::default();
     texts.insert(&path, text.into_bytes().into());
     let mut locator = Locator::new(&path, &texts);
-    let position = |span| Position { ir: Some(span), source: None };
+    let position = |span| Position { ir: Some(span), ..Position::default() };
     mistakes.into_iter().map(|mistake| locator.in_ir(mistake.map_places(position))).collect()
 }

@@ -25,7 +25,7 @@ use super::values::{IncludeDir, Macro, Named, Names, PassList, SpecConstant, Sta
 use super::words::parse_words;
 use crate::device::values::{self as profile_values, LLVM_VERSIONS};
 use crate::device::{Abi, Adjustments, Device};
-use crate::driver::{Format, Language, Options};
+use crate::driver::{Format, FrontEnd, Language, Options};
 use crate::passes::OptLevel;
 use crate::toolchain::flags::{self, Flag, Meaning};
 
@@ -106,6 +106,9 @@ pub struct PartialOptions {
     #[serde(skip)]
     no_lints: Switch,
 
+    /// What reads OpenCL C: respin itself, or an installed clang [default: clang]
+    #[arg(long, value_name = "NAME", help_heading = "OpenCL C")]
+    frontend: Option<Named<FrontEnd>>,
     /// Search DIR for headers
     #[arg(short = 'I', value_name = "DIR", allow_hyphen_values = true, help_heading = "OpenCL C")]
     pub(super) include: Vec<IncludeDir>,
@@ -185,6 +188,7 @@ impl PartialOptions {
             no_lints,
             no_fp64,
             local_memory_limit,
+            frontend,
             include,
             macros,
             debug_info,
@@ -197,6 +201,7 @@ impl PartialOptions {
         } = self;
         let mut options = Options {
             language: language.map(|Named(language)| language),
+            front_end: frontend.map(|Named(front_end)| front_end).unwrap_or_default(),
             spec_constants: spec_constant.into_iter().map(|it| (it.id, it.value)).collect(),
             phase_signature,
             ..Options::default()
@@ -327,6 +332,12 @@ impl Names for Language {
         // The others are known by their first bytes, whatever the user says.
         let textual = Language::all().filter(|language| !language.is_binary());
         textual.map(|language| (language.name(), language))
+    }
+}
+
+impl Names for FrontEnd {
+    fn names() -> impl Iterator<Item = (&'static str, FrontEnd)> {
+        [("builtin", FrontEnd::BuiltIn), ("clang", FrontEnd::Clang)].into_iter()
     }
 }
 

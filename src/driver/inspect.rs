@@ -66,9 +66,10 @@ impl Checked {
             if builtins::kernel_of_body(symbol).is_none()
                 && (stated == Some(name) || builtins::source_name(symbol) == name)
             {
-                let source = self.revision.locator.source_of(&function.binding).map(|source| {
-                    (normalized(&Path::new(&source.directory).join(source.file)), source.line)
-                });
+                let source =
+                    self.revision.locator.source_of(symbol, &function.binding).map(|source| {
+                        (normalized(&Path::new(&source.directory).join(source.file)), source.line)
+                    });
                 found.push(Definition { symbol, source });
             }
         }

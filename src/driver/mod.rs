@@ -32,7 +32,7 @@ pub use input::{UNREADABLE_INPUT, read_stdin, unreadable};
 pub use inspect::{Definition, Optimized};
 pub use locate::{Excerpt, Located, Location, PhysicalLine, Span};
 pub use observe::{CAUSES, COUNTS, HISTORY, OUTCOMES, TEXTS, emit_outcome};
-pub use options::{Language, Options};
+pub use options::{FrontEnd, Language, Options};
 pub use output::Output;
 pub use resources::Resources;
 pub use session::{Build, Session, Stats};

@@ -19,6 +19,8 @@ pub struct Options {
     pub lints: lints::Settings,
     /// How OpenCL C is compiled. IR input ignores it.
     pub clang: ClangOptions,
+    /// What reads OpenCL C.
+    pub front_end: FrontEnd,
     /// The input's language. The default follows its name.
     pub language: Option<Language>,
     /// The form of the output.
@@ -34,6 +36,17 @@ pub struct Options {
     /// Why the device's profile could not be read. Each build fails with these.
     #[doc(hidden)]
     pub profile_errors: Vec<Located>,
+}
+
+/// What reads OpenCL C.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FrontEnd {
+    /// respin's own, which needs no other program.
+    BuiltIn,
+    /// An installed clang.
+    #[default]
+    Clang,
 }
 
 /// What an input is written in.

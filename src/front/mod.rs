@@ -5,6 +5,7 @@
 
 mod definition_graph;
 pub mod llvm;
+pub mod opencl;
 pub mod spirv;
 
 use std::sync::Arc;
@@ -19,6 +20,7 @@ use crate::workers::Workers;
 #[derive(Clone, Debug)]
 pub enum Input {
     LlvmText(IrText),
+    OpenClC(Arc<opencl::Unit>),
     SpirV(Arc<Vec<u8>>, spirv::SpecConstants),
 }
 
@@ -34,6 +36,7 @@ impl Input {
     pub fn bytes(&self) -> &Arc<Vec<u8>> {
         match self {
             Input::LlvmText(text) => &text.bytes,
+            Input::OpenClC(unit) => unit.digest(),
             Input::SpirV(bytes, _) => bytes,
         }
     }
@@ -42,6 +45,7 @@ impl Input {
     pub fn settings(&self) -> String {
         match self {
             Input::LlvmText(IrText { bytes: _, hidden_lines }) => format!("text {hidden_lines}"),
+            Input::OpenClC(unit) => format!("source {:?}", unit.settings()),
             Input::SpirV(_, constants) => format!("spirv {constants:?}"),
         }
     }
@@ -75,7 +79,7 @@ pub trait Locate: Send + Sync {
     fn locate(&self, diagnostics: Vec<Diagnostic>) -> Vec<Report>;
 
     /// Where a function stands in its source, if the editor can go there.
-    fn source_of(&self, binding: &Binding) -> Option<SourcePosition>;
+    fn source_of(&self, function: Symbol, binding: &Binding) -> Option<SourcePosition>;
 }
 
 impl Revision {
@@ -93,18 +97,24 @@ impl Revision {
 /// A reader for each format, with what it remembers.
 pub struct Readers {
     llvm: llvm::Reader,
+    opencl: opencl::Reader,
     spirv: spirv::Reader,
 }
 
 impl Readers {
     pub fn new(parse_cache: Option<Arc<llvm::ParseCache>>) -> Readers {
-        Readers { llvm: llvm::Reader::new(parse_cache), spirv: spirv::Reader::default() }
+        Readers {
+            llvm: llvm::Reader::new(parse_cache),
+            opencl: opencl::Reader::default(),
+            spirv: spirv::Reader::default(),
+        }
     }
 
     /// Reads and verifies a module. With `salvages`, it tries to make the most of a faulty one.
     pub fn read(&mut self, input: &Input, salvages: bool, workers: &impl Workers) -> Revision {
         match input {
             Input::LlvmText(text) => self.llvm.read(text, salvages, workers),
+            Input::OpenClC(unit) => self.opencl.read(unit, salvages, workers),
             // Nobody edits SPIR-V by hand, so there is nothing to salvage.
             Input::SpirV(bytes, constants) => self.spirv.read(bytes, constants, workers),
         }

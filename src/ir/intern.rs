@@ -10,10 +10,9 @@ use hashbrown::HashTable;
 use parking_lot::Mutex;
 use rustc_hash::FxBuildHasher;
 
-/// One page for each table, as a small build pays more for touching a page than for any lock.
-const RECENT: usize = 1 << 10;
-
-pub(super) struct Interner<T> {
+/// By default its recent look-ups take one page, as a small build pays more for touching a page than
+/// for any lock.
+pub struct Interner<T, const RECENT: usize = { 1 << 10 }> {
     items: boxcar::Vec<T>,
     index: Mutex<HashTable<Slot>>,
     /// The last index found for each hash bucket, so that most look-ups take no lock.
@@ -26,7 +25,7 @@ struct Slot {
     index: u32,
 }
 
-impl<T> Interner<T> {
+impl<T, const RECENT: usize> Interner<T, RECENT> {
     pub const fn new() -> Self {
         Interner {
             items: boxcar::Vec::new(),
@@ -60,5 +59,16 @@ impl<T> Interner<T> {
         let found = entry.or_insert_with(add).get().index;
         recent.store(found, Ordering::Relaxed);
         found
+    }
+}
+
+impl<T: Hash + Eq> Interner<T> {
+    /// For an item that is its own key.
+    #[inline]
+    pub fn intern_owned(&self, item: T) -> u32 {
+        let hash = FxBuildHasher.hash_one(&item);
+        let item = std::cell::RefCell::new(Some(item));
+        let take = || item.take().expect("an item is created once");
+        self.intern(hash, |known| item.borrow().as_ref() == Some(known), take)
     }
 }

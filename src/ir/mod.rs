@@ -15,7 +15,7 @@ pub mod fold;
 mod function;
 mod global;
 mod instruction;
-mod intern;
+pub(crate) mod intern;
 mod intrinsics;
 mod layout;
 mod maps;

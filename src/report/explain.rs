@@ -3,8 +3,9 @@
 use std::fmt;
 
 /// Each has sections that start with `## CODE` and a sentence that sums it up.
-const TEXTS: [&str; 5] = [
+const TEXTS: [&str; 6] = [
     include_str!("explanations/lints.md"),
+    include_str!("explanations/opencl-c.md"),
     include_str!("explanations/running.md"),
     include_str!("explanations/ir.md"),
     include_str!("explanations/lowering.md"),

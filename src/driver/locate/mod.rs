@@ -64,9 +64,29 @@ impl<'a> Locator<'a> {
         })
     }
 
+    /// Has a file quoted as it was compiled, even if the disk has moved on.
+    pub fn quote_from(&mut self, file: &Path, text: &super::files::Text) {
+        self.sources.add_text(file, text.clone());
+    }
+
+    /// A report of the built-in front end's, or on what that made.
+    pub fn in_source(&mut self, report: Report) -> Located {
+        report.map_places(|position| {
+            let (Some(source), Some(text)) = (position.source, position.text) else {
+                return Location::file(self.input);
+            };
+            let extent = source.column..source.column.saturating_add(text.length);
+            let (file, named) =
+                (self.sources.spelling(&text.file), self.sources.spelling(Path::new(&source.file)));
+            let is_as_named = (&file, text.line) == (&named, source.line);
+            let span = self.physical_span(file, text.line, source.column, Some(extent));
+            if is_as_named { span } else { span.presumed_as(named, source.line) }.into()
+        })
+    }
+
     /// A report on `ir`, which clang made of the input and the user never sees.
     pub fn in_generated(&mut self, mut report: Report, ir: &[u8]) -> Located {
-        if let Position { ir: Some(range), source: None } = &report.place {
+        if let Position { ir: Some(range), source: None, .. } = &report.place {
             report.notes.insert(0, format!("in clang's IR: {}", line_at(ir, range.start)));
         }
         report.map_places(|position| match self.source_of(&position, ir) {

@@ -16,7 +16,7 @@ const LARGEST_SOURCE: u64 = 1 << 28;
 
 pub struct Sources<'a> {
     input: &'a Path,
-    texts: &'a Unsaved,
+    texts: std::borrow::Cow<'a, Unsaved>,
     /// The files that clang read, as they are spelled. There are none if the input is IR.
     compiled: Vec<PathBuf>,
     /// Where each is in that list, by its [`key`].
@@ -39,12 +39,16 @@ impl<'a> Sources<'a> {
     pub fn new(input: &'a Path, texts: &'a Unsaved) -> Sources<'a> {
         Sources {
             input,
-            texts,
+            texts: std::borrow::Cow::Borrowed(texts),
             compiled: Vec::new(),
             positions: FxHashMap::default(),
             lines: FxHashMap::default(),
             line_maps: FxHashMap::default(),
         }
+    }
+
+    pub fn add_text(&mut self, file: &Path, text: crate::driver::files::Text) {
+        self.texts.to_mut().insert(file, text);
     }
 
     pub fn add_compiled(&mut self, file: &Path) {

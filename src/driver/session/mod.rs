@@ -1,6 +1,7 @@
 //! One input file's compiler, from its text or its source to output and located diagnostics.
 
 mod build;
+mod built_in;
 mod clang;
 mod inline_bodies;
 mod run;
@@ -35,6 +36,7 @@ pub struct Session {
     unsaved: Unsaved,
     engine: Engine,
     clang: Clang,
+    outliner: crate::front::opencl::Outliner,
     resources: Resources,
     /// Whether nothing was compiled yet. Afterwards, memory is quicker than the cache's modules.
     is_cold: bool,
@@ -66,6 +68,7 @@ impl Session {
             unsaved: Unsaved::default(),
             engine: Engine::with(&resources, canceller),
             clang: Clang::default(),
+            outliner: Default::default(),
             resources,
             is_cold: true,
             variant: OsString::new(),

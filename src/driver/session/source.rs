@@ -8,7 +8,7 @@ use crate::cache::{Cache, Key};
 use crate::diagnostic::Report;
 use crate::driver::files::Text;
 use crate::driver::locate::Locator;
-use crate::driver::{Cancelled, Language, Located};
+use crate::driver::{Cancelled, FrontEnd, Language, Located};
 use crate::front::{Input, IrText};
 use crate::toolchain::ClangOptions;
 use crate::toolchain::llvm::Disassembly;
@@ -26,6 +26,8 @@ enum Maker {
     User,
     /// It is the user's file, and nothing says what it is.
     Guess,
+    /// It is the outline of the user's file.
+    BuiltIn,
     /// With the compiler's identity, if a cache needs it.
     Clang(Option<Key>),
     /// `llvm-dis`, of that version.
@@ -48,6 +50,10 @@ impl Session {
             Some(Language::Ir) => (as_ir(text.clone()), Maker::User),
             Some(Language::SpirV) => {
                 (Input::SpirV(text.clone(), self.options.spec_constants.clone()), Maker::User)
+            }
+            Some(Language::OpenClC) if self.options.front_end == FrontEnd::BuiltIn => {
+                let Some(unit) = self.outline(&text, locator, build) else { return Ok(None) };
+                (Input::OpenClC(Arc::new(unit)), Maker::BuiltIn)
             }
             Some(Language::OpenClC) => {
                 let clang = if cache.is_some() { self.clang_identity()? } else { None };
@@ -80,6 +86,7 @@ impl Source {
     pub fn locate(&self, report: Report, locator: &mut Locator) -> Located {
         match self.made_by {
             Maker::User | Maker::Guess => locator.in_ir(report),
+            Maker::BuiltIn => locator.in_source(report),
             Maker::Clang(_) => locator.in_generated(report, self.input.bytes()),
             Maker::Disassembler(_) => locator.in_disassembly(report, self.input.bytes()),
         }

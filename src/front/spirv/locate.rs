@@ -33,12 +33,13 @@ impl Locate for SourceMap {
             for (place, label) in &mut diagnostic.related {
                 self.say_where(place, label);
             }
-            diagnostic.map_places(|place| Position { ir: None, source: self.source(&place) })
+            diagnostic
+                .map_places(|place| Position { source: self.source(&place), ..Position::default() })
         };
         diagnostics.into_iter().map(report).collect()
     }
 
-    fn source_of(&self, _: &Binding) -> Option<SourcePosition> {
+    fn source_of(&self, _: crate::ir::Symbol, _: &Binding) -> Option<SourcePosition> {
         None
     }
 }

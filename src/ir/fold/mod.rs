@@ -18,7 +18,7 @@
 
 mod aggregate;
 mod bytes;
-mod float;
+pub mod float;
 pub mod integer;
 mod intrinsic;
 mod relations;

@@ -1,5 +1,6 @@
 //! Turning OpenCL C into IR on which no pass has run.
 
+mod built_in;
 mod command;
 mod job;
 mod lacks;

@@ -21,7 +21,7 @@ struct PositionFinder<'a> {
 }
 
 impl Locate for ParsedText {
-    fn source_of(&self, binding: &Binding) -> Option<SourcePosition> {
+    fn source_of(&self, _: crate::ir::Symbol, binding: &Binding) -> Option<SourcePosition> {
         source_position(&self.module().metadata, binding.subprogram.as_ref()?)
     }
 
@@ -42,15 +42,17 @@ impl Locate for ParsedText {
 impl PositionFinder<'_> {
     fn locate(&mut self, place: Place) -> Position {
         let text = &self.parsed.text[..];
-        let in_text = |ir| Position { ir, source: None };
+        let in_text = |ir| Position { ir, ..Position::default() };
         match place {
             Place::Module => Position::default(),
             Place::Text(span) => in_text(Some(span)),
             Place::Global(name) => Position {
+                text: None,
                 ir: self.items.get(&name).and_then(|item| Some(global_token(text, item)?.span())),
                 source: self.source(name, None),
             },
             Place::Inst { function, ordinal } => Position {
+                text: None,
                 ir: self.instruction(function, ordinal),
                 source: self.source(function, Some(ordinal)),
             },

@@ -1,0 +1,211 @@
+//! Checking and lowering one body, and telling whether an earlier result still holds.
+//!
+//! A result holds while the body's text and header are the same, each word in it means what it did, and
+//! each struct that it looked into is laid out as it was.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashSet;
+use tracing::info_span;
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+
+use super::check::{Checker, FunctionHeader};
+use super::edits::Unit;
+use super::entities::Entity;
+use super::environment::{Environment, ScopeAccess};
+use super::interned::Interned;
+use super::lower::{self, LoweredFunction};
+use super::outline::{BodyText, DefinedFunction};
+use super::preprocess::{PragmaState, Preprocessor};
+use super::text::{Kind, Loc, Name, Token, Tokens};
+use super::types::{Record, RecordId, Ty};
+use crate::diagnostic::Diagnostic;
+use crate::ir::Function;
+
+/// What came of a body.
+pub struct Body {
+    digest: u128,
+    header: FunctionHeader,
+    pragmas: PragmaState,
+    words: Box<[(Name, Meaning)]>,
+    records: Box<[(RecordId, Option<Interned<Record>>)]>,
+    /// Whether it used the number of a line.
+    is_positional: bool,
+    /// Their places are those of the unit that it was checked in.
+    pub messages: Vec<Diagnostic>,
+    /// `None` if it was only checked, or has errors.
+    pub lowered: Option<LoweredFunction>,
+    /// For a kernel that is called.
+    pub callable_copy: OnceLock<Arc<Function>>,
+}
+
+/// All that a word can stand for outside a body.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Meaning {
+    /// The text of its macro's definition.
+    definition: Name,
+    entity: Option<Entity>,
+    tag: Option<Ty>,
+}
+
+/// One function of a unit.
+#[derive(Clone, Copy)]
+pub struct BodySource<'a> {
+    unit: &'a Unit,
+    index: usize,
+    function: &'a DefinedFunction,
+}
+
+impl Body {
+    /// Whether it says nothing of positions, and so may serve another version of the file.
+    pub fn is_portable(&self) -> bool {
+        self.messages.is_empty() && !self.is_positional
+    }
+}
+
+impl<'a> BodySource<'a> {
+    pub fn new(unit: &'a Unit, index: usize) -> BodySource<'a> {
+        BodySource { unit, index, function: &unit.outline.functions[index] }
+    }
+
+    /// Where the offsets of its instructions count from.
+    pub fn start(self) -> Loc {
+        self.skipped_text().map_or(self.function.start, |text| text.start)
+    }
+
+    fn skipped_text(self) -> Option<Range<Loc>> {
+        match (&self.unit.edited, &self.function.body) {
+            (Some((edited, text)), _) if *edited == self.index => Some(text.clone()),
+            (_, BodyText::Skipped(end, _)) => Some(self.function.start..*end),
+            _ => None,
+        }
+    }
+
+    /// Roughly how much work it is.
+    pub fn size(self) -> usize {
+        match &self.function.body {
+            BodyText::Skipped(end, _) => end.relative_to(self.function.start) as usize,
+            BodyText::Tokens(tokens) => 4 * tokens.len(),
+        }
+    }
+
+    fn digest(self) -> u128 {
+        if let Some(text) = self.skipped_text() {
+            let (file, start) = self.unit.sources.split(text.start);
+            return xxh3_128(
+                &self.unit.sources.file(file).text[start..]
+                    [..text.end.relative_to(text.start) as usize],
+            );
+        }
+        let mut hasher = Xxh3::with_seed(1);
+        let tokens = self.own_tokens();
+        for (token, index) in tokens.list.iter().zip(0..) {
+            let site = tokens.site(index).relative_to(self.function.start);
+            let words = [token.kind as u32, token.name.index() as u32, site];
+            hasher.update(words.map(u32::to_le_bytes).as_flattened());
+        }
+        hasher.digest128()
+    }
+
+    fn own_tokens(self) -> Tokens<'a> {
+        let list =
+            if let BodyText::Tokens(tokens) = &self.function.body { &tokens[..] } else { &[] };
+        Tokens { list, expansions: &self.unit.outline.expansions }
+    }
+
+    #[inline]
+    fn meaning(self, word: Name) -> Meaning {
+        let (outline, moment) = (&*self.unit.outline, self.function.scope);
+        let definition = match self.function.body {
+            BodyText::Skipped(_, macros) => {
+                outline.macros.get(word, macros).and_then(|it| Some(it.as_ref()?.text))
+            }
+            BodyText::Tokens(_) => None,
+        };
+        Meaning {
+            definition: definition.unwrap_or(Name::NONE),
+            entity: outline.scope.names.get(word, moment.names).map(|it| it.meaning),
+            tag: outline.scope.tags.get(word, moment.tags).map(|it| it.meaning),
+        }
+    }
+
+    /// Whether checking it would give that result, which was made under the same rules.
+    pub fn gives(self, body: &Body) -> bool {
+        let (function, scope) = (self.function, &self.unit.outline.scope);
+        body.is_portable()
+            && (&body.header, body.pragmas) == (&function.header, function.pragmas)
+            && body.digest == self.digest()
+            && body.words.iter().all(|&(word, meaning)| self.meaning(word) == meaning)
+            && body.records.iter().all(|&(id, record)| scope.record(id, function.scope) == record)
+    }
+
+    pub fn compile(self, lowers: bool) -> Body {
+        let (outline, function) = (&*self.unit.outline, self.function);
+        let _span = info_span!("parse", function = %function.header.callee.symbol).entered();
+        let (BodyText::Skipped(_, moment), Some(text)) = (&function.body, self.skipped_text())
+        else {
+            let tokens = self.own_tokens();
+            let words =
+                tokens.list.iter().filter(|token| token.is_identifier()).map(|token| token.name);
+            return self.check(tokens, words.collect(), function.pragmas, lowers);
+        };
+        let mut list = Vec::with_capacity(text.end.relative_to(text.start) as usize / 3);
+        let mut preprocessor = Preprocessor::of_body(
+            text,
+            &outline.settings,
+            &self.unit.sources,
+            &outline.macros,
+            *moment,
+            function.pragmas,
+        );
+        while list.last().is_none_or(|last: &Token| last.kind != Kind::End) {
+            list.push(preprocessor.next_for_parser());
+        }
+        // What the parser would say of the tokens that are left after a mistake only confuses.
+        if preprocessor.messages.iter().any(Diagnostic::is_error) {
+            list.drain(1..list.len() - 1);
+            list.insert(1, list[0].replaced(Kind::CloseBrace, Name::NONE));
+        }
+        let (words, is_sound) =
+            (preprocessor.take_words(), !preprocessor.messages.iter().any(Diagnostic::is_error));
+        let tokens = Tokens { list: &list, expansions: &preprocessor.expansions };
+        let mut body = self.check(tokens, words, preprocessor.pragmas, lowers && is_sound);
+        body.messages.append(&mut preprocessor.messages);
+        body.is_positional = preprocessor.is_positional;
+        body
+    }
+
+    fn check(
+        self,
+        tokens: Tokens,
+        words: FxHashSet<Name>,
+        pragmas: PragmaState,
+        lowers: bool,
+    ) -> Body {
+        let (outline, header) = (&*self.unit.outline, &self.function.header);
+        let environment = Environment::new(
+            &outline.language,
+            ScopeAccess::Frozen(&outline.scope, self.function.scope),
+        );
+        let mut checker = Checker::new(tokens, environment, pragmas, header.contraction);
+        let block = checker.body(header);
+        let Checker { environment, tree, mut messages, .. } = checker;
+        let has_errors = |messages: &[Diagnostic]| messages.iter().any(Diagnostic::is_error);
+        let block = block.filter(|_| lowers && !has_errors(&messages));
+        let lowered = block.map(|block| {
+            lower::function(header, &block, &tree, tokens, &environment, pragmas, &mut messages)
+        });
+        Body {
+            digest: self.digest(),
+            header: header.clone(),
+            pragmas: self.function.pragmas,
+            words: words.into_iter().map(|word| (word, self.meaning(word))).collect(),
+            records: environment.seen_records.take().into_iter().collect(),
+            is_positional: false,
+            lowered: lowered.filter(|_| !has_errors(&messages)),
+            messages,
+            callable_copy: OnceLock::new(),
+        }
+    }
+}

@@ -1,0 +1,282 @@
+//! Structs, unions and enums.
+
+use super::attributes::Attributes;
+use super::specifiers::Storage;
+use super::{Abandoned, Checker, Parsed};
+use crate::front::opencl::entities::Entity;
+use crate::front::opencl::environment::ScopeAccess;
+use crate::front::opencl::text::{Keyword, Kind, Name};
+use crate::front::opencl::tree::{Number, Span, TokenIndex};
+use crate::front::opencl::types::{
+    Layouts, Member, Record, RecordId, RecordKey, Scalar, Shape, Space, Ty,
+};
+
+/// A member as it is read. The attributes after the `}` may yet change its alignment.
+struct PendingMember {
+    name: Option<Name>,
+    ty: Ty,
+    attributes: Attributes,
+    token: TokenIndex,
+}
+
+impl Checker<'_> {
+    /// From its keyword on.
+    pub(super) fn record(&mut self, is_in_typedef: bool) -> Parsed<Ty> {
+        let is_union = self.token.keyword == Keyword::Union;
+        let keyword = self.advance();
+        let mut attributes = Attributes::default();
+        self.attributes(&mut attributes)?;
+        let tag = self.token.is_identifier().then(|| self.advance());
+        let is_defined = self.token.kind == Kind::OpenBrace;
+        let id = match tag {
+            Some(tag) => self.tagged_record(tag, is_union, is_defined),
+            None if is_defined => {
+                Some(self.new_record(is_union, self.typedef_name(is_in_typedef), false))
+            }
+            None => return Err(self.expected("a name or `{`")),
+        };
+        if is_defined {
+            let members = self.members()?;
+            self.attributes(&mut attributes)?;
+            if let Some(id) = id {
+                self.define_record(id, &members, &attributes, tag.unwrap_or(keyword));
+            }
+        }
+        Ok(id.map_or(Ty::ERROR, |id| Ty::new(Shape::Record(id))))
+    }
+
+    /// The name that a `typedef` is about to give to what the current `{` opens.
+    fn typedef_name(&self, is_in_typedef: bool) -> Option<Name> {
+        let index = self.after_attributes(self.closing(self.position) + 1);
+        let is_plain =
+            !matches!(self.token_at(index + 1).kind, Kind::OpenBracket | Kind::OpenParen);
+        let name = self.token_at(index);
+        (is_in_typedef && name.is_identifier() && is_plain).then_some(name.name)
+    }
+
+    /// `None` after an error.
+    fn tagged_record(
+        &mut self,
+        tag: TokenIndex,
+        is_union: bool,
+        is_defined: bool,
+    ) -> Option<RecordId> {
+        let name = self.token_at(tag).name;
+        let Some(known) = self.look_up_tag(name, is_defined || self.token.kind == Kind::Semicolon)
+        else {
+            let id = self.new_record(is_union, Some(name), true);
+            self.declare_tag(tag, Ty::new(Shape::Record(id)));
+            return Some(id);
+        };
+        let problem = match known.meaning.shape() {
+            Shape::Record(id) if id.is_union == is_union => {
+                if !is_defined || self.environment.record(id).is_none() {
+                    return Some(id);
+                }
+                format!("`{}` is already defined", known.meaning)
+            }
+            _ => format!("the tag `{name}` is that of `{}`", known.meaning),
+        };
+        self.conflict(tag, problem, known.loc);
+        None
+    }
+
+    fn new_record(&mut self, is_union: bool, name: Option<Name>, has_tag: bool) -> RecordId {
+        let mut key = RecordKey { is_union, name, has_tag, owner: None, serial: 0 };
+        match (&mut self.function, &mut self.environment.access) {
+            (Some(function), _) => {
+                function.record_count += 1;
+                (key.owner, key.serial) = (Some(function.name), function.record_count);
+            }
+            (None, ScopeAccess::Growing(scope)) if !has_tag => key.serial = scope.next_serial(name),
+            (None, _) => {}
+        }
+        key.intern()
+    }
+
+    fn members(&mut self) -> Parsed<Vec<PendingMember>> {
+        self.advance();
+        let mut members = Vec::new();
+        while !self.eat(Kind::CloseBrace) {
+            if self.token.kind == Kind::End {
+                return Err(self.expected("`}`"));
+            }
+            let start = self.position;
+            if let Err(Abandoned) = self.member_declaration(&mut members) {
+                self.recover(start);
+            }
+        }
+        Ok(members)
+    }
+
+    fn member_declaration(&mut self, members: &mut Vec<PendingMember>) -> Parsed {
+        match (self.token.kind, self.token.keyword) {
+            (Kind::Semicolon, _) => return self.expect(Kind::Semicolon),
+            (_, Keyword::StaticAssert) => return self.static_assertion(),
+            _ => {}
+        }
+        let specifiers = self.specifiers()?;
+        let (ty, token) = (specifiers.ty, specifiers.first);
+        if specifiers.storage != Storage::Unstated {
+            self.error_at(token, "a member has no storage class");
+        }
+        if self.eat(Kind::Semicolon) {
+            if matches!(ty.shape(), Shape::Record(id) if id.name.is_none()) {
+                members.push(PendingMember {
+                    name: None,
+                    ty,
+                    attributes: specifiers.attributes,
+                    token,
+                });
+            }
+            return Ok(());
+        }
+        loop {
+            let declarator = self.declarator(&specifiers)?;
+            if self.token.kind == Kind::Colon {
+                self.error_at(
+                    declarator.name.unwrap_or(self.position),
+                    "OpenCL C has no bit-fields",
+                );
+                self.advance();
+                self.integer_constant()?;
+            }
+            let token = self.name_of(&declarator)?;
+            let name = Some(self.token_at(token).name);
+            members.push(PendingMember {
+                name,
+                ty: declarator.ty,
+                attributes: declarator.attributes,
+                token,
+            });
+            if !self.eat(Kind::Comma) {
+                return self.expect_semicolon("a member");
+            }
+        }
+    }
+
+    fn define_record(
+        &mut self,
+        id: RecordId,
+        pending: &[PendingMember],
+        attributes: &Attributes,
+        at: TokenIndex,
+    ) {
+        let mut members = Vec::with_capacity(pending.len());
+        let mut names = rustc_hash::FxHashSet::default();
+        for (index, member) in pending.iter().enumerate() {
+            if let Some(name) = member.name.filter(|&name| !names.insert(name)) {
+                self.error_at(member.token, format!("there is a member `{name}` already"));
+            }
+            let may_be_open = index > 0 && index + 1 == pending.len() && !id.is_union;
+            let ty = self.member_type(member, may_be_open);
+            let is_packed = attributes.is_packed || member.attributes.is_packed;
+            let natural = if is_packed { 1 } else { self.environment.align(ty) };
+            let align = natural.max(member.attributes.align.unwrap_or(1).into());
+            let align = self.pragmas.pack.map_or(align, |most| align.min(most.into()));
+            members.push(Member {
+                name: member.name,
+                ty,
+                size: self.environment.size(ty).unwrap_or(0),
+                align,
+            });
+        }
+        let Some(record) =
+            Record::lay_out(id, &members, attributes.align.unwrap_or(1).into(), &self.environment)
+        else {
+            return self.error_at(at, format!("this {} is too large", id.keyword()));
+        };
+        if record.depth > super::MAX_NESTING as u32 {
+            self.too_deep(super::MAX_NESTING);
+            return;
+        }
+        match &mut self.environment.access {
+            ScopeAccess::Growing(scope) => scope.complete(record),
+            ScopeAccess::Frozen(..) => _ = self.environment.own_records.entry(id).or_insert(record),
+        }
+    }
+
+    /// `may_be_open` allows an array without a length.
+    fn member_type(&mut self, member: &PendingMember, may_be_open: bool) -> Ty {
+        let (ty, span) = (member.ty, Span::of(member.token));
+        let is_open = matches!(ty.shape(), Shape::Array(_, None));
+        let problem = match ty.innermost_element() {
+            _ if ty.space != Space::Unstated => "a member cannot have an address space".into(),
+            _ if self.environment.size(ty).is_none() && !(is_open && may_be_open) => {
+                format!("this member has the incomplete type {}", ty.quoted())
+            }
+            element
+                if element.handle().is_some_and(|it| !super::restrictions::can_be_member(it)) =>
+            {
+                format!("a member cannot have the type {}", element.quoted())
+            }
+            _ => {
+                self.check_half(ty, span);
+                return ty;
+            }
+        };
+        self.error_type(span, problem)
+    }
+
+    /// From its keyword on.
+    pub(super) fn enumeration(&mut self, is_in_typedef: bool) -> Parsed<Ty> {
+        self.advance();
+        let mut attributes = Attributes::default();
+        self.attributes(&mut attributes)?;
+        let tag = self.token.is_identifier().then(|| self.advance());
+        let is_defined = self.token.kind == Kind::OpenBrace;
+        let known =
+            tag.and_then(|tag| Some((tag, self.look_up_tag(self.token_at(tag).name, is_defined)?)));
+        match known {
+            Some((_, known)) if !is_defined && matches!(known.meaning.shape(), Shape::Enum(..)) => {
+                return Ok(known.meaning);
+            }
+            Some((tag, known)) => {
+                self.conflict(tag, format!("`{}` is already declared", known.meaning), known.loc)
+            }
+            None => {}
+        }
+        let name = match tag {
+            Some(tag) => Name::new([b"enum ", self.token_at(tag).bytes()].concat()),
+            None if is_defined => {
+                self.typedef_name(is_in_typedef).unwrap_or(Name::new("enum (unnamed)"))
+            }
+            None => return Err(self.expected("a name or `{`")),
+        };
+        if !is_defined {
+            return Ok(Ty::new(Shape::Enum(name, Scalar::UInt)));
+        }
+        let (least, most) = self.enumerators()?;
+        self.attributes(&mut attributes)?;
+        let sizes = [1, 2, 4, 8].into_iter().filter(|&bytes| bytes >= 4 || attributes.is_packed);
+        let holds = |scalar: &Scalar| scalar.wrap(least) == least && scalar.wrap(most) == most;
+        let scalar = sizes.map(|bytes| Scalar::integer(bytes, least < 0)).find(holds);
+        let ty = Ty::new(Shape::Enum(name, scalar.unwrap_or(Scalar::Long)));
+        if let Some(tag) = tag {
+            self.declare_tag(tag, ty);
+        }
+        Ok(ty)
+    }
+
+    /// Returns the least and the greatest of zero and their values.
+    fn enumerators(&mut self) -> Parsed<(i128, i128)> {
+        self.advance();
+        let (mut least, mut most, mut next) = (0, 0, 0i128);
+        loop {
+            let name = self.expect_identifier("the name of a constant")?;
+            self.attributes(&mut Attributes::default())?;
+            if self.eat(Kind::Assign) {
+                next = self.integer_constant()?.unwrap_or(next);
+            }
+            let types = [Scalar::Int, Scalar::UInt, Scalar::Long, Scalar::ULong];
+            let scalar = types.into_iter().find(|it| it.wrap(next) == next).unwrap_or(Scalar::Long);
+            let value = scalar.wrap(next);
+            self.declare_new(name, Entity::Enumerator(Number::integer(value), scalar.into()));
+            (least, most, next) = (least.min(value), most.max(value), value + 1);
+            if !self.eat(Kind::Comma) || self.token.kind == Kind::CloseBrace {
+                self.expect(Kind::CloseBrace)?;
+                return Ok((least, most));
+            }
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! Arithmetic on numbers and vectors.
+
+use super::Lowerer;
+use crate::front::opencl::settings::Contraction;
+use crate::front::opencl::tree::{self, Expr, ExprId, ExprKind, UnaryOp};
+use crate::front::opencl::types::{Layouts, Scalar};
+use crate::ir::*;
+
+/// A product that may be fused with a sum.
+struct Product {
+    inst: InstId,
+    /// The negation of it that is the sum's operand, if one is.
+    negation: Option<InstId>,
+}
+
+impl Lowerer<'_> {
+    pub(super) fn float_flags(&self) -> Flags {
+        let may_fuse =
+            if self.contraction == Contraction::Fast { Flags::CONTRACT } else { Flags::empty() };
+        (self.rules.fast_math - Flags::CONTRACT) | may_fuse
+    }
+
+    /// Signed scalars may not overflow. Vectors wrap, as in clang.
+    fn wrap_flags(&self, expr: &Expr) -> Flags {
+        let is_signed = expr.ty.scalar().is_some_and(Scalar::is_signed);
+        if is_signed && !self.rules.wraps { Flags::NSW } else { Flags::empty() }
+    }
+
+    pub(super) fn unary(&mut self, op: UnaryOp, operand: ExprId, expr: &Expr) -> Value {
+        if op == UnaryOp::Not {
+            let truth = self.truth(operand);
+            self.token = expr.span.main;
+            let opposite = self.inverted(truth);
+            let extension = if expr.ty.is_vector() { CastOp::SExt } else { CastOp::ZExt };
+            return self.cast(extension, opposite, self.environment.value_type(expr.ty));
+        }
+        let value = self.operand(operand, expr);
+        let ty = self.type_of(value);
+        match op {
+            UnaryOp::Complement => self.inverted(value),
+            _ if ty.scalar().is_float() => self.negated(value),
+            _ => {
+                let zero = self.zero(ty);
+                self.compute(Op::Binary(BinaryOp::Sub), ty, self.wrap_flags(expr), &[zero, value])
+            }
+        }
+    }
+
+    pub(super) fn inverted(&mut self, value: Value) -> Value {
+        let ones = self.editor.int(self.type_of(value), -1);
+        self.plain(BinaryOp::Xor, value, ones)
+    }
+
+    fn negated(&mut self, value: Value) -> Value {
+        self.compute(Op::FNeg, self.type_of(value), self.float_flags(), &[value])
+    }
+
+    #[inline]
+    pub(super) fn plain(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
+        self.compute(Op::Binary(op), self.type_of(left), Flags::empty(), &[left, right])
+    }
+
+    pub(super) fn arithmetic(
+        &mut self,
+        op: tree::BinaryOp,
+        left: ExprId,
+        right: ExprId,
+        expr: &Expr,
+    ) -> Value {
+        use tree::BinaryOp::*;
+        let (first, mut second) = (self.value(left), self.operand(right, expr));
+        let (scalar, _) = self.tree[left].ty.lanes().expect("the operands are numbers");
+        let ty = self.type_of(first);
+        if scalar.is_float() {
+            return self.float_arithmetic(op, [(left, first), (right, second)]);
+        }
+        if matches!(op, ShiftLeft | ShiftRight) {
+            let mask = self.editor.int(ty, i64::from(scalar.bits()) - 1);
+            second = self.plain(BinaryOp::And, second, mask);
+        }
+        let by_sign =
+            |signed, unsigned| (if scalar.is_signed() { signed } else { unsigned }, Flags::empty());
+        let (op, flags) = match op {
+            Add => (BinaryOp::Add, self.wrap_flags(expr)),
+            Subtract => (BinaryOp::Sub, self.wrap_flags(expr)),
+            Multiply => (BinaryOp::Mul, self.wrap_flags(expr)),
+            Divide => by_sign(BinaryOp::SDiv, BinaryOp::UDiv),
+            Remainder => by_sign(BinaryOp::SRem, BinaryOp::URem),
+            ShiftRight => by_sign(BinaryOp::AShr, BinaryOp::LShr),
+            ShiftLeft => (BinaryOp::Shl, Flags::empty()),
+            BitAnd => (BinaryOp::And, Flags::empty()),
+            BitOr => (BinaryOp::Or, Flags::empty()),
+            _ => (BinaryOp::Xor, Flags::empty()),
+        };
+        self.compute(Op::Binary(op), ty, flags, &[first, second])
+    }
+
+    fn float_arithmetic(&mut self, op: tree::BinaryOp, operands: [(ExprId, Value); 2]) -> Value {
+        let [(_, left), (_, right)] = operands;
+        let op = match op {
+            tree::BinaryOp::Add => BinaryOp::FAdd,
+            tree::BinaryOp::Subtract => BinaryOp::FSub,
+            tree::BinaryOp::Multiply => BinaryOp::FMul,
+            _ => BinaryOp::FDiv,
+        };
+        if matches!(op, BinaryOp::FAdd | BinaryOp::FSub)
+            && let Some(fused) = self.fused(op == BinaryOp::FSub, operands)
+        {
+            return fused;
+        }
+        let result =
+            self.compute(Op::Binary(op), self.type_of(left), self.float_flags(), &[left, right]);
+        if op == BinaryOp::FDiv {
+            self.allow_error(result, 2.5);
+        }
+        result
+    }
+
+    /// Says by how many units in the last place a `float` result may be off.
+    pub(super) fn allow_error(&mut self, result: Value, units: f32) {
+        if let Some(inst) = result.as_inst()
+            && self.type_of(result).scalar() == Type::FLOAT
+            && !self.rules.rounds_division_correctly
+        {
+            let units = Md::Const(Const::float(Type::FLOAT, units.to_bits().into()));
+            self.editor.attach(inst, Symbol::new("fpmath"), Md::tuple([units]));
+        }
+    }
+
+    /// `llvm.fmuladd`, if an operand is a product that was made just for this sum.
+    fn fused(&mut self, is_difference: bool, [left, right]: [(ExprId, Value); 2]) -> Option<Value> {
+        if self.contraction != Contraction::On {
+            return None;
+        }
+        let (product, (_, mut addend), negates_product, negates_addend) = match self.product(left) {
+            Some(product) => (product, right, false, is_difference),
+            None => (self.product(right)?, left, is_difference, false),
+        };
+        let &[mut first, second] = self.editor.operands(product.inst) else { return None };
+        if negates_product != product.negation.is_some() {
+            first = self.negated(first);
+        }
+        if negates_addend {
+            addend = self.negated(addend);
+        }
+        for unused in product.negation.into_iter().chain([product.inst]) {
+            self.editor.remove(unused);
+        }
+        let ty = self.type_of(first);
+        Some(self.call_intrinsic(
+            "fmuladd",
+            &[ty],
+            ty,
+            self.float_flags(),
+            &[first, second, addend],
+        ))
+    }
+
+    fn product(&self, (id, value): (ExprId, Value)) -> Option<Product> {
+        let inst = value.as_inst()?;
+        match self.tree[id].kind {
+            ExprKind::Binary(tree::BinaryOp::Multiply, ..) => {
+                Some(Product { inst, negation: None })
+            }
+            // Only a compound assignment reuses a float, and it does so once.
+            ExprKind::Reuse(shared) if !self.tree[shared].is_lvalue => {
+                self.product((shared, value))
+            }
+            ExprKind::Unary(UnaryOp::Negate, inner)
+                if matches!(self.tree[inner].kind, ExprKind::Binary(..)) =>
+            {
+                let product = self.product((inner, self.editor.operands(inst)[0]))?;
+                Some(Product { negation: Some(inst), ..product })
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn distance(&mut self, left: ExprId, right: ExprId, expr: &Expr) -> Value {
+        let ty = self.size_type();
+        let pointers = [self.value(left), self.operand(right, expr)];
+        let [end, start] = pointers.map(|pointer| self.cast(CastOp::PtrToInt, pointer, ty));
+        let bytes = self.plain(BinaryOp::Sub, end, start);
+        match self.tree[left].ty.pointee().and_then(|it| self.environment.size(it)) {
+            Some(size @ 2..) => {
+                let size = self.editor.int(ty, size as i64);
+                self.compute(Op::Binary(BinaryOp::SDiv), ty, Flags::EXACT, &[bytes, size])
+            }
+            _ => bytes,
+        }
+    }
+}

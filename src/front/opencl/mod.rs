@@ -1,0 +1,36 @@
+//! The front end for OpenCL C.
+//!
+//! ```text
+//! files -> preprocessor -> outline -+-> check a body -> lower it -> a function of the module
+//!                                   +-> ...
+//! ```
+//!
+//! The [outline](Outliner) is the only serial part. It reads what stands outside functions, and passes
+//! over each body by its braces. The [`Reader`] then preprocesses, checks and lowers the bodies in
+//! parallel, each with the macros and declarations that stood before it. A body is done again only if its
+//! text has changed, or the meaning of a word in it.
+
+mod assemble;
+mod bodies;
+mod check;
+mod edits;
+mod entities;
+mod environment;
+mod history;
+mod interned;
+mod locate;
+mod lower;
+mod messages;
+mod outline;
+mod preprocess;
+mod reader;
+mod settings;
+mod text;
+mod tree;
+mod types;
+
+pub use edits::{Outliner, Unit};
+pub use messages::{WarningLevels, unsupported};
+pub use preprocess::Files;
+pub use reader::Reader;
+pub use settings::{Contraction, Rules, Settings};

@@ -1,0 +1,322 @@
+//! The preprocessor of C99, with the GNU and clang extensions that kernels use.
+//!
+//! It runs in two ways. For the outline it reads whole files, and fills the [`Tables`]. For one body
+//! that the outline passed over, it only reads them, as they stood at that point.
+
+mod condition;
+mod directives;
+mod expand;
+mod includes;
+mod macros;
+mod pragmas;
+mod predefined;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+pub use self::includes::{FileLog, Files};
+pub use self::macros::Macro;
+pub use self::pragmas::PragmaState;
+
+use self::directives::Conditional;
+use self::includes::Includes;
+use super::history::{History, Moment};
+use super::messages::{self, Warning};
+use super::settings::Settings;
+use super::text::{
+    Expansion, File, FileId, Keyword, Kind, Lexer, Loc, Marks, Name, Sources, Token, skim,
+};
+use crate::diagnostic::Diagnostic;
+
+/// `None` where a macro was undefined.
+pub type Macros = History<Option<Arc<Macro>>>;
+
+/// What the outline's run leaves for those of the bodies.
+#[derive(Default)]
+pub struct Tables {
+    pub sources: Sources,
+    pub macros: Macros,
+}
+
+enum Mode<'a> {
+    Outline(Box<Tables>, Box<Includes<'a>>),
+    Body {
+        sources: &'a Sources,
+        macros: &'a Macros,
+        moment: Moment,
+        /// Each word that was looked up, or that the parser will look up.
+        words: FxHashSet<Name>,
+    },
+}
+
+pub struct Preprocessor<'a> {
+    settings: &'a Settings,
+    mode: Mode<'a>,
+    /// The innermost file, and those that include it.
+    file: OpenFile,
+    outer_files: Vec<OpenFile>,
+    /// Tokens that come before the file's next, last first.
+    pending: Vec<Token>,
+    /// The macros whose expansions are among those.
+    active: Vec<Name>,
+    /// How deep the expansion of arguments is nested.
+    argument_depth: usize,
+    /// How many more tokens macros may make.
+    fuel: usize,
+    /// Buffers to use again.
+    spare: Vec<Vec<Token>>,
+    counter: u32,
+    /// Whether some macro could hide where a body ends, or change what follows it.
+    has_unruly_macro: bool,
+    /// After an error that makes the rest meaningless.
+    has_stopped: bool,
+    pragma_stacks: pragmas::Stacks,
+    pub pragmas: PragmaState,
+    pub expansions: Vec<Expansion>,
+    pub messages: Vec<Diagnostic>,
+    /// Whether `__LINE__` or `__FILE__` was used.
+    pub is_positional: bool,
+}
+
+struct OpenFile {
+    id: FileId,
+    lexer: Lexer,
+    conditionals: Vec<Conditional>,
+    /// Which of the include folders it was found in.
+    folder: Option<usize>,
+    /// Whether it has been included before.
+    is_repeat: bool,
+}
+
+impl OpenFile {
+    fn new(sources: &Sources, id: FileId, range: Range<usize>) -> OpenFile {
+        let lexer = Lexer::new(sources.file(id).text.clone(), sources.start(id), range);
+        OpenFile { id, lexer, conditionals: Vec::new(), folder: None, is_repeat: false }
+    }
+}
+
+/// The most tokens that macros may make for one declaration or one body.
+const MAX_EXPANDED_TOKENS: usize = 1 << 24;
+
+impl<'a> Preprocessor<'a> {
+    /// Starts at the predefined macros, which the `main` file follows. `None` if that is too large.
+    pub fn of_file(main: Arc<File>, settings: &'a Settings, files: &'a dyn Files) -> Option<Self> {
+        let mut tables = Tables::default();
+        let prelude = Arc::new(predefined::prelude(settings));
+        let ids = [tables.sources.add(prelude, None)?, tables.sources.add(main, None)?];
+        let [prelude, main] =
+            ids.map(|id| OpenFile::new(&tables.sources, id, tables.sources.file(id).code()));
+        macros::define_special(&mut tables.macros);
+        let includes = Includes::new(files, tables.sources.file(main.id).path.clone(), main.id);
+        let mode = Mode::Outline(tables.into(), includes.into());
+        let mut preprocessor =
+            Preprocessor::new(settings, mode, prelude, PragmaState::new(settings));
+        preprocessor.outer_files.push(main);
+        Some(preprocessor)
+    }
+
+    /// For the text of a body that [`skip_body`](Preprocessor::skip_body) passed over.
+    pub fn of_body(
+        text: Range<Loc>,
+        settings: &'a Settings,
+        sources: &'a Sources,
+        macros: &'a Macros,
+        moment: Moment,
+        pragmas: PragmaState,
+    ) -> Self {
+        let (id, start) = sources.split(text.start);
+        let file =
+            OpenFile::new(sources, id, start..start + text.end.relative_to(text.start) as usize);
+        let mode = Mode::Body { sources, macros, moment, words: FxHashSet::default() };
+        Preprocessor::new(settings, mode, file, pragmas)
+    }
+
+    fn new(settings: &'a Settings, mode: Mode<'a>, file: OpenFile, pragmas: PragmaState) -> Self {
+        Preprocessor {
+            settings,
+            mode,
+            file,
+            outer_files: Vec::new(),
+            pending: Vec::new(),
+            active: Vec::new(),
+            argument_depth: 0,
+            fuel: MAX_EXPANDED_TOKENS,
+            spare: Vec::new(),
+            counter: 0,
+            has_unruly_macro: false,
+            has_stopped: false,
+            pragma_stacks: pragmas::Stacks::default(),
+            pragmas,
+            expansions: Vec::new(),
+            messages: Vec::new(),
+            is_positional: false,
+        }
+    }
+
+    /// The next token, with directives obeyed and macros expanded.
+    #[inline]
+    pub fn next(&mut self) -> Token {
+        loop {
+            let token = self.next_unexpanded();
+            if token.kind != Kind::Word || token.marks.contains(Marks::PAINTED) {
+                return token;
+            }
+            let Some(definition) = self.macro_named(token.name) else { return token };
+            let definition = definition.clone();
+            if let Some(token) = self.expand(token, &definition) {
+                return token;
+            }
+        }
+    }
+
+    /// As [`next`](Preprocessor::next), where a word is a keyword only from its version of the language on.
+    #[inline]
+    pub fn next_for_parser(&mut self) -> Token {
+        let mut token = self.next();
+        if token.keyword == Keyword::Pipe && self.settings.rules.version < (2, 0) {
+            token.keyword = Keyword::None;
+        }
+        token
+    }
+
+    pub fn prelude_end(&self) -> Loc {
+        self.file.lexer.loc(self.file.lexer.text().len()) + 1
+    }
+
+    #[inline]
+    fn next_unexpanded(&mut self) -> Token {
+        loop {
+            match self.pending.pop() {
+                Some(token) if token.kind == Kind::ExpansionEnd => _ = self.active.pop(),
+                Some(token) => return token,
+                None => {
+                    let token = self.file.lexer.next();
+                    match token.kind {
+                        Kind::Hash if token.marks.contains(Marks::STARTS_LINE) => {
+                            self.directive(token)
+                        }
+                        Kind::End if !self.file.lexer.is_in_directive && self.close_file() => {}
+                        _ => {
+                            if self.file.is_repeat && !self.file.lexer.is_in_directive {
+                                self.note_second_reading();
+                            }
+                            return token;
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn macro_named(&mut self, name: Name) -> Option<&Arc<Macro>> {
+        match &mut self.mode {
+            Mode::Outline(tables, _) => tables.macros.get(name, Moment::NOW)?.as_ref(),
+            Mode::Body { macros, moment, words, .. } => {
+                words.insert(name);
+                macros.get(name, *moment)?.as_ref()
+            }
+        }
+    }
+
+    fn sources(&self) -> &Sources {
+        match &self.mode {
+            Mode::Outline(tables, _) => &tables.sources,
+            Mode::Body { sources, .. } => sources,
+        }
+    }
+
+    /// At the end of a file. Returns whether another goes on.
+    fn close_file(&mut self) -> bool {
+        if let Some(start) = self.file.lexer.open_comment.take() {
+            let message =
+                messages::error(Loc::place(start..start + 2), "this comment is never closed");
+            self.report(message);
+        }
+        if let Some(open) = std::mem::take(&mut self.file.conditionals).pop() {
+            self.error(open.directive, format!("this `#{}` has no `#endif`", open.directive.name));
+        }
+        let Some(outer) = self.outer_files.pop() else { return false };
+        self.file = outer;
+        true
+    }
+
+    /// Passes over the body that this `{` opens, which was the last token, if it can be preprocessed
+    /// later. Returns its text, braces included.
+    pub fn skip_body(&mut self, brace: Token) -> Option<Range<Loc>> {
+        let lexer = &mut self.file.lexer;
+        let is_just_read = self.pending.is_empty() && lexer.loc(lexer.position) == brace.loc + 1;
+        if self.has_unruly_macro || brace.expansion != 0 || !is_just_read {
+            return None;
+        }
+        lexer.position = skim::end_of_body(lexer.text(), lexer.position)?;
+        Some(brace.loc..lexer.loc(lexer.position))
+    }
+
+    /// Gives the next declaration all of its budget.
+    pub fn refuel(&mut self) {
+        self.fuel = MAX_EXPANDED_TOKENS;
+    }
+
+    pub fn moment(&self) -> Moment {
+        match &self.mode {
+            Mode::Outline(tables, _) => tables.macros.moment(),
+            Mode::Body { moment, .. } => *moment,
+        }
+    }
+
+    pub fn has_stopped(&self) -> bool {
+        self.has_stopped
+    }
+
+    /// What the outline's run has gathered.
+    pub fn take_tables(&mut self) -> (Tables, FileLog) {
+        match &mut self.mode {
+            Mode::Outline(tables, includes) => {
+                (std::mem::take(tables), std::mem::take(&mut includes.log))
+            }
+            Mode::Body { .. } => Default::default(),
+        }
+    }
+
+    /// The words that a body's run has met.
+    pub fn take_words(&mut self) -> FxHashSet<Name> {
+        match &mut self.mode {
+            Mode::Outline(..) => FxHashSet::default(),
+            Mode::Body { words, .. } => std::mem::take(words),
+        }
+    }
+
+    fn report(&mut self, message: Diagnostic) {
+        if !self.has_stopped {
+            self.messages.push(message);
+        }
+    }
+
+    fn error(&mut self, token: Token, text: impl Into<String>) {
+        let message = messages::error(Loc::place(token.site(&self.expansions)), text);
+        self.report(token.explain(message, &self.expansions));
+    }
+
+    fn warn(&mut self, warning: Warning, token: Token, text: impl Into<String>) {
+        let place = Loc::place(token.site(&self.expansions));
+        if let Some(message) = self.pragmas.warnings.message(warning, place, text.into()) {
+            self.report(message);
+        }
+    }
+
+    /// Reports an error, and gives no more tokens.
+    fn stop(&mut self, message: Diagnostic) {
+        self.report(message);
+        self.has_stopped = true;
+        self.outer_files.clear();
+        self.pending.retain(|token| matches!(token.kind, Kind::End | Kind::ExpansionEnd));
+        self.file.lexer.position = self.file.lexer.text().len();
+    }
+
+    fn stop_at_limit(&mut self, token: Token, limit: usize, what: &str) {
+        self.stop(messages::past_limit(Loc::place(token.site(&self.expansions)), limit, what));
+    }
+}

@@ -1,0 +1,187 @@
+//! `#pragma` and `_Pragma`.
+//!
+//! Most change the [`PragmaState`], which each declaration is checked with. Those that apply to a
+//! statement or to a block go on to the parser, between a [`Kind::Pragma`] and a [`Kind::PragmaEnd`].
+
+use std::sync::Arc;
+
+use super::{Macro, Preprocessor};
+use crate::front::opencl::messages::{Warning, WarningLevels};
+use crate::front::opencl::settings::Settings;
+use crate::front::opencl::text::{Kind, Lexer, Loc, Name, Token, literals};
+
+/// What the pragmas so far have set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PragmaState {
+    /// Whether `half` may be computed with. No other extension needs its pragma.
+    pub enables_half: bool,
+    /// The most that a member of a struct is aligned to.
+    pub pack: Option<u32>,
+    pub warnings: WarningLevels,
+}
+
+impl PragmaState {
+    pub fn new(settings: &Settings) -> PragmaState {
+        PragmaState { enables_half: false, pack: None, warnings: settings.warnings }
+    }
+}
+
+/// What has been pushed and not yet popped.
+#[derive(Default)]
+pub(super) struct Stacks {
+    packs: Vec<Option<u32>>,
+    warnings: Vec<WarningLevels>,
+    macros: Vec<(Name, Option<Arc<Macro>>)>,
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn pragma_directive(&mut self, hash: Token) {
+        let tokens = self.rest_unexpanded();
+        self.file.lexer.is_in_directive = false;
+        self.pragma(hash, &tokens);
+    }
+
+    pub(super) fn pragma_operator(&mut self, call: Token) -> Option<Token> {
+        // It takes effect where the argument lands, if it does.
+        if self.argument_depth > 0 {
+            return Some(call);
+        }
+        let text = match self.operand_of(call, true)[..] {
+            [string] if string.kind == Kind::String => destringized(string.bytes()),
+            _ => {
+                self.error(call, "`_Pragma` needs a string");
+                return None;
+            }
+        };
+        let range = 0..text.len();
+        let mut lexer = Lexer::new(Arc::new(text), Loc(0), range);
+        let tokens = std::iter::repeat_with(|| lexer.next()).take_while(|it| it.kind != Kind::End);
+        let tokens: Vec<Token> =
+            tokens.map(|it| Token { marks: it.marks, ..call.replaced(it.kind, it.name) }).collect();
+        self.pragma(call, &tokens);
+        None
+    }
+
+    fn pragma(&mut self, start: Token, tokens: &[Token]) {
+        let words: Vec<&[u8]> = tokens.iter().map(|token| token.bytes()).collect();
+        match words[..] {
+            [b"unroll" | b"nounroll", ..]
+            | [b"clang", b"loop" | b"fp", ..]
+            | [b"OPENCL" | b"STDC", b"FP_CONTRACT", ..] => self.pass_on(start, tokens),
+            [b"OPENCL", b"EXTENSION", _, b":", behaviour] => self.extension(tokens[2], behaviour),
+            [b"OPENCL", b"EXTENSION", ..] => {
+                let text = "expected `#pragma OPENCL EXTENSION NAME : enable` or `disable`";
+                self.warn(Warning::IgnoredPragmas, tokens[1], text);
+            }
+            [b"once"] => self.include_only_once(),
+            [b"pack", b"(", .., b")"] => self.pack(&tokens[2..tokens.len() - 1]),
+            [b"clang" | b"GCC", b"diagnostic", ref rest @ ..] => self.diagnostic(rest),
+            [b"push_macro", b"(", [b'"', name @ .., b'"'], b")"] => {
+                let name = Name::new(name);
+                let definition = self.macro_named(name).cloned();
+                self.pragma_stacks.macros.push((name, definition));
+            }
+            [b"pop_macro", b"(", [b'"', name @ .., b'"'], b")"] => {
+                let saved = &mut self.pragma_stacks.macros;
+                if let Some(index) = saved.iter().rposition(|(known, _)| known.bytes() == name) {
+                    let (name, definition) = saved.remove(index);
+                    self.set_macro(name, definition);
+                }
+            }
+            [b"message", ..] | [b"GCC", b"warning", ..] => {
+                let text = self.strings_in(tokens);
+                self.warn(Warning::PragmaMessage, tokens[0], text);
+            }
+            [b"GCC", b"error", ..] => {
+                let text = self.strings_in(tokens);
+                self.error(tokens[1], text);
+            }
+            _ => {}
+        }
+    }
+
+    /// Its first word names no macro here, whatever is defined.
+    fn pass_on(&mut self, start: Token, tokens: &[Token]) {
+        self.pending.push(start.replaced(Kind::PragmaEnd, Name::NONE));
+        self.pending.extend(tokens[1..].iter().rev());
+        self.pending.push(tokens[0].replaced(Kind::Pragma, tokens[0].name));
+    }
+
+    fn expanded(&mut self, tokens: &[Token]) -> Vec<Token> {
+        let Some(first) = tokens.first() else { return Vec::new() };
+        self.pending.push(first.replaced(Kind::End, Name::NONE));
+        self.pending.extend(tokens.iter().rev());
+        self.argument_depth += 1;
+        let mut expanded = Vec::new();
+        self.read_to_end(&mut expanded);
+        self.argument_depth -= 1;
+        expanded
+    }
+
+    fn strings_in(&mut self, tokens: &[Token]) -> String {
+        let strings = self.expanded(tokens).into_iter().filter(|token| token.kind == Kind::String);
+        let bytes: Vec<u8> =
+            strings.flat_map(|it| literals::unescaped(it.bytes()).unwrap_or_default()).collect();
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+
+    fn extension(&mut self, name: Token, behaviour: &[u8]) {
+        let is_offered = self.settings.rules.offers(&name.name.text());
+        match (name.bytes(), behaviour) {
+            (b"all" | b"cl_khr_fp16", b"disable") => self.pragmas.enables_half = false,
+            (b"cl_khr_fp16", b"enable") if is_offered => self.pragmas.enables_half = true,
+            (_, b"enable") if !is_offered => {
+                let text = format!("the device has no extension `{}`", name.name);
+                self.warn(Warning::IgnoredPragmas, name, text);
+            }
+            _ => {}
+        }
+    }
+
+    fn pack(&mut self, operands: &[Token]) {
+        let operands = self.expanded(operands);
+        let stack = &mut self.pragma_stacks.packs;
+        match operands.first().map(|first| first.bytes()) {
+            None => self.pragmas.pack = None,
+            Some(b"push") => stack.push(self.pragmas.pack),
+            Some(b"pop") => self.pragmas.pack = stack.pop().flatten(),
+            _ => {}
+        }
+        let Some(&number) = operands.last().filter(|last| last.kind == Kind::Number) else {
+            return;
+        };
+        match number.name.text().parse() {
+            Ok(0) => self.pragmas.pack = None,
+            Ok(bytes @ (1 | 2 | 4 | 8 | 16)) => self.pragmas.pack = Some(bytes),
+            _ => self.warn(Warning::IgnoredPragmas, number, "`pack` takes 1, 2, 4, 8 or 16"),
+        }
+    }
+
+    fn diagnostic(&mut self, words: &[&[u8]]) {
+        let (levels, stack) = (&mut self.pragmas.warnings, &mut self.pragma_stacks.warnings);
+        let (prefixes, flag): (&[&str], _) = match *words {
+            [b"push"] => return stack.push(*levels),
+            [b"pop"] => return *levels = stack.pop().unwrap_or(*levels),
+            [b"ignored", flag] => (&["no-"], flag),
+            [b"warning", flag] => (&["", "no-error="], flag),
+            [b"error" | b"fatal", flag] => (&["error="], flag),
+            _ => return,
+        };
+        if let [b'"', b'-', b'W', name @ .., b'"'] = flag {
+            for prefix in prefixes {
+                levels.apply(&format!("{prefix}{}", String::from_utf8_lossy(name)));
+            }
+        }
+    }
+}
+
+/// The operand of `_Pragma`, without its quotation marks and the escapes that they called for.
+fn destringized(literal: &[u8]) -> Vec<u8> {
+    let mut text = Vec::new();
+    let mut bytes = literal[1..literal.len() - 1].iter().copied().peekable();
+    while let Some(byte) = bytes.next() {
+        let escaped = bytes.next_if(|next| byte == b'\\' && matches!(next, b'\\' | b'"'));
+        text.push(escaped.unwrap_or(byte));
+    }
+    text
+}
