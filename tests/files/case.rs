@@ -27,7 +27,7 @@ pub fn cases(folder: &str) -> Vec<Case> {
     let mut cases = Vec::new();
     for entry in WalkDir::new(root.join("testdata").join(folder)).sort_by_file_name() {
         let path = entry.unwrap().into_path();
-        if path.extension().is_some_and(|extension| extension == "ll") {
+        if path.extension().is_some_and(|extension| extension == "ll" || extension == "cl") {
             let text = fs::read_to_string(&path).unwrap_or_else(|why| panic!("{path:?}: {why}"));
             cases.push(Case { path: path.strip_prefix(root).unwrap().into(), text });
         }
@@ -41,9 +41,19 @@ impl Case {
         Path::new(env!("CARGO_MANIFEST_DIR")).join(&self.path)
     }
 
-    /// What follows `; NAME` on each line that starts so.
+    /// Whether it is OpenCL C for the built-in front end, rather than IR.
+    pub fn is_source(&self) -> bool {
+        self.path.extension().is_some_and(|extension| extension == "cl")
+    }
+
+    fn comment_start(&self) -> &'static str {
+        if self.is_source() { "//" } else { ";" }
+    }
+
+    /// What follows `; NAME` or `// NAME` on each line that starts so.
     pub fn directives<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
-        let comments = self.text.lines().filter_map(|line| line.trim().strip_prefix(';'));
+        let start = self.comment_start();
+        let comments = self.text.lines().filter_map(move |line| line.trim().strip_prefix(start));
         comments.filter_map(move |comment| comment.trim_start().strip_prefix(name))
     }
 
@@ -60,7 +70,8 @@ impl Case {
     }
 
     pub fn expected(&self) -> Vec<Expected> {
-        let marker = Regex::new("; (error|warning|note): ([a-z0-9-]+):?").unwrap();
+        let marker = format!("{} (error|warning|note): ([a-z0-9-]+):?", self.comment_start());
+        let marker = Regex::new(&marker).unwrap();
         let mut expected = Vec::new();
         for (text, line) in self.text.lines().zip(1..) {
             for (found, message) in marker.captures_iter(text).zip(marker.split(text).skip(1)) {

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 static DIRECTIVE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r";\s*(CHECK|BACK)(-\w+)?:(.*)").unwrap());
+    LazyLock::new(|| Regex::new(r"(?:;|//)\s*(CHECK|BACK)(-\w+)?:(.*)").unwrap());
 static BLANKS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[ \t]+").unwrap());
 /// `{{regex}}`, `[[NAME:regex]]` or `[[NAME]]`.
 static HOLE: LazyLock<Regex> = LazyLock::new(|| {

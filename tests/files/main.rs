@@ -1,5 +1,5 @@
-//! One test for each `.ll` file in `testdata/{lints,passes,reader,verifier,writer}`.
-//! docs/testing.md describes their directives.
+//! One test for each `.ll` file in `testdata/{lints,passes,reader,verifier,writer}`, and for each
+//! `.cl` file in `testdata/frontend`. docs/testing.md describes their directives.
 
 pub mod case;
 mod check;
@@ -17,11 +17,12 @@ pub mod support;
 use std::process::ExitCode;
 
 use libtest_mimic::{Arguments, Trial};
+use respin::{Build, FrontEnd, Options, Session};
 
 use crate::case::Case;
-use crate::support::{compile, output, read_spirv};
+use crate::support::{compile, options, output, read_spirv};
 
-const FOLDERS: [&str; 5] = ["lints", "passes", "reader", "verifier", "writer"];
+const FOLDERS: [&str; 6] = ["frontend", "lints", "passes", "reader", "verifier", "writer"];
 
 fn main() -> ExitCode {
     let mut trials = Vec::new();
@@ -33,7 +34,11 @@ fn main() -> ExitCode {
 }
 
 fn run(case: &Case) -> Result<(), String> {
-    let build = compile(&*case.text, &case.arguments());
+    let build = if case.is_source() {
+        compile_source(case)
+    } else {
+        compile(&*case.text, &case.arguments())
+    };
     let expected = case.expected();
     diagnostics::compare(&expected, &build.diagnostics)?;
 
@@ -53,6 +58,13 @@ fn run(case: &Case) -> Result<(), String> {
         None if asserts_output => Err("there is no output to check".into()),
         None => Ok(()),
     }
+}
+
+/// The file keeps its place, so that it finds the headers beside it.
+fn compile_source(case: &Case) -> Build {
+    let options =
+        Options { threads: 1, front_end: FrontEnd::BuiltIn, ..options(&case.arguments()) };
+    Session::open(&case.path, options).unwrap().build().unwrap()
 }
 
 fn check_output(case: &Case, printed: &str) -> Result<(), String> {
