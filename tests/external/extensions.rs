@@ -194,6 +194,48 @@ kernel void table(global int *global *rows) {}
 }
 
 #[test]
+fn an_unused_function_does_not_change_the_code_that_kernels_reach() {
+    let source = "\
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+static half unused_half(half x) { return x; }
+static double unused_double(double x) { return x * 2.0; }
+kernel void k(global float *out) {
+#if defined(NAMED) && (defined(HALF_MAX) || defined(M_PI_H) || defined(as_double))
+#error
+#endif
+  out[0] = out[1] * 0.1;
+#ifdef PRINTS
+  printf(\"%f\", out[2]);
+#endif
+#ifdef DOUBLES
+  out[3] = (double)out[4] * 0.1;
+#endif
+}
+";
+    let sandbox = sandbox();
+    sandbox.write("k.cl", source);
+    for version in VERSIONS {
+        let compile = |options: &str| {
+            let line = format!("compile k.cl --emit ll --message-format short {options}");
+            using(version, &sandbox, &line)
+        };
+        for options in ["--device opencl1.2 -DNAMED", "--no-fp64", "--no-fp64 -DPRINTS"] {
+            let Ran { stdout, stderr, .. } = compile(options);
+            assert!(stdout.contains("fmul float") && !stdout.contains("fmul double"), "{stderr}");
+        }
+        let said = compile("--no-fp64").stderr;
+        assert!(said.contains("k.cl:8:21: warning[unsupported-fp64]"), "{said}");
+
+        let said = compile("--device opencl1.2 -DPRINTS").stderr;
+        assert_eq!(lines_with("error", &said), [2, 3].into(), "{said}");
+
+        let Ran { stdout, stderr, .. } = compile("--no-fp64 -DDOUBLES");
+        assert!(stdout.contains("fmul double") && stdout.contains("1.000000e-01"), "{stdout}");
+        assert!(stderr.contains("warning[unsupported-fp64]"), "{stderr}");
+    }
+}
+
+#[test]
 fn another_device_gets_no_result_of_the_last() {
     let sandbox = sandbox();
     sandbox.write("version.h", "constant int version = __OPENCL_VERSION__ + 1000;\n");

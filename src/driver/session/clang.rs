@@ -94,7 +94,8 @@ fn best_translation(
         best = best.unless_bettered_by(run(as_version2)?);
     }
     if let Some(lenient) = best.command.overlooking_lacks(&best.translation.messages) {
-        best = best.unless_bettered_by(run(lenient)?);
+        let lenient = run(lenient)?;
+        best = reconciled(best, lenient, device, &mut run)?;
     }
     let Attempt { mut command, mut translation } = best;
     if let Some(arguments) = inline_bodies::remedy(text, &translation, &command.options, unsaved) {
@@ -107,20 +108,48 @@ fn best_translation(
     Ok(translation)
 }
 
+/// Chooses between the run for the device as it is and the one that overlooked what it lacks.
+fn reconciled(
+    strict: Attempt,
+    mut lenient: Attempt,
+    device: &Device,
+    run: &mut impl FnMut(ClangCommand) -> Result<Attempt, Cancelled>,
+) -> Result<Attempt, Cancelled> {
+    let Some(ir) = &lenient.translation.ir else { return Ok(strict.unless_bettered_by(lenient)) };
+    if !device.is_portable() {
+        return Ok(if lenient.command.may_have_promoted_floats(ir) { strict } else { lenient });
+    }
+    // `--no-fp64` alone only warns of doubles, so code that has them keeps their precision.
+    if let Some(with_doubles) = lenient.command.for_code_with_doubles(ir) {
+        return Ok(strict.unless_bettered_by(run(with_doubles)?));
+    }
+    // clang is silent about the literals that it is told to narrow.
+    if lenient.command.narrows_literals() {
+        let warnings = strict.translation.messages.into_iter().filter(is_of_narrowed_literal);
+        lenient.translation.messages.extend(warnings);
+    }
+    Ok(lenient)
+}
+
 /// Whoever gives `--target-env`, or a device for which 2.0 is lowered to 1.2, may well have 2.0
 /// source and not have said so.
 fn tries_version2(device: &Device) -> bool {
-    device.opencl_version().is_some_and(|version| device.is_portable() || version == (1, 2))
+    let has_language = device.opencl_c_versions().any(|language| language == (1, 2));
+    let version = device.opencl_version();
+    version.is_some_and(|version| device.is_portable() || version == (1, 2) && has_language)
 }
 
 /// Without `double`, clang reads `0.5` as a `float`, so only its warning shows the use.
 fn count_narrowed_literals_as_lints(messages: &mut [ClangMessage]) {
     for message in messages {
-        if !message.is_error() && message.message.starts_with("double precision constant requires")
-        {
+        if is_of_narrowed_literal(message) {
             message.code = Lint::UnsupportedFp64.code();
             message.message = "the device has no `double`, so this literal is a `float`".into();
             message.notes.push("help: end it in `f`".into());
         }
     }
+}
+
+fn is_of_narrowed_literal(message: &ClangMessage) -> bool {
+    !message.is_error() && message.message.starts_with("double precision constant requires")
 }

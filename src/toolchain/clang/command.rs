@@ -43,12 +43,19 @@ pub struct ClangCommand {
     /// Extensions and features that the device lacks, but whose types and builtins are declared all
     /// the same. Their macros stay undefined.
     pub(super) overlooked: Vec<&'static str>,
+    /// Whether `0.5` is a `float` although `double` is declared.
+    pub(super) narrows_literals: bool,
 }
 
 impl ClangCommand {
     pub fn new(options: &ClangOptions, device: &Arc<Device>) -> ClangCommand {
         let device = options.with_switched_extensions(device);
-        ClangCommand { options: options.clone(), device, overlooked: Vec::new() }
+        ClangCommand {
+            options: options.clone(),
+            device,
+            overlooked: Vec::new(),
+            narrows_literals: false,
+        }
     }
 
     /// The version of OpenCL C that the source is read as.
@@ -58,18 +65,23 @@ impl ClangCommand {
 
     /// What a driver takes where no version is named.
     fn newest_opencl1(&self) -> (u32, u32) {
-        let version = self.device.opencl_version().filter(|_| !self.device.is_portable());
-        version.map_or((1, 2), |version| version.min((1, 2)))
+        if self.device.is_portable() {
+            return (1, 2);
+        }
+        self.device.opencl_c_versions().filter(|&version| version < (2, 0)).max().unwrap_or((1, 2))
     }
 
     /// Why the device cannot have this version of the language. Later ones are lowered only to 1.2.
     pub(super) fn objection(&self) -> Option<ClangMessage> {
         let (major, minor) = self.newest_opencl1();
-        if (major, minor) == (1, 2) || self.language() <= (major, minor) {
+        let language = self.language();
+        let is_listed = self.device.opencl_c_versions().any(|version| version == language);
+        if (major, minor) == (1, 2) || language <= (major, minor) || is_listed {
             return None;
         }
         let name = self.device.name();
-        let text = format!("the device `{name}` has no OpenCL C after {major}.{minor}");
+        let (named_major, named_minor) = language;
+        let text = format!("the device `{name}` has no OpenCL C {named_major}.{named_minor}");
         let error = ClangMessage::error(CLANG_ARGUMENT, None, text);
         Some(error.help(format!("pass `-cl-std=CL{major}.{minor}`, or no `-cl-std`")))
     }
@@ -136,8 +148,7 @@ impl ClangCommand {
         let given = self.options.given_macros();
         macros.retain(|name, _| !given.contains_key(name));
         words.extend(macros.iter().map(|(name, value)| format!("-D{name}={value}")));
-        // As in the device's own driver. The portable device leaves literals to the lint.
-        if self.overlooked.contains(&"cl_khr_fp64") && !self.device.is_portable() {
+        if self.narrows_literals {
             words.push("-cl-single-precision-constant".into());
         }
         words
@@ -155,16 +166,20 @@ impl ClangCommand {
         let is_stray = |name: &&str| !declared.contains(*name) || given.contains_key(*name);
         let images = "__IMAGE_SUPPORT__";
         let has_images = self.device.has("__opencl_c_images");
-        let strays = portable.names().filter(is_stray).chain((!has_images).then_some(images));
+        let mut strays: Vec<&str> = portable.names().filter(is_stray).collect();
+        strays.extend((!has_images).then_some(images));
 
         let mut text = String::from("#pragma clang system_header\n#line 1 \"<built-in>\"\n");
-        text += &undefining(strays, &given);
+        text += &undefining(strays.iter().copied(), &given);
         // With -cl-no-stdinc there are no types to declare anything with.
         text += "#ifdef _OPENCL_BASE_H_\n";
         text += include_str!("declarations.h");
         if !self.overlooked.is_empty() {
             // The builtins inside clang would go with their macros. Those of this header stay.
             text += "#include <opencl-c.h>\n";
+            // That header has strays of its own.
+            text += &undefining(strays.into_iter(), &given);
+            text += &undefining(self.macros_of_overlooked_types(), &given);
         }
         text += "#endif\n";
         text += &undefining(declared.difference(&self.offered()).map(|it| &**it), &given);
@@ -213,6 +228,21 @@ mod tests {
             |line| command(line).prelude().unwrap().contains("#undef cl_khr_subgroups\n");
         assert!(undefines("-Ucl_khr_subgroups") && !undefines("-w"));
         assert!(!undefines("-Xclang -cl-ext=-all -Dcl_khr_subgroups"));
+    }
+
+    #[test]
+    fn the_language_is_the_newest_of_1x_that_the_profile_lists() {
+        let profile = "opencl = '3.0'\nopencl-c = ['1.0', '1.1', '3.0']";
+        let mut profile: crate::device::Profile = toml::from_str(profile).unwrap();
+        profile.name = Some("old".into());
+        let device = Arc::new(Device::new(profile));
+        let command = |standard: Option<&str>| {
+            let options = ClangOptions { standard: standard.map(Into::into), ..Default::default() };
+            ClangCommand::new(&options, &device)
+        };
+        assert!(command(None).words().contains(&"-cl-std=CL1.1".into()));
+        assert!(command(Some("CL3.0")).objection().is_none());
+        assert!(command(Some("CL1.2")).objection().unwrap().message.ends_with("no OpenCL C 1.2"));
     }
 
     #[test]

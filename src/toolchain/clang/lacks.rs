@@ -4,6 +4,14 @@
 //! nothing calls too. So after such an error the source is compiled once more, with the same macros
 //! but with the missing types and builtins declared. The check of the IR then reports those that a
 //! kernel reaches, as it does for any input.
+//!
+//! The second run must not change the code that kernels reach. Declaring a type does three things more:
+//!
+//! | It also | So |
+//! |--|--|
+//! | Defines macros such as `HALF_MAX` | The prelude undefines them |
+//! | Makes `0.5` a `double` | clang is told to narrow literals |
+//! | Makes `printf` take a `float` as a `double` | For a named device, the first run's errors stand |
 
 use super::command::ClangCommand;
 use crate::builtins::Requirement;
@@ -99,6 +107,15 @@ const CLUES: &[(&[&str], &[&str])] = &[
     ),
 ];
 
+/// What clang's header defines only with `half`.
+const HALF_MACROS: &str = "HALF_DIG HALF_EPSILON HALF_MANT_DIG HALF_MAX HALF_MAX_10_EXP HALF_MAX_EXP \
+    HALF_MIN HALF_MIN_10_EXP HALF_MIN_EXP HALF_RADIX M_1_PI_H M_2_PI_H M_2_SQRTPI_H M_E_H M_LN10_H \
+    M_LN2_H M_LOG10E_H M_LOG2E_H M_PI_2_H M_PI_4_H M_PI_H M_SQRT1_2_H M_SQRT2_H \
+    as_half as_half2 as_half3 as_half4 as_half8 as_half16";
+
+/// The same for `double`. It defines `DBL_MAX`, `M_PI` and their kin for any device.
+const DOUBLE_MACROS: &str = "as_double as_double2 as_double3 as_double4 as_double8 as_double16";
+
 impl ClangCommand {
     /// The command for that second run, if the errors among `messages` point to something lacking.
     pub fn overlooking_lacks(&self, messages: &[ClangMessage]) -> Option<ClangCommand> {
@@ -112,8 +129,47 @@ impl ClangCommand {
             is_checked && !Requirement(name).is_met_by(&self.device)
         };
         let overlooked = rows.flat_map(|(_, names)| names.iter().copied()).filter(is_lacked);
-        let command = ClangCommand { overlooked: overlooked.collect(), ..self.clone() };
-        (self.describes_device() && command.declared() != self.declared()).then_some(command)
+        let overlooked: Vec<&str> = overlooked.collect();
+        let narrows_literals = overlooked.contains(&"cl_khr_fp64");
+        let command = ClangCommand { overlooked, narrows_literals, ..self.clone() };
+        // clang's header would replace the user's definition.
+        let given = self.options.given_macros();
+        let clashes = command.macros_of_overlooked_types().any(|it| given.get(it) == Some(&true));
+        let declares_more = self.describes_device() && command.declared() != self.declared();
+        (declares_more && !clashes).then_some(command)
+    }
+
+    /// The macros that the source would see only because a type is overlooked.
+    pub(super) fn macros_of_overlooked_types(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let mut lists = Vec::new();
+        if self.overlooked.contains(&"cl_khr_fp16") {
+            lists.push(HALF_MACROS);
+        }
+        // On the portable device, code that uses `double` still compiles.
+        if self.overlooked.contains(&"cl_khr_fp64") && !self.device.is_portable() {
+            lists.push(DOUBLE_MACROS);
+        }
+        lists.into_iter().flat_map(str::split_whitespace)
+    }
+
+    /// Whether `0.5` is a `float` although `double` is declared.
+    pub fn narrows_literals(&self) -> bool {
+        self.narrows_literals
+    }
+
+    /// Whether `ir`, which this command gave, passes `printf` a `double` that may be a `float` for the device.
+    pub fn may_have_promoted_floats(&self, ir: &[u8]) -> bool {
+        let ir = String::from_utf8_lossy(ir);
+        self.narrows_literals && ir.lines().any(|line| has_double(line) && calls_printf(line))
+    }
+
+    /// The command that leaves literals `double`, if `ir`, which this one gave, has doubles of its own.
+    pub fn for_code_with_doubles(&self, ir: &[u8]) -> Option<ClangCommand> {
+        let is_promotion = |line: &str| line.contains(" = fpext ") || calls_printf(line);
+        let ir = String::from_utf8_lossy(ir);
+        let is_wanted =
+            self.narrows_literals && ir.lines().any(|line| has_double(line) && !is_promotion(line));
+        is_wanted.then(|| ClangCommand { narrows_literals: false, ..self.clone() })
     }
 
     /// Tells, where an error is about a vendor's builtin, which extension that belongs to.
@@ -126,4 +182,16 @@ impl ClangCommand {
             message.notes.push(help);
         }
     }
+}
+
+/// Whether a line of clang's IR has the type `double`, and not just that word in a name or a string.
+fn has_double(line: &str) -> bool {
+    let is_separator = |it: char| " ,()[]{}<>*".contains(it);
+    let outside_quotes = line.split('"').step_by(2);
+    !line.starts_with([';', '!'])
+        && outside_quotes.flat_map(|part| part.split(is_separator)).any(|word| word == "double")
+}
+
+fn calls_printf(line: &str) -> bool {
+    line.contains(" @printf(")
 }
