@@ -9,7 +9,7 @@
 //! on `-O`. It changes nothing.
 //!
 //! Builtins are judged by their declarations, so bodies are searched only for an error's place, and
-//! for a type of number that the device lacks. Local memory is left to a lint.
+//! for a type of number or an atomic instruction that the device lacks. Local memory is left to a lint.
 
 mod constant_memory;
 mod kernels;
@@ -47,6 +47,7 @@ pub fn run(program: &Program, context: &mut dyn ModuleContext) -> ModuleResult {
     }
     let mut check = DeviceCheck::new(module);
     uses::check_calls(&mut check);
+    uses::check_atomic_instructions(&mut check);
     uses::check_variables(&mut check);
     numbers::check(&mut check, context);
     // A parameter's line is the last resort for what no body was found to use.

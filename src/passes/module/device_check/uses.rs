@@ -4,12 +4,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{DeviceCheck, LACKS};
 use crate::analysis::KernelProperties;
-use crate::builtins::ordering::{ALL_DEVICES, SEQ_CST};
+use crate::builtins::ordering::{
+    ACQ_REL, ACQUIRE, ALL_DEVICES, DEVICE, LOCAL_FENCE, RELEASE, SEQ_CST,
+};
 use crate::builtins::{
     Availability, Builtin, Handle, Param, Requirement, is_block, kernel_of_body, source_name,
 };
 use crate::diagnostic::{Diagnostic, Place};
-use crate::ir::{Function, InstId, Symbol};
+use crate::ir::{Function, InstId, Op, Symbol};
 use crate::passes::spaces::is_program_scope;
 
 /// What is wrong with each call of a function.
@@ -30,20 +32,66 @@ struct OptionalValue {
     value: u64,
     name: &'static str,
     requirement: Requirement,
+    is_needed_by: fn(Ordered) -> bool,
 }
 
-const OPTIONAL_VALUES: [OptionalValue; 2] = [
+/// What a call gives an order and a scope to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Ordered {
+    Atomic,
+    /// A fence or a barrier on local memory alone, which ends with the work-group.
+    LocalFence,
+    OtherFence,
+}
+
+impl Ordered {
+    /// An atomic starts with its pointer, and a fence or a barrier with its flags.
+    fn by(function: &Function, call: InstId) -> Ordered {
+        match function.arguments(call) {
+            &[first, ..] if function.type_of(first).is_pointer() => Ordered::Atomic,
+            &[flags, ..] if matches!(function.as_int(flags), Some(0 | LOCAL_FENCE)) => {
+                Ordered::LocalFence
+            }
+            _ => Ordered::OtherFence,
+        }
+    }
+}
+
+/// Every device has the fences that acquire and release.
+const fn acquiring_or_releasing(value: u64, name: &'static str) -> OptionalValue {
+    OptionalValue {
+        type_name: "memory_order",
+        value,
+        name,
+        requirement: Requirement("__opencl_c_atomic_order_acq_rel"),
+        is_needed_by: |ordered| ordered == Ordered::Atomic,
+    }
+}
+
+const OPTIONAL_VALUES: [OptionalValue; 6] = [
+    acquiring_or_releasing(ACQUIRE, "`memory_order_acquire`"),
+    acquiring_or_releasing(RELEASE, "`memory_order_release`"),
+    acquiring_or_releasing(ACQ_REL, "`memory_order_acq_rel`"),
     OptionalValue {
         type_name: "memory_order",
         value: SEQ_CST,
         name: "`memory_order_seq_cst`",
         requirement: Requirement::SEQUENTIAL_ORDER,
+        is_needed_by: |_| true,
+    },
+    OptionalValue {
+        type_name: "memory_scope",
+        value: DEVICE,
+        name: "`memory_scope_device`",
+        requirement: Requirement("__opencl_c_atomic_scope_device"),
+        is_needed_by: |ordered| ordered != Ordered::LocalFence,
     },
     OptionalValue {
         type_name: "memory_scope",
         value: ALL_DEVICES,
         name: "`memory_scope_all_svm_devices`",
         requirement: Requirement("__opencl_c_atomic_scope_all_devices"),
+        is_needed_by: |_| true,
     },
 ];
 
@@ -140,10 +188,33 @@ fn report_optional_values(
         for optional in &OPTIONAL_VALUES {
             if *param == Param::Named(optional.type_name)
                 && function.as_int(argument) == Some(optional.value)
+                && (optional.is_needed_by)(Ordered::by(function, call))
                 && check.misses(optional.requirement)
             {
                 check.report(optional.name, optional.requirement, Place::of(function, call));
             }
+        }
+    }
+}
+
+/// A driver of OpenCL 1.x runs only the builtins. The SPIR-V writer has instructions for LLVM's own.
+pub fn check_atomic_instructions(check: &mut DeviceCheck) {
+    let reaches_driver = check.module.target.capabilities.has_all_atomic_operations;
+    if !reaches_driver || check.device.is_portable() || !check.device.is_opencl1() {
+        return;
+    }
+    let device = check.device_in_words();
+    for function in &check.bodies {
+        for inst in function.inst_ids() {
+            let (name, builtin) = match function[inst].op {
+                Op::AtomicRmw(..) => ("atomicrmw", "atomic_add"),
+                Op::CmpXchg(..) => ("cmpxchg", "atomic_cmpxchg"),
+                Op::Fence(_) => ("fence", "mem_fence"),
+                _ => continue,
+            };
+            let message = format!("LLVM's `{name}` needs OpenCL 2.0, which {device} does not have");
+            let error = Diagnostic::error(LACKS, Place::of(function, inst), message);
+            check.errors.push(error.help(format!("call a builtin such as `{builtin}`")));
         }
     }
 }
