@@ -40,9 +40,29 @@ pub fn merge(function: &Function, context: &dyn Context) -> Option<Function> {
         let mut splicer = Splicer::default();
         splice_own_calls(pass, &mut splicer, &[plan]);
         splicer.finish(&mut pass.editor);
+        pass.editor.set_signature(merged_signature(function, call, body));
         // A body that never returns leaves the stub's end unreachable.
         cfg::remove_unreachable(pass);
     })
+}
+
+/// What a stub promises of a `byval` parameter holds only because the call copies it. The merged body
+/// works on the parameter itself, so only the promises that it makes too remain.
+fn merged_signature(stub: &Function, call: InstId, body: &Function) -> Signature {
+    const PROMISES: [&str; 7] =
+        ["readonly", "readnone", "writeonly", "captures", "nocapture", "memory", "argmemonly"];
+    let shared = |own: Attributes, of_body: Attributes| {
+        own.filter(|it| !PROMISES.contains(&it.name.as_str()) || of_body.list().contains(it))
+    };
+    let mut merged = stub.signature.data();
+    for (&of_body, argument) in body.signature.param_attributes.iter().zip(stub.arguments(call)) {
+        if let Some(param) = argument.as_param().filter(|_| of_body.has("byval")) {
+            let own = &mut merged.param_attributes[param as usize];
+            *own = shared(*own, of_body);
+            merged.attributes = shared(merged.attributes, body.signature.attributes);
+        }
+    }
+    merged.intern()
 }
 
 /// The call with which a stub ends.
