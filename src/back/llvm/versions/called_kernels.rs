@@ -7,8 +7,9 @@ use crate::ir::*;
 
 const FIRST_WITHOUT_KERNEL_CALLS: u32 = 21;
 
+/// With one dot, it would be clang's name for a `local` variable of the kernel.
 pub fn copy_name(kernel: Symbol) -> Symbol {
-    Symbol::new(&format!("{}.callable", kernel.as_str()))
+    Symbol::new(&format!("{}..callable", kernel.as_str()))
 }
 
 /// Has each call of a kernel go to its copy, and returns those kernels.
