@@ -218,8 +218,8 @@ impl Capabilities {
         let is_for_driver = target.is_spir() && (llvm_version.is_some() || is_opencl1);
         let mut capabilities =
             if is_for_driver { Capabilities::OPENCL_BITCODE } else { Capabilities::LLVM };
-        if device.abi() == Abi::Intel {
-            // Intel's compiler has instructions for it.
+        // Intel's compiler has instructions for it, and text for no particular LLVM is for other tools.
+        if device.abi() == Abi::Intel || format == Format::Ir && llvm_version.is_none() {
             capabilities.types |= TypeFeatures::BFLOAT;
         }
         if let Some(version) = llvm_version {

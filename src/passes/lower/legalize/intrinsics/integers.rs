@@ -1,7 +1,8 @@
 //! Intrinsics of integer arithmetic, in any width.
 
-use super::IntrinsicCall;
+use super::{IntrinsicCall, is_opencl_integer};
 use crate::builtins::Intrinsic::*;
+use crate::builtins::Operation;
 use crate::ir::BinaryOp::*;
 use crate::ir::*;
 use crate::passes::lower::legalize::emitter::{Emitter, Signedness};
@@ -95,12 +96,26 @@ fn checked(e: &mut Emitter, op: BinaryOp, [a, b]: [Value; 2], signedness: Signed
             let restored = e.binary(signedness.shift_right(), wrapped, b);
             e.icmp(IntPredicate::Ne, restored, a)
         }
-        _ => {
-            let double = Type::int(2 * lane_width(e.type_of(a)));
-            let [a, b, extended] = [a, b, wrapped].map(|it| e.resize(it, double, signedness));
-            let exact = e.binary(Mul, a, b);
-            e.icmp(IntPredicate::Ne, exact, extended)
-        }
+        _ => product_overflows(e, [a, b], wrapped, signedness),
     };
     Checked { wrapped, overflows }
+}
+
+/// A product fits if its high half only extends the low one. `mul_hi` gives that half without a wider
+/// integer, which the device may lack.
+fn product_overflows(e: &mut Emitter, [a, b]: [Value; 2], low: Value, sign: Signedness) -> Value {
+    let ty = e.type_of(a);
+    let width = lane_width(ty);
+    if is_opencl_integer(ty)
+        && let Some(high) = e.builtin(Operation::MulHi, sign, ty, &[a, b])
+    {
+        let extension = match sign {
+            Signedness::Signed => e.binary_with(AShr, low, width - 1),
+            Signedness::Unsigned => e.int(ty, 0),
+        };
+        return e.icmp(IntPredicate::Ne, high, extension);
+    }
+    let [a, b, extended] = [a, b, low].map(|it| e.resize(it, Type::int(2 * width), sign));
+    let exact = e.binary(Mul, a, b);
+    e.icmp(IntPredicate::Ne, exact, extended)
 }

@@ -10,6 +10,7 @@ use super::bfloat;
 use super::emitter::{Emitter, Signedness};
 use super::limits::{Limits, lane_width};
 use crate::builtins::Intrinsic::{self, *};
+use crate::builtins::kernel_of_body;
 use crate::ir::*;
 
 /// The intrinsic that each of a function's constants names.
@@ -137,12 +138,17 @@ fn hint(e: &mut Emitter, call: &IntrinsicCall) -> Option<Value> {
             e.int(call.ty, if wants_least { 0 } else { -1 })
         }
         // Before `unreachable` alone, a driver would delete the test that guards the trap.
-        Trap | UbsanTrap => {
+        // Only a kernel's return ends the work-item: a caller would go on to the guarded code.
+        Trap | UbsanTrap if is_kernel_or_its_body(&e.editor) => {
             e.leave_function();
             e.nothing()
         }
         _ => return None,
     })
+}
+
+fn is_kernel_or_its_body(function: &Function) -> bool {
+    function.signature.is_kernel() || kernel_of_body(function.name).is_some()
 }
 
 /// Calls the function of OpenCL C that the table of builtins lists with the intrinsic.
