@@ -138,6 +138,11 @@ impl Checker<'_> {
                         let operand = self.postfix(only)?;
                         return Ok(self.cast(operand, ty, Span { last: self.previous(), ..span }));
                     }
+                    // In a literal `true` is 1, though a cast to a vector makes it -1.
+                    [only] if self.tree[only].ty.is(Ty::BOOL) => {
+                        let number = self.cast(only, Ty::INT, span);
+                        self.cast(number, ty, span)
+                    }
                     [only] => self.cast(only, ty, span),
                     _ => self.vector_literal(ty, &parts, span),
                 }

@@ -61,7 +61,7 @@ impl Lowerer<'_> {
         if bytes == 0 {
             return;
         }
-        let is_volatile = !(to.flags() | from.flags()).is_empty();
+        let is_volatile = self.is_volatile(to) || self.is_volatile(from);
         let length = self.editor.int(self.size_type(), bytes as i64);
         let operands =
             [to.address, from.address, length, self.editor.constant(Const::bool(is_volatile))];
@@ -80,6 +80,16 @@ impl Lowerer<'_> {
         {
             self.tag_copy(copy, to.ty);
         }
+    }
+
+    /// A volatile member counts too, where something else could change it.
+    pub(super) fn is_volatile(&self, place: Place) -> bool {
+        let has_volatile_part = || match place.ty.innermost_element().shape() {
+            Shape::Record(id) => self.environment.record(id).is_some_and(|it| it.has_volatile_part),
+            _ => false,
+        };
+        let is_shared = !matches!(place.ty.space, Space::Private | Space::Constant);
+        !place.flags().is_empty() || is_shared && has_volatile_part()
     }
 
     fn clear(&mut self, place: Place) {
@@ -109,6 +119,8 @@ impl Lowerer<'_> {
         if place.ty.is_aggregate()
             && self.tree.is_constant(initializer)
             && let Some(contents) = self.constant(place.ty, initializer)
+            // The passes can follow an address that is stored, but not one in a table.
+            && !contents.has_global()
         {
             if contents.is_zero() {
                 return self.clear(place);

@@ -101,7 +101,9 @@ impl Lowerer<'_> {
         if let Some(known) = self.tags.records.get(&record) {
             return known.clone();
         }
-        let name = record.id.name.map(|name| escape(name.bytes())).unwrap_or_default();
+        // As in clang, structs without tags that have the same members may stand for each other.
+        let tag = record.id.name.filter(|_| record.id.has_tag);
+        let name = tag.map(|name| escape(name.bytes())).unwrap_or_default();
         let mut operands = vec![Md::string(&name)];
         for field in &record.fields {
             let node = match self.struct_of(field.ty) {

@@ -78,6 +78,9 @@ impl Lowerer<'_> {
             let mask = self.editor.int(ty, i64::from(scalar.bits()) - 1);
             second = self.plain(BinaryOp::And, second, mask);
         }
+        if matches!(op, Divide | Remainder) {
+            second = self.safe_divisor(first, second, scalar);
+        }
         let by_sign =
             |signed, unsigned| (if scalar.is_signed() { signed } else { unsigned }, Flags::empty());
         let (op, flags) = match op {
@@ -93,6 +96,38 @@ impl Lowerer<'_> {
             _ => (BinaryOp::Xor, Flags::empty()),
         };
         self.compute(Op::Binary(op), ty, flags, &[first, second])
+    }
+
+    /// 1 in each lane where the division would fault, and elsewhere the divisor. In OpenCL C such a
+    /// quotient is some value, while in LLVM and SPIR-V the whole program would have no meaning.
+    fn safe_divisor(&mut self, dividend: Value, divisor: Value, scalar: Scalar) -> Value {
+        let mut faults = self.equals(divisor, 0);
+        if scalar.is_signed() {
+            let negates = self.equals(divisor, -1);
+            if !self.is_never(negates) {
+                let is_least = self.equals(dividend, i128::MIN >> (128 - scalar.bits()));
+                let overflows = self.plain(BinaryOp::And, negates, is_least);
+                faults = self.plain(BinaryOp::Or, faults, overflows);
+            }
+        }
+        if self.is_never(faults) {
+            return divisor;
+        }
+        let ty = self.type_of(divisor);
+        let one = self.editor.int(ty, 1);
+        self.compute(Op::Select, ty, Flags::empty(), &[faults, one, divisor])
+    }
+
+    fn equals(&mut self, value: Value, number: i128) -> Value {
+        let ty = self.type_of(value);
+        let lane = super::constants::number(tree::Number::integer(number), ty.scalar());
+        let other = if ty.lanes().is_some() { Const::splat(ty, lane) } else { lane };
+        let other = self.editor.constant(other);
+        self.compare(tree::BinaryOp::Equal, value, other, false)
+    }
+
+    fn is_never(&self, truth: Value) -> bool {
+        self.editor.as_const(truth).is_some_and(Const::is_zero)
     }
 
     fn float_arithmetic(&mut self, op: tree::BinaryOp, operands: [(ExprId, Value); 2]) -> Value {

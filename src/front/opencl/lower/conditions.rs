@@ -122,7 +122,13 @@ impl Lowerer<'_> {
         self.compare(tree::BinaryOp::NotEqual, value, zero, false)
     }
 
-    fn compare(&mut self, op: tree::BinaryOp, left: Value, right: Value, is_signed: bool) -> Value {
+    pub(super) fn compare(
+        &mut self,
+        op: tree::BinaryOp,
+        left: Value,
+        right: Value,
+        is_signed: bool,
+    ) -> Value {
         use {FloatPredicate as F, IntPredicate as I};
         let (signed, unsigned, float) = match op {
             tree::BinaryOp::Equal => (I::Eq, I::Eq, F::Oeq),

@@ -47,7 +47,13 @@ impl Lowerer<'_> {
             (false, false) if from.is_signed() => CastOp::SExt,
             (false, false) => CastOp::ZExt,
         };
-        self.cast(op, value, self.type_of(value).with_scalar(to.ir()))
+        let ty = self.type_of(value).with_scalar(to.ir());
+        let result = self.cast(op, value, ty);
+        // Out of range, LLVM's result is poison. OpenCL's is some integer, which a program may clamp.
+        if matches!(op, CastOp::FpToSi | CastOp::FpToUi) && !result.is_const() {
+            return self.compute(Op::Freeze, ty, Flags::empty(), &[result]);
+        }
+        result
     }
 
     pub(super) fn in_space(&mut self, pointer: Value, space: Space) -> Value {

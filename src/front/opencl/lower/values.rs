@@ -154,6 +154,13 @@ impl Lowerer<'_> {
             ExprKind::Assign(target, value) if ty.is_aggregate() => {
                 _ = self.assign_aggregate(target, value)
             }
+            ExprKind::Load(object) if ty.is_aggregate() => {
+                let place = self.place(object);
+                if self.is_volatile(place) {
+                    let copy = self.temporary(ty);
+                    self.copy(copy, place);
+                }
+            }
             _ if is_lvalue || ty.is_aggregate() => _ = self.target(id),
             _ => return self.value(id),
         }

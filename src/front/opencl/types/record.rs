@@ -43,6 +43,7 @@ pub struct Record {
     /// How many levels of structs and arrays it has.
     pub depth: u32,
     pub has_const_part: bool,
+    pub has_volatile_part: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -85,6 +86,7 @@ impl Record {
             end.checked_next_multiple_of(align).filter(|&size| size <= layouts.max_size())?;
         let ir = ir_type(id, &mut fields, size, align, layouts);
         let (mut depth, mut has_const_part) = (1, false);
+        let mut has_volatile_part = false;
         for member in members {
             let inner = match member.ty.innermost_element().shape() {
                 Shape::Record(inner) => layouts.record(inner),
@@ -93,10 +95,21 @@ impl Record {
             depth = depth.max(1 + member.ty.depth() as u32 + inner.map_or(0, |it| it.depth));
             has_const_part |= member.ty.qualifiers.contains(Qualifiers::CONST)
                 || inner.is_some_and(|it| it.has_const_part);
+            has_volatile_part |= member.ty.qualifiers.contains(Qualifiers::VOLATILE)
+                || inner.is_some_and(|it| it.has_volatile_part);
         }
         Some(Interned::new(
             &TABLE,
-            Record { id, fields: fields.into(), size, align, ir, depth, has_const_part },
+            Record {
+                id,
+                fields: fields.into(),
+                size,
+                align,
+                ir,
+                depth,
+                has_const_part,
+                has_volatile_part,
+            },
         ))
     }
 }
