@@ -46,11 +46,16 @@ impl Module {
         corpus(&self.source)
     }
 
+    /// The headers that `-include` names.
+    pub fn forced_includes(&self) -> impl Iterator<Item = PathBuf> {
+        self.flags.windows(2).filter(|pair| pair[0] == "-include").map(|pair| corpus(&pair[1]))
+    }
+
     /// Its source as a runtime gets it, which has no option to include a file.
     pub fn whole_source(&self) -> Vec<u8> {
         let mut text = Vec::new();
-        for pair in self.flags.windows(2).filter(|pair| pair[0] == "-include") {
-            text.extend(read(&corpus(&pair[1])));
+        for header in self.forced_includes() {
+            text.extend(read(&header));
         }
         text.extend(read(&self.source()));
         text
