@@ -82,6 +82,17 @@ impl MdNode {
         MdNode { kind, distinct, fields, operands, hash }
     }
 
+    /// A specialised node. Give the fields in the order in which LLVM prints them.
+    pub fn special<'a>(
+        name: &str,
+        distinct: bool,
+        fields: impl IntoIterator<Item = (&'a str, Md)>,
+    ) -> MdNode {
+        let (fields, operands): (Vec<_>, Vec<_>) =
+            fields.into_iter().map(|(field, value)| (Symbol::new(field), value)).unzip();
+        MdNode::new(NodeKind::Special(Symbol::new(name)), distinct, fields.into(), operands.into())
+    }
+
     /// The same kind of node with other operands, as many as before if they have names.
     pub fn with_operands(&self, operands: Box<[Md]>) -> MdNode {
         MdNode::new(self.kind, self.distinct, self.fields.clone(), operands)
@@ -153,10 +164,7 @@ impl Md {
 
     /// A specialised node. Give the fields in the order in which LLVM prints them.
     pub fn special<'a>(name: &str, fields: impl IntoIterator<Item = (&'a str, Md)>) -> Md {
-        let (fields, operands): (Vec<_>, Vec<_>) =
-            fields.into_iter().map(|(field, value)| (Symbol::new(field), value)).unzip();
-        let kind = NodeKind::Special(Symbol::new(name));
-        Md::Node(Arc::new(MdNode::new(kind, false, fields.into(), operands.into())))
+        Md::Node(Arc::new(MdNode::special(name, false, fields)))
     }
 
     /// `!DIExpression(...)`

@@ -8,6 +8,7 @@ mod cli;
 mod config;
 mod damage;
 mod dead_blocks;
+mod debug_info;
 mod devices;
 mod editor;
 pub mod evaluator;

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bodies::Body;
-use super::lower::{LoweredFunction, kernel_body_symbol, without_kernel_convention};
+use super::lower::{
+    LoweredFunction, kernel_body_symbol, with_own_slots, without_kernel_convention,
+};
 use super::outline::Outline;
 use crate::builtins::kernel_of_body;
 use crate::front::{Revision, Validity};
@@ -78,7 +80,7 @@ fn callable_copy(body: &Body) -> Option<Arc<Function>> {
         copy.signature = without_kernel_convention(kernel.signature);
         copy.placement.linkage = Linkage::Internal;
         copy.attachments.clear();
-        Arc::new(copy)
+        Arc::new(if kernel.subprogram().is_some() { with_own_slots(copy) } else { copy })
     };
     Some(body.callable_copy.get_or_init(copy).clone())
 }

@@ -13,6 +13,7 @@
 mod assemble;
 mod bodies;
 mod check;
+mod debug_info;
 mod edits;
 mod entities;
 mod environment;

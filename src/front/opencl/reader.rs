@@ -54,7 +54,10 @@ impl Reader {
             true if salvages && !outline.has_errors() => Validity::Salvaged,
             true => Validity::Invalid,
         };
-        let module = assemble(outline, &bodies, &is_lowered);
+        let mut module = assemble(outline, &bodies, &is_lowered);
+        if outline.language.rules.has_debug_info {
+            super::debug_info::describe(&mut module, unit, &bodies);
+        }
         let locator = Box::new(UnitLocator::new(unit.clone(), bodies.clone()));
         self.last = Some((unit.clone(), bodies));
         let mut revision = Revision {

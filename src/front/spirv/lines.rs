@@ -50,7 +50,7 @@ pub fn describe(
         ("spFlags", Md::word(&format!("{local}DISPFlagDefinition"))),
         ("unit", UNIT),
     ];
-    let mut nodes = vec![node("DISubprogram", true, fields)];
+    let mut nodes = vec![MdNode::special("DISubprogram", true, fields)];
     let unknown = Line { file: start.file, line: 0, column: 0 };
     for line in std::iter::once(&unknown).chain(&places.lines) {
         let mut scope = subprogram.clone();
@@ -63,7 +63,7 @@ pub fn describe(
         let column = (1..1 << 16).contains(&line.column).then_some(line.column);
         let column = column.map(|column| ("column", Md::Int(column.into())));
         let fields = [Some(("line", Md::Int(line.line.into()))), column, Some(("scope", scope))];
-        nodes.push(node("DILocation", false, fields.into_iter().flatten()));
+        nodes.push(MdNode::special("DILocation", false, fields.into_iter().flatten()));
     }
 
     let mut locations: Vec<Option<u32>> =
@@ -90,7 +90,7 @@ pub fn install(module: &mut Module, index: &Index, main_file: Id, nodes: Vec<MdN
         ("runtimeVersion", Md::Int(0)),
         ("emissionKind", Md::word("LineTablesOnly")),
     ];
-    let all = std::iter::once(node("DICompileUnit", true, fields)).chain(nodes);
+    let all = std::iter::once(MdNode::special("DICompileUnit", true, fields)).chain(nodes);
     let metadata = &mut module.metadata;
     metadata.nodes = Arc::new((0..).zip(all).collect());
     metadata.contents = Arc::new(vec![None; metadata.nodes.len()]);
@@ -104,10 +104,4 @@ pub fn install(module: &mut Module, index: &Index, main_file: Id, nodes: Vec<MdN
 fn file(index: &Index, id: Id) -> Md {
     let name = index.strings.get(&id).map(|name| escape(name)).unwrap_or_default();
     Md::special("DIFile", [("filename", Md::string(&name)), ("directory", Md::string(""))])
-}
-
-fn node<'a>(name: &str, distinct: bool, fields: impl IntoIterator<Item = (&'a str, Md)>) -> MdNode {
-    let (fields, operands): (Vec<_>, Vec<_>) =
-        fields.into_iter().map(|(field, value)| (Symbol::new(field), value)).unzip();
-    MdNode::new(NodeKind::Special(Symbol::new(name)), distinct, fields.into(), operands.into())
 }

@@ -34,9 +34,7 @@ impl ClangCommand {
             warnings: WarningLevels::default(),
             contraction: None,
         };
-        if options.wants_debug_info() {
-            return Err(unsupported(Place::Module, "`-g`").into());
-        }
+        draft.rules.has_debug_info = options.wants_debug_info();
         for argument in options.flags() {
             let word = options.arguments[*argument.positions().start()].to_string_lossy();
             let value = String::from_utf8_lossy(argument.value.unwrap_or_default());
@@ -99,6 +97,7 @@ impl Draft {
             Meaning::Extensions
             | Meaning::OpenClHint
             | Meaning::NoOptimisation
+            | Meaning::DebugInfo
             | Meaning::NoDebugInfo => {}
             _ => return self.apply_by_name(word),
         }
@@ -120,6 +119,8 @@ impl Draft {
             "-cl-kernel-arg-info" => rules.names_kernel_arguments = true,
             "-cl-uniform-work-group-size" => rules.has_uniform_work_groups = true,
             "-fwrapv" => rules.wraps = true,
+            "-fno-wrapv" => rules.wraps = false,
+            "-fstrict-aliasing" => rules.has_strict_aliasing = true,
             "-fno-strict-aliasing" => rules.has_strict_aliasing = false,
             "-ffp-contract=off" => self.contraction = Some(Contraction::Off),
             "-ffp-contract=on" => self.contraction = Some(Contraction::On),

@@ -173,6 +173,9 @@ impl Lowerer<'_> {
                 let place = self.local(LocalId(index));
                 self.store(place, value);
             }
+            if let (Some(_), Some(address)) = (parameter.name, self.locals[index as usize]) {
+                self.describe_variable(LocalId(index), address);
+            }
         }
     }
 

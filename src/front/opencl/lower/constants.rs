@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Lowerer, PlacedVariable};
 use crate::front::opencl::entities::StaticVariable;
+use crate::front::opencl::interned::Interned;
 use crate::front::opencl::messages;
 use crate::front::opencl::text::Name;
 use crate::front::opencl::tree::{ExprKind, Initializer, Number};
@@ -74,15 +75,18 @@ impl Lowerer<'_> {
             if ty.qualifiers == Qualifiers::CONST && ty.space == Space::Global {
                 variable.kind = VariableKind::Constant;
             }
-            self.add_variable(variable);
+            self.add_variable(variable, Some(definition.variable));
         }
     }
 
-    fn add_variable(&mut self, variable: Variable) {
+    fn add_variable(&mut self, variable: Variable, declared: Option<Interned<StaticVariable>>) {
         self.mention_type(variable.ty);
-        self.mentions
-            .variables
-            .push(PlacedVariable { variable: variable.into(), offset: self.offset_of(self.token) });
+        let offset = self.offset_of(self.token);
+        self.mentions.variables.push(PlacedVariable {
+            variable: variable.into(),
+            declared,
+            offset,
+        });
     }
 
     pub(super) fn address_of_static(&mut self, own: &StaticVariable) -> Value {
@@ -120,7 +124,7 @@ impl Lowerer<'_> {
                 Some(contents),
             );
             variable.placement.unnamed_addr = Some(Symbol::new("unnamed_addr"));
-            self.add_variable(variable);
+            self.add_variable(variable, None);
         }
         self.editor.constant(Const::global(Type::opaque_pointer(Space::Constant.number()), symbol))
     }

@@ -2,7 +2,8 @@
 //!
 //! The result is what clang would make without optimising: each variable is an `alloca`, so that the
 //! lints see its reads. Where OpenCL C defines more than C does, the IR does too: a shift's count wraps,
-//! and a store to a vector's component in shared memory touches no other.
+//! no division traps, a float converts to some integer, and a store to a vector's component in shared
+//! memory touches no other.
 
 mod aggregates;
 mod aliasing;
@@ -11,6 +12,7 @@ mod calls;
 mod conditions;
 mod constants;
 mod conversions;
+mod debug;
 mod kernels;
 mod lanes;
 mod places;
@@ -23,13 +25,16 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+pub use self::debug::{DebugFacts, ScopeIndex, debug_attachment, with_own_slots};
 pub use self::signatures::{kernel_body_symbol, without_kernel_convention};
 
 use self::aliasing::Tags;
+use self::debug::DebugRecorder;
 use self::statements::JumpTarget;
 use super::check::FunctionHeader;
-use super::entities::{Callee, Traits};
+use super::entities::{Callee, StaticVariable, Traits};
 use super::environment::Environment;
+use super::interned::Interned;
 use super::messages::{self, Warning};
 use super::preprocess::PragmaState;
 use super::settings::{Contraction, Rules};
@@ -57,6 +62,8 @@ pub struct Mentions {
 
 pub struct PlacedVariable {
     pub variable: Arc<Variable>,
+    /// `None` for a string or a table.
+    pub declared: Option<Interned<StaticVariable>>,
     /// From the first token.
     pub offset: u32,
 }
@@ -66,6 +73,8 @@ pub struct LoweredFunction {
     /// For each instruction, the distance of its token from the body's `{`.
     pub offsets: Vec<u32>,
     pub mentions: Mentions,
+    /// Only under `-g`.
+    pub debug: Option<DebugFacts>,
 }
 
 struct Lowerer<'a> {
@@ -98,6 +107,7 @@ struct Lowerer<'a> {
     wants_constant: bool,
     has_failed_to_fold: bool,
     tags: Tags,
+    debug: Option<DebugRecorder>,
     callees: FxHashMap<Callee, (Value, Signature)>,
     mentioned: rustc_hash::FxHashSet<Symbol>,
     mentions: Mentions,
@@ -137,8 +147,13 @@ pub fn function(
     }
     let mut lowerer = Lowerer::new(function, tree, tokens, environment, messages);
     (lowerer.result, lowerer.contraction) = (callee.ty.result, header.contraction);
+    if lowerer.rules.has_debug_info {
+        lowerer.editor.attachments_mut().push(debug_attachment(callee.symbol));
+        lowerer.debug = Some(DebugRecorder::new(tokens.list.len()));
+    }
     lowerer.editor.reserve(tree.exprs.len());
     lowerer.define_statics();
+    lowerer.token = 0;
     let entry = lowerer.editor.add_block();
     lowerer.force_start(entry);
     lowerer.receive_parameters(header);
@@ -186,6 +201,7 @@ impl<'a> Lowerer<'a> {
             wants_constant: false,
             has_failed_to_fold: false,
             tags: Tags::default(),
+            debug: None,
             callees: FxHashMap::default(),
             mentioned: Default::default(),
             mentions: Mentions::default(),
@@ -201,9 +217,13 @@ impl<'a> Lowerer<'a> {
         for inst in function.inst_ids() {
             let origin = &mut function[inst].origin;
             offsets.push(self.tokens.site(origin.ordinal).relative_to(start));
+            if let Some(recorder) = &mut self.debug {
+                recorder.add_instruction(origin.ordinal);
+            }
             origin.ordinal = inst.0;
         }
-        LoweredFunction { function: function.into(), offsets, mentions: self.mentions }
+        let debug = self.debug.map(|recorder| recorder.finish(&self.environment.own_records));
+        LoweredFunction { function: function.into(), offsets, mentions: self.mentions, debug }
     }
 
     fn offset_of(&self, token: TokenIndex) -> u32 {

@@ -31,6 +31,7 @@ impl Lowerer<'_> {
     ) -> T {
         let (alive, contraction) = (self.alive.len(), self.contraction);
         self.contraction = block.contraction.unwrap_or(contraction);
+        self.open_scope(block);
         let marks_lifetimes = is_entered_at_start && !self.tree.has_irregular_jumps;
         for statement in &block.statements {
             match &statement.kind {
@@ -56,6 +57,7 @@ impl Lowerer<'_> {
         marks_lifetime: bool,
     ) {
         let place = self.local(local);
+        self.describe_variable(local, place.address);
         // A scalar becomes a value anyway. It needs a start only to lose that of the loop's last turn.
         let is_aggregate = place.ty.is_aggregate();
         if marks_lifetime && (is_aggregate || initializer.is_none() && self.loop_depth > 0) {
