@@ -77,6 +77,7 @@ impl Checker<'_> {
         let declarations = builtins::declarations_named(&name.text(), self.rules.address_bits);
         let mut types: Vec<FunctionType> =
             declarations.iter().filter_map(|it| self.type_if_offered(it)).collect();
+        types.retain(|it| !is_only_for_cpp(name, it));
         // Where there are generic pointers, an overload for them replaces those for named spaces.
         let generic: rustc_hash::FxHashSet<Box<[Ty]>> =
             types.iter().map(|it| it.params.clone()).collect();
@@ -139,6 +140,14 @@ impl Checker<'_> {
             _ => true,
         }
     }
+}
+
+/// Only C++ for OpenCL lets the atomics of 1.2 take a generic pointer.
+fn is_only_for_cpp(name: Name, overload: &FunctionType) -> bool {
+    let object = overload.params.first().and_then(|it| it.pointee());
+    // The flags of 2.0 are atomic types too, so only the older functions point at a plain number.
+    name.bytes().starts_with(b"atom")
+        && object.is_some_and(|it| it.space == Space::Generic && it.scalar().is_some())
 }
 
 fn in_generic_space(ty: Ty) -> Ty {
