@@ -31,7 +31,7 @@ pub struct Stats {
     pub parsed: usize,
     /// The functions on which some pass really ran, in the order of the module.
     pub recompiled: Vec<String>,
-    /// Time in clang or `llvm-dis`.
+    /// Time in clang or `llvm-dis`, or for the outline of the built-in front end.
     pub frontend: Duration,
     /// Time to read, parse and verify.
     pub load: Duration,

@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::{Build, Session};
 use crate::driver::files::{Text, Unsaved, normalized};
 use crate::driver::locate::Locator;
-use crate::driver::{Location, input};
+use crate::driver::{Location, fork, input};
 use crate::front::opencl::{Files, Unit};
 use crate::toolchain::ClangCommand;
 
@@ -42,7 +42,10 @@ impl Session {
                 return None;
             }
         };
-        let unit = self.outliner.unit(&self.input, text.clone(), &settings, &Disk(&self.unsaved));
+        // The caller's stack may be too small for the deepest nesting.
+        let unit = fork::install(&self.resources.pool, || {
+            self.outliner.unit(&self.input, text.clone(), &settings, &Disk(&self.unsaved))
+        });
         for (path, text) in unit.files() {
             match text {
                 Some(text) => {

@@ -19,7 +19,8 @@ pub use self::build::{Build, Stats};
 use super::files::{Text, Unsaved};
 use super::formats::{self, Converter};
 use super::{
-    Cancelled, Canceller, Definition, Engine, Goal, Location, Optimized, Options, Resources,
+    Cancelled, Canceller, Definition, Engine, FrontEnd, Goal, Location, Optimized, Options,
+    Resources,
 };
 use crate::cache::Cache;
 use crate::ir::Symbol;
@@ -200,6 +201,9 @@ impl Session {
     ///
     /// As for [`build`](Session::build).
     pub fn prepare(&mut self) -> Result<(), Cancelled> {
+        if self.options.front_end == FrontEnd::BuiltIn {
+            return Ok(());
+        }
         let command = ClangCommand::new(&self.options.clang, &self.options.recipe.device);
         let canceller = self.engine.canceller();
         (self.clang)

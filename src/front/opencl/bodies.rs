@@ -159,9 +159,11 @@ impl<'a> BodySource<'a> {
             *moment,
             function.pragmas,
         );
+        let span = info_span!("preprocess").entered();
         while list.last().is_none_or(|last: &Token| last.kind != Kind::End) {
             list.push(preprocessor.next_for_parser());
         }
+        drop(span);
         // What the parser would say of the tokens that are left after a mistake only confuses.
         if preprocessor.messages.iter().any(Diagnostic::is_error) {
             list.drain(1..list.len() - 1);

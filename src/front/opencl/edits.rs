@@ -142,6 +142,11 @@ fn with_edit(outline: &Arc<Outline>, id: FileId, new: Arc<File>) -> Option<Unit>
             }
             _ => None,
         })?;
+    // A body finds its parameters by their distance, which holds only within one file.
+    let parameters = &outline.functions[index].header.parameters;
+    if parameters.iter().any(|it| sources.split(body.start + it.offset).0 != id) {
+        return None;
+    }
     let [start, old_end] =
         [body.start, body.end].map(|loc| loc.relative_to(sources.start(id)) as usize);
     let new_end = skim::end_of_body(&new.text[..new.code().end], start + 1)?;

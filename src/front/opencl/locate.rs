@@ -7,7 +7,7 @@ use super::bodies::{Body, BodySource};
 use super::edits::Unit;
 use super::text::Loc;
 use crate::builtins::kernel_of_body;
-use crate::diagnostic::{Diagnostic, Place, Position, Report, SourcePosition, TextPosition};
+use crate::diagnostic::{Diagnostic, LIMIT, Place, Position, Report, SourcePosition, TextPosition};
 use crate::front::Locate;
 use crate::ir::{Binding, Symbol};
 
@@ -130,8 +130,10 @@ impl Locate for UnitLocator {
         let mut errors =
             diagnostics.iter().enumerate().filter(|(_, message)| is_own_error(message));
         if let (Some((last, _)), left @ 1..) = (errors.nth(MOST_ERRORS - 1), errors.count()) {
-            diagnostics.truncate(last + 1);
+            let hidden = diagnostics.split_off(last + 1);
             diagnostics[last].notes.push(format!("{left} more errors are not shown"));
+            // It explains why the count may be short.
+            diagnostics.extend(hidden.into_iter().find(|message| message.code == LIMIT));
         }
         diagnostics.into_iter().map(|message| self.report(message)).collect()
     }

@@ -11,7 +11,7 @@ use super::environment::{Environment, Language, ScopeAccess};
 use super::history::Moment;
 use super::lower::{self, Mentions};
 use super::messages;
-use super::preprocess::{FileLog, Files, Macros, PragmaState, Preprocessor};
+use super::preprocess::{FileLog, Files, MAX_ERRORS, Macros, PragmaState, Preprocessor};
 use super::settings::{Contraction, Settings};
 use super::text::{Expansion, File, Keyword, Kind, Loc, Name, Sources, Token, Tokens};
 use crate::diagnostic::{Diagnostic, Place};
@@ -69,6 +69,7 @@ struct Chunk {
 struct Builder<'a> {
     preprocessor: Preprocessor<'a>,
     contraction: Contraction,
+    error_count: usize,
     variable_symbols: FxHashMap<Symbol, usize>,
     kernel_attributes: FxHashMap<Symbol, KernelAttributes>,
     outline: Outline,
@@ -111,6 +112,7 @@ impl Outline {
         let mut builder = Builder {
             preprocessor,
             contraction: settings.contraction,
+            error_count: 0,
             variable_symbols,
             kernel_attributes,
             outline,
@@ -139,7 +141,7 @@ impl Builder<'_> {
     fn read(&mut self, chunk: &mut Chunk) -> bool {
         chunk.tokens.clear();
         chunk.skipped = None;
-        self.preprocessor.refuel();
+        self.preprocessor.start_declaration();
         let mut depth = 0;
         let (mut has_parameters, mut has_initializer) = (false, false);
         let last = loop {
@@ -177,6 +179,7 @@ impl Builder<'_> {
             chunk.tokens.push(brace.replaced(Kind::CloseBrace, Name::NONE));
             return brace;
         }
+        self.preprocessor.is_in_body = true;
         let mut depth = 1;
         loop {
             let token = self.preprocessor.next_for_parser();
@@ -215,6 +218,10 @@ impl Builder<'_> {
             .then(|| lower::variables(&tree, tokens, &environment, &mut messages));
         let start = tokens.site(0);
         self.contraction = contraction;
+        self.error_count += messages.iter().filter(|it| it.is_error()).count();
+        if self.error_count > MAX_ERRORS {
+            self.preprocessor.stop_at_limit(chunk.tokens[0], MAX_ERRORS, "errors");
+        }
         self.outline.messages.append(&mut messages);
         for (symbol, attributes) in kernel_attributes {
             let known = self.kernel_attributes.entry(symbol).or_default();

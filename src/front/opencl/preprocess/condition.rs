@@ -36,12 +36,19 @@ impl Preprocessor<'_> {
             let token = self.next();
             tokens.push(if token.is_word("defined") { self.defined(token) } else { token });
         }
-        let mut evaluator = Evaluator { tokens: &tokens, depth: 0 };
+        let mut evaluator = Evaluator { tokens: &tokens, depth: 0, is_too_deep: false };
         let outcome = evaluator.conditional(true).and_then(|value| match evaluator.take() {
             end if end.kind == Kind::End => Ok(value),
             other => Err((other, format!("expected an operator, found {}", other.describe()))),
         });
-        outcome.map_err(|(token, text)| self.error(token, text)).is_ok_and(Value::is_true)
+        match outcome {
+            Ok(value) => return value.is_true(),
+            Err((token, what)) if evaluator.is_too_deep => {
+                self.stop_at_limit(token, MAX_DEPTH, &what)
+            }
+            Err((token, text)) => self.error(token, text),
+        }
+        false
     }
 
     /// The number that a `defined` and its operand stand for.
@@ -66,6 +73,7 @@ struct Evaluator<'a> {
     /// Those that are left. The last is the end.
     tokens: &'a [Token],
     depth: usize,
+    is_too_deep: bool,
 }
 
 impl Evaluator<'_> {
@@ -86,7 +94,8 @@ impl Evaluator<'_> {
 
     fn nested(&mut self, step: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         if self.depth == MAX_DEPTH {
-            return Err((self.tokens[0], format!("this is nested more than {MAX_DEPTH} deep")));
+            self.is_too_deep = true;
+            return Err((self.tokens[0], "levels of nesting".into()));
         }
         self.depth += 1;
         let outcome = step(self);

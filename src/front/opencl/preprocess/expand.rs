@@ -11,11 +11,12 @@ use smallvec::SmallVec;
 use super::macros::{Form, Macro, Special};
 use super::{MAX_EXPANDED_TOKENS, Mode, Preprocessor};
 use crate::front::opencl::check::{is_known_attribute, is_special_builtin};
-use crate::front::opencl::messages;
 use crate::front::opencl::text::{Expansion, ExpansionId, Kind, Lexer, Loc, Marks, Name, Token};
 
 const MAX_ARGUMENT_DEPTH: usize = 256;
 const MAX_ACTIVE_MACROS: usize = 4096;
+/// Each `#` and `##` may double the length of a token, and its text is kept for good.
+const MAX_TOKEN_BYTES: usize = 1 << 20;
 
 /// The arguments of one use of a macro.
 struct Arguments {
@@ -23,6 +24,8 @@ struct Arguments {
     tokens: Vec<Token>,
     written: SmallVec<[Range<usize>; 8]>,
     expanded: SmallVec<[Option<Range<usize>>; 8]>,
+    /// Whether the variadic part is left out, with its comma too.
+    omits_rest: bool,
 }
 
 impl Preprocessor<'_> {
@@ -33,8 +36,12 @@ impl Preprocessor<'_> {
             return Some(call);
         }
         let tokens = self.spare.pop().unwrap_or_default();
-        let mut arguments =
-            Arguments { tokens, written: SmallVec::new(), expanded: SmallVec::new() };
+        let mut arguments = Arguments {
+            tokens,
+            written: SmallVec::new(),
+            expanded: SmallVec::new(),
+            omits_rest: false,
+        };
         match definition.form {
             Form::Special(special) => return self.special(call, special),
             Form::Object => {}
@@ -55,6 +62,10 @@ impl Preprocessor<'_> {
         self.substitute(definition, id, &mut arguments, &mut result);
         if let Some(first) = result.first_mut() {
             first.marks.set(Marks::FOLLOWS_SPACE, call.marks.contains(Marks::FOLLOWS_SPACE));
+        } else if let Some(next) = self.pending.iter_mut().rfind(|it| it.kind != Kind::ExpansionEnd)
+        {
+            // The space before an empty expansion shows in a string that `#` makes.
+            next.marks |= call.marks & Marks::FOLLOWS_SPACE;
         }
         if self.spend(result.len() + 1, call) {
             self.active.push(call.name);
@@ -90,6 +101,14 @@ impl Preprocessor<'_> {
         !self.has_stopped
     }
 
+    /// The same for a token that `#` or `##` makes.
+    fn spend_on_token(&mut self, bytes: usize, at: Token) -> bool {
+        if bytes > MAX_TOKEN_BYTES {
+            self.stop_at_limit(at, MAX_TOKEN_BYTES, "bytes in a token that a macro makes");
+        }
+        self.spend(bytes, at)
+    }
+
     /// Reads up to the `)`. `None` after an error.
     fn read_arguments(
         &mut self,
@@ -98,7 +117,7 @@ impl Preprocessor<'_> {
         is_variadic: bool,
         arguments: &mut Arguments,
     ) -> Option<()> {
-        let Arguments { tokens, written, expanded } = arguments;
+        let Arguments { tokens, written, expanded, omits_rest } = arguments;
         let (mut depth, mut start) = (0usize, 0);
         loop {
             let mut token = self.next_unexpanded();
@@ -127,6 +146,7 @@ impl Preprocessor<'_> {
         }
         if is_variadic && written.len() + 1 == parameters {
             written.push(0..0);
+            *omits_rest = true;
         }
         if written.len() != parameters {
             let least = if is_variadic { "at least " } else { "" };
@@ -158,6 +178,8 @@ impl Preprocessor<'_> {
         // Where the operand before a `##` starts in the result. It may be empty.
         let mut operand_start = 0;
         let mut is_pasted = false;
+        // The `)` of the `__VA_OPT__` whose tokens are being taken.
+        let mut option_end = None;
         let mut index = 0;
         while let Some(&token) = body.get(index) {
             let token = Token { expansion, ..token };
@@ -168,9 +190,26 @@ impl Preprocessor<'_> {
                     is_pasted = true;
                     continue;
                 }
+                Kind::CloseParen if option_end == Some(index - 1) => continue,
+                Kind::Word if rest.is_some() && token.is_word("__VA_OPT__") => {
+                    let (Some(rest), Some(end)) = (rest, end_of_option(body, index)) else {
+                        return self.error(token, "`__VA_OPT__` needs an operand in brackets");
+                    };
+                    let is_empty = end == index + 1;
+                    if !is_empty && !self.expanded_argument(arguments, rest).is_empty() {
+                        option_end = Some(end);
+                        index += 1;
+                        continue;
+                    }
+                    index = end + 1;
+                }
                 Kind::Hash if definition.form != Form::Object => {
                     let range = arguments.written[usize::from(body[index].parameter)].clone();
-                    result.push(token.replaced(Kind::String, stringized(&arguments.tokens[range])));
+                    let text = stringized(&arguments.tokens[range]);
+                    if !self.spend_on_token(text.len(), token) {
+                        return;
+                    }
+                    result.push(token.replaced(Kind::String, Name::new(text)));
                     index += 1;
                 }
                 Kind::Parameter => {
@@ -181,14 +220,15 @@ impl Preprocessor<'_> {
                         true => arguments.written[parameter].clone(),
                         false => self.expanded_argument(arguments, parameter),
                     };
-                    // In GNU C, `, ## __VA_ARGS__` only drops the comma if nothing follows it.
+                    // In GNU C, `, ## __VA_ARGS__` pastes nothing, and drops the comma if the use has none.
                     let follows_comma = result.last().is_some_and(|last| last.kind == Kind::Comma);
-                    if is_pasted && rest == Some(parameter) && follows_comma {
-                        result.truncate(start - usize::from(range.is_empty()));
+                    let is_comma_form = is_pasted && rest == Some(parameter) && follows_comma;
+                    if is_comma_form {
+                        result.truncate(start - usize::from(arguments.omits_rest));
                         is_pasted = false;
                     }
                     result.extend_from_slice(&arguments.tokens[range]);
-                    if let Some(first) = result.get_mut(start) {
+                    if let Some(first) = result.get_mut(start).filter(|_| !is_comma_form) {
                         first
                             .marks
                             .set(Marks::FOLLOWS_SPACE, token.marks.contains(Marks::FOLLOWS_SPACE));
@@ -246,8 +286,7 @@ impl Preprocessor<'_> {
     fn paste(&mut self, tokens: &mut Vec<Token>, right: usize, operand: Token) {
         let text = [tokens[right - 1].bytes(), tokens[right].bytes()].concat();
         let length = text.len();
-        // Each step may double the length.
-        if !self.spend(length, operand) {
+        if !self.spend_on_token(length, operand) {
             return;
         }
         let mut lexer = Lexer::new(Arc::new(text), Loc(0), 0..length);
@@ -276,8 +315,7 @@ impl Preprocessor<'_> {
                 return Some(call.replaced(Kind::String, quoted(bytes)));
             }
             Special::Counter | Special::IncludeLevel if matches!(self.mode, Mode::Body { .. }) => {
-                let place = Loc::place(call.site(&self.expansions));
-                self.report(messages::unsupported(place, &format!("`{}` in this form", call.name)));
+                self.unsupported(call, &format!("`{}` in this form", call.name));
                 0
             }
             Special::Counter => {
@@ -319,6 +357,16 @@ impl Preprocessor<'_> {
 
     /// The tokens between the brackets that follow `call`.
     pub(super) fn operand_of(&mut self, call: Token, expands: bool) -> Vec<Token> {
+        self.operand_depth += 1;
+        if self.operand_depth > MAX_ARGUMENT_DEPTH {
+            self.stop_at_limit(call, MAX_ARGUMENT_DEPTH, "levels of nesting");
+        }
+        let operand = self.read_operand(call, expands);
+        self.operand_depth -= 1;
+        operand
+    }
+
+    fn read_operand(&mut self, call: Token, expands: bool) -> Vec<Token> {
         let mut operand = Vec::new();
         let mut token = self.next_unexpanded();
         if token.kind == Kind::OpenParen {
@@ -337,6 +385,21 @@ impl Preprocessor<'_> {
     }
 }
 
+/// The index of the `)` that closes the `(` at `start`, if there are both.
+fn end_of_option(body: &[Token], start: usize) -> Option<usize> {
+    let mut depth = 0usize;
+    for (index, token) in body.iter().enumerate().skip(start) {
+        match token.kind {
+            Kind::OpenParen => depth += 1,
+            _ if depth == 0 => return None,
+            Kind::CloseParen if depth == 1 => return Some(index),
+            Kind::CloseParen => depth -= 1,
+            _ => {}
+        }
+    }
+    None
+}
+
 /// The text of some tokens, with one space wherever they had any between them.
 pub fn spelled(tokens: &[Token], mut append: impl FnMut(&mut Vec<u8>, Token)) -> Vec<u8> {
     let mut text = Vec::new();
@@ -350,12 +413,12 @@ pub fn spelled(tokens: &[Token], mut append: impl FnMut(&mut Vec<u8>, Token)) ->
 }
 
 /// What `#` makes of an argument.
-fn stringized(tokens: &[Token]) -> Name {
+fn stringized(tokens: &[Token]) -> Vec<u8> {
     let text = spelled(tokens, |text, token| match token.kind {
         Kind::String | Kind::Character => append_escaped(text, token.bytes()),
         _ => text.extend(token.bytes()),
     });
-    Name::new([b"\"", &text[..], b"\""].concat())
+    [b"\"", &text[..], b"\""].concat()
 }
 
 fn quoted(bytes: &[u8]) -> Name {

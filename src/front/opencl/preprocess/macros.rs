@@ -94,8 +94,8 @@ impl Macro {
                 _ => 0,
             };
         }
-        let is_impure =
-            |token: &Token| token.is_word("__COUNTER__") || token.is_word("__has_include");
+        let impure = ["__COUNTER__", "__INCLUDE_LEVEL__", "__has_include", "__has_include_next"];
+        let is_impure = |token: &Token| impure.iter().any(|word| token.is_word(word));
         braces != 0 || self.body.iter().any(is_impure)
     }
 }

@@ -63,6 +63,9 @@ pub struct Preprocessor<'a> {
     active: Vec<Name>,
     /// How deep the expansion of arguments is nested.
     argument_depth: usize,
+    /// How deep the operands of `_Pragma` and the like are nested.
+    operand_depth: usize,
+    error_count: usize,
     /// How many more tokens macros may make.
     fuel: usize,
     /// Buffers to use again.
@@ -73,6 +76,7 @@ pub struct Preprocessor<'a> {
     /// After an error that makes the rest meaningless.
     has_stopped: bool,
     pragma_stacks: pragmas::Stacks,
+    pub is_in_body: bool,
     pub pragmas: PragmaState,
     pub expansions: Vec<Expansion>,
     pub messages: Vec<Diagnostic>,
@@ -99,6 +103,8 @@ impl OpenFile {
 
 /// The most tokens that macros may make for one declaration or one body.
 const MAX_EXPANDED_TOKENS: usize = 1 << 24;
+/// A few macros can repeat one mistake without end.
+pub const MAX_ERRORS: usize = 1000;
 
 impl<'a> Preprocessor<'a> {
     /// Starts at the predefined macros, which the `main` file follows. `None` if that is too large.
@@ -136,12 +142,15 @@ impl<'a> Preprocessor<'a> {
     fn new(settings: &'a Settings, mode: Mode<'a>, file: OpenFile, pragmas: PragmaState) -> Self {
         Preprocessor {
             settings,
+            is_in_body: matches!(mode, Mode::Body { .. }),
             mode,
             file,
             outer_files: Vec::new(),
             pending: Vec::new(),
             active: Vec::new(),
             argument_depth: 0,
+            operand_depth: 0,
+            error_count: 0,
             fuel: MAX_EXPANDED_TOKENS,
             spare: Vec::new(),
             counter: 0,
@@ -255,9 +264,12 @@ impl<'a> Preprocessor<'a> {
         Some(brace.loc..lexer.loc(lexer.position))
     }
 
-    /// Gives the next declaration all of its budget.
-    pub fn refuel(&mut self) {
-        self.fuel = MAX_EXPANDED_TOKENS;
+    /// Gives the next declaration a budget of its own, unless the last one's macro makes it too.
+    pub fn start_declaration(&mut self) {
+        self.is_in_body = false;
+        if self.pending.iter().rev().all(|token| token.kind == Kind::ExpansionEnd) {
+            self.fuel = MAX_EXPANDED_TOKENS;
+        }
     }
 
     pub fn moment(&self) -> Moment {
@@ -298,6 +310,15 @@ impl<'a> Preprocessor<'a> {
     fn error(&mut self, token: Token, text: impl Into<String>) {
         let message = messages::error(Loc::place(token.site(&self.expansions)), text);
         self.report(token.explain(message, &self.expansions));
+        self.error_count += 1;
+        if self.error_count > MAX_ERRORS {
+            self.stop_at_limit(token, MAX_ERRORS, "errors");
+        }
+    }
+
+    fn unsupported(&mut self, token: Token, what: &str) {
+        let place = Loc::place(token.site(&self.expansions));
+        self.report(messages::unsupported(place, what));
     }
 
     fn warn(&mut self, warning: Warning, token: Token, text: impl Into<String>) {
@@ -316,7 +337,7 @@ impl<'a> Preprocessor<'a> {
         self.file.lexer.position = self.file.lexer.text().len();
     }
 
-    fn stop_at_limit(&mut self, token: Token, limit: usize, what: &str) {
+    pub fn stop_at_limit(&mut self, token: Token, limit: usize, what: &str) {
         self.stop(messages::past_limit(Loc::place(token.site(&self.expansions)), limit, what));
     }
 }

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::{Macro, Preprocessor};
+use super::{Macro, Mode, Preprocessor};
 use crate::front::opencl::messages::{Warning, WarningLevels};
 use crate::front::opencl::settings::Settings;
 use crate::front::opencl::text::{Kind, Lexer, Loc, Name, Token, literals};
@@ -72,6 +72,13 @@ impl Preprocessor<'_> {
             [b"OPENCL", b"EXTENSION", ..] => {
                 let text = "expected `#pragma OPENCL EXTENSION NAME : enable` or `disable`";
                 self.warn(Warning::IgnoredPragmas, tokens[1], text);
+            }
+            // A body is checked with one state, and one that was passed over changes no table.
+            [b"pack", ..] if self.is_in_body => {
+                self.unsupported(start, "`#pragma pack` in a function")
+            }
+            [b"push_macro" | b"pop_macro", ..] if matches!(self.mode, Mode::Body { .. }) => {
+                self.unsupported(start, "this `_Pragma` in a function")
             }
             [b"once"] => self.include_only_once(),
             [b"pack", b"(", .., b")"] => self.pack(&tokens[2..tokens.len() - 1]),

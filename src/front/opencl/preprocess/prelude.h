@@ -6,6 +6,7 @@
 #define CL_VERSION_2_0 200
 #define CL_VERSION_3_0 300
 #define __STDC__ 1
+#define __STDC_HOSTED__ 1
 #define __STDC_VERSION__ 199901L
 #define __respin__ 1
 #define __SPIR__ 1
