@@ -15,6 +15,7 @@ pub mod evaluator;
 mod explain;
 pub mod files;
 mod formats;
+mod frontend;
 mod incremental;
 mod layers;
 mod legalize;
