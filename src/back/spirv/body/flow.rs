@@ -5,9 +5,9 @@
 
 use rspirv::spirv::Op as Opcode;
 
-use super::loop_hints::{self, LoopMerge};
+use super::loop_hints::{HintedLoop, hinted_loops};
 use super::{Body, Term};
-use crate::analysis::FlowGraph;
+use crate::analysis::{Edge, FlowGraph};
 use crate::back::spirv::code::{Id, Word, number_words};
 use crate::back::spirv::refusal::{Refusal, Result};
 use crate::ir::*;
@@ -24,10 +24,20 @@ pub(super) struct Blocks {
     /// The label under which each block ends. Some instructions become several blocks.
     last_labels: BlockMap<Id>,
     pub current_label: Id,
-    loop_merges: BlockMap<Option<LoopMerge>>,
+    /// For the header of each loop that has a hint.
+    hinted_loops: BlockMap<Option<HintedLoop>>,
+    /// For the block that such a loop's exit starts at.
+    merge_blocks: BlockMap<Option<MergeBlock>>,
     /// The phi that last took an entry from each block.
     last_phi: BlockMap<Option<InstId>>,
     pending: Vec<PendingEntry>,
+}
+
+/// A block on an edge, which only branches on.
+#[derive(Clone, Copy)]
+struct MergeBlock {
+    label: Id,
+    to: BlockId,
 }
 
 /// An entry of a phi, whose value and block may not have been written yet.
@@ -36,12 +46,16 @@ struct PendingEntry {
     /// Where the value's id goes. The block's follows.
     position: usize,
     value: Value,
-    from: BlockId,
+    edge: Edge,
 }
 
 impl Blocks {
     pub fn label(&self, block: BlockId) -> Id {
         self.labels[block].expect("a block that is branched to is reached")
+    }
+
+    fn merge_label(&self, edge: Edge) -> Option<Id> {
+        self.merge_blocks[edge.from].filter(|merge| merge.to == edge.to).map(|merge| merge.label)
     }
 }
 
@@ -55,8 +69,10 @@ impl Body<'_> {
             self.blocks.labels[block] = Some(label);
             self.name_if_new(label, 0, function[block].name);
         }
-        if let Some(graph) = &graph {
-            self.blocks.loop_merges = loop_hints::merges(function, graph);
+        for hinted in graph.iter().flat_map(|graph| hinted_loops(function, graph)) {
+            let merge = MergeBlock { label: self.new_id(), to: hinted.exit.to };
+            self.blocks.merge_blocks[hinted.exit.from] = Some(merge);
+            self.blocks.hinted_loops[hinted.header] = Some(hinted);
         }
         for &block in order {
             let label = self.blocks.label(block);
@@ -68,6 +84,10 @@ impl Body<'_> {
             }
             self.write_block(block);
             self.blocks.last_labels[block] = self.blocks.current_label;
+            if let Some(merge) = self.blocks.merge_blocks[block] {
+                self.start_block(merge.label);
+                self.emit_void(Opcode::Branch, &[self.blocks.label(merge.to).into()]);
+            }
         }
         self.complete_phis();
     }
@@ -82,7 +102,7 @@ impl Body<'_> {
         self.blocks.current_label
     }
 
-    pub(super) fn phi(&mut self, phi: InstId) -> Result<Term> {
+    pub(super) fn phi(&mut self, phi: InstId, block: BlockId) -> Result<Term> {
         // The opcode, the type and the result precede the entries.
         let first_position = self.fragment.code.len() + 3;
         let mut count = 0;
@@ -90,7 +110,8 @@ impl Body<'_> {
             let is_repeat = self.blocks.last_phi[from].replace(phi) == Some(phi);
             if self.blocks.labels[from].is_some() && !is_repeat {
                 let position = first_position + 2 * count;
-                self.blocks.pending.push(PendingEntry { phi, position, value, from });
+                let edge = Edge { from, to: block };
+                self.blocks.pending.push(PendingEntry { phi, position, value, edge });
                 count += 1;
             }
         }
@@ -109,7 +130,9 @@ impl Body<'_> {
                 Ok(value) => self.fragment.code.replace_id(entry.position, value.id),
                 Err(refusal) => self.refuse(refusal, entry.phi),
             }
-            self.fragment.code.replace_id(entry.position + 1, self.blocks.last_labels[entry.from]);
+            let own_label = self.blocks.last_labels[entry.edge.from];
+            let label = self.blocks.merge_label(entry.edge).unwrap_or(own_label);
+            self.fragment.code.replace_id(entry.position + 1, label);
         }
     }
 
@@ -135,7 +158,9 @@ impl Body<'_> {
 
     fn conditional_branch(&mut self, branch: CondBr, block: BlockId) -> Result {
         let condition = self.term(branch.condition)?;
-        let [if_true, if_false] = [branch.if_true, branch.if_false].map(|it| self.blocks.label(it));
+        let [if_true, if_false] = [branch.if_true, branch.if_false].map(|to| {
+            self.blocks.merge_label(Edge { from: block, to }).unwrap_or(self.blocks.label(to))
+        });
         self.loop_merge(block);
         // SPIR-V 1.6 wants the two targets to differ.
         if if_true == if_false {
@@ -148,13 +173,16 @@ impl Body<'_> {
     }
 
     fn loop_merge(&mut self, header: BlockId) {
-        let Some(LoopMerge { exit, latch, control }) = self.blocks.loop_merges[header] else {
-            return;
-        };
+        let Some(hinted) = self.blocks.hinted_loops[header] else { return };
         // It must stand in the block that the back edge leads to.
-        if self.blocks.current_label == self.blocks.label(header) {
-            let [exit, latch] = [exit, latch].map(|block| self.blocks.label(block).into());
-            self.emit_void(Opcode::LoopMerge, &[exit, latch, Word::Literal(control.bits())]);
+        if self.blocks.current_label == self.blocks.label(header)
+            && let Some(merge) = self.blocks.merge_label(hinted.exit)
+        {
+            let (latch, control) = (self.blocks.label(hinted.latch), hinted.control.bits());
+            self.emit_void(
+                Opcode::LoopMerge,
+                &[merge.into(), latch.into(), Word::Literal(control)],
+            );
         }
     }
 

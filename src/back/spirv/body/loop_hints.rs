@@ -1,41 +1,44 @@
 //! Passing `#pragma unroll` and `#pragma nounroll` on to the driver.
 //!
 //! The IR has a hint on a loop's back edge. SPIR-V has it in an `OpLoopMerge` in the header, which
-//! also names the loop's latch and a block after the loop that no other loop names. A loop that has
-//! no such blocks loses its hint.
+//! also names the loop's latch and its merge block. The header must dominate that block, and no other
+//! loop may name it, so it is a new one on an edge that leaves the loop.
 
 use rspirv::spirv::LoopControl;
 
-use crate::analysis::FlowGraph;
+use crate::analysis::{Edge, FlowGraph};
 use crate::ir::*;
 
 #[derive(Clone, Copy)]
-pub struct LoopMerge {
-    pub exit: BlockId,
+pub struct HintedLoop {
+    pub header: BlockId,
     pub latch: BlockId,
+    /// It starts at a conditional branch, as no other loop's does.
+    pub exit: Edge,
     pub control: LoopControl,
 }
 
-/// For the header of each loop that has a hint.
-pub fn merges(function: &Function, graph: &FlowGraph) -> BlockMap<Option<LoopMerge>> {
-    let mut merges = BlockMap::new();
-    let mut is_named = function.block_set();
+/// A loop that no conditional branch leaves loses its hint.
+pub fn hinted_loops(function: &Function, graph: &FlowGraph) -> Vec<HintedLoop> {
+    let mut hinted = Vec::new();
+    let (mut headers, mut exiting) = (function.block_set(), function.block_set());
     for &latch in &graph.cfg.order {
         let Some(control) = control(function, function.terminator(latch)) else { continue };
         let loops = graph.loops();
-        let closed = function.successors(latch).filter_map(|header| loops.headed_by(header));
-        let Some(hinted) = closed.filter(|&it| loops.contains(it, latch)).last() else { continue };
-        let header = loops.header(hinted);
-        let is_free = |&exit: &BlockId| {
-            !is_named.contains(exit) && graph.dominators().dominates(header, exit)
+        let mut entered = function.successors(latch).filter_map(|header| loops.headed_by(header));
+        let Some(closed) = entered.find(|&it| loops.contains(it, latch)) else { continue };
+        let is_free = |edge: &Edge| {
+            !exiting.contains(edge.from)
+                && function[function.terminator(edge.from)].op == Op::CondBr
         };
-        let exit = loops.exits(function, hinted).into_iter().map(|edge| edge.to).find(is_free);
-        if let (Some(exit), None) = (exit, merges[header]) {
-            is_named.insert(exit);
-            merges[header] = Some(LoopMerge { exit, latch, control });
+        let Some(exit) = loops.exits(function, closed).into_iter().find(is_free) else { continue };
+        let header = loops.header(closed);
+        if headers.insert(header) {
+            exiting.insert(exit.from);
+            hinted.push(HintedLoop { header, latch, exit, control });
         }
     }
-    merges
+    hinted
 }
 
 /// A count other than 1 is left out, as it needs SPIR-V 1.4.

@@ -171,7 +171,7 @@ impl<'a> Body<'a> {
                 let [condition, if_true, if_false] = self.terms(operands)?;
                 self.select(condition, if_true, if_false)
             }
-            Op::Phi => self.phi(inst)?,
+            Op::Phi => self.phi(inst, block)?,
             Op::ExtractElement => self.extract_element(operands[0], operands[1])?,
             Op::InsertElement => self.insert_element(operands[0], operands[1], operands[2])?,
             Op::ShuffleVector => self.shuffle(ty, operands[0], operands[1], operands[2])?,
