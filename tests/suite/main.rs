@@ -40,6 +40,7 @@ mod sandbox;
 mod seeds;
 mod session;
 mod spirv;
+mod spirv_output;
 mod ssa;
 pub mod support;
 mod watch;

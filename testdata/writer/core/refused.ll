@@ -13,16 +13,11 @@ define spir_kernel void @k(i32 %n, ptr %f, ptr addrspace(2) %c) {
   %g = addrspacecast ptr addrspace(2) %c to ptr addrspace(4) ; error: not-in-spirv: no cast from
   %wide = sitofp i32 %n to fp128 ; error: not-in-spirv: no type `fp128`
   call spir_func void @again()
-  call spir_func void @takes_int(float 1.0) ; error: not-in-spirv: called with other types
   ret void
 }
 
 define spir_func void @again() {
   call spir_func void @again() ; error: not-in-spirv: recursion
-  ret void
-}
-
-define spir_func void @takes_int(i32 %x) {
   ret void
 }
 
