@@ -4,7 +4,7 @@ target triple = "spir64"
 
 ; CHECK: Version 1.0
 ; CHECK-LABEL: @vectors = OpFunction
-; CHECK: [[LANES:%.+]] = OpCompositeConstruct <3 x bool> %c %c %c
+; CHECK: [[LANES:%.+]] = OpVectorShuffle <3 x bool> {{.+}} 0 0 0
 ; CHECK: OpSelect <3 x i32> [[LANES]] %a %b
 define spir_func <3 x i32> @vectors(i32 %x, <3 x i32> %a, <3 x i32> %b) {
   %c = icmp slt i32 %x, 2
