@@ -24,18 +24,15 @@ fn errors(text: &str) -> Vec<String> {
 
 #[test]
 fn an_initialiser_may_point_into_another_variable() {
-    let text = folded(
-        "@pairs = internal addrspace(2) constant [2 x { i8, i32 }]
+    let written = write(
+        "@pairs = addrspace(2) constant [2 x { i8, i32 }]
              [{ i8, i32 } { i8 1, i32 2 }, { i8, i32 } { i8 3, i32 4 }]
-         @last = internal addrspace(2) constant ptr addrspace(2)
-             getelementptr ([2 x { i8, i32 }], ptr addrspace(2) @pairs, i32 0, i32 1, i32 1)
-         define spir_func i32 @f() {
-           %p = load ptr addrspace(2), ptr addrspace(2) @last
-           %r = load i32, ptr addrspace(2) %p
-           ret i32 %r
-         }",
+         @last = addrspace(2) constant ptr addrspace(2)
+             getelementptr ([2 x { i8, i32 }], ptr addrspace(2) @pairs, i32 0, i32 1, i32 1)",
     );
-    assert!(text.contains("ret i32 4"), "{text}");
+    let read_back = read_spirv(&written).unwrap();
+    let last = read_back.lines().find(|line| line.starts_with("@last")).unwrap();
+    assert!(last.contains("@pairs to i8 addrspace(2)*), i64 12)"), "{last}");
 }
 
 #[test]
