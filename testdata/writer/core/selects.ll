@@ -12,10 +12,9 @@ define spir_func <3 x i32> @vectors(i32 %x, <3 x i32> %a, <3 x i32> %b) {
   ret <3 x i32> %r
 }
 
-; The phi names the block in which its predecessor now ends.
 ; CHECK-LABEL: @structs = OpFunction
-; CHECK-NOT: OpSelect
-; CHECK: OpPhi {i32, f32}
+; CHECK: OpSelect i32 %c
+; CHECK: OpSelect f32 %c
 define spir_func i32 @structs(i32 %x, i32 %y) {
 entry:
   %c = icmp slt i32 %x, %y
@@ -28,6 +27,25 @@ more:
   br label %end
 end:
   %result = phi i32 [ %first, %entry ], [ 0, %more ]
+  ret i32 %result
+}
+
+; A large one takes a branch. The phi names the block in which its predecessor now ends.
+; CHECK-LABEL: @arrays = OpFunction
+; CHECK-NOT: OpSelect
+; CHECK: OpPhi [300 x i32]
+define spir_func i32 @arrays(i32 noundef %x, i32 noundef %y) {
+entry:
+  %c = icmp slt i32 %x, %y
+  %a = insertvalue [300 x i32] zeroinitializer, i32 %x, 7
+  %r = select i1 %c, [300 x i32] %a, [300 x i32] zeroinitializer
+  %element = extractvalue [300 x i32] %r, 7
+  %is_zero = icmp eq i32 %y, 0
+  br i1 %is_zero, label %more, label %end
+more:
+  br label %end
+end:
+  %result = phi i32 [ %element, %entry ], [ 0, %more ]
   ret i32 %result
 }
 

@@ -130,11 +130,27 @@ impl Body<'_> {
     /// The condition may be one boolean for whole vectors.
     pub fn select(&mut self, condition: Term, if_true: Term, if_false: Term) -> Term {
         let ty = if_true.ty;
+        if ty.is_aggregate() && has_few_members(ty) {
+            return self.select_each_member(condition, if_true, if_false);
+        }
         if !self.is_selectable(ty) {
             return self.select_by_branching(condition, if_true, if_false);
         }
         let condition = self.splat(condition, ty.with_scalar(Type::I1));
         self.emit(Opcode::Select, ty, &[condition.into(), if_true.into(), if_false.into()])
+    }
+
+    /// Better than a branch, which consumers take for undefined if the condition is poison.
+    fn select_each_member(&mut self, condition: Term, if_true: Term, if_false: Term) -> Term {
+        let ty = if_true.ty;
+        let mut members = Vec::new();
+        for (member, index) in members_of(ty).zip(0..) {
+            let [if_true, if_false] = [if_true, if_false].map(|whole| {
+                self.emit(Opcode::CompositeExtract, member, &[whole.into(), Word::Literal(index)])
+            });
+            members.push(self.select(condition, if_true, if_false));
+        }
+        self.assemble(ty, &members)
     }
 
     fn select_by_branching(&mut self, condition: Term, if_true: Term, if_false: Term) -> Term {
@@ -147,6 +163,24 @@ impl Body<'_> {
         let incoming = [if_true.into(), detour.into(), if_false.into(), start.into()];
         self.emit(Opcode::Phi, if_true.ty, &incoming)
     }
+}
+
+fn members_of(ty: Type) -> impl Iterator<Item = Type> {
+    (0..ty.member_count().unwrap_or(0)).filter_map(move |index| ty.member(index))
+}
+
+/// Whether an aggregate, with those inside it, is small enough to be handled member by member.
+fn has_few_members(ty: Type) -> bool {
+    const LIMIT: usize = 256;
+    let mut found = vec![ty];
+    let mut next = 0;
+    while next < found.len() && found.len() <= LIMIT {
+        if found[next].is_aggregate() {
+            found.extend(members_of(found[next]).take(LIMIT));
+        }
+        next += 1;
+    }
+    found.len() <= LIMIT
 }
 
 pub fn binary_opcode(op: BinaryOp) -> Opcode {
