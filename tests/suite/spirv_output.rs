@@ -103,3 +103,24 @@ fn a_call_of_another_type_is_refused() {
     );
     assert_eq!(found, ["not-in-spirv: `takes_int` is called with other types than it has"]);
 }
+
+#[test]
+fn an_entry_point_lists_small_ids_even_in_a_large_module() {
+    const ENTRY_POINT: u32 = 15;
+    let stores = "store volatile i64 %id, ptr addrspace(1) %p\n";
+    let sums: String = (0..66_000).map(|index| format!("%v{index} = add i64 %id, %id\n")).collect();
+    let written = write(&format!(
+        "declare spir_func i64 @_Z13get_global_idj(i32)
+         define spir_kernel void @k(ptr addrspace(1) %p) {{
+           %id = call spir_func i64 @_Z13get_global_idj(i32 0)
+           {sums}{stores}ret void
+         }}"
+    ));
+    let words: Vec<u32> = written.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+    let length = |start: usize| (words[start] >> 16) as usize;
+    let mut starts = std::iter::successors(Some(5), |&start| Some(start + length(start)));
+    let start = starts.find(|&start| words[start] & 0xffff == ENTRY_POINT).unwrap();
+    let (bound, interface) = (words[3], &words[start + 4..start + length(start)]);
+    assert!(bound > 66_000);
+    assert!(matches!(interface, [..=65_535]), "{interface:?}");
+}

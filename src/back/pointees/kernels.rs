@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::demands::Demands;
 use super::signatures::stated_pointee;
 use super::types::{TypeConverter, handle_struct, with_pointee};
-use crate::builtins::{Element, Handle, is_block};
+use crate::builtins::{Element, Handle, is_enqueued_block};
 use crate::ir::*;
 
 /// `fixed` is the signature that any other function would have.
@@ -17,7 +17,7 @@ pub fn signature(
     types: &mut TypeConverter,
 ) -> Signature {
     // A block's kernel takes `void` pointers, whatever it does with them.
-    if is_block(kernel.name) {
+    if is_enqueued_block(kernel.name) {
         return fixed;
     }
     let structs = addressed_structs(kernel);

@@ -77,11 +77,14 @@ pub(super) struct Call {
 }
 
 bitflags::bitflags! {
-    /// The float operations that some code has, and that must not be fused with each other.
+    /// The float operations that some code has. With all three flags, a driver might fuse two of
+    /// them that it must not.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub(super) struct Unfused: u8 {
         const PRODUCT = 1;
         const SUM = 1 << 1;
+        /// One of them lacks the flag `contract`.
+        const STRICT = 1 << 2;
     }
 }
 

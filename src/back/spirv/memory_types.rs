@@ -43,8 +43,10 @@ impl<'a> MemoryTypes<'a> {
         }
     }
 
-    /// The contents of a variable as a value of its stand-in. `None` if they hold an address.
+    /// The contents of a variable as a value of its stand-in. `None` if they hold an address, or
+    /// are too large to list.
     pub fn initializer(&mut self, value: &Const) -> Option<Const> {
+        const MAX_LISTED_BYTES: u64 = 1 << 26;
         let ty = self.pointee(value.ty);
         if ty == value.ty {
             return Some(value.clone());
@@ -52,6 +54,9 @@ impl<'a> MemoryTypes<'a> {
         let size = self.layout.store_size(value.ty)?;
         if value.is_zero() || value.is_undefined() || size == 0 {
             return Some(Const::zero(ty));
+        }
+        if size > MAX_LISTED_BYTES {
+            return None;
         }
         let element = ty.member(0).unwrap_or(ty);
         let unit = self.layout.alloc_size(element)?;

@@ -4,6 +4,7 @@ target triple = "spir64"
 
 ; CHECK-NOT: ContractionOff
 ; CHECK: OpExecutionMode @separate ContractionOff
+; CHECK-NEXT: OpExecutionMode @half_strict ContractionOff
 ; CHECK-NOT: ContractionOff
 ; CHECK: OpDecorate %loose FPFastMathMode NotNaN|NSZ
 define internal spir_func float @square(float %x) {
@@ -28,5 +29,12 @@ define spir_kernel void @may_fuse(float addrspace(1)* %p, float %x) {
   %y = fmul contract float %x, %x
   %loose = fadd nnan nsz contract float %y, %x
   store float %loose, float addrspace(1)* %p
+  ret void
+}
+
+define spir_kernel void @half_strict(float addrspace(1)* %p, float %x) {
+  %y = fmul float %x, %x
+  %z = fadd contract float %y, %x
+  store float %z, float addrspace(1)* %p
   ret void
 }

@@ -5,6 +5,7 @@
 use rspirv::spirv::{Decoration, FPFastMathMode, Op as Opcode};
 
 use super::{Body, Term};
+use crate::back::spirv::code::Word;
 use crate::back::spirv::environment::Offer;
 use crate::back::spirv::fragment::Unfused;
 use crate::builtins::Handle;
@@ -39,13 +40,13 @@ impl Body<'_> {
     }
 
     fn note_float_operation(&mut self, op: BinaryOp, flags: Flags, result: Term) {
-        if !flags.contains(Flags::CONTRACT) {
-            self.fragment.unfused |= match op {
-                BinaryOp::FMul => Unfused::PRODUCT,
-                BinaryOp::FAdd | BinaryOp::FSub => Unfused::SUM,
-                _ => Unfused::empty(),
-            };
-        }
+        let strictness =
+            if flags.contains(Flags::CONTRACT) { Unfused::empty() } else { Unfused::STRICT };
+        self.fragment.unfused |= match op {
+            BinaryOp::FMul => Unfused::PRODUCT | strictness,
+            BinaryOp::FAdd | BinaryOp::FSub => Unfused::SUM | strictness,
+            _ => Unfused::empty(),
+        };
         let permissions = [
             (Flags::NNAN, FPFastMathMode::NOT_NAN),
             (Flags::NINF, FPFastMathMode::NOT_INF),
@@ -62,6 +63,9 @@ impl Body<'_> {
 
     /// These only help the driver's optimiser, so they never raise the module's version.
     fn promise_no_wrap(&mut self, flags: Flags, result: Term) {
+        if self.has_freeze() {
+            return;
+        }
         let take = || self.fragment.needs.take(Offer::NoWrapDecorations, &self.target.device);
         if !*self.takes_no_wrap.get_or_insert_with(take) {
             return;

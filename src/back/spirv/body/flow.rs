@@ -4,6 +4,7 @@
 //! a phi has one entry for each predecessor where the IR has one for each edge.
 
 use rspirv::spirv::Op as Opcode;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loop_hints::{HintedLoop, hinted_loops};
 use super::{Body, Term};
@@ -28,6 +29,8 @@ pub(super) struct Blocks {
     hinted_loops: BlockMap<Option<HintedLoop>>,
     /// For the block that such a loop's exit starts at.
     merge_blocks: BlockMap<Option<MergeBlock>>,
+    /// The block through which a switch goes to another, where several of its edges lead there.
+    detours: FxHashMap<(BlockId, BlockId), Id>,
     /// The phi that last took an entry from each block.
     last_phi: BlockMap<Option<InstId>>,
     pending: Vec<PendingEntry>,
@@ -56,6 +59,11 @@ impl Blocks {
 
     fn merge_label(&self, edge: Edge) -> Option<Id> {
         self.merge_blocks[edge.from].filter(|merge| merge.to == edge.to).map(|merge| merge.label)
+    }
+
+    /// The block that has been put on an edge, if any.
+    fn label_on(&self, edge: Edge) -> Option<Id> {
+        self.merge_label(edge).or_else(|| self.detours.get(&(edge.from, edge.to)).copied())
     }
 }
 
@@ -131,7 +139,7 @@ impl Body<'_> {
                 Err(refusal) => self.refuse(refusal, entry.phi),
             }
             let own_label = self.blocks.last_labels[entry.edge.from];
-            let label = self.blocks.merge_label(entry.edge).unwrap_or(own_label);
+            let label = self.blocks.label_on(entry.edge).unwrap_or(own_label);
             self.fragment.code.replace_id(entry.position + 1, label);
         }
     }
@@ -144,7 +152,7 @@ impl Body<'_> {
         } else if let Some(branch) = function.as_cond_br(inst) {
             self.conditional_branch(branch, block)?;
         } else if let Some(switch) = function.as_switch(inst) {
-            self.switch(switch)?;
+            self.switch(switch, block)?;
         } else if let Some(value) = function.returned_value(inst) {
             let value = self.term(value)?;
             self.emit_void(Opcode::ReturnValue, &[value.into()]);
@@ -186,7 +194,7 @@ impl Body<'_> {
         }
     }
 
-    fn switch(&mut self, switch: Switch) -> Result {
+    fn switch(&mut self, switch: Switch, block: BlockId) -> Result {
         if switch.cases().len() > MAX_CASES {
             return Err(Refusal::past_limit(MAX_CASES, "cases in a switch"));
         }
@@ -195,15 +203,39 @@ impl Body<'_> {
             selector = self.boolean_to_int(selector, Type::I32, 1);
         }
         let width = selector.ty.int_width().unwrap_or_default();
-        let mut operands = vec![selector.into(), self.blocks.label(switch.default).into()];
+        let detours = self.add_detours(switch, block);
+        let label =
+            |to| self.blocks.label_on(Edge { from: block, to }).unwrap_or(self.blocks.label(to));
+        let mut operands = vec![selector.into(), label(switch.default).into()];
         for (case, target) in switch.cases() {
             let Some(bits) = self.function.as_int(case) else {
                 return Err(Refusal::lacks(format_args!("type `{}`", selector.ty)));
             };
             operands.extend(number_words(bits, width).map(Word::Literal));
-            operands.push(self.blocks.label(target).into());
+            operands.push(label(target).into());
         }
         self.emit_void(Opcode::Switch, &operands);
+        // The current label stays, as the switch's other edges start from it.
+        for (detour, to) in detours {
+            self.emit_void(Opcode::Label, &[detour.into()]);
+            self.emit_void(Opcode::Branch, &[self.blocks.label(to).into()]);
+        }
         Ok(())
+    }
+
+    /// Gives a label to each successor that has a phi and several edges from this switch. The
+    /// Khronos translator, up to version 15, and so Intel's compiler, need one edge for each entry.
+    fn add_detours(&mut self, switch: Switch, from: BlockId) -> Vec<(Id, BlockId)> {
+        let function = self.function;
+        let (mut seen, mut added) = (FxHashSet::default(), Vec::new());
+        for to in switch.cases().map(|(_, to)| to).chain([switch.default]) {
+            let has_phi = function.code(to).next().is_some_and(|first| function[first].op.is_phi());
+            if has_phi && !seen.insert(to) && self.blocks.label_on(Edge { from, to }).is_none() {
+                let detour = self.new_id();
+                self.blocks.detours.insert((from, to), detour);
+                added.push((detour, to));
+            }
+        }
+        added
     }
 }

@@ -53,6 +53,8 @@ pub(super) struct Body<'a> {
     blocks: Blocks,
     /// Whether no-wrap flags are written, once one has been met.
     takes_no_wrap: Option<bool>,
+    /// Whether the function has a `freeze`, once that has been asked.
+    has_freeze: Option<bool>,
     /// Whether lifetime markers are written, once one has been met.
     pub keeps_lifetime_markers: Option<bool>,
     refusals: Refusals,
@@ -95,6 +97,7 @@ impl<'a> Body<'a> {
             item_ids: FxHashMap::default(),
             blocks: Blocks::default(),
             takes_no_wrap: None,
+            has_freeze: None,
             keeps_lifetime_markers: None,
             refusals: Refusals::default(),
             fragment,
@@ -166,7 +169,7 @@ impl<'a> Body<'a> {
                 let value = self.term(operands[0])?;
                 self.emit(Opcode::FNegate, ty, &[value.into()])
             }
-            Op::Freeze => self.freeze(operands[0])?,
+            Op::Freeze => self.term(operands[0])?,
             Op::Select => {
                 let [condition, if_true, if_false] = self.terms(operands)?;
                 self.select(condition, if_true, if_false)

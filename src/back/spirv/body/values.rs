@@ -3,7 +3,7 @@
 use super::Body;
 use crate::back::spirv::code::{Id, Word};
 use crate::back::spirv::fragment::Item;
-use crate::back::spirv::nulls::is_written_as_null;
+use crate::back::spirv::nulls;
 use crate::back::spirv::refusal::{Refusal, Result};
 use crate::ir::*;
 
@@ -64,6 +64,8 @@ impl Body<'_> {
             let computed = self.compute(constant);
             std::mem::swap(&mut self.fragment.code, &mut self.fragment.prologue);
             computed?.id
+        } else if constant.is_undefined() && self.has_freeze() {
+            self.constant(Const::zero(constant.ty)).id
         } else {
             // A function's constants differ from each other, so there is nothing to look up.
             self.new_hole(Item::Const(constant.clone()))
@@ -113,22 +115,16 @@ impl Body<'_> {
         Ok(self.assemble(constant.ty, &members))
     }
 
-    /// SPIR-V has no poison, but its consumers may make theirs of `OpUndef`.
-    pub(super) fn freeze(&mut self, value: Value) -> Result<Term> {
-        match self.function.as_const(value) {
-            Some(constant) if constant.is_undefined() => {
-                Ok(self.constant(Const::zero(constant.ty)))
-            }
-            _ => self.term(value),
-        }
+    /// SPIR-V has neither poison nor `freeze`, but its consumers make their poison of `OpUndef` and
+    /// of no-wrap flags. So a function that freezes anything is written without those.
+    pub(super) fn has_freeze(&mut self) -> bool {
+        let function = self.function;
+        let search = || function.inst_ids().any(|inst| function[inst].op == Op::Freeze);
+        *self.has_freeze.get_or_insert_with(search)
     }
 }
 
-/// Whether a constant holds an address or an expression.
+/// Only linking knows which names are those of variables, so each address counts here.
 fn is_computed(constant: &Const) -> bool {
-    match &constant.kind {
-        ConstKind::Global(_) | ConstKind::Expr(_) => !is_written_as_null(constant),
-        ConstKind::Aggregate(members) => members.iter().any(is_computed),
-        _ => false,
-    }
+    nulls::is_computed(constant, &|_| false)
 }

@@ -63,7 +63,13 @@ pub fn copy(body: &mut Body, call: BuiltinCall) -> Result {
     if body.function.as_int(transfer.length) == Some(0) {
         return Ok(());
     }
-    let source = body.term(transfer.from)?;
+    let mut source = body.term(transfer.from)?;
+    // The Khronos translator takes a copy from a variable that starts as zero for a fill, although
+    // the variable may have changed. It does not look through an access chain.
+    if transfer.from.is_const() && Space::of(source.ty) != Some(Space::Constant) {
+        let (bytes, zero) = (body.repoint(source, Type::I8), body.int(Type::I32, 0));
+        source = body.emit(Opcode::InBoundsPtrAccessChain, bytes.ty, &[bytes.into(), zero.into()]);
+    }
     transfer.write(body, call, source, stated_align(body, call, 1))
 }
 

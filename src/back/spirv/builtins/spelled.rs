@@ -83,7 +83,8 @@ impl SpelledCall<'_> {
             match operand.kind {
                 OperandKind::GroupOperation => self.take_extent(body)?,
                 OperandKind::ImageOperands => self.take_image_operands(body)?,
-                OperandKind::IdScope | OperandKind::IdMemorySemantics => {
+                OperandKind::IdMemorySemantics => self.take_semantics(body)?,
+                OperandKind::IdScope => {
                     let number = self.arguments.term_of(body, Type::I32)?;
                     self.operands.push(number.into());
                 }
@@ -93,6 +94,16 @@ impl SpelledCall<'_> {
                 }
             }
         }
+        Ok(())
+    }
+
+    fn take_semantics(&mut self, body: &mut Body) -> Result {
+        const ORDERS: u64 = 0x1e;
+        let known = self.arguments.peek().and_then(|semantics| body.function.as_int(semantics));
+        if known.is_some_and(|bits| (bits & ORDERS).count_ones() > 1) {
+            return Err(Refusal::lacks("memory semantics with more than one order"));
+        }
+        self.operands.push(self.arguments.term_of(body, Type::I32)?.into());
         Ok(())
     }
 
@@ -159,6 +170,10 @@ impl SpelledCall<'_> {
         let next_type = self.arguments.peek().map_or(Type::VOID, |it| body.function.type_of(it));
         let term = match (self.opcode, self.operands.len()) {
             (_, 0) if is_atomic => self.take_atomic_object(body)?,
+            _ if is_atomic => self.arguments.term_of(body, self.atomic_type(body))?,
+            (opcode, 2) if self.extent.is_some() && opcode != GroupNonUniformBallotBitCount => {
+                self.take_combined_value(body)?
+            }
             (ImageSampleExplicitLod | Image, 0) => return self.take_sampled_image(body),
             (SampledImage | ImageRead | ImageWrite | ImageQuerySize | ImageQuerySizeLod, 0) => {
                 self.arguments.handle(body, |handle| matches!(handle, Handle::Image(_)))?
@@ -193,12 +208,29 @@ impl SpelledCall<'_> {
         Ok(term.into())
     }
 
-    fn take_atomic_object(&mut self, body: &mut Body) -> Result<Term> {
-        let ty = match self.opcode {
+    /// What a group reduces or scans. The instruction's name tells its kind, as in `GroupFMin`.
+    fn take_combined_value(&mut self, body: &mut Body) -> Result<Term> {
+        let name = INSTRUCTION_TABLE.get(self.opcode).opname;
+        let operation = name.trim_start_matches("Group").trim_start_matches("NonUniform");
+        let element = self.call.ty.scalar();
+        self.arguments.expect(match element.int_width() {
+            Some(1) => operation.starts_with("Logical"),
+            Some(_) => !operation.starts_with(['F', 'L']),
+            None => operation.starts_with('F') && element.is_float(),
+        })?;
+        self.arguments.term_of(body, self.call.ty)
+    }
+
+    fn atomic_type(&self, body: &Body) -> Type {
+        match self.opcode {
             Opcode::AtomicFlagTestAndSet | Opcode::AtomicFlagClear => Type::I32,
             Opcode::AtomicStore => self.last_argument_type(body),
             _ => self.call.ty,
-        };
+        }
+    }
+
+    fn take_atomic_object(&mut self, body: &mut Body) -> Result<Term> {
+        let ty = self.atomic_type(body);
         let object = self.arguments.address(body)?;
         atomics::require_for(body, self.opcode, object, ty)?;
         Ok(body.repoint(object, ty))

@@ -7,9 +7,9 @@ use super::sections::Section;
 use crate::analysis::{Step, gep_steps};
 use crate::back::spirv::body::{binary_opcode, conversion_opcode, space_cast_opcode};
 use crate::back::spirv::code::{MAX_INSTRUCTION_WORDS, number_words};
-use crate::back::spirv::nulls::is_written_as_null;
+use crate::back::spirv::nulls::{is_computed, is_written_as_null};
 use crate::back::spirv::refusal::{Refusal, Result};
-use crate::builtins::Handle;
+use crate::builtins::{Handle, is_block};
 use crate::ir::*;
 
 /// As many as fit in an `OpConstantComposite`.
@@ -26,6 +26,11 @@ impl Linker<'_> {
         Ok(id)
     }
 
+    /// A variable may have such a name too.
+    pub(super) fn is_block_body(&self, name: Symbol) -> bool {
+        is_block(name) && !self.variables.contains(name)
+    }
+
     fn declare_constant(&mut self, constant: &Const) -> Result<u32> {
         let ty = constant.ty;
         match &constant.kind {
@@ -36,7 +41,9 @@ impl Linker<'_> {
                 self.declare(Opcode::Constant, ty, number_words(*bits, width))
             }
             ConstKind::Undef | ConstKind::Poison => self.declare(Opcode::Undef, ty, []),
-            _ if constant.is_zero() || is_written_as_null(constant) => {
+            _ if constant.is_zero()
+                || is_written_as_null(constant, &|name| self.is_block_body(name)) =>
+            {
                 let opcode = if has_null(ty) { Opcode::ConstantNull } else { Opcode::Undef };
                 self.declare(opcode, ty, [])
             }
@@ -78,7 +85,7 @@ impl Linker<'_> {
             let member = if member.is_undefined() { Const::zero(member.ty) } else { member };
             members.push(self.constant(&member)?);
         }
-        let is_specialized = constant.has_global();
+        let is_specialized = is_computed(constant, &|name| self.is_block_body(name));
         let opcode =
             if is_specialized { Opcode::SpecConstantComposite } else { Opcode::ConstantComposite };
         self.declare(opcode, constant.ty, members)

@@ -50,6 +50,7 @@ pub fn link(
     let addressing = addressing_model(&module.target).map_err(|error| vec![*error])?;
     let mut linker = Linker::new(module);
     let plan = FunctionPlan::new(module, fragments, workers, &mut linker.refusals);
+    linker.declare_built_ins(&plan);
     linker.number_functions(&plan);
     linker.declare_exported_variables();
     let mut line_tables = module.dialect.locations.then(|| LineTables::new(program));
@@ -132,6 +133,15 @@ impl<'a> Linker<'a> {
         self.needs.require(capability, &self.target.device)
     }
 
+    /// These come first, as Intel's compiler misreads an entry point that lists an id above 65,535.
+    fn declare_built_ins(&mut self, plan: &FunctionPlan) {
+        let holes = plan.units.iter().flat_map(|unit| &unit.fragment.holes);
+        for hole in holes.filter(|hole| matches!(hole.item, Item::BuiltIn(..))) {
+            // A refusal comes again, with its place, when the function is linked.
+            _ = self.fill(&hole.item, plan, &mut Vec::new());
+        }
+    }
+
     /// Gives each function its ids, so that a call may come before its callee.
     fn number_functions(&mut self, plan: &FunctionPlan) {
         for unit in &plan.units {
@@ -182,6 +192,9 @@ impl<'a> Linker<'a> {
                 Some(unit) => Ok(self.function_id(plan, unit)),
                 None => self.import(*name, *signature),
             },
+            Item::Variable(name, stated) if self.is_block_body(*name) => {
+                self.constant(&Const::zero(*stated))
+            }
             Item::Variable(name, stated) => {
                 let (variable, stated) = (self.variable(*name)?, self.value_type(*stated)?);
                 if variable.pointer_type == stated {
