@@ -282,6 +282,13 @@ impl Capabilities {
         self.intrinsics.contains(group)
     }
 
+    /// Whether the optimiser may make calls of these. A funnel shift can stand for a whole `switch`,
+    /// so it pays even where `legalize` must expand it afterwards.
+    #[inline]
+    pub fn may_create(&self, group: Intrinsics) -> bool {
+        self.allows_intrinsics(group) || self.is_enforced && group == Intrinsics::FUNNEL_SHIFT
+    }
+
     #[inline]
     pub fn allows_phi(&self, ty: Type) -> bool {
         self.phis.is_all() || self.phis.contains(ValueClasses::of(ty))

@@ -199,7 +199,7 @@ impl LackFinder<'_> {
             }
             _ => return,
         };
-        if !self.capabilities.allows_intrinsics(group) {
+        if !self.capabilities.may_create(group) {
             self.note(Construct::Intrinsic(group));
         }
     }

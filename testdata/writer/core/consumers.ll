@@ -39,3 +39,5 @@ define spir_func <2 x i32> @frozen(i32 noundef %x) {
   %whole = freeze <2 x i32> %half
   ret <2 x i32> %whole
 }
+
+declare void @llvm.memcpy.p1.p1.i64(ptr addrspace(1), ptr addrspace(1), i64, i1)

@@ -23,10 +23,10 @@ first:
 
 ; A phi has one entry for each predecessor, and a case has as many words as its type.
 ; CHECK-LABEL: @edges = OpFunction
-; CHECK: OpSwitch %x %other 1 %end 4294967298 %end
+; CHECK: OpSwitch %x %other 1 [[CASES:%[0-9]+]] 4294967298 [[CASES]]
 ; CHECK: %other = OpLabel
 ; CHECK-NEXT: OpBranch %end
-; CHECK: OpPhi i32 5:i32 %entry 6:i32 %other{{$}}
+; CHECK: OpPhi i32 5:i32 [[CASES]] 6:i32 %other{{$}}
 define spir_func i32 @edges(i64 %x, i1 %c) {
 entry:
   switch i64 %x, label %other [ i64 1, label %end

@@ -99,7 +99,7 @@ impl Conversion {
         let results = phis.iter().map(|&phi| LinearResult::fit(editor, phi, &paths));
         let results: Vec<LinearResult> = results.collect::<Option<_>>()?;
         let has_funnel = results.iter().any(|result| matches!(result.formula, Formula::Funnel(_)));
-        if has_funnel && !pass.capabilities().allows_intrinsics(Intrinsics::FUNNEL_SHIFT) {
+        if has_funnel && !pass.capabilities().may_create(Intrinsics::FUNNEL_SHIFT) {
             return None;
         }
         Some(Conversion { block, tested: switch.value, join, results })

@@ -47,7 +47,7 @@ impl Rewriter<'_> {
         arguments: &[Value],
     ) -> Rewrite {
         let is_scalable = self.ty.is_vector() && self.ty.lanes().is_none();
-        if is_scalable || !self.capabilities().allows_intrinsics(Intrinsics::of_math(which)) {
+        if is_scalable || !self.capabilities().may_create(Intrinsics::of_math(which)) {
             return None;
         }
         let DeclaredIntrinsic { callee, signature, .. } = self.declare(which, arguments);

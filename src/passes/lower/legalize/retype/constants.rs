@@ -27,7 +27,10 @@ impl Limits<'_> {
                 let members = members.iter().map(|member| self.value_constant(member));
                 Some(Const::aggregate(ty, members.collect::<Option<_>>()?))
             }
-            ConstKind::Expr(expr) => self.expression(old.ty, expr),
+            ConstKind::Expr(expr) => match self.folded(old) {
+                Some(number) => self.value_constant(&number),
+                None => self.expression(old.ty, expr),
+            },
             ConstKind::Zero => Some(Const::zero(ty)),
             kind => old.children().is_empty().then(|| Const { ty, kind: kind.clone() }),
         }
@@ -48,6 +51,9 @@ impl Limits<'_> {
         if ty.is_pointer() {
             return Some(cast_pointer(self.value_constant(old)?, ty));
         }
+        if let Some(number) = self.folded(old) {
+            return self.memory_constant(&number);
+        }
         let member = |index| self.memory_constant(&old.member(index)?);
         let members: Option<Vec<Const>> = match self.stored_fields(old.ty) {
             Some(fields) => {
@@ -61,6 +67,18 @@ impl Limits<'_> {
             None => return Some(from_bits(ty, &bits(old)?)),
         };
         Some(Const::aggregate(ty, members?))
+    }
+
+    /// The value of an expression of numbers. clang leaves `as_uchar4(1)` as a cast of a `<1 x i32>`.
+    fn folded(self, constant: &Const) -> Option<Const> {
+        let ConstKind::Expr(expr) = &constant.kind else { return None };
+        let number = |operand: &Const| match operand.kind {
+            ConstKind::Expr(_) => self.folded(operand),
+            _ => (!operand.has_global()).then(|| operand.clone()),
+        };
+        let operands: Vec<Const> = expr.operands.iter().map(number).collect::<Option<_>>()?;
+        let operands: Vec<&Const> = operands.iter().collect();
+        fold::fold(expr.op, constant.ty, &operands, self.target)
     }
 
     /// An expression in which only what pointers point at changes.
