@@ -58,6 +58,11 @@ pub struct BodySource<'a> {
 }
 
 impl Body {
+    /// Each word that it has, once its macros are expanded.
+    pub fn words(&self) -> impl Iterator<Item = Name> {
+        self.words.iter().map(|&(word, _)| word)
+    }
+
     /// Whether it says nothing of positions, and so may serve another version of the file.
     pub fn is_portable(&self) -> bool {
         self.messages.is_empty() && !self.is_positional

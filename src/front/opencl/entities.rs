@@ -30,6 +30,22 @@ pub struct StaticVariable {
     pub align: u64,
     /// Of a constant number or a sampler, which a use can take without loading it.
     pub value: Option<Number>,
+    /// Of a small vector, struct or array that never changes.
+    pub contents: Option<Contents>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Contents {
+    Number(Number),
+    /// By the index of each lane, element or field. Some may be left out.
+    Members(Vec<(u64, Contents)>),
+}
+
+impl Contents {
+    pub fn member(&self, index: u64) -> Option<&Contents> {
+        let Contents::Members(members) = self else { return None };
+        members.iter().find(|(own, _)| *own == index).map(|(_, member)| member)
+    }
 }
 
 impl StaticVariable {
@@ -68,6 +84,8 @@ bitflags::bitflags! {
         const BUILTIN = 1 << 12;
         /// Some declaration lacks `inline` or has `extern`, so its definition is the program's own.
         const EXTERNAL = 1 << 13;
+        /// It has the attribute `unused` or `used`.
+        const MAY_BE_UNUSED = 1 << 14;
     }
 }
 

@@ -38,7 +38,9 @@ impl UnitLocator {
         let loc = match *place {
             Place::Text(ref bytes) => return Some(Loc(bytes.start as u32)..Loc(bytes.end as u32)),
             Place::Inst { function, ordinal } => {
-                let index = self.function(function)?;
+                let Some(index) = self.function(function) else {
+                    return self.in_closure(function, ordinal).map(|loc| loc..loc);
+                };
                 self.start(index)
                     + *self.bodies[index].lowered.as_ref()?.offsets.get(ordinal as usize)?
             }
@@ -46,6 +48,15 @@ impl UnitLocator {
             _ => return None,
         };
         Some(loc..loc)
+    }
+
+    /// The position of an instruction in the function of a block.
+    fn in_closure(&self, symbol: Symbol, ordinal: u32) -> Option<Loc> {
+        self.bodies.iter().enumerate().find_map(|(index, body)| {
+            let closures = &body.lowered.as_ref()?.mentions.closures;
+            let own = closures.iter().find(|it| it.function.name == symbol)?;
+            Some(self.start(index) + *own.offsets.get(ordinal as usize)?)
+        })
     }
 
     fn global(&self, symbol: Symbol) -> Option<Loc> {

@@ -56,7 +56,10 @@ warnings! {
     DivisionByZero = "division-by-zero" Default,
     ReturnType = "return-type" Default,
     DoubleLiteral = "double-literal" Default,
+    DoublePromotion = "double-promotion" All,
     UnusedVariable = "unused-variable" All,
+    UnusedFunction = "unused-function" All,
+    UnusedLabel = "unused-label" All,
 }
 
 impl Warning {

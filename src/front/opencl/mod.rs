@@ -29,6 +29,7 @@ mod settings;
 mod text;
 mod tree;
 mod types;
+mod unused;
 
 pub use edits::{Outliner, Unit};
 pub use messages::{WarningLevels, unsupported};

@@ -48,7 +48,8 @@ impl Reader {
 
         let bodies: Vec<Arc<Body>> = progress.bodies.into_iter().flatten().collect();
         let messages = outline.messages.iter().chain(bodies.iter().flat_map(|body| &body.messages));
-        let diagnostics: Vec<Diagnostic> = messages.cloned().collect();
+        let mut diagnostics: Vec<Diagnostic> = messages.cloned().collect();
+        diagnostics.extend(super::unused::functions(outline, &bodies));
         let validity = match diagnostics.iter().any(Diagnostic::is_error) {
             false => Validity::Valid,
             true if salvages && !outline.has_errors() => Validity::Salvaged,

@@ -138,6 +138,12 @@ pub enum ExprKind {
     Literal(u32),
     /// A GNU statement expression: an index into [`Tree::blocks`], and its last expression if any.
     Statements(u32, Option<ExprId>),
+    /// The generic address of a closure's function, which is one of [`Tree::callees`], or of a kernel
+    /// that calls it.
+    ClosureFunction {
+        callee: u32,
+        as_kernel: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -249,6 +255,19 @@ pub struct Block {
     pub end: TokenIndex,
 }
 
+/// The body of what clang calls a block.
+pub struct Closure {
+    /// Its first parameter is the literal.
+    pub header: super::check::FunctionHeader,
+    pub body: Block,
+    /// The variable of its second parameter. Those of the others follow.
+    pub first_local: LocalId,
+    /// In the order of the literal's fields.
+    pub captures: Vec<LocalId>,
+    /// The literal's type.
+    pub record: Interned<Record>,
+}
+
 pub struct Loop {
     pub condition: Option<ExprId>,
     pub step: Option<ExprId>,
@@ -274,6 +293,7 @@ pub struct Tree {
     pub callees: Vec<Callee>,
     pub initializers: Vec<Initializer>,
     pub blocks: Vec<Block>,
+    pub closures: Vec<Closure>,
     /// A function's parameters come first.
     pub locals: Vec<Local>,
     pub statics: Vec<StaticDefinition>,

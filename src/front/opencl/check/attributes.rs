@@ -55,6 +55,7 @@ enum Attribute {
     Packed,
     Unused,
     InSpace(Space),
+    NumberedSpace,
     ExtVectorType,
     VectorSize,
     RequiredSize,
@@ -121,8 +122,9 @@ fn attribute(name: &str) -> Option<Attribute> {
         | "amdgpu_num_vgpr"
         | "amdgpu_waves_per_eu"
         | "endian" => Ignored,
-        "address_space" | "alias" | "cleanup" | "constructor" | "destructor" | "enable_if"
-        | "may_alias" | "mode" | "transparent_union" | "weakref" => Unsupported,
+        "address_space" => NumberedSpace,
+        "alias" | "cleanup" | "constructor" | "destructor" | "enable_if" | "may_alias" | "mode"
+        | "transparent_union" | "weakref" => Unsupported,
         _ => return None,
     })
 }
@@ -170,6 +172,15 @@ impl Checker<'_> {
             Some(Attribute::Packed) => into.is_packed = true,
             Some(Attribute::Unused) => into.is_unused = true,
             Some(Attribute::InSpace(space)) => into.space = space,
+            Some(Attribute::NumberedSpace) => {
+                self.expect(Kind::OpenParen)?;
+                let number = self.integer_constant()?.unwrap_or(0);
+                self.expect(Kind::CloseParen)?;
+                match number.try_into().ok().and_then(Space::of_number) {
+                    Some(space) => into.space = space,
+                    None => self.unsupported(at, &format!("the address space {number}")),
+                }
+            }
             Some(Attribute::Aligned) if has_operands => {
                 let [bytes] = self.positive_operands()?;
                 self.raise_alignment(into, bytes.into(), at);

@@ -114,7 +114,7 @@ impl Checker<'_> {
     }
 
     /// What the prelude first meant by a name, whatever the program has done with it since.
-    fn prelude_type(&self, name: &str) -> Option<Ty> {
+    pub(super) fn prelude_type(&self, name: &str) -> Option<Ty> {
         let (scope, _) = self.environment.scope();
         match scope.names.first(Name::new(name))?.meaning {
             Entity::Typedef(ty) => Some(ty),

@@ -35,6 +35,7 @@ impl Checker<'_> {
                 })
             }
             _ if ty.is_error() => None,
+            _ if ty.is_closure() => return self.call_closure(function, &arguments, span),
             _ => {
                 return self
                     .error(name_span, format!("{} cannot be called", ty.unqualified().quoted()));
@@ -168,7 +169,7 @@ impl Checker<'_> {
                 if self.rules.has_fp64 { Scalar::Double } else { Scalar::Float }.into(),
             ),
             Some(scalar) => self.convert(argument, scalar.promoted().into()),
-            None if ty.is_void() || ty.handle().is_some() => {
+            None if ty.is_void() || ty.handle().is_some() || ty.is_closure() => {
                 self.error(span, format!("cannot pass {} here", ty.quoted()))
             }
             None => argument,

@@ -66,9 +66,7 @@ impl Checker<'_> {
                 return self.push(ExprKind::AddressOf(id), pointer, span, is_constant && is_lvalue);
             }
             _ if !is_lvalue => return id,
-            Shape::Scalar(Scalar::Half) | Shape::Vector(Scalar::Half, _) => {
-                self.check_half(ty, span)
-            }
+            Shape::Scalar(Scalar::Half) => self.check_half(ty, span),
             Shape::Void => return self.push(ExprKind::Convert(id), Ty::VOID, span, false),
             Shape::Record(record) if self.environment.record(record).is_none() => {
                 return self.error(
@@ -77,6 +75,12 @@ impl Checker<'_> {
                 );
             }
             _ => {}
+        }
+        if self.wants_constant
+            && known.is_none()
+            && let Some(Initializer::Value(value)) = self.known_contents(id)
+        {
+            return value;
         }
         match (known, kind) {
             (Some(bits), _) if ty.is_sampler() => {
@@ -184,6 +188,7 @@ impl Checker<'_> {
             _ if from.scalar().is_some() && to.scalar().is_some() => {
                 let converted = self.convert(id, to);
                 self.warn_of_changed_constant(id, converted);
+                self.warn_of_promotion(id, to);
                 return converted;
             }
             (_, Shape::Vector(..)) if from.scalar().is_some() => return self.widen(id, to),
@@ -243,6 +248,16 @@ impl Checker<'_> {
         }
     }
 
+    /// Most devices are far slower with `double`, which a literal without its `f` brings in.
+    #[inline]
+    pub(super) fn warn_of_promotion(&mut self, operand: ExprId, to: Ty) {
+        let Expr { ty, span, is_constant, .. } = self.tree[operand];
+        if to.scalar() == Some(Scalar::Double) && ty.scalar() == Some(Scalar::Float) && !is_constant
+        {
+            self.warn(Warning::DoublePromotion, span, "this `float` becomes a `double`");
+        }
+    }
+
     fn warn_of_changed_constant(&mut self, before: ExprId, after: ExprId) {
         let (Some(number), Some(converted)) = (self.tree.number(before), self.tree.number(after))
         else {
@@ -286,8 +301,23 @@ impl Checker<'_> {
         let converted = match (from.shape(), to.shape()) {
             (Shape::Error, _) | (_, Shape::Error) => return self.poison(span),
             (_, Shape::Array(..) | Shape::Function(_)) => None,
+            // Only the value's own type names its function.
+            (Shape::Closure(..), _) if from.is(to) => return id,
             _ if from.is(to) => Some(id),
             (_, Shape::Vector(..)) if from.scalar().is_some() => Some(self.widen(id, to)),
+            (_, Shape::Record(union))
+                if union.is_union
+                    && let Some(record) = self.environment.record(union) =>
+            {
+                // GNU C casts a value to a union that has a member of its type.
+                let member = record.fields.iter().position(|it| it.ty.is(from));
+                member.map(|index| {
+                    let contents =
+                        Initializer::Members(vec![(index as u64, Initializer::Value(id))]);
+                    let union = self.temporary(to, contents, span);
+                    self.value(union)
+                })
+            }
             (Shape::Pointer(own), Shape::Pointer(other)) => {
                 if !own.space.encloses(other.space)
                     && !other.space.encloses(own.space)

@@ -14,7 +14,7 @@ impl Checker<'_> {
     /// Checks all of the tokens, which stand outside functions.
     pub fn external_declarations(&mut self) {
         while self.token.kind != Kind::End {
-            let start = self.position;
+            let start = self.begin_statement();
             let result = match self.token.kind {
                 Kind::Semicolon => self.expect(Kind::Semicolon),
                 Kind::Pragma => self.pragma().map(|pragma| {
@@ -33,6 +33,9 @@ impl Checker<'_> {
         if self.token.keyword == Keyword::StaticAssert {
             return self.static_assertion();
         }
+        if self.token.name == "__auto_type" && self.function.is_some() {
+            return self.deduced_variable(statements);
+        }
         let specifiers = self.specifiers()?;
         if self.eat(Kind::Semicolon) {
             return Ok(());
@@ -47,6 +50,18 @@ impl Checker<'_> {
                     if self.token.kind == Kind::OpenBrace {
                         return self.function_definition(name, callee, &declarator);
                     }
+                    if self.function.is_none()
+                        && self.starts_type(self.token)
+                        && self.lists_only_names(name)
+                    {
+                        // What was said of the parameters' types follows from this.
+                        self.messages.truncate(self.earlier_messages);
+                        self.unsupported(
+                            name,
+                            "a definition that lists only its parameters' names",
+                        );
+                        return Err(Abandoned);
+                    }
                 }
                 _ => self.variable(name, &specifiers, &declarator, statements)?,
             }
@@ -54,6 +69,32 @@ impl Checker<'_> {
                 return self.expect_semicolon("a declaration");
             }
         }
+    }
+
+    /// As in `f(a, b)`, from before C had prototypes.
+    fn lists_only_names(&self, function: TokenIndex) -> bool {
+        let first = self.token_at(function + 2);
+        first.is_identifier() && !self.starts_type(first)
+    }
+
+    /// `__auto_type name = value;`
+    fn deduced_variable(&mut self, statements: &mut Vec<Statement>) -> Parsed {
+        self.advance();
+        let token = self.expect_identifier("a name")?;
+        self.expect(Kind::Assign)?;
+        let value = self.assignment()?;
+        let value = self.value(value);
+        let mut ty = self.complete(self.tree[value].ty, token).in_space(Space::Private);
+        if super::restrictions::is_only_named_directly(ty) {
+            ty = self.error_type(Span::of(token), format!("{} cannot be deduced", ty.quoted()));
+        }
+        let id = LocalId(self.tree.locals.len() as u32);
+        let (name, align) = (self.token_at(token).name, self.environment.align(ty));
+        self.tree.locals.push(Local { name, ty, align, token, value: None, is_used: false });
+        self.declare_new(token, Entity::Local(id));
+        let kind = StatementKind::Declaration(id, Some(Initializer::Value(value)));
+        statements.push(Statement { kind, token, has_label: false });
+        self.expect_semicolon("a declaration")
     }
 
     pub(super) fn static_assertion(&mut self) -> Parsed {
@@ -113,6 +154,9 @@ impl Checker<'_> {
             _ => ty,
         };
         let lasts = self.function.is_none() || specifiers.storage != Storage::Unstated;
+        if ty.is_closure() {
+            return self.closure_variable(token, ty, lasts, statements);
+        }
         let is_sampler_of_function = ty.is_sampler() && ty.space == Space::Constant;
         if lasts || matches!(ty.space, Space::Local | Space::Constant) && !is_sampler_of_function {
             return self.static_variable(token, ty, specifiers.storage, declarator);
@@ -142,6 +186,12 @@ impl Checker<'_> {
         self.declare_new(token, Entity::Local(id));
         let initializer =
             if self.eat(Kind::Assign) { Some(self.initializer(&mut ty)?) } else { None };
+        if initializer.is_some() && matches!(ty.shape(), Shape::Atomic(_)) {
+            self.error_at(
+                token,
+                "only an atomic in `global` memory can have an initialiser; use `atomic_init`",
+            );
+        }
         let ty = self.complete(ty, token);
         let value = self.known_value(ty, initializer.as_ref()).filter(|_| !ty.is_sampler());
         let align = self.alignment(ty, declarator);
@@ -195,10 +245,12 @@ impl Checker<'_> {
             Some(function) if is_own => function.static_symbol(name),
             _ => Symbol::new(&escape(name.bytes())),
         };
-        let declare = |checker: &mut Self, ty, value: Option<Number>, is_new| {
-            let (align, value) =
-                (checker.alignment(ty, declarator), value.or(earlier.and_then(|it| it.value)));
-            let variable = StaticVariable { name, symbol, ty, align, value }.intern();
+        let declare = |checker: &mut Self, ty, initializer: Option<&Initializer>, is_new| {
+            let value = checker.known_value(ty, initializer);
+            let contents = initializer.and_then(|it| checker.fixed_contents(ty, it));
+            let value = value.or(earlier.and_then(|it| it.value));
+            let align = checker.alignment(ty, declarator);
+            let variable = StaticVariable { name, symbol, ty, align, value, contents }.intern();
             match is_new {
                 true => checker.declare_new(token, Entity::Variable(variable)),
                 false => {
@@ -209,14 +261,16 @@ impl Checker<'_> {
         };
         // Its initialiser may take its address.
         declare(self, ty, None, earlier.is_none());
-        let initializer =
-            if self.eat(Kind::Assign) { Some(self.initializer(&mut ty)?) } else { None };
+        let wanted_constant = std::mem::replace(&mut self.wants_constant, true);
+        let initializer = self.eat(Kind::Assign).then(|| self.initializer(&mut ty));
+        self.wants_constant = wanted_constant;
+        let initializer = initializer.transpose()?;
         if storage == Storage::Extern && initializer.is_none() {
             return Ok(());
         }
         let ty = self.complete(ty, token);
         self.check_static_initializer(ty, initializer.as_ref(), storage, token);
-        let variable = declare(self, ty, self.known_value(ty, initializer.as_ref()), false);
+        let variable = declare(self, ty, initializer.as_ref(), false);
         let linkage = match storage {
             _ if is_own => Linkage::Internal,
             Storage::Static => Linkage::Internal,
@@ -235,6 +289,12 @@ impl Checker<'_> {
         let keyword = ty.space.keyword();
         let problem = match (ty.space, ty.innermost_element().handle()) {
             _ if ty.is_error() => return ty,
+            _ if self.function.is_some()
+                && storage == Storage::Static
+                && self.rules.version < (2, 0) =>
+            {
+                "a function's variable can be `static` only from OpenCL C 2.0 on".into()
+            }
             (Space::Unstated | Space::Constant, Some(Handle::Sampler)) => {
                 if ty.space == Space::Constant || ty.qualifiers.contains(Qualifiers::CONST) {
                     return ty.in_space(Space::Constant);

@@ -32,6 +32,7 @@ pub struct DeclaredParameter {
 /// One step from a type to another.
 enum Derivation {
     Pointer(Qualification),
+    Closure,
     Array(Option<u64>),
     Function(Vec<DeclaredParameter>, bool),
 }
@@ -64,11 +65,15 @@ impl Checker<'_> {
         let derivations = self.derivations(&mut declarator)?;
         self.attributes(&mut declarator.attributes)?;
         declarator.ty = self.as_vector(declarator.ty, &mut declarator.attributes);
+        if declarator.attributes.space != specifiers.attributes.space {
+            self.unsupported(self.previous(), "an attribute for an address space after the type");
+        }
         for (derivation, at) in derivations {
             declarator.ty = match derivation {
                 Derivation::Pointer(qualification) => {
                     self.pointer_to(declarator.ty, qualification, at)
                 }
+                Derivation::Closure => self.closure_type(declarator.ty, at),
                 Derivation::Array(length) => self.array_of(declarator.ty, length, at),
                 Derivation::Function(parameters, is_variadic) => {
                     declarator.parameters = parameters;
@@ -85,13 +90,16 @@ impl Checker<'_> {
     fn derivations(&mut self, declarator: &mut Declarator) -> Parsed<Derivations> {
         let mut derivations = Derivations::new();
         self.attributes(&mut declarator.attributes)?;
-        while self.token.kind == Kind::Star {
+        while matches!(self.token.kind, Kind::Star | Kind::Caret) {
+            let is_closure = self.token.kind == Kind::Caret;
             let star = self.advance();
             let mut qualification = Qualification::default();
             while self.qualifier(&mut qualification) || self.token.keyword == Keyword::Attribute {
                 self.attributes(&mut declarator.attributes)?;
             }
-            derivations.push((Derivation::Pointer(qualification), star));
+            let derivation =
+                if is_closure { Derivation::Closure } else { Derivation::Pointer(qualification) };
+            derivations.push((derivation, star));
         }
         let mut inner = Derivations::new();
         if self.token.is_identifier() {
@@ -145,6 +153,16 @@ impl Checker<'_> {
         Ok(Derivation::Array(Some(1)))
     }
 
+    pub(super) fn closure_parameters(&mut self) -> Parsed<Vec<DeclaredParameter>> {
+        match self.scoped(Self::parameters)? {
+            Derivation::Function(parameters, false) => Ok(parameters),
+            _ => {
+                self.error_at(self.previous(), "OpenCL C has no variadic blocks");
+                Err(super::Abandoned)
+            }
+        }
+    }
+
     fn parameters(&mut self) -> Parsed<Derivation> {
         self.advance();
         let mut parameters = Vec::new();
@@ -182,6 +200,7 @@ impl Checker<'_> {
             (Shape::Function(_), _) => {
                 self.error_type(span, "OpenCL C has no pointers to functions")
             }
+            (Shape::Closure(..), _) => self.error_type(span, "a parameter cannot be a block"),
             // Unlike a pointer, an array that names no space is private even where there is a generic one.
             (_, Some(element)) => element.or_in_space(Space::Private).pointer(),
             _ if declarator.ty.space > Space::Private => self.error_type(

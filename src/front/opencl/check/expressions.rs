@@ -44,6 +44,10 @@ impl Checker<'_> {
             let right = self.assignment()?;
             let (first, right) = (self.discarded(left), self.value(right));
             let span = self.span_from(first, comma);
+            if self.wants_constant && self.tree.number(first).is_some() {
+                left = right;
+                continue;
+            }
             left = self.push(ExprKind::Comma(first, right), self.tree[right].ty, span, false);
         }
         Ok(left)
@@ -300,6 +304,7 @@ impl Checker<'_> {
             (Kind::Word, Keyword::None) => self.identifier(),
             (Kind::Number, _) => Ok(self.number_literal()),
             (Kind::OpenParen, _) => self.nested(Self::bracketed),
+            (Kind::Caret, _) => self.nested(Self::closure),
             (Kind::Character, _) => Ok(self.character_literal()),
             (Kind::String, _) | (_, Keyword::FunctionName) => self.string_literal(),
             (_, keyword @ (Keyword::True | Keyword::False)) => {
@@ -335,7 +340,11 @@ impl Checker<'_> {
         Ok(match meaning {
             Some(Entity::Local(id)) => {
                 self.tree.locals[id.0 as usize].is_used = true;
-                self.push_lvalue(ExprKind::Local(id), self.tree[id].ty, span, false)
+                let ty = self.captured(id, span);
+                self.push_lvalue(ExprKind::Local(id), ty, span, false)
+            }
+            Some(Entity::Variable(variable)) if variable.ty.is_closure() => {
+                self.value_of_static_closure(variable.ty, span)
             }
             Some(Entity::Variable(variable)) => {
                 // Each work-group has its own local memory.
@@ -357,6 +366,12 @@ impl Checker<'_> {
                     Some(result) => result,
                     None => self.push(ExprKind::Function(name, None), Ty::VOID, span, false),
                 }
+            }
+            None if matches!(self.token.kind, Kind::Character | Kind::String)
+                && matches!(name.bytes(), b"L" | b"u" | b"U" | b"u8") =>
+            {
+                self.unsupported(span.main, "wide characters and strings");
+                return Err(super::Abandoned);
             }
             None => self.undeclared(span),
         })

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::front::opencl::tree::{BinaryOp, Number, UnaryOp};
+use crate::front::opencl::tree::{BinaryOp, Intrinsic, Number, UnaryOp};
 use crate::front::opencl::types::Scalar;
 use crate::ir::fold::float;
 use crate::ir::{self, Type};
@@ -51,6 +51,21 @@ pub fn is_whole(number: Number, from: Scalar, converted: Number) -> bool {
         (Number::Float(bits), Some(integer)) => as_double(bits, from) == Some(integer as f64),
         _ => true,
     }
+}
+
+/// `None` for an intrinsic that is not folded.
+pub fn bit_operation(intrinsic: Intrinsic, value: i128, scalar: Scalar) -> Option<i128> {
+    let (Intrinsic::Plain(stem) | Intrinsic::Counting(stem)) = intrinsic else { return None };
+    let spare = 128 - scalar.bits();
+    Some(match stem {
+        "ctlz" => (value << spare).leading_zeros().min(scalar.bits()).into(),
+        "cttz" => value.trailing_zeros().min(scalar.bits()).into(),
+        "ctpop" => (value << spare).count_ones().into(),
+        "bswap" => (value << spare).swap_bytes(),
+        "bitreverse" => (value << spare).reverse_bits(),
+        "abs" => value.wrapping_abs(),
+        _ => return None,
+    })
 }
 
 pub fn unary(op: UnaryOp, number: Number, scalar: Scalar) -> Number {

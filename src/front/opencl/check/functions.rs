@@ -47,7 +47,11 @@ pub struct FunctionState {
     /// Its symbol, which no other function has.
     pub name: Name,
     pub source_name: Name,
-    pub result: Ty,
+    /// `None` in a closure that leaves it to its first `return`.
+    pub result: Option<Ty>,
+    /// Those that are open, outermost first.
+    pub closures: Vec<super::blocks::OpenClosure>,
+    closure_count: u32,
     pub is_kernel: bool,
     pub record_count: u32,
     pub jumps: Jumps,
@@ -55,6 +59,15 @@ pub struct FunctionState {
 }
 
 impl FunctionState {
+    /// The symbol of another closure's function.
+    pub fn closure_symbol(&mut self) -> Symbol {
+        self.closure_count += 1;
+        match self.closure_count {
+            1 => Symbol::new(&format!("__{}_block_invoke", self.name)),
+            count => Symbol::new(&format!("__{}_block_invoke_{count}", self.name)),
+        }
+    }
+
     /// The symbol of another static variable of this name.
     pub fn static_symbol(&mut self, variable: Name) -> Symbol {
         let count = self.static_counts.entry(variable).or_default();
@@ -75,6 +88,7 @@ impl Checker<'_> {
         let name = self.token_at(token).name;
         let mut traits = declarator.attributes.traits;
         traits.set(Traits::STATIC, storage == Storage::Static);
+        traits.set(Traits::MAY_BE_UNUSED, declarator.attributes.is_unused);
         if storage == Storage::Extern || !traits.contains(Traits::INLINE) {
             traits |= Traits::EXTERNAL;
         }
@@ -104,7 +118,7 @@ impl Checker<'_> {
             }
             _ => {}
         }
-        self.check_function(&callee, declarator, token);
+        self.check_function(&callee, storage, declarator, token);
         overloads.push(callee);
         self.declare(name, Entity::functions(overloads), self.tokens.site(token));
         if declarator.attributes.kernel != KernelAttributes::default() {
@@ -155,7 +169,13 @@ impl Checker<'_> {
         callee.traits |= earlier.traits;
     }
 
-    fn check_function(&mut self, callee: &Callee, declarator: &Declarator, token: TokenIndex) {
+    fn check_function(
+        &mut self,
+        callee: &Callee,
+        storage: Storage,
+        declarator: &Declarator,
+        token: TokenIndex,
+    ) {
         let is_kernel = callee.traits.contains(Traits::KERNEL);
         let is_reserved = callee.name == "printf" || callee.name.bytes().starts_with(b"__");
         let problem = if callee.ty.is_variadic && !is_reserved {
@@ -168,7 +188,7 @@ impl Checker<'_> {
             "a kernel cannot be `static`"
         } else if !is_kernel && declarator.attributes.kernel != KernelAttributes::default() {
             "this function has an attribute that only a kernel can have"
-        } else if self.function.is_some() && declarator.attributes.traits.contains(Traits::STATIC) {
+        } else if self.function.is_some() && storage == Storage::Static {
             "a function that a block declares cannot be `static`"
         } else {
             for parameter in declarator.parameters.iter().filter(|_| is_kernel) {
@@ -229,7 +249,7 @@ impl Checker<'_> {
     }
 
     /// Only braces count, so that a missing `)` does not swallow the functions that follow.
-    fn closing_brace(&self, open: TokenIndex) -> TokenIndex {
+    pub(super) fn closing_brace(&self, open: TokenIndex) -> TokenIndex {
         let mut depth = 0;
         let length = self.tokens.list[open as usize..].iter().position(|token| {
             depth += i32::from(token.kind == Kind::OpenBrace)
@@ -245,30 +265,16 @@ impl Checker<'_> {
         self.function = Some(FunctionState {
             name: Name::new(callee.symbol.as_str()),
             source_name: callee.name,
-            result: callee.ty.result,
+            result: Some(callee.ty.result),
+            closures: Vec::new(),
+            closure_count: 0,
             is_kernel: callee.traits.contains(Traits::KERNEL),
             record_count: 0,
             jumps: Jumps::default(),
             static_counts: FxHashMap::default(),
         });
-        let start = self.tokens.site(0);
         let block = self.scoped(|checker| {
-            for (parameter, index) in header.parameters.iter().zip(0..) {
-                let (name, ty) =
-                    (parameter.name.unwrap_or(Name::NONE), parameter.ty.in_space(Space::Private));
-                let align = checker.environment.align(ty);
-                checker.tree.locals.push(Local {
-                    name,
-                    ty,
-                    align,
-                    token: 0,
-                    value: None,
-                    is_used: true,
-                });
-                if let Some(name) = parameter.name {
-                    checker.declare(name, Entity::Local(LocalId(index)), start + parameter.offset);
-                }
-            }
+            checker.declare_parameters(&header.parameters);
             checker.block_in_scope()
         });
         self.check_labels();
@@ -276,5 +282,21 @@ impl Checker<'_> {
             self.expected("the end of the function");
         }
         block.ok()
+    }
+
+    /// At the `{` of their body.
+    pub(super) fn declare_parameters(&mut self, parameters: &[Parameter]) {
+        let token = self.position;
+        let start = self.tokens.site(token);
+        for parameter in parameters {
+            let id = LocalId(self.tree.locals.len() as u32);
+            let name = parameter.name.unwrap_or(Name::NONE);
+            let ty = parameter.ty.in_space(Space::Private);
+            let align = self.environment.align(ty);
+            self.tree.locals.push(Local { name, ty, align, token, value: None, is_used: true });
+            if parameter.name.is_some() {
+                self.declare(name, Entity::Local(id), start + parameter.offset);
+            }
+        }
     }
 }

@@ -54,9 +54,17 @@ impl Checker<'_> {
                 format!("a literal cannot have the incomplete type {}", ty.quoted()),
             ));
         }
+        if ty.is_closure() {
+            return Ok(self.error(span, "a literal in braces cannot be a block"));
+        }
+        Ok(self.temporary(ty, initializer, span))
+    }
+
+    /// A private object that has no name.
+    pub(super) fn temporary(&mut self, ty: Ty, initializer: Initializer, span: Span) -> ExprId {
         self.tree.initializers.push(initializer);
         let kind = ExprKind::Literal(self.tree.initializers.len() as u32 - 1);
-        Ok(self.push_lvalue(kind, ty.in_space(Space::Private), span, false))
+        self.push_lvalue(kind, ty.in_space(Space::Private), span, false)
     }
 
     /// Whether an expression gives a whole aggregate its value, and not just its first member.
@@ -74,6 +82,12 @@ impl Checker<'_> {
     /// For a whole object, without braces.
     fn single(&mut self, value: ExprId, ty: Ty) -> Initializer {
         let Expr { kind, span, ty: own, .. } = self.tree[value];
+        if matches!(ty.shape(), Shape::Record(_))
+            && own.is(ty)
+            && let Some(contents) = self.known_contents(value)
+        {
+            return contents;
+        }
         Initializer::Value(match (kind, ty.shape()) {
             (ExprKind::Literal(index), _) if own.is_compatible(ty) => {
                 return self.tree.initializers[index as usize].clone();
@@ -190,6 +204,10 @@ impl Checker<'_> {
         }
     }
 
+    pub(super) fn member_type_at(&self, whole: Ty, index: u64) -> Option<Ty> {
+        self.member_at(Step { whole, index })
+    }
+
     /// The items for an aggregate, after the `{`.
     fn list(&mut self, whole: Ty) -> Parsed<Initializer> {
         let mut result = Initializer::Members(Vec::new());
@@ -200,6 +218,11 @@ impl Checker<'_> {
             let mut repeats = 0;
             if matches!(self.token.kind, Kind::Dot | Kind::OpenBracket) {
                 repeats = self.designators(whole, &mut cursor)?;
+            } else if self.token.is_identifier() && self.next_token().kind == Kind::Colon {
+                // The old GNU form of `.name =`.
+                cursor.clear();
+                self.designate_field(whole, &mut cursor)?;
+                self.advance();
             }
             let start = self.position;
             let designated = cursor.len();
@@ -234,27 +257,8 @@ impl Checker<'_> {
             target = self.member_at(Step { whole: ty, index: 0 });
         }
         let Some(ty) = target else { return Ok(None) };
-        if let (Shape::Vector(_, lanes), Some(_)) = (ty.shape(), self.tree[value].ty.scalar()) {
-            return self.unbraced_vector(ty, lanes, value).map(Some);
-        }
+        // Unlike an array, a vector takes just one scalar, which goes to every lane.
         Ok(Some(self.single(value, ty)))
-    }
-
-    /// A vector that is a member takes the scalars that follow, as an array would.
-    fn unbraced_vector(&mut self, ty: Ty, lanes: u8, first: ExprId) -> Parsed<Initializer> {
-        let mut parts = vec![first];
-        let mut given = 1;
-        while given < lanes
-            && self.token.kind == Kind::Comma
-            && self.next_token().kind != Kind::CloseBrace
-        {
-            self.advance();
-            let part = self.assignment()?;
-            given += self.tree[part].ty.lanes().map_or(1, |(_, count)| count);
-            parts.push(part);
-        }
-        let span = self.span_from(first, self.tree[first].span.main);
-        Ok(Initializer::Value(self.vector_literal(ty, &parts, span)))
     }
 
     fn advance_cursor(&self, cursor: &mut Vec<Step>) {
@@ -280,19 +284,7 @@ impl Checker<'_> {
                 self.unsupported(at, "a designator after a range");
             }
             match ty.shape() {
-                Shape::Record(id) if is_field && let Some(record) = self.environment.record(id) => {
-                    let name = self.expect_identifier("the name of a member")?;
-                    let Some(path) = self.field_path(record, self.token_at(name).name) else {
-                        self.no_member(record, ty, name);
-                        return Err(super::Abandoned);
-                    };
-                    let step =
-                        |&(record, index): &(crate::front::opencl::interned::Interned<_>, u32)| {
-                            let record: &crate::front::opencl::types::Record = &record;
-                            Step { whole: Ty::new(Shape::Record(record.id)), index: index.into() }
-                        };
-                    cursor.extend(path.iter().map(step));
-                }
+                Shape::Record(_) if is_field => self.designate_field(ty, cursor)?,
                 Shape::Array(_, length) if !is_field => {
                     let indices = self.designated_indices(length, at)?;
                     repeats = indices.end() - indices.start();
@@ -310,8 +302,33 @@ impl Checker<'_> {
             }
             ty = cursor.last().and_then(|&step| self.member_at(step)).unwrap_or(Ty::ERROR);
         }
-        self.expect(Kind::Assign)?;
+        // GNU C lets `[1] = 2` do without its `=`.
+        if !self.eat(Kind::Assign) && self.token_at(self.previous()).kind != Kind::CloseBracket {
+            return Err(self.expected("`=`"));
+        }
         Ok(repeats)
+    }
+
+    /// Passes the name of a field, and adds the way to it.
+    fn designate_field(&mut self, ty: Ty, cursor: &mut Vec<Step>) -> Parsed {
+        let name = self.expect_identifier("the name of a member")?;
+        let record =
+            if let Shape::Record(id) = ty.shape() { self.environment.record(id) } else { None };
+        let Some(record) = record else {
+            self.error_at(
+                name,
+                format!("this designator does not fit {}", ty.unqualified().quoted()),
+            );
+            return Err(super::Abandoned);
+        };
+        let Some(path) = self.field_path(record, self.token_at(name).name) else {
+            self.no_member(record, ty, name);
+            return Err(super::Abandoned);
+        };
+        for (record, index) in path {
+            cursor.push(Step { whole: Ty::new(Shape::Record(record.id)), index: index.into() });
+        }
+        Ok(())
     }
 
     fn designated_indices(

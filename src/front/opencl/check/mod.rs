@@ -4,11 +4,14 @@
 //! syntax [abandons](Abandoned) the statement or the declaration, and the next one starts afresh.
 
 mod attributes;
+mod blocks;
 mod builtin_calls;
 mod calls;
+mod contents;
 mod conversions;
 mod declarations;
 mod declarators;
+mod enqueue;
 mod expressions;
 mod folding;
 mod functions;
@@ -63,6 +66,10 @@ pub struct Checker<'a> {
     /// `None` outside a body.
     function: Option<FunctionState>,
     nesting: usize,
+    /// Whether the initialiser of a static variable is being read.
+    wants_constant: bool,
+    /// How many messages there were when the current statement or declaration began.
+    earlier_messages: usize,
     pub environment: Environment<'a>,
     /// What the last pragma outside a function said.
     pub contraction: Contraction,
@@ -89,6 +96,8 @@ impl<'a> Checker<'a> {
             scopes: Scopes::default(),
             function: None,
             nesting: 0,
+            wants_constant: false,
+            earlier_messages: 0,
             environment,
             contraction,
             tree: Tree { exprs: Vec::with_capacity(tokens.list.len()), ..Tree::default() },
@@ -156,10 +165,17 @@ impl<'a> Checker<'a> {
         if self.token.kind == Kind::Stray {
             return Err(self.expected("`;`"));
         }
+        if self.has_erred() {
+            return Err(Abandoned);
+        }
         let text = format!("expected `;` after {after}, found {}", self.token.describe());
         self.error_at(self.previous(), text);
         let starts_line = self.token.marks.contains(super::text::Marks::STARTS_LINE);
-        if starts_line || self.token.kind == Kind::CloseBrace { Ok(()) } else { Err(Abandoned) }
+        if starts_line || self.token.kind == Kind::CloseBrace || self.starts_type(self.token) {
+            Ok(())
+        } else {
+            Err(Abandoned)
+        }
     }
 
     fn expect_identifier(&mut self, what: &str) -> Parsed<TokenIndex> {
@@ -170,9 +186,11 @@ impl<'a> Checker<'a> {
     fn expected(&mut self, what: &str) -> Abandoned {
         let found = self.token.describe();
         match (self.token.kind, self.token.keyword, self.token.bytes()) {
+            _ if self.has_erred() => {}
             (_, Keyword::Unsupported, _) => self.unsupported(self.position, &found),
-            (Kind::Caret, ..) if self.rules.version >= (2, 0) => {
-                self.unsupported(self.position, "blocks")
+
+            (Kind::OpenBracket, ..) if self.next_token().kind == Kind::OpenBracket => {
+                self.unsupported(self.position, "attributes in `[[` and `]]`")
             }
             (Kind::Stray, _, b"\"" | b"'") => {
                 self.error_at(self.position, "nothing closes this quote")
@@ -185,17 +203,44 @@ impl<'a> Checker<'a> {
     /// The index of the token that closes the bracket at `open`, or of the end.
     fn closing(&self, open: TokenIndex) -> TokenIndex {
         let mut depth = 0;
-        let length = self.tokens.list[open as usize..].iter().position(|token| {
+        let rest = self.tokens.list.get(open as usize..).unwrap_or_default();
+        let length = rest.iter().position(|token| {
             depth += token.kind.nesting();
             depth <= 0
         });
         length.map_or(self.tokens.list.len() as u32 - 1, |length| open + length as u32)
     }
 
+    /// Returns where it starts.
+    #[inline]
+    fn begin_statement(&mut self) -> TokenIndex {
+        self.earlier_messages = self.messages.len();
+        self.position
+    }
+
+    /// Whether the current statement has an error. A mistake of syntax then mostly follows from that.
+    fn has_erred(&self) -> bool {
+        self.messages[self.earlier_messages..].iter().any(Diagnostic::is_error)
+    }
+
     /// After a mistake in the statement or declaration that began at `start`: goes to what follows it.
     fn recover(&mut self, start: TokenIndex) {
         let mistake = self.position;
-        let is_for = self.token_at(start).keyword == Keyword::For;
+        self.skip_statement(start);
+        // It may have been meant to declare any of its new words.
+        for index in start..self.position.max(mistake) {
+            let token = self.token_at(index);
+            if token.is_identifier() && self.look_up(token.name).is_none() {
+                self.declare(token.name, scopes::UNDECLARED, self.tokens.site(index));
+            }
+        }
+    }
+
+    fn skip_statement(&mut self, start: TokenIndex) {
+        let mistake = self.position;
+        let is_mistyped_for = self.token_at(start + 1).kind == Kind::OpenParen
+            && self.token_at(self.closing(start + 1) + 1).kind == Kind::OpenBrace;
+        let is_for = self.token_at(start).keyword == Keyword::For || is_mistyped_for;
         self.move_to(start);
         let (mut braces, mut brackets) = (0, 0);
         loop {

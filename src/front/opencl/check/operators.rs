@@ -125,6 +125,10 @@ impl Checker<'_> {
         // Only the low bits of a shift's count matter, so it may take the other operand's type.
         let is_shift = matches!(op, BinaryOp::ShiftLeft | BinaryOp::ShiftRight);
         let scalar = if is_shift { first.promoted() } else { first.common(second) };
+        if scalar == Scalar::Double {
+            self.warn_of_promotion(left, scalar.into());
+            self.warn_of_promotion(right, scalar.into());
+        }
         let (left, right) = (self.convert(left, scalar.into()), self.convert(right, scalar.into()));
         let ty = if op.is_comparison() { Ty::INT } else { self.tree[left].ty };
         if let (Some(a), Some(b)) = (self.tree.number(left), self.tree.number(right))

@@ -9,6 +9,7 @@ use crate::front::opencl::types::{Layouts, Scalar, Shape, Space, Ty};
 /// Whether nothing may point at it, hold it in an array, or return it.
 pub fn is_only_named_directly(ty: Ty) -> bool {
     matches!(ty.handle(), Some(Handle::Image(_) | Handle::Sampler | Handle::Pipe(_)))
+        || ty.is_closure()
 }
 
 pub fn can_be_member(handle: Handle) -> bool {
@@ -19,12 +20,10 @@ pub fn can_be_member(handle: Handle) -> bool {
 const ADDRESS_SIZED_NAMES: [&str; 4] = ["size_t", "ptrdiff_t", "intptr_t", "uintptr_t"];
 
 impl Checker<'_> {
-    /// Without its extension, `half` is only something to point at.
+    /// Without its extension, `half` is only something to point at, or a member. Its vectors need no pragma.
     #[inline]
     pub(super) fn check_half(&mut self, ty: Ty, span: Span) {
-        if !self.pragmas.enables_half
-            && ty.innermost_element().lanes().is_some_and(|it| it.0 == Scalar::Half)
-        {
+        if !self.pragmas.enables_half && ty.innermost_element().scalar() == Some(Scalar::Half) {
             let help = match self.rules.offers("cl_khr_fp16") {
                 true => {
                     "add `#pragma OPENCL EXTENSION cl_khr_fp16 : enable`, or use `vload_half` and `vstore_half`"

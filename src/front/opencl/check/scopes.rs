@@ -11,6 +11,36 @@ use crate::front::opencl::text::{Loc, Name};
 use crate::front::opencl::tree::{Span, TokenIndex};
 use crate::front::opencl::types::Ty;
 
+/// Those that are suggested for an unknown name.
+const MISTYPED_KEYWORDS: &[&str] = &[
+    "const",
+    "constant",
+    "continue",
+    "double",
+    "float",
+    "global",
+    "inline",
+    "kernel",
+    "local",
+    "private",
+    "restrict",
+    "return",
+    "short",
+    "sizeof",
+    "static",
+    "struct",
+    "switch",
+    "typedef",
+    "unsigned",
+    "void",
+    "volatile",
+    "while",
+    "__constant",
+    "__global",
+    "__kernel",
+    "__local",
+];
+
 /// The scopes within a function or a prototype.
 #[derive(Default)]
 pub struct Scopes {
@@ -82,6 +112,7 @@ impl Checker<'_> {
         for index in start..self.scopes.names.stack.len() {
             if let Entity::Local(id) = self.scopes.names.stack[index].declared.meaning
                 && !self.tree[id].is_used
+                && !self.tree[id].ty.is_error()
             {
                 let (name, token) = (self.tree[id].name, self.tree[id].token);
                 self.warn(
@@ -145,6 +176,7 @@ impl Checker<'_> {
     pub(super) fn declare_new(&mut self, token: TokenIndex, meaning: Entity) {
         let name = self.token_at(token).name;
         if let Some(earlier) = self.in_innermost_scope(name).filter(|it| !is_undeclared(it.meaning))
+            && !self.has_erred()
         {
             self.conflict(token, format!("`{name}` is already declared"), earlier.loc);
         }
@@ -179,7 +211,12 @@ impl Checker<'_> {
         let local = self.scopes.names.stack.iter().rev().map(|binding| binding.name);
         let visible = local.chain(scope.names.names(moment.names));
         let is_fit = |meaning| is_fit(meaning) && !is_undeclared(meaning);
-        with_nearest(message, typed, visible.filter(|&name| self.look_up(name).is_some_and(is_fit)))
+        let keywords = MISTYPED_KEYWORDS.iter().copied().map(Name::new);
+        with_nearest(
+            message,
+            typed,
+            visible.filter(|&name| self.look_up(name).is_some_and(is_fit)).chain(keywords),
+        )
     }
 }
 

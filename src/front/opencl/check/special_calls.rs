@@ -29,6 +29,11 @@ enum Special {
     Lanewise(Intrinsic, Scalar, usize, Scalar),
     Rotate(&'static str, Scalar),
     Memory(Intrinsic),
+    /// It gives its first operand, and says something of it that changes no result.
+    Hint,
+    IsNan,
+    IsInfinite,
+    IsFinite,
 }
 
 fn special(name: &str) -> Option<Special> {
@@ -56,6 +61,10 @@ fn special(name: &str) -> Option<Special> {
         "constant_p" => IsConstant,
         "expect" => Expect,
         "assume" => Assume,
+        "unpredictable" => Hint,
+        "isnan" => IsNan,
+        "isinf" => IsInfinite,
+        "isfinite" => IsFinite,
         "unreachable" => Unreachable,
         "shufflevector" => Shuffle,
         "inff" | "huge_valf" => Constant(Float, f32::INFINITY.to_bits().into()),
@@ -63,6 +72,9 @@ fn special(name: &str) -> Option<Special> {
         "nanf" => Constant(Float, 0x7fc0_0000),
         "nan" => Constant(Double, 0x7ff8 << 48),
         "clz" => count(Counting("ctlz"), UInt),
+        "clzll" => count(Counting("ctlz"), ULongLong),
+        "ctzll" => count(Counting("cttz"), ULongLong),
+        "popcountll" => count(Plain("ctpop"), ULongLong),
         "clzl" => count(Counting("ctlz"), ULong),
         "ctz" => count(Counting("cttz"), UInt),
         "ctzl" => count(Counting("cttz"), ULong),
@@ -105,7 +117,7 @@ pub fn is_special_builtin(name: &str) -> bool {
 }
 
 /// A function of the device's whose name is not mangled.
-fn runtime_callee(
+pub fn runtime_callee(
     name: Name,
     symbol: &str,
     result: Ty,
@@ -286,7 +298,9 @@ impl Checker<'_> {
                     it.to_space(name, pointer, span)
                 }))
             }
-            _ => self.pipe_call(name, arguments, span),
+            _ => self
+                .pipe_call(name, arguments, span)
+                .or_else(|| self.enqueue_call(name, arguments, span)),
         }
     }
 
@@ -304,7 +318,7 @@ impl Checker<'_> {
         }
     }
 
-    fn wrong_count(
+    pub(super) fn wrong_count(
         &mut self,
         name: Name,
         wanted: usize,
@@ -340,6 +354,14 @@ impl Checker<'_> {
             Special::Expect => self.with_arguments(name, arguments, span, |it, [value, _]| {
                 it.converted_as_if_assigned(value, Scalar::Long.into(), "pass")
             }),
+            Special::Hint => self.with_arguments(name, arguments, span, |it, [value]| {
+                it.converted_as_if_assigned(value, Scalar::Long.into(), "pass")
+            }),
+            Special::IsNan | Special::IsInfinite | Special::IsFinite => {
+                self.with_arguments(name, arguments, span, |it, [value]| {
+                    it.classified(form, value, span)
+                })
+            }
             Special::Assume => self.with_arguments(name, arguments, span, |it, [_]| {
                 let nothing = it.integer(0, Scalar::Int, span);
                 it.convert(nothing, Ty::VOID)
@@ -363,7 +385,13 @@ impl Checker<'_> {
                     .iter()
                     .map(|&it| self.converted_as_if_assigned(it, scalar.into(), "pass"))
                     .collect();
-                let call = self.intrinsic(intrinsic, &operands, scalar.into(), span);
+                let constant = self.integer_value(operands[0]);
+                let call = match constant
+                    .and_then(|it| super::folding::bit_operation(intrinsic, it, scalar))
+                {
+                    Some(value) => self.integer(value, scalar, span),
+                    None => self.intrinsic(intrinsic, &operands, scalar.into(), span),
+                };
                 self.convert(call, result.into())
             }
             Special::Rotate(stem, scalar) => {
@@ -387,6 +415,23 @@ impl Checker<'_> {
             }
             _ => self.shuffle(arguments, span),
         }
+    }
+
+    /// Compares a float with itself, or its magnitude with infinity.
+    fn classified(&mut self, form: Special, value: ExprId, span: Span) -> ExprId {
+        let ty = self.tree[value].ty;
+        if !ty.scalar().is_some_and(Scalar::is_float) {
+            return self.error(span, format!("this needs a float, not {}", ty.quoted()));
+        }
+        if let Special::IsNan = form {
+            return self
+                .with_reused(value, |it, value| it.binary(BinaryOp::NotEqual, value, value, span));
+        }
+        let magnitude = self.intrinsic(Intrinsic::Plain("fabs"), &[value], ty, span);
+        let infinity = Number::Float(f32::INFINITY.to_bits().into());
+        let infinity = self.number(infinity, Scalar::Float.into(), span);
+        let op = if let Special::IsFinite = form { BinaryOp::Less } else { BinaryOp::Equal };
+        self.binary(op, magnitude, infinity, span)
     }
 
     fn intrinsic(

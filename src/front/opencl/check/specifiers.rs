@@ -81,11 +81,25 @@ impl Checker<'_> {
         match self.token.keyword {
             Typedef | Extern | Static | Auto | Register | Inline | Kernel | Noreturn | Alignas
             | StaticAssert => true,
+            Unsupported => self.token.name == "__auto_type",
             _ => {
                 self.starts_type(self.token)
-                    || self.token.is_identifier() && self.next_token().is_identifier()
+                    || self.token.is_identifier() && self.is_meant_for_type()
             }
         }
+    }
+
+    /// Of the current identifier, which names no type.
+    fn is_meant_for_type(&self) -> bool {
+        let next = self.next_token();
+        let precedes_type = match next.kind {
+            Kind::Word if next.is_identifier() => return true,
+            Kind::Word => self.starts_type(next),
+            Kind::Star => self.token_at(self.position + 2).is_identifier(),
+            _ => false,
+        };
+        precedes_type
+            && self.look_up(self.token.name).is_none_or(|it| it == super::scopes::UNDECLARED)
     }
 
     pub(super) fn specifiers(&mut self) -> Parsed<Specifiers> {
@@ -230,7 +244,8 @@ impl Checker<'_> {
                 base
             }
         };
-        if words.base.replace(base).is_some_and(|earlier| !earlier.is_error()) {
+        // A word that is no type may have been meant for a qualifier, so the whole is unknown.
+        if !words.base.is_some_and(Ty::is_error) && words.base.replace(base).is_some() {
             let message = self.message(Span::of(at), "this declaration has a type already");
             self.report(message.help("a `;` may be missing before this"), at);
         }
@@ -300,6 +315,10 @@ impl Checker<'_> {
         if !matches!(next.kind, Kind::Word | Kind::Star) || next.keyword == Keyword::Attribute {
             return None;
         }
+        if meaning == Some(super::scopes::UNDECLARED) {
+            self.advance();
+            return Some(Ty::ERROR);
+        }
         let at = self.advance();
         let message = self.message(Span::of(at), format!("there is no type `{name}`"));
         let message = match self.look_up_tag(name, false) {
@@ -346,6 +365,10 @@ impl Checker<'_> {
         }
         let mut ty = match sized_and_signed(words) {
             Some(ty) => ty,
+            None if words.longs == 1 && words.base == Some(Scalar::Double.into()) => {
+                self.unsupported(span.main, "`long double`");
+                return Ty::ERROR;
+            }
             None => return self.error_type(span, "these words make no type"),
         };
         if ty.lanes().is_some_and(|(element, _)| element == Scalar::Double) && !self.rules.has_fp64

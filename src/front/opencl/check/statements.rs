@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::attributes::Attributes;
 use super::{Abandoned, Checker, Parsed};
+use crate::front::opencl::messages::Warning;
 use crate::front::opencl::settings::Contraction;
 use crate::front::opencl::text::{Keyword, Kind, Name};
 use crate::front::opencl::tree::*;
@@ -30,6 +31,7 @@ struct NamedLabel {
     id: u32,
     first_mention: TokenIndex,
     is_defined: bool,
+    is_used: bool,
 }
 
 struct OpenSwitch {
@@ -87,7 +89,7 @@ impl Checker<'_> {
                 );
                 return Err(Abandoned);
             }
-            let start = self.position;
+            let start = self.begin_statement();
             if let Err(Abandoned) = self.block_item(&mut block) {
                 self.recover(start);
             }
@@ -389,6 +391,7 @@ impl Checker<'_> {
             id,
             first_mention: token,
             is_defined: false,
+            is_used: false,
         })
     }
 
@@ -418,11 +421,21 @@ impl Checker<'_> {
     }
 
     pub(super) fn check_labels(&mut self) {
-        let missing = self.jumps().labels.values().filter(|label| !label.is_defined);
-        let mut mentions: Vec<TokenIndex> = missing.map(|label| label.first_mention).collect();
+        let labels = self.jumps().labels.values().filter(|it| it.is_defined != it.is_used);
+        let mut mentions: Vec<(TokenIndex, bool)> =
+            labels.map(|it| (it.first_mention, it.is_defined)).collect();
         mentions.sort_unstable();
-        for token in mentions {
-            self.error_at(token, format!("there is no label `{}`", self.token_at(token).name));
+        for (token, is_defined) in mentions {
+            let name = self.token_at(token).name;
+            if is_defined {
+                self.warn(
+                    Warning::UnusedLabel,
+                    Span::of(token),
+                    format!("the label `{name}` is never used"),
+                );
+            } else {
+                self.error_at(token, format!("there is no label `{name}`"));
+            }
         }
     }
 
@@ -436,7 +449,9 @@ impl Checker<'_> {
             Keyword::Continue if is_in_loop => StatementKind::Continue,
             Keyword::Goto => {
                 let name = self.expect_identifier("a label")?;
-                StatementKind::Goto(self.named_label(name).id)
+                let label = self.named_label(name);
+                label.is_used = true;
+                StatementKind::Goto(label.id)
             }
             Keyword::Return => self.return_statement(token)?,
             _ => {
@@ -448,16 +463,26 @@ impl Checker<'_> {
         Ok(kind)
     }
 
+    /// A closure that states none takes what its first `return` gives.
+    fn result_type(&mut self, given: Ty) -> Ty {
+        self.function.as_mut().map_or(Ty::ERROR, |function| *function.result.get_or_insert(given))
+    }
+
     fn return_statement(&mut self, token: TokenIndex) -> Parsed<StatementKind> {
-        let result = self.function.as_ref().map_or(Ty::ERROR, |function| function.result);
         if self.token.kind == Kind::Semicolon {
+            let result = self.result_type(Ty::VOID);
             if !result.is_void() && !result.is_error() {
                 self.error_at(token, format!("this function must return {}", result.quoted()));
             }
             return Ok(StatementKind::Return(None));
         }
         let value = self.expression()?;
+        let value = self.value(value);
         let Expr { ty, span, .. } = self.tree[value];
+        if ty.is_closure() {
+            return Ok(StatementKind::Return(Some(self.error(span, "a block cannot be returned"))));
+        }
+        let result = self.result_type(ty.unqualified());
         Ok(StatementKind::Return(Some(match result.is_void() {
             true if ty.is_void() || ty.is_error() => value,
             true => self.error(span, "this function returns `void`, and so no value"),

@@ -81,7 +81,12 @@ impl Checker<'_> {
         None
     }
 
-    fn new_record(&mut self, is_union: bool, name: Option<Name>, has_tag: bool) -> RecordId {
+    pub(super) fn new_record(
+        &mut self,
+        is_union: bool,
+        name: Option<Name>,
+        has_tag: bool,
+    ) -> RecordId {
         let mut key = RecordKey { is_union, name, has_tag, owner: None, serial: 0 };
         match (&mut self.function, &mut self.environment.access) {
             (Some(function), _) => {
@@ -101,7 +106,7 @@ impl Checker<'_> {
             if self.token.kind == Kind::End {
                 return Err(self.expected("`}`"));
             }
-            let start = self.position;
+            let start = self.begin_statement();
             if let Err(Abandoned) = self.member_declaration(&mut members) {
                 self.recover(start);
             }
@@ -162,11 +167,16 @@ impl Checker<'_> {
         attributes: &Attributes,
         at: TokenIndex,
     ) {
+        if self.environment.record(id).is_some() {
+            return self.error_at(at, format!("this {} is defined within itself", id.keyword()));
+        }
         let mut members = Vec::with_capacity(pending.len());
         let mut names = rustc_hash::FxHashSet::default();
         for (index, member) in pending.iter().enumerate() {
-            if let Some(name) = member.name.filter(|&name| !names.insert(name)) {
-                self.error_at(member.token, format!("there is a member `{name}` already"));
+            for name in self.member_names(member.name, member.ty) {
+                if !names.insert(name) {
+                    self.error_at(member.token, format!("there is a member `{name}` already"));
+                }
             }
             let may_be_open = index > 0 && index + 1 == pending.len() && !id.is_union;
             let ty = self.member_type(member, may_be_open);
@@ -196,6 +206,19 @@ impl Checker<'_> {
         }
     }
 
+    /// Its own name or, if it has none, those of its members.
+    fn member_names(&self, name: Option<Name>, ty: Ty) -> smallvec::SmallVec<[Name; 1]> {
+        match ty.shape() {
+            Shape::Record(id)
+                if name.is_none()
+                    && let Some(record) = self.environment.record(id) =>
+            {
+                record.fields.iter().flat_map(|it| self.member_names(it.name, it.ty)).collect()
+            }
+            _ => name.into_iter().collect(),
+        }
+    }
+
     /// `may_be_open` allows an array without a length.
     fn member_type(&mut self, member: &PendingMember, may_be_open: bool) -> Ty {
         let (ty, span) = (member.ty, Span::of(member.token));
@@ -206,14 +229,12 @@ impl Checker<'_> {
                 format!("this member has the incomplete type {}", ty.quoted())
             }
             element
-                if element.handle().is_some_and(|it| !super::restrictions::can_be_member(it)) =>
+                if element.handle().is_some_and(|it| !super::restrictions::can_be_member(it))
+                    || element.is_closure() =>
             {
                 format!("a member cannot have the type {}", element.quoted())
             }
-            _ => {
-                self.check_half(ty, span);
-                return ty;
-            }
+            _ => return ty,
         };
         self.error_type(span, problem)
     }
@@ -224,6 +245,7 @@ impl Checker<'_> {
         let mut attributes = Attributes::default();
         self.attributes(&mut attributes)?;
         let tag = self.token.is_identifier().then(|| self.advance());
+        let stated = self.underlying_type()?;
         let is_defined = self.token.kind == Kind::OpenBrace;
         let known =
             tag.and_then(|tag| Some((tag, self.look_up_tag(self.token_at(tag).name, is_defined)?)));
@@ -246,20 +268,39 @@ impl Checker<'_> {
         if !is_defined {
             return Ok(Ty::new(Shape::Enum(name, Scalar::UInt)));
         }
-        let (least, most) = self.enumerators()?;
+        let (least, most) = self.enumerators(stated)?;
         self.attributes(&mut attributes)?;
         let sizes = [1, 2, 4, 8].into_iter().filter(|&bytes| bytes >= 4 || attributes.is_packed);
         let holds = |scalar: &Scalar| scalar.wrap(least) == least && scalar.wrap(most) == most;
         let scalar = sizes.map(|bytes| Scalar::integer(bytes, least < 0)).find(holds);
-        let ty = Ty::new(Shape::Enum(name, scalar.unwrap_or(Scalar::Long)));
+        if let Some(stated) = stated.filter(|it| !holds(it)) {
+            self.error_at(
+                self.previous(),
+                format!("`{}` does not hold all of these constants", stated.name()),
+            );
+        }
+        let ty = Ty::new(Shape::Enum(name, stated.or(scalar).unwrap_or(Scalar::Long)));
         if let Some(tag) = tag {
             self.declare_tag(tag, ty);
         }
         Ok(ty)
     }
 
+    /// As in `enum mode : uchar { ... }`.
+    fn underlying_type(&mut self) -> Parsed<Option<Scalar>> {
+        if self.token.kind != Kind::Colon || !self.starts_type(self.next_token()) {
+            return Ok(None);
+        }
+        let colon = self.advance();
+        let ty = self.nested(Self::specifiers)?.ty;
+        if !ty.is_integer() && !ty.is_error() {
+            self.error_at(colon + 1, format!("an enum holds integers, not {}", ty.quoted()));
+        }
+        Ok(ty.scalar().filter(|it| !it.is_float()))
+    }
+
     /// Returns the least and the greatest of zero and their values.
-    fn enumerators(&mut self) -> Parsed<(i128, i128)> {
+    fn enumerators(&mut self, stated: Option<Scalar>) -> Parsed<(i128, i128)> {
         self.advance();
         let (mut least, mut most, mut next) = (0, 0, 0i128);
         loop {
@@ -271,7 +312,10 @@ impl Checker<'_> {
             let types = [Scalar::Int, Scalar::UInt, Scalar::Long, Scalar::ULong];
             let scalar = types.into_iter().find(|it| it.wrap(next) == next).unwrap_or(Scalar::Long);
             let value = scalar.wrap(next);
-            self.declare_new(name, Entity::Enumerator(Number::integer(value), scalar.into()));
+            self.declare_new(
+                name,
+                Entity::Enumerator(Number::integer(value), stated.unwrap_or(scalar).into()),
+            );
             (least, most, next) = (least.min(value), most.max(value), value + 1);
             if !self.eat(Kind::Comma) || self.token.kind == Kind::CloseBrace {
                 self.expect(Kind::CloseBrace)?;

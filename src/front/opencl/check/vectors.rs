@@ -139,7 +139,7 @@ impl Checker<'_> {
     /// From scalars and vectors that together have its lanes.
     pub(super) fn vector_literal(&mut self, ty: Ty, parts: &[ExprId], span: Span) -> ExprId {
         let Some((element, lanes)) = ty.lanes() else { return self.poison(span) };
-        self.check_half(ty, span);
+
         let mut converted = Arguments::new();
         let mut given = 0;
         for &part in parts {

@@ -33,7 +33,7 @@ impl Lowerer<'_> {
         *self.callees.entry(*callee).or_insert((address, signature))
     }
 
-    fn mention_passed_types(&mut self, callee: &Callee) {
+    pub(super) fn mention_passed_types(&mut self, callee: &Callee) {
         for &ty in callee.ty.params.iter().chain([&callee.ty.result]).filter(|ty| ty.is_aggregate())
         {
             self.memory_type(ty);

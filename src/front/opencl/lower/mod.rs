@@ -8,6 +8,7 @@
 mod aggregates;
 mod aliasing;
 mod arithmetic;
+mod blocks;
 mod calls;
 mod conditions;
 mod constants;
@@ -58,6 +59,8 @@ pub struct Mentions {
     pub callees: Vec<Arc<Function>>,
     /// The types that are or hold named structs.
     pub types: Vec<Type>,
+    /// The functions of its blocks, which are among the callees too.
+    pub closures: Vec<LoweredFunction>,
 }
 
 pub struct PlacedVariable {
@@ -167,7 +170,9 @@ pub fn function(
         lowerer.messages.extend(warning.filter(|_| is_missing));
         lowerer.fall_off_end();
     }
-    lowerer.finish()
+    let mut lowered = lowerer.finish();
+    blocks::add_closures(&mut lowered, tree, tokens, environment, messages);
+    lowered
 }
 
 impl<'a> Lowerer<'a> {

@@ -95,6 +95,9 @@ impl Lowerer<'_> {
             ExprKind::Intrinsic(intrinsic, operands) => {
                 self.intrinsic(intrinsic, &tree[operands], expr)
             }
+            ExprKind::ClosureFunction { callee, as_kernel } => {
+                self.closure_function(&tree.callees[callee as usize], as_kernel)
+            }
             ExprKind::Member(..) => {
                 let place = self.place(id);
                 self.load(place)

@@ -37,7 +37,9 @@ pub trait Layouts {
             Shape::Vector(element, lanes) => {
                 Some(element.bytes() * u64::from(lanes.next_power_of_two()))
             }
-            Shape::Pointer(_) | Shape::Handle(_) | Shape::Pipe(..) => Some(self.pointer_bytes()),
+            Shape::Pointer(_) | Shape::Closure(..) | Shape::Handle(_) | Shape::Pipe(..) => {
+                Some(self.pointer_bytes())
+            }
             Shape::Array(element, length) => Some(self.size(element)?.saturating_mul(length?)),
             Shape::Record(id) => Some(self.record(id)?.size),
         }
@@ -76,6 +78,7 @@ pub trait Layouts {
                 Type::array(self.memory_type(element), length.unwrap_or(0))
             }
             Shape::Record(id) => self.record(id).map_or(Type::I8, |record| record.ir),
+            Shape::Closure(..) => Type::opaque_pointer(super::Space::Generic.number()),
             Shape::Handle(handle) => target_type(handle),
             Shape::Pipe(_, access) => target_type(Handle::Pipe(access)),
         }

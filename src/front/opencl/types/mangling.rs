@@ -33,7 +33,7 @@ fn to_param(ty: Ty) -> Option<Param<'static>> {
             let qualifiers = codes[usize::from(pointee.qualifiers.bits())];
             Param::pointer(pointee.space.number(), qualifiers, to_param(pointee)?)
         }
-        Shape::Error | Shape::Array(..) | Shape::Function(_) => return None,
+        Shape::Error | Shape::Array(..) | Shape::Function(_) | Shape::Closure(..) => return None,
     })
 }
 

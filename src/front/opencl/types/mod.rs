@@ -90,6 +90,8 @@ pub enum Shape {
     /// What it is called, such as `enum mode`, and the type that holds its values.
     Enum(Name, Scalar),
     Function(Interned<FunctionType>),
+    /// What clang calls a block. That of a value names the function behind it.
+    Closure(Interned<FunctionType>, Option<crate::ir::Symbol>),
     /// Any but a pipe.
     Handle(Handle),
     /// With the type of its packets.
@@ -164,7 +166,9 @@ impl Ty {
             Shape::Pointer(inner) | Shape::Array(inner, _) | Shape::Pipe(inner, _) => {
                 inner.node().depth.saturating_add(1)
             }
-            Shape::Function(function) => function.result.node().depth.saturating_add(1),
+            Shape::Function(function) | Shape::Closure(function, _) => {
+                function.result.node().depth.saturating_add(1)
+            }
             _ => 0,
         };
         Ty::at(NODES.intern_owned(Node { shape, alias: None, depth, align: None }))
@@ -267,7 +271,8 @@ impl Ty {
                 let is_open = is_lenient && (length.is_none() || other_length.is_none());
                 (length == other_length || is_open) && agree(left, right)
             }
-            (Shape::Function(left), Shape::Function(right)) => {
+            (Shape::Function(left), Shape::Function(right))
+            | (Shape::Closure(left, _), Shape::Closure(right, _)) => {
                 agree(left.result, right.result) && left.has_same_params(&right)
             }
             (Shape::Pipe(left, access), Shape::Pipe(right, other_access)) => {
@@ -351,6 +356,10 @@ impl Ty {
             Shape::Pipe(_, access) => Some(Handle::Pipe(access)),
             _ => None,
         }
+    }
+
+    pub fn is_closure(self) -> bool {
+        matches!(self.shape(), Shape::Closure(..))
     }
 
     pub fn is_sampler(self) -> bool {

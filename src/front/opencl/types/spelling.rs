@@ -46,6 +46,10 @@ impl Ty {
                     .qualified_like(self)
                     .declaring(format!("{inner}[{length}]"), keeps_aliases);
             }
+            (_, Shape::Closure(function, _)) => {
+                return Ty::new(Shape::Function(function))
+                    .declaring(format!("(^{inner})"), keeps_aliases);
+            }
             (_, Shape::Function(function)) => {
                 let params =
                     function.params.iter().map(|it| it.declaring(String::new(), keeps_aliases));
@@ -103,6 +107,12 @@ impl Ty {
     /// What `CL_KERNEL_ARG_TYPE_NAME` reports, or the same without any `typedef`, as clang spells them.
     pub fn argument_name(self, keeps_aliases: bool) -> String {
         match self.shape() {
+            // An array that a program spells out keeps the address space of its elements.
+            Shape::Pointer(pointee)
+                if keeps_aliases && pointee.alias().is_none() && pointee.element().is_some() =>
+            {
+                format!("{}*", pointee.as_in_clang(true))
+            }
             Shape::Pointer(pointee) => {
                 format!("{}*", pointee.unqualified().pointee_name(keeps_aliases))
             }
@@ -117,10 +127,56 @@ impl Ty {
             (_, Shape::Vector(element, lanes)) => {
                 format!("{} __attribute__((ext_vector_type({lanes})))", element.name())
             }
-            (_, Shape::Atomic(scalar)) => format!("_Atomic({})", scalar.name()),
+            (_, Shape::Atomic(scalar)) => {
+                format!("_Atomic({})", Ty::from(scalar).as_in_clang(false))
+            }
             (_, Shape::Scalar(super::Scalar::SChar)) => "char".into(),
             (_, Shape::Handle(_)) => self.simple_name(),
+            (_, Shape::Pointer(_) | Shape::Array(..)) => {
+                // Only a leading `unsigned` is shortened.
+                let name = self.as_in_clang(keeps_aliases);
+                name.strip_prefix("unsigned ").map_or(name.clone(), |rest| format!("u{rest}"))
+            }
             _ => self.declaring(String::new(), keeps_aliases),
+        }
+    }
+
+    /// How clang spells a type within another.
+    fn as_in_clang(self, keeps_aliases: bool) -> String {
+        let mut prefix: String = self.qualifier_words().map(|word| format!("{word} ")).collect();
+        if self.space != Space::Unstated {
+            prefix += &format!("__{} ", self.space.keyword());
+        }
+        match (self.alias().filter(|_| keeps_aliases), self.shape()) {
+            (Some(alias), _) => format!("{prefix}{alias}"),
+            (_, Shape::Pointer(pointee)) => {
+                format!("{} *{}", pointee.as_in_clang(keeps_aliases), prefix.trim_end())
+            }
+            (_, Shape::Array(..)) => {
+                let arrays = std::iter::successors(Some(self), |ty| ty.element());
+                let lengths = arrays.filter_map(|ty| match ty.shape() {
+                    Shape::Array(_, Some(length)) => Some(format!("[{length}]")),
+                    Shape::Array(_, None) => Some("[]".into()),
+                    _ => None,
+                });
+                let mut name = self.innermost_element().as_in_clang(keeps_aliases);
+                // A vector's attribute comes after the lengths.
+                let end = name.find(" __attribute__").unwrap_or(name.len());
+                name.insert_str(end, &lengths.collect::<String>());
+                name
+            }
+            (_, Shape::Scalar(scalar))
+                if matches!(
+                    scalar,
+                    super::Scalar::UChar
+                        | super::Scalar::UShort
+                        | super::Scalar::UInt
+                        | super::Scalar::ULong
+                ) =>
+            {
+                format!("{prefix}unsigned {}", scalar.name().trim_start_matches('u'))
+            }
+            _ => prefix + &self.unqualified().pointee_name(keeps_aliases),
         }
     }
 }
