@@ -24,10 +24,12 @@ pub struct Expected {
 /// Every case below `testdata/FOLDER`, in order of name.
 pub fn cases(folder: &str) -> Vec<Case> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    // The source in other folders is for tests that run clang.
+    let wanted = if folder == "frontend" { "cl" } else { "ll" };
     let mut cases = Vec::new();
     for entry in WalkDir::new(root.join("testdata").join(folder)).sort_by_file_name() {
         let path = entry.unwrap().into_path();
-        if path.extension().is_some_and(|extension| extension == "ll" || extension == "cl") {
+        if path.extension().is_some_and(|extension| extension == wanted) {
             let text = fs::read_to_string(&path).unwrap_or_else(|why| panic!("{path:?}: {why}"));
             cases.push(Case { path: path.strip_prefix(root).unwrap().into(), text });
         }
