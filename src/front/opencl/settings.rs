@@ -61,8 +61,7 @@ pub enum Contraction {
 impl Rules {
     /// The defaults, for a device and a version of the language.
     pub fn new(device: Arc<Device>, version: (u32, u32)) -> Rules {
-        let offered: BTreeSet<String> =
-            device.offers(version, &[]).into_iter().map(String::from).collect();
+        let offered: BTreeSet<String> = device.offers(version, &[]).into_iter().collect();
         Rules {
             version,
             address_bits: device.address_bits().unwrap_or(64),

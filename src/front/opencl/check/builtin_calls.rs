@@ -21,8 +21,10 @@ use crate::front::opencl::types::{FunctionType, Scalar, Shape, Space, Ty, from_p
 pub struct BuiltinCalls {
     overloads: Mutex<FxHashMap<Name, Arc<[FunctionType]>>>,
     /// By the name and the types of the arguments, where nothing else decides.
-    choices: Mutex<FxHashMap<(Name, Box<[Ty]>), Callee>>,
+    choices: Mutex<FxHashMap<CallShape, Callee>>,
 }
+
+type CallShape = (Name, Box<[Ty]>);
 
 /// A builtin's name and one of its overloads, as a callee.
 pub fn builtin_callee(name: Name, ty: Interned<FunctionType>) -> Option<Callee> {

@@ -295,7 +295,7 @@ impl Checker<'_> {
             _ if self.rules.version < (2, 0) => None,
             b"to_global" | b"to_local" | b"to_private" if self.rules.has_generic_space => {
                 Some(self.with_arguments(name, arguments, span, |it, [pointer]| {
-                    it.to_space(name, pointer, span)
+                    it.narrow_to_space(name, pointer, span)
                 }))
             }
             _ => self
@@ -503,7 +503,7 @@ impl Checker<'_> {
     }
 
     /// `to_global` and its kin.
-    fn to_space(&mut self, name: Name, pointer: ExprId, span: Span) -> ExprId {
+    fn narrow_to_space(&mut self, name: Name, pointer: ExprId, span: Span) -> ExprId {
         let Some(pointee) =
             self.tree[pointer].ty.pointee().filter(|it| it.space != Space::Constant)
         else {

@@ -47,9 +47,9 @@ enum Ordered {
 impl Ordered {
     /// An atomic starts with its pointer, and a fence or a barrier with its flags.
     fn by(function: &Function, call: InstId) -> Ordered {
-        match function.arguments(call) {
-            &[first, ..] if function.type_of(first).is_pointer() => Ordered::Atomic,
-            &[flags, ..] if matches!(function.as_int(flags), Some(0 | LOCAL_FENCE)) => {
+        match *function.arguments(call) {
+            [first, ..] if function.type_of(first).is_pointer() => Ordered::Atomic,
+            [flags, ..] if matches!(function.as_int(flags), Some(0 | LOCAL_FENCE)) => {
                 Ordered::LocalFence
             }
             _ => Ordered::OtherFence,
