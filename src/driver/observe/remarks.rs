@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Observed;
 use crate::analysis::References;
+use crate::builtins::kernel_of_body;
 use crate::db;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::driver::engine::Extent;
@@ -17,12 +18,14 @@ pub fn gather(stages: &[Observed]) -> Vec<Diagnostic> {
     let Some((last, earlier)) = stages.split_last() else { return Vec::new() };
     // A closing remark is about what is left in the end, in whichever stage its pass ran.
     let passes: Vec<&Pass> = stages.iter().flat_map(|stage| stage.passes).copied().collect();
-    let mut remarks: Vec<_> = earlier.iter().flat_map(|stage| of_stage(stage, &[])).collect();
-    remarks.extend(of_stage(last, &passes));
+    let defers_bodies = passes.iter().any(|pass| pass.name == "defer-kernel-bodies");
+    let mut remarks: Vec<_> =
+        earlier.iter().flat_map(|stage| of_stage(stage, &[], defers_bodies)).collect();
+    remarks.extend(of_stage(last, &passes, defers_bodies));
     remarks
 }
 
-fn of_stage(observed: &Observed, closing: &[&Pass]) -> Vec<Diagnostic> {
+fn of_stage(observed: &Observed, closing: &[&Pass], defers_bodies: bool) -> Vec<Diagnostic> {
     let db = observed.db;
     let inputs = observed.inputs;
     let output = observed.stage.output(db, Extent::Finish, &mut Vec::new());
@@ -41,11 +44,16 @@ fn of_stage(observed: &Observed, closing: &[&Pass]) -> Vec<Diagnostic> {
     let mut remarks = Vec::new();
     for index in observed.definitions() {
         let name = observed.name(index);
+        // A deferred body is optimised for its kernel, which makes the closing remarks on its copy.
+        let is_merged = defers_bodies
+            && !live.contains_key(&name)
+            && kernel_of_body(name).is_some_and(|kernel| live.contains_key(&Symbol::new(kernel)));
+        let closing = if is_merged { &[] } else { closing };
         remarks.extend(db::remarks(db, inputs[index], closing).into_iter().filter(|remark| {
             match remark.code {
                 // The inliner judges a call once, in the function that it was written in.
                 NOT_INLINED => calls.contains(&remark.place),
-                _ => live.contains_key(&name) && is_chosen(name, &remark.place),
+                _ => (is_merged || live.contains_key(&name)) && is_chosen(name, &remark.place),
             }
         }));
     }

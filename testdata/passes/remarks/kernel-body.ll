@@ -1,0 +1,22 @@
+; clang 22 puts a kernel's code in a function of its own, which is gone in the end.
+; ARGS: -O2 --remarks=unroll
+; CHECK-NOT: __clang_ocl_kern_imp_k
+target triple = "spir64"
+
+define spir_kernel void @k(ptr addrspace(1) %p, i32 %n) {
+  call spir_func void @__clang_ocl_kern_imp_k(ptr addrspace(1) %p, i32 %n)
+  ret void
+}
+
+define spir_func void @__clang_ocl_kern_imp_k(ptr addrspace(1) %p, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  store volatile i32 %i, ptr addrspace(1) %p
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %end ; note: not-unrolled: its trip count is not a constant
+end:
+  ret void
+}
