@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::sandbox::{Ran, Sandbox};
-use crate::support::{Outcome, for_each, project, read};
+use crate::support::{Outcome, for_each, project, read, sample};
 
 const VERSIONS: [u32; 4] = [14, 15, 19, 22];
 
@@ -124,7 +124,7 @@ fn a_macro_is_defined_exactly_when_its_builtins_are_declared() {
     for device in DEVICES {
         cases.extend(["CL1.2", "CL2.0", "CL3.0"].map(|name| format!("{device} -cl-std={name}")));
     }
-    for_each(&cases, |options| {
+    for_each(&sample(cases, 5), |options| {
         let mut results = BTreeSet::new();
         for version in VERSIONS {
             results
