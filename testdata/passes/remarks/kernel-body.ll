@@ -1,5 +1,6 @@
 ; clang 22 puts a kernel's code in a function of its own, which is gone in the end.
 ; ARGS: -O2 --remarks=unroll
+; NOT-RUN @__clang_ocl_kern_imp_k: it is gone
 ; CHECK-NOT: __clang_ocl_kern_imp_k
 target triple = "spir64"
 
