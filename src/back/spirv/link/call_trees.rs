@@ -100,7 +100,8 @@ impl<'a> CallTrees<'a> {
             }
         }
         let mut used = Vec::new();
-        for (hole, &id) in function.fragment.holes.iter().zip(&function.numbering.holes) {
+        for (index, hole) in function.fragment.globals() {
+            let id = function.numbering.holes[index];
             match hole.item {
                 Item::BuiltIn(..) => used.push(id),
                 Item::Table(_) if self.lists_all_variables => used.push(id),
