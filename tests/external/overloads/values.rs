@@ -306,8 +306,9 @@ fn domain(overload: &Overload, scalar: Scalar) -> Domain {
         Some(Kind::Unsigned) if is_wrapping_conversion && scalar.kind == Kind::Float => {
             Domain::SmallPositive
         }
-        // Unlike `fmax` and `fmin`, these are undefined for an infinity or a NaN.
-        Some(Kind::Float) if ["max", "min"].contains(&name.as_str()) => Domain::Small,
+        // Unlike `fmax` and `fmin`, these are undefined for an infinity or a NaN. And from source,
+        // PoCL's `max(0.0, -0.0)` is the second zero, where the specification has the first.
+        Some(Kind::Float) if ["max", "min"].contains(&name.as_str()) => Domain::SmallPositive,
         _ if name.ends_with("24") => Domain::Small,
         _ if is_vote(overload) => Domain::Flag,
         _ => Domain::All,

@@ -1,5 +1,5 @@
 ; ocloc builds a kernel with more than the eight that OpenCL promises.
-; ARGS: --device intel-tgllp
+; ARGS: --emit spv --device intel-tgllp
 target triple = "spir64"
 
 ; CHECK: @k = OpFunction
