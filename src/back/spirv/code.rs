@@ -1,8 +1,5 @@
 //! Instructions whose ids are not final yet.
 
-use std::hint::select_unpredictable;
-use std::ops::Range;
-
 use rspirv::spirv::Op as Opcode;
 
 /// An instruction states its length in 16 bits.
@@ -12,20 +9,30 @@ pub const MAX_INSTRUCTION_WORDS: usize = 0xffff;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Id(u32);
 
+pub enum IdKind {
+    /// The function's own results count from zero. Its parameters come first.
+    Local(u32),
+    /// An index into the fragment's holes.
+    Hole(usize),
+}
+
 impl Id {
     const HOLE: u32 = 1 << 31;
 
-    /// The function's own results count from zero. Its parameters come first.
     pub fn local(number: u32) -> Id {
         Id(number)
     }
 
-    pub fn as_local(self) -> Option<u32> {
-        (self.0 & Id::HOLE == 0).then_some(self.0)
-    }
-
     pub fn hole(index: usize) -> Id {
         Id(Id::HOLE | index as u32)
+    }
+
+    #[inline]
+    pub fn kind(self) -> IdKind {
+        match self.0 & Id::HOLE {
+            0 => IdKind::Local(self.0),
+            _ => IdKind::Hole((self.0 & !Id::HOLE) as usize),
+        }
     }
 }
 
@@ -100,35 +107,17 @@ impl Code {
         self.is_id.shrink_to_fit();
     }
 
-    /// The words in a range, each id with its final number.
+    /// The words in a range, with `number`'s choice for each id.
     #[inline]
     pub fn numbered(
         &self,
-        range: Range<usize>,
-        numbering: &Numbering,
-    ) -> impl ExactSizeIterator<Item = u32> {
-        // Literals, results and holes alternate without a pattern, so branches would be mispredicted.
+        range: std::ops::Range<usize>,
+        number: impl Fn(Id) -> u32,
+    ) -> impl Iterator<Item = u32> {
         self.words[range.clone()].iter().zip(range).map(move |(&word, position)| {
             let is_id = self.is_id[position / 64] >> (position % 64) & 1 != 0;
-            let is_hole = is_id & (word & Id::HOLE != 0);
-            let hole = select_unpredictable(is_hole, word & !Id::HOLE, 0);
-            let own = word.wrapping_add(select_unpredictable(is_id, numbering.first_local, 0));
-            select_unpredictable(is_hole, numbering.holes[hole as usize], own)
+            if is_id { number(Id(word)) } else { word }
         })
-    }
-}
-
-/// The final ids of a fragment.
-#[derive(Default)]
-pub struct Numbering {
-    pub first_local: u32,
-    /// Never empty: every word looks one up.
-    pub holes: Vec<u32>,
-}
-
-impl Numbering {
-    pub fn words(&self, code: &Code) -> impl ExactSizeIterator<Item = u32> {
-        code.numbered(0..code.len(), self)
     }
 }
 

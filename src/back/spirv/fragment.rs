@@ -26,8 +26,6 @@ pub struct Fragment {
     /// How many ids it defines. Its parameters have the first, and the function itself the next.
     pub(super) local_count: u32,
     pub(super) holes: Vec<Hole>,
-    /// The indices of the few holes that are functions or variables, which linking visits often.
-    pub(super) global_holes: Vec<u32>,
     pub(super) needs: Needs,
     pub(super) unfused: Unfused,
     /// Empty unless the output has lines.
@@ -138,14 +136,9 @@ impl Fragment {
         words * 4 + size_of_val(&*self.holes) + size_of_val(&*self.line_marks)
     }
 
-    /// The holes that are functions or variables, with their indices.
-    pub(super) fn globals(&self) -> impl Iterator<Item = (usize, &Hole)> {
-        self.global_holes.iter().map(|&index| (index as usize, &self.holes[index as usize]))
-    }
-
     /// Each function that it calls, once for each signature.
     pub(super) fn calls(&self) -> impl Iterator<Item = Call> {
-        self.globals().filter_map(|(_, &Hole { ref item, origin })| match *item {
+        self.holes.iter().filter_map(|&Hole { ref item, origin }| match *item {
             Item::Function(callee, signature) => Some(Call { callee, signature, origin }),
             _ => None,
         })

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rspirv::spirv::Op as Opcode;
 
-use super::code::{Numbering, first_word};
+use super::code::{Code, Id, IdKind, first_word};
 use super::fragment::Fragment;
 
 pub struct Piece(Contents);
@@ -12,6 +12,27 @@ pub struct Piece(Contents);
 enum Contents {
     Words(Vec<u32>),
     Function(Box<LinkedFunction>),
+}
+
+/// The final ids of a fragment.
+#[derive(Default)]
+pub(super) struct Numbering {
+    pub first_local: u32,
+    pub holes: Vec<u32>,
+}
+
+impl Numbering {
+    #[inline]
+    pub fn number(&self, id: Id) -> u32 {
+        match id.kind() {
+            IdKind::Local(number) => self.first_local + number,
+            IdKind::Hole(index) => self.holes[index],
+        }
+    }
+
+    pub fn words<'a>(&'a self, code: &'a Code) -> impl Iterator<Item = u32> {
+        code.numbered(0..code.len(), |id| self.number(id))
+    }
 }
 
 /// A fragment, and the instructions that linking adds to it.
@@ -77,13 +98,14 @@ impl LinkedFunction {
         append(out, self.numbering.words(head));
         append(out, self.casts.iter().copied());
         append(out, self.numbering.words(prologue));
+        let number = |id| self.numbering.number(id);
         let mut done = 0;
         for &(offset, line) in &self.lines.changes {
-            append(out, code.numbered(done..offset as usize, &self.numbering));
+            append(out, code.numbered(done..offset as usize, number));
             append_line(out, line);
             done = offset as usize;
         }
-        append(out, code.numbered(done..code.len(), &self.numbering));
+        append(out, code.numbered(done..code.len(), number));
     }
 }
 
@@ -96,10 +118,6 @@ fn append_line(out: &mut Vec<u8>, line: Option<Line>) {
     }
 }
 
-fn append(out: &mut Vec<u8>, words: impl IntoIterator<Item = u32, IntoIter: ExactSizeIterator>) {
-    let (start, words) = (out.len(), words.into_iter());
-    out.resize(start + 4 * words.len(), 0);
-    for (bytes, word) in out[start..].as_chunks_mut().0.iter_mut().zip(words) {
-        *bytes = word.to_le_bytes();
-    }
+fn append(out: &mut Vec<u8>, words: impl IntoIterator<Item = u32>) {
+    out.extend(words.into_iter().flat_map(u32::to_le_bytes));
 }

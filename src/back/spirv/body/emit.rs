@@ -3,7 +3,7 @@
 use rspirv::spirv::{BuiltIn, Capability, Decoration, Op as Opcode, OpenclStd100Op, StorageClass};
 
 use super::{Body, Term};
-use crate::back::spirv::code::{Id, Word, literal_string, string_words};
+use crate::back::spirv::code::{Id, IdKind, Word, literal_string, string_words};
 use crate::back::spirv::environment::{self, Version};
 use crate::back::spirv::fragment::Item;
 use crate::back::spirv::refusal::Result;
@@ -67,7 +67,7 @@ impl Body<'_> {
     #[inline]
     pub(super) fn name_if_new(&mut self, id: Id, first_new: u32, name: NameId) {
         let Some(escaped) = self.function.name_text(name) else { return };
-        let is_new = id.as_local().is_some_and(|number| number >= first_new);
+        let is_new = matches!(id.kind(), IdKind::Local(number) if number >= first_new);
         if is_new && let Some(text) = literal_string(escaped) {
             let words = string_words(&text).map(Word::Literal);
             let operands: Vec<Word> = std::iter::once(id.into()).chain(words).collect();

@@ -78,7 +78,6 @@ impl<'a> Body<'a> {
             decorations: Code::default(),
             local_count: function.signature.params().len() as u32,
             holes: Vec::new(),
-            global_holes: Vec::new(),
             needs: Needs::default(),
             unfused: Unfused::empty(),
             line_marks: Vec::new(),
@@ -234,12 +233,6 @@ impl<'a> Body<'a> {
     }
 
     fn new_hole(&mut self, item: Item) -> Id {
-        if matches!(
-            item,
-            Item::Function(..) | Item::Variable(..) | Item::Table(_) | Item::BuiltIn(..)
-        ) {
-            self.fragment.global_holes.push(self.fragment.holes.len() as u32);
-        }
         self.fragment.holes.push(Hole { item, origin: self.origin });
         Id::hole(self.fragment.holes.len() - 1)
     }

@@ -100,8 +100,7 @@ impl<'a> CallTrees<'a> {
             }
         }
         let mut used = Vec::new();
-        for (index, hole) in function.fragment.globals() {
-            let id = function.numbering.holes[index];
+        for (hole, &id) in function.fragment.holes.iter().zip(&function.numbering.holes) {
             match hole.item {
                 Item::BuiltIn(..) => used.push(id),
                 Item::Table(_) if self.lists_all_variables => used.push(id),

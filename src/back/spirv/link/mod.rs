@@ -25,11 +25,11 @@ use self::lines::LineTables;
 use self::sections::{Section, Sections};
 use self::types::Types;
 use self::variables::Variables;
-use super::code::{Numbering, first_word, literal_string, string_words};
+use super::code::{first_word, literal_string, string_words};
 use super::environment::{Needs, Offer};
 use super::fragment::{Fragment, Item};
 use super::memory_types::MemoryTypes;
-use super::piece::{LinkedFunction, Piece};
+use super::piece::{LinkedFunction, Numbering, Piece};
 use super::refusal::{Refusal, Refusals, Result};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
@@ -135,8 +135,8 @@ impl<'a> Linker<'a> {
 
     /// These come first, as Intel's compiler misreads an entry point that lists an id above 65,535.
     fn declare_built_ins(&mut self, plan: &FunctionPlan) {
-        let holes = plan.units.iter().flat_map(|unit| unit.fragment.globals());
-        for (_, hole) in holes.filter(|(_, hole)| matches!(hole.item, Item::BuiltIn(..))) {
+        let holes = plan.units.iter().flat_map(|unit| &unit.fragment.holes);
+        for hole in holes.filter(|hole| matches!(hole.item, Item::BuiltIn(..))) {
             // A refusal comes again, with its place, when the function is linked.
             _ = self.fill(&hole.item, plan, &mut Vec::new());
         }
@@ -168,9 +168,6 @@ impl<'a> Linker<'a> {
                 0
             });
             numbering.holes.push(id);
-        }
-        if numbering.holes.is_empty() {
-            numbering.holes.push(0);
         }
         for error in &fragment.errors {
             self.refusals.add_placed(error.clone());
