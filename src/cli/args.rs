@@ -1,6 +1,7 @@
 //! The commands, their help, and reading the process's arguments.
 
 use std::ffi::OsString;
+use std::path::Path;
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -8,18 +9,18 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use super::batch::BatchArgs;
 use super::cache::CacheCommand;
 use super::check::CheckArgs;
+use super::compile::CompileArgs;
 use super::devices::DevicesArgs;
 use super::explain::parse_code;
-use super::job::JobArgs;
 use super::lsp::LspArgs;
 use super::watch::WatchArgs;
 use crate::cache::BUILD;
-use crate::config::respell;
+use crate::config::{ResponseFiles, respell};
 use crate::report::Explanation;
 
 const EXAMPLES: &str = "\
 Examples:
-  respin compile kernel.cl -o kernel.ll
+  respin compile kernel.cl -o kernel.spv
   respin compile kernel.cl --device pocl -o kernel.spv
   respin compile module.ll --target-env opencl1.2 -O0
   respin watch kernel.cl -I include -o kernel.ll
@@ -32,9 +33,11 @@ Exit status: 0 on success, 1 if the input has errors, 2 for a wrong call or a mi
 const COMPILE_EXAMPLES: &str = "\
 Examples:
   respin compile kernel.cl -cl-std=CL2.0 -D WIDTH=4 -o kernel.ll
-  respin compile module.ll --passes none           Read, verify and print
-  respin compile kernel.cl -- -include config.h    Pass arguments on to clang
-  respin compile module.bc -o module.spv           Bitcode in, SPIR-V out";
+  respin compile kernel.cl -o kernel.spv -MD -MF kernel.d    With a depfile for Make or Ninja
+  respin compile kernel.cl -include config.h @flags.rsp      With the options in a file
+  respin compile kernel.cl -E                                Only preprocess
+  respin compile kernel.cl -- --target=nvptx64               Through clang, with its arguments
+  respin compile module.ll --passes none                     Read, verify and print";
 
 const WATCH_EXAMPLES: &str = "\
 Examples:
@@ -86,7 +89,7 @@ Examples:
   respin completions fish > ~/.config/fish/completions/respin.fish
   respin completions zsh > ~/.zfunc/_respin    With ~/.zfunc in fpath";
 
-/// An incremental compiler middle-end for GPU kernels
+/// An incremental compiler for GPU kernels
 #[derive(Parser)]
 #[command(name = "respin", version = BUILD, after_help = EXAMPLES, args_override_self = true)]
 struct Cli {
@@ -100,7 +103,7 @@ struct Cli {
 pub enum Command {
     /// Compile one module
     #[command(after_help = COMPILE_EXAMPLES)]
-    Compile(JobArgs),
+    Compile(CompileArgs),
     /// Compile, then again whenever the input or a header it includes changes
     #[command(after_help = WATCH_EXAMPLES)]
     Watch(WatchArgs),
@@ -139,12 +142,29 @@ pub enum Command {
 
 /// Reads the process's arguments. A request for help or the version is an error too.
 pub fn parse() -> Result<Command, clap::Error> {
-    let words: Vec<OsString> = std::env::args_os().collect();
+    let words = words().map_err(|message| Cli::command().error(ErrorKind::Io, message))?;
     if super::remote::has_stray_password(&words) {
         let message = "a URL with a password must follow `--remote-cache`";
         return Err(Cli::command().error(ErrorKind::InvalidValue, message));
     }
     Ok(Cli::from_arg_matches_mut(&mut matches(words)?)?.command)
+}
+
+/// The process's arguments, with the words of each response file in its place. Those after `--` are
+/// clang's to read.
+pub fn words() -> Result<Vec<OsString>, String> {
+    let mut response_files = ResponseFiles::new(Path::new(""));
+    let mut words: Vec<OsString> = Vec::new();
+    let mut given = std::env::args_os();
+    words.extend(given.next());
+    while let Some(word) = given.next() {
+        match word.to_str() {
+            Some("--") => words.extend([word].into_iter().chain(given.by_ref())),
+            Some(text) => words.extend(response_files.expand(text)?.into_iter().map(Into::into)),
+            None => words.push(word),
+        }
+    }
+    Ok(words)
 }
 
 /// `--` starts clang's arguments or, if no input precedes it, inputs that may begin with a dash.
@@ -157,7 +177,7 @@ fn matches(mut words: Vec<OsString>) -> Result<ArgMatches, clap::Error> {
     words.remove(start);
     for input in words[start..].iter_mut().take_while(|word| *word != "--") {
         if let [b'-', _, ..] = input.as_encoded_bytes() {
-            *input = std::path::Path::new(".").join(&input).into();
+            *input = Path::new(".").join(&input).into();
         }
     }
     Cli::command().try_get_matches_from(respell(words))

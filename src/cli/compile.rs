@@ -2,12 +2,26 @@
 
 use std::time::Instant;
 
+use clap::Args;
+
 use super::errors::{Fallible, Status};
 use super::job::{Job, JobArgs, read_stdin};
+use super::output::Product;
 use super::signals;
 
-pub fn run(args: JobArgs) -> Status {
-    let mut job = match Job::open(args) {
+#[derive(Args)]
+pub struct CompileArgs {
+    #[command(flatten)]
+    job: JobArgs,
+    /// Only preprocess
+    #[arg(short = 'E', help_heading = "OpenCL C")]
+    #[arg(conflicts_with_all = ["emit", "reflect", "emit_phase_signature", "stats"])]
+    preprocesses: bool,
+}
+
+pub fn run(args: CompileArgs) -> Status {
+    let product = if args.preprocesses { Product::Preprocessed } else { Product::Module };
+    let mut job = match Job::open(args.job, product) {
         Ok(job) => job,
         Err(status) => return status,
     };
@@ -24,8 +38,11 @@ fn compile(job: &mut Job) -> Fallible<Status> {
     }
     job.session.build_only_once();
     job.stop_on_signal(|| {})?;
-    let started = Instant::now();
     // Only a signal cancels, and it then ends the process.
+    if job.results.module.product() == Product::Preprocessed {
+        return Ok(job.preprocess().unwrap_or(Status::Fault));
+    }
+    let started = Instant::now();
     let Ok(build) = job.build() else { return Ok(Status::Fault) };
     let status = job.publish(&build, started).status;
     std::mem::forget(build);

@@ -11,14 +11,14 @@ use clap::Args;
 use super::console::Console;
 use super::errors::{Fallible, Status, system_error};
 use super::options::SessionArgs;
-use super::output::{Guard, Reading};
+use super::output::{Guard, Product, Reading};
 use super::profile::{Profile, ProfileArgs};
 use super::remote;
 use super::results::{ResultArgs, Results};
 use super::streams::{STDIN, input_name};
 use crate::diagnostic::INTERNAL_ERROR;
 use crate::driver::{
-    Build, Cancelled, Located, Location, Options, Session, emit_outcome, unreadable,
+    Build, Cancelled, Located, Location, Options, Preprocessed, Session, emit_outcome, unreadable,
 };
 use crate::report;
 
@@ -54,18 +54,20 @@ pub struct Published {
 }
 
 impl Job {
+    /// `product` is what goes to the output.
+    ///
     /// # Errors
     ///
     /// The status, once the reason has been shown.
-    pub fn open(args: JobArgs) -> Result<Job, Status> {
+    pub fn open(args: JobArgs, product: Product) -> Result<Job, Status> {
         let console = Console::new(args.message_format);
-        Job::set_up(args, console).map_err(|error| console.report(&[*error]))
+        Job::set_up(args, product, console).map_err(|error| console.report(&[*error]))
     }
 
-    fn set_up(args: JobArgs, console: Console) -> Fallible<Job> {
+    fn set_up(args: JobArgs, product: Product, console: Console) -> Fallible<Job> {
         let input = input_name(&args.input);
         let guard = args.session.guard([input]);
-        let results = args.results.claim(&guard)?;
+        let results = args.results.claim(product, input, args.session.clang_arguments(), &guard)?;
         let profile_files = args.profile.claim(&args.session.inspect, &guard)?;
         let options = args.session.own_options();
         results.check_terminal(results.format.unwrap_or(options.format))?;
@@ -90,12 +92,33 @@ impl Job {
 
     /// Builds with the settings that the project's files give now.
     pub fn build(&mut self) -> Result<Build, Cancelled> {
+        self.configured(Session::build)
+    }
+
+    /// Preprocesses with those settings, and puts the results in place.
+    pub fn preprocess(&mut self) -> Result<Status, Cancelled> {
+        let mut text = None;
+        let build = self.configured(|session| {
+            let preprocessed = session.preprocess()?;
+            text = preprocessed.text;
+            Ok(preprocessed.build)
+        })?;
+        let status = self.console.report(&build.diagnostics);
+        let done = Preprocessed { text, build };
+        let written = self.results.write_preprocessed(self.session.input(), &done);
+        Ok(status.max(self.console.report_failure(written)))
+    }
+
+    fn configured(
+        &mut self,
+        work: impl FnOnce(&mut Session) -> Result<Build, Cancelled>,
+    ) -> Result<Build, Cancelled> {
         let config = self.args.config(self.session.input());
         self.guard.protect_settings(&config);
         let mut build = match self.args.options(&config).and_then(|it| self.for_results(it)) {
             Ok(options) => {
                 *self.session.options_mut() = options;
-                self.session.build()?
+                work(&mut self.session)?
             }
             Err(diagnostics) => Build { diagnostics, ..Build::default() },
         };
@@ -120,7 +143,7 @@ impl Job {
         self.results.check_terminal(options.format).map_err(|error| vec![*error])?;
         options.recipe.lowering.exports_phase_signature = self.results.signature.is_some();
         if self.results.reflection.is_some() {
-            // Otherwise clang leaves out the names of the arguments.
+            // Otherwise the front end leaves out the names of the arguments.
             options.clang.arguments.insert(0, "-cl-kernel-arg-info".into());
         }
         Ok(options)

@@ -9,6 +9,7 @@ mod cache;
 mod check;
 mod compile;
 mod console;
+mod depfile;
 mod devices;
 mod errors;
 mod explain;

@@ -1,5 +1,6 @@
 //! The options that all the commands that build share.
 
+use std::ffi::OsString;
 use std::path::Path;
 
 use clap::Args;
@@ -69,6 +70,11 @@ impl SessionArgs {
     /// What `-x` says.
     pub fn language(&self) -> Option<Language> {
         self.given.language()
+    }
+
+    /// What follows `--`.
+    pub fn clang_arguments(&self) -> &[OsString] {
+        self.given.clang_arguments()
     }
 
     /// The guard of a run, which knows of the files that the command line gives it to read.

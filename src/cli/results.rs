@@ -1,16 +1,18 @@
 //! The files that the results of `compile` and `watch` go to.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
 
 use super::console::Console;
+use super::depfile::Depfile;
 use super::errors::{Fallible, wrong_call};
 use super::output::{self, Guard, OutputFile, Product, Replaced, StagedFile};
 use super::streams::DASH;
 use crate::config::Named;
-use crate::driver::{Build, Format, Located, Location};
+use crate::driver::{Build, Format, Located, Location, Preprocessed};
 use crate::report;
 
 #[derive(Args)]
@@ -21,6 +23,9 @@ pub struct ResultArgs {
     /// The output's format [default: by its extension, or the device's, or ll]
     #[arg(long, value_name = "FORMAT")]
     emit: Option<Named<Format>>,
+    // Where `respell` puts `-MD` and its kin.
+    #[arg(long, hide = true)]
+    depfile: Vec<OsString>,
     /// Write each kernel's arguments and its local and private memory as JSON
     #[arg(long, value_name = "FILE")]
     reflect: Option<PathBuf>,
@@ -39,13 +44,24 @@ pub struct Results {
     pub signature: Option<OutputFile>,
     pub reflection: Option<OutputFile>,
     stats: Option<OutputFile>,
+    depfile: Option<(Depfile, OutputFile)>,
 }
 
 impl ResultArgs {
-    pub fn claim(&self, guard: &Guard) -> Fallible<Results> {
+    /// `product` is what goes to the output. A depfile may be asked for among `clang_arguments` too.
+    pub fn claim(
+        &self,
+        product: Product,
+        input: &Path,
+        clang_arguments: &[OsString],
+        guard: &Guard,
+    ) -> Fallible<Results> {
         let path = self.output.as_deref().unwrap_or(Path::new(DASH));
-        let format = output::choose_format(path, self.emit.map(|Named(format)| format));
-        let module = guard.claim(Product::Module, path);
+        let format = match product {
+            Product::Module => output::choose_format(path, self.emit.map(|Named(format)| format)),
+            _ => Ok(Some(Format::Ir)),
+        };
+        let module = guard.claim(product, path);
         // Of two complaints, that about a file which exists is the graver.
         let (module, format) = match (module, format) {
             (Ok(module), Ok(format)) => (module, format),
@@ -53,7 +69,14 @@ impl ResultArgs {
             (Err(error), _) | (_, Err(error)) => return Err(error),
         };
         let signature = self.emit_phase_signature.as_deref();
+        let mut depfile = None;
+        let words = self.depfile.iter().chain(clang_arguments);
+        if let Some(request) = Depfile::requested(words, input, path) {
+            let file = guard.claim(Product::Depfile, &request.path)?;
+            depfile = Some((request, file));
+        }
         Ok(Results {
+            depfile,
             format,
             module,
             reflection: guard.claim_if_given(Product::Reflection, self.reflect.as_deref())?,
@@ -69,7 +92,9 @@ impl Results {
         &'a self,
         others: impl Iterator<Item = &'a OutputFile>,
     ) -> Fallible<()> {
-        let on_stdout = self.reflection.iter().chain(others).find(|file| file.is_stdout());
+        let depfile = self.depfile.iter().map(|(_, file)| file);
+        let on_stdout =
+            self.reflection.iter().chain(depfile).chain(others).find(|it| it.is_stdout());
         let Some(other) = on_stdout.filter(|_| self.module.is_stdout()) else { return Ok(()) };
         let role = other.product().role();
         let message = format!("the output and {role} cannot both go to standard output");
@@ -102,8 +127,22 @@ impl Results {
         if let Some(file) = &self.reflection {
             staged.extend(file.stage_if_changed(output.reflection().to_json().as_bytes())?);
         }
+        staged.extend(self.stage_depfile(input, build)?);
         staged.push(self.module.stage(&|out| output.write_to(out))?);
         staged.into_iter().map(StagedFile::commit).collect()
+    }
+
+    /// The same for source that was only preprocessed.
+    pub fn write_preprocessed(&self, input: &Path, done: &Preprocessed) -> Fallible<Vec<Replaced>> {
+        let Some(text) = &done.text else { return Ok(Vec::new()) };
+        let depfile = self.stage_depfile(input, &done.build)?;
+        let output = self.module.stage(&|out| out.write_all(text))?;
+        depfile.into_iter().chain([output]).map(StagedFile::commit).collect()
+    }
+
+    fn stage_depfile(&self, input: &Path, build: &Build) -> Fallible<Option<StagedFile>> {
+        let Some((depfile, file)) = &self.depfile else { return Ok(None) };
+        file.stage_if_changed(&depfile.text(input, &build.dependencies))
     }
 
     /// Appends the build's statistics.

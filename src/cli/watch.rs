@@ -8,6 +8,7 @@ use clap::Args;
 use super::errors::{Fallible, Status, is_about_setup, system_error, wrong_call};
 use super::job::{Job, JobArgs, Published};
 use super::monitor::{Monitor, Wake};
+use super::output::Product;
 use super::streams::STDOUT;
 use crate::driver::{Build, Dependencies};
 
@@ -19,7 +20,7 @@ pub struct WatchArgs {
 }
 
 pub fn run(args: WatchArgs) -> Status {
-    match Job::open(args.job) {
+    match Job::open(args.job, Product::Module) {
         Ok(mut job) => job.run(watch),
         Err(status) => status,
     }
@@ -55,8 +56,6 @@ fn watch(job: &mut Job) -> Fallible<Status> {
             is_first = false;
             job.profile.publish();
             job.console.say(&summary(job, &build, published.status, started));
-            // An edit may cancel this, and is then built as usual.
-            let _ = job.session.prepare();
             job.profile.skip();
         } else {
             tracing::info!("the build was cancelled");

@@ -21,6 +21,7 @@ pub struct BuildOptions {
 pub struct Refused {
     /// Among the words.
     pub index: usize,
+    pub meaning: Meaning,
     pub reason: String,
 }
 
@@ -30,7 +31,7 @@ pub fn parse(words: &[&str], folder: &Path) -> BuildOptions {
     let mut refused = Vec::new();
     for argument in flags::arguments(words.iter().copied()) {
         if let Err(reason) = add(&mut options, &argument, folder) {
-            refused.push(Refused { index: argument.index, reason });
+            refused.push(Refused { index: argument.index, meaning: argument.meaning(), reason });
         }
     }
     BuildOptions { options: options.read_in(folder), refused }
@@ -65,10 +66,10 @@ fn add(
         Meaning::Undefine => options.macros.push(Macro::Undefine(value.into()).checked()?),
         Meaning::Include => options.include.push(IncludeDir(value.into())),
         Meaning::SearchFolder => {
-            options.project_args.extend([flag.name.into(), operand(folder, value).into()]);
+            options.other_flags.extend([flag.name.into(), operand(folder, value).into()]);
         }
-        Meaning::ForcedHeader => options.project_args.extend(forced_header(flag, value, folder)),
-        Meaning::Target => options.project_args.push(target(value)?),
+        Meaning::ForcedHeader => options.other_flags.extend(forced_header(flag, value, folder)),
+        Meaning::Target => options.other_flags.push(target(value)?),
         Meaning::Standard => options.cl_std = Some(value.parse()?),
         Meaning::Warning => options.warnings.push(word["-W".len()..].into()),
         Meaning::NoWarnings => options.no_warnings = Switch::ON,
@@ -76,11 +77,9 @@ fn add(
         Meaning::OpenCl | Meaning::Extensions | Meaning::OpenClHint | Meaning::NoOptimisation => {
             options.cl_option.push(word.into())
         }
-        Meaning::NoDebugInfo | Meaning::Opaque => {
-            options.project_args.push(word.into());
-            if matches!(flag.takes, Takes::Next | Takes::Either) && word == flag.name {
-                options.project_args.push(value.into());
-            }
+        Meaning::Semantics => options.other_flags.push(word.into()),
+        Meaning::NoDebugInfo | Meaning::Depfile | Meaning::Step | Meaning::Opaque => {
+            return Err(not_allowed());
         }
     }
     Ok(())

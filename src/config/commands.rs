@@ -4,11 +4,16 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::build_options;
+use super::build_options::{self, Refused};
 use super::mistake::{Mistake, mistake};
 use super::options::PartialOptions;
 use super::paths::shown;
-use crate::driver::{Language, normalized};
+use super::response_files::ResponseFiles;
+use crate::driver::{Dependencies, Language, Located, Location, normalized};
+use crate::toolchain::flags::Meaning;
+
+/// The code for an option of a database's command that respin leaves out.
+pub const DROPPED_OPTION: &str = "dropped-option";
 
 /// A compilation database that has been read.
 pub struct Database<'a> {
@@ -25,7 +30,22 @@ pub struct Compilation {
     /// What the command would write.
     pub object: Option<PathBuf>,
     pub(super) language: Language,
-    pub(super) options: PartialOptions,
+    pub(super) command: CommandOptions,
+}
+
+/// What respin makes of one command's words.
+#[derive(Clone, Debug, Default)]
+pub struct CommandOptions {
+    pub options: PartialOptions,
+    /// It names the options that were dropped.
+    pub warning: Option<Located>,
+    pub response_files: Dependencies,
+}
+
+/// A command's words after the program, with those of its response files in place.
+struct Words {
+    list: Vec<String>,
+    response_files: Dependencies,
 }
 
 #[derive(Deserialize)]
@@ -52,7 +72,7 @@ impl PartialEq for Compilation {
         self.file == other.file
             && self.object == other.object
             && self.language == other.language
-            && self.options.clone().resolve() == other.options.clone().resolve()
+            && self.command.options.clone().resolve() == other.command.options.clone().resolve()
     }
 }
 
@@ -62,28 +82,28 @@ impl Database<'_> {
         let mut compilations = Vec::new();
         for entry in self.entries()? {
             let words = self.words(&entry)?;
-            let is_opencl =
-                last_value(&words, "-x") == Some("cl") || words.iter().any(|word| word == "-xcl");
+            let is_opencl = last_value(&words.list, "-x") == Some("cl")
+                || words.list.iter().any(|word| word == "-xcl");
             let language =
                 if is_opencl { Some(Language::OpenClC) } else { Language::of_path(&entry.file) };
             let Some(language) = language else { continue };
-            let object = entry.output.as_deref().or(last_value(&words, "-o").map(Path::new));
+            let object = entry.output.as_deref().or(last_value(&words.list, "-o").map(Path::new));
             compilations.push(Compilation {
                 file: self.resolve(&entry, &entry.file),
                 object: object.map(|object| self.resolve(&entry, object)),
                 language,
-                options: self.options(&entry, &words)?,
+                command: self.options(&entry, words)?,
             });
         }
         Ok(compilations)
     }
 
     /// The allowed options of the first command that compiles `input`.
-    pub fn options_for(&self, input: &Path) -> Result<PartialOptions, Box<Mistake>> {
+    pub fn options_for(&self, input: &Path) -> Result<CommandOptions, Box<Mistake>> {
         let entries = self.entries()?;
         match entries.iter().find(|entry| self.resolve(entry, &entry.file) == input) {
-            Some(entry) => self.options(entry, &self.words(entry)?),
-            None => Ok(PartialOptions::default()),
+            Some(entry) => self.options(entry, self.words(entry)?),
+            None => Ok(CommandOptions::default()),
         }
     }
 
@@ -104,23 +124,57 @@ impl Database<'_> {
         normalized(&self.path.with_file_name("").join(&entry.directory).join(path))
     }
 
-    /// Those after the program.
-    fn words(&self, entry: &Entry) -> Result<Vec<String>, Box<Mistake>> {
-        let words = entry.arguments.clone().or_else(|| shlex::split(entry.command.as_ref()?));
-        match words {
-            Some(words) => Ok(words.into_iter().skip(1).collect()),
-            None => Err(self.mistake_in(entry, "has no valid `command` or `arguments`")),
+    fn words(&self, entry: &Entry) -> Result<Words, Box<Mistake>> {
+        let given = entry.arguments.clone().or_else(|| shlex::split(entry.command.as_ref()?));
+        let Some(given) = given else {
+            return Err(self.mistake_in(entry, "has no valid `command` or `arguments`"));
+        };
+        let mut response_files = ResponseFiles::new(&self.resolve(entry, Path::new("")));
+        let mut list = Vec::new();
+        for word in given.iter().skip(1) {
+            match response_files.expand(word) {
+                Ok(words) => list.extend(words),
+                // It is named among the dropped options, as a missing one is. An error would be
+                // out of place in an entry for the host's code.
+                Err(_) => list.push(word.clone()),
+            }
         }
+        Ok(Words { list, response_files: response_files.files })
     }
 
     /// Flags that are not allowed are dropped, as a real command has many.
-    fn options(&self, entry: &Entry, words: &[String]) -> Result<PartialOptions, Box<Mistake>> {
+    fn options(&self, entry: &Entry, words: Words) -> Result<CommandOptions, Box<Mistake>> {
+        let Words { list, response_files } = words;
         // A flag with such a value would be dropped too, although it is allowed.
-        if words.iter().any(|word| word.contains(char::REPLACEMENT_CHARACTER)) {
+        if list.iter().any(|word| word.contains(char::REPLACEMENT_CHARACTER)) {
             return Err(self.mistake_in(entry, "has an argument that is not valid UTF-8"));
         }
-        let words: Vec<&str> = words.iter().map(String::as_str).collect();
-        Ok(build_options::parse(&words, &self.resolve(entry, Path::new(""))).options)
+        let list: Vec<&str> = list.iter().map(String::as_str).collect();
+        let parsed = build_options::parse(&list, &self.resolve(entry, Path::new("")));
+        let warning = self.warning_of_dropped(&list, &parsed.refused);
+        Ok(CommandOptions { options: parsed.options, warning, response_files })
+    }
+
+    /// It is about the whole database, so that entries with the same options give it once.
+    fn warning_of_dropped(&self, words: &[&str], refused: &[Refused]) -> Option<Located> {
+        let mut names = Vec::new();
+        for Refused { index, meaning, .. } in refused {
+            // Any other word is a file, or the compiler behind a launcher such as ccache.
+            let is_option = words[*index].starts_with(['-', '@']) && words[*index] != "--";
+            if is_option && !matches!(meaning, Meaning::Step | Meaning::Depfile) {
+                names.push(format!("`{}`", words[*index].escape_debug()));
+            }
+        }
+        if names.is_empty() {
+            return None;
+        }
+        let message = format!("respin leaves out {} of the compile command", names.join(", "));
+        let mut warning =
+            Located::warning(DROPPED_OPTION, Location::file(shown(self.path)), message);
+        if names.iter().any(|name| name.starts_with("`@")) {
+            warning = warning.note("a response file is left out if it cannot be read");
+        }
+        Some(warning)
     }
 
     /// It points at the file's name, as the parser keeps no places.

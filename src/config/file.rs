@@ -134,7 +134,7 @@ impl Reader<'_> {
         let strings = self.strings(list);
         let words: Vec<&str> = strings.iter().map(|word| *word.get_ref()).collect();
         let parsed = build_options::parse(&words, self.folder);
-        for Refused { index, reason } in parsed.refused {
+        for Refused { index, reason, .. } in parsed.refused {
             let allowed = build_options::allowed();
             let note = format!("so that any folder is safe to open, the options are {allowed}");
             self.mistakes.push(mistake(strings[index].span(), reason).note(note));

@@ -40,7 +40,7 @@ use crate::toolchain::flags::{self, Flag, Meaning};
 #[derive(Args, Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct PartialOptions {
-    /// The input's language [default: cl for a .cl file, otherwise ll]
+    /// The input's language [default: by its extension, or ll]
     #[arg(short = 'x', long)]
     #[serde(skip)]
     pub(super) language: Option<Named<Language>>,
@@ -106,13 +106,13 @@ pub struct PartialOptions {
     #[serde(skip)]
     no_lints: Switch,
 
-    /// What reads OpenCL C: respin itself, or an installed clang [default: clang]
+    /// What reads OpenCL C: respin itself, or an installed clang [default: builtin, unless RESPIN_CLANG is set or arguments follow `--`]
     #[arg(long, value_name = "NAME", help_heading = "OpenCL C")]
     frontend: Option<Named<FrontEnd>>,
-    /// Search DIR for headers
+    /// Search DIR for headers; -isystem DIR, -iquote DIR and -include FILE work too
     #[arg(short = 'I', value_name = "DIR", allow_hyphen_values = true, help_heading = "OpenCL C")]
     pub(super) include: Vec<IncludeDir>,
-    /// Define a macro
+    /// Define a macro; -U NAME undefines one
     #[arg(short = 'D', value_name = "NAME[=VALUE]", help_heading = "OpenCL C")]
     #[serde(rename = "define")]
     pub(super) macros: Vec<Macro>,
@@ -126,11 +126,11 @@ pub struct PartialOptions {
     #[arg(long, hide = true)]
     #[serde(skip)]
     pub(super) cl_option: Vec<String>,
-    /// Switch clang's warnings off
+    /// Switch the front end's warnings off
     #[arg(short = 'w', action = SetTrue, help_heading = "OpenCL C")]
     #[serde(skip)]
     pub(super) no_warnings: Switch,
-    /// Control clang's warnings, as in -Wall or -Werror
+    /// Control the front end's warnings, as in -Wall or -Werror
     #[arg(short = 'W', value_name = "WARNING", help_heading = "OpenCL C")]
     #[serde(skip)]
     pub(super) warnings: Vec<String>,
@@ -138,10 +138,10 @@ pub struct PartialOptions {
     #[arg(last = true, value_name = "CLANG_ARGS", help_heading = "OpenCL C")]
     #[serde(skip)]
     clang_args: Vec<OsString>,
-    /// A project's build options that have no field of their own, as clang takes them.
-    #[arg(skip)]
+    // The flags that have no field of their own, as clang takes them.
+    #[arg(long = "other-flag", hide = true)]
     #[serde(skip)]
-    pub(super) project_args: Vec<OsString>,
+    pub(super) other_flags: Vec<OsString>,
 }
 
 impl PartialOptions {
@@ -197,11 +197,12 @@ impl PartialOptions {
             no_warnings,
             warnings,
             clang_args,
-            project_args,
+            other_flags,
         } = self;
+        let implied_front_end = (!clang_args.is_empty()).then_some(FrontEnd::Clang);
         let mut options = Options {
             language: language.map(|Named(language)| language),
-            front_end: frontend.map(|Named(front_end)| front_end).unwrap_or_default(),
+            front_end: frontend.map(|Named(front_end)| front_end).or(implied_front_end),
             spec_constants: spec_constant.into_iter().map(|it| (it.id, it.value)).collect(),
             phase_signature,
             ..Options::default()
@@ -238,12 +239,17 @@ impl PartialOptions {
         clang.include_dirs = include.into_iter().map(|IncludeDir(folder)| folder).collect();
         clang.debug_info = debug_info.is_on();
         for given in macros {
+            let is_undefined = clang.arguments.contains(&format!("-U{}", given.name()).into());
             match given {
+                // It must follow that `-U`, which the list of definitions cannot hold.
+                Macro::Define(text) if is_undefined => {
+                    clang.arguments.push(format!("-D{text}").into())
+                }
                 Macro::Define(text) => clang.defines.push(text),
                 Macro::Undefine(name) => clang.arguments.push(format!("-U{name}").into()),
             }
         }
-        clang.arguments.extend(project_args);
+        clang.arguments.extend(other_flags);
         clang.arguments.extend(cl_option.into_iter().flat_map(words_for_clang));
         if no_warnings.is_on() {
             clang.arguments.push("-w".into());
@@ -259,6 +265,11 @@ impl PartialOptions {
 
     pub(crate) fn language(&self) -> Option<Language> {
         self.language.map(|Named(language)| language)
+    }
+
+    /// What follows `--`.
+    pub(crate) fn clang_arguments(&self) -> &[OsString] {
+        &self.clang_args
     }
 
     /// The file with the device's profile.

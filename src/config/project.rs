@@ -6,7 +6,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::commands::{Compilation, Database};
+use super::commands::{CommandOptions, Compilation, Database};
 use super::file::{self, Commands, Table};
 use super::mistake::{INVALID_CONFIG, locate};
 use super::options::PartialOptions;
@@ -39,6 +39,7 @@ pub struct Config {
     table: Table,
     files: Dependencies,
     errors: Vec<Located>,
+    warnings: Vec<Located>,
 }
 
 impl Config {
@@ -66,7 +67,8 @@ impl Config {
         if !self.errors.is_empty() {
             return Err(self.errors.clone());
         }
-        let options = self.table.options.clone().under_command_line(given).resolve();
+        let mut options = self.table.options.clone().under_command_line(given).resolve();
+        options.warnings.clone_from(&self.warnings);
         if options.profile_errors.is_empty() { Ok(options) } else { Err(options.profile_errors) }
     }
 
@@ -102,11 +104,11 @@ impl Config {
         if reads_file {
             config.add_file(&entry.file, &Trust::of_process());
         }
-        let mut options = entry.options.clone();
+        let mut command = entry.command.clone();
         if entry.language == Language::OpenClC {
-            options.language = Some(Named(Language::OpenClC));
+            command.options.language = Some(Named(Language::OpenClC));
         }
-        config.underlay(options);
+        config.underlay(command);
         config
     }
 
@@ -145,7 +147,7 @@ impl Config {
         let Some(text) = self.read(path, MAX_INPUT_BYTES) else { return };
         let database = Database { path, text: &text };
         match database.options_for(input) {
-            Ok(options) => self.underlay(options),
+            Ok(command) => self.underlay(command),
             Err(mistake) if is_named || database.mentions(input) => {
                 self.errors.extend(locate(vec![*mistake], path, text));
             }
@@ -155,8 +157,12 @@ impl Config {
     }
 
     /// A database's options are the weakest.
-    fn underlay(&mut self, weaker: PartialOptions) {
-        self.table.options = weaker.overridden_by(std::mem::take(&mut self.table.options));
+    fn underlay(&mut self, command: CommandOptions) {
+        let stronger = std::mem::take(&mut self.table.options);
+        self.table.options = command.options.overridden_by(stronger);
+        self.warnings.extend(command.warning);
+        self.files.read.extend(command.response_files.read);
+        self.files.sought.extend(command.response_files.sought);
     }
 
     /// The first file with one of the `names`, from the input's folder upwards. Another user's is an

@@ -253,7 +253,12 @@ impl ValueParserFactory for Macro {
     type Parser = ValueParser;
 
     fn value_parser() -> ValueParser {
-        NonEmptyStringValueParser::new().map(Macro::Define).into()
+        // That is how `respell` passes a `-U`.
+        let parse = |text: String| match text.strip_prefix("-U") {
+            Some(name) => Macro::Undefine(name.into()),
+            None => Macro::Define(text),
+        };
+        NonEmptyStringValueParser::new().map(parse).into()
     }
 }
 

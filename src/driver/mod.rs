@@ -32,10 +32,10 @@ pub use input::{UNREADABLE_INPUT, read_stdin, unreadable};
 pub use inspect::{Definition, Optimized};
 pub use locate::{Excerpt, Located, Location, PhysicalLine, Span};
 pub use observe::{CAUSES, COUNTS, HISTORY, OUTCOMES, TEXTS, emit_outcome};
-pub use options::{FrontEnd, Language, Options};
+pub use options::{FrontEnd, Language, Options, has_extension};
 pub use output::Output;
 pub use resources::Resources;
-pub use session::{Build, Session, Stats};
+pub use session::{Build, Preprocessed, Session, Stats};
 
 pub use crate::db::FunctionTally;
 pub use crate::db::{Cause, Fact, Link, Root, Stop, Why};

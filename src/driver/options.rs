@@ -19,8 +19,9 @@ pub struct Options {
     pub lints: lints::Settings,
     /// How OpenCL C is compiled. IR input ignores it.
     pub clang: ClangOptions,
-    /// What reads OpenCL C.
-    pub front_end: FrontEnd,
+    /// What reads OpenCL C. The default is the built-in front end, unless a clang is named, or the
+    /// language or an option is one that only clang has.
+    pub front_end: Option<FrontEnd>,
     /// The input's language. The default follows its name.
     pub language: Option<Language>,
     /// The form of the output.
@@ -36,16 +37,18 @@ pub struct Options {
     /// Why the device's profile could not be read. Each build fails with these.
     #[doc(hidden)]
     pub profile_errors: Vec<Located>,
+    /// What the project's files say that these options leave out. Each build repeats these.
+    #[doc(hidden)]
+    pub warnings: Vec<Located>,
 }
 
 /// What reads OpenCL C.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FrontEnd {
     /// respin's own, which needs no other program.
     BuiltIn,
     /// An installed clang.
-    #[default]
     Clang,
 }
 
@@ -55,13 +58,19 @@ pub enum FrontEnd {
 pub enum Language {
     /// LLVM IR text.
     Ir,
-    /// OpenCL C, which needs clang.
+    /// OpenCL C, or C++ for OpenCL.
     OpenClC,
     /// LLVM bitcode, which needs `llvm-dis`.
     Bitcode,
     /// SPIR-V for OpenCL.
     SpirV,
 }
+
+/// That of C++ for OpenCL.
+const CPP_EXTENSION: &str = "clcpp";
+
+/// Files with these extensions are OpenCL C if they are named as an input, but are no modules of a folder.
+const FRAGMENT_EXTENSIONS: &[&str] = &["h", "clh", "inc", "i"];
 
 struct LanguageRow {
     language: Language,
@@ -78,7 +87,7 @@ const LANGUAGES: &[LanguageRow] = &[
     LanguageRow {
         language: Language::OpenClC,
         title: "OpenCL C",
-        extensions: &["cl", "ocl"],
+        extensions: &["cl", "ocl", CPP_EXTENSION],
         magic: &[],
     },
     LanguageRow {
@@ -104,13 +113,27 @@ const FORMATS: &[(Format, Language)] = &[
     (Format::SpirV, Language::SpirV),
 ];
 
+/// Whether a file's name says that it is C++ for OpenCL.
+pub(super) fn is_cpp(path: &Path) -> bool {
+    has_extension(path, &[CPP_EXTENSION])
+}
+
+/// In either case. The empty string stands for no extension.
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    let own = path.extension().unwrap_or_default();
+    extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension))
+}
+
 impl Language {
     /// The language that a file's extension stands for, in either case.
     pub fn of_path(path: &Path) -> Option<Language> {
-        let extension = path.extension()?;
-        Language::all().find(|language| {
-            language.extensions().iter().any(|own| extension.eq_ignore_ascii_case(own))
-        })
+        Language::all().find(|language| has_extension(path, language.extensions()))
+    }
+
+    /// The same for a file that the user named as an input, which may be a header.
+    pub(crate) fn of_input(path: &Path) -> Option<Language> {
+        let is_fragment = has_extension(path, FRAGMENT_EXTENSIONS);
+        if is_fragment { Some(Language::OpenClC) } else { Language::of_path(path) }
     }
 
     /// The binary format that `bytes` begin like.

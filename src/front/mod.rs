@@ -8,6 +8,7 @@ pub mod llvm;
 pub mod opencl;
 pub mod spirv;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -20,7 +21,7 @@ use crate::workers::Workers;
 #[derive(Clone, Debug)]
 pub enum Input {
     LlvmText(IrText),
-    OpenClC(Arc<opencl::Unit>),
+    OpenClC(opencl::Readings),
     SpirV(Arc<Vec<u8>>, spirv::SpecConstants),
 }
 
@@ -33,11 +34,12 @@ pub struct IrText {
 }
 
 impl Input {
-    pub fn bytes(&self) -> &Arc<Vec<u8>> {
+    /// For source, which has many files, a digest of them.
+    pub fn bytes(&self) -> Cow<'_, [u8]> {
         match self {
-            Input::LlvmText(text) => &text.bytes,
-            Input::OpenClC(unit) => unit.digest(),
-            Input::SpirV(bytes, _) => bytes,
+            Input::LlvmText(text) => Cow::Borrowed(&text.bytes),
+            Input::OpenClC(readings) => Cow::Owned(readings.digest()),
+            Input::SpirV(bytes, _) => Cow::Borrowed(bytes),
         }
     }
 
@@ -45,7 +47,10 @@ impl Input {
     pub fn settings(&self) -> String {
         match self {
             Input::LlvmText(IrText { bytes: _, hidden_lines }) => format!("text {hidden_lines}"),
-            Input::OpenClC(unit) => format!("source {:?}", unit.settings()),
+            Input::OpenClC(readings) => {
+                let settings: Vec<_> = readings.units().map(|unit| unit.settings()).collect();
+                format!("source {settings:?}")
+            }
             Input::SpirV(_, constants) => format!("spirv {constants:?}"),
         }
     }
@@ -97,7 +102,7 @@ impl Revision {
 /// A reader for each format, with what it remembers.
 pub struct Readers {
     llvm: llvm::Reader,
-    opencl: opencl::Reader,
+    opencl: opencl::ReadingChooser,
     spirv: spirv::Reader,
 }
 
@@ -105,7 +110,7 @@ impl Readers {
     pub fn new(parse_cache: Option<Arc<llvm::ParseCache>>) -> Readers {
         Readers {
             llvm: llvm::Reader::new(parse_cache),
-            opencl: opencl::Reader::default(),
+            opencl: opencl::ReadingChooser::default(),
             spirv: spirv::Reader::default(),
         }
     }
@@ -114,7 +119,7 @@ impl Readers {
     pub fn read(&mut self, input: &Input, salvages: bool, workers: &impl Workers) -> Revision {
         match input {
             Input::LlvmText(text) => self.llvm.read(text, salvages, workers),
-            Input::OpenClC(unit) => self.opencl.read(unit, salvages, workers),
+            Input::OpenClC(readings) => self.opencl.read(readings, salvages, workers),
             // Nobody edits SPIR-V by hand, so there is nothing to salvage.
             Input::SpirV(bytes, constants) => self.spirv.read(bytes, constants, workers),
         }

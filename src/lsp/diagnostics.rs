@@ -11,7 +11,7 @@ use super::document::Documents;
 use super::text::Text;
 use super::worker::Checked;
 use super::{opencl, uri};
-use crate::config::INVALID_CONFIG;
+use crate::config::{DROPPED_OPTION, INVALID_CONFIG};
 use crate::diagnostic::{INTERNAL_ERROR, Severity};
 use crate::driver::{Located, Location, Span, normalized};
 use crate::toolchain::{CLANG_ARGUMENT, CLANG_FAILED, CLANG_NOT_FOUND};
@@ -135,7 +135,7 @@ fn span_in<'a>(path: &Path, place: &'a Location) -> Option<&'a Span> {
 
 /// Where to show what has no place in the document: on an `#include`, or else on the first line.
 fn fallback_range(text: &Text, found: &Located) -> lsp::Range {
-    let is_in_header = found.code != INVALID_CONFIG;
+    let is_in_header = ![INVALID_CONFIG, DROPPED_OPTION].contains(&found.code);
     let directive = include_of(text, &found.place.span.file).filter(|_| is_in_header);
     text.range(directive.unwrap_or(text.line(0)))
 }

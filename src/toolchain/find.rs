@@ -1,6 +1,7 @@
 //! Finding an installed clang.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs::File;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -14,12 +15,17 @@ use super::{CLANG_NOT_FOUND, ClangMessage};
 
 const VERSIONS: RangeInclusive<u32> = 14..=22;
 
+/// What `RESPIN_CLANG` says.
+pub fn named_by_environment() -> Option<OsString> {
+    std::env::var_os("RESPIN_CLANG").filter(|name| !name.is_empty())
+}
+
 /// The program that `named` or `RESPIN_CLANG` names, or else the newest supported one on `PATH`.
 pub fn find(
     named: Option<&Path>,
     stop: &dyn Fn() -> bool,
 ) -> Result<Result<PathBuf, ClangMessage>, Stopped> {
-    let from_environment = std::env::var_os("RESPIN_CLANG").filter(|name| !name.is_empty());
+    let from_environment = named_by_environment();
     if let Some(name) = named.or(from_environment.as_deref().map(Path::new)) {
         let Ok(program) = which::which(name) else {
             let origin = if named.is_some() { "" } else { ", which RESPIN_CLANG names," };
@@ -34,7 +40,7 @@ pub fn find(
 
     let with_suffix = |version| Some((version, which::which(format!("clang-{version}")).ok()?));
     let mut best = VERSIONS.rev().find_map(with_suffix);
-    let mut problem = missing("compiling OpenCL C needs clang, and there is none on PATH".into());
+    let mut problem = missing("this build needs clang, and there is none on PATH".into());
     if best.as_ref().is_none_or(|(version, _)| version < VERSIONS.end())
         && let Ok(plain) = which::which("clang")
         && let Some(version) = version(&plain, stop)?

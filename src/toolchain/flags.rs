@@ -54,6 +54,12 @@ pub enum Meaning {
     OpenClHint,
     /// It speaks to respin's optimiser, and not to clang.
     NoOptimisation,
+    /// It changes what valid code does, as `-fwrapv` does.
+    Semantics,
+    /// It asks for a list of the files that were read, which respin writes itself.
+    Depfile,
+    /// It sets up a compiler's step, and says nothing that respin does not know or do by itself.
+    Step,
     /// Nothing but the other columns.
     Opaque,
 }
@@ -91,11 +97,23 @@ pub static FLAGS: &[Flag] = {
         Flag { name, takes, meaning, in_project, cacheable }
     }
     &[
+        row("-o",                             Next,    Step,             Refused, Never),
+        row("-x",                             Either,  Step,             Refused, Never),
+        row("-c",                             Nothing, Step,             Refused, Never),
+        row("-S",                             Nothing, Step,             Refused, Never),
+        row("-emit-llvm",                     Nothing, Step,             Refused, Never),
+        row("-O2",                            Nothing, Step,             Refused, Always),
+        row("-finclude-default-header",       Nothing, Step,             Refused, Always),
+        row("-fdeclare-opencl-builtins",      Nothing, Step,             Refused, Always),
+
+        row("-MD",                            Nothing, Depfile,          Refused, Always),
+        row("-MMD",                           Nothing, Depfile,          Refused, Always),
+        row("-MP",                            Nothing, Depfile,          Refused, Always),
+        row("-MF",                            Either,  Depfile,          Refused, Always),
+        row("-MT",                            Either,  Depfile,          Refused, Always),
+        row("-MQ",                            Either,  Depfile,          Refused, Always),
+
         // These are here so that their values are not taken for flags.
-        row("-o",                             Next,    Opaque,           Refused, Never),
-        row("-MF",                            Next,    Opaque,           Refused, Never),
-        row("-MT",                            Next,    Opaque,           Refused, Never),
-        row("-MQ",                            Next,    Opaque,           Refused, Never),
         row("-mllvm",                         Next,    Opaque,           Refused, Never),
         row("-load",                          Next,    Opaque,           Refused, Never),
         row("-Xlinker",                       Next,    Opaque,           Refused, Never),
@@ -195,10 +213,14 @@ pub static FLAGS: &[Flag] = {
         row("-debug-info-kind=",              Joined,  DebugInfo,        Refused, Never),
 
         row("-O",                             Joined,  Opaque,           Refused, IfPlain),
-        row("-ffast-math",                    Nothing, Opaque,           Refused, Always),
-        row("-ffp-contract=",                 Joined,  Opaque,           Refused, Always),
-        row("-finclude-default-header",       Nothing, Opaque,           Refused, Always),
-        row("-fdeclare-opencl-builtins",      Nothing, Opaque,           Refused, Always),
+        row("-fwrapv",                        Nothing, Semantics,        Safe,    Always),
+        row("-fno-wrapv",                     Nothing, Semantics,        Safe,    Always),
+        row("-fno-strict-overflow",           Nothing, Semantics,        Safe,    Always),
+        row("-fstrict-aliasing",              Nothing, Semantics,        Safe,    Always),
+        row("-fno-strict-aliasing",           Nothing, Semantics,        Safe,    Always),
+        row("-ffp-contract=",                 Joined,  Semantics,        SafeWith("-"), Always),
+        row("-ffast-math",                    Nothing, Semantics,        Safe,    Always),
+        row("-fno-fast-math",                 Nothing, Semantics,        Safe,    Always),
         row("-fno-",                          Joined,  Opaque,           Refused, IfPlain),
     ]
 };
@@ -225,6 +247,8 @@ impl Flag {
 pub struct Argument<'a, W: ?Sized> {
     /// Among the words.
     pub index: usize,
+    /// That of its value, if that is a word of its own.
+    last_index: usize,
     pub word: &'a W,
     /// It follows `-Xclang`.
     pub is_past_driver: bool,
@@ -239,10 +263,14 @@ impl<W: ?Sized> Argument<'_, W> {
         self.flag.map_or(Meaning::Opaque, |flag| flag.meaning)
     }
 
-    /// Where it stands among the words, with its `-Xclang` and with a value that must follow it.
+    /// The name in its row, which has no value joined to it.
+    pub fn name(&self) -> &'static str {
+        self.flag.map_or("", |flag| flag.name)
+    }
+
+    /// Where it stands among the words, with its `-Xclang` and with a value that follows it.
     pub fn positions(&self) -> RangeInclusive<usize> {
-        let has_next = self.value.is_some() && self.flag.is_some_and(|it| it.takes == Takes::Next);
-        self.index - usize::from(self.is_past_driver)..=self.index + usize::from(has_next)
+        self.index - usize::from(self.is_past_driver)..=self.last_index
     }
 }
 
@@ -260,7 +288,7 @@ where
         if is_past_driver {
             (index, word) = words.next()?;
         }
-        Some(Argument { index, word, is_past_driver, flag: None, value: None })
+        Some(Argument { index, last_index: index, word, is_past_driver, flag: None, value: None })
     };
     std::iter::from_fn(move || {
         let mut argument = next_word()?;
@@ -271,7 +299,11 @@ where
                 Takes::Nothing => None,
                 Takes::Joined => Some(joined),
                 Takes::Either if !joined.as_ref().is_empty() => Some(joined),
-                Takes::Either | Takes::Next => next_word().map(|next| next.word),
+                Takes::Either | Takes::Next => {
+                    let next = next_word();
+                    argument.last_index = next.as_ref().map_or(argument.index, |it| it.index);
+                    next.map(|next| next.word)
+                }
             };
         }
         Some(argument)
@@ -291,7 +323,7 @@ mod tests {
             format!("{index} {:?} {}", argument.meaning(), value.unwrap_or("_"))
         };
         let found: Vec<_> = arguments(line.split(' ')).map(show).collect();
-        let expected = "0 Define A, 1 Opaque -Ib, 4 ForcedHeader c, 7 Opaque d, 9 Opaque _, \
+        let expected = "0 Define A, 1 Step -Ib, 4 ForcedHeader c, 7 Opaque d, 9 Opaque _, \
                         10 Include e, 11 Include f, 13 Opaque _, 14 Include _";
         assert_eq!(found.join(", "), expected);
     }

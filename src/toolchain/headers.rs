@@ -69,10 +69,14 @@ pub fn search_path(arguments: &[OsString]) -> Vec<PathBuf> {
             _ => {}
         }
     }
-    for list in ["CPATH", "C_INCLUDE_PATH"].into_iter().filter_map(std::env::var_os) {
-        folders.extend(std::env::split_paths(&list));
-    }
+    folders.extend(["CPATH", "C_INCLUDE_PATH"].into_iter().flat_map(folders_in_variable));
     folders
+}
+
+/// The folders that a variable of the environment lists.
+pub fn folders_in_variable(name: &str) -> Vec<PathBuf> {
+    let list = std::env::var_os(name).filter(|list| !list.is_empty());
+    list.iter().flat_map(std::env::split_paths).collect()
 }
 
 /// Completes the files that clang `listed` with the places where it may have looked in vain.

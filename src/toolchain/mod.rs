@@ -10,7 +10,7 @@ mod process;
 
 use std::path::{Component, Path, PathBuf};
 
-pub use clang::{Clang, ClangCommand, ClangOptions, Translation, is_repeatable};
+pub use clang::{Clang, ClangCommand, ClangOptions, Refusal, Stage, Translation, is_repeatable};
 pub use headers::Dependencies;
 pub use messages::{ClangMessage, ClangPlace};
 pub use process::Stopped;
@@ -19,7 +19,7 @@ pub use process::Stopped;
 pub const CLANG_NOT_FOUND: &str = "clang-not-found";
 /// The code for a clang that crashed, or failed without saying why.
 pub const CLANG_FAILED: &str = "clang-failed";
-/// The code for options that clang rejects.
+/// The code for options of OpenCL C that are rejected.
 pub const CLANG_ARGUMENT: &str = "clang-argument";
 /// The code for one of LLVM's tools that is missing in the version needed.
 pub const TOOL_NOT_FOUND: &str = "tool-not-found";
@@ -27,8 +27,8 @@ pub const TOOL_NOT_FOUND: &str = "tool-not-found";
 pub const TOOL_FAILED: &str = "tool-failed";
 const INVALID_BITCODE: &str = "invalid-bitcode";
 
-/// A path as a program printed it.
-fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+/// A path as a program printed it, or as it stood within a word.
+pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
     #[cfg(unix)]
     return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
     #[cfg(not(unix))]

@@ -32,7 +32,7 @@ local function run()
   local kernel = vim.api.nvim_get_current_buf()
   vim.o.hidden = true
   -- Neovim's columns are bytes, so this one has been through the protocol's units and back.
-  shows(kernel, 'clang-error 2:22')
+  shows(kernel, 'invalid-opencl-c 2:22')
   vim.api.nvim_buf_set_text(kernel, 2, 22, 2, 26, { 'gain(2)' })
   shows(kernel, 'divergent-barrier 3:27')
   vim.api.nvim_buf_set_lines(kernel, 3, 4, false, { '  barrier(CLK_LOCAL_MEM_FENCE);' })
@@ -50,8 +50,8 @@ local function run()
   vim.cmd('%s/3/5/')
   ir_has('store i32 10,')
   vim.cmd('%s/5/five/')
-  shows(header, 'clang-error 0:36')
-  shows(kernel, 'clang-error 0:0')
+  shows(header, 'invalid-opencl-c 0:36')
+  shows(kernel, 'invalid-opencl-c 0:0')
 end
 
 vim.schedule(function()

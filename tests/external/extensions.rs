@@ -245,8 +245,8 @@ fn another_device_gets_no_result_of_the_last() {
     let mut session = respin::Session::open(sandbox.path("k.cl"), options("portable")).unwrap();
     for (device, stored) in [("portable", "1120"), ("pocl", "1300"), ("opencl2.0", "1200")] {
         session.options_mut().recipe = options(device).recipe;
-        // The third build has the include precompiled.
-        for _ in 0..3 {
+        for front_end in [respin::FrontEnd::Clang, respin::FrontEnd::BuiltIn] {
+            session.options_mut().front_end = Some(front_end);
             let output = session.build().unwrap().output.unwrap().text();
             assert!(output.contains(&format!("store i32 {stored}")), "{output}");
         }

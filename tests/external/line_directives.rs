@@ -50,11 +50,10 @@ fn places_are_named_as_clang_does_and_quoted_as_they_stand() {
 #[test]
 fn the_editor_marks_the_text_that_it_shows() {
     let sandbox = sandbox();
-    let mut editor = Editor::spawn(&mut sandbox.command("lsp"));
+    let mut editor = Editor::spawn(&mut sandbox.command("lsp --frontend clang"));
     editor.initialize(json!({"capabilities": capable(), "rootUri": uri(&sandbox.path(""))}));
     let document = uri(&sandbox.path("k.cl"));
     editor.open(&document, SOURCE);
-    // The second check has a precompiled header.
     for shift in [0, 1] {
         let lines = [1, 3, 5, 7].map(|line| line + shift);
         let marks = |columns: [u32; 2]| {

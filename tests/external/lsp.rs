@@ -1,20 +1,24 @@
-//! The language server on OpenCL C, over the raw protocol and in Neovim; and precompiled includes.
+//! The language server on OpenCL C, over the raw protocol and in Neovim.
 
 use std::path::Path;
 use std::process::Command;
 
-use respin::{Build, Options, Session, report};
+use respin::{Build, FrontEnd, Options, Session, report};
 use serde_json::{Value, json};
 
 use crate::editor::{Editor, capable, range, uri};
 use crate::sandbox::{Ran, Sandbox, eventually};
-use crate::support::{corpus, project};
+use crate::support::project;
 
 const KERNEL: &str = "#include \"gain.h\"\nkernel void k(global int *p) {\n  p[0] = gain(2);\n}\n";
 const GAIN: &str = "static int gain(int x) { return x * 3; }\n";
 
 fn start(sandbox: &Sandbox) -> Editor {
-    let mut editor = Editor::spawn(&mut sandbox.command("lsp"));
+    start_with(sandbox, "builtin")
+}
+
+fn start_with(sandbox: &Sandbox, front_end: &str) -> Editor {
+    let mut editor = Editor::spawn(&mut sandbox.command(&format!("lsp --frontend {front_end}")));
     editor.initialize(json!({"capabilities": capable(), "rootUri": uri(&sandbox.path(""))}));
     editor
 }
@@ -26,11 +30,17 @@ fn open(editor: &mut Editor, sandbox: &Sandbox, name: &str) -> String {
 }
 
 #[test]
-fn clang_the_passes_and_the_lints_report_on_unsaved_text() {
+fn the_front_end_the_passes_and_the_lints_report_on_unsaved_text() {
+    report_on_unsaved_text("builtin", "invalid-opencl-c");
+    report_on_unsaved_text("clang", "clang-error");
+}
+
+fn report_on_unsaved_text(front_end: &str, code: &str) {
     let sandbox = Sandbox::with(&[("respin.toml", "cl-std = 'CL2.0'\ntarget-env = 'opencl1.2'")]);
-    let (mut editor, kernel) = (start(&sandbox), uri(&sandbox.path("né ver/saved.cl")));
+    let (mut editor, kernel) =
+        (start_with(&sandbox, front_end), uri(&sandbox.path("né ver/saved.cl")));
     editor.open(&kernel, "kernel void k(global int *p) {\n  /* 😀 */ p[0] = what;\n}\n");
-    assert_eq!(range(&editor.expect(&kernel, &["clang-error 1"])[0]), "1:18-1:22");
+    assert_eq!(range(&editor.expect(&kernel, &[&format!("{code} 1")])[0]), "1:18-1:22");
     let fence =
         "atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_seq_cst, memory_scope_device);";
     editor.edit(&kernel, (1, 11), (1, 99), fence);
@@ -53,16 +63,16 @@ fn headers_count_as_they_are_in_the_editor_or_else_on_disk() {
         (open(&mut editor, &sandbox, "k.cl"), open(&mut editor, &sandbox, "gain.h"));
     editor.expect(&kernel, &[]);
     editor.edit(&header, (0, 36), (0, 37), "oops");
-    assert_eq!(range(&editor.expect(&header, &["clang-error 0"])[0]), "0:36-0:40");
-    let found = editor.expect(&kernel, &["clang-error 0"]).remove(0);
-    assert!(found["message"].as_str().unwrap().starts_with("gain.h:1:37: use of undeclared"));
+    assert_eq!(range(&editor.expect(&header, &["invalid-opencl-c 0"])[0]), "0:36-0:40");
+    let found = editor.expect(&kernel, &["invalid-opencl-c 0"]).remove(0);
+    assert!(found["message"].as_str().unwrap().starts_with("gain.h:1:37: `oops` is not"));
     assert_eq!(found["relatedInformation"][0]["location"]["uri"], header);
     editor.close(&header);
     editor.expect(&kernel, &[]);
     sandbox.write("gain.h", "#warning from disk\nint gain(int);");
-    editor.expect(&kernel, &["clang-warning 0"]);
+    editor.expect(&kernel, &["opencl-c-warning 0"]);
     std::fs::remove_file(sandbox.path("gain.h")).unwrap();
-    editor.expect(&kernel, &["clang-error 0"]);
+    editor.expect(&kernel, &["invalid-opencl-c 0"]);
     editor.open(&header, GAIN);
     editor.expect(&kernel, &[]);
 }
@@ -86,7 +96,7 @@ fn a_header_is_checked_through_a_file_that_includes_it() {
         &uri(&sandbox.path("new.cl")),
         "#define T float\n#include \"lib/inner.cl\"\nkernel void k() {}",
     );
-    editor.expect(&uri(&sandbox.path("lib/inner.cl")), &["clang-error 1"]);
+    editor.expect(&uri(&sandbox.path("lib/inner.cl")), &["invalid-opencl-c 1"]);
 }
 
 #[test]
@@ -94,10 +104,10 @@ fn a_compilation_database_is_found_and_reloaded() {
     let sandbox = Sandbox::with(&[("src/k.cl", KERNEL), ("a b/gain.h", GAIN)]);
     let mut editor = start(&sandbox);
     let kernel = open(&mut editor, &sandbox, "src/k.cl");
-    editor.expect(&kernel, &["clang-error 0"]);
+    editor.expect(&kernel, &["invalid-opencl-c 0"]);
     let cases = [
-        (json!(["cc", "-I../a b", "-fplugin=none.so"]), &[][..]),
-        (json!(["cc", "-isystem", "../a b", "-include", "../a b/gain.h"]), &["clang-error 0"]),
+        (json!(["cc", "-I../a b", "-fplugin=none.so"]), &["dropped-option 0"][..]),
+        (json!(["cc", "-isystem", "../a b", "-include", "../a b/gain.h"]), &["invalid-opencl-c 0"]),
     ];
     for (arguments, expected) in cases {
         let entry = json!({"directory": sandbox.path("build"), "file": "../src/k.cl", "arguments": arguments});
@@ -109,7 +119,7 @@ fn a_compilation_database_is_found_and_reloaded() {
         sandbox.write("build/compile_commands.json", r#"[{"file": "k.cl""#);
         editor.expect(&kernel, &["invalid-config 0"]);
         sandbox.write("build/compile_commands.json", unrelated);
-        editor.expect(&kernel, &["clang-error 0"]);
+        editor.expect(&kernel, &["invalid-opencl-c 0"]);
     }
 }
 
@@ -125,7 +135,8 @@ fn functions_have_symbols_definitions_and_facts() {
                   tile[get_local_id(0)] = own[p[9]]; barrier(CLK_LOCAL_MEM_FENCE); p[0] = f(tile[1]);\n}\n";
     let sandbox =
         Sandbox::with(&[("k.cl", source), ("gain.h", GAIN), ("respin.toml", "abi = 'intel'")]);
-    for clang in ["clang-14", "clang-22"] {
+    // With no clang named, it is the built-in front end.
+    for clang in ["", "clang-14", "clang-22"] {
         let mut editor =
             Editor::start(sandbox.command("lsp").env("RESPIN_CLANG", clang), capable());
         let kernel = open(&mut editor, &sandbox, "k.cl");
@@ -181,42 +192,23 @@ fn neovim_shows_it_all() {
     assert_eq!(ran.stdout, "done", "{}", ran.stderr);
 }
 
-/// A session whose clang logs its arguments.
-struct Logged<'a> {
-    sandbox: &'a Sandbox,
-    session: Session,
-}
-
-impl Logged<'_> {
-    fn open<'a>(
-        sandbox: &'a Sandbox,
-        version: u32,
-        input: &Path,
-        mut options: Options,
-    ) -> Logged<'a> {
-        let script = format!("echo \"$@\" >\"$0.log\"; exec clang-{version} \"$@\"");
-        options.clang.program = Some(sandbox.script("clang", &script));
-        Logged { sandbox, session: Session::open(input, options).unwrap() }
-    }
-
-    /// Builds, compares with a fresh session, and says whether a precompiled header served.
-    fn agrees(&mut self, unsaved: &[(&Path, &str)]) -> bool {
-        let mut fresh =
-            Session::open(self.session.input(), self.session.options().clone()).unwrap();
-        let [expected, found] = [&mut fresh, &mut self.session].map(|session| {
-            unsaved.iter().for_each(|(file, text)| session.set_text(file, *text));
-            let Build { output, diagnostics, dependencies, .. } = session.build().unwrap();
-            let shown =
-                diagnostics.iter().map(|found| report::render(found, report::Format::Human));
-            (shown.collect::<String>(), dependencies.read, output.map(|output| output.text()))
-        });
-        assert_eq!(found, expected);
-        self.sandbox.read("clang.log").contains("-include-pch")
-    }
+/// Builds, and compares with a fresh session. Returns the output.
+fn build_as_a_fresh_session(session: &mut Session, unsaved: &[(&Path, &str)]) -> Option<String> {
+    let mut fresh = Session::open(session.input(), session.options().clone()).unwrap();
+    let [expected, found] = [&mut fresh, session].map(|session| {
+        for (file, text) in unsaved {
+            session.set_text(file, *text);
+        }
+        let Build { output, diagnostics, dependencies, .. } = session.build().unwrap();
+        let shown = diagnostics.iter().map(|found| report::render(found, report::Format::Human));
+        (shown.collect::<String>(), dependencies.read, output.map(|output| output.text()))
+    });
+    assert_eq!(found, expected);
+    found.2
 }
 
 #[test]
-fn precompiled_includes_are_never_stale() {
+fn headers_are_never_stale() {
     let source = "#define TWICE(x) ((x) + (x))\n#include <gain.h>\n#include \"../more.h\"\n\
                   kernel void k(global int *p, global half *h) {\n  \
                   p[__LINE__] = gain(TWICE(p[0])) + __COUNTER__ + sizeof(__FILE__);\n  \
@@ -224,62 +216,27 @@ fn precompiled_includes_are_never_stale() {
     let more = "#pragma once\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#pragma OPENCL FP_CONTRACT OFF\n\
                 #warning replayed\nconstant int first = __COUNTER__;\n\
                 static void wait(void) { if (get_local_id(0)) barrier(CLK_LOCAL_MEM_FENCE); }\n";
-    for version in [14, 22] {
+    for front_end in [FrontEnd::BuiltIn, FrontEnd::Clang] {
         let sandbox = Sandbox::with(&[("src/k.cl", source), ("b/gain.h", GAIN), ("more.h", more)]);
-        // Relative paths, which a precompiled header makes absolute.
-        let here = std::env::current_dir().unwrap();
-        let relative = |name| {
-            sandbox.path(name).strip_prefix(&here).map_or(sandbox.path(name), Path::to_owned)
+        let mut options = Options { front_end: Some(front_end), ..Options::default() };
+        options.clang.include_dirs = vec![sandbox.path("a"), sandbox.path("b")];
+        let header = sandbox.path("more.h");
+        let mut session = Session::open(sandbox.path("src/k.cl"), options).unwrap();
+        let mut outputs = Vec::new();
+        let mut build = |unsaved: &[(&Path, &str)]| {
+            let output = build_as_a_fresh_session(&mut session, unsaved);
+            assert!(!outputs.contains(&output), "{output:?}");
+            outputs.push(output);
         };
-        let mut options = Options::default();
-        options.clang.include_dirs = vec![relative("a"), relative("b")];
-        let (input, header) = (relative("src/k.cl"), relative("more.h"));
-        let mut logged = Logged::open(&sandbox, version, &input, options);
-        let mut twice =
-            |unsaved: &[(&Path, &str)]| [logged.agrees(unsaved), logged.agrees(unsaved)];
-        assert_eq!(twice(&[]), [false, true]);
-        sandbox.write("src/k.cl", source.replace("p[0]", "what"));
-        assert_eq!(twice(&[]), [true, true]);
-        sandbox.write("src/k.cl", source);
-
+        build(&[]);
         // The same length and the same time.
         let time = sandbox.path("b/gain.h").metadata().unwrap().modified().unwrap();
         sandbox.write("b/gain.h", GAIN.replace('3', "5"));
         std::fs::File::open(sandbox.path("b/gain.h")).unwrap().set_modified(time).unwrap();
-        assert_eq!(twice(&[]), [false, true]);
+        build(&[]);
         sandbox.write("a/gain.h", GAIN.replace('3', "7"));
-        assert_eq!(twice(&[]), [false, true]);
-        assert_eq!(twice(&[(&header, &more.replace("OFF", "ON "))]), [false, true]);
-        assert_eq!(twice(&[(&header, "void open(void) {")]), [false, false]);
-        assert_eq!(
-            twice(&[(&header, &format!("{more}#pragma push_macro(\"A\")\n"))]),
-            [false, false]
-        );
+        build(&[]);
+        build(&[(&header, &more.replace("OFF", "ON "))]);
+        build(&[(&header, "void open(void) {")]);
     }
-}
-
-#[test]
-fn precompiled_includes_change_nothing_in_real_kernels() {
-    let sandbox = Sandbox::new();
-    let is_full = std::env::var_os("RESPIN_FULL").is_some();
-    let mut served = 0;
-    for set in ["apps", "hashcat"] {
-        let manifest = std::fs::read_to_string(corpus(set).join("manifest.tsv")).unwrap();
-        let rows = manifest.lines().map(|line| line.split('\t').collect::<Vec<_>>());
-        let sample = ["darktable-blurs", "darktable-liquify", "m14623-pure"];
-        for row in
-            rows.filter(|row| row[1].ends_with(".cl") && (is_full || sample.contains(&row[0])))
-        {
-            let mut options = respin::cli::parse_options(&["--passes", "none"]).unwrap();
-            let words = shlex::split(row[3]).unwrap();
-            for word in words.iter().skip_while(|word| *word != "-w") {
-                let rooted = word.replacen("src/", &corpus("src/").to_string_lossy(), 1);
-                options.clang.arguments.push(rooted.into());
-            }
-            let mut logged = Logged::open(&sandbox, 22, &corpus(row[1]), options);
-            assert!(logged.session.build().unwrap().output.is_some(), "{}", row[0]);
-            served += usize::from(logged.agrees(&[]));
-        }
-    }
-    assert!(served >= 3, "{served}");
 }

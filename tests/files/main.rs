@@ -63,7 +63,7 @@ fn run(case: &Case) -> Result<(), String> {
 /// The file keeps its place, so that it finds the headers beside it.
 fn compile_source(case: &Case) -> Build {
     let options =
-        Options { threads: 1, front_end: FrontEnd::BuiltIn, ..options(&case.arguments()) };
+        Options { threads: 1, front_end: Some(FrontEnd::BuiltIn), ..options(&case.arguments()) };
     Session::open(&case.path, options).unwrap().build().unwrap()
 }
 

@@ -262,7 +262,7 @@ fn phases_compile_separately() {
 fn a_missing_clang_is_explained() {
     let sandbox = Sandbox::with(&[("k.cl", "kernel void k() {}")]);
     for line in ["compile k.cl", "watch k.cl -o out.ll"] {
-        let mut command = sandbox.command(line);
+        let mut command = sandbox.command(&format!("{line} --frontend clang"));
         Ran::of(command.env("PATH", "").env_remove("RESPIN_CLANG"))
             .fails(2, "install clang 14 to 22");
         Ran::of(command.env("RESPIN_CLANG", "/no/clang"))
@@ -362,7 +362,7 @@ mod unix {
     #[test]
     fn the_newest_supported_clang_is_chosen() {
         let sandbox = Sandbox::with(&[("k.cl", "")]);
-        let mut command = sandbox.command("compile k.cl --passes none");
+        let mut command = sandbox.command("compile k.cl --passes none --frontend clang");
         command.env("PATH", sandbox.path("bin")).env_remove("RESPIN_CLANG");
         clang(&sandbox, "clang", 13);
         Ran::of(&mut command).fails(2, "is clang 13");

@@ -17,7 +17,8 @@ fn clang_arguments(sandbox: &Sandbox, line: &str) -> String {
         r#"[ "$1" = --version ] || printf '%s ' "" "$@" >arguments; echo '; clang version 22'"#;
     sandbox.write("src/k.cl", "");
     let mut command = sandbox.command(&format!("compile src/k.cl {line}"));
-    Ran::of(command.env("RESPIN_CLANG", sandbox.script("clang", script))).ok();
+    let ran = Ran::of(command.env("RESPIN_CLANG", sandbox.script("clang", script)));
+    assert_eq!(ran.status, 0, "{ran:?}");
     sandbox.read("arguments")
 }
 
@@ -178,7 +179,7 @@ fn only_listed_options_reach_clang() {
 #[test]
 fn a_name_that_clang_would_expand_is_refused() {
     let sandbox = Sandbox::with(&[("@k.cl", ""), ("k.cl", "-DX")]);
-    sandbox.run("compile @k.cl").fails(2, "a list of arguments");
+    sandbox.run("compile ./@k.cl --frontend clang").fails(2, "a list of arguments");
 }
 
 #[test]

@@ -8,7 +8,7 @@ const PATH: &str = "unsaved/main.cl";
 const SOURCE: &str = include_str!("../../testdata/frontend/debug/variables.cl");
 
 fn session(text: &str) -> Session {
-    let options = Options { front_end: FrontEnd::BuiltIn, ..options(&["-g"]) };
+    let options = Options { front_end: Some(FrontEnd::BuiltIn), ..options(&["-g"]) };
     let mut session = Session::open(PATH, options).unwrap();
     session.set_text(PATH, text);
     session

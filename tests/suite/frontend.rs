@@ -1,5 +1,6 @@
 //! The built-in front end for OpenCL C. What it makes of the language is in `testdata/frontend`.
 
+mod build_tools;
 mod commands;
 mod edits;
 mod limits;
@@ -15,7 +16,7 @@ const HEADER: &str = "unsaved/sub/header.h";
 
 fn options(words: &str, threads: usize) -> Options {
     let words: Vec<&str> = words.split_whitespace().collect();
-    Options { threads, front_end: FrontEnd::BuiltIn, ..support::options(&words) }
+    Options { threads, front_end: Some(FrontEnd::BuiltIn), ..support::options(&words) }
 }
 
 /// Compiles in a fresh session with one thread.

@@ -207,13 +207,7 @@ fn a_name_that_promises_another_format_is_refused() {
 #[test]
 fn no_other_code_opens_a_file_for_writing() {
     // These write only under names of their own: in the cache's folder, or in a temporary one.
-    let exempt = [
-        "cache",
-        "cli/batch/cluster/python.rs",
-        "lsp/view.rs",
-        "toolchain/clang/job.rs",
-        "toolchain/clang/preamble.rs",
-    ];
+    let exempt = ["cache", "cli/batch/cluster/python.rs", "lsp/view.rs", "toolchain/clang/job.rs"];
     let writes = r"File::(create|options)|OpenOptions|fs::(write|copy|rename)|\.persist";
     let writes = Regex::new(writes).unwrap();
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");

@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::summary::{Record, Summary};
 use crate::cli::console::{Console, Shown};
 use crate::cli::errors::is_about_setup;
-use crate::config::INVALID_CONFIG;
+use crate::config::{DROPPED_OPTION, INVALID_CONFIG};
 use crate::driver::Located;
 use crate::report::Format;
 
@@ -66,7 +66,9 @@ impl Progress {
     }
 
     fn show(&mut self, (record, mut diagnostics): (Record, Vec<Located>)) {
-        let is_shared = |found: &Located| is_about_setup(found) || found.code == INVALID_CONFIG;
+        let is_shared = |found: &Located| {
+            is_about_setup(found) || [INVALID_CONFIG, DROPPED_OPTION].contains(&found.code)
+        };
         self.shown.drop_repeats(&mut diagnostics, is_shared);
         if !diagnostics.is_empty() {
             self.bar.suspend(|| self.console.report(&diagnostics));

@@ -55,7 +55,7 @@ impl Task {
 
     /// Whether it may have macros and headers, to judge by where it was found.
     pub fn is_source(&self) -> bool {
-        self.compilation.is_some() || Language::of_path(&self.input) == Some(Language::OpenClC)
+        self.compilation.is_some() || Language::of_input(&self.input) == Some(Language::OpenClC)
     }
 
     /// A file that is named twice, as by a folder and by itself, is one module.

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::product::{Product, has_extension};
+use super::product::Product;
 use crate::cli::errors::{Fallible, wrong_call};
-use crate::driver::{Format, Language};
+use crate::driver::{Format, Language, has_extension};
 
 /// The formats that respin does not write, with their extensions. Any other name, such as `out` or
 /// `k.tmp`, promises nothing.

@@ -11,8 +11,8 @@ use std::sync::Arc;
 use memchr::memmem;
 
 use crate::config::DATABASE_NAME;
-use crate::driver::Language;
 use crate::driver::input::without_utf16;
+use crate::driver::{Language, has_extension};
 use crate::front::bom_length;
 
 /// How much of a file is looked at.
@@ -20,8 +20,8 @@ const START_BYTES: u64 = 4096;
 
 /// Besides those of the [`Language`]s that respin only reads.
 const SOURCE_EXTENSIONS: &[&str] = &[
-    "c", "cc", "cpp", "cxx", "clcpp", "cu", "hip", "metal", "glsl", "hlsl", "wgsl", "slang",
-    "vert", "frag", "comp", "geom", "tesc", "tese",
+    "c", "cc", "cpp", "cxx", "cu", "hip", "metal", "glsl", "hlsl", "wgsl", "slang", "vert", "frag",
+    "comp", "geom", "tesc", "tese",
 ];
 const HEADER_EXTENSIONS: &[&str] = &["h", "hh", "hpp", "hxx", "clh", "cuh", "inc", "inl"];
 
@@ -43,6 +43,8 @@ const IR_STARTS: &[&str] = &[
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Product {
     Module,
+    Preprocessed,
+    Depfile,
     Reflection,
     PhaseSignature,
     Statistics,
@@ -92,7 +94,8 @@ impl Product {
     /// What messages call this run's.
     pub fn role(self) -> &'static str {
         match self {
-            Product::Module => "the output",
+            Product::Module | Product::Preprocessed => "the output",
+            Product::Depfile => "the depfile",
             Product::Reflection => "the reflection",
             Product::PhaseSignature => "the phase signature",
             Product::Statistics => "the statistics",
@@ -118,6 +121,10 @@ impl Product {
         };
         match self {
             Product::Module => family("module", None, is_module),
+            Product::Preprocessed => {
+                family("preprocessed source", Some(&["", "i", "txt"]), is_preprocessed)
+            }
+            Product::Depfile => family("depfile", Some(&["d", "dep", "deps"]), is_make_rule),
             Product::Marker => family("marker", None, |_| false),
             Product::Reflection => family("reflection", Some(&["", "json", "txt"]), is_json_object),
             Product::PhaseSignature => {
@@ -167,15 +174,12 @@ impl Product {
             Some(_) if self != Product::Module => Some(MODULE),
             _ if has_extension(path, SOURCE_EXTENSIONS) => Some(SOURCE),
             _ if has_extension(path, HEADER_EXTENSIONS) => Some(HEADER),
-            _ if has_extension(path, &["toml"]) || path.ends_with(DATABASE_NAME) => Some(SETTINGS),
+            _ if has_extension(path, &["toml", "rsp"]) || path.ends_with(DATABASE_NAME) => {
+                Some(SETTINGS)
+            }
             _ => None,
         }
     }
-}
-
-pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    let own = path.extension().unwrap_or_default();
-    extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension))
 }
 
 /// What a user's file that begins with `start` is, if that shows.
@@ -202,6 +206,18 @@ fn starts_with_any(start: &[u8], prefixes: &[&str]) -> bool {
 
 fn is_module(start: &[u8]) -> bool {
     Language::of_magic(start).is_some() || starts_with_any(start, IR_STARTS)
+}
+
+/// Each front end begins with a line marker.
+fn is_preprocessed(start: &[u8]) -> bool {
+    starts_with_any(start, &["# 1 \""])
+}
+
+/// A target and its prerequisites, with no recipe as in a Makefile.
+fn is_make_rule(start: &[u8]) -> bool {
+    let mut lines = start.split(|&byte| byte == b'\n');
+    lines.next().is_some_and(|first| first.ends_with(b": \\"))
+        && !lines.any(|line| line.starts_with(b"\t"))
 }
 
 fn is_json_object(start: &[u8]) -> bool {

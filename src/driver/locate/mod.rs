@@ -40,8 +40,7 @@ impl<'a> Locator<'a> {
         Locator { input, sources: Sources::new(input, texts) }
     }
 
-    /// Tells it the files that clang read. They are then named so, however clang names them: a
-    /// precompiled header has absolute paths.
+    /// Tells it the files that clang read. They are then named so, however debug info names them.
     pub fn spell_as<'p>(&mut self, files: impl IntoIterator<Item = &'p PathBuf>) {
         self.sources.add_compiled(self.input);
         for file in files {

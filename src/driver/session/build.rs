@@ -11,7 +11,7 @@ use crate::passes::lower::PhaseSignature;
 pub struct Build {
     /// `None` if any diagnostic is an error, and after a check.
     pub output: Option<Output>,
-    /// clang's first, then respin's in the order of the module.
+    /// Those about the settings and clang's first, then respin's in the order of the input.
     pub diagnostics: Vec<Located>,
     /// What the module's coarse phase passes to a pixel phase, if it has one.
     pub phase_signature: Option<PhaseSignature>,

@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use super::front_end::Chosen;
 use super::{Build, Session};
 use crate::driver::files::{Text, Unsaved, normalized};
 use crate::driver::locate::Locator;
-use crate::driver::{Location, fork, input};
-use crate::front::opencl::{Files, Unit};
-use crate::toolchain::ClangCommand;
+use crate::driver::{Dependencies, Language, fork, input};
+use crate::front::opencl::{Files, Outliner, Readings, Settings};
 
 /// The disk, but for the texts that stand in for files.
-struct Disk<'a>(&'a Unsaved);
+pub(super) struct Disk<'a>(pub &'a Unsaved);
 
 impl Files for Disk<'_> {
     fn read(&self, path: &Path) -> Option<Text> {
@@ -26,36 +26,61 @@ impl Files for Disk<'_> {
 }
 
 impl Session {
-    /// `None` if the options are not for this front end, which the build's diagnostics then say.
+    /// The source's outline for each of the `settings`.
     pub(super) fn outline(
         &mut self,
         text: &Text,
+        settings: &[Settings],
         locator: &mut Locator,
         build: &mut Build,
-    ) -> Option<Unit> {
+    ) -> Readings {
         let started = Instant::now();
-        let command = ClangCommand::new(&self.options.clang, &self.options.recipe.device);
-        let settings = match command.built_in_settings() {
-            Ok(settings) => settings,
-            Err(error) => {
-                build.diagnostics.push(error.map_places(|_| Location::file(&self.input)));
-                return None;
-            }
-        };
-        // The caller's stack may be too small for the deepest nesting.
-        let unit = fork::install(&self.resources.pool, || {
-            self.outliner.unit(&self.input, text.clone(), &settings, &Disk(&self.unsaved))
-        });
-        for (path, text) in unit.files() {
-            match text {
-                Some(text) => {
-                    locator.quote_from(path, text);
-                    build.dependencies.read.insert(path.clone());
-                }
-                None => _ = build.dependencies.sought.insert(path.clone()),
-            }
+        let readings = self.readings(text, settings);
+        for unit in readings.units() {
+            note_files(unit.files(), locator, &mut build.dependencies);
         }
         build.stats.frontend = started.elapsed();
-        Some(unit)
+        readings
+    }
+
+    /// Leaves the outliners as a build would. What goes wrong is for that build to report.
+    pub(super) fn outline_ahead(&mut self) {
+        // A pipe cannot be read a second time.
+        let text = Disk(&self.unsaved).read(&self.input);
+        if let Some(text) = text.filter(|text| self.language(text) == Some(Language::OpenClC))
+            && let Ok(Chosen::BuiltIn(settings)) = self.choose_front_end()
+        {
+            self.readings(&text, &settings);
+        }
+    }
+
+    fn readings(&mut self, text: &Text, settings: &[Settings]) -> Readings {
+        self.outliners.resize_with(settings.len(), Outliner::default);
+        let disk = Disk(&self.unsaved);
+        // The caller's stack may be too small for the deepest nesting.
+        fork::install(&self.resources.pool, || {
+            let mut units = Vec::new();
+            for (outliner, settings) in self.outliners.iter_mut().zip(settings) {
+                units.push(outliner.unit(&self.input, text.clone(), settings, &disk));
+            }
+            Readings::new(units)
+        })
+    }
+}
+
+/// Makes a build depend on the paths that the front end tried, and quote what it read there.
+pub(super) fn note_files<'a>(
+    tried: impl Iterator<Item = (&'a PathBuf, Option<&'a Text>)>,
+    locator: &mut Locator,
+    dependencies: &mut Dependencies,
+) {
+    for (path, text) in tried {
+        match text {
+            Some(text) => {
+                locator.quote_from(path, text);
+                dependencies.read.insert(path.clone());
+            }
+            None => _ = dependencies.sought.insert(path.clone()),
+        }
     }
 }

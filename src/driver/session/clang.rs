@@ -11,9 +11,9 @@ use crate::device::Device;
 use crate::driver::cached::translation;
 use crate::driver::files::{Text, Unsaved};
 use crate::driver::locate::Locator;
-use crate::driver::{Cancelled, IrText, Options};
+use crate::driver::{Cancelled, Dependencies, IrText, Located};
 use crate::lints::Lint;
-use crate::toolchain::{ClangCommand, ClangMessage, Stopped, Translation};
+use crate::toolchain::{ClangCommand, ClangMessage, Stage, Stopped, Translation};
 
 impl Session {
     pub(super) fn clang_identity(&mut self) -> Result<Option<Key>, Cancelled> {
@@ -25,21 +25,19 @@ impl Session {
     pub(super) fn translate(
         &mut self,
         text: &Text,
+        command: ClangCommand,
         cache: Option<(&Cache, Key)>,
         locator: &mut Locator,
         build: &mut Build,
     ) -> Result<Option<IrText>, Cancelled> {
         let _span = info_span!("clang").entered();
         let started = Instant::now();
-        let mut unsaved = self.unsaved.clone();
-        if !self.input.is_file() {
-            // A pipe cannot be read a second time.
-            unsaved.insert(&self.input, text.clone());
-        }
+        let unsaved = self.texts_for_clang(text);
         let canceller = self.engine.canceller();
         let run = |command: ClangCommand| {
             let (stop, unsaved) = (|| canceller.is_cancelled(), unsaved.list());
-            let mut translate = || self.clang.translate(&self.input, &command, &unsaved, &stop);
+            let mut translate =
+                || self.clang.translate(&self.input, &command, Stage::Compile, &unsaved, &stop);
             let lookup = cache.filter(|_| unsaved.is_empty()).and_then(|(cache, clang)| {
                 Some((cache, translation::key(clang, &command, &self.input, text)?))
             });
@@ -49,18 +47,40 @@ impl Session {
             };
             Ok(Attempt { translation: translation.map_err(|Stopped| Cancelled)?, command })
         };
-        let mut translation = best_translation(&self.options, text, &unsaved, run)?;
+        let mut translation =
+            best_translation(command, &self.options.recipe.device, text, &unsaved, run)?;
         if self.options.lints.enabled {
             count_narrowed_literals_as_lints(&mut translation.messages);
         }
         build.stats.frontend = started.elapsed();
-        locator.spell_as(&translation.dependencies.read);
-        build.diagnostics.extend(translation.messages.into_iter().map(|m| locator.of_clang(m)));
-        build.dependencies.read.extend(translation.dependencies.read);
-        build.dependencies.sought.extend(translation.dependencies.sought);
+        let ir = take_apart(translation, locator, &mut build.diagnostics, &mut build.dependencies);
         let hidden_lines = !self.options.clang.wants_debug_info();
-        Ok(translation.ir.map(|bytes| IrText { bytes: Arc::new(bytes), hidden_lines }))
+        Ok(ir.map(|bytes| IrText { bytes: Arc::new(bytes), hidden_lines }))
     }
+
+    /// Those that clang cannot get from the disk. `text` is the input's.
+    pub(super) fn texts_for_clang(&self, text: &Text) -> Unsaved {
+        let mut unsaved = self.unsaved.clone();
+        if !self.input.is_file() {
+            // A pipe cannot be read a second time.
+            unsaved.insert(&self.input, text.clone());
+        }
+        unsaved
+    }
+}
+
+/// Adds what clang said and what it read to a build's, and returns what it wrote.
+pub(super) fn take_apart(
+    translation: Translation,
+    locator: &mut Locator,
+    diagnostics: &mut Vec<Located>,
+    dependencies: &mut Dependencies,
+) -> Option<Vec<u8>> {
+    locator.spell_as(&translation.dependencies.read);
+    diagnostics.extend(translation.messages.into_iter().map(|it| locator.of_clang(it)));
+    dependencies.read.extend(translation.dependencies.read);
+    dependencies.sought.extend(translation.dependencies.sought);
+    translation.ir
 }
 
 /// One run of clang, and what came of it.
@@ -81,16 +101,16 @@ impl Attempt {
 
 /// Runs clang once, and again wherever another command may mend what went wrong.
 fn best_translation(
-    options: &Options,
+    command: ClangCommand,
+    device: &Device,
     text: &Text,
     unsaved: &Unsaved,
     mut run: impl FnMut(ClangCommand) -> Result<Attempt, Cancelled>,
 ) -> Result<Translation, Cancelled> {
-    let device = &options.recipe.device;
-    let mut best = run(ClangCommand::new(&options.clang, device))?;
-    if best.translation.ir.is_none() && !options.clang.names_standard() && tries_version2(device) {
-        let mut as_version2 = best.command.clone();
-        as_version2.options.standard = Some("CL2.0".into());
+    let mut best = run(command)?;
+    if best.translation.ir.is_none()
+        && let Some(as_version2) = best.command.as_version2()
+    {
         best = best.unless_bettered_by(run(as_version2)?);
     }
     if let Some(lenient) = best.command.overlooking_lacks(&best.translation.messages) {
@@ -129,14 +149,6 @@ fn reconciled(
         lenient.translation.messages.extend(warnings);
     }
     Ok(lenient)
-}
-
-/// Whoever gives `--target-env`, or a device for which 2.0 is lowered to 1.2, may well have 2.0
-/// source and not have said so.
-fn tries_version2(device: &Device) -> bool {
-    let has_language = device.opencl_c_versions().any(|language| language == (1, 2));
-    let version = device.opencl_version();
-    version.is_some_and(|version| device.is_portable() || version == (1, 2) && has_language)
 }
 
 /// Without `double`, clang reads `0.5` as a `float`, so only its warning shows the use.

@@ -3,7 +3,9 @@
 mod build;
 mod built_in;
 mod clang;
+mod front_end;
 mod inline_bodies;
+mod preprocess;
 mod run;
 mod source;
 
@@ -16,16 +18,17 @@ use std::sync::Arc;
 use tracing::info_span;
 
 pub use self::build::{Build, Stats};
+pub use self::preprocess::Preprocessed;
 use super::files::{Text, Unsaved};
 use super::formats::{self, Converter};
 use super::{
-    Cancelled, Canceller, Definition, Engine, FrontEnd, Goal, Location, Optimized, Options,
-    Resources,
+    Cancelled, Canceller, Definition, Engine, Goal, Location, Optimized, Options, Resources,
 };
 use crate::cache::Cache;
+use crate::front::opencl::Outliner;
 use crate::ir::Symbol;
 use crate::passes::Recipe;
-use crate::toolchain::{Clang, ClangCommand, Stopped};
+use crate::toolchain::Clang;
 
 /// Compiles one input again and again, and redoes only what changed.
 ///
@@ -37,7 +40,8 @@ pub struct Session {
     unsaved: Unsaved,
     engine: Engine,
     clang: Clang,
-    outliner: crate::front::opencl::Outliner,
+    /// One for each way in which the source is read.
+    outliners: Vec<Outliner>,
     resources: Resources,
     /// Whether nothing was compiled yet. Afterwards, memory is quicker than the cache's modules.
     is_cold: bool,
@@ -69,7 +73,7 @@ impl Session {
             unsaved: Unsaved::default(),
             engine: Engine::with(&resources, canceller),
             clang: Clang::default(),
-            outliner: Default::default(),
+            outliners: Vec::new(),
             resources,
             is_cold: true,
             variant: OsString::new(),
@@ -194,21 +198,18 @@ impl Session {
         optimized
     }
 
-    /// Uses idle time to precompile the leading `#include`s of OpenCL C, which the next build
-    /// would otherwise begin with.
+    /// Uses idle time to read the headers and declarations of OpenCL C, which the next build would
+    /// otherwise begin with.
     ///
     /// # Errors
     ///
     /// As for [`build`](Session::build).
     pub fn prepare(&mut self) -> Result<(), Cancelled> {
-        if self.options.front_end == FrontEnd::BuiltIn {
-            return Ok(());
+        if self.canceller().is_cancelled() {
+            return Err(Cancelled);
         }
-        let command = ClangCommand::new(&self.options.clang, &self.options.recipe.device);
-        let canceller = self.engine.canceller();
-        (self.clang)
-            .prepare(&self.input, &command, &self.unsaved.list(), &|| canceller.is_cancelled())
-            .map_err(|Stopped| Cancelled)
+        self.outline_ahead();
+        Ok(())
     }
 
     /// The options' recipe, for their format.

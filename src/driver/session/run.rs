@@ -26,7 +26,7 @@ impl Session {
             return Err(Cancelled);
         }
         let _span = info_span!("build", module = %self.input.display()).entered();
-        let mut build = Build::default();
+        let mut build = Build { diagnostics: self.options.warnings.clone(), ..Build::default() };
         // Diagnostics must quote the texts that were compiled, even if the disk has moved on.
         let mut texts = self.unsaved.clone();
         let started = Instant::now();
@@ -70,7 +70,9 @@ impl Session {
             .diagnostics
             .extend(compiled.reports.into_iter().map(|it| source.locate(it, &mut locator)));
         levels::apply(&mut build.diagnostics, &self.options.lints, &mut locator);
-        if let (Some(help), Some(first)) = (source.doubt(), build.diagnostics.first_mut()) {
+        if let (Some(help), Some(first)) =
+            (source.doubt(), build.diagnostics.iter_mut().find(|it| it.is_error()))
+        {
             first.notes.push(help.into());
         }
         build.phase_signature = compiled.phase_signature;
@@ -120,7 +122,7 @@ impl Session {
         };
         let settings = (recipe, writer, &lints, source.input.settings());
         let front_end = source.front_end(&self.options.clang);
-        let lookup = Lookup::new(cache, &source.text, source.input.bytes(), &settings, front_end);
+        let lookup = Lookup::new(cache, &source.text, &source.input.bytes(), &settings, front_end);
         let name = Key::of(&("last build", self.input.as_os_str(), &self.variant));
         let text = TextSource::of_input(writer, &source.input, recipe, &self.resources);
         lookup.get_or(name, text, compile)
@@ -176,7 +178,7 @@ impl Session {
     }
 
     /// Reads a file for a build, which then depends on it.
-    fn load(&self, file: &Path, texts: &mut Unsaved, build: &mut Build) -> Option<Text> {
+    pub(super) fn load(&self, file: &Path, texts: &mut Unsaved, build: &mut Build) -> Option<Text> {
         match self.read(file).map(input::without_utf16) {
             Ok(text) => {
                 build.dependencies.read.insert(file.to_owned());

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::front_end::Chosen;
 use super::{Build, Session};
 use crate::cache::{Cache, Key};
 use crate::diagnostic::Report;
 use crate::driver::files::Text;
 use crate::driver::locate::Locator;
-use crate::driver::{Cancelled, FrontEnd, Language, Located};
+use crate::driver::{Cancelled, Language, Located};
 use crate::front::{Input, IrText};
 use crate::toolchain::ClangOptions;
 use crate::toolchain::llvm::Disassembly;
@@ -35,7 +36,12 @@ enum Maker {
 }
 
 impl Session {
-    /// `None` if an outside front end fails, which the build's diagnostics then say.
+    /// That of the input, which holds `text`. `None` if nothing says what it is.
+    pub(super) fn language(&self, text: &[u8]) -> Option<Language> {
+        Language::of_magic(text).or(self.options.language).or(Language::of_input(&self.input))
+    }
+
+    /// `None` if a front end fails, which the build's diagnostics then say.
     pub(super) fn source(
         &mut self,
         text: Text,
@@ -44,24 +50,27 @@ impl Session {
         build: &mut Build,
     ) -> Result<Option<Source>, Cancelled> {
         let as_ir = |bytes| Input::LlvmText(IrText { bytes, hidden_lines: false });
-        let named = self.options.language.or(Language::of_path(&self.input));
-        let (input, made_by) = match Language::of_magic(&text).or(named) {
+        let (input, made_by) = match self.language(&text) {
             None => (as_ir(text.clone()), Maker::Guess),
             Some(Language::Ir) => (as_ir(text.clone()), Maker::User),
             Some(Language::SpirV) => {
                 (Input::SpirV(text.clone(), self.options.spec_constants.clone()), Maker::User)
             }
-            Some(Language::OpenClC) if self.options.front_end == FrontEnd::BuiltIn => {
-                let Some(unit) = self.outline(&text, locator, build) else { return Ok(None) };
-                (Input::OpenClC(Arc::new(unit)), Maker::BuiltIn)
-            }
-            Some(Language::OpenClC) => {
-                let clang = if cache.is_some() { self.clang_identity()? } else { None };
-                let Some(ir) = self.translate(&text, cache.zip(clang), locator, build)? else {
+            Some(Language::OpenClC) => match self.choose_front_end() {
+                Ok(Chosen::BuiltIn(settings)) => {
+                    (Input::OpenClC(self.outline(&text, &settings, locator, build)), Maker::BuiltIn)
+                }
+                Ok(Chosen::Clang(command)) => {
+                    let clang = if cache.is_some() { self.clang_identity()? } else { None };
+                    let ir = self.translate(&text, command, cache.zip(clang), locator, build)?;
+                    let Some(ir) = ir else { return Ok(None) };
+                    (Input::LlvmText(ir), Maker::Clang(clang))
+                }
+                Err(error) => {
+                    build.diagnostics.push(*error);
                     return Ok(None);
-                };
-                (Input::LlvmText(ir), Maker::Clang(clang))
-            }
+                }
+            },
             Some(Language::Bitcode) => {
                 let started = Instant::now();
                 let result = self.converter(cache).disassemble(&text)?;
@@ -87,12 +96,12 @@ impl Source {
         match self.made_by {
             Maker::User | Maker::Guess => locator.in_ir(report),
             Maker::BuiltIn => locator.in_source(report),
-            Maker::Clang(_) => locator.in_generated(report, self.input.bytes()),
-            Maker::Disassembler(_) => locator.in_disassembly(report, self.input.bytes()),
+            Maker::Clang(_) => locator.in_generated(report, &self.input.bytes()),
+            Maker::Disassembler(_) => locator.in_disassembly(report, &self.input.bytes()),
         }
     }
 
-    /// A note for the first diagnostic, if the file may well be in another language.
+    /// A note for the first error, if the file may well be in another language.
     pub fn doubt(&self) -> Option<&'static str> {
         // IR that is worth compiling has a global in it.
         let is_unlikely = matches!(self.made_by, Maker::Guess) && !self.text.contains(&b'@');

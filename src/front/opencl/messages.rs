@@ -1,6 +1,6 @@
 //! What the front end has to say, and which of its warnings are wanted.
 
-use crate::diagnostic::{Diagnostic, LIMIT, Place, Severity};
+use crate::diagnostic::{Diagnostic, LIMIT, Message, Place, Severity};
 
 /// The code of a mistake in OpenCL C.
 pub const INVALID: &str = "invalid-opencl-c";
@@ -12,8 +12,8 @@ pub fn error(place: Place, message: impl Into<String>) -> Diagnostic {
 }
 
 /// `what` is the subject, as in "inline assembly".
-pub fn unsupported(place: Place, what: &str) -> Diagnostic {
-    Diagnostic::error(UNSUPPORTED, place, format!("the built-in front end does not support {what}"))
+pub fn unsupported<P>(place: P, what: &str) -> Message<P> {
+    Message::error(UNSUPPORTED, place, format!("the built-in front end does not support {what}"))
         .help("pass `--frontend clang`")
 }
 

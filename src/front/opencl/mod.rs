@@ -6,7 +6,7 @@
 //! ```
 //!
 //! The [outline](Outliner) is the only serial part. It reads what stands outside functions, and passes
-//! over each body by its braces. The [`Reader`] then preprocesses, checks and lowers the bodies in
+//! over each body by its braces. The [`Reader`](reader::Reader) then preprocesses, checks and lowers the bodies in
 //! parallel, each with the macros and declarations that stood before it. A body is done again only if its
 //! text has changed, or the meaning of a word in it.
 
@@ -25,14 +25,16 @@ mod messages;
 mod outline;
 mod preprocess;
 mod reader;
+mod readings;
+mod reporter;
 mod settings;
 mod text;
 mod tree;
 mod types;
 mod unused;
 
-pub use edits::{Outliner, Unit};
+pub use edits::Outliner;
 pub use messages::{WarningLevels, unsupported};
-pub use preprocess::Files;
-pub use reader::Reader;
+pub use preprocess::{Files, print_preprocessed};
+pub use readings::{ReadingChooser, Readings};
 pub use settings::{Contraction, Rules, Settings};

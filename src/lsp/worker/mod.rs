@@ -36,8 +36,6 @@ struct Worker {
     questions: VecDeque<Asked>,
     /// A check is due.
     is_outdated: bool,
-    /// The idle time after the last check has been used.
-    is_prepared: bool,
     session: Option<Session>,
     /// The options for an input, while the files that they came from stay the same.
     settings: Option<InputSettings>,
@@ -62,7 +60,6 @@ impl Worker {
             snapshot: Snapshot::default(),
             questions: VecDeque::new(),
             is_outdated: false,
-            is_prepared: true,
             session: None,
             settings: None,
             includer: None,
@@ -98,7 +95,7 @@ impl Worker {
 
     /// The orders that have come, for which an idle worker waits a while. `None` if the server is gone.
     fn receive(&self, inbox: &Receiver<Order>) -> Option<Vec<Order>> {
-        let is_idle = !self.is_outdated && self.is_prepared && self.questions.is_empty();
+        let is_idle = !self.is_outdated && self.questions.is_empty();
         let first = match inbox.recv_timeout(if is_idle { POLL } else { Duration::ZERO }) {
             Ok(order) => Some(order),
             Err(RecvTimeoutError::Timeout) => None,
@@ -126,7 +123,6 @@ impl Worker {
         if self.is_outdated {
             let checked = self.check()?;
             self.is_outdated = false;
-            self.is_prepared = false;
             self.report(checked);
         } else if let Some(asked) = self.questions.front()
             // Holding it tells the server that withdrawing it needs an interrupt.
@@ -134,11 +130,6 @@ impl Worker {
         {
             let answer = self.answer(&asked.question.clone())?;
             self.reply(answer);
-        } else if !self.is_prepared {
-            if let Some(session) = &mut self.session {
-                session.prepare()?;
-            }
-            self.is_prepared = true;
         }
         Ok(())
     }
@@ -146,7 +137,6 @@ impl Worker {
     /// The engine reports a panic in a pass itself. After any other, its state is not to be trusted.
     fn recover(&mut self) {
         self.session = None;
-        self.is_prepared = true;
         let path = self.setup.path.clone();
         let mut checked = self.last.take().unwrap_or_else(|| self.nothing(&path));
         let was_checking = std::mem::take(&mut self.is_outdated);

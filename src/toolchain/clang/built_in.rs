@@ -3,10 +3,19 @@
 use std::path::PathBuf;
 
 use super::ClangCommand;
-use crate::diagnostic::{Diagnostic, Place};
-use crate::front::opencl::{Contraction, Rules, Settings, WarningLevels, unsupported};
+use crate::front::opencl::{Contraction, Rules, Settings, WarningLevels};
 use crate::ir::Flags;
-use crate::toolchain::flags::Meaning;
+use crate::toolchain::flags::{Argument, Meaning, Takes};
+use crate::toolchain::headers::folders_in_variable;
+use crate::toolchain::path_from_bytes;
+
+/// Why the built-in front end cannot do as the options say.
+pub enum Refusal {
+    /// It names what only clang has, as in "the option `-fsanitize=address`".
+    NeedsClang(String),
+    /// It says what is wrong with an option, for clang too.
+    Mistake(String),
+}
 
 /// What the options have said so far.
 struct Draft {
@@ -14,124 +23,151 @@ struct Draft {
     macros: Vec<(String, bool)>,
     quote_dirs: Vec<PathBuf>,
     include_dirs: Vec<PathBuf>,
-    /// These are searched last.
     system_dirs: Vec<PathBuf>,
+    /// These are searched last.
+    last_dirs: Vec<PathBuf>,
     forced_includes: Vec<PathBuf>,
     warnings: WarningLevels,
     contraction: Option<Contraction>,
 }
 
 impl ClangCommand {
-    pub fn built_in_settings(&self) -> Result<Settings, Box<Diagnostic>> {
+    /// The ways to read the source, in order of preference.
+    pub fn built_in_settings(&self) -> Result<Vec<Settings>, Refusal> {
+        let mut all = vec![self.own_settings()?];
+        if let Some(as_version2) = self.as_version2() {
+            all.push(as_version2.own_settings()?);
+        }
+        Ok(all)
+    }
+
+    fn own_settings(&self) -> Result<Settings, Refusal> {
         let options = &self.options;
+        if let Some(standard) = &options.standard {
+            check_standard(standard)?;
+        }
         let mut draft = Draft {
             rules: Rules::new(self.device.clone(), self.language()),
             macros: options.defines.iter().map(|define| (define.clone(), true)).collect(),
             quote_dirs: Vec::new(),
             include_dirs: options.include_dirs.clone(),
             system_dirs: Vec::new(),
+            last_dirs: Vec::new(),
             forced_includes: Vec::new(),
             warnings: WarningLevels::default(),
             contraction: None,
         };
         draft.rules.has_debug_info = options.wants_debug_info();
         for argument in options.flags() {
-            let word = options.arguments[*argument.positions().start()].to_string_lossy();
-            let value = String::from_utf8_lossy(argument.value.unwrap_or_default());
-            if !draft.apply(argument.meaning(), &word, &value) {
-                return Err(unsupported(Place::Module, &format!("the option `{word}`")).into());
-            }
+            draft.apply(&argument)?;
         }
-        let Draft {
-            rules,
-            macros,
-            quote_dirs,
-            include_dirs,
-            system_dirs,
-            forced_includes,
-            warnings,
-            contraction,
-        } = draft;
-        let implied = if rules.fast_math.contains(Flags::CONTRACT) {
-            Contraction::Fast
-        } else {
-            Contraction::On
-        };
-        let (include_dirs, contraction) =
-            ([include_dirs, system_dirs].concat(), contraction.unwrap_or(implied));
-        Ok(Settings {
-            rules: rules.into(),
-            macros,
-            quote_dirs,
-            include_dirs,
-            forced_includes,
-            warnings,
-            contraction,
-        })
+        Ok(draft.finish())
     }
 }
 
 impl Draft {
-    /// Returns whether the front end can do as the option says.
-    fn apply(&mut self, meaning: Meaning, word: &str, value: &str) -> bool {
-        match meaning {
-            Meaning::Define | Meaning::Undefine => {
-                self.macros.push((value.into(), meaning == Meaning::Define))
+    fn apply(&mut self, argument: &Argument<[u8]>) -> Result<(), Refusal> {
+        let word = String::from_utf8_lossy(argument.word);
+        let needs_clang = || Refusal::NeedsClang(format!("the option `{word}`"));
+        let flag = argument.flag.ok_or_else(needs_clang)?;
+        if flag.takes != Takes::Nothing && argument.value.is_none() {
+            return Err(Refusal::Mistake(format!("`{word}` needs a value")));
+        }
+        let value = String::from_utf8_lossy(argument.value.unwrap_or_default());
+        let path = || path_from_bytes(argument.value.unwrap_or_default());
+        match (flag.meaning, flag.name) {
+            (Meaning::Define, _) => self.macros.push((value.into(), true)),
+            (Meaning::Undefine, _) => self.macros.push((value.into(), false)),
+            (Meaning::Include, _) => self.include_dirs.push(path()),
+            (_, "-iquote") => self.quote_dirs.push(path()),
+            (_, "-isystem") => self.system_dirs.push(path()),
+            (_, "-idirafter") => self.last_dirs.push(path()),
+            // It becomes an `#include`, in which nothing can be escaped.
+            (_, "-include") if value.contains(['"', '\n', '\r']) => {
+                return Err(Refusal::Mistake(format!("no `#include` can name {value:?}")));
             }
-            Meaning::Include => self.include_dirs.push(value.into()),
-            Meaning::SearchFolder if word.starts_with("-iquote") => {
-                self.quote_dirs.push(value.into())
-            }
-            Meaning::SearchFolder => self.system_dirs.push(value.into()),
-            Meaning::ForcedHeader if word.starts_with("-include") => {
-                self.forced_includes.push(value.into())
-            }
-            Meaning::Target => match value.split('-').next() {
+            (_, "-include") => self.forced_includes.push(path()),
+            (Meaning::Target, _) => match value.split('-').next() {
                 Some("spir" | "spirv32") => self.rules.address_bits = 32,
                 Some("spir64" | "spirv64") => self.rules.address_bits = 64,
-                _ => return false,
+                _ => return Err(Refusal::NeedsClang(format!("the target `{value}`"))),
             },
-            Meaning::Standard => return !value.contains("++"),
-            Meaning::Warning => self.warnings.apply(word.trim_start_matches("-W")),
-            Meaning::NoWarnings => self.warnings.silence(),
-            Meaning::Extensions
-            | Meaning::OpenClHint
-            | Meaning::NoOptimisation
-            | Meaning::DebugInfo
-            | Meaning::NoDebugInfo => {}
-            _ => return self.apply_by_name(word),
+            (Meaning::Standard, _) => check_standard(&value)?,
+            // These pass options on to other programs.
+            (Meaning::Warning, _) if value.contains(',') => return Err(needs_clang()),
+            (Meaning::Warning, _) => self.warnings.apply(&word["-W".len()..]),
+            (Meaning::NoWarnings, _) => self.warnings.silence(),
+            (_, "-cl-") => return Err(Refusal::Mistake(format!("unknown option `{word}`"))),
+            (_, "-ffp-contract=") => self.contraction = Some(contraction(&value)?),
+            // The command's device, its options or the driver have these.
+            (Meaning::Extensions | Meaning::DebugInfo | Meaning::NoDebugInfo, _) => {}
+            (Meaning::OpenClHint | Meaning::NoOptimisation | Meaning::Depfile, _) => {}
+            // These allow or ask for what the front end does anyway.
+            (_, "-cl-mad-enable" | "-finclude-default-header" | "-fdeclare-opencl-builtins") => {}
+            (_, name) => apply_switch(&mut self.rules, name).ok_or_else(needs_clang)?,
         }
-        true
+        Ok(())
     }
 
-    fn apply_by_name(&mut self, word: &str) -> bool {
-        let rules = &mut self.rules;
-        match word {
-            "-cl-fast-relaxed-math" | "-ffast-math" => rules.fast_math |= Flags::FAST,
-            "-cl-unsafe-math-optimizations" => {
-                rules.fast_math |= Flags::FAST - Flags::NNAN - Flags::NINF
-            }
-            "-cl-finite-math-only" => rules.fast_math |= Flags::NNAN | Flags::NINF,
-            "-cl-no-signed-zeros" => rules.fast_math |= Flags::NSZ,
-            "-cl-denorms-are-zero" => rules.flushes_denormals = true,
-            "-cl-fp32-correctly-rounded-divide-sqrt" => rules.rounds_division_correctly = true,
-            "-cl-single-precision-constant" => rules.has_single_precision_constants = true,
-            "-cl-kernel-arg-info" => rules.names_kernel_arguments = true,
-            "-cl-uniform-work-group-size" => rules.has_uniform_work_groups = true,
-            "-fwrapv" => rules.wraps = true,
-            "-fno-wrapv" => rules.wraps = false,
-            "-fstrict-aliasing" => rules.has_strict_aliasing = true,
-            "-fno-strict-aliasing" => rules.has_strict_aliasing = false,
-            "-ffp-contract=off" => self.contraction = Some(Contraction::Off),
-            "-ffp-contract=on" => self.contraction = Some(Contraction::On),
-            "-ffp-contract=fast" => self.contraction = Some(Contraction::Fast),
-            // These allow or ask for what the front end does anyway.
-            "-cl-mad-enable"
-            | "-finclude-default-header"
-            | "-fdeclare-opencl-builtins"
-            | "-Xclang" => {}
-            _ => return false,
+    fn finish(self) -> Settings {
+        let is_fast = self.rules.fast_math.contains(Flags::CONTRACT);
+        let implied = if is_fast { Contraction::Fast } else { Contraction::On };
+        let search_order = [
+            self.include_dirs,
+            folders_in_variable("CPATH"),
+            self.system_dirs,
+            folders_in_variable("C_INCLUDE_PATH"),
+            self.last_dirs,
+        ];
+        Settings {
+            rules: self.rules.into(),
+            macros: self.macros,
+            quote_dirs: self.quote_dirs,
+            include_dirs: search_order.concat(),
+            forced_includes: self.forced_includes,
+            warnings: self.warnings,
+            contraction: self.contraction.unwrap_or(implied),
         }
-        true
+    }
+}
+
+/// `None` if the front end has no such switch.
+fn apply_switch(rules: &mut Rules, name: &str) -> Option<()> {
+    match name {
+        "-cl-fast-relaxed-math" | "-ffast-math" => rules.fast_math |= Flags::FAST,
+        "-fno-fast-math" => rules.fast_math = Flags::empty(),
+        "-cl-unsafe-math-optimizations" => {
+            rules.fast_math |= Flags::FAST - Flags::NNAN - Flags::NINF
+        }
+        "-cl-finite-math-only" => rules.fast_math |= Flags::NNAN | Flags::NINF,
+        "-cl-no-signed-zeros" => rules.fast_math |= Flags::NSZ,
+        "-cl-denorms-are-zero" => rules.flushes_denormals = true,
+        "-cl-fp32-correctly-rounded-divide-sqrt" => rules.rounds_division_correctly = true,
+        "-cl-single-precision-constant" => rules.has_single_precision_constants = true,
+        "-cl-kernel-arg-info" => rules.names_kernel_arguments = true,
+        "-cl-uniform-work-group-size" => rules.has_uniform_work_groups = true,
+        "-fwrapv" | "-fno-strict-overflow" => rules.wraps = true,
+        "-fno-wrapv" => rules.wraps = false,
+        "-fstrict-aliasing" => rules.has_strict_aliasing = true,
+        "-fno-strict-aliasing" => rules.has_strict_aliasing = false,
+        _ => return None,
+    }
+    Some(())
+}
+
+fn contraction(name: &str) -> Result<Contraction, Refusal> {
+    match name {
+        "off" => Ok(Contraction::Off),
+        "on" => Ok(Contraction::On),
+        "fast" | "fast-honor-pragmas" => Ok(Contraction::Fast),
+        _ => Err(Refusal::Mistake(format!("`-ffp-contract` takes off, on or fast, not `{name}`"))),
+    }
+}
+
+fn check_standard(name: &str) -> Result<(), Refusal> {
+    match name.to_ascii_uppercase().as_str() {
+        "CL" | "CL1.0" | "CL1.1" | "CL1.2" | "CL2.0" | "CL3.0" => Ok(()),
+        other if other.starts_with("CLC++") => Err(Refusal::NeedsClang("C++ for OpenCL".into())),
+        _ => Err(Refusal::Mistake(format!("`{name}` is no version of OpenCL C"))),
     }
 }

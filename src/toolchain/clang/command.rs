@@ -71,8 +71,23 @@ impl ClangCommand {
         self.device.opencl_c_versions().filter(|&version| version < (2, 0)).max().unwrap_or((1, 2))
     }
 
+    /// The command to try if this one fails. Whoever gives `--target-env`, or a device for which 2.0
+    /// is lowered to 1.2, may well have 2.0 source and not have said so.
+    pub fn as_version2(&self) -> Option<ClangCommand> {
+        let device = &self.device;
+        let has_language = device.opencl_c_versions().any(|language| language == (1, 2));
+        let version = device.opencl_version()?;
+        let is_lowered = version == (1, 2) && has_language;
+        if self.options.names_standard() || !(device.is_portable() || is_lowered) {
+            return None;
+        }
+        let mut command = self.clone();
+        command.options.standard = Some("CL2.0".into());
+        Some(command)
+    }
+
     /// Why the device cannot have this version of the language. Later ones are lowered only to 1.2.
-    pub(super) fn objection(&self) -> Option<ClangMessage> {
+    pub fn objection(&self) -> Option<ClangMessage> {
         let (major, minor) = self.newest_opencl1();
         let language = self.language();
         let is_listed = self.device.opencl_c_versions().any(|version| version == language);

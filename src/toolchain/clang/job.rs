@@ -13,9 +13,16 @@ use crate::toolchain::headers::{self, Dependencies};
 use crate::toolchain::process::{self, Finished, Stopped, in_temporary_folder};
 use crate::toolchain::{CLANG_FAILED, ClangMessage, messages, normalized, path_from_bytes};
 
+/// How far clang goes.
+#[derive(Clone, Copy)]
+pub enum Stage {
+    Preprocess,
+    Compile,
+}
+
 #[derive(Default)]
 pub struct Translation {
-    /// `None` if there is an error among the messages.
+    /// The IR, or the preprocessed source. `None` if there is an error among the messages.
     pub ir: Option<Vec<u8>>,
     pub messages: Vec<ClangMessage>,
     pub dependencies: Dependencies,
@@ -27,7 +34,6 @@ pub struct Translation {
 const PRELUDE: &str = "/.respin-built-in/prelude.h";
 
 /// One run of clang.
-#[derive(Clone)]
 pub struct Job<'a> {
     pub program: &'a Path,
     pub source: &'a Path,
@@ -50,7 +56,7 @@ impl From<io::Error> for Failure {
 }
 
 impl Job<'_> {
-    pub fn run(mut self) -> Result<Translation, Failure> {
+    pub fn run(mut self, stage: Stage) -> Result<Translation, Failure> {
         let scratch = TempDir::with_prefix("respin-").map_err(in_temporary_folder)?;
         let search_path = headers::search_path(&self.words);
         let prelude = normalized(Path::new(PRELUDE));
@@ -64,7 +70,11 @@ impl Job<'_> {
             self.words.extend(["-ivfsoverlay".into(), overlay.into()]);
         }
         let rule = scratch.path().join("headers.d");
-        let finished = self.clang(&["-S", "-emit-llvm", "-o", "-", "-MD"], &rule)?;
+        let action: &[&str] = match stage {
+            Stage::Preprocess => &["-E", "-o", "-", "-MD"],
+            Stage::Compile => &["-S", "-emit-llvm", "-o", "-", "-MD"],
+        };
+        let finished = self.clang(action, &rule)?;
         let mut messages = messages::parse(&finished.stderr);
         let has_error = messages.iter().any(ClangMessage::is_error);
         let succeeded = finished.status.success() && !finished.stdout.is_empty() && !has_error;
@@ -124,7 +134,7 @@ impl Job<'_> {
     }
 
     /// The unsaved text of a file, or else what the disk has.
-    pub fn contents(&self, file: &Path) -> Option<Vec<u8>> {
+    fn contents(&self, file: &Path) -> Option<Vec<u8>> {
         let absolute = normalized(file);
         match self.unsaved.iter().find(|(path, _)| *path == absolute) {
             Some((_, text)) => Some(text.to_vec()),

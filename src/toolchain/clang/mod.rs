@@ -5,16 +5,15 @@ mod command;
 mod job;
 mod lacks;
 mod options;
-mod preamble;
 mod repeatable;
 
 use std::path::{Path, PathBuf};
 
+pub use self::built_in::Refusal;
 pub use self::command::ClangCommand;
-pub use self::job::Translation;
 use self::job::{Failure, Job};
+pub use self::job::{Stage, Translation};
 pub use self::options::ClangOptions;
-use self::preamble::Preamble;
 pub use self::repeatable::is_repeatable;
 use super::{CLANG_ARGUMENT, CLANG_FAILED, ClangMessage, Stopped, find, path_from_bytes};
 
@@ -22,7 +21,6 @@ use super::{CLANG_ARGUMENT, CLANG_FAILED, ClangMessage, Stopped, find, path_from
 #[derive(Default)]
 pub struct Clang {
     found: Option<Found>,
-    preamble: Option<Preamble>,
 }
 
 struct Found {
@@ -37,6 +35,7 @@ impl Clang {
         &mut self,
         source: &Path,
         command: &ClangCommand,
+        stage: Stage,
         unsaved: &[(&Path, &[u8])],
         stop: &dyn Fn() -> bool,
     ) -> Result<Translation, Stopped> {
@@ -48,9 +47,6 @@ impl Clang {
             let error = ClangMessage::error(CLANG_ARGUMENT, None, text);
             return Ok(failed(error.help("rename it, so that it does not start with `@`")));
         }
-        if let Some(error) = command.objection() {
-            return Ok(failed(error));
-        }
         let options = &command.options;
         let program = match self.program(options, stop)? {
             Ok(program) => program,
@@ -61,13 +57,7 @@ impl Clang {
         let words = command.words();
         let job =
             Job { program: &program, source, words, prelude: prelude.as_deref(), unsaved, stop };
-        // Debug info would name the headers by other paths.
-        let result = if options.wants_debug_info() {
-            job.run()
-        } else {
-            preamble::translate(&mut self.preamble, &job)
-        };
-        match result {
+        match job.run(stage) {
             Ok(mut translation) => {
                 translation.messages.retain(|message| !command.is_about_offered_pragma(message));
                 for message in &mut translation.messages {
@@ -109,22 +99,5 @@ impl Clang {
             self.found = Some(Found { named: options.program.clone(), program: program.clone() });
         }
         Ok(result)
-    }
-
-    /// Precompiles the leading `#include`s of the last translation, if they are still the same.
-    pub fn prepare(
-        &mut self,
-        source: &Path,
-        command: &ClangCommand,
-        unsaved: &[(&Path, &[u8])],
-        stop: &dyn Fn() -> bool,
-    ) -> Result<(), Stopped> {
-        let (Some(Found { program, .. }), Some(known)) = (&self.found, &mut self.preamble) else {
-            return Ok(());
-        };
-        let prelude = command.prelude();
-        let words = command.words();
-        let job = Job { program, source, words, prelude: prelude.as_deref(), unsaved, stop };
-        preamble::prepare(known, &job).map_err(|_| Stopped)
     }
 }

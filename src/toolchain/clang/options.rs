@@ -1,4 +1,4 @@
-//! What the user asks of clang.
+//! What the user asks of the front end for OpenCL C, in clang's terms.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::device::Device;
+use crate::toolchain::find;
 use crate::toolchain::flags::{self, Argument, Meaning};
 
-/// How OpenCL C is compiled.
+/// How OpenCL C is compiled, by either front end.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ClangOptions {
-    /// The clang to run. The default is `RESPIN_CLANG`, or else the newest on `PATH`.
+    /// The clang to run. The default is `RESPIN_CLANG`, or else the newest on `PATH`. Naming one
+    /// makes clang the default [front end](crate::FrontEnd).
     pub program: Option<PathBuf>,
     /// The language version as clang names it. The default is `CL1.2`, or an older device's own.
     pub standard: Option<String>,
@@ -21,7 +23,7 @@ pub struct ClangOptions {
     pub defines: Vec<String>,
     /// Put debug info in the output.
     pub debug_info: bool,
-    /// Passed on as they are, after all of the above.
+    /// Further options as clang takes them, which count after all of the above.
     pub arguments: Vec<OsString>,
 }
 
@@ -39,6 +41,18 @@ impl ClangOptions {
     /// Whether the user chose the language's version.
     pub fn names_standard(&self) -> bool {
         self.standard.is_some() || self.flags().any(|it| it.meaning() == Meaning::Standard)
+    }
+
+    /// Whether the user named a clang, here or in the environment.
+    pub(crate) fn names_program(&self) -> bool {
+        self.program.is_some() || find::named_by_environment().is_some()
+    }
+
+    /// These options for a file of C++ for OpenCL. A version of OpenCL C, which a project may name for
+    /// all its files, stands for the C++ that builds on it.
+    pub(crate) fn for_cpp(&self) -> ClangOptions {
+        let standard = if self.named_language() == Some((3, 0)) { "CLC++2021" } else { "CLC++" };
+        ClangOptions { standard: Some(standard.into()), ..self.clone() }
     }
 
     /// The raw arguments, each with its value.
@@ -102,17 +116,21 @@ impl ClangOptions {
         device
     }
 
-    /// These options as clang takes them, but for the standard. It knows no hint to a driver.
+    /// These options as clang takes them, but for the standard. It knows no hint to a driver, and
+    /// respin writes the depfile.
     pub(super) fn words(&self) -> Vec<OsString> {
         let mut words = Vec::new();
         words.extend(self.include_dirs.iter().map(|folder| joined("-I", &operand(folder))));
         words.extend(self.defines.iter().map(|define| format!("-D{define}").into()));
         words.extend(self.debug_info.then(|| "-g".into()));
-        let mut hints = Vec::new();
-        for hint in self.flags().filter(|argument| argument.meaning() == Meaning::OpenClHint) {
-            hints.extend(hint.positions());
+        let mut held_back = Vec::new();
+        for argument in self.flags() {
+            if matches!(argument.meaning(), Meaning::OpenClHint | Meaning::Depfile) {
+                held_back.extend(argument.positions());
+            }
         }
-        let passed = self.arguments.iter().enumerate().filter(|(index, _)| !hints.contains(index));
+        let words_given = self.arguments.iter().enumerate();
+        let passed = words_given.filter(|(index, _)| !held_back.contains(index));
         words.extend(passed.map(|(_, word)| word.clone()));
         words
     }

@@ -14,11 +14,7 @@ kernel void k(global int *out) {
 ";
 
 fn project() -> Sandbox {
-    Sandbox::with(&[
-        ("respin.toml", "frontend = \"builtin\"\n"),
-        ("k.cl", KERNEL),
-        ("value.h", "#define VALUE 41\n"),
-    ])
+    Sandbox::with(&[("k.cl", KERNEL), ("value.h", "#define VALUE 41\n")])
 }
 
 fn without_tools(command: &mut Command) -> &mut Command {

@@ -10,6 +10,7 @@ mod includes;
 mod macros;
 mod pragmas;
 mod predefined;
+mod print;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -19,6 +20,7 @@ use rustc_hash::FxHashSet;
 pub use self::includes::{FileLog, Files};
 pub use self::macros::Macro;
 pub use self::pragmas::PragmaState;
+pub use self::print::print_preprocessed;
 
 use self::directives::Conditional;
 use self::includes::Includes;
@@ -76,6 +78,8 @@ pub struct Preprocessor<'a> {
     /// After an error that makes the rest meaningless.
     has_stopped: bool,
     pragma_stacks: pragmas::Stacks,
+    /// Whether the tokens are printed, to be compiled later. The pragmas must then be among them.
+    keeps_pragmas: bool,
     pub is_in_body: bool,
     pub pragmas: PragmaState,
     pub expansions: Vec<Expansion>,
@@ -157,6 +161,7 @@ impl<'a> Preprocessor<'a> {
             has_unruly_macro: false,
             has_stopped: false,
             pragma_stacks: pragmas::Stacks::default(),
+            keeps_pragmas: false,
             pragmas,
             expansions: Vec::new(),
             messages: Vec::new(),

@@ -63,11 +63,18 @@ impl Preprocessor<'_> {
     }
 
     fn pragma(&mut self, start: Token, tokens: &[Token]) {
+        if self.keeps_pragmas {
+            self.keep_pragma(start, tokens);
+        }
         let words: Vec<&[u8]> = tokens.iter().map(|token| token.bytes()).collect();
         match words[..] {
             [b"unroll" | b"nounroll", ..]
             | [b"clang", b"loop" | b"fp", ..]
-            | [b"OPENCL" | b"STDC", b"FP_CONTRACT", ..] => self.pass_on(start, tokens),
+            | [b"OPENCL" | b"STDC", b"FP_CONTRACT", ..] => {
+                if !self.keeps_pragmas {
+                    self.pass_on(start, tokens);
+                }
+            }
             [b"OPENCL", b"EXTENSION", _, b":", behaviour] => self.extension(tokens[2], behaviour),
             [b"OPENCL", b"EXTENSION", ..] => {
                 let text = "expected `#pragma OPENCL EXTENSION NAME : enable` or `disable`";
@@ -108,7 +115,7 @@ impl Preprocessor<'_> {
     }
 
     /// Its first word names no macro here, whatever is defined.
-    fn pass_on(&mut self, start: Token, tokens: &[Token]) {
+    pub(super) fn pass_on(&mut self, start: Token, tokens: &[Token]) {
         self.pending.push(start.replaced(Kind::PragmaEnd, Name::NONE));
         self.pending.extend(tokens[1..].iter().rev());
         self.pending.push(tokens[0].replaced(Kind::Pragma, tokens[0].name));

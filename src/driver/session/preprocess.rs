@@ -1,0 +1,81 @@
+//! Preprocessing OpenCL C, and going no further.
+
+use super::built_in::{Disk, note_files};
+use super::clang::take_apart;
+use super::front_end::Chosen;
+use super::{Build, Session};
+use crate::driver::files::Text;
+use crate::driver::locate::Locator;
+use crate::driver::{Cancelled, fork};
+use crate::front::opencl::{self, Settings};
+use crate::toolchain::{ClangCommand, Stage, Stopped};
+
+/// The result of [`Session::preprocess`].
+pub struct Preprocessed {
+    /// With line markers. `None` if any diagnostic is an error.
+    pub text: Option<Vec<u8>>,
+    /// The diagnostics and the dependencies. It has no output.
+    pub build: Build,
+}
+
+impl Session {
+    /// Obeys the input's directives and expands its macros, whatever the file is called.
+    pub(crate) fn preprocess(&mut self) -> Result<Preprocessed, Cancelled> {
+        let mut build = Build { diagnostics: self.options.warnings.clone(), ..Build::default() };
+        let mut texts = self.unsaved.clone();
+        let Some(source) = self.load(&self.input, &mut texts, &mut build) else {
+            return Ok(Preprocessed { text: None, build });
+        };
+        let input = self.input.clone();
+        let mut locator = Locator::new(&input, &texts);
+        let text = match self.choose_front_end() {
+            Ok(Chosen::BuiltIn(settings)) => {
+                self.preprocess_built_in(source, &settings[0], &mut locator, &mut build)
+            }
+            Ok(Chosen::Clang(command)) => {
+                self.preprocess_with_clang(&source, &command, &mut locator, &mut build)?
+            }
+            Err(error) => {
+                build.diagnostics.push(*error);
+                None
+            }
+        };
+        Ok(Preprocessed { text, build })
+    }
+
+    fn preprocess_built_in(
+        &self,
+        source: Text,
+        settings: &Settings,
+        locator: &mut Locator,
+        build: &mut Build,
+    ) -> Option<Vec<u8>> {
+        let disk = Disk(&self.unsaved);
+        let input = &self.input;
+        // The caller's stack may be too small for the deepest nesting.
+        let printed = fork::install(&self.resources.pool, || {
+            opencl::print_preprocessed(input, source, settings, &disk)
+        });
+        let tried = printed.files.iter().map(|(path, text)| (path, text.as_ref()));
+        note_files(tried, locator, &mut build.dependencies);
+        let is_valid = !printed.reports.iter().any(|report| report.is_error());
+        build.diagnostics.extend(printed.reports.into_iter().map(|it| locator.in_source(it)));
+        is_valid.then_some(printed.text)
+    }
+
+    fn preprocess_with_clang(
+        &mut self,
+        source: &Text,
+        command: &ClangCommand,
+        locator: &mut Locator,
+        build: &mut Build,
+    ) -> Result<Option<Vec<u8>>, Cancelled> {
+        let unsaved = self.texts_for_clang(source);
+        let canceller = self.canceller();
+        let stop = || canceller.is_cancelled();
+        let result =
+            self.clang.translate(&self.input, command, Stage::Preprocess, &unsaved.list(), &stop);
+        let translation = result.map_err(|Stopped| Cancelled)?;
+        Ok(take_apart(translation, locator, &mut build.diagnostics, &mut build.dependencies))
+    }
+}
