@@ -156,6 +156,9 @@ fn fixed_faults_stay_fixed() {
     const FIXED: &[&str] = &[
         "atomic-load-writes",
         "batch-overwrites-header",
+        "clcpp-extension",
+        "depfile",
+        "dropped-options",
         "extension-macro",
         "float-to-int-range",
         "incompatible-pointer",
@@ -166,6 +169,8 @@ fn fixed_faults_stay_fixed() {
         "missing-return",
         "oclgrind-intrinsics",
         "opencl-version-macro",
+        "preamble-diagnostic-pop",
+        "response-file",
         "sarif-overwrites-source",
         "spirv-aliasing-hints",
         "spirv-any-all",
@@ -181,7 +186,9 @@ fn fixed_faults_stay_fixed() {
         "unknown-output-format",
         "user-overload-deleted",
         "vec3-as-uint",
+        "vector-component-store",
         "vendor-build-option",
+        "watch-macro-note",
     ];
     for_each(FIXED, |name| {
         let mut script = Command::new("sh");

@@ -24,8 +24,9 @@ fn findings(command: &mut Command) -> Vec<(u64, String)> {
     all
 }
 
-/// Each `// expect: CODE` must be reported on its line, and nothing else.
-fn check_case(path: &Path, clang: &str) -> Outcome {
+/// Each `// expect: CODE` must be reported on its line, and nothing else. Without a `clang`, the built-in
+/// front end reads the source.
+fn check_case(path: &Path, clang: Option<&str>) -> Outcome {
     let text = String::from_utf8(read(path)).unwrap();
     let marked =
         |(line, number): (&str, u64)| Some((number, line.split_once("// expect: ")?.1.to_owned()));
@@ -36,6 +37,17 @@ fn check_case(path: &Path, clang: &str) -> Outcome {
         .flat_map(|line| line.split(' '))
         .collect();
     words.extend(text.contains("// device: no-fp64").then_some("--no-fp64"));
+    let check = |command: &str, input: &Path| {
+        let mut respin = respin();
+        respin.env("RESPIN_CLANG", clang.unwrap_or_default());
+        let found = findings(respin.arg(command).arg(input).args(&words));
+        if found != expected {
+            return Err(format!("{command} {input:?} gives {found:?}, not {expected:?}"));
+        }
+        Ok(())
+    };
+    check("check", path)?;
+    let Some(clang) = clang else { return Ok(()) };
 
     // At -O0 clang marks each function `optnone`, and emits no lifetimes.
     let folder = scratch();
@@ -47,23 +59,16 @@ fn check_case(path: &Path, clang: &str) -> Outcome {
         .arg(path)
         .arg("-o")
         .arg(&ir))?;
-    for (command, input) in [("check", path), ("compile", &ir)] {
-        let found =
-            findings(respin().env("RESPIN_CLANG", clang).arg(command).arg(input).args(&words));
-        if found != expected {
-            return Err(format!("{command} {input:?} gives {found:?}, not {expected:?}"));
-        }
-    }
-    Ok(())
+    check("compile", &ir)
 }
 
 #[test]
 fn the_cases_match_exactly() {
     let paths =
         [files(&shared("cases/lints"), "cl"), files(&project("testdata/lints"), "cl")].concat();
-    let cases: Vec<_> =
-        paths.iter().flat_map(|path| [(path, "clang-14"), (path, "clang-22")]).collect();
-    for_each(&cases, |(path, clang)| check_case(path, clang));
+    let clangs = [None, Some("clang-14"), Some("clang-22")];
+    let cases: Vec<_> = paths.iter().flat_map(|path| clangs.map(|clang| (path, clang))).collect();
+    for_each(&cases, |&(path, clang)| check_case(path, clang));
 }
 
 /// The line and the code of each diagnostic on a source that may include `wait.h`.

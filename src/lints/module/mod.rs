@@ -14,6 +14,7 @@ use super::budget::StepBudget;
 use super::finding::Finding;
 use super::kernels::{is_body_of, is_kernel};
 use super::{DivergenceSummary, MemorySummary, Outline, checks};
+use crate::builtins::kernel_of_body;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 
@@ -58,6 +59,8 @@ pub struct LintedModule<'a> {
     reached: Vec<NodeIndex>,
     arrivals: FxHashMap<NodeIndex, Arrival>,
     stubs: FxHashSet<NodeIndex>,
+    /// The kernels that have a body beside them. One that is no stub has that only to be called.
+    called_kernels: FxHashSet<&'static str>,
 }
 
 /// How a search from each kernel in turn first came to a function.
@@ -86,7 +89,9 @@ impl<'a> LintedModule<'a> {
         let stubs = kernels(&calls).filter(|&kernel| calls[kernel].is_stub()).collect();
         let budget =
             StepBudget::new(calls.node_count() + calls.edge_count() + module.variables.len());
-        LintedModule { module, calls, budget, reached, arrivals, stubs }
+        let bodies = functions.iter().map(|linted| linted.function.name);
+        let called_kernels = bodies.filter_map(kernel_of_body).collect();
+        LintedModule { module, calls, budget, reached, arrivals, stubs, called_kernels }
     }
 
     pub fn kernels(&self) -> impl Iterator<Item = NodeIndex> {

@@ -54,11 +54,16 @@ impl<'a> Preconditions<'a> {
                 self.sole_users.entry(*variable).or_insert_with(find).contains(&function)
             }
             Precondition::Launched => *self.is_only_launched.entry(function).or_insert_with(|| {
-                let mut callers = linted.calls.neighbors_directed(function, Incoming);
-                callers.all(|caller| linted.stubs.contains(&caller))
+                let name = linted.calls[function].function.name;
+                is_only_launched(linted, function) && !linted.called_kernels.contains(name.as_str())
             }),
         }
     }
+}
+
+fn is_only_launched(linted: &LintedModule, function: NodeIndex) -> bool {
+    let mut callers = linted.calls.neighbors_directed(function, Incoming);
+    callers.all(|caller| linted.stubs.contains(&caller))
 }
 
 /// For each function, the different sizes that the kernels which reach it state. Groups of one

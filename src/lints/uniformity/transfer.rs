@@ -6,7 +6,9 @@ use super::search::Uniformity;
 use crate::builtins::Scope;
 use crate::ir::*;
 use crate::lints::LintContext;
-use crate::lints::model::{AccessKind, ByteRange, FunctionModel, MemoryRegion, ObjectBase};
+use crate::lints::model::{
+    ANYWHERE, AccessKind, ByteRange, FunctionModel, MemoryAccess, MemoryRegion, ObjectBase,
+};
 
 /// How many parts of its callers' private memory a function's summary describes.
 const MAX_WRITES: usize = 32;
@@ -99,7 +101,7 @@ impl Uniformity<'_> {
             }
             // A callee's writes are known one by one, and not just as a whole.
             let by_callee = self.writes_by_callee(access.inst, object).into_iter();
-            let own = (access.kind == AccessKind::Write).then(|| access.bytes.clone());
+            let own = if access.kind == AccessKind::Write { self.parts_of(access) } else { vec![] };
             for bytes in by_callee.map(|write| write.bytes).chain(own) {
                 let written = (param, MemoryRegion { object, bytes });
                 if regions.len() < MAX_WRITES && !regions.contains(&written) {
@@ -108,5 +110,27 @@ impl Uniformity<'_> {
             }
         }
         regions
+    }
+
+    /// The bytes of a write. Those of a copy are cut where the writes of its source begin and end, so
+    /// that the members of a struct which is returned stay apart.
+    fn parts_of(&self, write: &MemoryAccess) -> Vec<ByteRange> {
+        let model = self.model;
+        let ByteRange { start, end } = write.bytes;
+        let mut cuts = vec![start, end];
+        if write.bytes != ANYWHERE
+            && let Some(pointer) = model.copy_source(write.inst)
+            && let Some(source) = model.region_at(pointer, &(0..end - start))
+            && source.bytes != ANYWHERE
+        {
+            for earlier in model.writes_to(source.object).take(MAX_WRITES) {
+                let ends = [earlier.bytes.start, earlier.bytes.end];
+                let inner = ends.into_iter().filter(|at| source.bytes.contains(at));
+                cuts.extend(inner.map(|at| at - source.bytes.start + start));
+            }
+        }
+        cuts.sort_unstable();
+        cuts.dedup();
+        cuts.windows(2).map(|pair| pair[0]..pair[1]).collect()
     }
 }

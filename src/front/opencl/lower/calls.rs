@@ -8,7 +8,7 @@ use crate::builtins::intrinsic_symbol;
 use crate::front::opencl::check::FunctionHeader;
 use crate::front::opencl::entities::{Callee, Traits};
 use crate::front::opencl::tree::{Expr, ExprId, Intrinsic, LocalId};
-use crate::front::opencl::types::{Layouts, Space, Ty};
+use crate::front::opencl::types::{Layouts, Space};
 use crate::ir::*;
 
 impl Lowerer<'_> {
@@ -177,39 +177,5 @@ impl Lowerer<'_> {
                 self.describe_variable(LocalId(index), address);
             }
         }
-    }
-
-    /// The function's result, after the lifetimes of its variables have ended.
-    pub(super) fn return_value(&mut self, value: Option<ExprId>) {
-        let (token, ty) = (self.token, self.result);
-        let returned = match value {
-            Some(value) if ty.is_aggregate() => {
-                self.aggregate_into(value, self.result_place(ty));
-                None
-            }
-            Some(value) if ty.is_void() => {
-                self.discard(value);
-                None
-            }
-            _ => value.map(|value| self.value(value)),
-        };
-        self.token = token;
-        self.end_lifetimes(0);
-        self.end_with(Op::Ret, returned.as_slice());
-    }
-
-    fn result_place(&self, ty: Ty) -> Place {
-        Place::variable(Value::param(0), ty.in_space(Space::Private), self.environment.align(ty))
-    }
-
-    /// What a function gives that returns nothing is read from a variable that nothing wrote, which
-    /// a lint then finds.
-    pub(super) fn fall_off_end(&mut self) {
-        let has_value = !self.result.is_void() && !self.result.is_aggregate();
-        let unwritten = has_value.then(|| {
-            let place = self.temporary(self.result);
-            self.load(place)
-        });
-        self.end_with(Op::Ret, unwritten.as_slice());
     }
 }

@@ -17,6 +17,7 @@ mod debug;
 mod kernels;
 mod lanes;
 mod places;
+mod returns;
 mod signatures;
 mod statements;
 mod values;
@@ -31,6 +32,7 @@ pub use self::signatures::{kernel_body_symbol, without_kernel_convention};
 
 use self::aliasing::Tags;
 use self::debug::DebugRecorder;
+use self::returns::OpenReturn;
 use self::statements::JumpTarget;
 use super::check::FunctionHeader;
 use super::entities::{Callee, StaticVariable, Traits};
@@ -100,9 +102,9 @@ struct Lowerer<'a> {
     reusable: Vec<(ExprId, Value)>,
     labels: Vec<Option<BlockId>>,
     jump_targets: Vec<JumpTarget>,
+    open_returns: Vec<OpenReturn>,
     /// The variables whose lifetimes have started and not ended.
     alive: Vec<Value>,
-    loop_depth: usize,
     depth: usize,
     result: Ty,
     contraction: Contraction,
@@ -198,8 +200,8 @@ impl<'a> Lowerer<'a> {
             reusable: Vec::new(),
             labels: vec![None; tree.label_count as usize],
             jump_targets: Vec::new(),
+            open_returns: Vec::new(),
             alive: Vec::new(),
-            loop_depth: 0,
             depth: 0,
             result: Ty::VOID,
             contraction: Contraction::Off,
@@ -215,6 +217,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn finish(mut self) -> LoweredFunction {
+        self.close_returns();
         self.editor.place_at_start(BlockId::ENTRY, &self.allocas);
         let mut function = self.editor.finish_in_order(&self.order);
         let start = self.tokens.site(0);

@@ -58,9 +58,10 @@ impl Lowerer<'_> {
     ) {
         let place = self.local(local);
         self.describe_variable(local, place.address);
-        // A scalar becomes a value anyway. It needs a start only to lose that of the loop's last turn.
+        // A scalar becomes a value anyway. Without an initialiser it needs a start, to lose its value
+        // of a loop's last turn, and to show the lints where it is declared.
         let is_aggregate = place.ty.is_aggregate();
-        if marks_lifetime && (is_aggregate || initializer.is_none() && self.loop_depth > 0) {
+        if marks_lifetime && (is_aggregate || initializer.is_none()) {
             self.mark("lifetime.start", place.address);
             self.alive.extend(is_aggregate.then_some(place.address));
         }
@@ -168,9 +169,7 @@ impl Lowerer<'_> {
             next_turn: Some(if runs_once { end } else { next_turn }),
             alive: self.alive.len(),
         });
-        self.loop_depth += usize::from(!runs_once);
         self.statement(&own.body);
-        self.loop_depth -= usize::from(!runs_once);
         self.jump_targets.pop();
         self.token = token;
         self.start_if_reached(next_turn);
