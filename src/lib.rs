@@ -1,6 +1,6 @@
-//! An incremental compiler middle-end for GPU kernels.
+//! An incremental compiler for GPU kernels.
 //!
-//! A [`Session`] compiles one file of LLVM IR or OpenCL C to IR text. Keep it between edits, and
+//! A [`Session`] compiles one file of OpenCL C, LLVM IR or SPIR-V to SPIR-V or IR. Keep it between edits, and
 //! each build redoes only the functions that an edit can affect.
 //!
 //! ```
