@@ -1,7 +1,7 @@
-//! The time from an edit in the editor to its diagnostics, and the server's memory over many edits.
+//! The time from an edit of IR in the editor to its diagnostics, and the server's memory over many edits.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
@@ -18,9 +18,8 @@ struct Open {
 pub fn run(args: &Args, file: &Path) -> Fallible {
     println!("\n{} in the editor", file.display());
     let text = std::fs::read_to_string(file)?;
-    let options = shlex::split(&args.clang_options).ok_or("--clang-options has an open quote")?;
     let mut command = Command::new(&args.respin);
-    command.args(["lsp", "--"]).args(&options).env("RESPIN_CLANG", &args.clang);
+    command.arg("lsp");
     let editor = Editor::start(&mut command, json!({"experimental": {"checkStats": true}}));
     let mut open = Open { editor, uri: uri(&std::path::absolute(file)?) };
     let started = Instant::now();
@@ -28,11 +27,7 @@ pub fn run(args: &Args, file: &Path) -> Fallible {
     open.checked(false)?;
     println!("  opening: {}", ms(started.elapsed()));
     let lines: Vec<&str> = text.lines().collect();
-    if file.extension().is_some_and(|extension| extension == "ll") {
-        ir(args, file, &lines, open)
-    } else {
-        source(args, file, &lines, &options, open)
-    }
+    ir(args, file, &lines, open)
 }
 
 fn ir(args: &Args, file: &Path, lines: &[&str], mut open: Open) -> Fallible {
@@ -97,42 +92,6 @@ fn memory(edits: usize, end: usize, (line, column): (usize, usize), mut open: Op
     println!(
         "  resident after {} edits: {early:.1} MB; after {edits}: {late:.1} MB ({growth:+.1}%)",
         edits / 10
-    );
-    Ok(())
-}
-
-fn source(
-    args: &Args,
-    file: &Path,
-    lines: &[&str],
-    options: &[String],
-    mut open: Open,
-) -> Fallible {
-    let line = lines.iter().rposition(|line| *line == "}").ok_or("there is no function to edit")?;
-    let scratch = tempfile::tempdir()?;
-    let mut edits = Vec::new();
-    let mut plain = Vec::new();
-    for run in 0..args.runs {
-        let mut clang = Command::new(&args.clang);
-        clang.args("--target=spir64 -O2 -Xclang -disable-llvm-passes -S -emit-llvm".split(' '));
-        clang.args(options).arg(file).arg("-o").arg(scratch.path().join("plain.ll"));
-        // Meanwhile the server would be precompiling.
-        std::thread::sleep(Duration::from_secs(u64::from(run == 0) * 3));
-        let started = Instant::now();
-        if !clang.stderr(Stdio::null()).status()?.success() {
-            return Err(format!("{clang:?} failed").into());
-        }
-        plain.push(started.elapsed());
-        let text = format!("volatile int edited = {run}; }}");
-        edits.push(open.edit((line, 0), (line, 9999), &text, false)?.0);
-    }
-    let edit = median(edits);
-    let plain = median(plain);
-    let share = edit.as_secs_f64() / plain.as_secs_f64();
-    println!(
-        "  edit to diagnostics: {}, or {share:.2} of a plain clang run ({})",
-        ms(edit),
-        ms(plain)
     );
     Ok(())
 }

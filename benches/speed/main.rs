@@ -5,10 +5,12 @@ mod batch;
 mod editor;
 mod formats;
 mod generated;
+mod keystrokes;
 mod lsp;
 mod ocloc;
 mod process;
 mod profiling;
+mod program;
 mod source;
 mod versus;
 mod watch;
@@ -23,7 +25,7 @@ use clap::{Parser, ValueEnum};
 type Fallible<T = ()> = Result<T, Box<dyn Error>>;
 
 /// Without arguments, times the library on a generated module. With modules, compares whole
-/// processes of respin and of LLVM's opt, taking turns so that both meet the same conditions.
+/// processes of respin and of opt or clang, taking turns so that both meet the same conditions.
 #[derive(Parser)]
 #[command(bin_name = "cargo bench --")]
 struct Args {
@@ -38,9 +40,12 @@ struct Args {
     /// Time `respin lsp` from an edit in this .ll or .cl file to its diagnostics
     #[arg(long, value_name = "FILE")]
     editor: Vec<PathBuf>,
-    /// Time `respin compile` on this .cl file against clang -O2
-    #[arg(long, value_name = "FILE")]
+    /// Time `respin compile` against clang -O2, on a .cl file or on a set of the corpus
+    #[arg(long, value_name = "FILE_OR_SET")]
     source: Vec<PathBuf>,
+    /// With --source, time `respin watch` from saving NEW for OLD in a copy of FILE to the new SPIR-V
+    #[arg(long, num_args = 3, value_names = ["FILE", "OLD", "NEW"], requires = "source")]
+    save: Vec<String>,
     /// Time this .cl file's way to an Intel binary, through respin's SPIR-V against ocloc alone
     #[arg(long, value_name = "FILE")]
     binary: Vec<PathBuf>,
@@ -60,13 +65,15 @@ struct Args {
     clang_options: String,
     #[arg(long, default_value = "clang-22")]
     clang: PathBuf,
+    #[arg(long, default_value = "clangd-22")]
+    clangd: PathBuf,
     /// Which comparisons to run on the sets, batches and edits [default: all]
     #[arg(long, value_delimiter = ',')]
     only: Vec<Comparison>,
     /// How often to measure; the median is reported
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
-    /// How often to run opt -O2 and ocloc, which are slow [default: as --runs]
+    /// How often to run opt -O2, clang -O2 and ocloc, which are slow [default: as --runs]
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
     opt_runs: Option<u32>,
     #[arg(long, default_value = "opt-22")]
@@ -86,8 +93,10 @@ struct Args {
 enum Comparison {
     /// --passes none against opt -passes=verify
     Read,
-    /// -O2 against opt -O2
+    /// -O2 against opt -O2, or clang -O2
     Optimize,
+    /// A set from source in a batch, against one clang -O2 for each core
+    Batch,
     /// -O2 against a plain list of opt's passes
     Plain,
     /// -j2 against -j1, with --passes none and with -O2
@@ -133,7 +142,10 @@ fn run(args: &Args) -> Fallible {
     args.batch.iter().try_for_each(|set| batch::run(args, set))?;
     args.source.iter().try_for_each(|file| source::run(args, file))?;
     args.binary.iter().try_for_each(|file| ocloc::run(args, file))?;
-    args.editor.iter().try_for_each(|file| lsp::run(args, file))?;
+    for file in &args.editor {
+        let is_ir = file.extension().is_some_and(|extension| extension == "ll");
+        if is_ir { lsp::run(args, file)? } else { keystrokes::run(args, file)? }
+    }
     args.edit.chunks(2).try_for_each(|pair| watch::run(args, &pair[0], &pair[1]))
 }
 

@@ -18,6 +18,8 @@ pub struct Contender<'a> {
 #[derive(Clone, Copy, Default)]
 pub struct Cost {
     pub wall: Duration,
+    /// For several modules, the geometric mean of their times.
+    pub typical_wall: Duration,
     /// In bytes. Linux counts the parent's peak too, so the benchmark must stay small until here.
     pub peak_memory: u64,
 }
@@ -48,19 +50,53 @@ impl<'a> Contender<'a> {
         Contender { arguments: vec!["-S", PASSES], ..Contender::opt_o2(args) }
     }
 
-    pub fn clang_o2(args: &'a Args, options: &[&'a str]) -> Contender<'a> {
-        let arguments =
-            [&["--target=spir64", "-cl-std=CL1.2", "-O2", "-S", "-emit-llvm"], options].concat();
-        Contender { program: &args.clang, arguments, ..Contender::opt_o2(args) }
+    pub fn command(&self, input: &Path, output: &Path) -> Command {
+        let mut command = Command::new(self.program);
+        command.args(&self.arguments).arg(input).arg("-o").arg(output);
+        command
     }
 
     pub fn run(&self, input: &Path, output: &Path) -> Fallible<Cost> {
         // Nobody is charged for deleting what the run before wrote.
         let _ = std::fs::remove_file(output);
-        let mut command = Command::new(self.program);
-        command.args(&self.arguments).arg(input).arg("-o").arg(output);
-        measure(&mut command)
+        measure(&mut self.command(input, output))
     }
+}
+
+/// One side's runs on a set of modules.
+#[derive(Default)]
+pub struct Tally {
+    /// Those on the current module.
+    runs: Vec<Duration>,
+    medians: Vec<Duration>,
+    peak_memory: u64,
+}
+
+impl Tally {
+    pub fn add_run(&mut self, cost: Cost) {
+        self.runs.push(cost.wall);
+        self.peak_memory = self.peak_memory.max(cost.peak_memory);
+    }
+
+    pub fn end_module(&mut self) {
+        self.medians.push(median(std::mem::take(&mut self.runs)));
+    }
+
+    /// The sum of the modules' median times, and the highest peak of memory.
+    pub fn total(self) -> Cost {
+        let logarithms = self.medians.iter().map(|time| time.as_secs_f64().ln());
+        let mean = (logarithms.sum::<f64>() / self.medians.len() as f64).exp();
+        Cost {
+            wall: self.medians.iter().sum(),
+            typical_wall: Duration::from_secs_f64(mean),
+            peak_memory: self.peak_memory,
+        }
+    }
+}
+
+pub fn median_of(runs: u32, command: &mut Command) -> Fallible<Duration> {
+    let times = (0..runs).map(|_| Ok(measure(command)?.wall));
+    Ok(median(times.collect::<Fallible<_>>()?))
 }
 
 /// Runs a command that must succeed.
@@ -74,11 +110,10 @@ pub fn measure(command: &mut Command) -> Fallible<Cost> {
     if !used.status.success() {
         return Err(format!("{command:?} failed: {}", used.status).into());
     }
-    Ok(Cost { wall, peak_memory: used.rusage.maxrss })
+    Ok(Cost { wall, typical_wall: wall, peak_memory: used.rusage.maxrss })
 }
 
-/// For each contender, the sum of its median times on `modules` and its highest peak of memory.
-/// `inspect` is given the outputs for each module.
+/// The [total](Tally::total) of each contender. `inspect` is given the outputs for each module.
 pub fn race<const N: usize>(
     contenders: [Contender; N],
     modules: &[PathBuf],
@@ -86,20 +121,17 @@ pub fn race<const N: usize>(
 ) -> Fallible<[Cost; N]> {
     let scratch = tempfile::tempdir()?;
     let outputs = std::array::from_fn(|index| scratch.path().join(format!("{index}.ll")));
-    let mut totals = [Cost::default(); N];
+    let mut tallies: [Tally; N] = std::array::from_fn(|_| Tally::default());
     for module in modules {
-        let mut times = [const { Vec::new() }; N];
         for round in 0..contenders.iter().map(|contender| contender.runs).max().unwrap_or(0) {
             for index in (0..N).filter(|&index| round < contenders[index].runs) {
-                let cost = contenders[index].run(module, &outputs[index])?;
-                times[index].push(cost.wall);
-                totals[index].peak_memory = totals[index].peak_memory.max(cost.peak_memory);
+                tallies[index].add_run(contenders[index].run(module, &outputs[index])?);
             }
         }
-        for (total, times) in totals.iter_mut().zip(times) {
-            total.wall += median(times);
+        for tally in &mut tallies {
+            tally.end_module();
         }
         inspect(&outputs)?;
     }
-    Ok(totals)
+    Ok(tallies.map(Tally::total))
 }

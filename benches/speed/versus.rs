@@ -69,6 +69,11 @@ pub fn row(name: &str, [ours, theirs]: [Cost; 2]) {
         ms(theirs.wall),
         our_peak / their_peak,
     );
+    if ours.typical_wall < ours.wall.mul_f64(0.9) {
+        let speed = theirs.typical_wall.div_duration_f64(ours.typical_wall);
+        let [ours, theirs] = [ours, theirs].map(|cost| ms(cost.typical_wall));
+        println!("  {:36} {speed:6.2}x as fast ({ours} vs {theirs})", "  by geometric mean");
+    }
 }
 
 fn size_row(sizes: &[(usize, usize)]) {

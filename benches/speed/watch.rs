@@ -1,14 +1,15 @@
 //! The time from saving a file under `respin watch` to the new output.
 
 use std::fs;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::process::{Contender, race};
+use crate::process::{Contender, measure, race};
 use crate::{Args, Comparison, Fallible, formats, median, ms};
 
 pub fn run(args: &Args, module: &Path, edited: &Path) -> Fallible {
@@ -24,7 +25,7 @@ pub fn run(args: &Args, module: &Path, edited: &Path) -> Fallible {
 
 fn against_opt(args: &Args, module: &Path, edited: &Path) -> Fallible {
     let [EditCost { latency, first }] = time_edit(args, module, edited, ["ll"])?;
-    let recompiled = first.stats["recompiled"].as_array().map_or(0, Vec::len);
+    let recompiled = first.recompiled();
     println!("  save to output: {} (the first time, {})", ms(latency), ms(first.latency));
     println!(
         "  recompiled {recompiled} of {} functions; the first time in ms: {}",
@@ -43,9 +44,15 @@ pub struct EditCost {
 }
 
 /// The build that one save caused.
-struct Rebuild {
-    latency: Duration,
+pub struct Rebuild {
+    pub latency: Duration,
     stats: Value,
+}
+
+impl Rebuild {
+    pub fn recompiled(&self) -> usize {
+        self.stats["recompiled"].as_array().map_or(0, Vec::len)
+    }
 }
 
 /// Times the edit under one `watch` for each format. They take turns.
@@ -55,21 +62,26 @@ pub fn time_edit<const N: usize>(
     edited: &Path,
     formats: [&str; N],
 ) -> Fallible<[EditCost; N]> {
+    let scratch = tempfile::tempdir()?;
+    let inputs = formats.map(|format| scratch.path().join(format!("for-{format}.ll")));
     let mut watches = Vec::new();
-    for format in formats {
-        watches.push(Watch::start(args, module, format)?);
+    for (format, input) in formats.iter().zip(&inputs) {
+        fs::copy(module, input)?;
+        let mut command = Command::new(&args.respin);
+        command.arg("watch").arg(input);
+        watches.push(Watch::start(command, format)?);
     }
     let mut rebuilds = formats.map(|_| Vec::new());
     for round in 0..args.runs {
-        for (watch, rebuilds) in watches.iter_mut().zip(&mut rebuilds) {
+        for ((watch, input), rebuilds) in watches.iter_mut().zip(&inputs).zip(&mut rebuilds) {
             if round > 0 {
-                watch.save(module)?;
+                watch.save(input, fs::File::open(module)?)?;
             }
-            rebuilds.push(watch.save(edited)?);
+            rebuilds.push(watch.save(input, fs::File::open(edited)?)?);
         }
     }
     for watch in &watches {
-        watch.check_output(args, edited)?;
+        watch.check_output(|fresh| Contender::respin(args, &[]).command(edited, fresh))?;
     }
     Ok(rebuilds.map(|mut rebuilds| EditCost {
         latency: median(rebuilds.iter().map(|rebuild| rebuild.latency).collect()),
@@ -77,8 +89,8 @@ pub fn time_edit<const N: usize>(
     }))
 }
 
-/// `respin watch` on a copy of a module.
-struct Watch {
+/// A running `respin watch`.
+pub struct Watch {
     child: Child,
     folder: TempDir,
     output: PathBuf,
@@ -86,40 +98,37 @@ struct Watch {
 }
 
 impl Watch {
-    const INPUT: &str = "in.ll";
     const STATS: &str = "stats";
 
-    /// Waits for the first build.
-    fn start(args: &Args, module: &Path, format: &str) -> Fallible<Watch> {
+    /// Gives the command its output, and waits for the first build.
+    pub fn start(mut command: Command, format: &str) -> Fallible<Watch> {
         let folder = tempfile::tempdir()?;
-        let input = folder.path().join(Watch::INPUT);
         let output = folder.path().join("out").with_extension(format);
-        fs::copy(module, &input)?;
-        let mut command = Command::new(&args.respin);
-        command.arg("watch").arg(input).arg("-o").arg(&output).arg("--message-format=short");
-        let child = command.arg("--stats").arg(folder.path().join(Watch::STATS)).spawn()?;
+        command.arg("-o").arg(&output).arg("--stats").arg(folder.path().join(Watch::STATS));
+        let child = command.stderr(Stdio::null()).spawn()?;
         let mut watch = Watch { child, folder, output, builds: 0 };
         watch.next_build()?;
         Ok(watch)
     }
 
-    fn save(&mut self, version: &Path) -> Fallible<Rebuild> {
-        let [draft, input] = ["draft", Watch::INPUT].map(|name| self.folder.path().join(name));
-        fs::copy(version, &draft)?;
+    pub fn save(&mut self, file: &Path, mut version: impl Read) -> Fallible<Rebuild> {
+        let draft = file.with_extension("draft");
+        io::copy(&mut version, &mut fs::File::create(&draft)?)?;
         // The editor's own work on the disk is not what is measured.
         fs::File::open(&draft)?.sync_all()?;
-        let _replaced = fs::File::open(&input)?;
+        let _replaced = fs::File::open(file)?;
         std::thread::sleep(Duration::from_millis(200));
         let started = Instant::now();
-        fs::rename(&draft, &input)?;
+        fs::rename(&draft, file)?;
         let stats = self.next_build()?;
         Ok(Rebuild { latency: started.elapsed(), stats })
     }
 
-    fn check_output(&self, args: &Args, module: &Path) -> Fallible {
+    /// `compile` gives the command that writes a fresh output to a path.
+    pub fn check_output(&self, compile: impl FnOnce(&Path) -> Command) -> Fallible {
         let fresh = self.output.with_file_name("fresh");
         let fresh = fresh.with_extension(self.output.extension().unwrap_or_default());
-        Contender::respin(args, &[]).run(module, &fresh)?;
+        measure(&mut compile(&fresh))?;
         if fs::read(&self.output)? != fs::read(&fresh)? {
             return Err("the output of watch differs from that of a fresh compile".into());
         }

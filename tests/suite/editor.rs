@@ -156,7 +156,8 @@ impl Editor {
         let document = json!({"uri": uri, "version": version});
         self.notify(
             "textDocument/didChange",
-            json!({"textDocument": document, "contentChanges": changes}),
+            // Without the last field, clangd waits for more keystrokes.
+            json!({"textDocument": document, "contentChanges": changes, "wantDiagnostics": true}),
         );
     }
 
