@@ -15,7 +15,8 @@ pub struct Unsaved(BTreeMap<PathBuf, Text>);
 
 impl Unsaved {
     pub fn get(&self, path: &Path) -> Option<&Text> {
-        self.0.get(&normalized(path))
+        // Normalising asks the system for the current folder.
+        if self.0.is_empty() { None } else { self.0.get(&normalized(path)) }
     }
 
     pub fn insert(&mut self, path: &Path, text: Text) {

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -54,6 +54,34 @@ fn read_stream(stream: impl Read, expected: u64, limit: u64) -> io::Result<Vec<u
     }
     let message = format!("it is larger than the limit of {}", ByteSize(limit));
     Err(io::Error::new(ErrorKind::FileTooLarge, message))
+}
+
+/// A plain file, as a device or a pipe might never end. If it has the `expected` bytes, it is only
+/// compared with them, which is much quicker than filling fresh memory.
+pub fn read_header(path: &Path, expected: Option<&Text>) -> io::Result<Text> {
+    let metadata = path.metadata()?;
+    if !metadata.is_file() {
+        return Err(ErrorKind::InvalidInput.into());
+    }
+    match expected {
+        Some(text) if text.len() as u64 == metadata.len() && holds(path, text)? => Ok(text.clone()),
+        _ => read_up_to(path, MAX_INPUT_BYTES).map(Arc::new),
+    }
+}
+
+/// Whether a file has just these bytes.
+fn holds(path: &Path, mut bytes: &[u8]) -> io::Result<bool> {
+    let mut file = BufReader::with_capacity(64 << 10, File::open(path)?);
+    loop {
+        let chunk = file.fill_buf()?;
+        let length = chunk.len();
+        match bytes.strip_prefix(chunk) {
+            Some(rest) if length == 0 => return Ok(rest.is_empty()),
+            Some(rest) => bytes = rest,
+            None => return Ok(false),
+        }
+        file.consume(length);
+    }
 }
 
 /// Reads a large file in parts at once, as most of the time goes into touching fresh memory.

@@ -7,6 +7,8 @@ use super::workers;
 use crate::cache::{Cache, CacheOptions};
 use crate::db::FunctionCache;
 use crate::front::llvm::ParseCache;
+use crate::front::opencl::SharedWork;
+use crate::ir::{KnownIntrinsic, Symbol};
 
 /// What a [`Session`](super::Session) works with. A clone shares it all.
 #[derive(Clone)]
@@ -14,6 +16,7 @@ pub struct Resources {
     pub(super) pool: Arc<rayon::ThreadPool>,
     pub(super) function_cache: Option<Arc<FunctionCache>>,
     pub(super) parse_cache: Option<Arc<ParseCache>>,
+    pub(super) shared_work: Option<Arc<SharedWork>>,
 }
 
 impl Resources {
@@ -28,16 +31,21 @@ impl Resources {
     }
 
     fn start(threads: usize, cache: Option<CacheOptions>, is_batch: bool) -> io::Result<Resources> {
+        let pool = Arc::new(workers::pool(threads)?);
+        if pool.current_num_threads() > 1 {
+            pool.spawn(fill_tables);
+        }
         let open = if is_batch { Cache::gathering } else { Cache::new };
         let function_cache =
             cache.map(|options| Arc::new(FunctionCache::new(open(options), is_batch)));
         let parse_cache =
             is_batch.then(|| Arc::new(ParseCache::new(function_cache.clone().map(|it| it as _))));
-        Ok(Resources { pool: Arc::new(workers::pool(threads)?), function_cache, parse_cache })
+        let shared_work = is_batch.then(Arc::default);
+        Ok(Resources { pool, function_cache, parse_cache, shared_work })
     }
 
     pub(super) fn without_cache(pool: Arc<rayon::ThreadPool>) -> Resources {
-        Resources { pool, function_cache: None, parse_cache: None }
+        Resources { pool, function_cache: None, parse_cache: None, shared_work: None }
     }
 
     pub fn cache(&self) -> Option<&Cache> {
@@ -59,4 +67,11 @@ impl Resources {
     pub(super) fn narrowed(&self) -> io::Result<Resources> {
         Ok(Resources { pool: Arc::new(workers::pool(1)?), ..self.clone() })
     }
+}
+
+/// Has an idle thread make the tables that nearly every build looks into, while the first is set up.
+fn fill_tables() {
+    let intrinsic = Symbol::new("llvm.lifetime.start.p0");
+    _ = intrinsic.builtin();
+    _ = KnownIntrinsic::find(intrinsic);
 }

@@ -134,6 +134,10 @@ impl Engine {
         self.builds_once = true;
     }
 
+    pub(super) fn builds_once(&self) -> bool {
+        self.builds_once
+    }
+
     pub fn canceller(&self) -> Canceller {
         self.canceller.clone()
     }

@@ -14,9 +14,8 @@ use crate::front::opencl::{Files, Outliner, Readings, Settings};
 pub(super) struct Disk<'a>(pub &'a Unsaved);
 
 impl Files for Disk<'_> {
-    fn read(&self, path: &Path) -> Option<Text> {
-        // A device or a pipe might never end.
-        let from_disk = || Some(std::fs::read(Some(path).filter(|it| it.is_file())?).ok()?.into());
+    fn read(&self, path: &Path, expected: Option<&Text>) -> Option<Text> {
+        let from_disk = || input::read_header(path, expected).ok();
         self.0.get(path).cloned().or_else(from_disk).map(input::without_utf16)
     }
 
@@ -46,7 +45,7 @@ impl Session {
     /// Leaves the outliners as a build would. What goes wrong is for that build to report.
     pub(super) fn outline_ahead(&mut self) {
         // A pipe cannot be read a second time.
-        let text = Disk(&self.unsaved).read(&self.input);
+        let text = Disk(&self.unsaved).read(&self.input, None);
         if let Some(text) = text.filter(|text| self.language(text) == Some(Language::OpenClC))
             && let Ok(Chosen::BuiltIn(settings)) = self.choose_front_end()
         {
@@ -55,7 +54,8 @@ impl Session {
     }
 
     fn readings(&mut self, text: &Text, settings: &[Settings]) -> Readings {
-        self.outliners.resize_with(settings.len(), Outliner::default);
+        let new = || Outliner::new(self.resources.shared_work.clone(), self.engine.builds_once());
+        self.outliners.resize_with(settings.len(), new);
         let disk = Disk(&self.unsaved);
         // The caller's stack may be too small for the deepest nesting.
         fork::install(&self.resources.pool, || {

@@ -18,9 +18,10 @@ use super::interned::Interned;
 use super::lower::{self, LoweredFunction};
 use super::outline::{BodyText, DefinedFunction};
 use super::preprocess::{PragmaState, Preprocessor};
+use super::shared::BodyKey;
 use super::text::{Kind, Loc, Name, Token, Tokens};
 use super::types::{Record, RecordId, Ty};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, LIMIT};
 use crate::ir::Function;
 
 /// What came of a body.
@@ -32,8 +33,12 @@ pub struct Body {
     records: Box<[(RecordId, Option<Interned<Record>>)]>,
     /// Whether it used the number of a line.
     is_positional: bool,
+    /// Whether it was to be lowered, which may have messages of its own.
+    was_needed: bool,
     /// Their places are those of the unit that it was checked in.
     pub messages: Vec<Diagnostic>,
+    /// The one among them with which the preprocessor gave up at a limit.
+    pub refusal: Option<Diagnostic>,
     /// `None` if it was only checked, or has errors.
     pub lowered: Option<LoweredFunction>,
     /// For a kernel that is called.
@@ -64,8 +69,19 @@ impl Body {
     }
 
     /// Whether it says nothing of positions, and so may serve another version of the file.
-    pub fn is_portable(&self) -> bool {
+    fn is_portable(&self) -> bool {
         self.messages.is_empty() && !self.is_positional
+    }
+
+    /// Whether it has the code and just the messages that checking it gives, or also lowering it.
+    fn serves(&self, lowers: bool) -> bool {
+        self.was_needed == lowers || self.was_needed && self.messages.is_empty()
+    }
+
+    /// Roughly what it takes in memory.
+    pub fn bytes(&self) -> usize {
+        let insts = self.lowered.as_ref().map_or(0, |lowered| lowered.offsets.len());
+        1024 + size_of_val(&*self.words) + 72 * insts
     }
 }
 
@@ -135,17 +151,47 @@ impl<'a> BodySource<'a> {
         }
     }
 
-    /// Whether checking it would give that result, which was made under the same rules.
-    pub fn gives(self, body: &Body) -> bool {
+    /// Whether a result holds that was made from this very text, in this place and after the same
+    /// declarations. Later ones may add to a function's header.
+    pub fn keeps(self, body: &Body, lowers: bool) -> bool {
+        body.serves(lowers) && !body.is_positional && body.header == self.function.header
+    }
+
+    /// Whether it would give a result that was made from the same text, under the same rules.
+    fn gives(self, body: &Body, lowers: bool) -> bool {
         let (function, scope) = (self.function, &self.unit.outline.scope);
         body.is_portable()
+            && body.serves(lowers)
             && (&body.header, body.pragmas) == (&function.header, function.pragmas)
-            && body.digest == self.digest()
             && body.words.iter().all(|&(word, meaning)| self.meaning(word) == meaning)
             && body.records.iter().all(|&(id, record)| scope.record(id, function.scope) == record)
     }
 
-    pub fn compile(self, lowers: bool) -> Body {
+    /// Its `earlier` result or one from another module of the batch, if that holds here.
+    pub fn known_result(self, earlier: Option<&Arc<Body>>, lowers: bool) -> Option<Arc<Body>> {
+        match (earlier, &self.unit.shared) {
+            (Some(body), _) if body.digest == self.digest() && self.gives(body, lowers) => {
+                Some(body.clone())
+            }
+            (_, Some(shared)) => shared.body(self.key(self.digest()), |it| self.gives(it, lowers)),
+            _ => None,
+        }
+    }
+
+    /// Checks it, and offers the result to the other modules of the batch.
+    pub fn new_result(self, lowers: bool) -> Arc<Body> {
+        let body = Arc::new(self.compile(lowers));
+        if let Some(shared) = self.unit.shared.as_ref().filter(|_| body.is_portable()) {
+            shared.add_body(self.key(body.digest), &body);
+        }
+        body
+    }
+
+    fn key(self, digest: u128) -> BodyKey {
+        BodyKey::new(&self.unit.outline.language, self.function.header.callee.symbol, digest)
+    }
+
+    fn compile(self, lowers: bool) -> Body {
         let (outline, function) = (&*self.unit.outline, self.function);
         let _span = info_span!("parse", function = %function.header.callee.symbol).entered();
         let (BodyText::Skipped(_, moment), Some(text)) = (&function.body, self.skipped_text())
@@ -178,8 +224,10 @@ impl<'a> BodySource<'a> {
             (preprocessor.take_words(), !preprocessor.messages.iter().any(Diagnostic::is_error));
         let tokens = Tokens { list: &list, expansions: &preprocessor.expansions };
         let mut body = self.check(tokens, words, preprocessor.pragmas, lowers && is_sound);
+        body.refusal = preprocessor.messages.iter().find(|it| it.code == LIMIT).cloned();
         body.messages.append(&mut preprocessor.messages);
         body.is_positional = preprocessor.is_positional;
+        body.was_needed = lowers;
         body
     }
 
@@ -210,6 +258,8 @@ impl<'a> BodySource<'a> {
             words: words.into_iter().map(|word| (word, self.meaning(word))).collect(),
             records: environment.seen_records.take().into_iter().collect(),
             is_positional: false,
+            was_needed: lowers,
+            refusal: None,
             lowered: lowered.filter(|_| !has_errors(&messages)),
             messages,
             callable_copy: OnceLock::new(),

@@ -104,7 +104,7 @@ pub struct Declared<T> {
 }
 
 /// All that is declared outside functions.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct FileScope {
     pub names: History<Declared<Entity>>,
     pub tags: History<Declared<Ty>>,

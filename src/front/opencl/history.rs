@@ -13,17 +13,30 @@ impl Moment {
     pub const NOW: Moment = Moment(u32::MAX);
 }
 
+#[derive(Clone)]
 pub struct History<T> {
     /// For each name's index, one more than the index of its latest entry.
     latest: Vec<u32>,
     entries: Vec<Entry<T>>,
 }
 
+#[derive(Clone)]
 struct Entry<T> {
     name: Name,
     /// Likewise, for the entry before this one.
     previous: u32,
+    shortcut: Shortcut,
     value: T,
+}
+
+/// As in a skew-binary list, these lead to any of a name's entries in a logarithmic number of steps.
+/// That counts for a macro that is defined anew for each function.
+#[derive(Clone, Copy, Default)]
+struct Shortcut {
+    /// One more than the index of an earlier entry.
+    jump: u32,
+    /// How many entries the name has, up to this one.
+    count: u32,
 }
 
 impl<T> Default for History<T> {
@@ -42,8 +55,24 @@ impl<T> History<T> {
             self.latest.resize(name.index() + 1, 0);
         }
         let previous = self.latest[name.index()];
-        self.entries.push(Entry { name, previous, value });
+        let near = self.shortcut(previous);
+        let middle = self.shortcut(near.jump);
+        let far = self.shortcut(middle.jump);
+        let is_even = near.count - middle.count == middle.count - far.count;
+        let jump = if is_even { middle.jump } else { previous };
+        self.entries.push(Entry {
+            name,
+            previous,
+            shortcut: Shortcut { jump, count: near.count + 1 },
+            value,
+        });
         self.latest[name.index()] = self.entries.len() as u32;
+    }
+
+    fn shortcut(&self, number: u32) -> Shortcut {
+        number
+            .checked_sub(1)
+            .map_or(Shortcut::default(), |index| self.entries[index as usize].shortcut)
     }
 
     #[inline]
@@ -54,7 +83,8 @@ impl<T> History<T> {
             if number <= moment.0 {
                 return Some(&entry.value);
             }
-            number = entry.previous;
+            let jump = entry.shortcut.jump;
+            number = if jump > moment.0 { jump } else { entry.previous };
         }
     }
 

@@ -1,4 +1,7 @@
 //! All that a file has outside the bodies of its functions.
+//!
+//! Most of that is in the headers with which the file starts. The state after them is kept as its
+//! [`Preamble`], and a later version of the file goes on from there.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,15 +11,20 @@ use rustc_hash::FxHashMap;
 use super::check::{Checker, Definition, FunctionHeader, KernelAttributes, predeclare};
 use super::entities::{Entity, FileScope, ScopeMoment};
 use super::environment::{Environment, Language, ScopeAccess};
+use super::files::FileReader;
 use super::history::Moment;
 use super::lower::{self, Mentions};
 use super::messages;
-use super::preprocess::{FileLog, Files, MAX_ERRORS, Macros, PragmaState, Preprocessor};
+use super::preprocess::{Bookmark, FileLog, MAX_ERRORS, Macros, PragmaState, Preprocessor};
 use super::settings::{Contraction, Settings};
 use super::text::{Expansion, File, Keyword, Kind, Loc, Name, Sources, Token, Tokens};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::{Symbol, Type, Variable};
 
+/// Each costs a copy of all that has been declared.
+const MAX_PREAMBLE_ATTEMPTS: usize = 8;
+
+#[derive(Clone)]
 pub struct Outline {
     pub settings: Settings,
     pub language: Arc<Language>,
@@ -35,8 +43,23 @@ pub struct Outline {
     pub messages: Vec<Diagnostic>,
     /// Whether it depends on the number of some line.
     pub is_positional: bool,
+    /// Two outlines with the same have the same first functions, in the same places.
+    pub preamble: Option<Arc<Preamble>>,
 }
 
+/// An outline as it stood after a header that the main file includes.
+pub struct Preamble {
+    bookmark: Bookmark,
+    draft: Draft,
+}
+
+impl Preamble {
+    pub fn function_count(&self) -> usize {
+        self.draft.outline.functions.len()
+    }
+}
+
+#[derive(Clone)]
 pub struct DefinedFunction {
     pub header: FunctionHeader,
     pub pragmas: PragmaState,
@@ -46,12 +69,14 @@ pub struct DefinedFunction {
     pub body: BodyText,
 }
 
+#[derive(Clone)]
 pub enum BodyText {
     /// Yet to be preprocessed, with the macros of that moment. It ends here.
     Skipped(Loc, Moment),
     Tokens(Vec<Token>),
 }
 
+#[derive(Clone)]
 pub struct DefinedVariable {
     pub variable: Arc<Variable>,
     pub loc: Loc,
@@ -64,10 +89,21 @@ struct Chunk {
     tokens: Vec<Token>,
     /// The text of a body that was passed over. Its tokens are then just `{}`.
     skipped: Option<Range<Loc>>,
+    /// The pragmas at its first `{`, which decide how a struct is packed.
+    pragmas_at_brace: Option<PragmaState>,
 }
 
 struct Builder<'a> {
     preprocessor: Preprocessor<'a>,
+    draft: Draft,
+    preamble: Option<Arc<Preamble>>,
+    /// How often the preamble may still be moved on.
+    preamble_attempts: usize,
+}
+
+/// What the declarations so far have given.
+#[derive(Clone)]
+struct Draft {
     contraction: Contraction,
     error_count: usize,
     variable_symbols: FxHashMap<Symbol, usize>,
@@ -76,11 +112,13 @@ struct Builder<'a> {
 }
 
 impl Outline {
+    /// `wants_preamble` says whether the file may be outlined again.
     pub fn new(
         main: Arc<File>,
         settings: &Settings,
         language: Arc<Language>,
-        files: &dyn Files,
+        files: &FileReader,
+        wants_preamble: bool,
     ) -> Outline {
         let mut outline = Outline {
             settings: settings.clone(),
@@ -97,6 +135,7 @@ impl Outline {
             types: Vec::new(),
             messages: Vec::new(),
             is_positional: false,
+            preamble: None,
         };
         let Some(preprocessor) = Preprocessor::of_file(main, settings, files) else {
             outline.messages.push(messages::past_limit(
@@ -108,27 +147,28 @@ impl Outline {
         };
         predeclare(&mut outline.scope, &settings.rules);
         outline.scope.prelude_end = preprocessor.prelude_end();
-        let (variable_symbols, kernel_attributes) = Default::default();
-        let mut builder = Builder {
-            preprocessor,
+        let draft = Draft {
             contraction: settings.contraction,
             error_count: 0,
-            variable_symbols,
-            kernel_attributes,
+            variable_symbols: FxHashMap::default(),
+            kernel_attributes: FxHashMap::default(),
             outline,
         };
-        let mut chunk = Chunk::default();
-        loop {
-            let goes_on = builder.read(&mut chunk);
-            if builder.preprocessor.has_stopped() {
-                break;
-            }
-            builder.check(&chunk);
-            if !goes_on {
-                break;
-            }
-        }
-        builder.finish()
+        let preamble_attempts = if wants_preamble { MAX_PREAMBLE_ATTEMPTS } else { 0 };
+        Builder { preprocessor, draft, preamble: None, preamble_attempts }.run()
+    }
+
+    /// The outline of another version of the main file, with the same settings. `None` unless the
+    /// preamble still holds.
+    pub fn resumed(&self, main: &Arc<File>, files: &FileReader) -> Option<Outline> {
+        let preamble = self.preamble.as_ref()?;
+        let builder = Builder {
+            preprocessor: Preprocessor::resume(&preamble.bookmark, main, &self.settings, files)?,
+            draft: preamble.draft.clone(),
+            preamble: Some(preamble.clone()),
+            preamble_attempts: MAX_PREAMBLE_ATTEMPTS,
+        };
+        Some(builder.run())
     }
 
     pub fn has_errors(&self) -> bool {
@@ -137,12 +177,43 @@ impl Outline {
 }
 
 impl Builder<'_> {
+    fn run(mut self) -> Outline {
+        let mut chunk = Chunk::default();
+        loop {
+            self.preprocessor.start_declaration();
+            if self.preprocessor.run_to_main_file() {
+                self.end_preamble();
+                continue;
+            }
+            let goes_on = self.read(&mut chunk);
+            if self.preprocessor.has_stopped() {
+                break;
+            }
+            self.check(&chunk);
+            if !goes_on {
+                break;
+            }
+        }
+        self.finish()
+    }
+
+    fn end_preamble(&mut self) {
+        if self.preamble_attempts > 0
+            && !self.preprocessor.is_before_include()
+            && let Some(bookmark) = self.preprocessor.bookmark()
+        {
+            self.preamble_attempts -= 1;
+            self.preamble = Some(Arc::new(Preamble { bookmark, draft: self.draft.clone() }));
+        }
+    }
+
     /// Returns whether more may follow.
     fn read(&mut self, chunk: &mut Chunk) -> bool {
         chunk.tokens.clear();
         chunk.skipped = None;
-        self.preprocessor.start_declaration();
+        chunk.pragmas_at_brace = None;
         let mut depth = 0;
+        let mut is_in_pragma = false;
         let (mut has_parameters, mut has_initializer) = (false, false);
         let last = loop {
             let token = self.preprocessor.next_for_parser();
@@ -151,8 +222,13 @@ impl Builder<'_> {
                 break token;
             }
             chunk.tokens.push(token);
+            if token.kind == Kind::OpenBrace {
+                self.note_packing(token, chunk);
+            }
             match token.kind {
                 _ if depth > 0 => {}
+                Kind::Pragma | Kind::PragmaEnd => is_in_pragma = token.kind == Kind::Pragma,
+                _ if is_in_pragma => {}
                 Kind::Semicolon | Kind::CloseBrace => break token,
                 Kind::Assign => has_initializer = true,
                 Kind::OpenParen => {
@@ -170,6 +246,14 @@ impl Builder<'_> {
         };
         chunk.tokens.push(last.replaced(Kind::End, Name::NONE));
         last.kind != Kind::End
+    }
+
+    /// A chunk is checked with one state, so all of its structs must be packed alike.
+    fn note_packing(&mut self, brace: Token, chunk: &mut Chunk) {
+        let pragmas = self.preprocessor.pragmas;
+        if chunk.pragmas_at_brace.get_or_insert(pragmas).pack != pragmas.pack {
+            self.preprocessor.unsupported(brace, "two values of `#pragma pack` in one declaration");
+        }
     }
 
     /// Returns its last token.
@@ -198,10 +282,11 @@ impl Builder<'_> {
 
     fn check(&mut self, chunk: &Chunk) {
         let tokens = Tokens { list: &chunk.tokens, expansions: &self.preprocessor.expansions };
-        let Outline { language, scope, .. } = &mut self.outline;
+        let Outline { language, scope, .. } = &mut self.draft.outline;
         let environment = Environment::new(language, ScopeAccess::Growing(scope));
-        let mut checker =
-            Checker::new(tokens, environment, self.preprocessor.pragmas, self.contraction);
+        let pack = chunk.pragmas_at_brace.unwrap_or(self.preprocessor.pragmas).pack;
+        let pragmas = PragmaState { pack, ..self.preprocessor.pragmas };
+        let mut checker = Checker::new(tokens, environment, pragmas, self.draft.contraction);
         checker.external_declarations();
         let Checker {
             environment,
@@ -217,14 +302,14 @@ impl Builder<'_> {
         let mentions = (is_sound && !tree.statics.is_empty())
             .then(|| lower::variables(&tree, tokens, &environment, &mut messages));
         let start = tokens.site(0);
-        self.contraction = contraction;
-        self.error_count += messages.iter().filter(|it| it.is_error()).count();
-        if self.error_count > MAX_ERRORS {
+        self.draft.contraction = contraction;
+        self.draft.error_count += messages.iter().filter(|it| it.is_error()).count();
+        if self.draft.error_count > MAX_ERRORS {
             self.preprocessor.stop_at_limit(chunk.tokens[0], MAX_ERRORS, "errors");
         }
-        self.outline.messages.append(&mut messages);
+        self.draft.outline.messages.append(&mut messages);
         for (symbol, attributes) in kernel_attributes {
-            let known = self.kernel_attributes.entry(symbol).or_default();
+            let known = self.draft.kernel_attributes.entry(symbol).or_default();
             *known = attributes.or(*known);
         }
         if let Some(mentions) = mentions {
@@ -244,7 +329,7 @@ impl Builder<'_> {
         start: Loc,
         has_initializer: impl Fn(Symbol) -> bool,
     ) {
-        let outline = &mut self.outline;
+        let outline = &mut self.draft.outline;
         for placed in mentions.variables {
             let name = placed.variable.name;
             let new = DefinedVariable {
@@ -252,7 +337,7 @@ impl Builder<'_> {
                 loc: start + placed.offset,
                 has_initializer: has_initializer(name),
             };
-            let index = *self.variable_symbols.entry(name).or_insert(outline.variables.len());
+            let index = *self.draft.variable_symbols.entry(name).or_insert(outline.variables.len());
             match outline.variables.get_mut(index) {
                 None => outline.variables.push(new),
                 Some(old) if old.has_initializer && new.has_initializer => {
@@ -267,7 +352,7 @@ impl Builder<'_> {
     }
 
     fn add_function(&mut self, Definition { header, body }: Definition, chunk: &Chunk) {
-        let outline = &mut self.outline;
+        let outline = &mut self.draft.outline;
         let tokens = Tokens { list: &chunk.tokens, expansions: &self.preprocessor.expansions };
         let start = tokens.site(body.start);
         let index = *outline
@@ -299,7 +384,7 @@ impl Builder<'_> {
 
     /// Gives each function what its other declarations say of it, even later ones.
     fn finish(mut self) -> Outline {
-        let mut outline = self.outline;
+        let mut outline = self.draft.outline;
         for DefinedFunction { header, .. } in &mut outline.functions {
             let symbol = header.callee.symbol;
             if let Some(Entity::Functions(all)) =
@@ -308,12 +393,13 @@ impl Builder<'_> {
                 header.callee.traits |=
                     all.iter().filter(|it| it.symbol == symbol).map(|it| it.traits).collect();
             }
-            header.kernel = self.kernel_attributes.get(&symbol).copied().unwrap_or_default();
+            header.kernel = self.draft.kernel_attributes.get(&symbol).copied().unwrap_or_default();
         }
         let (tables, files) = self.preprocessor.take_tables();
         (outline.sources, outline.macros, outline.files) = (tables.sources, tables.macros, files);
         outline.expansions = self.preprocessor.expansions;
         outline.messages.append(&mut self.preprocessor.messages);
+        outline.preamble = self.preamble;
         outline.is_positional = self.preprocessor.is_positional;
         outline
     }

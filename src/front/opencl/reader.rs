@@ -1,18 +1,17 @@
 //! From a unit to a revision: deciding which bodies to lower, and reusing what is known of them.
 
 use std::sync::Arc;
-
-use rustc_hash::FxHashMap;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use super::assemble::assemble;
 use super::bodies::{Body, BodySource};
 use super::edits::Unit;
 use super::entities::Traits;
 use super::locate::UnitLocator;
+use super::outline::DefinedFunction;
 use crate::builtins::kernel_of_body;
 use crate::diagnostic::Diagnostic;
 use crate::front::{Revision, Validity, map_largest_first};
-use crate::ir::Symbol;
 use crate::workers::Workers;
 
 /// Remembers the last unit that it read.
@@ -26,25 +25,30 @@ struct Progress<'a> {
     unit: &'a Unit,
     /// What each function gave in the last unit, which may hold still.
     earlier: Vec<Option<Arc<Body>>>,
-    /// Whether those were made from this very outline.
-    has_same_outline: bool,
+    /// So many of the first functions stand where they did, after the same declarations.
+    unmoved: usize,
     /// The functions whose text is not that which the last unit had.
     edited: Vec<usize>,
     bodies: Vec<Option<Arc<Body>>>,
     parsed: usize,
+    /// Whether some body's macros have gone past a limit. No more are then started.
+    is_refused: AtomicBool,
 }
 
 impl Reader {
     /// With `salvages`, a function that has errors becomes a declaration.
     pub fn read(&mut self, unit: &Arc<Unit>, salvages: bool, workers: &impl Workers) -> Revision {
         let outline = &*unit.outline;
-        let mut progress = Progress::new(unit, self.last.take());
+        let mut progress = Progress::new(unit, self.last.as_ref());
         let is_lowered =
             if outline.has_errors() { Vec::new() } else { progress.lower_what_is_needed(workers) };
         // As in clang, a `static` function that nothing calls must still be right.
         let unused: Vec<usize> =
             (0..outline.functions.len()).filter(|&it| progress.bodies[it].is_none()).collect();
         progress.compile(&unused, false, workers);
+        if let Some(refusal) = progress.first_refusal() {
+            return refused(unit, refusal);
+        }
 
         let bodies: Vec<Arc<Body>> = progress.bodies.into_iter().flatten().collect();
         let messages = outline.messages.iter().chain(bodies.iter().flat_map(|body| &body.messages));
@@ -76,36 +80,51 @@ impl Reader {
     }
 }
 
+/// A body whose macros are past a limit ends the compilation, as each of the others could take as long.
+fn refused(unit: &Arc<Unit>, refusal: Diagnostic) -> Revision {
+    let mut diagnostics = unit.outline.messages.clone();
+    diagnostics.push(refusal);
+    Revision {
+        module: assemble(&unit.outline, &[], &[]).into(),
+        validity: Validity::Invalid,
+        diagnostics,
+        pinned: Vec::new(),
+        parsed: 0,
+        locator: Box::new(UnitLocator::new(unit.clone(), Vec::new())),
+    }
+}
+
 impl<'a> Progress<'a> {
-    fn new(unit: &'a Unit, last: Option<(Arc<Unit>, Vec<Arc<Body>>)>) -> Progress<'a> {
-        let count = unit.outline.functions.len();
+    fn new(unit: &'a Unit, last: Option<&(Arc<Unit>, Vec<Arc<Body>>)>) -> Progress<'a> {
+        let outline = &unit.outline;
+        let count = outline.functions.len();
         let mut progress = Progress {
             unit,
             earlier: vec![None; count],
-            has_same_outline: false,
+            unmoved: 0,
             edited: Vec::new(),
             bodies: vec![None; count],
             parsed: 0,
+            is_refused: AtomicBool::new(false),
         };
         let Some((last, bodies)) =
-            last.filter(|(last, _)| Arc::ptr_eq(&last.outline.language, &unit.outline.language))
+            last.filter(|(last, _)| Arc::ptr_eq(&last.outline.language, &outline.language))
         else {
             return progress;
         };
-        progress.has_same_outline = Arc::ptr_eq(&last.outline, &unit.outline);
         progress.edited = last.edited.iter().chain(&unit.edited).map(|&(index, _)| index).collect();
-        if progress.has_same_outline {
-            progress.earlier = bodies.into_iter().map(Some).collect();
-            return progress;
-        }
-        let symbols = last.outline.functions.iter().map(|function| function.header.callee.symbol);
-        let by_symbol: FxHashMap<Symbol, Arc<Body>> = symbols.zip(bodies).collect();
-        progress.earlier = unit
-            .outline
-            .functions
-            .iter()
-            .map(|it| by_symbol.get(&it.header.callee.symbol).cloned())
-            .collect();
+        progress.unmoved = match (&last.outline.preamble, &outline.preamble) {
+            _ if Arc::ptr_eq(&last.outline, outline) => count,
+            (Some(old), Some(new)) if Arc::ptr_eq(old, new) => new.function_count(),
+            _ => 0,
+        };
+        let symbol = |function: &DefinedFunction| function.header.callee.symbol;
+        let last_index = |index: usize| match index < progress.unmoved {
+            true => Some(index),
+            false => last.outline.function_symbols.get(&symbol(&outline.functions[index])).copied(),
+        };
+        progress.earlier =
+            (0..count).map(|index| Some(bodies[last_index(index)?].clone())).collect();
         progress
     }
 
@@ -139,28 +158,49 @@ impl<'a> Progress<'a> {
     }
 
     fn compile(&mut self, indices: &[usize], lowers: bool, workers: &impl Workers) {
+        let source = |index: usize| BodySource::new(self.unit, index);
         let mut jobs = Vec::new();
         for &index in indices {
-            let earlier = self.earlier[index]
-                .take()
-                .filter(|body| body.is_portable() && (body.lowered.is_some() || !lowers));
-            match earlier {
-                Some(body) if self.has_same_outline && !self.edited.contains(&index) => {
-                    self.bodies[index] = Some(body)
+            let is_untouched = index < self.unmoved && !self.edited.contains(&index);
+            match &self.earlier[index] {
+                Some(body) if is_untouched && source(index).keeps(body, lowers) => {
+                    self.bodies[index] = Some(body.clone());
                 }
-                _ => jobs.push((index, earlier)),
+                _ => jobs.push(index),
             }
         }
-        let source = |job: usize| BodySource::new(self.unit, jobs[job].0);
-        let run = |job: usize| match &jobs[job] {
-            (_, Some(earlier)) if source(job).gives(earlier) => (earlier.clone(), false),
-            _ => (Arc::new(source(job).compile(lowers)), true),
+        let parsed = AtomicUsize::new(0);
+        let run = |job: usize| {
+            let index = jobs[job];
+            if self.is_refused.load(Ordering::Relaxed) {
+                return None;
+            }
+            source(index).known_result(self.earlier[index].as_ref(), lowers).or_else(|| {
+                parsed.fetch_add(usize::from(lowers), Ordering::Relaxed);
+                let body = source(index).new_result(lowers);
+                if body.refusal.is_some() {
+                    self.is_refused.store(true, Ordering::Relaxed);
+                }
+                Some(body)
+            })
         };
-        let results: Vec<(Arc<Body>, bool)> =
-            map_largest_first(workers, jobs.len(), |job| source(job).size(), run).collect();
-        for (&(index, _), (body, is_new)) in jobs.iter().zip(results) {
-            self.parsed += usize::from(is_new && lowers);
-            self.bodies[index] = Some(body);
+        let results: Vec<Option<Arc<Body>>> =
+            map_largest_first(workers, jobs.len(), |job| source(jobs[job]).size(), run).collect();
+        for (&index, body) in jobs.iter().zip(results) {
+            self.bodies[index] = body;
         }
+        self.parsed += parsed.into_inner();
+    }
+
+    /// The error of the first body whose macros are past a limit. Which bodies the threads got to
+    /// must not show, so this goes through those that they left.
+    fn first_refusal(&self) -> Option<Diagnostic> {
+        if !self.is_refused.load(Ordering::Relaxed) {
+            return None;
+        }
+        self.bodies.iter().enumerate().find_map(|(index, body)| match body {
+            Some(body) => body.refusal.clone(),
+            None => BodySource::new(self.unit, index).new_result(false).refusal.clone(),
+        })
     }
 }

@@ -25,7 +25,7 @@ impl Readings {
 
     /// Stands for all the files, in the key of a cache entry.
     pub fn digest(&self) -> Vec<u8> {
-        self.units().flat_map(|unit| unit.digest().iter().copied()).collect()
+        self.units().flat_map(|unit| *unit.digest().as_bytes()).collect()
     }
 }
 

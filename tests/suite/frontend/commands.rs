@@ -41,6 +41,23 @@ fn the_cache_sees_headers_and_options() {
     }
 }
 
+#[test]
+fn the_cache_sees_a_header_that_hides_another() {
+    let sandbox = Sandbox::with(&[("k.cl", KERNEL), ("far/value.h", "#define VALUE 41\n")]);
+    let assert_stores = |stored: u32| {
+        let line = "batch --cache cache -o out k.cl -I near -I far";
+        Ran::of(without_tools(&mut sandbox.command(line))).fails(0, " 0 failed");
+        assert!(sandbox.read("out/k.ll").contains(&format!("store i32 {stored},")));
+    };
+    assert_stores(41);
+    sandbox.write("near/value.h", "#define VALUE 42\n");
+    assert_stores(42);
+    sandbox.write("value.h", "#define VALUE 43\n");
+    assert_stores(43);
+    std::fs::remove_file(sandbox.path("value.h")).unwrap();
+    assert_stores(42);
+}
+
 #[cfg(unix)]
 #[test]
 fn watch_follows_a_header() {

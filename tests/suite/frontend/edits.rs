@@ -1,8 +1,9 @@
 //! After any edits of the source, output and diagnostics are those of a fresh compile.
 
 use fastrand::Rng;
-use respin::Session;
 use respin::internal::diagnostic::INTERNAL_ERROR;
+use respin::internal::driver::Resources;
+use respin::{Build, Canceller, Session};
 
 use super::{HEADER, MAIN, compile, options};
 use crate::support::{output, seeds};
@@ -22,6 +23,9 @@ typedef «int¦uint¦float¦long¦short¦✗nothing» number;
 struct inner { «char tag;¦long tag;¦char tag, more[9];¦✗int tab;» };
 typedef «struct¦union» { «¦char first;¦float4 first;» number value; struct inner inner; } item;
 typedef enum { LOW«¦ = 3¦ = -1», HIGH } level;
+«¦¦#pragma pack(push, 2)¦#pragma clang diagnostic push¦constant int count = __COUNTER__;¦#pragma push_macro(\"SCALE\")»
+kernel void in_header(global int *out) { out[0] = «1¦1 / 0¦OFFSET¦__LINE__»; }
+static int unsure(int x) { «return x;¦if (x) return 1;» }
 constant int ab = «1¦2», ba[] = {«3¦3, 4»};
 «static¦static inline¦¦__attribute__((overloadable))» number scaled(«number¦int» x) {
   «¦\n\n¦int unset; x += unset;¦x += 1 / 0;¦✗x +;¦✗#error stop»
@@ -29,8 +33,13 @@ constant int ab = «1¦2», ba[] = {«3¦3, 4»};
 }
 ";
 
-const PREAMBLE: &str = r#"«¦\n¦/* a comment */¦#line 100¦#line 7 "other.cl"»
+const PREAMBLE: &str = r#"«¦\n¦/* a comment */¦#line 100¦#line 7 "other.cl"¦#define FAST¦int early(void) { return 1 / 0; }»
+#if «1¦1 + 1¦!defined(SLOW)»
 #include «"sub/header.h"¦"sub/../sub/header.h"¦✗"missing.h"»
+«#endif¦#else\n#endif¦#pragma pack(pop)\n#endif¦✗»
+«¦¦#pragma pop_macro("SCALE")¦constant int more = __COUNTER__;¦#if __has_include("other.h")\n#warning found\n#endif»
+«¦¦kernel __attribute__((work_group_size_hint(4, 1, 1))) void in_header(global int *out);»
+«¦¦int calls_unsure(void) { return unsure(1); }»
 «¦#include "sub/header.h"¦#undef SCALE\n#define SCALE 9¦#define SCALE 9»
 «¦¦#pragma clang diagnostic ignored "-Wdivision-by-zero"¦#define min max»
 «¦¦constant int line = __LINE__;¦#define value inner.tag»
@@ -129,6 +138,15 @@ impl Program {
     }
 }
 
+#[track_caller]
+pub fn assert_alike(build: &Build, fresh: &Build, context: &str) {
+    assert_eq!(build.diagnostics, fresh.diagnostics, "{context}");
+    assert_eq!(output(build), output(fresh), "{context}");
+    assert!(build.dependencies.paths().eq(fresh.dependencies.paths()), "{context}");
+    let fault = build.diagnostics.iter().find(|it| it.code == INTERNAL_ERROR);
+    assert_eq!(fault, None, "{context}");
+}
+
 #[test]
 fn edits_give_what_a_fresh_compile_gives() {
     let (mut succeeded, mut failed, mut partly_reused) = (0, 0, 0);
@@ -158,11 +176,7 @@ fn edits_give_what_a_fresh_compile_gives() {
             }
             let (build, fresh) = (session.build().unwrap(), compile(&*main, &*header, recipe));
             let context = format!("seed {seed}, edit {step}, `{recipe}`:\n{header}\n{main}");
-            assert_eq!(build.diagnostics, fresh.diagnostics, "{context}");
-            assert_eq!(output(&build), output(&fresh), "{context}");
-            assert!(build.dependencies.paths().eq(fresh.dependencies.paths()), "{context}");
-            let fault = build.diagnostics.iter().find(|it| it.code == INTERNAL_ERROR);
-            assert_eq!(fault, None, "{context}");
+            assert_alike(&build, &fresh, &context);
             succeeded += usize::from(build.output.is_some());
             failed += usize::from(build.output.is_none());
             partly_reused += usize::from((1..fresh.stats.parsed).contains(&build.stats.parsed));
@@ -170,6 +184,70 @@ fn edits_give_what_a_fresh_compile_gives() {
     }
     let counts = [succeeded, failed, partly_reused];
     assert!(counts.iter().all(|&count| count >= 20), "the edits reach too little: {counts:?}");
+}
+
+#[test]
+fn the_modules_of_a_batch_give_what_each_gives_alone() {
+    let mut partly_shared = 0;
+    for seed in seeds(1) {
+        let mut rng = Rng::with_seed(seed);
+        let mut program = Program::default();
+        let resources = Resources::for_batch(rng.usize(1..4), None).unwrap();
+        for module in 0..EDITS {
+            program.edit(&mut rng);
+            let [main, header] = program.texts();
+            let recipe = rng.choice(RECIPES).unwrap();
+            let mut session =
+                Session::with(MAIN, options(recipe, 1), resources.clone(), Canceller::default());
+            session.set_text(MAIN, &*main);
+            session.set_text(HEADER, &*header);
+            let (build, alone) = (session.build().unwrap(), compile(&*main, &*header, recipe));
+            let context = format!("seed {seed}, module {module}, `{recipe}`:\n{header}\n{main}");
+            assert_alike(&build, &alone, &context);
+            partly_shared += usize::from(build.stats.parsed < alone.stats.parsed);
+        }
+    }
+    assert!(partly_shared >= 20, "only {partly_shared} modules shared a body");
+}
+
+/// Builds each version of the main file in one session, and returns how many bodies each parsed.
+fn parsed_in_turn<const N: usize>(versions: [&str; N], header: &str) -> [usize; N] {
+    let mut session = Session::open(MAIN, options("-O0", 1)).unwrap();
+    session.set_text(HEADER, header);
+    versions.map(|main| {
+        session.set_text(MAIN, main);
+        let build = session.build().unwrap();
+        assert_alike(&build, &compile(main, header, "-O0"), main);
+        build.stats.parsed
+    })
+}
+
+#[test]
+fn a_header_is_kept_with_its_warnings_while_the_text_after_it_changes() {
+    let versions = [
+        "#include \"sub/header.h\"\nint f(void) { return 1; }",
+        "#include \"sub/header.h\"\nint f(void) { return 2; }",
+        "#include \"sub/header.h\"\n#define N 1\nint f(void) { return 2; }",
+        "\n#include \"sub/header.h\"\n#define N 1\nint f(void) { return 2; }",
+    ];
+    assert_eq!(parsed_in_turn(versions, "int warns(void) { return 1 / 0; }"), [2, 1, 0, 1]);
+}
+
+#[test]
+fn text_that_joins_an_include_is_seen() {
+    let include = "#include \"sub/header.h\"";
+    let joined = format!("{include} constant int x = 1;\n");
+    parsed_in_turn([include, &joined, &format!("{include}\n"), &joined], "");
+}
+
+#[test]
+fn a_file_that_includes_itself_is_read_again() {
+    let text = |value: u8| {
+        format!(
+            "#ifndef AGAIN\n#define AGAIN\n#include \"main.cl\"\n#else\nconstant int x = {value};\n#endif"
+        )
+    };
+    parsed_in_turn([&text(1), &text(2)], "");
 }
 
 #[test]

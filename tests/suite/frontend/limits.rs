@@ -37,6 +37,17 @@ fn the_preprocessor_has_limits() {
 }
 
 #[test]
+fn the_first_body_with_an_exponential_macro_ends_the_compilation() {
+    let macros = macro_chain(&"x ".repeat(200), "@ @", 60).replace("\nM60", "\n");
+    // The threads begin with the longest, which is the last.
+    let bodies = (0..100).map(|n| format!("void f{n}(void) {{ M60{} }}\n", " ".repeat(n)));
+    let diagnostics = compile(macros + &bodies.collect::<String>(), "", "-O0").diagnostics;
+    let [refusal] = &diagnostics[..] else { panic!("{diagnostics:?}") };
+    assert_eq!((refusal.code, refusal.place.span.line), (LIMIT, 62));
+    assert!(refusal.message.contains("tokens from macros"), "{refusal:?}");
+}
+
+#[test]
 fn endless_errors_are_cut_short() {
     assert_refused(macro_chain("int 1;", "@ @", 60), "1000 errors");
     assert_refused(format!("#define F(x)\n{}", macro_chain("F(,)", "@ @", 60)), "1000 errors");

@@ -1,10 +1,11 @@
-//! Damaged source gets an output or a located error, and never a panic.
+//! Damaged source gets an output or a located error, and never a panic or a stale result.
 
 use fastrand::Rng;
+use respin::Session;
 use respin::internal::diagnostic::INTERNAL_ERROR;
 
-use super::compile;
-use super::edits::Program;
+use super::edits::{Program, assert_alike};
+use super::{HEADER, MAIN, compile, options};
 use crate::files::case::cases;
 use crate::support::seeds;
 
@@ -50,6 +51,16 @@ fn damaged_source_gets_a_located_error() {
             let code: Vec<&str> = lines.filter(|it| !it.trim_start().starts_with("//")).collect();
             main = code.join("\n").into_bytes();
         }
+        let mut session = Session::open(MAIN, options("-O0", 1)).unwrap();
+        let mut build_in_session = |main: &[u8], header: &[u8]| {
+            session.set_text(MAIN, main);
+            session.set_text(HEADER, header);
+            session.build().unwrap()
+        };
+        let is_edit = rng.usize(..4) == 0;
+        if is_edit {
+            build_in_session(&main, &header);
+        }
         for _ in 0..rng.usize(1..4) {
             mutate(if rng.usize(..4) == 0 { &mut header } else { &mut main }, &mut rng);
         }
@@ -61,6 +72,9 @@ fn damaged_source_gets_a_located_error() {
         for diagnostic in &build.diagnostics {
             let is_proper = diagnostic.code != INTERNAL_ERROR && diagnostic.place.span.line > 0;
             assert!(is_proper, "{diagnostic:?}\n{context}");
+        }
+        if is_edit {
+            assert_alike(&build_in_session(&main, &header), &build, &context);
         }
     }
 }

@@ -118,7 +118,7 @@ impl Checker<'_> {
     /// What the prelude first meant by a name, whatever the program has done with it since.
     pub(super) fn prelude_type(&self, name: &str) -> Option<Ty> {
         let (scope, _) = self.environment.scope();
-        match scope.names.first(Name::new(name))?.meaning {
+        match scope.names.first(Name::new(name)).filter(|it| scope.is_in_prelude(it.loc))?.meaning {
             Entity::Typedef(ty) => Some(ty),
             _ => None,
         }

@@ -237,6 +237,13 @@ pub fn with_nearest(
     let typed = typed.text();
     let most = typed.len().div_ceil(3).min(typed.len() - 1);
     let near = names.filter(|name| name.bytes().len().abs_diff(typed.len()) <= most);
+    // Each letter that only one of the two has takes an edit, and this is much quicker to count.
+    let letters = |text: &[u8]| text.iter().fold(0u64, |set, byte| set | 1 << (byte % 64));
+    let own = letters(typed.as_bytes());
+    let near = near.filter(|name| {
+        let other = letters(name.bytes());
+        (own & !other).count_ones().max((other & !own).count_ones()) as usize <= most
+    });
     let distances = near.map(|name| (strsim::osa_distance(&typed, &name.text()), name));
     match distances.min_by_key(|&(distance, _)| distance).filter(|&(distance, _)| distance <= most)
     {

@@ -144,7 +144,11 @@ impl Evaluator<'_> {
             Kind::Tilde => operand().map(|it| Value { bits: !it.bits, ..it }),
             Kind::Not => operand().map(|it| (!it.is_true()).into()),
             Kind::OpenParen => {
-                let value = self.nested(|it| it.conditional(counts))?;
+                let mut value = self.nested(|it| it.conditional(counts))?;
+                while self.tokens[0].kind == Kind::Comma {
+                    self.take();
+                    value = self.nested(|it| it.conditional(counts))?;
+                }
                 self.expect(Kind::CloseParen).map(|()| value)
             }
             Kind::Word if self.tokens[0].kind == Kind::OpenParen => {

@@ -3,9 +3,11 @@
 use super::expand::spelled;
 use super::{Mode, Preprocessor};
 use crate::front::opencl::messages::Warning;
-use crate::front::opencl::text::{Kind, LineMarker, Token, literals, skim};
+use crate::front::opencl::text::skim::Stretch;
+use crate::front::opencl::text::{Kind, LineMarker, Token, literals};
 
 /// An `#if` whose `#endif` is yet to come.
+#[derive(Clone)]
 pub(super) struct Conditional {
     pub directive: Token,
     has_taken_branch: bool,
@@ -116,11 +118,11 @@ impl Preprocessor<'_> {
         } else {
             self.skip_rest_of_directive();
         }
-        let lexer = &mut self.file.lexer;
         match self.file.conditionals.last_mut() {
             Some(open) if is_taken => open.has_taken_branch = true,
             _ => {
-                let end = skim::end_of_branch(lexer.text(), lexer.position);
+                let end = self.end_of(Stretch::Branch(self.file.lexer.position));
+                let lexer = &mut self.file.lexer;
                 lexer.resume_at_directive(end.unwrap_or(lexer.text().len()));
             }
         }

@@ -67,7 +67,8 @@ impl Preprocessor<'_> {
             // The space before an empty expansion shows in a string that `#` makes.
             next.marks |= call.marks & Marks::FOLLOWS_SPACE;
         }
-        if self.spend(result.len() + 1, call) {
+        // Each use searches the active macros, so it costs more the more there are.
+        if self.spend(result.len() + 1 + self.active.len() / 16, call) {
             self.active.push(call.name);
             self.pending.push(call.replaced(Kind::ExpansionEnd, Name::NONE));
             self.pending.extend(result.iter().rev());
@@ -314,7 +315,12 @@ impl Preprocessor<'_> {
                 let bytes = name.unwrap_or(path.as_os_str()).as_encoded_bytes();
                 return Some(call.replaced(Kind::String, quoted(bytes)));
             }
-            Special::Counter | Special::IncludeLevel if matches!(self.mode, Mode::Body { .. }) => {
+            Special::Counter
+            | Special::IncludeLevel
+            | Special::HasInclude
+            | Special::HasIncludeNext
+                if matches!(self.mode, Mode::Body { .. }) =>
+            {
                 self.unsupported(call, &format!("`{}` in this form", call.name));
                 0
             }

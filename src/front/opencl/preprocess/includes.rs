@@ -8,71 +8,97 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::expand::spelled;
 use super::{Mode, OpenFile, Preprocessor};
+use crate::front::opencl::files::FileReader;
 use crate::front::opencl::messages;
 use crate::front::opencl::text::{File, FileId, Kind, Loc, Sources, Token};
 
 const MAX_DEPTH: usize = 200;
 /// Two headers that each include the other twice would otherwise never end.
 const MAX_INCLUDES: usize = 100_000;
+/// If those headers are long, even so many would take minutes.
+const MAX_REPEATED_TOKENS: usize = 1 << 23;
 
-/// Where the front end gets its files: the disk, or an editor.
-pub trait Files {
-    /// `None` if there is no such file to read.
-    fn read(&self, path: &Path) -> Option<Arc<Vec<u8>>>;
-
-    /// The same for two paths to one file.
-    fn identity(&self, path: &Path) -> PathBuf;
-}
-
-/// All that was asked of the [`Files`].
-#[derive(Default)]
+/// All that was asked of the files.
+#[derive(Clone, Default)]
 pub struct FileLog {
-    /// Each path that was tried, in order, and the file that it led to.
+    /// Each path that was tried, in order, and the file that it led to. The first is the main file.
     pub tried: Vec<(PathBuf, Option<FileId>)>,
     /// For `#pragma once`.
     pub identities: BTreeMap<PathBuf, PathBuf>,
 }
 
+impl FileLog {
+    /// Today's version of each header that differs from the one in `sources`. `None` if the paths
+    /// now lead to other files, or to none.
+    pub fn changed_headers(
+        &self,
+        sources: &Sources,
+        files: &FileReader,
+    ) -> Option<Vec<(FileId, Arc<File>)>> {
+        let mut changed = Vec::new();
+        for (path, id) in self.tried.iter().skip(1) {
+            match (*id, files.read(path)) {
+                (None, None) => {}
+                (Some(id), Some(now)) if sources.file(id).bytes == now.bytes => {}
+                (Some(id), Some(now)) => changed.push((id, now)),
+                _ => return None,
+            }
+        }
+        // Which of several paths lead to one file may have changed without any text changing.
+        if self.identities.iter().any(|(path, known)| files.identity(path) != *known) {
+            return None;
+        }
+        Some(changed)
+    }
+}
+
 pub(super) struct Includes<'a> {
-    files: &'a dyn Files,
+    pub files: &'a FileReader<'a>,
+    pub included: Included,
+}
+
+/// What the `#include`s so far have led to.
+#[derive(Clone)]
+pub(super) struct Included {
     pub log: FileLog,
     tried: FxHashMap<PathBuf, Option<FileId>>,
     /// The identities of the files that said `#pragma once`.
     once: FxHashSet<PathBuf>,
     entered: FxHashSet<FileId>,
     count: usize,
+    /// How many tokens the headers have had, apart from the first time of each.
+    pub repeated_tokens: usize,
+    /// Whether one has led back to the main file.
+    pub has_main_file: bool,
 }
 
 impl<'a> Includes<'a> {
-    pub fn new(files: &'a dyn Files, main_path: PathBuf, main: FileId) -> Includes<'a> {
-        let log = FileLog { tried: vec![(main_path, Some(main))], ..FileLog::default() };
-        let tried = log.tried.iter().cloned().collect();
-        Includes {
-            files,
+    pub fn new(files: &'a FileReader<'a>, main_path: PathBuf) -> Includes<'a> {
+        let log = FileLog { tried: vec![(main_path, Some(Sources::MAIN))], ..FileLog::default() };
+        let included = Included {
+            tried: log.tried.iter().cloned().collect(),
             log,
-            tried,
             once: FxHashSet::default(),
-            entered: FxHashSet::from_iter([main]),
+            entered: FxHashSet::from_iter([Sources::MAIN]),
             count: 0,
-        }
+            repeated_tokens: 0,
+            has_main_file: false,
+        };
+        Includes { files, included }
     }
 
     fn identity(&mut self, path: &Path) -> PathBuf {
-        self.log
-            .identities
-            .entry(path.to_owned())
-            .or_insert_with(|| self.files.identity(path))
-            .clone()
+        let identities = &mut self.included.log.identities;
+        identities.entry(path.to_owned()).or_insert_with(|| self.files.identity(path)).clone()
     }
 
     fn open(&mut self, path: PathBuf, at: Loc, sources: &mut Sources) -> Option<FileId> {
-        if let Some(&known) = self.tried.get(&path) {
+        if let Some(&known) = self.included.tried.get(&path) {
             return known;
         }
-        let file = self.files.read(&path).map(|bytes| Arc::new(File::new(path.clone(), bytes)));
-        let id = file.and_then(|file| sources.add(file, Some(at)));
-        self.tried.insert(path.clone(), id);
-        self.log.tried.push((path, id));
+        let id = self.files.read(&path).and_then(|file| sources.add(file, Some(at)));
+        self.included.tried.insert(path.clone(), id);
+        self.included.log.tried.push((path, id));
         id
     }
 }
@@ -134,20 +160,32 @@ impl Preprocessor<'_> {
     fn enter(&mut self, id: FileId, folder: Option<usize>, directive: Token) {
         let Mode::Outline(tables, includes) = &mut self.mode else { return };
         let file = tables.sources.file(id);
-        let identity = (!includes.once.is_empty()).then(|| includes.identity(&file.path));
-        if identity.is_some_and(|identity| includes.once.contains(&identity)) {
+        let identity = (!includes.included.once.is_empty()).then(|| includes.identity(&file.path));
+        if identity.is_some_and(|identity| includes.included.once.contains(&identity)) {
             return;
         }
-        includes.count += 1;
-        if includes.count > MAX_INCLUDES {
+        includes.included.count += 1;
+        if includes.included.count > MAX_INCLUDES {
             return self.stop_at_limit(directive, MAX_INCLUDES, "includes");
+        }
+        if includes.included.repeated_tokens > MAX_REPEATED_TOKENS {
+            return self.stop_at_limit(
+                directive,
+                MAX_REPEATED_TOKENS,
+                "tokens from repeated includes",
+            );
         }
         if self.outer_files.len() >= MAX_DEPTH {
             return self.stop_at_limit(directive, MAX_DEPTH, "levels of `#include`");
         }
-        let is_repeat = !includes.entered.insert(id);
-        let inner =
-            OpenFile { folder, is_repeat, ..OpenFile::new(&tables.sources, id, file.code()) };
+        includes.included.has_main_file |= id == Sources::MAIN;
+        let is_repeat = !includes.included.entered.insert(id);
+        let inner = OpenFile {
+            folder,
+            is_repeat,
+            is_repeat_unnoted: is_repeat,
+            ..OpenFile::new(&tables.sources, id, file.code())
+        };
         self.outer_files.push(std::mem::replace(&mut self.file, inner));
     }
 
@@ -194,13 +232,13 @@ impl Preprocessor<'_> {
     pub(super) fn include_only_once(&mut self) {
         if let Mode::Outline(tables, includes) = &mut self.mode {
             let identity = includes.identity(&tables.sources.file(self.file.id).path);
-            includes.once.insert(identity);
+            includes.included.once.insert(identity);
         }
     }
 
     #[cold]
     pub(super) fn note_second_reading(&mut self) {
-        self.file.is_repeat = false;
+        self.file.is_repeat_unnoted = false;
         if let Mode::Outline(tables, _) = &mut self.mode {
             tables.sources.note_second_reading(self.file.id);
         }

@@ -96,7 +96,11 @@ impl Macro {
         }
         let impure = ["__COUNTER__", "__INCLUDE_LEVEL__", "__has_include", "__has_include_next"];
         let is_impure = |token: &Token| impure.iter().any(|word| token.is_word(word));
-        braces != 0 || self.body.iter().any(is_impure)
+        let enables_extension = |token: &Token| {
+            token.is_word("EXTENSION")
+                || token.kind == Kind::String && token.bytes().starts_with(b"\"OPENCL EXTENSION")
+        };
+        braces != 0 || self.body.iter().any(|token| is_impure(token) || enables_extension(token))
     }
 }
 

@@ -3,6 +3,7 @@
 //! It runs in two ways. For the outline it reads whole files, and fills the [`Tables`]. For one body
 //! that the outline passed over, it only reads them, as they stood at that point.
 
+mod bookmark;
 mod condition;
 mod directives;
 mod expand;
@@ -17,18 +18,21 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-pub use self::includes::{FileLog, Files};
+pub use self::bookmark::Bookmark;
+pub use self::includes::FileLog;
 pub use self::macros::Macro;
 pub use self::pragmas::PragmaState;
 pub use self::print::print_preprocessed;
 
 use self::directives::Conditional;
 use self::includes::Includes;
+use super::files::FileReader;
 use super::history::{History, Moment};
 use super::messages::{self, Warning};
 use super::settings::Settings;
+use super::text::skim::Stretch;
 use super::text::{
-    Expansion, File, FileId, Keyword, Kind, Lexer, Loc, Marks, Name, Sources, Token, skim,
+    Expansion, File, FileId, Keyword, Kind, Lexer, Loc, Marks, Name, Sources, Token,
 };
 use crate::diagnostic::Diagnostic;
 
@@ -36,7 +40,7 @@ use crate::diagnostic::Diagnostic;
 pub type Macros = History<Option<Arc<Macro>>>;
 
 /// What the outline's run leaves for those of the bodies.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tables {
     pub sources: Sources,
     pub macros: Macros,
@@ -88,6 +92,7 @@ pub struct Preprocessor<'a> {
     pub is_positional: bool,
 }
 
+#[derive(Clone)]
 struct OpenFile {
     id: FileId,
     lexer: Lexer,
@@ -96,30 +101,45 @@ struct OpenFile {
     folder: Option<usize>,
     /// Whether it has been included before.
     is_repeat: bool,
+    /// Whether it is yet to be noted that tokens were taken from it a second time.
+    is_repeat_unnoted: bool,
 }
 
 impl OpenFile {
     fn new(sources: &Sources, id: FileId, range: Range<usize>) -> OpenFile {
         let lexer = Lexer::new(sources.file(id).text.clone(), sources.start(id), range);
-        OpenFile { id, lexer, conditionals: Vec::new(), folder: None, is_repeat: false }
+        OpenFile {
+            id,
+            lexer,
+            conditionals: Vec::new(),
+            folder: None,
+            is_repeat: false,
+            is_repeat_unnoted: false,
+        }
     }
 }
 
-/// The most tokens that macros may make for one declaration or one body.
-const MAX_EXPANDED_TOKENS: usize = 1 << 24;
+/// The most tokens that macros may make for one declaration or one body, and how many more for each
+/// token of its own. So long code is never refused, and a short bomb soon is.
+const MAX_EXPANDED_TOKENS: usize = 1 << 22;
+const EXPANDED_PER_TOKEN: usize = 256;
 /// A few macros can repeat one mistake without end.
 pub const MAX_ERRORS: usize = 1000;
 
 impl<'a> Preprocessor<'a> {
     /// Starts at the predefined macros, which the `main` file follows. `None` if that is too large.
-    pub fn of_file(main: Arc<File>, settings: &'a Settings, files: &'a dyn Files) -> Option<Self> {
+    pub fn of_file(
+        main: Arc<File>,
+        settings: &'a Settings,
+        files: &'a FileReader<'a>,
+    ) -> Option<Self> {
         let mut tables = Tables::default();
         let prelude = Arc::new(predefined::prelude(settings));
         let ids = [tables.sources.add(prelude, None)?, tables.sources.add(main, None)?];
         let [prelude, main] =
             ids.map(|id| OpenFile::new(&tables.sources, id, tables.sources.file(id).code()));
         macros::define_special(&mut tables.macros);
-        let includes = Includes::new(files, tables.sources.file(main.id).path.clone(), main.id);
+        let includes = Includes::new(files, tables.sources.file(main.id).path.clone());
         let mode = Mode::Outline(tables.into(), includes.into());
         let mut preprocessor =
             Preprocessor::new(settings, mode, prelude, PragmaState::new(settings));
@@ -177,9 +197,23 @@ impl<'a> Preprocessor<'a> {
             if token.kind != Kind::Word || token.marks.contains(Marks::PAINTED) {
                 return token;
             }
-            let Some(definition) = self.macro_named(token.name) else { return token };
-            let definition = definition.clone();
-            if let Some(token) = self.expand(token, &definition) {
+            let unexpanded = match self.mode {
+                // All threads use these macros, so counting references to them would be slow.
+                Mode::Body { macros, moment, ref mut words, .. } => {
+                    words.insert(token.name);
+                    let Some(Some(definition)) = macros.get(token.name, moment) else {
+                        return token;
+                    };
+                    self.expand(token, definition)
+                }
+                Mode::Outline(..) => {
+                    let Some(definition) = self.macro_named(token.name).cloned() else {
+                        return token;
+                    };
+                    self.expand(token, &definition)
+                }
+            };
+            if let Some(token) = unexpanded {
                 return token;
             }
         }
@@ -213,9 +247,10 @@ impl<'a> Preprocessor<'a> {
                         }
                         Kind::End if !self.file.lexer.is_in_directive && self.close_file() => {}
                         _ => {
-                            if self.file.is_repeat && !self.file.lexer.is_in_directive {
+                            if self.file.is_repeat_unnoted && !self.file.lexer.is_in_directive {
                                 self.note_second_reading();
                             }
+                            self.fuel = self.fuel.saturating_add(EXPANDED_PER_TOKEN);
                             return token;
                         }
                     }
@@ -252,6 +287,11 @@ impl<'a> Preprocessor<'a> {
         if let Some(open) = std::mem::take(&mut self.file.conditionals).pop() {
             self.error(open.directive, format!("this `#{}` has no `#endif`", open.directive.name));
         }
+        if let Mode::Outline(_, includes) = &mut self.mode
+            && self.file.is_repeat
+        {
+            includes.included.repeated_tokens += std::mem::take(&mut self.file.lexer.count);
+        }
         let Some(outer) = self.outer_files.pop() else { return false };
         self.file = outer;
         true
@@ -260,13 +300,22 @@ impl<'a> Preprocessor<'a> {
     /// Passes over the body that this `{` opens, which was the last token, if it can be preprocessed
     /// later. Returns its text, braces included.
     pub fn skip_body(&mut self, brace: Token) -> Option<Range<Loc>> {
-        let lexer = &mut self.file.lexer;
+        let lexer = &self.file.lexer;
         let is_just_read = self.pending.is_empty() && lexer.loc(lexer.position) == brace.loc + 1;
         if self.has_unruly_macro || brace.expansion != 0 || !is_just_read {
             return None;
         }
-        lexer.position = skim::end_of_body(lexer.text(), lexer.position)?;
-        Some(brace.loc..lexer.loc(lexer.position))
+        let end = self.end_of(Stretch::Body(lexer.position))?;
+        self.file.lexer.position = end;
+        Some(brace.loc..self.file.lexer.loc(end))
+    }
+
+    /// In the innermost file.
+    fn end_of(&self, stretch: Stretch) -> Option<usize> {
+        match &self.mode {
+            Mode::Outline(tables, _) => tables.sources.file(self.file.id).end_of(stretch),
+            Mode::Body { .. } => stretch.end(self.file.lexer.text()),
+        }
     }
 
     /// Gives the next declaration a budget of its own, unless the last one's macro makes it too.
@@ -292,7 +341,7 @@ impl<'a> Preprocessor<'a> {
     pub fn take_tables(&mut self) -> (Tables, FileLog) {
         match &mut self.mode {
             Mode::Outline(tables, includes) => {
-                (std::mem::take(tables), std::mem::take(&mut includes.log))
+                (std::mem::take(tables), std::mem::take(&mut includes.included.log))
             }
             Mode::Body { .. } => Default::default(),
         }
@@ -321,7 +370,7 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
-    fn unsupported(&mut self, token: Token, what: &str) {
+    pub fn unsupported(&mut self, token: Token, what: &str) {
         let place = Loc::place(token.site(&self.expansions));
         self.report(messages::unsupported(place, what));
     }

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use super::{Macro, Mode, Preprocessor};
 use crate::front::opencl::messages::{Warning, WarningLevels};
 use crate::front::opencl::settings::Settings;
-use crate::front::opencl::text::{Kind, Lexer, Loc, Name, Token, literals};
+use crate::front::opencl::text::literals::{self, Integer, Number};
+use crate::front::opencl::text::{Kind, Lexer, Loc, Marks, Name, Token};
 
 /// What the pragmas so far have set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,9 +28,10 @@ impl PragmaState {
 }
 
 /// What has been pushed and not yet popped.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Stacks {
-    packs: Vec<Option<u32>>,
+    /// Each may have a label.
+    packs: Vec<(Option<Name>, Option<u32>)>,
     warnings: Vec<WarningLevels>,
     macros: Vec<(Name, Option<Arc<Macro>>)>,
 }
@@ -114,10 +116,14 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Its first word names no macro here, whatever is defined.
+    /// A word such as `OFF` stands for itself here, whatever is defined, unless the pragma takes numbers.
     pub(super) fn pass_on(&mut self, start: Token, tokens: &[Token]) {
         self.pending.push(start.replaced(Kind::PragmaEnd, Name::NONE));
-        self.pending.extend(tokens[1..].iter().rev());
+        let words: Vec<&[u8]> = tokens.iter().map(|token| token.bytes()).collect();
+        let expands = matches!(words[..], [b"unroll" | b"pack", ..] | [b"clang", b"loop", ..]);
+        let paint = if expands { Marks::empty() } else { Marks::PAINTED };
+        let painted = tokens[1..].iter().map(|it| Token { marks: it.marks | paint, ..*it });
+        self.pending.extend(painted.rev());
         self.pending.push(tokens[0].replaced(Kind::Pragma, tokens[0].name));
     }
 
@@ -154,20 +160,36 @@ impl Preprocessor<'_> {
 
     fn pack(&mut self, operands: &[Token]) {
         let operands = self.expanded(operands);
-        let stack = &mut self.pragma_stacks.packs;
-        match operands.first().map(|first| first.bytes()) {
+        let label = operands.iter().skip(1).find(|it| it.kind == Kind::Word).map(|it| it.name);
+        match operands.first() {
             None => self.pragmas.pack = None,
-            Some(b"push") => stack.push(self.pragmas.pack),
-            Some(b"pop") => self.pragmas.pack = stack.pop().flatten(),
+            Some(first) if first.is_word("push") => {
+                self.pragma_stacks.packs.push((label, self.pragmas.pack));
+            }
+            Some(&first) if first.is_word("pop") => self.pop_pack(first, label),
             _ => {}
         }
         let Some(&number) = operands.last().filter(|last| last.kind == Kind::Number) else {
             return;
         };
-        match number.name.text().parse() {
-            Ok(0) => self.pragmas.pack = None,
-            Ok(bytes @ (1 | 2 | 4 | 8 | 16)) => self.pragmas.pack = Some(bytes),
+        match literals::number(number.bytes()) {
+            Ok(Number::Integer(Integer { value: 0, .. })) => self.pragmas.pack = None,
+            Ok(Number::Integer(Integer { value: bytes @ (1 | 2 | 4 | 8 | 16), .. })) => {
+                self.pragmas.pack = Some(bytes as u32);
+            }
             _ => self.warn(Warning::IgnoredPragmas, number, "`pack` takes 1, 2, 4, 8 or 16"),
+        }
+    }
+
+    /// Goes back to the last `push`, or to the last with that label.
+    fn pop_pack(&mut self, pop: Token, label: Option<Name>) {
+        let stack = &mut self.pragma_stacks.packs;
+        match stack.iter().rposition(|&(own, _)| label.is_none() || own == label) {
+            Some(index) => {
+                (_, self.pragmas.pack) = stack[index];
+                stack.truncate(index);
+            }
+            None => self.warn(Warning::IgnoredPragmas, pop, "this `pop` has no `push`"),
         }
     }
 

@@ -6,12 +6,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Files, Preprocessor};
+use super::Preprocessor;
 use crate::diagnostic::{Place, Report};
+use crate::front::opencl::files::{FileReader, Files, FoundFiles};
 use crate::front::opencl::messages;
 use crate::front::opencl::reporter::{Reporter, text_of_bytes};
 use crate::front::opencl::settings::Settings;
-use crate::front::opencl::text::{File, Kind, Loc, Marks, Sources, Token};
+use crate::front::opencl::text::{Kind, Loc, Marks, Sources, Token};
 
 /// A gap of more lines is bridged by a marker.
 const MOST_BLANK_LINES: u32 = 8;
@@ -32,8 +33,9 @@ pub fn print_preprocessed(
     settings: &Settings,
     files: &dyn Files,
 ) -> Printed {
-    let main = Arc::new(File::new(path.to_owned(), source));
-    let Some(mut preprocessor) = Preprocessor::of_file(main, settings, files) else {
+    let files = FileReader::new(files, FoundFiles::default(), None);
+    let main = files.main(path, source);
+    let Some(mut preprocessor) = Preprocessor::of_file(main, settings, &files) else {
         let error = messages::past_limit(Place::Module, Sources::MAX_BYTES, "bytes of source");
         let reports = vec![error.map_places(|_| Default::default())];
         return Printed { reports, ..Printed::default() };
@@ -99,13 +101,7 @@ impl Preprocessor<'_> {
         match words[..] {
             [] | [b"once" | b"push_macro" | b"pop_macro" | b"message", ..] => {}
             [b"GCC", b"warning" | b"error", ..] => {}
-            // Their numbers may be macros, which the text will not define.
-            [b"unroll" | b"pack", ..] | [b"clang", b"loop", ..] => self.pass_on(start, tokens),
-            // In any other, a word such as `cl_khr_fp64` stands for itself.
-            _ => {
-                let painted = |it: &Token| Token { marks: it.marks | Marks::PAINTED, ..*it };
-                self.pass_on(start, &tokens.iter().map(painted).collect::<Vec<_>>());
-            }
+            _ => self.pass_on(start, tokens),
         }
     }
 }

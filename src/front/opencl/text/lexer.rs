@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::{Kind, Loc, Marks, Name, Token};
 
+#[derive(Clone)]
 pub struct Lexer {
     text: Arc<Vec<u8>>,
     /// Where the file starts.
@@ -19,6 +20,8 @@ pub struct Lexer {
     is_at_line_start: bool,
     /// Where a comment starts that nothing closes.
     pub open_comment: Option<Loc>,
+    /// How many tokens it has made.
+    pub count: usize,
 }
 
 const fn word_bytes() -> [bool; 256] {
@@ -103,6 +106,7 @@ impl Lexer {
             is_in_directive: false,
             is_at_line_start: true,
             open_comment: None,
+            count: 0,
         }
     }
 
@@ -139,6 +143,7 @@ impl Lexer {
             Some(_) => punctuator(text, start),
         };
         self.position = end;
+        self.count += 1;
         let has_own_text = matches!(
             kind,
             Kind::Word | Kind::Number | Kind::Character | Kind::String | Kind::Stray
@@ -195,6 +200,21 @@ impl Lexer {
         let name = spelling(&line[..length]).bytes().to_vec();
         self.position += length + 2;
         Some((opening, name))
+    }
+
+    /// The next token, which is still to come afterwards.
+    pub fn peek(&mut self) -> Token {
+        let (position, is_at_line_start) = (self.position, self.is_at_line_start);
+        let token = self.next();
+        self.position = position;
+        self.is_at_line_start = is_at_line_start;
+        token
+    }
+
+    /// Goes on in another version of the text, which is the same so far and stops at `end`.
+    pub fn set_text(&mut self, text: Arc<Vec<u8>>, end: usize) {
+        self.text = text;
+        self.end = end;
     }
 
     /// Goes on at a `#` that is known to start a directive.

@@ -1,6 +1,29 @@
 //! Passing over text without making tokens: a branch of an `#if`, or the body of a function.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use super::lexer::{after_block_comment, after_literal, after_splice, byte_at, end_of_line};
+
+/// Text that is passed over, by the offset at which it starts.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Stretch {
+    /// Of an `#if`. It ends at the `#` of the next `#elif`, `#else` or `#endif`.
+    Branch(usize),
+    /// Of a function, from just after its `{` to just after its `}`. It has an end only if it can
+    /// be preprocessed later and by itself.
+    Body(usize),
+}
+
+impl Stretch {
+    pub fn end(self, text: &[u8]) -> Option<usize> {
+        match self {
+            Stretch::Branch(start) => end_of_branch(text, start),
+            Stretch::Body(start) => end_of_body(text, start),
+        }
+    }
+}
 
 /// What matters in text that is passed over.
 enum Landmark<'a> {
@@ -8,8 +31,8 @@ enum Landmark<'a> {
     CloseBrace,
     /// The offset of its `#`, its name, and the text from there on.
     Directive(usize, &'a [u8], &'a [u8]),
-    /// A digraph, or `__COUNTER__`.
-    Oddity,
+    /// `%>`, whose partner may have been missed.
+    Digraph,
 }
 
 struct Skimmer<'a> {
@@ -19,18 +42,31 @@ struct Skimmer<'a> {
     leading_comment_end: usize,
 }
 
-const fn stops() -> [bool; 256] {
-    let mut table = [false; 256];
-    let bytes = b"{}#/\"'%C";
-    let mut index = 0;
-    while index < bytes.len() {
-        table[bytes[index] as usize] = true;
-        index += 1;
-    }
-    table
+/// Whether a landmark, a literal or a comment may start with it.
+#[inline]
+fn is_stop(byte: u8) -> bool {
+    let is_brace = (byte == b'{') | (byte == b'}');
+    let is_quote = (byte == b'"') | (byte == b'\'');
+    is_brace | is_quote | (byte == b'#') | (byte == b'/') | (byte == b'%')
 }
 
-static IS_STOP: [bool; 256] = stops();
+/// The offset of the first stop. The test of a block has no branch, and so becomes vector code.
+#[inline]
+fn next_stop(text: &[u8]) -> Option<usize> {
+    const BLOCK: usize = 32;
+    let mut start = 0;
+    for block in text.as_chunks::<BLOCK>().0 {
+        let mut stops = 0;
+        for &byte in block {
+            stops |= u8::from(is_stop(byte));
+        }
+        if stops != 0 {
+            break;
+        }
+        start += BLOCK;
+    }
+    Some(start + text[start..].iter().position(|&byte| is_stop(byte))?)
+}
 
 impl<'a> Skimmer<'a> {
     fn new(text: &'a [u8], position: usize) -> Skimmer<'a> {
@@ -40,8 +76,7 @@ impl<'a> Skimmer<'a> {
     fn next(&mut self) -> Option<Landmark<'a>> {
         let text = self.text;
         loop {
-            let rest = &text[self.position..];
-            let at = self.position + rest.iter().position(|&byte| IS_STOP[usize::from(byte)])?;
+            let at = self.position + next_stop(&text[self.position..])?;
             self.position = at + 1;
             match text[at..] {
                 [b'{', ..] => return Some(Landmark::OpenBrace),
@@ -50,10 +85,7 @@ impl<'a> Skimmer<'a> {
                 [b'%', b':', ..] if self.starts_line(at) => {
                     return Some(self.directive(at, at + 2));
                 }
-                [b'%', b'>', ..] => return Some(Landmark::Oddity),
-                [b'C', b'O', ..] if text[at..].starts_with(b"COUNTER__") => {
-                    return Some(Landmark::Oddity);
-                }
+                [b'%', b'>', ..] => return Some(Landmark::Digraph),
                 [quote @ (b'"' | b'\''), ..] => {
                     self.position = after_literal(text, at + 1, quote).unwrap_or(at + 1);
                 }
@@ -115,8 +147,13 @@ impl<'a> Skimmer<'a> {
     }
 }
 
+/// Whether an `#include` comes before any other directive, and any brace.
+pub fn is_include_next(text: &[u8], start: usize) -> bool {
+    matches!(Skimmer::new(text, start).next(), Some(Landmark::Directive(_, b"include", _)))
+}
+
 /// The offset of the `#` of the `#elif`, `#else` or `#endif` that ends the branch at `start`.
-pub fn end_of_branch(text: &[u8], start: usize) -> Option<usize> {
+fn end_of_branch(text: &[u8], start: usize) -> Option<usize> {
     let mut skimmer = Skimmer::new(text, start);
     let mut depth = 0usize;
     loop {
@@ -144,7 +181,7 @@ struct Conditional {
 ///
 /// `None` unless the body can be preprocessed later and by itself: it ends at the same brace whichever
 /// way its conditionals go, and it changes nothing that later text could see.
-pub fn end_of_body(text: &[u8], start: usize) -> Option<usize> {
+fn end_of_body(text: &[u8], start: usize) -> Option<usize> {
     let mut skimmer = Skimmer::new(text, start);
     let mut depth = 1;
     let mut conditionals: Vec<Conditional> = Vec::new();
@@ -155,13 +192,15 @@ pub fn end_of_body(text: &[u8], start: usize) -> Option<usize> {
                 continue;
             }
             Landmark::CloseBrace if depth == 1 => {
-                return conditionals.is_empty().then_some(skimmer.position);
+                let is_contained =
+                    conditionals.is_empty() && !reaches_out(&text[start..skimmer.position]);
+                return is_contained.then_some(skimmer.position);
             }
             Landmark::CloseBrace => {
                 depth -= 1;
                 continue;
             }
-            Landmark::Oddity => return None,
+            Landmark::Digraph => return None,
             Landmark::Directive(_, name, rest) => (name, rest.trim_ascii_start()),
         };
         match name {
@@ -190,9 +229,13 @@ pub fn end_of_body(text: &[u8], start: usize) -> Option<usize> {
             b"pragma" if rest.starts_with(b"unroll") || rest.starts_with(b"nounroll") => {}
             _ => return None,
         }
-        // These look at files, on which only the outline may depend.
-        if memchr::memmem::find(&rest[..end_of_line(rest, 0)], b"__has_include").is_some() {
-            return None;
-        }
     }
+}
+
+/// Whether a body may look at files, on which only the outline may depend, or may change what later
+/// text sees, by counting or with a `_Pragma`.
+fn reaches_out(body: &[u8]) -> bool {
+    static WORDS: LazyLock<[Finder; 3]> =
+        LazyLock::new(|| ["__has_include", "__COUNTER__", "EXTENSION"].map(Finder::new));
+    WORDS.iter().any(|word| word.find(body).is_some())
 }

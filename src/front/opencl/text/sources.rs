@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use memchr::memmem;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
+use super::skim::Stretch;
 use crate::diagnostic::Place;
 use crate::front::bom_length;
 
@@ -44,20 +47,43 @@ pub struct File {
     pub bytes: Arc<Vec<u8>>,
     /// What the lexer sees. Its offsets are those of `bytes`.
     pub text: Arc<Vec<u8>>,
+    code: Range<usize>,
     line_starts: OnceLock<Vec<u32>>,
+    digest: OnceLock<blake3::Hash>,
+    /// The end of each stretch that has been passed over.
+    ends: Mutex<FxHashMap<Stretch, Option<usize>>>,
 }
 
 impl File {
     pub fn new(path: PathBuf, bytes: Arc<Vec<u8>>) -> File {
         let text = without_trigraphs(&bytes).map_or_else(|| bytes.clone(), Arc::new);
-        File { path, bytes, text, line_starts: OnceLock::new() }
+        let end = text.trim_ascii_end().strip_suffix(b"\x1a").map_or(text.len(), <[u8]>::len);
+        let code = bom_length(&text).min(end)..end;
+        File {
+            path,
+            bytes,
+            text,
+            code,
+            line_starts: OnceLock::new(),
+            digest: OnceLock::new(),
+            ends: Mutex::default(),
+        }
+    }
+
+    pub fn digest(&self) -> &blake3::Hash {
+        self.digest.get_or_init(|| blake3::hash(&self.bytes))
+    }
+
+    /// Most of a large header is passed over, and no macro has a say in where that ends. So it is
+    /// scanned once, however many builds and modules include it.
+    pub fn end_of(&self, stretch: Stretch) -> Option<usize> {
+        let scan = || stretch.end(&self.text[..self.code().end]);
+        *self.ends.lock().entry(stretch).or_insert_with(scan)
     }
 
     /// Without a byte order mark, and without the Ctrl-Z with which DOS ended a file.
     pub fn code(&self) -> Range<usize> {
-        let text = self.text.trim_ascii_end();
-        let end = text.strip_suffix(b"\x1a").map_or(self.text.len(), <[u8]>::len);
-        bom_length(&self.text).min(end)..end
+        self.code.clone()
     }
 
     /// Both from 1.
@@ -134,15 +160,22 @@ pub struct Presumed<'a> {
 }
 
 impl Sources {
-    /// All files together may have so many bytes.
+    /// The main file may have so many bytes, and so may all its headers together.
     pub const MAX_BYTES: usize = 1 << 30;
+    /// The file that is compiled. It follows the predefined text.
+    pub const MAIN: FileId = 1;
 
     /// `None` if there is no room for it.
     pub fn add(&mut self, file: Arc<File>, included_at: Option<Loc>) -> Option<FileId> {
-        // The end of a file is a position too.
-        let start =
-            self.files.last().map_or(Loc(0), |it| it.start + (it.file.text.len() as u32 + 1));
-        if start.0 as usize + file.text.len() > Sources::MAX_BYTES {
+        let id = self.files.len();
+        let start = match self.files.last() {
+            None => Loc(0),
+            // The main file has room to grow, so that editing it moves no header.
+            Some(_) if id == Sources::MAIN + 1 => Loc(Sources::MAX_BYTES as u32),
+            // The end of a file is a position too.
+            Some(last) => last.start + (last.file.text.len() as u32 + 1),
+        };
+        if !Sources::has_room(id, start, &file) {
             return None;
         }
         self.files.push(Placed {
@@ -152,7 +185,23 @@ impl Sources {
             markers: Vec::new(),
             is_read_twice: false,
         });
-        Some(self.files.len() - 1)
+        Some(id)
+    }
+
+    fn has_room(id: FileId, start: Loc, file: &File) -> bool {
+        let end = if id <= Sources::MAIN { Sources::MAX_BYTES } else { 2 * Sources::MAX_BYTES };
+        start.0 as usize + file.text.len() < end
+    }
+
+    /// Puts another version in place of the main file. Positions in it stay valid as far as the two
+    /// are alike. `None` if there is no room for it.
+    pub fn set_main(&mut self, file: Arc<File>) -> Option<()> {
+        let main = &mut self.files[Sources::MAIN];
+        if !Sources::has_room(Sources::MAIN, main.start, &file) {
+            return None;
+        }
+        main.file = file;
+        Some(())
     }
 
     /// Adds a file's new version. Positions in the old one stay valid, unless they lie in the
