@@ -17,6 +17,12 @@ pub struct CompileArgs {
     #[arg(short = 'E', help_heading = "OpenCL C")]
     #[arg(conflicts_with_all = ["emit", "reflect", "emit_phase_signature", "stats"])]
     preprocesses: bool,
+    /// Leave the line markers out of preprocessed text
+    #[arg(short = 'P', requires = "preprocesses", help_heading = "OpenCL C")]
+    drops_markers: bool,
+    // Makefiles give it to any compiler, and respin never links.
+    #[arg(short = 'c', hide = true)]
+    compiles_only: bool,
 }
 
 pub fn run(args: CompileArgs) -> Status {
@@ -25,14 +31,14 @@ pub fn run(args: CompileArgs) -> Status {
         Ok(job) => job,
         Err(status) => return status,
     };
-    let status = job.run(compile);
+    let status = job.run(|job| compile(job, args.drops_markers));
     // The process is about to end, and freeing a large module piece by piece takes long.
     std::mem::forget(job);
     signals::die_if_signalled();
     status
 }
 
-fn compile(job: &mut Job) -> Fallible<Status> {
+fn compile(job: &mut Job, drops_markers: bool) -> Fallible<Status> {
     if job.is_from_stdin() {
         read_stdin(&mut job.session)?;
     }
@@ -40,7 +46,7 @@ fn compile(job: &mut Job) -> Fallible<Status> {
     job.stop_on_signal(|| {})?;
     // Only a signal cancels, and it then ends the process.
     if job.results.module.product() == Product::Preprocessed {
-        return Ok(job.preprocess().unwrap_or(Status::Fault));
+        return Ok(job.preprocess(drops_markers).unwrap_or(Status::Fault));
     }
     let started = Instant::now();
     let Ok(build) = job.build() else { return Ok(Status::Fault) };

@@ -80,7 +80,7 @@ impl Job {
     }
 
     /// Hands the job to `command`, and completes its uploads and its profile.
-    pub fn run(&mut self, command: fn(&mut Job) -> Fallible<Status>) -> Status {
+    pub fn run(&mut self, command: impl FnOnce(&mut Job) -> Fallible<Status>) -> Status {
         // The engine reports a panic in a pass itself. After any other, its state is not to be trusted.
         let result = catch_unwind(AssertUnwindSafe(|| command(self))).unwrap_or_else(|_| {
             let place = Location::file(self.session.input());
@@ -96,7 +96,7 @@ impl Job {
     }
 
     /// Preprocesses with those settings, and puts the results in place.
-    pub fn preprocess(&mut self) -> Result<Status, Cancelled> {
+    pub fn preprocess(&mut self, drops_markers: bool) -> Result<Status, Cancelled> {
         let mut text = None;
         let build = self.configured(|session| {
             let preprocessed = session.preprocess()?;
@@ -104,6 +104,9 @@ impl Job {
             Ok(preprocessed.build)
         })?;
         let status = self.console.report(&build.diagnostics);
+        if drops_markers {
+            text = text.as_deref().map(without_line_markers);
+        }
         let done = Preprocessed { text, build };
         let written = self.results.write_preprocessed(self.session.input(), &done);
         Ok(status.max(self.console.report_failure(written)))
@@ -182,6 +185,12 @@ impl Job {
         }
         Published { status, unwritten }
     }
+}
+
+fn without_line_markers(text: &[u8]) -> Vec<u8> {
+    let is_marker = |line: &[u8]| matches!(line, [b'#', b' ', b'0'..=b'9', ..]);
+    let lines = text.split_inclusive(|&byte| byte == b'\n');
+    lines.filter(|line| !is_marker(line)).flatten().copied().collect()
 }
 
 /// Folders such as /home can often be entered but not watched.

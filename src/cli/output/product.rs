@@ -158,6 +158,10 @@ impl Product {
         if (family.begins_like_one)(start) {
             return Ok(Occupant::Replaceable);
         }
+        // Without its line markers, only the name tells it from a source.
+        if self == Product::Preprocessed && has_extension(file, &["i"]) {
+            return Ok(Occupant::Unknown);
+        }
         if let Some(seems) = judge_contents(start) {
             return Err(Objection { seems, evidence: "its contents" });
         }

@@ -57,6 +57,10 @@ impl Reporter<'_> {
         let is_shown = |place: &Place| text_of(place).is_some_and(|it| !self.is_built_in(it.start));
         message.related.retain(|(place, _)| is_shown(place));
         if let Some(text) = text_of_bytes(&message.place) {
+            if self.is_built_in(text.start) {
+                message.notes.insert(0, format!("the options say: {}", self.line_at(text.start)));
+                message.place = Place::Module;
+            }
             let mut chain = self.include_chain(text.start);
             chain.pop();
             for loc in chain.into_iter().filter(|&loc| !self.is_built_in(loc)) {
@@ -64,6 +68,13 @@ impl Reporter<'_> {
             }
         }
         message.map_places(|place| self.position(text_of(&place)))
+    }
+
+    /// Without the comment that ends the definition which a `-D` becomes.
+    fn line_at(&self, loc: Loc) -> String {
+        let at = self.sources.presumed(loc);
+        let line = at.file.bytes.split(|&byte| byte == b'\n').nth(at.physical_line as usize - 1);
+        String::from_utf8_lossy(line.unwrap_or_default()).trim_end_matches(" /**/").to_owned()
     }
 
     /// The `#include`s that lead to a position, outermost first, and then the position itself.

@@ -54,6 +54,7 @@ fn a_compilers_flags_count_before_and_after_the_input() {
     assert_stores(&run(&sandbox, "compile k.cl").ok(), 2);
     run(&sandbox, "compile k.cl -cl-fast-math").fails(2, "unknown option `-cl-fast-math`");
     run(&sandbox, "compile k.cl -ffp-contract=some").fails(2, "takes off, on or fast");
+    run(&sandbox, "compile -c k.cl -D 1x").fails(1, "the options say: #define 1x 1\n");
     run(&sandbox, "compile k.cl -MF").fails(2, "a value is required");
 }
 
@@ -197,6 +198,10 @@ fn preprocessed_text_compiles_to_the_same_module_and_findings() {
         ran.stdout.replace(input, "")
     };
     assert_eq!(compile("k.i"), compile("k.cl"));
+    for _ in 0..2 {
+        run(&sandbox, "compile -E -P h.h -o h.i").ok();
+    }
+    assert!(sandbox.read("h.i").trim_start().starts_with("#pragma OPENCL"));
     sandbox.write("h.h", "#error no\n");
     run(&sandbox, "compile -E k.cl").fails(1, "h.h:1:");
 }
