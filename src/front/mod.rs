@@ -17,6 +17,9 @@ use crate::diagnostic::{Diagnostic, Report, SourcePosition};
 use crate::ir::{Binding, CONTENT_MARK, Module, Symbol};
 use crate::workers::Workers;
 
+/// The target of the events that say why each function was read again, or recompiled.
+pub const CAUSES: &str = "profile::causes";
+
 /// What a reader is given. Cloning it is cheap.
 #[derive(Clone, Debug)]
 pub enum Input {

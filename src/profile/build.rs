@@ -39,6 +39,9 @@ pub struct BuildRecord {
     pub causes: Vec<Arc<Cause>>,
     #[serde(skip)]
     pub stops: Vec<Stop>,
+    /// What the front end for source had to read again.
+    #[serde(skip)]
+    pub rereads: Vec<Reread>,
     /// The longest chain of functions that each wait for the one before.
     #[serde(skip)]
     pub critical_path: Vec<Timed>,
@@ -90,6 +93,14 @@ pub struct Stop {
     pub reason: Arc<str>,
 }
 
+/// Why a part of the source was read again.
+#[derive(Serialize)]
+pub struct Reread {
+    /// `None` for the outline.
+    pub function: Option<Arc<str>>,
+    pub reason: Arc<str>,
+}
+
 /// Counts of instructions.
 #[derive(Clone, Copy)]
 pub struct Sizes {
@@ -133,6 +144,10 @@ impl BuildRecord {
 
     pub fn add_event(&mut self, event: &str, fields: &Fields) {
         self.is_explained |= event == "explained";
+        if event == "reread" {
+            let function = fields.text("body").cloned();
+            self.rereads.push(Reread { function, reason: fields.text_or_empty("reason") });
+        }
         let Some(name) = fields.text("function") else { return };
         let position = self.position_of(name);
         let function = &mut self.functions[position];

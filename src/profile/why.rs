@@ -9,12 +9,18 @@ use super::build::{BuildRecord, Cause};
 use super::record::Counts;
 use super::{Style, printable};
 
+/// One macro may be in every function of a library.
+const MOST_REREADS: usize = 12;
+
 /// Why one build recompiled what it did, and where changes stopped.
 pub fn render(build: &BuildRecord, style: Style) -> String {
-    let BuildRecord { module, is_cached, causes, stops, .. } = build;
+    let BuildRecord { module, is_cached, causes, stops, rereads, .. } = build;
     if style == Style::Json {
-        let why =
+        let mut why =
             json!({"module": module, "cached": is_cached, "recompiled": causes, "stops": stops});
+        if !rereads.is_empty() {
+            why["reread"] = json!(rereads);
+        }
         return format!("{}\n", json!({ "why": why }));
     }
     let answer =
@@ -22,6 +28,12 @@ pub fn render(build: &BuildRecord, style: Style) -> String {
     let mut text = format!("why {}: {answer}", printable(module));
     for stop in stops {
         text += &format!("  stopped: {}\n", printable(&stop.reason));
+    }
+    for reread in rereads.iter().take(MOST_REREADS) {
+        text += &format!("  source: {}\n", printable(&reread.reason));
+    }
+    if let left @ 1.. = rereads.len().saturating_sub(MOST_REREADS) {
+        text += &format!("  source: so were {left} more functions\n");
     }
     text
 }

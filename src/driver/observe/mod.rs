@@ -17,11 +17,10 @@ use crate::builtins::source_name;
 pub use crate::db::COUNTS;
 use crate::db::{Db, Global, Why};
 use crate::diagnostic::Diagnostic;
+pub use crate::front::CAUSES;
 use crate::ir::{Module, Program, Symbol};
 use crate::passes::{Inspection, Kind, Pass, Recipe, Stage};
 
-/// The target of the events that say why each function was recompiled.
-pub const CAUSES: &str = "profile::causes";
 /// The target of the events with what each pass changed in some of the recompiled functions.
 pub const HISTORY: &str = "profile::history";
 /// The target of the events that say whether a build failed, and why.

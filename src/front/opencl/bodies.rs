@@ -167,6 +167,30 @@ impl<'a> BodySource<'a> {
             && body.records.iter().all(|&(id, record)| scope.record(id, function.scope) == record)
     }
 
+    /// Why an earlier result does not hold, in words.
+    pub fn change_since(self, body: &Body) -> String {
+        let (function, scope) = (self.function, &self.unit.outline.scope);
+        let changed_words = body.words.iter().filter(|&&(word, was)| self.meaning(word) != was);
+        // The words are in no fixed order.
+        let changed_word = changed_words.min_by_key(|(word, _)| word.bytes());
+        if body.digest != self.digest() {
+            "its text changed".into()
+        } else if let Some(&(word, was)) = changed_word {
+            let is_macro = self.meaning(word).definition != was.definition;
+            format!("the {} `{word}` changed", if is_macro { "macro" } else { "declaration of" })
+        } else if body.records.iter().any(|&(id, was)| scope.record(id, function.scope) != was) {
+            "a struct that it uses changed".into()
+        } else if body.header != function.header {
+            "its own declaration changed".into()
+        } else if body.pragmas != function.pragmas {
+            "a pragma before it changed".into()
+        } else if !body.is_portable() {
+            "it has messages or uses `__LINE__`, and may have moved".into()
+        } else {
+            "it is now called".into()
+        }
+    }
+
     /// Its `earlier` result or one from another module of the batch, if that holds here.
     pub fn known_result(self, earlier: Option<&Arc<Body>>, lowers: bool) -> Option<Arc<Body>> {
         match (earlier, &self.unit.shared) {

@@ -12,6 +12,7 @@
 
 mod assemble;
 mod bodies;
+mod causes;
 mod check;
 mod debug_info;
 mod edits;

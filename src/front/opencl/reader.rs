@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use super::assemble::assemble;
 use super::bodies::{Body, BodySource};
+use super::causes::{self, Reading};
 use super::edits::Unit;
 use super::entities::Traits;
 use super::locate::UnitLocator;
@@ -64,6 +65,10 @@ impl Reader {
             super::debug_info::describe(&mut module, unit, &bodies);
         }
         let locator = Box::new(UnitLocator::new(unit.clone(), bodies.clone()));
+        if let Some((last, last_bodies)) = &self.last {
+            let last = Reading { unit: last, bodies: last_bodies };
+            causes::emit(last, Reading { unit, bodies: &bodies });
+        }
         self.last = Some((unit.clone(), bodies));
         let mut revision = Revision {
             module: module.into(),

@@ -16,6 +16,8 @@ pub struct Settings {
     /// Searched for `"name"` only, after the including file's own folder.
     pub quote_dirs: Vec<PathBuf>,
     pub include_dirs: Vec<PathBuf>,
+    /// So many of the last of those hold system headers, which get no warnings.
+    pub system_dir_count: usize,
     /// Included before the first line.
     pub forced_includes: Vec<PathBuf>,
     pub warnings: WarningLevels,

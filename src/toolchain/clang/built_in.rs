@@ -112,18 +112,14 @@ impl Draft {
     fn finish(self) -> Settings {
         let is_fast = self.rules.fast_math.contains(Flags::CONTRACT);
         let implied = if is_fast { Contraction::Fast } else { Contraction::On };
-        let search_order = [
-            self.include_dirs,
-            folders_in_variable("CPATH"),
-            self.system_dirs,
-            folders_in_variable("C_INCLUDE_PATH"),
-            self.last_dirs,
-        ];
+        let system_dirs =
+            [self.system_dirs, folders_in_variable("C_INCLUDE_PATH"), self.last_dirs].concat();
         Settings {
             rules: self.rules.into(),
             macros: self.macros,
             quote_dirs: self.quote_dirs,
-            include_dirs: search_order.concat(),
+            system_dir_count: system_dirs.len(),
+            include_dirs: [self.include_dirs, folders_in_variable("CPATH"), system_dirs].concat(),
             forced_includes: self.forced_includes,
             warnings: self.warnings,
             contraction: self.contraction.unwrap_or(implied),

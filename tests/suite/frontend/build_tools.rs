@@ -205,3 +205,17 @@ fn preprocessed_text_compiles_to_the_same_module_and_findings() {
     sandbox.write("h.h", "#error no\n");
     run(&sandbox, "compile -E k.cl").fails(1, "h.h:1:");
 }
+
+#[test]
+fn a_system_header_gets_no_warnings() {
+    let warned = "int NAME(void) { char c = 300; return c; }\n";
+    let sandbox = Sandbox::with(&[
+        ("k.cl", &format!("#include <s.h>\n{warned}")),
+        ("sys/s.h", &format!("#include \"inner.h\"\n{}", warned.replace("NAME", "outer"))),
+        ("sys/inner.h", &warned.replace("NAME", "inner")),
+    ]);
+    for (flag, expected) in [("-I", 3), ("-isystem", 1)] {
+        let ran = run(&sandbox, &format!("check k.cl {flag} sys --message-format json"));
+        assert_eq!(ran.diagnostics().len(), expected, "{ran:?}");
+    }
+}

@@ -90,3 +90,26 @@ fn time_passes_lists_the_front_end() {
         assert!(ran.stderr.lines().any(|line| line.ends_with(&format!(" {row}"))), "{ran:?}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn why_says_what_was_read_again() {
+    let source = "#include \"value.h\"\nint other(void) { return 1; }\n\
+                  kernel void k(global int *out) { *out = VALUE; }\n";
+    let sandbox = project();
+    sandbox.write("k.cl", source);
+    let mut watch = sandbox.watch_with("k.cl --why", |command| _ = without_tools(command));
+    watch.outputs("store i32 41,");
+    let said = |count: usize| {
+        let stderr = sandbox.read("stderr");
+        let lines: Vec<_> = stderr.lines().filter_map(|it| it.strip_prefix("  source: ")).collect();
+        (lines.len() >= count).then(|| lines.join("\n"))
+    };
+    sandbox.save("value.h", "#define VALUE 42\n");
+    watch.expect(|| said(2));
+    sandbox.save("k.cl", source.replace("return 1", "return 2"));
+    let expected = "the outline was read again, as `value.h` changed\n\
+                    `k` was read again, as the macro `VALUE` changed\n\
+                    `other` was read again, as its text changed";
+    assert_eq!(watch.expect(|| said(3)), expected);
+}

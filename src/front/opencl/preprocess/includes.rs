@@ -180,7 +180,14 @@ impl Preprocessor<'_> {
         }
         includes.included.has_main_file |= id == Sources::MAIN;
         let is_repeat = !includes.included.entered.insert(id);
+        let folder_count = self.settings.quote_dirs.len() + self.settings.include_dirs.len();
+        let mut warnings_outside = None;
+        if folder.is_some_and(|index| index >= folder_count - self.settings.system_dir_count) {
+            warnings_outside = Some(self.pragmas.warnings);
+            self.pragmas.warnings.silence();
+        }
         let inner = OpenFile {
+            warnings_outside,
             folder,
             is_repeat,
             is_repeat_unnoted: is_repeat,

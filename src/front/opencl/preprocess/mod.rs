@@ -28,7 +28,7 @@ use self::directives::Conditional;
 use self::includes::Includes;
 use super::files::FileReader;
 use super::history::{History, Moment};
-use super::messages::{self, Warning};
+use super::messages::{self, Warning, WarningLevels};
 use super::settings::Settings;
 use super::text::skim::Stretch;
 use super::text::{
@@ -99,6 +99,8 @@ struct OpenFile {
     conditionals: Vec<Conditional>,
     /// Which of the include folders it was found in.
     folder: Option<usize>,
+    /// For a system header, which has none: the warnings of the file that includes it.
+    warnings_outside: Option<WarningLevels>,
     /// Whether it has been included before.
     is_repeat: bool,
     /// Whether it is yet to be noted that tokens were taken from it a second time.
@@ -113,6 +115,7 @@ impl OpenFile {
             lexer,
             conditionals: Vec::new(),
             folder: None,
+            warnings_outside: None,
             is_repeat: false,
             is_repeat_unnoted: false,
         }
@@ -291,6 +294,9 @@ impl<'a> Preprocessor<'a> {
             && self.file.is_repeat
         {
             includes.included.repeated_tokens += std::mem::take(&mut self.file.lexer.count);
+        }
+        if let Some(warnings) = self.file.warnings_outside {
+            self.pragmas.warnings = warnings;
         }
         let Some(outer) = self.outer_files.pop() else { return false };
         self.file = outer;
