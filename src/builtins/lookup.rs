@@ -156,7 +156,8 @@ fn find_spirv(name: &'static str) -> Option<Overload> {
 /// Each overload in OpenCL C of what the source calls `name`, where `size_t` has so many bits.
 pub fn declarations_named(name: &str, size_bits: u32) -> Vec<Declaration> {
     let mut declarations = Vec::new();
-    for Entry { spelling, .. } in candidates(name, |dialect| dialect == Dialect::OpenCl) {
+    let modelled = candidates(name, |dialect| dialect == Dialect::OpenCl).map(|it| it.spelling);
+    for spelling in modelled.chain(super::vendors::SPELLINGS) {
         if let Some(facts) = template::matches(spelling.name, name, str::is_empty) {
             spelling.declare(name, facts, size_bits, &mut declarations);
         }

@@ -37,7 +37,9 @@ pub enum Param<'a> {
         qualifiers: &'a str,
         ty: Box<Param<'a>>,
     },
-    /// Always to a [`Param::Qualified`]. `private` has no code, but takes up a back-reference.
+    /// What a pointer points at, with its length. No builtin has one, and it is never demangled.
+    Array(Option<u64>, Box<Param<'a>>),
+    /// To a [`Param::Qualified`], or an array of one. `private` has no code, but takes up a back-reference.
     Pointer(Box<Param<'a>>),
 }
 
@@ -75,7 +77,7 @@ impl<'a> Param<'a> {
     pub fn scalar(&self) -> Option<&'a str> {
         match self {
             Param::Scalar(code) => Some(code),
-            Param::Named(_) => None,
+            Param::Named(_) | Param::Array(..) => None,
             Param::Vector(_, ty) | Param::Atomic(ty) | Param::Pointer(ty) => ty.scalar(),
             Param::Qualified { ty, .. } => ty.scalar(),
         }
@@ -239,6 +241,8 @@ impl<'a> Mangler<'a> {
             Param::Scalar(code) => return self.symbol.push_str(code),
             Param::Named(name) => (format!("{}{name}", name.len()), None),
             Param::Vector(lanes, ty) => (format!("Dv{lanes}_"), Some(ty)),
+            Param::Array(None, ty) => ("A_".to_owned(), Some(ty)),
+            Param::Array(Some(length), ty) => (format!("A{length}_"), Some(ty)),
             Param::Atomic(ty) => ("U7_Atomic".to_owned(), Some(ty)),
             Param::Qualified { space: 0, qualifiers, ty } => (qualifiers.to_string(), Some(ty)),
             Param::Qualified { space, qualifiers, ty } => {

@@ -31,6 +31,7 @@ mod space;
 mod spell;
 mod table;
 mod template;
+mod vendors;
 mod version2;
 
 pub use builtin::Builtin;
@@ -52,4 +53,5 @@ pub use space::{GENERIC_SPACE, Space};
 pub use spell::{Declaration, StdFunction, intrinsic_symbol};
 pub use table::{Operation, Topic};
 pub use template::Extent;
+pub use vendors::is_vendors_arithmetic;
 pub use version2::{Feature, version2_type};

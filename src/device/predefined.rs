@@ -109,6 +109,13 @@ impl Device {
         language >= (2, 0) && (self.is_opencl1() || language < (3, 0) && !self.has(GENERIC_SPACE))
     }
 
+    /// Whether any device offers an extension or a feature in a version of the language.
+    pub(crate) fn may_offer(name: &str, language: LanguageVersion) -> bool {
+        let first = FIRST_VERSIONS.iter().find(|(start, _)| name.starts_with(start));
+        first.is_none_or(|&(_, version)| version <= language)
+            && !UNDECLARED.iter().any(|start| name.starts_with(start))
+    }
+
     /// The extensions and the features that it offers in a version of the language, if it is taken to
     /// have the `assumed` ones too.
     pub(crate) fn offers(&self, language: LanguageVersion, assumed: &[&str]) -> BTreeSet<String> {
@@ -119,11 +126,9 @@ impl Device {
         }
         profile.remove_unsupported();
         let is_offered = |name: &&String| {
-            let first = FIRST_VERSIONS.iter().find(|(start, _)| name.starts_with(start));
             let whole = PARTS.iter().find(|(start, _)| name.starts_with(start));
-            first.is_none_or(|&(_, version)| version <= language)
+            Device::may_offer(name, language)
                 && whole.is_none_or(|(_, extension)| profile.extensions.contains(*extension))
-                && !UNDECLARED.iter().any(|start| name.starts_with(start))
         };
         profile.extensions.iter().chain(&profile.features).filter(is_offered).cloned().collect()
     }

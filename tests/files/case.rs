@@ -68,7 +68,8 @@ impl Case {
         let path = self.absolute_path();
         let folder = path.parent().unwrap().to_string_lossy();
         let words = self.directives("ARGS:").flat_map(str::split_whitespace);
-        words.map(|word| word.replace("%S", &folder)).chain(["--verify-each".into()]).collect()
+        let words = words.map(|word| word.replace("%S", &folder));
+        ["--verify-each".into()].into_iter().chain(words).collect()
     }
 
     pub fn expected(&self) -> Vec<Expected> {

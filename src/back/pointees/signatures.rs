@@ -129,7 +129,7 @@ fn mangled_type(param: &Param) -> Option<Type> {
             let lane = mangled_type(lane).filter(|ty| ty.is_int() || ty.is_float())?;
             Some(Type::vector(lane, *lanes))
         }
-        Param::Vector(..) => None,
+        Param::Vector(..) | Param::Array(..) => None,
         Param::Atomic(ty) | Param::Qualified { ty, .. } => mangled_type(ty),
         Param::Pointer(_) => {
             let pointee = param.pointee().filter(|it| it.space <= MAX_ADDRESS_SPACE)?;

@@ -28,6 +28,8 @@ pub struct StaticVariable {
     pub symbol: Symbol,
     pub ty: Ty,
     pub align: u64,
+    /// Whether other files cannot name it.
+    pub is_internal: bool,
     /// Of a constant number or a sampler, which a use can take without loading it.
     pub value: Option<Number>,
     /// Of a small vector, struct or array that never changes.
@@ -37,14 +39,15 @@ pub struct StaticVariable {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Contents {
     Number(Number),
-    /// By the index of each lane, element or field. Some may be left out.
+    /// By the index of each lane, element or field. Those that are left out are zero.
     Members(Vec<(u64, Contents)>),
 }
 
 impl Contents {
     pub fn member(&self, index: u64) -> Option<&Contents> {
+        static ZERO: Contents = Contents::Members(Vec::new());
         let Contents::Members(members) = self else { return None };
-        members.iter().find(|(own, _)| *own == index).map(|(_, member)| member)
+        Some(members.iter().find(|(own, _)| *own == index).map_or(&ZERO, |(_, member)| member))
     }
 }
 
@@ -67,7 +70,7 @@ pub struct Callee {
 bitflags::bitflags! {
     /// The specifiers of a function, and its attributes that have no operands.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Traits: u16 {
+    pub struct Traits: u32 {
         const KERNEL = 1;
         const STATIC = 1 << 1;
         const INLINE = 1 << 2;
@@ -86,6 +89,9 @@ bitflags::bitflags! {
         const EXTERNAL = 1 << 13;
         /// It has the attribute `unused` or `used`.
         const MAY_BE_UNUSED = 1 << 14;
+        const GNU_INLINE = 1 << 15;
+        /// It is a kernel whose first declaration does not say so.
+        const LATE_KERNEL = 1 << 16;
     }
 }
 

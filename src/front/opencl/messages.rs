@@ -1,9 +1,12 @@
 //! What the front end has to say, and which of its warnings are wanted.
 
 use crate::diagnostic::{Diagnostic, LIMIT, Message, Place, Severity};
+use crate::lints::Lint;
 
 /// The code of a mistake in OpenCL C.
 pub const INVALID: &str = "invalid-opencl-c";
+/// The code of what is valid, but likely not what was meant.
+const WARNING: &str = "opencl-c-warning";
 /// The code of what clang takes and this front end does not.
 const UNSUPPORTED: &str = "unsupported-opencl-c";
 
@@ -55,6 +58,7 @@ warnings! {
     LiteralConversion = "literal-conversion" Default,
     DivisionByZero = "division-by-zero" Default,
     ReturnType = "return-type" Default,
+    MissingSemicolon = "missing-semicolon" Default,
     DoubleLiteral = "double-literal" Default,
     DoublePromotion = "double-promotion" All,
     UnusedVariable = "unused-variable" All,
@@ -112,7 +116,8 @@ impl WarningLevels {
     /// Applies what follows a `-W`.
     pub fn apply(&mut self, option: &str) {
         if option == "error" || option == "no-error" {
-            self.errors = if option == "error" { u64::MAX } else { 0 };
+            // A portable program enables extensions that only some devices have.
+            self.errors = if option == "error" { !named("ignored-pragmas") } else { 0 };
         } else if let Some(name) = option.strip_prefix("error=") {
             self.enabled |= named(name);
             self.errors |= named(name);
@@ -133,9 +138,16 @@ impl WarningLevels {
     /// `None` if it is switched off.
     pub fn message(&self, warning: Warning, place: Place, text: String) -> Option<Diagnostic> {
         let is_error = self.errors & 1 << warning as u64 != 0;
-        let severity = if is_error { Severity::Error } else { Severity::Warning };
-        let message =
-            Diagnostic { severity, ..error(place, format!("{text} [-W{}]", warning.flag())) };
+        let mut message = match warning {
+            // It is the only trace of a `double` that the lint would otherwise find in the code.
+            Warning::DoubleLiteral => {
+                Diagnostic::warning(Lint::UnsupportedFp64.code(), place, text).help("end it in `f`")
+            }
+            _ => Diagnostic::warning(WARNING, place, format!("{text} [-W{}]", warning.flag())),
+        };
+        if is_error {
+            message.severity = Severity::Error;
+        }
         self.wants(warning).then_some(message)
     }
 }

@@ -21,6 +21,7 @@ mod environment;
 mod files;
 mod history;
 mod interned;
+mod linkage;
 mod locate;
 mod lower;
 mod messages;

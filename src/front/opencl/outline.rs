@@ -343,7 +343,7 @@ impl Builder<'_> {
                 Some(old) if old.has_initializer && new.has_initializer => {
                     outline.messages.push(redefinition(name, new.loc, old.loc))
                 }
-                Some(old) if new.has_initializer => *old = new,
+                Some(old) if !old.has_initializer => *old = new,
                 Some(_) => {}
             }
         }

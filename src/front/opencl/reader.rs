@@ -55,6 +55,7 @@ impl Reader {
         let messages = outline.messages.iter().chain(bodies.iter().flat_map(|body| &body.messages));
         let mut diagnostics: Vec<Diagnostic> = messages.cloned().collect();
         diagnostics.extend(super::unused::functions(outline, &bodies));
+        diagnostics.extend(super::linkage::conflicts(outline, &bodies));
         let validity = match diagnostics.iter().any(Diagnostic::is_error) {
             false => Validity::Valid,
             true if salvages && !outline.has_errors() => Validity::Salvaged,

@@ -31,11 +31,14 @@ pub struct Rules {
     pub version: (u32, u32),
     pub address_bits: u32,
     pub device: Arc<Device>,
-    /// The extensions and features whose builtins and types exist.
+    /// The extensions and features whose macros are defined. The types and builtins of most others can
+    /// be named too, and the pass `check-device` reports those that a kernel reaches.
     pub offered: BTreeSet<String>,
     pub has_generic_space: bool,
-    pub has_global_variables: bool,
+    /// Whether a literal without a suffix is a `double`, and `printf` takes a `float` as one.
     pub has_fp64: bool,
+    /// Whether a `double` in the compiled code is an error, so that another reading is taken.
+    pub forbids_double: bool,
     /// The fast-math flags of each float operation.
     pub fast_math: Flags,
     pub has_single_precision_constants: bool,
@@ -68,8 +71,8 @@ impl Rules {
             version,
             address_bits: device.address_bits().unwrap_or(64),
             has_generic_space: offered.contains("__opencl_c_generic_address_space"),
-            has_global_variables: offered.contains("__opencl_c_program_scope_global_variables"),
             has_fp64: offered.contains("cl_khr_fp64"),
+            forbids_double: false,
             offered,
             device,
             fast_math: Flags::empty(),

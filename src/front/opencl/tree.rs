@@ -10,7 +10,7 @@ use super::interned::Interned;
 use super::settings::Contraction;
 use super::text::Name;
 use super::types::{Record, Ty};
-use crate::ir::{Linkage, Md};
+use crate::ir::{Linkage, Md, Ordering, RmwOp};
 
 /// An index into the tokens of a declaration or a body.
 pub type TokenIndex = u32;
@@ -194,6 +194,21 @@ pub enum Intrinsic {
     Move,
     Fill,
     Unreachable,
+    Trap,
+    /// Whether the intrinsic of this stem, such as `sadd.with.overflow`, overflows.
+    Overflows(&'static str),
+    Atomic(AtomicAction, Ordering),
+}
+
+/// The first operand of each but a fence is a pointer. Those that have a value give the old one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AtomicAction {
+    Load,
+    Store,
+    Update(RmwOp),
+    /// With the expected value and the new one, and the ordering where they differ.
+    CompareExchange(Ordering),
+    Fence,
 }
 
 /// How an object gets its first value. What is not mentioned is zero.
@@ -245,6 +260,19 @@ pub enum StatementKind {
     Break,
     Continue,
     Return(Option<ExprId>),
+    Assembly(Box<Assembly>),
+}
+
+/// Inline assembly, with its text and constraints as LLVM has them.
+pub struct Assembly {
+    pub code: Vec<u8>,
+    pub constraints: Vec<u8>,
+    pub is_volatile: bool,
+    /// Lvalues.
+    pub outputs: Vec<ExprId>,
+    pub inputs: Vec<ExprId>,
+    /// The indices of the outputs whose old values are further inputs.
+    pub updated: Vec<usize>,
 }
 
 pub struct Block {
@@ -300,6 +328,8 @@ pub struct Tree {
     pub label_count: u32,
     /// Whether a jump may pass a declaration other than one directly in a `switch`.
     pub has_irregular_jumps: bool,
+    /// Whether the body declares a function or an `extern` variable.
+    pub declares_externally: bool,
 }
 
 impl Index<ExprId> for Tree {

@@ -38,6 +38,9 @@ impl ClangCommand {
         if let Some(as_version2) = self.as_version2() {
             all.push(as_version2.own_settings()?);
         }
+        if self.device.is_portable() && !self.device.has_fp64() {
+            all = all.into_iter().flat_map(without_and_with_doubles).collect();
+        }
         Ok(all)
     }
 
@@ -63,6 +66,13 @@ impl ClangCommand {
         }
         Ok(draft.finish())
     }
+}
+
+/// `--no-fp64` alone only warns of doubles, so code that has some keeps the precision of its literals.
+fn without_and_with_doubles(settings: Settings) -> [Settings; 2] {
+    let without = Rules { forbids_double: true, ..Rules::clone(&settings.rules) };
+    let with = Rules { has_fp64: true, ..Rules::clone(&settings.rules) };
+    [without, with].map(|rules| Settings { rules: rules.into(), ..settings.clone() })
 }
 
 impl Draft {

@@ -7,7 +7,7 @@ kernel void parent(int x, queue_t queue) {
     int array[2];
     Task unset; // error: invalid-opencl-c: needs an initialiser
     Task changes = ^{ x = 1; }; // error: invalid-opencl-c: it is `const`
-    Task reads = ^{ array[0]; }; // error: invalid-opencl-c: cannot capture an array
+    Task reads = ^{ array[0]; };
     Task other = ^(int y) {}; // error: invalid-opencl-c: cannot initialise
     static Task lasts = ^{ x; }; // error: invalid-opencl-c: cannot capture variables
     reads = changes; // error: invalid-opencl-c: cannot be assigned to

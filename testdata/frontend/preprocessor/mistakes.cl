@@ -8,7 +8,7 @@
 #endif
 #inclde "a.h" // error: invalid-opencl-c: there is no directive
 #define ONE 1
-#define ONE 2 // warning: invalid-opencl-c: redefined
+#define ONE 2 // warning: opencl-c-warning: redefined
 #define PAIR(a, b) a + b
 int sum(void) { return PAIR(1); } // error: invalid-opencl-c: takes 2 arguments, not 1
 #if 1 // error: invalid-opencl-c: has no `#endif`

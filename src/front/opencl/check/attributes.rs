@@ -1,11 +1,11 @@
-//! `__attribute__((...))`
+//! `__attribute__((...))` and `[[...]]`
 
 use super::{Checker, Parsed};
 use crate::front::opencl::entities::Traits;
 use crate::front::opencl::messages::Warning;
-use crate::front::opencl::text::{Keyword, Kind};
+use crate::front::opencl::text::{Keyword, Kind, Name};
 use crate::front::opencl::tree::{Span, TokenIndex};
-use crate::front::opencl::types::{Layouts, Space, Ty};
+use crate::front::opencl::types::{Layouts, RecordAttributes, Space, Ty};
 
 /// What the attributes of one declaration say.
 #[derive(Clone, Copy, Default)]
@@ -14,12 +14,27 @@ pub struct Attributes {
     pub align: Option<u32>,
     pub is_packed: bool,
     pub is_unused: bool,
+    pub may_alias: bool,
+    /// From `__asm__("name")`.
+    pub symbol: Option<Name>,
     pub space: Space,
     /// From `ext_vector_type`, or in bytes from `vector_size`.
     pub lanes: Option<(VectorSize, TokenIndex)>,
     pub kernel: KernelAttributes,
     /// 0 leaves the count to the compiler.
     pub unroll: Option<u32>,
+}
+
+impl Attributes {
+    pub fn of_record(&self) -> RecordAttributes {
+        RecordAttributes { is_packed: self.is_packed, align: self.align, may_alias: self.may_alias }
+    }
+
+    /// Whether some of them, or a specifier, can belong only to a function.
+    pub fn need_function(&self) -> bool {
+        self.traits.intersects(Traits::KERNEL | Traits::INLINE | Traits::OVERLOADABLE)
+            || self.kernel != KernelAttributes::default()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -54,6 +69,7 @@ enum Attribute {
     Aligned,
     Packed,
     Unused,
+    MayAlias,
     InSpace(Space),
     NumberedSpace,
     ExtVectorType,
@@ -82,7 +98,8 @@ fn attribute(name: &str) -> Option<Attribute> {
         "pure" => Trait(Traits::PURE),
         "weak" => Trait(Traits::WEAK),
         "noduplicate" => Trait(Traits::NO_DUPLICATE),
-        "gnu_inline" => Trait(Traits::EXTERNAL),
+        "gnu_inline" => Trait(Traits::GNU_INLINE),
+        "may_alias" => MayAlias,
         "aligned" => Aligned,
         "packed" => Packed,
         "unused" | "used" => Unused,
@@ -98,7 +115,17 @@ fn attribute(name: &str) -> Option<Attribute> {
         "vec_type_hint" => TypeHint,
         "intel_reqd_sub_group_size" => SubGroupSize,
         "opencl_unroll_hint" => UnrollHint,
-        "annotate"
+        "align_value"
+        | "alloc_align"
+        | "alloc_size"
+        | "assume_aligned"
+        | "internal_linkage"
+        | "no_sanitize"
+        | "noescape"
+        | "not_tail_called"
+        | "returns_nonnull"
+        | "uninitialized"
+        | "annotate"
         | "artificial"
         | "cold"
         | "convergent"
@@ -123,10 +150,20 @@ fn attribute(name: &str) -> Option<Attribute> {
         | "amdgpu_waves_per_eu"
         | "endian" => Ignored,
         "address_space" => NumberedSpace,
-        "alias" | "cleanup" | "constructor" | "destructor" | "enable_if" | "may_alias" | "mode"
-        | "transparent_union" | "weakref" => Unsupported,
+        "alias" | "cleanup" | "constructor" | "destructor" | "enable_if" | "unavailable"
+        | "mode" | "transparent_union" | "weakref" => Unsupported,
         _ => return None,
     })
+}
+
+/// What `[[name]]` means without a vendor's prefix.
+fn standard_attribute(name: &str) -> Option<Attribute> {
+    match name.trim_matches('_') {
+        "maybe_unused" => Some(Attribute::Unused),
+        "noreturn" | "Noreturn" => Some(Attribute::Trait(Traits::NO_RETURN)),
+        "deprecated" | "fallthrough" | "nodiscard" => Some(Attribute::Ignored),
+        _ => None,
+    }
 }
 
 /// For `__has_attribute`.
@@ -135,42 +172,79 @@ pub fn is_known_attribute(name: &str) -> bool {
 }
 
 impl Checker<'_> {
+    #[inline]
+    pub(super) fn is_at_attributes(&self) -> bool {
+        self.token.keyword == Keyword::Attribute
+            || self.token.kind == Kind::OpenBracket && self.next_token().kind == Kind::OpenBracket
+    }
+
     /// Adds any that stand here.
     #[inline]
     pub(super) fn attributes(&mut self, into: &mut Attributes) -> Parsed {
-        while self.eat_keyword(Keyword::Attribute) {
-            self.expect(Kind::OpenParen)?;
-            self.expect(Kind::OpenParen)?;
-            loop {
-                if self.token.kind == Kind::Word {
-                    self.attribute(into)?;
-                }
-                if !self.eat(Kind::Comma) {
-                    break;
-                }
-            }
-            self.expect(Kind::CloseParen)?;
-            self.expect(Kind::CloseParen)?;
+        while self.is_at_attributes() {
+            self.attribute_list(into)?;
         }
         Ok(())
     }
 
-    /// The index of the first token from `index` on that belongs to no attribute.
-    pub(super) fn after_attributes(&self, mut index: TokenIndex) -> TokenIndex {
-        while self.token_at(index).keyword == Keyword::Attribute {
-            index = self.closing(index + 1) + 1;
+    fn attribute_list(&mut self, into: &mut Attributes) -> Parsed {
+        let is_gnu = self.eat_keyword(Keyword::Attribute);
+        let (open, close) = match is_gnu {
+            true => (Kind::OpenParen, Kind::CloseParen),
+            false => (Kind::OpenBracket, Kind::CloseBracket),
+        };
+        self.expect(open)?;
+        self.expect(open)?;
+        loop {
+            if self.token.kind == Kind::Word {
+                let meaning =
+                    if is_gnu { attribute(&self.token.name.text()) } else { self.after_vendor()? };
+                self.attribute(meaning, into)?;
+            }
+            if !self.eat(Kind::Comma) {
+                break;
+            }
         }
-        index
+        self.expect(close)?;
+        self.expect(close)
     }
 
-    fn attribute(&mut self, into: &mut Attributes) -> Parsed {
+    /// Passes any `vendor::`, and says what the name after it means.
+    fn after_vendor(&mut self) -> Parsed<Option<Attribute>> {
+        let first = self.token.name.text();
+        if self.next_token().kind != Kind::Colon {
+            return Ok(standard_attribute(&first));
+        }
+        self.move_to(self.position + 2);
+        self.expect(Kind::Colon)?;
+        let is_known = matches!(first.trim_matches('_'), "gnu" | "clang" | "Clang");
+        Ok(attribute(&self.token.name.text()).filter(|_| is_known))
+    }
+
+    /// The index of the first token from `index` on that belongs to no attribute.
+    pub(super) fn after_attributes(&self, mut index: TokenIndex) -> TokenIndex {
+        loop {
+            let token = self.token_at(index);
+            index = match token.kind {
+                _ if token.keyword == Keyword::Attribute => self.closing(index + 1) + 1,
+                Kind::OpenBracket if self.token_at(index + 1).kind == Kind::OpenBracket => {
+                    self.closing(index) + 1
+                }
+                _ => return index,
+            };
+        }
+    }
+
+    /// At its name.
+    fn attribute(&mut self, meaning: Option<Attribute>, into: &mut Attributes) -> Parsed {
         let name = self.token.name;
         let at = self.advance();
         let has_operands = self.token.kind == Kind::OpenParen;
-        match attribute(&name.text()) {
+        match meaning {
             Some(Attribute::Trait(traits)) => into.traits |= traits,
             Some(Attribute::Packed) => into.is_packed = true,
             Some(Attribute::Unused) => into.is_unused = true,
+            Some(Attribute::MayAlias) => into.may_alias = true,
             Some(Attribute::InSpace(space)) => into.space = space,
             Some(Attribute::NumberedSpace) => {
                 self.expect(Kind::OpenParen)?;
@@ -196,9 +270,11 @@ impl Checker<'_> {
                 into.lanes = Some((VectorSize::Bytes(bytes), at));
             }
             Some(Attribute::RequiredSize) => {
-                into.kernel.required_size = Some(self.positive_operands()?)
+                into.kernel.required_size.get_or_insert(self.positive_operands()?);
             }
-            Some(Attribute::SizeHint) => into.kernel.size_hint = Some(self.positive_operands()?),
+            Some(Attribute::SizeHint) => {
+                into.kernel.size_hint.get_or_insert(self.positive_operands()?);
+            }
             Some(Attribute::SubGroupSize) => {
                 let [size] = self.positive_operands()?;
                 into.kernel.sub_group_size = Some(size);

@@ -57,14 +57,14 @@ impl Heading {
 
 impl Checker<'_> {
     pub(super) fn has_blocks(&self) -> bool {
-        self.rules.version == (2, 0) || self.rules.offers("__opencl_c_device_enqueue")
+        self.rules.version >= (2, 0)
     }
 
     /// The type that a `^` in a declarator makes.
     pub(super) fn closure_type(&mut self, function: Ty, at: TokenIndex) -> Ty {
         let problem = match function.shape() {
             Shape::Error => return function,
-            _ if !self.has_blocks() => "blocks need OpenCL C 2.0, or device-side enqueue",
+            _ if !self.has_blocks() => "blocks need OpenCL C 2.0",
             Shape::Function(ty) if !ty.is_variadic => return Ty::new(Shape::Closure(ty, None)),
             _ => "a block needs a list of parameters, without `...`",
         };
@@ -124,7 +124,7 @@ impl Checker<'_> {
     pub(super) fn closure(&mut self) -> Parsed<ExprId> {
         let first = self.position;
         if !self.has_blocks() {
-            self.error_at(first, "blocks need OpenCL C 2.0, or device-side enqueue");
+            self.error_at(first, "blocks need OpenCL C 2.0");
             return Err(Abandoned);
         }
         let heading = self.heading()?;
@@ -162,18 +162,15 @@ impl Checker<'_> {
     }
 
     /// Notes a use of a variable. Returns its type here, as a closure cannot change its copy.
-    pub(super) fn captured(&mut self, id: LocalId, span: Span) -> Ty {
+    pub(super) fn captured(&mut self, id: LocalId) -> Ty {
         let mut ty = self.tree[id].ty;
         let Some(function) = &mut self.function else { return ty };
         let mut is_captured = false;
         for closure in function.closures.iter_mut().filter(|it| id.0 < it.first_local.0) {
             is_captured = true;
-            if ty.element().is_none() && !closure.captures.contains(&id) {
+            if !closure.captures.contains(&id) {
                 closure.captures.push(id);
             }
-        }
-        if is_captured && ty.element().is_some() {
-            return self.error_type(span, "a block cannot capture an array");
         }
         if is_captured {
             ty.qualifiers |= Qualifiers::CONST;
@@ -193,8 +190,8 @@ impl Checker<'_> {
                 align: self.environment.align(ty),
             })
             .collect();
-        let id = self.new_record(false, Some(Name::new("__block_literal")), false);
-        let record = Record::lay_out(id, &members, 1, &self.environment)?;
+        let id = self.new_record(false, Some(Name::new("__block_literal")), None);
+        let record = Record::lay_out(id, &members, Default::default(), &self.environment)?;
         self.environment.own_records.insert(id, record);
         Some(record)
     }
@@ -214,8 +211,9 @@ impl Checker<'_> {
             self.closure_function(invoked(ty, symbol), false, span),
         ];
         for &id in captures {
-            let variable = self.push_lvalue(ExprKind::Local(id), self.tree[id].ty, span, false);
-            values.push(self.value(variable));
+            let ty = self.tree[id].ty;
+            let variable = self.push_lvalue(ExprKind::Local(id), ty, span, false);
+            values.push(self.push(ExprKind::Load(variable), ty.unqualified(), span, false));
         }
         let contents =
             Initializer::Members((0..).zip(values.into_iter().map(Initializer::Value)).collect());
@@ -231,6 +229,7 @@ impl Checker<'_> {
                     symbol,
                     ty,
                     align: record.align,
+                    is_internal: true,
                     value: None,
                     contents: None,
                 }
@@ -316,17 +315,23 @@ impl Checker<'_> {
             _ => ty,
         };
         ty.qualifiers = Qualifiers::CONST;
-        let align = self.environment.align(ty);
         if lasts {
+            let align = self.environment.align(ty);
             let (symbol, ty) = (Symbol::new(""), ty.in_space(Space::Global));
-            let variable =
-                StaticVariable { name, symbol, ty, align, value: None, contents: None }.intern();
+            let variable = StaticVariable {
+                name,
+                symbol,
+                ty,
+                align,
+                is_internal: true,
+                value: None,
+                contents: None,
+            }
+            .intern();
             self.declare_new(token, Entity::Variable(variable));
             return Ok(());
         }
-        let (id, ty) = (LocalId(self.tree.locals.len() as u32), ty.in_space(Space::Private));
-        self.tree.locals.push(Local { name, ty, align, token, value: None, is_used: false });
-        self.declare_new(token, Entity::Local(id));
+        let id = self.declare_local(token, ty.in_space(Space::Private));
         let kind = StatementKind::Declaration(id, value.map(Initializer::Value));
         statements.push(Statement { kind, token, has_label: false });
         Ok(())

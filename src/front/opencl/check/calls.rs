@@ -1,9 +1,10 @@
 //! Calls.
 
 use super::Checker;
-use super::builtin_calls::builtin_callee;
+use super::builtin_calls::{Selection, builtin_callee, builtin_near};
 use super::expressions::Arguments;
 use super::overloads::Choice;
+use super::scopes::UNDECLARED;
 use crate::builtins;
 use crate::front::opencl::entities::{Callee, Traits};
 use crate::front::opencl::text::{Loc, Name};
@@ -12,6 +13,17 @@ use crate::front::opencl::types::{FunctionType, Layouts, Scalar, Shape, Ty};
 
 /// How many overloads an error lists.
 const MOST_SHOWN: usize = 6;
+
+fn count_problem(name: Name, wanted: usize, given: usize) -> String {
+    let plural = if wanted == 1 { "" } else { "s" };
+    format!("`{name}` takes {wanted} argument{plural}, not {given}")
+}
+
+/// The program's `own` overloads, and then the builtins that those do not replace.
+fn candidates<'t>(own: &[Callee], builtins: &'t [FunctionType]) -> Vec<&'t FunctionType> {
+    let unhidden = builtins.iter().filter(|it| !own.iter().any(|own| own.ty.has_same_params(it)));
+    own.iter().map(|it| -> &FunctionType { it.ty.get() }).chain(unhidden).collect()
+}
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, function: ExprId, arguments: &[ExprId], span: Span) -> ExprId {
@@ -23,6 +35,11 @@ impl Checker<'_> {
                 if own.len() == 1 && !own[0].traits.contains(Traits::OVERLOADABLE) =>
             {
                 Some(own[0])
+            }
+            ExprKind::Function(_, Some(own))
+                if own.iter().any(|it| it.ty.params.iter().any(|it| it.is_error())) =>
+            {
+                None
             }
             ExprKind::Function(..) if has_error => None,
             ExprKind::Function(name, Some(own)) => self.overload(name, &own, &arguments, name_span),
@@ -55,11 +72,9 @@ impl Checker<'_> {
         arguments: &[ExprId],
         span: Span,
     ) -> Option<Callee> {
-        let builtins = self.builtin_overloads(name);
-        let unhidden =
-            builtins.iter().filter(|it| !own.iter().any(|own| own.ty.has_same_params(it)));
-        let candidates: Vec<&FunctionType> =
-            own.iter().map(|it| it.ty.get()).chain(unhidden).collect();
+        let selection = self.selection(name, own, arguments);
+        let builtins = self.builtin_overloads(name, selection);
+        let candidates = candidates(own, &builtins);
         let (problem, listed) = match self.choose(candidates.iter().copied(), arguments) {
             _ if candidates.is_empty() => {
                 self.unknown_function(name, span);
@@ -67,6 +82,13 @@ impl Checker<'_> {
             }
             Choice::Best(index) if index < own.len() => return Some(own[index]),
             Choice::Best(index) => return builtin_callee(name, candidates[index].clone().intern()),
+            // To clang, a program's own overloads hide the builtins.
+            Choice::Ambiguous(_)
+                if let Choice::Best(index) =
+                    self.choose(candidates[..own.len()].iter().copied(), arguments) =>
+            {
+                return Some(own[index]);
+            }
             Choice::Ambiguous(best) => {
                 ("is ambiguous", best.into_iter().map(|index| candidates[index]).collect())
             }
@@ -91,6 +113,17 @@ impl Checker<'_> {
         None
     }
 
+    /// What the device lacks counts only where the call cannot do without it.
+    fn selection(&self, name: Name, own: &[Callee], arguments: &[ExprId]) -> Selection {
+        let offered = self.builtin_overloads(name, Selection::Offered);
+        let is_unserved = arguments.iter().any(|&it| self.is_lacked(self.tree[it].ty))
+            || matches!(
+                self.choose(candidates(own, &offered).into_iter(), arguments),
+                Choice::Nothing
+            );
+        if is_unserved { Selection::WithLacked } else { Selection::Offered }
+    }
+
     /// Those that agree with most of the arguments come first.
     fn nearest_overloads<'t>(
         &self,
@@ -110,21 +143,33 @@ impl Checker<'_> {
     fn unknown_function(&mut self, name: Name, span: Span) {
         let declarations = builtins::declarations_named(&name.text(), self.rules.address_bits);
         let needed = match declarations.first().map(|it| it.availability) {
-            None => {
-                self.undeclared(span);
-                return;
-            }
+            None => return self.mistyped_function(name, span),
             Some(builtins::Availability::Since(major, minor))
                 if (major, minor) > self.rules.version =>
             {
                 format!("OpenCL C {major}.{minor}; pass `-cl-std=CL{major}.{minor}`")
             }
-            Some(builtins::Availability::Since(..)) => "types that the device lacks".into(),
+            Some(builtins::Availability::Since(..)) => {
+                "generic pointers, which the device lacks".into()
+            }
             Some(builtins::Availability::Extension(extension)) => {
-                format!("the extension `{extension}`, which the device lacks")
+                let message = self.message(span, format!("`{name}` is not declared"));
+                let help = format!("this needs `{extension}`; name a `--device` that has it");
+                self.report(message.help(help), span.main);
+                return self.declare(name, UNDECLARED, self.tokens.site(span.main));
             }
         };
         self.error(span, format!("`{name}` needs {needed}"));
+    }
+
+    fn mistyped_function(&mut self, name: Name, span: Span) {
+        let Some(meant) = builtin_near(name) else {
+            self.undeclared(span);
+            return;
+        };
+        let message = self.message(span, format!("`{name}` is not declared"));
+        self.report(message.help(format!("did you mean `{meant}`?")), span.main);
+        self.declare(name, UNDECLARED, self.tokens.site(span.main));
     }
 
     /// The arguments are values.
@@ -132,11 +177,7 @@ impl Checker<'_> {
         let FunctionType { result, ref params, is_variadic } = *callee.ty;
         let (wanted, given) = (params.len(), arguments.len());
         if given < wanted || given > wanted && !is_variadic {
-            let plural = if wanted == 1 { "" } else { "s" };
-            let mut message = self.message(
-                span,
-                format!("`{}` takes {wanted} argument{plural}, not {given}", callee.name),
-            );
+            let mut message = self.message(span, count_problem(callee.name, wanted, given));
             if let Some(declared) = self.declaration_of(callee.name) {
                 message =
                     message.related(Loc::place(declared.loc..declared.loc), "it is declared here");
@@ -158,6 +199,30 @@ impl Checker<'_> {
         self.tree.callees.push(callee);
         let kind = ExprKind::Call(self.tree.callees.len() as u32 - 1, self.push_list(&converted));
         self.push(kind, result, span, false)
+    }
+
+    /// Checks their number first.
+    pub(super) fn with_arguments<const N: usize>(
+        &mut self,
+        name: Name,
+        arguments: &[ExprId],
+        span: Span,
+        build: impl FnOnce(&mut Self, [ExprId; N]) -> ExprId,
+    ) -> ExprId {
+        match arguments.try_into() {
+            Ok(arguments) => build(self, arguments),
+            Err(_) => self.wrong_count(name, N, arguments, span),
+        }
+    }
+
+    pub(super) fn wrong_count(
+        &mut self,
+        name: Name,
+        wanted: usize,
+        arguments: &[ExprId],
+        span: Span,
+    ) -> ExprId {
+        self.error(span, count_problem(name, wanted, arguments.len()))
     }
 
     /// One that no parameter stands for.

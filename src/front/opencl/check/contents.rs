@@ -3,16 +3,21 @@
 use super::Checker;
 use crate::front::opencl::entities::Contents;
 use crate::front::opencl::tree::*;
-use crate::front::opencl::types::{Qualifiers, Shape, Space, Ty};
+use crate::front::opencl::types::{Qualifiers, Scalar, Shape, Space, Ty};
 
 /// The contents of a larger table are not kept: each edit of it would outdate all of its users.
 const MOST_MEMBERS: usize = 64;
 
+/// Whether a variable of this type never changes.
+pub fn is_fixed(ty: Ty) -> bool {
+    let is_const = ty.qualifiers.contains(Qualifiers::CONST) || ty.space == Space::Constant;
+    is_const && !ty.qualifiers.contains(Qualifiers::VOLATILE)
+}
+
 impl Checker<'_> {
     /// `None` unless the variable never changes, and holds only a few plain numbers.
     pub(super) fn fixed_contents(&self, ty: Ty, initializer: &Initializer) -> Option<Contents> {
-        let is_fixed = ty.qualifiers.contains(Qualifiers::CONST) || ty.space == Space::Constant;
-        if !is_fixed || ty.qualifiers.contains(Qualifiers::VOLATILE) {
+        if !is_fixed(ty) {
             return None;
         }
         self.contents(initializer, &mut { MOST_MEMBERS })
@@ -70,7 +75,11 @@ impl Checker<'_> {
                     if !element.is(self.tree[object].ty) {
                         return None;
                     }
-                    path.push(self.integer_value(index)?.try_into().ok()?);
+                    let Shape::Array(_, Some(length)) = self.tree[array].ty.shape() else {
+                        return None;
+                    };
+                    let index = u64::try_from(self.integer_value(index)?).ok()?;
+                    path.push(Some(index).filter(|&index| index < length)?);
                     array
                 }
                 _ => return None,
@@ -82,14 +91,38 @@ impl Checker<'_> {
     /// The value of an lvalue as a constant, if it is known.
     pub(super) fn known_contents(&mut self, object: ExprId) -> Option<Initializer> {
         let Expr { ty, span, .. } = self.tree[object];
-        let contents = self.contents_at(object).filter(|_| self.wants_constant)?;
+        if !self.wants_constant {
+            return None;
+        }
+        if let Some(byte) = self.character_at(object) {
+            return Some(Initializer::Value(self.integer(byte.into(), ty.scalar()?, span)));
+        }
+        let contents = self.contents_at(object)?;
         self.rebuilt(contents, ty.unqualified(), span)
+    }
+
+    /// As in `"abc"[1]`.
+    fn character_at(&self, object: ExprId) -> Option<u8> {
+        let ExprKind::Dereference(address) = self.tree[object].kind else { return None };
+        let ExprKind::Offset { pointer, index, is_backward: false } = self.tree[address].kind
+        else {
+            return None;
+        };
+        let ExprKind::AddressOf(array) = self.tree[pointer].kind else { return None };
+        let ExprKind::String(text) = self.tree[array].kind else { return None };
+        let index = usize::try_from(self.integer_value(index)?).ok()?;
+        let is_character = self.tree[object].ty.scalar()?.bytes() == 1;
+        text.bytes().iter().chain(&[0]).nth(index).copied().filter(|_| is_character)
     }
 
     fn rebuilt(&mut self, contents: &Contents, ty: Ty, span: Span) -> Option<Initializer> {
         let members = match contents {
             Contents::Number(number) => {
                 return Some(Initializer::Value(self.number(*number, ty, span)));
+            }
+            Contents::Members(members) if members.is_empty() && ty.lanes().is_some() => {
+                let zero = self.integer(0, Scalar::Int, span);
+                return Some(Initializer::Value(self.convert(zero, ty)));
             }
             Contents::Members(members) => members,
         };
@@ -99,8 +132,7 @@ impl Checker<'_> {
                 let Contents::Number(number) = *lane else { return None };
                 lanes.push(self.number(number, element.into(), span));
             }
-            return (!lanes.is_empty())
-                .then(|| Initializer::Value(self.vector_literal(ty, &lanes, span)));
+            return Some(Initializer::Value(self.vector_literal(ty, &lanes, span)));
         }
         let mut rebuilt = Vec::new();
         for (index, member) in members {

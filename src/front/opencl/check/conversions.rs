@@ -47,7 +47,7 @@ impl Checker<'_> {
     /// What an expression gives where it is no operand of `&`, `sizeof` or an assignment.
     #[inline]
     pub(super) fn value(&mut self, id: ExprId) -> ExprId {
-        let Expr { kind, ty, span, is_lvalue, is_constant } = self.tree[id];
+        let Expr { kind, ty, span, is_lvalue, .. } = self.tree[id];
         let known = match kind {
             ExprKind::Number(_) | ExprKind::Error => return id,
             ExprKind::Function(name, _) => {
@@ -63,10 +63,13 @@ impl Checker<'_> {
         match ty.shape() {
             Shape::Array(element, _) => {
                 let pointer = element.qualified_like(ty).or_in_space(Space::Private).pointer();
-                return self.push(ExprKind::AddressOf(id), pointer, span, is_constant && is_lvalue);
+                let array = self.addressable(id);
+                let is_constant = self.tree[array].is_constant && is_lvalue;
+                return self.push(ExprKind::AddressOf(array), pointer, span, is_constant);
             }
             _ if !is_lvalue => return id,
             Shape::Scalar(Scalar::Half) => self.check_half(ty, span),
+            Shape::Atomic(scalar) => return self.read_atomic(id, scalar),
             Shape::Void => return self.push(ExprKind::Convert(id), Ty::VOID, span, false),
             Shape::Record(record) if self.environment.record(record).is_none() => {
                 return self.error(
@@ -149,6 +152,14 @@ impl Checker<'_> {
                 let zero = self.integer(0, Scalar::Int, span);
                 self.push(ExprKind::Convert(zero), to, span, true)
             }
+            // This is how `offsetof` is often defined.
+            Shape::Scalar(scalar)
+                if is_constant
+                    && ty.pointee().is_some()
+                    && let Some(address) = self.constant_address(id) =>
+            {
+                self.integer(self.environment.size_type(false).wrap(address), scalar, span)
+            }
             _ => self.push(ExprKind::Convert(id), to, span, is_constant && !to.is_void()),
         }
     }
@@ -192,7 +203,7 @@ impl Checker<'_> {
                 return converted;
             }
             (_, Shape::Vector(..)) if from.scalar().is_some() => return self.widen(id, to),
-            (_, Shape::Atomic(scalar)) if from.scalar().is_some() && verb == "initialise" => {
+            (_, Shape::Atomic(scalar)) if from.scalar().is_some() => {
                 return self.convert(id, scalar.into());
             }
             (_, Shape::Pointer(_)) if self.is_null(id) => None,
@@ -221,17 +232,15 @@ impl Checker<'_> {
             _ => Some((None, "the types do not fit")),
         };
         if let Some((warning, reason)) = problem {
-            let text = format!(
-                "cannot {verb} {} from {}: {reason}",
-                to.unqualified().quoted(),
-                from.quoted()
-            );
-            match warning {
-                Some(warning) => {
-                    self.warn(warning, span, text.replacen("cannot", "it is doubtful to", 1))
-                }
-                None => return self.error(span, text),
-            }
+            let (to, from) = (to.unqualified().quoted(), from.quoted());
+            let Some(warning) = warning else {
+                return self.error(span, format!("cannot {verb} {to} from {from}: {reason}"));
+            };
+            let text = match warning {
+                Warning::IncompatiblePointerTypes => "incompatible pointer types",
+                _ => "a doubtful conversion",
+            };
+            self.warn(warning, span, format!("{text}, from {from} to {to}: {reason}"));
         }
         self.convert(id, to)
     }
@@ -334,6 +343,7 @@ impl Checker<'_> {
             }
             (Shape::Pointer(_), _) => to.is_integer().then(|| self.convert(id, to)),
             (_, Shape::Pointer(_)) => from.is_integer().then(|| self.convert(id, to)),
+            (_, Shape::Handle(Handle::Sampler)) => None,
             (_, Shape::Handle(handle)) => {
                 self.becomes_handle(id, handle).then(|| self.convert(id, to))
             }

@@ -1,5 +1,7 @@
 //! Declarations of types and variables, in a function or outside one.
 
+use super::attributes::Attributes;
+use super::contents::is_fixed;
 use super::declarators::Declarator;
 use super::specifiers::{Specifiers, Storage};
 use super::{Abandoned, Checker, Parsed};
@@ -33,7 +35,7 @@ impl Checker<'_> {
         if self.token.keyword == Keyword::StaticAssert {
             return self.static_assertion();
         }
-        if self.token.name == "__auto_type" && self.function.is_some() {
+        if self.token.keyword == Keyword::AutoType && self.function.is_some() {
             return self.deduced_variable(statements);
         }
         let specifiers = self.specifiers()?;
@@ -88,10 +90,7 @@ impl Checker<'_> {
         if super::restrictions::is_only_named_directly(ty) {
             ty = self.error_type(Span::of(token), format!("{} cannot be deduced", ty.quoted()));
         }
-        let id = LocalId(self.tree.locals.len() as u32);
-        let (name, align) = (self.token_at(token).name, self.environment.align(ty));
-        self.tree.locals.push(Local { name, ty, align, token, value: None, is_used: false });
-        self.declare_new(token, Entity::Local(id));
+        let id = self.declare_local(token, ty);
         let kind = StatementKind::Declaration(id, Some(Initializer::Value(value)));
         statements.push(Statement { kind, token, has_label: false });
         self.expect_semicolon("a declaration")
@@ -116,12 +115,11 @@ impl Checker<'_> {
 
     fn typedef(&mut self, token: TokenIndex, declarator: &Declarator) {
         let name = self.token_at(token).name;
-        let ty = declarator.ty;
-        let meaning = Entity::Typedef(if ty.is_error() {
-            ty
-        } else {
-            ty.aliased(name, declarator.attributes.align)
-        });
+        let (ty, attributes) = (declarator.ty, &declarator.attributes);
+        self.refuse_function_attributes(attributes, token);
+        let named = if ty.is_error() { ty } else { ty.aliased(name).aligned(attributes.align) };
+        let meaning =
+            Entity::Typedef(if attributes.may_alias { named.aliasing_all() } else { named });
         match self.in_innermost_scope(name).map(|earlier| (earlier.meaning, earlier.loc)) {
             Some((Entity::Typedef(earlier), loc)) => {
                 let is_same = earlier.is(ty)
@@ -143,8 +141,12 @@ impl Checker<'_> {
         statements: &mut Vec<Statement>,
     ) -> Parsed {
         let (span, ty) = (Span::of(token), declarator.ty);
-        if declarator.attributes.traits.intersects(Traits::KERNEL | Traits::INLINE) {
-            self.error(span, "only a function can be `kernel` or `inline`");
+        self.refuse_function_attributes(&declarator.attributes, token);
+        if declarator.attributes.unroll.is_some() {
+            self.error(span, "`opencl_unroll_hint` must precede a loop");
+        }
+        if declarator.attributes.symbol.is_some() {
+            self.unsupported(token, "`__asm__` after a variable");
         }
         self.check_half(ty, span);
         let ty = match ty.innermost_element().handle() {
@@ -174,16 +176,22 @@ impl Checker<'_> {
         Ok(())
     }
 
+    pub(super) fn refuse_function_attributes(&mut self, attributes: &Attributes, name: TokenIndex) {
+        if attributes.need_function() && !self.has_erred() {
+            let text = "only a function can be `kernel`, `inline` or `overloadable`, or have a \
+                        kernel's attributes";
+            self.error_at(name, text);
+        }
+    }
+
     fn private_variable(
         &mut self,
         token: TokenIndex,
         mut ty: Ty,
         declarator: &Declarator,
     ) -> Parsed<Statement> {
-        let id = LocalId(self.tree.locals.len() as u32);
-        let (name, is_used) = (self.token_at(token).name, declarator.attributes.is_unused);
-        self.tree.locals.push(Local { name, ty, align: 1, token, value: None, is_used });
-        self.declare_new(token, Entity::Local(id));
+        let id = self.declare_local(token, ty);
+        self.tree.locals[id.0 as usize].is_used = declarator.attributes.is_unused;
         let initializer =
             if self.eat(Kind::Assign) { Some(self.initializer(&mut ty)?) } else { None };
         if initializer.is_some() && matches!(ty.shape(), Shape::Atomic(_)) {
@@ -217,12 +225,9 @@ impl Checker<'_> {
     /// That of a number or a sampler that never changes.
     fn known_value(&self, ty: Ty, initializer: Option<&Initializer>) -> Option<Number> {
         let &Initializer::Value(value) = initializer? else { return None };
-        let is_fixed = ty.qualifiers.contains(Qualifiers::CONST) || ty.space == Space::Constant;
         match self.tree[value].kind {
             ExprKind::Convert(bits) if ty.is_sampler() => self.tree.number(bits),
-            _ if is_fixed && !ty.qualifiers.contains(Qualifiers::VOLATILE) => {
-                self.tree.number(value)
-            }
+            _ if is_fixed(ty) => self.tree.number(value),
             _ => None,
         }
     }
@@ -245,12 +250,17 @@ impl Checker<'_> {
             Some(function) if is_own => function.static_symbol(name),
             _ => Symbol::new(&escape(name.bytes())),
         };
+        let is_internal = is_own || self.has_internal_linkage(storage, earlier, token);
+        self.tree.declares_externally |= !is_own;
+        let is_weak = declarator.attributes.traits.contains(Traits::WEAK) && !is_internal;
         let declare = |checker: &mut Self, ty, initializer: Option<&Initializer>, is_new| {
-            let value = checker.known_value(ty, initializer);
+            // Another file may replace a weak variable.
+            let initializer = initializer.filter(|_| !is_weak);
+            let value = checker.known_value(ty, initializer).or(earlier.and_then(|it| it.value));
             let contents = initializer.and_then(|it| checker.fixed_contents(ty, it));
-            let value = value.or(earlier.and_then(|it| it.value));
-            let align = checker.alignment(ty, declarator);
-            let variable = StaticVariable { name, symbol, ty, align, value, contents }.intern();
+            let align = checker.alignment(ty, declarator).max(earlier.map_or(1, |it| it.align));
+            let variable =
+                StaticVariable { name, symbol, ty, align, is_internal, value, contents }.intern();
             match is_new {
                 true => checker.declare_new(token, Entity::Variable(variable)),
                 false => {
@@ -268,19 +278,45 @@ impl Checker<'_> {
         if storage == Storage::Extern && initializer.is_none() {
             return Ok(());
         }
-        let ty = self.complete(ty, token);
-        self.check_static_initializer(ty, initializer.as_ref(), storage, token);
-        let variable = declare(self, ty, initializer.as_ref(), false);
-        let linkage = match storage {
-            _ if is_own => Linkage::Internal,
-            Storage::Static => Linkage::Internal,
-            _ if declarator.attributes.traits.contains(Traits::WEAK) => Linkage::Weak,
+        let open = ty.element().filter(|_| matches!(ty.shape(), Shape::Array(_, None)));
+        let defined = match open {
+            // Unless a later declaration says more, it has one element.
+            Some(element) if self.function.is_none() => element.array(Some(1)),
+            _ => self.complete(ty, token),
+        };
+        self.check_static_initializer(defined, initializer.as_ref(), storage, token);
+        let variable = declare(self, defined, initializer.as_ref(), false);
+        if open.is_some() && !defined.is_error() {
+            declare(self, ty, None, false);
+        }
+        let linkage = match (is_internal, is_weak) {
+            (true, _) => Linkage::Internal,
+            (_, true) => Linkage::Weak,
             _ => Linkage::External,
         };
-        if !ty.is_sampler() && !ty.is_error() {
+        if !defined.is_sampler() && !defined.is_error() {
             self.tree.statics.push(StaticDefinition { variable, linkage, initializer, token });
         }
         Ok(())
+    }
+
+    /// Of a variable of the file's. An `extern` declaration keeps what an earlier one said.
+    fn has_internal_linkage(
+        &mut self,
+        storage: Storage,
+        earlier: Option<&StaticVariable>,
+        token: TokenIndex,
+    ) -> bool {
+        let is_static = storage == Storage::Static;
+        let Some(earlier) = earlier else { return is_static };
+        if storage != Storage::Extern && is_static != earlier.is_internal {
+            let name = earlier.name;
+            self.error_at(
+                token,
+                format!("`{name}` must be `static` in both places, or in neither"),
+            );
+        }
+        earlier.is_internal
     }
 
     /// The type with the address space that such a variable is in.
@@ -291,7 +327,7 @@ impl Checker<'_> {
             _ if ty.is_error() => return ty,
             _ if self.function.is_some()
                 && storage == Storage::Static
-                && self.rules.version < (2, 0) =>
+                && self.rules.version == (1, 2) =>
             {
                 "a function's variable can be `static` only from OpenCL C 2.0 on".into()
             }
@@ -314,10 +350,10 @@ impl Checker<'_> {
                 _ => return ty,
             },
             (Space::Constant, _) => return ty,
-            (Space::Unstated | Space::Global, _) if self.rules.has_global_variables => {
+            (Space::Unstated | Space::Global, _) if self.rules.version >= (2, 0) => {
                 return ty.in_space(Space::Global);
             }
-            _ if self.rules.has_global_variables => {
+            _ if self.rules.version >= (2, 0) => {
                 "this variable must be `global` or `constant`".into()
             }
             _ => "this variable must be `constant`, as it outlasts a kernel's launch".into(),

@@ -5,10 +5,9 @@ use smallvec::SmallVec;
 use super::attributes::Attributes;
 use super::specifiers::{Qualification, Specifiers, Storage};
 use super::{Checker, MAX_NESTING, Parsed};
-use crate::front::opencl::entities::Entity;
 use crate::front::opencl::text::{Keyword, Kind};
-use crate::front::opencl::tree::{Local, LocalId, Span, TokenIndex};
-use crate::front::opencl::types::{FunctionType, Layouts, Shape, Space, Ty};
+use crate::front::opencl::tree::{Span, TokenIndex};
+use crate::front::opencl::types::{FunctionType, Layouts, Qualifiers, Shape, Space, Ty};
 
 pub struct Declarator {
     /// `None` in the name of a type.
@@ -18,6 +17,8 @@ pub struct Declarator {
     pub attributes: Attributes,
     /// If it declares a function.
     pub parameters: Vec<DeclaredParameter>,
+    /// If it declares an array: those in its brackets, which a parameter's pointer gets.
+    bracket_qualifiers: Qualifiers,
 }
 
 #[derive(Clone, Copy)]
@@ -33,7 +34,7 @@ pub struct DeclaredParameter {
 enum Derivation {
     Pointer(Qualification),
     Closure,
-    Array(Option<u64>),
+    Array(Option<u64>, Qualifiers),
     Function(Vec<DeclaredParameter>, bool),
 }
 
@@ -61,8 +62,19 @@ impl Checker<'_> {
 
     pub(super) fn declarator(&mut self, specifiers: &Specifiers) -> Parsed<Declarator> {
         let (ty, attributes) = (specifiers.ty, specifiers.attributes);
-        let mut declarator = Declarator { name: None, ty, attributes, parameters: Vec::new() };
+        let mut declarator = Declarator {
+            name: None,
+            ty,
+            attributes,
+            parameters: Vec::new(),
+            bracket_qualifiers: Qualifiers::empty(),
+        };
         let derivations = self.derivations(&mut declarator)?;
+        if self.eat_keyword(Keyword::Asm) {
+            self.expect(Kind::OpenParen)?;
+            declarator.attributes.symbol = Some(self.string_bytes()?);
+            self.expect(Kind::CloseParen)?;
+        }
         self.attributes(&mut declarator.attributes)?;
         declarator.ty = self.as_vector(declarator.ty, &mut declarator.attributes);
         if declarator.attributes.space != specifiers.attributes.space {
@@ -74,7 +86,10 @@ impl Checker<'_> {
                     self.pointer_to(declarator.ty, qualification, at)
                 }
                 Derivation::Closure => self.closure_type(declarator.ty, at),
-                Derivation::Array(length) => self.array_of(declarator.ty, length, at),
+                Derivation::Array(length, qualifiers) => {
+                    declarator.bracket_qualifiers = qualifiers;
+                    self.array_of(declarator.ty, length, at)
+                }
                 Derivation::Function(parameters, is_variadic) => {
                     declarator.parameters = parameters;
                     self.function_returning(declarator.ty, &declarator.parameters, is_variadic, at)
@@ -94,7 +109,7 @@ impl Checker<'_> {
             let is_closure = self.token.kind == Kind::Caret;
             let star = self.advance();
             let mut qualification = Qualification::default();
-            while self.qualifier(&mut qualification) || self.token.keyword == Keyword::Attribute {
+            while self.qualifier(&mut qualification) || self.is_at_attributes() {
                 self.attributes(&mut declarator.attributes)?;
             }
             let derivation =
@@ -113,6 +128,10 @@ impl Checker<'_> {
         loop {
             let at = self.position;
             let suffix = match self.token.kind {
+                Kind::OpenBracket if self.is_at_attributes() => {
+                    self.attributes(&mut declarator.attributes)?;
+                    continue;
+                }
                 Kind::OpenBracket => self.array_suffix()?,
                 Kind::OpenParen => self.nested(|it| it.scoped(Self::parameters))?,
                 _ => break,
@@ -133,24 +152,29 @@ impl Checker<'_> {
 
     fn array_suffix(&mut self) -> Parsed<Derivation> {
         self.advance();
-        // These are promises about a parameter.
-        while self.qualifier(&mut Qualification::default()) || self.eat_keyword(Keyword::Static) {}
+        let mut qualification = Qualification::default();
+        while self.qualifier(&mut qualification) || self.eat_keyword(Keyword::Static) {}
+        Ok(Derivation::Array(self.array_length()?, qualification.qualifiers))
+    }
+
+    /// Passes the `]` too.
+    fn array_length(&mut self) -> Parsed<Option<u64>> {
         if self.eat(Kind::CloseBracket) {
-            return Ok(Derivation::Array(None));
+            return Ok(None);
         }
         let length = self.nested(Self::assignment)?;
         let length = self.value(length);
         self.expect(Kind::CloseBracket)?;
         let (ty, span) = (self.tree[length].ty, self.tree[length].span);
         let problem = match self.integer_value(length).map(u64::try_from) {
-            Some(Ok(length)) => return Ok(Derivation::Array(Some(length))),
-            _ if ty.is_error() => return Ok(Derivation::Array(Some(1))),
+            Some(Ok(length)) => return Ok(Some(length)),
+            _ if ty.is_error() => return Ok(Some(1)),
             Some(Err(_)) => "the length of an array cannot be negative".into(),
             None if ty.is_integer() => "OpenCL C has no arrays of variable length".into(),
             None => format!("the length of an array cannot have the type {}", ty.quoted()),
         };
         self.error(span, problem);
-        Ok(Derivation::Array(Some(1)))
+        Ok(Some(1))
     }
 
     pub(super) fn closure_parameters(&mut self) -> Parsed<Vec<DeclaredParameter>> {
@@ -178,7 +202,8 @@ impl Checker<'_> {
             }
         }
         self.expect(Kind::CloseParen)?;
-        if matches!(parameters[..], [DeclaredParameter { name: None, ty, .. }] if ty.is_void()) {
+        if matches!(parameters[..], [DeclaredParameter { name: None, ty, .. }] if ty.is_void() && ty.qualifiers.is_empty())
+        {
             parameters.clear();
         }
         for parameter in parameters.iter_mut().filter(|parameter| parameter.ty.is_void()) {
@@ -196,13 +221,18 @@ impl Checker<'_> {
         if specifiers.storage != Storage::Unstated {
             self.error(span, "a parameter has no storage class");
         }
+        self.refuse_function_attributes(&declarator.attributes, token);
         let ty = match (declarator.ty.shape(), declarator.ty.element()) {
             (Shape::Function(_), _) => {
                 self.error_type(span, "OpenCL C has no pointers to functions")
             }
             (Shape::Closure(..), _) => self.error_type(span, "a parameter cannot be a block"),
             // Unlike a pointer, an array that names no space is private even where there is a generic one.
-            (_, Some(element)) => element.or_in_space(Space::Private).pointer(),
+            (_, Some(element)) => {
+                let mut pointer = element.or_in_space(Space::Private).pointer();
+                pointer.qualifiers = declarator.bracket_qualifiers;
+                pointer
+            }
             _ if declarator.ty.space > Space::Private => self.error_type(
                 span,
                 "a parameter cannot have an address space; only what it points at can",
@@ -212,16 +242,8 @@ impl Checker<'_> {
         self.check_half(ty, span);
         if let Some(name) = declarator.name {
             // Later parameters may mention it, as in a `typeof`.
-            let local = Local {
-                name: self.token_at(name).name,
-                ty,
-                align: 1,
-                token,
-                value: None,
-                is_used: true,
-            };
-            self.tree.locals.push(local);
-            self.declare_new(name, Entity::Local(LocalId(self.tree.locals.len() as u32 - 1)));
+            let id = self.declare_local(name, ty);
+            self.tree.locals[id.0 as usize].is_used = true;
         }
         Ok(DeclaredParameter { name: declarator.name, ty, token })
     }

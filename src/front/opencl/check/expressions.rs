@@ -2,12 +2,13 @@
 
 use smallvec::SmallVec;
 
+use super::builtin_calls::is_builtin;
 use super::scopes::UNDECLARED;
 use super::{Checker, Parsed};
 use crate::front::opencl::entities::Entity;
 use crate::front::opencl::text::{Keyword, Kind};
 use crate::front::opencl::tree::*;
-use crate::front::opencl::types::{Layouts, Shape, Space, Ty};
+use crate::front::opencl::types::{Layouts, Scalar, Shape, Space, Ty};
 
 pub type Arguments = SmallVec<[ExprId; 8]>;
 
@@ -217,12 +218,13 @@ impl Checker<'_> {
             (self.tree[operand].ty, self.declared_alignment(operand))
         };
         let span = Span { first, last: self.previous(), main: first };
-        let size = if ty.is_void() { Some(1) } else { self.environment.size(ty) };
+        let size = self.environment.size(ty);
         let (value, scalar) = match (keyword, size, ty.lanes()) {
             _ if ty.is_error() => return Ok(self.poison(span)),
             (Keyword::VecStep, _, Some((_, lanes))) => {
-                (lanes.next_power_of_two().into(), crate::front::opencl::types::Scalar::Int)
+                (lanes.next_power_of_two().into(), Scalar::Int)
             }
+            (Keyword::VecStep, ..) if ty.is_void() => (1, Scalar::Int),
             (Keyword::Sizeof, Some(size), _) => (size, self.environment.size_type(false)),
             (Keyword::Alignof, Some(_), _) => (align, self.environment.size_type(false)),
             _ => {
@@ -238,6 +240,7 @@ impl Checker<'_> {
         match self.tree[operand].kind {
             ExprKind::Local(id) => self.tree[id].align,
             ExprKind::Variable(variable) => variable.align,
+            ExprKind::Member(_, record, index) => record.fields[index as usize].align,
             _ => self.environment.align(self.tree[operand].ty),
         }
     }
@@ -340,7 +343,7 @@ impl Checker<'_> {
         Ok(match meaning {
             Some(Entity::Local(id)) => {
                 self.tree.locals[id.0 as usize].is_used = true;
-                let ty = self.captured(id, span);
+                let ty = self.captured(id);
                 self.push_lvalue(ExprKind::Local(id), ty, span, false)
             }
             Some(Entity::Variable(variable)) if variable.ty.is_closure() => {
@@ -367,11 +370,16 @@ impl Checker<'_> {
                     None => self.push(ExprKind::Function(name, None), Ty::VOID, span, false),
                 }
             }
-            None if matches!(self.token.kind, Kind::Character | Kind::String)
-                && matches!(name.bytes(), b"L" | b"u" | b"U" | b"u8") =>
-            {
-                self.unsupported(span.main, "wide characters and strings");
+            None if name == "L" && self.token.kind == Kind::Character => self.wide_character(),
+            None if name == "L" && self.token.kind == Kind::String => {
+                self.unsupported(span.main, "wide strings");
                 return Err(super::Abandoned);
+            }
+            None if is_builtin(&name.text()) => {
+                let message = self.message(span, format!("`{name}` is not declared as a variable"));
+                self.report(message.help("the builtin of this name can only be called"), span.main);
+                self.declare(name, UNDECLARED, self.tokens.site(span.main));
+                self.poison(span)
             }
             None => self.undeclared(span),
         })
@@ -397,16 +405,20 @@ impl Checker<'_> {
         let ty = self.tree[control].ty;
         let (mut chosen, mut default) = (None, None);
         while self.eat(Kind::Comma) {
+            let start = self.position;
             let listed =
                 if self.eat_keyword(Keyword::Default) { None } else { Some(self.type_name()?) };
             self.expect(Kind::Colon)?;
-            let value = Some(self.assignment()?);
-            match listed {
+            let value = self.assignment()?;
+            let earlier = match listed {
                 Some(listed) if listed == listed.unqualified() && listed.is_compatible(ty) => {
-                    chosen = value
+                    chosen.replace(value)
                 }
-                Some(_) => {}
-                None => default = value,
+                Some(_) => None,
+                None => default.replace(value),
+            };
+            if earlier.is_some() && !ty.is_error() {
+                self.error_at(start, "`_Generic` has such a choice already");
             }
         }
         self.expect(Kind::CloseParen)?;

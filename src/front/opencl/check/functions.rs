@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::attributes::KernelAttributes;
 use super::declarators::Declarator;
+use super::jumps::Jumps;
 use super::specifiers::Storage;
-use super::statements::Jumps;
 use super::{Checker, Parsed};
 use crate::front::opencl::entities::{Callee, Entity, Traits};
 use crate::front::opencl::interned::Interned;
@@ -89,10 +89,16 @@ impl Checker<'_> {
         let mut traits = declarator.attributes.traits;
         traits.set(Traits::STATIC, storage == Storage::Static);
         traits.set(Traits::MAY_BE_UNUSED, declarator.attributes.is_unused);
-        if storage == Storage::Extern || !traits.contains(Traits::INLINE) {
+        // In GNU C, `extern` says the opposite of an `inline` function.
+        let says_external = (storage == Storage::Extern) != traits.contains(Traits::GNU_INLINE);
+        if says_external || !traits.contains(Traits::INLINE) {
             traits |= Traits::EXTERNAL;
         }
-        let symbol = self.function_symbol(token, ty, traits);
+        self.tree.declares_externally = true;
+        let symbol = match declarator.attributes.symbol {
+            Some(symbol) => Symbol::new(&escape(symbol.bytes())),
+            None => self.function_symbol(token, ty, traits),
+        };
         let mut callee = Callee { name, symbol, ty, traits };
         let earlier = self.in_innermost_scope(name).or_else(|| {
             self.in_file_scope(name).filter(|it| matches!(it.meaning, Entity::Functions(_)))
@@ -165,6 +171,9 @@ impl Checker<'_> {
                 loc,
             );
         }
+        if (callee.traits - earlier.traits).contains(Traits::KERNEL) {
+            callee.traits |= Traits::LATE_KERNEL;
+        }
         callee.symbol = earlier.symbol;
         callee.traits |= earlier.traits;
     }
@@ -211,6 +220,8 @@ impl Checker<'_> {
             let message =
                 self.message(Span::of(name), "a function cannot be defined within another");
             self.report(message.help("a `}` may be missing before this"), name);
+            // Each function that follows would only show the same.
+            self.move_to(TokenIndex::MAX);
             return Err(super::Abandoned);
         }
         let close = self.closing_brace(open);

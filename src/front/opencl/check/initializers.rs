@@ -3,13 +3,16 @@
 //! A list keeps a *cursor*: the way from its object to the member that the next value goes to.
 
 use super::{Checker, Parsed};
+use crate::front::opencl::entities::StaticVariable;
+use crate::front::opencl::environment::ScopeAccess;
 use crate::front::opencl::messages::Warning;
-use crate::front::opencl::text::Kind;
+use crate::front::opencl::text::{Kind, Name};
 use crate::front::opencl::tree::*;
-use crate::front::opencl::types::{Layouts, Shape, Space, Ty};
+use crate::front::opencl::types::{Layouts, Scalar, Shape, Space, Ty};
+use crate::ir::{Linkage, Symbol};
 
-/// The most elements that one GNU range of a designator may name.
-const MAX_RANGE: i128 = 1 << 20;
+/// The most values that GNU ranges may repeat, in a body or in a declaration outside one.
+const MAX_REPEATED: u64 = 1 << 20;
 
 /// One level of a cursor: an aggregate, and the index of a member.
 #[derive(Clone, Copy)]
@@ -25,6 +28,10 @@ impl Checker<'_> {
             self.braced(*ty)?
         } else {
             let value = self.assignment()?;
+            let given = self.tree[value].ty;
+            if matches!(ty.shape(), Shape::Array(_, None)) && given.is_compatible(*ty) {
+                *ty = given.unqualified().qualified_like(*ty);
+            }
             self.single(value, *ty)
         };
         if let (Shape::Array(_, None), Some(element)) = (ty.shape(), ty.element()) {
@@ -54,10 +61,54 @@ impl Checker<'_> {
                 format!("a literal cannot have the incomplete type {}", ty.quoted()),
             ));
         }
-        if ty.is_closure() {
-            return Ok(self.error(span, "a literal in braces cannot be a block"));
+        if super::restrictions::is_only_named_directly(ty) {
+            return Ok(self.error(span, format!("a literal in braces cannot be {}", ty.quoted())));
         }
-        Ok(self.temporary(ty, initializer, span))
+        let literal = self.temporary(ty, initializer, span);
+        if self.function.is_none() {
+            let space = if self.rules.version < (2, 0) { Space::Private } else { Space::Global };
+            self.tree.exprs[literal.0 as usize].ty = ty.or_in_space(space);
+        } else if ty.space > Space::Private && ty.element().is_some() {
+            return Ok(self.error(span, "in a function, a literal in braces must be `private`"));
+        }
+        Ok(literal)
+    }
+
+    /// The same object, for its address. A literal outside functions becomes a variable only now.
+    #[inline]
+    pub(super) fn addressable(&mut self, object: ExprId) -> ExprId {
+        let Expr { kind: ExprKind::Literal(index), ty, span, .. } = self.tree[object] else {
+            return object;
+        };
+        let (ScopeAccess::Growing(scope), Space::Global | Space::Constant) =
+            (&mut self.environment.access, ty.space)
+        else {
+            return object;
+        };
+        let name = Name::new(".compoundliteral");
+        let symbol = Symbol::new(&format!("{name}.{}", scope.next_serial(Some(name))));
+        let align = self.environment.align(ty);
+        let variable = StaticVariable {
+            name,
+            symbol,
+            ty,
+            align,
+            is_internal: true,
+            value: None,
+            contents: None,
+        }
+        .intern();
+        let initializer = self.tree.initializers[index as usize].clone();
+        if !self.tree.is_constant(&initializer) {
+            return object;
+        }
+        self.tree.statics.push(StaticDefinition {
+            variable,
+            linkage: Linkage::Internal,
+            initializer: Some(initializer),
+            token: span.main,
+        });
+        self.push_lvalue(ExprKind::Variable(variable), ty, span, true)
     }
 
     /// A private object that has no name.
@@ -110,6 +161,10 @@ impl Checker<'_> {
     }
 
     fn braced(&mut self, ty: Ty) -> Parsed<Initializer> {
+        if ty.is_error() {
+            self.skip_braces()?;
+            return Ok(Initializer::Members(Vec::new()));
+        }
         self.nested(|checker| {
             let open = checker.advance();
             if ty.is_aggregate() && !checker.is_braced_string(ty) {
@@ -121,8 +176,19 @@ impl Checker<'_> {
     }
 
     fn is_braced_string(&self, ty: Ty) -> bool {
-        self.token.kind == Kind::String
+        let mut end = self.position;
+        while self.token_at(end).kind == Kind::String {
+            end += 1;
+        }
+        end > self.position
+            && matches!(self.token_at(end).kind, Kind::Comma | Kind::CloseBrace)
             && ty.element().and_then(Ty::scalar).is_some_and(|it| it.bits() == 8)
+    }
+
+    /// Passes a list that initialises nothing.
+    fn skip_braces(&mut self) -> Parsed {
+        self.move_to(self.closing(self.position));
+        self.expect(Kind::CloseBrace)
     }
 
     /// Passes the comma after an item. Returns whether another follows, and otherwise passes the `}`.
@@ -144,11 +210,8 @@ impl Checker<'_> {
             parts.push(match self.token.kind {
                 Kind::OpenBrace => match self.braced(part_type)? {
                     Initializer::Value(value) => value,
-                    Initializer::Members(_) => {
-                        self.integer(0, crate::front::opencl::types::Scalar::Int, Span::of(open))
-                    }
+                    Initializer::Members(_) => self.integer(0, Scalar::Int, Span::of(open)),
                 },
-                _ if ty.is_error() => self.skip_designators().and_then(|()| self.assignment())?,
                 _ => self.assignment()?,
             });
             if !self.has_next_item()? {
@@ -162,24 +225,10 @@ impl Checker<'_> {
                 Span { first: open, last: self.previous(), main: open },
             )));
         }
-        if let Some(&excess) = parts.get(1).filter(|_| !ty.is_error()) {
+        if let Some(&excess) = parts.get(1) {
             self.warn_of_excess(self.tree[excess].span, ty);
         }
         Ok(self.single(parts[0], ty))
-    }
-
-    fn skip_designators(&mut self) -> Parsed {
-        if matches!(self.token.kind, Kind::Dot | Kind::OpenBracket) {
-            while !matches!(self.token.kind, Kind::Assign | Kind::End) {
-                self.advance();
-            }
-            self.expect(Kind::Assign)?;
-        }
-        if self.token.kind == Kind::OpenBrace {
-            self.move_to(self.closing(self.position));
-            return Err(super::Abandoned);
-        }
-        Ok(())
     }
 
     fn warn_of_excess(&mut self, span: Span, ty: Ty) {
@@ -228,11 +277,12 @@ impl Checker<'_> {
             let designated = cursor.len();
             match self.item(&mut cursor)? {
                 Some(item) => {
+                    self.check_repetition(&item, repeats, start)?;
                     for _ in 0..repeats {
-                        place(&mut result, &cursor, item.clone());
+                        self.put(&mut result, &cursor, item.clone());
                         cursor[designated - 1].index += 1;
                     }
-                    place(&mut result, &cursor, item);
+                    self.put(&mut result, &cursor, item);
                     self.advance_cursor(&mut cursor);
                 }
                 None if std::mem::replace(&mut has_warned, true) => {}
@@ -243,18 +293,59 @@ impl Checker<'_> {
         Ok(result)
     }
 
+    /// Each further element of a range gets a copy of the item, which must then have no effects.
+    fn check_repetition(&mut self, item: &Initializer, repeats: u64, at: TokenIndex) -> Parsed {
+        if repeats == 0 {
+            return Ok(());
+        }
+        let is_variable = |value: ExprId| match self.tree[value].kind {
+            ExprKind::Load(object) => matches!(self.tree[object].kind, ExprKind::Local(_)),
+            _ => false,
+        };
+        let is_pure = self.tree.is_constant(item)
+            || matches!(*item, Initializer::Value(value) if is_variable(value));
+        let copies = repeats.saturating_mul(value_count(item));
+        self.repeated_values = self.repeated_values.saturating_add(copies);
+        match (is_pure, self.repeated_values <= MAX_REPEATED) {
+            (true, true) => return Ok(()),
+            (true, false) => self.unsupported(at, "ranges of so many elements"),
+            (false, _) => self.unsupported(at, "a range whose value is no constant or variable"),
+        }
+        Err(super::Abandoned)
+    }
+
+    /// As [`member_at`](Checker::member_at), for a member that is about to get a value.
+    fn target_at(&mut self, step: Step) -> Parsed<Option<Ty>> {
+        if let Shape::Record(id) = step.whole.shape()
+            && let Some(record) = self.environment.record(id)
+            && let Some(field) = record.fields.get(step.index as usize)
+            && matches!(field.ty.shape(), Shape::Array(_, None))
+        {
+            self.unsupported(self.position, "an initialiser for a flexible array member");
+            return Err(super::Abandoned);
+        }
+        Ok(self.member_at(step))
+    }
+
     /// Reads the value for the member at the cursor, which goes deeper where braces are left out.
     /// `None` if the object is full.
     fn item(&mut self, cursor: &mut Vec<Step>) -> Parsed<Option<Initializer>> {
-        let mut target = cursor.last().and_then(|&step| self.member_at(step));
+        let mut target = self.target_at(cursor[cursor.len() - 1])?;
         if self.token.kind == Kind::OpenBrace {
-            let item = self.braced(target.unwrap_or(Ty::ERROR))?;
-            return Ok(target.map(|_| item));
+            return match target {
+                Some(ty) => self.braced(ty).map(Some),
+                None => self.skip_braces().map(|()| None),
+            };
         }
         let value = self.assignment()?;
         while let Some(ty) = target.filter(|&ty| ty.is_aggregate() && !self.fills(value, ty)) {
             cursor.push(Step { whole: ty, index: 0 });
             target = self.member_at(Step { whole: ty, index: 0 });
+            if target.is_none() {
+                let text = format!("{} has no members, and so needs `{{}}`", ty.quoted());
+                self.error(self.tree[value].span, text);
+                return Err(super::Abandoned);
+            }
         }
         let Some(ty) = target else { return Ok(None) };
         // Unlike an array, a vector takes just one scalar, which goes to every lane.
@@ -300,7 +391,8 @@ impl Checker<'_> {
                     return Err(super::Abandoned);
                 }
             }
-            ty = cursor.last().and_then(|&step| self.member_at(step)).unwrap_or(Ty::ERROR);
+            let member = self.target_at(cursor[cursor.len() - 1])?;
+            ty = member.expect("a designator names a member");
         }
         // GNU C lets `[1] = 2` do without its `=`.
         if !self.eat(Kind::Assign) && self.token_at(self.previous()).kind != Kind::CloseBracket {
@@ -346,41 +438,65 @@ impl Checker<'_> {
         if first < 0 || last < first || last >= length.unwrap_or(self.environment.max_size()).into()
         {
             self.error_at(at + 1, "this index is outside the array");
-        } else if last - first > MAX_RANGE {
-            self.unsupported(at, "a range of so many elements");
         } else {
             return Ok(first as u64..=last as u64);
         }
         Err(super::Abandoned)
     }
+
+    /// Gives the member at the cursor its initialiser, in place of any that it had.
+    fn put(&mut self, mut within: &mut Initializer, cursor: &[Step], item: Initializer) {
+        for step in cursor {
+            if let Initializer::Value(whole) = *within {
+                *within = self.spelled_out(whole, step.whole);
+            }
+            let Initializer::Members(members) = within else { return };
+            if is_union(step.whole) {
+                members.retain(|&(index, _)| index == step.index);
+            }
+            // Nearly always it is the last, or follows it.
+            let position = match members.last() {
+                Some(&(last, _)) if last > step.index => {
+                    members.partition_point(|&(index, _)| index < step.index)
+                }
+                Some(&(last, _)) if last == step.index => members.len() - 1,
+                _ => members.len(),
+            };
+            if members.get(position).is_none_or(|&(index, _)| index != step.index) {
+                members.insert(position, (step.index, Initializer::Members(Vec::new())));
+            }
+            within = &mut members[position].1;
+        }
+        *within = item;
+    }
+
+    /// The members of a value, of which a designator is about to replace one.
+    fn spelled_out(&mut self, whole: ExprId, ty: Ty) -> Initializer {
+        let Expr { kind, span, .. } = self.tree[whole];
+        let mut members = Vec::new();
+        match (kind, ty.shape()) {
+            (ExprKind::String(text), Shape::Array(element, Some(length))) => {
+                for (index, &byte) in (0..length).zip(text.bytes()) {
+                    let character = self.integer(byte.into(), Scalar::UChar, span);
+                    members.push((index, Initializer::Value(self.convert(character, element))));
+                }
+            }
+            (ExprKind::Error, _) => {}
+            _ => self.unsupported(span.main, "a designator for a part of this value"),
+        }
+        Initializer::Members(members)
+    }
+}
+
+fn value_count(initializer: &Initializer) -> u64 {
+    match initializer {
+        Initializer::Value(_) => 1,
+        Initializer::Members(members) => {
+            1 + members.iter().map(|(_, member)| value_count(member)).sum::<u64>()
+        }
+    }
 }
 
 fn is_union(ty: Ty) -> bool {
     matches!(ty.shape(), Shape::Record(id) if id.is_union)
-}
-
-/// Gives the member at the cursor its initialiser, in place of any that it had.
-fn place(mut within: &mut Initializer, cursor: &[Step], item: Initializer) {
-    for step in cursor {
-        if let Initializer::Value(_) = within {
-            *within = Initializer::Members(Vec::new());
-        }
-        let Initializer::Members(members) = within else { return };
-        if is_union(step.whole) {
-            members.retain(|&(index, _)| index == step.index);
-        }
-        // Nearly always it is the last, or follows it.
-        let position = match members.last() {
-            Some(&(last, _)) if last > step.index => {
-                members.partition_point(|&(index, _)| index < step.index)
-            }
-            Some(&(last, _)) if last == step.index => members.len() - 1,
-            _ => members.len(),
-        };
-        if members.get(position).is_none_or(|&(index, _)| index != step.index) {
-            members.insert(position, (step.index, Initializer::Members(Vec::new())));
-        }
-        within = &mut members[position].1;
-    }
-    *within = item;
 }

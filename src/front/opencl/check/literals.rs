@@ -55,7 +55,7 @@ impl Checker<'_> {
                 self.warn(
                     Warning::DoubleLiteral,
                     span,
-                    "the device has no `double`, so this is a `float`",
+                    "the device has no `double`, so this literal is a `float`",
                 );
                 return Precision::Single;
             }
@@ -70,6 +70,21 @@ impl Checker<'_> {
         match literals::character(bytes) {
             Ok(value) => self.integer(value.into(), Scalar::Int, span),
             Err(text) => self.error(span, text),
+        }
+    }
+
+    /// After the `L` of `L'a'`.
+    pub(super) fn wide_character(&mut self) -> ExprId {
+        let span = Span { first: self.previous(), last: self.position, main: self.position };
+        let bytes = literals::unescaped(self.token.bytes()).unwrap_or_default();
+        self.advance();
+        let characters: Vec<char> = str::from_utf8(&bytes).unwrap_or_default().chars().collect();
+        match characters[..] {
+            [only] => self.integer(u32::from(only).into(), Scalar::Int, span),
+            _ => {
+                self.unsupported(span.main, "this wide character");
+                self.poison(span)
+            }
         }
     }
 
@@ -114,11 +129,5 @@ fn integer_type(integer: &Integer) -> Option<Scalar> {
         integer.value.leading_zeros() >= 128 - scalar.bits() + u32::from(scalar.is_signed())
     };
     let ranks = [Int, UInt, Long, ULong, LongLong, ULongLong];
-    let found =
-        ranks.into_iter().skip(2 * usize::from(integer.longs)).filter(is_allowed).find(holds)?;
-    // Only a suffix makes the type that OpenCL C merely reserves.
-    match found {
-        LongLong | ULongLong if integer.longs < 2 => holds(&ULong).then_some(ULong),
-        _ => Some(found),
-    }
+    ranks.into_iter().skip(2 * usize::from(integer.longs)).filter(is_allowed).find(holds)
 }

@@ -12,6 +12,7 @@ pub type FieldPath = smallvec::SmallVec<[(Interned<Record>, u32); 2]>;
 
 impl Checker<'_> {
     pub(super) fn address_of(&mut self, operand: ExprId, span: Span) -> ExprId {
+        let operand = self.addressable(operand);
         let Expr { kind, ty, is_lvalue, is_constant, .. } = self.tree[operand];
         let problem = match kind {
             _ if ty.is_error() => return self.poison(span),
@@ -26,6 +27,41 @@ impl Checker<'_> {
             _ => return self.push(ExprKind::AddressOf(operand), ty.pointer(), span, is_constant),
         };
         self.error(span, problem)
+    }
+
+    /// Of a pointer or an lvalue that is reached from a constant number.
+    pub(super) fn constant_address(&self, mut part: ExprId) -> Option<i128> {
+        let mut bytes = 0i128;
+        loop {
+            part = match self.tree[part].kind {
+                ExprKind::Number(number) => return Some(bytes.wrapping_add(number.as_integer()?)),
+                ExprKind::Dereference(inner) | ExprKind::AddressOf(inner) => inner,
+                ExprKind::Convert(inner) => {
+                    // What an address is in another space is the device's affair.
+                    let space = |it: ExprId| self.tree[it].ty.pointee().map(|it| it.space);
+                    if space(part).is_none()
+                        || space(inner).is_some() && space(inner) != space(part)
+                    {
+                        return None;
+                    }
+                    inner
+                }
+                ExprKind::Member(whole, record, index) => {
+                    bytes = bytes.wrapping_add(record.fields[index as usize].offset.into());
+                    whole
+                }
+                ExprKind::Offset { pointer, index, is_backward } => {
+                    let stride = self.environment.size(self.tree[pointer].ty.pointee()?)?;
+                    let distance = self.integer_value(index)?.wrapping_mul(stride.into());
+                    bytes = match is_backward {
+                        true => bytes.wrapping_sub(distance),
+                        false => bytes.wrapping_add(distance),
+                    };
+                    pointer
+                }
+                _ => return None,
+            };
+        }
     }
 
     #[inline]

@@ -3,6 +3,8 @@
 //! A mistake of meaning gives an expression of the error type, and checking goes on. A mistake of
 //! syntax [abandons](Abandoned) the statement or the declaration, and the next one starts afresh.
 
+mod assembly;
+mod atomic_builtins;
 mod attributes;
 mod blocks;
 mod builtin_calls;
@@ -15,11 +17,15 @@ mod enqueue;
 mod expressions;
 mod folding;
 mod functions;
+mod gnu_builtins;
 mod initializers;
+mod jumps;
 mod literals;
 mod members;
 mod operators;
 mod overloads;
+mod pipes;
+mod pragmas;
 mod predeclared;
 mod restrictions;
 mod scopes;
@@ -68,6 +74,8 @@ pub struct Checker<'a> {
     nesting: usize,
     /// Whether the initialiser of a static variable is being read.
     wants_constant: bool,
+    /// How many copies of values the ranges among designators have made.
+    repeated_values: u64,
     /// How many messages there were when the current statement or declaration began.
     earlier_messages: usize,
     pub environment: Environment<'a>,
@@ -97,6 +105,7 @@ impl<'a> Checker<'a> {
             function: None,
             nesting: 0,
             wants_constant: false,
+            repeated_values: 0,
             earlier_messages: 0,
             environment,
             contraction,
@@ -188,9 +197,8 @@ impl<'a> Checker<'a> {
         match (self.token.kind, self.token.keyword, self.token.bytes()) {
             _ if self.has_erred() => {}
             (_, Keyword::Unsupported, _) => self.unsupported(self.position, &found),
-
-            (Kind::OpenBracket, ..) if self.next_token().kind == Kind::OpenBracket => {
-                self.unsupported(self.position, "attributes in `[[` and `]]`")
+            (_, Keyword::Asm | Keyword::AutoType, _) => {
+                self.unsupported(self.position, &format!("{found} in this place"))
             }
             (Kind::Stray, _, b"\"" | b"'") => {
                 self.error_at(self.position, "nothing closes this quote")
@@ -248,6 +256,7 @@ impl<'a> Checker<'a> {
             match self.token.kind {
                 Kind::End => return,
                 Kind::CloseBrace if braces == 0 && self.position > start => return,
+                Kind::Semicolon if self.next_token().keyword == Keyword::Else => {}
                 Kind::Semicolon if braces <= 0 && is_past && !(is_for && brackets > 0) => break,
                 Kind::OpenBrace => braces += 1,
                 Kind::CloseBrace => {

@@ -15,10 +15,14 @@ pub fn needs_integers(op: BinaryOp) -> bool {
 impl Checker<'_> {
     /// `None` is unary plus.
     pub(super) fn unary(&mut self, op: Option<UnaryOp>, operand: ExprId, span: Span) -> ExprId {
+        if self.is_atomic(operand) {
+            return self.bad_operand(operand, span);
+        }
         let mut operand = self.value(operand);
         let ty = self.tree[operand].ty;
         let result = match (op, ty.lanes()) {
             _ if ty.is_error() => return self.poison(span),
+            (Some(UnaryOp::Not), Some((element, _))) if !self.has_truth(element) => None,
             (Some(UnaryOp::Complement), Some((element, _))) if element.is_float() => None,
             (Some(UnaryOp::Not), Some((element, lanes @ 2..))) => {
                 Some(super::vectors::mask_type(element, lanes))
@@ -47,6 +51,17 @@ impl Checker<'_> {
         }
     }
 
+    /// OpenCL C lets no operator read one.
+    #[inline]
+    fn is_atomic(&self, operand: ExprId) -> bool {
+        matches!(self.tree[operand].ty.shape(), Shape::Atomic(_))
+    }
+
+    /// Whether `!`, `&&` and `||` take it.
+    fn has_truth(&self, scalar: Scalar) -> bool {
+        !scalar.is_float() || self.rules.version >= (1, 2)
+    }
+
     fn bad_operand(&mut self, operand: ExprId, span: Span) -> ExprId {
         let operator = self.token_at(span.main).describe();
         self.error(
@@ -64,11 +79,14 @@ impl Checker<'_> {
         why: &str,
     ) -> ExprId {
         let operator = self.token_at(span.main).describe();
-        let [left, right] = [left, right].map(|operand| self.tree[operand]);
+        let [left, right] = [left, right].map(|operand| self.tree[operand].ty.unqualified());
+        if left.is_error() || right.is_error() {
+            return self.poison(span);
+        }
         let text = format!(
             "{operator} cannot be applied to {} and {}{why}",
-            left.ty.quoted(),
-            right.ty.quoted()
+            left.quoted(),
+            right.quoted()
         );
         self.error(Span::of(span.main), text)
     }
@@ -80,6 +98,9 @@ impl Checker<'_> {
         right: ExprId,
         span: Span,
     ) -> ExprId {
+        if self.is_atomic(left) || self.is_atomic(right) {
+            return self.bad_operands(left, right, span, "; use the atomic functions");
+        }
         let (left, right) = (self.value(left), self.value(right));
         let (left_type, right_type) = (self.tree[left].ty, self.tree[right].ty);
         match (left_type.lanes(), right_type.lanes()) {
@@ -87,6 +108,12 @@ impl Checker<'_> {
                 if needs_integers(op) && first.max(second).is_float() =>
             {
                 self.bad_operands(left, right, span, "")
+            }
+            (Some((first, _)), Some((second, _)))
+                if matches!(op, BinaryOp::And | BinaryOp::Or)
+                    && !self.has_truth(first.max(second)) =>
+            {
+                self.bad_operands(left, right, span, " before OpenCL C 1.2")
             }
             (Some((_, 1)), Some((_, 1))) if matches!(op, BinaryOp::And | BinaryOp::Or) => {
                 self.logical(op, left, right, span)
@@ -305,7 +332,7 @@ impl Checker<'_> {
             _ if first.is_void() || second.is_void() => {
                 Some([if_true, if_false].map(|it| self.convert(it, Ty::VOID)).into())
             }
-            _ if super::restrictions::is_only_named_directly(first) => None,
+            _ if first.is_closure() => None,
             _ if first.is(second) => Some((if_true, if_false)),
             _ => self.with_common_pointer_type(if_true, if_false, span),
         };
@@ -344,7 +371,7 @@ impl Checker<'_> {
     }
 
     /// Reports why a target cannot be assigned to, if so.
-    fn is_modifiable(&mut self, target: ExprId, span: Span) -> bool {
+    pub(super) fn is_modifiable(&mut self, target: ExprId, span: Span) -> bool {
         let Expr { kind, ty, is_lvalue, .. } = self.tree[target];
         let problem = match ty.shape() {
             Shape::Error => return false,

@@ -76,6 +76,7 @@ impl Checker<'_> {
                     pending.extend(fields.iter().rev().map(|field| field.ty));
                 }
                 Shape::Pointer(_) if self.rules.version < (2, 0) => return Some(ty),
+                Shape::Scalar(Scalar::Half) if !self.pragmas.enables_half => return Some(ty),
                 _ if is_private_to_device(ty) => return Some(ty),
                 _ => {}
             }

@@ -8,8 +8,8 @@ use crate::front::opencl::entities::{Declared, Entity};
 use crate::front::opencl::environment::ScopeAccess;
 use crate::front::opencl::messages::Warning;
 use crate::front::opencl::text::{Loc, Name};
-use crate::front::opencl::tree::{Span, TokenIndex};
-use crate::front::opencl::types::Ty;
+use crate::front::opencl::tree::{Local, LocalId, Span, TokenIndex};
+use crate::front::opencl::types::{Layouts, Ty};
 
 /// Those that are suggested for an unknown name.
 const MISTYPED_KEYWORDS: &[&str] = &[
@@ -131,7 +131,10 @@ impl Checker<'_> {
 
     #[inline]
     pub(super) fn look_up(&self, name: Name) -> Option<Entity> {
-        self.declaration_of(name).map(|declared| declared.meaning)
+        match self.declaration_of(name) {
+            Some(declared) => Some(declared.meaning),
+            None => super::predeclared::lacked(name, self.rules),
+        }
     }
 
     #[inline]
@@ -170,6 +173,15 @@ impl Checker<'_> {
             }
             _ => self.scopes.names.add(name, Declared { meaning, loc }),
         }
+    }
+
+    /// Adds a variable in private memory, whose name is that token.
+    pub(super) fn declare_local(&mut self, token: TokenIndex, ty: Ty) -> LocalId {
+        let id = LocalId(self.tree.locals.len() as u32);
+        let (name, align) = (self.token_at(token).name, self.environment.align(ty));
+        self.tree.locals.push(Local { name, ty, align, token, value: None, is_used: false });
+        self.declare_new(token, Entity::Local(id));
+        id
     }
 
     /// Declares a name that its scope must not have yet.
@@ -228,12 +240,8 @@ fn is_undeclared(meaning: Entity) -> bool {
     meaning == UNDECLARED
 }
 
-/// Suggests the first of the nearest names, if it differs in at most a third.
-pub fn with_nearest(
-    message: Diagnostic,
-    typed: Name,
-    names: impl Iterator<Item = Name>,
-) -> Diagnostic {
+/// The first of the nearest names, if it differs in at most a third.
+pub fn nearest(typed: Name, names: impl Iterator<Item = Name>) -> Option<Name> {
     let typed = typed.text();
     let most = typed.len().div_ceil(3).min(typed.len() - 1);
     let near = names.filter(|name| name.bytes().len().abs_diff(typed.len()) <= most);
@@ -245,9 +253,18 @@ pub fn with_nearest(
         (own & !other).count_ones().max((other & !own).count_ones()) as usize <= most
     });
     let distances = near.map(|name| (strsim::osa_distance(&typed, &name.text()), name));
-    match distances.min_by_key(|&(distance, _)| distance).filter(|&(distance, _)| distance <= most)
-    {
-        Some((_, name)) => message.help(format!("did you mean `{name}`?")),
+    let (distance, name) = distances.min_by_key(|&(distance, _)| distance)?;
+    (distance <= most).then_some(name)
+}
+
+/// Suggests that name.
+pub fn with_nearest(
+    message: Diagnostic,
+    typed: Name,
+    names: impl Iterator<Item = Name>,
+) -> Diagnostic {
+    match nearest(typed, names) {
+        Some(name) => message.help(format!("did you mean `{name}`?")),
         None => message,
     }
 }

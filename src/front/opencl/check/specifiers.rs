@@ -3,13 +3,39 @@
 use rspirv::spirv::AccessQualifier;
 
 use super::attributes::{Attributes, VectorSize};
+use super::scopes::nearest;
 use super::{Checker, Parsed};
 use crate::builtins::{Handle, ImageType};
 use crate::front::opencl::entities::{Entity, Traits};
 use crate::front::opencl::messages::Warning;
-use crate::front::opencl::text::{Keyword, Kind, Token};
+use crate::front::opencl::text::{Keyword, Kind, Name, Token};
 use crate::front::opencl::tree::{Span, TokenIndex};
 use crate::front::opencl::types::{Qualifiers, Scalar, Shape, Space, Ty};
+
+const TAG_WORDS: [&str; 3] = ["struct", "union", "enum"];
+const WORDS_BEFORE_TYPES: [&str; 21] = [
+    "const",
+    "constant",
+    "global",
+    "local",
+    "private",
+    "volatile",
+    "static",
+    "extern",
+    "typedef",
+    "inline",
+    "kernel",
+    "unsigned",
+    "read_only",
+    "write_only",
+    "__constant",
+    "__global",
+    "__local",
+    "__private",
+    "__kernel",
+    "__read_only",
+    "__write_only",
+];
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Storage {
@@ -80,8 +106,7 @@ impl Checker<'_> {
         use Keyword::*;
         match self.token.keyword {
             Typedef | Extern | Static | Auto | Register | Inline | Kernel | Noreturn | Alignas
-            | StaticAssert => true,
-            Unsupported => self.token.name == "__auto_type",
+            | StaticAssert | AutoType => true,
             _ => {
                 self.starts_type(self.token)
                     || self.token.is_identifier() && self.is_meant_for_type()
@@ -112,7 +137,10 @@ impl Checker<'_> {
         };
         let mut words = TypeWords::default();
         let mut qualification = Qualification::default();
-        while self.token.kind == Kind::Word {
+        while self.token.kind == Kind::Word || self.is_at_attributes() {
+            if self.token.is_identifier() {
+                self.mend_keyword(words.is_empty());
+            }
             let is_specifier = self.qualifier(&mut qualification)
                 || self.type_word(&mut words, result.storage)?
                 || self.declaration_word(&mut result)?;
@@ -131,6 +159,34 @@ impl Checker<'_> {
         let ty = self.as_vector(ty, &mut result.attributes);
         result.ty = self.qualified(ty, qualification, first);
         Ok(result)
+    }
+
+    /// Reports a word that is clearly a mistyped keyword, and takes it for that.
+    #[inline]
+    fn mend_keyword(&mut self, lacks_type: bool) {
+        let next = self.next_token();
+        if !lacks_type || !matches!(next.kind, Kind::Word | Kind::OpenBrace) {
+            return;
+        }
+        if self.look_up(self.token.name).is_some() {
+            return;
+        }
+        let opens_members = next.kind == Kind::OpenBrace
+            || next.is_identifier()
+                && (self.token_at(self.position + 2).kind == Kind::OpenBrace
+                    || self.look_up_tag(next.name, false).is_some());
+        let precedes_type = next.keyword != Keyword::None || self.starts_type(next);
+        let meant = match (opens_members, precedes_type) {
+            (_, true) => nearest(self.token.name, WORDS_BEFORE_TYPES.map(Name::new).into_iter()),
+            (true, _) => nearest(self.token.name, TAG_WORDS.map(Name::new).into_iter()),
+            _ => None,
+        };
+        if let Some(meant) = meant {
+            let text = format!("there is no type `{}`", self.token.name);
+            let message = self.message(Span::of(self.position), text);
+            self.report(message.help(format!("did you mean `{meant}`?")), self.position);
+            self.token = self.token.replaced(Kind::Word, meant);
+        }
     }
 
     /// Takes a qualifier if one stands here.
@@ -187,12 +243,15 @@ impl Checker<'_> {
             Keyword::Typedef => Storage::Typedef,
             Keyword::Extern => Storage::Extern,
             Keyword::Static => Storage::Static,
-            Keyword::Attribute => return self.attributes(&mut into.attributes).map(|()| true),
+            _ if self.is_at_attributes() => {
+                return self.attributes(&mut into.attributes).map(|()| true);
+            }
             keyword => {
                 match keyword {
                     Keyword::Inline => into.attributes.traits |= Traits::INLINE,
                     Keyword::Kernel => into.attributes.traits |= Traits::KERNEL,
                     Keyword::Noreturn => into.attributes.traits |= Traits::NO_RETURN,
+                    Keyword::Auto | Keyword::Register if self.pragmas.enables_storage_classes => {}
                     Keyword::Auto | Keyword::Register => {
                         self.error_at(at, format!("OpenCL C has no `{word}`"))
                     }
@@ -206,7 +265,8 @@ impl Checker<'_> {
                 return Ok(true);
             }
         };
-        if storage != Storage::Typedef && self.rules.version < (1, 2) {
+        let is_allowed = self.rules.version >= (1, 2) || self.pragmas.enables_storage_classes;
+        if storage != Storage::Typedef && !is_allowed {
             self.error_at(at, format!("`{word}` needs OpenCL C 1.2"));
         } else if into.storage != Storage::Unstated && into.storage != storage {
             self.error_at(at, "a declaration can have only one storage class");
@@ -220,10 +280,12 @@ impl Checker<'_> {
     fn type_word(&mut self, words: &mut TypeWords, storage: Storage) -> Parsed<bool> {
         let at = self.position;
         let base = match self.token.keyword {
-            Keyword::None if words.is_empty() => match self.named_type() {
-                Some(ty) => ty,
-                None => return Ok(false),
-            },
+            Keyword::None if words.is_empty() && self.token.kind == Kind::Word => {
+                match self.named_type() {
+                    Some(ty) => ty,
+                    None => return Ok(false),
+                }
+            }
             Keyword::Struct | Keyword::Union => {
                 self.nested(|it| it.record(storage == Storage::Typedef))?
             }
@@ -356,6 +418,9 @@ impl Checker<'_> {
     }
 
     fn basic_type(&mut self, words: &TypeWords, span: Span) -> Ty {
+        if words.is_empty() && words.is_pipe {
+            return self.error_type(span, "a pipe needs the type of its packets");
+        }
         if words.is_empty() {
             self.warn(
                 Warning::ImplicitInt,
@@ -371,16 +436,6 @@ impl Checker<'_> {
             }
             None => return self.error_type(span, "these words make no type"),
         };
-        if ty.lanes().is_some_and(|(element, _)| element == Scalar::Double) && !self.rules.has_fp64
-        {
-            self.error(
-                span,
-                format!(
-                    "{} needs the extension `cl_khr_fp64`, which the device lacks",
-                    ty.quoted()
-                ),
-            );
-        }
         if words.is_atomic && !ty.is_error() {
             let Some(scalar) = ty.scalar() else {
                 return self.error_type(span, "only a number can be atomic");
@@ -413,8 +468,8 @@ impl Checker<'_> {
                 ty
             }
             Some(Handle::Image(image)) => {
-                if is_read_write && !self.rules.offers("__opencl_c_read_write_images") {
-                    self.error_at(at, "there are no `read_write` images in this version of OpenCL C, or on this device");
+                if is_read_write && self.rules.version < (2, 0) {
+                    self.error_at(at, "a `read_write` image needs OpenCL C 2.0");
                 }
                 Ty::new(Shape::Handle(Handle::Image(ImageType { access, ..image })))
             }
@@ -439,7 +494,7 @@ impl Checker<'_> {
             VectorSize::Lanes(lanes) => lanes.into(),
             VectorSize::Bytes(bytes) => u64::from(bytes) / element.bytes(),
         };
-        if !Ty::is_lane_count(lanes) {
+        if !Ty::is_lane_count(lanes) && ![32, 64, 128].contains(&lanes) {
             self.unsupported(at, &format!("vectors of {lanes} components"));
             return Ty::ERROR;
         }

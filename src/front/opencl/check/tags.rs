@@ -5,10 +5,11 @@ use super::specifiers::Storage;
 use super::{Abandoned, Checker, Parsed};
 use crate::front::opencl::entities::Entity;
 use crate::front::opencl::environment::ScopeAccess;
+use crate::front::opencl::messages::Warning;
 use crate::front::opencl::text::{Keyword, Kind, Name};
 use crate::front::opencl::tree::{Number, Span, TokenIndex};
 use crate::front::opencl::types::{
-    Layouts, Member, Record, RecordId, RecordKey, Scalar, Shape, Space, Ty,
+    Layouts, Member, Record, RecordAttributes, RecordId, RecordKey, Scalar, Shape, Space, Ty,
 };
 
 /// A member as it is read. The attributes after the `}` may yet change its alignment.
@@ -17,6 +18,11 @@ struct PendingMember {
     ty: Ty,
     attributes: Attributes,
     token: TokenIndex,
+}
+
+struct Enumerator {
+    token: TokenIndex,
+    value: i128,
 }
 
 impl Checker<'_> {
@@ -29,9 +35,9 @@ impl Checker<'_> {
         let tag = self.token.is_identifier().then(|| self.advance());
         let is_defined = self.token.kind == Kind::OpenBrace;
         let id = match tag {
-            Some(tag) => self.tagged_record(tag, is_union, is_defined),
+            Some(tag) => self.tagged_record(tag, is_union, is_defined, attributes.of_record()),
             None if is_defined => {
-                Some(self.new_record(is_union, self.typedef_name(is_in_typedef), false))
+                Some(self.new_record(is_union, self.typedef_name(is_in_typedef), None))
             }
             None => return Err(self.expected("a name or `{`")),
         };
@@ -39,7 +45,12 @@ impl Checker<'_> {
             let members = self.members()?;
             self.attributes(&mut attributes)?;
             if let Some(id) = id {
-                self.define_record(id, &members, &attributes, tag.unwrap_or(keyword));
+                self.define_record(
+                    id,
+                    &members,
+                    attributes.of_record().with(id.attributes),
+                    tag.unwrap_or(keyword),
+                );
             }
         }
         Ok(id.map_or(Ty::ERROR, |id| Ty::new(Shape::Record(id))))
@@ -47,7 +58,13 @@ impl Checker<'_> {
 
     /// The name that a `typedef` is about to give to what the current `{` opens.
     fn typedef_name(&self, is_in_typedef: bool) -> Option<Name> {
-        let index = self.after_attributes(self.closing(self.position) + 1);
+        let mut index = self.after_attributes(self.closing(self.position) + 1);
+        // In `*Pointer, Name`, the second names it.
+        while self.token_at(index).kind == Kind::Star
+            && self.token_at(index + 2).kind == Kind::Comma
+        {
+            index += 3;
+        }
         let is_plain =
             !matches!(self.token_at(index + 1).kind, Kind::OpenBracket | Kind::OpenParen);
         let name = self.token_at(index);
@@ -60,17 +77,25 @@ impl Checker<'_> {
         tag: TokenIndex,
         is_union: bool,
         is_defined: bool,
+        attributes: RecordAttributes,
     ) -> Option<RecordId> {
         let name = self.token_at(tag).name;
         let Some(known) = self.look_up_tag(name, is_defined || self.token.kind == Kind::Semicolon)
         else {
-            let id = self.new_record(is_union, Some(name), true);
+            let id = self.new_record(is_union, Some(name), Some(attributes));
             self.declare_tag(tag, Ty::new(Shape::Record(id)));
             return Some(id);
         };
         let problem = match known.meaning.shape() {
             Shape::Record(id) if id.is_union == is_union => {
-                if !is_defined || self.environment.record(id).is_none() {
+                let is_complete = self.environment.record(id).is_some();
+                if !is_defined && !is_complete && id.attributes.with(attributes) != id.attributes {
+                    self.unsupported(
+                        tag,
+                        "attributes between a tag's first use and its definition",
+                    );
+                }
+                if !is_defined || !is_complete {
                     return Some(id);
                 }
                 format!("`{}` is already defined", known.meaning)
@@ -81,13 +106,15 @@ impl Checker<'_> {
         None
     }
 
+    /// One that has a tag comes with the attributes before that.
     pub(super) fn new_record(
         &mut self,
         is_union: bool,
         name: Option<Name>,
-        has_tag: bool,
+        tagged: Option<RecordAttributes>,
     ) -> RecordId {
-        let mut key = RecordKey { is_union, name, has_tag, owner: None, serial: 0 };
+        let (has_tag, attributes) = (tagged.is_some(), tagged.unwrap_or_default());
+        let mut key = RecordKey { is_union, name, has_tag, owner: None, serial: 0, attributes };
         match (&mut self.function, &mut self.environment.access) {
             (Some(function), _) => {
                 function.record_count += 1;
@@ -147,6 +174,7 @@ impl Checker<'_> {
                 self.integer_constant()?;
             }
             let token = self.name_of(&declarator)?;
+            self.refuse_function_attributes(&declarator.attributes, token);
             let name = Some(self.token_at(token).name);
             members.push(PendingMember {
                 name,
@@ -154,6 +182,11 @@ impl Checker<'_> {
                 attributes: declarator.attributes,
                 token,
             });
+            if self.token.kind == Kind::CloseBrace {
+                let text = "expected `;` after the last member";
+                self.warn(Warning::MissingSemicolon, Span::of(self.previous()), text);
+                return Ok(());
+            }
             if !self.eat(Kind::Comma) {
                 return self.expect_semicolon("a member");
             }
@@ -164,7 +197,7 @@ impl Checker<'_> {
         &mut self,
         id: RecordId,
         pending: &[PendingMember],
-        attributes: &Attributes,
+        attributes: RecordAttributes,
         at: TokenIndex,
     ) {
         if self.environment.record(id).is_some() {
@@ -178,7 +211,7 @@ impl Checker<'_> {
                     self.error_at(member.token, format!("there is a member `{name}` already"));
                 }
             }
-            let may_be_open = index > 0 && index + 1 == pending.len() && !id.is_union;
+            let may_be_open = index + 1 == pending.len() || id.is_union;
             let ty = self.member_type(member, may_be_open);
             let is_packed = attributes.is_packed || member.attributes.is_packed;
             let natural = if is_packed { 1 } else { self.environment.align(ty) };
@@ -191,9 +224,7 @@ impl Checker<'_> {
                 align,
             });
         }
-        let Some(record) =
-            Record::lay_out(id, &members, attributes.align.unwrap_or(1).into(), &self.environment)
-        else {
+        let Some(record) = Record::lay_out(id, &members, attributes, &self.environment) else {
             return self.error_at(at, format!("this {} is too large", id.keyword()));
         };
         if record.depth > super::MAX_NESTING as u32 {
@@ -247,17 +278,6 @@ impl Checker<'_> {
         let tag = self.token.is_identifier().then(|| self.advance());
         let stated = self.underlying_type()?;
         let is_defined = self.token.kind == Kind::OpenBrace;
-        let known =
-            tag.and_then(|tag| Some((tag, self.look_up_tag(self.token_at(tag).name, is_defined)?)));
-        match known {
-            Some((_, known)) if !is_defined && matches!(known.meaning.shape(), Shape::Enum(..)) => {
-                return Ok(known.meaning);
-            }
-            Some((tag, known)) => {
-                self.conflict(tag, format!("`{}` is already declared", known.meaning), known.loc)
-            }
-            None => {}
-        }
         let name = match tag {
             Some(tag) => Name::new([b"enum ", self.token_at(tag).bytes()].concat()),
             None if is_defined => {
@@ -265,25 +285,62 @@ impl Checker<'_> {
             }
             None => return Err(self.expected("a name or `{`")),
         };
-        if !is_defined {
-            return Ok(Ty::new(Shape::Enum(name, Scalar::UInt)));
+        let known = tag.and_then(|tag| self.look_up_tag(self.token_at(tag).name, is_defined));
+        // Until its definition, the tag stands for a kind of `void`, and a use for the usual enum.
+        let provisional = Ty::new(Shape::Enum(name, stated.unwrap_or(Scalar::UInt)));
+        let is_awaited = known.is_some_and(|it| it.meaning.is_void());
+        if let (Some(tag), Some(known), false) = (tag, known, is_awaited) {
+            if !is_defined && matches!(known.meaning.shape(), Shape::Enum(..)) {
+                return Ok(known.meaning);
+            }
+            self.conflict(tag, format!("`{}` is already declared", known.meaning), known.loc);
         }
-        let (least, most) = self.enumerators(stated)?;
-        self.attributes(&mut attributes)?;
-        let sizes = [1, 2, 4, 8].into_iter().filter(|&bytes| bytes >= 4 || attributes.is_packed);
-        let holds = |scalar: &Scalar| scalar.wrap(least) == least && scalar.wrap(most) == most;
-        let scalar = sizes.map(|bytes| Scalar::integer(bytes, least < 0)).find(holds);
-        if let Some(stated) = stated.filter(|it| !holds(it)) {
-            self.error_at(
-                self.previous(),
-                format!("`{}` does not hold all of these constants", stated.name()),
-            );
+        if let (Some(tag), false) = (tag, is_defined) {
+            if self.token.is_identifier() && !is_in_typedef && stated.is_none() {
+                return Ok(self.error_type(Span::of(tag), format!("`{name}` is not defined")));
+            }
+            if known.is_none() && self.token.kind != Kind::Semicolon {
+                self.declare_tag(tag, Ty::VOID.aliased(name));
+            }
+            return Ok(provisional);
         }
-        let ty = Ty::new(Shape::Enum(name, stated.or(scalar).unwrap_or(Scalar::Long)));
+        let ty = self.enum_definition(name, stated, attributes)?;
         if let Some(tag) = tag {
+            if is_awaited && ty != provisional {
+                self.unsupported(tag, "a use of such an enum before its definition");
+            }
             self.declare_tag(tag, ty);
         }
         Ok(ty)
+    }
+
+    /// From its `{` on.
+    fn enum_definition(
+        &mut self,
+        name: Name,
+        stated: Option<Scalar>,
+        mut attributes: Attributes,
+    ) -> Parsed<Ty> {
+        let constants = self.enumerators(stated)?;
+        self.attributes(&mut attributes)?;
+        let holds = |scalar: &Scalar| constants.iter().all(|it| scalar.wrap(it.value) == it.value);
+        if let Some(stated) = stated.filter(|it| !holds(it)) {
+            let text = format!("`{}` does not hold all of these constants", stated.name());
+            self.error_at(self.previous(), text);
+        }
+        let is_signed = constants.iter().any(|it| it.value < 0);
+        let sizes = [1, 2, 4, 8].into_iter().filter(|&bytes| bytes >= 4 || attributes.is_packed);
+        let fitting = sizes.map(|bytes| Scalar::integer(bytes, is_signed)).find(holds);
+        let scalar = stated.or(fitting).unwrap_or(Scalar::Long);
+        // If `int` does not hold all of the constants, they take the enum's type from here on.
+        if !holds(&Scalar::Int) {
+            for &Enumerator { token, value } in &constants {
+                let meaning =
+                    Entity::Enumerator(Number::integer(scalar.wrap(value)), scalar.into());
+                self.declare(self.token_at(token).name, meaning, self.tokens.site(token));
+            }
+        }
+        Ok(Ty::new(Shape::Enum(name, scalar)).aligned(attributes.align))
     }
 
     /// As in `enum mode : uchar { ... }`.
@@ -299,10 +356,10 @@ impl Checker<'_> {
         Ok(ty.scalar().filter(|it| !it.is_float()))
     }
 
-    /// Returns the least and the greatest of zero and their values.
-    fn enumerators(&mut self, stated: Option<Scalar>) -> Parsed<(i128, i128)> {
+    fn enumerators(&mut self, stated: Option<Scalar>) -> Parsed<Vec<Enumerator>> {
         self.advance();
-        let (mut least, mut most, mut next) = (0, 0, 0i128);
+        let mut constants = Vec::new();
+        let mut next = 0i128;
         loop {
             let name = self.expect_identifier("the name of a constant")?;
             self.attributes(&mut Attributes::default())?;
@@ -316,10 +373,11 @@ impl Checker<'_> {
                 name,
                 Entity::Enumerator(Number::integer(value), stated.unwrap_or(scalar).into()),
             );
-            (least, most, next) = (least.min(value), most.max(value), value + 1);
+            constants.push(Enumerator { token: name, value });
+            next = value + 1;
             if !self.eat(Kind::Comma) || self.token.kind == Kind::CloseBrace {
                 self.expect(Kind::CloseBrace)?;
-                return Ok((least, most));
+                return Ok(constants);
             }
         }
     }

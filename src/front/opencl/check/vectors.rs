@@ -188,6 +188,10 @@ impl Checker<'_> {
                 format!("{} has no components `{name}`", whole.unqualified().quoted()),
             );
         };
+        if lanes.iter().any(|&lane| lane >= 16) {
+            self.unsupported(span.main, "names for components past the sixteenth");
+            return self.poison(span);
+        }
         let packed = lanes.iter().rev().fold(0, |later, &lane| later << 4 | u64::from(lane));
         let has_repeat = lanes.iter().fold(0u16, |seen, lane| seen | 1 << lane).count_ones()
             as usize

@@ -163,7 +163,7 @@ impl Lowerer<'_> {
     fn store_members(&mut self, place: Place, initializer: &Initializer) {
         let members = match *initializer {
             Initializer::Members(ref members) => members,
-            Initializer::Value(_) if place.ty.element().is_some() => {
+            Initializer::Value(value) if matches!(self.tree[value].kind, ExprKind::String(_)) => {
                 return self.initialize(place, initializer);
             }
             // A call's result needs all of its type's alignment, which a packed member may lack.

@@ -7,9 +7,14 @@ use super::{Lowerer, signatures};
 use crate::builtins::intrinsic_symbol;
 use crate::front::opencl::check::FunctionHeader;
 use crate::front::opencl::entities::{Callee, Traits};
-use crate::front::opencl::tree::{Expr, ExprId, Intrinsic, LocalId};
-use crate::front::opencl::types::{Layouts, Space};
+use crate::front::opencl::tree::{AtomicAction, Expr, ExprId, Intrinsic, LocalId};
+use crate::front::opencl::types::{Layouts, Qualifiers, Space, Ty};
 use crate::ir::*;
+
+/// The struct of a value and an `i1`.
+fn with_truth(ty: Type) -> Type {
+    Type::new(TypeKind::Struct { fields: &[ty, Type::I1], packed: false })
+}
 
 impl Lowerer<'_> {
     /// The address of a function, which the module must then have.
@@ -147,7 +152,20 @@ impl Lowerer<'_> {
             Intrinsic::Counting(stem) => {
                 return self.call_intrinsic(stem, &[ty], ty, Flags::empty(), &[values[0], no]);
             }
-            Intrinsic::Unreachable => {
+            Intrinsic::Overflows(stem) => {
+                let operand = self.type_of(values[0]);
+                let pair = with_truth(operand);
+                let result = self.call_intrinsic(stem, &[operand], pair, Flags::empty(), &values);
+                return self.member_of(result, 1);
+            }
+            Intrinsic::Atomic(action, ordering) => {
+                let pointee = operands.first().and_then(|&it| self.tree[it].ty.pointee());
+                return self.atomic(action, ordering, pointee.unwrap_or(Ty::VOID), &values);
+            }
+            Intrinsic::Unreachable | Intrinsic::Trap => {
+                if intrinsic == Intrinsic::Trap {
+                    self.call_intrinsic("trap", &[], Type::VOID, Flags::empty(), &[]);
+                }
                 self.end_with(Op::Unreachable, &[]);
                 return self.nothing();
             }
@@ -160,6 +178,48 @@ impl Lowerer<'_> {
         values.push(no);
         self.call_intrinsic(stem, &overloads, Type::VOID, Flags::empty(), &values);
         values[0]
+    }
+
+    /// `object` is the type that the first operand points at.
+    fn atomic(
+        &mut self,
+        action: AtomicAction,
+        ordering: Ordering,
+        object: Ty,
+        operands: &[Value],
+    ) -> Value {
+        let ty = self.environment.value_type(object);
+        let size = self.environment.size(object).unwrap_or(1);
+        let access = Access { ordering: Some(ordering), ..Access::aligned(size) };
+        let is_volatile = object.qualifiers.contains(Qualifiers::VOLATILE);
+        let flags = if is_volatile { Flags::VOLATILE } else { Flags::empty() };
+        match action {
+            AtomicAction::Load => self.emit(Op::Load(access), ty, flags, operands).into(),
+            AtomicAction::Update(op) => {
+                self.emit(Op::AtomicRmw(op, access), ty, flags, operands).into()
+            }
+            AtomicAction::CompareExchange(on_failure) => {
+                let pair =
+                    self.emit(Op::CmpXchg(on_failure, access), with_truth(ty), flags, operands);
+                self.member_of(pair.into(), 0)
+            }
+            AtomicAction::Store => {
+                self.emit(Op::Store(access), Type::VOID, flags, &[operands[1], operands[0]]);
+                self.nothing()
+            }
+            AtomicAction::Fence => {
+                let access = Access { ordering: Some(ordering), ..Access::default() };
+                self.emit(Op::Fence(access), Type::VOID, flags, &[]);
+                self.nothing()
+            }
+        }
+    }
+
+    /// Of a struct that an instruction gives.
+    pub(super) fn member_of(&mut self, whole: Value, index: u64) -> Value {
+        let ty = self.type_of(whole).member(index).expect("the struct has that member");
+        let index = self.editor.int(Type::I32, index as i64);
+        self.emit(Op::ExtractValue, ty, Flags::empty(), &[whole, index]).into()
     }
 
     pub(super) fn receive_parameters(&mut self, header: &FunctionHeader) {

@@ -8,6 +8,7 @@
 mod aggregates;
 mod aliasing;
 mod arithmetic;
+mod assembly;
 mod blocks;
 mod calls;
 mod conditions;
@@ -42,8 +43,8 @@ use super::messages::{self, Warning};
 use super::preprocess::PragmaState;
 use super::settings::{Contraction, Rules};
 use super::text::Tokens;
-use super::tree::{self, ExprId, TokenIndex, Tree};
-use super::types::{Layouts, Ty};
+use super::tree::{self, ExprId, ExprKind, TokenIndex, Tree};
+use super::types::{Layouts, Scalar, Ty};
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 
@@ -63,6 +64,8 @@ pub struct Mentions {
     pub types: Vec<Type>,
     /// The functions of its blocks, which are among the callees too.
     pub closures: Vec<LoweredFunction>,
+    /// Whether some of the callees or the externs are as the body itself declares them.
+    pub has_own_declarations: bool,
 }
 
 pub struct PlacedVariable {
@@ -157,6 +160,10 @@ pub fn function(
         lowerer.debug = Some(DebugRecorder::new(tokens.list.len()));
     }
     lowerer.editor.reserve(tree.exprs.len());
+    lowerer.mentions.has_own_declarations = tree.declares_externally;
+    if lowerer.rules.forbids_double {
+        lowerer.refuse_double();
+    }
     lowerer.define_statics();
     lowerer.token = 0;
     let entry = lowerer.editor.add_block();
@@ -232,6 +239,21 @@ impl<'a> Lowerer<'a> {
         }
         let debug = self.debug.map(|recorder| recorder.finish(&self.environment.own_records));
         LoweredFunction { function: function.into(), offsets, mentions: self.mentions, debug }
+    }
+
+    /// Reports the first `double` that is computed with, or kept in a variable.
+    #[cold]
+    fn refuse_double(&mut self) {
+        let is_double =
+            |ty: Ty| matches!(ty.innermost_element().lanes(), Some((Scalar::Double, _)));
+        // A literal is a `double` for a moment, even where it ends up a `float`.
+        let computed = self.tree.exprs.iter().filter(|it| !matches!(it.kind, ExprKind::Number(_)));
+        let computed = computed.map(|it| (it.ty, it.span.main));
+        let kept = self.tree.locals.iter().map(|it| (it.ty, it.token));
+        if let Some((_, token)) = computed.chain(kept).find(|&(ty, _)| is_double(ty)) {
+            let text = "`double` needs the extension `cl_khr_fp64`, which the device lacks";
+            self.messages.push(messages::error(self.tokens.place(token, token), text));
+        }
     }
 
     fn offset_of(&self, token: TokenIndex) -> u32 {

@@ -58,7 +58,10 @@ impl Lowerer<'_> {
             }
             ExprKind::String(text) => Place::variable(self.string(text), ty, 1),
             ExprKind::Load(object) => self.place(object),
-            ExprKind::Dereference(pointer) => Place { ty, ..self.pointee(pointer) },
+            ExprKind::Dereference(pointer) => {
+                let place = self.pointee(pointer);
+                self.with_aliasing(Place { ty, ..place })
+            }
             ExprKind::Member(whole, record, index) => {
                 let Some(whole) = self.nested(|it| it.place(whole)) else {
                     return self.temporary(ty);
@@ -78,6 +81,17 @@ impl Lowerer<'_> {
                 place
             }
         }
+    }
+
+    /// Nothing is said of an access through a type that has `may_alias`.
+    #[inline]
+    fn with_aliasing(&self, place: Place) -> Place {
+        let may_alias = match place.ty.shape() {
+            _ if place.ty.may_alias() => true,
+            Shape::Record(id) => self.environment.record(id).is_some_and(|it| it.may_alias),
+            _ => false,
+        };
+        if may_alias { Place { path: Path::Untyped, ..place } } else { place }
     }
 
     pub(super) fn local(&mut self, id: LocalId) -> Place {
@@ -140,7 +154,12 @@ impl Lowerer<'_> {
                 &[zero, count],
             );
         }
+        let stride = self.environment.size(base.ty).unwrap_or(1);
         let address = match tree[pointer].kind {
+            // As clang does, this takes `(char *)0 + number` for a way to spell a cast.
+            _ if stride == 1 && !count.is_const() && self.is_null(base.address) => {
+                self.cast(CastOp::IntToPtr, count, self.type_of(base.address))
+            }
             ExprKind::AddressOf(array)
                 if tree[array].ty.element().is_some_and(|it| it.is(base.ty)) =>
             {
@@ -151,7 +170,6 @@ impl Lowerer<'_> {
                 self.gep(element, &[base.address, count])
             }
         };
-        let stride = self.environment.size(base.ty).unwrap_or(1);
         base.part(address, base.ty, stride.wrapping_mul(self.editor.as_int(count).unwrap_or(1)))
     }
 
@@ -160,8 +178,17 @@ impl Lowerer<'_> {
         self.gep(array, &[address, zero, index])
     }
 
+    #[inline]
+    fn is_null(&self, address: Value) -> bool {
+        self.editor.as_const(address).is_some_and(Const::is_zero)
+    }
+
     pub(super) fn gep(&mut self, element: Type, operands: &[Value]) -> Value {
-        let flags = if self.rules.wraps { Flags::empty() } else { Flags::INBOUNDS };
+        let flags = if self.rules.wraps || self.is_null(operands[0]) {
+            Flags::empty()
+        } else {
+            Flags::INBOUNDS
+        };
         self.compute(Op::Gep(element), self.type_of(operands[0]), flags, operands)
     }
 
@@ -179,7 +206,7 @@ impl Lowerer<'_> {
             Path::Direct => Path::Within(record, field.offset),
             Path::Within(outer, offset) => Path::Within(outer, offset + field.offset),
         };
-        Place { path, ..whole.part(address, ty, field.offset) }
+        self.with_aliasing(Place { path, ..whole.part(address, ty, field.offset) })
     }
 
     #[inline]

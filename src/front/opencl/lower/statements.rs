@@ -4,8 +4,10 @@ use super::Lowerer;
 use crate::front::opencl::tree::{
     self, ExprId, Initializer, LocalId, Loop, Statement, StatementKind,
 };
-use crate::front::opencl::types::Layouts;
 use crate::ir::*;
+
+/// A wider range of cases is tested by a comparison.
+const MOST_LISTED_CASES: i128 = 64;
 
 /// Where a `break` goes, and a `continue` unless this is a `switch`.
 #[derive(Clone, Copy)]
@@ -113,6 +115,7 @@ impl Lowerer<'_> {
             }
             StatementKind::Break => self.leave(|target| Some(target.end)),
             StatementKind::Continue => self.leave(|target| target.next_turn),
+            StatementKind::Assembly(assembly) => self.assembly(assembly),
             StatementKind::Return(value) => self.return_value(*value),
         }
     }
@@ -202,22 +205,39 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Branches to the case for a value, or else to the default or the `end`.
+    fn dispatch(&mut self, switch: &tree::Switch, value: Value, end: BlockId) {
+        let ty = self.type_of(value);
+        let constant = |it: &mut Self, number| {
+            it.editor.constant(super::constants::number(tree::Number::integer(number), ty))
+        };
+        let default = switch.default.map_or(end, |label| self.label(label));
+        let mut operands = vec![value, default.into()];
+        for (values, label) in switch.cases.iter().filter(|(values, _)| !values.is_empty()) {
+            let case = self.label(*label);
+            let last_offset = (values.end - 1).wrapping_sub(values.start);
+            if (0..MOST_LISTED_CASES).contains(&last_offset) {
+                for number in values.clone() {
+                    operands.extend([constant(self, number), case.into()]);
+                }
+                continue;
+            }
+            let (first, last_offset) = (constant(self, values.start), constant(self, last_offset));
+            let offset = self.plain(BinaryOp::Sub, value, first);
+            let is_within = self.compare(tree::BinaryOp::LessEqual, offset, last_offset, false);
+            let otherwise = self.editor.add_block();
+            self.end_with(Op::CondBr, &[is_within, case.into(), otherwise.into()]);
+            self.start(otherwise);
+        }
+        self.end_with(Op::Switch, &operands);
+    }
+
     fn switch(&mut self, switch: &tree::Switch) {
         let (token, end) = (self.token, self.editor.add_block());
         if self.block.is_some() {
-            let ty = self.environment.value_type(self.tree[switch.value].ty);
-            let default = switch.default.map_or(end, |label| self.label(label));
-            let mut operands = vec![self.value(switch.value), default.into()];
-            for (values, label) in &switch.cases {
-                for value in values.clone() {
-                    let case = self
-                        .editor
-                        .constant(super::constants::number(tree::Number::integer(value), ty));
-                    operands.extend([case, self.label(*label).into()]);
-                }
-            }
+            let value = self.value(switch.value);
             self.token = token;
-            self.end_with(Op::Switch, &operands);
+            self.dispatch(switch, value, end);
         }
         self.jump_targets.push(JumpTarget { end, next_turn: None, alive: self.alive.len() });
         match &switch.body.kind {

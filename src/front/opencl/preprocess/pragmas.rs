@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::{Macro, Mode, Preprocessor};
 use crate::front::opencl::messages::{Warning, WarningLevels};
-use crate::front::opencl::settings::Settings;
+use crate::front::opencl::settings::{Contraction, Settings};
 use crate::front::opencl::text::literals::{self, Integer, Number};
 use crate::front::opencl::text::{Kind, Lexer, Loc, Marks, Name, Token};
 
@@ -16,6 +16,10 @@ use crate::front::opencl::text::{Kind, Lexer, Loc, Marks, Name, Token};
 pub struct PragmaState {
     /// Whether `half` may be computed with. No other extension needs its pragma.
     pub enables_half: bool,
+    /// Whether `static` and `extern` need no OpenCL C 1.2, and there are `auto` and `register`.
+    pub enables_storage_classes: bool,
+    /// What `FP_CONTRACT DEFAULT` goes back to.
+    pub default_contraction: Contraction,
     /// The most that a member of a struct is aligned to.
     pub pack: Option<u32>,
     pub warnings: WarningLevels,
@@ -23,7 +27,13 @@ pub struct PragmaState {
 
 impl PragmaState {
     pub fn new(settings: &Settings) -> PragmaState {
-        PragmaState { enables_half: false, pack: None, warnings: settings.warnings }
+        PragmaState {
+            enables_half: false,
+            enables_storage_classes: false,
+            default_contraction: settings.contraction,
+            pack: None,
+            warnings: settings.warnings,
+        }
     }
 }
 
@@ -147,14 +157,19 @@ impl Preprocessor<'_> {
 
     fn extension(&mut self, name: Token, behaviour: &[u8]) {
         let is_offered = self.settings.rules.offers(&name.name.text());
-        match (name.bytes(), behaviour) {
-            (b"all" | b"cl_khr_fp16", b"disable") => self.pragmas.enables_half = false,
-            (b"cl_khr_fp16", b"enable") if is_offered => self.pragmas.enables_half = true,
-            (_, b"enable") if !is_offered => {
-                let text = format!("the device has no extension `{}`", name.name);
-                self.warn(Warning::IgnoredPragmas, name, text);
+        let enables = behaviour == b"enable";
+        match name.bytes() {
+            _ if !enables && behaviour != b"disable" => return,
+            b"all" if enables => return,
+            b"all" | b"cl_khr_fp16" => self.pragmas.enables_half = enables,
+            b"cl_clang_storage_class_specifiers" => {
+                return self.pragmas.enables_storage_classes = enables;
             }
             _ => {}
+        }
+        if enables && !is_offered {
+            let text = format!("the device has no extension `{}`", name.name);
+            self.warn(Warning::IgnoredPragmas, name, text);
         }
     }
 

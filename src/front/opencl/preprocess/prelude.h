@@ -9,6 +9,22 @@
 #define __STDC_HOSTED__ 1
 #define __STDC_VERSION__ 199901L
 #define __respin__ 1
+// Programs choose attributes, pragmas and builtins by these, and so mean what they do to clang.
+#define __clang__ 1
+#define __clang_major__ 22
+#define __clang_minor__ 1
+#define __clang_patchlevel__ 0
+#define __clang_version__ "22.1.0"
+#define __llvm__ 1
+#define __GNUC__ 4
+#define __GNUC_MINOR__ 2
+#define __GNUC_PATCHLEVEL__ 1
+#define __GNUC_STDC_INLINE__ 1
+#define __STRICT_ANSI__ 1
+#define __OPTIMIZE__ 1
+#define __VERSION__ "respin"
+#define cl_clang_storage_class_specifiers 1
+#define __SPIR 1
 #define __SPIR__ 1
 #define __LITTLE_ENDIAN__ 1
 #define __ORDER_LITTLE_ENDIAN__ 1234
@@ -17,15 +33,20 @@
 // A build gives the same output whenever it runs.
 #define __DATE__ "Jan  1 1970"
 #define __TIME__ "00:00:00"
+#define __TIMESTAMP__ "Thu Jan  1 00:00:00 1970"
 
 #if __POINTER_WIDTH__ == 64
+#define __SPIR64 1
 #define __SPIR64__ 1
+#define _LP64 1
+#define __LP64__ 1
 #define __SIZEOF_POINTER__ 8
 #define __SIZEOF_SIZE_T__ 8
 #define __SIZE_MAX__ 18446744073709551615UL
 #define __SIZE_TYPE__ unsigned long
 #define __PTRDIFF_TYPE__ long
 #else
+#define __SPIR32 1
 #define __SPIR32__ 1
 #define __SIZEOF_POINTER__ 4
 #define __SIZEOF_SIZE_T__ 4
@@ -33,6 +54,24 @@
 #define __SIZE_TYPE__ unsigned int
 #define __PTRDIFF_TYPE__ int
 #endif
+#define __INTPTR_TYPE__ __PTRDIFF_TYPE__
+#define __UINTPTR_TYPE__ __SIZE_TYPE__
+#define __INT8_TYPE__ signed char
+#define __UINT8_TYPE__ unsigned char
+#define __INT16_TYPE__ short
+#define __UINT16_TYPE__ unsigned short
+#define __INT32_TYPE__ int
+#define __UINT32_TYPE__ unsigned int
+#define __INT64_TYPE__ long
+#define __UINT64_TYPE__ unsigned long
+#define __WCHAR_TYPE__ int
+#define __SIZEOF_SHORT__ 2
+#define __SIZEOF_INT__ 4
+#define __SIZEOF_LONG__ 8
+#define __SIZEOF_LONG_LONG__ 16
+#define __SIZEOF_FLOAT__ 4
+#define __SIZEOF_DOUBLE__ 8
+#define __SIZEOF_PTRDIFF_T__ __SIZEOF_POINTER__
 typedef __SIZE_TYPE__ size_t, uintptr_t;
 typedef __PTRDIFF_TYPE__ ptrdiff_t, intptr_t;
 
@@ -56,8 +95,21 @@ typedef __PTRDIFF_TYPE__ ptrdiff_t, intptr_t;
 #define LONG_MIN (-0x7fffffffffffffffL - 1)
 #define ULONG_MAX 0xffffffffffffffffUL
 #define __CHAR_BIT__ 8
-#define __INT_MAX__ INT_MAX
-#define __LONG_MAX__ LONG_MAX
+#define __SCHAR_MAX__ 127
+#define __SHRT_MAX__ 32767
+#define __INT_MAX__ 2147483647
+#define __LONG_MAX__ 9223372036854775807L
+#define __INT32_MAX__ 2147483647
+#define __UINT32_MAX__ 4294967295U
+#define __INT64_MAX__ 9223372036854775807L
+#define __UINT64_MAX__ 18446744073709551615UL
+
+#define __ATOMIC_RELAXED 0
+#define __ATOMIC_CONSUME 1
+#define __ATOMIC_ACQUIRE 2
+#define __ATOMIC_RELEASE 3
+#define __ATOMIC_ACQ_REL 4
+#define __ATOMIC_SEQ_CST 5
 
 #define FLT_DIG 6
 #define FLT_MANT_DIG 24
@@ -72,6 +124,8 @@ typedef __PTRDIFF_TYPE__ ptrdiff_t, intptr_t;
 #define __FLT_MAX__ 0x1.fffffep127f
 #define __FLT_MIN__ 0x1.0p-126f
 #define __FLT_EPSILON__ 0x1.0p-23f
+#define __FLT_DENORM_MIN__ 0x1.0p-149f
+#define __FLT_MANT_DIG__ 24
 #define MAXFLOAT 0x1.fffffep127f
 #define HUGE_VALF (__builtin_huge_valf())
 #define HUGE_VAL (__builtin_huge_val())
@@ -103,6 +157,11 @@ typedef __PTRDIFF_TYPE__ ptrdiff_t, intptr_t;
 #define DBL_MAX 0x1.fffffffffffffp1023
 #define DBL_MIN 0x1.0p-1022
 #define DBL_EPSILON 0x1.0p-52
+#define __DBL_MAX__ 0x1.fffffffffffffp1023
+#define __DBL_MIN__ 0x1.0p-1022
+#define __DBL_EPSILON__ 0x1.0p-52
+#define __DBL_DENORM_MIN__ 0x1.0p-1074
+#define __DBL_MANT_DIG__ 53
 #define M_E 2.718281828459045235360
 #define M_LOG2E 1.442695040888963407360
 #define M_LOG10E 0.434294481903251827651
@@ -203,6 +262,12 @@ typedef uint cl_mem_fence_flags;
 #define CLK_UNORM_12X4_EXT 0x10E9
 #define CLK_UNORM_14X2_EXT 0x10EA
 
+#if __OPENCL_C_VERSION__ >= 200
+#define __OPENCL_MEMORY_SCOPE_WORK_ITEM 0
+#define __OPENCL_MEMORY_SCOPE_WORK_GROUP 1
+#define __OPENCL_MEMORY_SCOPE_DEVICE 2
+#define __OPENCL_MEMORY_SCOPE_ALL_SVM_DEVICES 3
+#define __OPENCL_MEMORY_SCOPE_SUB_GROUP 4
 typedef enum memory_scope {
   memory_scope_work_item = 0,
   memory_scope_work_group = 1,
@@ -216,7 +281,6 @@ typedef enum memory_scope {
 #endif
 } memory_scope;
 
-#if __OPENCL_C_VERSION__ >= 200
 #define CLK_IMAGE_MEM_FENCE 4
 typedef enum memory_order {
   memory_order_relaxed = 0,

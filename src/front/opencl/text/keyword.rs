@@ -90,6 +90,9 @@ keywords! {
     Alignas = b"_Alignas",
     StaticAssert = b"_Static_assert",
     Extension = b"__extension__",
-    Unsupported = b"__asm" | b"__asm__" | b"_Complex" | b"__complex__" | b"_Imaginary"
-        | b"_Thread_local" | b"__thread" | b"__int128" | b"_BitInt" | b"__auto_type" | b"__label__",
+    Asm = b"__asm" | b"__asm__",
+    LocalLabel = b"__label__",
+    AutoType = b"__auto_type",
+    Unsupported = b"_Complex" | b"__complex__" | b"_Imaginary" | b"__real__" | b"__imag__"
+        | b"_Thread_local" | b"__thread" | b"__int128" | b"_BitInt",
 }

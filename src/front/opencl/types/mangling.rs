@@ -28,13 +28,19 @@ fn to_param(ty: Ty) -> Option<Param<'static>> {
         Shape::Enum(name, _) => named(name.text().trim_start_matches("enum ")),
         Shape::Handle(handle) => named(&handle.mangled_name()),
         Shape::Pipe(..) => Param::Named("ocl_pipe"),
-        Shape::Pointer(pointee) => {
-            let codes = ["", "K", "V", "VK", "r", "rK", "rV", "rVK"];
-            let qualifiers = codes[usize::from(pointee.qualifiers.bits())];
-            Param::pointer(pointee.space.number(), qualifiers, to_param(pointee)?)
-        }
+        Shape::Pointer(pointee) => Param::Pointer(to_pointee(pointee)?.into()),
         Shape::Error | Shape::Array(..) | Shape::Function(_) | Shape::Closure(..) => return None,
     })
+}
+
+/// The qualifiers of an array stand with its innermost element.
+fn to_pointee(ty: Ty) -> Option<Param<'static>> {
+    if let (Shape::Array(_, length), Some(element)) = (ty.shape(), ty.element()) {
+        return Some(Param::Array(length, to_pointee(element)?.into()));
+    }
+    let codes = ["", "K", "V", "VK", "r", "rK", "rV", "rVK"];
+    let qualifiers = codes[usize::from(ty.qualifiers.bits())];
+    Some(Param::Qualified { space: ty.space.number(), qualifiers, ty: to_param(ty)?.into() })
 }
 
 /// The type of a builtin's parameter or result. `named` finds `memory_order` and its like.
@@ -52,6 +58,7 @@ pub fn from_param(param: &Param, named: &impl Fn(&str) -> Option<Ty>) -> Option<
             Some(handle) => Ty::new(Shape::Handle(Handle::from_name(handle)?)),
             None => named(name)?,
         },
+        Param::Array(..) => return None,
         Param::Pointer(pointee) => from_param(pointee, named)?.pointer(),
         Param::Qualified { space, qualifiers, ty } => {
             let mut ty = from_param(ty, named)?.in_space(Space::of_number(*space)?);

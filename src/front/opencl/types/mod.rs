@@ -15,7 +15,7 @@ use rspirv::spirv::AccessQualifier;
 
 pub use self::layout::Layouts;
 pub use self::mangling::{from_param, mangled};
-pub use self::record::{Member, Record, RecordId, RecordKey};
+pub use self::record::{Member, Record, RecordAttributes, RecordId, RecordKey};
 pub use self::scalar::Scalar;
 
 use super::interned::Interned;
@@ -117,6 +117,16 @@ struct Node {
     depth: u16,
     /// What the `aligned` attribute of a `typedef` says.
     align: Option<u32>,
+    /// Whether a `typedef` has the attribute `may_alias`.
+    may_alias: bool,
+    /// Whether its `typedef` has qualifiers or an address space.
+    hides_qualifiers: bool,
+}
+
+impl Node {
+    fn new(shape: Shape, depth: u16) -> Node {
+        Node { shape, alias: None, depth, align: None, may_alias: false, hides_qualifiers: false }
+    }
 }
 
 const LANE_COUNTS: [u8; 5] = [2, 3, 4, 8, 16];
@@ -126,7 +136,7 @@ const FIRST_SCALAR: u32 = 2;
 static NODES: LazyLock<&Interner<Node>> = LazyLock::new(|| {
     static TABLE: Interner<Node> = Interner::new();
     for shape in [Shape::Error, Shape::Void].into_iter().chain(Scalar::ALL.map(Shape::Scalar)) {
-        TABLE.intern_owned(Node { shape, alias: None, depth: 0, align: None });
+        TABLE.intern_owned(Node::new(shape, 0));
     }
     &TABLE
 });
@@ -171,7 +181,7 @@ impl Ty {
             }
             _ => 0,
         };
-        Ty::at(NODES.intern_owned(Node { shape, alias: None, depth, align: None }))
+        Ty::at(NODES.intern_owned(Node::new(shape, depth)))
     }
 
     pub fn is_lane_count(count: u64) -> bool {
@@ -198,10 +208,37 @@ impl Ty {
     }
 
     /// The same type, as a `typedef` names it.
-    pub fn aliased(self, name: Name, align: Option<u32>) -> Ty {
-        let own = *self.node();
-        let node = Node { alias: Some((name, self.node)), align: align.or(own.align), ..own };
+    pub fn aliased(self, name: Name) -> Ty {
+        let hides_qualifiers = self != self.unqualified();
+        self.with_node(Node { alias: Some((name, self.node)), hides_qualifiers, ..*self.node() })
+    }
+
+    /// With another alignment than its own, if one is given.
+    pub fn aligned(self, align: Option<u32>) -> Ty {
+        if align.is_none() { self } else { self.with_node(Node { align, ..*self.node() }) }
+    }
+
+    /// The same type, but an access through it may touch an object of any other.
+    pub fn aliasing_all(self) -> Ty {
+        self.with_node(Node { may_alias: true, ..*self.node() })
+    }
+
+    #[inline]
+    pub fn may_alias(self) -> bool {
+        self.node().may_alias
+    }
+
+    fn with_node(self, node: Node) -> Ty {
         Ty { node: NODES.intern_owned(node), ..self }
+    }
+
+    /// Without its qualifiers, and without each `typedef` that would bring one back.
+    fn bare(self) -> Ty {
+        let mut ty = self.unqualified();
+        while let Node { alias: Some((_, named)), hides_qualifiers: true, .. } = *ty.node() {
+            ty = Ty::at(named);
+        }
+        ty
     }
 
     #[inline]

@@ -19,6 +19,26 @@ pub struct RecordKey {
     pub owner: Option<Name>,
     /// Tells apart those that are alike in the rest.
     pub serial: u32,
+    /// Those of a first declaration that is no definition.
+    pub attributes: RecordAttributes,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct RecordAttributes {
+    pub is_packed: bool,
+    /// The least that the whole has.
+    pub align: Option<u32>,
+    pub may_alias: bool,
+}
+
+impl RecordAttributes {
+    pub fn with(self, other: RecordAttributes) -> RecordAttributes {
+        RecordAttributes {
+            is_packed: self.is_packed || other.is_packed,
+            align: self.align.max(other.align),
+            may_alias: self.may_alias || other.may_alias,
+        }
+    }
 }
 
 impl RecordKey {
@@ -44,6 +64,7 @@ pub struct Record {
     pub depth: u32,
     pub has_const_part: bool,
     pub has_volatile_part: bool,
+    pub may_alias: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,6 +73,7 @@ pub struct Field {
     pub name: Option<Name>,
     pub ty: Ty,
     pub offset: u64,
+    pub align: u64,
     /// Its place in the IR's struct, which may have padding too.
     pub ir_index: u32,
 }
@@ -66,19 +88,26 @@ pub struct Member {
 }
 
 impl Record {
-    /// `align` is the least that the whole has. `None` if it is too large.
+    /// `None` if it is too large.
     pub fn lay_out(
         id: RecordId,
         members: &[Member],
-        mut align: u64,
+        attributes: RecordAttributes,
         layouts: &impl Layouts,
     ) -> Option<Interned<Record>> {
         static TABLE: Interner<Record> = Interner::new();
         let mut fields = Vec::with_capacity(members.len());
+        let mut align = u64::from(attributes.align.unwrap_or(1));
         let mut end = 0u64;
         for member in members {
             let offset = if id.is_union { 0 } else { end.checked_next_multiple_of(member.align)? };
-            fields.push(Field { name: member.name, ty: member.ty, offset, ir_index: 0 });
+            fields.push(Field {
+                name: member.name,
+                ty: member.ty,
+                offset,
+                align: member.align,
+                ir_index: 0,
+            });
             end = end.max(offset.checked_add(member.size)?);
             align = align.max(member.align);
         }
@@ -109,6 +138,7 @@ impl Record {
                 depth,
                 has_const_part,
                 has_volatile_part,
+                may_alias: attributes.may_alias,
             },
         ))
     }

@@ -114,10 +114,10 @@ impl Ty {
                 format!("{}*", pointee.as_in_clang(true))
             }
             Shape::Pointer(pointee) => {
-                format!("{}*", pointee.unqualified().pointee_name(keeps_aliases))
+                format!("{}*", pointee.bare().pointee_name(keeps_aliases))
             }
-            Shape::Pipe(packet, _) => packet.unqualified().pointee_name(keeps_aliases),
-            _ => self.unqualified().pointee_name(keeps_aliases),
+            Shape::Pipe(packet, _) => packet.bare().pointee_name(keeps_aliases),
+            _ => self.bare().pointee_name(keeps_aliases),
         }
     }
 

@@ -1,0 +1,12 @@
+// ARGS: -cl-std=CL2.0 -O0
+
+// Among the builtins this call would be ambiguous.
+__attribute__((overloadable)) int max(int a, int b) { return a > b ? a : b; }
+// CHECK-LABEL: @own(
+// CHECK: call spir_func i32 @_Z3maxii(
+// CHECK: call spir_func float @_Z3maxff(
+float own(int a, uint b, float c) { return max(a, b) + max(c, c); }
+
+// CHECK-LABEL: @plain_read(
+// CHECK: load atomic i32, {{.*}} seq_cst
+int plain_read(global atomic_int *counter) { return *counter; }
