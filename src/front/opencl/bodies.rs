@@ -17,9 +17,9 @@ use super::environment::{Environment, ScopeAccess};
 use super::interned::Interned;
 use super::lower::{self, LoweredFunction};
 use super::outline::{BodyText, DefinedFunction};
-use super::preprocess::{PragmaState, Preprocessor};
+use super::preprocess::{PragmaHistory, Preprocessor};
 use super::shared::BodyKey;
-use super::text::{Kind, Loc, Name, Token, Tokens};
+use super::text::{Kind, Loc, Name, Tokens};
 use super::types::{Record, RecordId, Ty};
 use crate::diagnostic::{Diagnostic, LIMIT};
 use crate::ir::Function;
@@ -28,7 +28,7 @@ use crate::ir::Function;
 pub struct Body {
     digest: u128,
     header: FunctionHeader,
-    pragmas: PragmaState,
+    pragmas: PragmaHistory,
     words: Box<[(Name, Meaning)]>,
     records: Box<[(RecordId, Option<Interned<Record>>)]>,
     /// Whether it used the number of a line.
@@ -162,7 +162,7 @@ impl<'a> BodySource<'a> {
         let (function, scope) = (self.function, &self.unit.outline.scope);
         body.is_portable()
             && body.serves(lowers)
-            && (&body.header, body.pragmas) == (&function.header, function.pragmas)
+            && (&body.header, &body.pragmas) == (&function.header, &function.pragmas)
             && body.words.iter().all(|&(word, meaning)| self.meaning(word) == meaning)
             && body.records.iter().all(|&(id, record)| scope.record(id, function.scope) == record)
     }
@@ -223,7 +223,7 @@ impl<'a> BodySource<'a> {
             let tokens = self.own_tokens();
             let words =
                 tokens.list.iter().filter(|token| token.is_identifier()).map(|token| token.name);
-            return self.check(tokens, words.collect(), function.pragmas, lowers);
+            return self.check(tokens, words.collect(), &function.pragmas, lowers);
         };
         let mut list = Vec::with_capacity(text.end.relative_to(text.start) as usize / 3);
         let mut preprocessor = Preprocessor::of_body(
@@ -232,12 +232,11 @@ impl<'a> BodySource<'a> {
             &self.unit.sources,
             &outline.macros,
             *moment,
-            function.pragmas,
+            *function.pragmas.at(0),
         );
         let span = info_span!("preprocess").entered();
-        while list.last().is_none_or(|last: &Token| last.kind != Kind::End) {
-            list.push(preprocessor.next_for_parser());
-        }
+        let mut pragmas = function.pragmas.clone();
+        while preprocessor.read_into(&mut list, &mut pragmas).kind != Kind::End {}
         drop(span);
         // What the parser would say of the tokens that are left after a mistake only confuses.
         if preprocessor.messages.iter().any(Diagnostic::is_error) {
@@ -247,7 +246,7 @@ impl<'a> BodySource<'a> {
         let (words, is_sound) =
             (preprocessor.take_words(), !preprocessor.messages.iter().any(Diagnostic::is_error));
         let tokens = Tokens { list: &list, expansions: &preprocessor.expansions };
-        let mut body = self.check(tokens, words, preprocessor.pragmas, lowers && is_sound);
+        let mut body = self.check(tokens, words, &pragmas, lowers && is_sound);
         body.refusal = preprocessor.messages.iter().find(|it| it.code == LIMIT).cloned();
         body.messages.append(&mut preprocessor.messages);
         body.is_positional = preprocessor.is_positional;
@@ -259,7 +258,7 @@ impl<'a> BodySource<'a> {
         self,
         tokens: Tokens,
         words: FxHashSet<Name>,
-        pragmas: PragmaState,
+        pragmas: &PragmaHistory,
         lowers: bool,
     ) -> Body {
         let (outline, header) = (&*self.unit.outline, &self.function.header);
@@ -278,7 +277,7 @@ impl<'a> BodySource<'a> {
         Body {
             digest: self.digest(),
             header: header.clone(),
-            pragmas: self.function.pragmas,
+            pragmas: self.function.pragmas.clone(),
             words: words.into_iter().map(|word| (word, self.meaning(word))).collect(),
             records: environment.seen_records.take().into_iter().collect(),
             is_positional: false,

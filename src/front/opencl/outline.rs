@@ -15,7 +15,7 @@ use super::files::FileReader;
 use super::history::Moment;
 use super::lower::{self, Mentions};
 use super::messages;
-use super::preprocess::{Bookmark, FileLog, MAX_ERRORS, Macros, PragmaState, Preprocessor};
+use super::preprocess::{Bookmark, FileLog, MAX_ERRORS, Macros, PragmaHistory, Preprocessor};
 use super::settings::{Contraction, Settings};
 use super::text::{Expansion, File, Keyword, Kind, Loc, Name, Sources, Token, Tokens};
 use crate::diagnostic::{Diagnostic, Place};
@@ -62,7 +62,7 @@ impl Preamble {
 #[derive(Clone)]
 pub struct DefinedFunction {
     pub header: FunctionHeader,
-    pub pragmas: PragmaState,
+    pub pragmas: PragmaHistory,
     pub scope: ScopeMoment,
     /// That of its `{`.
     pub start: Loc,
@@ -84,13 +84,13 @@ pub struct DefinedVariable {
 }
 
 /// The tokens of a declaration or a few, which end in a `;` or in the body of a function.
-#[derive(Default)]
 struct Chunk {
     tokens: Vec<Token>,
     /// The text of a body that was passed over. Its tokens are then just `{}`.
     skipped: Option<Range<Loc>>,
-    /// The pragmas at its first `{`, which decide how a struct is packed.
-    pragmas_at_brace: Option<PragmaState>,
+    pragmas: PragmaHistory,
+    /// Whether it ends in a `}` that closes nothing.
+    has_stray_brace: bool,
 }
 
 struct Builder<'a> {
@@ -106,6 +106,8 @@ struct Builder<'a> {
 struct Draft {
     contraction: Contraction,
     error_count: usize,
+    /// How many messages there were after the last definition of a function.
+    settled_messages: usize,
     variable_symbols: FxHashMap<Symbol, usize>,
     kernel_attributes: FxHashMap<Symbol, KernelAttributes>,
     outline: Outline,
@@ -150,6 +152,7 @@ impl Outline {
         let draft = Draft {
             contraction: settings.contraction,
             error_count: 0,
+            settled_messages: 0,
             variable_symbols: FxHashMap::default(),
             kernel_attributes: FxHashMap::default(),
             outline,
@@ -178,7 +181,9 @@ impl Outline {
 
 impl Builder<'_> {
     fn run(mut self) -> Outline {
-        let mut chunk = Chunk::default();
+        let pragmas = PragmaHistory::new(self.preprocessor.pragmas);
+        let mut chunk =
+            Chunk { tokens: Vec::new(), skipped: None, pragmas, has_stray_brace: false };
         loop {
             self.preprocessor.start_declaration();
             if self.preprocessor.run_to_main_file() {
@@ -211,25 +216,23 @@ impl Builder<'_> {
     fn read(&mut self, chunk: &mut Chunk) -> bool {
         chunk.tokens.clear();
         chunk.skipped = None;
-        chunk.pragmas_at_brace = None;
+        chunk.pragmas = PragmaHistory::new(self.preprocessor.pragmas);
+        chunk.has_stray_brace = false;
         let mut depth = 0;
         let mut is_in_pragma = false;
         let (mut has_parameters, mut has_initializer) = (false, false);
         let last = loop {
-            let token = self.preprocessor.next_for_parser();
             let previous = chunk.tokens.last().map_or(Keyword::None, |it| it.keyword);
-            if token.kind == Kind::End {
-                break token;
-            }
-            chunk.tokens.push(token);
-            if token.kind == Kind::OpenBrace {
-                self.note_packing(token, chunk);
-            }
+            let token = self.preprocessor.read_into(&mut chunk.tokens, &mut chunk.pragmas);
             match token.kind {
+                Kind::End => break token,
                 _ if depth > 0 => {}
                 Kind::Pragma | Kind::PragmaEnd => is_in_pragma = token.kind == Kind::Pragma,
                 _ if is_in_pragma => {}
-                Kind::Semicolon | Kind::CloseBrace => break token,
+                Kind::Semicolon | Kind::CloseBrace => {
+                    chunk.has_stray_brace = token.kind == Kind::CloseBrace;
+                    break token;
+                }
                 Kind::Assign => has_initializer = true,
                 Kind::OpenParen => {
                     has_parameters |= !matches!(
@@ -244,16 +247,10 @@ impl Builder<'_> {
             }
             depth += token.kind.nesting();
         };
-        chunk.tokens.push(last.replaced(Kind::End, Name::NONE));
-        last.kind != Kind::End
-    }
-
-    /// A chunk is checked with one state, so all of its structs must be packed alike.
-    fn note_packing(&mut self, brace: Token, chunk: &mut Chunk) {
-        let pragmas = self.preprocessor.pragmas;
-        if chunk.pragmas_at_brace.get_or_insert(pragmas).pack != pragmas.pack {
-            self.preprocessor.unsupported(brace, "two values of `#pragma pack` in one declaration");
+        if last.kind != Kind::End {
+            chunk.tokens.push(last.replaced(Kind::End, Name::NONE));
         }
+        last.kind != Kind::End
     }
 
     /// Returns its last token.
@@ -263,17 +260,15 @@ impl Builder<'_> {
             chunk.tokens.push(brace.replaced(Kind::CloseBrace, Name::NONE));
             return brace;
         }
-        self.preprocessor.is_in_body = true;
         let mut depth = 1;
         loop {
-            let token = self.preprocessor.next_for_parser();
+            let token = self.preprocessor.read_into(&mut chunk.tokens, &mut chunk.pragmas);
             match token.kind {
                 Kind::End => return token,
                 Kind::OpenBrace => depth += 1,
                 Kind::CloseBrace => depth -= 1,
                 _ => {}
             }
-            chunk.tokens.push(token);
             if depth == 0 {
                 return token;
             }
@@ -284,9 +279,7 @@ impl Builder<'_> {
         let tokens = Tokens { list: &chunk.tokens, expansions: &self.preprocessor.expansions };
         let Outline { language, scope, .. } = &mut self.draft.outline;
         let environment = Environment::new(language, ScopeAccess::Growing(scope));
-        let pack = chunk.pragmas_at_brace.unwrap_or(self.preprocessor.pragmas).pack;
-        let pragmas = PragmaState { pack, ..self.preprocessor.pragmas };
-        let mut checker = Checker::new(tokens, environment, pragmas, self.draft.contraction);
+        let mut checker = Checker::new(tokens, environment, &chunk.pragmas, self.draft.contraction);
         checker.external_declarations();
         let Checker {
             environment,
@@ -320,7 +313,26 @@ impl Builder<'_> {
         }
         for definition in definitions {
             self.add_function(definition, chunk);
+            self.draft.settled_messages = self.draft.outline.messages.len();
         }
+        if chunk.has_stray_brace {
+            self.blame_stray_brace(chunk);
+        }
+    }
+
+    /// What stands since the last function was most likely meant for a body. Its first error will do.
+    fn blame_stray_brace(&mut self, chunk: &Chunk) {
+        let messages = &mut self.draft.outline.messages;
+        let recent = messages.split_off(self.draft.settled_messages);
+        let brace =
+            Loc::place(chunk.tokens[chunk.tokens.len() - 2].site(&self.preprocessor.expansions));
+        if let Some(mut first) = recent.into_iter().find(Diagnostic::is_error) {
+            if first.place != brace {
+                first = first.related(brace, "this closes nothing");
+            }
+            messages.push(first.help("a `{` may be missing before this, or a `}` be too many"));
+        }
+        self.draft.settled_messages = messages.len();
     }
 
     fn add_variables(
@@ -363,6 +375,7 @@ impl Builder<'_> {
             let places = [start + header.name_offset, old.start + old.header.name_offset];
             return outline.messages.push(redefinition(header.callee.name, places[0], places[1]));
         }
+        let pragmas = chunk.pragmas.since(body.start);
         // The chunk ends in `{`, `}` and its end.
         let is_last = body.start as usize + 3 == chunk.tokens.len();
         let body = match chunk.skipped.as_ref().filter(|_| is_last) {
@@ -375,7 +388,7 @@ impl Builder<'_> {
         };
         outline.functions.push(DefinedFunction {
             header,
-            pragmas: self.preprocessor.pragmas,
+            pragmas,
             scope: outline.scope.moment(),
             start,
             body,

@@ -14,7 +14,7 @@ use crate::diagnostic::{Diagnostic, Place};
 pub fn functions(outline: &Outline, bodies: &[Arc<Body>]) -> Vec<Diagnostic> {
     let is_suspect = |function: &&DefinedFunction| {
         let traits = function.header.callee.traits;
-        function.pragmas.warnings.wants(Warning::UnusedFunction)
+        function.pragmas.at(0).warnings.wants(Warning::UnusedFunction)
             && traits.contains(Traits::STATIC)
             && !traits.intersects(Traits::INLINE | Traits::MAY_BE_UNUSED)
     };
@@ -26,7 +26,7 @@ pub fn functions(outline: &Outline, bodies: &[Arc<Body>]) -> Vec<Diagnostic> {
     let warning = |function: &DefinedFunction| {
         let callee = function.header.callee;
         let text = format!("`{}` is never used", callee.name);
-        function.pragmas.warnings.message(
+        function.pragmas.at(0).warnings.message(
             Warning::UnusedFunction,
             Place::Global(callee.symbol),
             text,

@@ -45,7 +45,7 @@ use self::functions::FunctionState;
 use self::scopes::Scopes;
 use super::environment::Environment;
 use super::messages::{self, Warning};
-use super::preprocess::PragmaState;
+use super::preprocess::{PragmaHistory, PragmaState};
 use super::settings::{Contraction, Rules};
 use super::text::{Keyword, Kind, Token, Tokens};
 use super::tree::{Expr, ExprId, ExprKind, List, Span, TokenIndex, Tree};
@@ -67,7 +67,7 @@ pub struct Checker<'a> {
     /// The token at that position.
     token: Token,
     rules: &'a Rules,
-    pragmas: PragmaState,
+    pragmas: &'a PragmaHistory,
     scopes: Scopes,
     /// `None` outside a body.
     function: Option<FunctionState>,
@@ -92,7 +92,7 @@ impl<'a> Checker<'a> {
     pub fn new(
         tokens: Tokens<'a>,
         environment: Environment<'a>,
-        pragmas: PragmaState,
+        pragmas: &'a PragmaHistory,
         contraction: Contraction,
     ) -> Checker<'a> {
         Checker {
@@ -140,6 +140,12 @@ impl<'a> Checker<'a> {
     #[inline]
     fn next_token(&self) -> Token {
         self.token_at(self.position + 1)
+    }
+
+    /// What the pragmas say at the last token that was passed.
+    #[inline]
+    fn pragma_state(&self) -> &PragmaState {
+        self.pragmas.at(self.previous())
     }
 
     /// The index of the last token that was passed.
@@ -366,8 +372,8 @@ impl<'a> Checker<'a> {
 
     #[cold]
     fn warn(&mut self, warning: Warning, span: Span, text: impl Into<String>) {
-        if let Some(message) = self.pragmas.warnings.message(warning, self.place(span), text.into())
-        {
+        let warnings = self.pragmas.at(span.main).warnings;
+        if let Some(message) = warnings.message(warning, self.place(span), text.into()) {
             self.report(message, span.main);
         }
     }

@@ -69,7 +69,7 @@ impl Checker<'_> {
             self.advance();
             match (word, self.token.bytes(), self.next_token().bytes()) {
                 (b"FP_CONTRACT", b"DEFAULT", _) => {
-                    pragma.contraction = Some(self.pragmas.default_contraction)
+                    pragma.contraction = Some(self.pragma_state().default_contraction)
                 }
                 (b"FP_CONTRACT", b"ON", _) | (b"contract", _, b"on") => {
                     pragma.contraction = Some(Contraction::On)

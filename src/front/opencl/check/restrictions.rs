@@ -23,7 +23,9 @@ impl Checker<'_> {
     /// Without its extension, `half` is only something to point at, or a member. Its vectors need no pragma.
     #[inline]
     pub(super) fn check_half(&mut self, ty: Ty, span: Span) {
-        if !self.pragmas.enables_half && ty.innermost_element().scalar() == Some(Scalar::Half) {
+        if !self.pragmas.at(span.main).enables_half
+            && ty.innermost_element().scalar() == Some(Scalar::Half)
+        {
             let help = match self.rules.offers("cl_khr_fp16") {
                 true => {
                     "add `#pragma OPENCL EXTENSION cl_khr_fp16 : enable`, or use `vload_half` and `vstore_half`"
@@ -76,7 +78,9 @@ impl Checker<'_> {
                     pending.extend(fields.iter().rev().map(|field| field.ty));
                 }
                 Shape::Pointer(_) if self.rules.version < (2, 0) => return Some(ty),
-                Shape::Scalar(Scalar::Half) if !self.pragmas.enables_half => return Some(ty),
+                Shape::Scalar(Scalar::Half) if !self.pragma_state().enables_half => {
+                    return Some(ty);
+                }
                 _ if is_private_to_device(ty) => return Some(ty),
                 _ => {}
             }

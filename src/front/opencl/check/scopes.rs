@@ -100,7 +100,7 @@ impl Checker<'_> {
         let result = step(self);
         self.scopes.starts.pop();
         let (names, tags) = start;
-        if self.pragmas.warnings.wants(Warning::UnusedVariable) {
+        if self.pragma_state().warnings.wants(Warning::UnusedVariable) {
             self.warn_of_unused(names);
         }
         self.scopes.names.truncate(names);

@@ -251,7 +251,8 @@ impl Checker<'_> {
                     Keyword::Inline => into.attributes.traits |= Traits::INLINE,
                     Keyword::Kernel => into.attributes.traits |= Traits::KERNEL,
                     Keyword::Noreturn => into.attributes.traits |= Traits::NO_RETURN,
-                    Keyword::Auto | Keyword::Register if self.pragmas.enables_storage_classes => {}
+                    Keyword::Auto | Keyword::Register
+                        if self.pragmas.at(at).enables_storage_classes => {}
                     Keyword::Auto | Keyword::Register => {
                         self.error_at(at, format!("OpenCL C has no `{word}`"))
                     }
@@ -265,7 +266,8 @@ impl Checker<'_> {
                 return Ok(true);
             }
         };
-        let is_allowed = self.rules.version >= (1, 2) || self.pragmas.enables_storage_classes;
+        let is_allowed =
+            self.rules.version >= (1, 2) || self.pragmas.at(at).enables_storage_classes;
         if storage != Storage::Typedef && !is_allowed {
             self.error_at(at, format!("`{word}` needs OpenCL C 1.2"));
         } else if into.storage != Storage::Unstated && into.storage != storage {

@@ -216,7 +216,7 @@ impl Checker<'_> {
             let is_packed = attributes.is_packed || member.attributes.is_packed;
             let natural = if is_packed { 1 } else { self.environment.align(ty) };
             let align = natural.max(member.attributes.align.unwrap_or(1).into());
-            let align = self.pragmas.pack.map_or(align, |most| align.min(most.into()));
+            let align = self.pragmas.at(at).pack.map_or(align, |most| align.min(most.into()));
             members.push(Member {
                 name: member.name,
                 ty,

@@ -40,7 +40,7 @@ use super::entities::{Callee, StaticVariable, Traits};
 use super::environment::Environment;
 use super::interned::Interned;
 use super::messages::{self, Warning};
-use super::preprocess::PragmaState;
+use super::preprocess::PragmaHistory;
 use super::settings::{Contraction, Rules};
 use super::text::Tokens;
 use super::tree::{self, ExprId, ExprKind, TokenIndex, Tree};
@@ -144,7 +144,7 @@ pub fn function(
     tree: &Tree,
     tokens: Tokens,
     environment: &Environment,
-    pragmas: PragmaState,
+    pragmas: &PragmaHistory,
     messages: &mut Vec<Diagnostic>,
 ) -> LoweredFunction {
     let callee = header.callee;
@@ -174,8 +174,11 @@ pub fn function(
     if lowerer.block.is_some() {
         let is_missing = !callee.ty.result.is_void() && !callee.traits.contains(Traits::NO_RETURN);
         let text = format!("`{}` may end without returning a value", callee.name);
-        let warning =
-            pragmas.warnings.message(Warning::ReturnType, tokens.place(body.end, body.end), text);
+        let warning = pragmas.at(body.end).warnings.message(
+            Warning::ReturnType,
+            tokens.place(body.end, body.end),
+            text,
+        );
         lowerer.messages.extend(warning.filter(|_| is_missing));
         lowerer.fall_off_end();
     }

@@ -78,7 +78,7 @@ impl<'a> Preprocessor<'a> {
             has_stopped: _,
             pragma_stacks,
             keeps_pragmas: _,
-            is_in_body: _,
+            has_new_pragma: _,
             pragmas,
             expansions,
             messages,

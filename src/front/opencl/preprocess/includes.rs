@@ -147,10 +147,16 @@ impl Preprocessor<'_> {
         };
         let Some((id, folder)) = self.find(&name, directive.loc, directive.name == "include_next")
         else {
-            // Sources for offline compilers name clang's headers, all of which is built in here.
-            if !matches!(name.path.to_str(), Some("opencl-c.h" | "opencl-c-base.h")) {
-                let text = format!("the header `{}` is not found", name.path.display());
-                self.stop(messages::error(place, text).help("name its folder with `-I`"));
+            // All else that these headers of clang's have is built in here.
+            match name.path.to_str() {
+                Some("opencl-c.h" | "opencl-c-base.h" | "stdbool.h" | "float.h") => {}
+                Some("stddef.h") => {
+                    self.define_synonym("offsetof", "__builtin_offsetof", directive)
+                }
+                _ => {
+                    let text = format!("the header `{}` is not found", name.path.display());
+                    self.stop(messages::error(place, text).help("name its folder with `-I`"));
+                }
             }
             return;
         };

@@ -137,6 +137,16 @@ impl Preprocessor<'_> {
         Some(())
     }
 
+    /// Defines a macro that stands for one word.
+    pub(super) fn define_synonym(&mut self, name: &str, word: &str, directive: Token) {
+        let (text, loc) = (Name::new(word), directive.loc);
+        let body = [Token::new(Kind::Word, text, loc)].into();
+        self.set_macro(
+            Name::new(name),
+            Some(Arc::new(Macro { text, loc, form: Form::Object, body })),
+        );
+    }
+
     fn warn_of_redefinition(&mut self, name: Token, earlier: Loc) {
         let count = self.messages.len();
         self.warn(Warning::MacroRedefined, name, format!("the macro `{}` is redefined", name.name));

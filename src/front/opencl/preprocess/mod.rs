@@ -21,7 +21,7 @@ use rustc_hash::FxHashSet;
 pub use self::bookmark::Bookmark;
 pub use self::includes::FileLog;
 pub use self::macros::Macro;
-pub use self::pragmas::PragmaState;
+pub use self::pragmas::{PragmaHistory, PragmaState};
 pub use self::print::print_preprocessed;
 
 use self::directives::Conditional;
@@ -84,7 +84,8 @@ pub struct Preprocessor<'a> {
     pragma_stacks: pragmas::Stacks,
     /// Whether the tokens are printed, to be compiled later. The pragmas must then be among them.
     keeps_pragmas: bool,
-    pub is_in_body: bool,
+    /// Whether a pragma has been met that no history has been told of.
+    has_new_pragma: bool,
     pub pragmas: PragmaState,
     pub expansions: Vec<Expansion>,
     pub messages: Vec<Diagnostic>,
@@ -169,7 +170,7 @@ impl<'a> Preprocessor<'a> {
     fn new(settings: &'a Settings, mode: Mode<'a>, file: OpenFile, pragmas: PragmaState) -> Self {
         Preprocessor {
             settings,
-            is_in_body: matches!(mode, Mode::Body { .. }),
+            has_new_pragma: false,
             mode,
             file,
             outer_files: Vec::new(),
@@ -326,7 +327,6 @@ impl<'a> Preprocessor<'a> {
 
     /// Gives the next declaration a budget of its own, unless the last one's macro makes it too.
     pub fn start_declaration(&mut self) {
-        self.is_in_body = false;
         if self.pending.iter().rev().all(|token| token.kind == Kind::ExpansionEnd) {
             self.fuel = MAX_EXPANDED_TOKENS;
         }
@@ -376,7 +376,7 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
-    pub fn unsupported(&mut self, token: Token, what: &str) {
+    fn unsupported(&mut self, token: Token, what: &str) {
         let place = Loc::place(token.site(&self.expansions));
         self.report(messages::unsupported(place, what));
     }

@@ -1,6 +1,6 @@
 //! `#pragma` and `_Pragma`.
 //!
-//! Most change the [`PragmaState`], which each declaration is checked with. Those that apply to a
+//! Most change the [`PragmaState`], which the checker finds in a [`PragmaHistory`]. Those that apply to a
 //! statement or to a block go on to the parser, between a [`Kind::Pragma`] and a [`Kind::PragmaEnd`].
 
 use std::sync::Arc;
@@ -37,6 +37,33 @@ impl PragmaState {
     }
 }
 
+/// The state at each token of a declaration or a body.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PragmaHistory {
+    first: PragmaState,
+    /// In order, each with the index of the first token that it holds for.
+    changes: Vec<(u32, PragmaState)>,
+}
+
+impl PragmaHistory {
+    pub fn new(first: PragmaState) -> PragmaHistory {
+        PragmaHistory { first, changes: Vec::new() }
+    }
+
+    #[inline]
+    pub fn at(&self, token: u32) -> &PragmaState {
+        let earlier = &self.changes[..self.changes.partition_point(|&(start, _)| start <= token)];
+        earlier.last().map_or(&self.first, |(_, state)| state)
+    }
+
+    /// That of the tokens from `start` on.
+    pub fn since(&self, start: u32) -> PragmaHistory {
+        let later = self.changes.iter().filter(|&&(token, _)| token > start);
+        let changes = later.map(|&(token, state)| (token - start, state)).collect();
+        PragmaHistory { first: *self.at(start), changes }
+    }
+}
+
 /// What has been pushed and not yet popped.
 #[derive(Clone, Default)]
 pub(super) struct Stacks {
@@ -47,6 +74,17 @@ pub(super) struct Stacks {
 }
 
 impl Preprocessor<'_> {
+    /// Adds the next token for the parser to a list, and the state there to its history.
+    #[inline]
+    pub fn read_into(&mut self, tokens: &mut Vec<Token>, history: &mut PragmaHistory) -> Token {
+        let token = self.next_for_parser();
+        if std::mem::take(&mut self.has_new_pragma) && *history.at(u32::MAX) != self.pragmas {
+            history.changes.push((tokens.len() as u32, self.pragmas));
+        }
+        tokens.push(token);
+        token
+    }
+
     pub(super) fn pragma_directive(&mut self, hash: Token) {
         let tokens = self.rest_unexpanded();
         self.file.lexer.is_in_directive = false;
@@ -78,6 +116,7 @@ impl Preprocessor<'_> {
         if self.keeps_pragmas {
             self.keep_pragma(start, tokens);
         }
+        self.has_new_pragma = true;
         let words: Vec<&[u8]> = tokens.iter().map(|token| token.bytes()).collect();
         match words[..] {
             [b"unroll" | b"nounroll", ..]
@@ -92,11 +131,10 @@ impl Preprocessor<'_> {
                 let text = "expected `#pragma OPENCL EXTENSION NAME : enable` or `disable`";
                 self.warn(Warning::IgnoredPragmas, tokens[1], text);
             }
-            // A body is checked with one state, and one that was passed over changes no table.
-            [b"pack", ..] if self.is_in_body => {
-                self.unsupported(start, "`#pragma pack` in a function")
-            }
-            [b"push_macro" | b"pop_macro", ..] if matches!(self.mode, Mode::Body { .. }) => {
+            // A body that was passed over changes nothing for what follows it.
+            [b"pack" | b"push_macro" | b"pop_macro", ..]
+                if matches!(self.mode, Mode::Body { .. }) =>
+            {
                 self.unsupported(start, "this `_Pragma` in a function")
             }
             [b"once"] => self.include_only_once(),
