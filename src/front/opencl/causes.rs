@@ -43,9 +43,10 @@ pub fn emit(last: Reading, now: Reading) {
 
 fn outline_reason(last: &Unit, now: &Unit) -> String {
     let (old, new) = (&last.outline, &now.outline);
-    let part = match (&old.preamble, &new.preamble) {
-        (Some(old), Some(new)) if Arc::ptr_eq(old, new) => "the outline after the leading headers",
-        _ => "the outline",
+    let part = if new.shares_headers_with(old) {
+        "the outline after the leading headers"
+    } else {
+        "the outline"
     };
     let earlier: FxHashMap<_, _> = last.files().collect();
     let changed = now.files().find(|(path, text)| earlier.get(path).is_some_and(|it| it != text));

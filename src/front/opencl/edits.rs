@@ -1,8 +1,8 @@
 //! Keeping an outline while a file is edited.
 //!
 //! Most keystrokes fall within one body, which the outline only passed over. It then stays as it is, with
-//! a note of where that body's new text lies. After any other edit the outline is made again, from its
-//! preamble on if that still holds.
+//! a note of where that body's new text lies. After any other edit the outline is made again, from the
+//! last of its preambles that still holds.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};

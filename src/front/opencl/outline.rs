@@ -1,7 +1,7 @@
 //! All that a file has outside the bodies of its functions.
 //!
-//! Most of that is in the headers with which the file starts. The state after them is kept as its
-//! [`Preamble`], and a later version of the file goes on from there.
+//! Most of that is in the headers with which the file starts. The state after each run of them is kept
+//! as a [`Preamble`], and a later version of the file goes on from the last that still holds.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -22,7 +22,7 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::{Symbol, Type, Variable};
 
 /// Each costs a copy of all that has been declared.
-const MAX_PREAMBLE_ATTEMPTS: usize = 8;
+const MAX_PREAMBLES: usize = 8;
 
 #[derive(Clone)]
 pub struct Outline {
@@ -43,20 +43,14 @@ pub struct Outline {
     pub messages: Vec<Diagnostic>,
     /// Whether it depends on the number of some line.
     pub is_positional: bool,
-    /// Two outlines with the same have the same first functions, in the same places.
-    pub preamble: Option<Arc<Preamble>>,
+    /// In the order of the file.
+    preambles: Vec<Arc<Preamble>>,
 }
 
 /// An outline as it stood after a header that the main file includes.
-pub struct Preamble {
+struct Preamble {
     bookmark: Bookmark,
     draft: Draft,
-}
-
-impl Preamble {
-    pub fn function_count(&self) -> usize {
-        self.draft.outline.functions.len()
-    }
 }
 
 #[derive(Clone)]
@@ -96,9 +90,8 @@ struct Chunk {
 struct Builder<'a> {
     preprocessor: Preprocessor<'a>,
     draft: Draft,
-    preamble: Option<Arc<Preamble>>,
-    /// How often the preamble may still be moved on.
-    preamble_attempts: usize,
+    preambles: Vec<Arc<Preamble>>,
+    wants_preambles: bool,
 }
 
 /// What the declarations so far have given.
@@ -114,13 +107,13 @@ struct Draft {
 }
 
 impl Outline {
-    /// `wants_preamble` says whether the file may be outlined again.
+    /// `wants_preambles` says whether the file may be outlined again.
     pub fn new(
         main: Arc<File>,
         settings: &Settings,
         language: Arc<Language>,
         files: &FileReader,
-        wants_preamble: bool,
+        wants_preambles: bool,
     ) -> Outline {
         let mut outline = Outline {
             settings: settings.clone(),
@@ -137,7 +130,7 @@ impl Outline {
             types: Vec::new(),
             messages: Vec::new(),
             is_positional: false,
-            preamble: None,
+            preambles: Vec::new(),
         };
         let Some(preprocessor) = Preprocessor::of_file(main, settings, files) else {
             outline.messages.push(messages::past_limit(
@@ -157,21 +150,45 @@ impl Outline {
             kernel_attributes: FxHashMap::default(),
             outline,
         };
-        let preamble_attempts = if wants_preamble { MAX_PREAMBLE_ATTEMPTS } else { 0 };
-        Builder { preprocessor, draft, preamble: None, preamble_attempts }.run()
+        Builder { preprocessor, draft, preambles: Vec::new(), wants_preambles }.run()
     }
 
-    /// The outline of another version of the main file, with the same settings. `None` unless the
+    /// The outline of another version of the files, with the same settings. `None` unless some
     /// preamble still holds.
     pub fn resumed(&self, main: &Arc<File>, files: &FileReader) -> Option<Outline> {
-        let preamble = self.preamble.as_ref()?;
-        let builder = Builder {
-            preprocessor: Preprocessor::resume(&preamble.bookmark, main, &self.settings, files)?,
-            draft: preamble.draft.clone(),
-            preamble: Some(preamble.clone()),
-            preamble_attempts: MAX_PREAMBLE_ATTEMPTS,
-        };
-        Some(builder.run())
+        let builder = self.preambles.iter().enumerate().rev().find_map(|(index, preamble)| {
+            Some(Builder {
+                preprocessor: Preprocessor::resume(
+                    &preamble.bookmark,
+                    main,
+                    &self.settings,
+                    files,
+                )?,
+                draft: preamble.draft.clone(),
+                preambles: self.preambles[..=index].to_vec(),
+                wants_preambles: true,
+            })
+        });
+        builder.map(Builder::run)
+    }
+
+    /// How many of its first functions the other has too, in the same places and after the same
+    /// declarations.
+    pub fn functions_in_common(&self, other: &Outline) -> usize {
+        if std::ptr::eq(self, other) {
+            return self.functions.len();
+        }
+        self.shared_preambles(other).last().map_or(0, |last| last.draft.outline.functions.len())
+    }
+
+    /// Whether some headers were read once for both.
+    pub fn shares_headers_with(&self, other: &Outline) -> bool {
+        self.shared_preambles(other).any(|preamble| preamble.bookmark.follows_header())
+    }
+
+    fn shared_preambles(&self, other: &Outline) -> impl Iterator<Item = &Preamble> {
+        let pairs = self.preambles.iter().zip(&other.preambles);
+        pairs.take_while(|(own, others)| Arc::ptr_eq(own, others)).map(|(own, _)| &**own)
     }
 
     pub fn has_errors(&self) -> bool {
@@ -203,12 +220,12 @@ impl Builder<'_> {
     }
 
     fn end_preamble(&mut self) {
-        if self.preamble_attempts > 0
+        if self.wants_preambles
+            && self.preambles.len() < MAX_PREAMBLES
             && !self.preprocessor.is_before_include()
             && let Some(bookmark) = self.preprocessor.bookmark()
         {
-            self.preamble_attempts -= 1;
-            self.preamble = Some(Arc::new(Preamble { bookmark, draft: self.draft.clone() }));
+            self.preambles.push(Arc::new(Preamble { bookmark, draft: self.draft.clone() }));
         }
     }
 
@@ -412,7 +429,7 @@ impl Builder<'_> {
         (outline.sources, outline.macros, outline.files) = (tables.sources, tables.macros, files);
         outline.expansions = self.preprocessor.expansions;
         outline.messages.append(&mut self.preprocessor.messages);
-        outline.preamble = self.preamble;
+        outline.preambles = self.preambles;
         outline.is_positional = self.preprocessor.is_positional;
         outline
     }

@@ -119,11 +119,7 @@ impl<'a> Progress<'a> {
             return progress;
         };
         progress.edited = last.edited.iter().chain(&unit.edited).map(|&(index, _)| index).collect();
-        progress.unmoved = match (&last.outline.preamble, &outline.preamble) {
-            _ if Arc::ptr_eq(&last.outline, outline) => count,
-            (Some(old), Some(new)) if Arc::ptr_eq(old, new) => new.function_count(),
-            _ => 0,
-        };
+        progress.unmoved = outline.functions_in_common(&last.outline);
         let symbol = |function: &DefinedFunction| function.header.callee.symbol;
         let last_index = |index: usize| match index < progress.unmoved {
             true => Some(index),

@@ -26,6 +26,13 @@ pub struct Bookmark {
     is_positional: bool,
 }
 
+impl Bookmark {
+    /// The first may follow only the predefined text.
+    pub fn follows_header(&self) -> bool {
+        self.included.log.tried.len() > 1
+    }
+}
+
 impl<'a> Preprocessor<'a> {
     /// Obeys the directives before the next token, but stops on coming back to the main file.
     /// Returns whether it has.
