@@ -1,7 +1,4 @@
 //! Names the build by its sources, so that the cache never serves one compiler another's results.
-//! It also says how the program is linked.
-
-mod link;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
@@ -16,7 +13,7 @@ fn main() -> io::Result<()> {
     }
     let version = env!("CARGO_PKG_VERSION");
     println!("cargo::rustc-env=RESPIN_BUILD={version} ({:016x})", hasher.finish());
-    link::for_quick_start()
+    Ok(())
 }
 
 fn add(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
