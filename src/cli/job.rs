@@ -18,7 +18,8 @@ use super::results::{ResultArgs, Results};
 use super::streams::{STDIN, input_name};
 use crate::diagnostic::INTERNAL_ERROR;
 use crate::driver::{
-    Build, Cancelled, Located, Location, Options, Preprocessed, Session, emit_outcome, unreadable,
+    Build, Cancelled, Canceller, Located, Location, Options, Preprocessed, Resources, Session,
+    emit_outcome, unreadable,
 };
 use crate::report;
 
@@ -66,6 +67,9 @@ impl Job {
 
     fn set_up(args: JobArgs, product: Product, console: Console) -> Fallible<Job> {
         let input = input_name(&args.input);
+        // The threads get going while the rest is set up.
+        let resources = Resources::new(args.session.threads(), args.session.cache(false))
+            .map_err(|error| system_error(input, "cannot start threads", error))?;
         let guard = args.session.guard([input]);
         let results = args.results.claim(product, input, args.session.clang_arguments(), &guard)?;
         let profile_files = args.profile.claim(&args.session.inspect, &guard)?;
@@ -74,8 +78,7 @@ impl Job {
         results.check_streams(profile_files.iter())?;
 
         let profile = args.profile.start(profile_files, &args.session.inspect, console, false)?;
-        let session = Session::open(input, options)
-            .map_err(|error| system_error(input, "cannot start threads", error))?;
+        let session = Session::with(input, options, resources, Canceller::default());
         Ok(Job { session, console, results, profile, args: args.session, guard })
     }
 

@@ -138,6 +138,11 @@ impl Engine {
         self.builds_once
     }
 
+    /// Does ahead of time what every build needs.
+    pub(super) fn make_first_database(&mut self) {
+        self.databases.get_or_make(Purpose::Functions(0));
+    }
+
     pub fn canceller(&self) -> Canceller {
         self.canceller.clone()
     }

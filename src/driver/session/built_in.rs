@@ -57,14 +57,21 @@ impl Session {
         let new = || Outliner::new(self.resources.shared_work.clone(), self.engine.builds_once());
         self.outliners.resize_with(settings.len(), new);
         let disk = Disk(&self.unsaved);
-        // The caller's stack may be too small for the deepest nesting.
-        fork::install(&self.resources.pool, || {
+        let outline = || {
             let mut units = Vec::new();
             for (outliner, settings) in self.outliners.iter_mut().zip(settings) {
                 units.push(outliner.unit(&self.input, text.clone(), settings, &disk));
             }
             Readings::new(units)
-        })
+        };
+        let has_idle_thread = self.resources.threads() > 1;
+        let prepare = || {
+            if has_idle_thread {
+                self.engine.make_first_database();
+            }
+        };
+        // The caller's stack may be too small for the deepest nesting.
+        fork::install(&self.resources.pool, || fork::beside(outline, prepare))
     }
 }
 
