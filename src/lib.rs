@@ -67,7 +67,7 @@ pub use driver::{
 pub use ir::Symbol;
 pub use lints::{Level as LintLevel, Lint, Settings as LintSettings};
 pub use passes::lower::{Options as LoweringOptions, PhaseSignature};
-pub use passes::{OptLevel, Recipe};
+pub use passes::{ArgumentValue, LocalSize, OptLevel, Promises, Recipe};
 
 /// The compiler's layers, for respin's own tests and benchmarks. Any commit may change them.
 #[doc(hidden)]

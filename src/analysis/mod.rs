@@ -2,6 +2,7 @@
 
 mod address;
 mod cfg;
+mod congruence;
 mod dominators;
 mod flow_graph;
 mod footprint;
@@ -9,6 +10,7 @@ mod frontiers;
 mod interval;
 mod kernel_properties;
 mod known_bits;
+mod launched;
 mod loops;
 mod post_dominators;
 mod references;
@@ -21,6 +23,7 @@ pub use address::{
     derives_pointer, gep_steps,
 };
 pub use cfg::{Cfg, Edge, edge_counts, may_have_cycle};
+pub use congruence::{Congruences, Residue};
 pub use dominators::Dominators;
 pub use flow_graph::FlowGraph;
 pub use footprint::{
@@ -31,6 +34,7 @@ pub use frontiers::Frontiers;
 pub use interval::Interval;
 pub use kernel_properties::{KernelProperties, KernelTable};
 pub use known_bits::{Bits, KnownBits, lane_width};
+pub use launched::only_launched;
 pub use loops::{LoopForest, LoopId, LoopMap};
 pub use post_dominators::PostDominators;
 pub use references::{References, reachable};

@@ -78,6 +78,13 @@ impl References {
         self.graph.neighbors(NodeIndex::new(node)).map(NodeIndex::index)
     }
 
+    /// The nodes that refer to this one, each once for each of its constants that does.
+    pub fn users_of(&self, node: usize) -> impl Iterator<Item = usize> {
+        self.graph
+            .neighbors_directed(NodeIndex::new(node), petgraph::Incoming)
+            .map(NodeIndex::index)
+    }
+
     /// For each node, whether it is one of `roots` or they lead to it.
     pub fn reached_from(&self, roots: impl IntoIterator<Item = usize>) -> Vec<bool> {
         reachable(self.node_count(), roots, |node| self.referenced_by(node))

@@ -6,6 +6,7 @@ use std::ffi::OsString;
 use rustc_hash::FxHashSet;
 
 use super::values::{IncludeDir, Macro, SpecConstant, Switch};
+use crate::passes::{ArgumentValue, LocalSize};
 
 pub trait Merge {
     fn merge(&mut self, stronger: Self);
@@ -49,6 +50,8 @@ trait LastWins {}
 impl LastWins for String {}
 impl LastWins for OsString {}
 impl LastWins for SpecConstant {}
+impl LastWins for LocalSize {}
+impl LastWins for ArgumentValue {}
 
 impl<T: LastWins> Merge for Vec<T> {
     fn merge(&mut self, stronger: Vec<T>) {

@@ -17,6 +17,7 @@ mod options;
 mod paths;
 mod permutations;
 mod project;
+mod promises;
 mod response_files;
 mod suggestion;
 mod values;

@@ -26,7 +26,7 @@ use super::words::parse_words;
 use crate::device::values::{self as profile_values, LLVM_VERSIONS};
 use crate::device::{Abi, Adjustments, Device};
 use crate::driver::{Format, FrontEnd, Language, Options};
-use crate::passes::OptLevel;
+use crate::passes::{ArgumentValue, LocalSize, OptLevel, Promises};
 use crate::toolchain::flags::{self, Flag, Meaning};
 
 // clap would take a plain doc comment for the help of each command that has these options.
@@ -82,6 +82,18 @@ pub struct PartialOptions {
     /// How much local memory a work-group may use [default: the device's, or 65536]
     #[arg(long, value_name = "BYTES", help_heading = "Device")]
     local_memory_limit: Option<u64>,
+
+    /// Promise that every work-group has this size
+    #[arg(long, value_name = "[KERNEL:]X[,Y[,Z]]", help_heading = "Promises")]
+    #[serde(deserialize_with = "super::promises::local_sizes")]
+    local_size: Vec<LocalSize>,
+    /// Promise the value of an argument, given by its name or its position from 0
+    #[arg(long, value_name = "[KERNEL:]ARG=VALUE", help_heading = "Promises")]
+    #[serde(deserialize_with = "super::promises::argument_values")]
+    specialize: Vec<ArgumentValue>,
+    /// Promise that no buffer which a kernel writes overlaps another of its arguments
+    #[arg(long, action = SetTrue, help_heading = "Promises")]
+    assume_no_alias: Switch,
 
     /// Number implicit arguments as Intel's compiler does now, or as it did in 2022 [default: current]
     #[arg(long, value_name = "SCHEME", help_heading = "Lowering")]
@@ -180,6 +192,9 @@ impl PartialOptions {
             target_env,
             assume_device_fences,
             abi,
+            local_size,
+            specialize,
+            assume_no_alias,
             implicit_ids,
             bf16_select,
             phase_signature,
@@ -227,6 +242,12 @@ impl PartialOptions {
         recipe.whole_program = whole_program.is_on();
         recipe.llvm_version = llvm_version.or(recipe.llvm_version);
 
+        recipe.promises = Promises {
+            local_sizes: local_size,
+            arguments: specialize,
+            no_alias: assume_no_alias.is_on(),
+        };
+
         let lowering = &mut recipe.lowering;
         lowering.implicit_ids_2022 = matches!(implicit_ids, Some(Named(ImplicitIds::Of2022)));
         lowering.bf16_select_compare = matches!(bf16_select, Some(Named(Bf16Select::Compare)));
@@ -251,6 +272,9 @@ impl PartialOptions {
         }
         clang.arguments.extend(other_flags);
         clang.arguments.extend(cl_option.into_iter().flat_map(words_for_clang));
+        if options.recipe.promises.names_arguments() {
+            clang.arguments.push("-cl-kernel-arg-info".into());
+        }
         if no_warnings.is_on() {
             clang.arguments.push("-w".into());
         }
@@ -360,7 +384,8 @@ impl Names for Format {
 
 impl Names for OptLevel {
     fn names() -> impl Iterator<Item = (&'static str, OptLevel)> {
-        [("0", OptLevel::O0), ("1", OptLevel::O1), ("2", OptLevel::O2)].into_iter()
+        [("0", OptLevel::O0), ("1", OptLevel::O1), ("2", OptLevel::O2), ("3", OptLevel::O3)]
+            .into_iter()
     }
 }
 

@@ -185,7 +185,7 @@ impl Db {
         stage: StageSettings,
     ) -> Vec<Global> {
         assert!(!self.shared.serves_one_build(), "this database was promised one build");
-        let mut uses = lower::find_uses(module, Needs::of(&stage.passes));
+        let mut uses = lower::find_uses(module, references, Needs::of(&stage.passes));
         self.load_settings(module, references, stage);
 
         self.remove_absent(module);

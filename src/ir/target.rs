@@ -41,6 +41,24 @@ impl Target {
         std::ptr::eq(self.family(), &SPIR)
     }
 
+    /// Whether the code is for a GPU, or for a driver that probably has one.
+    pub fn is_gpu(&self) -> bool {
+        [&SPIR, &NVPTX, &AMDGPU].iter().any(|&family| std::ptr::eq(self.family(), family))
+    }
+
+    /// What it takes for one function's code to be compiled for another's processor and features.
+    pub fn feature_rule(&self) -> FeatureRule {
+        self.family().feature_rule
+    }
+
+    /// Whether a pointer of the space `inner` has the same bits as its cast to the generic `outer`.
+    pub fn widens_without_change(&self, inner: u32, outer: u32) -> bool {
+        let spaces = self.spaces();
+        std::ptr::eq(self.family(), &AMDGPU)
+            && spaces.is(inner, SpaceKind::Global)
+            && spaces.is(outer, SpaceKind::Generic)
+    }
+
     /// Whether the names of OpenCL's builtins mean those builtins.
     pub fn is_opencl(&self) -> bool {
         self.family().implies_opencl || self.opencl_version.is_some()
@@ -67,9 +85,22 @@ impl Target {
         match self.triple.as_deref() {
             None | Some("") => &UNNAMED,
             Some(triple) if triple.starts_with("spir") => &SPIR,
+            Some(triple) if triple.starts_with("nvptx") => &NVPTX,
+            Some(triple) if triple.starts_with("amdgcn") => &AMDGPU,
             Some(_) => &OTHER,
         }
     }
+}
+
+/// How a callee's `target-cpu` and `target-features` must relate to its caller's, to be inlined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FeatureRule {
+    /// They may change how vectors are passed.
+    Equal,
+    /// The caller must have all that the callee names.
+    Subset,
+    /// The back end compiles the whole module for one processor.
+    Ignored,
 }
 
 /// What a group of triples has in common.
@@ -78,6 +109,7 @@ struct TripleFamily {
     implies_opencl: bool,
     passes_declared_types: bool,
     function_convention: Option<&'static str>,
+    feature_rule: FeatureRule,
 }
 
 const SPIR_NUMBERS: &[(u32, SpaceKind)] = &[
@@ -92,6 +124,7 @@ static SPIR: TripleFamily = TripleFamily {
     spaces: AddressSpaces { numbers: SPIR_NUMBERS, keeps_promises: true },
     implies_opencl: true,
     passes_declared_types: true,
+    feature_rule: FeatureRule::Equal,
     function_convention: Some("spir_func"),
 };
 
@@ -101,14 +134,41 @@ static UNNAMED: TripleFamily = TripleFamily {
     spaces: AddressSpaces { numbers: SPIR_NUMBERS, keeps_promises: false },
     implies_opencl: false,
     passes_declared_types: false,
+    feature_rule: FeatureRule::Equal,
     function_convention: Some("spir_func"),
 };
 
-/// NVPTX, AMDGPU and clang's map for CPUs all agree with SPIR on the number of local memory.
+/// NVPTX and AMDGPU number their spaces alike.
+const GPU_NUMBERS: &[(u32, SpaceKind)] = &[
+    (0, SpaceKind::Generic),
+    (1, SpaceKind::Global),
+    (3, SpaceKind::Local),
+    (4, SpaceKind::Constant),
+    (5, SpaceKind::Private),
+];
+
+static NVPTX: TripleFamily = TripleFamily {
+    spaces: AddressSpaces { numbers: GPU_NUMBERS, keeps_promises: true },
+    implies_opencl: false,
+    passes_declared_types: false,
+    feature_rule: FeatureRule::Ignored,
+    function_convention: None,
+};
+
+static AMDGPU: TripleFamily = TripleFamily {
+    spaces: AddressSpaces { numbers: GPU_NUMBERS, keeps_promises: true },
+    implies_opencl: false,
+    passes_declared_types: false,
+    feature_rule: FeatureRule::Subset,
+    function_convention: None,
+};
+
+/// clang's map for CPUs agrees with SPIR on the number of local memory.
 static OTHER: TripleFamily = TripleFamily {
     spaces: AddressSpaces { numbers: &[(3, SpaceKind::Local)], keeps_promises: false },
     implies_opencl: false,
     passes_declared_types: false,
+    feature_rule: FeatureRule::Equal,
     function_convention: None,
 };
 
@@ -151,8 +211,10 @@ impl AddressSpaces {
         self.kind(space) == Some(kind)
     }
 
+    /// Whether it has SPIR's generic space. The lowerings and the inference know no other: where all
+    /// plain pointers are generic, the back end infers their spaces.
     pub fn has_generic(self) -> bool {
-        self.number(SpaceKind::Generic).is_some()
+        self.numbers == SPIR_NUMBERS
     }
 
     /// Whether the space shares no memory with any other of which this holds.

@@ -45,6 +45,7 @@ fn pipeline(recipe: &Recipe) -> &'static str {
         (None, OptLevel::O0) => "-O0",
         (None, OptLevel::O1) => "-O1",
         (None, OptLevel::O2) => "-O2",
+        (None, OptLevel::O3) => "-O3",
     }
 }
 

@@ -9,6 +9,7 @@ pub mod lower;
 pub mod module;
 pub mod optimize;
 mod pipeline;
+mod promises;
 pub(crate) mod spaces;
 mod table;
 
@@ -17,6 +18,7 @@ use std::sync::Arc;
 pub(crate) use callees::resolve_call;
 pub use inspection::{Changes, Inspection, Probes, Remark, StepBudget};
 pub use pipeline::{OptLevel, Recipe, Stage};
+pub use promises::{ArgumentValue, LocalSize, Promises};
 pub use table::{PASSES, find};
 
 use serde::{Deserialize, Serialize};
@@ -77,6 +79,8 @@ bitflags::bitflags! {
         const OTHER_FUNCTIONS = 1 << 2;
         /// The functions of a shader's phases.
         const PHASES = 1 << 3;
+        /// Among those uses, which functions only the host launches, and in what work-groups.
+        const LAUNCHES = 1 << 4;
     }
 }
 

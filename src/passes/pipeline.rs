@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::module::{ModulePass, device_check};
-use super::{Inspection, Kind, Part, Pass, find, lower};
+use super::{Inspection, Kind, Part, Pass, Promises, find, lower};
 use crate::builtins::kernel_of_body;
 use crate::device::{Abi, Device};
 use crate::ir::{Capabilities, Format, Module};
@@ -19,6 +19,8 @@ pub enum OptLevel {
     /// `-O2`, the default.
     #[default]
     O2,
+    /// `-O3`, which spends compile time and code size on run time.
+    O3,
 }
 
 /// What the user asked to have done.
@@ -36,6 +38,8 @@ pub struct Recipe {
     pub llvm_version: Option<u32>,
     /// Keep only the kernels and what they reach.
     pub whole_program: bool,
+    /// What the host promises of its launches.
+    pub promises: Promises,
     /// The device, and the settings of the lowering passes.
     pub lowering: lower::Options,
     /// What the result is written as. A session sets this from its own options.
@@ -130,6 +134,7 @@ impl Recipe {
         let debugger = intel && target.debug_info;
         let o1 = self.level >= OptLevel::O1;
         let o2 = self.level >= OptLevel::O2;
+        let o3 = self.level >= OptLevel::O3;
         let to_opencl12 = lower::ocl20to12::lowers(module);
         // Only disjoint spaces are worth knowing.
         let has_generic_space = target.spaces().has_generic() && target.spaces().is_disjoint(0);
@@ -162,15 +167,22 @@ impl Recipe {
             ("simplify", o1),
             // Without it the optimisations are one run, and each callee is summed up only once.
             ("igc-crossphaseconstprop", lower::has_phases(module)),
+            ("flatten", o3),
             ("inline", o1),
+            ("inline-hot", o2),
             ("sroa", o1),
+            ("fold-local-size", o2),
+            ("expand-builtins", o2),
+            ("expand-mul24", o3),
             ("infer-address-spaces", o1 && generic),
             // One `simplify` then tidies up after both. The next is skipped if no more loops turn.
             ("loop-rotate", o2),
             ("simplify", o1),
             ("sccp", o2),
-            ("loop-idiom", o2),
+            // The back ends of GPUs copy and fill blocks byte by byte.
+            ("loop-idiom", o2 && !target.is_gpu()),
             ("loop-unroll", o2),
+            ("loop-unroll-arrays", o3),
             ("sroa", o1),
             ("infer-address-spaces", o1 && generic),
             ("loop-rotate", o2),
@@ -178,8 +190,16 @@ impl Recipe {
             ("licm", o2),
             ("dse", o1),
             ("loop-deletion", o2),
+            ("select-elements", o3),
             ("sroa", o2),
             ("simplify", o2),
+            ("loop-unroll-speed", o3),
+            ("select-lanes", o3 && target.is_gpu()),
+            ("rebase-addresses", o3),
+            ("sroa", o3),
+            ("simplify", o3),
+            ("version-alignment", o3 && target.is_gpu()),
+            ("infer-read-only", o2),
             ("globaldce", o1),
             ("merge-kernel-bodies", o1 && has_kernel_bodies),
             ("igc-clear-implicit-ids", intel),
@@ -247,7 +267,19 @@ mod tests {
         ("inline", "sroa", "inlining reveals the accesses of the caller's variables"),
         ("inline", "infer-address-spaces", "inlining reveals where pointers come from"),
         ("inline", "igc-clear-implicit-ids", "inlining copies the debugger's ids"),
-        ("loop-idiom", "loop-unroll", "an unrolled copy is no longer a loop"),
+        ("flatten", "inline", "a tree of calls is judged whole"),
+        ("inline", "inline-hot", "a wrapper brings its calls into the kernel's loop"),
+        ("loop-unroll-speed", "rebase-addresses", "the copies have neighbouring addresses"),
+        ("rebase-addresses", "version-alignment", "neighbours are known by their common base"),
+        ("inline", "fold-local-size", "a helper does not know its kernel's work-groups"),
+        ("fold-local-size", "loop-unroll", "many loops count up to the local size"),
+        (
+            "expand-builtins",
+            "loop-unroll",
+            "an array that a builtin gets is not worth unrolling for",
+        ),
+        ("loop-unroll-arrays", "select-elements", "a constant index needs no select"),
+        ("licm", "loop-unroll-speed", "a remainder loop needs an invariant bound"),
         ("loop-unroll", "sroa", "unrolling makes the indices of private arrays constant"),
         ("loop-rotate", "licm", "a rotated loop's body is sure to run"),
         ("dse", "loop-deletion", "a loop may do nothing but dead stores"),
@@ -288,7 +320,8 @@ mod tests {
                 Adjustments { abi: Some(Abi::Intel), target_env, ..Adjustments::default() };
             let device = Device::portable().adjusted(&adjustments);
             module.target.device = device.clone();
-            names(&Recipe { device, whole_program: true, ..Recipe::default() }, &module)
+            let level = OptLevel::O3;
+            names(&Recipe { device, level, whole_program: true, ..Recipe::default() }, &module)
         });
         for &(earlier, later, reason) in ORDER {
             let places = pipelines.iter().filter_map(|names| {

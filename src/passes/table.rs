@@ -3,7 +3,9 @@
 use super::Part::{Function, Module, Remarks};
 use super::lower::{bfloat, cross_phase, gid, implicit, inline_definitions, legalize, ocl20to12};
 use super::optimize::{
-    cfg, dce, debug_globals, dse, inline, loops, sccp, simplify, sroa, unpromoted,
+    align_versions, cfg, dce, debug_globals, dse, expand_builtins, expand_mul24, inline,
+    local_size, loops, read_only, rebase_addresses, sccp, select_elements, select_lanes, simplify,
+    sroa, unpromoted,
 };
 use super::{Kind, Needs, Pass, module, spaces};
 
@@ -196,6 +198,46 @@ pub static PASSES: &[Pass] = &[
         needs: Needs::NOTHING,
     },
     Pass {
+        name: "inline-hot",
+        aliases: &[],
+        summary: "Inlines larger calls in a kernel's loops, if that frees private arrays",
+        kind: Kind::Optimize,
+        parts: &[Function(inline::hot::run)],
+        needs: Needs::NOTHING,
+    },
+    Pass {
+        name: "flatten",
+        aliases: &[],
+        summary: "Inlines into each kernel all that it calls, within a budget",
+        kind: Kind::Optimize,
+        parts: &[Function(inline::flatten::run)],
+        needs: Needs::NOTHING,
+    },
+    Pass {
+        name: "expand-builtins",
+        aliases: &[],
+        summary: "Turns shuffles, and vloads and vstores of private arrays, into instructions",
+        kind: Kind::Optimize,
+        parts: &[Function(expand_builtins::run)],
+        needs: Needs::NOTHING,
+    },
+    Pass {
+        name: "expand-mul24",
+        aliases: &[],
+        summary: "Turns mul24 and mad24 into plain arithmetic",
+        kind: Kind::Optimize,
+        parts: &[Function(expand_mul24::run)],
+        needs: Needs::NOTHING,
+    },
+    Pass {
+        name: "fold-local-size",
+        aliases: &[],
+        summary: "Uses the work-group size that a kernel requires",
+        kind: Kind::Optimize,
+        parts: &[Function(local_size::run)],
+        needs: Needs::LAUNCHES,
+    },
+    Pass {
         name: "infer-address-spaces",
         aliases: &[],
         summary: "Accesses memory in its own address space instead of through generic pointers",
@@ -246,9 +288,41 @@ pub static PASSES: &[Pass] = &[
     Pass {
         name: "loop-unroll",
         aliases: &[],
-        summary: "Unrolls loops with a constant trip count or a pragma",
+        summary: "Unrolls loops with a bounded trip count or a pragma",
         kind: Kind::Optimize,
         parts: &[Function(loops::unroll::run)],
+        needs: Needs::NOTHING,
+    },
+    Pass {
+        name: "loop-unroll-arrays",
+        aliases: &[],
+        summary: "Unrolls the loops that keep a private array out of registers",
+        kind: Kind::Optimize,
+        parts: &[Function(loops::unroll::arrays::run)],
+        needs: Needs::NOTHING,
+    },
+    Pass {
+        name: "loop-unroll-speed",
+        aliases: &[],
+        summary: "Unrolls a kernel's loops further, also by run-time trip counts",
+        kind: Kind::Optimize,
+        parts: &[Function(loops::unroll::run_for_speed)],
+        needs: Needs::NOTHING,
+    },
+    Pass {
+        name: "select-elements",
+        aliases: &[],
+        summary: "Indexes short private arrays by selects, so that they can be promoted",
+        kind: Kind::Optimize,
+        parts: &[Function(select_elements::run)],
+        needs: Needs::NOTHING,
+    },
+    Pass {
+        name: "select-lanes",
+        aliases: &[],
+        summary: "Indexes vectors by selects",
+        kind: Kind::Optimize,
+        parts: &[Function(select_lanes::run)],
         needs: Needs::NOTHING,
     },
     Pass {
@@ -273,6 +347,30 @@ pub static PASSES: &[Pass] = &[
         summary: "Removes finite loops that do nothing",
         kind: Kind::Optimize,
         parts: &[Function(loops::delete::run)],
+        needs: Needs::NOTHING,
+    },
+    Pass {
+        name: "rebase-addresses",
+        aliases: &[],
+        summary: "Computes an address from an earlier one that is a constant away",
+        kind: Kind::Optimize,
+        parts: &[Function(rebase_addresses::run)],
+        needs: Needs::NOTHING,
+    },
+    Pass {
+        name: "version-alignment",
+        aliases: &[],
+        summary: "Copies a kernel for aligned buffers, so that neighbouring accesses can merge",
+        kind: Kind::Optimize,
+        parts: &[Function(align_versions::run)],
+        needs: Needs::LAUNCHES,
+    },
+    Pass {
+        name: "infer-read-only",
+        aliases: &[],
+        summary: "Marks the `restrict` buffers that a kernel never writes",
+        kind: Kind::Optimize,
+        parts: &[Function(read_only::run)],
         needs: Needs::NOTHING,
     },
     Pass {

@@ -54,7 +54,7 @@ fn programs_keep_their_checksums() {
         let Ok(expected) = checksum(version, &input, "main", REFERENCE_SECONDS) else {
             return Ok(false);
         };
-        let level = if seed % 3 == 0 { "-O1" } else { "-O2" };
+        let level = ["-O1", "-O2", "-O3"][(seed % 3) as usize];
         let output = pipe(respin().args(["compile", "-", "--verify-each", level]), input)?;
         llvm_accepts(version, &output)?;
         let found = checksum(version, &output, "main", OPTIMIZED_SECONDS)?;

@@ -11,7 +11,9 @@ const CASES: usize = 2625;
 fn kernels_give_their_known_answers() {
     // One set after the other: the oracle uses every core, and builds its runtime on first use.
     let levels = sample(vec!["-O2", "-O1"], 2).into_iter().map(|level| ("exec-clang14", level));
-    for (set, level) in [("exec", "-O2"), ("exec", "-O1")].into_iter().chain(levels) {
+    for (set, level) in
+        [("exec", "-O2"), ("exec", "-O1"), ("exec", "-O3")].into_iter().chain(levels)
+    {
         let (inputs, outputs) = (corpus(set), scratch());
         for_each(&files(&inputs, "ll"), |input| {
             let output = compile(input, &[level, "--verify-each"])?;

@@ -15,16 +15,28 @@ use crate::support::{compile, output};
 const PASSES: &[&str] = &[
     "dce",
     "dse",
+    "expand-builtins",
+    "expand-mul24",
+    "flatten",
+    "fold-local-size",
+    "infer-read-only",
     "inline",
+    "inline-hot",
     "licm",
     "loop-deletion",
     "loop-idiom",
     "loop-rotate",
     "loop-unroll",
+    "loop-unroll-arrays",
+    "loop-unroll-speed",
+    "rebase-addresses",
     "sccp",
+    "select-elements",
+    "select-lanes",
     "simplify",
     "simplifycfg",
     "sroa",
+    "version-alignment",
 ];
 
 /// Puts a detour before each `ret`, with a block that is never taken, one that only traps, and a

@@ -32,6 +32,7 @@ mod pass_orders;
 mod phases;
 mod profile;
 mod programs;
+mod promises;
 mod refinement;
 mod reflect;
 mod robustness;

@@ -61,7 +61,8 @@ pub fn build(
     compiled.functions =
         revision.module.functions.iter().filter(|it| it.item.is_definition()).count();
     let is_linted = goal == Goal::Diagnostics || revision.module.target.is_opencl();
-    let program = program_for(&revision, recipe);
+    let module = with_promises(&mut revision, recipe);
+    let program = program_for(module, &revision, recipe);
     let mut run = Run {
         lints: engine.lints.clone().filter(|_| is_linted),
         engine,
@@ -114,9 +115,21 @@ fn writer_to_run(goal: Goal, recipe: &Recipe, revision: &Revision) -> Option<Wri
     }
 }
 
+/// The module that was read, with the host's promises. Those that are wrong are reported.
+fn with_promises(revision: &mut Revision, recipe: &Recipe) -> Arc<Module> {
+    // The kernel that a promise names may be the one that has an error.
+    if revision.validity == Validity::Valid {
+        match recipe.promises.apply(&revision.module) {
+            Ok(Some(module)) => return Arc::new(module),
+            Ok(None) => {}
+            Err(errors) => revision.diagnostics.extend(errors),
+        }
+    }
+    revision.module.clone()
+}
+
 /// The input, for the recipe's device, and for a target that can do no more than the output's format can say.
-fn program_for(revision: &Revision, recipe: &Recipe) -> Program {
-    let mut module = revision.module.clone();
+fn program_for(mut module: Arc<Module>, revision: &Revision, recipe: &Recipe) -> Program {
     if module.target.device != recipe.device {
         Arc::make_mut(&mut module).target.device = recipe.device.clone();
     }

@@ -5,7 +5,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Observed;
-use crate::analysis::References;
+use crate::analysis::{References, may_have_cycle};
 use crate::builtins::kernel_of_body;
 use crate::db;
 use crate::diagnostic::{Diagnostic, Place};
@@ -13,6 +13,7 @@ use crate::driver::engine::Extent;
 use crate::ir::{Function, Module, Symbol};
 use crate::passes::Pass;
 use crate::passes::optimize::inline::NOT_INLINED;
+use crate::passes::optimize::loops::unroll::NOT_UNROLLED;
 
 pub fn gather(stages: &[Observed]) -> Vec<Diagnostic> {
     let Some((last, earlier)) = stages.split_last() else { return Vec::new() };
@@ -22,7 +23,19 @@ pub fn gather(stages: &[Observed]) -> Vec<Diagnostic> {
     let mut remarks: Vec<_> =
         earlier.iter().flat_map(|stage| of_stage(stage, &[], defers_bodies)).collect();
     remarks.extend(of_stage(last, &passes, defers_bodies));
-    remarks
+    without_repeats(remarks)
+}
+
+/// Inlining and unrolling copy a cause, but the author has only one place to change.
+fn without_repeats(remarks: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut seen = FxHashSet::default();
+    let mut distinct = Vec::new();
+    for remark in remarks {
+        if seen.insert((remark.code, remark.place.clone(), remark.message.clone())) {
+            distinct.push(remark);
+        }
+    }
+    distinct
 }
 
 fn of_stage(observed: &Observed, closing: &[&Pass], defers_bodies: bool) -> Vec<Diagnostic> {
@@ -41,6 +54,11 @@ fn of_stage(observed: &Observed, closing: &[&Pass], defers_bodies: bool) -> Vec<
         calls.extend(places.filter(|place| is_chosen(function.name, place)));
     }
 
+    let mut branches = FxHashSet::default();
+    for function in live.values().filter(|function| may_have_cycle(function)) {
+        branches.extend(function.terminators().map(|branch| Place::of(function, branch)));
+    }
+
     let mut remarks = Vec::new();
     for index in observed.definitions() {
         let name = observed.name(index);
@@ -53,6 +71,8 @@ fn of_stage(observed: &Observed, closing: &[&Pass], defers_bodies: bool) -> Vec<
             match remark.code {
                 // The inliner judges a call once, in the function that it was written in.
                 NOT_INLINED => calls.contains(&remark.place),
+                // A later pass has unrolled or removed the loop.
+                NOT_UNROLLED if !branches.contains(&remark.place) => false,
                 _ => (is_merged || live.contains_key(&name)) && is_chosen(name, &remark.place),
             }
         }));

@@ -147,6 +147,15 @@ impl Editor {
         self.set_operands(terminator, &[target.into()]);
     }
 
+    /// Turns a terminator into a conditional branch. Its attachments stay.
+    pub fn make_cond_br(&mut self, terminator: InstId, branch: CondBr) {
+        self[terminator].op = Op::CondBr;
+        self.set_operands(
+            terminator,
+            &[branch.condition, branch.if_true.into(), branch.if_false.into()],
+        );
+    }
+
     /// Turns a terminator into a `switch`. Its attachments stay.
     pub fn make_switch(
         &mut self,

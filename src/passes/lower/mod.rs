@@ -42,6 +42,18 @@ pub struct Uses {
     pub is_under_stack_call: bool,
     /// It is part of the module's own definition of the debugger's id functions.
     pub computes_debugger_ids: bool,
+    /// It is a kernel or the body of one, and no other code refers to it.
+    pub is_only_launched: bool,
+    /// And that kernel requires such work-groups.
+    pub group_shape: Option<GroupShape>,
+}
+
+/// What `reqd_work_group_size` says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GroupShape {
+    pub size: [u32; 3],
+    /// From OpenCL 2.0 on, the last group in each dimension may otherwise be smaller.
+    pub is_uniform: bool,
 }
 
 /// What the lowering passes need to know of the module as a whole.

@@ -8,8 +8,8 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
 use super::implicit::{REFERENCED_INDIRECTLY, STACK_CALL};
-use super::{ModuleFacts, Options, Uses, cross_phase, gid, implicit, ocl20to12};
-use crate::analysis::{References, reachable};
+use super::{GroupShape, ModuleFacts, Options, Uses, cross_phase, gid, implicit, ocl20to12};
+use crate::analysis::{KernelProperties, KernelTable, References, only_launched, reachable};
 use crate::builtins;
 use crate::ir::{ConstKind, Function, Md, Module, Symbol};
 use crate::passes::Needs;
@@ -57,7 +57,36 @@ fn declares_phase(module: &Module) -> bool {
 }
 
 /// How the module uses each definition. Empty unless a pass needs it.
-pub fn find_uses(module: &Module, needs: Needs) -> FxHashMap<Symbol, Uses> {
+pub fn find_uses(
+    module: &Module,
+    references: &References,
+    needs: Needs,
+) -> FxHashMap<Symbol, Uses> {
+    let mut uses = find_uses_by_calls(module, needs);
+    if needs.contains(Needs::LAUNCHES) {
+        let table = KernelTable::of(module);
+        let functions = module.functions.iter().map(|bound| &*bound.item).enumerate();
+        for (index, kernel) in functions.filter(|(_, function)| function.signature.is_kernel()) {
+            let shape = group_shape(kernel, &table);
+            for launched in only_launched(module, references, index) {
+                let uses = uses.entry(module.functions[launched].item.name).or_default();
+                uses.is_only_launched = true;
+                uses.group_shape = shape;
+            }
+        }
+    }
+    uses
+}
+
+fn group_shape<'a>(function: &'a Function, table: &KernelTable<'a>) -> Option<GroupShape> {
+    let size = KernelProperties::of(function, table).numbers::<3>("reqd_work_group_size")?;
+    let [x, y, z] = size.map(|count| u32::try_from(count).ok().filter(|&count| count > 0));
+    let is_uniform =
+        function.signature.attributes.string("uniform-work-group-size") == Some("true");
+    Some(GroupShape { size: [x?, y?, z?], is_uniform })
+}
+
+fn find_uses_by_calls(module: &Module, needs: Needs) -> FxHashMap<Symbol, Uses> {
     if !needs.contains(Needs::USES) {
         return FxHashMap::default();
     }
@@ -73,6 +102,7 @@ pub fn find_uses(module: &Module, needs: Needs) -> FxHashMap<Symbol, Uses> {
         is_address_taken: calls.is_address_taken[node],
         is_under_stack_call: is_under_stack_call[node],
         computes_debugger_ids: computes_debugger_ids[node],
+        ..Uses::default()
     };
     calls.nodes.iter().map(|(&name, node)| (name, uses_of(node.index()))).collect()
 }

@@ -59,6 +59,15 @@ fn returned_argument(function: &Function, call: InstId, builtin: Builtin) -> Opt
 }
 
 fn is_provided(function: &Function, call: InstId, context: &dyn Context) -> bool {
-    let builtin = resolve_call(function, call, context).provided();
-    builtin.is_some_and(|builtin| builtin.is_certain_on(context.target()))
+    certain_builtin(function, call, context).is_some()
+}
+
+/// The builtin that an instruction calls, if the table's word on it holds in this module.
+pub fn certain_builtin(
+    function: &Function,
+    call: InstId,
+    context: &dyn Context,
+) -> Option<Builtin> {
+    let builtin = resolve_call(function, call, context).provided()?;
+    builtin.is_certain_on(context.target()).then_some(builtin)
 }

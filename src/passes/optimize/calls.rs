@@ -118,6 +118,20 @@ impl<'a> Calls<'a> {
             && self.intrinsic(function, inst) != Some(Intrinsic::ScopeDeclaration)
     }
 
+    /// Whether an instruction may be duplicated if the work-items that ran it together run each copy
+    /// together, as when a whole loop is unrolled.
+    pub fn can_repeat(&self, function: &Function, inst: InstId) -> bool {
+        let Op::Call(signature) = function[inst].op else { return self.can_copy(function, inst) };
+        let is_unique =
+            |set: Attributes| ["noduplicate", "returns_twice"].iter().any(|name| set.has(name));
+        let callee = function.callee(inst).and_then(|name| self.context.header(name));
+        function[inst].ty != Type::TOKEN
+            && signature.bundles.is_empty()
+            && !is_unique(signature.attributes)
+            && !callee.is_some_and(|header| is_unique(header.signature.attributes))
+            && self.intrinsic(function, inst) != Some(Intrinsic::ScopeDeclaration)
+    }
+
     #[inline]
     pub fn is_convergent(&self, function: &Function, inst: InstId) -> bool {
         // A token cannot pass through a phi, so whatever makes one cannot be copied either.

@@ -89,12 +89,19 @@ struct GainedEntry {
 /// A copy that nothing leads to yet. Its branches to the region's head lead to the original.
 pub struct RegionCopy {
     original_head: BlockId,
-    head: BlockId,
+    pub head: BlockId,
     /// The copied blocks that branch to the original head.
     pub latches: Vec<BlockId>,
 }
 
 impl RegionCopy {
+    /// The copy of one of the blocks of `region`.
+    pub fn block_for(&self, region: &[BlockId], original: BlockId) -> BlockId {
+        let position = region.iter().position(|&block| block == original);
+        // The copies are numbered in the region's order.
+        BlockId(self.head.0 + position.expect("the block is in the region") as u32)
+    }
+
     /// Makes the edges from `sources` to the original head lead here instead. They are all the
     /// edges that will ever enter this copy.
     pub fn take_edges(&self, editor: &mut Editor, sources: &[BlockId]) {

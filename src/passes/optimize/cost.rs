@@ -3,6 +3,7 @@
 //! The unit is one machine instruction, roughly. What leaves no code of its own costs nothing, and
 //! neither does a debug record, so that `-g` changes no decision.
 
+use crate::analysis::FlowGraph;
 use crate::builtins::Builtin;
 use crate::ir::*;
 
@@ -29,6 +30,13 @@ fn call_cost(function: &Function, call: InstId) -> usize {
         // About half of the operands need a move.
         _ => 1 + function.operands(call).len() / 2,
     }
+}
+
+/// A guess at how often a block runs for each call of its function.
+pub fn frequency(graph: &FlowGraph, block: BlockId) -> u64 {
+    const TRIPS: u64 = 8;
+    const MAX_DEPTH: usize = 4;
+    TRIPS.pow(graph.loops().all_around(block).take(MAX_DEPTH).count() as u32)
 }
 
 pub fn block_cost(function: &Function, block: BlockId) -> usize {

@@ -3,6 +3,7 @@
 //! No decision may depend on debug records, origins or names, so that `-g` changes no code.
 
 mod alias;
+pub mod align_versions;
 mod builtin_calls;
 mod calls;
 pub mod cfg;
@@ -13,13 +14,20 @@ pub mod debug_globals;
 pub mod dse;
 mod effects;
 mod evaluate;
+pub mod expand_builtins;
+pub mod expand_mul24;
 pub mod inline;
+pub mod local_size;
 mod loop_hints;
 pub mod loops;
 pub mod memory;
+pub mod read_only;
+pub mod rebase_addresses;
 mod remarks;
 pub mod rules;
 pub mod sccp;
+pub mod select_elements;
+pub mod select_lanes;
 pub mod simplify;
 pub mod sroa;
 mod ssa;
@@ -32,7 +40,8 @@ pub use effects::Effects;
 pub use inline::Inlinable;
 pub(super) use state::PassState;
 
-use crate::ir::{Function, Op, Symbol, Type};
+use crate::builtins::kernel_of_body;
+use crate::ir::{BlockId, Function, Op, Symbol, Type};
 
 /// What the optimiser may ask about other functions. It sees them as the current run of
 /// optimisation passes leaves them, unless they can call back.
@@ -57,6 +66,20 @@ pub fn may_change(function: &Function) -> bool {
     !["optnone", "naked", "presplitcoroutine"].iter().any(|name| attributes.has(name))
         && has_plain_flow(function)
         && !function.has_convergence_tokens()
+}
+
+/// Whether a function is a kernel, or the body that clang 22 splits off one.
+fn is_kernel_code(function: &Function) -> bool {
+    function.signature.is_kernel() || kernel_of_body(function.name).is_some()
+}
+
+fn has_allocas(function: &Function) -> bool {
+    function[BlockId::ENTRY].insts.iter().any(|&inst| function[inst].op.is_alloca())
+}
+
+/// Whether the source asks for small code rather than fast code.
+fn wants_small_code(function: &Function) -> bool {
+    ["optsize", "minsize"].iter().any(|name| function.signature.attributes.has(name))
 }
 
 pub fn has_plain_flow(function: &Function) -> bool {

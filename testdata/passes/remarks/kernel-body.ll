@@ -17,7 +17,9 @@ loop:
   store volatile i32 %i, ptr addrspace(1) %p
   %next = add i32 %i, 1
   %more = icmp slt i32 %next, %n
-  br i1 %more, label %loop, label %end ; note: not-unrolled: its trip count is not a constant
+  br i1 %more, label %loop, label %end, !llvm.loop !0 ; note: not-unrolled: its trip count is not a constant
 end:
   ret void
 }
+
+!0 = distinct !{!0, !{!"llvm.loop.unroll.enable"}}

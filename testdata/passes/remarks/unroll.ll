@@ -18,12 +18,41 @@ end:
   ret void
 }
 
+; Nothing is asked for, and nothing is lost.
 define void @unknown(ptr %p, i32 %n) {
 entry:
   br label %loop
 loop:
   %i = phi i32 [ 0, %entry ], [ %next, %loop ]
   store volatile i32 %i, ptr %p
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %end
+end:
+  ret void
+}
+
+define void @requested(ptr %p, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  store volatile i32 %i, ptr %p
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %end, !llvm.loop !2 ; note: not-unrolled: its trip count is not a constant
+end:
+  ret void
+}
+
+define void @keeps_array(i32 %n) {
+entry:
+  %array = alloca [8 x i32]
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %element = getelementptr i32, ptr %array, i32 %i
+  store i32 %i, ptr %element
   %next = add i32 %i, 1
   %more = icmp slt i32 %next, %n
   br i1 %more, label %loop, label %end ; note: not-unrolled: its trip count is not a constant
@@ -52,7 +81,7 @@ loop:
   store volatile i32 %i, ptr %p
   %next = add i32 %i, 1
   %more = icmp slt i32 %next, 100000
-  br i1 %more, label %loop, label %end ; note: not-unrolled: its iterations cost more than 1200
+  br i1 %more, label %loop, label %end
 end:
   ret void
 }
@@ -78,7 +107,7 @@ loop:
   call void @once()
   %next = add i32 %i, 1
   %more = icmp slt i32 %next, 4
-  br i1 %more, label %loop, label %end ; note: not-unrolled: it holds a call that must not be copied
+  br i1 %more, label %loop, label %end, !llvm.loop !2 ; note: not-unrolled: it holds a call that must not be copied
 end:
   ret void
 }
@@ -97,4 +126,5 @@ end:
 }
 
 !0 = distinct !{!0, !1}
+!2 = distinct !{!2, !{!"llvm.loop.unroll.enable"}}
 !1 = !{!"llvm.loop.unroll.disable"}

@@ -61,7 +61,10 @@ impl Run<'_> {
             return undefined("an access out of bounds");
         }
         let offset = address - object.start;
-        if at.align > object.align || !offset.is_multiple_of(at.align) {
+        // A program may test the address of a buffer, and then rely on what it found.
+        let is_object_aligned =
+            matches!(object.label, Label::Buffer(_)) || at.align <= object.align;
+        if !is_object_aligned || !address.is_multiple_of(at.align) {
             return undefined("a misaligned access");
         }
         Ok(Place { object: id, bytes: offset as usize..(offset + size) as usize, based_on })

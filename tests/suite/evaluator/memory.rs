@@ -112,7 +112,11 @@ impl Memory {
 
     /// A new object, which is writable and full of `undef`.
     pub fn allocate(&mut self, label: Label, space: u32, size: u64, align: u64) -> Pointer {
-        let start = self.next_address.next_multiple_of(align);
+        let mut start = self.next_address.next_multiple_of(align);
+        // A buffer is aligned no better than it is promised to be.
+        if matches!(label, Label::Buffer(_)) {
+            start |= align;
+        }
         self.next_address = start + size + 0x1000;
         let object = self.objects.push(Object {
             label,

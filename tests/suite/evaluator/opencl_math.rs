@@ -15,7 +15,7 @@ const UNINTERPRETED: &str = "acos acosh acospi asin asinh asinpi atan atan2 atan
     cbrt cos cosh cospi cross degrees distance dot erf erfc exp exp10 exp2 expm1 fast_distance \
     fast_length fast_normalize fdim fmod hypot length lgamma log log10 log1p log2 logb \
     maxmag minmag mix nextafter normalize pow pown powr radians remainder rootn rsqrt sign sin sinh \
-    sinpi smoothstep step tan tanh tanpi tgamma shuffle shuffle2 nan";
+    sinpi smoothstep step tan tanh tanpi tgamma nan";
 
 impl Run<'_> {
     /// The result, unless no builtin here has that name and such arguments.
@@ -39,11 +39,29 @@ impl Run<'_> {
         if let Some(result) = self.call_exact_builtin(builtin, call)? {
             return Ok(Some(result));
         }
+        if matches!(name, "shuffle" | "shuffle2") {
+            return self.shuffle_lanes(call).map(Some);
+        }
         let is_approximate = name.starts_with("native_") || name.starts_with("half_");
         if is_approximate || UNINTERPRETED.split_whitespace().any(|it| it == name) {
             return Ok(Some(self.uninterpreted(name, &with_scalars_widened(call), call.result())));
         }
         self.arithmetic(builtin, call)
+    }
+
+    /// The last argument numbers the lanes of the others, by as many of its low bits as that takes.
+    fn shuffle_lanes(&mut self, call: &Call) -> Result<Val, Halt> {
+        let last = call.arguments.len() - 1;
+        let choices: Vec<&Val> = call.arguments[..last].iter().flat_map(Val::members).collect();
+        let mut lanes = Vec::new();
+        for index in call.arguments[last].members() {
+            lanes.push(match self.choices.settle(call.types[last].scalar(), index)? {
+                Val::Bits(index) => choices[index as usize % choices.len()].clone(),
+                Val::Poison => Val::Poison,
+                _ => Val::Undef,
+            });
+        }
+        Ok(Val::List(lanes))
     }
 
     /// The functions that work on each lane by itself. A scalar argument counts for all lanes.

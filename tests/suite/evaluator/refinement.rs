@@ -1,6 +1,6 @@
 //! Runs a function of two modules on the same input, and compares what they do.
 
-use respin::internal::ir::{Signature, Symbol, Type, TypeKind};
+use respin::internal::ir::{Function, Md, Signature, Symbol, Type, TypeKind, find_attachment};
 
 use super::behaviour::{Behaviour, Ending, Event, Observation};
 use super::launch::Launch;
@@ -50,11 +50,21 @@ pub fn compare(
     }
     match compare_behaviours(&before, &after) {
         Ok(()) => Verdict::Refines,
+        Err(_) if !may_launch(function, conditions) => {
+            Verdict::Undecided("the kernel requires another local size".into())
+        }
         Err(why) => Verdict::Wrong(format!(
             "{why}\n  in @{name}, with seed {seed}, {conditions:?}\n  and arguments {:x?}",
             launch.arguments
         )),
     }
+}
+
+/// A launch that breaks `reqd_work_group_size` is undefined.
+fn may_launch(kernel: &Function, conditions: Conditions) -> bool {
+    let size = [conditions.items as i64, 1, 1].map(Some);
+    find_attachment(&kernel.attachments, "reqd_work_group_size")
+        .is_none_or(|required| required.operands().iter().map(Md::as_int).eq(size))
 }
 
 /// For a function of unknown needs. It refines if it does so on some inputs, and is wrong on none.

@@ -1,4 +1,4 @@
-//! Random programs mean the same after `-O1`, after `-O2` and after passes in any order, and after
+//! Random programs mean the same at each level and after passes in any order, and after
 //! the writers of SPIR-V and of LLVM 14's typed pointers.
 //!
 //! A program is defined for every input: its loops end, its accesses are in bounds, and poison is
@@ -6,6 +6,7 @@
 //! results, so the interpreter sees whether a pass has spread them.
 
 mod builder;
+mod counters;
 mod expressions;
 mod module;
 mod statements;
@@ -36,6 +37,11 @@ fn o2_keeps_the_meaning_of_random_programs() {
 }
 
 #[test]
+fn o3_keeps_the_meaning_of_random_programs() {
+    check_programs("O3", 80, |_| vec!["-O3".into()]);
+}
+
+#[test]
 fn any_order_of_passes_keeps_the_meaning_of_random_programs() {
     check_programs("order", 120, |rng| vec!["--passes".into(), random_passes(rng).join(",")]);
 }
@@ -51,7 +57,7 @@ fn typed_pointers_keep_the_meaning_of_random_programs() {
 }
 
 fn with_random_level(options: &[&str], rng: &mut Rng) -> Vec<String> {
-    let level = rng.choice(["-O0", "-O1", "-O2"]).unwrap();
+    let level = rng.choice(["-O0", "-O1", "-O2", "-O3"]).unwrap();
     options.iter().copied().chain([level]).map(String::from).collect()
 }
 

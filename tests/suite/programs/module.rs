@@ -179,8 +179,13 @@ impl Program {
         builder.line("ret void");
         // clang 22 marks the body of every kernel so.
         let inlining = builder.pick(&["", " alwaysinline"]);
+        let items = if builder.program.is_collective { ITEMS } else { 1 };
+        let required_size = format!(
+            r#" "uniform-work-group-size"="true" !reqd_work_group_size !{{i32 {items}, i32 1, i32 1}}"#
+        );
+        let launch = builder.pick(&["", &required_size]);
         format!(
-            "define spir_kernel void @k({header}){inlining} convergent nounwind {{\n{}}}\n",
+            "define spir_kernel void @k({header}){inlining} convergent nounwind{launch} {{\n{}}}\n",
             builder.finish()
         )
     }

@@ -50,7 +50,7 @@ impl Builder<'_> {
     pub fn statement(&mut self, scope: &Scope) {
         let may_nest = scope.depth < 3;
         let may_cooperate = self.program.is_collective && scope.is_structured;
-        match self.below(33) {
+        match self.below(36) {
             0..4 if may_nest => self.conditional(scope),
             4..7 if may_nest => self.counted_loop(scope),
             7 if may_nest => self.switch(scope),
@@ -71,6 +71,9 @@ impl Builder<'_> {
                 self.known.push(value);
             }
             27 => self.guarded_operation(),
+            28 => self.builtin_shuffle(),
+            29 => self.short_array(),
+            30 => self.neighbours(),
             _ => {
                 let ty = self.value_type();
                 let purity = self.pick(&[Purity::Clean, Purity::Clean, Purity::Tainted]);
@@ -232,6 +235,75 @@ impl Builder<'_> {
         });
         self.output_from(&array);
         self.end_lifetime(&array);
+    }
+
+    /// `shuffle` or `shuffle2`, by a constant mask or by any.
+    fn builtin_shuffle(&mut self) {
+        let ty = Type::vector(Type::I32, 4);
+        let [a, b] = [(); 2].map(|()| self.value(ty, Purity::Clean, 1));
+        let lanes = [(); 4].map(|()| format!("i32 {}", self.below(12)));
+        let mask = match self.one_in(2) {
+            true => Operand::new(ty, format!("<{}>", lanes.join(", "))),
+            false => self.value(ty, Purity::Clean, 1),
+        };
+        let result = match self.one_in(2) {
+            true => self.call(ty, "_Z7shuffleDv4_jS_", &[&a, &mask], "convergent nounwind"),
+            false => self.call(ty, "_Z8shuffle2Dv4_jS_S_", &[&a, &b, &mask], "convergent nounwind"),
+        };
+        self.output(&result);
+    }
+
+    /// Two loads of adjacent halves of the output, at a place that depends on the kernel's number.
+    fn neighbours(&mut self) {
+        let out = self.program.output_pointer();
+        let halves = self.repoint(&out, Type::I16);
+        let number = self.uniform_number();
+        let factor = self.pick(&[1, 2]);
+        let index = self.binary("mul", &number, factor);
+        let first = self.emit(halves.ty, format!("getelementptr i16, {halves}, {index}"));
+        let second = if self.one_in(2) {
+            self.emit(halves.ty, format!("getelementptr i16, {first}, i32 1"))
+        } else {
+            let add = self.pick(&["add", "add nsw"]);
+            let next = self.binary(add, &index, 1);
+            self.emit(halves.ty, format!("getelementptr i16, {halves}, {next}"))
+        };
+        let [a, b] = [first, second].map(|address| self.load(Type::I16, &address));
+        let product = self.call(Type::I32, "_Z5mul24ii", &[&number, &index], "convergent nounwind");
+        let difference = self.binary("sub", &a, b.text);
+        self.output(&difference);
+        self.output(&product);
+    }
+
+    /// An array that a loop fills, and that is then accessed by `vload2` and by any index.
+    fn short_array(&mut self) {
+        let ty = Type::array(Type::I32, 4);
+        let array = self.alloca(ty, 4);
+        let element = |builder: &mut Self, index: &Operand| {
+            let text = format!("getelementptr inbounds {ty}, {array}, i32 0, {index}");
+            builder.emit(array.ty.repoint(Type::I32), text)
+        };
+        self.repeat(&Operand::new(Type::I32, 4), 4, false, false, |builder, _| {
+            let Counter { address, ty, .. } = builder.counters.last().unwrap();
+            let (address, ty) = (address.clone(), *ty);
+            let index = builder.load(ty, &address);
+            let value = builder.clean_int(1);
+            let address = element(builder, &index);
+            builder.line(format!("store {value}, {address}"));
+        });
+        let [to, from] = [(); 2].map(|()| self.masked(Type::I32, 3, 1));
+        let [to, from] = [to, from].map(|index| element(self, &index));
+        let value = self.clean_int(1);
+        self.line(format!("store {value}, {to}"));
+        let loaded = if self.one_in(2) {
+            self.load(Type::I32, &from)
+        } else {
+            let first = element(self, &Operand::new(Type::I32, 0));
+            let offset = Operand::new(Type::I64, self.below(2));
+            let pair = Type::vector(Type::I32, 2);
+            self.call(pair, "_Z6vload2mPKi", &[&offset, &first], "convergent nounwind")
+        };
+        self.output(&loaded);
     }
 
     /// An operation that is defined only behind its test, and so must not be speculated.

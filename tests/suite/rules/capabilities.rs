@@ -100,14 +100,18 @@ fn the_verifier_finds_cycles_with_two_entries_and_phis_of_pointers() {
 }
 
 #[test]
-fn only_spir_promises_disjoint_spaces() {
+fn only_gpus_promise_disjoint_spaces() {
     let spaces = |triple: Option<&str>| {
         Target { triple: triple.map(String::from), ..Target::default() }.spaces()
     };
     let spir = spaces(Some("spir64-unknown-unknown"));
     assert!(spir.are_disjoint(1, 3) && !spir.are_disjoint(1, 4) && !spir.are_disjoint(1, 9));
     assert!(spir.is_never_written(2) && !spir.is_never_written(1));
-    for other in [spaces(None), spaces(Some("nvptx64-nvidia-cuda"))] {
+    for gpu in [spaces(Some("nvptx64-nvidia-cuda")), spaces(Some("amdgcn-amd-amdhsa"))] {
+        assert!(gpu.are_disjoint(1, 3) && gpu.are_disjoint(1, 5) && !gpu.are_disjoint(0, 3));
+        assert!(gpu.is_never_written(4) && !gpu.is_never_written(2) && !gpu.has_generic());
+    }
+    for other in [spaces(None), spaces(Some("x86_64-linux-gnu"))] {
         assert!(!other.are_disjoint(1, 3) && !other.is_never_written(2));
         assert_eq!(other.kind(3), Some(SpaceKind::Local));
     }

@@ -41,7 +41,8 @@ pub fn is_list(variable: &Variable) -> bool {
 /// Whether a declaration is of no use in 1.2.
 pub fn is_version2(declaration: &Function, target: &Target) -> bool {
     let signature = declaration.signature;
-    let generic = target.spaces().number(SpaceKind::Generic);
+    let spaces = target.spaces();
+    let generic = spaces.number(SpaceKind::Generic).filter(|_| spaces.has_generic());
     let mut types = signature.params().iter().copied().chain([signature.result()]);
     declaration.name.builtin().and_then(Builtin::feature).is_some()
         || types.any(|ty| version2_type(ty, generic).is_some())
@@ -62,7 +63,8 @@ impl<'a> Globals<'a> {
             return Err(feature_error(noun(feature), place()).help(advice(feature)).into());
         }
         self.check_addresses_in(variable)?;
-        if self.target.spaces().is(variable.placement.address_space, SpaceKind::Generic) {
+        let spaces = self.target.spaces();
+        if spaces.has_generic() && spaces.is(variable.placement.address_space, SpaceKind::Generic) {
             return Err(Reason::Memory.at(place()).into());
         }
 
@@ -100,7 +102,10 @@ impl<'a> Globals<'a> {
     fn move_to_constant_memory(&self, variable: &mut Variable) -> Lowered<()> {
         let name = variable.name;
         let refuse = |why| Err(variable_error(Some(name), Place::Global(name), why).into());
-        let Some(constant_space) = self.target.spaces().number(SpaceKind::Constant) else {
+        let spaces = self.target.spaces();
+        let Some(constant_space) =
+            spaces.number(SpaceKind::Constant).filter(|_| spaces.has_generic())
+        else {
             return refuse("respin moves them only on SPIR targets");
         };
         if variable.value.is_none() || variable.externally_initialized {

@@ -33,6 +33,16 @@ pub fn retarget(
     moved
 }
 
+/// Tells the phis of `new`'s successors that it has taken over the terminator of `old`.
+pub fn rename_source(editor: &mut Editor, old: BlockId, new: BlockId) {
+    let successors: FxHashSet<BlockId> = editor.successors(new).collect();
+    for successor in successors {
+        for phi in editor.phi_list(successor) {
+            editor.map_blocks(phi, |source| if source == old { new } else { source });
+        }
+    }
+}
+
 /// Puts one new block on all edges from `sources` to `block`, and returns it.
 pub fn split_predecessors(editor: &mut Editor, sources: &[BlockId], block: BlockId) -> BlockId {
     let between = editor.add_block();

@@ -22,7 +22,7 @@ mod threading;
 mod trivial_phis;
 mod unreachable;
 
-pub(super) use edges::{Landings, retarget, split_predecessors};
+pub(super) use edges::{Landings, rename_source, retarget, split_predecessors};
 pub(super) use trivial_phis::remove_trivial_phis;
 pub(super) use unreachable::{known_target, remove_unreachable};
 

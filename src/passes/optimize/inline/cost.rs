@@ -1,7 +1,7 @@
 //! Whether inlining a call is worth the code.
 //!
 //! A call is judged by an [`Estimate`]: the [`cost`] of what is left of the callee once the call's
-//! constant arguments are folded in. It is inlined in any of three cases:
+//! constant arguments are folded in. It is inlined in any of four cases:
 //!
 //! 1. It is `alwaysinline`.
 //! 2. The estimate is no more than the cost of the call itself, so that the caller does not grow.
@@ -10,6 +10,9 @@
 //!    ```text
 //!    threshold (× 1.5 in a loop) + the cost of the call + 2 × the private accesses that it frees
 //!    ```
+//!
+//! 4. It is [hot](super::hot), and frees the private variables that it is given. The estimate may
+//!    then be up to [`MAX_HOT_COST`], while the kernel has [`MAX_HOT_GROWTH`] left for such calls.
 //!
 //! Nothing here knows about register pressure, or how often a call runs beyond "in a loop".
 
@@ -28,6 +31,10 @@ const IN_LOOP_PERCENT: usize = 150;
 const FREED_ACCESS_BONUS: usize = 2;
 /// No callee may cost more than this, whatever it earns.
 pub const MAX_COST: usize = 400;
+/// For a call in a kernel's loop that frees at least [`MIN_HOT_ACCESSES`], and keeps none.
+const MAX_HOT_COST: usize = 1_500;
+const MIN_HOT_ACCESSES: usize = 8;
+const MAX_HOT_GROWTH: usize = 3_000;
 /// A callee that costs more than this, before folding, is not expected to shrink to [`MAX_COST`].
 const LARGE_COST: usize = 4 * MAX_COST;
 
@@ -46,12 +53,16 @@ pub struct Estimate {
     pub cost: usize,
     /// Its loads and stores of the caller's `alloca`s that promotion can remove. They cost nothing.
     pub freed_accesses: usize,
+    /// Those of `alloca`s that escape, which are a part of the cost.
+    pub kept_accesses: usize,
 }
 
 /// What counts about a call, apart from the callee's code.
 pub struct CallTraits {
     pub is_forced: bool,
     pub is_in_loop: bool,
+    /// It stands in a kernel's loop, and is given a private variable.
+    pub is_hot: bool,
     pub threshold: usize,
     /// Of the call instruction, which inlining saves.
     pub cost: usize,
@@ -60,12 +71,17 @@ pub struct CallTraits {
 impl CallTraits {
     /// The cost at which an estimate may be given up.
     pub fn max_cost(&self) -> usize {
-        if self.is_forced { MAX_SIZE } else { MAX_COST }
+        match (self.is_forced, self.is_hot) {
+            (true, _) => MAX_SIZE,
+            (false, true) => MAX_HOT_COST,
+            (false, false) => MAX_COST,
+        }
     }
 
     fn limit(&self, estimate: &Estimate) -> usize {
         let percent = if self.is_in_loop { IN_LOOP_PERCENT } else { 100 };
-        self.threshold * percent / 100 + self.cost + estimate.freed_accesses * FREED_ACCESS_BONUS
+        let earned = self.threshold * percent / 100 + estimate.freed_accesses * FREED_ACCESS_BONUS;
+        (earned + self.cost).min(MAX_COST + estimate.kept_accesses)
     }
 }
 
@@ -95,11 +111,17 @@ pub struct Budget {
     /// Past this size, only the calls that are forced or free are inlined.
     max_size: usize,
     evaluated_blocks: usize,
+    hot_growth: usize,
 }
 
 impl Budget {
     pub fn new(size: usize) -> Budget {
-        Budget { size, max_size: (size * GROWTH_FACTOR).max(GROWTH_FLOOR), evaluated_blocks: 0 }
+        Budget {
+            size,
+            max_size: (size * GROWTH_FACTOR).max(GROWTH_FLOOR),
+            evaluated_blocks: 0,
+            hot_growth: 0,
+        }
     }
 
     /// Pays for the estimate of a callee with so many blocks.
@@ -112,17 +134,30 @@ impl Budget {
     }
 
     /// The decision itself.
-    pub fn judge(&self, call: &CallTraits, estimate: &Estimate) -> Result<(), Refusal> {
+    pub fn judge(&mut self, call: &CallTraits, estimate: &Estimate) -> Result<(), Refusal> {
         let limit = call.limit(estimate);
         if call.is_forced || estimate.cost <= call.cost {
             Ok(())
         } else if estimate.cost > limit {
-            Err(Refusal::Costly { cost: estimate.cost, limit })
+            let fits = self.spend_on_hot_call(call, estimate);
+            if fits { Ok(()) } else { Err(Refusal::Costly { cost: estimate.cost, limit }) }
         } else if self.size > self.max_size {
             Err(self.too_large())
         } else {
             Ok(())
         }
+    }
+
+    fn spend_on_hot_call(&mut self, call: &CallTraits, estimate: &Estimate) -> bool {
+        let is_worth_it = call.is_hot
+            && estimate.freed_accesses >= MIN_HOT_ACCESSES
+            && estimate.kept_accesses == 0
+            && call.threshold > SMALL_CODE_THRESHOLD
+            && self.hot_growth + estimate.cost <= MAX_HOT_GROWTH;
+        if is_worth_it {
+            self.hot_growth += estimate.cost;
+        }
+        is_worth_it
     }
 
     /// Pays for so many copied instructions.

@@ -23,10 +23,6 @@ const KEEPS_BODY: &[&str] = &[
 const MUST_AGREE: &[&str] = &[
     "strictfp",
     "null_pointer_is_valid",
-    "denormal-fp-math",
-    "denormal-fp-math-f32",
-    "target-cpu",
-    "target-features",
     "unsafe-fp-math",
     "no-infs-fp-math",
     "no-nans-fp-math",
@@ -123,11 +119,37 @@ pub(super) fn can_move_to_caller(function: &Function, inst: InstId) -> bool {
 }
 
 /// Whether the code of one function means the same among the attributes of another.
-pub fn attributes_agree(caller: Attributes, callee: Attributes) -> bool {
+pub fn attributes_agree(caller: Attributes, callee: Attributes, target: &Target) -> bool {
     let value = |set: Attributes, name: &str| {
         set.list().iter().find(|attribute| attribute.name == name).map(|attribute| attribute.value)
     };
-    caller == callee || MUST_AGREE.iter().all(|name| value(caller, name) == value(callee, name))
+    caller == callee
+        || MUST_AGREE.iter().all(|name| value(caller, name) == value(callee, name))
+            && denormal_modes_agree(caller, callee)
+            && has_features_of(caller, callee, target.feature_rule())
+}
+
+/// A library's function may be compiled to work in whichever mode its caller has.
+fn denormal_modes_agree(caller: Attributes, callee: Attributes) -> bool {
+    let modes = |set: Attributes| {
+        let general = set.string("denormal-fp-math");
+        [general, set.string("denormal-fp-math-f32").or(general)]
+    };
+    let mut pairs = modes(caller).into_iter().zip(modes(callee));
+    pairs.all(|(own, other)| own == other || matches!(other, Some("dynamic" | "dynamic,dynamic")))
+}
+
+fn has_features_of(caller: Attributes, callee: Attributes, rule: FeatureRule) -> bool {
+    let [own_cpu, cpu] = [caller, callee].map(|set| set.string("target-cpu"));
+    let [own, needed] = [caller, callee].map(|set| set.string("target-features").unwrap_or(""));
+    match rule {
+        FeatureRule::Equal => own_cpu == cpu && own == needed,
+        FeatureRule::Subset => {
+            let is_there = |feature| own.split(',').any(|it| it == feature);
+            (cpu.is_none() || own_cpu == cpu) && needed.split_terminator(',').all(is_there)
+        }
+        FeatureRule::Ignored => true,
+    }
 }
 
 /// Whether a call matches the definition's signature, and lets itself be inlined.

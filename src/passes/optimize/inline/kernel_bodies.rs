@@ -31,7 +31,7 @@ pub fn defer(function: &Function, _: &dyn Context) -> Option<Function> {
 pub fn merge(function: &Function, context: &dyn Context) -> Option<Function> {
     let call = call_of_body(function)?;
     let body = context.callees().body(function.callee(call)?)?;
-    if !can_merge(function, call, body) {
+    if !can_merge(function, call, body, context.target()) {
         return None;
     }
     let blocks = Cfg::new(body).order.into_iter().map(|block| ReachedBlock { block, taken: None });
@@ -74,7 +74,7 @@ fn call_of_body(stub: &Function) -> Option<InstId> {
     (kernel_of_body(stub.callee(call)?) == Some(stub.name.as_str())).then_some(call)
 }
 
-fn can_merge(stub: &Function, call: InstId, body: &Function) -> bool {
+fn can_merge(stub: &Function, call: InstId, body: &Function, target: &Target) -> bool {
     let Op::Call(signature) = stub[call].op else { return false };
     // The stub's own copy of such an argument has no other use, so the body may have that.
     let needs_no_copy = |(attributes, argument): (&Attributes, &Value)| {
@@ -85,7 +85,7 @@ fn can_merge(stub: &Function, call: InstId, body: &Function) -> bool {
         matches!(body[inst].op, Op::Ret | Op::Br | Op::CondBr | Op::Switch | Op::Unreachable)
     };
     signature.ty == body.signature.ty
-        && attributes_agree(stub.signature.attributes, body.signature.attributes)
+        && attributes_agree(stub.signature.attributes, body.signature.attributes, target)
         && body.signature.param_attributes.iter().zip(stub.arguments(call)).all(needs_no_copy)
         && body.terminators().all(has_plain_control)
         && body.inst_ids().all(|inst| can_move_to_caller(body, inst))

@@ -13,6 +13,8 @@
 //! call, so a callee may hold barriers.
 
 mod cost;
+pub mod flatten;
+pub mod hot;
 mod inlinable;
 pub mod kernel_bodies;
 mod plan;
@@ -23,7 +25,7 @@ mod splice;
 pub use inlinable::Inlinable;
 pub use refusal::NOT_INLINED;
 
-use self::plan::{Plan, Planner};
+use self::plan::{Plan, Planner, Purpose};
 use self::refusal::Refusal;
 use self::splice::{InheritedCall, Splicer};
 use super::{PassState, cfg};
@@ -40,20 +42,25 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
         return None;
     }
     PassState::run(function, context, |pass| {
-        let mut planner = Planner::new(function, pass);
+        let mut planner = Planner::new(function, pass, Purpose::Ordinary);
         let plans = planner.plan_own_calls(pass);
-        if plans.is_empty() {
-            return;
-        }
-        let mut splicer = Splicer::default();
-        for plan in &plans {
-            splicer.copy_arguments(&mut pass.editor, context.target(), plan);
-        }
-        splice_own_calls(pass, &mut splicer, &plans);
-        inline_inherited_calls(pass, &mut splicer, &mut planner);
-        splicer.finish(&mut pass.editor);
-        cfg::remove_unreachable(pass);
+        inline_planned(pass, &mut planner, &plans);
     })
+}
+
+/// `plans` are in the order of the blocks.
+fn inline_planned<'a>(pass: &mut PassState<'a>, planner: &mut Planner<'a>, plans: &[Plan]) {
+    if plans.is_empty() {
+        return;
+    }
+    let mut splicer = Splicer::default();
+    for plan in plans {
+        splicer.copy_arguments(&mut pass.editor, pass.context.target(), plan);
+    }
+    splice_own_calls(pass, &mut splicer, plans);
+    inline_inherited_calls(pass, &mut splicer, planner);
+    splicer.finish(&mut pass.editor);
+    cfg::remove_unreachable(pass);
 }
 
 /// Lists each block anew, in one walk, so that many calls in one block take linear time. A call

@@ -64,12 +64,24 @@ enum CallKind {
     Inherited,
 }
 
+/// Which pass a planner serves.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Each call is judged by its cost.
+    Ordinary,
+    /// Only a kernel's calls in loops that get private variables, which may cost more.
+    HotCalls,
+    /// Each call that it is asked about counts as forced, and so do all below that.
+    Flatten,
+}
+
 pub struct Planner<'a> {
     budget: Budget,
     /// Whether an inherited call did not fit. No later one is then tried.
     is_full: bool,
     /// Whether this function leaves its large forced calls to its callers.
     leaves_calls: bool,
+    purpose: Purpose,
     wants_remarks: bool,
     addresses: Addresses,
     summaries: FxHashMap<Symbol, Option<Inlinable>>,
@@ -79,7 +91,7 @@ pub struct Planner<'a> {
 
 impl<'a> Planner<'a> {
     /// `input` is the function as the pass was given it.
-    pub fn new(input: &Function, pass: &PassState<'a>) -> Planner<'a> {
+    pub fn new(input: &Function, pass: &PassState<'a>, purpose: Purpose) -> Planner<'a> {
         let (editor, context) = (&pass.editor, pass.context);
         let own_summary = || Inlinable::of(input, context.callees().can_call_back(input.name));
         Planner {
@@ -87,11 +99,17 @@ impl<'a> Planner<'a> {
             is_full: false,
             leaves_calls: input.signature.attributes.has("alwaysinline")
                 && own_summary().is_some_and(|own| own.leaves_calls),
-            wants_remarks: context.wants(Remark::Inline),
+            purpose,
+            wants_remarks: purpose == Purpose::Ordinary && context.wants(Remark::Inline),
             addresses: Addresses::default(),
             summaries: FxHashMap::default(),
             candidates: FxHashMap::default(),
         }
+    }
+
+    /// `calls` are in the order of the blocks.
+    pub fn plan_calls(&mut self, pass: &PassState<'a>, calls: &[InstId]) -> Vec<Plan<'a>> {
+        calls.iter().filter_map(|&call| self.plan(pass, call, CallKind::Plain)).collect()
     }
 
     /// The function's own calls to inline, in the order of the blocks.
@@ -139,16 +157,24 @@ impl<'a> Planner<'a> {
         let summary =
             self.summaries.entry(call.callee).or_insert_with(|| callees.inlinable(call.callee));
         let summary = summary.ok_or(Refusal::Callee)?;
-        if !summary.may_be_cheap(editor.arguments(call.inst)) {
+        let flattens = self.purpose == Purpose::Flatten;
+        if !flattens && !summary.may_be_cheap(editor.arguments(call.inst)) {
             return Err(Refusal::Large { limit: cost::MAX_COST });
         }
 
-        let inherits_calls = summary.leaves_calls && !self.leaves_calls;
+        let inheritance = if flattens {
+            Inheritance::All
+        } else if summary.leaves_calls && !self.leaves_calls {
+            Inheritance::Forced
+        } else {
+            Inheritance::None
+        };
         let candidate = self.candidates.entry(call.callee);
-        let candidate =
-            candidate.or_insert_with(|| Candidate::new(pass, call.callee, inherits_calls));
+        let candidate = candidate.or_insert_with(|| Candidate::new(pass, call.callee, inheritance));
         let candidate = candidate.as_mut().ok_or(Refusal::Attributes)?;
-        let traits = candidate.traits_of(pass, call)?;
+        let mut traits = candidate.traits_of(pass, call)?;
+        traits.is_forced |= flattens;
+        traits.is_hot = self.purpose == Purpose::HotCalls && !is_inherited;
         self.budget.spend_on_estimate(&traits, candidate.order.len())?;
         candidate.pass_arguments(pass, &mut self.addresses, call);
         self.budget.judge(&traits, &candidate.estimate(traits.max_cost())?)?;
@@ -175,6 +201,14 @@ impl<'a> Planner<'a> {
 fn can_remain_called(caller: &Function, callee: &Function) -> bool {
     let is_only_for_inlining = |it: &Function| it.placement.linkage == Linkage::AvailableExternally;
     is_only_for_inlining(caller) || !is_only_for_inlining(callee)
+}
+
+/// Which of a callee's calls its caller inlines in turn.
+#[derive(Clone, Copy)]
+enum Inheritance {
+    None,
+    Forced,
+    All,
 }
 
 #[derive(Clone, Copy)]
@@ -206,10 +240,10 @@ struct CheckedSignature {
 }
 
 impl<'a> Candidate<'a> {
-    fn new(pass: &PassState<'a>, name: Symbol, inherits_calls: bool) -> Option<Candidate<'a>> {
+    fn new(pass: &PassState<'a>, name: Symbol, inheritance: Inheritance) -> Option<Candidate<'a>> {
         let body = pass.context.callees().body(name)?;
         let (caller, callee) = (pass.editor.signature, body.signature);
-        if !attributes_agree(caller.attributes, callee.attributes) {
+        if !attributes_agree(caller.attributes, callee.attributes, pass.context.target()) {
             return None;
         }
         Some(Candidate {
@@ -218,10 +252,12 @@ impl<'a> Candidate<'a> {
             evaluator: PartialEvaluator::new(body, pass.context),
             threshold: cost::threshold(caller.attributes, callee.attributes),
             is_by_value: callee.param_attributes.iter().map(|it| it.has("byval")).collect(),
-            inherited_calls: if inherits_calls {
-                forced_calls(body, pass.context)
-            } else {
-                Rc::default()
+            inherited_calls: match inheritance {
+                Inheritance::None => Rc::default(),
+                Inheritance::Forced => forced_calls(body, pass.context),
+                Inheritance::All => {
+                    inlinable_calls(body, pass.context).map(|(call, _)| call).collect()
+                }
             },
             latest_signature: None,
         })
@@ -243,6 +279,7 @@ impl<'a> Candidate<'a> {
         Ok(CallTraits {
             is_forced: checked.is_forced,
             is_in_loop: call.kind == CallKind::InLoop,
+            is_hot: false,
             threshold: self.threshold,
             cost: cost(&pass.editor, call.inst),
         })
@@ -273,7 +310,7 @@ impl<'a> Candidate<'a> {
         let PrivateAccesses { removed: freed_accesses, kept: kept_accesses } =
             self.evaluator.take_private_accesses();
         let cost = cost.ok_or(Refusal::Large { limit: max_cost })?;
-        Ok(Estimate { cost: cost + kept_accesses, freed_accesses })
+        Ok(Estimate { cost: cost + kept_accesses, freed_accesses, kept_accesses })
     }
 
     /// For the call that was estimated last.
@@ -291,7 +328,7 @@ impl<'a> Candidate<'a> {
 }
 
 /// The `alloca` that a value points into at a constant offset.
-fn alloca_behind(pass: &PassState, addresses: &mut Addresses, value: Value) -> Option<InstId> {
+pub fn alloca_behind(pass: &PassState, addresses: &mut Addresses, value: Value) -> Option<InstId> {
     if !pass.editor.type_of(value).is_pointer() {
         return None;
     }
@@ -301,10 +338,24 @@ fn alloca_behind(pass: &PassState, addresses: &mut Addresses, value: Value) -> O
 
 /// The calls of `alwaysinline` functions that a callee still has.
 fn forced_calls(callee: &Function, context: &dyn Context) -> Rc<[InstId]> {
-    // What a pass introduced may call back, unknown to the cycles.
-    let is_forced = |name: Symbol| {
-        callee.introduced_signature(name).is_none()
-            && context.callees().inlinable(name).is_some_and(|summary| summary.is_forced)
-    };
-    callee.direct_calls().filter(|&(_, name)| is_forced(name)).map(|(call, _)| call).collect()
+    let is_forced = |name| context.callees().inlinable(name).is_some_and(|it| it.is_forced);
+    inlinable_calls(callee, context)
+        .filter(|&(_, name)| is_forced(name))
+        .map(|(call, _)| call)
+        .collect()
+}
+
+/// A function's calls of inlinable functions, each with its callee.
+pub fn inlinable_calls(
+    function: &Function,
+    context: &dyn Context,
+) -> impl Iterator<Item = (InstId, Symbol)> {
+    function.direct_calls().filter(move |&(call, name)| {
+        let is_forbidden =
+            function[call].op.signature().is_some_and(|it| it.attributes.has("noinline"));
+        // What a pass introduced may call back, unknown to the cycles.
+        !is_forbidden
+            && function.introduced_signature(name).is_none()
+            && context.callees().inlinable(name).is_some()
+    })
 }

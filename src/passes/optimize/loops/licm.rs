@@ -27,14 +27,16 @@ use crate::passes::optimize::{PassState, cfg};
 const MAX_LEVELS: usize = 16;
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
-    run_on_loops(function, context, |pass| {
-        let mut aliases = Aliases::new(&pass.editor, &pass.calls, context);
-        hoist(pass, &mut aliases);
-        promote::locations(pass, &mut aliases);
-        if pass.has_changed() {
-            cfg::tidy(pass);
-        }
-    })
+    run_on_loops(function, context, move_invariants)
+}
+
+pub(super) fn move_invariants(pass: &mut PassState) {
+    let mut aliases = Aliases::new(&pass.editor, &pass.calls, pass.context);
+    hoist(pass, &mut aliases);
+    promote::locations(pass, &mut aliases);
+    if pass.has_changed() {
+        cfg::tidy(pass);
+    }
 }
 
 fn hoist(pass: &mut PassState, aliases: &mut Aliases) {

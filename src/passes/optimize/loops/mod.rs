@@ -8,6 +8,7 @@
 mod counter;
 pub mod delete;
 pub mod idiom;
+mod induction;
 pub mod licm;
 mod promote;
 pub mod rotate;

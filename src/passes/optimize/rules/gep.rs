@@ -138,6 +138,7 @@ impl Rewriter<'_> {
         let bits = self.known_bits(term, width);
         let commutes = match op {
             BinaryOp::Or => bits.max() & c == 0,
+            _ if is_unsigned && bits.max().saturating_add(c) < low_bits(width) => true,
             _ => width >= address_width || self.flags_of(sum).contains(no_wrap),
         };
         if !commutes {

@@ -50,6 +50,12 @@ impl Rewriter<'_> {
         match self.pattern(a) {
             // (x + D) + C  =>  x + (D + C)
             Binary(Add, x, d) if let Some(d) = self.literal(d) => {
+                // Where no instruction goes, it is worth more to know that this sum does not wrap.
+                let loses_flag =
+                    self.flags.contains(Flags::NSW) && !self.flags_of(a).contains(Flags::NSW);
+                if loses_flag && !self.has_one_use(a) {
+                    return None;
+                }
                 let flags = self.flags & self.flags_of(a) & self.no_wrap_flags_of_sum(d, c);
                 let sum = self.constant(self.ty, d.wrapping_add(c));
                 self.rewrite_with(Rule::AddConstants, Op::Binary(Add), flags, &[x, sum])

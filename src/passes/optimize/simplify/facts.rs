@@ -167,6 +167,29 @@ impl BranchFacts {
         }
     }
 
+    /// `if (x <u 8) x + 4`  =>  the same with `nuw`, which lets an address split off the 4.
+    #[inline]
+    pub fn mark_no_wrap(&self, editor: &mut Editor, inst: InstId) {
+        if self.comparisons.is_empty() || editor[inst].flags.contains(Flags::NUW) {
+            return;
+        }
+        let Some(Binary { op: BinaryOp::Add, left, right }) = editor.as_binary(inst) else {
+            return;
+        };
+        let (Some(addend), Some(width)) = (editor.as_int(right), editor[inst].ty.int_width())
+        else {
+            return;
+        };
+        let safe = Interval::accepted(IntPredicate::Ule, low_bits(width) - addend, width);
+        let nearest = self.comparisons.iter().rev().take(MAX_COMPARISONS);
+        let mut possible = nearest
+            .filter(|known| known.left == left)
+            .filter_map(|&it| accepted_interval(editor, it));
+        if possible.any(|interval| safe.contains(interval)) {
+            editor[inst].flags |= Flags::NUW;
+        }
+    }
+
     /// The outcome of a comparison, if an earlier one implies it.
     #[inline]
     pub fn decide(&self, function: &Function, inst: InstId) -> Option<bool> {

@@ -210,6 +210,7 @@ impl Walk<'_, '_> {
         if let Some(holds) = self.facts.decide(editor, inst) {
             return Some(editor.constant(Const::bool(holds)));
         }
+        self.facts.mark_no_wrap(editor, inst);
         self.numbering.leader(editor, &self.progress, inst).map(Value::from)
     }
 

@@ -30,7 +30,7 @@ mod tables;
 
 use self::seams::SeamMap;
 use self::survey::Survey;
-use super::{PassState, dce};
+use super::{PassState, dce, has_allocas};
 use crate::ir::*;
 use crate::passes::Context;
 
@@ -38,7 +38,7 @@ use crate::passes::Context;
 const MAX_ROUNDS: usize = 16;
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
-    if !function[BlockId::ENTRY].insts.iter().any(|&inst| function[inst].op.is_alloca()) {
+    if !has_allocas(function) {
         return None;
     }
     PassState::run(function, context, |pass| {

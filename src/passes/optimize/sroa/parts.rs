@@ -102,7 +102,10 @@ fn part_for(target: &Target, group: &[Slice], range: Range<u32>) -> Option<Slice
     let lanes = [narrowest_lane(true), narrowest_lane(false), Some(Type::I8)];
 
     // The types that the function already uses need the fewest conversions, so they come first.
-    let used = [whole_types().find(|ty| ty.is_vector()), whole_types().next()];
+    let is_generic =
+        |ty: &Type| ty.address_space().is_some_and(|it| target.spaces().is(it, SpaceKind::Generic));
+    let vector = whole_types().find(|ty| ty.is_vector());
+    let used = [vector, whole_types().next(), whole_types().find(is_generic)];
     let integer = integer_of(target, size).filter(|_| size > 1);
     let vectors = lanes.into_iter().filter_map(|lane| vector_of(target, lane?, size));
     let choices = used.into_iter().flatten().chain(integer).chain(vectors);

@@ -15,6 +15,8 @@ use crate::passes::optimize::memory::{is_plain_bits, is_reinterpretable};
 pub enum Projection {
     /// All of it, perhaps as another type.
     Whole,
+    /// A generic pointer, as one of a space whose pointers have the same bits.
+    NamedSpace,
     /// `count` lanes, from `first` on, of the part as this vector.
     Lanes { vector: Type, first: u32, count: u32 },
     /// Some bits of the part as this integer. Only a load of a scalar part sees it so.
@@ -30,6 +32,10 @@ impl Projection {
         let is_same_size = access.size == part.size;
         if access.ty == part.ty || is_same_size && is_reinterpretable(part.ty, access.ty) {
             return Some(Projection::Whole);
+        }
+        if let (Some(outer), Some(inner)) = (part.ty.address_space(), access.ty.address_space()) {
+            let is_same_bits = is_same_size && target.widens_without_change(inner, outer);
+            return is_same_bits.then_some(Projection::NamedSpace);
         }
         // Pointers never become integers, which would lose track of what they point into.
         if !is_plain_bits(part.ty) || !is_plain_bits(access.ty) {
@@ -76,6 +82,7 @@ impl Projection {
     pub fn read(self, builder: &mut Builder, whole: Value, ty: Type) -> Value {
         let value = match self {
             Projection::Whole => whole,
+            Projection::NamedSpace => builder.cast(CastOp::AddrSpaceCast, whole, ty),
             Projection::Lanes { vector, first, count } => {
                 let whole = builder.cast(CastOp::BitCast, whole, vector);
                 extract_lanes(builder, whole, first..first + count)
@@ -95,6 +102,9 @@ impl Projection {
     pub fn write(self, builder: &mut Builder, whole: Value, value: Value) -> Value {
         let written = match self {
             Projection::Whole => value,
+            Projection::NamedSpace => {
+                builder.cast(CastOp::AddrSpaceCast, value, builder.type_of(whole))
+            }
             Projection::Lanes { vector, first, count } => {
                 let whole = builder.cast(CastOp::BitCast, whole, vector);
                 insert_lanes(builder, whole, first..first + count, value)

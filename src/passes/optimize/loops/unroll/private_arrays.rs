@@ -57,7 +57,7 @@ pub fn mark_promotable(
 }
 
 /// Visits the operands that, if they point into an array, keep it in memory.
-fn for_each_escaping_operand(pass: &PassState, inst: InstId, mut visit: impl FnMut(Value)) {
+pub fn for_each_escaping_operand(pass: &PassState, inst: InstId, mut visit: impl FnMut(Value)) {
     let editor = &pass.editor;
     if is_simple_access(&editor[inst]) {
         if let Some(store) = editor.as_store(inst) {

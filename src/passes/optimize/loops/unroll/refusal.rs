@@ -1,15 +1,20 @@
 //! Why a loop was not unrolled.
 
+use super::arrays::loops_that_index;
 use super::cost::Request;
 use crate::analysis::{FlowGraph, LoopId};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::ir::{Function, InstId};
+use crate::ir::{BlockId, Function, InstId};
 use crate::passes::optimize::PassState;
 use crate::passes::optimize::loop_hints::LoopHints;
 use crate::passes::optimize::remarks::in_caller;
 
+pub const NOT_UNROLLED: &str = "not-unrolled";
+
 #[derive(Clone, Copy)]
 pub enum Refusal {
+    /// It is not what this pass is after, or an inner loop goes first.
+    NotNow,
     /// By a pragma, or because it has been unrolled as far as one asked.
     Disabled,
     SmallCode,
@@ -34,13 +39,30 @@ pub enum Refusal {
     Growth,
 }
 
+/// A loop that runs as often as the kernel's input says is no cause for a remark, unless a pragma
+/// asks for more, or it keeps a private array in memory.
+pub fn remark_on_all(pass: &PassState, refusals: &[(LoopId, Refusal)]) {
+    let (editor, graph) = (&pass.editor, pass.graph());
+    let allocas = editor.code(BlockId::ENTRY).filter(|&inst| editor[inst].op.is_alloca());
+    let mut allocas: Vec<InstId> = allocas.collect();
+    allocas.sort_unstable();
+    let indexes_array = loops_that_index(pass, &graph, &allocas);
+    for &(id, refusal) in refusals {
+        let is_requested = Request::of(&LoopHints::of(editor, &graph, id)).asks_to_unroll();
+        let pragma_would_do = matches!(refusal, Refusal::Costly { .. } | Refusal::SmallCode);
+        if is_requested || indexes_array[id] || pragma_would_do {
+            refusal.remark(pass, &graph, id);
+        }
+    }
+}
+
 impl Refusal {
-    pub fn remark(self, pass: &PassState, graph: &FlowGraph, id: LoopId) {
+    fn remark(self, pass: &PassState, graph: &FlowGraph, id: LoopId) {
         let Some(reason) = self.reason() else { return };
         let editor = &pass.editor;
         let test = loop_test(editor, graph, id);
         let message = format!("the loop is not unrolled: {reason}");
-        let mut remark = Diagnostic::remark("not-unrolled", Place::of(editor, test), message);
+        let mut remark = Diagnostic::remark(NOT_UNROLLED, Place::of(editor, test), message);
         remark.notes.extend(in_caller(editor, test));
         let is_about_cost =
             matches!(self, Refusal::Costly { .. } | Refusal::Long { .. } | Refusal::SmallCode);
@@ -53,7 +75,7 @@ impl Refusal {
     /// `None` if the author needs no telling.
     fn reason(self) -> Option<String> {
         Some(match self {
-            Refusal::Disabled => return None,
+            Refusal::NotNow | Refusal::Disabled => return None,
             Refusal::SmallCode => "the function is optimised for size".into(),
             Refusal::CannotCopy => "it holds a call that must not be copied".into(),
             Refusal::Target => "the target has no phi for a value that is used after it".into(),

@@ -2,7 +2,8 @@
 //!
 //! Any recurrence will do, such as `i *= 2`, and the same run tells what the iterations cost once
 //! they are folded. A branch that the known values do not decide counts as going both ways, so the
-//! result is how often the header runs *at most*. Counts that are symbolic are not found.
+//! result is how often the header runs *at most*. A count that only the
+//! [induction variable](crate::passes::optimize::loops::induction) bounds is passed in.
 
 use super::blocks_in_order;
 use super::private_arrays::indexes_private_array;
@@ -17,6 +18,8 @@ pub struct TripLimits {
     /// Of the body. A loop that tests at its top runs its header once more.
     pub iterations: usize,
     pub cost: usize,
+    /// How often the header is known to run at most.
+    pub most_trips: Option<usize>,
 }
 
 /// A loop, run to its end.
@@ -73,14 +76,16 @@ fn run_iterations(
         let decided_before = evaluator.decided_branches();
         let iteration_cost = evaluator.run(blocks, limits.cost - cost);
         cost += iteration_cost.ok_or(Refusal::Long { limit: limits.cost })?;
-        if !latches.iter().any(|&latch| evaluator.may_take(latch, header)) {
+        let goes_on = latches.iter().any(|&latch| evaluator.may_take(latch, header));
+        if !goes_on || limits.most_trips == Some(trips) {
             return Ok(Evaluation { trips, cost, frees_array: false });
         }
         let comes_back = |from| loops.contains(id, from) && evaluator.may_take(from, header);
         let next_values: Vec<PartialValue> =
             phis.iter().map(|&phi| evaluator.merge(phi, comes_back)).collect();
         // If no branch was decided, or nothing that is known changes, no end is in sight.
-        if evaluator.decided_branches() == decided_before || next_values == phi_values {
+        let is_stuck = evaluator.decided_branches() == decided_before || next_values == phi_values;
+        if is_stuck && limits.most_trips.is_none() {
             return Err(Refusal::TripCount);
         }
         phi_values = next_values;
