@@ -51,7 +51,7 @@ local function run()
   ir_has('store i32 10,')
   vim.cmd('%s/5/five/')
   shows(header, 'invalid-opencl-c 0:36')
-  shows(kernel, 'invalid-opencl-c 0:0')
+  shows(kernel, 'invalid-opencl-c 0:1')
 end
 
 vim.schedule(function()

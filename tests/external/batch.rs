@@ -161,11 +161,11 @@ fn permutations_come_from_the_project_file() {
         assert!(tree[name].contains(&format!("store i32 {value},")), "{name}");
         assert_eq!(tree[name].contains("@fast"), name.contains("FAST-on"));
     }
-    sandbox.batch("in/k.cl -o raw -- -DVALUE=7 -DFAST");
+    sandbox.batch("in/k.cl -o raw --frontend builtin -- -DVALUE=7 -DFAST");
     assert_eq!(sandbox.read("raw/k.FAST-off.VALUE-1.ll"), tree["k.FAST-off.VALUE-1.ll"]);
     sandbox.batch("in -o out");
     sandbox.write("in/h.h", "#define H 2");
-    assert_eq!(sandbox.batch("in -o out")["module_miss_reasons"], json!({"header_changed": 2}));
+    assert_eq!(sandbox.batch("in -o out")["module_miss_reasons"], json!({"header_changed": 4}));
     sandbox.write("in/h.h", "#define H oops");
     sandbox.run("batch in -o out --cache cache").fails(1, "in/k.cl with -DFAST -DVALUE=2+1");
     sandbox.write("in/respin.toml", "[permutations]\nVALUE = [1.5]\n");

@@ -155,7 +155,8 @@ fn source_can_be_piped_in() {
     let source = "#include \"h.h\"\nkernel void k(global int *p) { *p = VALUE; }\n";
     let sandbox = Sandbox::with(&[("k.cl", source), ("h.h", "#define VALUE 7")]);
     let from_stdin = |line: &str| {
-        Ran::of(sandbox.command(line).stdin(std::fs::File::open(sandbox.path("k.cl")).unwrap()))
+        let mut command = sandbox.command(&format!("{line} --frontend clang"));
+        Ran::of(command.stdin(std::fs::File::open(sandbox.path("k.cl")).unwrap()))
     };
     assert!(from_stdin("compile - -x cl").ok().contains("store i32 7,"));
     from_stdin("compile - -x cl -Dk=1").fails(1, "┌─ <stdin>:2:");

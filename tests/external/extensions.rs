@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use crate::front_ends::{BuiltIn, FRONT_ENDS, FrontEnd};
 use crate::sandbox::{Ran, Sandbox};
 use crate::support::{Outcome, for_each, project, read, sample};
-
-const VERSIONS: [u32; 4] = [14, 15, 19, 22];
 
 const DEVICES: [&str; 14] = [
     "--device portable",
@@ -68,8 +67,9 @@ fn sandbox() -> Sandbox {
     sandbox
 }
 
-fn using(version: u32, sandbox: &Sandbox, line: &str) -> Ran {
-    Ran::of(sandbox.command(line).env("RESPIN_CLANG", format!("clang-{version}")))
+fn using(front_end: FrontEnd, sandbox: &Sandbox, line: &str) -> Ran {
+    let (subcommand, rest) = line.split_once(' ').unwrap();
+    Ran::of(front_end.select(&mut sandbox.command(subcommand)).args(rest.split_whitespace()))
 }
 
 /// The lines of the diagnostics of one severity, as `--message-format short` shows them.
@@ -79,14 +79,14 @@ fn lines_with(severity: &str, said: &str) -> BTreeSet<usize> {
 }
 
 /// Gives the probes whose macros are defined. Those must compile, and each other one must not.
-fn offered(version: u32, options: &str) -> Outcome<BTreeSet<usize>> {
+fn offered(front_end: FrontEnd, options: &str) -> Outcome<BTreeSet<usize>> {
     const PRAGMAS: &str =
         "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n";
     let (sandbox, probes) = (sandbox(), probes());
     let compile = |source: String, command: &str| {
         sandbox.write("k.cl", format!("{PRAGMAS}{source}"));
         let line = format!("{command} k.cl {options} --no-lints --no-cache --message-format short");
-        using(version, &sandbox, &line)
+        using(front_end, &sandbox, &line)
     };
 
     let guarded = probes.iter().map(|it| format!("#if {}\n{}\n#endif\n", it.condition, it.kernel));
@@ -126,11 +126,11 @@ fn a_macro_is_defined_exactly_when_its_builtins_are_declared() {
     }
     for_each(&sample(cases, 5), |options| {
         let mut results = BTreeSet::new();
-        for version in VERSIONS {
+        for front_end in FRONT_ENDS {
             results
-                .insert(offered(version, options).map_err(|it| format!("clang {version}: {it}"))?);
+                .insert(offered(front_end, options).map_err(|it| format!("{front_end:?}: {it}"))?);
         }
-        if results.len() == 1 { Ok(()) } else { Err(format!("the clangs differ: {results:?}")) }
+        if results.len() == 1 { Ok(()) } else { Err(format!("the front ends differ: {results:?}")) }
     });
 }
 
@@ -158,8 +158,8 @@ fn the_predefined_macros_are_the_devices_unless_the_user_says_otherwise() {
         let sandbox = sandbox();
         sandbox
             .write("k.cl", format!("#if !({condition})\n#error\n#endif\nkernel void k() {{}}\n"));
-        for version in VERSIONS {
-            using(version, &sandbox, &format!("check k.cl {options}")).ok();
+        for front_end in FRONT_ENDS {
+            using(front_end, &sandbox, &format!("check k.cl {options}")).ok();
         }
         Ok(())
     });
@@ -184,10 +184,10 @@ kernel void table(global int *global *rows) {}
 ";
     let sandbox = sandbox();
     sandbox.write("k.cl", source);
-    for version in VERSIONS {
-        let check = "check k.cl --device opencl1.2 -cl-std=CL2.0 --message-format short";
-        using(version, &sandbox, check).ok();
-        let said = using(version, &sandbox, &format!("{check} -DMISTAKES")).stderr;
+    for front_end in FRONT_ENDS {
+        let check = "check k.cl --device opencl1.2 -cl-std=CL2.0 --allow unsupported-fp64 --message-format short";
+        using(front_end, &sandbox, check).ok();
+        let said = using(front_end, &sandbox, &format!("{check} -DMISTAKES")).stderr;
         assert_eq!(lines_with("error", &said), [3, 10, 12].into(), "{said}");
         assert_eq!(said.matches("error[device-lacks]").count(), 3, "{said}");
     }
@@ -214,10 +214,10 @@ kernel void k(global float *out) {
 ";
     let sandbox = sandbox();
     sandbox.write("k.cl", source);
-    for version in VERSIONS {
+    for front_end in FRONT_ENDS {
         let compile = |options: &str| {
             let line = format!("compile k.cl --emit ll --message-format short {options}");
-            using(version, &sandbox, &line)
+            using(front_end, &sandbox, &line)
         };
         for options in ["--device opencl1.2 -DNAMED", "--no-fp64", "--no-fp64 -DPRINTS"] {
             let Ran { stdout, stderr, .. } = compile(options);
@@ -227,7 +227,9 @@ kernel void k(global float *out) {
         assert!(said.contains("k.cl:8:21: warning[unsupported-fp64]"), "{said}");
 
         let said = compile("--device opencl1.2 -DPRINTS").stderr;
-        assert_eq!(lines_with("error", &said), [2, 3].into(), "{said}");
+        // With `double` declared, clang would pass `printf` one.
+        let expected = if front_end == BuiltIn { [].into() } else { [2, 3].into() };
+        assert_eq!(lines_with("error", &said), expected, "{said}");
 
         let Ran { stdout, stderr, .. } = compile("--no-fp64 -DDOUBLES");
         assert!(stdout.contains("fmul double") && stdout.contains("1.000000e-01"), "{stdout}");
@@ -266,8 +268,8 @@ kernel void k(global int *out) {
 }
 ";
     sandbox.write("k.cl", source);
-    for version in VERSIONS {
-        using(version, &sandbox, "compile k.cl -cl-std=CL2.0 -o k.spv").ok();
+    for front_end in FRONT_ENDS {
+        using(front_end, &sandbox, "compile k.cl -cl-std=CL2.0 -o k.spv").ok();
     }
 }
 
@@ -282,11 +284,11 @@ kernel void k(global float *data, global ulong *address) {
 }
 ";
     sandbox.write("k.cl", source);
-    for version in VERSIONS {
-        let ran = using(version, &sandbox, "check k.cl --message-format short");
+    for front_end in FRONT_ENDS {
+        let ran = using(front_end, &sandbox, "check k.cl --message-format short");
         assert_eq!(lines_with("warning", &ran.stderr), [1, 3, 4].into(), "{}", ran.stderr);
         assert_eq!(ran.status, 0);
-        using(version, &sandbox, "check k.cl -Werror").fails(1, "incompatible pointer types");
+        using(front_end, &sandbox, "check k.cl -Werror").fails(1, "incompatible-pointer-types]");
     }
 }
 
@@ -298,9 +300,9 @@ fn vendors_build_options_are_accepted_and_mistyped_ones_are_not() {
                    -cl-uniform-work-group-size -cl-strict-aliasing";
     let sandbox = sandbox();
     sandbox.write("k.cl", "kernel void k(global int *p) { *p = 1; }\n");
-    for version in VERSIONS {
-        using(version, &sandbox, &format!("check k.cl {options} -- {options}")).ok();
-        using(version, &sandbox, "check k.cl -cl-mad-enabel").fails(2, "-cl-mad-enabel");
+    for front_end in FRONT_ENDS {
+        using(front_end, &sandbox, &format!("check k.cl {options} -- {options}")).ok();
+        using(front_end, &sandbox, "check k.cl -cl-mad-enabel").fails(2, "-cl-mad-enabel");
     }
     sandbox.write(
         "respin.toml",

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
 
+use crate::front_ends::{Clang, FRONT_ENDS, FrontEnd};
 use crate::support::*;
 
 static QUERY: LazyLock<Regex> = LazyLock::new(|| {
@@ -17,11 +18,11 @@ static QUERY: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The module, in which no query is left, and its kernels' reflection.
-fn lower(input: &Path, clang: u32, arguments: &[&str]) -> Outcome<(String, Vec<Value>)> {
+fn lower(input: &Path, front_end: FrontEnd, arguments: &[&str]) -> Outcome<(String, Vec<Value>)> {
     let folder = scratch();
     let file = folder.path().join("reflection.json");
     let mut command = respin();
-    command.env("RESPIN_CLANG", format!("clang-{clang}")).arg("compile").arg(input);
+    front_end.select(command.arg("compile")).arg(input);
     let module = run(command.args(["--abi", "intel", "--reflect"]).arg(&file).args(arguments))?;
     if let Some(call) = QUERY.find(&module) {
         return Err(format!("a query is left: {}", call.as_str()));
@@ -45,7 +46,7 @@ fn real_kernels_lower_with_the_same_arguments_at_every_level() {
     for_each(&modules.concat(), |module| {
         let mut interfaces = Vec::new();
         for level in ["-O0", "-O1", "-O2"] {
-            let (output, kernels) = lower(module, 22, &[level])?;
+            let (output, kernels) = lower(module, Clang(22), &[level])?;
             llvm_accepts(22, output)?;
             let interface = |k: &Value| json!([k["name"], k["arguments"], k["implicit_arguments"]]);
             interfaces.push(kernels.iter().map(interface).collect::<Vec<_>>());
@@ -159,11 +160,11 @@ fn launched_kernels_give_the_original_results_and_the_debugger_its_ids() {
     assert!(expected.lines().collect::<std::collections::BTreeSet<_>>().len() > WORK_ITEMS);
 
     let options: [&[&str]; 5] = [&["-O0"], &["-O1"], &["-O2"], &["-O0", "-g"], &["-O2", "-g"]];
-    let cases: Vec<_> = [14, 15, 19, 22].iter().flat_map(|&c| options.map(|o| (c, o))).collect();
-    for_each(&cases, |&(clang, options)| {
+    let cases: Vec<_> = FRONT_ENDS.iter().flat_map(|&c| options.map(|o| (c, o))).collect();
+    for_each(&cases, |&(front_end, options)| {
         let arguments = [options, &["-cl-std=CL2.0", "--verify-each"]].concat();
-        let (module, kernels) = lower(&source, clang, &arguments)?;
-        llvm_accepts(clang, &module)?;
+        let (module, kernels) = lower(&source, front_end, &arguments)?;
+        llvm_accepts(front_end.llvm(), &module)?;
         let (results, anchors) =
             launch(&with_launchers(&module, &kernels, "get_enqueued_local_size"))?;
         if results != expected {
@@ -215,7 +216,7 @@ fn debugger_sees_anchored_values(module: &str) -> Outcome {
 fn the_execution_corpus_passes_through_implicit_arguments() {
     let (inputs, outputs) = (corpus("exec"), scratch());
     for_each(&files(&inputs, "ll"), |input| {
-        let (module, kernels) = lower(input, 22, &[])?;
+        let (module, kernels) = lower(input, Clang(22), &[])?;
         // The oracle's groups are all of one size, and it knows only OpenCL 1.2.
         let module = with_launchers(&module, &kernels, "get_local_size");
         fs::write(outputs.path().join(input.file_name().unwrap()), module).unwrap();
@@ -241,9 +242,10 @@ kernel void k(global uint *p) {
 }
 ";
     fs::write(&file, source).unwrap();
-    let cases: Vec<_> = [14, 15, 19, 22].iter().flat_map(|&c| [(c, "-O0"), (c, "-O2")]).collect();
-    for_each(&cases, |&(clang, level)| {
-        let (module, kernels) = lower(&file, clang, &[level, "-cl-std=CL2.0", "--verify-each"])?;
+    let cases: Vec<_> = FRONT_ENDS.iter().flat_map(|&c| [(c, "-O0"), (c, "-O2")]).collect();
+    for_each(&cases, |&(front_end, level)| {
+        let (module, kernels) =
+            lower(&file, front_end, &[level, "-cl-std=CL2.0", "--verify-each"])?;
         let kernel =
             |start: &str| kernels.iter().find(|k| text(&k["name"]).starts_with(start)).unwrap();
         let ids =
@@ -251,7 +253,7 @@ kernel void k(global uint *p) {
         assert_eq!(ids("k").collect::<Vec<_>>(), [0, 1, 37, 39, 41]);
         assert_eq!(ids("__k_block").collect::<Vec<_>>(), [0, 1, 8, 9, 10, 37]);
         assert!(list(&kernel("k")["imports"]).contains(&json!("__enqueue_kernel_basic")));
-        llvm_accepts(clang, module)
+        llvm_accepts(front_end.llvm(), module)
     });
 }
 
@@ -278,7 +280,8 @@ fn the_lists_agree_with_intel_s_compiler() {
         line.trim_end_matches('}').to_owned()
     };
 
-    let (_, kernels) = lower(&source, 14, &["-cl-std=CL2.0", "--implicit-ids", "2022"]).unwrap();
+    let (_, kernels) =
+        lower(&source, Clang(14), &["-cl-std=CL2.0", "--implicit-ids", "2022"]).unwrap();
     assert_eq!(kernels.len(), 7);
     for kernel in kernels {
         let name = text(&kernel["name"]);
@@ -344,15 +347,15 @@ kernel void k(global const float *restrict in, local int *spare, constant short 
         ["input", "pipe", "int", "global", "read_only", 8, 8],
         ["queue", "queue", "queue_t", "global", null, 8, 8],
     ]);
-    for clang in [14, 15, 19, 22] {
-        let (_, kernels) = lower(&file, clang, &["-cl-std=CL2.0"]).unwrap();
+    for front_end in FRONT_ENDS {
+        let (_, kernels) = lower(&file, front_end, &["-cl-std=CL2.0"]).unwrap();
         let [kernel] = &kernels[..] else { panic!("{kernels:?}") };
         let fields = ["name", "kind", "type", "address_space", "access", "size", "align"];
         let arguments: Vec<_> =
             list(&kernel["arguments"]).iter().map(|a| fields.map(|f| &a[f])).collect();
-        assert_eq!(json!(arguments), expected, "clang {clang}");
-        assert_eq!(kernel["local_memory"]["size"], 16 + 16 * 16, "clang {clang}");
-        assert_eq!(kernel["private_memory"]["size"], 40, "clang {clang}");
+        assert_eq!(json!(arguments), expected, "{front_end:?}");
+        assert_eq!(kernel["local_memory"]["size"], 16 + 16 * 16, "{front_end:?}");
+        assert_eq!(kernel["private_memory"]["size"], 40, "{front_end:?}");
         assert_eq!(kernel["required_work_group_size"], json!([8, 2, 1]));
     }
 }

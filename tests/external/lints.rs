@@ -8,6 +8,7 @@ use respin::internal::lints::Lint;
 use serde_json::Value;
 
 use crate::examples;
+use crate::front_ends::{BuiltIn, Clang, FrontEnd};
 use crate::support::{
     Outcome, corpus, files, for_each, project, read, respin, run, scratch, shared, spawn,
 };
@@ -24,9 +25,8 @@ fn findings(command: &mut Command) -> Vec<(u64, String)> {
     all
 }
 
-/// Each `// expect: CODE` must be reported on its line, and nothing else. Without a `clang`, the built-in
-/// front end reads the source.
-fn check_case(path: &Path, clang: Option<&str>) -> Outcome {
+/// Each `// expect: CODE` must be reported on its line, and nothing else.
+fn check_case(path: &Path, front_end: FrontEnd) -> Outcome {
     let text = String::from_utf8(read(path)).unwrap();
     let marked =
         |(line, number): (&str, u64)| Some((number, line.split_once("// expect: ")?.1.to_owned()));
@@ -38,23 +38,21 @@ fn check_case(path: &Path, clang: Option<&str>) -> Outcome {
         .collect();
     words.extend(text.contains("// device: no-fp64").then_some("--no-fp64"));
     let check = |command: &str, input: &Path| {
-        let mut respin = respin();
-        respin.env("RESPIN_CLANG", clang.unwrap_or_default());
-        let found = findings(respin.arg(command).arg(input).args(&words));
+        let found = findings(front_end.select(respin().arg(command)).arg(input).args(&words));
         if found != expected {
             return Err(format!("{command} {input:?} gives {found:?}, not {expected:?}"));
         }
         Ok(())
     };
     check("check", path)?;
-    let Some(clang) = clang else { return Ok(()) };
+    let Clang(version) = front_end else { return Ok(()) };
 
     // At -O0 clang marks each function `optnone`, and emits no lifetimes.
     let folder = scratch();
     let ir = folder.path().join("case.ll");
     let standard =
         words.iter().find(|word| word.starts_with("-cl-std")).unwrap_or(&"-cl-std=CL1.2");
-    run(Command::new(clang)
+    run(Command::new(format!("clang-{version}"))
         .args(["--target=spir64", "-O0", "-g", "-w", "-S", "-emit-llvm", standard])
         .arg(path)
         .arg("-o")
@@ -66,20 +64,21 @@ fn check_case(path: &Path, clang: Option<&str>) -> Outcome {
 fn the_cases_match_exactly() {
     let paths =
         [files(&shared("cases/lints"), "cl"), files(&project("testdata/lints"), "cl")].concat();
-    let clangs = [None, Some("clang-14"), Some("clang-22")];
-    let cases: Vec<_> = paths.iter().flat_map(|path| clangs.map(|clang| (path, clang))).collect();
-    for_each(&cases, |&(path, clang)| check_case(path, clang));
+    let front_ends = [BuiltIn, Clang(14), Clang(22)];
+    let cases: Vec<_> = paths.iter().flat_map(|path| front_ends.map(|it| (path, it))).collect();
+    for_each(&cases, |&(path, front_end)| check_case(path, front_end));
 }
 
 /// The line and the code of each diagnostic on a source that may include `wait.h`.
-fn check_source(source: &str) -> Vec<String> {
+fn check_source(front_end: FrontEnd, source: &str) -> Vec<String> {
     let folder = scratch();
     let header =
         "void wait_if(int wanted) {\n  if (wanted)\n    barrier(CLK_LOCAL_MEM_FENCE);\n}\n";
     std::fs::write(folder.path().join("wait.h"), header).unwrap();
     std::fs::write(folder.path().join("k.cl"), source).unwrap();
     let mut command = respin();
-    command.args(["check", "k.cl", "--message-format", "json"]).current_dir(folder.path());
+    front_end.select(command.args(["check", "k.cl", "--message-format", "json"]));
+    command.current_dir(folder.path());
     let summary = |line| {
         let json: Value = serde_json::from_str(line).unwrap();
         format!("{} {}", json["line"], json["code"].as_str().unwrap())
@@ -88,10 +87,12 @@ fn check_source(source: &str) -> Vec<String> {
 }
 
 #[test]
-fn a_lint_replaces_the_same_warning_of_clang() {
+fn a_lint_replaces_the_same_warning_of_the_front_end() {
     let kernel = "kernel void k(global int *out) {\n  int a[2] = {0};\n  *out = a[2];\n}\n";
-    assert_eq!(check_source(kernel), ["3 out-of-bounds"]);
-    assert_eq!(check_source(&kernel.replace("kernel ", "")), ["3 clang-warning"]);
+    for (front_end, warning) in [(Clang(22), "3 clang-warning"), (BuiltIn, "3 opencl-c-warning")] {
+        assert_eq!(check_source(front_end, kernel), ["3 out-of-bounds"]);
+        assert_eq!(check_source(front_end, &kernel.replace("kernel ", "")), [warning]);
+    }
 }
 
 #[test]
@@ -99,7 +100,7 @@ fn a_mistake_in_a_header_can_be_allowed_at_each_call() {
     let call = |comment: &str| format!("  wait_if(get_local_id(0)); {comment}\n");
     let (allowed, plain) = (call("// respin: allow(divergent-barrier)"), call(""));
     let check = |calls: &str| {
-        check_source(&format!("#include \"wait.h\"\nkernel void k() {{\n{calls}}}\n"))
+        check_source(BuiltIn, &format!("#include \"wait.h\"\nkernel void k() {{\n{calls}}}\n"))
     };
     assert_eq!(check(&allowed), [""; 0]);
     assert_eq!(check(&[&*allowed, &plain, &plain].concat()), ["3 divergent-barrier"]);

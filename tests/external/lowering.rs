@@ -5,6 +5,7 @@ use std::process::Command;
 
 use regex::Regex;
 
+use crate::front_ends::{FRONT_ENDS, FrontEnd};
 use crate::support::{
     compile, corpus, files, for_each, llvm_accepts, pipe, respin, scratch, spawn,
 };
@@ -32,13 +33,13 @@ fn the_intel_abi_lowers_real_kernels() {
     });
 }
 
-/// What respin makes of OpenCL C 2.0 with that clang: the output, and each error's line and text.
-fn lower(source: &str, clang: u32, arguments: &[&str]) -> (String, Vec<(u64, String)>) {
+/// What respin makes of OpenCL C 2.0 through a front end: the output, and each error's line and text.
+fn lower(source: &str, front_end: FrontEnd, arguments: &[&str]) -> (String, Vec<(u64, String)>) {
     let folder = scratch();
     let file = folder.path().join("k.cl");
     fs::write(&file, source).unwrap();
     let mut command = respin();
-    command.env("RESPIN_CLANG", format!("clang-{clang}")).arg("compile").arg(&file);
+    front_end.select(command.arg("compile")).arg(&file);
     command.args(["-O0", "--cl-std", "CL2.0", "--verify-each", "--message-format", "json"]);
     let ran = spawn(command.args(arguments), b"");
     let error = |line: &str| {
@@ -62,15 +63,15 @@ kernel void k(global struct pair *p, local int *l, read_only image2d_t i) {
   p[1] = twice(p[0]);
 }
 ";
-    for clang in CLANGS {
-        let (output, errors) = lower(source, clang, &["--target-env", "opencl1.2"]);
-        assert_eq!(errors, [], "clang {clang}");
+    for front_end in FRONT_ENDS {
+        let (output, errors) = lower(source, front_end, &["--target-env", "opencl1.2"]);
+        assert_eq!(errors, [], "{front_end:?}");
         assert!(
             output.contains("@_Z9mem_fencej(") && output.contains("!{i32 1, i32 2}"),
             "{output}"
         );
         assert!(!output.contains("work_item_fence"), "{output}");
-        llvm_accepts(clang, output).unwrap();
+        llvm_accepts(front_end.llvm(), output).unwrap();
     }
 }
 
@@ -82,14 +83,14 @@ kernel void k(global uint *p) {
   enqueue_kernel(get_default_queue(), 0, ndrange_1D(4), ^{ p[get_global_id(0)] = 1; });
 }
 ";
-    for clang in CLANGS {
-        let (output, errors) = lower(source, clang, &["--abi", "intel", "-g"]);
-        assert_eq!(errors, [], "clang {clang}");
+    for front_end in FRONT_ENDS {
+        let (output, errors) = lower(source, front_end, &["--abi", "intel", "-g"]);
+        assert_eq!(errors, [], "{front_end:?}");
         let kernel = output.lines().find(|line| line.contains("spir_kernel void @k(")).unwrap();
         assert!(
             kernel.contains("%deviceEnqueueDefaultDeviceQueue, i32 %deviceEnqueueMaxWorkgroupSize")
         );
-        llvm_accepts(clang, output).unwrap();
+        llvm_accepts(front_end.llvm(), output).unwrap();
     }
 }
 

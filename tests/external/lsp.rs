@@ -7,6 +7,7 @@ use respin::{Build, FrontEnd, Options, Session, report};
 use serde_json::{Value, json};
 
 use crate::editor::{Editor, capable, range, uri};
+use crate::front_ends::{BuiltIn, Clang};
 use crate::sandbox::{Ran, Sandbox, eventually};
 use crate::support::project;
 
@@ -135,10 +136,8 @@ fn functions_have_symbols_definitions_and_facts() {
                   tile[get_local_id(0)] = own[p[9]]; barrier(CLK_LOCAL_MEM_FENCE); p[0] = f(tile[1]);\n}\n";
     let sandbox =
         Sandbox::with(&[("k.cl", source), ("gain.h", GAIN), ("respin.toml", "abi = 'intel'")]);
-    // With no clang named, it is the built-in front end.
-    for clang in ["", "clang-14", "clang-22"] {
-        let mut editor =
-            Editor::start(sandbox.command("lsp").env("RESPIN_CLANG", clang), capable());
+    for front_end in [BuiltIn, Clang(14), Clang(22)] {
+        let mut editor = Editor::start(front_end.select(&mut sandbox.command("lsp")), capable());
         let kernel = open(&mut editor, &sandbox, "k.cl");
         let hover = editor.hover(&kernel, (4, 12));
         for part in
@@ -150,7 +149,10 @@ fn functions_have_symbols_definitions_and_facts() {
         let titles = [0, 1, 2].map(|index| {
             editor.request("codeLens/resolve", lenses[index].clone()).unwrap()["command"]["title"].take()
         });
-        assert_eq!(titles, ["1 instruction after -O2", "3 instructions after -O2", "not compiled"]);
+        // The built-in front end freezes a float that it converts, as that may be out of range.
+        let converts =
+            format!("{} instructions after -O2", if front_end == BuiltIn { 4 } else { 3 });
+        assert_eq!(titles, ["1 instruction after -O2", &converts, "not compiled"]);
         for _with_an_error_too in 0..2 {
             let definition = editor.ask("definition", &kernel, (6, 38))[0].take();
             assert_eq!(definition["uri"], uri(&sandbox.path("gain.h")));

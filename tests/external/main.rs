@@ -20,6 +20,7 @@ mod execute;
 mod extensions;
 pub mod files;
 mod formats;
+mod front_ends;
 mod frontend;
 mod header;
 pub mod host;

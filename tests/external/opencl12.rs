@@ -7,6 +7,7 @@ use std::process::Command;
 use regex::Regex;
 use serde_json::Value;
 
+use crate::front_ends::{BuiltIn, Clang, FrontEnd};
 use crate::support::*;
 
 const TARGET: [&str; 3] = ["--target-env", "opencl1.2", "--verify-each"];
@@ -178,9 +179,9 @@ fn the_corpus_runs_as_1_2() {
     }
 }
 
-fn errors(version: u32, source: &Path, level: &str) -> Vec<Value> {
+fn errors(front_end: FrontEnd, source: &Path, level: &str) -> Vec<Value> {
     let mut command = respin();
-    command.env("RESPIN_CLANG", format!("clang-{version}")).arg("compile").arg(source);
+    front_end.select(command.arg("compile")).arg(source);
     command.args([level, "--cl-std", "CL2.0", "--message-format", "json"]).args(TARGET);
     let ran = spawn(&mut command, b"");
     assert!(ran.stdout.is_empty() && ran.status.code() == Some(1), "{ran:?}");
@@ -192,16 +193,24 @@ fn errors(version: u32, source: &Path, level: &str) -> Vec<Value> {
 #[test]
 fn what_1_2_cannot_promise_is_one_error_at_its_line() {
     let sources = files(&project("testdata/opencl12/rejected"), "cl");
-    let compilers = [(14, "-O2"), (15, "-O0"), (19, "-O2"), (22, "-O0"), (22, "-O2")];
+    let compilers = [
+        (BuiltIn, "-O0"),
+        (BuiltIn, "-O2"),
+        (Clang(14), "-O2"),
+        (Clang(15), "-O0"),
+        (Clang(19), "-O2"),
+        (Clang(22), "-O0"),
+        (Clang(22), "-O2"),
+    ];
     let cases: Vec<_> =
         sources.iter().flat_map(|source| compilers.map(|it| (source, it))).collect();
-    for_each(&cases, |&(source, (version, level))| {
+    for_each(&cases, |&(source, (front_end, level))| {
         let marked = |(line, number): (&str, u64)| {
             Some((number, format!("OCL 2.0 {} used in 1.2", line.split_once("// error: ")?.1)))
         };
         let expected: Vec<_> = text(source).lines().zip(1..).filter_map(marked).collect();
         let mut found = Vec::new();
-        for error in errors(version, source, level) {
+        for error in errors(front_end, source, level) {
             let notes = error["notes"].to_string();
             if !notes.contains("help: ") || !notes.contains("kernel `") {
                 return Err(format!("no kernel, or no way out: {error}"));
@@ -218,8 +227,8 @@ fn what_1_2_cannot_promise_is_one_error_at_its_line() {
 
 #[test]
 fn an_error_shows_the_calls_from_the_kernel() {
-    for version in [14, 22] {
-        let errors = errors(version, &project("testdata/opencl12/rejected/ordering.cl"), "-O2");
+    for front_end in [BuiltIn, Clang(14), Clang(22)] {
+        let errors = errors(front_end, &project("testdata/opencl12/rejected/ordering.cl"), "-O2");
         let error = errors.iter().find(|error| error["line"] == 4).unwrap();
         let notes = error["notes"].to_string();
         assert!(notes.contains("reached from kernel `second`: second -> bump"), "{notes}");

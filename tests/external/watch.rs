@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 
+use crate::front_ends::{BuiltIn, Clang, FrontEnd};
 use crate::sandbox::Sandbox;
 use crate::support::run;
 
@@ -30,61 +31,74 @@ const EARLIER: &str = r#"int earlier(global char *p) {
 }"#;
 
 /// Makes each edit in turn. `save` must turn a source into the watched input.
-fn check_edits(sandbox: &Sandbox, arguments: &str, clang: &str, save: impl Fn(&str)) {
+fn check_edits(sandbox: &Sandbox, arguments: &str, front_end: FrontEnd, save: impl Fn(&str)) {
     let mut source = SOURCE.to_owned();
     save(&source);
-    let mut watch = sandbox.watch_with(arguments, |command| _ = command.env("RESPIN_CLANG", clang));
+    let mut watch = sandbox.watch_with(arguments, |command| _ = front_end.select(command));
     assert_eq!(watch.next()["ok"], true);
     let mut edit = |old: &str, new: &str| -> BTreeSet<String> {
         source = source.replacen(old, new, 1);
         save(&source);
         let build = watch.next();
-        let fresh =
-            run(sandbox.command(&format!("compile {arguments}")).env("RESPIN_CLANG", clang));
-        assert_eq!(sandbox.read("out.ll"), fresh.unwrap(), "{clang} {arguments}: {new}");
+        let fresh = run(front_end.select(&mut sandbox.command(&format!("compile {arguments}"))));
+        assert_eq!(sandbox.read("out.ll"), fresh.unwrap(), "{front_end:?} {arguments}: {new}");
         let names = build["recompiled"].as_array().unwrap().iter();
         names.map(|name| name.as_str().unwrap().replace("__clang_ocl_kern_imp_", "")).collect()
     };
     let set = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect::<BTreeSet<_>>();
 
-    assert_eq!(edit("// top", "\n// top"), set(&[]), "{clang} {arguments}");
-    assert_eq!(edit("// inside", "// inside\n\n  // a comment"), set(&[]), "{clang} {arguments}");
+    assert_eq!(edit("// top", "\n// top"), set(&[]), "{front_end:?} {arguments}");
+    assert_eq!(
+        edit("// inside", "// inside\n\n  // a comment"),
+        set(&[]),
+        "{front_end:?} {arguments}"
+    );
     let recompiled = edit("x * 3", "x * 5");
-    assert!(recompiled.contains("leaf"), "{clang} {arguments}");
-    assert!(recompiled.is_subset(&set(&["leaf", "middle", "caller"])), "{clang}: {recompiled:?}");
-    assert_eq!(edit("// top", EARLIER), set(&["earlier"]), "{clang} {arguments}");
+    assert!(recompiled.contains("leaf"), "{front_end:?} {arguments}");
+    assert!(
+        recompiled.is_subset(&set(&["leaf", "middle", "caller"])),
+        "{front_end:?}: {recompiled:?}"
+    );
+    assert_eq!(edit("// top", EARLIER), set(&["earlier"]), "{front_end:?} {arguments}");
 }
 
 #[test]
 fn only_edited_functions_of_a_source_are_recompiled() {
-    for clang in ["clang-14", "clang-22"] {
+    for front_end in [BuiltIn, Clang(14), Clang(22)] {
         for arguments in ["k.cl", "k.cl -g"] {
             let sandbox = Sandbox::new();
-            check_edits(&sandbox, arguments, clang, |source| sandbox.save("k.cl", source));
+            check_edits(&sandbox, arguments, front_end, |source| sandbox.save("k.cl", source));
         }
     }
 }
 
 #[test]
 fn only_edited_functions_of_regenerated_ir_are_recompiled() {
-    for clang in ["clang-14", "clang-15", "clang-19", "clang-22"] {
+    for version in [14, 15, 19, 22] {
         let sandbox = Sandbox::new();
-        check_edits(&sandbox, "k.ll", clang, |source| {
+        let clang = format!("clang-{version}");
+        check_edits(&sandbox, "k.ll", Clang(version), |source| {
             sandbox.write("k.cl", source);
             let flags = "--target=spir64 -g -O2 -Xclang -disable-llvm-passes -S -emit-llvm k.cl";
-            run(Command::new(clang).args(flags.split(' ')).current_dir(sandbox.path(""))).unwrap();
+            run(Command::new(&clang).args(flags.split(' ')).current_dir(sandbox.path(""))).unwrap();
         });
     }
 }
 
 #[test]
 fn headers_are_followed_as_they_come_and_go() {
+    follow_headers("clang", "' file not found");
+    follow_headers("builtin", "` is not found");
+}
+
+/// `is_missing` follows the name of a header that the front end cannot find.
+fn follow_headers(front_end: &str, is_missing: &str) {
     let source = "#include \"lib/gain.h\"\n\
                   #if __has_include(\"bias.h\")\n#include \"bias.h\"\n#else\n#define BIAS 0\n#endif\n\
                   kernel void k(global int *out) { *out = GAIN * 100 + BIAS; }\n";
     let sandbox = Sandbox::with(&[("src/k.cl", source)]);
-    let mut watch = sandbox.watch("src/k.cl -Ia -Ib");
-    watch.fails("'lib/gain.h' file not found");
+    let mut watch = sandbox.watch(&format!("src/k.cl -Ia -Ib --frontend {front_end}"));
+    watch.fails(&format!("lib/gain.h{is_missing}"));
     let mut stores = |header: &str, text: &str, value: u32| {
         sandbox.write(header, text);
         watch.outputs(&format!("store i32 {value},"));
@@ -96,7 +110,7 @@ fn headers_are_followed_as_they_come_and_go() {
     stores("b/bias.h", "#define BIAS 1", 401);
 
     sandbox.write("src/lib/gain.h", "#include \"../../deep/er.h\"");
-    watch.fails("er.h' file not found");
+    watch.fails(&format!("er.h{is_missing}"));
     sandbox.write("deep/er.h", "#error broken header");
     watch.fails("broken header");
     sandbox.write("deep/er.h", "#define GAIN 5");
@@ -127,11 +141,12 @@ fn what_an_edit_shifts_in_another_function_does_not_recompile_it() {
         ),
         ("", "return i + 100000;", "__asm__ volatile(\"\"); return i;"),
     ];
-    for (level, edited, other) in cases {
+    let front_ends = ["clang", "builtin"].map(|name| cases.map(|case| (name, case)));
+    for (front_end, (level, edited, other)) in front_ends.concat() {
         let source =
             |body| format!("int edited(int i) {{ {body} }}\nint other(int i) {{ {other} }}\n");
         let sandbox = Sandbox::with(&[("k.cl", &source("return i;"))]);
-        let mut watch = sandbox.watch(format!("k.cl -g {level}").trim_end());
+        let mut watch = sandbox.watch(&format!("k.cl -g {level} --frontend {front_end}"));
         assert_eq!(watch.next()["ok"], true);
         for body in [edited, "return i;"] {
             sandbox.save("k.cl", source(body));
@@ -145,9 +160,11 @@ fn a_header_that_a_macro_names_is_noticed_when_it_appears() {
     let source = "#define NAME \"bias.h\"\n\
                   #if __has_include(NAME)\n#include NAME\n#else\n#define BIAS 7\n#endif\n\
                   kernel void k(global int *out) { *out = BIAS; }\n";
-    let sandbox = Sandbox::with(&[("k.cl", source)]);
-    let mut watch = sandbox.watch("k.cl");
-    watch.outputs("store i32 7,");
-    sandbox.write("bias.h", "#define BIAS 8");
-    watch.outputs("store i32 8,");
+    for front_end in ["clang", "builtin"] {
+        let sandbox = Sandbox::with(&[("k.cl", source)]);
+        let mut watch = sandbox.watch(&format!("k.cl --frontend {front_end}"));
+        watch.outputs("store i32 7,");
+        sandbox.write("bias.h", "#define BIAS 8");
+        watch.outputs("store i32 8,");
+    }
 }

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use regex::Regex;
 
+use crate::front_ends::{BuiltIn, Clang};
 use crate::host::Runtime;
 use crate::khronos::{self, Interface};
 use crate::manifest::{Module, modules};
@@ -166,11 +167,12 @@ fn a_runtime_tells_the_same_of_the_arguments_as_from_source() {
     let describe = |program: &Path| run(Runtime::Pocl.host("arguments.py").arg(program));
     let expected = describe(&source).unwrap();
     assert!(expected.contains("images [4, 2, 1]"), "{expected}");
-    for_each(&[(22, "-O2"), (22, "-O0"), (14, "-O2")], |(clang, level)| {
+    let cases = [(BuiltIn, "-O2"), (Clang(22), "-O2"), (Clang(22), "-O0"), (Clang(14), "-O2")];
+    for_each(&cases, |(front_end, level)| {
         let folder = scratch();
         let output = folder.path().join("k.spv");
         let mut respin = respin();
-        respin.env("RESPIN_CLANG", format!("clang-{clang}")).arg("compile").arg(&source);
+        front_end.select(respin.arg("compile")).arg(&source);
         run(respin.args(["-cl-kernel-arg-info", level, "-o"]).arg(&output))?;
         let found = describe(&output)?;
         if found == expected { Ok(()) } else { Err(format!("{found}\nis not\n{expected}")) }

@@ -56,6 +56,11 @@ impl Reporter<'_> {
     fn report(&self, mut message: Diagnostic, text_of: TextOf) -> Report {
         let is_shown = |place: &Place| text_of(place).is_some_and(|it| !self.is_built_in(it.start));
         message.related.retain(|(place, _)| is_shown(place));
+        // What is only declared has no place of its own, so its use stands for it.
+        let is_unplaced = matches!(message.place, Place::Global(_)) && !is_shown(&message.place);
+        if is_unplaced && !message.related.is_empty() {
+            (message.place, _) = message.related.remove(0);
+        }
         if let Some(text) = text_of_bytes(&message.place) {
             if self.is_built_in(text.start) {
                 message.notes.insert(0, format!("the options say: {}", self.line_at(text.start)));

@@ -38,6 +38,7 @@ fn a_compilers_flags_count_before_and_after_the_input() {
         ("k.cl", "-DVALUE=3 -UVALUE", 0),
         ("k.cl", "-DVALUE=3 -U VALUE -D VALUE=4 -Werror", 4),
         ("k.cl", "-std=cl2.0 -DVALUE=__OPENCL_C_VERSION__", 200),
+        ("k.cl", "-D__OPENCL_VERSION__=110 -DVALUE=__OPENCL_VERSION__ -Werror", 110),
         ("k.cl", "--target=spir -DVALUE=sizeof(size_t)", 4),
         ("angled.cl", "-isystema -Ib", 2),
         ("angled.cl", "-idirafter b -isystem a", 1),

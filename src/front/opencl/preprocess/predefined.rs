@@ -3,6 +3,8 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use crate::front::opencl::settings::Settings;
 use crate::front::opencl::text::File;
 use crate::ir::Flags;
@@ -25,10 +27,16 @@ pub fn prelude(settings: &Settings) -> File {
         _ = writeln!(text, "#define {name} {value}");
     }
     text.push_str(PRELUDE);
+    let mut given = FxHashSet::default();
     for (definition, is_defined) in &settings.macros {
         // As in clang, a definition ends at its first line break.
         let definition = definition.split(['\n', '\r']).next().unwrap_or_default();
         let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
+        // The user overrules a predefined macro, and is warned only of their own second definition.
+        let bare_name = name.split('(').next().unwrap_or_default();
+        if *is_defined && given.insert(bare_name) && is_name(bare_name) {
+            _ = writeln!(text, "#undef {bare_name}");
+        }
         _ = match is_defined {
             // The comment keeps a last backslash from joining the next line.
             true => writeln!(text, "#define {name} {value} /**/"),
@@ -39,4 +47,10 @@ pub fn prelude(settings: &Settings) -> File {
         _ = writeln!(text, "#include \"{}\"", path.display());
     }
     File::new("<built-in>".into(), Arc::new(text.into_bytes()))
+}
+
+/// Any other would be a mistake twice.
+fn is_name(text: &str) -> bool {
+    text.starts_with(|first: char| first == '_' || first.is_ascii_alphabetic())
+        && text.chars().all(|it| it == '_' || it.is_ascii_alphanumeric())
 }
