@@ -76,17 +76,30 @@ fn programs_keep_their_checksums_through_spirv() {
         let mut clang = opencl_clang(version);
         clang.args(["-cl-std=CL2.0", "-I"]).arg(project("testdata/runtime/csmith"));
         clang.arg("-I/usr/include/csmith").args((seed % 5 == 2).then_some("-g"));
-        let input = pipe(&mut clang, &*compared_address.replace_all(&source, "(void *)$1"))?;
+        let source = compared_address.replace_all(&source, "(void *)$1");
+        let input = pipe(&mut clang, &*source)?;
         let Ok(expected) = checksum(version, &for_host(&input), "entry", REFERENCE_SECONDS) else {
             return Ok(false);
         };
         let level = if seed % 3 == 0 { "-O0" } else { "-O2" };
-        let spirv = pipe_bytes(respin().args(["compile", "-", "--emit", "spv", level]), input)?;
-        khronos::validate(&spirv)?;
-        let back = pipe(respin().args(["compile", "-", "--passes", "none"]), spirv)?;
-        let found = checksum(14, &for_host(&back), "entry", OPTIMIZED_SECONDS)?;
-        if found != expected {
-            return Err(format!("{level} gives {found} for {expected}"));
+        let compile = || {
+            let mut command = respin();
+            command.args(["compile", "-", "--emit", "spv", level]);
+            command
+        };
+        let mut from_source = compile();
+        from_source.arg("-I").arg(project("testdata/runtime/csmith"));
+        from_source.args("-I/usr/include/csmith -x cl -cl-std=CL2.0 -w --no-lints".split(' '));
+        let from_ir = pipe_bytes(&mut compile(), input)?;
+        for (origin, spirv) in
+            [("IR", from_ir), ("source", pipe_bytes(&mut from_source, &*source)?)]
+        {
+            khronos::validate(&spirv)?;
+            let back = pipe(respin().args(["compile", "-", "--passes", "none"]), spirv)?;
+            let found = checksum(14, &for_host(&back), "entry", OPTIMIZED_SECONDS)?;
+            if found != expected {
+                return Err(format!("from {origin}, {level} gives {found} for {expected}"));
+            }
         }
         Ok(true)
     });

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::path::Path;
 use std::process::Command;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use regex::Regex;
 
@@ -80,8 +82,9 @@ fn interface(module: &str) -> BTreeSet<String> {
 }
 
 #[test]
-fn applications_have_the_interfaces_that_clang_gives() {
-    for_each(&modules("apps"), |module| {
+fn programs_have_the_interfaces_that_clang_gives() {
+    let chosen = [modules("apps"), sample(modules("exec"), 5), sample(modules("hashcat"), 4)];
+    for_each(&chosen.concat(), |module| {
         let own = interface(&text_from_source(module, &["--passes", "none"])?);
         let clangs = interface(&String::from_utf8_lossy(&read(&module.ir())));
         if own == clangs {
@@ -90,6 +93,36 @@ fn applications_have_the_interfaces_that_clang_gives() {
         let (extra, missing) = (own.difference(&clangs), clangs.difference(&own));
         Err(format!("only here: {extra:#?}\nonly from clang: {missing:#?}"))
     });
+}
+
+/// Whether the built-in front end gives clang's verdict on a program, and if so which.
+fn shared_verdict(source: &str, folder: &Path) -> Outcome<bool> {
+    let mut clang = opencl_clang(22);
+    clang.args(["-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion"]);
+    clang.args(["-Wno-error=implicit-int", "-D__OPENCL_VERSION__=120", "-I"]).arg(folder);
+    let expected = pipe(&mut clang, source);
+    let mut own = respin();
+    own.args("compile - -x cl --frontend builtin --no-lints --passes none -I".split(' '));
+    match (pipe(own.arg(folder), source), expected) {
+        (Ok(_), Ok(_)) => Ok(true),
+        (Err(_), Err(_)) => Ok(false),
+        (Err(error), _) => Err(format!("only clang accepts it: {error}")),
+        (_, Err(error)) => Err(format!("only clang rejects it: {error}")),
+    }
+}
+
+#[test]
+fn piglits_build_tests_get_the_verdicts_that_clang_gives() {
+    // The sources are unpacked with this set.
+    let any = &modules("exec")[0];
+    let tests = any.source().ancestors().find(|it| it.ends_with("program")).unwrap().join("build");
+    let rejected = AtomicUsize::new(0);
+    for_each(&files(&tests, "cl"), |path| {
+        let is_accepted = shared_verdict(&String::from_utf8_lossy(&read(path)), &tests)?;
+        rejected.fetch_add(usize::from(!is_accepted), Ordering::Relaxed);
+        Ok(())
+    });
+    assert!(rejected.into_inner() >= 3, "those that must fail were not among them");
 }
 
 /// The instructions of a module, without what `-g` adds or renumbers.

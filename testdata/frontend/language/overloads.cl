@@ -10,3 +10,7 @@ float own(int a, uint b, float c) { return max(a, b) + max(c, c); }
 // CHECK-LABEL: @plain_read(
 // CHECK: load atomic i32, {{.*}} seq_cst
 int plain_read(global atomic_int *counter) { return *counter; }
+
+// CHECK-LABEL: @float_sum(
+// CHECK: @_Z16atomic_fetch_addPU3AS3VU7_Atomicff(
+float float_sum(local atomic_float *sum) { return atomic_fetch_add(sum, 1.0f); }

@@ -134,7 +134,8 @@ impl Checker<'_> {
         types.retain(|it| {
             let widened: Box<[Ty]> =
                 it.params.iter().map(|&param| in_generic_space(param)).collect();
-            (widened == it.params || !generic.contains(&widened)) && seen.insert(it.params.clone())
+            let is_replaced = widened != it.params && generic.contains(&widened);
+            (!is_replaced || is_float_atomic(name, it)) && seen.insert(it.params.clone())
         });
         known.lock().entry((name, selection)).or_insert(types.into()).clone()
     }
@@ -212,6 +213,17 @@ impl Checker<'_> {
 fn has_extended_types(name: &str) -> bool {
     let starts = ["sub_group_broadcast", "sub_group_reduce_", "sub_group_scan_"];
     starts.iter().any(|start| name.starts_with(start))
+}
+
+/// `cl_ext_float_atomics` keeps its overloads for global and local memory, as a device may have only one.
+fn is_float_atomic(name: Name, overload: &FunctionType) -> bool {
+    let Some(object) = overload.params.first().and_then(|it| it.pointee()) else { return false };
+    let is_of_extension = match object.shape() {
+        Shape::Atomic(Scalar::Half) => true,
+        Shape::Atomic(scalar) => scalar.is_float() && name.bytes().starts_with(b"atomic_fetch_"),
+        _ => false,
+    };
+    is_of_extension && matches!(object.space, Space::Global | Space::Local)
 }
 
 /// Only C++ for OpenCL lets the atomics of 1.2 take a generic pointer.
