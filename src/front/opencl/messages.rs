@@ -1,12 +1,13 @@
 //! What the front end has to say, and which of its warnings are wanted.
 
 use crate::diagnostic::{Diagnostic, LIMIT, Message, Place, Severity};
-use crate::lints::Lint;
 
 /// The code of a mistake in OpenCL C.
 pub const INVALID: &str = "invalid-opencl-c";
 /// The code of what is valid, but likely not what was meant.
 const WARNING: &str = "opencl-c-warning";
+/// The code of a lint, which the driver gives that lint's level.
+const UNSUPPORTED_FP64: &str = "unsupported-fp64";
 /// The code of what clang takes and this front end does not.
 const UNSUPPORTED: &str = "unsupported-opencl-c";
 
@@ -59,6 +60,16 @@ warnings! {
     DivisionByZero = "division-by-zero" Default,
     ReturnType = "return-type" Default,
     MissingSemicolon = "missing-semicolon" Default,
+    PointerSign = "pointer-sign" Default,
+    ArrayBounds = "array-bounds" Default,
+    Parentheses = "parentheses" Default,
+    ShiftParentheses = "shift-op-parentheses" Default,
+    UnusedValue = "unused-value" Default,
+    UnusedComparison = "unused-comparison" Default,
+    EmptyBody = "empty-body" Default,
+    Format = "format" Default,
+    FormatTooFew = "format-insufficient-args" Default,
+    FormatTooMany = "format-extra-args" Default,
     DoubleLiteral = "double-literal" Default,
     DoublePromotion = "double-promotion" All,
     UnusedVariable = "unused-variable" All,
@@ -102,7 +113,9 @@ fn named(name: &str) -> u64 {
         "all" | "most" => bits(|_, group| group == Group::All),
         "everything" => bits(|_, _| true),
         "unused" => bits(|flag, _| flag.starts_with("unused-")),
-        "incompatible-pointer-types" => bits(|flag, _| flag.starts_with(name)),
+        "unused-value" => named("unused-comparison") | bits(|flag, _| flag == name),
+        "parentheses" => bits(|flag, _| flag.ends_with(name)),
+        "incompatible-pointer-types" | "format" => bits(|flag, _| flag.starts_with(name)),
         _ => bits(|flag, _| flag == name),
     }
 }
@@ -141,7 +154,7 @@ impl WarningLevels {
         let mut message = match warning {
             // It is the only trace of a `double` that the lint would otherwise find in the code.
             Warning::DoubleLiteral => {
-                Diagnostic::warning(Lint::UnsupportedFp64.code(), place, text).help("end it in `f`")
+                Diagnostic::warning(UNSUPPORTED_FP64, place, text).help("end it in `f`")
             }
             _ => Diagnostic::warning(WARNING, place, format!("{text} [-W{}]", warning.flag())),
         };

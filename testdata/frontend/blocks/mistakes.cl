@@ -9,7 +9,7 @@ kernel void parent(int x, queue_t queue) {
     Task changes = ^{ x = 1; }; // error: invalid-opencl-c: it is `const`
     Task reads = ^{ array[0]; };
     Task other = ^(int y) {}; // error: invalid-opencl-c: cannot initialise
-    static Task lasts = ^{ x; }; // error: invalid-opencl-c: cannot capture variables
+    static Task lasts = ^{ (void)x; }; // error: invalid-opencl-c: cannot capture variables
     reads = changes; // error: invalid-opencl-c: cannot be assigned to
     (x ? reads : changes)(); // error: invalid-opencl-c: cannot be applied
     reads(1); // error: invalid-opencl-c: takes 0 arguments

@@ -110,6 +110,7 @@ impl Checker<'_> {
 
     /// A value that is compared with zero.
     pub(super) fn condition(&mut self, id: ExprId) -> ExprId {
+        self.suspect_condition(id);
         let id = self.value(id);
         let Expr { ty, span, .. } = self.tree[id];
         match ty.shape() {
@@ -210,7 +211,9 @@ impl Checker<'_> {
             (Shape::Pointer(_), Shape::Scalar(Scalar::Bool)) => None,
             (Shape::Pointer(from), Shape::Pointer(to)) => match pointer_fit(from, to) {
                 PointerFit::OtherSpace => Some((None, "the address spaces differ")),
-                PointerFit::OtherPointee if differ_only_in_sign(from, to) => None,
+                PointerFit::OtherPointee if differ_only_in_sign(from, to) => {
+                    Some((Some(Warning::PointerSign), "they point at integers of different signs"))
+                }
                 PointerFit::OtherPointee => {
                     Some((Some(Warning::IncompatiblePointerTypes), "they point at different types"))
                 }

@@ -113,6 +113,7 @@ impl Checker<'_> {
             let right = self.cast_expression()?;
             let right = self.binary_expression(right, kind.precedence() + 1)?;
             let op = binary_op(kind).expect("what has a precedence is an operator");
+            self.suspect_precedence(op, [left, right], operator);
             left = self.binary(op, left, right, self.span_from(left, operator));
         }
         Ok(left)

@@ -200,8 +200,9 @@ impl Checker<'_> {
         } else if self.function.is_some() && storage == Storage::Static {
             "a function that a block declares cannot be `static`"
         } else {
-            for parameter in declarator.parameters.iter().filter(|_| is_kernel) {
-                self.check_kernel_parameter(parameter);
+            let parameters = if is_kernel { &declarator.parameters[..] } else { &[] };
+            for (index, parameter) in parameters.iter().enumerate() {
+                self.check_kernel_parameter(parameter, &parameters[..index]);
             }
             return;
         };

@@ -16,6 +16,7 @@ mod declarators;
 mod enqueue;
 mod expressions;
 mod folding;
+mod formats;
 mod functions;
 mod gnu_builtins;
 mod initializers;
@@ -32,6 +33,7 @@ mod scopes;
 mod special_calls;
 mod specifiers;
 mod statements;
+mod suspicions;
 mod tags;
 mod vectors;
 

@@ -38,12 +38,16 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn check_kernel_parameter(&mut self, parameter: &DeclaredParameter) {
+    pub(super) fn check_kernel_parameter(
+        &mut self,
+        parameter: &DeclaredParameter,
+        earlier: &[DeclaredParameter],
+    ) {
         let ty = parameter.ty;
         let problem = match ty.shape() {
             Shape::Pointer(_) => self.pointer_problem(ty),
             Shape::Record(_) => {
-                self.held_by_value(ty).map(|inner| format!("it holds {}", inner.quoted()))
+                self.held_by_value(ty, earlier).map(|inner| format!("it holds {}", inner.quoted()))
             }
             _ => is_private_to_device(ty).then(|| "the host has no such type".into()),
         };
@@ -66,7 +70,7 @@ impl Checker<'_> {
     }
 
     /// The first type within a struct that the host cannot pass.
-    fn held_by_value(&self, ty: Ty) -> Option<Ty> {
+    fn held_by_value(&self, ty: Ty, earlier: &[DeclaredParameter]) -> Option<Ty> {
         let mut pending = vec![ty];
         let mut seen = rustc_hash::FxHashSet::default();
         while let Some(ty) = pending.pop() {
@@ -77,6 +81,8 @@ impl Checker<'_> {
                         self.environment.record(id).map_or(&[][..], |record| &record.get().fields);
                     pending.extend(fields.iter().rev().map(|field| field.ty));
                 }
+                // clang lets a member have the type of an earlier parameter.
+                Shape::Pointer(_) if earlier.iter().any(|it| it.ty.is(ty)) => {}
                 Shape::Pointer(_) if self.rules.version < (2, 0) => return Some(ty),
                 Shape::Scalar(Scalar::Half) if !self.pragma_state().enables_half => {
                     return Some(ty);

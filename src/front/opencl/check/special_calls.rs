@@ -183,6 +183,7 @@ impl Checker<'_> {
                 let mut character = Ty::from(Scalar::Char).in_space(Space::Constant);
                 character.qualifiers = Qualifiers::CONST;
                 let callee = runtime_callee(name, "printf", Ty::INT, &[character.pointer()], true);
+                self.check_format(arguments);
                 Some(self.call_of(callee, arguments, span))
             }
             [b'_', b'_', ..] => {

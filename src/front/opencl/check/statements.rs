@@ -112,6 +112,9 @@ impl Checker<'_> {
             _ => {
                 let expression = self.expression()?;
                 self.expect_semicolon("an expression")?;
+                if !self.has_erred() {
+                    self.suspect_statement(expression);
+                }
                 StatementKind::Expression(self.discarded(expression))
             }
         };
@@ -128,6 +131,7 @@ impl Checker<'_> {
     fn if_statement(&mut self) -> Parsed<StatementKind> {
         self.advance();
         let condition = self.condition_in_brackets()?;
+        self.suspect_empty_body(false);
         let if_true = self.inner_statement()?.into();
         if !self.eat_keyword(Keyword::Else) {
             return Ok(StatementKind::If(condition, if_true, None));
@@ -145,6 +149,7 @@ impl Checker<'_> {
     }
 
     fn loop_body(&mut self) -> Parsed<Statement> {
+        self.suspect_empty_body(true);
         self.within(Enclosing::Loop, Self::inner_statement)
     }
 

@@ -28,6 +28,7 @@ impl Lowerer<'_> {
     #[inline]
     pub(super) fn target(&mut self, id: ExprId) -> Target {
         let (ExprKind::Lanes(vector, _) | ExprKind::Lane(vector, _)) = self.tree[id].kind else {
+            self.check_bounds(id);
             return Target::Whole(self.place(id));
         };
         let (place, outer) = match self.nested(|it| it.target(vector)) {

@@ -43,7 +43,7 @@ use super::messages::{self, Warning};
 use super::preprocess::PragmaHistory;
 use super::settings::{Contraction, Rules};
 use super::text::Tokens;
-use super::tree::{self, ExprId, ExprKind, TokenIndex, Tree};
+use super::tree::{self, ExprId, ExprKind, Span, TokenIndex, Tree};
 use super::types::{Layouts, Scalar, Ty};
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
@@ -114,6 +114,8 @@ struct Lowerer<'a> {
     /// Whether each instruction must fold to a constant, and whether one has not.
     wants_constant: bool,
     has_failed_to_fold: bool,
+    /// `None` where no warnings are given.
+    pragmas: Option<&'a PragmaHistory>,
     tags: Tags,
     debug: Option<DebugRecorder>,
     callees: FxHashMap<Callee, (Value, Signature)>,
@@ -160,6 +162,7 @@ pub fn function(
         lowerer.debug = Some(DebugRecorder::new(tokens.list.len()));
     }
     lowerer.editor.reserve(tree.exprs.len());
+    lowerer.pragmas = Some(pragmas);
     lowerer.mentions.has_own_declarations = tree.declares_externally;
     if lowerer.rules.forbids_double {
         lowerer.refuse_double();
@@ -172,14 +175,10 @@ pub fn function(
     lowerer.block(body, true);
     lowerer.token = body.end;
     if lowerer.block.is_some() {
-        let is_missing = !callee.ty.result.is_void() && !callee.traits.contains(Traits::NO_RETURN);
-        let text = format!("`{}` may end without returning a value", callee.name);
-        let warning = pragmas.at(body.end).warnings.message(
-            Warning::ReturnType,
-            tokens.place(body.end, body.end),
-            text,
-        );
-        lowerer.messages.extend(warning.filter(|_| is_missing));
+        if !callee.ty.result.is_void() && !callee.traits.contains(Traits::NO_RETURN) {
+            let text = format!("`{}` may end without returning a value", callee.name);
+            lowerer.warn(Warning::ReturnType, Span::of(body.end), text);
+        }
         lowerer.fall_off_end();
     }
     let mut lowered = lowerer.finish();
@@ -217,6 +216,7 @@ impl<'a> Lowerer<'a> {
             contraction: Contraction::Off,
             wants_constant: false,
             has_failed_to_fold: false,
+            pragmas: None,
             tags: Tags::default(),
             debug: None,
             callees: FxHashMap::default(),
@@ -242,6 +242,14 @@ impl<'a> Lowerer<'a> {
         }
         let debug = self.debug.map(|recorder| recorder.finish(&self.environment.own_records));
         LoweredFunction { function: function.into(), offsets, mentions: self.mentions, debug }
+    }
+
+    /// For the warnings that hold only where some path leads.
+    #[cold]
+    fn warn(&mut self, warning: Warning, span: Span, text: String) {
+        let place = self.tokens.place(span.first, span.last);
+        let levels = self.pragmas.map(|pragmas| pragmas.at(span.main).warnings);
+        self.messages.extend(levels.and_then(|levels| levels.message(warning, place, text)));
     }
 
     /// Reports the first `double` that is computed with, or kept in a variable.

@@ -3,7 +3,8 @@
 use super::Lowerer;
 use super::aliasing::Path;
 use crate::front::opencl::interned::Interned;
-use crate::front::opencl::tree::{Expr, ExprId, ExprKind, LocalId};
+use crate::front::opencl::messages::Warning;
+use crate::front::opencl::tree::{Expr, ExprId, ExprKind, LocalId, Number};
 use crate::front::opencl::types::{Layouts, Qualifiers, Record, Scalar, Shape, Space, Ty};
 use crate::ir::*;
 
@@ -80,6 +81,38 @@ impl Lowerer<'_> {
                 self.aggregate_into(id, place);
                 place
             }
+        }
+    }
+
+    /// Warns of a constant index outside its array, on the way to an object that is read or written.
+    #[inline]
+    pub(super) fn check_bounds(&mut self, mut object: ExprId) {
+        let tree = self.tree;
+        loop {
+            let address = match tree[object].kind {
+                ExprKind::Member(whole, ..) => {
+                    object = whole;
+                    continue;
+                }
+                ExprKind::Dereference(address) => address,
+                _ => return,
+            };
+            let ExprKind::Offset { pointer, index, is_backward: false } = tree[address].kind else {
+                return;
+            };
+            let ExprKind::AddressOf(array) = tree[pointer].kind else { return };
+            let Shape::Array(element, Some(length)) = tree[array].ty.shape() else { return };
+            // Such a member often stands for a longer one.
+            let is_open = length <= 1 && matches!(tree[array].kind, ExprKind::Member(..));
+            if let Some(index) = tree.number(index).and_then(Number::as_integer)
+                && !(0..i128::from(length)).contains(&index)
+                && element.is(tree[object].ty)
+                && !is_open
+            {
+                let text = format!("the index {index} is outside this array of length {length}");
+                return self.warn(Warning::ArrayBounds, tree[object].span, text);
+            }
+            object = array;
         }
     }
 
