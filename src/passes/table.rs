@@ -4,8 +4,7 @@ use super::Part::{Function, Module, Remarks};
 use super::lower::{bfloat, cross_phase, gid, implicit, inline_definitions, legalize, ocl20to12};
 use super::optimize::{
     align_versions, cfg, dce, debug_globals, dse, expand_builtins, expand_mul24, inline,
-    local_size, loops, read_only, rebase_addresses, sccp, select_elements, select_lanes, simplify,
-    sroa, unpromoted,
+    local_size, loops, read_only, sccp, select_elements, select_lanes, simplify, sroa, unpromoted,
 };
 use super::{Kind, Needs, Pass, module, spaces};
 
@@ -347,14 +346,6 @@ pub static PASSES: &[Pass] = &[
         summary: "Removes finite loops that do nothing",
         kind: Kind::Optimize,
         parts: &[Function(loops::delete::run)],
-        needs: Needs::NOTHING,
-    },
-    Pass {
-        name: "rebase-addresses",
-        aliases: &[],
-        summary: "Computes an address from an earlier one that is a constant away",
-        kind: Kind::Optimize,
-        parts: &[Function(rebase_addresses::run)],
         needs: Needs::NOTHING,
     },
     Pass {

@@ -29,7 +29,6 @@ const PASSES: &[&str] = &[
     "loop-unroll",
     "loop-unroll-arrays",
     "loop-unroll-speed",
-    "rebase-addresses",
     "sccp",
     "select-elements",
     "select-lanes",

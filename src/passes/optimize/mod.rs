@@ -22,7 +22,6 @@ mod loop_hints;
 pub mod loops;
 pub mod memory;
 pub mod read_only;
-pub mod rebase_addresses;
 mod remarks;
 pub mod rules;
 pub mod sccp;

@@ -8,7 +8,7 @@
 //! through the read-only cache, and ahead of any store. A pointer that passes through a phi or memory
 //! counts as written. Output for a driver stays as it is, as that would report the argument as `const`.
 
-use super::Effects;
+use super::{Effects, is_kernel_code};
 use crate::ir::*;
 use crate::passes::Context;
 
@@ -17,7 +17,7 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     let is_candidate = |attributes: &Attributes| {
         attributes.has("noalias") && attributes.stated_access() == ModRef::all()
     };
-    if !signature.is_kernel()
+    if !is_kernel_code(function)
         || context.target().capabilities.is_enforced
         || !signature.param_attributes.iter().any(is_candidate)
     {

@@ -18,6 +18,26 @@ done:
   ret void
 }
 
+; CHECK-LABEL: @escapes(
+; CHECK: call void @round
+define spir_kernel void @escapes(ptr %out) {
+entry:
+  %state = alloca [4 x i32]
+  store <4 x i32> <i32 1, i32 2, i32 3, i32 4>, ptr %state, align 4
+  br label %loop
+loop:
+  %is.first = phi i1 [ true, %entry ], [ false, %loop ]
+  call void @round(ptr %state)
+  br i1 %is.first, label %loop, label %done
+done:
+  %x = load i32, ptr %state
+  store i32 %x, ptr %out
+  call void @keep(ptr %state)
+  ret void
+}
+
+declare void @keep(ptr)
+
 ; CHECK-LABEL: @helper(
 ; CHECK: call void @round
 define void @helper(ptr %out) {

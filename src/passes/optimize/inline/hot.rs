@@ -5,11 +5,11 @@
 //! ```
 //!
 //! The first inlining may have brought such a call in with a small wrapper, which knew neither of the
-//! loop nor of whose variables they are. Here it may [cost](super::cost) far more, if promotion can then
-//! remove all its accesses of them. The same work-items run the copy as ran the call.
+//! loop nor of whose variables they are. Here it may [cost](super::cost) far more, if nothing else
+//! keeps those variables in memory. The same work-items run the copy as ran the call.
 
 use super::inline_planned;
-use super::plan::{Planner, Purpose, alloca_behind, inlinable_calls};
+use super::plan::{Planner, Purpose, inlinable_calls};
 use crate::analysis::{Addresses, may_have_cycle};
 use crate::ir::*;
 use crate::passes::Context;
@@ -24,20 +24,47 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
         return None;
     }
     PassState::run(function, context, |pass| {
-        let (graph, blocks) = (pass.graph(), pass.editor.parent_blocks());
-        let mut addresses = Addresses::default();
-        let mut calls = Vec::new();
-        for (call, _) in inlinable_calls(&pass.editor, context) {
-            let mut arguments = pass.editor.arguments(call).iter();
-            if graph.loops().around(blocks[call]).is_some()
-                && arguments
-                    .any(|&argument| alloca_behind(pass, &mut addresses, argument).is_some())
-            {
-                calls.push(call);
-            }
-        }
+        let calls = choose_calls(pass);
         let mut planner = Planner::new(function, pass, Purpose::HotCalls);
         let plans = planner.plan_calls(pass, &calls);
         inline_planned(pass, &mut planner, &plans);
     })
+}
+
+/// In the order of the blocks.
+fn choose_calls(pass: &PassState) -> Vec<InstId> {
+    let (editor, graph) = (&pass.editor, pass.graph());
+    let mut addresses = Addresses::default();
+    let mut variable_behind = |value: Value| {
+        let is_pointer = editor.type_of(value).is_pointer();
+        is_pointer.then(|| addresses.get(editor, pass.layout, value).alloca(editor)).flatten()
+    };
+    let mut candidates = Vec::new();
+    let mut kept = editor.inst_set();
+    for block in editor.live_blocks() {
+        let is_in_loop = graph.loops().around(block).is_some();
+        for inst in editor.code(block) {
+            let Some(callee) = editor.callee(inst).filter(|it| !it.is_llvm_reserved()) else {
+                continue;
+            };
+            let variables = editor.arguments(inst).iter().filter_map(|&it| variable_behind(it));
+            let variables: Vec<InstId> = variables.collect();
+            if !variables.is_empty() && is_in_loop && is_inlinable_leaf(pass, inst, callee) {
+                candidates.push((inst, variables));
+            } else {
+                kept.extend(variables);
+            }
+        }
+    }
+    candidates.retain(|(_, variables)| !variables.iter().any(|&variable| kept.contains(variable)));
+    candidates.into_iter().map(|(call, _)| call).collect()
+}
+
+/// A callee that has calls of its own left would mostly pass the variables on.
+fn is_inlinable_leaf(pass: &PassState, call: InstId, callee: Symbol) -> bool {
+    let callees = pass.context.callees();
+    callees.inlinable(callee).is_some_and(|it| it.may_be_cheap(pass.editor.arguments(call)))
+        && callees
+            .body(callee)
+            .is_some_and(|body| inlinable_calls(body, pass.context).next().is_none())
 }

@@ -55,6 +55,21 @@ fn merged_signature(stub: &Function, call: InstId, body: &Function) -> Signature
         own.filter(|it| !PROMISES.contains(&it.name.as_str()) || of_body.list().contains(it))
     };
     let mut merged = stub.signature.data();
+    // The body's own word is enough if the stub does nothing but pass the buffer on, once.
+    if stub.code(BlockId::ENTRY).count() == 2 {
+        let arguments = stub.arguments(call);
+        for (of_body, argument) in body.signature.param_attributes.iter().zip(arguments) {
+            if let Some(param) = argument.as_param()
+                && of_body.has("readonly")
+                && !of_body.has("byval")
+                && arguments.iter().filter(|&other| other == argument).count() == 1
+                && let own = &mut merged.param_attributes[param as usize]
+                && own.stated_access() == ModRef::all()
+            {
+                *own = own.with(Attribute::flag("readonly"));
+            }
+        }
+    }
     for (&of_body, argument) in body.signature.param_attributes.iter().zip(stub.arguments(call)) {
         if let Some(param) = argument.as_param().filter(|_| of_body.has("byval")) {
             let own = &mut merged.param_attributes[param as usize];

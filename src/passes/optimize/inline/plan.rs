@@ -328,7 +328,7 @@ impl<'a> Candidate<'a> {
 }
 
 /// The `alloca` that a value points into at a constant offset.
-pub fn alloca_behind(pass: &PassState, addresses: &mut Addresses, value: Value) -> Option<InstId> {
+fn alloca_behind(pass: &PassState, addresses: &mut Addresses, value: Value) -> Option<InstId> {
     if !pass.editor.type_of(value).is_pointer() {
         return None;
     }

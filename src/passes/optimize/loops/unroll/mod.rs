@@ -202,10 +202,12 @@ fn unroll(pass: &mut PassState, graph: &FlowGraph, plans: &[Plan]) {
         }
         prepared.push(each);
     }
+    editor.flush_blocks();
     let mut copier = Copier::new(editor, |block| regions[block]);
     for each in &prepared {
         each.unroll(editor, &mut copier);
     }
+    editor.flush_blocks();
     copier.finish(pass);
 }
 

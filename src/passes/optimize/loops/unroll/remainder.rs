@@ -77,7 +77,8 @@ impl RoomTest {
 }
 
 impl RuntimeLoop {
-    /// Computes the guard in the preheader, and gives the loop's test a block of its own.
+    /// Computes the guard in the preheader, and gives the loop's test a block of its own. Like
+    /// [`unroll`](Self::unroll), it leaves its insertions pending.
     pub fn prepare(
         editor: &mut Editor,
         induction: Induction,
@@ -110,7 +111,6 @@ impl RuntimeLoop {
         };
         let has_room = room_test.build(&mut builder, start);
         let guard = builder.binary(And, is_valid, has_room);
-        editor.flush_blocks();
 
         let test_block = split_off_terminator(editor, induction.latch);
         RuntimeLoop { induction, factor, preheader, test_block, guard, room_test }
@@ -143,7 +143,6 @@ impl RuntimeLoop {
             let entries = [(from(self.preheader), self.preheader), (from(last_test), main_latch)];
             editor.set_incoming(main_phi, &entries);
         }
-        editor.flush_blocks();
         mark_unrolled(editor, &[main_latch, self.test_block], &hints);
     }
 }
