@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use super::workers;
+use super::workers::{self, Reserve};
 use crate::cache::{Cache, CacheOptions};
 use crate::db::FunctionCache;
 use crate::front::llvm::ParseCache;
@@ -14,13 +14,14 @@ use crate::ir::{KnownIntrinsic, Symbol};
 #[derive(Clone)]
 pub struct Resources {
     pub(super) pool: Arc<rayon::ThreadPool>,
+    pub(super) reserve: Arc<Reserve>,
     pub(super) function_cache: Option<Arc<FunctionCache>>,
     pub(super) parse_cache: Option<Arc<ParseCache>>,
     pub(super) shared_work: Option<Arc<SharedWork>>,
 }
 
 impl Resources {
-    /// Starts the threads; 0 means one for each core.
+    /// Starts the threads. 0 means as many as the input is worth, up to one for each core.
     pub fn new(threads: usize, cache: Option<CacheOptions>) -> io::Result<Resources> {
         Resources::start(threads, cache, false)
     }
@@ -31,7 +32,10 @@ impl Resources {
     }
 
     fn start(threads: usize, cache: Option<CacheOptions>, is_batch: bool) -> io::Result<Resources> {
-        let pool = Arc::new(workers::pool(threads)?);
+        let (pool, reserve) = match threads {
+            0 if !is_batch => workers::pool_with_reserve(threads)?,
+            _ => (workers::pool(threads)?, Reserve::default()),
+        };
         if pool.current_num_threads() > 1 {
             pool.spawn(fill_tables);
         }
@@ -41,11 +45,23 @@ impl Resources {
         let parse_cache =
             is_batch.then(|| Arc::new(ParseCache::new(function_cache.clone().map(|it| it as _))));
         let shared_work = is_batch.then(Arc::default);
-        Ok(Resources { pool, function_cache, parse_cache, shared_work })
+        Ok(Resources {
+            pool: pool.into(),
+            reserve: reserve.into(),
+            function_cache,
+            parse_cache,
+            shared_work,
+        })
     }
 
     pub(super) fn without_cache(pool: Arc<rayon::ThreadPool>) -> Resources {
-        Resources { pool, function_cache: None, parse_cache: None, shared_work: None }
+        Resources {
+            pool,
+            reserve: Arc::default(),
+            function_cache: None,
+            parse_cache: None,
+            shared_work: None,
+        }
     }
 
     pub fn cache(&self) -> Option<&Cache> {

@@ -3,7 +3,9 @@
 use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use parking_lot::Mutex;
 use rayon::prelude::*;
+use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
 use super::fork::Fork;
 use crate::workers::Workers;
@@ -11,8 +13,56 @@ use crate::workers::Workers;
 /// Room for the deepest nesting that the reader accepts. It is only touched when used.
 const STACK_BYTES: usize = 64 << 20;
 
+/// With fewer, a build could not do one thing while it sets up the next.
+const FIRST_THREADS: usize = 2;
+
+/// The threads of a pool that have not been started. On a small module, each one costs more than it
+/// saves. The others do all the work meanwhile, as no job is for a certain thread.
+#[derive(Default)]
+pub struct Reserve {
+    /// The last one is started next.
+    threads: Mutex<Vec<ThreadBuilder>>,
+}
+
+impl Reserve {
+    /// Sees to it that so many of the pool's threads run, if it has them.
+    pub fn start_up_to(&self, count: usize) {
+        let mut threads = self.threads.lock();
+        while let Some(thread) = threads.pop_if(|thread| thread.index() < count) {
+            // If the system refuses, the build only takes longer.
+            _ = start(thread);
+        }
+    }
+}
+
+fn start(thread: ThreadBuilder) -> io::Result<()> {
+    let builder = std::thread::Builder::new().name(format!("worker {}", thread.index()));
+    builder.stack_size(STACK_BYTES).spawn(|| thread.run()).map(drop)
+}
+
 /// A pool with that many threads; 0 means one for each core.
-pub fn pool(mut threads: usize) -> io::Result<rayon::ThreadPool> {
+pub fn pool(threads: usize) -> io::Result<ThreadPool> {
+    build(threads, start)
+}
+
+/// The same, but only the first few run until the reserve starts more.
+pub fn pool_with_reserve(threads: usize) -> io::Result<(ThreadPool, Reserve)> {
+    let mut waiting = Vec::new();
+    let pool = build(threads, |thread| {
+        if thread.index() < FIRST_THREADS {
+            return start(thread);
+        }
+        waiting.push(thread);
+        Ok(())
+    })?;
+    waiting.reverse();
+    Ok((pool, Reserve { threads: waiting.into() }))
+}
+
+fn build(
+    mut threads: usize,
+    spawn: impl FnMut(ThreadBuilder) -> io::Result<()>,
+) -> io::Result<ThreadPool> {
     if let Some(cap) = memory_cap() {
         // A cap counts all of each stack, as much again that the C library reserves for each
         // thread, and a second set of threads in a batch. Half should be left for the work.
@@ -20,8 +70,11 @@ pub fn pool(mut threads: usize) -> io::Result<rayon::ThreadPool> {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         threads = if threads == 0 { cores() } else { threads }.min(affordable.max(1));
     }
-    let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
-    builder.thread_name(|index| format!("worker {index}")).build().map_err(io::Error::other)
+    ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .spawn_handler(spawn)
+        .build()
+        .map_err(io::Error::other)
 }
 
 /// The bytes of address space that `ulimit -v` allows.
@@ -54,5 +107,23 @@ impl Workers for CurrentPool {
         let mut results: Vec<_> = shares.into_iter().flatten().collect();
         results.sort_by_key(|result| result.0);
         results.into_iter().map(|result| result.1).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pool_works_before_its_reserve_starts_and_grows_with_it() {
+        let (pool, reserve) = pool_with_reserve(6).unwrap();
+        let thread_of_job = |_: &()| rayon::current_thread_index().unwrap();
+        let used = pool.install(|| CurrentPool.map(&[(); 100], thread_of_job));
+        assert!(used.iter().all(|&index| index < FIRST_THREADS), "{used:?}");
+
+        reserve.start_up_to(5);
+        assert_eq!(reserve.threads.lock().len(), 1);
+        reserve.start_up_to(usize::MAX);
+        assert_eq!(pool.broadcast(|context| context.index()), [0, 1, 2, 3, 4, 5]);
     }
 }

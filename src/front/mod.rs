@@ -46,6 +46,17 @@ impl Input {
         }
     }
 
+    /// In bytes, with all of its files.
+    pub fn size(&self) -> usize {
+        match self {
+            Input::OpenClC(readings) => {
+                let texts = readings.units().take(1).flat_map(|unit| unit.files());
+                texts.filter_map(|(_, text)| Some(text?.len())).sum()
+            }
+            _ => self.bytes().len(),
+        }
+    }
+
     /// All but the bytes, for the key of a cache entry.
     pub fn settings(&self) -> String {
         match self {

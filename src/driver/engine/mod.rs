@@ -15,6 +15,7 @@ use std::time::Duration;
 use self::databases::{Databases, Purpose};
 pub(super) use self::function_stage::{Extent, FunctionStage};
 use super::inspect::{Checked, Definition, Optimized};
+use super::workers::Reserve;
 use super::{MissReason, Output, Resources, fork, formats, input, observe};
 use crate::back::Writer;
 use crate::db::{FunctionTally, Why};
@@ -25,9 +26,14 @@ use crate::lints;
 use crate::passes::Recipe;
 use crate::passes::lower::PhaseSignature;
 
+/// So much input, and so many instructions, are worth another thread. Each takes about a millisecond.
+const BYTES_PER_THREAD: usize = 32 << 10;
+const INSTS_PER_THREAD: usize = 500;
+
 /// Compiles successive versions of one module, and redoes only what changed.
 pub struct Engine {
     pool: Arc<rayon::ThreadPool>,
+    reserve: Arc<Reserve>,
     readers: Readers,
     databases: Databases,
     canceller: Canceller,
@@ -120,6 +126,7 @@ impl Engine {
     pub fn with(resources: &Resources, canceller: Canceller) -> Engine {
         Engine {
             pool: resources.pool.clone(),
+            reserve: resources.reserve.clone(),
             readers: Readers::new(resources.parse_cache.clone()),
             databases: Databases::new(canceller.clone(), resources.function_cache.clone()),
             canceller,
@@ -170,6 +177,8 @@ impl Engine {
 
     /// Reads a file with all threads.
     pub fn read_file(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let bytes = path.metadata()?.len().try_into().unwrap_or(usize::MAX);
+        self.reserve.start_up_to(bytes / BYTES_PER_THREAD);
         input::read_in_parts(path, &self.pool)
     }
 
@@ -188,6 +197,7 @@ impl Engine {
         if observe::wants_causes() {
             self.record_causes();
         }
+        self.reserve.start_up_to(input.size() / BYTES_PER_THREAD);
         fork::install(&self.pool.clone(), || run::build(self, input, recipe, goal))
     }
 

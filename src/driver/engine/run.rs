@@ -9,7 +9,7 @@ use tracing::{Span, info_span};
 use super::databases::Purpose;
 use super::function_stage::{Extent, FunctionStage};
 use super::module_stage::ModuleStage;
-use super::{Cancelled, Compiled, Engine, Goal, link};
+use super::{Cancelled, Compiled, Engine, Goal, INSTS_PER_THREAD, link};
 use crate::back::Writer;
 use crate::db::{self, Db, StageSettings};
 use crate::diagnostic::{Diagnostic, Place};
@@ -57,6 +57,8 @@ pub fn build(
 ) -> Result<Compiled, Cancelled> {
     let mut compiled = Compiled::default();
     let mut revision = read(engine, input, goal, &mut compiled.timings.load)?;
+    let insts: usize = revision.module.functions.iter().map(|it| it.item.inst_count()).sum();
+    engine.reserve.start_up_to(insts / INSTS_PER_THREAD);
     compiled.parsed = revision.parsed;
     compiled.functions =
         revision.module.functions.iter().filter(|it| it.item.is_definition()).count();
