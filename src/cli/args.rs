@@ -1,7 +1,8 @@
 //! The commands, their help, and reading the process's arguments.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -153,7 +154,18 @@ pub fn parse() -> Result<Command, clap::Error> {
 /// The process's arguments, with the words of each response file in its place. Those after `--` are
 /// clang's to read.
 pub fn words() -> Result<Vec<OsString>, String> {
+    expanded_words(&mut ResponseFiles::new(Path::new("")))
+}
+
+/// The files that those words came from.
+pub fn response_files() -> BTreeSet<PathBuf> {
     let mut response_files = ResponseFiles::new(Path::new(""));
+    // A mistake in them has ended the process before any command began.
+    _ = expanded_words(&mut response_files);
+    response_files.files.read
+}
+
+fn expanded_words(response_files: &mut ResponseFiles) -> Result<Vec<OsString>, String> {
     let mut words: Vec<OsString> = Vec::new();
     let mut given = std::env::args_os();
     words.extend(given.next());

@@ -41,7 +41,7 @@ impl Depfile {
                 "-MP" => depfile.has_phony_rules = true,
                 _ => {}
             }
-            is_requested = true;
+            is_requested |= matches!(argument.name(), "-MD" | "-MMD" | "-MF");
         }
         if depfile.targets.is_empty() {
             depfile.targets.push(quoted(output));
@@ -51,7 +51,8 @@ impl Depfile {
 
     /// The input comes first, where Make's `$<` expects it.
     pub fn text(&self, input: &Path, dependencies: &Dependencies) -> Vec<u8> {
-        let others = dependencies.read.iter().filter(|file| *file != input);
+        let response_files = super::args::response_files();
+        let others = dependencies.read.union(&response_files).filter(|file| *file != input);
         let others: Vec<Vec<u8>> = others.map(|file| quoted(file)).collect();
         let own = (input != Path::new(STDIN)).then(|| quoted(input));
         let mut text = self.targets.join(&b' ');
@@ -80,6 +81,7 @@ fn quoted(path: &Path) -> Vec<u8> {
                 let backslashes = text.iter().rev().take_while(|&&it| it == b'\\').count();
                 text.extend(std::iter::repeat_n(b'\\', backslashes + 1));
             }
+            b':' if cfg!(unix) => text.push(b'\\'),
             b'#' => text.push(b'\\'),
             b'$' => text.push(b'$'),
             _ => {}

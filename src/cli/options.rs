@@ -89,6 +89,9 @@ impl SessionArgs {
         if let Some(profile) = self.given.profile() {
             guard.protect(Reading::Settings, profile);
         }
+        for file in super::args::response_files() {
+            guard.protect(Reading::Settings, &file);
+        }
         guard
     }
 

@@ -24,7 +24,7 @@ pub struct ResultArgs {
     #[arg(long, value_name = "FORMAT")]
     emit: Option<Named<Format>>,
     // Where `respell` puts `-MD` and its kin.
-    #[arg(long, hide = true)]
+    #[arg(long = "MD", hide = true)]
     depfile: Vec<OsString>,
     /// Write each kernel's arguments and its local and private memory as JSON
     #[arg(long, value_name = "FILE")]

@@ -44,7 +44,7 @@ fn respelled(flag: &Flag, word: OsString, next: Option<OsString>) -> Vec<OsStrin
     let each_after = |option: &str| own.iter().map(|word| joined(option, word)).collect();
     match flag.meaning {
         // clap then says that it needs one.
-        _ if lacks_value && flag.meaning == Meaning::Depfile => vec!["--depfile".into()],
+        _ if lacks_value && flag.meaning == Meaning::Depfile => vec!["--MD".into()],
         _ if lacks_value => own,
         Meaning::Standard if flag.name == "-cl-std=" => vec![joined("-", &whole)],
         Meaning::Standard => vec![joined("--cl", &whole)],
@@ -52,8 +52,11 @@ fn respelled(flag: &Flag, word: OsString, next: Option<OsString>) -> Vec<OsStrin
         Meaning::Undefine => vec![joined("-D", &whole)],
         // Only a hint to a driver takes the next word, and nothing reads that.
         meaning if meaning.is_build_option() => vec![joined("--cl-option=", &own[0])],
-        Meaning::Depfile => each_after("--depfile="),
+        Meaning::Depfile => each_after("--MD="),
         Meaning::SearchFolder | Meaning::ForcedHeader | Meaning::Semantics | Meaning::Target => {
+            each_after("--other-flag=")
+        }
+        Meaning::DebugInfo | Meaning::NoDebugInfo if flag.name != "-g" => {
             each_after("--other-flag=")
         }
         _ => own,

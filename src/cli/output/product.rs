@@ -212,7 +212,7 @@ fn is_module(start: &[u8]) -> bool {
     Language::of_magic(start).is_some() || starts_with_any(start, IR_STARTS)
 }
 
-/// Each front end begins with a line marker.
+/// It begins with a line marker.
 fn is_preprocessed(start: &[u8]) -> bool {
     starts_with_any(start, &["# 1 \""])
 }

@@ -90,12 +90,8 @@ struct Attempt {
 }
 
 impl Attempt {
-    fn error_count(&self) -> usize {
-        self.translation.messages.iter().filter(|message| message.is_error()).count()
-    }
-
     fn unless_bettered_by(self, other: Attempt) -> Attempt {
-        if other.error_count() < self.error_count() { other } else { self }
+        if other.translation.error_count() < self.translation.error_count() { other } else { self }
     }
 }
 

@@ -6,8 +6,9 @@ use super::front_end::Chosen;
 use super::{Build, Session};
 use crate::driver::files::Text;
 use crate::driver::locate::Locator;
+use crate::driver::workers::CurrentPool;
 use crate::driver::{Cancelled, fork};
-use crate::front::opencl::{self, Settings};
+use crate::front::opencl::{self, ReadingChooser, Settings};
 use crate::toolchain::{ClangCommand, Stage, Stopped};
 
 /// The result of [`Session::preprocess`].
@@ -30,7 +31,7 @@ impl Session {
         let mut locator = Locator::new(&input, &texts);
         let text = match self.choose_front_end() {
             Ok(Chosen::BuiltIn(settings)) => {
-                self.preprocess_built_in(source, &settings[0], &mut locator, &mut build)
+                self.preprocess_built_in(source, &settings, &mut locator, &mut build)
             }
             Ok(Chosen::Clang(command)) => {
                 self.preprocess_with_clang(&source, &command, &mut locator, &mut build)?
@@ -44,12 +45,20 @@ impl Session {
     }
 
     fn preprocess_built_in(
-        &self,
+        &mut self,
         source: Text,
-        settings: &Settings,
+        all_settings: &[Settings],
         locator: &mut Locator,
         build: &mut Build,
     ) -> Option<Vec<u8>> {
+        // The macros must be those of the reading that a build would take.
+        let mut chosen = 0;
+        if all_settings.len() > 1 {
+            let readings = self.outline(&source, all_settings, locator, build);
+            let choose = || ReadingChooser::default().choose(&readings, false, &CurrentPool);
+            (chosen, _) = fork::install(&self.resources.pool, choose);
+        }
+        let settings = &all_settings[chosen];
         let disk = Disk(&self.unsaved);
         let input = &self.input;
         // The caller's stack may be too small for the deepest nesting.
@@ -73,9 +82,19 @@ impl Session {
         let unsaved = self.texts_for_clang(source);
         let canceller = self.canceller();
         let stop = || canceller.is_cancelled();
-        let result =
-            self.clang.translate(&self.input, command, Stage::Preprocess, &unsaved.list(), &stop);
-        let translation = result.map_err(|Stopped| Cancelled)?;
+        let mut run = |command: &ClangCommand, stage| {
+            let result = self.clang.translate(&self.input, command, stage, &unsaved.list(), &stop);
+            result.map_err(|Stopped| Cancelled)
+        };
+        // The macros must be those of the version that a build would take.
+        let mut chosen = command.clone();
+        if let Some(as_version2) = command.as_version2() {
+            let errors = run(command, Stage::Compile)?.error_count();
+            if errors > 0 && run(&as_version2, Stage::Compile)?.error_count() < errors {
+                chosen = as_version2;
+            }
+        }
+        let translation = run(&chosen, Stage::Preprocess)?;
         Ok(take_apart(translation, locator, &mut build.diagnostics, &mut build.dependencies))
     }
 }

@@ -43,18 +43,31 @@ impl ReadingChooser {
         salvages: bool,
         workers: &impl Workers,
     ) -> Revision {
+        let (_, revision) = self.choose(readings, salvages, workers);
+        revision
+    }
+
+    /// That revision, after the index of its reading.
+    pub fn choose(
+        &mut self,
+        readings: &Readings,
+        salvages: bool,
+        workers: &impl Workers,
+    ) -> (usize, Revision) {
         self.readers.resize_with(readings.units.len(), Reader::default);
         let mut best = self.readers[0].read(&readings.units[0], salvages, workers);
-        for (reader, unit) in self.readers.iter_mut().zip(&readings.units).skip(1) {
+        let mut chosen = 0;
+        for (index, unit) in readings.units.iter().enumerate().skip(1) {
             if error_count(&best) == 0 {
                 break;
             }
-            let other = reader.read(unit, salvages, workers);
+            let other = self.readers[index].read(unit, salvages, workers);
             if error_count(&other) < error_count(&best) {
                 best = other;
+                chosen = index;
             }
         }
-        best
+        (chosen, best)
     }
 }
 

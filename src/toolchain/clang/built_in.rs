@@ -7,7 +7,7 @@ use crate::front::opencl::{Contraction, Rules, Settings, WarningLevels};
 use crate::ir::Flags;
 use crate::toolchain::flags::{Argument, Meaning, Takes};
 use crate::toolchain::headers::folders_in_variable;
-use crate::toolchain::path_from_bytes;
+use crate::toolchain::{normalized, path_from_bytes};
 
 /// Why the built-in front end cannot do as the options say.
 pub enum Refusal {
@@ -124,12 +124,15 @@ impl Draft {
         let implied = if is_fast { Contraction::Fast } else { Contraction::On };
         let system_dirs =
             [self.system_dirs, folders_in_variable("C_INCLUDE_PATH"), self.last_dirs].concat();
+        let mut own_dirs = [self.include_dirs, folders_in_variable("CPATH")].concat();
+        // As in clang, a folder that is named both ways is a system's.
+        own_dirs.retain(|own| system_dirs.iter().all(|it| normalized(it) != normalized(own)));
         Settings {
             rules: self.rules.into(),
             macros: self.macros,
             quote_dirs: self.quote_dirs,
             system_dir_count: system_dirs.len(),
-            include_dirs: [self.include_dirs, folders_in_variable("CPATH"), system_dirs].concat(),
+            include_dirs: [own_dirs, system_dirs].concat(),
             forced_includes: self.forced_includes,
             warnings: self.warnings,
             contraction: self.contraction.unwrap_or(implied),

@@ -30,6 +30,12 @@ pub struct Translation {
     pub has_every_file: bool,
 }
 
+impl Translation {
+    pub fn error_count(&self) -> usize {
+        self.messages.iter().filter(|message| message.is_error()).count()
+    }
+}
+
 /// Where clang sees the prelude. There is no such folder.
 const PRELUDE: &str = "/.respin-built-in/prelude.h";
 

@@ -91,6 +91,8 @@ fn source_that_is_no_opencl_c_12_is_tried_as_20_for_a_named_version() {
     assert_stores(&run(&sandbox, "compile new.cl --target-env opencl1.2").ok(), 200);
     let line = "compile k.cl --target-env opencl1.2 -DVALUE=__OPENCL_C_VERSION__";
     assert_stores(&run(&sandbox, line).ok(), 120);
+    let text = run(&sandbox, "compile -E new.cl --target-env opencl1.2").ok();
+    assert!(text.contains("*to = 200;"), "{text}");
     for flags in ["", "--target-env opencl1.2 -cl-std=CL1.2"] {
         run(&sandbox, &format!("compile new.cl {flags}")).fails(1, "new.cl:2:");
     }
@@ -106,6 +108,9 @@ fn a_response_file_stands_for_its_words() {
         ("open", "'-DA"),
     ]);
     assert_stores(&run(&sandbox, "compile @outer").ok(), 42);
+    run(&sandbox, "compile @outer -o inner").fails(2, "would overwrite the settings in `inner`");
+    run(&sandbox, "compile @outer -o k.ll -MD").ok();
+    assert_eq!(sandbox.read("k.d"), "k.ll: \\\n  k.cl \\\n  inner \\\n  outer\n");
     run(&sandbox, "compile k.cl @self").fails(2, "more than 64 response files");
     run(&sandbox, "compile k.cl @open").fails(2, "a quotation is never closed");
     run(&sandbox, "compile @missing").fails(2, "cannot read `@missing`");
@@ -181,6 +186,7 @@ fn a_depfile_lists_the_input_and_then_all_else_that_was_read() {
 #[test]
 fn preprocessed_text_compiles_to_the_same_module_and_findings() {
     let header = "#pragma once\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#define N 2\n\
+                  #undef M_PI_F\nconstant float M_PI_F = 3;\n\
                   #pragma pack(N)\nstruct S { char c; int i; };\n";
     let source = "#include \"h.h\"\n#include \"h.h\"\n#define MINUS -\n#define ID(x) x\n\
                   #define ROLLED _Pragma(\"unroll N\") for\n\
@@ -202,7 +208,8 @@ fn preprocessed_text_compiles_to_the_same_module_and_findings() {
     for _ in 0..2 {
         run(&sandbox, "compile -E -P h.h -o h.i").ok();
     }
-    assert!(sandbox.read("h.i").trim_start().starts_with("#pragma OPENCL"));
+    let text = sandbox.read("h.i");
+    assert!(text.starts_with("#undef M_PI_F\n") && !text.contains("# 1"), "{text}");
     sandbox.write("h.h", "#error no\n");
     run(&sandbox, "compile -E k.cl").fails(1, "h.h:1:");
 }
@@ -215,7 +222,7 @@ fn a_system_header_gets_no_warnings() {
         ("sys/s.h", &format!("#include \"inner.h\"\n{}", warned.replace("NAME", "outer"))),
         ("sys/inner.h", &warned.replace("NAME", "inner")),
     ]);
-    for (flag, expected) in [("-I", 3), ("-isystem", 1)] {
+    for (flag, expected) in [("-I", 3), ("-isystem", 1), ("-I ./sys -isystem", 1)] {
         let ran = run(&sandbox, &format!("check k.cl {flag} sys --message-format json"));
         assert_eq!(ran.diagnostics().len(), expected, "{ran:?}");
     }

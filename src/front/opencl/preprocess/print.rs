@@ -6,13 +6,15 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::Preprocessor;
 use crate::diagnostic::{Place, Report};
 use crate::front::opencl::files::{FileReader, Files, FoundFiles};
 use crate::front::opencl::messages;
 use crate::front::opencl::reporter::{Reporter, text_of_bytes};
 use crate::front::opencl::settings::Settings;
-use crate::front::opencl::text::{Kind, Loc, Marks, Sources, Token};
+use crate::front::opencl::text::{File, Kind, Loc, Marks, Name, Sources, Token};
 
 /// A gap of more lines is bridged by a marker.
 const MOST_BLANK_LINES: u32 = 8;
@@ -41,7 +43,8 @@ pub fn print_preprocessed(
         return Printed { reports, ..Printed::default() };
     };
     let prelude_end = preprocessor.prelude_end();
-    let text = preprocessor.print(path, prelude_end);
+    let page = preprocessor.print(path, prelude_end);
+    let text = [undefining(&page.words, path, settings, &files), page.text].concat();
 
     let (tables, log) = preprocessor.take_tables();
     let reporter = Reporter { sources: &tables.sources, prelude_end };
@@ -53,8 +56,28 @@ pub fn print_preprocessed(
     }
 }
 
+/// An `#undef` for each of the `words` that is a predefined macro. The source has taken that word for
+/// its own use, and compiling the text must not expand it.
+fn undefining(
+    words: &FxHashSet<Name>,
+    path: &Path,
+    settings: &Settings,
+    files: &FileReader,
+) -> Vec<u8> {
+    let nothing = Arc::new(File::new(path.to_owned(), Arc::default()));
+    let settings = Settings { forced_includes: Vec::new(), ..settings.clone() };
+    let Some(mut predefined) = Preprocessor::of_file(nothing, &settings, files) else {
+        return Vec::new();
+    };
+    while predefined.next().kind != Kind::End {}
+    let is_macro = |word: &Name| predefined.macro_named(*word).is_some();
+    let mut names: Vec<&[u8]> = words.iter().copied().filter(is_macro).map(Name::bytes).collect();
+    names.sort_unstable();
+    names.into_iter().flat_map(|name| [b"#undef ", name, b"\n"].concat()).collect()
+}
+
 impl Preprocessor<'_> {
-    fn print(&mut self, path: &Path, prelude_end: Loc) -> Vec<u8> {
+    fn print(&mut self, path: &Path, prelude_end: Loc) -> Page {
         self.keeps_pragmas = true;
         let mut page = Page::default();
         page.mark(path, 1);
@@ -82,6 +105,9 @@ impl Preprocessor<'_> {
                         token.expansion == 0 && token.marks.contains(Marks::STARTS_LINE);
                     page.go_to(self.sources(), site, is_new_line);
                     page.write(token);
+                    if token.kind == Kind::Word {
+                        page.words.insert(token.name);
+                    }
                 }
             }
             if matches!(token.kind, Kind::Semicolon | Kind::CloseBrace) {
@@ -92,7 +118,7 @@ impl Preprocessor<'_> {
             }
         }
         page.end_line();
-        page.text
+        page
     }
 
     /// Puts a pragma among the tokens, unless the preprocessor alone obeys it.
@@ -114,6 +140,8 @@ struct Page {
     line: u32,
     /// The last token, if it is on the last line.
     last: Option<Token>,
+    /// Those outside pragmas.
+    words: FxHashSet<Name>,
 }
 
 impl Page {
