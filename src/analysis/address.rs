@@ -184,6 +184,19 @@ impl Addresses {
         address
     }
 
+    /// The `alloca` that a value points into, if it is a pointer and that is known.
+    pub fn alloca_behind(
+        &mut self,
+        editor: &Editor,
+        layout: &DataLayout,
+        value: Value,
+    ) -> Option<InstId> {
+        if !editor.type_of(value).is_pointer() {
+            return None;
+        }
+        self.get(editor, layout, value).alloca(editor)
+    }
+
     /// Goes back to a root, or to a pointer whose address is known, and notes the way in `chain`.
     #[inline]
     fn follow_to_known(&mut self, editor: &Editor, layout: &DataLayout, pointer: Value) -> Address {

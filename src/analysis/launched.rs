@@ -14,7 +14,7 @@ pub fn only_launched(
     references: &References,
     kernel: usize,
 ) -> SmallVec<[usize; 2]> {
-    // `llvm.used` and its like keep a function, but give no one a way to call it.
+    // `llvm.used` and its like keep a kernel for the host, but a body for the kernels of other modules.
     let is_code = |&user: &usize| {
         let variable = user.checked_sub(module.functions.len());
         variable.is_none_or(|index| !module.variables[index].item.name.is_llvm_reserved())
@@ -27,7 +27,7 @@ pub fn only_launched(
     let name = module.functions[kernel].item.name;
     if let Some(body) = references.node_of(Symbol::new(&format!("{KERNEL_BODY}{name}")))
         && module.functions.get(body).is_some_and(|body| body.item.is_definition())
-        && references.users_of(body).filter(is_code).eq([kernel])
+        && references.users_of(body).eq([kernel])
     {
         launched.push(body);
     }

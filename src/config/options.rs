@@ -91,7 +91,7 @@ pub struct PartialOptions {
     #[arg(long, value_name = "[KERNEL:]ARG=VALUE", help_heading = "Promises")]
     #[serde(deserialize_with = "super::promises::argument_values")]
     specialize: Vec<ArgumentValue>,
-    /// Promise that no buffer which a kernel writes overlaps another of its arguments
+    /// Promise that a kernel's pointer arguments could all be `restrict`
     #[arg(long, action = SetTrue, help_heading = "Promises")]
     assume_no_alias: Switch,
 

@@ -41,6 +41,10 @@ impl Target {
         std::ptr::eq(self.family(), &SPIR)
     }
 
+    pub fn is_nvptx(&self) -> bool {
+        std::ptr::eq(self.family(), &NVPTX)
+    }
+
     /// Whether the code is for a GPU, or for a driver that probably has one.
     pub fn is_gpu(&self) -> bool {
         [&SPIR, &NVPTX, &AMDGPU].iter().any(|&family| std::ptr::eq(self.family(), family))

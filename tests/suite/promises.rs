@@ -3,7 +3,7 @@
 use respin::{Build, Session};
 
 use crate::sandbox::Sandbox;
-use crate::support::options;
+use crate::support::{compile, options};
 
 const SOURCE: &str = "
 int lanes(void) { return get_local_size(0) * get_local_size(1); }
@@ -56,7 +56,7 @@ fn a_local_size_reaches_the_lints() {
 fn arguments_take_their_values() {
     let fill = compiled(SOURCE, "--specialize n=41", "fill");
     assert!(fill.contains("store i32 42,") && fill.contains("!respin.specialized"), "{fill}");
-    let fill = compiled(SOURCE, "--specialize fill:1=-8 --specialize n=41", "fill");
+    let fill = compiled(SOURCE, "--specialize fill:1=-0x8 --specialize n=41", "fill");
     assert!(fill.contains("store i32 -7,"), "{fill}");
     let scale = compiled(SOURCE, "--specialize by=0.5f,1,2,-4", "scale");
     assert!(scale.contains("<float 1.000000e+00, float 2.000000e+00, float 4.0"), "{scale}");
@@ -84,7 +84,14 @@ fn buffers_that_do_not_overlap_are_loaded_once() {
     };
     let marked =
         |fence| compiled(&source(fence), "--assume-no-alias", "k").matches("noalias").count();
-    assert_eq!([marked("CLK_LOCAL_MEM_FENCE"), marked("CLK_GLOBAL_MEM_FENCE")], [2, 1]);
+    assert_eq!([marked("CLK_LOCAL_MEM_FENCE"), marked("CLK_GLOBAL_MEM_FENCE")], [2, 0]);
+}
+
+#[test]
+fn ptx_gets_its_own_form_of_the_local_size() {
+    let module = "target triple = \"nvptx64\"\ndefine ptx_kernel void @k() {\n  ret void\n}\n";
+    let output = text(&compile(module, &["--local-size", "2,3"]));
+    assert!(output.contains(r#""nvvm.reqntid"="2,3,1""#), "{output}");
 }
 
 #[test]
@@ -100,6 +107,9 @@ fn a_wrong_promise_is_an_error() {
         (SOURCE, "--specialize scale:n=256", "`uchar`, which cannot hold `256`"),
         (SOURCE, "--specialize scale:n=-1", "cannot hold `-1`"),
         (SOURCE, "--specialize fill:n=0.5", "cannot hold `0.5`"),
+        (SOURCE, "--specialize fill:n=010", "cannot hold `010`"),
+        (SOURCE, "--specialize by=1e999", "cannot hold `1e999`"),
+        (SOURCE, "--specialize by=1e39", "cannot hold `1e39`"),
         (SOURCE, "--specialize by=1,2", "cannot hold `1,2`"),
         (SOURCE, "--local-size none:1", "names the kernel `none`"),
         (sized, "--local-size 16", "requires the local size 8,1,1"),

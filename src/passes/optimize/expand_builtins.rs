@@ -52,7 +52,7 @@ fn expand(pass: &mut PassState, addresses: &mut Addresses, call: InstId) {
     }
     let mut is_private = |pointer: Value| {
         pass.capabilities().has_physical_addresses()
-            && addresses.get(&pass.editor, pass.layout, pointer).alloca(&pass.editor).is_some()
+            && addresses.alloca_behind(&pass.editor, pass.layout, pointer).is_some()
     };
     match (builtin.operation(), &arguments[..]) {
         (Operation::Shuffle | Operation::Shuffle2, [inputs @ .., mask]) => {

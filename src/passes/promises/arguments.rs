@@ -172,16 +172,23 @@ fn integer(text: &str, width: u32, sign: Option<Sign>) -> Option<Const> {
     if width > 64 {
         return None;
     }
-    let digits = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X"));
-    let value: i128 = match (text, digits) {
-        ("true", _) => 1,
-        ("false", _) => 0,
-        (_, Some(digits)) => u64::from_str_radix(digits, 16).ok()?.into(),
-        (_, None) => text.parse().ok()?,
+    let text = match text {
+        "true" => "1",
+        "false" => "0",
+        _ => text.trim_end_matches(['u', 'U', 'l', 'L']),
     };
+    let magnitude = text.strip_prefix('-').unwrap_or(text);
+    let hexadecimal = magnitude.strip_prefix("0x").or_else(|| magnitude.strip_prefix("0X"));
+    let (digits, radix) = hexadecimal.map_or((magnitude, 10), |digits| (digits, 16));
+    // C would read a leading zero as the mark of an octal number.
+    if digits.starts_with('+') || radix == 10 && digits.len() > 1 && digits.starts_with('0') {
+        return None;
+    }
+    let magnitude = i128::from(u64::from_str_radix(digits, radix).ok()?);
+    let value = if text.starts_with('-') { -magnitude } else { magnitude };
     let count = 1i128 << width;
     let least = if sign == Some(Sign::Unsigned) { 0 } else { -count / 2 };
-    let end = if sign == Some(Sign::Signed) && digits.is_none() { count / 2 } else { count };
+    let end = if sign == Some(Sign::Signed) && radix == 10 { count / 2 } else { count };
     (least..end).contains(&value).then(|| Const::int(Type::int(width), value as i64))
 }
 
@@ -190,13 +197,17 @@ fn float(text: &str, ty: Type, target: &Target) -> Option<Const> {
     let text = if text.ends_with("inf") { text } else { text.strip_suffix('f').unwrap_or(text) };
     let double: f64 = text.parse().ok()?;
     let exact = Const::float(Type::DOUBLE, double.to_bits());
-    if ty == Type::DOUBLE {
-        Some(exact)
-    } else if ty == Type::FLOAT {
-        let single: f32 = text.parse().ok()?;
-        let overflows = single.is_infinite() && double.is_finite();
-        (!overflows).then(|| Const::float(ty, single.to_bits().into()))
-    } else {
-        fold::fold(Op::Cast(CastOp::FpTrunc), ty, &[&exact], target)
-    }
+    let value = match ty {
+        _ if ty == Type::DOUBLE => exact,
+        _ if ty == Type::FLOAT => Const::float(ty, text.parse::<f32>().ok()?.to_bits().into()),
+        _ => fold::fold(Op::Cast(CastOp::FpTrunc), ty, &[&exact], target)?,
+    };
+    let is_infinite = [f64::INFINITY, f64::NEG_INFINITY].iter().any(|infinity| {
+        let infinity = Const::float(Type::DOUBLE, infinity.to_bits());
+        value == infinity
+            || fold::fold(Op::Cast(CastOp::FpTrunc), ty, &[&infinity], target).as_ref()
+                == Some(&value)
+    });
+    let overflows = is_infinite && text.contains(|letter: char| letter.is_ascii_digit());
+    (!overflows).then_some(value)
 }

@@ -31,7 +31,7 @@ pub struct Promises {
     pub local_sizes: Vec<LocalSize>,
     /// The values of arguments.
     pub arguments: Vec<ArgumentValue>,
-    /// No buffer that a kernel writes overlaps another of its arguments.
+    /// What a kernel writes through a pointer argument, it reaches by no other pointer.
     pub no_alias: bool,
 }
 
@@ -153,16 +153,23 @@ impl Promises {
             let node = Md::tuple(size.map(|count| Md::i32(count.into())));
             function_mut(module, index).attachments.push((Symbol::new(REQUIRED_SIZE), node));
         }
+        let mut attributes = kernel.function.signature.attributes;
+        attributes = attributes.with(quoted("uniform-work-group-size", "true"));
+        // PTX cannot have both a required size and a greatest one.
+        let has_bounds =
+            ["nvvm.maxntid", "nvvm.reqntid"].iter().any(|it| attributes.string(it).is_some());
+        if module.target.is_nvptx() && !has_bounds {
+            let [x, y, z] = size;
+            attributes = attributes.with(quoted("nvvm.reqntid", &format!("{x},{y},{z}")));
+        }
         let function = function_mut(module, kernel.index);
-        let attributes = function.signature.attributes.with(uniform_groups());
         function.signature = SignatureData { attributes, ..function.signature.data() }.intern();
         Ok(())
     }
 }
 
-fn uniform_groups() -> Attribute {
-    let value = AttributeValue::String(Symbol::new("true"));
-    Attribute { name: Symbol::new("uniform-work-group-size"), value }
+fn quoted(name: &str, value: &str) -> Attribute {
+    Attribute { name: Symbol::new(name), value: AttributeValue::String(Symbol::new(value)) }
 }
 
 fn missing_kernel(option: &str, name: &Option<String>, kernels: &[Kernel]) -> Option<Diagnostic> {
@@ -170,7 +177,8 @@ fn missing_kernel(option: &str, name: &Option<String>, kernels: &[Kernel]) -> Op
         return None;
     }
     let message = format!("`{option}` names the kernel `{}`, which is not there", name.as_ref()?);
-    let names: Vec<String> = kernels.iter().map(|kernel| format!("`{}`", kernel.name())).collect();
+    let names: Vec<String> =
+        kernels.iter().map(|kernel| format!("`{}`", kernel.function.name)).collect();
     let note = match names.is_empty() {
         true => "the module has no kernel".to_owned(),
         false => format!("the kernels are {}", names.join(", ")),

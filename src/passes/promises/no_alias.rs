@@ -2,7 +2,7 @@
 //!
 //! That attribute says more than the promise does. LLVM takes it to mean that no call changes the
 //! buffer, not even a barrier behind which another work-item has written it. So in a kernel whose
-//! work-items may hand each other data in global memory, only `const` buffers get it, and arguments in
+//! work-items may hand each other data in global memory, only `constant` buffers get it, and arguments in
 //! local memory never do.
 
 use super::{Kernel, function_mut};
@@ -15,13 +15,13 @@ const LOCAL_FENCE: u64 = 1;
 
 pub(super) fn mark(kernel: &Kernel, input: &Module, references: &References, output: &mut Module) {
     let shares_buffers = may_order_global_memory(kernel, input, references);
-    let is_const = |position| {
-        let qualifiers = kernel.properties.text("kernel_arg_type_qual", position);
-        qualifiers.is_some_and(|words| words.contains("const") && !words.contains("volatile"))
+    let is_constant = |position: usize| {
+        let space = kernel.function.signature.params()[position].address_space();
+        space.is_some_and(|space| input.target.spaces().is_never_written(space))
     };
     let positions = 0..kernel.function.signature.params().len();
     let marked: Vec<usize> = positions
-        .filter(|&it| is_buffer(kernel, it, &input.target) && (!shares_buffers || is_const(it)))
+        .filter(|&it| is_buffer(kernel, it, &input.target) && (!shares_buffers || is_constant(it)))
         .collect();
     for &index in kernel.launched.iter().filter(|_| !marked.is_empty()) {
         let function = function_mut(output, index);

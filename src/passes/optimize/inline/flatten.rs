@@ -80,10 +80,7 @@ fn within_budget(mut trees: Vec<CallTree>, budget: usize) -> Vec<InstId> {
 fn hot_calls(pass: &PassState) -> InstSet {
     let (editor, graph) = (&pass.editor, pass.graph());
     let mut addresses = Addresses::default();
-    let mut array_behind = |value: Value| {
-        let is_pointer = editor.type_of(value).is_pointer();
-        is_pointer.then(|| addresses.get(editor, pass.layout, value).alloca(editor)).flatten()
-    };
+    let mut array_behind = |value| addresses.alloca_behind(editor, pass.layout, value);
     let mut calls = editor.inst_set();
     let mut arrays = editor.inst_set();
     let in_loops = graph.cfg.order.iter().filter(|&&block| graph.loops().around(block).is_some());

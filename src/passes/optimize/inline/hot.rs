@@ -35,10 +35,7 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
 fn choose_calls(pass: &PassState) -> Vec<InstId> {
     let (editor, graph) = (&pass.editor, pass.graph());
     let mut addresses = Addresses::default();
-    let mut variable_behind = |value: Value| {
-        let is_pointer = editor.type_of(value).is_pointer();
-        is_pointer.then(|| addresses.get(editor, pass.layout, value).alloca(editor)).flatten()
-    };
+    let mut variable_behind = |value| addresses.alloca_behind(editor, pass.layout, value);
     let mut candidates = Vec::new();
     let mut kept = editor.inst_set();
     for block in editor.live_blocks() {

@@ -64,9 +64,7 @@ fn for_each_obstacle(pass: &PassState, graph: &FlowGraph, mut visit: impl FnMut(
     for &block in &graph.cfg.order {
         for inst in editor.code(block) {
             let mut blame = |pointer: Value| {
-                if editor.type_of(pointer).is_pointer()
-                    && let Some(array) = addresses.get(editor, pass.layout, pointer).alloca(editor)
-                {
+                if let Some(array) = addresses.alloca_behind(editor, pass.layout, pointer) {
                     visit(Obstacle { array, inst, block });
                 }
             };
