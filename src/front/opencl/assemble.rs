@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bodies::Body;
+use super::entities::Traits;
 use super::lower::{
     LoweredFunction, kernel_body_symbol, with_own_slots, without_kernel_convention,
 };
@@ -32,10 +33,14 @@ pub fn assemble(outline: &Outline, bodies: &[Arc<Body>], is_lowered: &[bool]) ->
     let lowered: Vec<&LoweredFunction> =
         wanted.filter_map(|(body, _)| body.lowered.as_ref()).collect();
     let binding = Arc::<Binding>::default();
-    let functions = functions(outline, bodies, &lowered);
+    let used = used_symbols(outline, bodies, is_lowered);
+    let functions = functions(outline, bodies, &lowered, &used);
     module.functions =
         functions.into_iter().map(|item| Bound { item, binding: binding.clone() }).collect();
-    let variables = variables(outline, &lowered);
+    let mut variables = variables(outline, &lowered);
+    if !used.is_empty() {
+        variables.push(used_list(&used).into());
+    }
     module.variables =
         variables.into_iter().map(|item| Bound { item, binding: binding.clone() }).collect();
     name_nameless_variables(&mut module);
@@ -55,30 +60,69 @@ fn functions(
     outline: &Outline,
     bodies: &[Arc<Body>],
     lowered: &[&LoweredFunction],
+    used: &[Symbol],
 ) -> Vec<Arc<Function>> {
     let mut functions: Vec<Arc<Function>> = lowered.iter().map(|it| it.function.clone()).collect();
     let mut known: FxHashSet<Symbol> = functions.iter().map(|function| function.name).collect();
     for callee in
         lowered.iter().flat_map(|it| &it.mentions.callees).filter(|it| known.insert(it.name))
     {
-        let kernel = kernel_of_body(callee.name)
-            .and_then(|name| outline.function_symbols.get(&Symbol::new(name)));
-        functions.push(
-            kernel
-                .and_then(|&index| callable_copy(&bodies[index]))
-                .unwrap_or_else(|| callee.clone()),
-        );
+        functions
+            .push(callable_copy(outline, bodies, callee.name).unwrap_or_else(|| callee.clone()));
+    }
+    for &symbol in used.iter().filter(|it| !known.contains(it)) {
+        functions.extend(callable_copy(outline, bodies, symbol));
     }
     functions
 }
 
-fn callable_copy(body: &Body) -> Option<Arc<Function>> {
+/// The functions that have the attribute `used`, with the callable copies of those that are kernels.
+fn used_symbols(outline: &Outline, bodies: &[Arc<Body>], is_lowered: &[bool]) -> Vec<Symbol> {
+    let mut used = Vec::new();
+    for ((function, body), &is_wanted) in outline.functions.iter().zip(bodies).zip(is_lowered) {
+        let callee = &function.header.callee;
+        if callee.traits.contains(Traits::USED) && is_wanted && body.lowered.is_some() {
+            used.push(callee.symbol);
+            if callee.traits.contains(Traits::KERNEL) {
+                used.push(kernel_body_symbol(callee.symbol));
+            }
+        }
+    }
+    used
+}
+
+/// The variable that keeps the passes from removing them.
+fn used_list(used: &[Symbol]) -> Variable {
+    let pointer = Type::opaque_pointer(0);
+    let ty = Type::array(pointer, used.len() as u64);
+    let addresses = used.iter().map(|&symbol| Const::global(pointer, symbol));
+    Variable {
+        name: Symbol::new("llvm.compiler.used"),
+        kind: VariableKind::Global,
+        placement: Placement {
+            linkage: Linkage::Appending,
+            properties: vec![Property::Text(Symbol::new("section \"llvm.metadata\""))],
+            ..Placement::external(1)
+        },
+        externally_initialized: false,
+        ty,
+        value: Some(Const::aggregate(ty, addresses.collect())),
+        attributes: Attributes::NONE,
+        attachments: Vec::new(),
+    }
+}
+
+/// `None` unless the symbol is that of the copy of a kernel which is defined here.
+fn callable_copy(outline: &Outline, bodies: &[Arc<Body>], symbol: Symbol) -> Option<Arc<Function>> {
+    let index = *outline.function_symbols.get(&Symbol::new(kernel_of_body(symbol)?))?;
+    let body = &bodies[index];
+    let is_exported = outline.functions[index].header.callee.traits.contains(Traits::USED);
     let kernel = &*body.lowered.as_ref()?.function;
     let copy = || {
         let mut copy = kernel.clone();
         copy.name = kernel_body_symbol(kernel.name);
         copy.signature = without_kernel_convention(kernel.signature);
-        copy.placement.linkage = Linkage::Internal;
+        copy.placement.linkage = if is_exported { Linkage::External } else { Linkage::Internal };
         copy.attachments.clear();
         Arc::new(if kernel.subprogram().is_some() { with_own_slots(copy) } else { copy })
     };

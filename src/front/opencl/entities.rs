@@ -92,6 +92,8 @@ bitflags::bitflags! {
         const GNU_INLINE = 1 << 15;
         /// It is a kernel whose first declaration does not say so.
         const LATE_KERNEL = 1 << 16;
+        /// It has the attribute `used`, and so stays even if nothing here calls it.
+        const USED = 1 << 17;
     }
 }
 

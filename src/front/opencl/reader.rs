@@ -136,6 +136,7 @@ impl<'a> Progress<'a> {
         let outline = &*self.unit.outline;
         let is_visible = |traits: Traits| {
             !traits.contains(Traits::STATIC) && traits.intersects(Traits::EXTERNAL | Traits::KERNEL)
+                || traits.contains(Traits::STATIC | Traits::USED)
         };
         let mut is_needed: Vec<bool> =
             outline.functions.iter().map(|it| is_visible(it.header.callee.traits)).collect();

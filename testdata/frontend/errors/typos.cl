@@ -1,7 +1,7 @@
 // Each mistake gives one message, and what it declares can still be used.
 typedef struct { int a int b; } Pair; // error: invalid-opencl-c: expected `;`
 kernel void space(globl int *out) { *out = 1; } // error: invalid-opencl-c: there is no type `globl`
-void comma(int a int b) {} // error: invalid-opencl-c: expected `)`
+void comma(int a int b) {} // error: invalid-opencl-c: expected `,` or `)`
 
 void uses(Pair pair) {
     comma(pair.a, pair.b);

@@ -14,3 +14,11 @@ int plain_read(global atomic_int *counter) { return *counter; }
 // CHECK-LABEL: @float_sum(
 // CHECK: @_Z16atomic_fetch_addPU3AS3VU7_Atomicff(
 float float_sum(local atomic_float *sum) { return atomic_fetch_add(sum, 1.0f); }
+
+// CHECK-LABEL: @fences(
+// CHECK: @_Z9get_fencePU3AS4v(
+// CHECK: @_Z9get_fencePU3AS4Kv(
+// CHECK: @_Z9get_fencePU3AS4v(
+uint fences(int *plain, const int *fixed, global int *named) {
+    return get_fence(plain) | get_fence(fixed) | get_fence(named);
+}

@@ -69,6 +69,7 @@ enum Attribute {
     Aligned,
     Packed,
     Unused,
+    Used,
     MayAlias,
     InSpace(Space),
     NumberedSpace,
@@ -102,7 +103,8 @@ fn attribute(name: &str) -> Option<Attribute> {
         "may_alias" => MayAlias,
         "aligned" => Aligned,
         "packed" => Packed,
-        "unused" | "used" => Unused,
+        "unused" => Unused,
+        "used" => Used,
         "opencl_private" => InSpace(Space::Private),
         "opencl_global" => InSpace(Space::Global),
         "opencl_constant" => InSpace(Space::Constant),
@@ -244,6 +246,10 @@ impl Checker<'_> {
             Some(Attribute::Trait(traits)) => into.traits |= traits,
             Some(Attribute::Packed) => into.is_packed = true,
             Some(Attribute::Unused) => into.is_unused = true,
+            Some(Attribute::Used) => {
+                into.is_unused = true;
+                into.traits |= Traits::USED;
+            }
             Some(Attribute::MayAlias) => into.may_alias = true,
             Some(Attribute::InSpace(space)) => into.space = space,
             Some(Attribute::NumberedSpace) => {

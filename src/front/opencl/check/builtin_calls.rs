@@ -220,7 +220,11 @@ fn is_float_atomic(name: Name, overload: &FunctionType) -> bool {
     let Some(object) = overload.params.first().and_then(|it| it.pointee()) else { return false };
     let is_of_extension = match object.shape() {
         Shape::Atomic(Scalar::Half) => true,
-        Shape::Atomic(scalar) => scalar.is_float() && name.bytes().starts_with(b"atomic_fetch_"),
+        Shape::Atomic(scalar) => {
+            // clang has none for `min` and `max`.
+            let sums = [b"atomic_fetch_add", b"atomic_fetch_sub"];
+            scalar.is_float() && sums.iter().any(|start| name.bytes().starts_with(*start))
+        }
         _ => false,
     };
     is_of_extension && matches!(object.space, Space::Global | Space::Local)

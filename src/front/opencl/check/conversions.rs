@@ -235,10 +235,11 @@ impl Checker<'_> {
             _ => Some((None, "the types do not fit")),
         };
         if let Some((warning, reason)) = problem {
-            let (to, from) = (to.unqualified().quoted(), from.quoted());
             let Some(warning) = warning else {
-                return self.error(span, format!("cannot {verb} {to} from {from}: {reason}"));
+                self.refuse_conversion(from, to.unqualified(), verb, reason, span);
+                return self.poison(span);
             };
+            let (to, from) = (to.unqualified().quoted(), from.quoted());
             let text = match warning {
                 Warning::IncompatiblePointerTypes => "incompatible pointer types",
                 _ => "a doubtful conversion",
@@ -246,6 +247,25 @@ impl Checker<'_> {
             self.warn(warning, span, format!("{text}, from {from} to {to}: {reason}"));
         }
         self.convert(id, to)
+    }
+
+    #[cold]
+    fn refuse_conversion(&mut self, from: Ty, to: Ty, verb: &str, reason: &str, span: Span) {
+        let (source, target) = (from.quoted(), to.quoted());
+        let what = match verb {
+            "initialise" => format!("{target} from {source}"),
+            "assign" => format!("{source} to {target}"),
+            _ => format!("{source} as {target}"),
+        };
+        let mut message = self.message(span, format!("cannot {verb} {what}: {reason}"));
+        if let (Some(own), Some(other)) = (from.pointee(), to.pointee())
+            && own.space != other.space
+            && own.space.min(other.space) == Space::Private
+        {
+            message =
+                message.note("a pointer that shows no address space points at `private` memory");
+        }
+        self.report(message, span.main);
     }
 
     /// Whether an integer may stand for a handle: any constant for a sampler, and zero for none.

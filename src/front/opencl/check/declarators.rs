@@ -201,7 +201,7 @@ impl Checker<'_> {
                 break;
             }
         }
-        self.expect(Kind::CloseParen)?;
+        self.expect_end_of_list(Kind::CloseParen)?;
         if matches!(parameters[..], [DeclaredParameter { name: None, ty, .. }] if ty.is_void() && ty.qualifiers.is_empty())
         {
             parameters.clear();

@@ -298,7 +298,7 @@ impl Checker<'_> {
                 break;
             }
         }
-        self.expect(Kind::CloseParen)?;
+        self.expect_end_of_list(Kind::CloseParen)?;
         Ok(arguments)
     }
 

@@ -196,7 +196,7 @@ impl Checker<'_> {
         if self.eat(Kind::Comma) && self.token.kind != Kind::CloseBrace {
             return Ok(true);
         }
-        self.expect(Kind::CloseBrace).map(|()| false)
+        self.expect_end_of_list(Kind::CloseBrace).map(|()| false)
     }
 
     /// What braces hold for a scalar, a vector or a string.

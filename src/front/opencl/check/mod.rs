@@ -171,7 +171,32 @@ impl<'a> Checker<'a> {
 
     #[inline]
     fn expect(&mut self, kind: Kind) -> Parsed {
-        if self.eat(kind) { Ok(()) } else { Err(self.expected(&format!("`{}`", kind.text()))) }
+        if self.eat(kind) { Ok(()) } else { Err(self.missing(kind, "")) }
+    }
+
+    /// The bracket after the last item of a list.
+    #[inline]
+    fn expect_end_of_list(&mut self, bracket: Kind) -> Parsed {
+        if self.eat(bracket) { Ok(()) } else { Err(self.missing(bracket, "`,` or ")) }
+    }
+
+    /// `others` start the list of what was expected. For a closing bracket, it shows the opening one.
+    #[cold]
+    fn missing(&mut self, kind: Kind, others: &str) -> Abandoned {
+        let count = self.messages.len();
+        self.expected(&format!("{others}`{}`", kind.text()));
+        let mut depth = 0;
+        let open = self.tokens.list[..self.position as usize].iter().rposition(|token| {
+            depth += token.kind.nesting();
+            depth > 0
+        });
+        if let Some(open) = open.filter(|_| kind.nesting() < 0) {
+            let place = self.place(Span::of(open as TokenIndex));
+            if let Some(message) = self.messages.get_mut(count).filter(|it| it.place != place) {
+                message.related.push((place, "it is opened here".into()));
+            }
+        }
+        Abandoned
     }
 
     /// A missing `;` is blamed on what it should follow. Where a line ends, it is taken to be there.
@@ -265,6 +290,11 @@ impl<'a> Checker<'a> {
                 Kind::End => return,
                 Kind::CloseBrace if braces == 0 && self.position > start => return,
                 Kind::Semicolon if self.next_token().keyword == Keyword::Else => {}
+                // As after `#define LENGTH 4;`.
+                Kind::Semicolon
+                    if brackets > 0
+                        && self.next_token().kind.nesting() < 0
+                        && self.token.expansion != 0 => {}
                 Kind::Semicolon if braces <= 0 && is_past && !(is_for && brackets > 0) => break,
                 Kind::OpenBrace => braces += 1,
                 Kind::CloseBrace => {

@@ -17,6 +17,10 @@ enum Rank {
     BecomesGeneric,
     Promotion,
     Conversion,
+    /// A pointer becomes one to `void`, and also gains qualifiers or becomes generic.
+    ToQualifiedVoid,
+    /// The same, with both.
+    ToQualifiedGenericVoid,
     ToBool,
     /// A scalar becomes a vector.
     Widening,
@@ -86,7 +90,13 @@ impl Checker<'_> {
                 PointerFit::Same => Rank::Exact,
                 PointerFit::Qualified if own.space == other.space => Rank::GainsQualifiers,
                 PointerFit::Qualified => Rank::BecomesGeneric,
-                PointerFit::Void if other.is_void() => Rank::Conversion,
+                PointerFit::Void if other.is_void() => {
+                    match (own.qualifiers == other.qualifiers, own.space == other.space) {
+                        (true, true) => Rank::Conversion,
+                        (false, false) => Rank::ToQualifiedGenericVoid,
+                        _ => Rank::ToQualifiedVoid,
+                    }
+                }
                 PointerFit::Void => Rank::OnlyInC,
                 _ if self.is_null(argument) => Rank::OnlyInC,
                 PointerFit::LosesQualifiers => Rank::OnlyInC,
