@@ -15,8 +15,8 @@ use crate::builtins::kernel_of_body;
 use crate::front::{Revision, Validity};
 use crate::ir::*;
 
-/// `is_lowered` says which bodies belong in it, or is empty if none does.
-pub fn assemble(outline: &Outline, bodies: &[Arc<Body>], is_lowered: &[bool]) -> Module {
+/// Each body that has been lowered belongs in it.
+pub fn assemble(outline: &Outline, bodies: &[Arc<Body>]) -> Module {
     let language = &outline.language;
     let mut module = Module {
         target: language.target.clone(),
@@ -29,11 +29,10 @@ pub fn assemble(outline: &Outline, bodies: &[Arc<Body>], is_lowered: &[bool]) ->
         layout_text: Some(language.rules.layout_text()),
         ..Module::default()
     };
-    let wanted = bodies.iter().zip(is_lowered).filter(|&(_, &is_wanted)| is_wanted);
     let lowered: Vec<&LoweredFunction> =
-        wanted.filter_map(|(body, _)| body.lowered.as_ref()).collect();
+        bodies.iter().filter_map(|body| body.lowered.as_ref()).collect();
     let binding = Arc::<Binding>::default();
-    let used = used_symbols(outline, bodies, is_lowered);
+    let used = used_symbols(outline, bodies);
     let functions = functions(outline, bodies, &lowered, &used);
     module.functions =
         functions.into_iter().map(|item| Bound { item, binding: binding.clone() }).collect();
@@ -77,11 +76,11 @@ fn functions(
 }
 
 /// The functions that have the attribute `used`, with the callable copies of those that are kernels.
-fn used_symbols(outline: &Outline, bodies: &[Arc<Body>], is_lowered: &[bool]) -> Vec<Symbol> {
+fn used_symbols(outline: &Outline, bodies: &[Arc<Body>]) -> Vec<Symbol> {
     let mut used = Vec::new();
-    for ((function, body), &is_wanted) in outline.functions.iter().zip(bodies).zip(is_lowered) {
+    for (function, body) in outline.functions.iter().zip(bodies) {
         let callee = &function.header.callee;
-        if callee.traits.contains(Traits::USED) && is_wanted && body.lowered.is_some() {
+        if callee.traits.contains(Traits::USED) && body.lowered.is_some() {
             used.push(callee.symbol);
             if callee.traits.contains(Traits::KERNEL) {
                 used.push(kernel_body_symbol(callee.symbol));

@@ -43,6 +43,7 @@ pub struct Body {
     pub lowered: Option<LoweredFunction>,
     /// For a kernel that is called.
     pub callable_copy: OnceLock<Arc<Function>>,
+    without_code: OnceLock<Arc<Body>>,
 }
 
 /// All that a word can stand for outside a body.
@@ -76,6 +77,28 @@ impl Body {
     /// Whether it has the code and just the messages that checking it gives, or also lowering it.
     fn serves(&self, lowers: bool) -> bool {
         self.was_needed == lowers || self.was_needed && self.messages.is_empty()
+    }
+
+    /// As if it had only been checked. It may have been lowered for another unit.
+    pub fn without_code(self: &Arc<Body>) -> Arc<Body> {
+        if self.lowered.is_none() {
+            return self.clone();
+        }
+        let copy = || Body {
+            digest: self.digest,
+            header: self.header.clone(),
+            pragmas: self.pragmas.clone(),
+            words: self.words.clone(),
+            records: self.records.clone(),
+            is_positional: self.is_positional,
+            was_needed: false,
+            messages: self.messages.clone(),
+            refusal: None,
+            lowered: None,
+            callable_copy: OnceLock::new(),
+            without_code: OnceLock::new(),
+        };
+        self.without_code.get_or_init(|| Arc::new(copy())).clone()
     }
 
     /// Roughly what it takes in memory.
@@ -286,6 +309,7 @@ impl<'a> BodySource<'a> {
             lowered: lowered.filter(|_| !has_errors(&messages)),
             messages,
             callable_copy: OnceLock::new(),
+            without_code: OnceLock::new(),
         }
     }
 }

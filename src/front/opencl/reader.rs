@@ -41,8 +41,10 @@ impl Reader {
     pub fn read(&mut self, unit: &Arc<Unit>, salvages: bool, workers: &impl Workers) -> Revision {
         let outline = &*unit.outline;
         let mut progress = Progress::new(unit, self.last.as_ref());
-        let is_lowered =
-            if outline.has_errors() { Vec::new() } else { progress.lower_what_is_needed(workers) };
+        let is_needed = match outline.has_errors() {
+            true => vec![false; outline.functions.len()],
+            false => progress.lower_what_is_needed(workers),
+        };
         // As in clang, a `static` function that nothing calls must still be right.
         let unused: Vec<usize> =
             (0..outline.functions.len()).filter(|&it| progress.bodies[it].is_none()).collect();
@@ -51,7 +53,12 @@ impl Reader {
             return refused(unit, refusal);
         }
 
-        let bodies: Vec<Arc<Body>> = progress.bodies.into_iter().flatten().collect();
+        let kept: Vec<Arc<Body>> = progress.bodies.into_iter().flatten().collect();
+        // Code that is left from an earlier unit is kept for a later one, but must not show in this.
+        let shown = |(body, is_needed): (&Arc<Body>, bool)| {
+            if is_needed { body.clone() } else { body.without_code() }
+        };
+        let bodies: Vec<Arc<Body>> = kept.iter().zip(is_needed).map(shown).collect();
         let messages = outline.messages.iter().chain(bodies.iter().flat_map(|body| &body.messages));
         let mut diagnostics: Vec<Diagnostic> = messages.cloned().collect();
         diagnostics.extend(super::unused::functions(outline, &bodies));
@@ -61,16 +68,16 @@ impl Reader {
             true if salvages && !outline.has_errors() => Validity::Salvaged,
             true => Validity::Invalid,
         };
-        let mut module = assemble(outline, &bodies, &is_lowered);
+        let mut module = assemble(outline, &bodies);
         if outline.language.rules.has_debug_info {
             super::debug_info::describe(&mut module, unit, &bodies);
         }
-        let locator = Box::new(UnitLocator::new(unit.clone(), bodies.clone()));
+        let locator = Box::new(UnitLocator::new(unit.clone(), bodies));
         if let Some((last, last_bodies)) = &self.last {
             let last = Reading { unit: last, bodies: last_bodies };
-            causes::emit(last, Reading { unit, bodies: &bodies });
+            causes::emit(last, Reading { unit, bodies: &kept });
         }
-        self.last = Some((unit.clone(), bodies));
+        self.last = Some((unit.clone(), kept));
         let mut revision = Revision {
             module: module.into(),
             validity,
@@ -91,7 +98,7 @@ fn refused(unit: &Arc<Unit>, refusal: Diagnostic) -> Revision {
     let mut diagnostics = unit.outline.messages.clone();
     diagnostics.push(refusal);
     Revision {
-        module: assemble(&unit.outline, &[], &[]).into(),
+        module: assemble(&unit.outline, &[]).into(),
         validity: Validity::Invalid,
         diagnostics,
         pinned: Vec::new(),

@@ -234,6 +234,16 @@ fn a_header_is_kept_with_its_warnings_while_the_text_after_it_changes() {
 }
 
 #[test]
+fn code_that_is_no_longer_needed_leaves_no_message() {
+    let functions = "static int user(void) { int scale(int); return scale(1); }
+float scale(float x) { return x; }
+";
+    let with = |last: &str| format!("{functions}{last}");
+    let called = with("int caller(void) { return user(); }");
+    parsed_in_turn([&called, functions, &called, &with("int broken = ;")], "");
+}
+
+#[test]
 fn text_that_joins_an_include_is_seen() {
     let include = "#include \"sub/header.h\"";
     let joined = format!("{include} constant int x = 1;\n");

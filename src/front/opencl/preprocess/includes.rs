@@ -18,6 +18,12 @@ const MAX_INCLUDES: usize = 100_000;
 /// If those headers are long, even so many would take minutes.
 const MAX_REPEATED_TOKENS: usize = 1 << 23;
 
+/// Those of clang's that need no file. All that they have is predefined, but for `offsetof`.
+const BUILT_IN_HEADERS: &[&str] =
+    &["opencl-c.h", "opencl-c-base.h", "float.h", "stdbool.h", "stddef.h"];
+const CLANGS_OTHER_HEADERS: &[&str] =
+    &["iso646.h", "limits.h", "stdalign.h", "stdarg.h", "stdint.h", "stdnoreturn.h"];
+
 /// All that was asked of the files.
 #[derive(Clone, Default)]
 pub struct FileLog {
@@ -115,6 +121,10 @@ impl HeaderName {
         HeaderName { path, is_quoted: opening == b'"' }
     }
 
+    fn is_among(&self, names: &[&str]) -> bool {
+        self.path.to_str().is_some_and(|name| names.contains(&name))
+    }
+
     /// From what macros have made.
     fn of_tokens(tokens: &[Token]) -> Option<HeaderName> {
         let text = spelled(tokens, |text, token| text.extend(token.bytes()));
@@ -147,16 +157,14 @@ impl Preprocessor<'_> {
         };
         let Some((id, folder)) = self.find(&name, directive.loc, directive.name == "include_next")
         else {
-            // All else that these headers of clang's have is built in here.
-            match name.path.to_str() {
-                Some("opencl-c.h" | "opencl-c-base.h" | "stdbool.h" | "float.h") => {}
-                Some("stddef.h") => {
-                    self.define_synonym("offsetof", "__builtin_offsetof", directive)
-                }
-                _ => {
-                    let text = format!("the header `{}` is not found", name.path.display());
-                    self.stop(messages::error(place, text).help("name its folder with `-I`"));
-                }
+            if name.is_among(&["stddef.h"]) {
+                self.define_synonym("offsetof", "__builtin_offsetof", directive);
+            } else if name.is_among(CLANGS_OTHER_HEADERS) {
+                let header = format!("clang's header `{}`", name.path.display());
+                self.stop(messages::unsupported(place, &header));
+            } else if !name.is_among(BUILT_IN_HEADERS) {
+                let text = format!("the header `{}` is not found", name.path.display());
+                self.stop(messages::error(place, text).help("name its folder with `-I`"));
             }
             return;
         };
@@ -239,6 +247,7 @@ impl Preprocessor<'_> {
             return false;
         };
         self.find(&name, first.site(&self.expansions).start, is_next).is_some()
+            || name.is_among(BUILT_IN_HEADERS)
     }
 
     /// `#pragma once`

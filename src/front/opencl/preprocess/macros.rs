@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Macros, Mode, Preprocessor};
 use crate::front::opencl::messages::Warning;
+use crate::front::opencl::text::skim::OUTWARD_WORDS;
 use crate::front::opencl::text::{Kind, Loc, Marks, Name, Token};
 
 pub struct Macro {
@@ -94,13 +95,11 @@ impl Macro {
                 _ => 0,
             };
         }
-        let impure = ["__COUNTER__", "__INCLUDE_LEVEL__", "__has_include", "__has_include_next"];
-        let is_impure = |token: &Token| impure.iter().any(|word| token.is_word(word));
-        let enables_extension = |token: &Token| {
-            token.is_word("EXTENSION")
+        let reaches_out = |token: &Token| {
+            OUTWARD_WORDS.iter().any(|word| token.is_word(word))
                 || token.kind == Kind::String && token.bytes().starts_with(b"\"OPENCL EXTENSION")
         };
-        braces != 0 || self.body.iter().any(|token| is_impure(token) || enables_extension(token))
+        braces != 0 || self.body.iter().any(reaches_out)
     }
 }
 

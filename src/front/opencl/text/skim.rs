@@ -232,10 +232,13 @@ fn end_of_body(text: &[u8], start: usize) -> Option<usize> {
     }
 }
 
-/// Whether a body may look at files, on which only the outline may depend, or may change what later
-/// text sees, by counting or with a `_Pragma`.
+/// With these, a body may look at files, on which only the outline may depend, or may change what
+/// later text sees, by counting or with a `_Pragma`.
+pub const OUTWARD_WORDS: [&str; 5] =
+    ["__has_include", "__has_include_next", "__INCLUDE_LEVEL__", "__COUNTER__", "EXTENSION"];
+
 fn reaches_out(body: &[u8]) -> bool {
-    static WORDS: LazyLock<[Finder; 3]> =
-        LazyLock::new(|| ["__has_include", "__COUNTER__", "EXTENSION"].map(Finder::new));
-    WORDS.iter().any(|word| word.find(body).is_some())
+    static FINDERS: LazyLock<[Finder; OUTWARD_WORDS.len()]> =
+        LazyLock::new(|| OUTWARD_WORDS.map(Finder::new));
+    FINDERS.iter().any(|word| word.find(body).is_some())
 }
