@@ -4,10 +4,11 @@ use std::time::Instant;
 
 use clap::Args;
 
-use super::errors::{Fallible, Status};
+use super::errors::{Fallible, Status, wrong_call};
 use super::job::{Job, JobArgs, read_stdin};
-use super::output::Product;
+use super::output::{Product, resolved};
 use super::signals;
+use crate::driver::has_extension;
 
 #[derive(Args)]
 pub struct CompileArgs {
@@ -39,6 +40,13 @@ pub fn run(args: CompileArgs) -> Status {
 }
 
 fn compile(job: &mut Job, drops_markers: bool) -> Fallible<Status> {
+    let output = job.results.module.path();
+    if drops_markers && resolved(output).is_some() && !has_extension(output, &["i"]) {
+        let message = "without its line markers, the next run would take this text for a source";
+        return Err(wrong_call(output, message)
+            .help("name a `.i` file, or redirect the output")
+            .into());
+    }
     if job.is_from_stdin() {
         read_stdin(&mut job.session)?;
     }

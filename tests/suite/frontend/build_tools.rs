@@ -208,6 +208,7 @@ fn preprocessed_text_compiles_to_the_same_module_and_findings() {
     for _ in 0..2 {
         run(&sandbox, "compile -E -P h.h -o h.i").ok();
     }
+    run(&sandbox, "compile -E -P h.h -o h.out").fails(2, "name a `.i` file");
     let text = sandbox.read("h.i");
     assert!(text.starts_with("#undef M_PI_F\n") && !text.contains("# 1"), "{text}");
     sandbox.write("h.h", "#error no\n");
