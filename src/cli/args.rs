@@ -35,7 +35,7 @@ const COMPILE_EXAMPLES: &str = "\
 Examples:
   respin compile kernel.cl -cl-std=CL2.0 -D WIDTH=4 -o kernel.ll
   respin compile kernel.cl -o kernel.spv -MD -MF kernel.d    With a depfile for Make or Ninja
-  respin compile kernel.cl -include config.h @flags.rsp      With the options in a file
+  respin compile kernel.cl -include config.h                 `@FILE` gives options from a file
   respin compile kernel.cl -E                                Only preprocess
   respin compile kernel.cl -- --target=nvptx64               Through clang, with its arguments
   respin compile module.ll --passes none                     Read, verify and print";
