@@ -17,7 +17,7 @@ use super::environment::{Environment, ScopeAccess};
 use super::interned::Interned;
 use super::lower::{self, LoweredFunction};
 use super::outline::{BodyText, DefinedFunction};
-use super::preprocess::{PragmaHistory, Preprocessor};
+use super::preprocess::{DefinedMacros, PragmaHistory, Preprocessor};
 use super::shared::BodyKey;
 use super::text::{Kind, Loc, Name, Tokens};
 use super::types::{Record, RecordId, Ty};
@@ -121,7 +121,7 @@ impl<'a> BodySource<'a> {
     fn skipped_text(self) -> Option<Range<Loc>> {
         match (&self.unit.edited, &self.function.body) {
             (Some((edited, text)), _) if *edited == self.index => Some(text.clone()),
-            (_, BodyText::Skipped(end, _)) => Some(self.function.start..*end),
+            (_, BodyText::Skipped(end)) => Some(self.function.start..*end),
             _ => None,
         }
     }
@@ -129,7 +129,7 @@ impl<'a> BodySource<'a> {
     /// Roughly how much work it is.
     pub fn size(self) -> usize {
         match &self.function.body {
-            BodyText::Skipped(end, _) => end.relative_to(self.function.start) as usize,
+            BodyText::Skipped(end) => end.relative_to(self.function.start) as usize,
             BodyText::Tokens(tokens) => 4 * tokens.len(),
         }
     }
@@ -162,9 +162,10 @@ impl<'a> BodySource<'a> {
     fn meaning(self, word: Name) -> Meaning {
         let (outline, moment) = (&*self.unit.outline, self.function.scope);
         let definition = match self.function.body {
-            BodyText::Skipped(_, macros) => {
-                outline.macros.get(word, macros).and_then(|it| Some(it.as_ref()?.text))
-            }
+            BodyText::Skipped(_) => outline
+                .macros
+                .get(word, self.function.macros)
+                .and_then(|it| Some(it.as_ref()?.text)),
             BodyText::Tokens(_) => None,
         };
         Meaning {
@@ -241,8 +242,7 @@ impl<'a> BodySource<'a> {
     fn compile(self, lowers: bool) -> Body {
         let (outline, function) = (&*self.unit.outline, self.function);
         let _span = info_span!("parse", function = %function.header.callee.symbol).entered();
-        let (BodyText::Skipped(_, moment), Some(text)) = (&function.body, self.skipped_text())
-        else {
+        let (BodyText::Skipped(_), Some(text)) = (&function.body, self.skipped_text()) else {
             let tokens = self.own_tokens();
             let words =
                 tokens.list.iter().filter(|token| token.is_identifier()).map(|token| token.name);
@@ -254,7 +254,7 @@ impl<'a> BodySource<'a> {
             &outline.settings,
             &self.unit.sources,
             &outline.macros,
-            *moment,
+            function.macros,
             *function.pragmas.at(0),
         );
         let span = info_span!("preprocess").entered();
@@ -289,7 +289,8 @@ impl<'a> BodySource<'a> {
             &outline.language,
             ScopeAccess::Frozen(&outline.scope, self.function.scope),
         );
-        let mut checker = Checker::new(tokens, environment, pragmas, header.contraction);
+        let macros = DefinedMacros { history: &outline.macros, moment: self.function.macros };
+        let mut checker = Checker::new(tokens, environment, pragmas, macros, header.contraction);
         let block = checker.body(header);
         let Checker { environment, tree, mut messages, .. } = checker;
         let has_errors = |messages: &[Diagnostic]| messages.iter().any(Diagnostic::is_error);

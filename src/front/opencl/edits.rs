@@ -152,7 +152,7 @@ fn with_edit(outline: &Arc<Outline>, id: FileId, new: Arc<File>) -> Option<Unit>
     let first_change = sources.start(id) + common_prefix(&old.bytes, &new.bytes) as u32;
     let (index, body) =
         outline.functions.iter().enumerate().find_map(|(index, function)| match function.body {
-            BodyText::Skipped(end, _) if function.start < first_change && first_change < end => {
+            BodyText::Skipped(end) if function.start < first_change && first_change < end => {
                 Some((index, function.start..end))
             }
             _ => None,

@@ -104,6 +104,24 @@ impl Entity {
     }
 }
 
+/// What `-g` gives a line. Types hold no position, and only a struct's tells it from its namesakes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum TypePart {
+    Typedef(Name),
+    Enum(Name),
+    Record(RecordId),
+    /// With its index.
+    Member(RecordId, usize),
+}
+
+/// A definition, as `-g` needs it.
+#[derive(Clone)]
+pub struct TypeSource {
+    pub part: TypePart,
+    /// Those of an enum.
+    pub constants: Vec<(Name, i128)>,
+}
+
 /// Something with the place of its name.
 #[derive(Clone, Copy)]
 pub struct Declared<T> {
@@ -116,6 +134,8 @@ pub struct Declared<T> {
 pub struct FileScope {
     pub names: History<Declared<Entity>>,
     pub tags: History<Declared<Ty>>,
+    /// Only with `-g`.
+    pub type_sources: Vec<Declared<TypeSource>>,
     /// Each with how many were complete before it.
     records: FxHashMap<RecordId, (usize, Interned<Record>)>,
     /// How many structs without a tag each `typedef` has named, and how many none has.

@@ -58,6 +58,8 @@ pub struct DefinedFunction {
     pub header: FunctionHeader,
     pub pragmas: PragmaHistory,
     pub scope: ScopeMoment,
+    /// The macros at its end. A body that is passed over defines none.
+    pub macros: Moment,
     /// That of its `{`.
     pub start: Loc,
     pub body: BodyText,
@@ -66,7 +68,7 @@ pub struct DefinedFunction {
 #[derive(Clone)]
 pub enum BodyText {
     /// Yet to be preprocessed, with the macros of that moment. It ends here.
-    Skipped(Loc, Moment),
+    Skipped(Loc),
     Tokens(Vec<Token>),
 }
 
@@ -296,7 +298,9 @@ impl Builder<'_> {
         let tokens = Tokens { list: &chunk.tokens, expansions: &self.preprocessor.expansions };
         let Outline { language, scope, .. } = &mut self.draft.outline;
         let environment = Environment::new(language, ScopeAccess::Growing(scope));
-        let mut checker = Checker::new(tokens, environment, &chunk.pragmas, self.draft.contraction);
+        let macros = self.preprocessor.macros();
+        let mut checker =
+            Checker::new(tokens, environment, &chunk.pragmas, macros, self.draft.contraction);
         checker.external_declarations();
         let Checker {
             environment,
@@ -396,7 +400,7 @@ impl Builder<'_> {
         // The chunk ends in `{`, `}` and its end.
         let is_last = body.start as usize + 3 == chunk.tokens.len();
         let body = match chunk.skipped.as_ref().filter(|_| is_last) {
-            Some(text) => BodyText::Skipped(text.end, self.preprocessor.moment()),
+            Some(text) => BodyText::Skipped(text.end),
             None => {
                 let mut own = chunk.tokens[body.start as usize..body.end as usize].to_vec();
                 own.push(own[own.len() - 1].replaced(Kind::End, Name::NONE));
@@ -407,6 +411,7 @@ impl Builder<'_> {
             header,
             pragmas,
             scope: outline.scope.moment(),
+            macros: self.preprocessor.moment(),
             start,
             body,
         });

@@ -5,7 +5,7 @@
 
 use std::ops::{Index, Range};
 
-use super::entities::{Callee, StaticVariable};
+use super::entities::{Callee, Declared, StaticVariable, TypeSource};
 use super::interned::Interned;
 use super::settings::Contraction;
 use super::text::Name;
@@ -288,6 +288,8 @@ pub struct Closure {
     /// Its first parameter is the literal.
     pub header: super::check::FunctionHeader,
     pub body: Block,
+    /// The `{` of its body.
+    pub brace: TokenIndex,
     /// The variable of its second parameter. Those of the others follow.
     pub first_local: LocalId,
     /// In the order of the literal's fields.
@@ -325,6 +327,8 @@ pub struct Tree {
     /// A function's parameters come first.
     pub locals: Vec<Local>,
     pub statics: Vec<StaticDefinition>,
+    /// Those of a body, with `-g`.
+    pub type_sources: Vec<Declared<TypeSource>>,
     pub label_count: u32,
     /// Whether a jump may pass a declaration other than one directly in a `switch`.
     pub has_irregular_jumps: bool,
@@ -362,6 +366,19 @@ impl Tree {
     #[inline]
     pub fn number(&self, id: ExprId) -> Option<Number> {
         if let ExprKind::Number(number) = self[id].kind { Some(number) } else { None }
+    }
+
+    /// That of an array which is declared without one. `None` after an error.
+    pub fn length_given_by(&self, initializer: &Initializer) -> Option<u64> {
+        match initializer {
+            Initializer::Members(members) => {
+                Some(members.last().map_or(0, |&(index, _)| index + 1))
+            }
+            Initializer::Value(value) => match self[*value].ty.shape() {
+                super::types::Shape::Array(_, length) => length,
+                _ => None,
+            },
+        }
     }
 
     pub fn is_constant(&self, initializer: &Initializer) -> bool {

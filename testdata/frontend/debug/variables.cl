@@ -28,5 +28,5 @@ kernel void caller(global Node *node) { walk(node, 2); }
 // CHECK: !DILocalVariable(name: "steps", arg: 2, {{.*}} line: 7,
 // CHECK: !DILocalVariable(name: "both", {{.*}} line: 10,
 // CHECK: distinct !DILexicalBlock({{.*}} line: 9, column: 35)
-// CHECK: distinct !DICompositeType(tag: DW_TAG_union_type, size: 32,
+// CHECK: distinct !DICompositeType(tag: DW_TAG_union_type, {{.*}} line: 10, size: 32,
 // CHECK: !DILocation(line: 11,

@@ -3,6 +3,7 @@ void extensions(int i) {
     i = sizeof L"a"; // error: unsupported-opencl-c: wide strings
     __asm__("" : "=m"(i)); // error: unsupported-opencl-c: no number in a register
     i = __builtin_frame_address(0) != 0; // error: unsupported-opencl-c: `__builtin_frame_address`
+    i = __builtin_popcnt(i); // error: unsupported-opencl-c: did you mean `__builtin_popcount`?
     float nan = __builtin_nanf("1"); // error: unsupported-opencl-c: payload
 }
 
@@ -14,7 +15,8 @@ void initialisers(int i, Pair pair) {
     Outer outer = {.pair = pair, .pair.a = 5}; // error: unsupported-opencl-c: a part of this value
 }
 
-constant struct { int n, rest[]; } open = {2, {7, 8}}; // error: unsupported-opencl-c: flexible array
+typedef int Lanes __attribute__((mode(V4SI))); // error: unsupported-opencl-c: the mode `V4SI`
+enum __attribute__((mode(QI))) small { ONE }; // error: unsupported-opencl-c: `mode` for an enum
 constant char huge[65536][65536] = {[0 ... 65535] = {[0 ... 65535] = 1}}; // error: unsupported-opencl-c: so many elements
 
 typedef enum sign Sign;

@@ -46,3 +46,10 @@ SHOW(spelling, ??(??) FIVE)
 
 // CHECK: @spaces = {{.*}} c"a +b\00"
 SHOW(spaces, a NOTHING+b)
+
+// An empty argument leaves its space to what follows it.
+// CHECK: @emptied = {{.*}} c"[ +y] [ y] [y] [x]\00"
+#define APART(a, b) [ a+b]
+#define JOINED(a, b) [ a##b]
+#define TIGHT(a, b) [a ## b]
+SHOW(emptied, APART(,y) JOINED(,y) TIGHT(,y) TIGHT(x,))

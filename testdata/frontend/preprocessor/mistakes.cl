@@ -6,7 +6,7 @@
 #else
 #else // error: invalid-opencl-c: follows an `#else`
 #endif
-#inclde "a.h" // error: invalid-opencl-c: there is no directive
+#inclde "a.h" // error: invalid-opencl-c: did you mean `#include`?
 #define ONE 1
 #define ONE 2 // warning: opencl-c-warning: redefined
 #define PAIR(a, b) a + b

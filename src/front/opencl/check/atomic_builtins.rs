@@ -31,6 +31,8 @@ enum Family {
 enum AtomicOperation {
     Load,
     Store,
+    /// A store that takes no order and no scope.
+    Init,
     /// Stores zero.
     Release,
     /// Gives the old value.
@@ -93,6 +95,7 @@ impl AtomicBuiltin {
             (Sync, "bool_compare_and_swap") => SwapTruth,
             (Sync, "lock_release") => Release,
             (Sync, "synchronize") | (Gnu | C11, "thread_fence") => Fence,
+            (C11 | OpenCl, "init") => Init,
             (Gnu, "load_n") | (C11 | OpenCl, "load") => Load,
             (Gnu, "store_n") | (C11 | OpenCl, "store") => Store,
             (Sync, "lock_test_and_set" | "swap")
@@ -117,7 +120,7 @@ impl AtomicBuiltin {
         match self.operation {
             Fence => 0,
             Load | Release => 1,
-            Store | FetchFirst(_) | FetchLast(_) => 2,
+            Init | Store | FetchFirst(_) | FetchLast(_) => 2,
             // The fourth says whether it may fail without reason, which it never does here.
             CompareExchange if self.family == Family::Gnu => 4,
             SwapValue | SwapTruth | CompareExchange => 3,
@@ -126,6 +129,7 @@ impl AtomicBuiltin {
 
     fn argument_count(self) -> usize {
         let orders = match (self.family, self.operation) {
+            (_, AtomicOperation::Init) => return self.operand_count(),
             (Family::Sync, _) => 0,
             (_, AtomicOperation::CompareExchange) => 2,
             _ => 1,
@@ -212,6 +216,7 @@ impl Checker<'_> {
             && matches!(
                 builtin.operation,
                 Load | Store
+                    | Init
                     | FetchFirst(RmwOp::Xchg | RmwOp::Add | RmwOp::Sub | RmwOp::Min | RmwOp::Max)
             );
         let is_writable = !pointee.qualifiers.contains(Qualifiers::CONST);
@@ -248,8 +253,12 @@ impl Checker<'_> {
                 let load = Intrinsic::Atomic(AtomicAction::Load, for_load(ordering));
                 self.intrinsic(load, &[pointer], ty, span)
             }
-            Store | Release | Fence => {
-                let ordering = if operation == Release { Ordering::Release } else { ordering };
+            Init | Store | Release | Fence => {
+                let ordering = match operation {
+                    Init => Ordering::Monotonic,
+                    Release => Ordering::Release,
+                    _ => ordering,
+                };
                 let store = Intrinsic::Atomic(AtomicAction::Store, for_store(ordering));
                 self.intrinsic(store, &[pointer, value], Ty::VOID, span)
             }

@@ -5,7 +5,7 @@ use crate::front::opencl::entities::Traits;
 use crate::front::opencl::messages::Warning;
 use crate::front::opencl::text::{Keyword, Kind, Name};
 use crate::front::opencl::tree::{Span, TokenIndex};
-use crate::front::opencl::types::{Layouts, RecordAttributes, Space, Ty};
+use crate::front::opencl::types::{Layouts, RecordAttributes, Scalar, Shape, Space, Ty};
 
 /// What the attributes of one declaration say.
 #[derive(Clone, Copy, Default)]
@@ -20,6 +20,8 @@ pub struct Attributes {
     pub space: Space,
     /// From `ext_vector_type`, or in bytes from `vector_size`.
     pub lanes: Option<(VectorSize, TokenIndex)>,
+    /// From `mode`: the width and the kind of a number, whose sign stays the type's own.
+    pub mode: Option<(Scalar, TokenIndex)>,
     pub kernel: KernelAttributes,
     /// 0 leaves the count to the compiler.
     pub unroll: Option<u32>,
@@ -75,6 +77,7 @@ enum Attribute {
     NumberedSpace,
     ExtVectorType,
     VectorSize,
+    Mode,
     RequiredSize,
     SizeHint,
     TypeHint,
@@ -112,6 +115,7 @@ fn attribute(name: &str) -> Option<Attribute> {
         "opencl_generic" => InSpace(Space::Generic),
         "ext_vector_type" => ExtVectorType,
         "vector_size" => VectorSize,
+        "mode" => Mode,
         "reqd_work_group_size" => RequiredSize,
         "work_group_size_hint" => SizeHint,
         "vec_type_hint" => TypeHint,
@@ -153,7 +157,7 @@ fn attribute(name: &str) -> Option<Attribute> {
         | "endian" => Ignored,
         "address_space" => NumberedSpace,
         "alias" | "cleanup" | "constructor" | "destructor" | "enable_if" | "unavailable"
-        | "mode" | "transparent_union" | "weakref" => Unsupported,
+        | "transparent_union" | "weakref" => Unsupported,
         _ => return None,
     })
 }
@@ -275,6 +279,7 @@ impl Checker<'_> {
                 let [bytes] = self.positive_operands()?;
                 into.lanes = Some((VectorSize::Bytes(bytes), at));
             }
+            Some(Attribute::Mode) => into.mode = self.mode()?.map(|mode| (mode, at)),
             Some(Attribute::RequiredSize) => {
                 into.kernel.required_size.get_or_insert(self.positive_operands()?);
             }
@@ -344,6 +349,46 @@ impl Checker<'_> {
         }
         self.expect(Kind::CloseParen)?;
         Ok(numbers)
+    }
+
+    /// The operand of `mode`, in its brackets.
+    fn mode(&mut self) -> Parsed<Option<Scalar>> {
+        self.expect(Kind::OpenParen)?;
+        let name = self.token.name;
+        let token = self.expect_identifier("the name of a mode")?;
+        self.expect(Kind::CloseParen)?;
+        Ok(Some(match name.text().trim_matches('_') {
+            "QI" | "byte" => Scalar::SChar,
+            "HI" => Scalar::Short,
+            "SI" => Scalar::Int,
+            "DI" => Scalar::Long,
+            "word" | "pointer" if self.rules.address_bits == 64 => Scalar::Long,
+            "word" | "pointer" => Scalar::Int,
+            "SF" => Scalar::Float,
+            "DF" => Scalar::Double,
+            _ => {
+                self.unsupported(token, &format!("the mode `{name}`"));
+                return Ok(None);
+            }
+        }))
+    }
+
+    /// The type that the attribute `mode`, at that token, makes of a declared one.
+    pub(super) fn in_mode(&mut self, ty: Ty, mode: Scalar, at: TokenIndex) -> Ty {
+        let scalar = match ty.shape() {
+            Shape::Error => return ty,
+            Shape::Scalar(own) if own.is_float() != mode.is_float() => {
+                return self
+                    .error_type(Span::of(at), format!("this mode does not fit {}", ty.quoted()));
+            }
+            Shape::Scalar(own) if own.is_float() || own.is_signed() => mode,
+            Shape::Scalar(_) => Scalar::integer(mode.bytes(), false),
+            _ => {
+                self.unsupported(at, &format!("`mode` for {}", ty.quoted()));
+                return Ty::ERROR;
+            }
+        };
+        Ty::from(scalar).qualified_like(ty)
     }
 
     fn type_hint(&mut self, at: TokenIndex) -> Parsed<Option<Ty>> {

@@ -128,6 +128,7 @@ impl Checker<'_> {
             return Err(Abandoned);
         }
         let heading = self.heading()?;
+        let brace = self.position;
         let first_local = LocalId(self.tree.locals.len() as u32);
         let Some(function) = &mut self.function else {
             self.unsupported(first, "a block outside functions that initialises no variable");
@@ -157,7 +158,7 @@ impl Checker<'_> {
             return Ok(self.error(span, "this block captures too much"));
         };
         let value = self.closure_value(ty, symbol, record, &captures, span);
-        self.tree.closures.push(Closure { header, body, first_local, captures, record });
+        self.tree.closures.push(Closure { header, body, brace, first_local, captures, record });
         Ok(value)
     }
 

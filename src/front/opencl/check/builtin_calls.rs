@@ -23,9 +23,11 @@ use crate::front::opencl::types::{FunctionType, Scalar, Shape, Space, Ty, from_p
 /// What has been found so far under one set of rules.
 #[derive(Default)]
 pub struct BuiltinCalls {
-    overloads: Mutex<FxHashMap<(Name, Selection), Arc<[FunctionType]>>>,
+    overloads: Mutex<FxHashMap<(Name, Selection), Overloads>>,
     choices: Mutex<FxHashMap<CallShape, Callee>>,
 }
+
+type Overloads = Arc<[FunctionType]>;
 
 /// All that decides which overload a call gets.
 type CallShape = (Name, Box<[ArgumentShape]>);
@@ -114,11 +116,7 @@ impl Checker<'_> {
     }
 
     /// All that the version of the language has of this name.
-    pub(super) fn builtin_overloads(
-        &self,
-        name: Name,
-        selection: Selection,
-    ) -> Arc<[FunctionType]> {
+    pub(super) fn builtin_overloads(&self, name: Name, selection: Selection) -> Overloads {
         let known = &self.environment.language.builtin_calls.overloads;
         if let Some(overloads) = known.lock().get(&(name, selection)) {
             return overloads.clone();
@@ -126,7 +124,7 @@ impl Checker<'_> {
         let declarations = builtins::declarations_named(&name.text(), self.rules.address_bits);
         let mut types: Vec<FunctionType> =
             declarations.iter().filter_map(|it| self.type_if_selected(it, selection)).collect();
-        types.retain(|it| !is_only_for_cpp(name, it));
+        types.retain(|it| !is_only_for_cpp(name, it) && !is_only_in_header(name, it));
         // Where there are generic pointers, an overload for them replaces those for named spaces.
         let generic: rustc_hash::FxHashSet<Box<[Ty]>> =
             types.iter().map(|it| it.params.clone()).collect();
@@ -135,7 +133,9 @@ impl Checker<'_> {
             let widened: Box<[Ty]> =
                 it.params.iter().map(|&param| in_generic_space(param)).collect();
             let is_replaced = widened != it.params && generic.contains(&widened);
-            (!is_replaced || is_float_atomic(name, it)) && seen.insert(it.params.clone())
+            // clang declares `ndrange_2D` and `ndrange_3D` for private memory alone.
+            let stays = is_float_atomic(name, it) || name.bytes().starts_with(b"ndrange_");
+            (!is_replaced || stays) && seen.insert(it.params.clone())
         });
         known.lock().entry((name, selection)).or_insert(types.into()).clone()
     }
@@ -220,14 +220,30 @@ fn is_float_atomic(name: Name, overload: &FunctionType) -> bool {
     let Some(object) = overload.params.first().and_then(|it| it.pointee()) else { return false };
     let is_of_extension = match object.shape() {
         Shape::Atomic(Scalar::Half) => true,
-        Shape::Atomic(scalar) => {
-            // clang has none for `min` and `max`.
-            let sums = [b"atomic_fetch_add", b"atomic_fetch_sub"];
-            scalar.is_float() && sums.iter().any(|start| name.bytes().starts_with(*start))
-        }
+        // clang has none for `min` and `max`.
+        Shape::Atomic(scalar) => scalar.is_float() && is_atomic_sum(name),
         _ => false,
     };
     is_of_extension && matches!(object.space, Space::Global | Space::Local)
+}
+
+/// Whether it updates an atomic integer with an operand of the other signedness.
+pub fn mixes_signs(overload: &FunctionType) -> bool {
+    let [object, operand, ..] = overload.params[..] else { return false };
+    match (object.pointee().map(Ty::shape), operand.shape()) {
+        (Some(Shape::Atomic(own)), Shape::Scalar(other)) => own != other,
+        _ => false,
+    }
+}
+
+/// `opencl-c.h` mixes signs in each `atomic_fetch_*`. The language only moves an address by an offset.
+fn is_only_in_header(name: Name, overload: &FunctionType) -> bool {
+    mixes_signs(overload)
+        && !(is_atomic_sum(name) && overload.params[1].scalar().is_some_and(Scalar::is_signed))
+}
+
+fn is_atomic_sum(name: Name) -> bool {
+    [b"atomic_fetch_add", b"atomic_fetch_sub"].iter().any(|start| name.bytes().starts_with(*start))
 }
 
 /// Only C++ for OpenCL lets the atomics of 1.2 take a generic pointer.

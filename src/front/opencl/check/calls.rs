@@ -1,7 +1,7 @@
 //! Calls.
 
 use super::Checker;
-use super::builtin_calls::{Selection, builtin_callee, builtin_near};
+use super::builtin_calls::{Selection, builtin_callee, builtin_near, mixes_signs};
 use super::expressions::Arguments;
 use super::overloads::Choice;
 use super::scopes::UNDECLARED;
@@ -88,6 +88,15 @@ impl Checker<'_> {
                     self.choose(candidates[..own.len()].iter().copied(), arguments) =>
             {
                 return Some(own[index]);
+            }
+            // In `atomic_fetch_add(p, 1)`, the operand takes the object's type.
+            Choice::Ambiguous(best)
+                if let [first, second] = best[..]
+                    && first.min(second) >= own.len()
+                    && mixes_signs(candidates[first]) != mixes_signs(candidates[second]) =>
+            {
+                let index = if mixes_signs(candidates[first]) { second } else { first };
+                return builtin_callee(name, candidates[index].clone().intern());
             }
             Choice::Ambiguous(best) => {
                 ("is ambiguous", best.into_iter().map(|index| candidates[index]).collect())

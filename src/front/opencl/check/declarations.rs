@@ -6,7 +6,7 @@ use super::declarators::Declarator;
 use super::specifiers::{Specifiers, Storage};
 use super::{Abandoned, Checker, Parsed};
 use crate::builtins::Handle;
-use crate::front::opencl::entities::{Entity, StaticVariable, Traits};
+use crate::front::opencl::entities::{Entity, StaticVariable, Traits, TypePart};
 use crate::front::opencl::text::{Keyword, Kind, Loc};
 use crate::front::opencl::tree::*;
 use crate::front::opencl::types::{Layouts, Qualifiers, Shape, Space, Ty};
@@ -117,6 +117,7 @@ impl Checker<'_> {
         let name = self.token_at(token).name;
         let (ty, attributes) = (declarator.ty, &declarator.attributes);
         self.refuse_function_attributes(attributes, token);
+        self.note_definition(TypePart::Typedef(name), token, &[]);
         let named = if ty.is_error() { ty } else { ty.aliased(name).aligned(attributes.align) };
         let meaning =
             Entity::Typedef(if attributes.may_alias { named.aliasing_all() } else { named });
@@ -272,7 +273,7 @@ impl Checker<'_> {
         // Its initialiser may take its address.
         declare(self, ty, None, earlier.is_none());
         let wanted_constant = std::mem::replace(&mut self.wants_constant, true);
-        let initializer = self.eat(Kind::Assign).then(|| self.initializer(&mut ty));
+        let initializer = self.eat(Kind::Assign).then(|| self.static_initializer(&mut ty));
         self.wants_constant = wanted_constant;
         let initializer = initializer.transpose()?;
         if storage == Storage::Extern && initializer.is_none() {

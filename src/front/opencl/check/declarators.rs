@@ -99,6 +99,11 @@ impl Checker<'_> {
                 return Err(self.too_deep(MAX_NESTING));
             }
         }
+        match (declarator.attributes.mode, declarator.name) {
+            (None, _) => {}
+            (Some((_, at)), None) => self.unsupported(at, "`mode` without a name to declare"),
+            (Some((mode, at)), _) => declarator.ty = self.in_mode(declarator.ty, mode, at),
+        }
         Ok(declarator)
     }
 

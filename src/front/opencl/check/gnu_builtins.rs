@@ -32,6 +32,9 @@ pub enum GnuBuiltin {
     /// With the type of the operands, if its name states one.
     Checked(BinaryOp, Option<Scalar>),
     Memory(Intrinsic),
+    /// A comparison of two floats.
+    Compare(BinaryOp),
+    IsUnordered,
     IsNan,
     IsInfinite,
     IsFinite,
@@ -92,6 +95,11 @@ impl GnuBuiltin {
             "prefetch" => Prefetch,
             "nontemporal_load" => NontemporalLoad,
             "nontemporal_store" => NontemporalStore,
+            "isgreater" => Compare(BinaryOp::Greater),
+            "isgreaterequal" => Compare(BinaryOp::GreaterEqual),
+            "isless" => Compare(BinaryOp::Less),
+            "islessequal" => Compare(BinaryOp::LessEqual),
+            "isunordered" => IsUnordered,
             "isnan" => IsNan,
             "isinf" => IsInfinite,
             "isfinite" => IsFinite,
@@ -205,7 +213,7 @@ impl GnuBuiltin {
             AssumeAligned => return 2..=3,
             Shuffle => return 2..=usize::MAX,
             Stop(_) | Constant(..) => 0,
-            NontemporalStore | Rotate(..) => 2,
+            NontemporalStore | Rotate(..) | Compare(_) | IsUnordered => 2,
             Choose | Checked(..) | Memory(_) => 3,
             Expect(count) | Lanewise(_, _, count, _) | Elementwise(_, count) => count,
             _ => 1,
@@ -229,7 +237,14 @@ impl Checker<'_> {
         }
         match builtin {
             Choose => match self.truth(arguments[0]) {
-                Some(truth) => arguments[if truth { 1 } else { 2 }],
+                Some(truth) => {
+                    let chosen = arguments[if truth { 1 } else { 2 }];
+                    // It stays an lvalue.
+                    match self.tree[chosen].kind {
+                        ExprKind::Load(object) => object,
+                        _ => chosen,
+                    }
+                }
                 None => self.error(self.tree[arguments[0]].span, "this must be a constant integer"),
             },
             IsConstant => {
@@ -242,6 +257,10 @@ impl Checker<'_> {
             Assume => {
                 let nothing = self.integer(0, Scalar::Int, span);
                 self.convert(nothing, Ty::VOID)
+            }
+            Prefetch if self.is_null(arguments[0]) => {
+                let nothing = self.convert(arguments[0], Ty::VOID);
+                self.after_effects_of(&arguments[1..], nothing)
             }
             AssumeAligned | Prefetch => {
                 let Some(pointee) = self.tree[arguments[0]].ty.pointee() else {
@@ -292,6 +311,7 @@ impl Checker<'_> {
             Memory(intrinsic) => {
                 self.memory_call(intrinsic, [arguments[0], arguments[1], arguments[2]], span)
             }
+            Compare(_) | IsUnordered => self.compared(builtin, [arguments[0], arguments[1]], span),
             IsNan | IsInfinite | IsFinite | SignBit => self.classified(builtin, arguments[0], span),
         }
     }
@@ -441,6 +461,21 @@ impl Checker<'_> {
                 })
             })
         })
+    }
+
+    /// One of the two may be an integer.
+    fn compared(&mut self, form: GnuBuiltin, operands: [ExprId; 2], span: Span) -> ExprId {
+        let scalars = operands.map(|it| self.tree[it].ty.scalar());
+        let common = match scalars {
+            [Some(left), Some(right)] if left.is_float() || right.is_float() => left.common(right),
+            _ => return self.error(span, "this needs floats"),
+        };
+        let [left, right] = operands.map(|it| self.convert(it, common.into()));
+        if let GnuBuiltin::Compare(op) = form {
+            return self.binary(op, left, right, span);
+        }
+        let [left, right] = [left, right].map(|it| self.classified(GnuBuiltin::IsNan, it, span));
+        self.binary(BinaryOp::BitOr, left, right, span)
     }
 
     /// Compares a float with itself, its bits with zero, or its magnitude with infinity.

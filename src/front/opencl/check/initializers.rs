@@ -24,6 +24,42 @@ struct Step {
 impl Checker<'_> {
     /// Gives an array without a length the one that the initialiser shows.
     pub(super) fn initializer(&mut self, ty: &mut Ty) -> Parsed<Initializer> {
+        let outer = self.extensible.take();
+        let initializer = self.whole_initializer(ty);
+        self.extensible = outer;
+        initializer
+    }
+
+    /// The same, where a struct may grow by the elements of its flexible array member.
+    pub(super) fn static_initializer(&mut self, ty: &mut Ty) -> Parsed<Initializer> {
+        let outer = std::mem::replace(&mut self.extensible, Some(*ty).filter(|&it| !is_union(it)));
+        let initializer = self.whole_initializer(ty);
+        self.extensible = outer;
+        if let (Shape::Record(id), Ok(Initializer::Members(members))) = (ty.shape(), &initializer)
+            && let (Some(record), Some((index, last))) =
+                (self.environment.record(id), members.last())
+        {
+            let field = record.fields[*index as usize];
+            let size = self.environment.size(self.with_given_length(field.ty, last)).unwrap_or(0);
+            if size.saturating_add(field.offset) > self.environment.max_size() {
+                *ty = self.error_type(Span::of(self.previous()), "this struct is too large");
+            }
+        }
+        initializer
+    }
+
+    /// Any type but that of an array without a length stays as it is.
+    fn with_given_length(&self, ty: Ty, initializer: &Initializer) -> Ty {
+        match (ty.shape(), ty.element()) {
+            (Shape::Array(_, None), Some(element)) => self
+                .tree
+                .length_given_by(initializer)
+                .map_or(Ty::ERROR, |it| element.array(Some(it))),
+            _ => ty,
+        }
+    }
+
+    fn whole_initializer(&mut self, ty: &mut Ty) -> Parsed<Initializer> {
         let initializer = if self.token.kind == Kind::OpenBrace {
             self.braced(*ty)?
         } else {
@@ -34,16 +70,8 @@ impl Checker<'_> {
             }
             self.single(value, *ty)
         };
-        if let (Shape::Array(_, None), Some(element)) = (ty.shape(), ty.element()) {
-            *ty = match &initializer {
-                Initializer::Members(members) => {
-                    element.array(Some(members.last().map_or(0, |&(index, _)| index + 1)))
-                }
-                Initializer::Value(value) => match self.tree[*value].ty.shape() {
-                    Shape::Array(_, length) => element.array(length),
-                    _ => Ty::ERROR,
-                },
-            };
+        if let Shape::Array(_, None) = ty.shape() {
+            *ty = self.with_given_length(*ty, &initializer);
             if self.environment.size(*ty) > Some(self.environment.max_size()) {
                 *ty = self.error_type(Span::of(self.previous()), "this array is too large");
             }
@@ -321,7 +349,15 @@ impl Checker<'_> {
             && let Some(field) = record.fields.get(step.index as usize)
             && matches!(field.ty.shape(), Shape::Array(_, None))
         {
-            self.unsupported(self.position, "an initialiser for a flexible array member");
+            if self.extensible.is_some_and(|it| it.is(step.whole)) {
+                return Ok(Some(field.ty));
+            }
+            if self.token.kind == Kind::OpenBrace && self.next_token().kind == Kind::CloseBrace {
+                self.unsupported(self.position, "`{}` for this flexible array member");
+            } else {
+                let text = "only a static variable can give its own flexible array member elements";
+                self.error_at(self.position, text);
+            }
             return Err(super::Abandoned);
         }
         Ok(self.member_at(step))

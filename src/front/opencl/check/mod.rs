@@ -41,13 +41,14 @@ pub use self::attributes::{KernelAttributes, is_known_attribute};
 pub use self::builtin_calls::BuiltinCalls;
 pub use self::functions::{Definition, FunctionHeader, Parameter};
 pub use self::predeclared::predeclare;
+pub use self::scopes::nearest;
 pub use self::special_calls::is_special_builtin;
 
 use self::functions::FunctionState;
 use self::scopes::Scopes;
 use super::environment::Environment;
 use super::messages::{self, Warning};
-use super::preprocess::{PragmaHistory, PragmaState};
+use super::preprocess::{DefinedMacros, PragmaHistory, PragmaState};
 use super::settings::{Contraction, Rules};
 use super::text::{Keyword, Kind, Token, Tokens};
 use super::tree::{Expr, ExprId, ExprKind, List, Span, TokenIndex, Tree};
@@ -70,12 +71,16 @@ pub struct Checker<'a> {
     token: Token,
     rules: &'a Rules,
     pragmas: &'a PragmaHistory,
+    /// Only to suggest one for an unknown name.
+    macros: DefinedMacros<'a>,
     scopes: Scopes,
     /// `None` outside a body.
     function: Option<FunctionState>,
     nesting: usize,
     /// Whether the initialiser of a static variable is being read.
     wants_constant: bool,
+    /// The struct whose flexible array member the current initialiser may fill.
+    extensible: Option<Ty>,
     /// How many copies of values the ranges among designators have made.
     repeated_values: u64,
     /// How many messages there were when the current statement or declaration began.
@@ -95,6 +100,7 @@ impl<'a> Checker<'a> {
         tokens: Tokens<'a>,
         environment: Environment<'a>,
         pragmas: &'a PragmaHistory,
+        macros: DefinedMacros<'a>,
         contraction: Contraction,
     ) -> Checker<'a> {
         Checker {
@@ -103,10 +109,12 @@ impl<'a> Checker<'a> {
             token: tokens.list[0],
             rules: environment.rules(),
             pragmas,
+            macros,
             scopes: Scopes::default(),
             function: None,
             nesting: 0,
             wants_constant: false,
+            extensible: None,
             repeated_values: 0,
             earlier_messages: 0,
             environment,

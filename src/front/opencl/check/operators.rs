@@ -362,7 +362,11 @@ impl Checker<'_> {
     ) -> ExprId {
         let shared = self.value(shared);
         let Expr { ty, span, is_constant, .. } = self.tree[shared];
-        if is_constant || ty.is_aggregate() || ty.is_void() {
+        // A constant may have to stay one. To repeat a long one would double the work at each level.
+        const MOST_REPEATED_TOKENS: u32 = 16;
+        let is_short = span.last.saturating_sub(span.first) < MOST_REPEATED_TOKENS;
+        let is_repeated = self.tree.number(shared).is_some() || is_constant && is_short;
+        if is_repeated || ty.is_aggregate() || ty.is_void() {
             return build(self, shared);
         }
         let reused = self.push(ExprKind::Reuse(shared), ty, span, false);

@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Checker;
+use super::tags::Enumerator;
 use crate::diagnostic::Diagnostic;
-use crate::front::opencl::entities::{Declared, Entity};
+use crate::front::opencl::entities::{Declared, Entity, TypePart, TypeSource};
 use crate::front::opencl::environment::ScopeAccess;
 use crate::front::opencl::messages::Warning;
 use crate::front::opencl::text::{Loc, Name};
@@ -204,6 +205,26 @@ impl Checker<'_> {
         }
     }
 
+    /// Notes for `-g` that this token defines a type or a member.
+    pub(super) fn note_definition(
+        &mut self,
+        part: TypePart,
+        token: TokenIndex,
+        constants: &[Enumerator],
+    ) {
+        if !self.rules.has_debug_info {
+            return;
+        }
+        let constants =
+            constants.iter().map(|it| (self.token_at(it.token).name, it.value)).collect();
+        let declared =
+            Declared { meaning: TypeSource { part, constants }, loc: self.tokens.site(token) };
+        match &mut self.environment.access {
+            ScopeAccess::Growing(scope) => scope.type_sources.push(declared),
+            ScopeAccess::Frozen(..) => self.tree.type_sources.push(declared),
+        }
+    }
+
     pub(super) fn conflict(&mut self, token: TokenIndex, text: String, earlier: Loc) {
         let message = self.message(Span::of(token), text);
         self.report(
@@ -212,7 +233,7 @@ impl Checker<'_> {
         );
     }
 
-    /// Adds the visible name that is nearest to a mistyped one, of those that `is_fit` accepts.
+    /// Adds the visible name that is nearest to a mistyped one, of the macros and what `is_fit` accepts.
     pub(super) fn with_guess(
         &self,
         message: Diagnostic,
@@ -224,11 +245,9 @@ impl Checker<'_> {
         let visible = local.chain(scope.names.names(moment.names));
         let is_fit = |meaning| is_fit(meaning) && !is_undeclared(meaning);
         let keywords = MISTYPED_KEYWORDS.iter().copied().map(Name::new);
-        with_nearest(
-            message,
-            typed,
-            visible.filter(|&name| self.look_up(name).is_some_and(is_fit)).chain(keywords),
-        )
+        let declared = visible.filter(|&name| self.look_up(name).is_some_and(is_fit));
+        let macros = self.macros.names().filter(|&name| name != typed);
+        with_nearest(message, typed, declared.chain(keywords).chain(macros))
     }
 }
 

@@ -3,8 +3,10 @@
 
 use super::atomic_builtins::AtomicBuiltin;
 use super::gnu_builtins::GnuBuiltin;
+use super::scopes::nearest;
 use super::{Checker, Parsed};
 use crate::front::opencl::entities::{Callee, Traits};
+use crate::front::opencl::messages;
 use crate::front::opencl::text::{Kind, Name};
 use crate::front::opencl::tree::*;
 use crate::front::opencl::types::{FunctionType, Layouts, Qualifiers, Scalar, Shape, Space, Ty};
@@ -13,6 +15,11 @@ use crate::ir::Symbol;
 /// How the names of clang's own builtins start.
 const CLANG_PREFIXES: [&str; 6] =
     ["__builtin_", "__sync_", "__atomic_", "__c11_atomic_", "__opencl_atomic_", "__scoped_atomic_"];
+
+/// Those that are suggested for an unknown `__builtin_*`.
+const COMMON_BUILTINS: &str = "add_overflow assume astype bit_cast bswap32 bswap64 choose_expr clz \
+    constant_p convertvector ctz expect memcpy memmove memset mul_overflow offsetof popcount prefetch \
+    shufflevector sub_overflow trap unreachable";
 
 /// A `__builtin_*` that takes a type.
 #[derive(Clone, Copy)]
@@ -165,6 +172,17 @@ impl Checker<'_> {
         }
     }
 
+    /// clang has far more of them, so it may well be no typo.
+    fn unknown_builtin(&mut self, name: Name, token: TokenIndex) {
+        let mut message = messages::unsupported(self.place(Span::of(token)), &format!("`{name}`"));
+        if let Some(stem) = name.bytes().strip_prefix(b"__builtin_").filter(|it| !it.is_empty())
+            && let Some(meant) = nearest(Name::new(stem), COMMON_BUILTINS.split(' ').map(Name::new))
+        {
+            message = message.help(format!("did you mean `__builtin_{meant}`?"));
+        }
+        self.report(message, token);
+    }
+
     /// A call of an undeclared name, on values without errors. `None` if it is none of these.
     pub(super) fn special_call(
         &mut self,
@@ -193,7 +211,7 @@ impl Checker<'_> {
                 } else if let Some(builtin) = AtomicBuiltin::named(&text) {
                     Some(self.atomic_call(builtin, name, arguments, span))
                 } else if CLANG_PREFIXES.iter().any(|prefix| text.starts_with(prefix)) {
-                    self.unsupported(span.main, &format!("`{name}`"));
+                    self.unknown_builtin(name, span.main);
                     Some(self.poison(span))
                 } else {
                     None

@@ -3,7 +3,7 @@
 use super::attributes::Attributes;
 use super::specifiers::Storage;
 use super::{Abandoned, Checker, Parsed};
-use crate::front::opencl::entities::Entity;
+use crate::front::opencl::entities::{Entity, TypePart};
 use crate::front::opencl::environment::ScopeAccess;
 use crate::front::opencl::messages::Warning;
 use crate::front::opencl::text::{Keyword, Kind, Name};
@@ -20,9 +20,9 @@ struct PendingMember {
     token: TokenIndex,
 }
 
-struct Enumerator {
-    token: TokenIndex,
-    value: i128,
+pub struct Enumerator {
+    pub token: TokenIndex,
+    pub value: i128,
 }
 
 impl Checker<'_> {
@@ -203,6 +203,7 @@ impl Checker<'_> {
         if self.environment.record(id).is_some() {
             return self.error_at(at, format!("this {} is defined within itself", id.keyword()));
         }
+        self.note_definition(TypePart::Record(id), at, &[]);
         let mut members = Vec::with_capacity(pending.len());
         let mut names = rustc_hash::FxHashSet::default();
         for (index, member) in pending.iter().enumerate() {
@@ -211,6 +212,7 @@ impl Checker<'_> {
                     self.error_at(member.token, format!("there is a member `{name}` already"));
                 }
             }
+            self.note_definition(TypePart::Member(id, index), member.token, &[]);
             let may_be_open = index + 1 == pending.len() || id.is_union;
             let ty = self.member_type(member, may_be_open);
             let is_packed = attributes.is_packed || member.attributes.is_packed;
@@ -321,8 +323,13 @@ impl Checker<'_> {
         stated: Option<Scalar>,
         mut attributes: Attributes,
     ) -> Parsed<Ty> {
+        let head = self.previous();
         let constants = self.enumerators(stated)?;
+        self.note_definition(TypePart::Enum(name), head, &constants);
         self.attributes(&mut attributes)?;
+        if let Some((_, at)) = attributes.mode {
+            self.unsupported(at, "`mode` for an enum");
+        }
         let holds = |scalar: &Scalar| constants.iter().all(|it| scalar.wrap(it.value) == it.value);
         if let Some(stated) = stated.filter(|it| !holds(it)) {
             let text = format!("`{}` does not hold all of these constants", stated.name());

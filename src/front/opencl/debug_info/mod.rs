@@ -16,7 +16,7 @@ use super::edits::Unit;
 use super::entities::{Entity, StaticVariable};
 use super::history::Moment;
 use super::lower::{DebugFacts, LoweredFunction, ScopeIndex, debug_attachment};
-use super::text::{Loc, Name};
+use super::text::{Loc, Name, Sources};
 use crate::builtins::kernel_of_body;
 use crate::ir::*;
 
@@ -24,13 +24,15 @@ const UNIT: Md = Md::Ref(0);
 
 /// The nodes of a module, by number.
 #[derive(Default)]
-struct NodeTable(Vec<Option<MdNode>>);
+struct NodeTable {
+    list: Vec<Option<MdNode>>,
+    files: FxHashMap<PathBuf, Md>,
+}
 
 struct Describer<'a> {
     unit: &'a Unit,
     nodes: NodeTable,
     types: TypeNodes<'a>,
-    files: FxHashMap<PathBuf, Md>,
     /// The `DIGlobalVariableExpression` of each variable that has one, and all of them in order.
     statics: FxHashMap<Symbol, Md>,
     static_list: Vec<Md>,
@@ -51,23 +53,27 @@ struct LexicalScope {
 
 /// Gives debug info to a module that was assembled from these bodies.
 pub fn describe(module: &mut Module, unit: &Unit, bodies: &[Arc<Body>]) {
-    let outline = &*unit.outline;
-    let facts = bodies.iter().filter_map(|body| body.lowered.as_ref()?.debug.as_ref());
     let mut describer = Describer {
         unit,
         nodes: NodeTable::default(),
-        types: TypeNodes::new(outline, facts),
-        files: FxHashMap::default(),
+        types: TypeNodes::new(unit, bodies),
         statics: FxHashMap::default(),
         static_list: Vec::new(),
     };
     let unit_number = describer.nodes.reserve();
     describer.file_variables(module);
+    // Each function with the index of the body that it is or stands in.
+    let mut owners = FxHashMap::default();
+    for (index, body) in bodies.iter().enumerate() {
+        let Some(lowered) = &body.lowered else { continue };
+        for own in std::iter::once(lowered).chain(&lowered.mentions.closures) {
+            owners.insert(own.function.name, (index, own));
+        }
+    }
     for Bound { item: function, binding } in &mut module.functions {
         let symbol = kernel_of_body(function.name).map_or(function.name, Symbol::new);
         if function.subprogram().is_some()
-            && let Some(&index) = outline.function_symbols.get(&symbol)
-            && let Some(lowered) = &bodies[index].lowered
+            && let Some(&(index, lowered)) = owners.get(&symbol)
             && let Some(facts) = &lowered.debug
         {
             *binding = describer.function(function, index, lowered, facts).into();
@@ -86,12 +92,33 @@ pub fn describe(module: &mut Module, unit: &Unit, bodies: &[Arc<Body>]) {
 impl NodeTable {
     /// The number of a node that others may refer to before it is defined.
     fn reserve(&mut self) -> u32 {
-        self.0.push(None);
-        self.0.len() as u32 - 1
+        self.list.push(None);
+        self.list.len() as u32 - 1
     }
 
     fn define(&mut self, number: u32, node: MdNode) {
-        self.0[number as usize] = Some(node);
+        self.list[number as usize] = Some(node);
+    }
+
+    fn file(&mut self, path: &Path) -> Md {
+        if let Some(known) = self.files.get(path) {
+            return known.clone();
+        }
+        let name = string(path.as_os_str().as_encoded_bytes());
+        let file = self.add("DIFile", [("filename", name), ("directory", Md::string(""))]);
+        self.files.insert(path.to_owned(), file.clone());
+        file
+    }
+
+    fn line(&mut self, sources: &Sources, loc: Loc) -> Line {
+        let at = sources.presumed(loc);
+        // LLVM has 16 bits for a column.
+        let column = u16::try_from(at.column).unwrap_or(0);
+        Line {
+            file: self.file(at.path),
+            line: Md::Int(at.line.into()),
+            column: Md::Int(column.into()),
+        }
     }
 
     fn push(&mut self, node: MdNode) -> Md {
@@ -114,25 +141,8 @@ fn boolean(truth: bool) -> Md {
 }
 
 impl Describer<'_> {
-    fn file(&mut self, path: &Path) -> Md {
-        if let Some(known) = self.files.get(path) {
-            return known.clone();
-        }
-        let name = string(path.as_os_str().as_encoded_bytes());
-        let file = self.nodes.add("DIFile", [("filename", name), ("directory", Md::string(""))]);
-        self.files.insert(path.to_owned(), file.clone());
-        file
-    }
-
     fn line(&mut self, loc: Loc) -> Line {
-        let at = self.unit.sources.presumed(loc);
-        // LLVM has 16 bits for a column.
-        let column = u16::try_from(at.column).unwrap_or(0);
-        Line {
-            file: self.file(at.path),
-            line: Md::Int(at.line.into()),
-            column: Md::Int(column.into()),
-        }
+        self.nodes.line(&self.unit.sources, loc)
     }
 
     fn file_variables(&mut self, module: &Module) {
@@ -175,7 +185,7 @@ impl Describer<'_> {
         self.statics.insert(variable.symbol, placed);
     }
 
-    /// `index` is its place in the outline.
+    /// `index` is its place in the outline, or that of the function around it.
     fn function(
         &mut self,
         function: &Function,
@@ -185,9 +195,14 @@ impl Describer<'_> {
     ) -> Binding {
         let defined = &self.unit.outline.functions[index];
         let start = BodySource::new(self.unit, index).start();
+        // The header's positions count from its `{`.
+        let (header, brace) = match &facts.closure {
+            Some(closure) => (&closure.header, start + closure.offset),
+            None => (&defined.header, defined.start),
+        };
         let number = self.nodes.reserve();
         let subprogram = Md::Ref(number);
-        let own = self.line(defined.start + defined.header.name_offset);
+        let own = self.line(brace + header.name_offset);
         let mut scopes = vec![LexicalScope { node: subprogram.clone(), file: own.file.clone() }];
         for block in &facts.blocks {
             let Line { file, line, column } = self.line(start + block.offset);
@@ -200,12 +215,20 @@ impl Describer<'_> {
 
         let mut variables = Vec::new();
         for variable in &facts.variables {
-            let parameter = defined.header.parameters.get(variable.local.0 as usize);
-            let loc = parameter.map_or(start + variable.offset, |it| defined.start + it.offset);
+            let position = match &facts.closure {
+                Some(closure) => {
+                    variable.local.0.checked_sub(closure.first_local.0).map(|it| it + 1)
+                }
+                None => Some(variable.local.0),
+            };
+            let parameter = position.and_then(|it| header.parameters.get(it as usize));
+            let loc = parameter.map_or(start + variable.offset, |it| brace + it.offset);
             let Line { file, line, .. } = self.line(loc);
             let mut fields = vec![("name", string(variable.name.bytes()))];
             // LLVM has 16 bits for a parameter's number too.
-            if let (Some(_), Ok(position)) = (parameter, u16::try_from(variable.local.0 + 1)) {
+            if let (Some(_), Some(Ok(position))) =
+                (parameter, position.map(|it| u16::try_from(it + 1)))
+            {
                 fields.push(("arg", Md::Int(position.into())));
             }
             let scope = scopes[variable.scope].node.clone();
@@ -219,7 +242,7 @@ impl Describer<'_> {
             }
         }
 
-        let callee = &defined.header.callee;
+        let callee = &header.callee;
         let mut fields = vec![("name", string(callee.name.bytes()))];
         if callee.name.bytes() != function.name.as_str().as_bytes() {
             fields.push(("linkageName", Md::string(function.name.as_str())));
@@ -231,7 +254,7 @@ impl Describer<'_> {
             ("file", own.file),
             ("line", own.line),
             ("type", self.types.function(&callee.ty, &mut self.nodes)),
-            ("scopeLine", self.line(start).line),
+            ("scopeLine", self.line(start + facts.closure.as_ref().map_or(0, |it| it.offset)).line),
             ("flags", Md::word("DIFlagPrototyped")),
             ("spFlags", Md::word(&format!("{local}DISPFlagDefinition"))),
             ("unit", UNIT),
@@ -278,7 +301,7 @@ impl Describer<'_> {
     fn install(mut self, module: &mut Module, unit_number: u32) {
         self.types.finish(&mut self.nodes);
         let main_file = self.unit.outline.files.tried.first();
-        let file = self.file(main_file.map_or(Path::new(""), |(path, _)| path));
+        let file = self.nodes.file(main_file.map_or(Path::new(""), |(path, _)| path));
         let fields = [
             ("language", Md::word("DW_LANG_OpenCL")),
             ("file", file),
@@ -289,7 +312,8 @@ impl Describer<'_> {
             ("globals", Md::tuple(self.static_list)),
         ];
         self.nodes.define(unit_number, MdNode::special("DICompileUnit", true, fields));
-        let nodes = self.nodes.0.into_iter().map(|it| it.expect("each reserved node is defined"));
+        let nodes =
+            self.nodes.list.into_iter().map(|it| it.expect("each reserved node is defined"));
         let metadata = &mut module.metadata;
         metadata.nodes = Arc::new((0..).zip(nodes).collect());
         metadata.contents = Arc::new(vec![None; metadata.nodes.len()]);

@@ -1,12 +1,16 @@
 //! Types, as DWARF describes them.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
-use super::{NodeTable, string};
-use crate::front::opencl::entities::ScopeMoment;
+use super::{Line, NodeTable, boolean, string};
+use crate::front::opencl::bodies::{Body, BodySource};
+use crate::front::opencl::edits::Unit;
+use crate::front::opencl::entities::{Declared, ScopeMoment, TypePart, TypeSource};
 use crate::front::opencl::interned::Interned;
-use crate::front::opencl::lower::DebugFacts;
 use crate::front::opencl::outline::Outline;
+use crate::front::opencl::text::{Loc, Name, Sources};
 use crate::front::opencl::types::{
     FunctionType, Layouts, Qualifiers, Record, RecordId, Scalar, Shape, Space, Ty,
 };
@@ -14,6 +18,9 @@ use crate::ir::{DataLayout, Md, MdNode};
 
 pub struct TypeNodes<'a> {
     outline: &'a Outline,
+    sources: &'a Sources,
+    /// `None` where several have one name.
+    definitions: FxHashMap<TypePart, Option<Declared<&'a TypeSource>>>,
     /// The structs and unions that functions define.
     inner_records: FxHashMap<RecordId, Interned<Record>>,
     known: FxHashMap<Ty, Md>,
@@ -42,17 +49,69 @@ fn bits(bytes: u64) -> Md {
 }
 
 impl<'a> TypeNodes<'a> {
-    pub fn new<'f>(
-        outline: &'a Outline,
-        functions: impl Iterator<Item = &'f DebugFacts>,
-    ) -> TypeNodes<'a> {
-        TypeNodes {
-            outline,
-            inner_records: functions.flat_map(|facts| facts.records.clone()).collect(),
+    pub fn new(unit: &'a Unit, bodies: &'a [Arc<Body>]) -> TypeNodes<'a> {
+        let mut types = TypeNodes {
+            outline: &unit.outline,
+            sources: &unit.sources,
+            inner_records: FxHashMap::default(),
+            definitions: FxHashMap::default(),
             known: FxHashMap::default(),
             record_numbers: FxHashMap::default(),
             pending: Vec::new(),
+        };
+        for declared in &unit.outline.scope.type_sources {
+            types.add_definition(&declared.meaning, declared.loc);
         }
+        for (index, body) in bodies.iter().enumerate() {
+            let Some(facts) = body.lowered.as_ref().and_then(|it| it.debug.as_ref()) else {
+                continue;
+            };
+            types.inner_records.extend(&facts.records);
+            for (source, offset) in &facts.type_sources {
+                types.add_definition(source, BodySource::new(unit, index).start() + *offset);
+            }
+        }
+        types
+    }
+
+    fn add_definition(&mut self, meaning: &'a TypeSource, loc: Loc) {
+        let entry = self.definitions.entry(meaning.part);
+        entry.and_modify(|it| *it = None).or_insert(Some(Declared { meaning, loc }));
+    }
+
+    /// The fields that say where it is defined, if that is known and in a file.
+    fn position(&self, part: TypePart, nodes: &mut NodeTable) -> Vec<(&'static str, Md)> {
+        match self.definitions.get(&part) {
+            Some(Some(Declared { loc, .. })) if !self.outline.scope.is_in_prelude(*loc) => {
+                let Line { file, line, .. } = nodes.line(self.sources, *loc);
+                vec![("file", file), ("line", line)]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn enumeration(&mut self, name: Name, scalar: Scalar, nodes: &mut NodeTable) -> Md {
+        let part = TypePart::Enum(name);
+        let mut fields = vec![tag("DW_TAG_enumeration_type")];
+        fields.push(("name", string(name.bytes().strip_prefix(b"enum ").unwrap_or(name.bytes()))));
+        fields.extend(self.position(part, nodes));
+        fields.extend([
+            ("baseType", self.node(scalar.into(), nodes)),
+            ("size", bits(scalar.bytes())),
+        ]);
+        if let Some(Some(definition)) = self.definitions.get(&part) {
+            let mut enumerators = Vec::new();
+            for &(name, value) in &definition.meaning.constants {
+                let mut own =
+                    vec![("name", string(name.bytes())), ("value", Md::Int(scalar.wrap(value)))];
+                if !scalar.is_signed() {
+                    own.push(("isUnsigned", boolean(true)));
+                }
+                enumerators.push(nodes.add("DIEnumerator", own));
+            }
+            fields.push(("elements", Md::tuple(enumerators)));
+        }
+        nodes.add("DICompositeType", fields)
     }
 
     pub fn node(&mut self, ty: Ty, nodes: &mut NodeTable) -> Md {
@@ -102,8 +161,9 @@ impl<'a> TypeNodes<'a> {
         let mut node = self.plain(ty, nodes);
         let aliases: Vec<_> = ty.aliases().collect();
         for alias in aliases.into_iter().rev() {
-            let fields =
-                [tag("DW_TAG_typedef"), ("name", string(alias.bytes())), ("baseType", node)];
+            let mut fields = vec![tag("DW_TAG_typedef"), ("name", string(alias.bytes()))];
+            fields.extend(self.position(TypePart::Typedef(alias), nodes));
+            fields.push(("baseType", node));
             node = nodes.add("DIDerivedType", fields);
         }
         node
@@ -122,12 +182,7 @@ impl<'a> TypeNodes<'a> {
                 let base = ("baseType", self.node(scalar.into(), nodes));
                 nodes.add("DIDerivedType", [tag("DW_TAG_atomic_type"), base])
             }
-            Shape::Enum(name, scalar) => {
-                let name = name.bytes().strip_prefix(b"enum ").unwrap_or(name.bytes());
-                let base = ("baseType", self.node(scalar.into(), nodes));
-                let fields = [tag("DW_TAG_enumeration_type"), ("name", string(name)), base, size];
-                nodes.add("DICompositeType", fields)
-            }
+            Shape::Enum(name, scalar) => self.enumeration(name, scalar, nodes),
             Shape::Vector(element, lanes) => {
                 let base = ("baseType", self.node(element.into(), nodes));
                 let flags = ("flags", Md::word("DIFlagVector"));
@@ -170,16 +225,18 @@ impl<'a> TypeNodes<'a> {
         let mut fields =
             vec![tag(if id.is_union { "DW_TAG_union_type" } else { "DW_TAG_structure_type" })];
         fields.extend(id.name.filter(|_| id.has_tag).map(|name| ("name", string(name.bytes()))));
+        fields.extend(self.position(TypePart::Record(id), nodes));
         let Some(record) = self.record(id) else {
             fields.push(declared_only());
             return MdNode::special("DICompositeType", false, fields);
         };
         let mut members = Vec::new();
-        for field in &record.fields {
+        for (index, field) in record.fields.iter().enumerate() {
             let mut member = vec![tag("DW_TAG_member")];
             member.extend(field.name.map(|name| ("name", string(name.bytes()))));
+            member.push(("scope", Md::Ref(number)));
+            member.extend(self.position(TypePart::Member(id, index), nodes));
             member.extend([
-                ("scope", Md::Ref(number)),
                 ("baseType", self.node(field.ty, nodes)),
                 ("size", bits(self.size(field.ty).unwrap_or(0))),
                 ("offset", bits(field.offset)),

@@ -33,6 +33,7 @@ pub fn add_closures(
         let mut function = Function::new(header.callee.symbol, signature);
         function.placement.linkage = Linkage::Internal;
         let mut lowerer = Lowerer::new(function, tree, tokens, environment, messages);
+        lowerer.start_debug_info(Some(closure));
         lowerer.closure_body(closure);
         let mut lowered = lowerer.finish();
         let (all, own) = (&mut owner.mentions, std::mem::take(&mut lowered.mentions));
@@ -65,6 +66,9 @@ impl Lowerer<'_> {
                 let place = self.local(local);
                 self.store(place, value);
             }
+            if let (Some(_), Some(address)) = (parameter.name, self.locals[local.0 as usize]) {
+                self.describe_variable(local, address);
+            }
         }
         self.block(&closure.body, true);
         self.token = closure.body.end;
@@ -90,6 +94,7 @@ impl Lowerer<'_> {
                 let value = self.load(from);
                 self.store(to, value);
             }
+            self.describe_variable(local, to.address);
         }
     }
 

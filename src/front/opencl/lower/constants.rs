@@ -129,8 +129,8 @@ impl Lowerer<'_> {
         self.editor.constant(Const::global(Type::opaque_pointer(Space::Constant.number()), symbol))
     }
 
-    /// The contents of an object. Their type is the object's own, unless it holds a union or is mostly
-    /// zeros. `None` if they are not constant after all.
+    /// The contents of an object. Their type is the object's own, unless it holds a union or a flexible
+    /// array, or is mostly zeros. `None` if they are not constant after all.
     pub(super) fn constant(&mut self, ty: Ty, initializer: &Initializer) -> Option<Const> {
         let memory = self.memory_type(ty);
         let members = match *initializer {
@@ -147,8 +147,9 @@ impl Lowerer<'_> {
             }
         };
         let mut parts = Vec::with_capacity(members.len());
+        let mut is_extended = false;
         for (index, member) in members {
-            let (own, offset, position) = match ty.shape() {
+            let (mut own, offset, position) = match ty.shape() {
                 Shape::Array(element, _) => {
                     (element, index * self.environment.size(element)?, *index)
                 }
@@ -158,9 +159,13 @@ impl Lowerer<'_> {
                 }
                 _ => return None,
             };
+            if let Shape::Array(element, None) = own.shape() {
+                own = element.array(Some(self.tree.length_given_by(member)?));
+                is_extended = true;
+            }
             parts.push(Part { offset, position, value: self.constant(own, member)? });
         }
-        Some(self.assembled(memory, parts))
+        Some(if is_extended { self.packed(memory, parts) } else { self.assembled(memory, parts) })
     }
 
     fn computed_constant(

@@ -8,9 +8,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Lowerer;
+use crate::front::opencl::check::FunctionHeader;
+use crate::front::opencl::entities::TypeSource;
 use crate::front::opencl::interned::Interned;
-use crate::front::opencl::text::Name;
-use crate::front::opencl::tree::{self, LocalId, StatementKind, TokenIndex};
+use crate::front::opencl::text::{Name, Tokens};
+use crate::front::opencl::tree::{self, LocalId, StatementKind, TokenIndex, Tree};
 use crate::front::opencl::types::Ty;
 use crate::front::opencl::types::{Layouts, Record, RecordId};
 use crate::ir::*;
@@ -28,6 +30,18 @@ pub struct DebugFacts {
     pub scopes: Vec<ScopeIndex>,
     /// The structs and unions that the body defines.
     pub records: FxHashMap<RecordId, Interned<Record>>,
+    /// The definitions of its types, each with its offset from the body's `{`.
+    pub type_sources: Vec<(TypeSource, u32)>,
+    pub closure: Option<DebugClosure>,
+}
+
+/// What the outline would know of a closure's function, if that stood in it.
+pub struct DebugClosure {
+    pub header: FunctionHeader,
+    /// Of its own `{`, from that of the body.
+    pub offset: u32,
+    /// The variable of its second parameter.
+    pub first_local: LocalId,
 }
 
 pub struct DebugBlock {
@@ -53,8 +67,12 @@ pub struct DebugRecorder {
 }
 
 impl DebugRecorder {
-    pub fn new(token_count: usize) -> DebugRecorder {
-        DebugRecorder { facts: DebugFacts::default(), token_scopes: vec![0; token_count] }
+    fn new(tree: &Tree, tokens: Tokens) -> DebugRecorder {
+        let sources = tree.type_sources.iter();
+        let type_sources =
+            sources.map(|it| (it.meaning.clone(), it.loc.relative_to(tokens.site(0)))).collect();
+        let facts = DebugFacts { type_sources, ..DebugFacts::default() };
+        DebugRecorder { facts, token_scopes: vec![0; tokens.list.len()] }
     }
 
     /// Notes that the next ordinal is that of an instruction which is blamed on this token.
@@ -88,11 +106,28 @@ pub fn with_own_slots(copy: Function) -> Function {
 }
 
 impl Lowerer<'_> {
+    /// Starts to gather the facts, if they are wanted.
+    pub(super) fn start_debug_info(&mut self, closure: Option<&tree::Closure>) {
+        if !self.rules.has_debug_info {
+            return;
+        }
+        let attachment = debug_attachment(self.editor.name);
+        self.editor.attachments_mut().push(attachment);
+        let mut recorder = DebugRecorder::new(self.tree, self.tokens);
+        recorder.facts.closure = closure.map(|closure| DebugClosure {
+            header: closure.header.clone(),
+            offset: self.offset_of(closure.brace),
+            first_local: closure.first_local,
+        });
+        self.debug = Some(recorder);
+    }
+
     /// Makes a scope of a block that starts at the current token, if it needs one.
     pub(super) fn open_scope(&mut self, block: &tree::Block) {
         let Some(recorder) = &mut self.debug else { return };
         let declares = |it: &tree::Statement| matches!(it.kind, StatementKind::Declaration(..));
-        let is_body = self.token == 0;
+        // That of a closure is entered at its end.
+        let is_body = self.token == 0 || self.token == block.end;
         if is_body || !block.statements.iter().any(declares) {
             return;
         }

@@ -157,10 +157,7 @@ pub fn function(
     }
     let mut lowerer = Lowerer::new(function, tree, tokens, environment, messages);
     (lowerer.result, lowerer.contraction) = (callee.ty.result, header.contraction);
-    if lowerer.rules.has_debug_info {
-        lowerer.editor.attachments_mut().push(debug_attachment(callee.symbol));
-        lowerer.debug = Some(DebugRecorder::new(tokens.list.len()));
-    }
+    lowerer.start_debug_info(None);
     lowerer.editor.reserve(tree.exprs.len());
     lowerer.pragmas = Some(pragmas);
     lowerer.mentions.has_own_declarations = tree.declares_externally;

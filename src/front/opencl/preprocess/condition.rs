@@ -103,13 +103,23 @@ impl Evaluator<'_> {
         outcome
     }
 
+    /// With any commas, which only brackets and the middle of a `?:` allow.
+    fn sequence(&mut self, counts: bool) -> Outcome {
+        let mut value = self.nested(|it| it.conditional(counts))?;
+        while self.tokens[0].kind == Kind::Comma {
+            self.take();
+            value = self.nested(|it| it.conditional(counts))?;
+        }
+        Ok(value)
+    }
+
     fn conditional(&mut self, counts: bool) -> Outcome {
         let condition = self.binary(1, counts)?;
         if self.tokens[0].kind != Kind::Question {
             return Ok(condition);
         }
         self.take();
-        let if_true = self.nested(|it| it.conditional(counts && condition.is_true()))?;
+        let if_true = self.sequence(counts && condition.is_true())?;
         self.expect(Kind::Colon)?;
         let if_false = self.nested(|it| it.conditional(counts && !condition.is_true()))?;
         let bits = if condition.is_true() { if_true.bits } else { if_false.bits };
@@ -144,11 +154,7 @@ impl Evaluator<'_> {
             Kind::Tilde => operand().map(|it| Value { bits: !it.bits, ..it }),
             Kind::Not => operand().map(|it| (!it.is_true()).into()),
             Kind::OpenParen => {
-                let mut value = self.nested(|it| it.conditional(counts))?;
-                while self.tokens[0].kind == Kind::Comma {
-                    self.take();
-                    value = self.nested(|it| it.conditional(counts))?;
-                }
+                let value = self.sequence(counts)?;
                 self.expect(Kind::CloseParen).map(|()| value)
             }
             Kind::Word if self.tokens[0].kind == Kind::OpenParen => {

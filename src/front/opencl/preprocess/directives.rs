@@ -2,9 +2,14 @@
 
 use super::expand::spelled;
 use super::{Mode, Preprocessor};
+use crate::front::opencl::check::nearest;
 use crate::front::opencl::messages::Warning;
 use crate::front::opencl::text::skim::Stretch;
-use crate::front::opencl::text::{Kind, LineMarker, Token, literals};
+use crate::front::opencl::text::{Kind, LineMarker, Name, Token, literals};
+
+/// Those that are suggested for an unknown one.
+const DIRECTIVES: &str =
+    "define undef include if ifdef ifndef elif else endif pragma error warning line";
 
 /// An `#if` whose `#endif` is yet to come.
 #[derive(Clone)]
@@ -67,7 +72,18 @@ impl Preprocessor<'_> {
                 self.line_marker(number);
             }
             _ if name.kind == Kind::Number => self.line_marker(name),
-            _ => self.error(name, format!("there is no directive {}", name.describe())),
+            _ => self.unknown_directive(name),
+        }
+    }
+
+    fn unknown_directive(&mut self, name: Token) {
+        let count = self.messages.len();
+        self.error(name, format!("there is no directive {}", name.describe()));
+        if name.kind == Kind::Word
+            && let Some(meant) = nearest(name.name, DIRECTIVES.split(' ').map(Name::new))
+            && let Some(message) = self.messages.get_mut(count)
+        {
+            *message = message.clone().help(format!("did you mean `#{meant}`?"));
         }
     }
 

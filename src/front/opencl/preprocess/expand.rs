@@ -181,11 +181,14 @@ impl Preprocessor<'_> {
         let mut is_pasted = false;
         // The `)` of the `__VA_OPT__` whose tokens are being taken.
         let mut option_end = None;
+        // Whether an empty operand has left its space to the next token, where `#` may show it.
+        let mut is_space_owed = false;
         let mut index = 0;
         while let Some(&token) = body.get(index) {
             let token = Token { expansion, ..token };
             index += 1;
             let start = result.len();
+            let follows_paste = is_pasted;
             match token.kind {
                 Kind::HashHash => {
                     is_pasted = true;
@@ -239,6 +242,19 @@ impl Preprocessor<'_> {
                     }
                 }
                 _ => result.push(token),
+            }
+            match result.get_mut(start) {
+                None => {
+                    is_space_owed |= !follows_paste && token.marks.contains(Marks::FOLLOWS_SPACE)
+                }
+                Some(first) if is_pasted => {
+                    first.marks.set(Marks::FOLLOWS_SPACE, std::mem::take(&mut is_space_owed))
+                }
+                Some(first) if is_space_owed => {
+                    first.marks |= Marks::FOLLOWS_SPACE;
+                    is_space_owed = false;
+                }
+                Some(_) => {}
             }
             if !std::mem::take(&mut is_pasted) {
                 operand_start = start;

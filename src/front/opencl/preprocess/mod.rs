@@ -39,6 +39,22 @@ use crate::diagnostic::Diagnostic;
 /// `None` where a macro was undefined.
 pub type Macros = History<Option<Arc<Macro>>>;
 
+/// The macros as they stand at one point.
+#[derive(Clone, Copy)]
+pub struct DefinedMacros<'a> {
+    pub history: &'a Macros,
+    pub moment: Moment,
+}
+
+impl DefinedMacros<'_> {
+    /// In the order of their definitions, and perhaps several times.
+    pub fn names(self) -> impl Iterator<Item = Name> {
+        let is_defined =
+            move |&name: &Name| matches!(self.history.get(name, self.moment), Some(Some(_)));
+        self.history.names(self.moment).filter(is_defined)
+    }
+}
+
 /// What the outline's run leaves for those of the bodies.
 #[derive(Clone, Default)]
 pub struct Tables {
@@ -337,6 +353,14 @@ impl<'a> Preprocessor<'a> {
             Mode::Outline(tables, _) => tables.macros.moment(),
             Mode::Body { moment, .. } => *moment,
         }
+    }
+
+    pub fn macros(&self) -> DefinedMacros<'_> {
+        let history = match &self.mode {
+            Mode::Outline(tables, _) => &tables.macros,
+            Mode::Body { macros, .. } => macros,
+        };
+        DefinedMacros { history, moment: self.moment() }
     }
 
     pub fn has_stopped(&self) -> bool {

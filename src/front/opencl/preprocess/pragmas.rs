@@ -121,10 +121,10 @@ impl Preprocessor<'_> {
         match words[..] {
             [b"unroll" | b"nounroll", ..]
             | [b"clang", b"loop" | b"fp", ..]
-            | [b"OPENCL" | b"STDC", b"FP_CONTRACT", ..] => {
-                if !self.keeps_pragmas {
-                    self.pass_on(start, tokens);
-                }
+            | [b"OPENCL" | b"STDC", b"FP_CONTRACT", ..]
+                if !self.keeps_pragmas =>
+            {
+                self.pass_on(start, tokens)
             }
             [b"OPENCL", b"EXTENSION", _, b":", behaviour] => self.extension(tokens[2], behaviour),
             [b"OPENCL", b"EXTENSION", ..] => {
