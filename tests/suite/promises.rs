@@ -63,6 +63,20 @@ fn arguments_take_their_values() {
 }
 
 #[test]
+fn a_half_is_rounded_once() {
+    let source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+                  kernel void k(global half *out, half x) { *out = x; }";
+    for (value, bits) in [
+        ("1.00048828125", "0xH3C00"),
+        ("1.00048828125000000000001", "0xH3C01"),
+        ("-100.146484374999999999999e-2", "0xHBC01"),
+    ] {
+        let kernel = compiled(source, &format!("--specialize x={value}"), "k");
+        assert!(kernel.contains(&format!("store half {bits}")), "{kernel}");
+    }
+}
+
+#[test]
 fn a_kernel_that_another_calls_keeps_its_meaning() {
     let source = "kernel void inner(global int *out, int n) { *out = n + get_local_size(0); }
                   kernel void outer(global int *out) { inner(out, 100); }";

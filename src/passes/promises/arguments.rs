@@ -3,6 +3,7 @@
 //! The parameter stays, so the host sets the same arguments as before. The kernel lists the positions
 //! and the values in `!respin.specialized`.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use super::{ArgumentValue, INVALID_PROMISE, Kernel, function_mut};
@@ -192,6 +193,26 @@ fn integer(text: &str, width: u32, sign: Option<Sign>) -> Option<Const> {
     (least..end).contains(&value).then(|| Const::int(Type::int(width), value as i64))
 }
 
+/// `nearest` if it is just what the text says, and else the odd one of the two doubles around that. A
+/// second rounding then finds no tie where the text has none.
+fn rounded_to_odd(text: &str, nearest: f64) -> f64 {
+    /// No double has more significant digits.
+    const MAX_DIGITS: usize = 767;
+    let bits = nearest.to_bits();
+    if !nearest.is_normal() || bits % 2 == 1 {
+        return nearest;
+    }
+    let digits = |number: &str| {
+        let mantissa = number.split(['e', 'E']).next().unwrap_or(number);
+        mantissa.replace(['+', '-', '.'], "").trim_matches('0').to_owned()
+    };
+    match digits(text).cmp(&digits(&format!("{nearest:.MAX_DIGITS$e}"))) {
+        Ordering::Less => f64::from_bits(bits - 1),
+        Ordering::Equal => nearest,
+        Ordering::Greater => f64::from_bits(bits + 1),
+    }
+}
+
 /// The nearest value, as a literal of C would have.
 fn float(text: &str, ty: Type, target: &Target) -> Option<Const> {
     let text = if text.ends_with("inf") { text } else { text.strip_suffix('f').unwrap_or(text) };
@@ -200,7 +221,10 @@ fn float(text: &str, ty: Type, target: &Target) -> Option<Const> {
     let value = match ty {
         _ if ty == Type::DOUBLE => exact,
         _ if ty == Type::FLOAT => Const::float(ty, text.parse::<f32>().ok()?.to_bits().into()),
-        _ => fold::fold(Op::Cast(CastOp::FpTrunc), ty, &[&exact], target)?,
+        _ => {
+            let sticky = Const::float(Type::DOUBLE, rounded_to_odd(text, double).to_bits());
+            fold::fold(Op::Cast(CastOp::FpTrunc), ty, &[&sticky], target)?
+        }
     };
     let is_infinite = [f64::INFINITY, f64::NEG_INFINITY].iter().any(|infinity| {
         let infinity = Const::float(Type::DOUBLE, infinity.to_bits());
