@@ -181,6 +181,7 @@ impl Recipe {
             ("sccp", o2),
             // The back ends of GPUs copy and fill blocks byte by byte.
             ("loop-idiom", o2 && !target.is_gpu()),
+            ("loop-unroll-tiles", o3 && target.is_gpu()),
             ("loop-unroll", o2),
             ("loop-unroll-arrays", o3),
             ("sroa", o1),
@@ -198,6 +199,8 @@ impl Recipe {
             ("sroa", o3),
             ("simplify", o3),
             ("infer-read-only", o2),
+            ("loop-prefetch", o3 && target.is_gpu()),
+            ("dce", o3),
             ("version-alignment", o3 && target.is_gpu()),
             ("globaldce", o1),
             ("merge-kernel-bodies", o1 && has_kernel_bodies),
@@ -269,6 +272,8 @@ mod tests {
         ("flatten", "inline", "a tree of calls is judged whole"),
         ("inline", "inline-hot", "a wrapper brings its calls into the kernel's loop"),
         ("infer-read-only", "version-alignment", "the test of an address counts as its capture"),
+        ("infer-read-only", "loop-prefetch", "only a read-only buffer is loaded across a barrier"),
+        ("loop-unroll-tiles", "loop-unroll", "a bounded loop would keep a test in each copy"),
         ("inline", "fold-local-size", "a helper does not know its kernel's work-groups"),
         ("fold-local-size", "loop-unroll", "many loops count up to the local size"),
         (

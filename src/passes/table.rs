@@ -309,6 +309,22 @@ pub static PASSES: &[Pass] = &[
         needs: Needs::NOTHING,
     },
     Pass {
+        name: "loop-unroll-tiles",
+        aliases: &[],
+        summary: "Gives a short loop that an edge may clip a copy without tests",
+        kind: Kind::Optimize,
+        parts: &[Function(loops::unroll::run_on_clipped)],
+        needs: Needs::NOTHING,
+    },
+    Pass {
+        name: "loop-prefetch",
+        aliases: &[],
+        summary: "Loads from buffers one iteration ahead",
+        kind: Kind::Optimize,
+        parts: &[Function(loops::prefetch::run)],
+        needs: Needs::NOTHING,
+    },
+    Pass {
         name: "select-elements",
         aliases: &[],
         summary: "Indexes short private arrays by selects, so that they can be promoted",

@@ -11,6 +11,7 @@ use crate::evaluator::Verdict;
 use crate::support::{compile, output, seeds};
 
 const DECLARATIONS: &str = "
+@byte = addrspace(1) constant i8 0
 declare i64 @_Z12get_local_idj(i32) nounwind readnone willreturn
 declare void @_Z7barrierj(i32) convergent nounwind
 declare i32 @_Z32sub_group_non_uniform_reduce_addi(i32) convergent nounwind
@@ -22,8 +23,12 @@ fn unrolling_keeps_the_meaning_of_counted_loops() {
     for seed in seeds(600) {
         let mut rng = Rng::with_seed(seed);
         let program = LoopWriter::new(&mut rng).program();
-        let passes =
-            rng.choice(["loop-unroll", "loop-unroll-speed", "loop-rotate,loop-unroll-speed"]);
+        let passes = rng.choice([
+            "loop-unroll",
+            "loop-unroll-speed",
+            "loop-rotate,loop-unroll-speed",
+            "loop-unroll-tiles,loop-unroll",
+        ]);
         let options = ["--verify-each", "--passes", passes.unwrap()].map(String::from);
         total += 1;
         match check(&program, &options) {
@@ -179,6 +184,7 @@ head:
   %left = phi {ty} [ {fuel}, %entry ], [ %less, %latch ]
   {top}
 body:
+  %unused = load i8, ptr addrspace(1) @byte
   %byte = zext {ty} %i to i64
   %word = trunc i64 %byte to i32
   %scaled = mul i32 %sum, 31

@@ -11,6 +11,7 @@ mod expressions;
 mod module;
 mod statements;
 mod storage;
+mod streams;
 
 use std::collections::HashMap;
 

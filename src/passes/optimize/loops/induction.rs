@@ -151,6 +151,13 @@ impl Induction {
         }
     }
 
+    /// Whether a `min` or a `max` gives the start or the bound, as at the edge of an image.
+    pub fn is_clipped(&self, pass: &PassState) -> bool {
+        let is_signed = self.predicate.is_signed();
+        let ranges = Ranges { pass, bits: KnownBits::default(), is_signed };
+        [self.start, self.bound].into_iter().any(|end| ranges.extremum(end).is_some())
+    }
+
     fn is_strict(&self) -> bool {
         use IntPredicate::*;
         matches!(self.predicate, Slt | Ult | Sgt | Ugt | Ne)

@@ -7,9 +7,11 @@
 
 mod counter;
 pub mod delete;
+mod elements;
 pub mod idiom;
 mod induction;
 pub mod licm;
+pub mod prefetch;
 mod promote;
 pub mod rotate;
 mod survey;

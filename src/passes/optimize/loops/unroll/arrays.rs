@@ -135,6 +135,15 @@ pub(super) fn loops_that_index(
     indexes
 }
 
+/// The same for all private variables.
+pub(super) fn loops_that_index_any(pass: &PassState, graph: &FlowGraph) -> LoopMap<bool> {
+    let editor = &pass.editor;
+    let allocas = editor.code(BlockId::ENTRY).filter(|&inst| editor[inst].op.is_alloca());
+    let mut allocas: Vec<InstId> = allocas.collect();
+    allocas.sort_unstable();
+    loops_that_index(pass, graph, &allocas)
+}
+
 /// Which values depend on what the kernel is given. It only spares trials, so it may err.
 struct DataDependence {
     dependent: InstSet,

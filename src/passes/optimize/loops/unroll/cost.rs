@@ -12,7 +12,9 @@
 //! | | Has `#pragma unroll N` | `N` times | `N` times its size is at most [`MAX_REQUESTED_COST`] |
 //! | Arrays | Has a bounded trip count | In full | Its cost is at most [`MAX_REQUESTED_COST`] |
 //! | Speed | Has a constant trip count, or a small bound | In full | Its cost is at most [`MAX_COST_FOR_SPEED`] |
+//! | | And is an inner loop that loads only local memory | In full | Its cost is at most [`MAX_COST_ON_LOCAL_TILE`] |
 //! | | Is innermost, and has a counter | Up to [`MAX_FACTOR`] times | The copies cost at most [`MAX_ROUND_COST`] |
+//! | Whole tiles | Loads, and has a small bound by `min` or `max` | By that bound, with a remainder | The copies cost at most [`MAX_COST`] |
 //!
 //! In each case the copies must fit into what is left of the function's budget for growth.
 
@@ -30,13 +32,14 @@ use crate::passes::optimize::{PassState, wants_small_code};
 
 const MAX_COST: usize = 160;
 const MAX_COST_FOR_SPEED: usize = 640;
+const MAX_COST_ON_LOCAL_TILE: usize = 4_096;
 const MAX_COST_FREEING_ARRAY: usize = 1_200;
 const MAX_REQUESTED_COST: usize = 32_768;
 /// A loop whose count is only bounded may mostly run far less often, and keeps a test in each copy.
 const MAX_BOUNDED_TRIPS: usize = 9;
 /// For unrolling in part, where no pragma gives the factor.
 const MAX_FACTOR: usize = 8;
-const MAX_ROUND_COST: usize = 160;
+const MAX_ROUND_COST: usize = 320;
 /// How many instructions unrolling may copy in one function: unasked, to free arrays, and for pragmas.
 const MAX_GROWTH: usize = 16_384;
 const MAX_GROWTH_FREEING_ARRAYS: usize = 32_768;
@@ -51,6 +54,8 @@ pub enum Aim<'a> {
     FreeArrays(&'a [InstId]),
     /// Fewer tests, and more loads in flight at once.
     Speed,
+    /// No test between the loads of a short loop that only an edge cuts shorter.
+    WholeTiles,
 }
 
 /// What the source asks for.
@@ -122,6 +127,9 @@ impl Candidate<'_, '_> {
         evaluator: &mut PartialEvaluator,
     ) -> Result<Unrolling, Refusal> {
         let room = self.room_for_copies(growth)?;
+        if self.aim == Aim::WholeTiles {
+            return self.unroll_whole_tile(room).ok_or(Refusal::NotNow);
+        }
         let refusal = match self.unroll_fully(room, evaluator) {
             Ok(unrolling) => return Ok(unrolling),
             Err(refusal) => refusal,
@@ -172,7 +180,15 @@ impl Candidate<'_, '_> {
             Request::Count(count) => room.min(count),
             _ => room,
         };
-        let cost = if self.is_forced() { MAX_REQUESTED_COST } else { MAX_COST_FREEING_ARRAY };
+        let for_speed = match self.aim == Aim::Speed && self.works_on_local_tile() {
+            true => MAX_COST_ON_LOCAL_TILE,
+            false => MAX_COST_FOR_SPEED,
+        };
+        let cost = match self.aim {
+            _ if self.is_forced() => MAX_REQUESTED_COST,
+            Aim::Speed => for_speed.max(MAX_COST_FREEING_ARRAY),
+            _ => MAX_COST_FREEING_ARRAY,
+        };
         let limits = TripLimits { iterations, cost, most_trips: None };
         let run = match self.evaluate(limits, evaluator) {
             Err(Refusal::TripCount) => self.evaluate_up_to_bound(limits, evaluator)?,
@@ -180,13 +196,30 @@ impl Candidate<'_, '_> {
         };
         let limit = match self.aim {
             _ if run.frees_array => MAX_COST_FREEING_ARRAY,
-            Aim::Speed => MAX_COST_FOR_SPEED,
+            Aim::Speed => for_speed,
             _ => MAX_COST,
         };
         if run.cost > limit && !self.is_forced() {
             return Err(Refusal::Costly { cost: run.cost, limit });
         }
         Ok(Unrolling::Full { trips: run.trips })
+    }
+
+    /// Whether it is an inner loop that loads local memory and no other. Without it, the loop around
+    /// it can fetch its next tile during the work on this one.
+    fn works_on_local_tile(&self) -> bool {
+        let (editor, loops) = (&self.pass.editor, self.homes.graph.loops());
+        let spaces = self.pass.context.target().spaces();
+        let is_local = |load: Load| {
+            let space = editor.type_of(load.pointer).address_space();
+            space.is_some_and(|space| spaces.is(space, SpaceKind::Local))
+        };
+        let code = loops.blocks(self.id).iter().flat_map(|&block| editor.code(block));
+        let mut loads = code.filter_map(|inst| editor.as_load(inst)).peekable();
+        loops.parent(self.id).is_some()
+            && loops.is_innermost(self.id)
+            && loads.peek().is_some()
+            && loads.all(is_local)
     }
 
     fn evaluate(
@@ -226,11 +259,30 @@ impl Candidate<'_, '_> {
         if !loops.is_innermost(self.id) || self.contents.has_convergent_call {
             return None;
         }
-        let blocks = loops.blocks(self.id).iter();
-        let cost: usize = blocks.map(|&block| block_cost(&self.pass.editor, block)).sum();
-        let most = MAX_ROUND_COST.checked_div(cost)?.min(MAX_FACTOR).min(room);
+        let most = MAX_ROUND_COST.checked_div(self.iteration_cost())?.min(MAX_FACTOR).min(room);
         let factor = 1 << most.checked_ilog2().filter(|&log| log > 0)?;
         self.with_one_test(factor)
+    }
+
+    /// The main loop runs once, for a work-item whose loop is not cut short.
+    fn unroll_whole_tile(&self, room: usize) -> Option<Unrolling> {
+        let (editor, loops) = (&self.pass.editor, self.homes.graph.loops());
+        if !loops.is_innermost(self.id) || self.request == Request::Full {
+            return None;
+        }
+        let induction = self.induction().filter(|it| it.is_clipped(self.pass))?;
+        let trips = induction.most_trips(self.pass)?;
+        let mut code = loops.blocks(self.id).iter().flat_map(|&block| editor.code(block));
+        let is_worth_it = (2..=MAX_BOUNDED_TRIPS.min(room)).contains(&trips)
+            && !matches!(self.request, Request::Count(count) if count < trips)
+            && trips * self.iteration_cost() <= MAX_COST
+            && code.any(|inst| editor.as_load(inst).is_some());
+        if is_worth_it { self.with_one_test(trips) } else { None }
+    }
+
+    fn iteration_cost(&self) -> usize {
+        let blocks = self.homes.graph.loops().blocks(self.id).iter();
+        blocks.map(|&block| block_cost(&self.pass.editor, block)).sum()
     }
 
     /// Unrolls in part, so that the counter is tested once for `factor` iterations.

@@ -6,7 +6,7 @@
 //!
 //! The loop is copied whole, exit tests and all, and each copy's back edges lead to the next copy.
 //! `simplify` then folds the tests that have become constant. [`trips`] finds the trip count, and
-//! [`cost`] has all the limits. Inner loops go first, one level in each round. Three passes share
+//! [`cost`] has all the limits. Inner loops go first, one level in each round. Four passes share
 //! this, each with its own [`Aim`].
 //!
 //! A loop with a convergent call may be unrolled: the work-items that ran an iteration together now
@@ -67,6 +67,14 @@ pub fn run_for_speed(function: &Function, context: &dyn Context) -> Option<Funct
         return None;
     }
     run_on_loops(function, context, |pass| _ = unroll_in_rounds(pass, Aim::Speed))
+}
+
+/// Only in kernels too. It must come before the loops are unrolled with a test in each copy.
+pub fn run_on_clipped(function: &Function, context: &dyn Context) -> Option<Function> {
+    if !is_kernel_code(function) {
+        return None;
+    }
+    run_on_loops(function, context, |pass| _ = unroll_in_rounds(pass, Aim::WholeTiles))
 }
 
 fn asks_for_count(pass: &PassState) -> bool {
@@ -134,6 +142,14 @@ fn decide(pass: &PassState, graph: &FlowGraph, aim: Aim, growth: &mut usize) -> 
     let is_wanted = match aim {
         Aim::FreeArrays(arrays) => arrays::loops_that_index(pass, graph, arrays),
         Aim::Balance | Aim::Speed => loops.map(true),
+        Aim::WholeTiles => {
+            // A loop that stays would keep the array in memory.
+            let mut is_wanted = arrays::loops_that_index_any(pass, graph);
+            for id in loops.ids() {
+                is_wanted[id] = !is_wanted[id];
+            }
+            is_wanted
+        }
     };
 
     let mut all_contents = loops.map(Contents::default());

@@ -1,10 +1,10 @@
 //! Why a loop was not unrolled.
 
-use super::arrays::loops_that_index;
+use super::arrays::loops_that_index_any;
 use super::cost::Request;
 use crate::analysis::{FlowGraph, LoopId};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::ir::{BlockId, Function, InstId};
+use crate::ir::{Function, InstId};
 use crate::passes::optimize::PassState;
 use crate::passes::optimize::loop_hints::LoopHints;
 use crate::passes::optimize::remarks::in_caller;
@@ -43,10 +43,7 @@ pub enum Refusal {
 /// asks for more, or it keeps a private array in memory.
 pub fn remark_on_all(pass: &PassState, refusals: &[(LoopId, Refusal)]) {
     let (editor, graph) = (&pass.editor, pass.graph());
-    let allocas = editor.code(BlockId::ENTRY).filter(|&inst| editor[inst].op.is_alloca());
-    let mut allocas: Vec<InstId> = allocas.collect();
-    allocas.sort_unstable();
-    let indexes_array = loops_that_index(pass, &graph, &allocas);
+    let indexes_array = loops_that_index_any(pass, &graph);
     for &(id, refusal) in refusals {
         let is_requested = Request::of(&LoopHints::of(editor, &graph, id)).asks_to_unroll();
         let pragma_would_do = matches!(refusal, Refusal::Costly { .. } | Refusal::SmallCode);
