@@ -1,4 +1,8 @@
 //! Names the build by its sources, so that the cache never serves one compiler another's results.
+//! It also says how the program is linked.
+
+#[path = "benches/hot_code/link.rs"]
+mod link;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
@@ -13,7 +17,7 @@ fn main() -> io::Result<()> {
     }
     let version = env!("CARGO_PKG_VERSION");
     println!("cargo::rustc-env=RESPIN_BUILD={version} ({:016x})", hasher.finish());
-    Ok(())
+    link::for_quick_start()
 }
 
 fn add(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
