@@ -55,3 +55,12 @@ pub use table::{Operation, Topic};
 pub use template::Extent;
 pub use vendors::is_vendors_arithmetic;
 pub use version2::{Feature, version2_type};
+
+use crate::ir::{KnownIntrinsic, Symbol};
+
+/// Makes the tables that nearly every build looks into. Otherwise the first look does.
+pub fn fill_tables() {
+    let intrinsic = Symbol::new("llvm.lifetime.start.p0");
+    _ = intrinsic.builtin();
+    _ = KnownIntrinsic::find(intrinsic);
+}

@@ -4,11 +4,11 @@ use std::io;
 use std::sync::Arc;
 
 use super::workers::{self, Reserve};
+use crate::builtins;
 use crate::cache::{Cache, CacheOptions};
 use crate::db::FunctionCache;
 use crate::front::llvm::ParseCache;
 use crate::front::opencl::SharedWork;
-use crate::ir::{KnownIntrinsic, Symbol};
 
 /// What a [`Session`](super::Session) works with. A clone shares it all.
 #[derive(Clone)]
@@ -37,7 +37,8 @@ impl Resources {
             _ => (workers::pool(threads)?, Reserve::default()),
         };
         if pool.current_num_threads() > 1 {
-            pool.spawn(fill_tables);
+            // An idle thread does that while the first build is set up.
+            pool.spawn(builtins::fill_tables);
         }
         let open = if is_batch { Cache::gathering } else { Cache::new };
         let function_cache =
@@ -83,11 +84,4 @@ impl Resources {
     pub(super) fn narrowed(&self) -> io::Result<Resources> {
         Ok(Resources { pool: Arc::new(workers::pool(1)?), ..self.clone() })
     }
-}
-
-/// Has an idle thread make the tables that nearly every build looks into, while the first is set up.
-fn fill_tables() {
-    let intrinsic = Symbol::new("llvm.lifetime.start.p0");
-    _ = intrinsic.builtin();
-    _ = KnownIntrinsic::find(intrinsic);
 }

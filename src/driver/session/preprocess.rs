@@ -11,7 +11,7 @@ use crate::driver::{Cancelled, fork};
 use crate::front::opencl::{self, ReadingChooser, Settings};
 use crate::toolchain::{ClangCommand, Stage, Stopped};
 
-/// The result of [`Session::preprocess`].
+/// What `-E` gives.
 pub struct Preprocessed {
     /// With line markers. `None` if any diagnostic is an error.
     pub text: Option<Vec<u8>>,

@@ -9,6 +9,9 @@ target triple = "spir64"
 ; CHECK-NOT: load i32
 ; CHECK: select i1 %go, i32 %next, i32 %i
 ; CHECK: load i32
+; CHECK-NOT: !noundef
+; CHECK: !nontemporal
+; CHECK-NOT: !noundef
 ; CHECK: load i32
 define spir_kernel void @plain(ptr addrspace(1) %in, ptr addrspace(1) %out, i32 %n) {
 entry:
@@ -22,7 +25,7 @@ loop:
   %j = add i32 %i, 1
   %wide.j = sext i32 %j to i64
   %b = getelementptr i32, ptr addrspace(1) %row, i64 %wide.j
-  %x = load i32, ptr addrspace(1) %a
+  %x = load i32, ptr addrspace(1) %a, !nontemporal !{i32 1}, !noundef !{}
   %y = load i32, ptr addrspace(1) %b
   %sum = add i32 %x, %y
   store i32 %sum, ptr addrspace(1) %out

@@ -188,7 +188,6 @@ impl Plan {
             ];
             replacements.push((load, editor.create_phi(editor[load].ty, &entries)));
         }
-        editor.flush_blocks();
         let phis: Vec<InstId> = replacements.iter().map(|&(_, phi)| phi).collect();
         editor.place_at_start(self.header, &phis);
         replacements
@@ -263,9 +262,14 @@ impl Iteration<'_> {
         for operand in &mut operands {
             *operand = self.compute(editor, *operand);
         }
-        let Inst { op, ty, flags, .. } = editor[inst];
+        let Inst { op, ty, flags, origin, attachments, .. } = editor[inst];
         let copy = editor.before(self.anchor).inst(op, ty, &operands);
         editor[copy].flags = flags;
+        editor[copy].origin = origin;
+        editor[copy].attachments = attachments;
+        // What is said of the value need not hold: the last copy may follow a store to its address.
+        let of_access = ["tbaa", "nontemporal", "invariant.load"];
+        editor.retain_attachments(copy, |(kind, _)| of_access.contains(&kind.as_str()));
         self.known.insert(inst, copy.into());
         copy.into()
     }
