@@ -1,4 +1,5 @@
 ; ARGS: --passes fold-local-size
+; LLVM: 19
 
 target triple = "spir64"
 

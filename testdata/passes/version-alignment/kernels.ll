@@ -1,4 +1,5 @@
 ; ARGS: --passes version-alignment
+; LLVM: 19
 
 ; CHECK-LABEL: @pairs(
 ; CHECK: ptrtoint ptr %p
