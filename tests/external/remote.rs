@@ -71,10 +71,11 @@ fn shares_every_level(sandbox: &Sandbox, url: &str, modules: usize) {
             [&stats["module_hits"], &stats["function_misses"]].map(|it| it.as_u64().unwrap());
         (counts[0] as usize, counts[1], sandbox.read("log").matches("-emit-llvm").count())
     };
-    sandbox.batch("in -o fresh --no-cache");
+    sandbox.batch("in -o fresh --no-cache --frontend clang");
     assert!(matches!(run("a"), (0, 2.., 1)));
     assert_eq!(run("b"), (modules.len() + 1, 0, 0));
-    assert_eq!(stats(sandbox, &mut on(sandbox, "b", ""))["module_hits"], modules.len() + 1);
+    let offline = stats(sandbox, on(sandbox, "b", "").env("RESPIN_CLANG", "./clang"));
+    assert_eq!(offline["module_hits"], modules.len() + 1);
     // The comment makes every module miss.
     write_inputs("; again\n");
     assert_eq!(run("c"), (1, 0, 0));
