@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -143,7 +144,8 @@ pub enum Command {
 
 /// Reads the process's arguments. A request for help or the version is an error too.
 pub fn parse() -> Result<Command, clap::Error> {
-    let words = words().map_err(|message| Cli::command().error(ErrorKind::Io, message))?;
+    let line = read_command_line().map_err(|why| Cli::command().error(ErrorKind::Io, why))?;
+    let words = COMMAND_LINE.get_or_init(|| line).words.clone();
     if super::remote::has_stray_password(&words) {
         let message = "a URL with a password must follow `--remote-cache`";
         return Err(Cli::command().error(ErrorKind::InvalidValue, message));
@@ -153,19 +155,21 @@ pub fn parse() -> Result<Command, clap::Error> {
 
 /// The process's arguments, with the words of each response file in its place. Those after `--` are
 /// clang's to read.
-pub fn words() -> Result<Vec<OsString>, String> {
-    expanded_words(&mut ResponseFiles::new(Path::new("")))
+#[derive(Default)]
+pub struct CommandLine {
+    pub words: Vec<OsString>,
+    pub response_files: BTreeSet<PathBuf>,
 }
 
-/// The files that those words came from.
-pub fn response_files() -> BTreeSet<PathBuf> {
+static COMMAND_LINE: OnceLock<CommandLine> = OnceLock::new();
+
+/// As [`parse`] read it.
+pub fn command_line() -> &'static CommandLine {
+    COMMAND_LINE.get_or_init(CommandLine::default)
+}
+
+fn read_command_line() -> Result<CommandLine, String> {
     let mut response_files = ResponseFiles::new(Path::new(""));
-    // A mistake in them has ended the process before any command began.
-    _ = expanded_words(&mut response_files);
-    response_files.files.read
-}
-
-fn expanded_words(response_files: &mut ResponseFiles) -> Result<Vec<OsString>, String> {
     let mut words: Vec<OsString> = Vec::new();
     let mut given = std::env::args_os();
     words.extend(given.next());
@@ -176,7 +180,7 @@ fn expanded_words(response_files: &mut ResponseFiles) -> Result<Vec<OsString>, S
             None => words.push(word),
         }
     }
-    Ok(words)
+    Ok(CommandLine { words, response_files: response_files.files.read })
 }
 
 /// `--` starts clang's arguments or, if no input precedes it, inputs that may begin with a dash.

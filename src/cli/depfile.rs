@@ -51,8 +51,8 @@ impl Depfile {
 
     /// The input comes first, where Make's `$<` expects it.
     pub fn text(&self, input: &Path, dependencies: &Dependencies) -> Vec<u8> {
-        let response_files = super::args::response_files();
-        let others = dependencies.read.union(&response_files).filter(|file| *file != input);
+        let response_files = &super::args::command_line().response_files;
+        let others = dependencies.read.union(response_files).filter(|file| *file != input);
         let others: Vec<Vec<u8>> = others.map(|file| quoted(file)).collect();
         let own = (input != Path::new(STDIN)).then(|| quoted(input));
         let mut text = self.targets.join(&b' ');

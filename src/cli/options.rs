@@ -89,8 +89,8 @@ impl SessionArgs {
         if let Some(profile) = self.given.profile() {
             guard.protect(Reading::Settings, profile);
         }
-        for file in super::args::response_files() {
-            guard.protect(Reading::Settings, &file);
+        for file in &super::args::command_line().response_files {
+            guard.protect(Reading::Settings, file);
         }
         guard
     }

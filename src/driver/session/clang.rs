@@ -11,7 +11,7 @@ use crate::device::Device;
 use crate::driver::cached::translation;
 use crate::driver::files::{Text, Unsaved};
 use crate::driver::locate::Locator;
-use crate::driver::{Cancelled, Dependencies, IrText, Located};
+use crate::driver::{Cancelled, IrText};
 use crate::lints::Lint;
 use crate::toolchain::{ClangCommand, ClangMessage, Stage, Stopped, Translation};
 
@@ -53,7 +53,7 @@ impl Session {
             count_narrowed_literals_as_lints(&mut translation.messages);
         }
         build.stats.frontend = started.elapsed();
-        let ir = take_apart(translation, locator, &mut build.diagnostics, &mut build.dependencies);
+        let ir = take_apart(translation, locator, build);
         let hidden_lines = !self.options.clang.wants_debug_info();
         Ok(ir.map(|bytes| IrText { bytes: Arc::new(bytes), hidden_lines }))
     }
@@ -73,13 +73,12 @@ impl Session {
 pub(super) fn take_apart(
     translation: Translation,
     locator: &mut Locator,
-    diagnostics: &mut Vec<Located>,
-    dependencies: &mut Dependencies,
+    build: &mut Build,
 ) -> Option<Vec<u8>> {
     locator.spell_as(&translation.dependencies.read);
-    diagnostics.extend(translation.messages.into_iter().map(|it| locator.of_clang(it)));
-    dependencies.read.extend(translation.dependencies.read);
-    dependencies.sought.extend(translation.dependencies.sought);
+    build.diagnostics.extend(translation.messages.into_iter().map(|it| locator.of_clang(it)));
+    build.dependencies.read.extend(translation.dependencies.read);
+    build.dependencies.sought.extend(translation.dependencies.sought);
     translation.ir
 }
 

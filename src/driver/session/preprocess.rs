@@ -95,6 +95,6 @@ impl Session {
             }
         }
         let translation = run(&chosen, Stage::Preprocess)?;
-        Ok(take_apart(translation, locator, &mut build.diagnostics, &mut build.dependencies))
+        Ok(take_apart(translation, locator, build))
     }
 }

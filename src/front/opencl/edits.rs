@@ -52,10 +52,6 @@ impl Unit {
         &self.outline.settings
     }
 
-    pub fn error_count(&self) -> usize {
-        self.outline.messages.iter().filter(|message| message.is_error()).count()
-    }
-
     /// Stands for all of its files, in the key of a cache entry.
     pub fn digest(&self) -> blake3::Hash {
         let mut hasher = blake3::Hasher::new();

@@ -52,6 +52,12 @@ impl Contents {
 }
 
 impl StaticVariable {
+    /// One that the front end makes for a literal or a block, whose value no use takes directly.
+    pub fn internal(name: Name, symbol: Symbol, ty: Ty, align: u64) -> Interned<StaticVariable> {
+        StaticVariable { name, symbol, ty, align, is_internal: true, value: None, contents: None }
+            .intern()
+    }
+
     pub fn intern(self) -> Interned<StaticVariable> {
         static TABLE: Interner<StaticVariable> = Interner::new();
         Interned::new(&TABLE, self)

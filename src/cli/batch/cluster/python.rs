@@ -31,7 +31,7 @@ impl Driver {
         let folder = tempfile::Builder::new().prefix("respin-").tempdir()?;
         let script = folder.path().join("respin_driver.py");
         fs::write(&script, SOURCE)?;
-        let mut words = crate::cli::args::words().map_err(io::Error::other)?.split_off(2);
+        let mut words = crate::cli::args::command_line().words[2..].to_vec();
         take_option(&mut words, "--scheduler");
         take_option(&mut words, "--shards");
         take_option(&mut words, "--worker-timeout");

@@ -225,16 +225,7 @@ impl Checker<'_> {
                 let mut ty = literal_type.in_space(Space::Global);
                 ty.qualifiers = Qualifiers::CONST;
                 let symbol = function.static_symbol(name);
-                let variable = StaticVariable {
-                    name,
-                    symbol,
-                    ty,
-                    align: record.align,
-                    is_internal: true,
-                    value: None,
-                    contents: None,
-                }
-                .intern();
+                let variable = StaticVariable::internal(name, symbol, ty, record.align);
                 self.tree.statics.push(StaticDefinition {
                     variable,
                     linkage: Linkage::Internal,
@@ -319,16 +310,7 @@ impl Checker<'_> {
         if lasts {
             let align = self.environment.align(ty);
             let (symbol, ty) = (Symbol::new(""), ty.in_space(Space::Global));
-            let variable = StaticVariable {
-                name,
-                symbol,
-                ty,
-                align,
-                is_internal: true,
-                value: None,
-                contents: None,
-            }
-            .intern();
+            let variable = StaticVariable::internal(name, symbol, ty, align);
             self.declare_new(token, Entity::Variable(variable));
             return Ok(());
         }

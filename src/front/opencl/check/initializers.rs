@@ -116,16 +116,7 @@ impl Checker<'_> {
         let name = Name::new(".compoundliteral");
         let symbol = Symbol::new(&format!("{name}.{}", scope.next_serial(Some(name))));
         let align = self.environment.align(ty);
-        let variable = StaticVariable {
-            name,
-            symbol,
-            ty,
-            align,
-            is_internal: true,
-            value: None,
-            contents: None,
-        }
-        .intern();
+        let variable = StaticVariable::internal(name, symbol, ty, align);
         let initializer = self.tree.initializers[index as usize].clone();
         if !self.tree.is_constant(&initializer) {
             return object;

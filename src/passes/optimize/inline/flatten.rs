@@ -11,8 +11,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::inline_planned;
-use super::plan::{Planner, Purpose, inlinable_calls};
+use super::inline_chosen;
+use super::plan::{Purpose, inlinable_calls};
 use crate::analysis::Addresses;
 use crate::ir::*;
 use crate::passes::Context;
@@ -31,12 +31,7 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     {
         return None;
     }
-    PassState::run(function, context, |pass| {
-        let chosen = choose_calls(pass);
-        let mut planner = Planner::new(function, pass, Purpose::Flatten);
-        let plans = planner.plan_calls(pass, &chosen);
-        inline_planned(pass, &mut planner, &plans);
-    })
+    inline_chosen(function, context, Purpose::Flatten, choose_calls)
 }
 
 /// One of the kernel's own calls.

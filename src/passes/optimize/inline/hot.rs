@@ -8,8 +8,8 @@
 //! loop nor of whose variables they are. Here it may [cost](super::cost) far more, if nothing else
 //! keeps those variables in memory. The same work-items run the copy as ran the call.
 
-use super::inline_planned;
-use super::plan::{Planner, Purpose, inlinable_calls};
+use super::inline_chosen;
+use super::plan::{Purpose, inlinable_calls};
 use crate::analysis::{Addresses, may_have_cycle};
 use crate::ir::*;
 use crate::passes::Context;
@@ -23,12 +23,7 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     if !may_have_hot_call {
         return None;
     }
-    PassState::run(function, context, |pass| {
-        let calls = choose_calls(pass);
-        let mut planner = Planner::new(function, pass, Purpose::HotCalls);
-        let plans = planner.plan_calls(pass, &calls);
-        inline_planned(pass, &mut planner, &plans);
-    })
+    inline_chosen(function, context, Purpose::HotCalls, choose_calls)
 }
 
 /// In the order of the blocks.

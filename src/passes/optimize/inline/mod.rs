@@ -48,6 +48,21 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     })
 }
 
+/// Inlines the calls that `choose` gives, in the order of the blocks.
+fn inline_chosen(
+    function: &Function,
+    context: &dyn Context,
+    purpose: Purpose,
+    choose: fn(&PassState) -> Vec<InstId>,
+) -> Option<Function> {
+    PassState::run(function, context, |pass| {
+        let calls = choose(pass);
+        let mut planner = Planner::new(function, pass, purpose);
+        let plans = planner.plan_calls(pass, &calls);
+        inline_planned(pass, &mut planner, &plans);
+    })
+}
+
 /// `plans` are in the order of the blocks.
 fn inline_planned<'a>(pass: &mut PassState<'a>, planner: &mut Planner<'a>, plans: &[Plan]) {
     if plans.is_empty() {
