@@ -384,8 +384,14 @@ impl Names for Format {
 
 impl Names for OptLevel {
     fn names() -> impl Iterator<Item = (&'static str, OptLevel)> {
-        [("0", OptLevel::O0), ("1", OptLevel::O1), ("2", OptLevel::O2), ("3", OptLevel::O3)]
-            .into_iter()
+        [
+            ("0", OptLevel::O0),
+            ("1", OptLevel::O1),
+            ("2", OptLevel::O2),
+            ("3", OptLevel::O3),
+            ("s", OptLevel::Os),
+        ]
+        .into_iter()
     }
 }
 

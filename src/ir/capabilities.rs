@@ -5,6 +5,7 @@
 //! `--verify-each` names a pass that did not. The input itself is free to go beyond its target's
 //! capabilities: passes then carry what it has along, and `legalize` lowers it at the end.
 
+use super::shader::OPAQUE_TYPE;
 use super::{Format, MathIntrinsic, Target, Type, TypeFeatures, TypeKind};
 use crate::device::Abi;
 
@@ -138,6 +139,7 @@ impl ValueClasses {
     /// The class of a type; empty for numbers and vectors of them.
     pub fn of(ty: Type) -> ValueClasses {
         match ty.scalar().kind() {
+            TypeKind::Target { name, .. } if name == OPAQUE_TYPE => ValueClasses::AGGREGATES,
             TypeKind::Target { .. } => ValueClasses::HANDLES,
             TypeKind::Pointer { pointee: Some(pointee), .. } if is_behind_handle(pointee) => {
                 ValueClasses::HANDLES
@@ -207,9 +209,27 @@ impl Capabilities {
         ..Capabilities::OPENCL_BITCODE
     };
 
+    /// What every Vulkan shader may hold. Its reader adds what the module's version and capabilities
+    /// allow. Nothing is beyond them to begin with, so there is nothing for `legalize` to do.
+    pub const VULKAN: Capabilities = Capabilities {
+        addressing: Addressing::Logical,
+        branching: Branching::Structured,
+        int_widths: SizeSet::of(&[]),
+        lane_counts: SizeSet::of(&[2, 3, 4]),
+        intrinsics: Intrinsics::empty(),
+        phis: ValueClasses::AGGREGATES,
+        selects: ValueClasses::empty(),
+        has_all_atomic_operations: false,
+        has_late_allocas: false,
+        ..Capabilities::LLVM
+    };
+
     /// What a module for `target` may hold if it is written in `format`. `llvm_version` is that of
     /// whatever reads text or bitcode, if the user or the device names one.
     pub fn for_output(format: Format, target: &Target, llvm_version: Option<u32>) -> Capabilities {
+        if target.is_shader() {
+            return target.capabilities;
+        }
         if format == Format::SpirV {
             return Capabilities::OPENCL_SPIRV;
         }

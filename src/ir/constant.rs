@@ -42,6 +42,12 @@ pub enum ConstKind {
     Wrapped(#[serde(deserialize_with = "super::encoding::nested")] Arc<(Symbol, Vec<Const>)>),
     /// Everything from `asm` to the constraint string.
     InlineAsm(Arc<str>),
+    /// What a shader module declares and passes cannot know: a specialisation constant, a constant
+    /// that is made of one or is of an opaque type, or, as a `token`, a type or a string.
+    Declared {
+        symbol: Symbol,
+        is_signed: bool,
+    },
     /// The operand of an intrinsic that takes `metadata`.
     Metadata(#[serde(deserialize_with = "super::encoding::nested")] Arc<Md>),
 }

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::intern::Interner;
-use super::{AttachmentsId, Attributes, NameId, Signature, Symbol, Type, keywords};
+use super::{
+    AttachmentsId, Attributes, Behavior, NameId, ShaderOp, Signature, Symbol, Type, keywords,
+};
 
 /// One instruction. It is flat, so that keeping a version of a function is one copy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -124,6 +126,12 @@ pub enum Op {
     /// the described values, then the address for `assign`; the metadata operands are attachments
     /// (see [`DebugOperand`](super::DebugOperand)). It never counts as a use that affects code.
     Debug(DebugKind, Attributes),
+    /// `[operand...]`: an instruction of SPIR-V that none of the others stands for.
+    Shader(Behavior, ShaderOp),
+    /// `[merge, control]`: its block [heads a selection](super::shader::constructs).
+    SelectionMerge,
+    /// `[merge, continue target, control, parameter...]`: its block heads a loop.
+    LoopMerge,
     /// `[clause...]`; a clause of array type is a filter.
     LandingPad,
     /// `[parent, argument...]`
@@ -173,6 +181,12 @@ impl Op {
         matches!(self, Op::Alloca(..))
     }
 
+    /// Whether it says that its block heads a selection or a loop.
+    #[inline]
+    pub fn is_marker(self) -> bool {
+        matches!(self, Op::SelectionMerge | Op::LoopMerge)
+    }
+
     // `==` on operations is a call, which these spare the loops over every instruction.
 
     #[inline]
@@ -197,7 +211,7 @@ impl Op {
         use Op::*;
         matches!(self, Binary(_) | Cast(_) | ICmp(_) | FCmp(_) | FNeg | Freeze | Select | Gep(_))
             || matches!(self, ExtractElement | InsertElement | ShuffleVector)
-            || matches!(self, ExtractValue | InsertValue)
+            || matches!(self, ExtractValue | InsertValue | Shader(Behavior::Pure, _))
     }
 
     /// The signature of a `call`, `invoke` or `callbr`.
@@ -234,6 +248,9 @@ impl Op {
             Op::Fence(_) => "fence",
             Op::Call(_) | Op::Debug(..) => "call",
             Op::VaArg => "va_arg",
+            Op::Shader(..) => "spirv",
+            Op::SelectionMerge => "selection_merge",
+            Op::LoopMerge => "loop_merge",
             Op::LandingPad => "landingpad",
             Op::CatchPad => "catchpad",
             Op::CleanupPad => "cleanuppad",
@@ -284,6 +301,10 @@ bitflags::bitflags! {
         const TO_CALLER = 1 << 23;
         /// On a debug record whose values stand in a `!DIArgList`.
         const ARG_LIST = 1 << 24;
+        /// A shader's RelaxedPrecision, on a result or an `alloca`. It must not spread.
+        const RELAXED = 1 << 25;
+        /// A shader's NonUniform. It must not be lost.
+        const NON_UNIFORM = 1 << 26;
     }
 }
 

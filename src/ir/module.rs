@@ -41,6 +41,10 @@ pub struct Module {
     pub metadata: Metadata,
     /// Whether the debug info is there only to place diagnostics, and is left out of the output.
     pub hidden_lines: bool,
+    /// Present just if the target is a shader's.
+    pub shader: Option<Arc<shader::ShaderModule>>,
+    /// For a shader. A reader leaves it the default, and the engine then puts in the recipe's.
+    pub strip: shader::Strip,
 }
 
 impl Module {

@@ -5,6 +5,9 @@
 
 use std::sync::Arc;
 
+use rspirv::spirv::StorageClass;
+
+use super::shader::{ShaderTarget, space_of_class};
 use super::{Capabilities, DataLayout, Symbol, Type, TypeKind};
 use crate::device::Device;
 
@@ -20,6 +23,10 @@ pub struct Target {
     /// Whether the module has `!llvm.dbg.cu`. Line tables that respin asked for do not count.
     pub debug_info: bool,
     pub capabilities: Capabilities,
+    /// Present if the module is a Vulkan shader.
+    pub shader: Option<ShaderTarget>,
+    /// Whether the user asked for `-Os`. A reader leaves it unset.
+    pub wants_small_code: bool,
     /// A reader leaves it the portable one. The engine then puts in the recipe's.
     pub device: Arc<Device>,
 }
@@ -41,13 +48,18 @@ impl Target {
         std::ptr::eq(self.family(), &SPIR)
     }
 
+    #[inline]
+    pub fn is_shader(&self) -> bool {
+        self.shader.is_some()
+    }
+
     pub fn is_nvptx(&self) -> bool {
         std::ptr::eq(self.family(), &NVPTX)
     }
 
     /// Whether the code is for a GPU, or for a driver that probably has one.
     pub fn is_gpu(&self) -> bool {
-        [&SPIR, &NVPTX, &AMDGPU].iter().any(|&family| std::ptr::eq(self.family(), family))
+        [&SPIR, &NVPTX, &AMDGPU, &VULKAN].iter().any(|&family| std::ptr::eq(self.family(), family))
     }
 
     /// What it takes for one function's code to be compiled for another's processor and features.
@@ -87,6 +99,7 @@ impl Target {
     #[inline]
     fn family(&self) -> &'static TripleFamily {
         match self.triple.as_deref() {
+            None if self.is_shader() => &VULKAN,
             None | Some("") => &UNNAMED,
             Some(triple) if triple.starts_with("spir") => &SPIR,
             Some(triple) if triple.starts_with("nvptx") => &NVPTX,
@@ -164,6 +177,23 @@ static AMDGPU: TripleFamily = TripleFamily {
     implies_opencl: false,
     passes_declared_types: false,
     feature_rule: FeatureRule::Subset,
+    function_convention: None,
+};
+
+/// Of the other storage classes, those of buffers overlap, and ray payloads may.
+static VULKAN: TripleFamily = TripleFamily {
+    spaces: AddressSpaces {
+        numbers: &[
+            (space_of_class(StorageClass::Function as u32), SpaceKind::Private),
+            (space_of_class(StorageClass::Workgroup as u32), SpaceKind::Local),
+            (space_of_class(StorageClass::UniformConstant as u32), SpaceKind::Constant),
+            (space_of_class(StorageClass::PushConstant as u32), SpaceKind::Constant),
+        ],
+        keeps_promises: true,
+    },
+    implies_opencl: false,
+    passes_declared_types: false,
+    feature_rule: FeatureRule::Ignored,
     function_convention: None,
 };
 

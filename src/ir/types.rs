@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use super::intern::Interner;
+use super::shader::Declaration;
 use super::{LayoutCache, Restrictions, Symbol, TypeFeatures, keywords};
 
 /// A handle to a type. Equal types have equal handles, in every module of the process.
@@ -72,6 +73,7 @@ pub enum TypeKind<'a> {
 
 struct Node {
     kind: TypeKind<'static>,
+    declaration: Option<Box<Declaration>>,
     /// The literal struct behind a name. Set after creation, as typed pointers allow cycles.
     body: OnceLock<Type>,
     restrictions: OnceLock<Restrictions>,
@@ -126,17 +128,33 @@ impl Type {
             TypeKind::Simple(simple) => Type::simple(simple),
             TypeKind::Int(width) => Type::int(width),
             TypeKind::Pointer { space, pointee: None } => Type::opaque_pointer(space),
-            _ => {
-                let create = || Node {
-                    kind: kind.leak(),
-                    body: OnceLock::new(),
-                    restrictions: OnceLock::new(),
-                    features: OnceLock::new(),
-                    layouts: LayoutCache::default(),
-                };
-                Type(COMPOUND | NODES.intern(kind, |node| node.kind == kind, create))
-            }
+            _ => Type::compound(kind, None),
         }
+    }
+
+    /// A shader's array, struct, typed pointer or target type. It equals no type of the same kind
+    /// with another declaration, or with none.
+    pub fn declared(kind: TypeKind, declaration: &Declaration) -> Type {
+        Type::compound(kind, Some(declaration))
+    }
+
+    fn compound(kind: TypeKind, declaration: Option<&Declaration>) -> Type {
+        let is_same = |node: &Node| node.kind == kind && node.declaration.as_deref() == declaration;
+        let create = || Node {
+            kind: kind.leak(),
+            declaration: declaration.cloned().map(Box::new),
+            body: OnceLock::new(),
+            restrictions: OnceLock::new(),
+            features: OnceLock::new(),
+            layouts: LayoutCache::default(),
+        };
+        let symbol = declaration.map(|declaration| declaration.symbol);
+        Type(COMPOUND | NODES.intern((kind, symbol), is_same, create))
+    }
+
+    #[inline]
+    pub fn declaration(self) -> Option<&'static Declaration> {
+        self.node()?.declaration.as_deref()
     }
 
     #[inline]

@@ -46,6 +46,7 @@ fn pipeline(recipe: &Recipe) -> &'static str {
         (None, OptLevel::O1) => "-O1",
         (None, OptLevel::O2) => "-O2",
         (None, OptLevel::O3) => "-O3",
+        (None, OptLevel::Os) => "-Os",
     }
 }
 

@@ -6,6 +6,7 @@ use super::module::{ModulePass, device_check};
 use super::{Inspection, Kind, Part, Pass, Promises, find, lower};
 use crate::builtins::kernel_of_body;
 use crate::device::{Abi, Device};
+use crate::ir::shader::Strip;
 use crate::ir::{Capabilities, Format, Module};
 
 /// How much to optimise.
@@ -19,6 +20,8 @@ pub enum OptLevel {
     /// `-O2`, the default.
     #[default]
     O2,
+    /// `-Os`, which is `-O2` without what makes code larger.
+    Os,
     /// `-O3`, which spends compile time and code size on run time.
     O3,
 }
@@ -38,6 +41,8 @@ pub struct Recipe {
     pub llvm_version: Option<u32>,
     /// Keep only the kernels and what they reach.
     pub whole_program: bool,
+    /// What to leave out of a shader.
+    pub strip: Strip,
     /// What the host promises of its launches.
     pub promises: Promises,
     /// The device, and the settings of the lowering passes.
@@ -98,6 +103,7 @@ impl Recipe {
         let mut stages = Vec::new();
         match &self.passes {
             Some(passes) => self.add_listed_stages(&mut stages, passes, module),
+            None if module.target.is_shader() => self.add_shader_stages(&mut stages),
             None => self.add_default_stages(&mut stages, module),
         }
         if Stage::checked_in_full(&stages) == stages.len() {
@@ -115,7 +121,7 @@ impl Recipe {
     ) {
         let [whole_program, legalize] = ["whole-program", "legalize"].map(named);
         if self.whole_program {
-            add_parts(stages, whole_program, |part| matches!(part, Part::Module(_)));
+            add_parts(stages, whole_program, is_module_part);
         }
         for &pass in passes {
             add_parts(stages, pass, |_| true);
@@ -218,15 +224,49 @@ impl Recipe {
             ("globaldce", o1 && generic),
         ];
 
-        let is_module: fn(&Part) -> bool = |part| matches!(part, Part::Module(_));
-        let is_function: fn(&Part) -> bool = |part| matches!(part, Part::Function(_));
-        let lists = [(&first[..], is_module), (&on_functions, is_function), (&last, is_module)];
-        for (list, is_wanted) in lists {
-            for &(name, runs) in list {
-                if runs {
-                    add_parts(stages, named(name), is_wanted);
-                }
-            }
+        add_listed(stages, &first, is_module_part);
+        add_listed(stages, &on_functions, is_function_part);
+        add_listed(stages, &last, is_module_part);
+    }
+
+    /// A shader needs no lowering, and its driver optimises it again for the GPU. So the passes are
+    /// those that make it smaller and simpler.
+    fn add_shader_stages(&self, stages: &mut Vec<Stage>) {
+        let o1 = self.level >= OptLevel::O1;
+        let o2 = self.level >= OptLevel::O2;
+        let on_functions = [
+            ("sroa", o1),
+            ("simplify", o1),
+            ("inline", o1),
+            ("sroa", o1),
+            ("simplify", o1),
+            ("sccp", o2),
+            ("loop-unroll", o2),
+            ("sroa", o2),
+            ("simplify", o2),
+            ("dse", o1),
+            ("loop-deletion", o2),
+            ("simplify", o2),
+            ("globaldce", o1),
+        ];
+        add_listed(stages, &on_functions, is_function_part);
+        add_listed(stages, &[("globaldce", o1)], is_module_part);
+    }
+}
+
+fn is_module_part(part: &Part) -> bool {
+    matches!(part, Part::Module(_))
+}
+
+fn is_function_part(part: &Part) -> bool {
+    matches!(part, Part::Function(_))
+}
+
+/// Appends the wanted parts of each pass that is marked to run.
+fn add_listed(stages: &mut Vec<Stage>, list: &[(&str, bool)], is_wanted: fn(&Part) -> bool) {
+    for &(name, runs) in list {
+        if runs {
+            add_parts(stages, named(name), is_wanted);
         }
     }
 }

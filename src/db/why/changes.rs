@@ -88,6 +88,8 @@ impl Input for Target {
             opencl_version,
             debug_info,
             capabilities,
+            shader,
+            wants_small_code,
             device,
         } = self;
         setting([
@@ -97,6 +99,8 @@ impl Input for Target {
             (*opencl_version != new.opencl_version, "the module's OpenCL version"),
             (*debug_info != new.debug_info, "whether there is debug info"),
             (*capabilities != new.capabilities, "what the output format allows"),
+            (*shader != new.shader, "the shader's version or modes"),
+            (*wants_small_code != new.wants_small_code, "`-Os`"),
             (*device != new.device, "the device"),
         ])
     }

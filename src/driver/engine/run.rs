@@ -22,7 +22,7 @@ use crate::front::{Input, Revision, Validity};
 use crate::ir::{Capabilities, Module, Program, Symbol};
 use crate::lints;
 use crate::passes::module::ModulePass;
-use crate::passes::{Pass, Probes, Recipe, Stage, StepBudget};
+use crate::passes::{OptLevel, Pass, Probes, Recipe, Stage, StepBudget};
 
 /// A build in progress, on the engine's pool.
 pub struct Run<'a> {
@@ -134,6 +134,12 @@ fn with_promises(revision: &mut Revision, recipe: &Recipe) -> Arc<Module> {
 fn program_for(mut module: Arc<Module>, revision: &Revision, recipe: &Recipe) -> Program {
     if module.target.device != recipe.device {
         Arc::make_mut(&mut module).target.device = recipe.device.clone();
+    }
+    if recipe.level == OptLevel::Os {
+        Arc::make_mut(&mut module).target.wants_small_code = true;
+    }
+    if module.strip != recipe.strip {
+        Arc::make_mut(&mut module).strip = recipe.strip;
     }
     let of_output = Capabilities::for_output(recipe.format, &module.target, recipe.llvm_version);
     let limits = of_output.intersection(recipe.limits);

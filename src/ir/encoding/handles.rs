@@ -7,6 +7,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::shared::{self, SharedTable, SharedTables, WrittenOnce};
+use crate::ir::shader::{Declaration, ShaderOpData};
 use crate::ir::*;
 
 macro_rules! serde_as_shared {
@@ -27,7 +28,7 @@ macro_rules! serde_as_shared {
     )*};
 }
 
-serde_as_shared!(Symbol, Type, Attributes, Signature);
+serde_as_shared!(Symbol, Type, Attributes, Signature, ShaderOp);
 
 impl WrittenOnce for Symbol {
     type Content = Cow<'static, str>;
@@ -77,6 +78,22 @@ impl WrittenOnce for Signature {
     }
 }
 
+impl WrittenOnce for ShaderOp {
+    type Content = ShaderOpData;
+
+    fn table(tables: &mut SharedTables) -> &mut SharedTable<ShaderOp> {
+        &mut tables.shader_ops
+    }
+
+    fn content(&self) -> ShaderOpData {
+        (**self).clone()
+    }
+
+    fn of(data: ShaderOpData) -> Option<ShaderOp> {
+        Some(data.intern())
+    }
+}
+
 impl WrittenOnce for Arc<MdNode> {
     type Content = (NodeKind, bool, Box<[Symbol]>, Box<[Md]>);
 
@@ -109,7 +126,7 @@ pub enum TypeContent {
 }
 
 impl WrittenOnce for Type {
-    type Content = TypeContent;
+    type Content = (TypeContent, Option<Declaration>);
 
     const COMMON: &[Type] = &[Type::I32, Type::VOID, Type::opaque_pointer(0), Type::I64];
 
@@ -117,9 +134,9 @@ impl WrittenOnce for Type {
         &mut tables.types
     }
 
-    fn content(&self) -> TypeContent {
+    fn content(&self) -> Self::Content {
         use TypeContent::*;
-        match self.kind() {
+        let kind = match self.kind() {
             TypeKind::Simple(simple) => Simple(simple),
             TypeKind::Int(width) => Int(width),
             TypeKind::Pointer { space, pointee } => Pointer(space, pointee),
@@ -131,12 +148,13 @@ impl WrittenOnce for Type {
                 Function(result, params.into(), variadic)
             }
             TypeKind::Target { name, types, ints } => Target(name, types.into(), ints.into()),
-        }
+        };
+        (kind, self.declaration().cloned())
     }
 
-    fn of(content: TypeContent) -> Option<Type> {
+    fn of((content, declaration): Self::Content) -> Option<Type> {
         use TypeContent::*;
-        Some(Type::new(match content {
+        let kind = match content {
             Simple(simple) => TypeKind::Simple(simple),
             Int(width @ 1..=MAX_INT_WIDTH) => TypeKind::Int(width),
             Pointer(space @ ..=MAX_ADDRESS_SPACE, pointee) => TypeKind::Pointer { space, pointee },
@@ -149,7 +167,11 @@ impl WrittenOnce for Type {
                 TypeKind::Function { result, params, variadic }
             }
             Target(name, ref types, ref ints) => TypeKind::Target { name, types, ints },
-        }))
+        };
+        Some(match declaration {
+            Some(declaration) => Type::declared(kind, &declaration),
+            None => Type::new(kind),
+        })
     }
 }
 

@@ -12,7 +12,7 @@ use serde::de::{DeserializeOwned, Error, SeqAccess, Visitor};
 use serde::{Deserializer, Serialize, Serializer};
 
 use super::deeper;
-use crate::ir::{Attributes, MdNode, Signature, Symbol, Type};
+use crate::ir::{Attributes, MdNode, ShaderOp, Signature, Symbol, Type};
 
 thread_local! {
     // serde has no way to hand state to the parts of a value.
@@ -30,6 +30,7 @@ pub struct SharedTables {
     pub(super) types: SharedTable<Type>,
     pub(super) sets: SharedTable<Attributes>,
     pub(super) signatures: SharedTable<Signature>,
+    pub(super) shader_ops: SharedTable<ShaderOp>,
     pub(super) nodes: SharedTable<Arc<MdNode>>,
 }
 
@@ -39,6 +40,7 @@ impl SharedTables {
         self.types.clear();
         self.sets.clear();
         self.signatures.clear();
+        self.shader_ops.clear();
         self.nodes.clear();
     }
 }

@@ -105,7 +105,8 @@ impl<'a> Calls<'a> {
     /// Whether an instruction with an unused result may go.
     #[inline]
     pub fn is_removable(&self, function: &Function, inst: InstId) -> bool {
-        !function[inst].op.is_terminator() && self.effects_of(function, inst).is_removable()
+        let op = function[inst].op;
+        !op.is_terminator() && !op.is_marker() && self.effects_of(function, inst).is_removable()
     }
 
     /// Whether an instruction may be duplicated.

@@ -198,6 +198,9 @@ impl<'a> Body<'a> {
                 return self.terminator(inst, block).map(|()| None);
             }
             Op::Nop | Op::Debug(..) => return Ok(None),
+            Op::Shader(..) | Op::SelectionMerge | Op::LoopMerge => {
+                return Err(Refusal::lacks("a shader's instructions in a kernel"));
+            }
             Op::VaArg => return Err(Refusal::lacks("variadic functions")),
             Op::IndirectBr | Op::CallBr(_) => return Err(Refusal::lacks("computed branches")),
             Op::Invoke(_)

@@ -186,6 +186,23 @@ impl Effects {
         self.is_removable() && !self.reads_memory() && !self.is_convergent()
     }
 
+    fn of_behavior(behavior: Behavior) -> Effects {
+        let only = |flags| Effects { captured: ArgumentSet::ALL, ..Effects::only(flags) };
+        match behavior {
+            Behavior::Pure => only(EffectFlags::empty()),
+            Behavior::Guarded => only(EffectFlags::MAY_FAULT),
+            Behavior::Derivative | Behavior::Subgroup => {
+                only(EffectFlags::MAY_FAULT | EffectFlags::CONVERGENT)
+            }
+            Behavior::Reads => Effects {
+                reads: ArgumentSet::ALL,
+                ..only(EffectFlags::MAY_FAULT | EffectFlags::READ)
+            },
+            Behavior::Ordered => Effects::ORDERED,
+            Behavior::Anything => Effects::UNKNOWN,
+        }
+    }
+
     /// Of an instruction other than a call. Positions count operands.
     #[inline]
     pub(super) fn of_plain(inst: &Inst) -> Effects {
@@ -215,6 +232,7 @@ impl Effects {
             | Op::CmpXchg(..)
             | Op::Fence(_)
             | Op::VaArg => Effects::ORDERED,
+            Op::Shader(behavior, _) => Effects::of_behavior(behavior),
             _ => Effects { captured: ArgumentSet::ALL, ..Effects::default() },
         }
     }
