@@ -27,6 +27,7 @@ mod requirements;
 mod resolution;
 mod rounding;
 mod row;
+pub mod shader;
 mod space;
 mod spell;
 mod table;
