@@ -48,7 +48,7 @@ mod sandbox;
 mod seeds;
 mod servers;
 mod spaces;
-mod spirv;
+pub mod spirv;
 pub mod support;
 mod watch;
 mod writer;

@@ -1,7 +1,7 @@
 //! SPIR-V from real producers, read without an outside program.
 
-#[path = "../suite/spirv/assembler.rs"]
-mod assembler;
+#[path = "../suite/spirv/assembler/mod.rs"]
+pub mod assembler;
 
 use std::collections::BTreeSet;
 use std::fs;

@@ -25,7 +25,11 @@ pub struct Expected {
 pub fn cases(folder: &str) -> Vec<Case> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     // The source in other folders is for tests that run clang.
-    let wanted = if folder == "frontend" { "cl" } else { "ll" };
+    let wanted = match folder {
+        "frontend" => "cl",
+        "shaders" => "spvasm",
+        _ => "ll",
+    };
     let mut cases = Vec::new();
     for entry in WalkDir::new(root.join("testdata").join(folder)).sort_by_file_name() {
         let path = entry.unwrap().into_path();
@@ -46,6 +50,11 @@ impl Case {
     /// Whether it is OpenCL C for the built-in front end, rather than IR.
     pub fn is_source(&self) -> bool {
         self.path.extension().is_some_and(|extension| extension == "cl")
+    }
+
+    /// Whether it is a shader, as SPIR-V assembly.
+    pub fn is_shader(&self) -> bool {
+        self.path.extension().is_some_and(|extension| extension == "spvasm")
     }
 
     fn comment_start(&self) -> &'static str {
@@ -70,6 +79,19 @@ impl Case {
         let words = self.directives("ARGS:").flat_map(str::split_whitespace);
         let words = words.map(|word| word.replace("%S", &folder));
         ["--verify-each".into()].into_iter().chain(words).collect()
+    }
+
+    /// Fails if the case asserts nothing, or asserts something of an output that there is not.
+    pub fn check_assertions(&self, has_output: bool, has_checks: bool) -> Result<(), String> {
+        let asserts_output =
+            has_checks || ["UNCHANGED", "VERBATIM", "SNAPSHOT"].iter().any(|name| self.has(name));
+        if !asserts_output && self.expected().is_empty() {
+            return Err("the case asserts nothing".into());
+        }
+        if asserts_output && !has_output {
+            return Err("there is no output to check".into());
+        }
+        Ok(())
     }
 
     pub fn expected(&self) -> Vec<Expected> {

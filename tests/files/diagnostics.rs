@@ -4,14 +4,20 @@ use respin::Located;
 
 use crate::case::Expected;
 
-pub fn compare(expected: &[Expected], found: &[Located]) -> Result<(), String> {
+/// A diagnostic that has no line in the case may be expected on any.
+pub fn compare(
+    expected: &[Expected],
+    found: &[Located],
+    line_of: impl Fn(&Located) -> Option<usize>,
+) -> Result<(), String> {
     let mut missing: Vec<&Expected> = expected.iter().collect();
     let mut complaints = Vec::new();
-    for Located { severity, code, message, place, notes, .. } in found {
-        let line = place.ir.as_ref().unwrap_or(&place.span).line as usize;
+    for located in found {
+        let Located { severity, code, message, notes, .. } = located;
+        let line = line_of(located);
         let severity = format!("{severity:?}").to_lowercase();
         let is_this = |expected: &&Expected| {
-            expected.line == line
+            line.is_none_or(|line| line == expected.line)
                 && expected.severity == severity
                 && expected.code == *code
                 && notes.iter().chain([message]).any(|text| text.contains(&expected.message))
@@ -19,6 +25,7 @@ pub fn compare(expected: &[Expected], found: &[Located]) -> Result<(), String> {
         if let Some(position) = missing.iter().position(is_this) {
             missing.remove(position);
         } else {
+            let line = line.unwrap_or(0);
             complaints.push(format!("line {line}: unexpected {severity}: {code}: {message}"));
         }
     }

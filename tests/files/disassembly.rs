@@ -8,55 +8,42 @@
 
 use std::collections::HashMap;
 
-use rspirv::binary::{Consumer, Disassemble, ParseAction, parse_bytes};
-use rspirv::dr::{Instruction, ModuleHeader, Operand};
-use rspirv::grammar::{OPENCL_STD_100_INSTRUCTION_TABLE, OperandKind};
+use rspirv::binary::Disassemble;
+use rspirv::dr::{Instruction, Operand};
+use rspirv::grammar::OperandKind;
 use rspirv::spirv::{MAGIC_NUMBER, Op, Word};
 use rustc_apfloat::ieee::{Half, Single};
 use rustc_apfloat::{Float, FloatConvert};
+
+use crate::assembler::instruction_set;
+use crate::evaluator::shader::{Binary, Decoded};
 
 pub fn is_spirv(bytes: &[u8]) -> bool {
     bytes.starts_with(&MAGIC_NUMBER.to_le_bytes())
 }
 
-pub fn disassemble(bytes: &[u8]) -> Result<String, String> {
-    let mut module = Listing::default();
-    parse_bytes(bytes, &mut module).map_err(|why| format!("the SPIR-V is malformed: {why}"))?;
-    let spellings = Spellings::of(&module.instructions);
+/// `names` go before those that the module gives its ids.
+pub fn disassemble(bytes: &[u8], names: &HashMap<Word, String>) -> Result<String, String> {
+    let module = Binary::decode(bytes)?;
+    let spellings = Spellings::of(&module, names);
     let (major, minor) = module.version;
     let mut text = format!("Version {major}.{minor}\n");
     for instruction in &module.instructions {
-        text += &spellings.line(instruction);
+        text += &match instruction {
+            Decoded::Known(instruction) => spellings.line(instruction),
+            Decoded::Unknown(words) => unknown_line(words),
+        };
         text.push('\n');
     }
     Ok(text)
 }
 
-/// A module's instructions in the order of the file, right or wrong.
-#[derive(Default)]
-struct Listing {
-    version: (u8, u8),
-    instructions: Vec<Instruction>,
-}
-
-impl Consumer for Listing {
-    fn initialize(&mut self) -> ParseAction {
-        ParseAction::Continue
+fn unknown_line(words: &[Word]) -> String {
+    let mut line = format!("OpUnknown({}, {})", words[0] & 0xffff, words.len());
+    for word in &words[1..] {
+        line += &format!(" {word}");
     }
-
-    fn finalize(&mut self) -> ParseAction {
-        ParseAction::Continue
-    }
-
-    fn consume_header(&mut self, header: ModuleHeader) -> ParseAction {
-        self.version = header.version();
-        ParseAction::Continue
-    }
-
-    fn consume_instruction(&mut self, instruction: Instruction) -> ParseAction {
-        self.instructions.push(instruction);
-        ParseAction::Continue
-    }
+    line
 }
 
 #[derive(Default)]
@@ -68,16 +55,18 @@ struct Spellings {
 }
 
 impl Spellings {
-    fn of(instructions: &[Instruction]) -> Spellings {
-        let given = given_names(instructions);
+    fn of(module: &Binary, other_names: &HashMap<Word, String>) -> Spellings {
+        let mut given = given_names(module);
+        given.extend(other_names.clone());
         let mut spellings = Spellings::default();
         let mut is_in_function = false;
-        for instruction in instructions {
+        for instruction in module.known() {
             let op = instruction.class.opcode;
             is_in_function |= op == Op::Function;
             let Some(id) = instruction.result_id else { continue };
             if let Some(name) = given.get(&id) {
-                let is_global = op == Op::Function || op == Op::Variable && !is_in_function;
+                let is_global = op == Op::Function
+                    || matches!(op, Op::Variable | Op::UntypedVariableKHR) && !is_in_function;
                 let sigil = if is_global { '@' } else { '%' };
                 spellings.names.insert(id, format!("{sigil}{name}"));
             }
@@ -100,6 +89,7 @@ impl Spellings {
         Some(match op {
             Op::TypeStruct if self.names.contains_key(&id) => return None,
             Op::TypeStruct => format!("{{{list}}}"),
+            Op::TypeInt if parts[1] == "1" => format!("s{}", parts[0]),
             Op::TypeInt => format!("i{}", parts[0]),
             Op::TypeFloat => format!("f{}", parts.join("_")),
             Op::TypeVector => format!("<{} x {}>", parts[1], parts[0]),
@@ -131,8 +121,8 @@ impl Spellings {
         let mut operands = &instruction.operands[..];
         let mut literal = None;
         if let [Operand::IdRef(set), Operand::LiteralExtInstInteger(number), rest @ ..] = operands
-            && self.used(*set) == "\"OpenCL.std\""
-            && let Some(extended) = OPENCL_STD_100_INSTRUCTION_TABLE.lookup_opcode(*number)
+            && let Some(table) = instruction_set(self.used(*set).trim_matches('"'))
+            && let Some(extended) = table.lookup_opcode(*number)
         {
             words.push(extended.opname.into());
             // The parser takes each of these for an id, but a length or a rounding mode is last.
@@ -164,9 +154,9 @@ impl Spellings {
 }
 
 /// What the module calls each id. A built-in variable goes by its built-in.
-fn given_names(instructions: &[Instruction]) -> HashMap<Word, String> {
+fn given_names(module: &Binary) -> HashMap<Word, String> {
     let mut names = HashMap::new();
-    for instruction in instructions {
+    for instruction in module.known() {
         match (instruction.class.opcode, &instruction.operands[..]) {
             (Op::Decorate, [Operand::IdRef(id), _, Operand::BuiltIn(built_in)]) => {
                 names.insert(*id, format!("{built_in:?}"));
@@ -182,7 +172,7 @@ fn given_names(instructions: &[Instruction]) -> HashMap<Word, String> {
     names
 }
 
-/// An integer without sign, or a float in its shortest exact form.
+/// An integer, or a float in its shortest exact form.
 fn number(literal: &Operand, ty: &str) -> String {
     match (literal, ty) {
         (&Operand::LiteralBit32(bits), "f16") => {
@@ -191,6 +181,8 @@ fn number(literal: &Operand, ty: &str) -> String {
         }
         (&Operand::LiteralBit32(bits), "f32") => format!("{:?}", f32::from_bits(bits)),
         (&Operand::LiteralBit64(bits), "f64") => format!("{:?}", f64::from_bits(bits)),
+        (&Operand::LiteralBit32(bits), "s8" | "s16" | "s32") => (bits as i32).to_string(),
+        (&Operand::LiteralBit64(bits), "s64") => (bits as i64).to_string(),
         _ => literal.to_string(),
     }
 }

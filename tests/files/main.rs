@@ -1,6 +1,9 @@
-//! One test for each `.ll` file in `testdata/{lints,passes,reader,verifier,writer}`, and for each
-//! `.cl` file in `testdata/frontend`. docs/testing.md describes their directives.
+//! One test for each `.ll` file in `testdata/{lints,passes,reader,verifier,writer}`, for each `.cl`
+//! file in `testdata/frontend`, and for each `.spvasm` file in `testdata/shaders`. docs/testing.md
+//! describes their directives.
 
+#[path = "../suite/spirv/assembler/mod.rs"]
+pub mod assembler;
 pub mod case;
 mod check;
 mod diagnostics;
@@ -10,19 +13,22 @@ pub mod evaluator;
 mod execution;
 #[path = "../suite/seeds.rs"]
 mod seeds;
+mod shader;
 mod snapshot;
 #[path = "../suite/support.rs"]
 pub mod support;
 
+use std::collections::HashMap;
 use std::process::ExitCode;
 
 use libtest_mimic::{Arguments, Trial};
-use respin::{Build, FrontEnd, Options, Session};
+use respin::{Build, FrontEnd, Located, Options, Session};
 
 use crate::case::Case;
 use crate::support::{compile, options, output, read_spirv};
 
-const FOLDERS: [&str; 6] = ["frontend", "lints", "passes", "reader", "verifier", "writer"];
+const FOLDERS: [&str; 7] =
+    ["frontend", "lints", "passes", "reader", "shaders", "verifier", "writer"];
 
 fn main() -> ExitCode {
     let mut trials = Vec::new();
@@ -34,19 +40,17 @@ fn main() -> ExitCode {
 }
 
 fn run(case: &Case) -> Result<(), String> {
+    if case.is_shader() {
+        return shader::run(case);
+    }
     let build = if case.is_source() {
         compile_source(case)
     } else {
         compile(&*case.text, &case.arguments())
     };
-    let expected = case.expected();
-    diagnostics::compare(&expected, &build.diagnostics)?;
-
-    let asserts_output = check::has_directives(&case.text)
-        || ["UNCHANGED", "VERBATIM", "SNAPSHOT"].iter().any(|name| case.has(name));
-    if !asserts_output && expected.is_empty() {
-        return Err("the case asserts nothing".into());
-    }
+    let line_of = |it: &Located| Some(it.place.ir.as_ref().unwrap_or(&it.place.span).line as usize);
+    diagnostics::compare(&case.expected(), &build.diagnostics, line_of)?;
+    case.check_assertions(build.output.is_some(), check::has_directives(&case.text))?;
     match &build.output {
         Some(module) if disassembly::is_spirv(&module.bytes()) => {
             check_spirv(case, &module.bytes())
@@ -55,7 +59,6 @@ fn run(case: &Case) -> Result<(), String> {
             let printed = module.text();
             check_output(case, &printed).map_err(|why| format!("{why}\nThe output is:\n{printed}"))
         }
-        None if asserts_output => Err("there is no output to check".into()),
         None => Ok(()),
     }
 }
@@ -90,7 +93,7 @@ fn check_output(case: &Case, printed: &str) -> Result<(), String> {
 /// `CHECK` lines see the disassembly. `BACK` lines and the interpreter see what the reader makes
 /// of the module.
 fn check_spirv(case: &Case, module: &[u8]) -> Result<(), String> {
-    let listing = disassembly::disassemble(module)?;
+    let listing = disassembly::disassemble(module, &HashMap::new())?;
     let with_listing = |why: String| format!("{why}\nThe output is:\n{listing}");
     check::check(&case.text, &listing).map_err(with_listing)?;
 

@@ -40,7 +40,7 @@ mod rules;
 mod sandbox;
 mod seeds;
 mod session;
-mod spirv;
+pub mod spirv;
 mod spirv_output;
 mod ssa;
 pub mod support;

@@ -1,6 +1,6 @@
 //! SPIR-V input: the cases in `testdata/spirv`, errors, incremental builds and damaged files.
 
-mod assembler;
+pub mod assembler;
 
 use assembler::{arguments, assemble, bytes, case, cases};
 use rayon::prelude::*;
@@ -61,7 +61,7 @@ fn errors_name_their_cause() {
         ("OpCapability Int8", "OpCapability NamedBarrier", "the capability NamedBarrier is not"),
         ("OpCapability Int8", "OpCapability 77777", "the unknown capability 77777"),
         ("OpCapability Int8", "OpExtension \"SPV_NEW_thing\"", "the extension `SPV_NEW_thing`"),
-        ("\"OpenCL.std\"", "\"GLSL.std.450\"", "the extended instruction set `GLSL.std.450`"),
+        ("%std = ", "%glsl = OpExtInstImport \"GLSL.std.450\"\n%std = ", "set `GLSL.std.450`"),
         ("OpMemoryModel Physical64 OpenCL", "", "it has no OpMemoryModel"),
         (
             "OpIMul %int %x %int_3",

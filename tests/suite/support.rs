@@ -34,6 +34,14 @@ pub fn compile(text: impl Into<Vec<u8>>, words: &[impl AsRef<str>]) -> Build {
     session.build().unwrap()
 }
 
+/// Compiles a shader to SPIR-V in a fresh session with one thread.
+pub fn compile_shader(module: &[u8], words: &[impl AsRef<str>]) -> Build {
+    let options = Options { threads: 1, format: Format::SpirV, ..options(words) };
+    let mut session = Session::open("test.spv", options).unwrap();
+    session.set_text("test.spv", module);
+    session.build().unwrap()
+}
+
 /// The output, if there was no error.
 pub fn output(build: &Build) -> Option<String> {
     build.output.as_ref().map(|output| output.text())

@@ -46,6 +46,7 @@ mod pointers;
 mod races;
 mod refinement;
 mod run;
+pub mod shader;
 mod value;
 mod vector_intrinsics;
 mod wide;

@@ -1,0 +1,6 @@
+OpCapability GroupNonUniform
+OpCapability GroupNonUniformArithmetic
+OpCapability GroupNonUniformBallot
+OpCapability GroupNonUniformQuad
+OpCapability GroupNonUniformShuffle
+OpCapability GroupNonUniformVote

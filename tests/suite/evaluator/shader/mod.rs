@@ -1,0 +1,5 @@
+//! Shaders.
+
+mod binary;
+
+pub use binary::{Binary, Decoded};
