@@ -305,6 +305,9 @@ bitflags::bitflags! {
         const RELAXED = 1 << 25;
         /// A shader's NonUniform. It must not be lost.
         const NON_UNIFORM = 1 << 26;
+        /// Beside `RELAXED` on an integer, whose sign says how its fewer bits are extended.
+        const SIGNED = 1 << 27;
+        const UNSIGNED = 1 << 28;
     }
 }
 

@@ -1,8 +1,10 @@
 //! What a shader says of a type, beyond its shape.
 
+use std::sync::LazyLock;
+
 use serde::{Deserialize, Serialize};
 
-use crate::ir::{Symbol, Type};
+use crate::ir::{Symbol, Type, TypeKind};
 
 /// The name of the target type for images, samplers, acceleration structures and ray queries, and
 /// for arrays of those that are opaque. Their values pass through no phi or `select`.
@@ -13,6 +15,7 @@ pub const HANDLE_TYPE: &str = "spirv.Handle";
 /// - a type that respin does not model, such as a cooperative matrix;
 /// - an array whose length is a specialisation constant;
 /// - an array of buffers, whose elements may be the same memory;
+/// - what a pointer that is declared forward points at, so that types have no cycles;
 /// - a number of 8 or 16 bits, if the module may only load, store and convert it.
 pub const OPAQUE_TYPE: &str = "spirv.Opaque";
 
@@ -56,6 +59,25 @@ impl ShaderType {
 
     pub fn pointee(self) -> Option<ShaderType> {
         Some(ShaderType { ty: self.ty.pointee()?, is_signed: self.has_signed_member(0) })
+    }
+
+    /// The pointer to this type that has no decoration. The input need not declare it.
+    pub fn pointer(self, space: u32) -> Type {
+        self.held_in(TypeKind::Pointer { space, pointee: Some(self.ty) })
+    }
+
+    /// Likewise an array of it.
+    pub fn array(self, length: u64) -> Type {
+        self.held_in(TypeKind::Array { element: self.ty, length })
+    }
+
+    fn held_in(self, kind: TypeKind) -> Type {
+        static SIGNED: LazyLock<Declaration> = LazyLock::new(|| Declaration {
+            symbol: Symbol::new("signed"),
+            signed_members: vec![true],
+            is_matrix: false,
+        });
+        if self.is_signed { Type::declared(kind, &SIGNED) } else { Type::new(kind) }
     }
 
     fn has_signed_member(self, position: usize) -> bool {

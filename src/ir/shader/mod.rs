@@ -11,14 +11,17 @@
 //! | A specialisation constant | [`ConstKind::Declared`](super::ConstKind::Declared) |
 //! | All else outside functions | The [`ShaderModule`], which keeps the input's words and ids |
 
+pub mod attributes;
 pub mod constructs;
+mod debug;
 mod declaration;
 mod module;
 mod operation;
 mod target;
 
 pub use constructs::{LoopMerge, SelectionMerge};
+pub use debug::{FunctionDebugInfo, SourceMarks};
 pub use declaration::{Declaration, HANDLE_TYPE, OPAQUE_TYPE, ShaderType};
 pub use module::{GlobalInstruction, KeptFunction, ShaderModule, Strip};
-pub use operation::{Behavior, OperandWord, ShaderOp, ShaderOpData};
+pub use operation::{Behavior, OperandWord, ShaderOp, ShaderOpData, is_float_arithmetic};
 pub use target::{ShaderTarget, space_of_class, storage_class_of};

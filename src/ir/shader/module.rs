@@ -8,12 +8,13 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::ShaderType;
+use super::{FunctionDebugInfo, ShaderType};
 use crate::ir::{Const, Symbol};
 
 #[derive(Debug, Default)]
 pub struct ShaderModule {
-    /// The whole input, with its header.
+    /// The whole input, with its header, and then the instructions that the reader wrote in place of
+    /// others: fixed specialisation constants, and the decorations of groups. The bound allows for them.
     pub words: Vec<u32>,
     /// The instructions before the first function, in order.
     pub globals: Vec<GlobalInstruction>,
@@ -30,6 +31,8 @@ pub struct ShaderModule {
     pub set_ids: FxHashMap<Symbol, u32>,
     /// The functions that have something that the grammar does not know. The IR only declares them.
     pub kept_functions: Vec<KeptFunction>,
+    /// For each function that has lines or scopes.
+    pub debug_info: FxHashMap<Symbol, FunctionDebugInfo>,
 }
 
 /// What linking leaves out, although the input has it.
@@ -46,7 +49,8 @@ pub struct GlobalInstruction {
     /// Its place in [`ShaderModule::words`].
     pub words: Range<u32>,
     /// The id that it defines, or that it names, decorates or declares forward. It stays just if that
-    /// id does. With 0 it always stays.
+    /// id does. With 0 it always stays. An `OpLine` goes with the definition that follows it, a
+    /// `DebugGlobalVariable` with its variable, and a `DebugSourceContinued` with its source.
     pub subject: u32,
     /// The other ids that it needs. If the grammar does not know it, each word that could be one.
     pub uses: Range<u32>,

@@ -2,10 +2,11 @@
 
 use std::ops::Deref;
 
+use rspirv::spirv::Op as Code;
 use serde::{Deserialize, Serialize};
 
-use crate::ir::Symbol;
 use crate::ir::intern::Interner;
+use crate::ir::{Op, Symbol, Type};
 
 /// All that a pass may assume of a [`ShaderOp`].
 ///
@@ -62,6 +63,24 @@ pub enum OperandWord {
     Operand {
         is_signed: bool,
     },
+}
+
+/// Whether an instruction with a result of type `ty` is NoContraction unless it has
+/// [`Flags::CONTRACT`](crate::ir::Flags::CONTRACT).
+pub fn is_float_arithmetic(op: Op, ty: Type) -> bool {
+    use Code::*;
+    let operation = match op {
+        Op::Shader(_, operation) => operation,
+        Op::Binary(binary) => return binary.is_float(),
+        other => return matches!(other, Op::FNeg),
+    };
+    match Code::from_u32(operation.opcode.into()) {
+        Some(FNegate | FAdd | FSub | FMul | FDiv | FRem | FMod | Dot | OuterProduct) => true,
+        Some(VectorTimesScalar | VectorTimesMatrix) => true,
+        Some(MatrixTimesScalar | MatrixTimesVector | MatrixTimesMatrix) => true,
+        Some(ExtInst) => ty.scalar().is_float(),
+        _ => false,
+    }
 }
 
 static OPERATIONS: Interner<ShaderOpData> = Interner::new();
