@@ -3,6 +3,7 @@
 mod address;
 mod cfg;
 mod congruence;
+mod constructs;
 mod dominators;
 mod flow_graph;
 mod footprint;
@@ -24,6 +25,9 @@ pub use address::{
 };
 pub use cfg::{Cfg, Edge, edge_counts, may_have_cycle};
 pub use congruence::{Congruences, Residue};
+pub use constructs::{
+    BrokenRule, Construct, ConstructId, ConstructKind, ConstructTree, Landmark, StructureRule,
+};
 pub use dominators::Dominators;
 pub use flow_graph::FlowGraph;
 pub use footprint::{

@@ -311,6 +311,12 @@ bitflags::bitflags! {
     }
 }
 
+impl Flags {
+    /// Those that stand for a shader's decorations. What takes a value's place takes these over.
+    pub const DECORATIONS: Flags =
+        Flags::RELAXED.union(Flags::NON_UNIFORM).union(Flags::SIGNED).union(Flags::UNSIGNED);
+}
+
 keywords! {
     BinaryOp {
         Add = "add", Sub = "sub", Mul = "mul", UDiv = "udiv", SDiv = "sdiv", URem = "urem",

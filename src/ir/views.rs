@@ -193,6 +193,12 @@ impl Function {
         self[inst].op.is_alloca() && self.operands(inst).iter().all(|count| count.is_const())
     }
 
+    /// Whether some argument of a call is a `getelementptr`.
+    pub fn passes_access_chain(&self, call: InstId) -> bool {
+        let mut computed = self.arguments(call).iter().filter_map(|argument| argument.as_inst());
+        computed.any(|argument| matches!(self[argument].op, Op::Gep(_)))
+    }
+
     /// What a conditional branch or a switch tests.
     #[inline]
     pub fn tested_value(&self, terminator: InstId) -> Option<Value> {

@@ -10,7 +10,7 @@ use super::attachments::Attachments;
 use super::flow::FlowChecker;
 use super::operations::{self, Operands, points_at, result};
 use super::{Check, FLOW, INTRINSIC, OPERANDS, TYPE, fault, require};
-use super::{calls, exceptions, intrinsics, memory, swift_error};
+use super::{calls, exceptions, intrinsics, memory, shader, swift_error};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 
@@ -76,6 +76,9 @@ pub(super) fn check(function: &Function, target: &Target, errors: &mut Vec<Diagn
             }
         }
     }
+    if target.is_shader() && errors.len() == earlier_errors {
+        errors.extend(shader::structure(function, checker.flow.cfg()));
+    }
     let has_swift_error =
         checker.flags.contains(Flags::SWIFTERROR) || swift_error::is_param_of(&function.signature);
     if has_swift_error && errors.len() == earlier_errors {
@@ -115,10 +118,16 @@ impl BodyChecker<'_> {
         if has_special {
             constants(inst.op, operands, &self.special, target)?;
         }
-        types(id, inst, operands, target)?;
-        if !inst.flags.is_empty() {
-            operations::flags(inst.op, inst.ty, inst.flags)?;
-            self.flags |= inst.flags;
+        let flags = if target.is_shader() {
+            shader::instruction(block, id, operands, target)?;
+            inst.flags - shader::own_flags(inst.op)
+        } else {
+            types(id, inst, operands, target)?;
+            inst.flags
+        };
+        if !flags.is_empty() {
+            operations::flags(inst.op, inst.ty, flags)?;
+            self.flags |= flags;
         }
         self.attachments.check(inst, operands.values)?;
         if matches!(inst.op, Op::Phi) {
@@ -169,7 +178,7 @@ fn constants(op: Op, operands: InstOperands, special: &[bool], target: &Target) 
 }
 
 #[inline(always)]
-fn types(id: InstId, inst: &Inst, operands: InstOperands, target: &Target) -> Check {
+pub(super) fn types(id: InstId, inst: &Inst, operands: InstOperands, target: &Target) -> Check {
     let Inst { op, ty, .. } = *inst;
     match op {
         Op::Alloca(..)

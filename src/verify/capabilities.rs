@@ -8,13 +8,13 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::{Cfg, Dominators};
+use crate::analysis::{Cfg, ConstructTree, Dominators};
 use crate::builtins::Operation;
 use crate::ir::*;
 
 /// Something that not every target has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Construct {
+pub enum Lack {
     IntWidth(u32),
     LaneCount(u32),
     Intrinsic(Intrinsics),
@@ -23,19 +23,25 @@ pub enum Construct {
     PointerCast,
     PointerArithmetic,
     IrreducibleCycle,
+    /// See [`ConstructTree::has_loose_join`].
+    LooseJoin,
+    /// Under logical addressing, a pointer argument is a variable or a parameter.
+    ChainAsArgument,
 }
 
-impl fmt::Display for Construct {
+impl fmt::Display for Lack {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
-            Construct::IntWidth(width) => write!(f, "the type `i{width}`"),
-            Construct::LaneCount(count) => write!(f, "a vector of {count} lanes"),
-            Construct::Intrinsic(group) => write!(f, "a {} intrinsic", in_words(group)),
-            Construct::Phi(class) => write!(f, "a phi of {}", in_words(class)),
-            Construct::Select(class) => write!(f, "a select of {}", in_words(class)),
-            Construct::PointerCast => f.write_str("a cast of a pointer"),
-            Construct::PointerArithmetic => f.write_str("pointer arithmetic"),
-            Construct::IrreducibleCycle => f.write_str("a cycle with several entries"),
+            Lack::IntWidth(width) => write!(f, "the type `i{width}`"),
+            Lack::LaneCount(count) => write!(f, "a vector of {count} lanes"),
+            Lack::Intrinsic(group) => write!(f, "a {} intrinsic", in_words(group)),
+            Lack::Phi(class) => write!(f, "a phi of {}", in_words(class)),
+            Lack::Select(class) => write!(f, "a select of {}", in_words(class)),
+            Lack::PointerCast => f.write_str("a cast of a pointer"),
+            Lack::PointerArithmetic => f.write_str("pointer arithmetic"),
+            Lack::IrreducibleCycle => f.write_str("a cycle with several entries"),
+            Lack::LooseJoin => f.write_str("a join that is no merge block"),
+            Lack::ChainAsArgument => f.write_str("an access chain as an argument"),
         }
     }
 }
@@ -54,15 +60,15 @@ pub fn introduced_construct<'a>(
     target: &Target,
     source: Symbol,
     input: impl Fn(Symbol) -> Option<&'a Function>,
-) -> Option<Construct> {
-    let mut unexplained = lacking_constructs(result, &target.capabilities);
+) -> Option<Lack> {
+    let mut unexplained = lacking_constructs(result, target);
     let mut seen = FxHashSet::from_iter([source]);
     let mut worklist = vec![source];
     while !unexplained.is_empty()
         && let Some(name) = worklist.pop()
     {
         let Some(function) = input(name) else { continue };
-        let inherited = lacking_constructs(function, &target.capabilities);
+        let inherited = lacking_constructs(function, target);
         unexplained.retain(|construct| !inherited.contains(construct));
         function.for_each_global(&mut |mentioned| {
             if seen.insert(mentioned) {
@@ -74,7 +80,8 @@ pub fn introduced_construct<'a>(
 }
 
 /// Each construct that the function has and the target lacks, once.
-fn lacking_constructs(function: &Function, capabilities: &Capabilities) -> Vec<Construct> {
+fn lacking_constructs(function: &Function, target: &Target) -> Vec<Lack> {
+    let capabilities = &target.capabilities;
     let mut finder =
         LackFinder { capabilities, seen_types: FxHashSet::default(), lacking: Vec::new() };
     finder.ty(function.signature.ty);
@@ -86,7 +93,10 @@ fn lacking_constructs(function: &Function, capabilities: &Capabilities) -> Vec<C
     }
     if !capabilities.has_free_control_flow() && function.is_definition() && !is_reducible(function)
     {
-        finder.note(Construct::IrreducibleCycle);
+        finder.note(Lack::IrreducibleCycle);
+    }
+    if target.is_shader() && function.is_definition() {
+        finder.shader(function);
     }
     finder.lacking
 }
@@ -94,13 +104,23 @@ fn lacking_constructs(function: &Function, capabilities: &Capabilities) -> Vec<C
 struct LackFinder<'a> {
     capabilities: &'a Capabilities,
     seen_types: FxHashSet<Type>,
-    lacking: Vec<Construct>,
+    lacking: Vec<Lack>,
 }
 
 impl LackFinder<'_> {
-    fn note(&mut self, construct: Construct) {
+    fn note(&mut self, construct: Lack) {
         if !self.lacking.contains(&construct) {
             self.lacking.push(construct);
+        }
+    }
+
+    fn shader(&mut self, function: &Function) {
+        let tree = ConstructTree::new(function, &Cfg::new(function));
+        if tree.is_ok_and(|tree| tree.has_loose_join()) {
+            self.note(Lack::LooseJoin);
+        }
+        if function.direct_calls().any(|(call, _)| function.passes_access_chain(call)) {
+            self.note(Lack::ChainAsArgument);
         }
     }
 
@@ -117,12 +137,12 @@ impl LackFinder<'_> {
             if let Some(width) = ty.int_width()
                 && !self.capabilities.allows_int_width(width)
             {
-                self.note(Construct::IntWidth(width));
+                self.note(Lack::IntWidth(width));
             }
             if let Some(count) = ty.lanes()
                 && !self.capabilities.allows_lanes(count.into())
             {
-                self.note(Construct::LaneCount(count));
+                self.note(Lack::LaneCount(count));
             }
             match ty.kind() {
                 TypeKind::Pointer { pointee, .. } => worklist.extend(pointee),
@@ -156,10 +176,10 @@ impl LackFinder<'_> {
         match op {
             Op::Alloca(allocated, _) => self.ty(allocated),
             Op::Phi if !self.capabilities.allows_phi(ty) => {
-                self.note(Construct::Phi(ValueClasses::of(ty)));
+                self.note(Lack::Phi(ValueClasses::of(ty)));
             }
             Op::Select if !self.capabilities.allows_select(ty) => {
-                self.note(Construct::Select(ValueClasses::of(ty)));
+                self.note(Lack::Select(ValueClasses::of(ty)));
             }
             _ if let Some(callee) = function.callee(inst) => self.call(callee),
             _ if let Some(cast) = function.as_cast(inst) => {
@@ -184,9 +204,9 @@ impl LackFinder<'_> {
         let is_pointer = |ty: Type| ty.scalar().is_pointer();
         match op {
             Op::Cast(_) if is_pointer(ty) || from.is_some_and(is_pointer) => {
-                self.note(Construct::PointerCast);
+                self.note(Lack::PointerCast);
             }
-            Op::Gep(_) if !starts_at_zero => self.note(Construct::PointerArithmetic),
+            Op::Gep(_) if !starts_at_zero => self.note(Lack::PointerArithmetic),
             _ => {}
         }
     }
@@ -200,7 +220,7 @@ impl LackFinder<'_> {
             _ => return,
         };
         if !self.capabilities.may_create(group) {
-            self.note(Construct::Intrinsic(group));
+            self.note(Lack::Intrinsic(group));
         }
     }
 }

@@ -5,6 +5,9 @@
 //! instruction and each global gets at most one error about its types, and as every value keeps its
 //! stated type, one mistake does not cause others.
 //!
+//! A shader's function has its own instructions, and must also keep SPIR-V's rules of structured
+//! control flow and logical addressing.
+//!
 //! What the target lacks is no error in the input. [`introduced_construct`] checks apart that no
 //! pass has added any of it.
 
@@ -26,13 +29,14 @@ mod memory;
 mod nodes;
 mod operations;
 mod scopes;
+mod shader;
 mod swift_error;
 mod tbaa;
 #[cfg(test)]
 mod tests;
 mod tuples;
 
-pub use self::capabilities::{Construct, introduced_construct};
+pub use self::capabilities::{Lack, introduced_construct};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::{Function, Module, Target};
 use crate::workers::Workers;

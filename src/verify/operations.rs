@@ -223,7 +223,7 @@ fn bit_size(ty: Type) -> Option<(u64, bool)> {
 }
 
 #[inline]
-fn gep(source: Type, operands: impl Operands) -> Check<Type> {
+pub(super) fn gep(source: Type, operands: impl Operands) -> Check<Type> {
     let op = Op::Gep(source);
     operands.expect(op, operands.count() > 0)?;
     let base = operands.ty(0);

@@ -19,7 +19,7 @@ mod module;
 mod operation;
 mod target;
 
-pub use constructs::{LoopMerge, SelectionMerge};
+pub use constructs::{LoopMerge, SelectionMerge, no_block};
 pub use debug::{FunctionDebugInfo, SourceMarks};
 pub use declaration::{Declaration, HANDLE_TYPE, OPAQUE_TYPE, ShaderType};
 pub use module::{GlobalInstruction, KeptFunction, ShaderModule, Strip};

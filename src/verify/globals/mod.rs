@@ -7,7 +7,9 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{ATTRIBUTE, CALLEE_TYPE, Check, GLOBAL, INTRINSIC, TYPE, fault, intrinsics, require};
+use super::{
+    ATTRIBUTE, CALL, CALLEE_TYPE, Check, GLOBAL, INTRINSIC, TYPE, fault, intrinsics, require,
+};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 
@@ -26,6 +28,7 @@ struct GlobalChecker<'a> {
     /// The variables that only the linker reads.
     lists: [Symbol; 4],
     speculatable: Attribute,
+    is_shader: bool,
     /// The intrinsics with `immarg` parameters that only their declarations tell of.
     has_immediates: FxHashSet<Symbol>,
     /// The aliases whose whole chains were found valid, so that a long one is followed only once.
@@ -75,6 +78,7 @@ impl<'a> GlobalChecker<'a> {
             lists: ["llvm.used", "llvm.compiler.used", "llvm.global_ctors", "llvm.global_dtors"]
                 .map(Symbol::new),
             speculatable: Attribute::flag("speculatable"),
+            is_shader: module.target.is_shader(),
             has_immediates: with_immediates.map(|function| function.name).collect(),
             sound_aliases: RefCell::default(),
         }
@@ -161,23 +165,32 @@ impl<'a> GlobalChecker<'a> {
                 found.push(fault.at(Place::of(function, inst)));
             }
             if declared.ty != call.ty {
-                found.push(type_mismatch(name, declared.ty, call.ty, Place::of(function, inst)));
+                let place = Place::of(function, inst);
+                found.push(self.type_mismatch(name, declared.ty, call.ty, place));
             }
         }
     }
-}
 
-/// LLVM lets a function be called as another type, unless it is an intrinsic.
-#[cold]
-fn type_mismatch(name: Symbol, declared: Type, called: Type, place: Place) -> Diagnostic {
-    let message = format!("`@{name}` has type `{declared}`, but is called as `{called}`");
-    let diagnostic = if name.is_llvm_reserved() {
-        Diagnostic::error(INTRINSIC, place, message)
-    } else {
-        Diagnostic::warning(CALLEE_TYPE, place, message)
-            .note("what such a call does is undefined, or depends on the target")
-    };
-    diagnostic.related(Place::Global(name), "it is declared here")
+    /// LLVM lets a function be called as another type, unless it is an intrinsic. SPIR-V does not.
+    #[cold]
+    fn type_mismatch(
+        &self,
+        name: Symbol,
+        declared: Type,
+        called: Type,
+        place: Place,
+    ) -> Diagnostic {
+        let message = format!("`@{name}` has type `{declared}`, but is called as `{called}`");
+        let diagnostic = if name.is_llvm_reserved() {
+            Diagnostic::error(INTRINSIC, place, message)
+        } else if self.is_shader {
+            Diagnostic::error(CALL, place, message)
+        } else {
+            Diagnostic::warning(CALLEE_TYPE, place, message)
+                .note("what such a call does is undefined, or depends on the target")
+        };
+        diagnostic.related(Place::Global(name), "it is declared here")
+    }
 }
 
 /// Checks a call against the attributes of the function `name`.

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use respin::internal::ir::*;
-use respin::internal::verify::{Construct, introduced_construct};
+use respin::internal::verify::{Lack, introduced_construct};
 
 use super::notation::{self, Setting, Tree};
 
@@ -18,7 +18,7 @@ pub const LEAST: Capabilities = Capabilities {
 };
 
 /// What the verifier holds against a pass that made `after` of `before`.
-pub fn introduced(before: &Function, after: &Function, target: &Target) -> Option<Construct> {
+pub fn introduced(before: &Function, after: &Function, target: &Target) -> Option<Lack> {
     introduced_construct(after, target, before.name, |name| (name == before.name).then_some(before))
 }
 
@@ -88,7 +88,7 @@ fn the_verifier_finds_cycles_with_two_entries_and_phis_of_pointers() {
     let one_loop: &[&[u32]] = &[&[1], &[2], &[1]];
     let before = graph(one_loop).finish();
     let entered_twice = graph(&[&[1, 2], &[2], &[1]]).finish();
-    assert_eq!(introduced(&before, &entered_twice, &limited()), Some(Construct::IrreducibleCycle));
+    assert_eq!(introduced(&before, &entered_twice, &limited()), Some(Lack::IrreducibleCycle));
     assert_eq!(introduced(&before, &entered_twice, &Target::default()), None);
 
     let mut editor = graph(one_loop);
@@ -96,7 +96,7 @@ fn the_verifier_finds_cycles_with_two_entries_and_phis_of_pointers() {
     let incoming = [Value::param(1), BlockId(1).into()];
     editor.before(branch).inst(Op::Phi, Type::opaque_pointer(0), &incoming);
     let found = introduced(&before, &editor.finish(), &limited());
-    assert_eq!(found, Some(Construct::Phi(ValueClasses::POINTERS)));
+    assert_eq!(found, Some(Lack::Phi(ValueClasses::POINTERS)));
 }
 
 #[test]
