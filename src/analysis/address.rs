@@ -156,9 +156,15 @@ pub struct Addresses {
     known: PrimaryMap<AddressId, Address>,
     /// The derived pointers that the running look-up has gone through.
     chain: Vec<InstId>,
+    /// Whether the layout is made up, so that two elements whose offsets wrap alike are still two.
+    is_logical: bool,
 }
 
 impl Addresses {
+    pub fn for_target(target: &Target) -> Addresses {
+        Addresses { is_logical: target.is_shader(), ..Addresses::default() }
+    }
+
     /// Has a pointer looked at again, now that its operands may be simpler.
     #[inline]
     pub fn forget(&mut self, pointer: InstId) {
@@ -174,7 +180,7 @@ impl Addresses {
             if let Some(gep) = editor.as_gep(inst) {
                 let rebased =
                     Address { base: Root::Value(inst.into()), ..Address::start_of(address.object) };
-                address = indexed(editor, layout, gep, address).unwrap_or(rebased);
+                address = indexed(editor, layout, gep, address, self.is_logical).unwrap_or(rebased);
             }
             if self.ids.get(inst).is_none() {
                 self.ids.resize(editor.inst_count());
@@ -220,6 +226,7 @@ fn indexed(
     layout: &DataLayout,
     gep: Gep,
     mut address: Address,
+    is_logical: bool,
 ) -> Option<Address> {
     let space = editor.type_of(gep.base).address_space()?;
     let indices = gep.indices.iter().map(|&index| editor.resolve(index));
@@ -228,6 +235,9 @@ fn indexed(
     {
         let added = match (step?, constant(index)) {
             (Step::Field { offset }, _) => offset as i64,
+            (Step::Element { .. }, Some(index)) if is_logical && i32::try_from(index).is_err() => {
+                return None;
+            }
             (Step::Element { size }, Some(index)) => index.wrapping_mul(size as i64),
             (Step::Element { size: 0 }, None) => 0,
             (Step::Element { .. }, None) if address.scale != 0 => return None,
@@ -238,7 +248,11 @@ fn indexed(
                 addend.wrapping_mul(size as i64)
             }
         };
-        address.offset = wrap_offset(layout, space, address.offset.wrapping_add(added));
+        let sum = address.offset.wrapping_add(added);
+        address.offset = wrap_offset(layout, space, sum);
+        if is_logical && address.offset != sum {
+            return None;
+        }
     }
     Some(address)
 }

@@ -5,8 +5,8 @@
 //! `--verify-each` names a pass that did not. The input itself is free to go beyond its target's
 //! capabilities: passes then carry what it has along, and `legalize` lowers it at the end.
 
-use super::shader::OPAQUE_TYPE;
-use super::{Format, MathIntrinsic, Target, Type, TypeFeatures, TypeKind};
+use super::shader::{BUFFER_ADDRESS_SPACE, OPAQUE_TYPE};
+use super::{Format, MathIntrinsic, Restrictions, Target, Type, TypeFeatures, TypeKind};
 use crate::device::Abi;
 
 /// Stands for whichever version of LLVM wrote the input.
@@ -132,19 +132,25 @@ bitflags::bitflags! {
         const AGGREGATES = 1 << 1;
         /// Images, samplers, events and the like.
         const HANDLES = 1 << 2;
+        /// A shader's types that respin does not look into.
+        const OPAQUE = 1 << 3;
     }
 }
 
 impl ValueClasses {
-    /// The class of a type; empty for numbers and vectors of them.
+    /// The class of a type; empty for numbers, vectors of them, and a shader's buffer addresses.
     pub fn of(ty: Type) -> ValueClasses {
         match ty.scalar().kind() {
-            TypeKind::Target { name, .. } if name == OPAQUE_TYPE => ValueClasses::AGGREGATES,
+            TypeKind::Target { name, .. } if name == OPAQUE_TYPE => ValueClasses::OPAQUE,
+            TypeKind::Pointer { space: BUFFER_ADDRESS_SPACE, pointee: Some(_) } => {
+                ValueClasses::empty()
+            }
             TypeKind::Target { .. } => ValueClasses::HANDLES,
             TypeKind::Pointer { pointee: Some(pointee), .. } if is_behind_handle(pointee) => {
                 ValueClasses::HANDLES
             }
             TypeKind::Pointer { .. } => ValueClasses::POINTERS,
+            _ if ty.restrictions().contains(Restrictions::HOLDS_RESOURCE) => ValueClasses::HANDLES,
             _ if ty.is_aggregate() => ValueClasses::AGGREGATES,
             _ => ValueClasses::empty(),
         }
@@ -217,7 +223,7 @@ impl Capabilities {
         int_widths: SizeSet::of(&[]),
         lane_counts: SizeSet::of(&[2, 3, 4]),
         intrinsics: Intrinsics::empty(),
-        phis: ValueClasses::AGGREGATES,
+        phis: ValueClasses::AGGREGATES.union(ValueClasses::OPAQUE),
         selects: ValueClasses::empty(),
         has_all_atomic_operations: false,
         has_late_allocas: false,

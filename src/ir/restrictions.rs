@@ -3,6 +3,7 @@
 //! These are rules of LLVM's language, which the verifier enforces on any target. What a device or
 //! an output format lacks is in [`Capabilities`](super::Capabilities).
 
+use super::shader::{BUFFER_ADDRESS_SPACE, HANDLE_TYPE};
 use super::{Simple, Type, TypeKind};
 
 bitflags::bitflags! {
@@ -18,6 +19,8 @@ bitflags::bitflags! {
         const NO_GLOBAL = 1 << 4;
         /// It has no `zeroinitializer`.
         const NO_ZERO = 1 << 5;
+        /// It is a shader's struct or array, with a handle or a logical pointer in it at some depth.
+        const HOLDS_RESOURCE = 1 << 6;
     }
 }
 
@@ -30,9 +33,11 @@ impl Restrictions {
             TypeKind::Simple(Simple::X86Amx) => Self::NO_STACK | Self::NO_GLOBAL,
             TypeKind::Vector { scalable: true, .. } => Self::SCALABLE,
             TypeKind::Target { name, .. } => Self::of_target_type(name.as_str()),
-            TypeKind::Array { element, .. } => Self::inherited_from(element),
+            TypeKind::Array { element, .. } => {
+                Self::inherited_from(element) | Self::of_shader_members(ty, &[element])
+            }
             TypeKind::Struct { .. } | TypeKind::Named { .. } => match ty.struct_body() {
-                Some((fields, _)) => Self::of_struct(fields),
+                Some((fields, _)) => Self::of_struct(fields) | Self::of_shader_members(ty, fields),
                 None => Self::UNSIZED,
             },
             _ => Self::empty(),
@@ -42,6 +47,17 @@ impl Restrictions {
     /// What an array or a struct takes over from a member.
     fn inherited_from(member: Type) -> Restrictions {
         member.restrictions() & (Self::UNSIZED | Self::SCALABLE | Self::NO_STACK)
+    }
+
+    fn of_shader_members(whole: Type, members: &[Type]) -> Restrictions {
+        let is_resource = |&member: &Type| match member.kind() {
+            TypeKind::Target { name, .. } => name == HANDLE_TYPE,
+            TypeKind::Pointer { space, .. } => {
+                whole.declaration().is_some() && space != BUFFER_ADDRESS_SPACE
+            }
+            _ => member.restrictions().contains(Self::HOLDS_RESOURCE),
+        };
+        if members.iter().any(is_resource) { Self::HOLDS_RESOURCE } else { Self::empty() }
     }
 
     fn of_struct(fields: &[Type]) -> Restrictions {

@@ -3,8 +3,9 @@
 use super::Part::{Function, Module, Remarks};
 use super::lower::{bfloat, cross_phase, gid, implicit, inline_definitions, legalize, ocl20to12};
 use super::optimize::{
-    align_versions, cfg, dce, debug_globals, dse, expand_builtins, expand_mul24, inline,
-    local_size, loops, read_only, sccp, select_elements, select_lanes, simplify, sroa, unpromoted,
+    align_versions, cfg, dce, dead_lanes, debug_globals, dse, expand_builtins, expand_mul24,
+    inline, local_size, loops, private_variables, read_only, sccp, select_elements, select_lanes,
+    simplify, sroa, unpromoted,
 };
 use super::{Kind, Needs, Pass, module, spaces};
 
@@ -178,6 +179,22 @@ pub static PASSES: &[Pass] = &[
         summary: "Splits private variables, structs and arrays into SSA values",
         kind: Kind::Optimize,
         parts: &[Function(sroa::run), Remarks(unpromoted::remark)],
+        needs: Needs::NOTHING,
+    },
+    Pass {
+        name: "private-to-function",
+        aliases: &[],
+        summary: "Makes a shader's Private variables locals of the entry point that uses them",
+        kind: Kind::Optimize,
+        parts: &[Function(private_variables::run)],
+        needs: Needs::NOTHING,
+    },
+    Pass {
+        name: "dead-lanes",
+        aliases: &[],
+        summary: "Removes what a shader puts into lanes and members that nothing reads",
+        kind: Kind::Optimize,
+        parts: &[Function(dead_lanes::run)],
         needs: Needs::NOTHING,
     },
     Pass {

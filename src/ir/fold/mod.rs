@@ -42,7 +42,13 @@ const MAX_MEMBERS: u64 = 1024;
 /// Flags play no part: where one would make the result poison, a program with a signed overflow
 /// then behaves as it does unoptimised.
 pub fn fold(op: Op, ty: Type, operands: &[&Const], target: &Target) -> Option<Const> {
+    // Not even moving one is folded: a constant that held it would depend on the pipeline too.
+    if operands.iter().any(|operand| matches!(operand.kind, ConstKind::Declared { .. })) {
+        return None;
+    }
     match (op, operands) {
+        // No constant holds a shader's variables.
+        (Op::InsertValue, _) if ty.restrictions().contains(Restrictions::HOLDS_RESOURCE) => None,
         (Op::Cast(CastOp::BitCast), [value]) => bytes::bitcast(value, ty, &target.layout),
         (Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_), [_, _]) | (Op::Cast(_) | Op::FNeg, [_]) => {
             by_lane(ty, operands, |ty, operands| scalar(op, ty, operands))

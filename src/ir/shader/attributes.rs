@@ -4,6 +4,8 @@ use rspirv::spirv::Decoration;
 
 use crate::ir::{Attribute, AttributeValue, Symbol};
 
+/// On a function that an `OpEntryPoint` names.
+pub const ENTRY_POINT: &str = "spirv.entry_point";
 pub const SIGNED: &str = "spirv.signed";
 pub const RELAXED: &str = "spirv.relaxed";
 /// On a variable, it says that another with this attribute may be the same memory.

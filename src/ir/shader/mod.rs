@@ -24,4 +24,4 @@ pub use debug::{FunctionDebugInfo, SourceMarks};
 pub use declaration::{Declaration, HANDLE_TYPE, OPAQUE_TYPE, ShaderType};
 pub use module::{GlobalInstruction, KeptFunction, ShaderModule, Strip};
 pub use operation::{Behavior, OperandWord, ShaderOp, ShaderOpData, is_float_arithmetic};
-pub use target::{ShaderTarget, space_of_class, storage_class_of};
+pub use target::{BUFFER_ADDRESS_SPACE, ShaderTarget, space_of_class, storage_class_of};

@@ -11,6 +11,9 @@ pub struct ShaderTarget {
     pub reconverges_maximally: bool,
 }
 
+/// That of `PhysicalStorageBuffer`, whose pointers are numbers. All others are logical.
+pub const BUFFER_ADDRESS_SPACE: u32 = space_of_class(StorageClass::PhysicalStorageBuffer as u32);
+
 /// The address space of a storage class. It has the same number, but for `Function`: that is the
 /// space of `alloca`s, 0, and so it changes places with `UniformConstant`.
 pub const fn space_of_class(class: u32) -> u32 {

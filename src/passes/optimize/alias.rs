@@ -10,15 +10,21 @@
 //! It is not flow-sensitive: an `alloca` that escapes anywhere has escaped everywhere. It follows
 //! no pointer through a phi, a `select` or memory, and ignores alias scopes. A barrier counts as
 //! writing all that other work-items can see, so no access of such memory moves across one.
+//!
+//! A shader's offsets are those of a made-up layout. They tell the members of one object apart, which
+//! is all that is asked of them.
 
 use std::ops::Range;
 
+use rspirv::spirv::StorageClass;
 use rustc_hash::FxHashMap;
 
 use super::calls::Calls;
 use super::effects::{Effects, only_handles_pointers};
 use super::memory::BlockWrite;
 use crate::analysis::{Address, Addresses, Root, tbaa};
+use crate::ir::shader::attributes::ALIASED;
+use crate::ir::shader::{space_of_class, storage_class_of};
 use crate::ir::*;
 use crate::passes::Context;
 
@@ -33,6 +39,8 @@ pub enum Object {
     Restricted,
     /// A global variable.
     Variable,
+    /// A shader's variable that may be bound to the same memory as others of its kind.
+    Bound,
     /// Memory that nothing writes.
     Constant,
     /// Any other parameter.
@@ -52,6 +60,15 @@ impl Object {
         }
     }
 
+    fn of_variable(variable: &Variable) -> Object {
+        match variable.kind {
+            VariableKind::Constant => Object::Constant,
+            VariableKind::Global if variable.attributes.string(ALIASED).is_some() => Object::Bound,
+            VariableKind::Global => Object::Variable,
+            VariableKind::Alias | VariableKind::IFunc => Object::Unknown,
+        }
+    }
+
     /// Whether two pointers with different roots, of these kinds, may point into one object.
     #[inline]
     fn may_be(self, other: Object) -> bool {
@@ -61,7 +78,7 @@ impl Object {
             // A pointer of unknown origin may be a copy of any that has escaped.
             (Unknown, _) | (_, Unknown) => true,
             (Escaped | Restricted, _) | (_, Escaped | Restricted) => false,
-            (Variable, Variable) => false,
+            (Variable, Variable | Bound) | (Bound, Variable) => false,
             _ => true,
         }
     }
@@ -125,6 +142,7 @@ pub struct Aliases<'a> {
     context: &'a dyn Context,
     layout: &'a DataLayout,
     spaces: AddressSpaces,
+    is_shader: bool,
     addresses: Addresses,
     /// Each instruction's part of `touches`, once it was asked for. One is held against many others.
     touched: InstMap<Option<Range<u32>>>,
@@ -143,7 +161,8 @@ impl<'a> Aliases<'a> {
             context,
             layout: &context.target().layout,
             spaces: context.target().spaces(),
-            addresses: Addresses::default(),
+            is_shader: context.target().is_shader(),
+            addresses: Addresses::for_target(context.target()),
             touched: InstMap::new(),
             touches: Vec::new(),
             private: InstSet::new(),
@@ -224,11 +243,7 @@ impl<'a> Aliases<'a> {
     fn classify(&mut self, function: &Function, root: Root) -> Object {
         match root {
             Root::Global(name) => *self.globals.entry(name).or_insert_with(|| {
-                match self.context.variable(name).map(|variable| variable.kind) {
-                    Some(VariableKind::Constant) => Object::Constant,
-                    Some(VariableKind::Global) => Object::Variable,
-                    _ => Object::Unknown,
-                }
+                self.context.variable(name).map_or(Object::Unknown, |it| Object::of_variable(it))
             }),
             Root::Value(value) => match value.kind() {
                 ValueKind::Param(index) => self.params[index as usize],
@@ -242,7 +257,11 @@ impl<'a> Aliases<'a> {
 
     #[inline]
     fn disjoint_space(&self, function: &Function, pointer: Value) -> Option<u32> {
-        function.type_of(pointer).address_space().filter(|&space| self.spaces.is_disjoint(space))
+        let space = function.type_of(pointer).address_space()?;
+        if self.is_shader {
+            return memory_of_class(storage_class_of(space)).map(space_of_class);
+        }
+        self.spaces.is_disjoint(space).then_some(space)
     }
 
     /// What a load or a store accesses.
@@ -414,6 +433,20 @@ impl<'a> Aliases<'a> {
         };
         let align = stated_align.or(self.layout.align(ty))?;
         Some(Allocation { size: self.layout.alloc_size(ty)?, align, space })
+    }
+}
+
+/// One storage class for all that may reach the same memory, unless that is not known.
+fn memory_of_class(class: u32) -> Option<u32> {
+    use StorageClass::*;
+    match StorageClass::from_u32(class)? {
+        Uniform | StorageBuffer | PhysicalStorageBuffer | ShaderRecordBufferKHR => {
+            Some(StorageBuffer as u32)
+        }
+        Function | Private | Workgroup | Input | Output | UniformConstant | PushConstant => {
+            Some(class)
+        }
+        _ => None,
     }
 }
 

@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 
 use super::cost::cost;
 use super::{builtin_calls, cfg};
+use crate::builtins;
 use crate::ir::fold::{self, FloatMode};
 use crate::ir::*;
 use crate::passes::Context;
@@ -86,6 +87,7 @@ pub fn fold_instruction(
         (Op::Call(_), [_callee, arguments @ ..]) => {
             builtin_calls::fold(function, inst, arguments, context)?
         }
+        (Op::Shader(_, operation), _) => builtins::shader::fold(operation, ty, operands, mode)?,
         _ => fold::fold(op, ty, operands, context.target())?,
     };
     // Each use of `undef` may differ, so that it is no one value to reason with.

@@ -7,6 +7,8 @@ use crate::ir::{Op, Value};
 
 /// The most insertions that are looked through.
 const MAX_CHAIN: usize = 32;
+/// Likewise in a shader, where structs are passed and returned as values.
+const MAX_SHADER_CHAIN: usize = 256;
 
 type Operands = SmallVec<[Value; 4]>;
 
@@ -27,7 +29,7 @@ impl Rewriter<'_> {
     pub(super) fn extract_value(&mut self) -> Rewrite {
         let MemberRead { whole: start, mut path } = self.member_read(self.inst.into())?;
         let mut whole = start;
-        for _ in 0..MAX_CHAIN {
+        for _ in 0..if self.state.is_shader { MAX_SHADER_CHAIN } else { MAX_CHAIN } {
             let Some(write) = self.member_write(whole) else { break };
             match path.strip_prefix(write.path) {
                 // x{a = y}.a  =>  y
@@ -44,7 +46,12 @@ impl Rewriter<'_> {
             }
         }
         if whole == start {
-            return None;
+            let path = Operands::from_slice(path);
+            return if self.state.is_shader {
+                self.member_of_shader_value(whole, &path)
+            } else {
+                None
+            };
         }
         let operands: Operands = [whole].iter().chain(path).copied().collect();
         self.rewrite(Rule::ExtractPastInsert, Op::ExtractValue, &operands)

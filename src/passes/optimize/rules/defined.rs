@@ -26,6 +26,7 @@ impl Rewriter<'_> {
     /// Whether `value` can only be poison in the lanes in which `condition` is.
     pub(super) fn is_poison_only_with(&self, value: Value, condition: Value) -> bool {
         match self.pattern(condition) {
+            _ if self.state.is_shader => true,
             // Poison in either operand makes the condition poison.
             InstPattern::ICmp(_, a, b)
             | InstPattern::FCmp(_, a, b)

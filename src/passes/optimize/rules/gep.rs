@@ -163,7 +163,9 @@ impl Rewriter<'_> {
         if !is_cheap || !is_short || inner.indices.is_empty() || outer.indices.is_empty() {
             return None;
         }
-        let flags = self.flags & self.flags_of(outer.base) & (Flags::INBOUNDS | Flags::NUW);
+        let inner_flags = self.flags_of(outer.base);
+        let flags = self.flags & inner_flags & (Flags::INBOUNDS | Flags::NUW)
+            | inner_flags & Flags::NON_UNIFORM;
         let inner = OwnedGep::of(inner);
         let outer = OwnedGep::of(outer);
         if let Some(joined) = self.joined_indices(&inner, &outer) {

@@ -35,7 +35,7 @@ impl Rewriter<'_> {
         while !base.is_const() {
             // insert(insert(x, y, 0), z, 1)  =>  the same on poison, if those are all lanes
             if written == all_lanes {
-                let poison = self.editor.constant(Const::poison(self.ty));
+                let poison = self.editor.constant(self.poison(self.ty));
                 return self.become_insertions(Rule::InsertOverwrites, poison, &chain);
             }
             let (older, insertion) = self.as_insertion(base)?;
@@ -125,7 +125,7 @@ impl Rewriter<'_> {
         let mut members = Vec::with_capacity(lanes.len());
         for &source in lanes {
             if source.vector().is_some_and(|vector| !vector.is_const()) {
-                members.push(Const::poison(self.ty.scalar()));
+                members.push(self.poison(self.ty.scalar()));
             } else {
                 let scalar = self.scalar_in(source)?;
                 members.push(self.editor.as_const(scalar)?.clone());

@@ -50,7 +50,7 @@ impl Rewriter<'_> {
     /// A lane of a vector, without looking into instructions.
     pub(super) fn lane_of(&self, vector: Value, lane: u32) -> LaneSource {
         match self.editor.as_const(vector).and_then(|constant| lane_or_whole(constant, lane)) {
-            Some(Const { ty, kind: ConstKind::Poison }) => LaneSource::Poison(ty.scalar()),
+            Some(open) if self.counts_as_poison(open) => LaneSource::Poison(open.ty.scalar()),
             _ => LaneSource::Of(vector, lane),
         }
     }
@@ -70,6 +70,7 @@ impl Rewriter<'_> {
             ConstKind::Int(n) if n < count => self.lane_of(a, n as u32),
             ConstKind::Int(n) if n < 2 * count => self.lane_of(b, (n - count) as u32),
             ConstKind::Poison => LaneSource::Poison(ty.scalar()),
+            ConstKind::Undef if self.state.is_shader => LaneSource::Poison(ty.scalar()),
             ConstKind::Undef => LaneSource::Unspecified(ty.scalar()),
             _ => return None,
         })

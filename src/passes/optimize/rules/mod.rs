@@ -18,6 +18,10 @@
 //! - It uses no value more often than before unless that is known to be defined, since each use of
 //!   `undef` may differ.
 //!
+//! In a shader no rule makes poison, or looks into arithmetic that is NoContraction or has other
+//! [marks](super::marks) than the instruction at hand. What a rule makes has that instruction's marks.
+//! [`words`] says which rules pay there.
+//!
 //! Each rule has its identity above it. There `x`, `y` and `z` are any values, `C` and `D` are
 //! constants, `c` is a condition, and `W` is the width. `>>u` and `>>s` shift without and with sign.
 
@@ -48,10 +52,12 @@ mod rule;
 mod select;
 mod shift;
 mod shuffle;
+mod spirv;
 mod sum;
 mod truth_table;
 mod uses;
 mod vector;
+mod words;
 
 use smallvec::SmallVec;
 
@@ -61,6 +67,7 @@ use self::rewriter::{Rewrite, Rewriter};
 pub use self::rule::Rule;
 use self::uses::UseCounts;
 use crate::analysis::{KnownBits, lane_width};
+use crate::builtins;
 use crate::ir::fold::{self, FloatMode};
 use crate::ir::*;
 
@@ -76,6 +83,7 @@ pub enum Outcome {
 /// What the rules remember during one walk over one function.
 pub struct Simplifier {
     target: Target,
+    is_shader: bool,
     float_mode: FloatMode,
     known: KnownBits,
     uses: UseCounts,
@@ -87,6 +95,7 @@ impl Simplifier {
     pub fn new(function: &Function, target: &Target) -> Simplifier {
         Simplifier {
             target: target.clone(),
+            is_shader: target.is_shader(),
             float_mode: FloatMode::of(function),
             known: KnownBits::default(),
             uses: UseCounts::new(function),
@@ -142,6 +151,8 @@ impl Rewriter<'_> {
             return self.replace_by(Rule::Fold, result);
         }
         match (op, operands) {
+            (Op::Binary(_) | Op::FNeg, _) if self.is_exact_as_written() => None,
+            (Op::Shader(_, operation), _) => self.shader_operation(operation),
             (Op::Binary(op), &[a, b]) => self.binary(op, a, b),
             (Op::Cast(op), &[value]) => self.cast(op, value),
             (Op::ICmp(predicate), &[a, b]) => self.icmp(predicate, a, b),
@@ -169,7 +180,12 @@ impl Rewriter<'_> {
     fn folded(&self, op: Op, ty: Type, operands: &[Value]) -> Option<Const> {
         let operands: SmallVec<[&Const; 4]> =
             operands.iter().map(|&value| self.editor.as_const(value)).collect::<Option<_>>()?;
-        let result = fold::fold(op, ty, &operands, &self.state.target)?;
+        let result = match op {
+            Op::Shader(_, operation) => {
+                builtins::shader::fold(operation, ty, &operands, self.float_mode())?
+            }
+            _ => fold::fold(op, ty, &operands, &self.state.target)?,
+        };
         let only_moves_bits = !matches!(op, Op::Binary(_) | Op::FCmp(_) | Op::Cast(_))
             || op == Op::Cast(CastOp::BitCast);
         (only_moves_bits || self.float_mode().permits(&operands, &result)).then_some(result)

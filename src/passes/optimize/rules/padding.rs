@@ -3,7 +3,7 @@
 //! clang widens a vector of three lanes to four with a poison lane, for `as_uint(uchar3)` and for
 //! stores. In LLVM one poison lane makes all of a wider lane poison when the vector is cast, or is
 //! stored and loaded as another type, although OpenCL C says that the three others keep their
-//! values. An `undef` lane costs as little, and harms no other bits.
+//! values. An `undef` lane costs as little, and harms no other bits. A shader has no poison.
 
 use super::lanes::{LaneSource, LaneSources, lane_count};
 use super::{Rewrite, Rewriter, Rule};
@@ -15,6 +15,9 @@ impl Rewriter<'_> {
     /// If both operands are needed, a poison lane repeats its neighbour instead. That hinders other
     /// rules, so this one is tried last.
     pub(super) fn fill_open_lanes(&mut self, lanes: &[LaneSource]) -> Rewrite {
+        if self.state.is_shader {
+            return None;
+        }
         let mut filled = self.with_undef_in_open_lanes(lanes);
         let mut neighbour = filled.iter().copied().find(|lane| lane.vector().is_some())?;
         for lane in &mut filled {
@@ -31,7 +34,7 @@ impl Rewriter<'_> {
     /// two operands is free to hold it.
     pub(super) fn with_undef_in_open_lanes(&mut self, lanes: &[LaneSource]) -> LaneSources {
         let has_open_lane = lanes.iter().any(|lane| lane.vector().is_none());
-        if !has_open_lane || self.needs_two_operands(lanes) {
+        if !has_open_lane || self.state.is_shader || self.needs_two_operands(lanes) {
             return lanes.into();
         }
         let undef = LaneSource::Of(self.editor.constant(Const::undef(self.ty)), 0);
@@ -53,7 +56,7 @@ impl Rewriter<'_> {
         let ty = self.type_of(vector);
         let count = lane_count(ty)?;
         let is_poison = |lane| matches!(self.trace(vector, lane), LaneSource::Poison(_));
-        if self.ty.lanes() == Some(count) || !(0..count).any(is_poison) {
+        if self.state.is_shader || self.ty.lanes() == Some(count) || !(0..count).any(is_poison) {
             return None;
         }
         let entry = |lane| Const::int(Type::I32, if is_poison(lane) { count } else { lane }.into());

@@ -69,6 +69,9 @@ impl Rewriter<'_> {
         let Some(inst) = value.as_inst() else { return Other };
         // Only a phi's operands may be out of date, and those are not handed out.
         let function: &Function = self.editor;
+        if self.state.is_shader && self.is_sealed(&function[inst]) {
+            return Other;
+        }
         match (function[inst].op, function.operands(inst)) {
             (Op::Binary(op), &[a, b]) => Binary(op, a, b),
             (Op::Cast(op), &[a]) => Cast(op, a),
@@ -83,6 +86,25 @@ impl Rewriter<'_> {
             (Op::InsertElement, &[vector, element, index]) => Insert(vector, element, index),
             (Op::ShuffleVector, &[a, b, mask]) => Shuffle(a, b, mask),
             _ => Other,
+        }
+    }
+
+    /// Whether a rule that looked into this instruction of a shader could lose or spread a mark.
+    fn is_sealed(&self, inner: &Inst) -> bool {
+        let has_other_marks = (inner.flags ^ self.flags).intersects(Flags::DECORATIONS);
+        match inner.op {
+            // Lanes that are only moved are as good with all their bits.
+            Op::ExtractElement | Op::InsertElement | Op::ShuffleVector => {
+                (inner.flags - self.flags).contains(Flags::NON_UNIFORM)
+            }
+            Op::Binary(_) | Op::FNeg if inner.ty.scalar().is_float() => {
+                has_other_marks || !inner.flags.contains(Flags::CONTRACT)
+            }
+            // A relaxed integer may have 16 bits, and the rules count with all of them.
+            _ => {
+                has_other_marks
+                    || inner.flags.contains(Flags::RELAXED) && inner.ty.scalar().is_int()
+            }
         }
     }
 
@@ -142,7 +164,22 @@ impl Rewriter<'_> {
 
     #[inline]
     pub fn is_poison(&self, value: Value) -> bool {
-        self.editor.as_const(value).is_some_and(|c| matches!(c.kind, ConstKind::Poison))
+        self.editor.as_const(value).is_some_and(|constant| self.counts_as_poison(constant))
+    }
+
+    /// Any value may take the place of poison. A shader has none, so there the same holds of `undef`.
+    #[inline]
+    pub fn counts_as_poison(&self, constant: &Const) -> bool {
+        match constant.kind {
+            ConstKind::Poison => true,
+            ConstKind::Undef => self.state.is_shader,
+            _ => false,
+        }
+    }
+
+    /// A constant that [counts as poison](Self::counts_as_poison).
+    pub fn poison(&self, ty: Type) -> Const {
+        if self.state.is_shader { Const::undef(ty) } else { Const::poison(ty) }
     }
 
     #[inline]

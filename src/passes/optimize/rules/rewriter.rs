@@ -6,7 +6,9 @@
 use std::cmp::Ordering;
 
 use super::{Outcome, Rule, Simplifier};
+use crate::ir::shader::is_float_arithmetic;
 use crate::ir::*;
+use crate::passes::optimize::marks::{PRECISION, loses_non_uniform};
 
 /// `None` if no rule applied, in which case no instruction was created.
 pub type Rewrite = Option<Outcome>;
@@ -36,11 +38,30 @@ impl Rewriter<'_> {
     /// Creates a helper instruction, which will stand before the one that is rewritten.
     pub fn emit(&mut self, op: Op, ty: Type, flags: Flags, operands: &[Value]) -> Value {
         let origin = self.editor[self.inst].origin;
+        let flags = if self.state.is_shader { self.with_marks(op, ty, flags) } else { flags };
         let helper = Inst::new(op, ty).with_flags(flags).with_origin(origin);
         let helper = self.editor.create(helper, operands);
         self.state.uses.acquire(operands);
         self.created.push(helper);
         helper.into()
+    }
+
+    /// The flags of what a rule makes in a shader. It has seen nothing that is NoContraction.
+    fn with_marks(&self, op: Op, ty: Type, flags: Flags) -> Flags {
+        let mut flags = flags | self.flags & Flags::DECORATIONS;
+        if is_float_arithmetic(op, ty) {
+            flags |= Flags::CONTRACT;
+        }
+        // The precision of a comparison or a conversion is not that of its operands.
+        if ty.scalar() != self.ty.scalar() { flags - PRECISION } else { flags }
+    }
+
+    /// Takes back the helpers of a rule that does not apply after all.
+    fn give_up(&mut self) -> Rewrite {
+        while let Some(helper) = self.created.pop() {
+            self.state.uses.release_operands(self.editor, helper);
+        }
+        None
     }
 
     pub fn emit_binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
@@ -54,6 +75,9 @@ impl Rewriter<'_> {
 
     /// The instruction equals a value that existed before.
     pub fn replace(&mut self, rule: Rule, value: Value) -> Rewrite {
+        if loses_non_uniform(self.editor, self.flags, value) {
+            return self.give_up();
+        }
         self.state.last_rule = Some(rule);
         // The extra use keeps the value alive while the instruction's own uses go.
         self.state.uses.acquire(&[value]);
@@ -79,14 +103,20 @@ impl Rewriter<'_> {
         self.replace_by_bits(Rule::KnownResult, bits)
     }
 
-    /// The instruction becomes another one, with just these flags and without attachments.
+    /// The instruction becomes another one, with just these flags and its marks, and without attachments.
     pub fn rewrite_with(
         &mut self,
         rule: Rule,
         op: Op,
-        flags: Flags,
+        mut flags: Flags,
         operands: &[Value],
     ) -> Rewrite {
+        if self.state.is_shader {
+            if !self.pays_in_words(rule, op, operands) {
+                return self.give_up();
+            }
+            flags = self.with_marks(op, self.ty, flags);
+        }
         self.state.last_rule = Some(rule);
         self.state.uses.acquire(operands);
         self.state.uses.release_operands(self.editor, self.inst);

@@ -216,7 +216,9 @@ impl Rewriter<'_> {
             }
             _ => return None,
         };
-        if !self.capabilities().allows_select(self.ty) {
+        // In SPIR-V a `select` is longer than the operation.
+        let is_longer = self.state.is_shader && !self.has_one_use(choice);
+        if is_longer || !self.capabilities().allows_select(self.ty) {
             return None;
         }
         let mut chosen = SmallVec::<[Value; 3]>::from_slice(&[condition]);

@@ -110,7 +110,7 @@ impl Rewriter<'_> {
             LaneSource::Of(vector, n) if vector == first => index(n),
             LaneSource::Of(..) if self.is_undef(second) => index(count),
             LaneSource::Of(_, n) => index(count + n),
-            LaneSource::Poison(_) => Const::poison(Type::I32),
+            LaneSource::Poison(_) => self.poison(Type::I32),
             LaneSource::Unspecified(_) => Const::undef(Type::I32),
         };
         let mask_type = self.ty.with_scalar(Type::I32);
@@ -133,6 +133,6 @@ impl Rewriter<'_> {
                 return None;
             }
         }
-        Some([first, second.unwrap_or_else(|| self.editor.constant(Const::poison(ty)))])
+        Some([first, second.unwrap_or_else(|| self.editor.constant(self.poison(ty)))])
     }
 }

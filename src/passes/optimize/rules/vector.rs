@@ -32,8 +32,8 @@ impl Rewriter<'_> {
         // shuffle(x, y)[C]  =>  x[D]
         // One type for all indices lets value numbering find equal lanes.
         let LaneSource::Of(source, lane) = traced else { return None };
-        let index_type =
-            if self.capabilities().allows_int_width(64) { Type::I64 } else { Type::I32 };
+        let is_wide = !self.state.is_shader && self.capabilities().allows_int_width(64);
+        let index_type = if is_wide { Type::I64 } else { Type::I32 };
         if source != vector || self.type_of(index) != index_type {
             let index = self.editor.int(index_type, lane.into());
             return self.rewrite(Rule::ExtractFromSource, Op::ExtractElement, &[source, index]);
@@ -99,6 +99,12 @@ impl Rewriter<'_> {
     /// Moves an operation above two equal shuffles or insertions.
     #[inline]
     pub(super) fn binary_of_vectors(&mut self, op: BinaryOp, a: Value, b: Value) -> Rewrite {
+        if self.state.is_shader
+            && self.ty.is_vector()
+            && let Some(outcome) = self.binary_of_splats(op, a, b)
+        {
+            return Some(outcome);
+        }
         // A division would also run on the lanes that are dropped.
         let is_division = matches!(op, UDiv | SDiv | URem | SRem | FDiv);
         if !self.ty.is_vector() || is_division || !self.both_have_one_use(a, b) {

@@ -15,7 +15,7 @@
 //! control flow go. What only holds round a loop is left to `sccp`.
 //!
 //! The walk replaces and removes instructions but moves none, and merges only calls that are pure,
-//! which a convergent call is not.
+//! which a convergent call is not. Of a shader's instructions it merges those whose [`Behavior`] allows it.
 
 mod facts;
 mod forwarding;
@@ -69,10 +69,12 @@ fn walk(pass: &mut PassState) {
     // Through a phi, the rules see instructions that the walk has not reached.
     pass.editor.allow_stale_reads();
     let graph = pass.graph();
+    let target = pass.context.target();
     let mut walk = Walk {
+        shader_homes: target.is_shader().then(|| pass.editor.parent_blocks()),
         progress: WalkProgress::new(&pass.editor, &graph),
-        rules: Simplifier::new(&pass.editor, pass.context.target()),
-        numbering: Numbering::new(&pass.editor),
+        rules: Simplifier::new(&pass.editor, target),
+        numbering: Numbering::new(&pass.editor, target),
         facts: BranchFacts::new(&pass.editor),
         memory: Forwarder::new(pass),
         poison: PoisonReplacer::default(),
@@ -89,6 +91,8 @@ fn walk(pass: &mut PassState) {
 struct Walk<'w, 'a> {
     pass: &'w mut PassState<'a>,
     progress: WalkProgress<'w>,
+    /// In a shader, the block of each instruction that was there when the walk began.
+    shader_homes: Option<InstMap<BlockId>>,
     rules: Simplifier,
     numbering: Numbering,
     facts: BranchFacts,
@@ -170,7 +174,13 @@ impl Walk<'_, '_> {
         let editor = &mut self.pass.editor;
         match editor[inst].op {
             op if op.is_computation() => self.visit_computation(inst, rewrites).into(),
-            Op::Phi => phis::simplify(editor, &self.progress, &mut self.numbering, inst).into(),
+            Op::Shader(Behavior::Guarded | Behavior::Derivative, _) => {
+                self.visit_computation(inst, rewrites).into()
+            }
+            Op::Phi => {
+                let homes = self.shader_homes.as_ref();
+                phis::simplify(editor, &self.progress, &mut self.numbering, homes, inst).into()
+            }
             Op::CondBr => {
                 swap_if_negated(editor, inst);
                 Fate::Keep
@@ -210,19 +220,22 @@ impl Walk<'_, '_> {
         if let Some(holds) = self.facts.decide(editor, inst) {
             return Some(editor.constant(Const::bool(holds)));
         }
-        self.facts.mark_no_wrap(editor, inst);
+        if self.shader_homes.is_none() {
+            self.facts.mark_no_wrap(editor, inst);
+        }
         self.numbering.leader(editor, &self.progress, inst).map(Value::from)
     }
 
     /// The value that a load reads, if that is known.
     fn visit_load(&mut self, load: InstId) -> Option<Value> {
-        let Inst { ty, origin, .. } = self.pass.editor[load];
+        let Inst { ty, origin, flags, .. } = self.pass.editor[load];
         let stored = self.memory.load(self.pass, &self.progress, load);
         let editor = &mut self.pass.editor;
         let Some(stored) = stored else {
             // It may still be known at the end of each predecessor.
             let incoming = self.memory.merged(editor, &self.progress, load)?;
-            let phi = editor.create(Inst::new(Op::Phi, ty), &incoming);
+            let phi = editor
+                .create(Inst::new(Op::Phi, ty).with_flags(flags & Flags::DECORATIONS), &incoming);
             self.new_phis.push(phi);
             return Some(phi.into());
         };

@@ -15,6 +15,8 @@ use crate::ir::*;
 
 pub struct Numbering {
     leaders: HashTable<Leader>,
+    /// The flags that are part of a value's number.
+    marks: Flags,
 }
 
 #[derive(Clone, Copy)]
@@ -69,8 +71,10 @@ impl Computation<'_> {
 }
 
 impl Numbering {
-    pub fn new(function: &Function) -> Numbering {
-        Numbering { leaders: HashTable::with_capacity(function.inst_count() / 2) }
+    pub fn new(function: &Function, target: &Target) -> Numbering {
+        let marks =
+            if target.is_shader() { Flags::DECORATIONS | Flags::CONTRACT } else { Flags::empty() };
+        Numbering { leaders: HashTable::with_capacity(function.inst_count() / 2), marks }
     }
 
     /// An available instruction that can stand for `inst`. If there is none, `inst` leads.
@@ -84,9 +88,11 @@ impl Numbering {
         let Inst { op, ty, attachments, flags, .. } = editor[inst];
         let computation = Computation::of(editor, inst);
         let new = Leader { hash: computation.short_hash(), inst, block: progress.current };
+        let marks = self.marks;
         let is_same = |leader: &Leader| {
             leader.hash == new.hash
                 && editor[leader.inst].ty == ty
+                && !(editor[leader.inst].flags ^ flags).intersects(marks)
                 && editor[leader.inst].attachments == attachments
                 && Computation::of(editor, leader.inst) == computation
         };
@@ -97,8 +103,16 @@ impl Numbering {
                 return None;
             }
         };
-        // A phi's value depends on the edge into its own block.
-        let is_usable = old.block == new.block || !op.is_phi() && progress.is_available(old.block);
+        let is_usable = match op {
+            _ if old.block == new.block => true,
+            // A phi's value depends on the edge into its own block.
+            Op::Phi => false,
+            // The invocations of a quad may leave a loop at different times, and meet again after it.
+            Op::Shader(Behavior::Derivative, _) => {
+                progress.is_available(old.block) && !progress.has_left_loop_of(old.block)
+            }
+            _ => progress.is_available(old.block),
+        };
         if !is_usable {
             *old = new;
             return None;

@@ -17,6 +17,7 @@ enum BlockStatus {
 /// The graph is the one from before the walk: a branch that gets decided keeps its edges until the
 /// walk is over.
 pub struct WalkProgress<'a> {
+    graph: &'a FlowGraph,
     pub cfg: &'a Cfg,
     pub dominators: &'a Dominators,
     pub current: BlockId,
@@ -26,6 +27,7 @@ pub struct WalkProgress<'a> {
 impl<'a> WalkProgress<'a> {
     pub fn new(function: &Function, graph: &'a FlowGraph) -> WalkProgress<'a> {
         WalkProgress {
+            graph,
             cfg: &graph.cfg,
             dominators: graph.dominators(),
             current: BlockId::ENTRY,
@@ -70,6 +72,12 @@ impl<'a> WalkProgress<'a> {
             BlockStatus::LiveTowards(only) => only == to,
             BlockStatus::Unvisited | BlockStatus::Live => true,
         }
+    }
+
+    /// Whether a block lies in a loop that the current one is outside of.
+    pub fn has_left_loop_of(&self, block: BlockId) -> bool {
+        let loops = self.graph.loops();
+        loops.around(block).is_some_and(|id| !loops.contains(id, self.current))
     }
 
     /// Whether what a block computes is there in the current one.

@@ -38,6 +38,27 @@ impl DebugValues {
         }
     }
 
+    /// Likewise in a shader, where `var` holds the member with these indices.
+    pub fn declare_member(
+        &mut self,
+        function: &Function,
+        record: InstId,
+        var: VarId,
+        path: &[u32],
+    ) {
+        let operand = |which: DebugOperand| function.attachment(record, which.keyword());
+        let is_whole = operand(DebugOperand::Expression) == Some(&Md::expression([]));
+        if is_whole && let Some(variable) = operand(DebugOperand::Variable) {
+            self.descriptions[var].push(Description {
+                variable: variable.clone(),
+                expression: Md::expression(
+                    path.iter().map(|&index| Md::Int(index.into())).collect::<Vec<_>>(),
+                ),
+                origin: function[record].origin,
+            });
+        }
+    }
+
     /// Says before `anchor` that the source variables in `var` now have this value.
     #[inline]
     pub fn describe(&self, editor: &mut Editor, anchor: InstId, var: VarId, value: Value) {

@@ -16,8 +16,11 @@
 //!
 //! An `alloca` stays if its address escapes, passes through a phi or a `select`, or is indexed by
 //! a variable. Only private memory changes, and no control flow, so convergent code is safe.
+//!
+//! A shader's variables have no bytes, so they are split [`by_member`] instead.
 
 mod aggregates;
+mod by_member;
 mod copies;
 mod debug_info;
 mod members;
@@ -38,6 +41,9 @@ use crate::passes::Context;
 const MAX_ROUNDS: usize = 16;
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
+    if context.target().is_shader() {
+        return by_member::run(function, context);
+    }
     if !has_allocas(function) {
         return None;
     }

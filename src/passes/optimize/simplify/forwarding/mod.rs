@@ -25,6 +25,7 @@ use crate::analysis::{Address, Root};
 use crate::ir::*;
 use crate::passes::optimize::PassState;
 use crate::passes::optimize::alias::{Aliases, Location, Object};
+use crate::passes::optimize::marks::loses_non_uniform;
 use crate::passes::optimize::memory::{BlockContents, BlockWrite, filled, is_reinterpretable};
 
 /// How many edges a block may have for a load in it to become a phi.
@@ -130,7 +131,10 @@ impl<'a> Forwarder<'a> {
         let mut operands = Vec::new();
         for &source in sources {
             let value = self.value_at_end(editor, progress, source, earlier, &location)?;
-            if editor.type_of(value) != ty || may_be_made_poison(editor, value) {
+            if editor.type_of(value) != ty
+                || may_be_made_poison(editor, value)
+                || changes_marks(editor, value, load)
+            {
                 return None;
             }
             operands.extend([value, source.into()]);
@@ -246,6 +250,9 @@ fn read_constant(pass: &PassState, location: &Location, offset: i64, ty: Type) -
 #[inline]
 fn can_stand_for(editor: &Editor, recorded: Value, load: InstId) -> bool {
     let value = editor.resolve(recorded);
+    if changes_marks(editor, value, load) {
+        return false;
+    }
     let (had, wanted) = (editor.type_of(value), editor[load].ty);
     if had != wanted {
         // A load of wider lanes has spread any poison to the bytes beside it. One that was
@@ -261,6 +268,17 @@ fn can_stand_for(editor: &Editor, recorded: Value, load: InstId) -> bool {
     let has_same_metadata =
         |earlier: InstId| editor[earlier].attachments == editor[load].attachments;
     !may_be_made_poison(editor, value) || value.as_inst().is_some_and(has_same_metadata)
+}
+
+/// Whether a shader's load would lose NonUniform, or become an earlier one that may have dropped bits.
+#[inline]
+fn changes_marks(function: &Function, value: Value, load: InstId) -> bool {
+    let flags = function[load].flags;
+    let is_less_precise = |earlier: InstId| {
+        (function[earlier].flags - flags).contains(Flags::RELAXED)
+            && matches!(function[earlier].op, Op::Load(_))
+    };
+    value.as_inst().is_some_and(is_less_precise) || loses_non_uniform(function, flags, value)
 }
 
 /// Whether a value is a load that metadata such as `!range` may make poison, unlike the memory.
