@@ -371,6 +371,15 @@ impl Type {
                 ty.write(out, named)
             })
         };
+        // What tells a shader's type from others of its shape comes first, as in `signed i32*`.
+        match (self.declaration(), self.kind()) {
+            (None, _) | (_, TypeKind::Named { .. }) => {}
+            (Some(declared), TypeKind::Target { .. }) => {
+                return write!(out, "%{}", declared.symbol);
+            }
+            (Some(declared), _) if declared.is_matrix => out.write_str("matrix ")?,
+            (Some(declared), _) => write!(out, "{} ", declared.symbol)?,
+        }
         match self.kind() {
             TypeKind::Simple(simple) => out.write_str(simple.keyword()),
             TypeKind::Int(width) => write!(out, "i{width}"),

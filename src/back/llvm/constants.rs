@@ -48,7 +48,7 @@ impl Printer<'_> {
                 _ => self.double(*bits),
             },
             ConstKind::Wide(bits) => self.wide(ty, bits),
-            ConstKind::Declared { symbol, .. } => self.format(format_args!("declared({symbol})")),
+            ConstKind::Declared { symbol, .. } => self.format(format_args!("declared(@{symbol})")),
             ConstKind::Zero if ty.is_pointer() => self.put("null"),
             ConstKind::Zero => self.put(if ty == Type::TOKEN { "none" } else { "zeroinitializer" }),
             ConstKind::Undef => self.put("undef"),

@@ -292,6 +292,8 @@ impl<'w, 'a> BodyPrinter<'w, 'a> {
                 .align(access.align),
             (Op::Fence(access), _) => self.atomicity(access),
             (Op::VaArg, _) => self.put(" ").typed_list(operands).put(", ").ty(inst.ty),
+            (Op::Shader(_, op), _) => self.shader_operation(inst.ty, op, operands),
+            (Op::SelectionMerge | Op::LoopMerge, _) => self.marker(inst.op, operands),
             (Op::Ret, []) => self.put(" void"),
             (Op::Switch, _) => {
                 self.put(" ").typed_list(&operands[..2]).put(" [\n");
@@ -334,6 +336,39 @@ impl<'w, 'a> BodyPrinter<'w, 'a> {
             (_, []) => self,
             _ => self.put(" ").typed_list(operands),
         }
+    }
+
+    /// Its literals stand among its operands, as bare numbers.
+    fn shader_operation(&mut self, ty: Type, op: ShaderOp, operands: &[Value]) -> &mut Self {
+        self.put_if(op.is_result_signed, " signed");
+        self.put(" ").ty(ty).put(" ").shader_operation_name(op).put("(");
+        let mut operands = operands.iter();
+        for (index, &word) in op.words.iter().enumerate() {
+            self.put_if(index > 0, ", ");
+            if let shader::OperandWord::Literal(bits) = word {
+                self.number(bits);
+            } else if let Some(&operand) = operands.next() {
+                self.typed(operand);
+            }
+        }
+        self.put(")").shader_decorations(op);
+        self
+    }
+
+    /// A merge block or a continue target that nothing reaches is `none`.
+    fn marker(&mut self, op: Op, operands: &[Value]) -> &mut Self {
+        let roles: &[&str] = match op {
+            Op::LoopMerge => &[" ", ", continue ", ", control "],
+            _ => &[" ", ", control "],
+        };
+        for (index, &operand) in operands.iter().enumerate() {
+            self.put(roles.get(index).unwrap_or(&", "));
+            match self.function.as_const(operand) {
+                Some(constant) if constant.is_undefined() => self.put("none"),
+                _ => self.value(operand),
+            };
+        }
+        self
     }
 
     fn unwind(&mut self, target: &[Value]) -> &mut Self {

@@ -12,6 +12,7 @@ mod globals;
 mod locations;
 mod numbering;
 mod printer;
+mod shaders;
 mod syntax;
 mod type_names;
 mod versions;

@@ -254,6 +254,9 @@ impl<'a> Printer<'a> {
             self.put(WORDS[bits.trailing_zeros() as usize]);
             bits &= bits - 1;
         }
+        if flags.intersects(Flags::RELAXED | Flags::NON_UNIFORM) {
+            self.shader_flags(flags);
+        }
         self
     }
 

@@ -97,6 +97,19 @@ impl Code {
         }
     }
 
+    /// Appends a range of the words of other code.
+    pub fn extend_from(&mut self, other: &Code, range: std::ops::Range<usize>) {
+        for position in range {
+            let bits = other.words[position];
+            self.push(if other.is_id_at(position) { Id(bits).into() } else { Word::Literal(bits) });
+        }
+    }
+
+    #[inline]
+    fn is_id_at(&self, position: usize) -> bool {
+        self.is_id[position / 64] >> (position % 64) & 1 != 0
+    }
+
     /// Changes a word that is an id already.
     pub fn replace_id(&mut self, position: usize, Id(bits): Id) {
         self.words[position] = bits;
@@ -115,8 +128,7 @@ impl Code {
         number: impl Fn(Id) -> u32,
     ) -> impl Iterator<Item = u32> {
         self.words[range.clone()].iter().zip(range).map(move |(&word, position)| {
-            let is_id = self.is_id[position / 64] >> (position % 64) & 1 != 0;
-            if is_id { number(Id(word)) } else { word }
+            if self.is_id_at(position) { number(Id(word)) } else { word }
         })
     }
 }

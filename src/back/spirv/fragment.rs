@@ -1,10 +1,12 @@
 //! One function as SPIR-V, valid in any revision of any module.
 
+use std::sync::Arc;
+
 use rspirv::spirv::BuiltIn;
 use rustc_hash::FxHashSet;
 
 use super::body::Body;
-use super::code::Code;
+use super::code::{Code, Id};
 use super::environment::Needs;
 use crate::back::pointees;
 use crate::builtins::Handle;
@@ -23,13 +25,15 @@ pub struct Fragment {
     pub(super) code: Code,
     pub(super) names: Code,
     pub(super) decorations: Code,
-    /// How many ids it defines. Its parameters have the first, and the function itself the next.
+    /// How many ids it defines. Its parameters have the first, and a kernel's function the next.
     pub(super) local_count: u32,
     pub(super) holes: Vec<Hole>,
     pub(super) needs: Needs,
     pub(super) unfused: Unfused,
     /// Empty unless the output has lines.
     pub(super) line_marks: Vec<LineMark>,
+    /// Only a shader has any.
+    pub(super) debug_records: Vec<DebugRecord>,
     /// The callees that were taken for the device's builtins.
     pub(super) builtins: Vec<Symbol>,
     pub(super) errors: Vec<Diagnostic>,
@@ -67,6 +71,54 @@ pub(super) enum Item {
     Enqueued(Symbol),
     /// The instruction set OpenCL.std.
     OpenClStd,
+    Shader(ShaderItem),
+}
+
+/// What only a shader needs. There, the integers of the other items are unsigned.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum ShaderItem {
+    Type(Type, Sign),
+    /// With this sign, or with any.
+    Const(Const, Option<Sign>),
+    /// With the sign of its result, and then those of its parameters.
+    FunctionType(Type, Box<[Sign]>),
+    /// By its name.
+    InstructionSet(Symbol),
+}
+
+/// Of a shader's integer, or of a vector of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Sign {
+    Unsigned,
+    Signed,
+    /// Linking chooses, once for all integers of a width.
+    Usual,
+}
+
+impl Sign {
+    pub fn new(is_signed: bool) -> Sign {
+        if is_signed { Sign::Signed } else { Sign::Unsigned }
+    }
+}
+
+/// Says where a variable of a shader's source is, or what it holds.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct DebugRecord {
+    /// The index of the line mark that it precedes.
+    pub next_mark: u32,
+    pub origin: Origin,
+    pub variable: Arc<Slot>,
+    /// The indices of the member that it is about.
+    pub member: Vec<i64>,
+    pub is_address: bool,
+    pub value: DescribedValue,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum DescribedValue {
+    Result(Id),
+    /// It is no hole, as it is not declared where debug info is stripped.
+    Constant(Const),
 }
 
 /// The first mention of a function with some signature.
@@ -100,7 +152,11 @@ pub(super) struct LineMark {
 impl Fragment {
     /// That of a declaration is empty: linking imports what the definitions call.
     pub fn new(function: &Function, target: &Target, dialect: Dialect) -> Fragment {
-        Fragment::among(function, target, dialect, &FxHashSet::default())
+        let no_builtins = FxHashSet::default();
+        if target.is_shader() {
+            return Body::new(function, target, dialect, &no_builtins).write_shader();
+        }
+        Fragment::among(function, target, dialect, &no_builtins)
     }
 
     /// For a module that has `own` definitions with the names of builtins.
@@ -133,7 +189,8 @@ impl Fragment {
     /// Roughly the memory that it takes.
     pub fn bytes(&self) -> usize {
         let words = self.word_count() + self.names.len() + self.decorations.len();
-        words * 4 + size_of_val(&*self.holes) + size_of_val(&*self.line_marks)
+        let debug_info = size_of_val(&*self.line_marks) + size_of_val(&*self.debug_records);
+        words * 4 + size_of_val(&*self.holes) + debug_info
     }
 
     /// Each function that it calls, once for each signature.

@@ -9,6 +9,7 @@
 //! | `body` | A function's instructions |
 //! | `builtins` | The instructions that calls of builtins and intrinsics stand for |
 //! | `link` | All that stands outside functions |
+//! | `body::shader`, `link::shader` | The same for Vulkan's shaders, which keep the input's declarations |
 //! | `environment` | Which versions, capabilities and extensions a device takes |
 //! | `memory_types` | Stand-ins for the types that SPIR-V would lay out differently |
 //!

@@ -41,23 +41,31 @@ pub(super) struct LinkedFunction {
     pub numbering: Numbering,
     /// These follow the head.
     pub casts: Vec<u32>,
-    pub lines: FunctionLines,
+    pub insertions: Insertions,
 }
 
+/// The lines and other debug info of a function, with their final ids.
 #[derive(Default)]
-pub(super) struct FunctionLines {
-    /// The function's own, which precedes it.
-    pub start: Option<Line>,
-    /// Each offset in the fragment's code at which the line changes. `None` is `OpNoLine`.
-    pub changes: Vec<(u32, Option<Line>)>,
+pub(super) struct Insertions {
+    /// What precedes the function.
+    pub start: Vec<u32>,
+    words: Vec<u32>,
+    places: Vec<InsertionPlace>,
 }
 
-/// The operands of `OpLine`.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Line {
-    pub file: u32,
-    pub line: u32,
-    pub column: u32,
+/// The words up to `end` go before this offset in the fragment's code.
+struct InsertionPlace {
+    offset: u32,
+    end: u32,
+}
+
+impl Insertions {
+    /// The offsets must not fall from one call to the next.
+    pub fn put(&mut self, offset: u32, opcode: Opcode, operands: &[u32]) {
+        self.words.push(first_word(opcode, operands.len()));
+        self.words.extend(operands);
+        self.places.push(InsertionPlace { offset, end: self.words.len() as u32 });
+    }
 }
 
 impl Piece {
@@ -74,7 +82,8 @@ impl Piece {
         4 * match &self.0 {
             Contents::Words(words) => words.len(),
             Contents::Function(function) => {
-                let added = function.casts.len() + 4 * (function.lines.changes.len() + 1);
+                let Insertions { start, words, .. } = &function.insertions;
+                let added = function.casts.len() + start.len() + words.len();
                 function.fragment.word_count() + added
             }
         }
@@ -92,29 +101,19 @@ impl Piece {
 impl LinkedFunction {
     fn append_to(&self, out: &mut Vec<u8>) {
         let Fragment { head, prologue, code, .. } = &*self.fragment;
-        if self.lines.start.is_some() {
-            append_line(out, self.lines.start);
-        }
+        append(out, self.insertions.start.iter().copied());
         append(out, self.numbering.words(head));
         append(out, self.casts.iter().copied());
         append(out, self.numbering.words(prologue));
         let number = |id| self.numbering.number(id);
         let mut done = 0;
-        for &(offset, line) in &self.lines.changes {
+        let mut inserted = 0;
+        for &InsertionPlace { offset, end } in &self.insertions.places {
             append(out, code.numbered(done..offset as usize, number));
-            append_line(out, line);
-            done = offset as usize;
+            append(out, self.insertions.words[inserted..end as usize].iter().copied());
+            (done, inserted) = (offset as usize, end as usize);
         }
         append(out, code.numbered(done..code.len(), number));
-    }
-}
-
-fn append_line(out: &mut Vec<u8>, line: Option<Line>) {
-    match line {
-        Some(Line { file, line, column }) => {
-            append(out, [first_word(Opcode::Line, 3), file, line, column]);
-        }
-        None => append(out, [first_word(Opcode::NoLine, 0)]),
     }
 }
 

@@ -23,6 +23,11 @@ impl Refusal {
         Refusal::new(format!("SPIR-V for OpenCL has no {what}"))
     }
 
+    /// The same for a shader.
+    pub fn vulkan_lacks(what: impl std::fmt::Display) -> Refusal {
+        Refusal::new(format!("SPIR-V for Vulkan has no {what}"))
+    }
+
     /// `what` is counted, as in "cases in a switch".
     pub fn past_limit(limit: usize, what: &str) -> Refusal {
         let message = format!("SPIR-V allows at most {limit} {what}");

@@ -78,10 +78,14 @@ impl Body<'_> {
     /// The address of a new private variable that holds a `ty`.
     pub fn temporary(&mut self, ty: Type) -> Term {
         let pointer = Type::new(TypeKind::Pointer { space: 0, pointee: Some(ty) });
+        Term { id: self.variable_of_type(pointer), ty: pointer }
+    }
+
+    pub(super) fn variable_of_type(&mut self, pointer: Type) -> Id {
         let (type_id, id) = (self.type_id(pointer), self.new_id());
         let class = Word::Literal(StorageClass::Function as u32);
         self.fragment.head.instruction(Opcode::Variable, &[type_id.into(), id.into(), class]);
-        Term { id, ty: pointer }
+        id
     }
 
     /// The value of a built-in variable, which has type `ty`.

@@ -14,16 +14,16 @@ use crate::back::spirv::refusal::{Refusal, Result};
 use crate::ir::*;
 
 /// SPIR-V's universal limit.
-const MAX_CASES: usize = 16383;
+pub const MAX_CASES: usize = 16383;
 /// As many as fit in an instruction.
 const MAX_PHI_ENTRIES: usize = 32766;
 
 #[derive(Default)]
 pub(super) struct Blocks {
     /// `None` for a block that is never reached, and so is left out.
-    labels: BlockMap<Option<Id>>,
+    pub labels: BlockMap<Option<Id>>,
     /// The label under which each block ends. Some instructions become several blocks.
-    last_labels: BlockMap<Id>,
+    pub last_labels: BlockMap<Id>,
     pub current_label: Id,
     /// For the header of each loop that has a hint.
     hinted_loops: BlockMap<Option<HintedLoop>>,
@@ -33,7 +33,7 @@ pub(super) struct Blocks {
     detours: FxHashMap<(BlockId, BlockId), Id>,
     /// The phi that last took an entry from each block.
     last_phi: BlockMap<Option<InstId>>,
-    pending: Vec<PendingEntry>,
+    pub pending: Vec<PendingEntry>,
 }
 
 /// A block on an edge, which only branches on.
@@ -44,11 +44,11 @@ struct MergeBlock {
 }
 
 /// An entry of a phi, whose value and block may not have been written yet.
-struct PendingEntry {
-    phi: InstId,
+pub(super) struct PendingEntry {
+    pub phi: InstId,
     /// Where the value's id goes. The block's follows.
     position: usize,
-    value: Value,
+    pub value: Value,
     edge: Edge,
 }
 
@@ -85,8 +85,7 @@ impl Body<'_> {
         for &block in order {
             let label = self.blocks.label(block);
             if block == BlockId::ENTRY {
-                self.fragment.head.instruction(Opcode::Label, &[label.into()]);
-                self.blocks.current_label = label;
+                self.start_first_block(label);
             } else {
                 self.start_block(label);
             }
@@ -100,6 +99,12 @@ impl Body<'_> {
         self.complete_phis();
     }
 
+    /// Its label precedes the function's variables.
+    pub(super) fn start_first_block(&mut self, label: Id) {
+        self.fragment.head.instruction(Opcode::Label, &[label.into()]);
+        self.blocks.current_label = label;
+    }
+
     /// Opens a block. The one before it must have ended in a branch.
     pub fn start_block(&mut self, label: Id) {
         self.emit_void(Opcode::Label, &[label.into()]);
@@ -111,6 +116,13 @@ impl Body<'_> {
     }
 
     pub(super) fn phi(&mut self, phi: InstId, block: BlockId) -> Result<Term> {
+        let count = self.reserve_phi_entries(phi, block)?;
+        let blanks = smallvec::SmallVec::<[Word; 8]>::from_elem(Id::default().into(), 2 * count);
+        Ok(self.emit(Opcode::Phi, self.function[phi].ty, &blanks))
+    }
+
+    /// Notes the entries of the phi that is written next, and returns how many there are.
+    pub(super) fn reserve_phi_entries(&mut self, phi: InstId, block: BlockId) -> Result<usize> {
         // The opcode, the type and the result precede the entries.
         let first_position = self.fragment.code.len() + 3;
         let mut count = 0;
@@ -127,21 +139,25 @@ impl Body<'_> {
             self.blocks.pending.truncate(self.blocks.pending.len() - count);
             return Err(Refusal::past_limit(MAX_PHI_ENTRIES, "edges into a phi"));
         }
-        let blanks = smallvec::SmallVec::<[Word; 8]>::from_elem(Id::default().into(), 2 * count);
-        Ok(self.emit(Opcode::Phi, self.function[phi].ty, &blanks))
+        Ok(count)
     }
 
     fn complete_phis(&mut self) {
         for entry in std::mem::take(&mut self.blocks.pending) {
             self.origin = self.function[entry.phi].origin;
-            match self.term(entry.value) {
-                Ok(value) => self.fragment.code.replace_id(entry.position, value.id),
-                Err(refusal) => self.refuse(refusal, entry.phi),
-            }
-            let own_label = self.blocks.last_labels[entry.edge.from];
-            let label = self.blocks.label_on(entry.edge).unwrap_or(own_label);
-            self.fragment.code.replace_id(entry.position + 1, label);
+            let value = self.term(entry.value).map(|value| value.id);
+            self.complete_phi_entry(&entry, value);
         }
+    }
+
+    pub(super) fn complete_phi_entry(&mut self, entry: &PendingEntry, value: Result<Id>) {
+        match value {
+            Ok(value) => self.fragment.code.replace_id(entry.position, value),
+            Err(refusal) => self.refuse(refusal, entry.phi),
+        }
+        let own_label = self.blocks.last_labels[entry.edge.from];
+        let label = self.blocks.label_on(entry.edge).unwrap_or(own_label);
+        self.fragment.code.replace_id(entry.position + 1, label);
     }
 
     pub(super) fn terminator(&mut self, inst: InstId, block: BlockId) -> Result {

@@ -13,6 +13,7 @@ mod flow;
 mod header;
 mod loop_hints;
 mod memory;
+mod shader;
 mod values;
 
 use rspirv::spirv::Op as Opcode;
@@ -45,6 +46,8 @@ pub(super) struct Body<'a> {
     memory_types: MemoryTypes<'a>,
     /// That of the instruction being written.
     origin: Origin,
+    /// The block of the last line mark.
+    marked_label: Option<Id>,
     inst_ids: InstMap<Id>,
     const_ids: ConstMap<Option<Id>>,
     /// Apart from the other items, as every instruction asks for one.
@@ -81,6 +84,7 @@ impl<'a> Body<'a> {
             needs: Needs::default(),
             unfused: Unfused::empty(),
             line_marks: Vec::new(),
+            debug_records: Vec::new(),
             builtins: Vec::new(),
             errors: Vec::new(),
         };
@@ -91,6 +95,7 @@ impl<'a> Body<'a> {
             own_builtins,
             memory_types: MemoryTypes::new(&target.layout),
             origin: Origin::NONE,
+            marked_label: None,
             inst_ids: function.inst_map(Id::default()),
             const_ids: function.const_map(None),
             type_ids: FxHashMap::default(),
@@ -105,37 +110,47 @@ impl<'a> Body<'a> {
     }
 
     pub fn write(mut self) -> Fragment {
-        if self.function.is_definition() {
-            match self.write_header() {
-                Ok(()) => self.write_blocks(),
-                Err(refusal) => self.refusals.add(refusal, Place::Global(self.function.name)),
-            }
-            self.fragment.code.instruction(Opcode::FunctionEnd, &[]);
-            self.fragment.code.shrink_to_fit();
+        if !self.function.is_definition() {
+            return self.fragment;
         }
+        match self.write_header() {
+            Ok(()) => self.write_blocks(),
+            Err(refusal) => self.refusals.add(refusal, Place::Global(self.function.name)),
+        }
+        self.finish()
+    }
+
+    fn finish(mut self) -> Fragment {
+        self.fragment.code.instruction(Opcode::FunctionEnd, &[]);
+        self.fragment.code.shrink_to_fit();
         Fragment { errors: self.refusals.into_errors(), ..self.fragment }
     }
 
     fn write_block(&mut self, block: BlockId) {
         let function = self.function;
-        let mut starts_block = true;
         for inst in function.code(block) {
-            let Inst { op, origin, name, .. } = function[inst];
-            self.origin = origin;
-            if self.has_lines && !op.is_phi() {
-                let offset = self.fragment.code.len() as u32;
-                self.fragment.line_marks.push(LineMark { offset, origin, starts_block });
-            }
-            let (first_new, label) = (self.fragment.local_count, self.blocks.current_label);
+            self.start_instruction(inst);
+            let first_new = self.fragment.local_count;
             match self.write_instruction(inst, block) {
                 Ok(Some(result)) => {
                     self.inst_ids[inst] = result.id;
-                    self.name_if_new(result.id, first_new, name);
+                    self.name_if_new(result.id, first_new, function[inst].name);
                 }
                 Ok(None) => {}
                 Err(refusal) => self.refuse(refusal, inst),
             }
-            starts_block = starts_block && op.is_phi() || label != self.blocks.current_label;
+        }
+    }
+
+    /// Notes that what follows stands for this instruction.
+    #[inline]
+    fn start_instruction(&mut self, inst: InstId) {
+        let Inst { op, origin, .. } = self.function[inst];
+        self.origin = origin;
+        if self.has_lines && !op.is_phi() {
+            let (offset, label) = (self.fragment.code.len() as u32, self.blocks.current_label);
+            let starts_block = self.marked_label.replace(label) != Some(label);
+            self.fragment.line_marks.push(LineMark { offset, origin, starts_block });
         }
     }
 

@@ -13,7 +13,7 @@ use crate::builtins::{Handle, is_block};
 use crate::ir::*;
 
 /// As many as fit in an `OpConstantComposite`.
-const MAX_MEMBERS: usize = MAX_INSTRUCTION_WORDS - 3;
+pub const MAX_MEMBERS: usize = MAX_INSTRUCTION_WORDS - 3;
 
 impl Linker<'_> {
     /// Its type has typed pointers. Any variable that it mentions is declared on the way.

@@ -2,13 +2,22 @@
 
 use std::path::Path;
 
+use rspirv::spirv::Op as Opcode;
 use rustc_hash::FxHashMap;
 
 use super::Linker;
 use super::functions::{Role, Unit};
-use crate::back::spirv::code::literal_string;
-use crate::back::spirv::piece::{FunctionLines, Line};
+use crate::back::spirv::code::{first_word, literal_string};
+use crate::back::spirv::piece::Insertions;
 use crate::ir::*;
+
+/// The operands of `OpLine`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Line {
+    file: u32,
+    line: u32,
+    column: u32,
+}
 
 pub struct LineTables<'a> {
     metadata: &'a Metadata,
@@ -28,14 +37,17 @@ impl<'a> LineTables<'a> {
         }
     }
 
-    pub fn of(&mut self, unit: &Unit, linker: &mut Linker) -> FunctionLines {
+    pub fn of(&mut self, unit: &Unit, linker: &mut Linker) -> Insertions {
         let function = unit.source;
-        let mut lines = FunctionLines::default();
-        if unit.role != Role::Adapter {
-            lines.start = self.line(function, Origin::FUNCTION_LINE, linker);
-        }
+        let mut lines = Insertions::default();
         // The line that is in force. The function's own lasts into its first block.
-        let mut current = lines.start;
+        let mut current = None;
+        if unit.role != Role::Adapter {
+            current = self.line(function, Origin::FUNCTION_LINE, linker);
+        }
+        if let Some(Line { file, line, column }) = current {
+            lines.start.extend([first_word(Opcode::Line, 3), file, line, column]);
+        }
         for (index, mark) in unit.fragment.line_marks.iter().enumerate() {
             if mark.starts_block && index > 0 {
                 current = None;
@@ -43,7 +55,12 @@ impl<'a> LineTables<'a> {
             let line = self.line(function, mark.origin, linker);
             let is_first = index == 0 && line.is_some();
             if line != current || is_first {
-                lines.changes.push((mark.offset, line));
+                match line {
+                    Some(Line { file, line, column }) => {
+                        lines.put(mark.offset, Opcode::Line, &[file, line, column]);
+                    }
+                    None => lines.put(mark.offset, Opcode::NoLine, &[]),
+                }
                 current = line;
             }
         }

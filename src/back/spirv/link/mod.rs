@@ -9,6 +9,7 @@ mod entry_points;
 mod functions;
 mod lines;
 mod sections;
+mod shader;
 mod types;
 mod variables;
 
@@ -47,6 +48,9 @@ pub fn link(
     workers: &impl Workers,
 ) -> std::result::Result<Vec<Piece>, Vec<Diagnostic>> {
     let module = &*program.module;
+    if let Some(input) = &module.shader {
+        return shader::link(program, input, fragments);
+    }
     let addressing = addressing_model(&module.target).map_err(|error| vec![*error])?;
     let mut linker = Linker::new(module);
     let plan = FunctionPlan::new(module, fragments, workers, &mut linker.refusals);
@@ -58,7 +62,7 @@ pub fn link(
     for (index, unit) in plan.units.iter().enumerate() {
         let mut linked = linker.link_function(&plan, index);
         if let Some(tables) = &mut line_tables {
-            linked.lines = tables.of(unit, &mut linker);
+            linked.insertions = tables.of(unit, &mut linker);
         }
         functions.push(linked);
     }
@@ -178,7 +182,12 @@ impl<'a> Linker<'a> {
         }
         self.sections[Section::Names].extend(numbering.words(&fragment.names));
         self.sections[Section::Decorations].extend(numbering.words(&fragment.decorations));
-        LinkedFunction { fragment: fragment.clone(), numbering, casts, lines: Default::default() }
+        LinkedFunction {
+            fragment: fragment.clone(),
+            numbering,
+            casts,
+            insertions: Default::default(),
+        }
     }
 
     /// A variable whose type is not the stated one adds an instruction to the function's `casts`.
@@ -208,6 +217,7 @@ impl<'a> Linker<'a> {
                 let id = self.opencl_std.unwrap_or_else(|| self.new_id());
                 Ok(*self.opencl_std.insert(id))
             }
+            Item::Shader(_) => unreachable!("only a shader has such a hole"),
             Item::Sampler(operands) => self.once(item, |linker| linker.sampler(*operands)),
             Item::Table(contents) => self.once(item, |linker| linker.table(contents)),
             Item::BuiltIn(variable, ty) => self.once(item, |it| it.built_in(*variable, *ty)),

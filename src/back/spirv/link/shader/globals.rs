@@ -1,0 +1,303 @@
+//! Marking which of the input's instructions outside functions are needed, and copying those.
+
+use std::ops::Range;
+
+use cranelift_entity::entity_impl;
+use rspirv::spirv::{
+    Decoration, NonsemanticShaderDebuginfo100Op as DebugOp, Op as Opcode, StorageClass,
+};
+use rustc_hash::FxHashSet;
+
+use crate::back::spirv::code::{first_word, string_words};
+use crate::back::spirv::link::sections::{Section, Sections};
+use crate::ir::shader::{GlobalInstruction, ShaderModule, Strip};
+use crate::ir::{EntitySet, ListMap, Symbol};
+
+const HEADER_WORDS: usize = 5;
+/// The place of the bound of ids in the header.
+const BOUND: usize = 3;
+
+/// An id of the module.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct ModuleId(u32);
+entity_impl!(ModuleId);
+
+/// An index into [`ShaderModule::globals`].
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct GlobalIndex(u32);
+entity_impl!(GlobalIndex);
+
+pub struct Globals<'a> {
+    input: &'a ShaderModule,
+    strip: Strip,
+    by_subject: ListMap<ModuleId, GlobalIndex>,
+    /// The instruction sets that hold debug info.
+    debug_sets: Vec<u32>,
+    marked: EntitySet<ModuleId>,
+    /// Marked ids whose own instructions have not been kept yet.
+    pending: Vec<u32>,
+    kept: EntitySet<GlobalIndex>,
+    /// The debug info that is kept, but whose uses have not been marked yet.
+    kept_debug_info: Vec<GlobalIndex>,
+}
+
+pub fn words_in<'a>(input: &'a ShaderModule, range: &Range<u32>) -> &'a [u32] {
+    &input.words[range.start as usize..range.end as usize]
+}
+
+/// `None` if the grammar does not know it.
+pub fn opcode_of(words: &[u32]) -> Option<Opcode> {
+    Opcode::from_u32(words[0] & 0xffff)
+}
+
+impl<'a> Globals<'a> {
+    pub fn new(input: &'a ShaderModule, strip: Strip) -> Globals<'a> {
+        let subjects = input.globals.iter().map(|global| global.subject);
+        let key_count = subjects.clone().max().unwrap_or(0) as usize + 1;
+        let pairs =
+            subjects.enumerate().map(|(index, id)| (ModuleId(id), GlobalIndex(index as u32)));
+        let debug_sets = input.set_ids.iter().filter(|(name, _)| is_debug_set(name.as_str()));
+        Globals {
+            input,
+            strip,
+            by_subject: ListMap::new(key_count, pairs),
+            debug_sets: debug_sets.map(|(_, &id)| id).collect(),
+            marked: EntitySet::new(),
+            pending: Vec::new(),
+            kept: EntitySet::new(),
+            kept_debug_info: Vec::new(),
+        }
+    }
+
+    /// The first id that the input does not use.
+    pub fn bound(&self) -> u32 {
+        self.input.words[BOUND]
+    }
+
+    fn global(&self, index: GlobalIndex) -> &'a GlobalInstruction {
+        &self.input.globals[index.0 as usize]
+    }
+
+    fn words(&self, index: GlobalIndex) -> &'a [u32] {
+        words_in(self.input, &self.global(index).words)
+    }
+
+    fn all(&self) -> impl DoubleEndedIterator<Item = GlobalIndex> + use<> {
+        (0..self.input.globals.len() as u32).map(GlobalIndex)
+    }
+
+    fn about(&self, id: u32) -> &[GlobalIndex] {
+        if (id as usize) < self.by_subject.key_count() {
+            &self.by_subject[ModuleId(id)]
+        } else {
+            &[]
+        }
+    }
+
+    /// The `OpExtInst` that has this result.
+    pub fn extended_instruction(&self, id: u32) -> Option<&'a [u32]> {
+        let mut about = self.about(id).iter().map(|&index| self.words(index));
+        about.find(|words| opcode_of(words) == Some(Opcode::ExtInst) && words.get(2) == Some(&id))
+    }
+
+    /// Whether the id is declared by `OpConstantNull`.
+    pub fn is_null(&self, id: u32) -> bool {
+        self.about(id).iter().any(|&it| opcode_of(self.words(it)) == Some(Opcode::ConstantNull))
+    }
+
+    /// Returns the id, which may be a new one.
+    #[inline]
+    pub fn mark(&mut self, id: u32) -> u32 {
+        if self.marked.insert(ModuleId(id)) {
+            self.pending.push(id);
+        }
+        id
+    }
+
+    pub fn is_marked(&self, id: u32) -> bool {
+        self.marked.contains(ModuleId(id))
+    }
+
+    /// `uses` is a range of [`ShaderModule::used_ids`].
+    pub fn mark_uses(&mut self, uses: &Range<u32>) {
+        for &id in &self.input.used_ids[uses.start as usize..uses.end as usize] {
+            if id < self.bound() {
+                self.mark(id);
+            }
+        }
+    }
+
+    /// Takes an id that has been marked, keeps its instructions, and marks what they use.
+    pub fn next_marked(&mut self) -> Option<u32> {
+        let id = self.pending.pop()?;
+        for position in 0..self.about(id).len() {
+            self.keep(self.about(id)[position]);
+        }
+        Some(id)
+    }
+
+    pub fn propagate(&mut self) {
+        while self.next_marked().is_some() {}
+    }
+
+    /// Marks what the debug info uses, which has waited until now.
+    pub fn mark_debug_info(&mut self) {
+        self.propagate();
+        while let Some(index) = self.kept_debug_info.pop() {
+            self.mark_uses(&self.global(index).uses);
+            self.propagate();
+        }
+    }
+
+    /// Marks the interface: all that a host, another stage or another module can see.
+    pub fn mark_roots(&mut self) {
+        const ALWAYS_KEPT: u32 = 0;
+        self.mark(ALWAYS_KEPT);
+        // Decorations precede the variables that they are about.
+        let mut bindings = FxHashSet::default();
+        for index in self.all() {
+            let words = self.words(index);
+            match (opcode_of(words), &words[1..]) {
+                (Some(Opcode::Decorate), &[id, decoration, ..]) => {
+                    use Decoration::*;
+                    match Decoration::from_u32(decoration) {
+                        Some(SpecId | BuiltIn | LinkageAttributes) => _ = self.mark(id),
+                        Some(Binding) if self.strip.unused_bindings => _ = bindings.insert(id),
+                        _ => {}
+                    }
+                }
+                (Some(Opcode::Variable | Opcode::UntypedVariableKHR), &[_, id, class, ..]) => {
+                    if class != StorageClass::Private as u32 && !bindings.contains(&id) {
+                        self.mark(id);
+                    }
+                }
+                (
+                    Some(Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR),
+                    &[_, id, _, number, ..],
+                ) => {
+                    if !self.is_debug_info(words) || !self.strip.debug_info && is_debug_root(number)
+                    {
+                        self.mark(id);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn keep(&mut self, index: GlobalIndex) {
+        let (global, words) = (self.global(index), self.words(index));
+        if self.strip.debug_info && self.is_stripped(global, words) {
+            return;
+        }
+        self.kept.insert(index);
+        match (opcode_of(words), words) {
+            // Its list of variables keeps none alive.
+            (Some(Opcode::EntryPoint), &[_, _, function, ..]) => _ = self.mark(function),
+            _ if self.is_debug_info(words) => self.kept_debug_info.push(index),
+            _ => self.mark_uses(&global.uses),
+        }
+    }
+
+    fn is_debug_info(&self, words: &[u32]) -> bool {
+        matches!(opcode_of(words), Some(Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR))
+            && words.get(3).is_some_and(|set| self.debug_sets.contains(set))
+    }
+
+    /// A function that is kept word for word may still need the definitions that it mentions.
+    fn is_stripped(&self, global: &GlobalInstruction, words: &[u32]) -> bool {
+        use Opcode::*;
+        match opcode_of(words) {
+            Some(Source | SourceContinued | SourceExtension | ModuleProcessed) => true,
+            Some(Name | MemberName | Line | NoLine) => true,
+            _ => self.is_debug_info(words) && words[2] != global.subject,
+        }
+    }
+
+    /// The header and all that is kept, with what was `added` at the end of each section.
+    pub fn write(&self, added: &Sections, bound: u32) -> Vec<u32> {
+        let mut out = self.input.words[..HEADER_WORDS].to_vec();
+        out[BOUND] = bound;
+        let is_last = |section: Section| {
+            let is_within = |&index: &GlobalIndex| is_in_or_before(self.words(index), section);
+            self.all().rev().find(is_within)
+        };
+        let (last_name, last_decoration) = (is_last(Section::Names), is_last(Section::Decorations));
+        for index in self.all() {
+            let words = self.words(index);
+            match opcode_of(words) {
+                _ if !self.kept.contains(index) => {}
+                Some(Opcode::MemoryModel) => {
+                    out.extend(&added[Section::Features]);
+                    out.extend(words);
+                }
+                Some(Opcode::EntryPoint) => self.write_entry_point(words, &mut out),
+                Some(Opcode::ExtInstImport) if self.is_unused_set(words[1]) => {}
+                Some(Opcode::Extension) if self.is_stripped_extension(words) => {}
+                _ => out.extend(words),
+            }
+            if Some(index) == last_name {
+                out.extend(&added[Section::Names]);
+            }
+            if Some(index) == last_decoration {
+                out.extend(&added[Section::Decorations]);
+            }
+        }
+        out.extend(&added[Section::Declarations]);
+        out
+    }
+
+    fn write_entry_point(&self, words: &[u32], out: &mut Vec<u32>) {
+        const NAME: usize = 3;
+        let name_words = words.iter().skip(NAME).take_while(|&word| word >> 24 != 0).count() + 1;
+        let (head, variables) = words.split_at(words.len().min(NAME + name_words));
+        let start = out.len();
+        out.extend(head);
+        out.extend(variables.iter().filter(|&&id| self.is_marked(id)));
+        out[start] = first_word(Opcode::EntryPoint, out.len() - start - 1);
+    }
+
+    fn is_unused_set(&self, id: u32) -> bool {
+        !self.is_marked(id)
+    }
+
+    /// Whether it declares the extension for non-semantic sets, and stripping has left none.
+    fn is_stripped_extension(&self, words: &[u32]) -> bool {
+        let is_needed = |(name, &id): (&Symbol, &u32)| {
+            name.as_str().starts_with("NonSemantic.") && !self.is_unused_set(id)
+        };
+        self.strip.debug_info
+            && words[1..].iter().copied().eq(string_words("SPV_KHR_non_semantic_info"))
+            && !self.input.set_ids.iter().any(is_needed)
+    }
+}
+
+fn is_debug_set(name: &str) -> bool {
+    name.starts_with("NonSemantic.Shader.DebugInfo.")
+}
+
+/// Whether such debug info stands on its own. The rest stays only while something refers to it.
+fn is_debug_root(number: u32) -> bool {
+    use DebugOp::*;
+    DebugOp::from_u32(number).is_some_and(|op| {
+        matches!(op, DebugCompilationUnit | DebugEntryPoint | DebugImportedEntity | DebugSource)
+            || matches!(
+                op,
+                DebugBuildIdentifier | DebugStoragePath | DebugMacroDef | DebugMacroUndef
+            )
+    })
+}
+
+/// `section` is that of names or that of decorations. An unknown instruction is in neither.
+fn is_in_or_before(words: &[u32], section: Section) -> bool {
+    use Opcode::*;
+    match opcode_of(words) {
+        Some(MemoryModel | SamplerImageAddressingModeNV | EntryPoint) => true,
+        Some(ExecutionMode | ExecutionModeId) => true,
+        Some(String | Source | SourceContinued | SourceExtension | Name | MemberName) => true,
+        Some(opcode) if opcode == ModuleProcessed || opcode.is_annotation() => {
+            matches!(section, Section::Decorations)
+        }
+        _ => false,
+    }
+}
