@@ -58,7 +58,7 @@ pub fn inlinable(db: &dyn Database, input: Global, end: usize) -> Option<Inlinab
 
 /// What [`inlinable`] answers, worked out from the optimised `function`.
 pub fn find_inlinable(db: &dyn Database, input: Global, function: &Function) -> Option<Inlinable> {
-    Inlinable::of(function, !input.cycle(db).is_empty())
+    Inlinable::of(function, !input.cycle(db).is_empty(), settings(db).target(db))
 }
 
 /// A callee whose body can be had, and the position at which to take it.

@@ -235,6 +235,7 @@ impl Recipe {
         let o1 = self.level >= OptLevel::O1;
         let o2 = self.level >= OptLevel::O2;
         let on_functions = [
+            ("merge-returns", o1),
             ("sroa", o1),
             ("simplify", o1),
             ("inline", o1),

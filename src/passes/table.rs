@@ -211,6 +211,14 @@ pub static PASSES: &[Pass] = &[
         summary: "Inlines the calls that a cost model picks",
         kind: Kind::Optimize,
         parts: &[Function(inline::run)],
+        needs: Needs::CALL_COUNTS,
+    },
+    Pass {
+        name: "merge-returns",
+        aliases: &["merge-return"],
+        summary: "Gives a shader's function one return, so that it can be inlined",
+        kind: Kind::Optimize,
+        parts: &[Function(inline::returns::run)],
         needs: Needs::NOTHING,
     },
     Pass {

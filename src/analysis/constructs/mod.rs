@@ -151,6 +151,19 @@ impl ConstructTree {
         walk::build(function, cfg)
     }
 
+    /// Whether the markers are as they were, in a function whose edges are.
+    pub fn describes(&self, function: &Function) -> bool {
+        self.constructs.values().all(|construct| {
+            if let Some(marker) = function.as_loop_merge(construct.marker) {
+                marker.merge == construct.merge
+                    && marker.continue_target == construct.continue_target
+            } else {
+                let marker = function.as_selection_merge(construct.marker);
+                marker.is_some_and(|marker| marker.merge == construct.merge)
+            }
+        })
+    }
+
     /// All constructs, outer ones before those inside them.
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = ConstructId> + use<> {
         self.constructs.keys()
@@ -184,6 +197,22 @@ impl ConstructTree {
     #[inline]
     pub fn around_edges_from(&self, block: BlockId) -> Option<ConstructId> {
         self.selection_headed_by(block).or(self.around(block))
+    }
+
+    /// The constructs inside `outer` that an edge from a block to its end leaves, innermost first. The
+    /// case of a switch does not count apart from it.
+    pub fn left_by(
+        &self,
+        source: BlockId,
+        outer: ConstructId,
+    ) -> impl Iterator<Item = ConstructId> {
+        let around = std::iter::successors(self.around_edges_from(source), |&id| self[id].parent);
+        around.take_while(move |&id| id != outer).filter(|&id| self[id].kind != ConstructKind::Case)
+    }
+
+    /// Whether an edge from a block starts in a switch, with no loop in between.
+    pub fn is_in_switch(&self, source: BlockId) -> bool {
+        self.around_edges_from(source).is_some_and(|id| self[id].innermost_switch.is_some())
     }
 
     pub fn is_in_continue(&self, block: BlockId) -> bool {

@@ -5,12 +5,14 @@
 //! | this one | The [`Editor`], its protocol, and edits to single instructions and to the header |
 //! | `blocks` | Where instructions stand, and where terminators lead |
 //! | `phis` | The entries of phis |
+//! | `markers` | Those of a shader's constructs |
 //! | `tables` | Constants, attachments, names and declarations |
 //! | `replacements` | Redirecting the uses of an instruction, without use lists |
 //! | `finish` | The way back to canonical form |
 
 mod blocks;
 mod finish;
+mod markers;
 mod phis;
 mod replacements;
 mod tables;

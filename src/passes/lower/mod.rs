@@ -46,6 +46,9 @@ pub struct Uses {
     pub is_only_launched: bool,
     /// And that kernel requires such work-groups.
     pub group_shape: Option<GroupShape>,
+    /// How many calls of a shader's function its entry points lead to, up to 16. `None` if it would
+    /// stay without any.
+    pub call_count: Option<u8>,
 }
 
 /// What `reqd_work_group_size` says.

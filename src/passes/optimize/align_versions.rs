@@ -32,7 +32,7 @@ const INSTRUCTIONS_PER_SAVING: u64 = 256;
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     let capabilities = &context.target().capabilities;
     let may_version = is_kernel_code(function)
-        && !wants_small_code(function)
+        && !wants_small_code(function, context.target())
         && capabilities.has_physical_addresses()
         && capabilities.has_free_control_flow()
         && function.code_size() <= MAX_SIZE

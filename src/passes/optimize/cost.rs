@@ -14,7 +14,7 @@ pub fn cost(function: &Function, inst: InstId) -> usize {
         Op::Nop | Op::Debug(..) => 0,
         // Registers and the layout of blocks take care of these.
         Op::Phi | Op::Cast(CastOp::BitCast) | Op::Alloca(..) => 0,
-        Op::Br | Op::Ret | Op::Unreachable => 0,
+        Op::Br | Op::Ret | Op::Unreachable | Op::SelectionMerge | Op::LoopMerge => 0,
         // A constant offset becomes part of the access.
         Op::Gep(_) if function.as_gep(inst).is_some_and(|gep| gep.has_constant_indices()) => 0,
         Op::Switch => function.as_switch(inst).map_or(1, |switch| 1 + switch.cases().len()),

@@ -2,6 +2,10 @@
 //!
 //! These hints are the properties of a *loop id*, an attachment of the branch that goes back to the
 //! header. A pass that makes another branch the one to go back must move the id there.
+//!
+//! A shader's are in its loop's marker. Each of its loops must end, as Vulkan loses the device otherwise.
+
+use rspirv::spirv::LoopControl;
 
 use crate::analysis::{FlowGraph, LoopId};
 use crate::ir::*;
@@ -33,11 +37,15 @@ pub fn flag(name: &str) -> Md {
 pub struct LoopHints<'a> {
     function: &'a Function,
     latches: Vec<BlockId>,
+    /// Present in a shader.
+    control: Option<LoopControl>,
 }
 
 impl<'a> LoopHints<'a> {
     pub fn of(function: &'a Function, graph: &FlowGraph, id: LoopId) -> LoopHints<'a> {
-        LoopHints { function, latches: graph.loops().latches(&graph.cfg, id) }
+        let marker = function.loop_of(graph.loops().header(id));
+        let control = marker.map(|marker| LoopControl::from_bits_truncate(marker.control));
+        LoopHints { function, latches: graph.loops().latches(&graph.cfg, id), control }
     }
 
     /// The values of a hint such as `unroll.count`, if any latch has it.
@@ -46,13 +54,18 @@ impl<'a> LoopHints<'a> {
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.get(name).is_some()
+        match (self.control, name) {
+            (Some(control), "unroll.full") => control.contains(LoopControl::UNROLL),
+            (Some(control), "unroll.disable") => control.contains(LoopControl::DONT_UNROLL),
+            _ => self.get(name).is_some(),
+        }
     }
 
     /// Whether the loop is promised to end or to have an effect. Two loops of the source may share
     /// a header, so each way back to it must have the promise.
     pub fn must_progress(&self) -> bool {
-        self.latches.iter().all(|&latch| self.of_latch(latch, "mustprogress").is_some())
+        self.control.is_some()
+            || self.latches.iter().all(|&latch| self.of_latch(latch, "mustprogress").is_some())
     }
 
     fn of_latch(&self, latch: BlockId, name: &str) -> Option<&'a [Md]> {

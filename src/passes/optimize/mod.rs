@@ -43,7 +43,7 @@ pub use inline::Inlinable;
 pub(super) use state::PassState;
 
 use crate::builtins::kernel_of_body;
-use crate::ir::{BlockId, Function, Op, Symbol, Type};
+use crate::ir::{BlockId, Function, Op, Symbol, Target, Type};
 
 /// What the optimiser may ask about other functions. It sees them as the current run of
 /// optimisation passes leaves them, unless they can call back.
@@ -79,9 +79,10 @@ fn has_allocas(function: &Function) -> bool {
     function[BlockId::ENTRY].insts.iter().any(|&inst| function[inst].op.is_alloca())
 }
 
-/// Whether the source asks for small code rather than fast code.
-fn wants_small_code(function: &Function) -> bool {
-    ["optsize", "minsize"].iter().any(|name| function.signature.attributes.has(name))
+/// Whether the user or the source asks for small code rather than fast code.
+fn wants_small_code(function: &Function, target: &Target) -> bool {
+    target.wants_small_code
+        || ["optsize", "minsize"].iter().any(|name| function.signature.attributes.has(name))
 }
 
 pub fn has_plain_flow(function: &Function) -> bool {

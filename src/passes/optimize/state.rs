@@ -4,8 +4,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::calls::Calls;
+use super::cfg::Structure;
 use super::{cfg, dce};
-use crate::analysis::FlowGraph;
+use crate::analysis::{ConstructTree, FlowGraph, StructureRule};
 use crate::ir::*;
 use crate::passes::Context;
 
@@ -24,6 +25,8 @@ pub struct PassState<'a> {
     /// The editor's count of edits when the innermost running step began.
     step_start: u64,
     latest_graph: RefCell<Option<Rc<FlowGraph>>>,
+    /// Of that graph.
+    latest_constructs: RefCell<Option<Rc<ConstructTree>>>,
 }
 
 impl<'a> PassState<'a> {
@@ -35,6 +38,7 @@ impl<'a> PassState<'a> {
             calls: Calls::new(context),
             step_start: 0,
             latest_graph: RefCell::new(None),
+            latest_constructs: RefCell::new(None),
         };
         if function.blocks.len() > 1 {
             cfg::remove_unreachable(&mut pass);
@@ -51,7 +55,7 @@ impl<'a> PassState<'a> {
     ) -> Option<Function> {
         let mut pass = PassState::new(function, context);
         steps(&mut pass);
-        if !pass.has_changed() {
+        if !pass.has_changed() || matches!(pass.structure(), Structure::Lost) {
             return None;
         }
         let graph = pass.graph();
@@ -83,7 +87,37 @@ impl<'a> PassState<'a> {
         let mut latest = self.latest_graph.borrow_mut();
         match &*latest {
             Some(graph) if graph.cfg.describes(&self.editor) => graph.clone(),
-            _ => latest.insert(Rc::new(FlowGraph::new(&self.editor))).clone(),
+            _ => {
+                self.latest_constructs.take();
+                latest.insert(Rc::new(FlowGraph::new(&self.editor))).clone()
+            }
+        }
+    }
+
+    /// Whether the function is a shader's, whose control flow has markers.
+    #[inline]
+    pub fn has_constructs(&self) -> bool {
+        self.context.target().is_shader()
+    }
+
+    /// What the constructs allow as they are now. They are reused like the [graph](PassState::graph).
+    ///
+    /// # Panics
+    ///
+    /// If an earlier step has broken them. So no pass can leave a shader unstructured.
+    pub fn structure(&self) -> Structure {
+        if !self.has_constructs() {
+            return Structure::Free;
+        }
+        let graph = self.graph();
+        let mut latest = self.latest_constructs.borrow_mut();
+        if let Some(tree) = latest.as_ref().filter(|tree| tree.describes(&self.editor)) {
+            return Structure::Constructs(tree.clone());
+        }
+        match ConstructTree::new(&self.editor, &graph.cfg) {
+            Ok(tree) => Structure::Constructs(latest.insert(Rc::new(tree)).clone()),
+            Err(broken) if broken.rule == StructureRule::ContinueReachesLatch => Structure::Lost,
+            Err(broken) => panic!("{}", broken.rule.complaint()),
         }
     }
 

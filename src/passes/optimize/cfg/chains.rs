@@ -5,7 +5,9 @@
 //! b: ...; ret
 //! ```
 //!
-//! The same work-items run both blocks, in the same order, so nothing can tell.
+//! The same work-items run both blocks, in the same order, so nothing can tell. In a shader, a merge
+//! block stays. The last block of a loop's body takes in the continue target, and becomes that, only
+//! if it has no convergent operation and no call.
 
 use crate::analysis::{Cfg, edge_counts};
 use crate::ir::*;
@@ -16,18 +18,24 @@ pub fn merge(pass: &mut PassState) {
         return;
     }
     let graph = pass.graph();
-    let editor = &mut pass.editor;
+    let structure = pass.structure();
     // In reverse postorder, the first block of a chain takes in all the others.
-    let mut merged_into = editor.block_map(None);
+    let mut merged_into = pass.editor.block_map(None);
     for &block in &graph.cfg.order {
-        while let Some(next) = next_in_chain(editor, &graph.cfg, block) {
-            take_in(editor, block, next);
+        while let Some(next) = next_in_chain(&pass.editor, &graph.cfg, block) {
+            if !structure.may_absorb(next) {
+                let marker = structure.may_continue_at(block, next);
+                let Some(marker) = marker.filter(|_| fits_continue(pass, block)) else { break };
+                pass.editor.set_continue_target(marker, Some(block));
+            }
+            take_in(&mut pass.editor, block, next);
             merged_into[next] = Some(block);
         }
     }
     if merged_into.values().all(Option::is_none) {
         return;
     }
+    let editor = &mut pass.editor;
     editor.flush();
     for block in editor.block_ids() {
         for phi in editor.phi_list(block) {
@@ -47,6 +55,14 @@ fn may_have_chain(function: &Function) -> bool {
 fn next_in_chain(function: &Function, cfg: &Cfg, block: BlockId) -> Option<BlockId> {
     let next = function.as_br(*function[block].insts.last()?)?;
     (cfg.predecessors(next).len() == 1).then_some(next)
+}
+
+/// A callee may have what cannot be inlined there.
+fn fits_continue(pass: &PassState, block: BlockId) -> bool {
+    let editor = &pass.editor;
+    pass.code(block).all(|inst| {
+        editor[inst].op.signature().is_none() && !pass.calls.is_convergent(editor, inst)
+    })
 }
 
 fn take_in(editor: &mut Editor, block: BlockId, next: BlockId) {

@@ -94,8 +94,10 @@ fn can_stand_for(pass: &PassState, kept: InstId, twin: InstId) -> bool {
     let is_same = first.op == second.op
         && first.ty == second.ty
         && first.attachments == second.attachments
+        && !(first.flags ^ second.flags).intersects(Flags::DECORATIONS)
         && editor.operands(kept) == editor.operands(twin);
     let is_tied_to_block = first.op.is_terminator()
+        || first.op.is_marker()
         || matches!(first.op, Op::Phi | Op::Alloca(..))
         || first.ty == Type::TOKEN
         || (first.flags | second.flags).intersects(Flags::VOLATILE | Flags::MUSTTAIL);

@@ -50,6 +50,7 @@ pub fn split_predecessors(editor: &mut Editor, sources: &[BlockId], block: Block
         let (mut value, _) = entries[0];
         if entries.iter().any(|&(other, _)| other != value) {
             let merged = editor.create_phi(editor[phi].ty, &entries);
+            editor[merged].flags = editor[phi].flags & Flags::DECORATIONS;
             editor.place_at_end(between, merged);
             value = merged.into();
         }

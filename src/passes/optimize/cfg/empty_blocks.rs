@@ -15,6 +15,7 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::Structure;
 use crate::analysis::Cfg;
 use crate::ir::*;
 use crate::passes::optimize::PassState;
@@ -35,9 +36,11 @@ pub fn bypass(pass: &mut PassState) {
         return;
     }
     let graph = pass.graph();
+    let structure = pass.structure();
     let editor = &mut pass.editor;
     let mut bypasses = Bypasses {
         cfg: &graph.cfg,
+        structure,
         is_header: graph.cfg.cycle_headers(),
         leads_to: editor.block_map(None),
         has_gained: editor.block_set(),
@@ -64,6 +67,7 @@ fn is_empty(function: &Function, block: BlockId) -> bool {
 /// The blocks to bypass. Phis get their new entries at once, and the edges move at the end.
 struct Bypasses<'g> {
     cfg: &'g Cfg,
+    structure: Structure,
     is_header: BlockMap<bool>,
     /// The target of each block that is bypassed.
     leads_to: BlockMap<Option<BlockId>>,
@@ -100,7 +104,10 @@ impl Bypasses<'_> {
     }
 
     fn may_bypass(&self, function: &Function, block: BlockId, target: BlockId) -> bool {
-        if self.has_gained.contains(block) || !is_empty(function, block) {
+        if self.has_gained.contains(block)
+            || !is_empty(function, block)
+            || !self.structure.may_bypass(self.cfg, block, target)
+        {
             return false;
         }
         let keeps_loops_apart = match *self.cfg.predecessors(block) {

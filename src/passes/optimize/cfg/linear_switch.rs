@@ -24,7 +24,9 @@ const MAX_PHIS: usize = 2;
 const MAX_JOIN_EDGES: usize = 128;
 
 pub fn convert(pass: &mut PassState) {
-    if !pass.editor.terminators().any(|it| matches!(pass.editor[it].op, Op::Switch)) {
+    let has_switch = pass.editor.terminators().any(|it| matches!(pass.editor[it].op, Op::Switch));
+    // In a shader, what the cases lead to need not be their merge block.
+    if !has_switch || pass.has_constructs() {
         return;
     }
     let graph = pass.graph();

@@ -4,25 +4,31 @@
 //! |--|--|
 //! | [`unreachable`] | Folds branches with a known target, and removes what then cannot run |
 //! | [`trivial_phis`], [`chains`], [`empty_blocks`] | Remove the phis and blocks that do nothing |
+//! | [`dissolve`] | Removes the constructs of a shader that are no longer needed |
 //! | [`switches`], [`linear_switch`] | Make a `switch` of a chain of tests, or arithmetic of a `switch` |
 //! | [`common_code`], [`selects`] | Move code out of a branch's arms, until no branch is needed |
 //! | [`threading`] | Skips a branch that the edge before it decides |
 //!
 //! Each step takes linear time and may give another something to do, so they run in rounds, of
 //! which there is a fixed most. [`edges`] has the surgery that they share with the loop passes.
+//! In a shader, each asks its [`structure`] what is allowed, and [`markers`] keeps the constructs true.
 
 mod chains;
 mod common_code;
+mod dissolve;
 pub mod edges;
 mod empty_blocks;
 mod linear_switch;
+pub(super) mod markers;
 mod selects;
+mod structure;
 mod switches;
 mod threading;
 mod trivial_phis;
 mod unreachable;
 
 pub(super) use edges::{Landings, rename_source, retarget, split_predecessors};
+pub(in crate::passes) use structure::Structure;
 pub(super) use trivial_phis::remove_trivial_phis;
 pub(super) use unreachable::{known_target, remove_unreachable};
 
@@ -50,10 +56,14 @@ pub(super) fn tidy(pass: &mut PassState) {
         }
         pass.step(remove_trivial_phis);
         pass.step(chains::merge);
-        if !pass.step(empty_blocks::bypass) {
+        let has_bypassed = pass.step(empty_blocks::bypass);
+        if has_bypassed {
+            remove_unreachable(pass);
+        }
+        let has_dissolved = pass.has_constructs() && pass.step(dissolve::run);
+        if !has_bypassed && !has_dissolved {
             return;
         }
-        remove_unreachable(pass);
     }
 }
 

@@ -8,15 +8,21 @@
 //! paths, so they may hold only what can neither fault nor have an effect. That rules out loads and
 //! convergent calls. Inner branches go first, but an outer one must wait until its arms have been
 //! merged into single blocks, in the next round.
+//!
+//! In a shader the arms must be a whole selection, and its `Flatten` or `DontFlatten` counts.
 
+use rspirv::spirv::SelectionControl;
 use smallvec::SmallVec;
 
 use crate::analysis::Cfg;
+use crate::ir::shader::SelectionMerge;
 use crate::ir::*;
 use crate::passes::optimize::PassState;
 
 /// How much may run that did not before. A select costs 1, as do most instructions.
 const MAX_COST: usize = 6;
+/// For a shader that is to be small, or that asks for it: a selection takes more words than selects.
+const MAX_FLATTENED_COST: usize = 32;
 /// The cost of a division or a call.
 const SLOW_COST: usize = 3;
 /// Each conversion rewrites the phis of the block where the arms meet.
@@ -39,7 +45,7 @@ struct Arm {
 }
 
 impl Arm {
-    fn of(pass: &PassState, cfg: &Cfg, block: BlockId) -> Option<Arm> {
+    fn of(pass: &PassState, cfg: &Cfg, block: BlockId, max_cost: usize) -> Option<Arm> {
         let editor = &pass.editor;
         let mut code = editor.code(block);
         let next = editor.as_br(code.next_back()?)?;
@@ -48,8 +54,8 @@ impl Arm {
         }
         let mut cost = 0;
         for inst in code {
-            cost += speculation_cost(editor[inst].op);
-            if cost > MAX_COST || !pass.calls.is_speculatable(editor, inst) {
+            cost += speculation_cost(pass, editor[inst].op);
+            if cost > max_cost || !pass.calls.is_speculatable(editor, inst) {
                 return None;
             }
         }
@@ -57,12 +63,33 @@ impl Arm {
     }
 }
 
-fn speculation_cost(op: Op) -> usize {
+fn speculation_cost(pass: &PassState, op: Op) -> usize {
     use BinaryOp::*;
     match op {
         Op::Binary(UDiv | SDiv | URem | SRem | FDiv | FRem) | Op::Call(_) => SLOW_COST,
+        Op::Shader(..) => SLOW_COST,
+        // A GPU keeps each lane in a register of its own.
+        Op::ExtractElement
+        | Op::InsertElement
+        | Op::ShuffleVector
+        | Op::ExtractValue
+        | Op::InsertValue
+            if pass.has_constructs() =>
+        {
+            0
+        }
         _ => 1,
     }
+}
+
+/// What converting a shader's selection may cost. `None` if it is to stay.
+fn max_cost_of(selection: SelectionMerge, target: &Target) -> Option<usize> {
+    let control = SelectionControl::from_bits_truncate(selection.control);
+    if control.contains(SelectionControl::DONT_FLATTEN) {
+        return None;
+    }
+    let is_wanted = control.contains(SelectionControl::FLATTEN) || target.wants_small_code;
+    Some(if is_wanted { MAX_FLATTENED_COST } else { MAX_COST })
 }
 
 /// A phi of the join, and what it takes on each side.
@@ -78,6 +105,8 @@ struct Conversion {
     /// The last block before the join on the true side and on the false one: an arm, or `block`.
     sides: [BlockId; 2],
     join: BlockId,
+    /// In a shader.
+    selection: Option<SelectionMerge>,
     choices: SmallVec<[Choice; 4]>,
 }
 
@@ -86,7 +115,11 @@ impl Conversion {
         let editor = &pass.editor;
         let CondBr { condition, if_true, if_false } =
             editor.as_cond_br(*editor[block].insts.last()?)?;
-        let arms = (Arm::of(pass, cfg, if_true), Arm::of(pass, cfg, if_false));
+        let selection =
+            if pass.has_constructs() { Some(editor.selection_of(block)?) } else { None };
+        let max_cost =
+            selection.map_or(Some(MAX_COST), |it| max_cost_of(it, pass.context.target()))?;
+        let arms = (Arm::of(pass, cfg, if_true, max_cost), Arm::of(pass, cfg, if_false, max_cost));
         let (sides, Arm { next: join, cost: arm_cost }) = match arms {
             (Some(left), Some(right)) if left.next == right.next => {
                 ([if_true, if_false], Arm { next: left.next, cost: left.cost + right.cost })
@@ -95,7 +128,10 @@ impl Conversion {
             (_, Some(right)) if right.next == if_true => ([block, if_false], right),
             _ => return None,
         };
-        if cfg.predecessors(join).len() > MAX_JOIN_EDGES || cfg.is_back_edge(block, join) {
+        if cfg.predecessors(join).len() > MAX_JOIN_EDGES
+            || cfg.is_back_edge(block, join)
+            || selection.is_some_and(|it| it.merge != Some(join))
+        {
             return None;
         }
         let mut choices = SmallVec::new();
@@ -112,11 +148,22 @@ impl Conversion {
             }
             choices.push(Choice { phi, if_true, if_false });
         }
-        (cost <= MAX_COST).then_some(Conversion { block, condition, sides, join, choices })
+        (cost <= max_cost).then_some(Conversion {
+            block,
+            condition,
+            sides,
+            join,
+            selection,
+            choices,
+        })
     }
 
     fn apply(self, editor: &mut Editor) {
-        let Conversion { block, condition, sides, join, choices } = self;
+        let Conversion { block, condition, sides, join, selection, choices } = self;
+        if let Some(selection) = selection {
+            editor.take_insts_if(block, |inst, _| inst == selection.marker);
+            editor.remove(selection.marker);
+        }
         let branch = editor.terminator(block);
         let mut added = Vec::new();
         for arm in sides.into_iter().filter(|&side| side != block) {
@@ -133,8 +180,9 @@ impl Conversion {
         for Choice { phi, if_true, if_false } in choices {
             let mut value = if_true;
             if if_true != if_false {
-                let select =
-                    Inst::new(Op::Select, editor[phi].ty).with_origin(editor[branch].origin);
+                let select = Inst::new(Op::Select, editor[phi].ty)
+                    .with_origin(editor[branch].origin)
+                    .with_flags(editor[phi].flags & Flags::DECORATIONS);
                 let select = editor.create(select, &[condition, if_true, if_false]);
                 added.push(select);
                 value = select.into();

@@ -9,7 +9,9 @@
 //! A pass that cuts or redirects edges may leave the rest to this step: phis may have too many
 //! entries beforehand, though not too few. It makes one round, and so does not notice that a block
 //! now leads only to `unreachable`. No work-item takes a removed edge, so none can tell.
+//! A shader's [markers](super::markers) follow.
 
+use super::markers;
 use crate::analysis::{Cfg, edge_counts};
 use crate::ir::*;
 use crate::passes::optimize::PassState;
@@ -34,12 +36,19 @@ pub fn known_target(function: &Function, terminator: InstId, condition: &Const) 
 }
 
 pub fn remove_unreachable(pass: &mut PassState) {
+    let has_constructs = pass.has_constructs();
     for block in pass.editor.block_ids() {
-        fold_terminator(&mut pass.editor, block);
+        fold_terminator(&mut pass.editor, block, has_constructs);
     }
-    if is_evidently_clean(&pass.editor) {
-        return;
+    if !is_evidently_clean(&pass.editor) {
+        remove_blocks_and_entries(pass);
     }
+    if has_constructs {
+        markers::mend(pass);
+    }
+}
+
+fn remove_blocks_and_entries(pass: &mut PassState) {
     let graph = pass.graph();
     let editor = &mut pass.editor;
     let mut edges_left = editor.block_map(0);
@@ -52,11 +61,14 @@ pub fn remove_unreachable(pass: &mut PassState) {
     }
 }
 
-fn fold_terminator(editor: &mut Editor, block: BlockId) {
+fn fold_terminator(editor: &mut Editor, block: BlockId, has_constructs: bool) {
     let Some(&terminator) = editor[block].insts.last() else { return };
     let Some(tested) = editor.tested_value(terminator) else { return };
     let known = editor.as_const(tested).and_then(|it| known_target(editor, terminator, it));
     if let Some(target) = known.or_else(|| only_viable_target(editor, block)) {
+        if has_constructs {
+            return markers::decide_branch(editor, terminator, target);
+        }
         editor.make_branch(terminator, target);
         editor.detach_all_but(terminator, LOOP_ID);
     } else if let Some(switch) = editor.as_switch(terminator)

@@ -19,6 +19,7 @@
 use super::refusal::Refusal;
 use crate::ir::*;
 use crate::passes::optimize::cost::cost;
+use crate::passes::optimize::wants_small_code;
 
 const THRESHOLD: usize = 50;
 /// For a callee that the source calls `inline`.
@@ -85,9 +86,9 @@ impl CallTraits {
     }
 }
 
-/// From the attributes of the two functions.
-pub fn threshold(caller: Attributes, callee: Attributes) -> usize {
-    if caller.has("optsize") || caller.has("minsize") || callee.has("cold") {
+/// For a callee with these attributes, in a kernel.
+pub fn threshold(caller: &Function, callee: Attributes, target: &Target) -> usize {
+    if wants_small_code(caller, target) || callee.has("cold") {
         SMALL_CODE_THRESHOLD
     } else if callee.has("inlinehint") {
         HINTED_THRESHOLD

@@ -26,7 +26,7 @@ const MAX_DEPTH: usize = 64;
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     if !is_kernel_code(function)
-        || wants_small_code(function)
+        || wants_small_code(function, context.target())
         || inlinable_calls(function, context).next().is_none()
     {
         return None;

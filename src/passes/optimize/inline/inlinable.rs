@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::cost;
+use super::shaders::ShaderCallee;
 use crate::analysis::by_value;
 use crate::builtins::{Operation, kernel_of_body};
 use crate::ir::*;
@@ -45,11 +46,12 @@ pub struct Inlinable {
     /// It is gone once its callers have inlined it, so it may leave forced calls to them. It is in
     /// no cycle, so that following those comes to an end.
     pub(super) leaves_calls: bool,
+    pub(super) shader: Option<ShaderCallee>,
 }
 
 impl Inlinable {
     /// The function is in canonical form, and not one that is being edited.
-    pub fn of(function: &Function, is_in_cycle: bool) -> Option<Inlinable> {
+    pub fn of(function: &Function, is_in_cycle: bool, target: &Target) -> Option<Inlinable> {
         let can_be_inlined = function.is_definition()
             && has_plain_header(function)
             && may_change(function)
@@ -62,6 +64,7 @@ impl Inlinable {
             has_branches: function.blocks.len() > 1,
             is_large: !is_forced && cost::is_large(function),
             is_forced,
+            shader: if target.is_shader() { Some(ShaderCallee::of(function)?) } else { None },
             leaves_calls: is_forced
                 && !is_in_cycle
                 && function.placement.linkage.is_discardable()

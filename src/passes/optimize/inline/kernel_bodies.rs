@@ -35,7 +35,13 @@ pub fn merge(function: &Function, context: &dyn Context) -> Option<Function> {
         return None;
     }
     let blocks = Cfg::new(body).order.into_iter().map(|block| ReachedBlock { block, taken: None });
-    let plan = Plan { call, callee: body, blocks: blocks.collect(), inherited_calls: [].into() };
+    let plan = Plan {
+        call,
+        callee: body,
+        blocks: blocks.collect(),
+        has_constructs: false,
+        inherited_calls: [].into(),
+    };
     PassState::run(function, context, |pass| {
         let mut splicer = Splicer::default();
         splice_own_calls(pass, &mut splicer, &[plan]);

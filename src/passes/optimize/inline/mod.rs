@@ -8,9 +8,10 @@
 //! have it keeps its large `alwaysinline` calls, or each function of a chain would hold a copy of
 //! all below it. The first caller that stays *inherits* those calls, and inlines them top-down.
 //!
-//! No decision depends on how many callers a function has, or an edit to one caller would recompile
-//! the others. Recursive and indirect calls stay. The same work-items run a copy together as ran the
-//! call, so a callee may hold barriers.
+//! In a kernel, no decision depends on how many callers a function has, or an edit to one caller would
+//! recompile the others. [`shaders`] have rules of their own, and need their [`returns`] merged.
+//! Recursive and indirect calls stay. The same work-items run a copy together as ran the call, so a
+//! callee may hold barriers.
 
 mod cost;
 pub mod flatten;
@@ -19,6 +20,8 @@ mod inlinable;
 pub mod kernel_bodies;
 mod plan;
 mod refusal;
+pub mod returns;
+mod shaders;
 mod sites;
 mod splice;
 
@@ -68,6 +71,9 @@ fn inline_planned<'a>(pass: &mut PassState<'a>, planner: &mut Planner<'a>, plans
     if plans.is_empty() {
         return;
     }
+    if pass.has_constructs() {
+        shaders::separate_continue_targets(&mut pass.editor);
+    }
     let mut splicer = Splicer::default();
     for plan in plans {
         splicer.copy_arguments(&mut pass.editor, pass.context.target(), plan);
@@ -92,15 +98,22 @@ fn splice_own_calls(pass: &mut PassState, splicer: &mut Splicer, plans: &[Plan])
         pass.context.poll();
         phis.extend(editor.phis(block));
         let mut part = block;
+        let mut selection_marker = None;
         for inst in editor.take_insts(block) {
             if let Some(plan) = plans.next_if(|plan| plan.call == inst) {
                 part = splicer.splice(editor, part, plan);
             } else if block == BlockId::ENTRY && part != block && editor.is_fixed_alloca(inst) {
                 // Outside the entry block it would be allocated at run time.
                 splicer.allocas.push(inst);
+            } else if matches!(editor[inst].op, Op::SelectionMerge) {
+                // It stays with the terminator, even if a call follows it.
+                selection_marker = Some(inst);
             } else {
                 editor.place_at_end(part, inst);
             }
+        }
+        if let Some(marker) = selection_marker {
+            editor.place_before_terminator(part, &[marker]);
         }
         last_parts[block] = part;
     }

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::cost::{self, Budget, CallTraits, Estimate};
 use super::inlinable::{Inlinable, attributes_agree, call_allows};
 use super::refusal::Refusal;
+use super::shaders;
 use crate::analysis::{Addresses, Cfg, may_have_cycle};
 use crate::ir::*;
 use crate::passes::optimize::PassState;
@@ -25,6 +26,7 @@ pub struct Plan<'a> {
     pub blocks: Vec<ReachedBlock>,
     /// The callee's calls whose copies are to be inlined in turn, sorted.
     pub inherited_calls: Rc<[InstId]>,
+    pub has_constructs: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -60,6 +62,8 @@ impl Plan<'_> {
 enum CallKind {
     Plain,
     InLoop,
+    /// In a continue construct of a shader.
+    InContinue,
     /// A callee left the call to this function.
     Inherited,
 }
@@ -93,7 +97,8 @@ impl<'a> Planner<'a> {
     /// `input` is the function as the pass was given it.
     pub fn new(input: &Function, pass: &PassState<'a>, purpose: Purpose) -> Planner<'a> {
         let (editor, context) = (&pass.editor, pass.context);
-        let own_summary = || Inlinable::of(input, context.callees().can_call_back(input.name));
+        let own_summary =
+            || Inlinable::of(input, context.callees().can_call_back(input.name), context.target());
         Planner {
             budget: Budget::new(editor.block_ids().map(|block| editor.code(block).count()).sum()),
             is_full: false,
@@ -116,10 +121,17 @@ impl<'a> Planner<'a> {
     pub fn plan_own_calls(&mut self, pass: &PassState<'a>) -> Vec<Plan<'a>> {
         let editor = &pass.editor;
         let graph = may_have_cycle(editor).then(|| pass.graph());
+        let structure = pass.structure();
         let mut plans = Vec::new();
         for block in editor.block_ids() {
             let is_in_loop = graph.as_ref().is_some_and(|it| it.loops().around(block).is_some());
-            let kind = if is_in_loop { CallKind::InLoop } else { CallKind::Plain };
+            let kind = if structure.is_in_continue(block) {
+                CallKind::InContinue
+            } else if is_in_loop && !pass.has_constructs() {
+                CallKind::InLoop
+            } else {
+                CallKind::Plain
+            };
             for &inst in &editor[block].insts {
                 plans.extend(self.plan(pass, inst, kind));
             }
@@ -158,7 +170,14 @@ impl<'a> Planner<'a> {
             self.summaries.entry(call.callee).or_insert_with(|| callees.inlinable(call.callee));
         let summary = summary.ok_or(Refusal::Callee)?;
         let flattens = self.purpose == Purpose::Flatten;
-        if !flattens && !summary.may_be_cheap(editor.arguments(call.inst)) {
+        if call.kind == CallKind::InContinue
+            && summary.shader.is_some_and(|callee| !callee.fits_continue_construct)
+        {
+            return Err(Refusal::InContinue);
+        }
+        let is_forced =
+            flattens || summary.shader.is_some_and(|it| it.is_forced(pass, call.inst, call.callee));
+        if !is_forced && !summary.may_be_cheap(editor.arguments(call.inst)) {
             return Err(Refusal::Large { limit: cost::MAX_COST });
         }
 
@@ -173,13 +192,13 @@ impl<'a> Planner<'a> {
         let candidate = candidate.or_insert_with(|| Candidate::new(pass, call.callee, inheritance));
         let candidate = candidate.as_mut().ok_or(Refusal::Attributes)?;
         let mut traits = candidate.traits_of(pass, call)?;
-        traits.is_forced |= flattens;
+        traits.is_forced |= is_forced;
         traits.is_hot = self.purpose == Purpose::HotCalls && !is_inherited;
         self.budget.spend_on_estimate(&traits, candidate.order.len())?;
         candidate.pass_arguments(pass, &mut self.addresses, call);
         self.budget.judge(&traits, &candidate.estimate(traits.max_cost())?)?;
 
-        let plan = candidate.plan(call.inst);
+        let plan = candidate.plan(call.inst, pass.has_constructs());
         if !plan.suits_target(pass) {
             return Err(Refusal::Target);
         }
@@ -250,7 +269,10 @@ impl<'a> Candidate<'a> {
             body,
             order: Cfg::new(body).order,
             evaluator: PartialEvaluator::new(body, pass.context),
-            threshold: cost::threshold(caller.attributes, callee.attributes),
+            threshold: match pass.has_constructs() {
+                true => shaders::threshold(pass, body),
+                false => cost::threshold(&pass.editor, callee.attributes, pass.context.target()),
+            },
             is_by_value: callee.param_attributes.iter().map(|it| it.has("byval")).collect(),
             inherited_calls: match inheritance {
                 Inheritance::None => Rc::default(),
@@ -314,7 +336,7 @@ impl<'a> Candidate<'a> {
     }
 
     /// For the call that was estimated last.
-    fn plan(&self, call: InstId) -> Plan<'a> {
+    fn plan(&self, call: InstId, has_constructs: bool) -> Plan<'a> {
         let reached = self.order.iter().filter(|&&block| self.evaluator.is_reached(block));
         let with_successor =
             |&block: &BlockId| ReachedBlock { block, taken: self.evaluator.taken(block) };
@@ -323,6 +345,7 @@ impl<'a> Candidate<'a> {
             callee: self.body,
             blocks: reached.map(with_successor).collect(),
             inherited_calls: self.inherited_calls.clone(),
+            has_constructs,
         }
     }
 }

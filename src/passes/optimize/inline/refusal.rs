@@ -15,6 +15,7 @@ pub enum Refusal {
     Attributes,
     Call,
     Target,
+    InContinue,
     /// The estimate was given up at that cost.
     Large {
         limit: usize,
@@ -47,6 +48,9 @@ impl Refusal {
             Refusal::Attributes => "their floating-point or target attributes differ".into(),
             Refusal::Call => "the call forbids it, or does not match the definition".into(),
             Refusal::Target => "the target cannot copy its arguments, or merge its results".into(),
+            Refusal::InContinue => {
+                "a continue construct cannot take its loops, switches or kills".into()
+            }
             Refusal::Large { limit } => format!("it costs more than the most allowed, {limit}"),
             Refusal::Costly { cost, limit } => format!("it costs {cost}, and the limit is {limit}"),
             Refusal::Growth { size } => format!("the caller has grown to {size} instructions"),
@@ -57,7 +61,10 @@ impl Refusal {
         let message = format!("`{name}` is not inlined into `{caller_name}`: {reason}");
         let mut remark = Diagnostic::remark(NOT_INLINED, Place::of(caller, call), message);
         let is_about_cost = matches!(self, Refusal::Large { .. } | Refusal::Costly { .. });
-        if is_about_cost && !header.signature.attributes.has("alwaysinline") {
+        if is_about_cost
+            && !context.target().is_shader()
+            && !header.signature.attributes.has("alwaysinline")
+        {
             remark = remark.help("`__attribute__((always_inline))` overrides the cost");
         }
         context.remark(remark);

@@ -10,7 +10,9 @@ use super::plan::{Plan, ReachedBlock};
 use super::sites::add_sites;
 use crate::analysis::{by_value, may_have_cycle};
 use crate::builtins::Operation;
+use crate::ir::shader::no_block;
 use crate::ir::*;
+use crate::passes::optimize::cfg::markers::would_open_loop;
 use crate::passes::optimize::loop_hints::LOOP_ID;
 use crate::passes::optimize::memory::{Source, write_block};
 
@@ -196,7 +198,9 @@ impl<'c> BodyCopy<'c> {
     fn copy_inst(&mut self, original: InstId, taken: Option<BlockId>) -> InstId {
         let callee = self.callee;
         let mut inst = callee[original];
-        let known_target = taken.filter(|_| inst.op.is_terminator());
+        let mut known_target = taken.filter(|_| inst.op.is_terminator());
+        // A shader's branch keeps its kind for now, as its marker needs mending once it is folded.
+        let target_of_all = known_target.take_if(|_| self.plan.has_constructs);
         if known_target.is_some() {
             inst.op = Op::Br;
             inst.attachments = AttachmentsId::default();
@@ -212,6 +216,9 @@ impl<'c> BodyCopy<'c> {
             Some(target) => self.editor.create(inst, &[target.into()]),
             None => self.editor.create(inst, callee.operands(original)),
         };
+        if let Some(target) = target_of_all.filter(|&it| !would_open_loop(callee, original, it)) {
+            self.editor.map_blocks(copy, |_| target);
+        }
         let is_left_out = |source: BlockId| self.blocks[source].is_none();
         if inst.op.is_phi() && callee.incoming(original).any(|(_, source)| is_left_out(source)) {
             self.editor.take_incoming(copy, is_left_out);
@@ -261,6 +268,10 @@ impl<'c> BodyCopy<'c> {
             ValueKind::Param(position) => self.arguments[position as usize],
             ValueKind::Const(id) => *self.imports.consts[id]
                 .get_or_insert_with(|| self.editor.constant(self.callee[id].clone())),
+            // Only a marker can name a block that was not copied.
+            ValueKind::Block(block) if self.blocks[block].is_none() => {
+                self.editor.constant(no_block())
+            }
             ValueKind::Block(block) if is_in_phi => self.block_copy(block).last.into(),
             ValueKind::Block(block) => self.block_copy(block).first.into(),
         }

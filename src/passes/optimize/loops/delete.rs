@@ -7,7 +7,8 @@
 //! Such loops are what is left once `licm`, `dse` or `loop-idiom` have moved the work out. An endless
 //! loop is an effect, so a loop must be promised to end, or count up to a bound. It must have one
 //! exit. A loop whose counter is used afterwards stays, as no final value is worked out. So does one
-//! with a convergent call, even if that has no other effect.
+//! with a convergent call, even if that has no other effect. In a shader, the exit must be to the
+//! loop's merge block.
 
 use super::counter::{BoundTest, increment};
 use super::{ValueLoops, run_on_loops};
@@ -40,11 +41,19 @@ fn delete_innermost(pass: &mut PassState) {
     let mut landings = Landings::default();
     for (id, exit) in dead {
         let landing = landings.on(editor, exit);
-        let branch = editor.terminator(graph.loops().header(id));
+        let header = graph.loops().header(id);
+        if let Some(marker) = editor.loop_of(header).map(|it| it.marker) {
+            editor.set_continue_target(marker, None);
+        }
+        let branch = editor.terminator(header);
+        if let Some(selection) = editor.selection_of(header) {
+            editor.remove(selection.marker);
+        }
         editor.make_branch(branch, landing);
         editor.detach_all(branch);
     }
     landings.update_phis(editor);
+    editor.flush_blocks();
 }
 
 /// Each comes with its only exit.
@@ -61,6 +70,7 @@ fn find_dead_loops(pass: &PassState, graph: &FlowGraph) -> Vec<(LoopId, Edge)> {
     for id in idle {
         if !has_results[id]
             && let [exit] = loops.exits(editor, id)[..]
+            && editor.loop_of(loops.header(id)).is_none_or(|it| it.merge == Some(exit.to))
             && must_end(editor, &homes, id, exit.from)
         {
             dead.push((id, exit));

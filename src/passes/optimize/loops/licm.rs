@@ -33,7 +33,10 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
 pub(super) fn move_invariants(pass: &mut PassState) {
     let mut aliases = Aliases::new(&pass.editor, &pass.calls, pass.context);
     hoist(pass, &mut aliases);
-    promote::locations(pass, &mut aliases);
+    // A shader's latch may leave its loop only straight to the merge block, with no store between.
+    if !pass.has_constructs() {
+        promote::locations(pass, &mut aliases);
+    }
     if pass.has_changed() {
         cfg::tidy(pass);
     }
@@ -41,6 +44,7 @@ pub(super) fn move_invariants(pass: &mut PassState) {
 
 fn hoist(pass: &mut PassState, aliases: &mut Aliases) {
     let graph = pass.graph();
+    let structure = pass.structure();
     let loops = graph.loops();
     let mut hoister = Hoister {
         loops,
@@ -63,6 +67,7 @@ fn hoist(pass: &mut PassState, aliases: &mut Aliases) {
     }
     for (id, insts) in hoisted.iter().filter(|(_, insts)| !insts.is_empty()) {
         let preheader = add_preheader(&mut pass.editor, &graph, id);
+        structure.note_preheader(&mut pass.editor, loops.header(id), preheader);
         pass.editor.place_before_terminator(preheader, insts);
     }
 }

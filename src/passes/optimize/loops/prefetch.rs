@@ -34,7 +34,7 @@ const MAX_STEPS: usize = 64;
 const MAX_WRITERS: usize = 32;
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
-    if !is_kernel_code(function) || wants_small_code(function) {
+    if !is_kernel_code(function) || wants_small_code(function, context.target()) {
         return None;
     }
     run_on_loops(function, context, |pass| {

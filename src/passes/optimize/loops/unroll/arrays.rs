@@ -29,7 +29,7 @@ const MAX_TRIALS: usize = 2;
 const MAX_KEPT_INDICES: usize = 2;
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
-    if !has_allocas(function) || !may_have_cycle(function) {
+    if context.target().is_shader() || !has_allocas(function) || !may_have_cycle(function) {
         return None;
     }
     let mut wanted = hopeful_arrays(&PassState::new(function, context));

@@ -151,7 +151,7 @@ impl Candidate<'_, '_> {
     fn room_for_copies(&self, growth: usize) -> Result<usize, Refusal> {
         let max_growth = match self.request {
             Request::Never => return Err(Refusal::Disabled),
-            Request::Nothing if wants_small_code(&self.pass.editor) => {
+            Request::Nothing if wants_small_code(&self.pass.editor, self.pass.context.target()) => {
                 return Err(Refusal::SmallCode);
             }
             Request::Nothing if self.is_forced() => MAX_GROWTH_FREEING_ARRAYS,

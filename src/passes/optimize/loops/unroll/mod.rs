@@ -11,12 +11,14 @@
 //!
 //! A loop with a convergent call may be unrolled: the work-items that ran an iteration together now
 //! run its copy together. Only a [`remainder`] loop would part them, so such a loop gets none.
+//! [`shaders`] have limits of their own.
 
 pub mod arrays;
 mod cost;
 mod private_arrays;
 mod refusal;
 mod remainder;
+mod shaders;
 mod trips;
 
 pub use self::refusal::NOT_UNROLLED;
@@ -27,6 +29,7 @@ use self::remainder::RuntimeLoop;
 use super::{ValueLoops, add_preheader, licm, run_on_loops};
 use crate::analysis::{FlowGraph, LoopId};
 use crate::ir::*;
+use crate::passes::optimize::cfg::Structure;
 use crate::passes::optimize::copier::{Copier, RegionCopy, UnmergeableUses};
 use crate::passes::optimize::evaluate::PartialEvaluator;
 use crate::passes::optimize::loop_hints::{self, LOOP_ID, LoopHints, set_loop_id};
@@ -88,7 +91,11 @@ fn unroll_in_rounds(pass: &mut PassState, aim: Aim) -> Vec<(LoopId, Refusal)> {
     let mut growth = 0;
     for _ in 0..MAX_ROUNDS {
         let graph = pass.graph();
-        let Decisions { plans, refusals } = decide(pass, &graph, aim, &mut growth);
+        let Decisions { plans, refusals } = match pass.structure() {
+            Structure::Free => decide(pass, &graph, aim, &mut growth),
+            Structure::Constructs(tree) => shaders::decide(pass, &graph, &tree, &mut growth),
+            Structure::Lost => Decisions::default(),
+        };
         if plans.is_empty() {
             return refusals;
         }
@@ -205,14 +212,22 @@ struct PreparedLoop {
 }
 
 fn unroll(pass: &mut PassState, graph: &FlowGraph, plans: &[Plan]) {
+    let structure = pass.structure();
     let editor = &mut pass.editor;
     // All preheaders come first: the latch of one loop may lead straight into another.
     let preheaders: Vec<BlockId> =
         plans.iter().map(|plan| add_preheader(editor, graph, plan.id)).collect();
+    for (plan, &preheader) in plans.iter().zip(&preheaders) {
+        structure.note_preheader(editor, graph.loops().header(plan.id), preheader);
+    }
     let mut regions = editor.block_map(None);
     let mut prepared = Vec::new();
     for (plan, preheader) in plans.iter().zip(preheaders) {
-        let each = PreparedLoop::new(editor, graph, plan, preheader);
+        let mut each = PreparedLoop::new(editor, graph, plan, preheader);
+        if let Some(tree) = structure.constructs() {
+            let header = graph.loops().header(plan.id);
+            each.blocks = shaders::replace_by_scope(editor, tree, &graph.cfg, header, preheader);
+        }
         for &block in &each.blocks {
             regions[block] = Some(plan.id);
         }

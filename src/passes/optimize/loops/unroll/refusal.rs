@@ -20,6 +20,8 @@ pub enum Refusal {
     SmallCode,
     CannotCopy,
     Target,
+    /// Its copies could not be written with a shader's constructs.
+    Structure,
     TripCount,
     /// Too large to try.
     Large {
@@ -76,6 +78,9 @@ impl Refusal {
             Refusal::SmallCode => "the function is optimised for size".into(),
             Refusal::CannotCopy => "it holds a call that must not be copied".into(),
             Refusal::Target => "the target has no phi for a value that is used after it".into(),
+            Refusal::Structure => {
+                "it is in a continue construct, or continues from a switch".into()
+            }
             Refusal::TripCount => "its trip count is not a constant".into(),
             Refusal::Large { limit } => format!("it would have more than {limit} instructions"),
             Refusal::Long { limit } => format!("its iterations cost more than {limit}"),
