@@ -7,7 +7,7 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use rspirv::grammar::{self, LogicalOperand, OperandKind, OperandQuantifier};
-use rspirv::spirv::{MAGIC_NUMBER, MemoryAccess as MemoryMask, Op as Code};
+use rspirv::spirv::{self, MAGIC_NUMBER, MemoryAccess as MemoryMask, Op as Code};
 
 use super::error::*;
 
@@ -17,20 +17,36 @@ pub const HEADER_WORDS: usize = 5;
 /// The specification's limit on ids. Only a module that has more words may exceed it.
 const USUAL_BOUND: usize = 0x3f_ffff;
 
-/// The words of a file in either byte order, once its header is found good.
-pub fn words(bytes: &[u8]) -> Result<Vec<u32>> {
-    let (chunks, rest) = bytes.as_chunks();
+/// The two kinds of module. They differ in what an instruction's operands may be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Environment {
+    OpenCl,
+    Vulkan,
+}
+
+/// The whole words of a file in either byte order.
+pub fn unchecked_words(bytes: &[u8]) -> Vec<u32> {
+    let (chunks, _) = bytes.as_chunks();
     let mut words: Vec<u32> = chunks.iter().map(|&chunk| u32::from_le_bytes(chunk)).collect();
     if words.first() == Some(&MAGIC_NUMBER.swap_bytes()) {
         for word in &mut words {
             *word = word.swap_bytes();
         }
     }
+    words
+}
+
+/// The words of a file, once its header is found good.
+pub fn words(bytes: &[u8]) -> Result<Vec<u32>> {
+    let words = unchecked_words(bytes);
     if words.first() != Some(&MAGIC_NUMBER) {
         return Err(invalid!("the file does not start with SPIR-V's magic number")
             .help("if it is SPIR-V assembly, run `spirv-as` on it first"));
     }
-    require!(rest.is_empty(), "the file is truncated: its length is not a multiple of 4");
+    require!(
+        bytes.len().is_multiple_of(4),
+        "the file is truncated: its length is not a multiple of 4"
+    );
     require!(words.len() >= HEADER_WORDS, "the file is truncated: it ends inside the header");
     require!(u32::try_from(words.len()).is_ok(), "the file is too large");
     match words[1].to_be_bytes() {
@@ -51,10 +67,18 @@ const WITH_PARAMETER: MemoryMask = MemoryMask::ALIGNED
     .union(MemoryMask::NO_ALIAS_INTEL_MASK);
 const KNOWN_MEMORY_OPERANDS: MemoryMask =
     WITH_PARAMETER.union(MemoryMask::VOLATILE).union(MemoryMask::NONTEMPORAL);
+/// Those of Vulkan's memory model that have a scope.
+const WITH_SCOPE: MemoryMask =
+    MemoryMask::MAKE_POINTER_AVAILABLE.union(MemoryMask::MAKE_POINTER_VISIBLE);
+const VULKAN_MEMORY_OPERANDS: MemoryMask = WITH_SCOPE
+    .union(MemoryMask::ALIGNED)
+    .union(MemoryMask::VOLATILE)
+    .union(MemoryMask::NONTEMPORAL)
+    .union(MemoryMask::NON_PRIVATE_POINTER);
 
 /// How many words a mask of memory operands takes, with its parameters.
 pub fn memory_operand_words(mask: MemoryMask) -> usize {
-    1 + (mask & WITH_PARAMETER).bits().count_ones() as usize
+    1 + (mask & (WITH_PARAMETER | WITH_SCOPE)).bits().count_ones() as usize
 }
 
 struct OpcodeGrammar {
@@ -66,22 +90,46 @@ struct OpcodeGrammar {
 }
 
 /// The grammar by opcode, as `rspirv` looks it up by linear search.
-fn grammar_of(opcode: u32) -> Result<&'static OpcodeGrammar> {
-    static GRAMMARS: LazyLock<Vec<Option<OpcodeGrammar>>> = LazyLock::new(|| {
-        let mut grammars = Vec::new();
-        for entry in grammar::INSTRUCTION_TABLE.iter() {
-            let has = |kind| entry.operands.iter().any(|operand| operand.kind == kind);
+struct Grammar {
+    /// For each opcode, one more than its place in `entries`, or 0. Most opcodes are not used.
+    places: Vec<u16>,
+    entries: Vec<OpcodeGrammar>,
+}
+
+impl Grammar {
+    fn new() -> Grammar {
+        let table = || grammar::INSTRUCTION_TABLE.iter();
+        let highest = table().map(|entry| entry.opcode as usize).max().unwrap_or(0);
+        let mut places = vec![0; highest + 1];
+        let mut entries = Vec::with_capacity(table().count());
+        for entry in table() {
+            let has = |kind| entry.operands.iter().take(2).any(|operand| operand.kind == kind);
             let has_type = has(OperandKind::IdResultType);
             let has_id = has(OperandKind::IdResult);
             let operands = &entry.operands[usize::from(has_type) + usize::from(has_id)..];
-            grammars.resize_with(grammars.len().max(entry.opcode as usize + 1), || None);
-            grammars[entry.opcode as usize] =
-                Some(OpcodeGrammar { code: entry.opcode, has_type, has_id, operands });
+            entries.push(OpcodeGrammar { code: entry.opcode, has_type, has_id, operands });
+            places[entry.opcode as usize] = entries.len() as u16;
         }
-        grammars
-    });
-    let known = GRAMMARS.get(opcode as usize).and_then(Option::as_ref);
-    known.ok_or_else(|| invalid!("{opcode} is not an opcode"))
+        Grammar { places, entries }
+    }
+}
+
+#[inline]
+fn find_grammar(opcode: u32) -> Option<&'static OpcodeGrammar> {
+    static GRAMMAR: LazyLock<Grammar> = LazyLock::new(Grammar::new);
+    let Grammar { places, entries } = &*GRAMMAR;
+    entries.get(usize::from(*places.get(opcode as usize)?).checked_sub(1)?)
+}
+
+#[inline]
+fn grammar_of(opcode: u32) -> Result<&'static OpcodeGrammar> {
+    find_grammar(opcode).ok_or_else(|| invalid!("{opcode} is not an opcode"))
+}
+
+/// Whether the grammar lacks an opcode that an extension may have. The core has no more to come.
+#[inline]
+pub fn is_future_opcode(opcode: u32) -> bool {
+    opcode > Code::PtrDiff as u32 && find_grammar(opcode).is_none()
 }
 
 /// An instruction of `OpenCL.std`.
@@ -168,17 +216,23 @@ impl<'a> Instruction<'a> {
         Ok(Instruction { code, operands: self.rest(1), ..*self })
     }
 
-    /// Calls `visit` with each operand's word, and whether that is an id. An `OpExtInst` must be
-    /// of `OpenCL.std`, and `case_words` is the length of an `OpSwitch`'s literals.
+    /// Calls `visit` with each operand's word, and whether that is an id. `case_words` is the length
+    /// of an `OpSwitch`'s literals. An `OpExtInst` must be of `OpenCL.std` in a kernel, and of a set
+    /// that takes only ids in a shader.
     #[inline]
-    pub fn for_each_word(&self, case_words: usize, visit: &mut impl FnMut(u32, bool)) -> Result {
+    pub fn for_each_word(
+        &self,
+        environment: Environment,
+        case_words: usize,
+        visit: &mut impl FnMut(u32, bool),
+    ) -> Result {
         use OperandKind::*;
         let mut words = self.operands;
         let mut operands = grammar_of(self.code as u32)?.operands;
         if self.code == Code::SpecConstantOp {
             visit(self.word(0)?, false);
-            return self.operation()?.for_each_word(case_words, visit);
-        } else if self.code == Code::ExtInst {
+            return self.operation()?.for_each_word(environment, case_words, visit);
+        } else if self.code == Code::ExtInst && environment == Environment::OpenCl {
             visit(self.word(0)?, true);
             visit(self.word(1)?, false);
             words = self.rest(2);
@@ -190,14 +244,18 @@ impl<'a> Instruction<'a> {
                     IdRef | IdScope | IdMemorySemantics => (0, 1),
                     PairIdRefIdRef => (0, 2),
                     PairLiteralIntegerIdRef => (case_words, 1),
-                    ImageOperands => (1, words.len().saturating_sub(1)),
+                    ImageOperands | TensorAddressingOperands | TensorOperands => {
+                        check_mask(*kind, words)?;
+                        (1, words.len().saturating_sub(1))
+                    }
                     MemoryAccess => {
-                        words = self.visit_memory_operands(words, visit)?;
+                        words = self.visit_memory_operands(environment, words, visit)?;
                         break;
                     }
-                    LoopControl | LiteralString | LiteralContextDependentNumber => {
-                        (words.len().max(1), 0)
+                    LiteralString => {
+                        (1 + words.iter().take_while(|&&word| word >> 24 != 0).count(), 0)
                     }
+                    LoopControl | LiteralContextDependentNumber => (words.len().max(1), 0),
                     _ => (1, 0),
                 };
                 let own = words.split_off(..literals + ids).ok_or_else(|| self.too_short())?;
@@ -209,6 +267,13 @@ impl<'a> Instruction<'a> {
                 }
             }
         }
+        // An extension may give its own instructions more operands.
+        if !words.is_empty()
+            && environment == Environment::Vulkan
+            && self.code as u32 > Code::PtrDiff as u32
+        {
+            return Err(unsupported!("{self} with so many operands"));
+        }
         require!(words.is_empty(), "{self} has too many operands");
         Ok(())
     }
@@ -216,22 +281,28 @@ impl<'a> Instruction<'a> {
     /// Visits one mask of memory operands and its parameters, and returns the words after them.
     fn visit_memory_operands(
         &self,
+        environment: Environment,
         words: &'a [u32],
         visit: &mut impl FnMut(u32, bool),
     ) -> Result<&'a [u32]> {
         let mask = MemoryMask::from_bits_retain(*words.first().ok_or_else(|| self.too_short())?);
-        if !KNOWN_MEMORY_OPERANDS.contains(mask) {
-            return Err(unsupported!(
-                "the memory operand {:#x}",
-                (mask - KNOWN_MEMORY_OPERANDS).bits()
-            ));
+        let known = match environment {
+            Environment::OpenCl => KNOWN_MEMORY_OPERANDS,
+            Environment::Vulkan => VULKAN_MEMORY_OPERANDS,
+        };
+        if !known.contains(mask) {
+            return Err(unsupported!("the memory operand {:#x}", (mask - known).bits()));
         }
         let literals = 1 + usize::from(mask.contains(MemoryMask::ALIGNED));
         let (own, rest) =
             words.split_at_checked(memory_operand_words(mask)).ok_or_else(|| self.too_short())?;
         for (position, &word) in own.iter().enumerate() {
-            // Alias scopes are not used, and their ids change with edits elsewhere.
-            visit(if position < literals { word } else { 0 }, false);
+            match environment {
+                _ if position < literals => visit(word, false),
+                // Alias scopes are not used, and their ids change with edits elsewhere.
+                Environment::OpenCl => visit(0, false),
+                Environment::Vulkan => visit(word, true),
+            }
         }
         Ok(rest)
     }
@@ -239,6 +310,20 @@ impl<'a> Instruction<'a> {
     #[cold]
     fn too_short(&self) -> Error {
         invalid!("{self} has too few operands")
+    }
+}
+
+/// Checks that the grammar knows each bit of the mask that starts `words`. Only then are the words
+/// after it sure to be ids.
+fn check_mask(kind: OperandKind, words: &[u32]) -> Result {
+    let known = match kind {
+        OperandKind::ImageOperands => spirv::ImageOperands::all().bits(),
+        OperandKind::TensorOperands => spirv::TensorOperands::all().bits(),
+        _ => spirv::TensorAddressingOperands::all().bits(),
+    };
+    match words.first().map_or(0, |mask| mask & !known) {
+        0 => Ok(()),
+        unknown => Err(unsupported!("the bit {unknown:#x} of {kind:?}")),
     }
 }
 
@@ -256,6 +341,56 @@ pub fn instructions(words: &[u32], mut at: usize) -> impl Iterator<Item = Result
         at = next.as_ref().map_or(words.len(), Instruction::end);
         Some(next)
     })
+}
+
+/// An instruction whose opcode the grammar need not know.
+#[derive(Clone, Copy)]
+pub struct RawInstruction<'a> {
+    pub opcode: u32,
+    /// The offset of its first word.
+    pub at: usize,
+    /// The words after the first.
+    pub operands: &'a [u32],
+}
+
+impl<'a> RawInstruction<'a> {
+    /// `None` if its length is 0, or reaches past the end.
+    #[inline]
+    pub fn read(words: &'a [u32], at: usize) -> Option<RawInstruction<'a>> {
+        let first = *words.get(at)?;
+        let operands = words.get(at + 1..at + (first >> 16) as usize)?;
+        Some(RawInstruction { opcode: first & 0xffff, at, operands })
+    }
+
+    /// The offset of the next instruction.
+    #[inline]
+    pub fn end(&self) -> usize {
+        self.at + 1 + self.operands.len()
+    }
+
+    /// Calls `visit` with each id that an instruction in a shader's function uses, apart from its
+    /// type and a switch's labels. If the grammar cannot tell, that is each of its words.
+    pub fn for_each_id(&self, module: &[u32], mut visit: impl FnMut(Id)) {
+        let known = Instruction::read(module, self.at).and_then(|inst| match inst.code {
+            Code::Switch => inst.word(0).map(&mut visit),
+            _ => inst.for_each_word(Environment::Vulkan, 1, &mut |word, is_id| {
+                if is_id {
+                    visit(word);
+                }
+            }),
+        });
+        if known.is_err() {
+            for &word in self.operands {
+                visit(word);
+            }
+        }
+    }
+}
+
+/// The instructions of a module, up to the first whose length is wrong.
+pub fn raw_instructions(words: &[u32]) -> impl Iterator<Item = RawInstruction<'_>> {
+    let first = RawInstruction::read(words, HEADER_WORDS);
+    std::iter::successors(first, |inst| RawInstruction::read(words, inst.end()))
 }
 
 /// Text from the module, made safe to show.

@@ -1,20 +1,16 @@
 //! Constants and specialisation constants.
 
 use rspirv::spirv::{Op as Code, SamplerAddressingMode, SamplerFilterMode};
-use rustc_apfloat::ieee::{Double, Half, Single};
-use rustc_apfloat::{Float, Round, Status};
 
 use super::binary::{Id, Instruction};
 use super::body;
 use super::error::*;
 use super::globals::{Entity, GlobalScope};
+use super::literals::{self, can_be_set, number};
 use super::stencil::Stencil;
 use crate::builtins::Handle;
 use crate::builtins::image_constants::SamplerMode;
 use crate::ir::*;
-
-/// The code for a `--spec-constant` that does not fit the module.
-const SPEC_CONSTANT: &str = "invalid-spec-constant";
 
 impl GlobalScope<'_> {
     fn constant(&self, id: Id) -> Result<&Const> {
@@ -67,11 +63,7 @@ impl GlobalScope<'_> {
         let Some((id, text)) = spec_id.and_then(|id| self.spec_constants.get_key_value(&id)) else {
             return Ok(Entity::Const(constant));
         };
-        parse(ty, text).map(Entity::Const).ok_or_else(|| {
-            let message =
-                format_args!("specialisation constant {id}, a `{ty}`, cannot be `{text}`");
-            Error::new(SPEC_CONSTANT, message)
-        })
+        literals::given_value(*id, ty, text).map(Entity::Const)
     }
 
     /// clang's header has all bits set in `CLK_NULL_EVENT` and in `CLK_NULL_RESERVE_ID`.
@@ -86,13 +78,8 @@ impl GlobalScope<'_> {
     /// As in OpenCL, it is an error to set a constant that the module lacks.
     pub fn check_spec_ids(&self) -> Result {
         let settable = self.index.globals.iter().filter(|inst| can_be_set(**inst));
-        let known: std::collections::BTreeSet<u32> =
-            settable.filter_map(|inst| self.index.decorations(inst.id).spec_id).collect();
-        let Some(id) = self.spec_constants.keys().find(|id| !known.contains(id)) else {
-            return Ok(());
-        };
-        let message = format_args!("the module has no specialisation constant {id}");
-        Err(Error::new(SPEC_CONSTANT, message).help(&format!("its ids are {known:?}")))
+        let known = settable.filter_map(|inst| self.index.decorations(inst.id).spec_id);
+        literals::check_spec_ids(self.spec_constants, known)
     }
 
     /// Translates the operation as in a function, and folds the instructions that it becomes.
@@ -128,10 +115,6 @@ impl GlobalScope<'_> {
     }
 }
 
-fn can_be_set(inst: Instruction) -> bool {
-    matches!(inst.code, Code::SpecConstant | Code::SpecConstantTrue | Code::SpecConstantFalse)
-}
-
 /// Of plain numbers, only a division by zero or one that overflows does not fold.
 fn is_division(op: Op) -> bool {
     use BinaryOp::*;
@@ -150,16 +133,6 @@ fn is_expression(op: Op) -> bool {
         || matches!(op, Op::Cast(BitCast | AddrSpaceCast | PtrToInt | IntToPtr | Trunc))
 }
 
-fn number(ty: Type, words: &[u32]) -> Result<Const> {
-    let (width, bits) = match (ty.int_width().or(ty.float_width()), words) {
-        (Some(width @ ..=32), &[word]) => (width, u64::from(word)),
-        (Some(width @ 33..), &[low, high]) => (width, u64::from(high) << 32 | u64::from(low)),
-        _ => return Err(invalid!("a `{ty}` is not a number of {} words", words.len())),
-    };
-    let bits = bits & low_bits(width);
-    Ok(if ty.is_int() { Const::int(ty, bits as i64) } else { Const::float(ty, bits) })
-}
-
 /// The `CLK_*` values of clang's header.
 fn sampler_bits(inst: Instruction) -> Result<u32> {
     let mode = SamplerMode {
@@ -168,28 +141,4 @@ fn sampler_bits(inst: Instruction) -> Result<u32> {
         filter: inst.choice(2, SamplerFilterMode::from_u32)?,
     };
     Ok(mode.bits())
-}
-
-/// A value from the command line. An integer may be signed or unsigned, as the type is neither.
-fn parse(ty: Type, text: &str) -> Option<Const> {
-    fn float<F: Float>(text: &str) -> Option<u64> {
-        let parsed = F::from_str_r(text, Round::NearestTiesToEven).ok()?;
-        (!parsed.status.contains(Status::OVERFLOW)).then(|| parsed.value.to_bits() as u64)
-    }
-    let bits = match (ty, text) {
-        (Type::I1, "true" | "1") => return Some(Const::bool(true)),
-        (Type::I1, "false" | "0") => return Some(Const::bool(false)),
-        (Type::I1, _) => return None,
-        (Type::HALF, _) => float::<Half>(text)?,
-        (Type::FLOAT, _) => float::<Single>(text)?,
-        (Type::DOUBLE, _) => float::<Double>(text)?,
-        _ => {
-            let hex = text.strip_prefix("0x").map(|digits| i128::from_str_radix(digits, 16));
-            let value = hex.unwrap_or_else(|| text.parse()).ok()?;
-            let width = ty.int_width()?;
-            let fits = (-1 << (width - 1)..1 << width).contains(&value);
-            return fits.then(|| Const::int(ty, value as i64));
-        }
-    };
-    Some(Const::float(ty, bits))
 }

@@ -6,7 +6,7 @@ use rspirv::spirv::Op as Code;
 use rustc_hash::FxHashMap;
 
 use super::SpecConstants;
-use super::binary::{Id, Instruction};
+use super::binary::{Environment, Id, Instruction};
 use super::error::*;
 use super::index::Index;
 use crate::front::definition_graph::{BufferedHasher, DefinitionGraph};
@@ -31,7 +31,8 @@ pub fn digests(index: &Index, values: &SpecConstants) -> Result<FxHashMap<Id, u1
             Some(&position) if is_id => reached.push(position),
             _ => word.hash(&mut hasher),
         };
-        inst.for_each_word(1, &mut visit).map_err(|error| error.at_word(inst.at))?;
+        inst.for_each_word(Environment::OpenCl, 1, &mut visit)
+            .map_err(|error| error.at_word(inst.at))?;
         own_digests.push(hasher.take_digest());
         references.push(reached);
     }

@@ -18,6 +18,11 @@ impl Error {
         Error(Box::new(Diagnostic::error(code, Place::Module, message.to_string())))
     }
 
+    /// Whether the module may be valid all the same.
+    pub fn is_unsupported(&self) -> bool {
+        self.0.code == UNSUPPORTED
+    }
+
     pub fn into_diagnostic(self) -> Diagnostic {
         *self.0
     }

@@ -182,6 +182,6 @@ impl FeatureScan<'_> {
 }
 
 fn foreign(why: &str) -> Error {
-    let message = format_args!("this is a Vulkan or OpenGL shader module, not OpenCL: {why}");
-    Error::new(UNSUPPORTED, message).help("respin reads only SPIR-V for OpenCL (`Kernel`)")
+    let message = format_args!("the module is neither OpenCL's kernels nor a shader: {why}");
+    Error::new(UNSUPPORTED, message)
 }

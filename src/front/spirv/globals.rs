@@ -10,7 +10,7 @@ use rspirv::spirv::{BuiltIn, LinkageType, Op as Code, StorageClass};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::SpecConstants;
-use super::binary::{Id, Instruction};
+use super::binary::{Environment, Id, Instruction};
 use super::body::ModuleContext;
 use super::decorations::{Decorations, Marks, alignment};
 use super::digests::digests;
@@ -135,7 +135,7 @@ impl<'a> GlobalScope<'a> {
         let mut depth = 1;
         let mut weight = 1u64;
         if inst.code != Code::Variable {
-            inst.for_each_word(1, &mut |word, is_id| {
+            inst.for_each_word(Environment::OpenCl, 1, &mut |word, is_id| {
                 if is_id {
                     let size = self.size_so_far(word);
                     depth = depth.max(size.depth + 1);

@@ -120,7 +120,7 @@ impl<'a> GlobalScope<'a> {
             }
             None => {
                 let given = self.index.names.get(&id);
-                let name = given.map_or_else(|| name_by_content(stencil), |name| name.to_string());
+                let name = given.map_or_else(|| stencil.name_by_content(), |name| name.to_string());
                 (self.symbols.internal(&name), Linkage::Internal)
             }
         };
@@ -155,12 +155,6 @@ impl<'a> GlobalScope<'a> {
         }
         Ok(signature.intern())
     }
-}
-
-/// By this, a nameless function keeps its name when others come and go.
-fn name_by_content(stencil: &Stencil) -> String {
-    let bytes: Vec<u8> = stencil.words.iter().flat_map(|word| word.to_le_bytes()).collect();
-    format!("function.{:08x}", xxhash_rust::xxh3::xxh3_64(&bytes) as u32)
 }
 
 fn function_attributes(control: u32) -> Attributes {

@@ -1,6 +1,6 @@
 //! One walk over a module that notes where everything is, and what is said about each id.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use rspirv::spirv::{Op as Code, SourceLanguage};
@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::binary::{HEADER_WORDS, Id, Instruction, instructions};
 use super::decorations::Decorations;
+use super::definitions::Definitions;
 use super::error::*;
 use super::features::{Features, is_ignored_set};
 use crate::ir::{Symbol, escape};
@@ -34,10 +35,8 @@ pub struct FunctionRange {
 
 #[derive(Default)]
 pub struct Index<'a> {
-    pub words: &'a [u32],
+    definitions: Definitions<'a>,
     pub features: Features,
-    /// The offset of the instruction that defines each id, or 0.
-    offsets: Vec<u32>,
     /// Escaped, and never empty.
     pub names: FxHashMap<Id, Arc<str>>,
     pub strings: FxHashMap<Id, Vec<u8>>,
@@ -57,10 +56,18 @@ pub struct Index<'a> {
     pub lines: FxHashMap<Id, Line>,
 }
 
+impl<'a> Deref for Index<'a> {
+    type Target = Definitions<'a>;
+
+    fn deref(&self) -> &Definitions<'a> {
+        &self.definitions
+    }
+}
+
 impl<'a> Index<'a> {
     pub fn new(words: &'a [u32], features: Features) -> Result<Index<'a>> {
-        let offsets = vec![0; words[3] as usize];
-        let mut index = Index { words, features, offsets, ..Index::default() };
+        let mut index =
+            Index { definitions: Definitions::new(words), features, ..Index::default() };
         let mut function = None;
         let mut line = None;
         for inst in instructions(words, HEADER_WORDS) {
@@ -70,18 +77,6 @@ impl<'a> Index<'a> {
         require!(function.is_none(), "the file is truncated: the last function has no end");
         index.check_complete()?;
         Ok(index)
-    }
-
-    pub fn definition(&self, id: Id) -> Result<Instruction<'a>> {
-        match self.offsets.get(id as usize) {
-            Some(&at @ 1..) => Instruction::read(self.words, at as usize),
-            _ => Err(invalid!("%{id} is not defined")),
-        }
-    }
-
-    /// Whether `id` is defined among these words.
-    pub fn is_within(&self, id: Id, words: &Range<usize>) -> bool {
-        self.offsets.get(id as usize).is_some_and(|&at| words.contains(&(at as usize)))
     }
 
     pub fn decorations(&self, id: Id) -> Decorations {
@@ -111,13 +106,7 @@ impl<'a> Index<'a> {
         function: &mut Option<Instruction<'a>>,
         line: &mut Option<Line>,
     ) -> Result {
-        if inst.id != 0 {
-            let Some(offset) = self.offsets.get_mut(inst.id as usize) else {
-                return Err(invalid!("%{} is beyond the header's id bound", inst.id));
-            };
-            require!(*offset == 0, "%{} is defined twice", inst.id);
-            *offset = inst.at as u32;
-        }
+        self.definitions.record(inst)?;
         match (inst.code, *function) {
             (Code::FunctionEnd, Some(start)) => {
                 self.functions.push(FunctionRange { id: start.id, words: start.at..inst.at });

@@ -1,4 +1,5 @@
-//! Reading OpenCL's SPIR-V into the IR that clang would have made.
+//! Reading SPIR-V. A Vulkan module goes to [`shader`], and one for OpenCL becomes the IR that clang
+//! would have made:
 //!
 //! 1. [`features`] refuses a module that is for another environment, and [`index`] notes where each
 //!    id is defined and what is said about it.
@@ -13,6 +14,7 @@ mod binary;
 mod body;
 mod constants;
 mod decorations;
+mod definitions;
 mod digests;
 mod error;
 mod features;
@@ -22,7 +24,10 @@ mod headers;
 mod index;
 mod kernels;
 mod lines;
+mod literals;
 mod locate;
+mod opcodes;
+mod shader;
 mod stencil;
 mod symbols;
 mod types;
@@ -30,11 +35,13 @@ mod types;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use self::binary::{RawInstruction, raw_instructions, unchecked_words};
 use self::body::{ModuleContext, SourceTraits};
 use self::error::{Error, Result};
 use self::globals::GlobalScope;
 use self::index::Index;
 use self::locate::{GlobalPosition, SourceMap};
+pub use self::shader::is_shader;
 use self::stencil::Stencil;
 use crate::builtins::{Builtin, version2_type};
 use crate::diagnostic::Diagnostic;
@@ -52,6 +59,7 @@ const VECTOR_LAYOUT: &str =
 #[derive(Default)]
 pub struct Reader {
     previous: functions::PreviousFunctions,
+    previous_shader: shader::PreviousRevision,
 }
 
 /// A module as far as it has been read.
@@ -62,6 +70,7 @@ struct ModuleTranslation {
     diagnostics: Vec<Diagnostic>,
     /// How many definitions had to be translated.
     parsed: usize,
+    pinned: Vec<Symbol>,
     source_map: SourceMap,
 }
 
@@ -77,13 +86,13 @@ impl Reader {
         if let Err(errors) = self.translate(bytes, values, &mut translation, workers) {
             translation.diagnostics.extend(errors.into_iter().map(Error::into_diagnostic));
         }
-        let ModuleTranslation { module, diagnostics, parsed, source_map } = translation;
+        let ModuleTranslation { module, diagnostics, parsed, pinned, source_map } = translation;
         let has_errors = diagnostics.iter().any(Diagnostic::is_error);
         Revision {
             module: Arc::new(module),
             validity: if has_errors { Validity::Invalid } else { Validity::Valid },
             diagnostics,
-            pinned: Vec::new(),
+            pinned,
             parsed,
             locator: Box::new(source_map),
         }
@@ -98,6 +107,11 @@ impl Reader {
         workers: &impl Workers,
     ) -> std::result::Result<(), Vec<Error>> {
         let words = binary::words(bytes).map_err(|error| vec![error])?;
+        if shader::declares_shader(&words) {
+            let previous = &mut self.previous_shader;
+            let read = shader::read(words, spec_constants, previous, translation, workers);
+            return read.map_err(|error| vec![error]);
+        }
         let features = features::check(&words)?;
         let index = tracing::info_span!("split").in_scope(|| Index::new(&words, features));
         index

@@ -10,7 +10,8 @@ use rspirv::grammar::reflect::is_block_terminator;
 use rspirv::spirv::Op as Code;
 use rustc_hash::FxHashMap;
 
-use super::binary::{Id, Instruction, instructions};
+use super::binary::{Environment, Id, Instruction, instructions};
+use super::definitions::Definitions;
 use super::error::*;
 use super::index::{Index, Line};
 
@@ -42,23 +43,45 @@ impl InstPositions {
 
 impl Stencil {
     pub fn of_function(index: &Index, words: &Range<usize>) -> Result<Stencil> {
-        let mut builder = StencilBuilder::new(index, words.len());
+        let mut builder = StencilBuilder::new(index, Environment::OpenCl, words.len());
         for inst in instructions(&index.words[..words.end], words.start) {
             let inst = inst?;
-            builder.add(inst).map_err(|error| error.at_word(inst.at))?;
+            add_to_kernel(&mut builder, index, inst).map_err(|error| error.at_word(inst.at))?;
         }
         Ok(builder.finish())
     }
 
+    /// A name for a function that has none, which it keeps when others come and go.
+    pub fn name_by_content(&self) -> String {
+        let bytes: Vec<u8> = self.words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        format!("function.{:08x}", xxhash_rust::xxh3::xxh3_64(&bytes) as u32)
+    }
+
     pub fn of_operation(index: &Index, operation: Instruction) -> Result<Stencil> {
-        let mut builder = StencilBuilder::new(index, operation.operands.len());
+        let mut builder = StencilBuilder::new(index, Environment::OpenCl, operation.operands.len());
         builder.copy(operation)?;
         Ok(builder.finish())
     }
 }
 
-struct StencilBuilder<'a> {
-    index: &'a Index<'a>,
+#[inline]
+fn add_to_kernel(builder: &mut StencilBuilder, index: &Index, inst: Instruction) -> Result {
+    match inst.code {
+        Code::Line => {
+            let line = Line::of(inst)?;
+            require!(index.strings.contains_key(&line.file), "the file of OpLine is no string");
+            builder.set_line(Some(line));
+        }
+        Code::NoLine => builder.set_line(None),
+        _ if index.is_ignored(inst) => {}
+        _ => builder.add(inst)?,
+    }
+    Ok(())
+}
+
+pub struct StencilBuilder<'a> {
+    definitions: &'a Definitions<'a>,
+    environment: Environment,
     words: Vec<u32>,
     ids: Vec<Id>,
     /// The inverse of `ids`.
@@ -70,11 +93,16 @@ struct StencilBuilder<'a> {
 }
 
 impl<'a> StencilBuilder<'a> {
-    fn new(index: &'a Index, words: usize) -> StencilBuilder<'a> {
+    pub fn new(
+        definitions: &'a Definitions,
+        environment: Environment,
+        words: usize,
+    ) -> StencilBuilder<'a> {
         let mut stencil_ids = FxHashMap::with_capacity_and_hasher(words / 5, Default::default());
         stencil_ids.insert(0, 0);
         StencilBuilder {
-            index,
+            definitions,
+            environment,
             words: Vec::with_capacity(words),
             ids: vec![0],
             stencil_ids,
@@ -84,32 +112,31 @@ impl<'a> StencilBuilder<'a> {
         }
     }
 
-    fn finish(self) -> Stencil {
+    pub fn finish(self) -> Stencil {
         Stencil { words: self.words.into(), ids: self.ids.into(), places: self.places.into() }
     }
 
+    /// Gives an instruction the next ordinal.
     #[inline]
-    fn add(&mut self, inst: Instruction) -> Result {
-        match inst.code {
-            Code::Line => self.start_line(Line::of(inst)?)?,
-            Code::NoLine => self.current_line = None,
-            _ if self.index.is_ignored(inst) => {}
-            _ => {
-                self.note_position(inst);
-                self.copy(inst)?;
-            }
-        }
-        Ok(())
+    pub fn add(&mut self, inst: Instruction) -> Result {
+        self.note_position(inst);
+        self.copy(inst)
     }
 
-    fn start_line(&mut self, line: Line) -> Result {
-        require!(self.index.strings.contains_key(&line.file), "the file of OpLine is no string");
+    /// The ordinal of the next instruction.
+    pub fn next_ordinal(&self) -> usize {
+        self.places.offsets.len()
+    }
+
+    /// Sets the line of the instructions to come.
+    pub fn set_line(&mut self, line: Option<Line>) {
         let lines = &mut self.places.lines;
-        self.current_line = Some(*self.line_numbers.entry(line).or_insert_with(|| {
-            lines.push(line);
-            lines.len() as u32 - 1
-        }));
-        Ok(())
+        self.current_line = line.map(|line| {
+            *self.line_numbers.entry(line).or_insert_with(|| {
+                lines.push(line);
+                lines.len() as u32 - 1
+            })
+        });
     }
 
     fn note_position(&mut self, inst: Instruction) {
@@ -130,10 +157,10 @@ impl<'a> StencilBuilder<'a> {
         let mut case_words = 1;
         if inst.code == Code::Switch {
             // A case is as wide as the selector.
-            let ty = self.index.definition(self.index.definition(inst.word(0)?)?.ty);
+            let ty = self.definitions.definition(self.definitions.definition(inst.word(0)?)?.ty);
             case_words += usize::from(ty.is_ok_and(|ty| ty.operands.first() > Some(&32)));
         } else if inst.code == Code::ExtInst {
-            let set = self.index.definition(inst.word(0)?)?;
+            let set = self.definitions.definition(inst.word(0)?)?;
             require!(set.code == Code::ExtInstImport, "%{} is not an instruction set", set.id);
         }
         self.words.push(((inst.end() - inst.at) as u32) << 16 | inst.code as u32);
@@ -142,7 +169,7 @@ impl<'a> StencilBuilder<'a> {
                 self.push_id(id);
             }
         }
-        inst.for_each_word(case_words, &mut |word, is_id| {
+        inst.for_each_word(self.environment, case_words, &mut |word, is_id| {
             if is_id { self.push_id(word) } else { self.words.push(word) }
         })
     }

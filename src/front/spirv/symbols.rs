@@ -29,6 +29,15 @@ impl NamePool {
         }
         name
     }
+
+    /// Likewise, but it is neither a builtin's name nor one that LLVM keeps for itself.
+    pub fn unique_global(&mut self, wanted: &str) -> Symbol {
+        let symbol = Symbol::new(wanted);
+        if symbol.is_llvm_reserved() || symbol.builtin().is_some() {
+            return self.unique(&format!("own.{wanted}"));
+        }
+        self.unique(wanted)
+    }
 }
 
 pub struct EntryPoint {
@@ -104,10 +113,7 @@ impl Symbols {
 
     /// A name for an internal global. It avoids those that the translation may call.
     pub fn internal(&mut self, wanted: &str) -> Symbol {
-        if Symbol::new(wanted).builtin().is_some() {
-            return self.names.unique(&format!("own.{wanted}"));
-        }
-        self.names.unique(wanted)
+        self.names.unique_global(wanted)
     }
 }
 

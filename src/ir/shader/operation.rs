@@ -76,9 +76,9 @@ pub fn is_float_arithmetic(op: Op, ty: Type) -> bool {
     };
     match Code::from_u32(operation.opcode.into()) {
         Some(FNegate | FAdd | FSub | FMul | FDiv | FRem | FMod | Dot | OuterProduct) => true,
-        Some(VectorTimesScalar | VectorTimesMatrix) => true,
+        Some(VectorTimesScalar | VectorTimesMatrix | FmaKHR) => true,
         Some(MatrixTimesScalar | MatrixTimesVector | MatrixTimesMatrix) => true,
-        Some(ExtInst) => ty.scalar().is_float(),
+        Some(ExtInst) => ty.scalar().is_float() || ty.declaration().is_some_and(|it| it.is_matrix),
         _ => false,
     }
 }

@@ -5,6 +5,7 @@ use rspirv::spirv::{FPRoundingMode, Op as Code};
 use super::calls::SIGNED;
 use super::*;
 use crate::front::spirv::decorations::Marks;
+use crate::front::spirv::opcodes::counterpart;
 use crate::ir::{BinaryOp as B, FloatPredicate as F, IntPredicate as I};
 
 impl BodyTranslator<'_> {
@@ -213,54 +214,4 @@ impl BodyTranslator<'_> {
         let (if_true, if_false) = (self.operand_as(1, ty)?, self.operand_as(2, ty)?);
         Ok(self.select(condition, if_true, if_false))
     }
-}
-
-/// The instruction of the IR that does the same with two operands.
-fn counterpart(code: Code) -> Option<Op> {
-    use {Code::*, Op::*};
-    Some(match code {
-        IAdd => Binary(B::Add),
-        ISub => Binary(B::Sub),
-        IMul => Binary(B::Mul),
-        UDiv => Binary(B::UDiv),
-        SDiv => Binary(B::SDiv),
-        UMod => Binary(B::URem),
-        SRem => Binary(B::SRem),
-        FAdd => Binary(B::FAdd),
-        FSub => Binary(B::FSub),
-        FMul => Binary(B::FMul),
-        FDiv => Binary(B::FDiv),
-        FRem => Binary(B::FRem),
-        ShiftLeftLogical => Binary(B::Shl),
-        ShiftRightLogical => Binary(B::LShr),
-        ShiftRightArithmetic => Binary(B::AShr),
-        BitwiseAnd | LogicalAnd => Binary(B::And),
-        BitwiseOr | LogicalOr => Binary(B::Or),
-        BitwiseXor => Binary(B::Xor),
-        IEqual | LogicalEqual | PtrEqual => ICmp(I::Eq),
-        INotEqual | LogicalNotEqual | PtrNotEqual => ICmp(I::Ne),
-        UGreaterThan => ICmp(I::Ugt),
-        UGreaterThanEqual => ICmp(I::Uge),
-        ULessThan => ICmp(I::Ult),
-        ULessThanEqual => ICmp(I::Ule),
-        SGreaterThan => ICmp(I::Sgt),
-        SGreaterThanEqual => ICmp(I::Sge),
-        SLessThan => ICmp(I::Slt),
-        SLessThanEqual => ICmp(I::Sle),
-        FOrdEqual => FCmp(F::Oeq),
-        FOrdNotEqual | LessOrGreater => FCmp(F::One),
-        FOrdLessThan => FCmp(F::Olt),
-        FOrdLessThanEqual => FCmp(F::Ole),
-        FOrdGreaterThan => FCmp(F::Ogt),
-        FOrdGreaterThanEqual => FCmp(F::Oge),
-        FUnordEqual => FCmp(F::Ueq),
-        FUnordNotEqual => FCmp(F::Une),
-        FUnordLessThan => FCmp(F::Ult),
-        FUnordLessThanEqual => FCmp(F::Ule),
-        FUnordGreaterThan => FCmp(F::Ugt),
-        FUnordGreaterThanEqual => FCmp(F::Uge),
-        Ordered => FCmp(F::Ord),
-        Unordered => FCmp(F::Uno),
-        _ => return None,
-    })
 }
