@@ -11,8 +11,11 @@ use crate::servers::{self, Process, isolate, python_tool};
 use crate::support::project;
 
 /// While the file `hold` exists, a compile of `c.cl` says who runs it, and blocks. While `crash`
-/// does, it kills its respin, and counts that.
-const CLANG: &str = r#"case "$*" in *c.cl*)
+/// does, it kills its respin, and counts that. Under `hold`, `b5-mute.cl` stops its worker, which then
+/// passes on nothing more of what its respin does.
+const CLANG: &str = r#"case "$*" in *mute.cl*)
+  if [ -e hold ]; then kill -STOP $(cut -d ' ' -f 4 /proc/$PPID/stat); fi ;;
+*c.cl*)
   if [ -e hold ]; then echo "$WORKER $PPID $$" >held.new; mv held.new held; exec sleep 600; fi
   if [ -e crash ]; then echo >>crash; kill -KILL $PPID; exit; fi
 esac
@@ -99,13 +102,14 @@ fn a_cluster_that_loses_a_worker_gives_what_a_local_run_gives() {
     let mut cluster = Cluster::new();
     cluster.add_workers(&["one", "two"], |_| {});
     cluster.sandbox.write("in/broken.ll", returning("%nothing"));
+    cluster.sandbox.write("in/b5-mute.cl", "kernel void k() {}\n");
     for module in ["json", "distributed"] {
         cluster.sandbox.write(&format!("{module}.py"), "raise SystemExit('imported')");
     }
     let local = Ran::of(&mut client(&cluster.sandbox, "-o local --no-cache --stats stats"));
-    local.fails(1, "16 built, 0 reused, 1 failed");
+    local.fails(1, "17 built, 0 reused, 1 failed");
 
-    // The shard has told of some modules before it blocks and has to run again.
+    // Before it blocks and has to run again, the shard has told of some modules, and written others.
     let (mut batch, held) = cluster.held_batch("-o out --no-cache --stats stats --shards 1");
     cluster.workers.retain(|worker| worker.0 != held[0]);
     assert_ended(&held[1..]);

@@ -10,7 +10,7 @@ mod guard;
 mod product;
 mod staging;
 
-pub use self::destination::{is_same_file, resolved};
+pub use self::destination::{FileId, is_same_file, resolved};
 pub use self::format::choose_format;
 pub use self::guard::{Guard, OutputFile, Reading, StagedFile};
 pub use self::product::{Occupant, Product};

@@ -23,6 +23,7 @@ use super::task::Task;
 use crate::cache::{BUILD, Key};
 use crate::cli::console::Console;
 use crate::cli::errors::{CLUSTER_FAILED, Fallible, Status};
+use crate::cli::output::{FileId, OutputFile};
 use crate::cli::values::parse_seconds;
 use crate::driver::{Canceller, Located, Location};
 
@@ -75,6 +76,9 @@ struct Merger<'a> {
     progress: Progress,
     /// Each module's place in the batch, until it has ended.
     open: FxHashMap<Key, Option<usize>>,
+    tasks: &'a [Task],
+    /// Which file each module's output was before the batch.
+    old_outputs: Vec<Option<FileId>>,
     said: FxHashSet<String>,
     errors: Vec<Located>,
 }
@@ -94,6 +98,7 @@ impl ClusterArgs {
             "shards": self.shards,
             "worker_timeout": self.worker_timeout.as_secs_f64(),
         });
+        let old_outputs = tasks.iter().map(output_id).collect();
         let driver = Driver::start(&settings).map_err(|why| {
             let message = format!("cannot run `{}`: {why}", python::program().display());
             error(scheduler, &message).help("install Python 3, or name it in RESPIN_PYTHON")
@@ -105,12 +110,14 @@ impl ClusterArgs {
             console,
             progress: Progress::new(console, tasks.len()),
             open,
+            tasks,
+            old_outputs,
             said: FxHashSet::default(),
             errors: Vec::new(),
         };
         let is_done = merger.follow(&driver, interrupt);
         drop(driver);
-        Ok(merger.finish(tasks, is_done))
+        Ok(merger.finish(is_done))
     }
 }
 
@@ -130,7 +137,7 @@ impl Merger<'_> {
             match event {
                 Ok(Event::Module { id, record, diagnostics }) => {
                     match self.open.get_mut(&id).map(Option::take) {
-                        Some(Some(index)) => self.progress.add(index, record, diagnostics),
+                        Some(Some(index)) => self.add(index, record, diagnostics),
                         Some(None) => {}
                         None => self.fail(&format!("only a worker has `{}`", record.name)),
                     }
@@ -149,6 +156,15 @@ impl Merger<'_> {
         false
     }
 
+    fn add(&mut self, index: usize, mut record: Record, diagnostics: Vec<Located>) {
+        // A worker that died may have written the file and told nobody, so that the retry found it
+        // up to date. An output is replaced as a whole, which makes it another file.
+        if record.is_written == Some(false) {
+            record.is_written = Some(output_id(&self.tasks[index]) != self.old_outputs[index]);
+        }
+        self.progress.add(index, record, diagnostics);
+    }
+
     /// Shards have the same complaints.
     fn say(&mut self, text: String) {
         if self.said.insert(text.clone()) {
@@ -163,19 +179,23 @@ impl Merger<'_> {
         }
     }
 
-    fn finish(mut self, tasks: &[Task], is_done: bool) -> Summary {
+    fn finish(mut self, is_done: bool) -> Summary {
         let left: Vec<_> = self.open.values().flatten().copied().filter(|_| is_done).collect();
         if !left.is_empty() && self.errors.is_empty() {
             self.fail("the workers do not see all the inputs");
         }
         for index in left {
-            let record = Record::new(tasks[index].name(), Status::WrongCall);
+            let record = Record::new(self.tasks[index].name(), Status::WrongCall);
             self.progress.add(index, record, Vec::new());
         }
         let mut summary = self.progress.finish();
         summary.status = summary.status.max(self.console.report(&self.errors));
         summary
     }
+}
+
+fn output_id(task: &Task) -> Option<FileId> {
+    task.file.as_ref().map(OutputFile::path).and_then(FileId::of)
 }
 
 /// The lines after the first become notes.
