@@ -1,10 +1,13 @@
-//! What a runtime needs to know to launch a module's kernels. `docs/intel-abi.md` has the JSON.
+//! What a runtime needs to know to launch a module's kernels, or to use its [`shader`].
+//! `docs/intel-abi.md` has the JSON.
 
 mod arguments;
+pub mod shader;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::arguments::{Argument, ImplicitArgument, Kind};
+use self::shader::Shader;
 use crate::analysis::{
     Bytes, Footprint, Footprints, KernelProperties, KernelTable, PlacedVariable, Unbounded,
 };
@@ -26,6 +29,8 @@ pub struct Reflection {
     pub implicit_ids: String,
     /// In the order of the module.
     pub kernels: Vec<Kernel>,
+    /// For a Vulkan shader, which has no kernels.
+    pub shader: Option<Shader>,
 }
 
 /// One kernel, after the pipeline.
@@ -101,6 +106,19 @@ impl Reflection {
             address_bits: module.target.layout.pointer_bits(1),
             implicit_ids: if options.implicit_ids_2022 { "2022" } else { "current" }.into(),
             kernels,
+            shader: None,
+        }
+    }
+
+    /// Describes a shader, given the SPIR-V that respin wrote.
+    pub(crate) fn of_shader(bytes: &[u8]) -> Reflection {
+        Reflection {
+            version: VERSION,
+            // That of a buffer's device address.
+            address_bits: 64,
+            implicit_ids: "current".into(),
+            kernels: Vec::new(),
+            shader: Some(Shader::of(bytes)),
         }
     }
 

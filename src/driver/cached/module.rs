@@ -24,7 +24,7 @@ pub(super) struct Trailer {
     phase_signature: Option<PhaseSignature>,
     functions: usize,
     tool_choice: ToolChoice,
-    reflection: Reflection,
+    reflection: Option<Reflection>,
 }
 
 /// The search for one module.
@@ -97,7 +97,7 @@ fn put(cache: &Cache, key: Key, compiled: &mut Compiled) -> Option<()> {
         phase_signature: compiled.phase_signature.clone(),
         functions: compiled.functions,
         tool_choice: output.tool_choice,
-        reflection: output.reflection(),
+        reflection: output.reflection_to_store(),
     };
     let encoded = encoding::encode(&trailer)?;
     let trailer_length = u32::try_from(encoded.len()).ok()?;

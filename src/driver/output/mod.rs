@@ -21,14 +21,16 @@ use crate::reflect::Reflection;
 pub struct Output {
     contents: Contents,
     text: TextSource,
-    kernels: Kernels,
+    interface: Interface,
     pub(super) tool_choice: ToolChoice,
 }
 
 /// Where the reflection comes from.
-enum Kernels {
+enum Interface {
     InModule(Arc<Module>, lower::Options),
     Reflected(Reflection),
+    /// That of a shader is in its SPIR-V.
+    InContents,
 }
 
 /// What decides which of LLVM's tools can read the text.
@@ -50,17 +52,23 @@ impl Output {
         self.contents.bytes()
     }
 
-    /// Each kernel's arguments and memory.
+    /// Each kernel's arguments and memory, or a shader's interface.
     pub fn reflection(&self) -> Reflection {
-        match &self.kernels {
-            Kernels::InModule(module, lowering) => Reflection::of(module, lowering),
-            Kernels::Reflected(reflection) => reflection.clone(),
+        self.reflection_to_store().unwrap_or_else(|| Reflection::of_shader(&self.bytes()))
+    }
+
+    /// The reflection, unless the bytes alone tell it.
+    pub(super) fn reflection_to_store(&self) -> Option<Reflection> {
+        match &self.interface {
+            Interface::InModule(module, lowering) => Some(Reflection::of(module, lowering)),
+            Interface::Reflected(reflection) => Some(reflection.clone()),
+            Interface::InContents => None,
         }
     }
 
     /// The IR text, whatever the format.
     ///
-    /// For SPIR-V it is the IR that was written as SPIR-V. Each call prints it anew, and first
+    /// For SPIR-V it is the IR that was written as SPIR-V, which for a shader is no valid LLVM. Each call prints it anew, and first
     /// compiles the module again if that came from the cache.
     pub fn text(&self) -> String {
         let bytes = match &self.text {
@@ -85,7 +93,10 @@ impl Output {
         Output {
             contents: Contents::Pieces(pieces, pool.clone()),
             text: TextSource::of_program(writer, program, pool),
-            kernels: Kernels::InModule(module.clone(), lowering),
+            interface: match module.target.is_shader() {
+                true => Interface::InContents,
+                false => Interface::InModule(module.clone(), lowering),
+            },
             tool_choice: ToolChoice {
                 typed_pointers: module.target.typed_pointers,
                 producer: producer.and_then(|version| version.try_into().ok()),
@@ -97,11 +108,11 @@ impl Output {
     pub(super) fn recalled(
         bytes: Vec<u8>,
         text: TextSource,
-        reflection: Reflection,
+        reflection: Option<Reflection>,
         tool_choice: ToolChoice,
     ) -> Output {
-        let kernels = Kernels::Reflected(reflection);
-        Output { contents: Contents::Whole(bytes), text, kernels, tool_choice }
+        let interface = reflection.map_or(Interface::InContents, Interface::Reflected);
+        Output { contents: Contents::Whole(bytes), text, interface, tool_choice }
     }
 
     /// Takes out the bytes, to save a copy. [`set_bytes`](Output::set_bytes) must follow.
