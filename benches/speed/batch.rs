@@ -5,19 +5,17 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
 
-use rayon::prelude::*;
 use regex::Regex;
 
-use crate::process::{Contender, Cost, measure};
+use crate::process::{Contender, Cost, measure, side_by_side};
 use crate::{Args, Comparison, Fallible, formats, median, ms, versus};
 
 const NEW_FUNCTION: &str =
     "\ndefine spir_func i32 @gained(i32 %x) {\n  %y = mul i32 %x, 3\n  ret i32 %y\n}\n";
 
 pub fn run(args: &Args, set: &Path) -> Fallible {
-    let modules = versus::modules(set)?;
+    let modules = versus::modules(set, "ll")?;
     println!("\n{}: a batch of {} modules", set.display(), modules.len());
     if args.wants(Comparison::Optimize) {
         against_opt(args, set, &modules)?;
@@ -68,14 +66,7 @@ fn against_opt(args: &Args, set: &Path, modules: &[PathBuf]) -> Fallible {
     remove(&["cache", "out"]);
     let tenfold = batch(&path("tenfold"))?;
 
-    let opt = Contender::opt_o2(args);
-    let started = Instant::now();
-    let compile = |module: &PathBuf| {
-        let output = scratch.path().join(module.file_name().unwrap_or_default());
-        opt.run(module, &output).map(drop).map_err(|error| error.to_string())
-    };
-    modules.iter().par_bridge().try_for_each(compile)?;
-    let peer = started.elapsed();
+    let peer = side_by_side(&Contender::opt_o2(args), modules)?;
 
     let names = [
         "empty cache",

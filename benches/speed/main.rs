@@ -11,6 +11,7 @@ mod ocloc;
 mod process;
 mod profiling;
 mod program;
+mod shaders;
 mod source;
 mod versus;
 mod watch;
@@ -31,7 +32,7 @@ type Fallible<T = ()> = Result<T, Box<dyn Error>>;
 struct Args {
     /// Folders of .ll files, or single files; each is reported as one set
     sets: Vec<PathBuf>,
-    /// Time `respin watch` from saving EDITED over a copy of MODULE to the new output
+    /// Time `respin watch` from saving EDITED over a copy of MODULE, a .ll file or a shader, to the new output
     #[arg(long, num_args = 2, value_names = ["MODULE", "EDITED"])]
     edit: Vec<PathBuf>,
     /// Time `respin batch` on this folder of .ll files, with an empty cache and a warm one
@@ -46,6 +47,11 @@ struct Args {
     /// With --source, time `respin watch` from saving NEW for OLD in a copy of FILE to the new SPIR-V
     #[arg(long, num_args = 3, value_names = ["FILE", "OLD", "NEW"], requires = "source")]
     save: Vec<String>,
+    /// Time `respin compile` against spirv-opt on this folder of Vulkan shaders, or on one shader
+    #[arg(long, value_name = "FILE_OR_SET", num_args = 1..)]
+    shaders: Vec<PathBuf>,
+    #[arg(long, default_value = "spirv-opt")]
+    spirv_opt: PathBuf,
     /// Time this .cl file's way to an Intel binary, through respin's SPIR-V against ocloc alone
     #[arg(long, value_name = "FILE")]
     binary: Vec<PathBuf>,
@@ -93,15 +99,15 @@ struct Args {
 enum Comparison {
     /// --passes none against opt -passes=verify
     Read,
-    /// -O2 against opt -O2, or clang -O2
+    /// -O2 against opt -O2, clang -O2 or spirv-opt -O
     Optimize,
-    /// A set from source in a batch, against one clang -O2 for each core
+    /// A set from source or of shaders in a batch, against one clang or spirv-opt for each core
     Batch,
     /// -O2 against a plain list of opt's passes
     Plain,
     /// -j2 against -j1, with --passes none and with -O2
     Threads,
-    /// Static instructions after -O2 against opt -O2
+    /// Static instructions after -O2 against opt -O2; for shaders, -Os against spirv-opt -Os
     Size,
     /// SPIR-V, and in a batch bitcode, against text
     Formats,
@@ -132,15 +138,24 @@ fn main() -> ExitCode {
 fn run(args: &Args) -> Fallible {
     let cores = std::thread::available_parallelism()?;
     println!("{cores} cores; medians of {} runs", args.runs);
-    if [&args.sets, &args.edit, &args.editor, &args.batch, &args.source, &args.binary]
-        .iter()
-        .all(|list| list.is_empty())
+    if [
+        &args.sets,
+        &args.edit,
+        &args.editor,
+        &args.batch,
+        &args.source,
+        &args.binary,
+        &args.shaders,
+    ]
+    .iter()
+    .all(|list| list.is_empty())
     {
         return generated::run(args);
     }
     args.sets.iter().try_for_each(|set| versus::run(args, set))?;
     args.batch.iter().try_for_each(|set| batch::run(args, set))?;
     args.source.iter().try_for_each(|file| source::run(args, file))?;
+    args.shaders.iter().try_for_each(|set| shaders::run(args, set))?;
     args.binary.iter().try_for_each(|file| ocloc::run(args, file))?;
     for file in &args.editor {
         let is_ir = file.extension().is_some_and(|extension| extension == "ll");

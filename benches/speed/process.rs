@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use rayon::prelude::*;
 use wait4::Wait4;
 
 use crate::{Args, Fallible, median};
@@ -41,6 +42,12 @@ impl<'a> Contender<'a> {
     pub fn opt_o2(args: &Args) -> Contender<'_> {
         let runs = args.opt_runs.unwrap_or(args.runs);
         Contender { program: &args.opt, arguments: vec!["-S", "-O2"], runs }
+    }
+
+    /// `level` is `-O` or `-Os`.
+    pub fn spirv_opt(args: &'a Args, level: &'a str) -> Contender<'a> {
+        let arguments = vec!["--scalar-block-layout", level];
+        Contender { program: &args.spirv_opt, arguments, ..Contender::opt_o2(args) }
     }
 
     /// The classic passes once each, which is nearer to what respin does.
@@ -94,6 +101,18 @@ impl Tally {
     }
 }
 
+/// The time for all modules, with one process for each core.
+pub fn side_by_side(contender: &Contender, modules: &[PathBuf]) -> Fallible<Duration> {
+    let scratch = tempfile::tempdir()?;
+    let started = Instant::now();
+    let compile = |module: &PathBuf| {
+        let output = scratch.path().join(module.file_name().unwrap_or_default());
+        contender.run(module, &output).map(drop).map_err(|error| error.to_string())
+    };
+    modules.iter().par_bridge().try_for_each(compile)?;
+    Ok(started.elapsed())
+}
+
 pub fn median_of(runs: u32, command: &mut Command) -> Fallible<Duration> {
     let times = (0..runs).map(|_| Ok(measure(command)?.wall));
     Ok(median(times.collect::<Fallible<_>>()?))
@@ -120,7 +139,9 @@ pub fn race<const N: usize>(
     mut inspect: impl FnMut(&[PathBuf; N]) -> Fallible,
 ) -> Fallible<[Cost; N]> {
     let scratch = tempfile::tempdir()?;
-    let outputs = std::array::from_fn(|index| scratch.path().join(format!("{index}.ll")));
+    let extension = modules.first().and_then(|module| module.extension()).unwrap_or_default();
+    let outputs =
+        std::array::from_fn(|it| scratch.path().join(it.to_string()).with_extension(extension));
     let mut tallies: [Tally; N] = std::array::from_fn(|_| Tally::default());
     for module in modules {
         for round in 0..contenders.iter().map(|contender| contender.runs).max().unwrap_or(0) {

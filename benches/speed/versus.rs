@@ -8,7 +8,7 @@ use crate::process::{Contender, Cost, race};
 use crate::{Args, Comparison, Fallible, ms};
 
 pub fn run(args: &Args, set: &Path) -> Fallible {
-    let modules = modules(set).map_err(|error| format!("{}: {error}", set.display()))?;
+    let modules = modules(set, "ll").map_err(|error| format!("{}: {error}", set.display()))?;
     let bytes = modules.iter().map(|module| Ok(module.metadata()?.len())).sum::<Fallible<u64>>()?;
     println!("\n{}: {} modules, {:.1} MB", set.display(), modules.len(), bytes as f64 / 1e6);
     let respin = |options: &[&'static str]| Contender::respin(args, options);
@@ -27,7 +27,7 @@ pub fn run(args: &Args, set: &Path) -> Fallible {
             row("-O2 vs opt -O2", costs);
         }
         if args.wants(Comparison::Size) {
-            size_row(&sizes);
+            size_row("instructions vs opt -O2", &sizes);
         }
     }
     if args.wants(Comparison::Plain) {
@@ -49,15 +49,19 @@ pub fn run(args: &Args, set: &Path) -> Fallible {
     Ok(())
 }
 
-pub fn modules(set: &Path) -> Fallible<Vec<PathBuf>> {
+pub fn modules(set: &Path, extension: &str) -> Fallible<Vec<PathBuf>> {
     if set.is_file() {
         return Ok(vec![set.to_owned()]);
     }
     let mut modules =
         fs::read_dir(set)?.map(|entry| Ok(entry?.path())).collect::<Fallible<Vec<_>>>()?;
-    modules.retain(|path| path.extension().is_some_and(|extension| extension == "ll"));
+    modules.retain(|path| path.extension().is_some_and(|own| own == extension));
     modules.sort();
-    if modules.is_empty() { Err("there is no .ll file".into()) } else { Ok(modules) }
+    if modules.is_empty() {
+        Err(format!("there is no .{extension} file").into())
+    } else {
+        Ok(modules)
+    }
 }
 
 pub fn row(name: &str, [ours, theirs]: [Cost; 2]) {
@@ -76,11 +80,10 @@ pub fn row(name: &str, [ours, theirs]: [Cost; 2]) {
     }
 }
 
-fn size_row(sizes: &[(usize, usize)]) {
+pub fn size_row(name: &str, sizes: &[(usize, usize)]) {
     let log_ratio = |&(ours, opts): &(usize, usize)| (ours.max(1) as f64 / opts.max(1) as f64).ln();
     let mean = (sizes.iter().map(log_ratio).sum::<f64>() / sizes.len() as f64).exp();
     let (ours, opts) = sizes.iter().fold((0, 0), |sum, size| (sum.0 + size.0, sum.1 + size.1));
-    let name = "instructions vs opt -O2";
     println!("  {name:36} {mean:6.3}x as many, by geometric mean ({ours} vs {opts} in all)");
 }
 

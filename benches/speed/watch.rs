@@ -24,16 +24,21 @@ pub fn run(args: &Args, module: &Path, edited: &Path) -> Fallible {
 }
 
 fn against_opt(args: &Args, module: &Path, edited: &Path) -> Fallible {
-    let [EditCost { latency, first }] = time_edit(args, module, edited, ["ll"])?;
+    let is_shader = module.extension().is_some_and(|extension| extension == "spv");
+    let (format, name, peer) = match is_shader {
+        true => ("spv", "spirv-opt -O", Contender::spirv_opt(args, "-O")),
+        false => ("ll", "opt -O2", Contender::opt_o2(args)),
+    };
+    let [EditCost { latency, first }] = time_edit(args, module, edited, [format])?;
     let recompiled = first.recompiled();
     println!("  save to output: {} (the first time, {})", ms(latency), ms(first.latency));
     println!(
         "  recompiled {recompiled} of {} functions; the first time in ms: {}",
         first.stats["functions"], first.stats["ms"]
     );
-    let [opt] = race([Contender::opt_o2(args)], &[edited.to_owned()], |_| Ok(()))?;
+    let [opt] = race([peer], &[edited.to_owned()], |_| Ok(()))?;
     let speed = opt.wall.div_duration_f64(latency);
-    println!("  {speed:.1}x as fast as opt -O2 ({})", ms(opt.wall));
+    println!("  {speed:.1}x as fast as {name} ({})", ms(opt.wall));
     Ok(())
 }
 
@@ -63,7 +68,9 @@ pub fn time_edit<const N: usize>(
     formats: [&str; N],
 ) -> Fallible<[EditCost; N]> {
     let scratch = tempfile::tempdir()?;
-    let inputs = formats.map(|format| scratch.path().join(format!("for-{format}.ll")));
+    let extension = module.extension().unwrap_or_default();
+    let inputs =
+        formats.map(|it| scratch.path().join(format!("for-{it}")).with_extension(extension));
     let mut watches = Vec::new();
     for (format, input) in formats.iter().zip(&inputs) {
         fs::copy(module, input)?;
