@@ -7,9 +7,10 @@ use std::process::Command;
 
 use case::{Case, cases};
 
-use crate::khronos;
 use crate::round_trip::round_trip;
+use crate::spirv::assembler;
 use crate::support::*;
+use crate::{khronos, shaders};
 
 /// The version of LLVM that a case is written for: `; LLVM: 14`, or else 22.
 fn version(case: &Case) -> u32 {
@@ -51,6 +52,18 @@ fn outputs_of_writers_are_valid() {
         let asked = value_of("--llvm-version").map_or(version(case), |it| it.parse().unwrap());
         let installed = [14, 15, 19, 22].into_iter().find(|&version| version >= asked).unwrap();
         llvm_accepts(installed, output)
+    });
+}
+
+#[test]
+fn inputs_and_outputs_of_shaders_are_valid() {
+    let is_judged = |case: &Case| succeeds(case) && case.directives("INVALID:").next().is_none();
+    let cases: Vec<Case> = cases("shaders").into_iter().filter(is_judged).collect();
+    for_each(&cases, |case| {
+        let input = assembler::bytes(&assembler::assemble(&case.text));
+        shaders::validate_for("vulkan1.4", &input).map_err(|error| format!("input: {error}"))?;
+        let output = pipe_bytes(respin().args(["compile", "-"]).args(case.arguments()), input)?;
+        shaders::validate_for("vulkan1.4", &output)
     });
 }
 

@@ -47,6 +47,7 @@ mod sandbox;
 #[path = "../suite/seeds.rs"]
 mod seeds;
 mod servers;
+mod shaders;
 mod spaces;
 pub mod spirv;
 pub mod support;

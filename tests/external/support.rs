@@ -32,6 +32,11 @@ pub fn conda(path: &str) -> PathBuf {
     existing("RESPIN_CONDA", "target/conda", path)
 }
 
+/// A path in the built shaders, such as a set's name: `RESPIN_SHADERS`, or `target/shaders`.
+pub fn shaders(path: &str) -> PathBuf {
+    existing("RESPIN_SHADERS", "target/shaders", path)
+}
+
 fn existing(variable: &str, default: &str, path: &str) -> PathBuf {
     let path = env::var_os(variable).map_or_else(|| project(default), PathBuf::from).join(path);
     assert!(path.exists(), "{path:?} is missing: use tests/external/run, or set {variable}");
@@ -129,6 +134,11 @@ pub fn llvm_accepts(version: u32, module: impl AsRef<[u8]>) -> Outcome {
     Err(format!("LLVM {version} rejects the module:\n{said}"))
 }
 
+/// Whether `RESPIN_FULL` asks for all of the slow cases.
+pub fn is_full() -> bool {
+    env::var_os("RESPIN_FULL").is_some()
+}
+
 /// Every `step`th of some slow cases, or all of them if `RESPIN_FULL` is set.
 pub fn sample<T>(cases: Vec<T>, step: usize) -> Vec<T> {
     sample_from(cases, 0, step)
@@ -136,7 +146,7 @@ pub fn sample<T>(cases: Vec<T>, step: usize) -> Vec<T> {
 
 /// The same, starting elsewhere, so that tests which share their cases cover more of them.
 pub fn sample_from<T>(cases: Vec<T>, first: usize, step: usize) -> Vec<T> {
-    if env::var_os("RESPIN_FULL").is_some() {
+    if is_full() {
         return cases;
     }
     cases.into_iter().skip(first % step).step_by(step).collect()
