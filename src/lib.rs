@@ -57,7 +57,7 @@ mod workers;
 pub use analysis::{Bytes, Unbounded};
 pub use cache::CacheOptions;
 pub use config::{Config, PartialOptions};
-pub use device::{Abi, Adjustments as DeviceAdjustments, Device};
+pub use device::{Abi, Adjustments as DeviceAdjustments, Device, VulkanEnv};
 pub use diagnostic::Severity;
 pub use driver::{
     Build, CacheStats, Cancelled, Canceller, ClangOptions, Definition, Dependencies, Excerpt,
@@ -65,6 +65,7 @@ pub use driver::{
     Session, Span, Stats,
 };
 pub use ir::Symbol;
+pub use ir::shader::Strip;
 pub use lints::{Level as LintLevel, Lint, Settings as LintSettings};
 pub use passes::lower::{Options as LoweringOptions, PhaseSignature};
 pub use passes::{ArgumentValue, LocalSize, OptLevel, Promises, Recipe};

@@ -20,13 +20,13 @@ pub struct ResultArgs {
     /// Where to write the result; `-` is standard output, the default of `compile`
     #[arg(short, long, value_name = "FILE", allow_hyphen_values = true)]
     output: Option<PathBuf>,
-    /// The output's format [default: by its extension, or the device's, or ll]
+    /// The output's format [default: by its extension, or spv for a shader, or the device's, or ll]
     #[arg(long, value_name = "FORMAT")]
     emit: Option<Named<Format>>,
     // Where `respell` puts `-MD` and its kin.
     #[arg(long = "MD", hide = true)]
     depfile: Vec<OsString>,
-    /// Write each kernel's arguments and its local and private memory as JSON
+    /// Write each kernel's arguments and memory, or a shader's interface, as JSON
     #[arg(long, value_name = "FILE")]
     reflect: Option<PathBuf>,
     /// Write the signature of the module's coarse phase
@@ -38,7 +38,7 @@ pub struct ResultArgs {
 }
 
 pub struct Results {
-    /// `None` if it is left to the device.
+    /// `None` if it is left to the input and the device.
     pub format: Option<Format>,
     pub module: OutputFile,
     pub signature: Option<OutputFile>,

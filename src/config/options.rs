@@ -24,8 +24,9 @@ use super::paths::in_folder;
 use super::values::{IncludeDir, Macro, Named, Names, PassList, SpecConstant, Standard, Switch};
 use super::words::parse_words;
 use crate::device::values::{self as profile_values, LLVM_VERSIONS};
-use crate::device::{Abi, Adjustments, Device};
+use crate::device::{Abi, Adjustments, Device, VulkanEnv};
 use crate::driver::{Format, FrontEnd, Language, Options};
+use crate::ir::shader::Strip;
 use crate::passes::{ArgumentValue, LocalSize, OptLevel, Promises};
 use crate::toolchain::flags::{self, Flag, Meaning};
 
@@ -45,7 +46,7 @@ pub struct PartialOptions {
     #[serde(skip)]
     pub(super) language: Option<Named<Language>>,
 
-    /// How much to optimise; -O0 only lowers [default: 2]
+    /// How much to optimise; -O0 only lowers, and -Os is for size [default: 2]
     #[arg(short = 'O', value_name = "LEVEL", help_heading = "Passes")]
     opt_level: Option<Named<OptLevel>>,
     /// Run exactly these passes, or `none`; see `respin passes`
@@ -67,7 +68,7 @@ pub struct PartialOptions {
     #[arg(value_parser = clap::value_parser!(u32).range(llvm_versions()))]
     #[serde(deserialize_with = "profile_values::llvm_version")]
     llvm_version: Option<u32>,
-    /// The device's OpenCL version [default: its profile's, or the module's own]
+    /// The device's version of OpenCL or Vulkan [default: its profile's, or the module's own]
     #[arg(long, value_name = "ENV", help_heading = "Device")]
     target_env: Option<Named<TargetEnv>>,
     /// The 1.2 device's mem_fence also orders memory between work-groups
@@ -110,6 +111,12 @@ pub struct PartialOptions {
     #[arg(long, value_name = "ID=VALUE", help_heading = "SPIR-V")]
     #[serde(skip)]
     spec_constant: Vec<SpecConstant>,
+    /// Leave a shader's names, lines and other debug info out
+    #[arg(long, action = SetTrue, help_heading = "SPIR-V")]
+    strip_debug: Switch,
+    /// Leave out a shader's descriptors that no code uses
+    #[arg(long, action = SetTrue, help_heading = "SPIR-V")]
+    strip_unused_bindings: Switch,
 
     #[command(flatten)]
     lints: LintLevels,
@@ -199,6 +206,8 @@ impl PartialOptions {
             bf16_select,
             phase_signature,
             spec_constant,
+            strip_debug,
+            strip_unused_bindings,
             lints,
             no_lints,
             no_fp64,
@@ -223,8 +232,13 @@ impl PartialOptions {
             ..Options::default()
         };
 
+        let (opencl, vulkan) = match target_env {
+            Some(Named(TargetEnv::OpenCl(version))) => (Some(version), None),
+            Some(Named(TargetEnv::Vulkan(env))) => (None, Some(env)),
+            None => (None, None),
+        };
         let adjustments = Adjustments {
-            target_env: target_env.map(|Named(TargetEnv::OpenCl(version))| version),
+            target_env: opencl,
             no_fp64: no_fp64.is_on(),
             abi: abi.map(|Named(abi)| abi),
             local_memory_limit,
@@ -241,6 +255,11 @@ impl PartialOptions {
         recipe.verify_each = verify_each.is_on();
         recipe.whole_program = whole_program.is_on();
         recipe.llvm_version = llvm_version.or(recipe.llvm_version);
+        recipe.vulkan = vulkan;
+        recipe.strip = Strip {
+            debug_info: strip_debug.is_on(),
+            unused_bindings: strip_unused_bindings.is_on(),
+        };
 
         recipe.promises = Promises {
             local_sizes: local_size,
@@ -405,6 +424,7 @@ impl Names for Abi {
 enum TargetEnv {
     /// With its major and minor version.
     OpenCl((u8, u8)),
+    Vulkan(VulkanEnv),
 }
 
 impl Names for TargetEnv {
@@ -418,7 +438,8 @@ impl Names for TargetEnv {
             ("opencl2.2", (2, 2)),
             ("opencl3.0", (3, 0)),
         ];
-        versions.into_iter().map(|(name, version)| (name, TargetEnv::OpenCl(version)))
+        let opencl = versions.into_iter().map(|(name, version)| (name, TargetEnv::OpenCl(version)));
+        opencl.chain(VulkanEnv::ALL.iter().map(|&env| (env.name(), TargetEnv::Vulkan(env))))
     }
 }
 

@@ -13,7 +13,7 @@ pub enum Format {
     /// LLVM bitcode, which needs `llvm-as`.
     #[serde(rename = "bc")]
     Bitcode,
-    /// SPIR-V for OpenCL.
+    /// SPIR-V: for Vulkan if the input is a shader, and otherwise for OpenCL.
     #[serde(rename = "spv")]
     SpirV,
 }

@@ -14,6 +14,7 @@ mod profile;
 mod requirements;
 pub(crate) mod values;
 mod version;
+mod vulkan;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -25,6 +26,7 @@ pub use self::format::Format;
 pub use self::installed::Installed;
 pub use self::profile::{Abi, Profile};
 pub use self::version::Version;
+pub use self::vulkan::VulkanEnv;
 
 /// An extension, and the feature of OpenCL C 3.0 that says the same. A device has both or neither.
 const SYNONYMS: [(&str, &str); 2] =

@@ -109,6 +109,15 @@ pub fn read_in_parts(path: &Path, pool: &rayon::ThreadPool) -> io::Result<Vec<u8
     read_up_to(path, MAX_INPUT_BYTES)
 }
 
+/// Whether a plain file begins like a Vulkan shader. A pipe is not asked, as it can be read only once.
+pub fn holds_shader(path: &Path) -> bool {
+    const START_BYTES: u64 = 4096;
+    let mut start = Vec::with_capacity(START_BYTES as usize);
+    path.is_file()
+        && File::open(path).and_then(|file| file.take(START_BYTES).read_to_end(&mut start)).is_ok()
+        && crate::front::spirv::is_shader(&start)
+}
+
 /// Converts what a byte order mark declares to be UTF-16. In any other IR, every byte counts.
 pub fn without_utf16(text: Text) -> Text {
     match Encoding::for_bom(&text) {

@@ -28,7 +28,7 @@ pub use cached::{CacheStats, MissReason};
 pub use device::DEVICE_FORMAT;
 pub use engine::{Cancelled, Canceller, Compiled, Engine, Goal, Timings};
 pub use files::last_change;
-pub use input::{UNREADABLE_INPUT, read_stdin, unreadable};
+pub use input::{UNREADABLE_INPUT, holds_shader, read_stdin, unreadable};
 pub use inspect::{Definition, Optimized};
 pub use locate::{Excerpt, Located, Location, PhysicalLine, Span};
 pub use observe::{CAUSES, COUNTS, HISTORY, OUTCOMES, TEXTS, emit_outcome};

@@ -62,7 +62,7 @@ pub enum Language {
     OpenClC,
     /// LLVM bitcode, which needs `llvm-dis`.
     Bitcode,
-    /// SPIR-V for OpenCL.
+    /// SPIR-V, for OpenCL or for Vulkan.
     SpirV,
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::module::{ModulePass, device_check};
 use super::{Inspection, Kind, Part, Pass, Promises, find, lower};
 use crate::builtins::kernel_of_body;
-use crate::device::{Abi, Device};
+use crate::device::{Abi, Device, VulkanEnv};
 use crate::ir::shader::Strip;
 use crate::ir::{Capabilities, Format, Module};
 
@@ -41,6 +41,8 @@ pub struct Recipe {
     pub llvm_version: Option<u32>,
     /// Keep only the kernels and what they reach.
     pub whole_program: bool,
+    /// The Vulkan that must load a shader. The default is any that loads the input.
+    pub vulkan: Option<VulkanEnv>,
     /// What to leave out of a shader.
     pub strip: Strip,
     /// What the host promises of its launches.
@@ -254,6 +256,20 @@ impl Recipe {
         ];
         add_listed(stages, &on_functions, is_function_part);
         add_listed(stages, &[("globaldce", o1)], is_module_part);
+    }
+}
+
+impl Pass {
+    /// Whether it keeps a shader's structure and its logical addressing.
+    pub fn takes_shaders(&self) -> bool {
+        let mut stages = Vec::new();
+        Recipe { level: OptLevel::O3, ..Recipe::default() }.add_shader_stages(&mut stages);
+        let is_run = |stage: &Stage| match stage {
+            Stage::Functions(passes) => passes.contains(&self),
+            Stage::Module(pass, _) => *pass == self,
+        };
+        // These two are steps of `simplify`.
+        stages.iter().any(is_run) || ["dce", "simplifycfg"].contains(&self.name)
     }
 }
 

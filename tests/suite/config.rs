@@ -190,7 +190,7 @@ fn watch_follows_the_file() {
     sandbox.save("respin.toml", "opt-level = 0");
     watch.outputs("add i32 1, 2");
     sandbox.save("respin.toml", "opt-level = 'zero'");
-    watch.fails("expected a number");
+    watch.fails("the values are 0, 1, 2, 3, s");
     std::fs::remove_file(sandbox.path("respin.toml")).unwrap();
     watch.outputs("ret i32 3");
 }

@@ -40,6 +40,7 @@ mod rules;
 mod sandbox;
 mod seeds;
 mod session;
+mod shader_commands;
 pub mod spirv;
 mod spirv_output;
 mod ssa;

@@ -45,7 +45,7 @@ pub struct BatchArgs {
     /// Where to mirror the inputs: a/b.cl in an input folder becomes DIR/a/b.ll
     #[arg(short, long, value_name = "DIR", allow_hyphen_values = true)]
     output: PathBuf,
-    /// The outputs' format [default: the device's, or ll]
+    /// The outputs' format [default: spv for a shader, or the device's, or ll]
     #[arg(long, value_name = "FORMAT")]
     emit: Option<Named<Format>>,
     /// Leave out the files and folders that match, such as 'inc_*.cl'

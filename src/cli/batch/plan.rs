@@ -13,7 +13,7 @@ use crate::cli::errors::{Fallible, wrong_call};
 use crate::cli::options::SessionArgs;
 use crate::cli::output::{Guard, Product, Reading};
 use crate::config::{Config, Permutation};
-use crate::driver::{Format, Language, Located, normalized, unreadable};
+use crate::driver::{Format, Language, Located, holds_shader, normalized, unreadable};
 
 pub struct Planner<'a> {
     pub folder: OutputFolder<'a>,
@@ -122,7 +122,7 @@ impl Planner<'_> {
             true => self.config(plain).permutations(),
             false => vec![Permutation::default()],
         };
-        let format = self.emit.unwrap_or_else(|| self.format_of_device(plain));
+        let format = self.emit.unwrap_or_else(|| self.default_format(plain));
         let mut tasks = Vec::new();
         for permutation in permutations {
             let mut name = plain.output.file_stem().unwrap_or_default().to_owned();
@@ -137,7 +137,10 @@ impl Planner<'_> {
     }
 
     /// Each module may have its own device. A mistake in its settings is reported when it is built.
-    fn format_of_device(&self, task: &Task) -> Format {
+    fn default_format(&self, task: &Task) -> Format {
+        if Language::of_path(&task.input) == Some(Language::SpirV) && holds_shader(&task.input) {
+            return Format::SpirV;
+        }
         self.args.options(self.config(task)).map(|options| options.format).unwrap_or_default()
     }
 

@@ -1,6 +1,7 @@
 //! One module's incremental compiler, from what a reader takes to what a writer gives.
 
 mod databases;
+mod environment;
 mod function_stage;
 mod link;
 mod module_stage;

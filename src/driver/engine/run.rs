@@ -9,7 +9,7 @@ use tracing::{Span, info_span};
 use super::databases::Purpose;
 use super::function_stage::{Extent, FunctionStage};
 use super::module_stage::ModuleStage;
-use super::{Cancelled, Compiled, Engine, Goal, INSTS_PER_THREAD, link};
+use super::{Cancelled, Compiled, Engine, Goal, INSTS_PER_THREAD, environment, link};
 use crate::back::Writer;
 use crate::db::{self, Db, StageSettings};
 use crate::diagnostic::{Diagnostic, Place};
@@ -62,7 +62,15 @@ pub fn build(
     compiled.parsed = revision.parsed;
     compiled.functions =
         revision.module.functions.iter().filter(|it| it.item.is_definition()).count();
-    let is_linted = goal == Goal::Diagnostics || revision.module.target.is_opencl();
+    let target = &revision.module.target;
+    // The lints know the operations of kernels only.
+    let is_linted = goal == Goal::Diagnostics && !target.is_shader() || target.is_opencl();
+    if revision.validity != Validity::Invalid
+        && let Some(error) = environment::mismatch(target, recipe, goal)
+    {
+        revision.diagnostics.push(error);
+        revision.validity = Validity::Invalid;
+    }
     let module = with_promises(&mut revision, recipe);
     let program = program_for(module, &revision, recipe);
     let mut run = Run {

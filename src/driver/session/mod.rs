@@ -212,6 +212,14 @@ impl Session {
         Ok(())
     }
 
+    /// Whether the input is a shader now, and so can be written only as SPIR-V.
+    pub(crate) fn has_shader(&self) -> bool {
+        match self.unsaved.get(&self.input) {
+            Some(text) => crate::front::spirv::is_shader(text),
+            None => super::holds_shader(&self.input),
+        }
+    }
+
     /// The options' recipe, for their format.
     fn own_recipe(&self) -> Recipe {
         Recipe { format: self.options.format, ..self.options.recipe.clone() }
