@@ -8,11 +8,21 @@
 uint quotient(uint a, uint b) { return a / b; }
 
 // CHECK: define {{.*}} @lanes(
-// CHECK: icmp eq <2 x i8> {{%[0-9]+}}, splat (i8 -1)
-// CHECK: icmp eq <2 x i8> {{%[0-9]+}}, splat (i8 -128)
+// CHECK: icmp ult <2 x i8> {{%[0-9]+}}, splat (i8 2)
 // CHECK: [[LANES:%[0-9]+]] = select <2 x i1>
 // CHECK: srem <2 x i8> {{%[0-9]+}}, [[LANES]]
 char2 lanes(char2 a, char2 b) { return a % b; }
+
+// The divisor does not depend on the dividend, so that a loop can keep its reciprocal.
+// CHECK: define {{.*}} @signed_quotient(
+// CHECK: [[NEXT:%[0-9]+]] = add i32 [[BY:%[0-9]+]], 1
+// CHECK-NEXT: [[FAULTS:%[0-9]+]] = icmp ult i32 [[NEXT]], 2
+// CHECK-NEXT: [[DIVISOR:%[0-9]+]] = select i1 [[FAULTS]], i32 1, i32 [[BY]]
+// CHECK-NEXT: [[QUOTIENT:%[0-9]+]] = sdiv i32 {{%[0-9]+}}, [[DIVISOR]]
+// CHECK-NEXT: [[NEGATES:%[0-9]+]] = icmp eq i32 [[BY]], -1
+// CHECK-NEXT: [[NEGATED:%[0-9]+]] = sub i32 0, [[QUOTIENT]]
+// CHECK-NEXT: select i1 [[NEGATES]], i32 [[NEGATED]], i32 [[QUOTIENT]]
+int signed_quotient(int a, int b) { return a / b; }
 
 // CHECK: define {{.*}} @by_constant(
 // CHECK-NOT: select

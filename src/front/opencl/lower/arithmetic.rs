@@ -79,17 +79,14 @@ impl Lowerer<'_> {
             second = self.plain(BinaryOp::And, second, mask);
         }
         if matches!(op, Divide | Remainder) {
-            second = self.safe_divisor(first, second, scalar);
+            return self.divided(op, first, second, scalar);
         }
-        let by_sign =
-            |signed, unsigned| (if scalar.is_signed() { signed } else { unsigned }, Flags::empty());
         let (op, flags) = match op {
             Add => (BinaryOp::Add, self.wrap_flags(expr)),
             Subtract => (BinaryOp::Sub, self.wrap_flags(expr)),
             Multiply => (BinaryOp::Mul, self.wrap_flags(expr)),
-            Divide => by_sign(BinaryOp::SDiv, BinaryOp::UDiv),
-            Remainder => by_sign(BinaryOp::SRem, BinaryOp::URem),
-            ShiftRight => by_sign(BinaryOp::AShr, BinaryOp::LShr),
+            ShiftRight if scalar.is_signed() => (BinaryOp::AShr, Flags::empty()),
+            ShiftRight => (BinaryOp::LShr, Flags::empty()),
             ShiftLeft => (BinaryOp::Shl, Flags::empty()),
             BitAnd => (BinaryOp::And, Flags::empty()),
             BitOr => (BinaryOp::Or, Flags::empty()),
@@ -98,24 +95,49 @@ impl Lowerer<'_> {
         self.compute(Op::Binary(op), ty, flags, &[first, second])
     }
 
-    /// 1 in each lane where the division would fault, and elsewhere the divisor. In OpenCL C such a
-    /// quotient is some value, while in LLVM and SPIR-V the whole program would have no meaning.
-    fn safe_divisor(&mut self, dividend: Value, divisor: Value, scalar: Scalar) -> Value {
-        let mut faults = self.equals(divisor, 0);
-        if scalar.is_signed() {
-            let negates = self.equals(divisor, -1);
-            if !self.is_never(negates) {
-                let is_least = self.equals(dividend, i128::MIN >> (128 - scalar.bits()));
-                let overflows = self.plain(BinaryOp::And, negates, is_least);
-                faults = self.plain(BinaryOp::Or, faults, overflows);
-            }
+    /// A quotient or a remainder that cannot fault. In OpenCL C a division by zero, or of the least
+    /// integer by -1, gives some value, while in LLVM and SPIR-V the whole program would have no meaning.
+    ///
+    /// Both divide by 1 instead, and a quotient by -1 is then negated. So what is divided by does not
+    /// depend on the dividend, and a GPU works out one reciprocal for all divisions by a number.
+    fn divided(&mut self, op: tree::BinaryOp, left: Value, right: Value, scalar: Scalar) -> Value {
+        let is_quotient = op == tree::BinaryOp::Divide;
+        let one = self.editor.int(self.type_of(right), 1);
+        if !scalar.is_signed() {
+            let is_zero = self.equals(right, 0);
+            let divisor = self.unless_never(is_zero, |_| one, right);
+            let op = if is_quotient { BinaryOp::UDiv } else { BinaryOp::URem };
+            return self.plain(op, left, divisor);
         }
-        if self.is_never(faults) {
-            return divisor;
+        // One test for 0 and -1, which a quotient and a remainder then share.
+        let successor = self.plain(BinaryOp::Add, right, one);
+        let ty = self.type_of(right);
+        let two = self.editor.int(ty, 2);
+        let is_below = Op::ICmp(IntPredicate::Ult);
+        let may_fault =
+            self.compute(is_below, ty.with_scalar(Type::I1), Flags::empty(), &[successor, two]);
+        let divisor = self.unless_never(may_fault, |_| one, right);
+        if !is_quotient {
+            return self.plain(BinaryOp::SRem, left, divisor);
         }
-        let ty = self.type_of(divisor);
-        let one = self.editor.int(ty, 1);
-        self.compute(Op::Select, ty, Flags::empty(), &[faults, one, divisor])
+        let quotient = self.plain(BinaryOp::SDiv, left, divisor);
+        let negates = self.equals(right, -1);
+        let zero = self.zero(ty);
+        self.unless_never(negates, |this| this.plain(BinaryOp::Sub, zero, quotient), quotient)
+    }
+
+    /// `truth ? special : usual`, which is just `usual` if `truth` is the constant false.
+    fn unless_never(
+        &mut self,
+        truth: Value,
+        special: impl FnOnce(&mut Self) -> Value,
+        usual: Value,
+    ) -> Value {
+        if self.is_never(truth) {
+            return usual;
+        }
+        let special = special(self);
+        self.compute(Op::Select, self.type_of(usual), Flags::empty(), &[truth, special, usual])
     }
 
     fn equals(&mut self, value: Value, number: i128) -> Value {
