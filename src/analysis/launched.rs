@@ -14,22 +14,37 @@ pub fn only_launched(
     references: &References,
     kernel: usize,
 ) -> SmallVec<[usize; 2]> {
-    // `llvm.used` and its like keep a kernel for the host, but a body for the kernels of other modules.
-    let is_code = |&user: &usize| {
-        let variable = user.checked_sub(module.functions.len());
-        variable.is_none_or(|index| !module.variables[index].item.name.is_llvm_reserved())
-    };
     let mut launched = SmallVec::new();
-    if references.users_of(kernel).any(|user| is_code(&user)) {
+    if user_of_kernel(module, references, kernel).is_some() {
         return launched;
     }
     launched.push(kernel);
-    let name = module.functions[kernel].item.name;
-    if let Some(body) = references.node_of(Symbol::new(&format!("{KERNEL_BODY}{name}")))
-        && module.functions.get(body).is_some_and(|body| body.item.is_definition())
-        && references.users_of(body).eq([kernel])
-    {
-        launched.push(body);
-    }
+    let body = body_of(module, references, kernel);
+    launched.extend(body.filter(|&body| references.users_of(body).eq([kernel])));
     launched
+}
+
+/// A global that keeps the kernel with that index, or its body, from being [only launched](only_launched).
+pub fn other_user(module: &Module, references: &References, kernel: usize) -> Option<Symbol> {
+    let of_body =
+        || references.users_of(body_of(module, references, kernel)?).find(|&user| user != kernel);
+    user_of_kernel(module, references, kernel).or_else(of_body).map(|user| name_of(module, user))
+}
+
+/// `llvm.used` and its like keep a kernel for the host, but a body for the kernels of other modules.
+fn user_of_kernel(module: &Module, references: &References, kernel: usize) -> Option<usize> {
+    references.users_of(kernel).find(|&user| !name_of(module, user).is_llvm_reserved())
+}
+
+fn body_of(module: &Module, references: &References, kernel: usize) -> Option<usize> {
+    let name = name_of(module, kernel);
+    let body = references.node_of(Symbol::new(&format!("{KERNEL_BODY}{name}")))?;
+    module.functions.get(body)?.item.is_definition().then_some(body)
+}
+
+fn name_of(module: &Module, node: usize) -> Symbol {
+    match node.checked_sub(module.functions.len()) {
+        Some(variable) => module.variables[variable].item.name,
+        None => module.functions[node].item.name,
+    }
 }

@@ -38,7 +38,7 @@ pub use frontiers::Frontiers;
 pub use interval::Interval;
 pub use kernel_properties::{KernelProperties, KernelTable};
 pub use known_bits::{Bits, KnownBits, lane_width};
-pub use launched::only_launched;
+pub use launched::{only_launched, other_user};
 pub use loops::{LoopForest, LoopId, LoopMap};
 pub use post_dominators::PostDominators;
 pub use references::{References, reachable};

@@ -85,6 +85,27 @@ fn a_kernel_that_another_calls_keeps_its_meaning() {
 }
 
 #[test]
+fn a_promise_that_a_call_keeps_from_a_kernel_is_reported() {
+    let source = "kernel void inner(global int *out, int n) { *out = n; }
+                  kernel void outer(global int *out, int m) { inner(out, m); }
+                  __attribute__((used)) kernel void shared(int n) {}";
+    let warnings = |line| -> Vec<String> {
+        let build = session(source, line).build().unwrap();
+        assert!(build.output.is_some(), "{line}");
+        assert!(build.diagnostics.iter().all(|it| it.code == "unused-promise"), "{line}");
+        build.diagnostics.iter().map(|it| it.message.clone()).collect()
+    };
+    let unused = |kernel: &str, options: &str| {
+        [format!("`{kernel}` is not optimised for {options}, as other code may call it")]
+    };
+    assert_eq!(warnings("--specialize inner:n=1"), unused("inner", "`--specialize`"));
+    assert_eq!(warnings("--local-size shared:4"), unused("shared", "`--local-size`"));
+    let both = unused("inner", "`--local-size` and `--assume-no-alias`");
+    assert_eq!(warnings("--local-size inner:4 --assume-no-alias"), both);
+    assert!(warnings("--specialize m=1 --local-size outer:4").is_empty());
+}
+
+#[test]
 fn buffers_that_do_not_overlap_are_loaded_once() {
     let loads = |line| compiled(SOURCE, line, "copy").matches("load ").count();
     assert_eq!([loads(""), loads("--assume-no-alias")], [2, 1]);

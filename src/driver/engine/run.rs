@@ -125,15 +125,13 @@ fn writer_to_run(goal: Goal, recipe: &Recipe, revision: &Revision) -> Option<Wri
     }
 }
 
-/// The module that was read, with the host's promises. Those that are wrong are reported.
+/// The module that was read, with the host's promises. Those that are wrong or unused are reported.
 fn with_promises(revision: &mut Revision, recipe: &Recipe) -> Arc<Module> {
     // The kernel that a promise names may be the one that has an error.
-    if revision.validity == Validity::Valid {
-        match recipe.promises.apply(&revision.module) {
-            Ok(Some(module)) => return Arc::new(module),
-            Ok(None) => {}
-            Err(errors) => revision.diagnostics.extend(errors),
-        }
+    if revision.validity == Validity::Valid
+        && let Some(module) = recipe.promises.apply(&revision.module, &mut revision.diagnostics)
+    {
+        return Arc::new(module);
     }
     revision.module.clone()
 }

@@ -83,6 +83,10 @@ impl ArgumentValue {
         self.argument.parse().ok()
     }
 
+    pub(super) fn is_about(&self, kernel: &Kernel) -> bool {
+        kernel.is_meant_by(&self.kernel) && self.position_in(kernel).is_some()
+    }
+
     fn position_in(&self, kernel: &Kernel) -> Option<usize> {
         let is_meant = |&position: &usize| match self.position() {
             Some(given) => position == given,

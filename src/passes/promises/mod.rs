@@ -5,7 +5,7 @@
 //! compiled again, in a session or from a cache.
 //!
 //! A promise is about launches. It does not hold where one kernel calls another, so code that can be
-//! called that way gets none about its arguments.
+//! called that way gets none, and the user gets a warning.
 
 mod arguments;
 mod no_alias;
@@ -13,12 +13,13 @@ mod no_alias;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::analysis::{KernelProperties, KernelTable, References, only_launched};
+use crate::analysis::{KernelProperties, KernelTable, References, only_launched, other_user};
 use crate::builtins::{is_block, source_name};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 
 pub const INVALID_PROMISE: &str = "invalid-promise";
+pub const UNUSED_PROMISE: &str = "unused-promise";
 
 const REQUIRED_SIZE: &str = "reqd_work_group_size";
 
@@ -95,10 +96,10 @@ impl Promises {
         self.arguments.iter().any(|promise| promise.position().is_none())
     }
 
-    /// The module with the promises written into it; `None` if there are none.
-    pub(crate) fn apply(&self, module: &Module) -> Result<Option<Module>, Vec<Diagnostic>> {
+    /// The module with the promises written into it; `None` if there are none, or if one is wrong.
+    pub(crate) fn apply(&self, module: &Module, reports: &mut Vec<Diagnostic>) -> Option<Module> {
         if *self == Promises::default() {
-            return Ok(None);
+            return None;
         }
         let references = References::new(module);
         let table = KernelTable::of(module);
@@ -115,7 +116,37 @@ impl Promises {
                 no_alias::mark(kernel, module, &references, &mut promised);
             }
         }
-        if errors.is_empty() { Ok(Some(promised)) } else { Err(errors) }
+        if !errors.is_empty() {
+            reports.extend(errors);
+            return None;
+        }
+        reports.extend(kernels.iter().filter_map(|kernel| self.warn_if_unused(kernel)));
+        Some(promised)
+    }
+
+    fn warn_if_unused(&self, kernel: &Kernel) -> Option<Diagnostic> {
+        let user = kernel.other_user?;
+        let has_pointer = kernel.function.signature.params().iter().any(|ty| ty.is_pointer());
+        let options = [
+            ("`--local-size`", self.local_sizes.iter().any(|it| kernel.is_meant_by(&it.kernel))),
+            ("`--specialize`", self.arguments.iter().any(|it| it.is_about(kernel))),
+            ("`--assume-no-alias`", self.no_alias && has_pointer),
+        ];
+        let unused: Vec<&str> =
+            options.into_iter().filter_map(|(option, is_made)| is_made.then_some(option)).collect();
+        if unused.is_empty() {
+            return None;
+        }
+        let (name, options) = (kernel.name(), unused.join(" and "));
+        let message = format!("`{name}` is not optimised for {options}, as other code may call it");
+        let place = Place::Global(kernel.function.name);
+        let warning = Diagnostic::warning(UNUSED_PROMISE, place, message);
+        Some(match user.is_llvm_reserved() {
+            true => warning.note("it is marked `used`, for the kernels of other modules"),
+            false => warning
+                .related(Place::Global(user), format!("`{}` uses it", source_name(user)))
+                .help("move its code to a function that both call"),
+        })
     }
 
     /// An error for each promise that names a kernel or an argument which is not there.
@@ -198,6 +229,8 @@ struct Kernel<'a> {
     properties: KernelProperties<'a>,
     /// The functions that get its arguments, and only from the host.
     launched: Vec<usize>,
+    /// A global that refers to its code, which the host is then not alone to run.
+    other_user: Option<Symbol>,
 }
 
 impl<'a> Kernel<'a> {
@@ -217,7 +250,8 @@ impl<'a> Kernel<'a> {
             let mut launched = only_launched(module, references, index).to_vec();
             launched.retain(|&it| module.functions[it].item.signature.ty == function.signature.ty);
             let properties = KernelProperties::of(function, table);
-            kernels.push(Kernel { index, function, properties, launched });
+            let other_user = other_user(module, references, index);
+            kernels.push(Kernel { index, function, properties, launched, other_user });
         }
         kernels
     }
