@@ -117,6 +117,13 @@ impl Rewriter<'_> {
         if bound == mask && mask.is_power_of_two() {
             return self.become_constant_icmp(Rule::CompareBit, predicate.inverse(), tested, 0);
         }
+        if bound == 0
+            && mask.is_power_of_two()
+            && self.has_one_use(tested)
+            && let Some(outcome) = self.test_mask_bit(predicate, x, mask.ilog2())
+        {
+            return Some(outcome);
+        }
         // x & -16 == 0  =>  x ult 16
         let length = u128::from(!mask & low_bits(width)) + 1;
         let clears_low_bits = length.is_power_of_two();

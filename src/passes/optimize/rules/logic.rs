@@ -29,7 +29,8 @@ impl Rewriter<'_> {
             (Binary(first, ..), Binary(second, ..)) if first == second => self
                 .factor_logic(op, a, b)
                 .or_else(|| self.bit_select(op, a, b))
-                .or_else(|| self.reassociate(op, a, b)),
+                .or_else(|| self.reassociate(op, a, b))
+                .or_else(|| self.deeper_gate_first(op, a, b)),
             (Binary(..), _) if b.is_const() => self.reassociate(op, a, b),
             (ICmp(..), ICmp(..)) | (FCmp(..), FCmp(..)) => self.join_conditions(op, a, b),
             (Cast(..), Cast(..)) => self.binary_of_extensions(op, a, b),
@@ -164,6 +165,21 @@ impl Rewriter<'_> {
             }
         }
         None
+    }
+
+    /// `(x & y) | (z & (x ^ y))  =>  (z & (x ^ y)) | (x & y)`, and likewise with other gates inside.
+    /// NVIDIA's assembler makes one instruction of such a function of three values only in this order.
+    fn deeper_gate_first(&mut self, op: BinaryOp, a: Value, b: Value) -> Rewrite {
+        let inputs_of = |gate| match self.pattern(gate) {
+            Binary(And | Or | Xor, x, y) => Some([x, y]),
+            _ => None,
+        };
+        let [x, y] = inputs_of(a)?;
+        let joins_them = |gate| inputs_of(gate).is_some_and(|it| it == [x, y] || it == [y, x]);
+        if !inputs_of(b)?.into_iter().any(joins_them) {
+            return None;
+        }
+        self.rewrite_with(Rule::DeeperGateFirst, Op::Binary(op), self.flags, &[b, a])
     }
 
     /// `mask & x`, for the masks with which OpenCL selects between vectors.

@@ -41,6 +41,7 @@ mod gep;
 mod insertions;
 mod lanes;
 mod logic;
+mod mask_bit;
 mod narrow;
 mod padding;
 mod pattern;
