@@ -1,4 +1,5 @@
-//! A second look at the calls in a kernel's loops that are given private variables.
+//! A second look at a kernel's calls: those in its loops that are given private variables, and the
+//! one call of a kernel that does nothing else.
 //!
 //! ```text
 //! for (...) { hmac(state); }    =>    for (...) { transform(state); }    =>    no call, and no array
@@ -6,24 +7,47 @@
 //!
 //! The first inlining may have brought such a call in with a small wrapper, which knew neither of the
 //! loop nor of whose variables they are. Here it may [cost](super::cost) far more, if nothing else
-//! keeps those variables in memory. The same work-items run the copy as ran the call.
+//! keeps those variables in memory.
+//!
+//! A library often writes one function, and a kernel for each of its variants. Behind the call, a back
+//! end knows neither the variant nor which buffers are read-only, so such a kernel is [flattened](flatten).
+//! The same work-items run each copy as ran the call.
 
-use super::inline_chosen;
 use super::plan::{Purpose, inlinable_calls};
+use super::{flatten, inline_chosen};
 use crate::analysis::{Addresses, may_have_cycle};
+use crate::builtins::kernel_of_body;
 use crate::ir::*;
 use crate::passes::Context;
 use crate::passes::optimize::{PassState, has_allocas, is_kernel_code};
 
+/// In instructions.
+const MAX_WRAPPER_SIZE: usize = 16;
+
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
-    let may_have_hot_call = is_kernel_code(function)
-        && has_allocas(function)
+    if !is_kernel_code(function) {
+        return None;
+    }
+    if is_wrapper(function, context) {
+        return flatten::run(function, context);
+    }
+    let may_have_hot_call = has_allocas(function)
         && may_have_cycle(function)
         && inlinable_calls(function, context).next().is_some();
     if !may_have_hot_call {
         return None;
     }
     inline_chosen(function, context, Purpose::HotCalls, choose_calls)
+}
+
+fn is_wrapper(kernel: &Function, context: &dyn Context) -> bool {
+    if kernel.blocks.len() > 1 || kernel.code(BlockId::ENTRY).nth(MAX_WRAPPER_SIZE).is_some() {
+        return false;
+    }
+    let mut calls = inlinable_calls(kernel, context);
+    // clang 22 makes a wrapper of every kernel, whose body counts as the kernel.
+    calls.next().is_some_and(|(_, callee)| kernel_of_body(callee).is_none())
+        && calls.next().is_none()
 }
 
 /// In the order of the blocks.
