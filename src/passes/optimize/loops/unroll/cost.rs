@@ -13,7 +13,7 @@
 //! | Arrays | Has a bounded trip count | In full | Its cost is at most [`MAX_REQUESTED_COST`] |
 //! | Speed | Has a constant trip count, or a small bound | In full | Its cost is at most [`MAX_COST_FOR_SPEED`] |
 //! | | And is an inner loop that loads only local memory | In full | Its cost is at most [`MAX_COST_ON_LOCAL_TILE`] |
-//! | | Is innermost, and has a counter | Up to [`MAX_FACTOR`] times | The copies cost at most [`MAX_ROUND_COST`] |
+//! | | Is innermost, has a counter, and is no row of a window | Up to [`MAX_FACTOR`] times | The copies cost at most [`MAX_ROUND_COST`] |
 //! | Whole tiles | Loads, and has a small bound by `min` or `max` | By that bound, with a remainder | The copies cost at most [`MAX_COST`] |
 //!
 //! In each case the copies must fit into what is left of the function's budget for growth.
@@ -256,12 +256,23 @@ impl Candidate<'_, '_> {
 
     fn unroll_for_speed(&self, room: usize) -> Option<Unrolling> {
         let loops = self.homes.graph.loops();
-        if !loops.is_innermost(self.id) || self.contents.has_convergent_call {
+        if !loops.is_innermost(self.id) || self.contents.has_convergent_call || self.may_be_window()
+        {
             return None;
         }
         let most = MAX_ROUND_COST.checked_div(self.iteration_cost())?.min(MAX_FACTOR).min(room);
         let factor = 1 << most.checked_ilog2().filter(|&log| log > 0)?;
         self.with_one_test(factor)
+    }
+
+    /// Whether it has an unknown count, within a loop that waits at no barrier. That is mostly a row
+    /// of a small window, for which a main loop would only cost tests and registers.
+    fn may_be_window(&self) -> bool {
+        let (editor, loops) = (&self.pass.editor, self.homes.graph.loops());
+        let Some(outer) = loops.parent(self.id) else { return false };
+        let mut code = loops.own_blocks(outer).iter().flat_map(|&block| editor.code(block));
+        self.induction().is_none_or(|induction| induction.exact_trips(self.pass).is_none())
+            && !code.any(|inst| self.pass.calls.is_convergent(editor, inst))
     }
 
     /// The main loop runs once, for a work-item whose loop is not cut short.
