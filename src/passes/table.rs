@@ -224,7 +224,7 @@ pub static PASSES: &[Pass] = &[
     Pass {
         name: "inline-hot",
         aliases: &[],
-        summary: "Inlines larger calls in a kernel's loops, if that frees private arrays",
+        summary: "Inlines larger calls into a kernel: in its loops, or if it does nothing else",
         kind: Kind::Optimize,
         parts: &[Function(inline::hot::run)],
         needs: Needs::NOTHING,
@@ -314,7 +314,7 @@ pub static PASSES: &[Pass] = &[
         aliases: &[],
         summary: "Unrolls loops with a bounded trip count or a pragma",
         kind: Kind::Optimize,
-        parts: &[Function(loops::unroll::run)],
+        parts: &[Function(loops::unroll::run), Remarks(loops::unroll::remark)],
         needs: Needs::NOTHING,
     },
     Pass {
@@ -330,7 +330,7 @@ pub static PASSES: &[Pass] = &[
         aliases: &[],
         summary: "Unrolls a kernel's loops further, also by run-time trip counts",
         kind: Kind::Optimize,
-        parts: &[Function(loops::unroll::run_for_speed)],
+        parts: &[Function(loops::unroll::run_for_speed), Remarks(loops::unroll::remark_for_speed)],
         needs: Needs::NOTHING,
     },
     Pass {

@@ -1,25 +1,29 @@
 //! Remarks on why the private variables that are left at the end were not promoted to registers.
 //!
-//! This changes nothing. For each `alloca` it names the first use that SROA cannot understand.
+//! This changes nothing. For each `alloca` it names the first use that SROA cannot understand, and the
+//! loops that index it.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
 use super::memory::{BlockWrite, LifetimeMarker, is_simple_access};
-use super::remarks::in_caller;
+use super::remarks::{in_caller, loop_test};
 use super::{PassState, may_change};
-use crate::analysis::{Address, Addresses, derives_pointer};
+use crate::analysis::{Address, Addresses, FlowGraph, derives_pointer};
 use crate::builtins::source_name;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ir::*;
 use crate::passes::{Context, Remark};
+
+pub const NOT_PROMOTED: &str = "not-promoted";
 
 pub fn remark(function: &Function, context: &dyn Context) {
     if !context.wants(Remark::Promote) || !may_change(function) {
         return;
     }
     let pass = PassState::new(function, context);
-    for (alloca, finding) in examine_allocas(&pass) {
+    let graph = pass.graph();
+    for (alloca, finding) in examine_allocas(&pass, &graph) {
         context.remark(finding.into_remark(&pass, alloca));
     }
 }
@@ -50,20 +54,27 @@ struct Finding<'a> {
     obstacle: Option<(InstId, Obstacle)>,
     /// An `alloca` has no line of its own.
     first_access: Option<InstId>,
+    /// The tests of the loops that hold a variable index into it. The first index's innermost leads.
+    loops: Vec<InstId>,
 }
 
-fn examine_allocas<'a>(pass: &'a PassState) -> BTreeMap<InstId, Finding<'a>> {
+fn examine_allocas<'a>(pass: &'a PassState, graph: &FlowGraph) -> BTreeMap<InstId, Finding<'a>> {
     let editor = &pass.editor;
     let mut addresses = Addresses::default();
     let mut findings = BTreeMap::<InstId, Finding>::new();
-    for inst in editor.placed_insts() {
+    let insts_of = |&block: &BlockId| editor[block].insts.iter().map(move |&inst| (block, inst));
+    for (block, inst) in graph.cfg.order.iter().flat_map(insts_of) {
         for (position, &operand) in editor.operands(inst).iter().enumerate() {
             if !editor.type_of(operand).is_pointer() {
                 continue;
             }
             let address = addresses.get(editor, pass.layout, operand);
-            if let Some(alloca) = address.alloca(editor) {
-                findings.entry(alloca).or_default().add_use(editor, inst, position, &address);
+            let Some(alloca) = address.alloca(editor) else { continue };
+            let finding = findings.entry(alloca).or_default();
+            finding.add_use(editor, inst, position, &address);
+            if editor.as_gep(inst).is_some_and(|gep| !gep.has_constant_indices()) {
+                let around = graph.loops().all_around(block);
+                finding.loops.extend(around.map(|id| loop_test(editor, graph, id)));
             }
         }
     }
@@ -104,8 +115,14 @@ impl<'a> Finding<'a> {
             _ => String::new(),
         };
         let message = format!("{what} stays in {amount}private memory: {why}");
-        let mut remark = Diagnostic::remark("not-promoted", Place::of(editor, inst), message);
+        let mut remark = Diagnostic::remark(NOT_PROMOTED, Place::of(editor, inst), message);
         remark.notes.extend(in_caller(editor, inst));
+        for test in self.loops {
+            let in_loop = (Place::of(editor, test), "this loop indexes it".to_owned());
+            if !remark.related.contains(&in_loop) {
+                remark.related.push(in_loop);
+            }
+        }
         remark
     }
 }

@@ -107,7 +107,7 @@ fn hopeful_arrays(pass: &PassState) -> BTreeMap<InstId, Prospect> {
         prospect.has_hopeful_index
             && !prospect.is_hopeless
             && prospect.kept_indices <= if is_short { MAX_KEPT_INDICES } else { 0 }
-            && pass.layout.alloc_size(ty).is_some_and(|bytes| bytes <= MAX_BYTES)
+            && fits_registers(pass, array)
     });
     arrays
 }
@@ -118,10 +118,30 @@ pub(super) fn loops_that_index(
     graph: &FlowGraph,
     arrays: &[InstId],
 ) -> LoopMap<bool> {
+    loops_that_hold(pass, graph, |obstacle| arrays.binary_search(&obstacle.array).is_ok())
+}
+
+/// The same for the variable indices of all arrays that would fit into registers.
+pub(super) fn loops_that_keep_arrays(pass: &PassState, graph: &FlowGraph) -> LoopMap<bool> {
+    loops_that_hold(pass, graph, |obstacle| {
+        pass.editor.as_gep(obstacle.inst).is_some() && fits_registers(pass, obstacle.array)
+    })
+}
+
+fn fits_registers(pass: &PassState, array: InstId) -> bool {
+    let Op::Alloca(ty, _) = pass.editor[array].op else { return false };
+    pass.layout.alloc_size(ty).is_some_and(|bytes| bytes <= MAX_BYTES)
+}
+
+fn loops_that_hold(
+    pass: &PassState,
+    graph: &FlowGraph,
+    counts: impl Fn(&Obstacle) -> bool,
+) -> LoopMap<bool> {
     let loops = graph.loops();
     let mut indexes = loops.map(false);
     for_each_obstacle(pass, graph, |obstacle| {
-        if arrays.binary_search(&obstacle.array).is_ok()
+        if counts(&obstacle)
             && let Some(id) = loops.around(obstacle.block)
         {
             indexes[id] = true;
@@ -135,13 +155,9 @@ pub(super) fn loops_that_index(
     indexes
 }
 
-/// The same for all private variables.
+/// For each loop, whether it or a loop inside it holds any obstacle.
 pub(super) fn loops_that_index_any(pass: &PassState, graph: &FlowGraph) -> LoopMap<bool> {
-    let editor = &pass.editor;
-    let allocas = editor.code(BlockId::ENTRY).filter(|&inst| editor[inst].op.is_alloca());
-    let mut allocas: Vec<InstId> = allocas.collect();
-    allocas.sort_unstable();
-    loops_that_index(pass, graph, &allocas)
+    loops_that_hold(pass, graph, |_| true)
 }
 
 /// Which values depend on what the kernel is given. It only spares trials, so it may err.

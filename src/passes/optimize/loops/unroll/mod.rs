@@ -21,7 +21,7 @@ mod remainder;
 mod shaders;
 mod trips;
 
-pub use self::refusal::NOT_UNROLLED;
+pub use self::refusal::{NOT_UNROLLED, remark, remark_for_speed};
 
 use self::cost::{Aim, Candidate, Request, Unrolling};
 use self::refusal::Refusal;
@@ -29,12 +29,12 @@ use self::remainder::RuntimeLoop;
 use super::{ValueLoops, add_preheader, licm, run_on_loops};
 use crate::analysis::{FlowGraph, LoopId};
 use crate::ir::*;
+use crate::passes::Context;
 use crate::passes::optimize::cfg::Structure;
 use crate::passes::optimize::copier::{Copier, RegionCopy, UnmergeableUses};
 use crate::passes::optimize::evaluate::PartialEvaluator;
 use crate::passes::optimize::loop_hints::{self, LOOP_ID, LoopHints, set_loop_id};
 use crate::passes::optimize::{PassState, cfg, is_kernel_code, simplify};
-use crate::passes::{Context, Remark};
 
 /// Each round unrolls one level of a nest.
 const MAX_ROUNDS: usize = 6;
@@ -57,10 +57,7 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
         if asks_for_count(pass) {
             licm::move_invariants(pass);
         }
-        let refusals = unroll_in_rounds(pass, Aim::Balance);
-        if context.wants(Remark::Unroll) {
-            refusal::remark_on_all(pass, &refusals);
-        }
+        unroll_in_rounds(pass, Aim::Balance);
     })
 }
 
@@ -69,7 +66,7 @@ pub fn run_for_speed(function: &Function, context: &dyn Context) -> Option<Funct
     if !is_kernel_code(function) {
         return None;
     }
-    run_on_loops(function, context, |pass| _ = unroll_in_rounds(pass, Aim::Speed))
+    run_on_loops(function, context, |pass| unroll_in_rounds(pass, Aim::Speed))
 }
 
 /// Only in kernels too. It must come before the loops are unrolled with a test in each copy.
@@ -77,7 +74,7 @@ pub fn run_on_clipped(function: &Function, context: &dyn Context) -> Option<Func
     if !is_kernel_code(function) {
         return None;
     }
-    run_on_loops(function, context, |pass| _ = unroll_in_rounds(pass, Aim::WholeTiles))
+    run_on_loops(function, context, |pass| unroll_in_rounds(pass, Aim::WholeTiles))
 }
 
 fn asks_for_count(pass: &PassState) -> bool {
@@ -86,24 +83,26 @@ fn asks_for_count(pass: &PassState) -> bool {
     graph.loops().ids().any(|id| matches!(request(id), Request::Count(_)))
 }
 
-/// Returns why the loops that are left stay.
-fn unroll_in_rounds(pass: &mut PassState, aim: Aim) -> Vec<(LoopId, Refusal)> {
+fn unroll_in_rounds(pass: &mut PassState, aim: Aim) {
     let mut growth = 0;
     for _ in 0..MAX_ROUNDS {
         let graph = pass.graph();
-        let Decisions { plans, refusals } = match pass.structure() {
-            Structure::Free => decide(pass, &graph, aim, &mut growth),
-            Structure::Constructs(tree) => shaders::decide(pass, &graph, &tree, &mut growth),
-            Structure::Lost => Decisions::default(),
-        };
+        let plans = decide_round(pass, &graph, aim, &mut growth).plans;
         if plans.is_empty() {
-            return refusals;
+            return;
         }
         unroll(pass, &graph, &plans);
         pass.clean_up();
         simplify::simplify(pass);
     }
-    Vec::new()
+}
+
+fn decide_round(pass: &PassState, graph: &FlowGraph, aim: Aim, growth: &mut usize) -> Decisions {
+    match pass.structure() {
+        Structure::Free => decide(pass, graph, aim, growth),
+        Structure::Constructs(tree) => shaders::decide(pass, graph, &tree, growth),
+        Structure::Lost => Decisions::default(),
+    }
 }
 
 /// What a loop holds, with the loops inside it.

@@ -1,13 +1,15 @@
-//! Why a loop was not unrolled.
+//! Why a loop was not unrolled. The remarks are made at the end, on the loops that are left.
 
-use super::arrays::loops_that_index_any;
-use super::cost::Request;
-use crate::analysis::{FlowGraph, LoopId};
+use super::arrays::loops_that_keep_arrays;
+use super::cost::{Aim, Request};
+use super::{Decisions, decide_round};
+use crate::analysis::{FlowGraph, LoopId, may_have_cycle};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::ir::{Function, InstId};
-use crate::passes::optimize::PassState;
+use crate::ir::Function;
 use crate::passes::optimize::loop_hints::LoopHints;
-use crate::passes::optimize::remarks::in_caller;
+use crate::passes::optimize::remarks::{in_caller, loop_test};
+use crate::passes::optimize::{PassState, is_kernel_code, may_change};
+use crate::passes::{Context, Remark};
 
 pub const NOT_UNROLLED: &str = "not-unrolled";
 
@@ -39,18 +41,38 @@ pub enum Refusal {
         limit: usize,
     },
     Growth,
+    /// Nothing speaks against it in the end.
+    Missed,
+}
+
+pub fn remark(function: &Function, context: &dyn Context) {
+    remark_on_loops(function, context, Aim::Balance);
+}
+
+pub fn remark_for_speed(function: &Function, context: &dyn Context) {
+    if is_kernel_code(function) {
+        remark_on_loops(function, context, Aim::Speed);
+    }
 }
 
 /// A loop that runs as often as the kernel's input says is no cause for a remark, unless a pragma
-/// asks for more, or it keeps a private array in memory.
-pub fn remark_on_all(pass: &PassState, refusals: &[(LoopId, Refusal)]) {
-    let (editor, graph) = (&pass.editor, pass.graph());
-    let indexes_array = loops_that_index_any(pass, &graph);
-    for &(id, refusal) in refusals {
-        let is_requested = Request::of(&LoopHints::of(editor, &graph, id)).asks_to_unroll();
-        let pragma_would_do = matches!(refusal, Refusal::Costly { .. } | Refusal::SmallCode);
-        if is_requested || indexes_array[id] || pragma_would_do {
-            refusal.remark(pass, &graph, id);
+/// asks for more, or it keeps a private array in memory. Nor is one round a loop that stays.
+fn remark_on_loops(function: &Function, context: &dyn Context, aim: Aim) {
+    if !context.wants(Remark::Unroll) || !may_change(function) || !may_have_cycle(function) {
+        return;
+    }
+    let pass = PassState::new(function, context);
+    let graph = pass.graph();
+    let is_requested = |id| Request::of(&LoopHints::of(&pass.editor, &graph, id)).asks_to_unroll();
+    let Decisions { plans, mut refusals } = decide_round(&pass, &graph, aim, &mut 0);
+    let missed = plans.iter().filter(|plan| is_requested(plan.id));
+    refusals.extend(missed.map(|plan| (plan.id, Refusal::Missed)));
+    let keeps_array = loops_that_keep_arrays(&pass, &graph);
+    for (id, refusal) in refusals {
+        let pragma_would_do = matches!(refusal, Refusal::Costly { .. } | Refusal::SmallCode)
+            && graph.loops().is_innermost(id);
+        if is_requested(id) || keeps_array[id] || pragma_would_do {
+            refusal.remark(&pass, &graph, id);
         }
     }
 }
@@ -91,14 +113,9 @@ impl Refusal {
                 format!("its iterations cost {cost}, and the limit is {limit}")
             }
             Refusal::Growth => "unrolling has grown the function too much already".into(),
+            Refusal::Missed => {
+                "the function had no room for it, or its trip count was found too late".into()
+            }
         })
     }
-}
-
-/// The branch that has the line of the loop's test: the header's, or in a `do` loop the latch's.
-fn loop_test(function: &Function, graph: &FlowGraph, id: LoopId) -> InstId {
-    let loops = graph.loops();
-    let mut latches = loops.latches(&graph.cfg, id).into_iter();
-    let exiting = latches.find(|&latch| loops.is_exiting(function, id, latch));
-    function.terminator(exiting.unwrap_or(loops.header(id)))
 }
