@@ -57,6 +57,10 @@ impl Target {
         std::ptr::eq(self.family(), &NVPTX)
     }
 
+    pub fn is_amdgpu(&self) -> bool {
+        std::ptr::eq(self.family(), &AMDGPU)
+    }
+
     /// Whether the code is for a GPU, or for a driver that probably has one.
     pub fn is_gpu(&self) -> bool {
         [&SPIR, &NVPTX, &AMDGPU, &VULKAN].iter().any(|&family| std::ptr::eq(self.family(), family))
@@ -245,8 +249,8 @@ impl AddressSpaces {
         self.kind(space) == Some(kind)
     }
 
-    /// Whether it has SPIR's generic space. The lowerings and the inference know no other: where all
-    /// plain pointers are generic, the back end infers their spaces.
+    /// Whether it has SPIR's generic space. The lowerings, and the inference through calls and
+    /// memory, know no other.
     pub fn has_generic(self) -> bool {
         self.numbers == SPIR_NUMBERS
     }

@@ -147,6 +147,8 @@ impl Recipe {
         // Only disjoint spaces are worth knowing.
         let has_generic_space = target.spaces().has_generic() && target.spaces().is_disjoint(0);
         let generic = has_generic_space && target.opencl_version >= Some((2, 0)) && !to_opencl12;
+        // AMDGPU's back end leaves this to the middle-end, while NVPTX's does it itself.
+        let infers_spaces = generic || target.is_amdgpu();
         let has_kernel_bodies =
             module.functions.iter().any(|function| kernel_of_body(function.item.name).is_some());
         // Elsewhere a kernel converts its arguments for its body, which the optimiser must see through.
@@ -182,7 +184,7 @@ impl Recipe {
             ("fold-local-size", o2),
             ("expand-builtins", o2),
             ("expand-mul24", o3),
-            ("infer-address-spaces", o1 && generic),
+            ("infer-address-spaces", o1 && infers_spaces),
             // One `simplify` then tidies up after both. The next is skipped if no more loops turn.
             ("loop-rotate", o2),
             ("simplify", o1),
@@ -193,7 +195,7 @@ impl Recipe {
             ("loop-unroll", o2),
             ("loop-unroll-arrays", o3),
             ("sroa", o1),
-            ("infer-address-spaces", o1 && generic),
+            ("infer-address-spaces", o1 && infers_spaces),
             ("loop-rotate", o2),
             ("simplify", o1),
             ("licm", o2),
@@ -209,6 +211,7 @@ impl Recipe {
             ("infer-read-only", o2),
             ("loop-prefetch", o3 && target.is_gpu()),
             ("dce", o3),
+            ("merge-branches", o2 && target.is_gpu()),
             ("version-alignment", o3 && target.is_gpu()),
             ("globaldce", o1),
             ("merge-kernel-bodies", o1 && has_kernel_bodies),
@@ -332,6 +335,7 @@ mod tests {
         ("inline", "inline-hot", "a wrapper brings its calls into the kernel's loop"),
         ("infer-read-only", "version-alignment", "the test of an address counts as its capture"),
         ("infer-read-only", "loop-prefetch", "only a read-only buffer is loaded across a barrier"),
+        ("loop-unroll-speed", "merge-branches", "a loop's counter is found by its own test"),
         ("loop-unroll-tiles", "loop-unroll", "a bounded loop would keep a test in each copy"),
         ("inline", "fold-local-size", "a helper does not know its kernel's work-groups"),
         ("fold-local-size", "loop-unroll", "many loops count up to the local size"),

@@ -358,6 +358,14 @@ pub static PASSES: &[Pass] = &[
         needs: Needs::NOTHING,
     },
     Pass {
+        name: "merge-branches",
+        aliases: &[],
+        summary: "Makes one branch of `a && b`, of `a || b`, and of two that test the same",
+        kind: Kind::Optimize,
+        parts: &[Function(cfg::short_circuits::run)],
+        needs: Needs::NOTHING,
+    },
+    Pass {
         name: "select-lanes",
         aliases: &[],
         summary: "Indexes vectors by selects",

@@ -31,6 +31,7 @@ const PASSES: &[&str] = &[
     "loop-unroll-arrays",
     "loop-unroll-speed",
     "loop-unroll-tiles",
+    "merge-branches",
     "sccp",
     "select-elements",
     "select-lanes",

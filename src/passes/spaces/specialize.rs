@@ -112,7 +112,7 @@ impl VariantSpaces<'_> {
         let is_root = |&inst: &InstId| matches!(function[inst].op, Op::Load(_) | Op::Call(_));
         let params = (0..function.signature.params().len() as u32).map(Value::param);
         let roots = params.chain(function.inst_ids().filter(is_root).map(Value::from));
-        roots.filter_map(|root| Some((root, self.at(Position::Value(root))?))).collect()
+        roots.filter_map(|root| Some((root, self.at(Position::Value(root))? as u32))).collect()
     }
 }
 

@@ -74,6 +74,7 @@ impl Builder<'_> {
             28 => self.builtin_shuffle(),
             29 => self.short_array(),
             30 => self.neighbours(),
+            31 if may_nest => self.repeated_conditional(scope),
             _ => {
                 let ty = self.value_type();
                 let purity = self.pick(&[Purity::Clean, Purity::Clean, Purity::Tainted]);
@@ -97,11 +98,14 @@ impl Builder<'_> {
         let [then, otherwise, end] = ["then", "else", "endif"].map(|stem| self.name(stem));
         let has_else = self.one_in(2);
         let if_false = if has_else { &otherwise } else { &end };
-        // `a && b`
-        for _ in 0..self.below(4) / 3 {
+        // `a && b` and `a || b`. Work-items that part at an `||` need not run its arm together.
+        for _ in 0..self.below(5) / 2 {
             let next = self.name("and");
             let condition = self.test(inner.is_uniform);
-            self.branch(&condition, &next, if_false);
+            match inner.is_uniform && self.one_in(2) {
+                true => self.branch(&condition, &then, &next),
+                false => self.branch(&condition, &next, if_false),
+            }
             self.start_block(&next);
         }
         let condition = self.test(inner.is_uniform);
@@ -111,6 +115,18 @@ impl Builder<'_> {
             self.block(&otherwise, &inner, &end);
         }
         self.start_block(&end);
+    }
+
+    /// `if (a) ...; if (a) ...;`
+    fn repeated_conditional(&mut self, scope: &Scope) {
+        let inner = scope.inner(scope.is_uniform && self.one_in(2));
+        let condition = self.test(inner.is_uniform);
+        for _ in 0..2 {
+            let [then, end] = ["then", "endif"].map(|stem| self.name(stem));
+            self.branch(&condition, &then, &end);
+            self.block(&then, &inner, &end);
+            self.start_block(&end);
+        }
     }
 
     fn block(&mut self, label: &str, scope: &Scope, next: &str) {

@@ -21,6 +21,7 @@ mod empty_blocks;
 mod linear_switch;
 pub(super) mod markers;
 mod selects;
+pub mod short_circuits;
 mod structure;
 mod switches;
 mod threading;

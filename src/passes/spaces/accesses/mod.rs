@@ -18,30 +18,73 @@ mod origins;
 use rustc_hash::FxHashMap;
 
 use self::origins::{Origins, PointerOrigin};
-use super::{argument_operand, intrinsic_for, is_generic};
-use crate::builtins::Space;
+use super::{argument_operand, intrinsic_for};
 use crate::ir::*;
 use crate::passes::Context;
 use crate::passes::optimize::memory::BlockWrite;
 use crate::passes::optimize::{PassState, dce};
 
-/// Parameters, loads and calls whose generic pointers are null or in the given space.
-pub type KnownSpaces = FxHashMap<Value, Space>;
+/// Parameters, loads and calls whose generic pointers are null or in the space with that number.
+pub type KnownSpaces = FxHashMap<Value, u32>;
 
-pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
-    if !context.target().spaces().has_generic() || !has_named_origin(function) {
-        return None;
-    }
-    run_knowing(function, context, &KnownSpaces::default())
+/// A target's generic address space.
+#[derive(Clone, Copy)]
+struct GenericSpace {
+    number: u32,
+    spaces: AddressSpaces,
 }
 
-fn has_named_origin(function: &Function) -> bool {
+impl GenericSpace {
+    fn of(target: &Target) -> Option<GenericSpace> {
+        let spaces = target.spaces();
+        Some(GenericSpace { number: spaces.number(SpaceKind::Generic)?, spaces })
+    }
+
+    /// Whether the type is a generic pointer.
+    fn holds(self, ty: Type) -> bool {
+        ty.address_space() == Some(self.number)
+    }
+
+    /// The number of a pointer's space, if that is one of the others that the target names.
+    fn named_space_of(self, ty: Type) -> Option<u32> {
+        let is_named = |&space: &u32| {
+            space != self.number && space < u8::BITS && self.spaces.kind(space).is_some()
+        };
+        ty.address_space().filter(is_named)
+    }
+}
+
+pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
+    let generic = GenericSpace::of(context.target())?;
+    let known = pointers_from_host(function, generic, context.target());
+    if known.is_empty() && !has_named_origin(function, generic) {
+        return None;
+    }
+    run_knowing(function, context, &known)
+}
+
+/// On AMDGPU only the host fills constant memory, which holds a kernel's struct arguments too, and the
+/// host has only global addresses. LLVM assumes the same.
+fn pointers_from_host(function: &Function, generic: GenericSpace, target: &Target) -> KnownSpaces {
+    let global = generic.spaces.number(SpaceKind::Global);
+    let Some(global) = global.filter(|_| target.is_amdgpu()) else { return KnownSpaces::default() };
+    let is_from_host = |&inst: &InstId| {
+        let space =
+            function.as_load(inst).and_then(|it| function.type_of(it.pointer).address_space());
+        space.is_some_and(|space| generic.spaces.is(space, SpaceKind::Constant))
+            && generic.holds(function[inst].ty)
+    };
+    function.inst_ids().filter(is_from_host).map(|load| (load.into(), global)).collect()
+}
+
+fn has_named_origin(function: &Function, generic: GenericSpace) -> bool {
     let is_cast = |inst: InstId| {
         matches!(function[inst].op, Op::Cast(CastOp::AddrSpaceCast))
-            && is_generic(function[inst].ty)
+            && generic.holds(function[inst].ty)
     };
     let is_named = |constant: &Const| {
-        is_generic(constant.ty) && PointerOrigin::of_constant(constant).space().is_some()
+        generic.holds(constant.ty)
+            && PointerOrigin::of_constant(constant, generic).space().is_some()
     };
     function.consts().iter().any(is_named) || function.inst_ids().any(is_cast)
 }
@@ -51,10 +94,12 @@ pub fn run_knowing(
     context: &dyn Context,
     known: &KnownSpaces,
 ) -> Option<Function> {
+    let generic = GenericSpace::of(context.target())?;
     PassState::run(function, context, |pass| {
         let original_insts = pass.editor.inst_ids();
         let mut twins = Twins {
-            origins: Origins::new(&pass.editor, known),
+            origins: Origins::new(&pass.editor, generic, known),
+            generic,
             editor: &mut pass.editor,
             target: context.target(),
             made: FxHashMap::default(),
@@ -78,10 +123,11 @@ pub fn run_knowing(
 struct Twins<'a> {
     editor: &'a mut Editor,
     target: &'a Target,
+    generic: GenericSpace,
     origins: Origins<'a>,
-    made: FxHashMap<(Value, Space), Value>,
+    made: FxHashMap<(Value, u32), Value>,
     /// Twins that still have their originals' operands.
-    unfinished: Vec<(InstId, Space)>,
+    unfinished: Vec<(InstId, u32)>,
 }
 
 impl Twins<'_> {
@@ -117,7 +163,7 @@ impl Twins<'_> {
             self.use_twins(inst, space);
         } else if let Some(Cast { op: CastOp::AddrSpaceCast, value }) = editor.as_cast(inst)
             && let Some(space) = space_of(value)
-            && Space::of(editor[inst].ty) == Some(space)
+            && editor[inst].ty.address_space() == Some(space)
         {
             // A cast back to where it came from.
             self.use_twins(inst, space);
@@ -152,21 +198,29 @@ impl Twins<'_> {
     fn use_twin_if_named(&mut self, user: InstId, position: usize) -> bool {
         let pointer = self.editor.operands(user)[position];
         let Some(space) = self.origins.of(self.editor, pointer).space() else { return false };
+        // AMDGPU's generic space has constant memory too, but no instruction that writes that.
+        let is_read = match self.editor[user].op {
+            Op::Call(_) => position == argument_operand(BlockWrite::FROM),
+            op => matches!(op, Op::Load(_)),
+        };
+        if !is_read && self.generic.spaces.is(space, SpaceKind::Constant) {
+            return false;
+        }
         self.editor.operands_mut(user)[position] = self.twin(pointer, space);
         true
     }
 
     /// Replaces each generic operand.
-    fn use_twins(&mut self, user: InstId, space: Space) {
+    fn use_twins(&mut self, user: InstId, space: u32) {
         for position in 0..self.editor.operands(user).len() {
             let operand = self.editor.operands(user)[position];
-            if is_generic(self.editor.type_of(operand)) {
+            if self.generic.holds(self.editor.type_of(operand)) {
                 self.editor.operands_mut(user)[position] = self.twin(operand, space);
             }
         }
     }
 
-    fn twin(&mut self, pointer: Value, space: Space) -> Value {
+    fn twin(&mut self, pointer: Value, space: u32) -> Value {
         let editor = &mut *self.editor;
         if let Some(constant) = editor.as_const(pointer) {
             return editor.constant(constant_in_space(constant, space));
@@ -201,12 +255,12 @@ impl Twins<'_> {
     }
 }
 
-fn in_space(ty: Type, space: Space) -> Type {
-    Type::new(TypeKind::Pointer { space: space as u32, pointee: ty.pointee() })
+fn in_space(ty: Type, space: u32) -> Type {
+    Type::new(TypeKind::Pointer { space, pointee: ty.pointee() })
 }
 
 /// The twin of a generic constant that is null or comes from `space`.
-fn constant_in_space(constant: &Const, space: Space) -> Const {
+fn constant_in_space(constant: &Const, space: u32) -> Const {
     let ty = in_space(constant.ty, space);
     let ConstKind::Expr(expr) = &constant.kind else { return Const { ty, ..constant.clone() } };
     let mut operands = expr.operands.clone();

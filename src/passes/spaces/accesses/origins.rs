@@ -3,16 +3,14 @@
 //! This is a sparse forward data-flow analysis. It starts from no spaces at all, so that a pointer
 //! that goes round a loop keeps the one that it entered with.
 
-use super::KnownSpaces;
+use super::{GenericSpace, KnownSpaces};
 use crate::analysis::derives_pointer;
-use crate::builtins::Space;
 use crate::ir::*;
-use crate::passes::spaces::is_generic;
 
 /// What is known of a generic pointer.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct PointerOrigin {
-    /// A bit for each [`Space`], or all bits if there is no telling.
+    /// A bit for each named space, by its number, or all bits if there is no telling.
     spaces: u8,
     /// The generic null need not be any space's own, so such a pointer is only dereferenced.
     may_be_null: bool,
@@ -22,24 +20,26 @@ impl PointerOrigin {
     const UNKNOWN: PointerOrigin = PointerOrigin { spaces: u8::MAX, may_be_null: true };
     const NULL: PointerOrigin = PointerOrigin { spaces: 0, may_be_null: true };
 
-    fn exactly(space: Space) -> PointerOrigin {
-        PointerOrigin { spaces: 1 << space as u8, may_be_null: false }
+    fn exactly(space: u32) -> PointerOrigin {
+        PointerOrigin { spaces: 1 << space, may_be_null: false }
     }
 
-    fn cast_from(ty: Type) -> PointerOrigin {
-        Space::of(ty).map_or(PointerOrigin::UNKNOWN, PointerOrigin::exactly)
+    fn cast_from(ty: Type, generic: GenericSpace) -> PointerOrigin {
+        generic.named_space_of(ty).map_or(PointerOrigin::UNKNOWN, PointerOrigin::exactly)
     }
 
-    pub fn of_constant(constant: &Const) -> PointerOrigin {
+    pub fn of_constant(constant: &Const, generic: GenericSpace) -> PointerOrigin {
         let expr = match &constant.kind {
             ConstKind::Zero | ConstKind::Undef | ConstKind::Poison => return PointerOrigin::NULL,
             ConstKind::Expr(expr) => expr,
             _ => return PointerOrigin::UNKNOWN,
         };
         match (expr.op, &expr.operands[..]) {
-            (Op::Cast(CastOp::AddrSpaceCast), [source]) => PointerOrigin::cast_from(source.ty),
+            (Op::Cast(CastOp::AddrSpaceCast), [source]) => {
+                PointerOrigin::cast_from(source.ty, generic)
+            }
             (Op::Cast(CastOp::BitCast) | Op::Gep(_), [base, ..]) => {
-                PointerOrigin::of_constant(base).with_offset()
+                PointerOrigin::of_constant(base, generic).with_offset()
             }
             _ => PointerOrigin::UNKNOWN,
         }
@@ -58,26 +58,28 @@ impl PointerOrigin {
     }
 
     /// The one space that the pointer is in, unless it is null.
-    pub fn space(self) -> Option<Space> {
-        Space::ALL.into_iter().find(|&space| self.spaces == PointerOrigin::exactly(space).spaces)
+    pub fn space(self) -> Option<u32> {
+        self.spaces.is_power_of_two().then(|| self.spaces.ilog2())
     }
 
     /// Likewise, if it cannot be null either.
-    pub fn space_without_null(self) -> Option<Space> {
+    pub fn space_without_null(self) -> Option<u32> {
         self.space().filter(|_| !self.may_be_null)
     }
 }
 
 pub struct Origins<'a> {
+    generic: GenericSpace,
     known: &'a KnownSpaces,
     of_insts: InstMap<PointerOrigin>,
 }
 
 impl<'a> Origins<'a> {
-    pub fn new(function: &Function, known: &'a KnownSpaces) -> Origins<'a> {
-        let mut origins = Origins { known, of_insts: function.inst_map(PointerOrigin::default()) };
+    pub fn new(function: &Function, generic: GenericSpace, known: &'a KnownSpaces) -> Origins<'a> {
+        let mut origins =
+            Origins { generic, known, of_insts: function.inst_map(PointerOrigin::default()) };
         let mut work: Vec<InstId> =
-            function.inst_ids().filter(|&inst| is_generic(function[inst].ty)).collect();
+            function.inst_ids().filter(|&inst| generic.holds(function[inst].ty)).collect();
         let mut edges = Vec::new();
         for &inst in &work {
             origins.of_insts[inst] = origins.first_guess(function, inst, &mut edges);
@@ -105,7 +107,7 @@ impl<'a> Origins<'a> {
         edges: &mut Vec<(InstId, InstId)>,
     ) -> PointerOrigin {
         if let Some(Cast { op: CastOp::AddrSpaceCast, value }) = function.as_cast(inst) {
-            return PointerOrigin::cast_from(function.type_of(value));
+            return PointerOrigin::cast_from(function.type_of(value), self.generic);
         }
         if let Some(gep) = function.as_gep(inst).filter(|gep| gep.base.is_const()) {
             return self.of(function, gep.base).with_offset();
@@ -125,11 +127,13 @@ impl<'a> Origins<'a> {
 
     pub fn of(&self, function: &Function, value: Value) -> PointerOrigin {
         match value.kind() {
-            _ if !is_generic(function.type_of(value)) => PointerOrigin::UNKNOWN,
+            _ if !self.generic.holds(function.type_of(value)) => PointerOrigin::UNKNOWN,
             // Its twin is a cast, which takes care of null.
             _ if let Some(&space) = self.known.get(&value) => PointerOrigin::exactly(space),
             ValueKind::Inst(inst) => self.of_insts[inst],
-            ValueKind::Const(constant) => PointerOrigin::of_constant(&function[constant]),
+            ValueKind::Const(constant) => {
+                PointerOrigin::of_constant(&function[constant], self.generic)
+            }
             _ => PointerOrigin::UNKNOWN,
         }
     }
