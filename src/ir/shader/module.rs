@@ -49,8 +49,8 @@ pub struct GlobalInstruction {
     /// Its place in [`ShaderModule::words`].
     pub words: Range<u32>,
     /// The id that it defines, or that it names, decorates or declares forward. It stays just if that
-    /// id does. With 0 it always stays. An `OpLine` goes with the definition that follows it, a
-    /// `DebugGlobalVariable` with its variable, and a `DebugSourceContinued` with its source.
+    /// id does. With 0 it always stays. An `OpLine` goes with the definition that follows it, and a
+    /// `DebugSourceContinued` with its source.
     pub subject: u32,
     /// The other ids that it needs. If the grammar does not know it, each word that could be one.
     pub uses: Range<u32>,

@@ -12,9 +12,6 @@ use crate::front::spirv::binary::{Environment, Id, Instruction, RawInstruction};
 use crate::front::spirv::error::*;
 use crate::ir::shader::GlobalInstruction;
 
-/// Which operand of a `DebugGlobalVariable` is the variable, counting the set and the number.
-const DESCRIBED_VARIABLE: usize = 9;
-
 pub struct Listing {
     /// The instructions that stand in place of the input's. They go after all other words.
     pub added_words: Vec<u32>,
@@ -100,7 +97,6 @@ impl ShaderScope<'_> {
             match DebugOp::from_u32(inst.word(1)?) {
                 Some(DebugOp::DebugSource) => self.listing.source = inst.id,
                 Some(DebugOp::DebugSourceContinued) => subject = self.listing.source,
-                Some(DebugOp::DebugGlobalVariable) => subject = inst.word(DESCRIBED_VARIABLE)?,
                 _ => {}
             }
         } else {

@@ -50,6 +50,7 @@ impl ShaderBody<'_> {
         let function = self.function;
         let mut header = layout.headers[block];
         let terminator = function.terminator(block);
+        self.block = block;
         self.write_phis(block, layout);
         exits.extend(header.selection.map(|selection| selection.merge));
         if let Some(repetition) = header.repetition {
@@ -65,7 +66,7 @@ impl ShaderBody<'_> {
             if let Op::Debug(kind, _) = op
                 && self.body.has_lines
             {
-                self.note_record(inst, kind);
+                self.note_record(inst, kind, layout);
             }
             if !op.is_code() || op.is_phi() || op.is_marker() || inst == terminator {
                 continue;
@@ -92,7 +93,10 @@ impl ShaderBody<'_> {
         for phi in function.phis(block) {
             self.body.origin = function[phi].origin;
             match self.phi(phi, block, stand_in) {
-                Ok(id) => self.define(phi, id, 0),
+                Ok(id) => {
+                    self.define(phi, id);
+                    self.write_marks(phi, id);
+                }
                 Err(refusal) => self.body.refuse(refusal, phi),
             }
         }

@@ -30,11 +30,13 @@ pub struct Source {
 
 pub type Lanes = SmallVec<[Lane; 4]>;
 
+/// The lanes that are yet to be inserted, each with its place.
+pub type MissingLanes = SmallVec<[(u32, Lane); 2]>;
+
 pub enum VectorRecipe {
     Undefined,
     Construct(SmallVec<[Part; 4]>),
-    /// The lanes to insert are given with their places.
-    Patch(Part, SmallVec<[(u32, Lane); 2]>),
+    Patch(Part, MissingLanes),
 }
 
 #[derive(Clone)]
@@ -228,14 +230,14 @@ impl Tracer<'_> {
         Some(self.patch(Part::Shuffle(shuffle), missing))
     }
 
-    fn patch(&self, base: Part, missing: SmallVec<[(u32, Lane); 2]>) -> Offer {
+    fn patch(&self, base: Part, missing: MissingLanes) -> Offer {
         let insertions = missing.iter().map(|&(_, lane)| INSERT_WORDS + self.words_of_scalar(lane));
         let words = self.words_of_part(&base) + insertions.sum::<u32>();
         Offer { recipe: VectorRecipe::Patch(base, missing), words }
     }
 
     /// A shuffle of the first two vectors that the lanes come from, and the lanes that it lacks.
-    fn shuffle(&self, lanes: &[Lane]) -> Option<(Shuffle, SmallVec<[(u32, Lane); 2]>)> {
+    fn shuffle(&self, lanes: &[Lane]) -> Option<(Shuffle, MissingLanes)> {
         let mut vectors = lanes.iter().filter_map(|lane| Some(lane.source?.vector));
         let left = vectors.next()?;
         let right = vectors.find(|&vector| vector != left).unwrap_or(left);

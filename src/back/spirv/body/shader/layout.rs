@@ -4,9 +4,11 @@
 //! merge block. Those are searched first, so they follow all that their construct holds. Where a
 //! marker names no block that is reached, SPIR-V still wants one, and the order has a stand-in.
 
+use std::cell::OnceCell;
+
 use smallvec::SmallVec;
 
-use crate::analysis::Cfg;
+use crate::analysis::{Cfg, Dominators};
 use crate::ir::shader::{LoopMerge, SelectionMerge};
 use crate::ir::*;
 
@@ -15,7 +17,8 @@ pub struct Layout<'a> {
     pub order: Vec<BlockId>,
     pub headers: BlockMap<Header<'a>>,
     stand_ins: Vec<StandIn>,
-    block_count: usize,
+    cfg: Cfg,
+    dominators: OnceCell<Dominators>,
 }
 
 /// The constructs that a block heads. Each names all its blocks.
@@ -52,51 +55,62 @@ impl<'a> Layout<'a> {
             order: Vec::new(),
             headers: BlockMap::new(),
             stand_ins: Vec::new(),
-            block_count: function.blocks.len(),
+            cfg: Cfg::new(function),
+            dominators: OnceCell::new(),
         };
-        let cfg = Cfg::new(function);
-        for &block in &cfg.order {
+        for position in 0..layout.cfg.order.len() {
+            let block = layout.cfg.order[position];
             for &inst in &function[block].insts {
                 if let Some(marker) = function.as_selection_merge(inst) {
-                    layout.add_selection(block, marker, &cfg);
+                    layout.add_selection(function, block, marker);
                 } else if let Some(marker) = function.as_loop_merge(inst) {
-                    layout.add_loop(block, marker, &cfg);
+                    layout.add_loop(block, marker);
                 }
             }
         }
-        let count = layout.block_count + layout.stand_ins.len();
+        let count = function.blocks.len() + layout.stand_ins.len();
         layout.order = Cfg::of_graph(count, |block| layout.followers(function, block)).order;
         layout
     }
 
     pub fn stand_in(&self, block: BlockId) -> Option<StandIn> {
-        block.index().checked_sub(self.block_count).map(|index| self.stand_ins[index])
+        block.index().checked_sub(self.cfg.block_count()).map(|index| self.stand_ins[index])
     }
 
     /// The function's code in the order in which it is written. Only phis use what comes later.
     pub fn code(&self, function: &Function) -> impl DoubleEndedIterator<Item = InstId> {
-        let blocks = self.order.iter().filter(|block| block.index() < self.block_count);
+        let blocks = self.order.iter().filter(|&&block| self.stand_in(block).is_none());
         blocks.flat_map(|&block| function.code(block))
     }
 
-    fn add_selection(&mut self, header: BlockId, marker: SelectionMerge, cfg: &Cfg) {
-        let merge = self.reached_or(marker.merge, StandIn::Merge, cfg);
-        self.headers[header].selection = Some(HeadedSelection { merge, control: marker.control });
+    /// The blocks are the function's own.
+    pub fn dominates(&self, dominator: BlockId, block: BlockId) -> bool {
+        let dominators = || self.dominators.get_or_init(|| Dominators::new(&self.cfg));
+        dominator == block || dominators().dominates(dominator, block)
     }
 
-    fn add_loop(&mut self, header: BlockId, marker: LoopMerge<'a>, cfg: &Cfg) {
+    /// One that chooses nothing, and that no block within it leaves, is left out.
+    fn add_selection(&mut self, function: &Function, header: BlockId, marker: SelectionMerge) {
+        let chooses = function.tested_value(function.terminator(header)).is_some();
+        if chooses || marker.merge.is_some_and(|merge| self.cfg.is_reachable(merge)) {
+            let merge = self.reached_or(marker.merge, StandIn::Merge);
+            self.headers[header].selection =
+                Some(HeadedSelection { merge, control: marker.control });
+        }
+    }
+
+    fn add_loop(&mut self, header: BlockId, marker: LoopMerge<'a>) {
         let LoopMerge { merge, continue_target, control, parameters, .. } = marker;
-        let merge = self.reached_or(merge, StandIn::Merge, cfg);
-        let continue_target =
-            self.reached_or(continue_target, StandIn::ContinueTarget { header }, cfg);
+        let merge = self.reached_or(merge, StandIn::Merge);
+        let continue_target = self.reached_or(continue_target, StandIn::ContinueTarget { header });
         self.headers[header].repetition =
             Some(HeadedLoop { merge, continue_target, control, parameters });
     }
 
-    fn reached_or(&mut self, named: Option<BlockId>, stand_in: StandIn, cfg: &Cfg) -> BlockId {
-        named.filter(|&block| cfg.is_reachable(block)).unwrap_or_else(|| {
+    fn reached_or(&mut self, named: Option<BlockId>, stand_in: StandIn) -> BlockId {
+        named.filter(|&block| self.cfg.is_reachable(block)).unwrap_or_else(|| {
             self.stand_ins.push(stand_in);
-            BlockId((self.block_count + self.stand_ins.len() - 1) as u32)
+            BlockId((self.cfg.block_count() + self.stand_ins.len() - 1) as u32)
         })
     }
 

@@ -45,6 +45,8 @@ struct ShaderBody<'a> {
     fusion: Fusion,
     /// `None` until an instruction is written, and for one that is fused into its users.
     written: InstMap<Option<Written>>,
+    /// The block of the IR that is being written.
+    block: BlockId,
     casts: SignCasts,
     /// The results that are decorated as NonUniform.
     non_uniform: InstSet,
@@ -68,6 +70,7 @@ impl Body<'_> {
             signs: Signs::new(function, &layout),
             fusion: Fusion::new(function, &layout, version),
             written: function.inst_map(None),
+            block: BlockId::ENTRY,
             casts: SignCasts::default(),
             non_uniform: InstSet::new(),
             has_non_uniform: false,
@@ -89,9 +92,15 @@ impl ShaderBody<'_> {
             return;
         }
         self.body.start_instruction(inst);
-        let first_new = self.body.fragment.local_count;
+        let words_before = self.body.fragment.word_count();
         match self.write_instruction(inst) {
-            Ok(Some(id)) => self.define(inst, id, first_new),
+            Ok(Some(id)) => {
+                self.define(inst, id);
+                // Otherwise the id is that of another value, whose marks may differ.
+                if self.body.fragment.word_count() > words_before {
+                    self.write_marks(inst, id);
+                }
+            }
             Ok(None) => {}
             Err(refusal) => self.body.refuse(refusal, inst),
         }

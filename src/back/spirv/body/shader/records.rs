@@ -3,19 +3,20 @@
 //! A record takes its value as it is written, with whatever sign, and so changes no code.
 
 use super::ShaderBody;
+use super::layout::Layout;
 use crate::back::spirv::code::Id;
 use crate::back::spirv::fragment::{DebugRecord, DescribedValue};
 use crate::ir::*;
 
 impl ShaderBody<'_> {
-    pub(super) fn note_record(&mut self, inst: InstId, kind: DebugKind) {
+    pub(super) fn note_record(&mut self, inst: InstId, kind: DebugKind, layout: &Layout) {
         let function = self.function;
         let held = |role: DebugOperand| function.attachment(inst, role.keyword());
         let Some(Md::Slot(variable)) = held(DebugOperand::Variable) else { return };
         let is_address = kind == DebugKind::Declare;
         let value = match *function.operands(inst) {
-            [address] if is_address => self.declared_variable(address),
-            [value] => self.described_value(value),
+            [address] if is_address => self.declared_variable(address, layout),
+            [value] => self.described_value(value, layout),
             _ if is_address => None,
             _ => Some(undefined(Type::I32)),
         };
@@ -35,20 +36,23 @@ impl ShaderBody<'_> {
     }
 
     /// `DebugDeclare` takes only a variable or a parameter.
-    fn declared_variable(&self, address: Value) -> Option<DescribedValue> {
+    fn declared_variable(&self, address: Value, layout: &Layout) -> Option<DescribedValue> {
         let is_variable = match address.kind() {
             ValueKind::Inst(inst) => self.function[inst].op.is_alloca(),
             kind => matches!(kind, ValueKind::Param(_)),
         };
-        self.described_value(address)
+        self.described_value(address, layout)
             .filter(|it| is_variable && matches!(it, DescribedValue::Result(_)))
     }
 
-    /// A value that is not written counts as undefined.
-    fn described_value(&self, value: Value) -> Option<DescribedValue> {
+    /// A value that is not written, or not on every path to here, counts as undefined.
+    fn described_value(&self, value: Value, layout: &Layout) -> Option<DescribedValue> {
         let ty = self.function.type_of(value);
         let result = match value.kind() {
-            ValueKind::Inst(inst) => self.written[inst].map(|written| written.id),
+            ValueKind::Inst(inst) => {
+                let written = self.written[inst];
+                written.filter(|it| layout.dominates(it.block, self.block)).map(|it| it.id)
+            }
             ValueKind::Param(index) => Some(Id::local(index)),
             _ => None,
         };

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::ShaderBody;
 use super::signs::{Need, has_sign, need, stated_sign};
 use crate::back::spirv::body::Term;
-use crate::back::spirv::code::{Code, Id, IdKind};
+use crate::back::spirv::code::{Code, Id};
 use crate::back::spirv::fragment::{Item, ShaderItem, Sign};
 use crate::back::spirv::refusal::Result;
 use crate::ir::*;
@@ -15,6 +15,7 @@ use crate::ir::*;
 #[derive(Clone, Copy)]
 pub struct Written {
     pub id: Id,
+    pub block: BlockId,
     /// The offset in the code from which it can be used.
     pub end: u32,
 }
@@ -33,13 +34,11 @@ struct SignCast {
 }
 
 impl ShaderBody<'_> {
-    /// Notes an instruction's value. An id before `first_new` stands for another value too.
+    /// Notes the value of an instruction that has just been written.
     #[inline]
-    pub(super) fn define(&mut self, inst: InstId, id: Id, first_new: u32) {
-        self.written[inst] = Some(Written { id, end: self.body.fragment.code.len() as u32 });
-        if matches!(id.kind(), IdKind::Local(number) if number >= first_new) {
-            self.write_marks(inst, id);
-        }
+    pub(super) fn define(&mut self, inst: InstId, id: Id) {
+        let end = self.body.fragment.code.len() as u32;
+        self.written[inst] = Some(Written { id, block: self.block, end });
     }
 
     #[inline]
@@ -86,7 +85,10 @@ impl ShaderBody<'_> {
             },
             ValueKind::Param(index) => {
                 let attributes = self.function.signature.param_attributes[index as usize];
-                (Written { id: Id::local(index), end: 0 }, stated_sign(attributes))
+                (
+                    Written { id: Id::local(index), block: BlockId::ENTRY, end: 0 },
+                    stated_sign(attributes),
+                )
             }
             ValueKind::Const(constant) => return Ok(self.function_constant(constant, sign)),
             ValueKind::Block(block) => return Ok(self.body.blocks.label(block)),

@@ -45,7 +45,9 @@ impl ShaderLinker<'_> {
 
     /// A composite of zeros is longer than `OpConstantNull`.
     fn is_shortest(&self, constant: &Const, id: u32) -> bool {
-        constant.kind != ConstKind::Zero || self.globals.is_marked(id) || self.globals.is_null(id)
+        constant.kind != ConstKind::Zero
+            || self.globals.is_marked(id)
+            || self.globals.is_declared_by(id, Opcode::ConstantNull)
     }
 
     fn declare_constant(&mut self, constant: &Const, is_signed: bool) -> Result<u32> {

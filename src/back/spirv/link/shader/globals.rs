@@ -9,13 +9,17 @@ use rspirv::spirv::{
 use rustc_hash::FxHashSet;
 
 use crate::back::spirv::code::{first_word, string_words};
+use crate::back::spirv::link::MAX_ID_BOUND;
 use crate::back::spirv::link::sections::{Section, Sections};
 use crate::ir::shader::{GlobalInstruction, ShaderModule, Strip};
-use crate::ir::{EntitySet, ListMap, Symbol};
+use crate::ir::{EntitySet, ListMap};
 
 const HEADER_WORDS: usize = 5;
 /// The place of the bound of ids in the header.
 const BOUND: usize = 3;
+
+/// The place of the variable in a `DebugGlobalVariable`.
+const DESCRIBED_VARIABLE: usize = 12;
 
 /// An id of the module.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,7 +35,8 @@ pub struct Globals<'a> {
     input: &'a ShaderModule,
     strip: Strip,
     by_subject: ListMap<ModuleId, GlobalIndex>,
-    /// The instruction sets that hold debug info.
+    /// The imported instruction sets that have no semantics, and those of them that hold debug info.
+    non_semantic_sets: Vec<u32>,
     debug_sets: Vec<u32>,
     marked: EntitySet<ModuleId>,
     /// Marked ids whose own instructions have not been kept yet.
@@ -56,12 +61,12 @@ impl<'a> Globals<'a> {
         let key_count = subjects.clone().max().unwrap_or(0) as usize + 1;
         let pairs =
             subjects.enumerate().map(|(index, id)| (ModuleId(id), GlobalIndex(index as u32)));
-        let debug_sets = input.set_ids.iter().filter(|(name, _)| is_debug_set(name.as_str()));
         Globals {
             input,
             strip,
             by_subject: ListMap::new(key_count, pairs),
-            debug_sets: debug_sets.map(|(_, &id)| id).collect(),
+            non_semantic_sets: sets_named(input, "NonSemantic."),
+            debug_sets: sets_named(input, "NonSemantic.Shader.DebugInfo."),
             marked: EntitySet::new(),
             pending: Vec::new(),
             kept: EntitySet::new(),
@@ -100,15 +105,14 @@ impl<'a> Globals<'a> {
         about.find(|words| opcode_of(words) == Some(Opcode::ExtInst) && words.get(2) == Some(&id))
     }
 
-    /// Whether the id is declared by `OpConstantNull`.
-    pub fn is_null(&self, id: u32) -> bool {
-        self.about(id).iter().any(|&it| opcode_of(self.words(it)) == Some(Opcode::ConstantNull))
+    pub fn is_declared_by(&self, id: u32, opcode: Opcode) -> bool {
+        self.about(id).iter().any(|&index| opcode_of(self.words(index)) == Some(opcode))
     }
 
-    /// Returns the id, which may be a new one.
+    /// Returns the id, which may be a new one. Unchecked operands of debug info may be any number.
     #[inline]
     pub fn mark(&mut self, id: u32) -> u32 {
-        if self.marked.insert(ModuleId(id)) {
+        if id < MAX_ID_BOUND.max(self.bound()) && self.marked.insert(ModuleId(id)) {
             self.pending.push(id);
         }
         id
@@ -118,12 +122,14 @@ impl<'a> Globals<'a> {
         self.marked.contains(ModuleId(id))
     }
 
+    fn uses(&self, range: &Range<u32>) -> &'a [u32] {
+        &self.input.used_ids[range.start as usize..range.end as usize]
+    }
+
     /// `uses` is a range of [`ShaderModule::used_ids`].
     pub fn mark_uses(&mut self, uses: &Range<u32>) {
-        for &id in &self.input.used_ids[uses.start as usize..uses.end as usize] {
-            if id < self.bound() {
-                self.mark(id);
-            }
+        for &id in self.uses(uses) {
+            self.mark(id);
         }
     }
 
@@ -140,11 +146,16 @@ impl<'a> Globals<'a> {
         while self.next_marked().is_some() {}
     }
 
-    /// Marks what the debug info uses, which has waited until now.
+    /// Marks what the debug info uses, which has waited until now. It keeps no variable alive.
     pub fn mark_debug_info(&mut self) {
         self.propagate();
         while let Some(index) = self.kept_debug_info.pop() {
-            self.mark_uses(&self.global(index).uses);
+            let described = self.described_variable(self.words(index));
+            for &id in self.uses(&self.global(index).uses) {
+                if Some(id) != described {
+                    self.mark(id);
+                }
+            }
             self.propagate();
         }
     }
@@ -166,20 +177,12 @@ impl<'a> Globals<'a> {
                         _ => {}
                     }
                 }
-                (Some(Opcode::Variable | Opcode::UntypedVariableKHR), &[_, id, class, ..]) => {
-                    if class != StorageClass::Private as u32 && !bindings.contains(&id) {
-                        self.mark(id);
-                    }
+                (Some(Opcode::Variable | Opcode::UntypedVariableKHR), &[_, id, class, ..])
+                    if class != StorageClass::Private as u32 && !bindings.contains(&id) =>
+                {
+                    self.mark(id);
                 }
-                (
-                    Some(Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR),
-                    &[_, id, _, number, ..],
-                ) => {
-                    if !self.is_debug_info(words) || !self.strip.debug_info && is_debug_root(number)
-                    {
-                        self.mark(id);
-                    }
-                }
+                (_, &[_, id, ..]) if self.is_non_semantic_root(words) => _ = self.mark(id),
                 _ => {}
             }
         }
@@ -200,8 +203,23 @@ impl<'a> Globals<'a> {
     }
 
     fn is_debug_info(&self, words: &[u32]) -> bool {
-        matches!(opcode_of(words), Some(Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR))
-            && words.get(3).is_some_and(|set| self.debug_sets.contains(set))
+        set_of(words).is_some_and(|set| self.debug_sets.contains(&set))
+    }
+
+    fn is_non_semantic_root(&self, words: &[u32]) -> bool {
+        if self.is_debug_info(words) {
+            return !self.strip.debug_info && debug_op(words).is_some_and(is_debug_root);
+        }
+        set_of(words).is_some_and(|set| self.non_semantic_sets.contains(&set))
+    }
+
+    /// What a `DebugGlobalVariable` is about, if that is a variable rather than a constant.
+    fn described_variable(&self, words: &[u32]) -> Option<u32> {
+        let id = *words.get(DESCRIBED_VARIABLE)?;
+        let is_about_variable = self.is_debug_info(words)
+            && debug_op(words) == Some(DebugOp::DebugGlobalVariable)
+            && self.is_declared_by(id, Opcode::Variable);
+        is_about_variable.then_some(id)
     }
 
     /// A function that is kept word for word may still need the definitions that it mentions.
@@ -215,9 +233,9 @@ impl<'a> Globals<'a> {
     }
 
     /// The header and all that is kept, with what was `added` at the end of each section.
-    pub fn write(&self, added: &Sections, bound: u32) -> Vec<u32> {
+    pub fn write(&self, added: &Sections, mut bound: u32) -> Vec<u32> {
         let mut out = self.input.words[..HEADER_WORDS].to_vec();
-        out[BOUND] = bound;
+        let mut info_none = None;
         let is_last = |section: Section| {
             let is_within = |&index: &GlobalIndex| is_in_or_before(self.words(index), section);
             self.all().rev().find(is_within)
@@ -232,8 +250,20 @@ impl<'a> Globals<'a> {
                     out.extend(words);
                 }
                 Some(Opcode::EntryPoint) => self.write_entry_point(words, &mut out),
-                Some(Opcode::ExtInstImport) if self.is_unused_set(words[1]) => {}
+                Some(Opcode::ExtInstImport) if !self.is_marked(words[1]) => {}
                 Some(Opcode::Extension) if self.is_stripped_extension(words) => {}
+                _ if self.described_variable(words).is_some_and(|id| !self.is_marked(id)) => {
+                    let none = *info_none.get_or_insert_with(|| {
+                        let (void, set, number) =
+                            (words[1], words[3], DebugOp::DebugInfoNone as u32);
+                        out.extend([first_word(Opcode::ExtInst, 4), void, bound, set, number]);
+                        bound += 1;
+                        bound - 1
+                    });
+                    let place = out.len() + DESCRIBED_VARIABLE;
+                    out.extend(words);
+                    out[place] = none;
+                }
                 _ => out.extend(words),
             }
             if Some(index) == last_name {
@@ -244,6 +274,7 @@ impl<'a> Globals<'a> {
             }
         }
         out.extend(&added[Section::Declarations]);
+        out[BOUND] = bound;
         out
     }
 
@@ -257,35 +288,43 @@ impl<'a> Globals<'a> {
         out[start] = first_word(Opcode::EntryPoint, out.len() - start - 1);
     }
 
-    fn is_unused_set(&self, id: u32) -> bool {
-        !self.is_marked(id)
-    }
-
     /// Whether it declares the extension for non-semantic sets, and stripping has left none.
     fn is_stripped_extension(&self, words: &[u32]) -> bool {
-        let is_needed = |(name, &id): (&Symbol, &u32)| {
-            name.as_str().starts_with("NonSemantic.") && !self.is_unused_set(id)
-        };
         self.strip.debug_info
             && words[1..].iter().copied().eq(string_words("SPV_KHR_non_semantic_info"))
-            && !self.input.set_ids.iter().any(is_needed)
+            && !self.non_semantic_sets.iter().any(|&set| self.is_marked(set))
     }
 }
 
-fn is_debug_set(name: &str) -> bool {
-    name.starts_with("NonSemantic.Shader.DebugInfo.")
+/// The ids of the imported instruction sets whose names start so.
+fn sets_named(input: &ShaderModule, prefix: &str) -> Vec<u32> {
+    let all = input.globals.iter().map(|global| words_in(input, &global.words));
+    let imports = all.filter(|words| opcode_of(words) == Some(Opcode::ExtInstImport));
+    let has_prefix = |words: &&[u32]| {
+        let name = words[2..].iter().flat_map(|word| word.to_le_bytes());
+        name.take(prefix.len()).eq(prefix.bytes())
+    };
+    imports.filter(has_prefix).map(|words| words[1]).collect()
+}
+
+/// `None` unless it is an extended instruction.
+fn set_of(words: &[u32]) -> Option<u32> {
+    match opcode_of(words)? {
+        Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR => words.get(3).copied(),
+        _ => None,
+    }
+}
+
+fn debug_op(words: &[u32]) -> Option<DebugOp> {
+    DebugOp::from_u32(*words.get(4)?)
 }
 
 /// Whether such debug info stands on its own. The rest stays only while something refers to it.
-fn is_debug_root(number: u32) -> bool {
+fn is_debug_root(op: DebugOp) -> bool {
     use DebugOp::*;
-    DebugOp::from_u32(number).is_some_and(|op| {
-        matches!(op, DebugCompilationUnit | DebugEntryPoint | DebugImportedEntity | DebugSource)
-            || matches!(
-                op,
-                DebugBuildIdentifier | DebugStoragePath | DebugMacroDef | DebugMacroUndef
-            )
-    })
+    matches!(op, DebugCompilationUnit | DebugEntryPoint | DebugGlobalVariable | DebugSource)
+        || matches!(op, DebugBuildIdentifier | DebugStoragePath | DebugImportedEntity)
+        || matches!(op, DebugMacroDef | DebugMacroUndef)
 }
 
 /// `section` is that of names or that of decorations. An unknown instruction is in neither.
