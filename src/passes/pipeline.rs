@@ -252,8 +252,11 @@ impl Recipe {
             ("sroa", o2),
             ("simplify", o2),
             ("dse", o1),
+            ("whole-vectors", o2),
             ("dead-lanes", o2),
+            ("hoist", self.level == OptLevel::Os),
             ("loop-deletion", o2),
+            ("share-locals", o2),
             ("simplify", o2),
             ("globaldce", o1),
         ];
@@ -266,7 +269,7 @@ impl Pass {
     /// Whether it keeps a shader's structure and its logical addressing.
     pub fn takes_shaders(&self) -> bool {
         let mut stages = Vec::new();
-        Recipe { level: OptLevel::O3, ..Recipe::default() }.add_shader_stages(&mut stages);
+        Recipe { level: OptLevel::Os, ..Recipe::default() }.add_shader_stages(&mut stages);
         let is_run = |stage: &Stage| match stage {
             Stage::Functions(passes) => passes.contains(&self),
             Stage::Module(pass, _) => *pass == self,

@@ -3,9 +3,9 @@
 use super::Part::{Function, Module, Remarks};
 use super::lower::{bfloat, cross_phase, gid, implicit, inline_definitions, legalize, ocl20to12};
 use super::optimize::{
-    align_versions, cfg, dce, dead_lanes, debug_globals, dse, expand_builtins, expand_mul24,
+    align_versions, cfg, dce, dead_lanes, debug_globals, dse, expand_builtins, expand_mul24, hoist,
     inline, local_size, loops, private_variables, read_only, sccp, select_elements, select_lanes,
-    simplify, sroa, unpromoted,
+    share_locals, simplify, sroa, unpromoted, whole_vectors,
 };
 use super::{Kind, Needs, Pass, module, spaces};
 
@@ -187,6 +187,30 @@ pub static PASSES: &[Pass] = &[
         summary: "Makes a shader's Private variables locals of the entry point that uses them",
         kind: Kind::Optimize,
         parts: &[Function(private_variables::run)],
+        needs: Needs::NOTHING,
+    },
+    Pass {
+        name: "whole-vectors",
+        aliases: &[],
+        summary: "Has a shader load and store vectors whole, instead of lane by lane",
+        kind: Kind::Optimize,
+        parts: &[Function(whole_vectors::run)],
+        needs: Needs::NOTHING,
+    },
+    Pass {
+        name: "share-locals",
+        aliases: &[],
+        summary: "Lets one variable of a shader serve for several that are never needed at once",
+        kind: Kind::Optimize,
+        parts: &[Function(share_locals::run)],
+        needs: Needs::NOTHING,
+    },
+    Pass {
+        name: "hoist",
+        aliases: &[],
+        summary: "Computes once what a shader computes in several branches",
+        kind: Kind::Optimize,
+        parts: &[Function(hoist::run)],
         needs: Needs::NOTHING,
     },
     Pass {

@@ -17,6 +17,7 @@ mod effects;
 mod evaluate;
 pub mod expand_builtins;
 pub mod expand_mul24;
+pub mod hoist;
 pub mod inline;
 pub mod local_size;
 mod loop_hints;
@@ -30,11 +31,13 @@ pub mod rules;
 pub mod sccp;
 pub mod select_elements;
 pub mod select_lanes;
+pub mod share_locals;
 pub mod simplify;
 pub mod sroa;
 mod ssa;
 mod state;
 pub mod unpromoted;
+pub mod whole_vectors;
 
 use std::sync::Arc;
 

@@ -38,7 +38,9 @@ impl Rewriter<'_> {
             2.. if is_lanewise => self.select_integers(condition, a, b),
             _ => None,
         };
-        rewrite.or_else(|| self.select_of_like_operations(condition, a, b))
+        rewrite
+            .or_else(|| self.select_of_like_operations(condition, a, b))
+            .or_else(|| self.select_by_lanes(condition, a, b))
     }
 
     fn select_one_arm(&mut self, condition: Value, a: Value, b: Value) -> Rewrite {

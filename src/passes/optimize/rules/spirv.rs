@@ -193,13 +193,27 @@ impl Rewriter<'_> {
         common
     }
 
+    /// `c ? x : y  =>  splat c ? x : y`, where SPIR-V needs that, so that such splats are numbered
+    pub(super) fn select_by_lanes(&mut self, condition: Value, a: Value, b: Value) -> Rewrite {
+        let is_needed = self.state.target.shader?.version < (1, 4);
+        let count = self.ty.lanes().filter(|_| is_needed && self.type_of(condition) == Type::I1)?;
+        let mask = self.emit_splat(self.ty.with_scalar(Type::I1), condition, count);
+        self.rewrite(Rule::SelectToShuffle, Op::Select, &[mask, a, b])
+    }
+
+    /// A vector with the scalar in its first `count` lanes.
+    fn emit_splat(&mut self, ty: Type, scalar: Value, count: u32) -> Value {
+        let mut vector = self.editor.constant(Const::undef(ty));
+        for lane in 0..count {
+            let operands = [vector, scalar, self.editor.int(Type::I32, lane.into())];
+            vector = self.emit(Op::InsertElement, ty, Flags::empty(), &operands);
+        }
+        vector
+    }
+
     fn become_splat(&mut self, scalar: Value) -> Rewrite {
         let last = self.ty.lanes()? - 1;
-        let mut vector = self.editor.constant(Const::undef(self.ty));
-        for lane in 0..last {
-            let operands = [vector, scalar, self.editor.int(Type::I32, lane.into())];
-            vector = self.emit(Op::InsertElement, self.ty, Flags::empty(), &operands);
-        }
+        let vector = self.emit_splat(self.ty, scalar, last);
         let operands = [vector, scalar, self.editor.int(Type::I32, last.into())];
         self.rewrite(Rule::BinaryOfInserts, Op::InsertElement, &operands)
     }

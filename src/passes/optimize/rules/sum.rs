@@ -143,7 +143,8 @@ impl Rewriter<'_> {
             }
             // x - x / y * y  =>  x % y, if y is not zero
             (_, Binary(Mul, p, q)) if let Some((op, divisor)) = self.rounded_down(a, p, q) => {
-                if self.known_bits(divisor, self.width).min() == 0 {
+                // In a shader the division has already ruled that out.
+                if !self.state.is_shader && self.known_bits(divisor, self.width).min() == 0 {
                     return None;
                 }
                 self.become_binary(Rule::Remainder, op, a, divisor)
@@ -155,10 +156,12 @@ impl Rewriter<'_> {
     /// If `p * q` is `x / y * y` and nothing else needs the quotient: the operation that gives the
     /// remainder, and `y`.
     fn rounded_down(&self, x: Value, p: Value, q: Value) -> Option<(BinaryOp, Value)> {
+        let counts_words = self.state.is_shader && self.state.target.wants_small_code;
         [(p, q), (q, p)].into_iter().find_map(|(quotient, y)| match self.pattern(quotient) {
-            _ if !self.has_one_use(quotient) => None,
+            _ if !self.has_one_use(quotient) && !counts_words => None,
             found if found == Binary(UDiv, x, y) => Some((URem, y)),
-            found if found == Binary(SDiv, x, y) => Some((SRem, y)),
+            // Vulkan leaves the remainder of a negative number undefined.
+            found if found == Binary(SDiv, x, y) && !self.state.is_shader => Some((SRem, y)),
             _ => None,
         })
     }
