@@ -6,9 +6,12 @@
 //!     ; NOT-RUN: reason
 //!     ; NOT-RUN @first @second: reason
 
+use std::collections::BTreeMap;
+
 use respin::internal::ir::Function;
 
 use crate::case::Case;
+use crate::evaluator::shader::{Shader, compare_shaders_on_many_inputs};
 use crate::evaluator::{Executable, Verdict, compare_on_many_inputs};
 
 pub fn check(case: &Case, printed: &str) -> Result<(), String> {
@@ -49,6 +52,27 @@ pub fn check(case: &Case, printed: &str) -> Result<(), String> {
         (false, false) => Err(format!("{}\nSee NOT-RUN in docs/testing.md.", problems.join("\n"))),
         _ if unused_excuses.is_empty() => Ok(()),
         _ => Err(format!("these need no `; NOT-RUN`: {unused_excuses:?}")),
+    }
+}
+
+/// The same for the entry points of a shader.
+pub fn check_shader(case: &Case, input: &[u8], output: &[u8]) -> Result<(), String> {
+    let arguments = case.arguments();
+    let settings = arguments.windows(2).filter(|pair| pair[0] == "--spec-constant");
+    let mut fixed_constants = BTreeMap::new();
+    for (id, value) in settings.filter_map(|pair| pair[1].split_once('=')) {
+        fixed_constants.extend(id.parse().map(|id: u32| (id, value.to_owned())));
+    }
+    let (source, target) = (Shader::read(input)?, Shader::read(output)?);
+    let is_excused = Excuses::read(case)?.whole_case;
+    match compare_shaders_on_many_inputs(&source, &target, &fixed_constants) {
+        Verdict::Refines if is_excused => Err("the case runs, so remove its `; NOT-RUN:`".into()),
+        Verdict::Refines => Ok(()),
+        _ if is_excused => Ok(()),
+        Verdict::Wrong(why) => Err(format!("the output is wrong: {why}")),
+        Verdict::Undecided(why) | Verdict::Unsupported(why) => {
+            Err(format!("it runs to an end on no input: {why}\nSee NOT-RUN in docs/testing.md."))
+        }
     }
 }
 

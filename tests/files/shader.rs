@@ -9,7 +9,7 @@ use crate::assembler::{self, Assembly};
 use crate::case::Case;
 use crate::disassembly::disassemble;
 use crate::support::compile_shader;
-use crate::{check, diagnostics, snapshot};
+use crate::{check, diagnostics, execution, snapshot};
 
 pub fn run(case: &Case) -> Result<(), String> {
     let assembly = assembler::try_assemble(&case.text)?;
@@ -38,6 +38,7 @@ fn check_output(case: &Case, input: &[u8], output: &[u8], listing: &str) -> Resu
         return Err("the output differs from that of `--passes none`".into());
     }
     check::check(&case.text, listing)?;
+    execution::check_shader(case, input, output)?;
     // Last, so that no output is blessed that fails another check.
     snapshot::check(case, listing)
 }

@@ -132,7 +132,7 @@ pub fn has_same_values(old: Type, new: Type) -> bool {
     }
 }
 
-fn without_verdict(Halt { stop, cause }: &Halt) -> Verdict {
+pub fn without_verdict(Halt { stop, cause }: &Halt) -> Verdict {
     match stop {
         Stop::Unsupported => Verdict::Unsupported(cause.clone()),
         Stop::UndefinedBehaviour | Stop::TooOpen => Verdict::Undecided(cause.clone()),

@@ -12,7 +12,8 @@ pub fn complete(
     version: u32,
 ) -> Result<Vec<Statement>, String> {
     let mut library = Vec::new();
-    for name in includes.split_whitespace().chain(["resources"]) {
+    let names = includes.split_whitespace().filter(|&name| name != "resources");
+    for name in names.chain(["resources"]) {
         let path = testdata("shaders").join(name).with_extension("inc");
         let text = std::fs::read_to_string(&path).map_err(|why| format!("{path:?}: {why}"))?;
         library.extend(implied(&text));
