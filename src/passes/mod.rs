@@ -81,8 +81,8 @@ bitflags::bitflags! {
         const PHASES = 1 << 3;
         /// Among those uses, which functions only the host launches, and in what work-groups.
         const LAUNCHES = 1 << 4;
-        /// Among those uses, how often each function of a shader is called.
-        const CALL_COUNTS = 1 << 5;
+        /// Among those uses, how often and in what way each function of a shader is called.
+        const CALLERS = 1 << 5;
     }
 }
 

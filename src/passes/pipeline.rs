@@ -240,6 +240,7 @@ impl Recipe {
         let o1 = self.level >= OptLevel::O1;
         let o2 = self.level >= OptLevel::O2;
         let on_functions = [
+            ("pass-by-value", o1),
             ("merge-returns", o1),
             ("sroa", o1),
             ("simplify", o1),

@@ -235,7 +235,15 @@ pub static PASSES: &[Pass] = &[
         summary: "Inlines the calls that a cost model picks",
         kind: Kind::Optimize,
         parts: &[Function(inline::run)],
-        needs: Needs::CALL_COUNTS,
+        needs: Needs::CALLERS,
+    },
+    Pass {
+        name: "pass-by-value",
+        aliases: &[],
+        summary: "Gives a shader's functions values in place of pointers to variables",
+        kind: Kind::Fit,
+        parts: &[Function(inline::by_value::run)],
+        needs: Needs::CALLERS,
     },
     Pass {
         name: "merge-returns",

@@ -1,6 +1,7 @@
 //! The OpenCL and Intel lowering passes.
 
 pub(crate) mod bfloat;
+mod callers;
 mod calls;
 pub(crate) mod cross_phase;
 pub(crate) mod gid;
@@ -18,6 +19,7 @@ pub use survey::{find_uses, has_phases};
 use serde::{Deserialize, Serialize};
 
 use crate::ir::{Function, ImplicitArg, Signature, Symbol};
+use crate::passes::optimize::inline::by_value::Passing;
 
 /// The settings of the lowering passes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -49,6 +51,8 @@ pub struct Uses {
     /// How many calls of a shader's function its entry points lead to, up to 16. `None` if it would
     /// stay without any.
     pub call_count: Option<u8>,
+    /// What `pass-by-value` makes of it and of its calls.
+    pub passing: Passing,
 }
 
 /// What `reqd_work_group_size` says.

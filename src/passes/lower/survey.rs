@@ -8,12 +8,13 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
 use super::implicit::{REFERENCED_INDIRECTLY, STACK_CALL};
-use super::{GroupShape, ModuleFacts, Options, Uses, cross_phase, gid, implicit, ocl20to12};
+use super::{
+    GroupShape, ModuleFacts, Options, Uses, callers, cross_phase, gid, implicit, ocl20to12,
+};
 use crate::analysis::{KernelProperties, KernelTable, References, only_launched, reachable};
 use crate::builtins;
 use crate::ir::{ConstKind, Function, Md, Module, Symbol};
 use crate::passes::Needs;
-use crate::passes::module::globaldce::is_root;
 
 /// Whether the module has anything to do with a shader's phases.
 pub fn has_phases(module: &Module) -> bool {
@@ -76,28 +77,10 @@ pub fn find_uses(
             }
         }
     }
-    if needs.contains(Needs::CALL_COUNTS) && module.target.is_shader() {
-        count_calls(module, references, &mut uses);
+    if needs.contains(Needs::CALLERS) && module.target.is_shader() {
+        callers::survey(module, references, &mut uses);
     }
     uses
-}
-
-fn count_calls(module: &Module, references: &References, uses: &mut FxHashMap<Symbol, Uses>) {
-    /// More make next to no difference, and so need not recompile the other callers.
-    const MAX_CALL_COUNT: u8 = 16;
-    let functions = || module.functions.iter().map(|bound| &*bound.item).enumerate();
-    let roots = functions().filter(|(_, function)| is_root(function)).map(|(node, _)| node);
-    let is_reached = references.reached_from(roots);
-    for (_, function) in functions().filter(|(_, function)| !is_root(function)) {
-        uses.entry(function.name).or_default().call_count = Some(0);
-    }
-    for (_, caller) in functions().filter(|&(node, _)| is_reached[node]) {
-        for (_, callee) in caller.direct_calls() {
-            if let Some(count) = uses.get_mut(&callee).and_then(|it| it.call_count.as_mut()) {
-                *count = MAX_CALL_COUNT.min(*count + 1);
-            }
-        }
-    }
 }
 
 fn group_shape<'a>(function: &'a Function, table: &KernelTable<'a>) -> Option<GroupShape> {

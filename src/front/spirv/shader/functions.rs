@@ -104,10 +104,13 @@ impl ShaderScope<'_> {
                 (Ok(_), None) => self.keep(source, &header),
             }
         }
-        let names = self.translation.module.functions.iter().map(|function| function.item.name);
-        let pinned =
-            names.zip(sources).filter(|(_, source)| self.pinned.contains(&source.opening.id));
-        self.translation.pinned.extend(pinned.map(|(name, _)| name));
+        for (function, source) in self.translation.module.functions.iter_mut().zip(sources) {
+            // Passes do not see all the calls of a pinned function, so it is external.
+            if self.pinned.contains(&source.opening.id) {
+                Arc::make_mut(&mut function.item).placement.linkage = Linkage::External;
+                self.translation.pinned.push(function.item.name);
+            }
+        }
         Ok(())
     }
 

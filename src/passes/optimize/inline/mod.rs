@@ -13,6 +13,7 @@
 //! Recursive and indirect calls stay. The same work-items run a copy together as ran the call, so a
 //! callee may hold barriers.
 
+pub mod by_value;
 mod cost;
 pub mod flatten;
 pub mod hot;

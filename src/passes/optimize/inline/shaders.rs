@@ -25,7 +25,9 @@ use crate::passes::optimize::cost::cost;
 /// What each copy may add to the module at `-O2`, for the sake of what then folds in the caller.
 const GROWTH_PER_CALL: usize = 8;
 /// What a function costs beside its code and parameters: its header, its type and its name.
-const FUNCTION_COST: usize = 4;
+const FUNCTION_COST: usize = 10;
+/// A call takes fewer words than its cost says, as its arguments need no moves.
+const CALL_DISCOUNT: usize = 2;
 /// SPIR-V lets constructs nest 1,023 deep, and the caller has some of its own.
 const MAX_DEPTH: u32 = 255;
 
@@ -93,7 +95,8 @@ pub fn threshold(pass: &PassState, callee: &Function) -> usize {
     let whole = FUNCTION_COST + callee.signature.params().len() + code;
     let call_count = pass.context.lowering().uses(callee.name).call_count;
     let share = call_count.map_or(0, |count| whole / usize::from(count.max(1)));
-    if pass.context.target().wants_small_code { share } else { share + GROWTH_PER_CALL }
+    let growth = if pass.context.target().wants_small_code { 0 } else { GROWTH_PER_CALL };
+    (share + growth).saturating_sub(CALL_DISCOUNT)
 }
 
 /// A loop's header can be its continue target only as long as it is the whole loop. This gives such a

@@ -9,10 +9,12 @@
 //!
 //! | The loop has a constant trip count, and | Is unrolled if it costs at most |
 //! |--|--|
-//! | Has `Unroll`. Under `-Os` it must also free an array, or else it keeps the hint | [`MAX_REQUESTED_COST`] |
-//! | Indexes an array that could then live in registers, but not under `-Os` | [`MAX_COST_FREEING_ARRAY`] |
+//! | Has `Unroll`, and indexes an array that could then live in registers | [`MAX_REQUESTED_COST_FREEING_ARRAY`] |
+//! | Has `Unroll`, but not under `-Os` | [`MAX_REQUESTED_COST`] |
+//! | Indexes such an array, but not under `-Os` | [`MAX_COST_FREEING_ARRAY`] |
 //! | Has no `DontUnroll` | As much as the loop did |
 //!
+//! A loop that stays keeps its hint for the driver.
 //! The invocations that ran an iteration together run its copy together, so a loop may sample
 //! textures and hold barriers.
 
@@ -29,7 +31,9 @@ use crate::passes::optimize::cost::block_cost;
 use crate::passes::optimize::evaluate::PartialEvaluator;
 use crate::passes::optimize::loop_hints::LoopHints;
 
-const MAX_REQUESTED_COST: usize = 32_768;
+/// HLSL's arrays of textures are legal only once they are free.
+const MAX_REQUESTED_COST_FREEING_ARRAY: usize = 1_024;
+const MAX_REQUESTED_COST: usize = 256;
 const MAX_COST_FREEING_ARRAY: usize = 160;
 /// What a loop's blocks, marker and counter take in words, beside the cost of its code.
 const LOOP_COST: usize = 4;
@@ -131,12 +135,12 @@ impl LoopJudge<'_, '_> {
 
     fn cost_limit(&self, request: Request, frees_array: bool) -> usize {
         let wants_small_code = self.pass.context.target().wants_small_code;
-        if request.asks_to_unroll() && (frees_array || !wants_small_code) {
-            MAX_REQUESTED_COST
-        } else if frees_array && !wants_small_code {
-            MAX_COST_FREEING_ARRAY
-        } else {
-            0
+        match (request.asks_to_unroll(), frees_array) {
+            (true, true) => MAX_REQUESTED_COST_FREEING_ARRAY,
+            _ if wants_small_code => 0,
+            (true, false) => MAX_REQUESTED_COST,
+            (false, true) => MAX_COST_FREEING_ARRAY,
+            (false, false) => 0,
         }
     }
 }
