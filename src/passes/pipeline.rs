@@ -275,8 +275,8 @@ impl Pass {
             Stage::Functions(passes) => passes.contains(&self),
             Stage::Module(pass, _) => *pass == self,
         };
-        // These two are steps of `simplify`.
-        stages.iter().any(is_run) || ["dce", "simplifycfg"].contains(&self.name)
+        // The first two are steps of `simplify`, and drivers do the third.
+        stages.iter().any(is_run) || ["dce", "simplifycfg", "licm"].contains(&self.name)
     }
 }
 

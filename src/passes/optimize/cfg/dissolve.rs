@@ -53,7 +53,7 @@ fn open_spent_loops(editor: &mut Editor, tree: &ConstructTree, cfg: &Cfg) {
         let branch = editor.terminator(latch);
         let tested = editor.tested_value(branch).and_then(|value| editor.as_const(value));
         if tested.and_then(|it| known_target(editor, branch, it)) == Some(merge)
-            && let Some(continues) = Continues::of(tree, cfg, id)
+            && let Some(continues) = Continues::of(editor, tree, cfg, id)
         {
             continues.dissolve(editor, header);
             editor.make_branch(branch, merge);

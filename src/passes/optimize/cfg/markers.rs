@@ -100,7 +100,7 @@ pub(super) fn open_switch_scope(editor: &mut Editor, header: BlockId, merge: Blo
 
 /// The edges to a loop's continue target, and what they need if it is to become an ordinary block.
 pub enum Continues {
-    /// The body simply runs into it.
+    /// The body simply runs into it, unless it breaks just there.
     Plain,
     /// They must become breaks of a scope round the body.
     Breaks { sources: Vec<BlockId> },
@@ -108,13 +108,23 @@ pub enum Continues {
 
 impl Continues {
     /// `None` if one is in a switch, from which no break could get out.
-    pub fn of(tree: &ConstructTree, cfg: &Cfg, id: ConstructId) -> Option<Continues> {
+    pub fn of(
+        function: &Function,
+        tree: &ConstructTree,
+        cfg: &Cfg,
+        id: ConstructId,
+    ) -> Option<Continues> {
         let Some(target) = tree[id].continue_target.filter(|&it| it != tree[id].header) else {
             return Some(Continues::Plain);
         };
         let sources = cfg.distinct_predecessors(target);
         let sources: Vec<BlockId> = sources.filter(|&it| !cfg.is_back_edge(it, target)).collect();
-        if matches!(sources[..], [only] if tree.around_edges_from(only) == Some(id)) {
+        let ends_body = |source: BlockId| {
+            let mut targets = function.successors(source);
+            tree.around_edges_from(source) == Some(id)
+                && targets.all(|next| next == target || Some(next) == tree[id].merge)
+        };
+        if matches!(sources[..], [only] if ends_body(only)) {
             return Some(Continues::Plain);
         }
         let can_break = !sources.iter().any(|&source| tree.is_in_switch(source));

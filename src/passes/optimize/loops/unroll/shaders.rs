@@ -99,7 +99,9 @@ impl LoopJudge<'_, '_> {
             return Err(Refusal::Disabled);
         }
         let construct = tree.loop_headed_by(header).expect("a back edge leads to a loop's header");
-        if tree.is_in_continue(header) || Continues::of(tree, &graph.cfg, construct).is_none() {
+        if tree.is_in_continue(header)
+            || Continues::of(editor, tree, &graph.cfg, construct).is_none()
+        {
             return Err(Refusal::Structure);
         }
         let blocks = construct_blocks(editor, header);
@@ -171,7 +173,7 @@ pub(super) fn replace_by_scope(
     header: BlockId,
     preheader: BlockId,
 ) -> Vec<BlockId> {
-    let continues = tree.loop_headed_by(header).and_then(|id| Continues::of(tree, cfg, id));
+    let continues = tree.loop_headed_by(header).and_then(|id| Continues::of(editor, tree, cfg, id));
     continues.expect("the loop was judged").dissolve(editor, header);
     let blocks = construct_blocks(editor, header);
     let marker = editor.loop_of(header).expect("it heads a loop");
