@@ -203,6 +203,7 @@ impl<'w, 'a> BodyPrinter<'w, 'a> {
             self.value(id.into()).put(" = ");
         }
         match inst.op {
+            Op::Debug(kind, _) if self.target.is_shader() => return self.shader_record(id, kind),
             Op::Debug(kind, attributes) => return self.debug(id, kind, attributes),
             Op::Load(access) | Op::Store(access) => {
                 self.put(inst.op.keyword())
@@ -353,6 +354,23 @@ impl<'w, 'a> BodyPrinter<'w, 'a> {
         }
         self.put(")").shader_decorations(op);
         self
+    }
+
+    /// `debug_value main#3[2], float %5` is about member 2 of the variable of `main`'s third record.
+    fn shader_record(&mut self, id: InstId, kind: DebugKind) {
+        let function = self.function;
+        let held = |role: DebugOperand| function.attachment(id, role.keyword());
+        self.put("debug_").put(kind.keyword());
+        if let Some(Md::Slot(slot)) = held(DebugOperand::Variable) {
+            self.format(format_args!(" {}#{}", slot.owner, slot.index));
+        }
+        let member = held(DebugOperand::Expression).map_or(&[][..], Md::operands);
+        for index in member.iter().filter_map(Md::as_int) {
+            self.put("[").number(index).put("]");
+        }
+        let values = function.operands(id);
+        self.put_if(!values.is_empty(), ", ");
+        self.typed_list(values).put("\n");
     }
 
     /// A merge block or a continue target that nothing reaches is `none`.

@@ -109,7 +109,8 @@ impl Printer<'_> {
         }
         self.put(")").unnamed_addr(placement).code_space(placement.address_space);
         self.group(signature.attributes).properties(" ", placement);
-        if is_definition {
+        // A shader's only attachment stands for an instruction of the input, and has no number.
+        if is_definition && !self.target.is_shader() {
             self.attachments(" ", &function.attachments);
         }
         self.report_lacks(|| Place::Global(function.name));

@@ -41,7 +41,6 @@ impl ShaderBody<'_> {
         let id = Id::local(index as u32);
         let operands = [type_id.into(), id.into()];
         self.body.fragment.head.instruction(Opcode::FunctionParameter, &operands);
-        self.body.name_if_new(id, 0, self.function.param_names[index]);
         for (decoration, name) in DECORATIONS {
             if attributes.string(name).is_some() {
                 self.body.decorate(id, decoration, &[]);

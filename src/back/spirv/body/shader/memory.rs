@@ -2,6 +2,7 @@
 
 use rspirv::spirv::{Decoration, MemoryAccess, Op as Opcode, StorageClass};
 
+use super::signs::sign_of_index;
 use super::{ShaderBody, Words};
 use crate::back::spirv::body::Term;
 use crate::back::spirv::body::composites::MAX_INDICES;
@@ -13,12 +14,11 @@ use crate::ir::*;
 impl ShaderBody<'_> {
     pub(super) fn variable(&mut self, inst: InstId) -> Result<Id> {
         let function = self.function;
-        let Inst { ty, name, .. } = function[inst];
+        let ty = function[inst].ty;
         if function.operands(inst).iter().any(|&count| function.as_int(count) != Some(1)) {
             return Err(Refusal::vulkan_lacks("way to allocate several values at once"));
         }
         let id = self.body.variable_of_type(ty);
-        self.body.name_if_new(id, 0, name);
         if ty.pointee().is_some_and(holds_buffer_addresses) {
             self.body.decorate(id, Decoration::AliasedPointer, &[]);
         }
@@ -48,9 +48,9 @@ impl ShaderBody<'_> {
         Ok(self.emit_result(inst, Opcode::AccessChain, &operands))
     }
 
-    /// An integer of any sign, which is `truth` or zero if the value is a boolean.
+    /// An integer, which is `truth` or zero if the value is a boolean.
     pub(super) fn index(&mut self, index: Value, truth: i64) -> Result<Id> {
-        let id = self.value(index, None)?;
+        let id = self.value(index, sign_of_index(self.function, index))?;
         if self.function.type_of(index) != Type::I1 {
             return Ok(id);
         }

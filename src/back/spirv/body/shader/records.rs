@@ -66,6 +66,8 @@ impl ShaderBody<'_> {
     }
 }
 
+/// Any type will do, and not every aggregate can be undefined.
 fn undefined(ty: Type) -> DescribedValue {
+    let ty = if ty.is_aggregate() { Type::I32 } else { ty };
     DescribedValue::Constant(Const::undef(ty))
 }

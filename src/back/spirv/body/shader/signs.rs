@@ -95,8 +95,30 @@ pub fn need(function: &Function, inst: InstId, position: usize) -> Need {
         (Op::Ret, _) => Need::Exactly(stated_sign(function.signature.result_attributes)),
         // The literals of a narrow switch are extended by its selector's sign.
         (Op::Switch, 0) if ty.int_width() < Some(32) => Need::Exactly(Sign::Unsigned),
+        (Op::Shader(_, op), _) if first_index(&op).is_some_and(|first| position >= first) => {
+            sign_of_index(function, operands[position]).map_or(Need::Any, Need::Exactly)
+        }
         (Op::Shader(_, op), _) => need_of_operation(&op, position, ty),
         _ => Need::Any,
+    }
+}
+
+/// An index may not be a negative constant, not even in code that never runs. Unsigned, it is as far
+/// out of bounds as before, which matters to a robust buffer access.
+pub fn sign_of_index(function: &Function, index: Value) -> Option<Sign> {
+    let number = function.as_const(index)?.as_signed()?;
+    (number < 0).then_some(Sign::Unsigned)
+}
+
+/// The position of the first index into a composite, if it is an access chain.
+fn first_index(op: &ShaderOpData) -> Option<usize> {
+    use Opcode::*;
+    match Opcode::from_u32(op.opcode.into())? {
+        AccessChain | InBoundsAccessChain => Some(1),
+        PtrAccessChain | InBoundsPtrAccessChain => Some(2),
+        UntypedAccessChainKHR | UntypedInBoundsAccessChainKHR => Some(2),
+        UntypedPtrAccessChainKHR | UntypedInBoundsPtrAccessChainKHR => Some(3),
+        _ => None,
     }
 }
 
@@ -106,7 +128,6 @@ fn need_of_operation(op: &ShaderOpData, position: usize, ty: Type) -> Need {
         (Some(BitFieldSExtract | BitFieldUExtract | BitReverse | CopyObject), 0)
         | (Some(BitFieldInsert), 0 | 1) => Need::OfResult,
         _ if gives_any_sign(op) => Need::Any,
-        (Some(AccessChain | InBoundsAccessChain | PtrAccessChain), _) => Need::Any,
         // A narrow coordinate would be extended by its sign.
         (Some(ImageFetch | ImageRead | ImageWrite | ImageQuerySizeLod), 1)
             if ty.scalar() == Type::I32 =>

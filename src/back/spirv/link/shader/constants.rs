@@ -93,11 +93,11 @@ impl ShaderLinker<'_> {
             return Err(Refusal::past_limit(MAX_MEMBERS, "members in a value"));
         }
         let mut members: Vec<Const> = (0..count).filter_map(|it| constant.member(it)).collect();
-        // Some drivers take no `OpUndef` among constants, and a neighbour is declared already.
+        // Any number will do for one that is undefined, and a neighbour is declared already.
         let defined = members.iter().find(|member| !member.is_undefined()).cloned();
         let mut ids = Vec::with_capacity(members.len());
         for (member, index) in members.iter_mut().zip(0..) {
-            if member.is_undefined() {
+            if member.is_undefined() && member.ty.primitive_bits().is_some() {
                 let neighbour = defined.clone().filter(|defined| defined.ty == member.ty);
                 *member = neighbour.unwrap_or_else(|| Const::zero(member.ty));
             }

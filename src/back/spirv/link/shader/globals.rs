@@ -236,11 +236,7 @@ impl<'a> Globals<'a> {
     pub fn write(&self, added: &Sections, mut bound: u32) -> Vec<u32> {
         let mut out = self.input.words[..HEADER_WORDS].to_vec();
         let mut info_none = None;
-        let is_last = |section: Section| {
-            let is_within = |&index: &GlobalIndex| is_in_or_before(self.words(index), section);
-            self.all().rev().find(is_within)
-        };
-        let (last_name, last_decoration) = (is_last(Section::Names), is_last(Section::Decorations));
+        let last_before_types = self.all().rev().find(|&index| precedes_types(self.words(index)));
         for index in self.all() {
             let words = self.words(index);
             match opcode_of(words) {
@@ -266,10 +262,7 @@ impl<'a> Globals<'a> {
                 }
                 _ => out.extend(words),
             }
-            if Some(index) == last_name {
-                out.extend(&added[Section::Names]);
-            }
-            if Some(index) == last_decoration {
+            if Some(index) == last_before_types {
                 out.extend(&added[Section::Decorations]);
             }
         }
@@ -327,16 +320,16 @@ fn is_debug_root(op: DebugOp) -> bool {
         || matches!(op, DebugMacroDef | DebugMacroUndef)
 }
 
-/// `section` is that of names or that of decorations. An unknown instruction is in neither.
-fn is_in_or_before(words: &[u32], section: Section) -> bool {
+/// Whether it is a decoration, or belongs between the memory model and those.
+fn precedes_types(words: &[u32]) -> bool {
     use Opcode::*;
-    match opcode_of(words) {
-        Some(MemoryModel | SamplerImageAddressingModeNV | EntryPoint) => true,
-        Some(ExecutionMode | ExecutionModeId) => true,
-        Some(String | Source | SourceContinued | SourceExtension | Name | MemberName) => true,
-        Some(opcode) if opcode == ModuleProcessed || opcode.is_annotation() => {
-            matches!(section, Section::Decorations)
-        }
-        _ => false,
-    }
+    opcode_of(words).is_some_and(|opcode| {
+        matches!(opcode, MemoryModel | SamplerImageAddressingModeNV | EntryPoint)
+            || matches!(
+                opcode,
+                ExecutionMode | ExecutionModeId | ModuleProcessed | Name | MemberName
+            )
+            || matches!(opcode, String | Source | SourceContinued | SourceExtension)
+            || opcode.is_annotation()
+    })
 }

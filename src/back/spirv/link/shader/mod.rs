@@ -227,7 +227,6 @@ impl<'a> ShaderLinker<'a> {
         self.added[Section::Decorations].extend(numbering.words(&fragment.decorations));
         let mut insertions = Insertions::default();
         if !self.module.strip.debug_info {
-            self.added[Section::Names].extend(numbering.words(&fragment.names));
             match self.debug_info(program, source, &fragment, &numbering) {
                 Ok(debug_info) => insertions = debug_info,
                 Err(refusal) => self.refusals.add(refusal, Place::Global(source.name)),
