@@ -52,7 +52,7 @@ impl CallSurvey {
             } else if let Some(callee) = caller.callee(inst) {
                 let count = self.counts.entry(callee).or_default();
                 *count = MAX_CALL_COUNT.min(*count + u8::from(is_reached));
-                if repeats_pointer(caller, inst) {
+                if may_repeat_pointer(caller, inst) {
                     self.given_one_pointer_twice.insert(callee);
                 }
             }
@@ -60,10 +60,13 @@ impl CallSurvey {
     }
 }
 
-fn repeats_pointer(caller: &Function, call: InstId) -> bool {
+/// Two of the caller's own parameters may be one pointer too.
+fn may_repeat_pointer(caller: &Function, call: InstId) -> bool {
     let arguments = caller.arguments(call).iter().copied();
     let mut pointers: smallvec::SmallVec<[Value; 16]> =
         arguments.filter(|&argument| caller.type_of(argument).is_pointer()).collect();
     pointers.sort_unstable();
-    pointers.windows(2).any(|pair| pair[0] == pair[1])
+    pointers
+        .windows(2)
+        .any(|pair| pair[0] == pair[1] || pair.iter().all(|it| it.as_param().is_some()))
 }

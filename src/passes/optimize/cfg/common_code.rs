@@ -101,11 +101,25 @@ fn can_stand_for(pass: &PassState, kept: InstId, twin: InstId) -> bool {
         || matches!(first.op, Op::Phi | Op::Alloca(..))
         || first.ty == Type::TOKEN
         || (first.flags | second.flags).intersects(Flags::VOLATILE | Flags::MUSTTAIL);
-    if !is_same || is_tied_to_block {
+    if !is_same || is_tied_to_block || pass.has_constructs() && may_pick_descriptor(editor, kept) {
         return false;
     }
     let effects = pass.calls.effects_of(editor, kept);
     !effects.has_side_effects() && !effects.is_convergent()
+}
+
+/// Whether a shader's instruction may index an array of images or buffers by a variable. That can be
+/// uniform in each arm, as it must be without NonUniform, and yet not before the branch.
+fn may_pick_descriptor(function: &Function, inst: InstId) -> bool {
+    let Inst { op, ty, .. } = function[inst];
+    match function.as_gep(inst) {
+        Some(chain) => {
+            let is_handle = |it| ValueClasses::of(it).contains(ValueClasses::HANDLES);
+            !chain.has_constant_indices() && ty.pointee().is_some_and(is_handle)
+        }
+        // An array of buffers is opaque.
+        None => ty.is_pointer() && matches!(op, Op::Shader(..)),
+    }
 }
 
 /// If both arms end by storing to one place, stores a phi of the two values in `join` instead.

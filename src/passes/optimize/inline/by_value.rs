@@ -8,7 +8,7 @@
 //! GLSL's front ends pass every argument in a variable of its own. That takes words wherever the call
 //! stays, and hides constants from the inliner. Here the callee copies each value to a variable, and
 //! the caller loads it before the call; `sroa` then removes both variables. A function without a result
-//! returns the first parameter that it writes. SPIR-V lets parameters overlap only if they say so.
+//! returns the first parameter that it writes. A function whose parameters may overlap keeps them.
 //!
 //! Both sides go by one [`Passing`], which is worked out for the whole module. So the pass must run
 //! on all functions or on none. No control flow changes.

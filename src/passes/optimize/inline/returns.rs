@@ -18,6 +18,7 @@
 use cranelift_entity::EntitySet;
 
 use crate::analysis::{Cfg, ConstructId, ConstructTree};
+use crate::ir::shader::ShaderType;
 use crate::ir::shader::attributes::RELAXED;
 use crate::ir::*;
 use crate::passes::Context;
@@ -54,7 +55,7 @@ pub(super) fn returns_at_its_end(function: &Function, tree: &ConstructTree) -> b
 #[derive(Clone, Copy)]
 struct Arrival {
     source: BlockId,
-    /// Unless the function returns nothing.
+    /// Unless the function has no result, or that is in a variable.
     result: Option<Value>,
 }
 
@@ -83,7 +84,10 @@ fn merge_returns(pass: &mut PassState) {
     }
 
     let graph = pass.graph();
+    let result_type = pass.editor.signature.result();
+    let needs_variable = !pass.capabilities().allows_phi(result_type);
     let editor = &mut pass.editor;
+    let result_variable = needs_variable.then(|| return_through_variable(editor, &returns));
     let origin = editor[editor.terminator(returns[returns.len() - 1])].origin;
     let guarded = tree.ids().filter(|&id| guarded_loops[id] == Some(id));
     let guards: Vec<Guard> =
@@ -106,7 +110,13 @@ fn merge_returns(pass: &mut PassState) {
         let outer = tree[guard.of].parent.and_then(|parent| guarded_loops[parent]);
         guard.connect(editor, &mut routes, outer);
     }
-    let result = merge_results(editor, exit, &routes.arrivals[exit], &[]);
+    let result = match result_variable {
+        Some(variable) => {
+            let load = Inst::new(Op::Load(Access::default()), result_type).with_origin(origin);
+            Some(editor.append(exit, load, &[variable]).into())
+        }
+        None => merge_results(editor, exit, &routes.arrivals[exit], &[]),
+    };
     editor.append(exit, Inst::new(Op::Ret, Type::VOID).with_origin(origin), result.as_slice());
     let header = split_block(editor, BlockId::ENTRY, |inst| !inst.op.is_alloca());
     editor.add_scope(header, Some(exit));
@@ -135,19 +145,30 @@ fn find_guarded_loops(tree: &ConstructTree, returns: &[BlockId]) -> LoopAround {
     guarded
 }
 
-/// Whether the result may pass through a phi, and so may each value that leaves a guarded loop.
+/// Whether each value that leaves a guarded loop may pass through a phi.
 fn has_the_phis(pass: &PassState, loop_around: impl Fn(BlockId) -> Option<ConstructId>) -> bool {
-    let mut guarded = pass.editor.live_blocks().filter(|&it| loop_around(it).is_some()).peekable();
-    if guarded.peek().is_some() {
-        let unmergeable = UnmergeableUses::find(pass);
-        let loses_value = |block| {
-            unmergeable.any_leaves(&[block], |user| loop_around(user) == loop_around(block))
-        };
-        if guarded.any(loses_value) {
-            return false;
-        }
+    let unmergeable = std::cell::LazyCell::new(|| UnmergeableUses::find(pass));
+    let mut guarded = pass.editor.live_blocks().filter(|&block| loop_around(block).is_some());
+    !guarded.any(|block| {
+        unmergeable.any_leaves(&[block], |user| loop_around(user) == loop_around(block))
+    })
+}
+
+/// Makes each `ret` store its result instead, as no phi can take an image. Returns the variable.
+fn return_through_variable(editor: &mut Editor, returns: &[BlockId]) -> Value {
+    let ty = editor.signature.result();
+    let variable = Inst::new(Op::Alloca(ty, Align::UNSTATED), ShaderType::from(ty).pointer(0));
+    let variable = editor.create(variable, &[]);
+    editor.place_at_start(BlockId::ENTRY, &[variable]);
+    for &block in returns {
+        let terminator = editor.terminator(block);
+        let result = editor.returned_value(terminator).expect("the function has a result");
+        let store = Op::Store(Access::default());
+        editor.before(terminator).inst(store, Type::VOID, &[result, variable.into()]);
+        editor.set_operands(terminator, &[]);
     }
-    pass.capabilities().allows_phi(pass.editor.signature.result())
+    editor.flush_blocks();
+    variable.into()
 }
 
 struct ReturnRoutes {

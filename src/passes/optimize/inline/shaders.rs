@@ -36,13 +36,15 @@ const MAX_DEPTH: u32 = 255;
 pub struct ShaderCallee {
     /// Only inlining can get its resources out of variables.
     holds_resources: bool,
-    /// Every path through it gets to its end, and no pass can change that.
+    /// Every path through it gets to its end. Folding a loop's test or a break may change that, which is
+    /// risked only for the sake of resources.
     pub fits_continue_construct: bool,
 }
 
 impl ShaderCallee {
     /// `None` if its returns could not be [merged](super::returns), or it nests too deep.
     pub fn of(function: &Function) -> Option<ShaderCallee> {
+        let holds_resources = holds_resources(function);
         let mut fits_continue_construct =
             function.terminators().all(|end| function[end].op != Op::Unreachable);
         if function.blocks.len() > 1 {
@@ -50,10 +52,12 @@ impl ShaderCallee {
             if !returns_at_its_end(function, &tree) || tree.depth() > MAX_DEPTH {
                 return None;
             }
-            fits_continue_construct &=
-                tree.ids().all(|id| tree[id].kind == ConstructKind::Selection);
+            fits_continue_construct &= tree.ids().all(|id| {
+                tree[id].merge.is_some()
+                    && (holds_resources || tree[id].kind == ConstructKind::Selection)
+            });
         }
-        Some(ShaderCallee { holds_resources: holds_resources(function), fits_continue_construct })
+        Some(ShaderCallee { holds_resources, fits_continue_construct })
     }
 
     /// Whether a call is inlined whatever it costs.
