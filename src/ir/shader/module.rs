@@ -16,7 +16,7 @@ pub struct ShaderModule {
     /// The whole input, with its header, and then the instructions that the reader wrote in place of
     /// others: fixed specialisation constants, and the decorations of groups. The bound allows for them.
     pub words: Vec<u32>,
-    /// The instructions before the first function, in order.
+    /// The instructions outside functions, in order.
     pub globals: Vec<GlobalInstruction>,
     /// The lists that [`GlobalInstruction::uses`] and [`KeptFunction::uses`] index.
     pub used_ids: Vec<u32>,
@@ -54,6 +54,8 @@ pub struct GlobalInstruction {
     pub subject: u32,
     /// The other ids that it needs. If the grammar does not know it, each word that could be one.
     pub uses: Range<u32>,
+    /// Whether it must stand after the functions, as a non-semantic instruction that names one must.
+    pub follows_functions: bool,
 }
 
 /// A function that is written out word for word, with the names and decorations of its ids.

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use rspirv::spirv::{Decoration, NonsemanticShaderDebuginfo100Op as DebugOp, Op as Code};
+use rustc_hash::FxHashSet;
 
 use super::decorations::has_id_operands;
 use super::index::ShaderIndex;
@@ -21,11 +22,19 @@ pub struct Listing {
     open_line: Option<usize>,
     /// The last `DebugSource`.
     source: Id,
+    /// The results of the instructions that must stand after the functions.
+    after_functions: FxHashSet<Id>,
 }
 
 impl Listing {
     pub fn new(index: &ShaderIndex) -> Listing {
-        Listing { added_words: Vec::new(), bound: index.bound(), open_line: None, source: 0 }
+        Listing {
+            added_words: Vec::new(),
+            bound: index.bound(),
+            open_line: None,
+            source: 0,
+            after_functions: FxHashSet::default(),
+        }
     }
 }
 
@@ -85,10 +94,13 @@ impl ShaderScope<'_> {
             self.push(inst.at..inst.end(), inst.id, uses.start as usize);
             return self.define(inst.id, Entry::default());
         }
-        // Linking puts it before all functions, so it could not name what those define.
         let is_defined = |id: &Id| self.entries.get(*id).is_some() || self.is_string(*id);
         if self.follows_function(inst) && !inst.rest(2).iter().all(is_defined) {
-            return Ok(());
+            return if kind == SetKind::DebugInfo {
+                Ok(())
+            } else {
+                self.list_after_functions(inst)
+            };
         }
         self.note_uses(inst)?;
         let mut subject = inst.id;
@@ -105,6 +117,28 @@ impl ShaderScope<'_> {
         }
         self.push_checked(inst, subject, first_use)?;
         self.define(inst.id, Entry { meaning, ..Entry::default() })
+    }
+
+    /// Lists a non-semantic instruction that is about a function, as clspv's reflection is. It is
+    /// dropped if it names a result within one, as those get other ids.
+    fn list_after_functions(&mut self, inst: Instruction) -> Result {
+        let is_listed = |id: &Id| {
+            let is_function = self.index.definition(*id).is_ok_and(|it| it.code == Code::Function);
+            is_function
+                || self.entries.get(*id).is_some()
+                || self.is_string(*id)
+                || self.listing.after_functions.contains(id)
+        };
+        if !inst.rest(2).iter().all(is_listed) {
+            return Ok(());
+        }
+        let first_use = self.shader.used_ids.len();
+        self.note_uses(inst)?;
+        self.pin_uses_from(first_use);
+        self.push_checked(inst, inst.id, first_use)?;
+        self.shader.globals.last_mut().expect("it has just been listed").follows_functions = true;
+        self.listing.after_functions.insert(inst.id);
+        Ok(())
     }
 
     /// Lists an instruction that the grammar does not know. It stays, with all that it may mention.
@@ -186,7 +220,12 @@ impl ShaderScope<'_> {
         }
         let words = words.start as u32..words.end as u32;
         let uses = first_use as u32..self.shader.used_ids.len() as u32;
-        self.shader.globals.push(GlobalInstruction { words, subject, uses });
+        self.shader.globals.push(GlobalInstruction {
+            words,
+            subject,
+            uses,
+            follows_functions: false,
+        });
     }
 
     fn follows_function(&self, inst: Instruction) -> bool {

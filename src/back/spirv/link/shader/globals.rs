@@ -232,7 +232,7 @@ impl<'a> Globals<'a> {
         }
     }
 
-    /// The header and all that is kept, with what was `added` at the end of each section.
+    /// All that precedes the functions, with what was `added` at the end of each section.
     pub fn write(&self, added: &Sections, mut bound: u32) -> Vec<u32> {
         let mut out = self.input.words[..HEADER_WORDS].to_vec();
         let mut info_none = None;
@@ -240,7 +240,7 @@ impl<'a> Globals<'a> {
         for index in self.all() {
             let words = self.words(index);
             match opcode_of(words) {
-                _ if !self.kept.contains(index) => {}
+                _ if !self.kept.contains(index) || self.global(index).follows_functions => {}
                 Some(Opcode::MemoryModel) => {
                     out.extend(&added[Section::Features]);
                     out.extend(words);
@@ -269,6 +269,11 @@ impl<'a> Globals<'a> {
         out.extend(&added[Section::Declarations]);
         out[BOUND] = bound;
         out
+    }
+
+    pub fn write_after_functions(&self) -> Vec<u32> {
+        let kept = self.kept.iter().filter(|&index| self.global(index).follows_functions);
+        kept.flat_map(|index| self.words(index)).copied().collect()
     }
 
     fn write_entry_point(&self, words: &[u32], out: &mut Vec<u32>) {

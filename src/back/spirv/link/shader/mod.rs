@@ -44,9 +44,7 @@ pub fn link(
     for unit in units.into_iter().filter(|unit| unit.is_reached) {
         functions.push(Piece::function(linker.link_function(program, unit)));
     }
-    let mut pieces = linker.finish()?;
-    pieces.append(&mut functions);
-    Ok(pieces)
+    linker.finish(functions)
 }
 
 /// A function that has a body in the IR.
@@ -235,8 +233,8 @@ impl<'a> ShaderLinker<'a> {
         LinkedFunction { fragment, numbering, casts: Vec::new(), insertions }
     }
 
-    /// Everything before the first function.
-    fn finish(mut self) -> std::result::Result<Vec<Piece>, Vec<Diagnostic>> {
+    /// The whole module.
+    fn finish(mut self, functions: Vec<Piece>) -> std::result::Result<Vec<Piece>, Vec<Diagnostic>> {
         if self.next_id > MAX_ID_BOUND {
             let refusal = Refusal::past_limit(MAX_ID_BOUND as usize, "ids in a module");
             self.refusals.add(refusal, Place::Module);
@@ -245,6 +243,9 @@ impl<'a> ShaderLinker<'a> {
             return Err(self.refusals.into_errors());
         }
         self.globals.mark_debug_info();
-        Ok(vec![Piece::words(self.globals.write(&self.added, self.next_id))])
+        let mut pieces = vec![Piece::words(self.globals.write(&self.added, self.next_id))];
+        pieces.extend(functions);
+        pieces.push(Piece::words(self.globals.write_after_functions()));
+        Ok(pieces)
     }
 }
