@@ -40,7 +40,7 @@ impl Device {
         }
         let &Adjustments { target_env, no_fp64, abi, local_memory_limit, assume_device_fences } =
             adjustments;
-        let mut profile = self.profile.clone();
+        let mut profile = Profile::clone(&self.profile);
         if let Some(abi) = abi {
             profile.set_abi(abi);
         }

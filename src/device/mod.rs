@@ -19,6 +19,7 @@ mod vulkan;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 pub use self::adjustments::Adjustments;
 pub use self::bundled::{BUNDLED, Bundled};
@@ -37,7 +38,8 @@ const SYNONYMS: [(&str, &str); 2] =
 /// Comparing, hashing and `Debug` go by a digest of all that is known of it.
 #[derive(Clone)]
 pub struct Device {
-    profile: Profile,
+    /// Shared, as each default of the options and of a target begins with a copy of a device.
+    profile: Arc<Profile>,
     digest: blake3::Hash,
 }
 
@@ -47,7 +49,7 @@ impl Device {
         profile.add_synonyms();
         // As `Debug` is derived, no new key can be forgotten.
         let digest = blake3::hash(format!("{profile:?}").as_bytes());
-        Device { profile, digest }
+        Device { profile: Arc::new(profile), digest }
     }
 
     /// What messages call it.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Device;
+use super::{Device, Profile};
 
 impl Device {
     /// This device with an extension or a feature switched on or off, as `-cl-ext=+NAME` does. The
@@ -14,7 +14,7 @@ impl Device {
             "all" => self.extensions().collect(),
             _ => vec![name],
         };
-        let mut profile = self.profile.clone();
+        let mut profile = Profile::clone(&self.profile);
         if is_on {
             profile.add(&names);
             profile.add_synonyms();
@@ -28,7 +28,7 @@ impl Device {
 
     /// This device with pointers of whatever width the module has.
     pub(crate) fn with_any_address_width(&self) -> Arc<Device> {
-        let mut profile = self.profile.clone();
+        let mut profile = Profile::clone(&self.profile);
         profile.address_bits = None;
         Arc::new(Device::new(profile))
     }

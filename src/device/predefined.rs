@@ -6,8 +6,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Device;
 use super::requirements::{GENERIC_SPACE, GLOBAL_VARIABLES, IMAGES, INT64};
+use super::{Device, Profile};
 
 /// A version of OpenCL C, as major and minor.
 type LanguageVersion = (u32, u32);
@@ -119,7 +119,7 @@ impl Device {
     /// The extensions and the features that it offers in a version of the language, if it is taken to
     /// have the `assumed` ones too.
     pub(crate) fn offers(&self, language: LanguageVersion, assumed: &[&str]) -> BTreeSet<String> {
-        let mut profile = self.profile.clone();
+        let mut profile = Profile::clone(&self.profile);
         profile.add(assumed);
         if self.lowers(language) {
             profile.add(LOWERED);

@@ -3,7 +3,7 @@
 //! Folding deletes the writes from which a signature is made. Without these comments, compiling
 //! the output again would give a signature that lacks the constants which the pixel phase needs.
 
-use super::Output;
+use super::{Language, Output};
 use crate::passes::lower::PhaseSignature;
 
 const PREFIX: &str = "; phase signature: ";
@@ -16,6 +16,10 @@ pub fn append(output: &mut Output, signature: &PhaseSignature) {
 
 /// The text of the signature file that `ir` ends with. It looks only at the last lines.
 pub fn find(ir: &[u8]) -> Option<String> {
+    // All of a binary file may be one line.
+    if Language::of_magic(ir).is_some() {
+        return None;
+    }
     let lines = ir.trim_ascii_end().rsplit(|byte| b"\r\n".contains(byte));
     let lines = lines.filter(|line| !line.is_empty());
     let mut lines: Vec<_> = lines.map_while(|line| line.strip_prefix(PREFIX.as_bytes())).collect();

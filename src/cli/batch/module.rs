@@ -129,10 +129,10 @@ impl Outcome {
 /// Returns whether the file had to change.
 fn write(file: &OutputFile, bytes: &[u8]) -> Fallible<bool> {
     let _span = tracing::info_span!("write").entered();
+    if file.holds(bytes) {
+        return Ok(false);
+    }
     let folder = file.path().with_file_name("");
     std::fs::create_dir_all(folder).map_err(|error| unwritable(file.path(), error))?;
-    match file.stage_if_changed(bytes)? {
-        Some(staged) => staged.commit().map(|_| true),
-        None => Ok(false),
-    }
+    file.write(&|out| out.write_all(bytes)).map(|_| true)
 }

@@ -207,13 +207,17 @@ impl OutputFile {
     /// Like [`stage`](Self::stage), but `None` if the file has those bytes already: rewriting it
     /// would wake whoever watches it.
     pub fn stage_if_changed(&self, bytes: &[u8]) -> Fallible<Option<StagedFile>> {
-        let is_unchanged = self.path.metadata().is_ok_and(|old| old.len() == bytes.len() as u64)
-            && destination::is_replaceable(&self.path)
-            && fs::read(&self.path).is_ok_and(|old| old == bytes);
-        if is_unchanged {
+        if self.holds(bytes) {
             return Ok(None);
         }
         self.stage(&|out| out.write_all(bytes)).map(Some)
+    }
+
+    /// Whether it is a plain file that has just those bytes.
+    pub fn holds(&self, bytes: &[u8]) -> bool {
+        self.path.metadata().is_ok_and(|old| old.len() == bytes.len() as u64)
+            && destination::is_replaceable(&self.path)
+            && fs::read(&self.path).is_ok_and(|old| old == bytes)
     }
 
     /// Adds a line. A file gets all of it or none.

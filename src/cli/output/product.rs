@@ -145,7 +145,8 @@ impl Product {
         if let Some(seems) = self.judge_name(named).or_else(|| self.judge_name(file)) {
             return Err(Objection { seems, evidence: "its name" });
         }
-        let mut bytes = Vec::new();
+        // Without room for all, it would be read in eight ever larger pieces.
+        let mut bytes = Vec::with_capacity(START_BYTES as usize);
         match File::open(file).and_then(|file| file.take(START_BYTES).read_to_end(&mut bytes)) {
             Err(_) if !file.exists() => return Ok(Occupant::Replaceable),
             Ok(0) => return Ok(Occupant::Empty),

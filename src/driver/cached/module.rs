@@ -46,13 +46,14 @@ impl<'a> Lookup<'a> {
         let _span = tracing::info_span!("cache", what = "key").entered();
         let digest = Key::of_bytes(ir);
         let (options, clang) = front_end.unzip();
+        let settings = Key::of_settings(settings);
         let ingredients = Ingredients {
             compilers: Key::of_settings(&clang),
             options: Key::of_settings(&(settings, options)),
             input: if std::ptr::eq(input, ir) { digest } else { Key::of_bytes(input) },
             ir: digest,
         };
-        Lookup { cache, key: Key::of(&("module", Key::of_settings(settings), digest)), ingredients }
+        Lookup { cache, key: Key::of(&("module", settings, digest)), ingredients }
     }
 
     /// The module from the cache, or else from `compile`, which the cache then gets. A miss is
@@ -64,6 +65,7 @@ impl<'a> Lookup<'a> {
         compile: impl FnOnce(Option<MissReason>) -> Result<Compiled, E>,
     ) -> Result<(Compiled, CacheStats), E> {
         let Lookup { cache, key, ingredients } = self;
+        cache.read_ahead(vec![key, name]);
         let found = get(cache, key, text);
         let missed = Some(ingredients.replace_last(cache, name)).filter(|_| found.is_none());
         let stats = CacheStats { is_hit: found.is_some(), missed, ..CacheStats::default() };
