@@ -18,8 +18,8 @@ use super::results::{ResultArgs, Results};
 use super::streams::{STDIN, input_name};
 use crate::diagnostic::INTERNAL_ERROR;
 use crate::driver::{
-    Build, Cancelled, Canceller, Format, Located, Location, Options, Preprocessed, Resources,
-    Session, emit_outcome, unreadable,
+    Build, Cancelled, Canceller, Located, Location, Options, Preprocessed, Resources, Session,
+    emit_outcome, unreadable,
 };
 use crate::report;
 
@@ -144,11 +144,8 @@ impl Job {
 
     /// Adds what the files to be written need.
     fn for_results(&self, mut options: Options) -> Result<Options, Vec<Located>> {
-        match self.results.format {
-            Some(format) => options.format = format,
-            None if self.session.has_shader() => options.format = Format::SpirV,
-            None => {}
-        }
+        options.format = self.results.format.unwrap_or(options.format);
+        options.is_format_open = self.results.format.is_none();
         // `respin.toml` may have named the device that chose the format.
         self.results.check_terminal(options.format).map_err(|error| vec![*error])?;
         options.recipe.lowering.exports_phase_signature = self.results.signature.is_some();

@@ -113,6 +113,9 @@ impl Results {
     /// Replaces no file unless all can be written.
     pub fn write(&self, input: &Path, build: &Build, console: Console) -> Fallible<Vec<Replaced>> {
         let Some(output) = &build.output else { return Ok(Vec::new()) };
+        if output.is_shader() {
+            self.check_terminal(Format::SpirV)?;
+        }
         let _span = tracing::info_span!("write").entered();
         // The signature goes first: a coarse phase whose writes were folded is useless without it.
         let mut staged = Vec::new();

@@ -24,8 +24,11 @@ pub struct Options {
     pub front_end: Option<FrontEnd>,
     /// The input's language. The default follows its name.
     pub language: Option<Language>,
-    /// The form of the output.
+    /// The form of the output. A shader needs [`Format::SpirV`].
     pub format: Format,
+    /// Nobody asked for that format, so a shader gets SPIR-V in its place.
+    #[doc(hidden)]
+    pub is_format_open: bool,
     /// Values for the specialisation constants of SPIR-V. Other input ignores them.
     pub spec_constants: SpecConstants,
     /// A file with the signature of a coarse phase, read by each build in place of the recipe's.

@@ -1,10 +1,12 @@
 //! Vulkan shaders through the commands: formats, environments, reflection, batches and edits.
 
 use std::fs;
+use std::io::Write;
 
 use serde_json::{Value, json};
 
 use crate::sandbox::Sandbox;
+use crate::spirv::assembler;
 
 const LIT: &[u8] = include_bytes!("../../testdata/examples/lit.frag.spv");
 
@@ -52,8 +54,12 @@ fn a_shader_is_written_as_spirv_unless_another_format_is_asked_for() {
     assert!(expected.len() < LIT.len() * 3 / 4 && expected[..8] == LIT[..8]);
     sandbox.run("compile in/lit.frag.spv -o out.bin").ok();
     assert!(bytes(&sandbox, "out.bin") == expected);
-    let input = fs::File::open(sandbox.path("in/lit.frag.spv")).unwrap();
-    assert!(sandbox.command("compile -").stdin(input).output().unwrap().stdout == expected);
+    for line in ["compile -", "compile /dev/stdin"] {
+        let (reader, mut writer) = std::io::pipe().unwrap();
+        writer.write_all(LIT).unwrap();
+        drop(writer);
+        assert!(sandbox.command(line).stdin(reader).output().unwrap().stdout == expected);
+    }
 
     let fails = |options: &str, message| {
         sandbox.run(&format!("compile in/lit.frag.spv {options}")).fails(1, message);
@@ -118,6 +124,33 @@ fn the_reflection_has_the_whole_interface() {
     assert_eq!((columns(&scene["members"], &fields), &scene["size"]), (members, &json!(272)));
     let light = struct_of(&scene["members"][1]);
     assert_eq!(columns(&light["members"], &["/offset"]), json!([[0], [12], [16]]));
+}
+
+#[test]
+fn the_built_in_constant_alone_gives_the_size_of_work_groups() {
+    let text = r#"OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main"
+        OpDecorate %size BuiltIn WorkgroupSize
+        OpDecorate %x SpecId 3
+        %void = OpTypeVoid
+        %function = OpTypeFunction %void
+        %uint = OpTypeInt 32 0
+        %v3uint = OpTypeVector %uint 3
+        %x = OpSpecConstant %uint 64
+        %two = OpConstant %uint 2
+        %size = OpSpecConstantComposite %v3uint %x %two %two
+        %main = OpFunction %void None %function
+        %entry = OpLabel
+        OpReturn
+        OpFunctionEnd"#;
+    let sandbox = Sandbox::new();
+    sandbox.write("in.spv", assembler::bytes(&assembler::assemble(text)));
+    for (options, x) in [("", 64), ("--spec-constant 3=8", 8)] {
+        sandbox.run(&format!("compile in.spv -o out.spv --reflect out.json {options}")).ok();
+        let reflection: Value = serde_json::from_str(&sandbox.read("out.json")).unwrap();
+        assert_eq!(reflection["shader"]["entry_points"][0]["work_group_size"], json!([x, 2, 2]));
+    }
 }
 
 #[test]

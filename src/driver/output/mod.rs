@@ -57,6 +57,11 @@ impl Output {
         self.reflection_to_store().unwrap_or_else(|| Reflection::of_shader(&self.bytes()))
     }
 
+    /// Whether it is a Vulkan shader, and so SPIR-V.
+    pub(crate) fn is_shader(&self) -> bool {
+        matches!(self.interface, Interface::InContents)
+    }
+
     /// The reflection, unless the bytes alone tell it.
     pub(super) fn reflection_to_store(&self) -> Option<Reflection> {
         match &self.interface {

@@ -27,7 +27,6 @@ use super::{
 use crate::cache::Cache;
 use crate::front::opencl::Outliner;
 use crate::ir::Symbol;
-use crate::passes::Recipe;
 use crate::toolchain::Clang;
 
 /// Compiles one input again and again, and redoes only what changed.
@@ -162,7 +161,7 @@ impl Session {
     ///
     /// If the [`canceller`](Session::canceller) was used and has not been reset since.
     pub fn build(&mut self) -> Result<Build, Cancelled> {
-        self.run(Goal::Output(formats::writer_for(&self.own_recipe())))
+        self.run(|recipe| Goal::Output(formats::writer_for(recipe)))
     }
 
     /// Finds the input's diagnostics, lints included, but makes no output.
@@ -177,7 +176,7 @@ impl Session {
     ///
     /// As for [`build`](Session::build).
     pub fn check(&mut self) -> Result<Build, Cancelled> {
-        self.run(Goal::Diagnostics)
+        self.run(|_| Goal::Diagnostics)
     }
 
     /// After a [`check`](Session::check), the functions that the source calls `name`.
@@ -210,19 +209,6 @@ impl Session {
         }
         self.outline_ahead();
         Ok(())
-    }
-
-    /// Whether the input is a shader now, and so can be written only as SPIR-V.
-    pub(crate) fn has_shader(&self) -> bool {
-        match self.unsaved.get(&self.input) {
-            Some(text) => crate::front::spirv::is_shader(text),
-            None => super::holds_shader(&self.input),
-        }
-    }
-
-    /// The options' recipe, for their format.
-    fn own_recipe(&self) -> Recipe {
-        Recipe { format: self.options.format, ..self.options.recipe.clone() }
     }
 
     fn converter<'a>(&self, cache: Option<&'a Cache>) -> Converter<'a> {

@@ -13,14 +13,16 @@ use crate::driver::files::{Text, Unsaved};
 use crate::driver::locate::Locator;
 use crate::driver::output::TextSource;
 use crate::driver::{
-    CacheStats, Cancelled, Compiled, Goal, Located, Output, emit_outcome, input, levels,
-    signature_comments,
+    CacheStats, Cancelled, Compiled, Format, Goal, Located, Options, Output, emit_outcome, input,
+    levels, signature_comments,
 };
+use crate::front::spirv::is_shader;
 use crate::passes::Recipe;
 use crate::passes::lower::PhaseSignature;
 
 impl Session {
-    pub(super) fn run(&mut self, goal: Goal) -> Result<Build, Cancelled> {
+    /// The goal follows from the recipe, as the input may decide the format.
+    pub(super) fn run(&mut self, goal_for: fn(&Recipe) -> Goal) -> Result<Build, Cancelled> {
         self.engine.unload();
         if self.canceller().is_cancelled() {
             return Err(Cancelled);
@@ -33,6 +35,7 @@ impl Session {
         let text = self.load(&self.input, &mut texts, &mut build);
         let recipe = self.recipe(text.as_ref().map_or(&[], |text| text), &mut texts, &mut build);
         build.stats.load = started.elapsed();
+        let goal = goal_for(recipe.as_ref().unwrap_or(&self.options.recipe));
         let device_errors = self.options.device_errors(&self.input);
         if !device_errors.is_empty() {
             build.diagnostics.extend(device_errors);
@@ -151,9 +154,11 @@ impl Session {
         Ok(())
     }
 
-    /// The options' recipe, with the signature that their file or else the `input` holds now.
+    /// The options' recipe for their format, with the signature that their file or else the `input` holds now.
     fn recipe(&self, input: &[u8], texts: &mut Unsaved, build: &mut Build) -> Option<Recipe> {
-        let mut recipe = self.own_recipe();
+        let Options { format, is_format_open, .. } = self.options;
+        let format = if is_format_open && is_shader(input) { Format::SpirV } else { format };
+        let mut recipe = Recipe { format, ..self.options.recipe.clone() };
         let (file, text, lines_before) = if let Some(file) = &self.options.phase_signature {
             (file, input::decode(&self.load(file, texts, build)?), 0)
         } else if recipe.lowering.phase_signature.is_none()

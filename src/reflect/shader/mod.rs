@@ -57,6 +57,8 @@ pub struct StageVariable {
     pub location: Option<u32>,
     /// Its first component within the location.
     pub component: Option<u32>,
+    /// For an output that is blended from two sources: which of them it is.
+    pub index: Option<u32>,
     /// SPIR-V's name for it, such as `FragCoord`.
     pub built_in: Option<String>,
     /// Whether the entry point's code, or that of a function which it calls, mentions it.
@@ -74,8 +76,10 @@ pub struct Descriptor {
     pub binding: u32,
     /// Vulkan's descriptor type in lower case, such as `uniform_buffer`; `None` for an unknown one.
     pub kind: Option<String>,
-    /// How many descriptors it has; `None` if the host chooses.
+    /// How many descriptors it has; `None` if the host chooses, or if that is computed.
     pub count: Option<u64>,
+    /// For an input attachment: which of the subpass's it reads.
+    pub input_attachment_index: Option<u32>,
     /// The type of each.
     #[serde(rename = "type")]
     pub ty: TypeName,
@@ -170,11 +174,16 @@ impl Describer<'_> {
     }
 
     fn work_group_size(&self, entry_point: &RawEntryPoint) -> Option<[u64; 3]> {
+        use ExecutionModel::{GLCompute, MeshEXT, MeshNV, TaskEXT, TaskNV};
         let index = self.index;
         let literals = index.mode(entry_point.function, ExecutionMode::LocalSize);
         let ids = index.mode(entry_point.function, ExecutionMode::LocalSizeId);
-        // The built-in constant takes precedence over both modes, in the stages that have one.
-        let constant = index.work_group_size.filter(|_| literals.or(ids).is_some());
+        // The built-in constant takes precedence over both modes, in the stages that have work-groups.
+        let has_groups = matches!(
+            ExecutionModel::from_u32(entry_point.model),
+            Some(GLCompute | TaskNV | MeshNV | TaskEXT | MeshEXT)
+        );
+        let constant = index.work_group_size.filter(|_| has_groups);
         match (constant.map(|it| it.operands).or(ids), literals) {
             (Some(&[x, y, z]), _) => Some([index.bits(x)?, index.bits(y)?, index.bits(z)?]),
             (None, Some(&[x, y, z])) => Some([x, y, z].map(u64::from)),
@@ -189,6 +198,7 @@ impl Describer<'_> {
             ty: self.types.name(self.contents(variable)),
             location: literal(Decoration::Location),
             component: literal(Decoration::Component),
+            index: literal(Decoration::Index),
             built_in: literal(Decoration::BuiltIn).map(|it| name_of(it, BuiltIn::from_u32)),
             used: self.mentions[entry_point].contains(&variable.id),
         }
@@ -211,6 +221,11 @@ impl Describer<'_> {
             binding,
             kind: self.descriptor_kind(variable, ty).map(String::from),
             count,
+            input_attachment_index: index.literal(
+                variable.id,
+                None,
+                Decoration::InputAttachmentIndex,
+            ),
             ty: self.types.name(ty),
             used_by: self.users(variable),
         })
