@@ -5,7 +5,7 @@
 //! `--verify-each` names a pass that did not. The input itself is free to go beyond its target's
 //! capabilities: passes then carry what it has along, and `legalize` lowers it at the end.
 
-use super::shader::{BUFFER_ADDRESS_SPACE, OPAQUE_TYPE};
+use super::shader::{BUFFER_ADDRESS_SPACE, OPAQUE_TYPE, STORAGE_ONLY};
 use super::{Format, MathIntrinsic, Restrictions, Target, Type, TypeFeatures, TypeKind};
 use crate::device::Abi;
 
@@ -134,6 +134,8 @@ bitflags::bitflags! {
         const HANDLES = 1 << 2;
         /// A shader's types that respin does not look into.
         const OPAQUE = 1 << 3;
+        /// Those of them that are [only for storage](STORAGE_ONLY).
+        const STORED_NUMBERS = 1 << 4;
     }
 }
 
@@ -141,6 +143,9 @@ impl ValueClasses {
     /// The class of a type; empty for numbers, vectors of them, and a shader's buffer addresses.
     pub fn of(ty: Type) -> ValueClasses {
         match ty.scalar().kind() {
+            TypeKind::Target { name, ints: STORAGE_ONLY, .. } if name == OPAQUE_TYPE => {
+                ValueClasses::STORED_NUMBERS
+            }
             TypeKind::Target { name, .. } if name == OPAQUE_TYPE => ValueClasses::OPAQUE,
             TypeKind::Pointer { space: BUFFER_ADDRESS_SPACE, pointee: Some(_) } => {
                 ValueClasses::empty()

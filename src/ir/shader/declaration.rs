@@ -19,6 +19,10 @@ pub const HANDLE_TYPE: &str = "spirv.Handle";
 /// - a number of 8 or 16 bits, if the module may only load, store and convert it.
 pub const OPAQUE_TYPE: &str = "spirv.Opaque";
 
+/// The integers of an [opaque](OPAQUE_TYPE) number that may only be loaded, stored and converted, and
+/// of a vector or a matrix of them. It passes through no phi.
+pub const STORAGE_ONLY: &[u32] = &[1];
+
 /// Tells a type from others of the same [kind](Type::kind). Matrices, structs and opaque types always
 /// have one. Arrays and pointers have one if they are decorated, or if they hold signed integers.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -21,7 +21,7 @@ mod target;
 
 pub use constructs::{LoopMerge, SelectionMerge, no_block};
 pub use debug::{FunctionDebugInfo, SourceMarks};
-pub use declaration::{Declaration, HANDLE_TYPE, OPAQUE_TYPE, ShaderType};
+pub use declaration::{Declaration, HANDLE_TYPE, OPAQUE_TYPE, STORAGE_ONLY, ShaderType};
 pub use module::{GlobalInstruction, KeptFunction, ShaderModule, Strip};
 pub use operation::{Behavior, OperandWord, ShaderOp, ShaderOpData, is_float_arithmetic};
 pub use target::{BUFFER_ADDRESS_SPACE, ShaderTarget, space_of_class, storage_class_of};

@@ -153,6 +153,10 @@ impl<'a> Calls<'a> {
                 self.effects_of(function, inst) == Effects::default()
                     && keeps_its_promises(function, inst, signature)
             }
+            // To SPIR-V, a lane that a vector lacks is undefined behaviour and not just any value.
+            Op::ExtractElement | Op::InsertElement if self.context.target().is_shader() => {
+                function.operands(inst).last().is_some_and(|&lane| function.as_int(lane).is_some())
+            }
             op => op.is_computation(),
         }
     }

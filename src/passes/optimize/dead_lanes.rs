@@ -12,12 +12,14 @@
 //! tracks only the outermost members. A dead lane may then hold anything, so nothing that could fault
 //! or that other invocations read passes deadness on. No control flow changes.
 
+use super::calls::Calls;
 use super::{PassState, dce};
 use crate::builtins::shader::Instruction;
 use crate::ir::*;
 use crate::passes::Context;
 
-/// One bit for each lane or member. The highest stands for all later ones too.
+/// One bit for each lane or member. The highest stands for all later ones too. A scalar is live if any
+/// is set.
 type LaneSet = u64;
 
 const ALL: LaneSet = LaneSet::MAX;
@@ -29,22 +31,30 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     if !context.target().is_shader() || !function.inst_ids().any(moves_lanes) {
         return None;
     }
+    let live = LiveLanes::of(function, &Calls::new(context));
+    let is_wasteful = |inst: InstId| {
+        let is_unread = |operand: &Value| operand.as_inst().is_some_and(|it| live[it] == 0);
+        live[inst] != 0
+            && moves_lanes(inst)
+            && (function.operands(inst).iter().any(is_unread)
+                || with_same_live_lanes(function, inst, live[inst]).is_some())
+    };
+    if !function.inst_ids().any(is_wasteful) {
+        return None;
+    }
     PassState::run(function, context, |pass| {
-        let live = LiveLanes::of(pass);
+        // The editor may already differ from the input.
+        let live = LiveLanes::of(&pass.editor, &pass.calls);
         let editor = &mut pass.editor;
         editor.allow_stale_reads();
         for inst in editor.inst_ids().filter(|&inst| live[inst] != 0) {
             if let Some(kept) = with_same_live_lanes(editor, inst, live[inst]) {
                 editor.replace(inst, kept);
-            } else if editor[inst].op == Op::ShuffleVector {
-                drop_idle_operand(editor, inst, live[inst]);
             }
         }
         forget_unread_operands(editor, &live);
         editor.flush();
-        if pass.has_changed() {
-            dce::sweep(pass);
-        }
+        dce::sweep(pass);
     })
 }
 
@@ -92,11 +102,10 @@ struct LiveLanes<'a> {
 }
 
 impl LiveLanes<'_> {
-    fn of(pass: &PassState) -> InstMap<LaneSet> {
-        let function: &Function = &pass.editor;
+    fn of(function: &Function, calls: &Calls) -> InstMap<LaneSet> {
         let mut analysis = LiveLanes { function, live: function.inst_map(0), worklist: Vec::new() };
         for inst in function.placed_insts() {
-            if function[inst].op.is_code() && !pass.calls.is_removable(function, inst) {
+            if function[inst].op.is_code() && !calls.is_removable(function, inst) {
                 analysis.add(inst.into(), ALL);
             }
         }
@@ -109,16 +118,7 @@ impl LiveLanes<'_> {
     #[inline]
     fn add(&mut self, value: Value, lanes: LaneSet) {
         let Some(inst) = value.as_inst() else { return };
-        let known = self.live[inst];
-        if lanes & !known == 0 {
-            return;
-        }
-        let lanes = match self.function[inst].ty.member_count() {
-            Some(count @ 1..64) => lanes & low_bits(count as u32),
-            Some(_) => lanes,
-            None => ALL,
-        };
-        if lanes & !known != 0 {
+        if lanes & !self.live[inst] != 0 {
             self.live[inst] |= lanes;
             self.worklist.push(inst);
         }
@@ -138,7 +138,9 @@ impl LiveLanes<'_> {
                 Some(lane),
             ) => {
                 let overwrites = deeper.is_empty() && lane < 63;
-                self.add(whole, if overwrites { live & !only(lane) } else { live });
+                let count = function[inst].ty.member_count().unwrap_or(64).clamp(1, 64) as u32;
+                let kept = if overwrites { low_bits(count) & !only(lane) } else { ALL };
+                self.add(whole, live & kept);
                 self.add(member, if live & only(lane) != 0 { ALL } else { 0 });
             }
             (Op::ShuffleVector, &[first, second, _], _)
@@ -188,18 +190,6 @@ fn with_same_live_lanes(function: &Function, inst: InstId, live: LaneSet) -> Opt
             (function.type_of(source) == function[inst].ty).then_some(source)
         }
         _ => None,
-    }
-}
-
-/// `shuffle(x, y, <1, 6>)  =>  shuffle(x, undef, <1, 6>)`, if the second lane is dead
-fn drop_idle_operand(editor: &mut Editor, shuffle: InstId, live: LaneSet) {
-    let Some(reads) = ShuffleReads::of(editor, shuffle, live) else { return };
-    for (position, lanes) in reads.of_operand.into_iter().enumerate() {
-        let operand = editor.operands(shuffle)[position];
-        if lanes == 0 && !editor.as_const(operand).is_some_and(Const::is_undefined) {
-            let undef = editor.constant(Const::undef(editor.type_of(operand)));
-            editor.operands_mut(shuffle)[position] = undef;
-        }
     }
 }
 

@@ -26,6 +26,11 @@ const MAX_TRACKED: usize = 48;
 const MAX_ALLOCA_SEARCH: usize = 4 * MAX_TRACKED;
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
+    // Most of a shader's functions store nothing, and it has no other writes that could go.
+    let is_store = |inst: InstId| matches!(function[inst].op, Op::Store(_));
+    if context.target().is_shader() && !function.inst_ids().any(is_store) {
+        return None;
+    }
     PassState::run(function, context, |pass| {
         let graph = pass.graph();
         let mut aliases = Aliases::new(&pass.editor, &pass.calls, context);

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::cost::cost;
+use super::marks::is_left_to_device;
 use super::{builtin_calls, cfg};
 use crate::builtins;
 use crate::ir::fold::{self, FloatMode};
@@ -82,8 +83,9 @@ pub fn fold_instruction(
     mode: FloatMode,
     context: &dyn Context,
 ) -> Option<Const> {
-    let Inst { op, ty, .. } = function[inst];
+    let Inst { op, ty, flags, .. } = function[inst];
     let result = match (op, operands) {
+        _ if is_left_to_device(op, ty, flags) && context.target().is_shader() => return None,
         (Op::Call(_), [_callee, arguments @ ..]) => {
             builtin_calls::fold(function, inst, arguments, context)?
         }

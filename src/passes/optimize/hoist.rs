@@ -141,8 +141,10 @@ fn common_home(graph: &FlowGraph, leader: BlockId, other: BlockId) -> Option<Blo
 fn safety_of(pass: &PassState, inst: InstId) -> Option<Safety> {
     let function: &Function = &pass.editor;
     let Some(load) = function.as_load(inst) else {
+        // Which descriptor is chosen may be uniform only within a branch.
+        let ty = function[inst].ty;
         let is_movable = function[inst].op.is_computation()
-            && ValueClasses::of(function[inst].ty) != ValueClasses::HANDLES
+            && ValueClasses::of(ty.pointee().unwrap_or(ty)) != ValueClasses::HANDLES
             && pass.calls.is_speculatable(function, inst);
         return is_movable.then_some(Safety::Always);
     };

@@ -2,7 +2,7 @@
 
 use rspirv::spirv::Op as Opcode;
 
-use crate::ir::shader::{OperandWord, ShaderOpData};
+use crate::ir::shader::{OperandWord, ShaderOpData, is_float_arithmetic};
 use crate::ir::*;
 
 /// RelaxedPrecision, and how a relaxed integer is extended.
@@ -16,6 +16,16 @@ pub fn loses_non_uniform(function: &Function, flags: Flags, value: Value) -> boo
     flags.contains(Flags::NON_UNIFORM)
         && !value.is_const()
         && !value.as_inst().is_some_and(is_marked)
+}
+
+/// Whether a shader's instruction must be left to the device, although its operands are constants.
+///
+/// The device may be off by some error, and what is precise or feeds an Invariant output must be off by
+/// the same in every module. Such arithmetic lacks `nsz`.
+#[inline]
+pub fn is_left_to_device(op: Op, ty: Type, flags: Flags) -> bool {
+    let may_be_inexact = matches!(op, Op::Shader(..) | Op::Binary(BinaryOp::FDiv | BinaryOp::FRem));
+    may_be_inexact && !flags.contains(Flags::NSZ) && is_float_arithmetic(op, ty)
 }
 
 /// An instruction of SPIR-V's core that is a function of so many operands, none of them signed.

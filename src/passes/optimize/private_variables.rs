@@ -1,4 +1,5 @@
-//! Private to Function: makes a shader's Private variables locals of its entry point, for `sroa`.
+//! Private to Function: makes a shader's Private variables locals of its entry point, and promotes
+//! them as `sroa` does.
 //!
 //! ```text
 //! @v = internal global float 1.0                 %v = alloca float
@@ -15,6 +16,7 @@ use rustc_hash::FxHashSet;
 
 use super::PassState;
 use super::memory::is_simple_access;
+use super::sroa::by_member;
 use crate::ir::shader::attributes::{ENTRY_POINT, RELAXED};
 use crate::ir::shader::{ShaderType, space_of_class};
 use crate::ir::*;
@@ -45,6 +47,9 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
             }
         }
         pass.editor.flush();
+        if pass.has_changed() {
+            by_member::promote(pass);
+        }
     })
 }
 

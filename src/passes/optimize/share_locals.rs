@@ -165,6 +165,8 @@ fn alloca_behind(function: &Function, pointer: Value) -> Option<InstId> {
 
 /// A load that came before the store would have given `undef`, so it may as well give the constant.
 fn fill_at_start(editor: &mut Editor, table: InstId, constant: Value) -> InstId {
+    editor.take_insts_if(BlockId::ENTRY, |inst, _| inst == table);
+    editor.place_at_start(BlockId::ENTRY, &[table]);
     let after_allocas = editor.code(BlockId::ENTRY).find(|&inst| !editor[inst].op.is_alloca());
     let store = Inst::new(Op::Store(Access::default()), Type::VOID);
     let store = editor.create(store, &[constant, table.into()]);

@@ -7,7 +7,9 @@ use super::scope::{Entry, Meaning, ShaderScope, content_symbol};
 use crate::front::spirv::binary::{Id, Instruction};
 use crate::front::spirv::error::*;
 use crate::front::spirv::literals::SPEC_CONSTANT;
-use crate::ir::shader::{Declaration, HANDLE_TYPE, OPAQUE_TYPE, ShaderType, space_of_class};
+use crate::ir::shader::{
+    Declaration, HANDLE_TYPE, OPAQUE_TYPE, STORAGE_ONLY, ShaderType, space_of_class,
+};
 use crate::ir::*;
 
 /// Bounds the recursion of whatever walks a type or a constant. SPIR-V's own limit is 255.
@@ -161,10 +163,18 @@ impl ShaderScope<'_> {
         };
         if !has_arithmetic {
             self.traits.has_storage_only_numbers = true;
-            return self.unmodelled(OPAQUE_TYPE, inst);
+            return self.opaque_numbers(inst, STORAGE_ONLY);
         }
         let is_signed = ty.is_int() && inst.word(1)? != 0;
         Ok(self.plain(ShaderType { ty, is_signed }, inst, (inst.word(0)?, is_signed)))
+    }
+
+    /// A number, a vector or a matrix that is opaque. `ints` may say that it is only for storage.
+    fn opaque_numbers(&mut self, inst: Instruction, ints: &[u32]) -> Result<NewType> {
+        let new = self.unmodelled(OPAQUE_TYPE, inst)?;
+        let kind = TypeKind::Target { name: Symbol::new(OPAQUE_TYPE), types: &[], ints };
+        let declaration = new.ty.ty.declaration().expect("an opaque type is declared");
+        Ok(NewType { ty: Type::declared(kind, declaration).into(), ..new })
     }
 
     fn vector(&mut self, inst: Instruction) -> Result<NewType> {
@@ -172,7 +182,7 @@ impl ShaderScope<'_> {
         let lanes = inst.word(1)?;
         require!(lanes >= 2, "there is no vector of {lanes} components");
         if is_unmodelled(lane.ty) || lanes > 4 {
-            return self.unmodelled(OPAQUE_TYPE, inst);
+            return self.opaque_numbers(inst, target_ints(lane.ty));
         }
         require!(lane.ty.is_int() || lane.ty.is_float(), "there is no vector of `{}`", lane.ty);
         let ty = ShaderType { ty: Type::vector(lane.ty, lanes), is_signed: lane.is_signed };
@@ -183,7 +193,7 @@ impl ShaderScope<'_> {
         let column = self.value_type(inst.word(0)?)?.ty;
         let columns = inst.word(1)?;
         if is_unmodelled(column) {
-            return self.unmodelled(OPAQUE_TYPE, inst);
+            return self.opaque_numbers(inst, target_ints(column));
         }
         let fits = column.is_vector() && column.scalar().is_float() && (2..=4).contains(&columns);
         require!(fits, "there is no matrix of {columns} columns of `{column}`");
@@ -290,6 +300,13 @@ impl ShaderScope<'_> {
         traits.set(TypeTraits::ORDERED, is_ordered);
         let depth = 1 + members.iter().map(|member| member.depth).max().unwrap_or(0);
         Ok(NewType { ty: ty.into(), digest, traits, depth })
+    }
+}
+
+fn target_ints(ty: Type) -> &'static [u32] {
+    match ty.kind() {
+        TypeKind::Target { ints, .. } => ints,
+        _ => &[],
     }
 }
 

@@ -139,10 +139,7 @@ fn sink_stores(pass: &mut PassState, [left, right]: [BlockId; 2], join: BlockId)
         && from_left.access == from_right.access
         && ty == editor.type_of(from_right.value)
         && editor[first].attachments == editor[second].attachments;
-    // A shader may have numbers of 8 or 16 bits that it can only load, store and convert.
-    let may_be_storage_only =
-        !capabilities.has_physical_addresses() && !ValueClasses::of(ty).is_empty();
-    if !is_same_place || may_be_storage_only || !capabilities.allows_phi(ty) {
+    if !is_same_place || !capabilities.allows_phi(ty) {
         return;
     }
     let phi = editor.create_phi(ty, &[(from_left.value, left), (from_right.value, right)]);

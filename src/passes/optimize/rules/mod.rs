@@ -67,6 +67,7 @@ use self::pattern::InstPattern;
 use self::rewriter::{Rewrite, Rewriter};
 pub use self::rule::Rule;
 use self::uses::UseCounts;
+use super::marks::is_left_to_device;
 use crate::analysis::{KnownBits, lane_width};
 use crate::builtins;
 use crate::ir::fold::{self, FloatMode};
@@ -182,6 +183,7 @@ impl Rewriter<'_> {
         let operands: SmallVec<[&Const; 4]> =
             operands.iter().map(|&value| self.editor.as_const(value)).collect::<Option<_>>()?;
         let result = match op {
+            _ if self.state.is_shader && is_left_to_device(op, ty, self.flags) => return None,
             Op::Shader(_, operation) => {
                 builtins::shader::fold(operation, ty, &operands, self.float_mode())?
             }

@@ -2,14 +2,16 @@
 
 use std::sync::LazyLock;
 
-use rspirv::spirv::{GlslStd450Op as Glsl, Op as Opcode};
+use rspirv::spirv::{GlslStd450Op as Glsl, Op as Opcode, StorageClass};
 use smallvec::SmallVec;
 
 use super::lanes::{LaneSource, lane_count};
 use super::{InstPattern::*, Rewrite, Rewriter, Rule};
 use crate::builtins::shader::Instruction::{self, Core, Extended};
 use crate::ir::fold::{self, FloatFormat, Relations};
-use crate::ir::shader::{OperandWord, ShaderOpData, ShaderType, is_float_arithmetic};
+use crate::ir::shader::{
+    OperandWord, ShaderOpData, ShaderType, is_float_arithmetic, storage_class_of,
+};
 use crate::ir::*;
 use crate::passes::optimize::marks::pure_operation;
 
@@ -41,6 +43,14 @@ impl Rewriter<'_> {
                 }
                 _ => None,
             },
+            (
+                Extended(
+                    Glsl::InterpolateAtCentroid
+                    | Glsl::InterpolateAtSample
+                    | Glsl::InterpolateAtOffset,
+                ),
+                _,
+            ) => self.interpolate_in_place(operands.clone()),
             _ if self.is_exact_as_written() => return None,
             (Core(Opcode::VectorTimesScalar | Opcode::MatrixTimesScalar), &[x, factor]) => {
                 self.times_scalar(x, factor)
@@ -65,6 +75,19 @@ impl Rewriter<'_> {
         let is_alike = !(self.editor[inst].flags ^ self.flags)
             .intersects(Flags::DECORATIONS | Flags::CONTRACT);
         Some((Instruction::of(operation).filter(|_| is_alike)?, self.editor.operands(inst)))
+    }
+
+    /// `interpolate(load p)  =>  interpolate(p)`: HLSL's front ends give the input's value, where SPIR-V
+    /// needs its address
+    fn interpolate_in_place(&mut self, mut operands: Operands) -> Rewrite {
+        let interpolant = operands.first_mut()?;
+        *interpolant = self.editor.as_load(interpolant.as_inst()?)?.pointer;
+        let space = self.type_of(*interpolant).address_space()?;
+        if storage_class_of(space) != StorageClass::Input as u32 {
+            return None;
+        }
+        let op = self.editor[self.inst].op;
+        self.rewrite_with(Rule::Identity, op, self.flags, &operands)
     }
 
     fn times_scalar(&mut self, x: Value, factor: Value) -> Rewrite {

@@ -20,7 +20,7 @@
 //! A shader's variables have no bytes, so they are split [`by_member`] instead.
 
 mod aggregates;
-mod by_member;
+pub(super) mod by_member;
 mod copies;
 mod debug_info;
 mod members;

@@ -22,13 +22,28 @@ use crate::ir::*;
 use crate::passes::Context;
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
-    let is_of_lane = |inst| VectorAccess::of(function, inst).is_some_and(|it| it.lane.is_some());
-    if !context.target().is_shader() || !function.inst_ids().any(is_of_lane) {
+    if !context.target().is_shader() {
+        return None;
+    }
+    let mut loads_lane = false;
+    let mut stores_lane = false;
+    for inst in function.inst_ids() {
+        if let Some(VectorAccess { place, lane: Some(_), .. }) = VectorAccess::of(function, inst) {
+            let is_store = function.as_store(inst).is_some();
+            stores_lane |= is_store;
+            loads_lane |= !is_store && place.start.is_const();
+        }
+    }
+    if !loads_lane && !stores_lane {
         return None;
     }
     PassState::run(function, context, |pass| {
-        pass.step(loads::widen);
-        pass.step(stores::merge);
+        if loads_lane {
+            pass.step(loads::widen);
+        }
+        if stores_lane {
+            pass.step(stores::merge);
+        }
         if pass.has_changed() {
             dce::sweep(pass);
         }
@@ -52,6 +67,7 @@ struct VectorAccess {
 }
 
 impl VectorAccess {
+    #[inline]
     fn of(function: &Function, inst: InstId) -> Option<VectorAccess> {
         let pointer = function.accessed_pointer(inst)?;
         let chain = pointer.as_inst().and_then(|chain| function.as_gep(chain));

@@ -21,6 +21,7 @@ mod plan;
 mod resources;
 mod rewrite;
 mod survey;
+mod texel_pointers;
 
 use self::survey::Survey;
 use crate::ir::*;
@@ -37,27 +38,31 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     if !has_allocas(function) && !function.inst_ids().any(is_compound_phi) {
         return None;
     }
-    PassState::run(function, context, |pass| {
-        for _ in 0..MAX_ROUNDS {
-            if !has_allocas(&pass.editor) {
-                break;
-            }
-            let mut survey = Survey::new(pass);
-            plan::choose_parts(&mut survey);
-            let has_changed = pass.step(|pass| rewrite::run(pass, &survey));
-            if has_changed {
-                dce::sweep(pass);
-            }
-            if !(has_changed && survey.may_reveal_more()) {
-                break;
-            }
+    PassState::run(function, context, promote)
+}
+
+pub fn promote(pass: &mut PassState) {
+    let texel_pointers = texel_pointers::take_images(&mut pass.editor);
+    for _ in 0..MAX_ROUNDS {
+        if !has_allocas(&pass.editor) {
+            break;
         }
-        let mut has_leftovers = pass.step(phis::split);
-        has_leftovers |= pass.step(resources::legalize);
-        if has_leftovers {
+        let mut survey = Survey::new(pass);
+        plan::choose_parts(&mut survey);
+        let has_changed = pass.step(|pass| rewrite::run(pass, &survey));
+        if has_changed {
             dce::sweep(pass);
         }
-    })
+        if !(has_changed && survey.may_reveal_more()) {
+            break;
+        }
+    }
+    let mut has_leftovers = pass.step(phis::split);
+    has_leftovers |= pass.step(resources::legalize);
+    has_leftovers |= pass.step(|pass| texel_pointers::restore_addresses(pass, &texel_pointers));
+    if has_leftovers {
+        dce::sweep(pass);
+    }
 }
 
 /// Whether a type is a handle or a logical pointer, or has one in it.

@@ -222,15 +222,20 @@ fn phis_of_index(editor: &mut Editor, web: &[PlacedPhi], position: usize) -> Vec
     phis
 }
 
+pub fn add_variable(editor: &mut Editor, ty: Type) -> InstId {
+    let alloca = Inst::new(Op::Alloca(ty, Align::UNSTATED), ShaderType::from(ty).pointer(0));
+    let alloca = editor.create(alloca, &[]);
+    editor.place_at_start(BlockId::ENTRY, &[alloca]);
+    alloca
+}
+
 /// Gives each phi of a web a variable, which its predecessors store to.
 fn demote(editor: &mut Editor, web: &[PlacedPhi]) {
     // The loads come first, as a block may both start with one and end with a store of it.
     let mut stores = Vec::new();
     for &PlacedPhi { phi, block } in web {
         let ty = editor[phi].ty;
-        let alloca = Inst::new(Op::Alloca(ty, Align::UNSTATED), ShaderType::from(ty).pointer(0));
-        let alloca = editor.create(alloca, &[]);
-        editor.place_at_start(BlockId::ENTRY, &[alloca]);
+        let alloca = add_variable(editor, ty);
         stores.extend(editor.incoming(phi).map(|(value, source)| (source, [value, alloca.into()])));
         let mut builder = editor.before(first_code(editor, block));
         let load = builder.inst(Op::Load(Access::default()), ty, &[alloca.into()]);
