@@ -17,6 +17,7 @@ mod callees;
 mod cleanups;
 mod control_flow;
 
+mod divisions;
 mod equality;
 mod induction;
 mod known;

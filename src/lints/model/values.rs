@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::FunctionModel;
+use super::divisions::unguarded;
 use crate::analysis::ssa::{Def, Incoming, PhiId};
 use crate::ir::*;
 
@@ -75,12 +76,12 @@ pub enum LaneSource {
 }
 
 impl FunctionModel<'_> {
-    /// Looks through loads of variables, and through the guard of a divisor.
+    /// Looks through loads of variables, and through the guards of a division.
     #[inline]
     pub fn resolve(&self, value: impl Into<SsaValue>) -> SsaValue {
         let value = value.into();
         let value =
-            value.as_inst().and_then(|it| self.guarded_divisor(it)).map_or(value, Into::into);
+            value.as_inst().and_then(|it| unguarded(self.function, it)).map_or(value, Into::into);
         let read = value.as_inst().and_then(|load| self.variables.read_by(load));
         read.map_or(value, |read| read.source)
     }
@@ -98,22 +99,6 @@ impl FunctionModel<'_> {
             }
         }
         value
-    }
-
-    /// The `d` of `d == 0 || ... ? 1 : d`, with which the built-in front end keeps a division from
-    /// trapping. The author meant `d`.
-    #[inline]
-    fn guarded_divisor(&self, inst: InstId) -> Option<Value> {
-        let function = self.function;
-        let Select { condition, if_true, if_false: divisor } = function.as_select(inst)?;
-        let first_test = match function.as_binary(condition.as_inst()?) {
-            Some(Binary { op: BinaryOp::Or, left, .. }) => left,
-            _ => condition,
-        };
-        let ICmp { predicate, left, right } = function.as_icmp(first_test.as_inst()?)?;
-        let tests_for_zero =
-            predicate == IntPredicate::Eq && left == divisor && function.as_int(right) == Some(0);
-        (tests_for_zero && function.as_int(if_true) == Some(1)).then_some(divisor)
     }
 
     /// The block that defines a value.

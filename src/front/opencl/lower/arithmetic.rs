@@ -100,6 +100,7 @@ impl Lowerer<'_> {
     ///
     /// Both divide by 1 instead, and a quotient by -1 is then negated. So what is divided by does not
     /// depend on the dividend, and a GPU works out one reciprocal for all divisions by a number.
+    /// The lints look through exactly these guards, in `lints/model/divisions.rs`.
     fn divided(&mut self, op: tree::BinaryOp, left: Value, right: Value, scalar: Scalar) -> Value {
         let is_quotient = op == tree::BinaryOp::Divide;
         let one = self.editor.int(self.type_of(right), 1);
