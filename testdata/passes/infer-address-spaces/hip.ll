@@ -43,3 +43,25 @@ define amdgpu_kernel void @in_buffer(ptr addrspace(1) %buffer) {
   store i32 1, ptr %p
   ret void
 }
+
+@parameters = addrspace(4) externally_initialized global { i32, ptr } zeroinitializer
+
+; CHECK-LABEL: @in_variable(
+; CHECK: store i32 1, ptr addrspace(1)
+; NOT-RUN @in_variable: the host sets the pointer
+define amdgpu_kernel void @in_variable() {
+  %member = getelementptr { i32, ptr }, ptr addrspacecast (ptr addrspace(4) @parameters to ptr), i32 0, i32 1
+  %p = load ptr, ptr %member
+  store i32 1, ptr %p
+  ret void
+}
+
+; The back end has no atomic load from constant memory.
+; CHECK-LABEL: @atomic_constant(
+; CHECK: load atomic i32, ptr %p
+define amdgpu_kernel void @atomic_constant(ptr addrspace(4) %table, ptr addrspace(1) %out) {
+  %p = addrspacecast ptr addrspace(4) %table to ptr
+  %v = load atomic i32, ptr %p seq_cst, align 4
+  store i32 %v, ptr addrspace(1) %out
+  ret void
+}

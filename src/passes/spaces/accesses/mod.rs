@@ -15,6 +15,8 @@
 
 mod origins;
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashMap;
 
 use self::origins::{Origins, PointerOrigin};
@@ -68,11 +70,16 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
 fn pointers_from_host(function: &Function, generic: GenericSpace, target: &Target) -> KnownSpaces {
     let global = generic.spaces.number(SpaceKind::Global);
     let Some(global) = global.filter(|_| target.is_amdgpu()) else { return KnownSpaces::default() };
+    let nothing_known = KnownSpaces::default();
+    let origins = LazyCell::new(|| Origins::new(function, generic, &nothing_known));
     let is_from_host = |&inst: &InstId| {
-        let space =
-            function.as_load(inst).and_then(|it| function.type_of(it.pointer).address_space());
+        let load = function.as_load(inst).filter(|_| generic.holds(function[inst].ty));
+        // HIP reads a `__constant__` variable through a generic pointer.
+        let space = load.and_then(|load| {
+            let named = generic.named_space_of(function.type_of(load.pointer));
+            named.or_else(|| origins.of(function, load.pointer).space())
+        });
         space.is_some_and(|space| generic.spaces.is(space, SpaceKind::Constant))
-            && generic.holds(function[inst].ty)
     };
     function.inst_ids().filter(is_from_host).map(|load| (load.into(), global)).collect()
 }
@@ -198,12 +205,12 @@ impl Twins<'_> {
     fn use_twin_if_named(&mut self, user: InstId, position: usize) -> bool {
         let pointer = self.editor.operands(user)[position];
         let Some(space) = self.origins.of(self.editor, pointer).space() else { return false };
-        // AMDGPU's generic space has constant memory too, but no instruction that writes that.
-        let is_read = match self.editor[user].op {
+        // AMDGPU's generic space has constant memory too, but no write or atomic access of that.
+        let is_plain_read = match self.editor[user].op {
             Op::Call(_) => position == argument_operand(BlockWrite::FROM),
-            op => matches!(op, Op::Load(_)),
+            op => matches!(op, Op::Load(Access { ordering: None, .. })),
         };
-        if !is_read && self.generic.spaces.is(space, SpaceKind::Constant) {
+        if !is_plain_read && self.generic.spaces.is(space, SpaceKind::Constant) {
             return false;
         }
         self.editor.operands_mut(user)[position] = self.twin(pointer, space);
