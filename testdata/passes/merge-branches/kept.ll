@@ -76,3 +76,26 @@ end:
   %r = add i32 %i, 2
   ret i32 %r
 }
+
+declare spir_func i32 @_Z20sub_group_reduce_addi(i32) convergent
+
+; Outside the loop, the call would be shared by work-items that leave in different iterations.
+define void @convergent_arm(ptr %p, i32 %turn) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+  %mine = icmp uge i32 %i, %turn
+  br i1 %mine, label %arm, label %again
+arm:
+  %count = call spir_func i32 @_Z20sub_group_reduce_addi(i32 1)
+  store i32 %count, ptr %p
+  br label %again
+again:
+  br i1 %mine, label %end, label %latch
+latch:
+  %next = add i32 %i, 1
+  br label %loop
+end:
+  ret void
+}

@@ -10,7 +10,8 @@
 //! around it. It keeps the jumps of a nest. The second test comes to run for all, so it must be cheap,
 //! and safe to speculate. The pass runs last, as the others learn more from each branch by itself.
 //!
-//! No convergent call moves or is copied, and each is reached by the same work-items as before.
+//! No convergent call moves or is copied, and each is reached by the same work-items as before. So an
+//! arm that has one is not joined to the next, which may lie outside its loop.
 
 use crate::analysis::Cfg;
 use crate::ir::*;
@@ -19,6 +20,8 @@ use crate::passes::optimize::PassState;
 
 /// How many instructions the second test may have, with those that were merged into it.
 const MAX_SPECULATED: usize = 6;
+/// Each merge goes through the phis of the blocks that the second test leads to.
+const MAX_PHI_ENTRIES: usize = 64;
 
 pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     let may_merge = |block| {
@@ -38,6 +41,7 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
         for &block in graph.cfg.order.iter().rev() {
             while let Some(tests) = NestedTests::at(&pass.editor, block)
                 && edge_counts[tests.inner] == 1
+                && !leads_to_wide_phi(&pass.editor, &edge_counts, tests.inner)
                 && tests.can_merge(pass, &graph.cfg)
             {
                 edge_counts[tests.shared] -= 1;
@@ -46,7 +50,8 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
             if let Some(test) = RepeatedTest::at(&pass.editor, block)
                 && edge_counts[test.arm] == 1
                 && edge_counts[test.join] == 2
-                && leads_forwards(&pass.editor, &graph.cfg, test.join)
+                && !leads_to_wide_phi(&pass.editor, &edge_counts, test.join)
+                && test.can_merge(pass, &graph.cfg)
             {
                 test.merge(&mut pass.editor);
             }
@@ -67,6 +72,11 @@ fn two_way_branch(function: &Function, block: BlockId) -> Option<CondBr> {
 /// A latch keeps its branch, which holds the loop's hints.
 fn leads_forwards(function: &Function, cfg: &Cfg, block: BlockId) -> bool {
     function.successors(block).all(|next| !cfg.is_back_edge(block, next))
+}
+
+fn leads_to_wide_phi(function: &Function, edge_counts: &BlockMap<usize>, block: BlockId) -> bool {
+    let is_wide = |next| edge_counts[next] > MAX_PHI_ENTRIES && function.has_phis(next);
+    function.successors(block).any(is_wide)
 }
 
 /// Two blocks whose branches share a target. The outer one's other target is the inner one.
@@ -111,12 +121,17 @@ impl NestedTests {
             [outer, inner].map(|block| two_way_branch(editor, block).expect("it ends in a test"));
         let mut added = Vec::new();
         for inst in editor.take_insts(inner) {
-            // A debug record would claim its value on both paths.
-            if matches!(editor[inst].op, Op::CondBr | Op::Debug(..)) {
-                editor.remove(inst);
-            } else {
-                editor.detach_path_facts(inst);
-                added.push(inst);
+            match editor[inst].op {
+                Op::CondBr => editor.remove(inst),
+                // The record would claim its value on both paths.
+                Op::Debug(kind, _) if kind != DebugKind::Declare => {
+                    added.extend(copy_as_unavailable(editor, inst));
+                    editor.remove(inst);
+                }
+                _ => {
+                    editor.detach_path_facts(inst);
+                    added.push(inst);
+                }
             }
         }
 
@@ -171,15 +186,41 @@ impl RepeatedTest {
         })
     }
 
+    fn can_merge(&self, pass: &PassState, cfg: &Cfg) -> bool {
+        let editor = &pass.editor;
+        leads_forwards(editor, cfg, self.join)
+            && !editor.code(self.arm).any(|inst| pass.calls.is_convergent(editor, inst))
+    }
+
     fn merge(self, editor: &mut Editor) {
-        for inst in editor.take_insts(self.join) {
-            editor.remove(inst);
+        let mut records = editor.take_insts(self.join);
+        editor.remove(records.pop().expect("it ends in a test"));
+        let mut copies = Vec::new();
+        for &record in &records {
+            copies.extend(copy_as_unavailable(editor, record));
         }
+        editor.place_after_phis(self.after_head, &copies);
+        editor.place_before_terminator(self.arm, &records);
         for (source, target) in [(self.arm, self.after_arm), (self.head, self.after_head)] {
             editor.redirect_edges(source, self.join, target);
             rename_edge(editor, target, self.join, source);
         }
     }
+}
+
+/// For a debug record of a variable's value, one that says that the value is unavailable. With no
+/// record at all, a debugger would show the value before.
+fn copy_as_unavailable(editor: &mut Editor, record: InstId) -> Option<InstId> {
+    let inst = editor[record];
+    if !matches!(inst.op, Op::Debug(DebugKind::Value, _)) {
+        return None;
+    }
+    let mut operands = editor.operands(record).to_vec();
+    for operand in &mut operands {
+        let poison = Const::poison(editor.type_of(*operand));
+        *operand = editor.constant(poison);
+    }
+    Some(editor.create(inst, &operands))
 }
 
 /// Tells the phis of `target` that its edge from `old` now comes from `new`.
