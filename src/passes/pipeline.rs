@@ -258,6 +258,7 @@ impl Recipe {
             ("loop-deletion", o2),
             ("share-locals", o2),
             ("simplify", self.level == OptLevel::Os),
+            ("check-resources", o1),
             ("globaldce", o1),
         ];
         add_listed(stages, &on_functions, is_function_part);

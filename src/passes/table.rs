@@ -5,7 +5,7 @@ use super::lower::{bfloat, cross_phase, gid, implicit, inline_definitions, legal
 use super::optimize::{
     align_versions, cfg, dce, dead_lanes, debug_globals, dse, expand_builtins, expand_mul24, hoist,
     inline, local_size, loops, private_variables, read_only, sccp, select_elements, select_lanes,
-    share_locals, simplify, sroa, unpromoted, whole_vectors,
+    share_locals, simplify, sroa, stored_resources, unpromoted, whole_vectors,
 };
 use super::{Kind, Needs, Pass, module, spaces};
 
@@ -251,6 +251,14 @@ pub static PASSES: &[Pass] = &[
         summary: "Gives a shader's function one return, so that it can be inlined",
         kind: Kind::Optimize,
         parts: &[Function(inline::returns::run)],
+        needs: Needs::NOTHING,
+    },
+    Pass {
+        name: "check-resources",
+        aliases: &[],
+        summary: "Warns of a resource that a shader still stores in a variable",
+        kind: Kind::Optimize,
+        parts: &[Function(stored_resources::run)],
         needs: Needs::NOTHING,
     },
     Pass {

@@ -36,6 +36,7 @@ pub mod simplify;
 pub mod sroa;
 mod ssa;
 mod state;
+pub mod stored_resources;
 pub mod unpromoted;
 pub mod whole_vectors;
 
