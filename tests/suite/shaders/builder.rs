@@ -102,6 +102,9 @@ impl<'a> Builder<'a> {
         // All of a compute shader must reach its barriers.
         self.exits.may_return = !is_main || self.program.style.is_fragment;
         self.budget = self.rng.u32(3..12) + if is_main { 6 } else { 0 };
+        if self.program.style.is_mostly_control {
+            self.budget *= 2;
+        }
         self.body();
         format!("{header}{}{}OpFunctionEnd\n", self.declarations, self.code)
     }
@@ -114,6 +117,13 @@ impl<'a> Builder<'a> {
                 self.emit(format!("OpStore {id} {value}"));
             }
             self.variables.push(Variable { id, ty: private.ty.clone(), class: "Private" });
+        }
+        if self.is_main && self.program.style.is_fragment {
+            self.emit("OpStore %out %null_v4float");
+        }
+        if self.program.style.is_fragment {
+            let ty = Ty::Lanes(Scalar::Float, 4);
+            self.variables.push(Variable { id: "%out".into(), ty, class: "Output" });
         }
         for _ in 0..self.rng.u8(1..4) {
             self.declare_variable();
@@ -284,9 +294,11 @@ impl<'a> Builder<'a> {
         Some(self.op("AccessChain", ty.pointer(variable.class), format!("{}{path}", variable.id)))
     }
 
+    /// Mostly from one of the latest results, as rules look for operands that are the same.
     pub fn value_in_scope(&mut self, ty: &Ty) -> Option<String> {
         let fitting = self.values.iter().filter(|value| !value.is_risky && value.ty.holds(ty));
-        let value = self.rng.choice(fitting.cloned().collect::<Vec<Value>>())?;
+        let count = if self.rng.bool() { 3 } else { usize::MAX };
+        let value = self.rng.choice(fitting.rev().take(count).cloned().collect::<Vec<Value>>())?;
         let path = self.path(&value.ty, ty, false);
         if path.is_empty() {
             return Some(value.id);

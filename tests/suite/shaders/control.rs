@@ -1,7 +1,7 @@
 //! Random selections, switches and loops, in the forms that front ends give them.
 
 use super::builder::{Builder, Exits, Value};
-use super::types::{BOOL, Scalar, UINT};
+use super::types::{BOOL, INT, Scalar, UINT};
 
 const MOST_TRIPS: u32 = 3;
 
@@ -136,7 +136,32 @@ impl Builder<'_> {
         self.start_block(&merge);
     }
 
+    /// A loop of one block, which is its own continue target.
+    fn tight_loop(&mut self) {
+        let bound = self.masked(Scalar::Int, 1, MOST_TRIPS);
+        let first = self.expression(&UINT, 0);
+        let [header, merge, next, new_sum] = [(); 4].map(|()| self.new_id());
+        let before = self.block.clone();
+        self.emit(format!("OpBranch {header}"));
+        self.start_block(&header);
+        let counter = self.op("Phi", INT, format!("{bound} {before} {next} {header}"));
+        let sum = self.op("Phi", UINT, format!("{first} {before} {new_sum} {header}"));
+        let step = self.subgroup_operation(&UINT, &sum);
+        let term = if self.program.style.has_switches { &counter } else { &step };
+        self.emit(format!("{new_sum} = OpIAdd %uint {sum} {term}"));
+        self.emit(format!("{next} = OpISub %int {counter} %int_1"));
+        let again = self.op("SGreaterThanEqual", BOOL, format!("{next} %int_0"));
+        self.emit(format!("OpLoopMerge {merge} {header} None"));
+        self.emit(format!("OpBranchConditional {again} {header} {merge}"));
+        self.start_block(&merge);
+        self.values.push(Value { id: step, ty: UINT, is_risky: true });
+        self.values.push(Value { id: sum, ty: UINT, is_risky: false });
+    }
+
     pub fn loop_statement(&mut self) {
+        if self.one_in(8) {
+            return self.tight_loop();
+        }
         let form = self.pick(&[
             LoopForm::For,
             LoopForm::For,
@@ -172,7 +197,11 @@ impl Builder<'_> {
             let is_done = self.op("LogicalNot", BOOL, &goes_on);
             self.one_armed(&is_done, |builder| {
                 builder.show_something();
-                builder.emit(format!("OpBranch {merge}"));
+                if builder.exits.may_return && !builder.is_main && builder.one_in(3) {
+                    builder.return_now();
+                } else {
+                    builder.emit(format!("OpBranch {merge}"));
+                }
                 true
             });
         }

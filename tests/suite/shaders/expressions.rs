@@ -2,11 +2,14 @@
 
 use super::builder::{Builder, Value};
 use super::types::{BOOL, FLOAT, INT, Scalar, Ty, UINT};
+use crate::evaluator::shader::Precision;
 
 impl Builder<'_> {
     pub fn expression(&mut self, ty: &Ty, depth: u32) -> String {
-        if depth == 0 {
-            return self.leaf(ty);
+        if depth == 0 || self.program.style.is_mostly_control && !self.one_in(4) {
+            let id = self.leaf(ty);
+            self.values.push(Value { id: id.clone(), ty: ty.clone(), is_risky: false });
+            return id;
         }
         let depth = depth - 1;
         let id = match (self.rng.u8(..20), ty) {
@@ -14,6 +17,7 @@ impl Builder<'_> {
             (2, _) => self.ternary(ty, depth),
             (3, _) => self.select(ty, depth),
             (4 | 5, _) => self.call_for(ty).unwrap_or_else(|| self.leaf(ty)),
+            (19, _) => self.guarded_element(ty),
             (6, &Ty::Lanes(scalar, lanes)) => self.swizzle(scalar, lanes, depth),
             (7..9, Ty::Lanes(_, 2..)) | (7..12, Ty::Matrix { .. }) => self.composite(ty, depth),
             (_, &Ty::Lanes(Scalar::Bool, lanes)) => self.boolean(lanes, depth),
@@ -112,6 +116,43 @@ impl Builder<'_> {
         let condition = self.expression(&BOOL, depth);
         let otherwise = self.expression(ty, 0);
         self.guarded(ty, &condition, &otherwise, |builder| builder.expression(ty, depth))
+    }
+
+    /// `i < n ? array[i] : other`, where the element must not be read any sooner.
+    fn guarded_element(&mut self, ty: &Ty) -> String {
+        let count = self.rng.u32(2..=3);
+        let whole = match *ty {
+            Ty::Lanes(scalar, 1) if self.rng.bool() => Ty::Lanes(scalar, count),
+            _ => Ty::Array(Box::new(ty.clone()), count),
+        };
+        let value = self.expression(&whole, 0);
+        let variable = self.new_variable(&whole, "");
+        self.emit(format!("OpStore {variable} {value}"));
+        let index = self.expression(&UINT, 0);
+        let condition = self.op("ULessThan", BOOL, format!("{index} %uint_{count}"));
+        let otherwise = self.expression(ty, 0);
+        self.guarded(ty, &condition, &otherwise, |builder| {
+            let pointer =
+                builder.op("AccessChain", ty.pointer("Function"), format!("{variable} {index}"));
+            builder.op("Load", ty, pointer)
+        })
+    }
+
+    /// A shift by any amount, whose result is used only if that is in range.
+    fn checked_shift(&mut self, scalar: Scalar, depth: u32) -> String {
+        let ty = &Ty::Lanes(scalar, 1);
+        let value = self.expression(ty, depth);
+        let small = self.expression(&UINT, 0);
+        let amount = self.op("IMul", UINT, format!("{small} %uint_9"));
+        let name = self.pick(&["ShiftLeftLogical", "ShiftRightLogical", "ShiftRightArithmetic"]);
+        let shifted = self.op(name, ty, format!("{value} {amount}"));
+        let fits = self.op("ULessThan", BOOL, format!("{amount} %uint_{}", scalar.width()));
+        if self.rng.bool() {
+            return self.op("Select", ty, format!("{fits} {shifted} {value}"));
+        }
+        let differs = self.op("INotEqual", BOOL, format!("{shifted} {value}"));
+        let both = self.op("LogicalAnd", BOOL, format!("{differs} {fits}"));
+        self.converted(&both, Scalar::Bool, scalar, 1)
     }
 
     /// `condition ? value() : otherwise`, with a branch.
@@ -269,6 +310,7 @@ impl Builder<'_> {
             9 if scalar.width() == 32 => {
                 (self.pick(&["BitCount", "BitReverse"]), self.operands(&[ty], depth))
             }
+            13 if lanes == 1 => return self.checked_shift(scalar, depth),
             10 if !style.has_switches && scalar.width() == 32 => {
                 let value = self.expression(ty, depth);
                 return self.subgroup_operation(ty, &value);
@@ -288,7 +330,12 @@ impl Builder<'_> {
                 (self.pick(&names), self.operands(&[ty, any_sign], depth))
             }
         };
-        self.op(name, ty, operands)
+        let id = self.op(name, ty, operands);
+        // Only the run that shows marks heeds it, and that one may be undefined.
+        if style.marks == Precision::UnlessRelaxed && scalar.width() == 32 && self.one_in(12) {
+            self.decorate(&id, "RelaxedPrecision");
+        }
+        id
     }
 
     /// An integer with no bits but those of a mask.
@@ -326,7 +373,7 @@ impl Builder<'_> {
         let (name, operands) = match self.rng.u8(..4) {
             0 => ("BroadcastFirst", value.into()),
             1 => ("IAdd", format!("ExclusiveScan {value}")),
-            _ => (self.pick(&["IAdd", "UMax", "BitwiseOr"]), format!("Reduce {value}")),
+            _ => (self.pick(&["IAdd", "BitwiseXor", "BitwiseOr"]), format!("Reduce {value}")),
         };
         self.op(&format!("GroupNonUniform{name}"), ty, format!("%uint_3 {operands}"))
     }

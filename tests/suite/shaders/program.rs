@@ -32,6 +32,11 @@ pub struct Style {
     pub has_decisive_floats: bool,
     /// Otherwise what a subgroup computes is defined, and may decide anything.
     pub has_switches: bool,
+    /// If nearly all its scalars are of one type, more of its operations meet.
+    pub favourite: Option<Scalar>,
+    /// Whether it has many statements, with next to no arithmetic.
+    pub is_mostly_control: bool,
+    pub has_second_entry_point: bool,
     /// The run that shows the marks that it has.
     pub marks: Precision,
 }
@@ -74,6 +79,14 @@ OpDecorate %float_buffer Binding 6
 %textures = OpVariable %_ptr_UniformConstant__arr_SampledImage_uint_4 UniformConstant
 OpDecorate %textures DescriptorSet 0
 OpDecorate %textures Binding 7
+%rows = OpTypeRuntimeArray %v4uint
+OpDecorate %rows ArrayStride 16
+%RowBuffer = OpTypeStruct %rows
+OpDecorate %RowBuffer Block
+OpMemberDecorate %RowBuffer 0 Offset 0
+%row_buffer = OpVariable %_ptr_StorageBuffer_RowBuffer StorageBuffer
+OpDecorate %row_buffer DescriptorSet 0
+OpDecorate %row_buffer Binding 8
 OpDecorate %special SpecId 0
 %special_flag = OpSpecConstantTrue %bool
 OpDecorate %special_flag SpecId 1
@@ -98,6 +111,11 @@ impl Program {
             has_other_widths: rng.u8(..4) == 0,
             has_decisive_floats,
             has_switches: rng.u8(..4) > 0,
+            favourite: rng
+                .choice([None, Some(Scalar::Int), Some(Scalar::Uint), Some(Scalar::Float)])
+                .unwrap(),
+            is_mostly_control: rng.u8(..3) == 0,
+            has_second_entry_point: rng.u8(..8) == 0,
             marks: if has_decisive_floats { Precision::Full } else { rng.choice(marks).unwrap() },
         };
         let mut program = Program {
@@ -132,6 +150,9 @@ impl Program {
     }
 
     pub fn random_scalar(&self, rng: &mut Rng) -> Scalar {
+        if let Some(favourite) = self.style.favourite.filter(|_| rng.u8(..8) > 0) {
+            return favourite;
+        }
         match rng.u8(..12) {
             0 | 1 if self.style.has_other_widths => Scalar::Short,
             2 if self.style.has_other_widths => Scalar::Ulong,
@@ -193,6 +214,20 @@ impl Program {
             builder.callee_costs = costs.clone();
             text += &builder.function(routine, is_main);
             costs.push(builder.cost);
+        }
+        if self.style.has_second_entry_point {
+            let main = self.functions.last().unwrap();
+            let mut builder = Builder::new(self, "second".into(), !main.seed);
+            builder.callee_costs = costs[..costs.len() - 1].to_vec();
+            text += &builder.function(main, true);
+            let (model, mode) = if is_fragment {
+                ("Fragment", "OriginUpperLeft")
+            } else {
+                ("GLCompute", "LocalSize 4 1 1")
+            };
+            text += &format!(
+                "OpEntryPoint {model} %second \"second\"\nOpExecutionMode %second {mode}\n"
+            );
         }
         text
     }

@@ -1,6 +1,6 @@
 //! Random statements that do not jump.
 
-use super::builder::{Builder, Value};
+use super::builder::{Builder, Value, Variable};
 use super::program::Parameter;
 use super::types::{BOOL, FLOAT, Scalar, Ty, UINT};
 
@@ -17,6 +17,8 @@ impl Builder<'_> {
             4..7 if has_room && self.trips < 8 => self.loop_statement(),
             7 | 8 if has_room && self.program.style.has_switches => self.switch_statement(),
             9 | 10 => self.conditional_exit(),
+            12..15 if self.program.style.is_mostly_control => self.conditional_exit(),
+            15..18 if self.program.style.is_mostly_control && has_room => self.if_statement(),
             11 => self.declare_variable(),
             _ => self.plain_statement(),
         }
@@ -29,6 +31,7 @@ impl Builder<'_> {
             2..5 => self.risky_value(),
             5..9 => self.show_something(),
             9 => self.write_outside(),
+            10 => self.assign_members(),
             _ => self.assignment(),
         }
     }
@@ -46,6 +49,38 @@ impl Builder<'_> {
         }
         let value = self.expression(&ty, 2);
         self.emit(format!("OpStore {to} {value}"));
+    }
+
+    /// Copies to the members of a variable or a buffer's row one by one, with other things between.
+    fn assign_members(&mut self) {
+        let mut target = self.pick(&self.variables.clone());
+        if target.ty.members().is_empty() {
+            let lane = self.op("Load", UINT, "%lane");
+            let index = self.op("IAdd", UINT, format!("{lane} %uint_100"));
+            let (ty, class) = (Ty::Lanes(Scalar::Uint, 4), "StorageBuffer");
+            let id =
+                self.op("AccessChain", ty.pointer(class), format!("%row_buffer %int_0 {index}"));
+            target = Variable { id, ty, class };
+        }
+        let value = self.expression(&target.ty, 1);
+        let mut members: Vec<(usize, Ty)> = target.ty.members().into_iter().enumerate().collect();
+        self.rng.shuffle(&mut members);
+        members.truncate(self.rng.usize(2..6));
+        self.scoped(|builder| {
+            builder.variables.push(target.clone());
+            for (position, ty) in members {
+                let chain = format!("{} %int_{position}", target.id);
+                let pointer = builder.op("AccessChain", ty.pointer(target.class), chain);
+                let member = match builder.rng.u8(..4) {
+                    0 => builder.expression(&ty, 1),
+                    _ => builder.op("CompositeExtract", &ty, format!("{value} {position}")),
+                };
+                builder.emit(format!("OpStore {pointer} {member}"));
+                if builder.one_in(8) {
+                    builder.call_any();
+                }
+            }
+        });
     }
 
     fn write_outside(&mut self) {

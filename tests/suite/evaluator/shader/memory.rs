@@ -221,11 +221,12 @@ impl Memory {
             for invocation in (0..INVOCATIONS).filter(|&copy| is_wanted(object, copy)) {
                 for (&offset, datum) in &object.cells[invocation] {
                     let after = datum.numbers().remove(0);
-                    let before =
-                        match self.initial(object, invocation, offset, Leaf::Number(after.ty)) {
-                            Some(initial) => initial.numbers().remove(0),
-                            None => Number { ty: after.ty, val: Val::Undef },
-                        };
+                    let is_pointer = matches!(datum, Datum::Pointer(_));
+                    let leaf = if is_pointer { Leaf::Pointer } else { Leaf::Number(after.ty) };
+                    let before = match self.initial(object, invocation, offset, leaf) {
+                        Some(initial) => initial.numbers().remove(0),
+                        None => Number { ty: after.ty, val: Val::Undef },
+                    };
                     let name = CellName { object: object.label.clone(), invocation, offset };
                     snapshot.insert(name, Change { before, after });
                 }

@@ -53,7 +53,7 @@ const FUNCTIONS: [&str; 18] = [
     "Fma",
     "Bitcast",
     "PtrDiff",
-    "SPV_AMD_shader_trinary_minmax",
+    "SPV_AMD_",
     "Fragment",
     "VectorExtract",
     "VectorInsert",
@@ -67,12 +67,16 @@ fn dependence(instruction: &Instruction) -> Dependence {
         Op::ImageRead | Op::ImageSparseRead => Dependence::History,
         Op::ImageQueryLod => Dependence::Quad,
         _ if starts(&["DPd", "Fwidth"]) || name.ends_with("ImplicitLod") => Dependence::Quad,
-        _ if starts(&["Group", "Subgroup", "CooperativeMatrixMulAdd"]) => Dependence::Tangle,
+        _ if starts(&["Group", "Subgroup", "CooperativeMatrixMulAdd", "SPV_AMD_shader_ballot"]) => {
+            Dependence::Tangle
+        }
+        // It reads the clock.
+        _ if name == "SPV_AMD_gcn_shader 3" => Dependence::Event,
         _ if starts(&FUNCTIONS) => Dependence::Nothing,
         // Those of GLSL.std.450 have no number in their names.
         Op::ExtInst if !name.contains(' ') => Dependence::Nothing,
-        // On a cooperative matrix, or on a float of 8 bits.
-        op if (Op::ConvertFToU as u32..=Op::MatrixTimesScalar as u32).contains(&(op as u32)) => {
+        // Arithmetic on an opaque type, such as a cooperative matrix.
+        op if (Op::ConvertFToU as u32..=Op::BitCount as u32).contains(&(op as u32)) => {
             Dependence::Nothing
         }
         _ => Dependence::Event,
