@@ -59,12 +59,14 @@ impl Passing {
         passing
     }
 
-    fn is_unchanged(self) -> bool {
-        self.by_value == 0
+    /// False also for a signature that an earlier run of the pass has changed.
+    fn changes(self, signature: Signature) -> bool {
+        self.positions().next().is_some_and(|first| signature.params()[first].is_pointer())
     }
 
     fn positions(self) -> impl Iterator<Item = usize> {
-        (0..u32::BITS as usize).filter(move |position| self.by_value >> position & 1 != 0)
+        (0..(u32::BITS - self.by_value.leading_zeros()) as usize)
+            .filter(move |position| self.by_value >> position & 1 != 0)
     }
 
     /// For the function's header and for its calls.
@@ -148,8 +150,11 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
     let passing_of = |name| context.lowering().uses(name).passing;
     let own = passing_of(function.name);
     let calls = function.direct_calls().map(|(call, callee)| (call, callee, passing_of(callee)));
-    let calls: Vec<_> = calls.filter(|(.., passing)| !passing.is_unchanged()).collect();
-    if own.is_unchanged() && calls.is_empty() {
+    let is_changed = |&(call, _, passing): &(InstId, Symbol, Passing)| {
+        function[call].op.signature().is_some_and(|signature| passing.changes(signature))
+    };
+    let calls: Vec<_> = calls.filter(is_changed).collect();
+    if !own.changes(function.signature) && calls.is_empty() {
         return None;
     }
     let mut editor = Editor::on_copy_of(function);
@@ -162,7 +167,7 @@ pub fn run(function: &Function, context: &dyn Context) -> Option<Function> {
 }
 
 fn take_values(editor: &mut Editor, passing: Passing) {
-    if passing.is_unchanged() {
+    if !passing.changes(editor.signature) {
         return;
     }
     let old_signature = editor.signature;

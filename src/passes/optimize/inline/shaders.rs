@@ -4,7 +4,7 @@
 //!
 //! | The callee | Is inlined |
 //! |--|--|
-//! | Has images, samplers or pointers in variables, or is given an access chain | Always, as HLSL's front ends need |
+//! | Has images, samplers or pointers in variables, or is given a buffer or an access chain | Always, as HLSL's front ends need |
 //! | Is called once | Always |
 //! | Is marked `Inline` | Always, but for `-Os` |
 //! | Is called `n` times | If a copy costs at most the call and `1/n` of the function, and some more at `-O2` |
@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::returns::returns_at_its_end;
 use crate::analysis::{Cfg, ConstructKind, ConstructTree};
-use crate::ir::shader::space_of_class;
+use crate::ir::shader::{space_of_class, storage_class_of};
 use crate::ir::*;
 use crate::passes::optimize::PassState;
 use crate::passes::optimize::cfg::markers::split_block;
@@ -84,13 +84,22 @@ fn holds_resources(function: &Function) -> bool {
         ty.pointee().is_some_and(is_resource)
             && ty.address_space().is_some_and(|space| LOCAL_SPACES.contains(&space))
     };
-    let passes_resource =
-        |&ty: &Type| if ty.is_pointer() { is_variable_of_resource(ty) } else { is_resource(ty) };
+    let passes_resource = |&ty: &Type| match ty.address_space() {
+        Some(space) if may_be_argument(space) => is_variable_of_resource(ty),
+        _ => is_resource(ty),
+    };
     let variables = function.code(BlockId::ENTRY).filter(|&inst| function[inst].op.is_alloca());
     is_resource(function.signature.result())
         || function.signature.params().iter().any(passes_resource)
         || function.consts().iter().any(|constant| is_variable_of_resource(constant.ty))
         || variables.map(|inst| function[inst].ty).any(is_variable_of_resource)
+}
+
+/// Whether every shader may pass a logical pointer into that space to a function.
+fn may_be_argument(space: u32) -> bool {
+    use StorageClass::*;
+    let class = StorageClass::from_u32(storage_class_of(space));
+    matches!(class, Some(UniformConstant | Function | Private | Workgroup))
 }
 
 /// What a copy of a callee may cost beyond its call.
