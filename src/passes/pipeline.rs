@@ -243,6 +243,8 @@ impl Recipe {
             ("pass-by-value", o1),
             ("merge-returns", o1),
             ("sroa", o1),
+            // It sharpens the inliner's estimates, which is worth its time only for small code.
+            ("simplify", self.level == OptLevel::Os),
             ("inline", o1),
             ("private-to-function", o1),
             ("sroa", o1),
