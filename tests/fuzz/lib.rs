@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use respin::internal::diagnostic::INTERNAL_ERROR;
 use respin::internal::driver::Resources;
-use respin::{Build, Canceller, Options, Session, report};
+pub use respin::internal::front::spirv::is_shader;
+use respin::{Build, Canceller, Format, Options, Session, report};
 
 static THREAD: LazyLock<Resources> = LazyLock::new(|| Resources::new(1, None).unwrap());
 
@@ -18,7 +19,10 @@ pub fn is_binary(input: &[u8]) -> bool {
 }
 
 pub fn session(name: &str, input: &[u8], options: &Options) -> Session {
-    let mut session = Session::with(name, options.clone(), THREAD.clone(), Canceller::default());
+    // A shader has no other format.
+    let format = if is_shader(input) { Format::SpirV } else { options.format };
+    let options = Options { format, ..options.clone() };
+    let mut session = Session::with(name, options, THREAD.clone(), Canceller::default());
     session.set_text(name, input);
     session
 }

@@ -41,6 +41,7 @@ mod sandbox;
 mod seeds;
 mod session;
 mod shader_commands;
+mod shader_input;
 mod shaders;
 pub mod spirv;
 mod spirv_output;

@@ -55,7 +55,7 @@ fn cases_give_their_output() {
 fn errors_name_their_cause() {
     let text = case("program");
     for (old, new, message) in [
-        ("OpCapability Kernel", "OpCapability Shader", "unsupported-spirv: this is a Vulkan"),
+        ("OpCapability Kernel", "OpCapability Shader", "kernels nor a shader: it has the Shader"),
         ("Physical64 OpenCL", "Logical GLSL450", "its memory model is GLSL450"),
         ("OpEntryPoint Kernel", "OpEntryPoint GLCompute", "it has a GLCompute entry point"),
         ("OpCapability Int8", "OpCapability NamedBarrier", "the capability NamedBarrier is not"),

@@ -14,6 +14,7 @@ use super::error::*;
 pub type Id = u32;
 
 pub const HEADER_WORDS: usize = 5;
+const LAST_CORE_OPCODE: u32 = Code::PtrDiff as u32;
 /// The specification's limit on ids. Only a module that has more words may exceed it.
 const USUAL_BOUND: usize = 0x3f_ffff;
 
@@ -85,6 +86,8 @@ struct OpcodeGrammar {
     code: Code,
     has_type: bool,
     has_id: bool,
+    /// Whether it needs the `Kernel` capability.
+    is_for_kernels: bool,
     /// Without the result and its type.
     operands: &'static [LogicalOperand],
 }
@@ -107,7 +110,9 @@ impl Grammar {
             let has_type = has(OperandKind::IdResultType);
             let has_id = has(OperandKind::IdResult);
             let operands = &entry.operands[usize::from(has_type) + usize::from(has_id)..];
-            entries.push(OpcodeGrammar { code: entry.opcode, has_type, has_id, operands });
+            let is_for_kernels = entry.capabilities == [spirv::Capability::Kernel];
+            let code = entry.opcode;
+            entries.push(OpcodeGrammar { code, has_type, has_id, is_for_kernels, operands });
             places[entry.opcode as usize] = entries.len() as u16;
         }
         Grammar { places, entries }
@@ -129,7 +134,7 @@ fn grammar_of(opcode: u32) -> Result<&'static OpcodeGrammar> {
 /// Whether the grammar lacks an opcode that an extension may have. The core has no more to come.
 #[inline]
 pub fn is_future_opcode(opcode: u32) -> bool {
-    opcode > Code::PtrDiff as u32 && find_grammar(opcode).is_none()
+    opcode > LAST_CORE_OPCODE && find_grammar(opcode).is_none()
 }
 
 /// An instruction of `OpenCL.std`.
@@ -183,6 +188,12 @@ impl<'a> Instruction<'a> {
         self.operands.get(index).copied().ok_or_else(|| self.too_short())
     }
 
+    /// Whether its opcode is not of the core.
+    #[inline]
+    pub fn is_of_extension(&self) -> bool {
+        self.code as u32 > LAST_CORE_OPCODE
+    }
+
     /// The operands from `index` on.
     pub fn rest(&self, index: usize) -> &'a [u32] {
         self.operands.get(index..).unwrap_or_default()
@@ -228,7 +239,11 @@ impl<'a> Instruction<'a> {
     ) -> Result {
         use OperandKind::*;
         let mut words = self.operands;
-        let mut operands = grammar_of(self.code as u32)?.operands;
+        let OpcodeGrammar { mut operands, is_for_kernels, .. } = *grammar_of(self.code as u32)?;
+        require!(
+            !is_for_kernels || environment == Environment::OpenCl,
+            "{self} is only for kernels"
+        );
         if self.code == Code::SpecConstantOp {
             visit(self.word(0)?, false);
             return self.operation()?.for_each_word(environment, case_words, visit);
@@ -268,10 +283,7 @@ impl<'a> Instruction<'a> {
             }
         }
         // An extension may give its own instructions more operands.
-        if !words.is_empty()
-            && environment == Environment::Vulkan
-            && self.code as u32 > Code::PtrDiff as u32
-        {
+        if !words.is_empty() && environment == Environment::Vulkan && self.is_of_extension() {
             return Err(unsupported!("{self} with so many operands"));
         }
         require!(words.is_empty(), "{self} has too many operands");

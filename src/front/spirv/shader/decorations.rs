@@ -6,6 +6,7 @@ use rspirv::spirv::{BuiltIn, Decoration, Op as Code};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
+use super::checks::{extensible, is_of_member};
 use crate::front::spirv::binary::Instruction;
 use crate::front::spirv::error::*;
 use crate::ir::Attribute;
@@ -77,10 +78,9 @@ pub struct Decorations {
 impl Decorations {
     /// Adds what an instruction says of its target, and returns the decoration if that is known.
     pub fn add(&mut self, inst: Instruction) -> Result<Option<Decoration>> {
-        let is_of_member =
-            !matches!(inst.code, Code::Decorate | Code::DecorateId | Code::DecorateString);
+        let is_of_member = is_of_member(inst);
         let at = 1 + usize::from(is_of_member);
-        let decoration = Decoration::from_u32(inst.word(at)?);
+        let decoration = extensible(inst, at, Decoration::from_u32)?;
         let literals = if has_id_operands(inst) { &inst.operands[1..=at] } else { inst.rest(1) };
         self.digest = self.digest.wrapping_add(FxBuildHasher.hash_one(literals));
         match decoration {
@@ -102,7 +102,7 @@ impl Decorations {
             D::LinkageAttributes => self.marks |= Marks::LINKED,
             D::SpecId => self.spec_id = Some(inst.word(2)?),
             D::BuiltIn => {
-                self.builtin = BuiltIn::from_u32(inst.word(2)?);
+                self.builtin = extensible(inst, 2, BuiltIn::from_u32)?;
                 if self.builtin.is_none() {
                     self.marks |= Marks::UNKNOWN;
                 }

@@ -1,7 +1,7 @@
 //! Decoration groups, spelled out. Linking can then drop each decoration with its target.
 
 use rspirv::spirv::Op as Code;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::front::spirv::binary::{Id, RawInstruction, raw_instructions};
 use crate::front::spirv::error::*;
@@ -18,7 +18,10 @@ pub fn append_expansion(words: &mut Vec<u32>) -> Result {
         return Ok(());
     }
     let mut by_target = FxHashMap::<Id, Vec<RawInstruction>>::default();
-    let mut expansion = Vec::new();
+    let mut expansion = Vec::<u32>::new();
+    // Groups may repeat a decoration, but no other instruction may.
+    let mut known: FxHashSet<Vec<u32>> = start().map(|it| words[it.at..it.end()].into()).collect();
+    let mut budget = MAX_WORDS;
     for inst in start() {
         let Some((first, targets)) = inst.operands.split_first() else { continue };
         let target_words = match Code::from_u32(inst.opcode) {
@@ -32,7 +35,15 @@ pub fn append_expansion(words: &mut Vec<u32>) -> Result {
         };
         for decoration in by_target.get(first).into_iter().flatten() {
             for target in targets.chunks_exact(target_words) {
-                apply(decoration, target, &mut expansion).map_err(|it| it.at_word(inst.at))?;
+                let applied = apply(decoration, target);
+                if applied.len() > budget.min(0xffff) {
+                    return Err(unsupported!("a decoration group of this size").at_word(inst.at));
+                }
+                budget -= applied.len();
+                if !known.contains(&applied) {
+                    expansion.extend(&applied);
+                    known.insert(applied);
+                }
             }
         }
     }
@@ -41,7 +52,7 @@ pub fn append_expansion(words: &mut Vec<u32>) -> Result {
 }
 
 /// `target` is an id, or a struct and the number of its member.
-fn apply(decoration: &RawInstruction, target: &[u32], expansion: &mut Vec<u32>) -> Result {
+fn apply(decoration: &RawInstruction, target: &[u32]) -> Vec<u32> {
     let opcode = match (target.len(), Code::from_u32(decoration.opcode)) {
         (1, _) => decoration.opcode,
         (_, Some(Code::DecorateString)) => Code::MemberDecorateString as u32,
@@ -49,11 +60,5 @@ fn apply(decoration: &RawInstruction, target: &[u32], expansion: &mut Vec<u32>) 
         _ => Code::MemberDecorate as u32,
     };
     let length = target.len() + decoration.operands.len();
-    if length > 0xffff || expansion.len() + length > MAX_WORDS {
-        return Err(unsupported!("a decoration group of this size"));
-    }
-    expansion.push((length as u32) << 16 | opcode);
-    expansion.extend(target);
-    expansion.extend(&decoration.operands[1..]);
-    Ok(())
+    [&[(length as u32) << 16 | opcode], target, &decoration.operands[1..]].concat()
 }

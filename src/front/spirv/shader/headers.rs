@@ -79,7 +79,7 @@ impl ShaderScope<'_> {
             ("inlinehint", has(FunctionControl::INLINE) && !has(FunctionControl::DONT_INLINE)),
             ("noinline", has(FunctionControl::DONT_INLINE)),
             ("nounwind", true),
-            ("strictfp", features.rounds_toward_zero),
+            ("strictfp", features.may_round_otherwise),
         ];
         let present = keywords.into_iter().filter(|&(_, is_present)| is_present);
         let mut list: Vec<Attribute> = present.map(|(name, _)| Attribute::flag(name)).collect();

@@ -3,10 +3,11 @@
 use std::ops::{Deref, Range};
 
 use rspirv::spirv::{
-    AddressingModel, Capability, Decoration, ExecutionMode, ExecutionModel, Op as Code,
+    AddressingModel, Capability, Decoration, ExecutionMode, ExecutionModel, MemoryModel, Op as Code,
 };
 use rustc_hash::FxHashMap;
 
+use super::checks::{Section, extensible};
 use super::decorations::{Decorations, Marks};
 use super::id_map::IdMap;
 use crate::front::spirv::binary::{
@@ -51,7 +52,8 @@ pub struct ShaderFeatures {
     reconverges_maximally: bool,
     pub keeps_signed_zeros: bool,
     pub flushes_denormals: bool,
-    pub rounds_toward_zero: bool,
+    /// Other than to the nearest.
+    pub may_round_otherwise: bool,
 }
 
 pub struct ShaderIndex<'a> {
@@ -65,8 +67,10 @@ pub struct ShaderIndex<'a> {
     /// In order, without decoration groups but with what they stand for.
     pub globals: Vec<Global<'a>>,
     /// Whether an id may be defined by an instruction that the grammar does not know.
-    pub has_unknown_globals: bool,
+    pub has_unknown_opcodes: bool,
     pub functions: Vec<ShaderFunction<'a>>,
+    /// That of the last instruction.
+    section: Section,
     /// The function that has not ended yet.
     open: Option<ShaderFunction<'a>>,
     /// Where the expansion of the decoration groups starts, until it is listed.
@@ -92,7 +96,8 @@ impl<'a> ShaderIndex<'a> {
             definitions,
             entry_points: FxHashMap::default(),
             globals: Vec::new(),
-            has_unknown_globals: false,
+            has_unknown_opcodes: false,
+            section: Section::default(),
             functions: Vec::new(),
             open: None,
             expansion: Some(input_length),
@@ -173,42 +178,45 @@ impl<'a> ShaderIndex<'a> {
     }
 
     fn add_unknown(&mut self, inst: RawInstruction<'a>) -> Result {
+        self.has_unknown_opcodes = true;
         if let Some(function) = &mut self.open {
             function.unknown.get_or_insert(inst);
             return Ok(());
         }
-        if !self.functions.is_empty() {
-            return Err(unsupported!("the opcode {} after a function", inst.opcode));
-        }
+
         // If it is a new kind of decoration, this is its target.
         if let Some(Ok(target)) = inst.operands.first().map(|&id| self.decorations.entry(id)) {
             target.marks |= Marks::UNKNOWN;
         }
-        self.has_unknown_globals = true;
+
         self.globals.push(Global::Unknown(inst));
         Ok(())
     }
 
     fn add_outside(&mut self, inst: Instruction<'a>) -> Result {
         use Code::*;
+        if inst.code == Nop {
+            return Ok(());
+        }
+        self.section.advance(inst)?;
         match inst.code {
             Function => {
                 self.open_function(inst);
                 return Ok(());
             }
-            Nop | GroupDecorate | GroupMemberDecorate => return Ok(()),
+            GroupDecorate | GroupMemberDecorate => return Ok(()),
             Line | NoLine | ExtInst => {}
             _ if !self.functions.is_empty() => {
                 return Err(invalid!("{inst} cannot stand between or after the functions"));
             }
             DecorationGroup => return self.add_expansion(),
-            Capability => self.features.add_capability(inst.word(0)?),
+            Capability => self.features.add_capability(inst)?,
             MemoryModel => self.features.add_memory_model(inst)?,
             EntryPoint => {
-                self.features.add_stage(inst.word(0)?);
+                self.features.add_stage(inst)?;
                 self.entry_points.entry(inst.word(1)?).or_insert(inst);
             }
-            ExecutionMode | ExecutionModeId => self.features.add_mode(inst.word(1)?),
+            ExecutionMode | ExecutionModeId => self.features.add_mode(inst)?,
             Name => *self.names.entry(inst.word(0)?)? = inst.at as u32,
             code if code.is_annotation() => {
                 let decoration = self.decorations.entry(inst.word(0)?)?.add(inst)?;
@@ -271,8 +279,8 @@ impl<'a> ShaderIndex<'a> {
 }
 
 impl ShaderFeatures {
-    fn add_capability(&mut self, number: u32) {
-        match Capability::from_u32(number) {
+    fn add_capability(&mut self, inst: Instruction) -> Result {
+        match extensible(inst, 0, Capability::from_u32)? {
             Some(Capability::Int8) => self.has_int8 = true,
             Some(Capability::Int16) => self.has_int16 = true,
             Some(Capability::Int64) => self.has_int64 = true,
@@ -282,29 +290,45 @@ impl ShaderFeatures {
             Some(Capability::FloatControls2) => self.keeps_signed_zeros = true,
             _ => {}
         }
+        Ok(())
     }
 
     fn add_memory_model(&mut self, inst: Instruction) -> Result {
+        require!(!self.has_memory_model, "the module has two memory models");
         self.has_memory_model = true;
+        extensible(inst, 1, MemoryModel::from_u32)?;
         match inst.choice(0, AddressingModel::from_u32)? {
             AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64 => Ok(()),
             other => Err(unsupported!("a shader with the addressing model {other:?}")),
         }
     }
 
-    fn add_stage(&mut self, number: u32) {
-        let ray_stages =
-            ExecutionModel::RayGenerationKHR as u32..=ExecutionModel::CallableKHR as u32;
-        self.is_repacked |= ray_stages.contains(&number);
+    fn add_stage(&mut self, entry_point: Instruction) -> Result {
+        use ExecutionModel::*;
+        match extensible(entry_point, 0, ExecutionModel::from_u32)? {
+            Some(Kernel) => return Err(invalid!("a shader has a Kernel entry point")),
+            Some(RayGenerationKHR | IntersectionKHR | AnyHitKHR | ClosestHitKHR | MissKHR)
+            | Some(CallableKHR)
+            | None => self.is_repacked = true,
+            Some(_) => {}
+        }
+        Ok(())
     }
 
-    fn add_mode(&mut self, number: u32) {
-        match ExecutionMode::from_u32(number) {
+    fn add_mode(&mut self, inst: Instruction) -> Result {
+        match extensible(inst, 1, ExecutionMode::from_u32)? {
             Some(ExecutionMode::MaximallyReconvergesKHR) => self.reconverges_maximally = true,
             Some(ExecutionMode::SignedZeroInfNanPreserve) => self.keeps_signed_zeros = true,
             Some(ExecutionMode::DenormFlushToZero) => self.flushes_denormals = true,
-            Some(ExecutionMode::RoundingModeRTZ) => self.rounds_toward_zero = true,
-            _ => {}
+            Some(ExecutionMode::RoundingModeRTZ) => self.may_round_otherwise = true,
+            Some(_) => {}
+            // It may mean any of those.
+            None => {
+                self.reconverges_maximally = true;
+                self.keeps_signed_zeros = true;
+                self.may_round_otherwise = true;
+            }
         }
+        Ok(())
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::decorations::has_id_operands;
 use super::index::ShaderIndex;
-use super::scope::{Entry, Meaning, SetKind, ShaderScope, is_of_extension};
+use super::scope::{Entry, Meaning, SetKind, ShaderScope};
 use crate::front::spirv::binary::{Environment, Id, Instruction, RawInstruction};
 use crate::front::spirv::error::*;
 use crate::ir::shader::GlobalInstruction;
@@ -45,24 +45,27 @@ impl ShaderScope<'_> {
         let first_use = self.shader.used_ids.len();
         let mut subject = inst.id;
         match inst.code {
-            Line | NoLine if self.follows_function(inst) => return Ok(()),
+            Line | NoLine if self.follows_function(inst.at) => return Ok(()),
             Decorate if self.is_of_fixed_constant(inst) => return Ok(()),
             Name | MemberName | TypeForwardPointer => subject = inst.word(0)?,
             code if code.is_annotation() => {
+                self.index.check_decoration(inst)?;
                 subject = inst.word(0)?;
                 if has_id_operands(inst) {
                     let operands = inst.rest(if code == DecorateId { 2 } else { 3 });
                     self.shader.used_ids.extend(operands);
                 }
             }
-            ExecutionMode => self.shader.used_ids.push(inst.word(0)?),
-            ExecutionModeId => {
+            ExecutionMode | ExecutionModeId => {
+                self.index.check_mode(inst)?;
                 self.shader.used_ids.push(inst.word(0)?);
-                self.shader.used_ids.extend(inst.rest(2));
+                if inst.code == ExecutionModeId {
+                    self.shader.used_ids.extend(inst.rest(2));
+                }
             }
             Capability | Extension | MemoryModel | EntryPoint | Line | NoLine | ModuleProcessed
             | Source | SourceContinued | SourceExtension => self.note_uses(inst)?,
-            _ if inst.id != 0 || is_of_extension(inst) => {
+            _ if inst.id != 0 || inst.is_of_extension() => {
                 self.note_uses(inst)?;
                 self.pin_uses_from(first_use);
             }
@@ -95,7 +98,7 @@ impl ShaderScope<'_> {
             return self.define(inst.id, Entry::default());
         }
         let is_defined = |id: &Id| self.entries.get(*id).is_some() || self.is_string(*id);
-        if self.follows_function(inst) && !inst.rest(2).iter().all(is_defined) {
+        if self.follows_function(inst.at) && !inst.rest(2).iter().all(is_defined) {
             return if kind == SetKind::DebugInfo {
                 Ok(())
             } else {
@@ -146,6 +149,9 @@ impl ShaderScope<'_> {
         let uses = self.possible_ids(inst.at + 1..inst.end(), &(0..0));
         self.pin_uses_from(uses.start as usize);
         self.push(inst.at..inst.end(), 0, uses.start as usize);
+        let follows = self.follows_function(inst.at);
+        self.shader.globals.last_mut().expect("it has just been listed").follows_functions =
+            follows;
     }
 
     /// Lists a definition that the input does not have. Its operands are literals, or else all ids.
@@ -228,8 +234,8 @@ impl ShaderScope<'_> {
         });
     }
 
-    fn follows_function(&self, inst: Instruction) -> bool {
-        self.index.functions.first().is_some_and(|first| first.words.start < inst.at)
+    fn follows_function(&self, at: usize) -> bool {
+        self.index.functions.first().is_some_and(|first| first.words.start < at)
     }
 
     pub fn is_string(&self, id: Id) -> bool {

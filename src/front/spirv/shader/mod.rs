@@ -11,6 +11,7 @@
 //! [kept](crate::ir::shader::KeptFunction) one.
 
 mod body;
+mod checks;
 mod constants;
 mod decorations;
 mod functions;

@@ -177,7 +177,7 @@ impl<'a> ShaderScope<'a> {
             {
                 return self.add_constant(inst);
             }
-            _ if is_of_extension(inst) => self.define(inst.id, Entry::default())?,
+            _ if inst.is_of_extension() => self.define(inst.id, Entry::default())?,
             _ => return Err(invalid!("{inst} cannot stand outside a function")),
         }
         self.list(inst)
@@ -241,7 +241,7 @@ impl<'a> ShaderScope<'a> {
 
     pub fn is_defined_by_unknown(&self, id: Id) -> bool {
         let index = self.index;
-        index.has_unknown_globals && (1..index.bound()).contains(&id) && index.offset(id).is_none()
+        index.has_unknown_opcodes && (1..index.bound()).contains(&id) && index.offset(id).is_none()
     }
 
     fn mentions_unknown(&self, inst: Instruction) -> Result<bool> {
@@ -329,11 +329,6 @@ impl<'a> ShaderScope<'a> {
         }
         Err(unsupported!("the definition of %{id}"))
     }
-}
-
-/// Whether an opcode is not of the core. Only those may have a place that respin does not know of.
-pub fn is_of_extension(inst: Instruction) -> bool {
-    inst.code as u32 > Code::PtrDiff as u32
 }
 
 /// The symbol of something that is known by its digest. Messages show only `name`.

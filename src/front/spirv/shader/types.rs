@@ -1,7 +1,8 @@
 //! A shader's types. Each that SPIR-V tells from another is another type of the IR too.
 
-use rspirv::spirv::Op as Code;
+use rspirv::spirv::{Op as Code, StorageClass};
 
+use super::checks::extensible;
 use super::decorations::Marks;
 use super::scope::{Entry, Meaning, ShaderScope, content_symbol};
 use crate::front::spirv::binary::{Id, Instruction};
@@ -165,7 +166,9 @@ impl ShaderScope<'_> {
             self.traits.has_storage_only_numbers = true;
             return self.opaque_numbers(inst, STORAGE_ONLY);
         }
-        let is_signed = ty.is_int() && inst.word(1)? != 0;
+        let sign = if ty.is_int() { inst.word(1)? } else { 0 };
+        require!(sign <= 1, "{sign} is not the signedness of an integer");
+        let is_signed = sign == 1;
         Ok(self.plain(ShaderType { ty, is_signed }, inst, (inst.word(0)?, is_signed)))
     }
 
@@ -180,8 +183,8 @@ impl ShaderScope<'_> {
     fn vector(&mut self, inst: Instruction) -> Result<NewType> {
         let lane = self.value_type(inst.word(0)?)?;
         let lanes = inst.word(1)?;
-        require!(lanes >= 2, "there is no vector of {lanes} components");
-        if is_unmodelled(lane.ty) || lanes > 4 {
+        require!(lanes > 0, "there is no vector of 0 components");
+        if is_unmodelled(lane.ty) || !(2..=4).contains(&lanes) {
             return self.opaque_numbers(inst, target_ints(lane.ty));
         }
         require!(lane.ty.is_int() || lane.ty.is_float(), "there is no vector of `{}`", lane.ty);
@@ -322,7 +325,7 @@ fn target_type(family: &str, name: &str, digest: u128) -> Type {
 
 /// The address space of an `OpTypePointer`.
 fn space_of(pointer: Instruction) -> Result<u32> {
-    let class = pointer.word(0)?;
-    require!(class <= 0xffff, "{class} is not a storage class");
-    Ok(space_of_class(class))
+    extensible(pointer, 0, StorageClass::from_u32)?;
+
+    Ok(space_of_class(pointer.word(0)?))
 }

@@ -1,6 +1,7 @@
 //! Arithmetic, logic, comparisons and conversions.
 
 use super::*;
+use crate::front::spirv::opcodes::counterpart;
 use crate::front::spirv::shader::operations::{Native, is_numeric, native};
 
 impl BodyTranslator<'_> {
@@ -14,7 +15,11 @@ impl BodyTranslator<'_> {
         }
         let first = self.operand(0)?;
         let ty = self.result()?.ty;
-        let Some(native) = native(self.inst.code, first.ty, ty) else { return Ok(None) };
+        let Some(native) = native(self.inst.code, first.ty, ty) else {
+            let fits = counterpart(self.inst.code).is_none() || is_unmodelled(first.ty);
+            require!(fits, "{} cannot make a `{ty}` of a `{}`", self.inst, first.ty);
+            return Ok(None);
+        };
         let inst = match native {
             Native::Same => return Ok(Some(first.value)),
             Native::Unary(op) => self.emit(op, ty, &[first.value]),

@@ -1,7 +1,7 @@
 //! Any instruction as a [`ShaderOp`], by the grammar alone.
 
 use rspirv::grammar::GLSL_STD_450_INSTRUCTION_TABLE;
-use rspirv::spirv::{Decoration, ImageOperands};
+use rspirv::spirv::{Decoration, GlslStd450Op, ImageOperands};
 
 use super::*;
 use crate::builtins::shader::behavior;
@@ -75,7 +75,7 @@ impl BodyTranslator<'_> {
     }
 
     /// The set and the number of an `OpExtInst`.
-    fn extended(&self) -> Result<Option<(Symbol, u32)>> {
+    fn extended(&mut self) -> Result<Option<(Symbol, u32)>> {
         if self.inst.code != Code::ExtInst {
             return Ok(None);
         }
@@ -89,7 +89,15 @@ impl BodyTranslator<'_> {
             let entry = entry.ok_or_else(|| invalid!("{set} has no instruction {number}"))?;
             let (expected, found) = (entry.operands.len(), self.inst.rest(2).len());
             require!(found == expected, "{} takes {expected} operands, not {found}", entry.opname);
-            self.result()?;
+            if is_of_one_float_type(number) {
+                let ty = self.result()?.ty;
+                let fits = ty.scalar().is_float() || is_unmodelled(ty);
+                require!(fits, "{} cannot give a `{ty}`", entry.opname);
+                for &id in self.inst.rest(2) {
+                    let operand = self.operand_of(id)?;
+                    self.checked(operand, ty)?;
+                }
+            }
         }
         Ok(Some((set, number)))
     }
@@ -106,8 +114,7 @@ impl BodyTranslator<'_> {
             _ => return self.operand_of(id).map(|operand| (operand.value, operand.is_signed)),
         };
         // Of the core's instructions, only an extended one has such an operand.
-        let is_core =
-            self.inst.code != Code::ExtInst && self.inst.code as u32 <= Code::PtrDiff as u32;
+        let is_core = self.inst.code != Code::ExtInst && !self.inst.is_of_extension();
         require!(!is_core, "{} has something else where it needs a value", self.inst);
         let symbol = content_symbol(name, digest);
         self.tokens.push(Token { symbol, id });
@@ -127,6 +134,18 @@ impl BodyTranslator<'_> {
         }
         behavior(self.inst.code as u16, extended)
     }
+}
+
+/// Whether the operands and the result of a function of GLSL's are all of one type of floats.
+#[rustfmt::skip]
+fn is_of_one_float_type(number: u32) -> bool {
+    use GlslStd450Op::*;
+    GlslStd450Op::from_u32(number).is_some_and(|function| matches!(function,
+        Round | RoundEven | Trunc | FAbs | FSign | Floor | Ceil | Fract | Radians | Degrees | Sin
+        | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh | Tanh | Asinh | Acosh | Atanh | Atan2 | Pow
+        | Exp | Log | Exp2 | Log2 | Sqrt | InverseSqrt | FMin | FMax | FClamp | FMix | Step
+        | SmoothStep | Fma | Cross | Normalize | FaceForward | Reflect | NMin | NMax | NClamp
+    ))
 }
 
 fn can_stand_in_block(inst: Instruction) -> bool {

@@ -17,6 +17,10 @@ impl BodyTranslator<'_> {
         }
         require!(self.block == BlockId::ENTRY, "OpVariable must stand in the first block");
         let pointer = self.result()?.ty;
+        // Old versions of glslang declare a variable for a `void` result, and never use it.
+        if is_unmodelled(pointer) {
+            return Ok(self.editor.constant(Const::undef(pointer)));
+        }
         let is_local = pointer.address_space() == Some(FUNCTION)
             && self.inst.word(0)? == StorageClass::Function as u32;
         let Some(ty) = pointer.pointee().filter(|_| is_local) else {
@@ -37,7 +41,10 @@ impl BodyTranslator<'_> {
         let inst = match self.plain_access(pointer, self.inst.rest(1)) {
             Some(_) if hides_contents(pointer.ty, ty) => self.generic(Some(Behavior::Reads))?,
             Some(access) => self.emit(Op::Load(access), ty, &[pointer.value]),
-            None => return Ok(None),
+            None => {
+                self.check_contents(pointer.ty, ty)?;
+                return Ok(None);
+            }
         };
         Ok(Some(inst.into()))
     }
@@ -49,8 +56,18 @@ impl BodyTranslator<'_> {
             Some(access) if !hides_contents(pointer.ty, stored.ty) => {
                 self.emit(Op::Store(access), Type::VOID, &[stored.value, pointer.value])
             }
-            _ => self.generic(None)?,
+            _ => {
+                self.check_contents(pointer.ty, stored.ty)?;
+                self.generic(None)?
+            }
         };
+        Ok(())
+    }
+
+    /// For an access that the verifier will not look into.
+    fn check_contents(&self, pointer: Type, ty: Type) -> Result {
+        let fits = pointer.pointee() == Some(ty) || hides_contents(pointer, ty);
+        require!(fits, "{} needs a pointer to `{ty}`, not a `{pointer}`", self.inst);
         Ok(())
     }
 
@@ -58,6 +75,9 @@ impl BodyTranslator<'_> {
     pub(super) fn copy_memory(&mut self) -> Result {
         let to = self.operand(0)?;
         let from = self.operand(1)?;
+        let are_pointers =
+            [to.ty, from.ty].into_iter().all(|ty| ty.is_pointer() || is_unmodelled(ty));
+        require!(are_pointers, "{} needs two pointers", self.inst);
         let is_plain = self.inst.rest(2).is_empty()
             && !(to.is_ordered || from.is_ordered || self.traits.has_storage_only_numbers);
         let ty = from.ty.pointee().filter(|&ty| !is_unmodelled(ty) && to.ty.pointee() == Some(ty));
@@ -109,10 +129,8 @@ impl BodyTranslator<'_> {
         }
         let fits = result.pointee() == Some(reached);
         require!(fits, "{} leads to a `{reached}`, but has type `{result}`", self.inst);
-        // HLSL's front ends leave that for an optimiser to mend.
-        if result.address_space() != base.ty.address_space() {
-            return Err(unsupported!("an access chain that changes its storage class"));
-        }
+        let fits = result.address_space() == base.ty.address_space();
+        require!(fits, "{} changes the storage class of its pointer", self.inst);
         Ok(Some(self.emit(Op::Gep(source), result, &operands).into()))
     }
 

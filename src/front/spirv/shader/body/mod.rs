@@ -181,10 +181,7 @@ impl<'a> BodyTranslator<'a> {
         operands.push(self.function_address(name, signature));
         for (&id, &ty) in arguments.iter().zip(signature.params()) {
             let argument = self.operand_of(id)?;
-            // HLSL's front ends leave that for an optimiser to mend.
-            if argument.ty != ty && argument.ty.is_pointer() && ty.is_pointer() {
-                return Err(unsupported!("passing a `{}` as a `{ty}`", argument.ty));
-            }
+
             operands.push(self.checked(argument, ty)?);
         }
         Ok(self.emit(Op::Call(signature), signature.result(), &operands).into())
