@@ -9,6 +9,7 @@ use crate::cache::{Cache, CacheOptions};
 use crate::db::FunctionCache;
 use crate::front::llvm::ParseCache;
 use crate::front::opencl::SharedWork;
+use crate::front::spirv::SharedTranslations;
 
 /// What a [`Session`](super::Session) works with. A clone shares it all.
 #[derive(Clone)]
@@ -17,6 +18,7 @@ pub struct Resources {
     pub(super) reserve: Arc<Reserve>,
     pub(super) function_cache: Option<Arc<FunctionCache>>,
     pub(super) parse_cache: Option<Arc<ParseCache>>,
+    pub(super) translations: Option<Arc<SharedTranslations>>,
     pub(super) shared_work: Option<Arc<SharedWork>>,
 }
 
@@ -51,6 +53,7 @@ impl Resources {
             reserve: reserve.into(),
             function_cache,
             parse_cache,
+            translations: is_batch.then(Arc::default),
             shared_work,
         })
     }
@@ -61,6 +64,7 @@ impl Resources {
             reserve: Arc::default(),
             function_cache: None,
             parse_cache: None,
+            translations: None,
             shared_work: None,
         }
     }

@@ -121,11 +121,15 @@ pub struct Readers {
 }
 
 impl Readers {
-    pub fn new(parse_cache: Option<Arc<llvm::ParseCache>>) -> Readers {
+    /// The readers of a batch share both.
+    pub fn new(
+        parse_cache: Option<Arc<llvm::ParseCache>>,
+        translations: Option<Arc<spirv::SharedTranslations>>,
+    ) -> Readers {
         Readers {
             llvm: llvm::Reader::new(parse_cache),
             opencl: opencl::ReadingChooser::default(),
-            spirv: spirv::Reader::default(),
+            spirv: spirv::Reader::new(translations),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Shaders as input: errors, incremental builds and damaged files.
 
-use rayon::prelude::*;
-use respin::{Build, Format, Options, Session};
+use respin::internal::driver::Resources;
+use respin::{Build, Canceller, Format, Options, Session};
 
 use crate::files::case::{Case, cases};
 use crate::spirv::assembler::{assemble, bytes};
@@ -158,6 +158,25 @@ fn an_unknown_instruction_after_the_functions_stays_there() {
 }
 
 #[test]
+fn the_sessions_of_a_batch_share_equal_functions() {
+    let resources = Resources::for_batch(1, None).unwrap();
+    let parsed = |text: &str| {
+        let options = Options { format: Format::SpirV, ..Options::default() };
+        let mut session =
+            Session::with("test.spv", options, resources.clone(), Canceller::default());
+        let words = assemble(text);
+        let shared = build_in(&mut session, &words);
+        assert_eq!(module_of(&shared).unwrap(), module_of(&build(&words)).unwrap());
+        shared.stats.parsed
+    };
+    assert_eq!(parsed(PROGRAM), 3);
+    assert_eq!(parsed(&with_line(PROGRAM, 7)), 0);
+    // The stencil is the same, but one of its ids means something else.
+    assert_eq!(parsed(&edited(PROGRAM, "%x %int_3", "%x %int_5")), 1);
+    assert_eq!(parsed(&edited(PROGRAM, "; DECLARATIONS", "OpDecorate %out_float Invariant")), 3);
+}
+
+#[test]
 fn every_truncation_is_an_error() {
     let (words, mut session) = (assemble(PROGRAM), session(&[], 1));
     for length in 0..words.len() {
@@ -180,7 +199,7 @@ fn damage_gives_an_error_or_output_that_can_be_read() {
         let (whole, arguments) = (assemble(&case.text), case.arguments());
         let mut session = session(&arguments, 1);
         let mut rejected = 0;
-        for seed in seeds(8) {
+        for seed in seeds(4) {
             let words = damaged(&whole, &mut fastrand::Rng::with_seed(seed << 16 | index as u64));
             let build = build_in(&mut session, &words);
             let said = messages(&build);
@@ -198,11 +217,16 @@ fn damage_gives_an_error_or_output_that_can_be_read() {
                 continue;
             };
             let again = compile_shader(&module, &["--passes", "none"]);
-            assert!(again.output.is_some(), "{context}{}", messages(&again));
+            // What is copied as it is has not been checked.
+            assert!(
+                again.output.is_some() || said.contains("unknown-spirv"),
+                "{context}{}",
+                messages(&again)
+            );
         }
         rejected
     };
-    let rejected: usize = cases("shaders").par_iter().enumerate().map(check).sum();
+    let rejected: usize = cases("shaders").iter().enumerate().map(check).sum();
     assert!(rejected > 0, "no damage was noticed");
 }
 

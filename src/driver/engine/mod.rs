@@ -128,7 +128,7 @@ impl Engine {
         Engine {
             pool: resources.pool.clone(),
             reserve: resources.reserve.clone(),
-            readers: Readers::new(resources.parse_cache.clone()),
+            readers: Readers::new(resources.parse_cache.clone(), resources.translations.clone()),
             databases: Databases::new(canceller.clone(), resources.function_cache.clone()),
             canceller,
             checked: None,

@@ -88,8 +88,38 @@ struct OpcodeGrammar {
     has_id: bool,
     /// Whether it needs the `Kernel` capability.
     is_for_kernels: bool,
+    /// With so many operands, all are ids.
+    id_counts: IdCounts,
     /// Without the result and its type.
     operands: &'static [LogicalOperand],
+}
+
+/// A range of counts, with both of its ends.
+#[derive(Clone, Copy)]
+struct IdCounts {
+    least: u16,
+    most: u16,
+}
+
+impl IdCounts {
+    fn of(operands: &[LogicalOperand]) -> IdCounts {
+        use OperandKind::{IdMemorySemantics, IdRef, IdScope};
+        let mut counts = IdCounts { least: 0, most: 0 };
+        for LogicalOperand { kind, quantifier } in operands {
+            let is_id = matches!(kind, IdRef | IdScope | IdMemorySemantics);
+            match quantifier {
+                OperandQuantifier::One if is_id => counts.least += 1,
+                // No count will do.
+                OperandQuantifier::One => return IdCounts { least: 1, most: 0 },
+                OperandQuantifier::ZeroOrMore if is_id => {
+                    return IdCounts { most: u16::MAX, ..counts };
+                }
+                _ => break,
+            }
+            counts.most = counts.least;
+        }
+        counts
+    }
 }
 
 /// The grammar by opcode, as `rspirv` looks it up by linear search.
@@ -112,7 +142,15 @@ impl Grammar {
             let operands = &entry.operands[usize::from(has_type) + usize::from(has_id)..];
             let is_for_kernels = entry.capabilities == [spirv::Capability::Kernel];
             let code = entry.opcode;
-            entries.push(OpcodeGrammar { code, has_type, has_id, is_for_kernels, operands });
+            let id_counts = IdCounts::of(operands);
+            entries.push(OpcodeGrammar {
+                code,
+                has_type,
+                has_id,
+                is_for_kernels,
+                id_counts,
+                operands,
+            });
             places[entry.opcode as usize] = entries.len() as u16;
         }
         Grammar { places, entries }
@@ -237,13 +275,31 @@ impl<'a> Instruction<'a> {
         case_words: usize,
         visit: &mut impl FnMut(u32, bool),
     ) -> Result {
-        use OperandKind::*;
-        let mut words = self.operands;
-        let OpcodeGrammar { mut operands, is_for_kernels, .. } = *grammar_of(self.code as u32)?;
+        let OpcodeGrammar { operands, is_for_kernels, id_counts, .. } =
+            *grammar_of(self.code as u32)?;
         require!(
             !is_for_kernels || environment == Environment::OpenCl,
             "{self} is only for kernels"
         );
+        if !(id_counts.least..=id_counts.most).contains(&(self.operands.len() as u16)) {
+            return self.walk_operands(operands, environment, case_words, visit);
+        }
+        for &id in self.operands {
+            visit(id, true);
+        }
+        Ok(())
+    }
+
+    /// The same for an instruction that may have literals among its `operands`.
+    fn walk_operands(
+        &self,
+        mut operands: &[LogicalOperand],
+        environment: Environment,
+        case_words: usize,
+        visit: &mut impl FnMut(u32, bool),
+    ) -> Result {
+        use OperandKind::*;
+        let mut words = self.operands;
         if self.code == Code::SpecConstantOp {
             visit(self.word(0)?, false);
             return self.operation()?.for_each_word(environment, case_words, visit);

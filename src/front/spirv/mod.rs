@@ -41,7 +41,7 @@ use self::error::{Error, Result};
 use self::globals::GlobalScope;
 use self::index::Index;
 use self::locate::{GlobalPosition, SourceMap};
-pub use self::shader::is_shader;
+pub use self::shader::{SharedTranslations, is_shader};
 use self::stencil::Stencil;
 use crate::builtins::{Builtin, version2_type};
 use crate::diagnostic::Diagnostic;
@@ -56,10 +56,9 @@ const VECTOR_LAYOUT: &str =
     "i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024";
 
 /// Reads successive versions of a module, and translates only the functions that changed.
-#[derive(Default)]
 pub struct Reader {
     previous: functions::PreviousFunctions,
-    previous_shader: shader::PreviousRevision,
+    shader_functions: shader::EarlierFunctions,
 }
 
 /// A module as far as it has been read.
@@ -75,6 +74,11 @@ struct ModuleTranslation {
 }
 
 impl Reader {
+    pub fn new(shared: Option<Arc<SharedTranslations>>) -> Reader {
+        let shader_functions = shader::EarlierFunctions::new(shared);
+        Reader { previous: functions::PreviousFunctions::default(), shader_functions }
+    }
+
     /// Reads and verifies a module.
     pub fn read(
         &mut self,
@@ -108,8 +112,8 @@ impl Reader {
     ) -> std::result::Result<(), Vec<Error>> {
         let words = binary::words(bytes).map_err(|error| vec![error])?;
         if shader::declares_shader(&words) {
-            let previous = &mut self.previous_shader;
-            let read = shader::read(words, spec_constants, previous, translation, workers);
+            let earlier = &mut self.shader_functions;
+            let read = shader::read(words, spec_constants, earlier, translation, workers);
             return read.map_err(|error| vec![error]);
         }
         let features = features::check(&words)?;

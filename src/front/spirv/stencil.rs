@@ -98,15 +98,19 @@ impl<'a> StencilBuilder<'a> {
         environment: Environment,
         words: usize,
     ) -> StencilBuilder<'a> {
-        let mut stencil_ids = FxHashMap::with_capacity_and_hasher(words / 5, Default::default());
+        let mut stencil_ids = FxHashMap::with_capacity_and_hasher(words / 3, Default::default());
         stencil_ids.insert(0, 0);
+        // An instruction has about four words, and a result.
+        let mut ids = Vec::with_capacity(words / 3);
+        ids.push(0);
+        let offsets = Vec::with_capacity(words / 3);
         StencilBuilder {
             definitions,
             environment,
             words: Vec::with_capacity(words),
-            ids: vec![0],
+            ids,
             stencil_ids,
-            places: InstPositions::default(),
+            places: InstPositions { offsets, ..InstPositions::default() },
             line_numbers: FxHashMap::default(),
             current_line: None,
         }

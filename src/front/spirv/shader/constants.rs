@@ -44,7 +44,9 @@ impl ShaderScope<'_> {
         let decorations = self.index.decorations.get(inst.id);
         let is_decorated =
             decorations.is_some_and(|own| own.builtin.is_some() || !own.marks.is_empty());
-        if !is_decorated {
+        // An index into a struct, or a scope, must be an `OpConstant`.
+        let is_null_number = inst.code == Code::ConstantNull && ty.ty.is_int();
+        if !is_decorated && !is_null_number {
             self.shader.constant_ids.entry((constant.clone(), ty.is_signed)).or_insert(inst.id);
         }
         // Only an integer can be an operand of a type.

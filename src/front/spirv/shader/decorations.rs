@@ -14,7 +14,7 @@ use crate::ir::shader::attributes;
 
 bitflags::bitflags! {
     /// The decorations that have no operand, and facts about the others.
-    #[derive(Clone, Copy, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
     pub struct Marks: u32 {
         // These are in the order of `attributes::DECORATIONS`.
         const RELAXED = 1;

@@ -1,11 +1,12 @@
 //! Function bodies: translated in parallel, taken over from the last revision, or kept as they are.
 //!
-//! A translation reads only its [`TranslationInput`] and what holds for the whole module. While those
-//! stay the same, so does the function.
+//! A translation reads only its [`TranslationInput`]. While that stays the same, so does the function:
+//! in the next revision, and in any other module of a batch.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::UNKNOWN_SPIRV;
 use super::body::{self, Token};
@@ -17,16 +18,37 @@ use crate::front::map_largest_first;
 use crate::front::spirv::error::*;
 use crate::front::spirv::locate::GlobalPosition;
 use crate::front::spirv::stencil::{InstPositions, Stencil};
-use crate::ir::shader::KeptFunction;
+use crate::ir::shader::{KeptFunction, ShaderTarget};
 use crate::ir::*;
+use crate::recent::Recent;
 use crate::workers::Workers;
 
-/// The functions of the last revision that got this far, and what they all depended on.
+const SHARED_BYTES: u64 = 32 << 20;
+/// About what a function and its input take for each word of its stencil.
+const BYTES_PER_WORD: usize = 40;
+
+/// The translations that a reader may take over.
 #[derive(Default)]
-pub struct PreviousRevision {
-    target: Target,
-    traits: ModuleTraits,
-    functions: FxHashMap<Symbol, Arc<TranslatedFunction>>,
+pub struct EarlierFunctions {
+    /// Those of the last revision that got this far.
+    previous: FxHashMap<Symbol, Arc<TranslatedFunction>>,
+    shared: Option<Arc<SharedTranslations>>,
+}
+
+impl EarlierFunctions {
+    pub fn new(shared: Option<Arc<SharedTranslations>>) -> EarlierFunctions {
+        EarlierFunctions { previous: FxHashMap::default(), shared }
+    }
+}
+
+/// What the readers of a batch have translated, by a hash of its input. The permutations of a shader
+/// repeat most of their functions.
+pub struct SharedTranslations(Recent<u64, Arc<TranslatedFunction>>);
+
+impl Default for SharedTranslations {
+    fn default() -> SharedTranslations {
+        SharedTranslations(Recent::new(SHARED_BYTES))
+    }
 }
 
 struct TranslatedFunction {
@@ -37,11 +59,20 @@ struct TranslatedFunction {
     diagnostics: Vec<Diagnostic>,
 }
 
-#[derive(PartialEq)]
+#[derive(PartialEq, Hash)]
 struct TranslationInput {
+    /// All that differs between the targets of shaders.
+    shader: Option<ShaderTarget>,
+    capabilities: Capabilities,
+    traits: ModuleTraits,
     header: Function,
     words: Arc<Vec<u32>>,
     meanings: Vec<Meaning>,
+}
+
+struct JobResult {
+    translated: Arc<TranslatedFunction>,
+    is_reused: bool,
 }
 
 /// A function whose stencil could be cut.
@@ -54,7 +85,7 @@ struct FunctionJob<'a> {
 impl ShaderScope<'_> {
     pub fn read_functions(
         &mut self,
-        previous: &mut PreviousRevision,
+        earlier: &mut EarlierFunctions,
         workers: &impl Workers,
     ) -> Result {
         let sources = &self.index.functions;
@@ -69,33 +100,25 @@ impl ShaderScope<'_> {
             }
             headers.push(header);
         }
-        let target = &self.translation.module.target;
-        if previous.target != *target || previous.traits != self.traits {
-            let functions = FxHashMap::default();
-            *previous = PreviousRevision { target: target.clone(), traits: self.traits, functions };
-        }
-
         let size = |at: usize| sources[at].words.len();
         let run = |at: usize| {
             let stencil = &stencils[at].as_ref().ok().filter(|_| sources[at].has_body)?.stencil;
             let job = FunctionJob { source: &sources[at], header: &headers[at], stencil };
-            Some(job.run(self, previous))
+            Some(job.run(self, earlier))
         };
         let results: Vec<_> = map_largest_first(workers, sources.len(), size, run).collect();
 
-        let old = std::mem::take(&mut previous.functions);
+        earlier.previous.clear();
         for (((source, header), cut), result) in
             sources.iter().zip(headers).zip(stencils).zip(results)
         {
             let places = cut.as_ref().map(|cut| cut.stencil.places.clone()).unwrap_or_default();
             self.note_position(header.name, source, places);
             match (cut, result) {
-                (Ok(cut), Some(Ok(translated))) => {
-                    let is_reused =
-                        old.get(&header.name).is_some_and(|old| Arc::ptr_eq(old, &translated));
+                (Ok(cut), Some(Ok(JobResult { translated, is_reused }))) => {
                     self.translation.parsed += usize::from(!is_reused);
                     self.add_function(&translated, cut);
-                    previous.functions.insert(header.name, translated);
+                    earlier.previous.insert(header.name, translated);
                 }
                 (Err(error), _) | (_, Some(Err(error))) => {
                     self.report(error.at(Place::Global(header.name)), header.name);
@@ -171,26 +194,51 @@ impl ShaderScope<'_> {
 }
 
 impl FunctionJob<'_> {
-    fn run(
-        &self,
-        scope: &ShaderScope,
-        previous: &PreviousRevision,
-    ) -> Result<Arc<TranslatedFunction>> {
+    fn run(&self, scope: &ShaderScope, earlier: &EarlierFunctions) -> Result<JobResult> {
+        let input = self.input(scope)?;
+        let old = earlier.previous.get(&self.header.name);
+        if let Some(old) = old.filter(|old| old.input == input) {
+            return Ok(JobResult { translated: old.clone(), is_reused: true });
+        }
+        let target = &scope.translation.module.target;
+        let Some(SharedTranslations(shared)) = earlier.shared.as_deref() else {
+            let translated = TranslatedFunction::new(input, target, old)?;
+            return Ok(JobResult { translated, is_reused: false });
+        };
+        let key = FxBuildHasher.hash_one(&input);
+        if let Some(translated) = shared.get(&key).filter(|known| known.input == input) {
+            return Ok(JobResult { translated, is_reused: true });
+        }
+        let translated = TranslatedFunction::new(input, target, old)?;
+        shared.insert(key, translated.clone(), BYTES_PER_WORD * self.stencil.words.len());
+        Ok(JobResult { translated, is_reused: false })
+    }
+
+    fn input(&self, scope: &ShaderScope) -> Result<TranslationInput> {
         // The function's own id is global.
         let inside = self.source.words.start + 1..self.source.words.end;
-        let input = TranslationInput {
+        let target = &scope.translation.module.target;
+        Ok(TranslationInput {
+            shader: target.shader,
+            capabilities: target.capabilities,
+            traits: scope.traits,
             header: self.header.clone(),
             words: self.stencil.words.clone(),
             meanings: scope.bind(&self.stencil.ids, &inside)?,
-        };
-        let old = previous.functions.get(&self.header.name);
-        if let Some(old) = old.filter(|old| old.input == input) {
-            return Ok(old.clone());
-        }
-        let _span = tracing::info_span!("parse", function = %self.header.name).entered();
+        })
+    }
+}
+
+impl TranslatedFunction {
+    fn new(
+        input: TranslationInput,
+        target: &Target,
+        old: Option<&Arc<TranslatedFunction>>,
+    ) -> Result<Arc<TranslatedFunction>> {
+        let _span = tracing::info_span!("parse", function = %input.header.name).entered();
         let (function, tokens) =
-            body::translate(self.header.clone(), &input.words, &input.meanings, scope.traits)?;
-        let diagnostics = crate::verify::function(&function, &previous.target);
+            body::translate(input.header.clone(), &input.words, &input.meanings, input.traits)?;
+        let diagnostics = crate::verify::function(&function, target);
         // Sharing the old value spares the database a serial comparison, and a second copy.
         let function = match old {
             Some(old) if *old.function == function => old.function.clone(),

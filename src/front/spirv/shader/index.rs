@@ -206,6 +206,7 @@ impl<'a> ShaderIndex<'a> {
             }
             GroupDecorate | GroupMemberDecorate => return Ok(()),
             Line | NoLine | ExtInst => {}
+            GraphEntryPointARM | GraphARM => return Err(unsupported!("a module with a graph")),
             _ if !self.functions.is_empty() => {
                 return Err(invalid!("{inst} cannot stand between or after the functions"));
             }

@@ -30,7 +30,7 @@ use std::sync::Arc;
 
 use rspirv::spirv::{Capability, MAGIC_NUMBER, MemoryModel, Op as Code};
 
-pub use self::functions::PreviousRevision;
+pub use self::functions::{EarlierFunctions, SharedTranslations};
 use self::index::ShaderIndex;
 use self::scope::ShaderScope;
 use super::binary::{raw_instructions, unchecked_words};
@@ -67,7 +67,7 @@ pub fn declares_shader(words: &[u32]) -> bool {
 pub fn read(
     mut words: Vec<u32>,
     spec_constants: &SpecConstants,
-    previous: &mut PreviousRevision,
+    earlier: &mut EarlierFunctions,
     translation: &mut ModuleTranslation,
     workers: &impl Workers,
 ) -> Result {
@@ -76,7 +76,7 @@ pub fn read(
     let index = tracing::info_span!("split").in_scope(|| ShaderIndex::new(&words, input_length))?;
     let mut scope = ShaderScope::new(&index, spec_constants, translation);
     tracing::info_span!("tables").in_scope(|| scope.define_all())?;
-    scope.read_functions(previous, workers)?;
+    scope.read_functions(earlier, workers)?;
     scope.add_variables();
 
     let ShaderScope { mut shader, listing, .. } = scope;

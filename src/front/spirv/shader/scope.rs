@@ -30,7 +30,7 @@ use crate::ir::shader::ShaderModule;
 use crate::ir::*;
 
 /// All that the translation of a function may know of an id.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Hash)]
 pub enum Meaning {
     /// What the grammar does not know, and all that is made of it.
     #[default]
@@ -56,7 +56,7 @@ pub enum Meaning {
 }
 
 /// What respin knows of an extended instruction set.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum SetKind {
     Glsl,
     /// Another whose operands are all ids.
@@ -78,7 +78,7 @@ pub struct Entry {
 }
 
 /// What the module as a whole says, and each translation depends on.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct ModuleTraits {
     pub keeps_signed_zeros: bool,
     /// Whether a pointer of unknown origin may lead to memory that is coherent or volatile.

@@ -4,8 +4,9 @@
 //! just its value, so it does not change with the description of its variable.
 
 use rspirv::grammar::reflect::is_block_terminator;
-use rspirv::spirv::{NonsemanticShaderDebuginfo100Op as DebugOp, Op as Code};
+use rspirv::spirv::{FunctionControl, NonsemanticShaderDebuginfo100Op as DebugOp, Op as Code};
 
+use super::decorations::Marks;
 use super::index::ShaderFunction;
 use super::scope::{SetKind, ShaderScope};
 use crate::front::spirv::binary::{Environment, Id, Instruction, instructions, shown};
@@ -35,6 +36,13 @@ impl ShaderScope<'_> {
     pub fn stencil(&self, function: &ShaderFunction) -> Result<ShaderStencil> {
         if let Some(inst) = function.unknown {
             return Err(unsupported!("the opcode {}", inst.opcode).at_word(inst.at));
+        }
+        let known_controls = FunctionControl::all().bits();
+        if function.opening.operands.first().is_some_and(|control| control & !known_controls != 0) {
+            return Err(unsupported!("a bit of its function control"));
+        }
+        if self.index.marks(function.opening.id).contains(Marks::UNKNOWN) {
+            return Err(unsupported!("one of its decorations"));
         }
         let words = &function.words;
         let mut cutter = Cutter {
@@ -159,10 +167,11 @@ impl<'a> Cutter<'a> {
     /// Linking copies the operands of a line or a scope, so they must stand outside functions.
     fn check_global(&self, ids: &[Id]) -> Result {
         for &id in ids {
-            if self.scope.entries.get(id).is_none() {
-                self.scope.index.definition(id)?;
-                return Err(unsupported!("debug info that refers to a function's own %{id}"));
-            }
+            let is_global = self.scope.entries.get(id).is_some();
+            require!(
+                is_global,
+                "debug info refers to %{id}, which is not declared outside functions"
+            );
         }
         Ok(())
     }

@@ -18,7 +18,7 @@ const MAX_DEPTH: u32 = 256;
 
 bitflags::bitflags! {
     /// What a type is or, if it is an array, what its elements are.
-    #[derive(Clone, Copy, PartialEq, Eq)]
+    #[derive(Clone, Copy, PartialEq, Eq, Hash)]
     pub struct TypeTraits: u8 {
         const HANDLE = 1;
         const BLOCK = 1 << 1;
@@ -27,10 +27,11 @@ bitflags::bitflags! {
         const BUFFER = 1 << 3;
         /// A member, at any depth, is coherent or volatile.
         const ORDERED = 1 << 4;
+        const UNTYPED_POINTER = 1 << 5;
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 pub struct TypeInfo {
     pub ty: Type,
     pub is_signed: bool,
@@ -102,6 +103,10 @@ impl ShaderScope<'_> {
             | TypeVectorIdEXT
             | TypeTensorLayoutNV
             | TypeTensorViewNV => self.unmodelled(OPAQUE_TYPE, inst)?,
+            TypeUntypedPointerKHR => {
+                let traits = TypeTraits::HANDLE | TypeTraits::UNTYPED_POINTER;
+                NewType { traits, ..self.unmodelled(HANDLE_TYPE, inst)? }
+            }
             // Of all others, no phi or select is sure to be valid.
             _ => NewType { traits: TypeTraits::HANDLE, ..self.unmodelled(HANDLE_TYPE, inst)? },
         };

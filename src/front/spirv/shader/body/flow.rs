@@ -215,7 +215,11 @@ impl<'a> BodyTranslator<'a> {
         let has_code = after_phis.iter().any(|&inst| self.editor[inst].op.is_code());
         let fits = !has_code && self.block != BlockId::ENTRY;
         require!(fits, "OpPhi must stand at the top of a block that is branched to");
-        let phi = self.create(Op::Phi, self.result()?.ty, &[]);
+        let result = self.result()?;
+        if result.traits.contains(TypeTraits::UNTYPED_POINTER) {
+            return Err(unsupported!("OpPhi of an untyped pointer"));
+        }
+        let phi = self.create(Op::Phi, result.ty, &[]);
         // Debug records may have come before it.
         self.editor[self.block].insts.insert(self.flow.phi_count, phi);
         self.flow.phi_count += 1;

@@ -52,8 +52,12 @@ impl BodyTranslator<'_> {
     pub(super) fn store(&mut self) -> Result {
         let pointer = self.operand(0)?;
         let stored = self.operand(1)?;
+        // Nothing but a store may use a conversion with `FPRoundingMode`, so no load may be given it.
+        let is_decorated = stored.value.as_inst().is_some_and(|inst| {
+            matches!(self.editor[inst].op, Op::Shader(_, operation) if !operation.decorations.is_empty())
+        });
         match self.plain_access(pointer, self.inst.rest(2)) {
-            Some(access) if !hides_contents(pointer.ty, stored.ty) => {
+            Some(access) if !hides_contents(pointer.ty, stored.ty) && !is_decorated => {
                 self.emit(Op::Store(access), Type::VOID, &[stored.value, pointer.value])
             }
             _ => {
