@@ -79,7 +79,8 @@ impl GlobalScope<'_> {
     pub fn check_spec_ids(&self) -> Result {
         let settable = self.index.globals.iter().filter(|inst| can_be_set(**inst));
         let known = settable.filter_map(|inst| self.index.decorations(inst.id).spec_id);
-        literals::check_spec_ids(self.spec_constants, known)
+        let missing = literals::missing_spec_ids(self.spec_constants, known);
+        missing.into_iter().next().map_or(Ok(()), Err)
     }
 
     /// Translates the operation as in a function, and folds the instructions that it becomes.

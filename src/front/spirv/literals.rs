@@ -28,15 +28,17 @@ pub fn can_be_set(inst: Instruction) -> bool {
     matches!(inst.code, Code::SpecConstant | Code::SpecConstantTrue | Code::SpecConstantFalse)
 }
 
-/// Checks that the user sets only constants with these ids.
-pub fn check_spec_ids(values: &SpecConstants, known: impl Iterator<Item = u32>) -> Result {
+/// An error for each constant that the user sets, and whose id is not among these.
+pub fn missing_spec_ids(values: &SpecConstants, known: impl Iterator<Item = u32>) -> Vec<Error> {
     if values.is_empty() {
-        return Ok(());
+        return Vec::new();
     }
     let known: BTreeSet<u32> = known.collect();
-    let Some(id) = values.keys().find(|id| !known.contains(id)) else { return Ok(()) };
-    let message = format_args!("the module has no specialisation constant {id}");
-    Err(Error::new(SPEC_CONSTANT, message).help(&format!("its ids are {known:?}")))
+    let error = |id| {
+        let message = format_args!("the module has no specialisation constant {id}");
+        Error::new(SPEC_CONSTANT, message).help(&format!("its ids are {known:?}"))
+    };
+    values.keys().filter(|id| !known.contains(id)).map(error).collect()
 }
 
 /// The value that the user gives the specialisation constant `id`.

@@ -18,12 +18,12 @@ use super::index::{Global, ShaderIndex};
 use super::listing::Listing;
 use super::types::TypeInfo;
 use crate::builtins::shader::GLSL_SET;
-use crate::diagnostic::{Diagnostic, Place};
+use crate::diagnostic::{Diagnostic, Place, Severity};
 use crate::front::definition_graph::BufferedHasher;
 use crate::front::spirv::binary::{Environment, Id, Instruction, RawInstruction, is_future_opcode};
 use crate::front::spirv::error::*;
 use crate::front::spirv::features::is_ignored_set;
-use crate::front::spirv::literals::{can_be_set, check_spec_ids};
+use crate::front::spirv::literals::{can_be_set, missing_spec_ids};
 use crate::front::spirv::symbols::NamePool;
 use crate::front::spirv::{ModuleTranslation, SpecConstants};
 use crate::ir::shader::ShaderModule;
@@ -145,7 +145,12 @@ impl<'a> ShaderScope<'a> {
             Global::Known(inst) if can_be_set(*inst) => index.decorations.get(inst.id)?.spec_id,
             _ => None,
         });
-        check_spec_ids(self.spec_constants, spec_ids)?;
+        // Vulkan ignores those, so that the stages of a pipeline can be given the same values.
+        for error in missing_spec_ids(self.spec_constants, spec_ids) {
+            let mut warning = error.into_diagnostic();
+            warning.severity = Severity::Warning;
+            self.translation.diagnostics.push(warning);
+        }
         for &global in &index.globals {
             match global {
                 Global::Known(inst) => self.add(inst).map_err(|error| error.at_word(inst.at))?,
